@@ -18,7 +18,14 @@ from unittest import mock
 
 import idx2numpy
 import numpy as np
-from support import FIXTURES, IDX_DTYPES, NUMPY_DTYPES, canonical_bytes, dtype_name, hpt_reference
+from support import (
+    FIXTURES,
+    IDX_DTYPES,
+    NUMPY_DTYPES,
+    canonical_bytes,
+    dtype_name,
+    hpt_reference,
+)
 
 
 def describe(name: str, array: np.ndarray) -> dict[str, object]:
