@@ -43,7 +43,7 @@ def interference() -> Array:
             frame += (
                 np.cos(27 * distance - 4 * np.pi * time) * np.exp(-0.4 * distance**2) / (1 + distance / 2)
             )
-    return rounded(frames, 64)
+    return rounded(frames, 32)
 
 
 def julia() -> Array:
