@@ -148,3 +148,8 @@ def index_text(index: Index) -> str:
         return "..." if item is ... else str(item)
 
     return ", ".join(map(text, index))
+
+
+def export(source: Path, out: Path, *arguments: object) -> Path:
+    cli("export", source, *arguments, "-o", out)
+    return out
