@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(tensorglass-cli)
+tensorglass_sources(tensorglass-cli cli)
+tensorglass_precompile(tensorglass-cli)
+target_link_libraries(tensorglass-cli PRIVATE tensorglass-core CLI11::CLI11)
+
+install(TARGETS tensorglass-cli)

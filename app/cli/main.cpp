@@ -1,0 +1,134 @@
+#include "app/cli/command.h"
+#include "app/cli/terminal.h"
+#include "core/array/text.h"
+#include "core/work/runtime.h"
+
+#include <CLI/CLI.hpp>
+#include <QCoreApplication>
+
+namespace tg::cli {
+namespace {
+
+class Cli11Arguments final : public Arguments {
+public:
+    explicit Cli11Arguments(CLI::App& app) : m_app(app) {}
+
+    void required(const std::string& name, const std::string& placeholder, std::string& value,
+                  const std::string& help) override {
+        m_app.add_option(name, value, help)->type_name(placeholder)->required();
+    }
+    void optional(const std::string& name, const std::string& placeholder, std::optional<std::string>& value,
+                  const std::string& help) override {
+        add(name, placeholder, value, help);
+    }
+    void optional(const std::string& name, const std::string& placeholder, std::optional<int64_t>& value,
+                  const std::string& help) override {
+        add(name, placeholder, value, help);
+    }
+    void optional(const std::string& name, const std::string& placeholder, std::optional<double>& value,
+                  const std::string& help) override {
+        add(name, placeholder, value, help);
+    }
+    void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                  const std::string& help) override {
+        m_app.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+    }
+    void flag(const std::string& name, bool& value, const std::string& help) override {
+        m_app.add_flag(name, value, help);
+    }
+
+private:
+    template <typename T>
+    void add(const std::string& name, const std::string& placeholder, std::optional<T>& value,
+             const std::string& help) {
+        m_app
+            .add_option_function<T>(
+                name, [&value](const T& given) { value = given; }, help)
+            ->type_name(placeholder);
+    }
+
+    CLI::App& m_app;
+};
+
+struct CommonOptions {
+    std::optional<std::string> memory;
+    std::optional<int64_t> threads;
+
+    void declare(Arguments& arguments) {
+        arguments.optional("--memory", "SIZE", memory, "The memory budget, such as 256MiB (default: 512MiB)");
+        arguments.optional("--threads", "N", threads, "How many threads decode (default: one for each core)");
+    }
+
+    Resources resources() const {
+        constexpr int64_t mostThreads = 1024;
+        if (threads && (*threads < 1 || *threads > mostThreads))
+            fail(ErrorKind::Usage, "--threads must be from 1 to {}, not {}", mostThreads, *threads);
+        Resources chosen{.threads = static_cast<int>(threads.value_or(0))};
+        if (memory)
+            chosen.memory = within("--memory", [&] { return parseByteSize(*memory); });
+        return chosen;
+    }
+};
+
+/// In the order that CLI11 wants. It would take the next argument as the value of "--slice=".
+std::vector<std::string> reversedArguments(std::span<char*> given) {
+    std::vector<std::string> arguments;
+    for (std::string argument : given.subspan(1)) {
+        const bool hasEmptyValue = argument.starts_with("--") && argument.find('=') + 1 == argument.size();
+        arguments.push_back(argument.substr(0, argument.size() - (hasEmptyValue ? 1 : 0)));
+        if (hasEmptyValue)
+            arguments.emplace_back();
+    }
+    std::ranges::reverse(arguments);
+    return arguments;
+}
+
+ExitStatus run(std::span<char*> given) {
+    const std::array commands{lsCommand(), showCommand(), statsCommand(), exportCommand(), checkCommand()};
+
+    CLI::App app("Lists, prints, summarises, checks and exports the arrays in tensor files.",
+                 "tensorglass-cli");
+    app.set_version_flag("--version", "tensorglass-cli " TENSORGLASS_VERSION);
+    app.require_subcommand(0, 1);
+    app.footer("Exit status: 0 for success, 1 when a command found what it looks for, 2 for an error.\n"
+               "Run 'tensorglass-cli COMMAND --help' for a command's arguments.");
+    CommonOptions common;
+    Cli11Arguments before(app);
+    common.declare(before);
+    for (const auto& command : commands) {
+        const Description description = command->describe();
+        Cli11Arguments arguments(*app.add_subcommand(description.name, description.summary)
+                                      ->footer("Examples:\n" + description.examples));
+        command->declare(arguments);
+        common.declare(arguments);
+    }
+    try {
+        app.parse(reversedArguments(given));
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() != 0)
+            fail(ErrorKind::Usage, "{}; see --help", error.what());
+        app.exit(error);
+        return ExitStatus::Success;
+    }
+
+    for (const auto& command : commands) {
+        if (app.got_subcommand(command->describe().name)) {
+            Runtime runtime(common.resources());
+            Job job(runtime);
+            const JobMonitor monitor(job);
+            return command->run(job);
+        }
+    }
+    fail(ErrorKind::Usage, "a command is needed, such as ls or show; see --help");
+}
+
+} // namespace
+} // namespace tg::cli
+
+int main(int argc, char** argv) {
+    const QCoreApplication application(argc, argv);
+    const auto status = tg::attempt([&] { return tg::cli::run({argv, static_cast<size_t>(argc)}); });
+    if (!status)
+        tg::cli::printDiagnostic(status.error().message());
+    return static_cast<int>(status ? *status : tg::cli::ExitStatus::Failure);
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace tg::cli {
+
+/// SOURCE, and the options that say how to open it.
+struct SourceArguments {
+    std::string location;
+
+    void declare(Arguments& arguments);
+    SourcePtr open(Job& job) const;
+};
+
+/// [ARRAY] [--slice=EXPR]
+struct SliceArguments {
+    std::optional<std::string> name;
+    std::optional<std::string> expression;
+
+    void declare(Arguments& arguments);
+    /// The array that was named, or else the source's only one.
+    ArrayPtr array(const Source& source, Job& job) const;
+    Slice sliceOf(const Array& array) const;
+};
+
+/// Tells of the faults that did not stop the source from opening.
+void warnOfProblems(const Source& source, Job& job);
+
+} // namespace tg::cli

@@ -1,0 +1,26 @@
+# Gives TARGET our warnings, and every .cpp file below the folders that follow.
+function(tensorglass_sources target)
+    foreach(folder IN LISTS ARGN)
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+        target_sources(${target} PRIVATE ${sources})
+    endforeach()
+    target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS TENSORGLASS_VERSION="${PROJECT_VERSION}")
+    # Aggregates here have defaults, so leaving fields out is meant.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                                             $<$<BOOL:${TENSORGLASS_WERROR}>:-Werror>)
+endfunction()
+
+# Precompiles the headers that nearly every file needs, and those that follow.
+function(tensorglass_precompile target)
+    target_precompile_headers(${target} PRIVATE <algorithm> <complex> <condition_variable> <functional> <map> <memory>
+                                                <mutex> <span> <variant> <fmt/format.h> <QString> ${ARGN})
+endfunction()
+
+# Reads each build.cmake below this folder: a feature names there the libraries that only it needs.
+macro(tensorglass_features)
+    file(GLOB_RECURSE features CONFIGURE_DEPENDS build.cmake)
+    foreach(feature IN LISTS features)
+        include(${feature})
+    endforeach()
+endmacro()

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/formats/source.h"
+
+namespace tg {
+
+struct CheckReport {
+    struct Finding {
+        std::string array; ///< Empty for a fault that belongs to no array.
+        Error error;
+    };
+
+    int64_t arrays = 0;
+    std::vector<Finding> damaged;
+    /// What is not known to be damaged, but that we do not read.
+    std::vector<Finding> unchecked;
+};
+
+/// Decodes every chunk of every array, and compares every checksum.
+CheckReport checkSource(const Source& source, Job& job);
+
+} // namespace tg

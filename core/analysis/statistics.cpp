@@ -1,0 +1,73 @@
+#include "core/analysis/statistics.h"
+
+#include "core/engine/tiles.h"
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <mutex>
+
+namespace tg {
+
+static_assert(std::numeric_limits<WideFloat>::digits >= 64, "long double must hold any 64-bit integer");
+
+double Statistics::mean() const {
+    return static_cast<double>(origin + meanFromOrigin);
+}
+
+double Statistics::standardDeviation() const {
+    return static_cast<double>(std::sqrt(squaredDeviations / finite));
+}
+
+void Statistics::merge(const Statistics& other) {
+    count += other.count;
+    nan += other.nan;
+    inf += other.inf;
+    zeros += other.zeros;
+    if (other.finite == 0)
+        return;
+    if (finite == 0) {
+        min = other.min;
+        max = other.max;
+        origin = other.origin;
+    }
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+    // Chan's pairwise update.
+    const WideFloat distance = (other.origin - origin) + (other.meanFromOrigin - meanFromOrigin);
+    const WideFloat share = static_cast<WideFloat>(other.finite) / (finite + other.finite);
+    meanFromOrigin += distance * share;
+    squaredDeviations += other.squaredDeviations + distance * distance * share * finite;
+    finite += other.finite;
+}
+
+Statistics computeStatistics(const Array& array, const Box& box, Job& job) {
+    // Merged in the order of the tiles, so that the last digit does not depend on timing.
+    Statistics total;
+    std::map<int64_t, Statistics> early;
+    int64_t next = 0;
+    std::mutex mutex;
+    forEachTile(array, box, TileOrder::Unplaced, job, [&](const Tile& tile) {
+        const Statistics part = statisticsOf(tile.block);
+        const std::scoped_lock lock(mutex);
+        early.emplace(tile.number, part);
+        for (; !early.empty() && early.begin()->first == next; ++next)
+            total.merge(early.extract(early.begin()).mapped());
+    });
+    return total;
+}
+
+std::string formatExtreme(WideFloat value, DType dtype) {
+    switch (dtypeKind(dtype)) {
+    case DTypeKind::Signed:
+        return std::to_string(static_cast<int64_t>(value));
+    case DTypeKind::Bool:
+    case DTypeKind::Unsigned:
+        return std::to_string(static_cast<uint64_t>(value));
+    default:
+        return dtypeSize(dtype) <= 4 ? formatFloat(static_cast<float>(value))
+                                     : formatFloat(static_cast<double>(value));
+    }
+}
+
+} // namespace tg

@@ -1,0 +1,47 @@
+#include "core/array/array.h"
+
+#include "core/array/text.h"
+
+#include <atomic>
+
+namespace tg {
+
+uint64_t newCacheOwner() {
+    static std::atomic<uint64_t> last{0};
+    return ++last;
+}
+
+std::string Array::typeName() const {
+    const auto* unreadable = std::get_if<Unreadable>(&layout);
+    return unreadable && !unreadable->typeName.empty() ? unreadable->typeName : std::string(dtypeName(dtype));
+}
+
+std::optional<int64_t> Array::byteSize() const {
+    if (const auto* strided = std::get_if<Strided>(&layout))
+        return elementCount(shape) * strided->itemSize;
+    if (dtype == DType::String || problem())
+        return std::nullopt;
+    return elementCount(shape) * dtypeSize(dtype);
+}
+
+const Error* Array::problem() const {
+    const auto* unreadable = std::get_if<Unreadable>(&layout);
+    return unreadable ? &unreadable->reason : nullptr;
+}
+
+std::string Array::place() const {
+    return "array " + inQuotes(name);
+}
+
+ArrayPtr arrayOf(std::string name, const Block& values) {
+    Chunked whole;
+    for (const int64_t length : values.shape)
+        whole.grid.push_back(AxisCuts::every(length, length));
+    whole.chunkAt = [values](const Index&, Job&) -> Chunk {
+        return EncodedChunk{0, [values](Job&) { return values; }};
+    };
+    return std::make_shared<Array>(Array{
+        .name = std::move(name), .dtype = values.dtype, .shape = values.shape, .layout = std::move(whole)});
+}
+
+} // namespace tg

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "core/array/axis_cuts.h"
+#include "core/array/block.h"
+#include "core/array/error.h"
+
+#include <functional>
+#include <optional>
+
+namespace tg {
+
+class ByteSource;
+class Job;
+struct Array;
+using ArrayPtr = std::shared_ptr<const Array>;
+
+/// Named facts for the inspector. Both halves may come from a file.
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+/// How one stored item becomes a value.
+enum class Encoding {
+    LittleEndian,
+    BigEndian,
+    Utf32LittleEndian, ///< A string of fixed width, padded with zeros; so are the next two.
+    Utf32BigEndian,
+    PaddedBytes,
+};
+
+/// Items at fixed distances in a ByteSource. The format has checked that all lie inside it.
+struct Strided {
+    std::shared_ptr<const ByteSource> source;
+    int64_t offset = 0;
+    Shape strides; ///< In bytes; may be zero or negative.
+    int64_t itemSize = 1;
+    Encoding encoding = Encoding::LittleEndian;
+};
+
+/// A chunk that is decoded whole, once, and cached.
+struct EncodedChunk {
+    /// The memory that decoding takes, for the budget.
+    int64_t bytes = 0;
+    /// Gives at least the chunk's shape: padding at the far edges is ignored.
+    std::function<Block(Job&)> decode;
+};
+
+/// A chunk that is not stored. Every value in it is the one that `fill` holds.
+struct AbsentChunk {
+    Block fill;
+};
+
+/// An ArrayPtr is a chunk that can itself be read in part, such as a shard or a partition.
+using Chunk = std::variant<EncodedChunk, AbsentChunk, ArrayPtr>;
+
+/// A number that is never given twice. What is cached under it cannot be mistaken for the
+/// contents of another array, or of the same file opened again.
+uint64_t newCacheOwner();
+
+struct Chunked {
+    std::vector<AxisCuts> grid;
+    /// Describes the chunk at a position of the grid. Several workers may call it at once.
+    std::function<Chunk(const Index&, Job&)> chunkAt;
+    /// Its chunks wait on a network, so they are kept off the decoding pool.
+    bool remote = false;
+    uint64_t cacheOwner = newCacheOwner();
+};
+
+/// An array that is listed, but whose values cannot be had.
+struct Unreadable {
+    Error reason;
+    /// Shown in place of the dtype if we have none for it, as with "object".
+    std::string typeName;
+};
+
+struct Storage {
+    std::string codec; ///< Empty if uncompressed.
+    std::string chunks;
+    std::optional<int64_t> storedBytes;
+};
+
+/// A description of values and where they lie. It is immutable, so any thread may use it.
+struct Array {
+    std::string name;
+    DType dtype = DType::UInt8;
+    Shape shape;
+    std::variant<Strided, Chunked, Unreadable> layout;
+    Storage storage;
+    Fields header;     ///< What the format records about the array.
+    Fields attributes; ///< What the file's author attached to it.
+
+    std::string typeName() const;
+    /// The size of the values when decoded; unknown for strings of varying length.
+    std::optional<int64_t> byteSize() const;
+    /// Null unless the array is Unreadable.
+    const Error* problem() const;
+    /// "array 'name'", to begin a message.
+    std::string place() const;
+};
+
+/// An array whose values are already in memory.
+ArrayPtr arrayOf(std::string name, const Block& values);
+
+} // namespace tg

@@ -1,0 +1,87 @@
+#include "core/array/block.h"
+
+#include <QtEndian>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+
+namespace tg {
+namespace {
+
+template <typename T> std::string shortest(T value) {
+    if (std::isnan(value))
+        return "nan";
+    std::string text = fmt::to_string(value);
+    if (text.find_first_of(".ei") == std::string::npos)
+        text += ".0";
+    return text;
+}
+
+template <typename T> void swapEach(std::span<uint8_t> bytes) {
+    qbswap<sizeof(T)>(bytes.data(), static_cast<qsizetype>(bytes.size() / sizeof(T)), bytes.data());
+}
+
+} // namespace
+
+Block Block::allocate(DType dtype, Shape shape) {
+    Bytes data = Bytes::allocate(checkedMultiply(elementCount(shape), dtypeSize(dtype)));
+    return {dtype, std::move(shape), std::move(data), {}};
+}
+
+Block Block::ofStrings(Shape shape, std::span<const std::string_view> strings) {
+    Block offsets = allocate(DType::Int64, {std::ssize(strings) + 1});
+    auto* offset = offsets.writable<int64_t>().data();
+    std::string joined;
+    *offset = 0;
+    for (const std::string_view text : strings) {
+        joined += text;
+        *++offset = std::ssize(joined);
+    }
+    return {DType::String, std::move(shape), Bytes::from(std::move(joined)), offsets.data};
+}
+
+std::string_view Block::stringAt(int64_t position) const {
+    const auto* bounds = reinterpret_cast<const int64_t*>(offsets.data()) + position;
+    return data.text().substr(bounds[0], bounds[1] - bounds[0]);
+}
+
+std::string Block::textAt(int64_t position) const {
+    if (dtype == DType::String)
+        return std::string(stringAt(position));
+    if (dtype == DType::Bool)
+        return data.data()[position] != 0 ? "True" : "False";
+    return visitNumeric(dtype, [&]<typename T>(T) {
+        const T value = values<T>()[position];
+        if constexpr (std::is_integral_v<T>) {
+            return fmt::to_string(+value);
+        } else if constexpr (isSmallFloat<T>) {
+            return shortest(static_cast<float>(value));
+        } else if constexpr (isComplex<T>) {
+            const std::string imaginary = shortest(value.imag());
+            return shortest(value.real()) + (imaginary[0] == '-' ? "" : "+") + imaginary + "j";
+        } else {
+            return shortest(value);
+        }
+    });
+}
+
+std::string formatFloat(float value) {
+    return shortest(value);
+}
+
+std::string formatFloat(double value) {
+    return shortest(value);
+}
+
+void swapByteOrder(DType dtype, std::span<uint8_t> values) {
+    const int64_t width = dtypeSize(dtype) / (dtypeKind(dtype) == DTypeKind::Complex ? 2 : 1);
+    if (width == 2)
+        swapEach<uint16_t>(values);
+    else if (width == 4)
+        swapEach<uint32_t>(values);
+    else if (width == 8)
+        swapEach<uint64_t>(values);
+}
+
+} // namespace tg

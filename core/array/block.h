@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/array/bytes.h"
+#include "core/array/dtype.h"
+#include "core/array/shape.h"
+
+namespace tg {
+
+/// Values in memory: row-major, in the host's byte order, aligned for their type.
+/// Copies share the values, which nobody changes once the block has been handed on.
+struct Block {
+    DType dtype = DType::UInt8;
+    Shape shape{0};
+    Bytes data;
+    /// Strings only: count() + 1 positions in `data`, as int64.
+    Bytes offsets;
+
+    /// Uninitialised numbers, to be filled through `writable`.
+    static Block allocate(DType dtype, Shape shape);
+    static Block ofStrings(Shape shape, std::span<const std::string_view> strings);
+
+    int64_t count() const { return elementCount(shape); }
+    int64_t memoryBytes() const { return data.size() + offsets.size(); }
+
+    template <typename T> std::span<const T> values() const {
+        return {reinterpret_cast<const T*>(data.data()), data.size() / sizeof(T)};
+    }
+    template <typename T> std::span<T> writable() {
+        return {reinterpret_cast<T*>(data.writable().data()), data.size() / sizeof(T)};
+    }
+    std::string_view stringAt(int64_t position) const;
+
+    /// One value in the fewest digits that read back to it. A string comes as it is stored.
+    std::string textAt(int64_t position) const;
+};
+
+/// A float as Python prints it: "1.0", "1e+20", "nan".
+std::string formatFloat(float value);
+std::string formatFloat(double value);
+
+/// Reverses the byte order of each number, in place. The parts of a complex number stay put.
+void swapByteOrder(DType dtype, std::span<uint8_t> values);
+
+} // namespace tg

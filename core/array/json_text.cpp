@@ -1,0 +1,42 @@
+#include "core/array/json_text.h"
+
+#include "core/array/block.h"
+
+#include <QString>
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace tg {
+
+std::string jsonString(std::string_view text) {
+    // Decoded with its opening quote, or Qt would drop a leading U+FEFF.
+    const QString decoded = QString::fromStdString("\"" + std::string(text));
+    std::string json = "\"";
+    for (const QChar c : QStringView(decoded).sliced(1)) {
+        if (c == u'"' || c == u'\\')
+            json += {'\\', c.toLatin1()};
+        else if (c >= u' ' && c <= u'~')
+            json += c.toLatin1();
+        else
+            json += fmt::format("\\u{:04x}", int{c.unicode()});
+    }
+    return json + '"';
+}
+
+std::string jsonNumber(double value) {
+    return std::isfinite(value) ? formatFloat(value) : "null";
+}
+
+std::string jsonArray(const std::vector<std::string>& items) {
+    return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+std::string jsonObject(const std::vector<std::pair<std::string, std::string>>& members) {
+    std::string json;
+    for (const auto& [key, value] : members)
+        json += fmt::format("{}{}: {}", json.empty() ? "" : ", ", jsonString(key), value);
+    return "{" + json + "}";
+}
+
+} // namespace tg

@@ -1,0 +1,100 @@
+#include "core/array/text.h"
+
+#include "core/array/error.h"
+
+#include <QRegularExpression>
+#include <QString>
+
+#include <array>
+#include <cmath>
+
+namespace tg {
+namespace {
+
+QString toQString(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+bool rearrangesText(char16_t code) {
+    return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+QString escaped(char16_t code) {
+    switch (code) {
+    case u'\n':
+        return QStringLiteral("\\n");
+    case u'\r':
+        return QStringLiteral("\\r");
+    case u'\t':
+        return QStringLiteral("\\t");
+    default:
+        return code < 0x100 ? QString::asprintf("\\x%02x", code) : QString::asprintf("\\u%04x", code);
+    }
+}
+
+} // namespace
+
+bool isUtf8(std::string_view text) {
+    return QByteArrayView(text.data(), static_cast<qsizetype>(text.size())).isValidUtf8();
+}
+
+std::string printable(std::string_view text) {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+        return std::string(text);
+    const bool isText = isUtf8(text);
+    const QString source =
+        isText ? toQString(text) : QString::fromLatin1(text.data(), static_cast<qsizetype>(text.size()));
+    QString safe;
+    for (const QChar c : source) {
+        const bool isRawByte = !isText && c.unicode() >= 0x80;
+        if (isRawByte || c.category() == QChar::Other_Control || rearrangesText(c.unicode()))
+            safe += escaped(c.unicode());
+        else
+            safe += c;
+    }
+    return safe.toStdString();
+}
+
+std::string inQuotes(std::string_view text) {
+    return fmt::format("'{}'", printable(text));
+}
+
+bool containsIgnoringCase(std::string_view text, std::string_view part) {
+    return toQString(text).contains(toQString(part), Qt::CaseInsensitive);
+}
+
+std::string formatCount(int64_t count) {
+    std::string digits = std::to_string(count);
+    for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3)
+        digits.insert(digits.begin() + at, ',');
+    return digits;
+}
+
+std::string formatCount(int64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", formatCount(count), noun, count == 1 ? "" : "s");
+}
+
+std::string formatBytes(int64_t bytes) {
+    if (bytes < 1024)
+        return fmt::format("{} B", bytes);
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = static_cast<double>(bytes) / 1024;
+    size_t unit = 0;
+    for (; value >= 1024; ++unit)
+        value /= 1024;
+    return fmt::format("{:.{}f} {}", value, value >= 100 || value == std::floor(value) ? 0 : 1, units[unit]);
+}
+
+int64_t parseByteSize(std::string_view text) {
+    static const QRegularExpression form(QStringLiteral(R"(^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?\s*$)"));
+    const auto match = form.match(toQString(text).toLower());
+    if (!match.hasMatch())
+        fail(ErrorKind::Usage, "{} is not a size; write one such as 256MiB or 2GiB", inQuotes(text));
+    const auto power = match.hasCaptured(2) ? QStringView(u"kmgt").indexOf(match.captured(2)) + 1 : 0;
+    const double bytes = std::ldexp(match.captured(1).toDouble(), static_cast<int>(power) * 10);
+    if (bytes >= 0x1p62)
+        fail(ErrorKind::Usage, "the size {} is too large", inQuotes(text));
+    return static_cast<int64_t>(bytes);
+}
+
+} // namespace tg

@@ -1,0 +1,56 @@
+#include "core/engine/slicer.h"
+
+#include "core/engine/chunked_reader.h"
+#include "core/engine/strided_reader.h"
+#include "core/io/byte_source.h"
+
+namespace tg {
+namespace {
+
+void requireInside(const Box& box, const Shape& shape) {
+    const auto fits = [](const Range& range, int64_t length) {
+        const auto [low, high] = std::minmax({range.start, range.at(range.count - 1)});
+        return range.count == 0 || (range.count > 0 && range.step != 0 && low >= 0 && high < length);
+    };
+    if (!std::ranges::equal(box, shape, fits))
+        fail(ErrorKind::Usage, "the selection lies outside the shape {}", formatShape(shape));
+}
+
+} // namespace
+
+Block readUnverified(const Array& array, const Box& box, Job& job) {
+    if (const Error* problem = array.problem())
+        throw *problem;
+    requireInside(box, array.shape);
+    const Shape shape = shapeOf(box);
+    if (elementCount(shape) == 0)
+        return array.dtype == DType::String ? Block::ofStrings(shape, {})
+                                            : Block::allocate(array.dtype, shape);
+    if (const auto* strided = std::get_if<Strided>(&array.layout))
+        return readStrided(array.dtype, *strided, box, job);
+    return readChunked(array.dtype, std::get<Chunked>(array.layout), box, job);
+}
+
+void verifyAfterReading(const Array& array, const Box& box, Job& job, Checksums checksums) {
+    const auto* strided = std::get_if<Strided>(&array.layout);
+    if (!strided)
+        return;
+    const bool isQuick = array.byteSize() <= 8 * MiB;
+    if (isQuick || (checksums == Checksums::Verify &&
+                    (shapeOf(box) == array.shape || strided->source->hints().sequential)))
+        within(array.place(), [&] { strided->source->verify(job); });
+}
+
+Block readBox(const Array& array, const Box& box, Job& job) {
+    Block block = within(array.place(), [&] { return readUnverified(array, box, job); });
+    verifyAfterReading(array, box, job, Checksums::OnlyIfQuick);
+    return block;
+}
+
+Block readSlice(const Array& array, const Slice& slice, Job& job) {
+    Block block = readBox(array, slice.box, job);
+    block.shape = slice.shape();
+    return block;
+}
+
+} // namespace tg

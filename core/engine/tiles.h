@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/engine/slicer.h"
+
+namespace tg {
+
+/// One part of a streamed box.
+struct Tile {
+    int64_t number = 0; ///< From 0, without gaps, so that a Turnstile can restore the order.
+    Index origin;       ///< Its first position in the box.
+    Block block;
+};
+
+enum class TileOrder {
+    RowMajor, ///< Joined by number, the tiles give the values in row-major order.
+    Any,      ///< Boxes of whatever shape the storage makes cheapest.
+    Unplaced, ///< Each value once, in no order; `origin` and the block's shape mean nothing.
+};
+
+/// Streams `box` through `consume` within the memory budget, advancing the job by one for each
+/// value. `consume` runs on several threads at once. Errors in reading name the array.
+void forEachTile(const Array& array, const Box& box, TileOrder order, Job& job,
+                 const std::function<void(const Tile&)>& consume, Checksums checksums = Checksums::Verify);
+
+/// Streams `box` in row-major order: `encode` runs in parallel, then `write` in order.
+void streamInOrder(const Array& array, const Box& box, Job& job,
+                   const std::function<Bytes(const Tile&)>& encode,
+                   const std::function<void(std::string_view)>& write);
+
+} // namespace tg

@@ -1,0 +1,68 @@
+#include "core/export/export.h"
+
+#include "core/array/text.h"
+#include "core/formats/csv/csv.h"
+#include "core/formats/hpt/hpt.h"
+#include "core/formats/idx/idx.h"
+#include "core/formats/numpy/npy.h"
+#include "core/formats/png/png.h"
+#include "core/work/job.h"
+
+#include <QString>
+
+#include <set>
+
+namespace tg {
+namespace {
+
+std::string extensionsOf(bool onlyForSeveral) {
+    std::string list;
+    for (const Writer* writer : writers()) {
+        if (writer->holdsSeveral || !onlyForSeveral)
+            list += fmt::format("{}{}", list.empty() ? "" : ", ", writer->extension);
+    }
+    return list;
+}
+
+} // namespace
+
+std::span<const Writer* const> writers() {
+    static constexpr std::array all{&npyWriter, &npzWriter, &hptWriter, &idxWriter, &csvWriter, &pngWriter};
+    return all;
+}
+
+const Writer& writerFor(const std::string& path) {
+    const std::string lowered = QString::fromStdString(path).toLower().toStdString();
+    for (const Writer* writer : writers()) {
+        if (lowered.ends_with(writer->extension))
+            return *writer;
+    }
+    fail(ErrorKind::Usage, "cannot tell which format to write to {}: end the name in one of {}",
+         inQuotes(path), extensionsOf(false));
+}
+
+void exportArrays(const ExportRequest& request, const std::string& path, Job& job) {
+    const Writer& writer = writerFor(path);
+    if (request.items.empty())
+        fail(ErrorKind::Usage, "there is no array to export");
+    if (request.items.size() > 1 && !writer.holdsSeveral)
+        fail(ErrorKind::Usage, "a {} file holds one array, not {}; use one of {}", writer.extension,
+             request.items.size(), extensionsOf(true));
+    int64_t values = 0;
+    std::set<std::string> names;
+    for (const ExportItem& item : request.items) {
+        if (const Error* problem = item.array->problem())
+            throw problem->within(item.array->place());
+        if (!names.insert(item.name).second)
+            fail(ErrorKind::Usage, "two of the arrays are called {}", inQuotes(item.name));
+        values = checkedAdd(values, elementCount(item.slice.shape()));
+    }
+    job.expect(values);
+
+    OutputFile out(path);
+    writer.write(request, out, job);
+    job.checkCancelled();
+    out.commit();
+}
+
+} // namespace tg

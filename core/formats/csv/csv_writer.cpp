@@ -1,0 +1,50 @@
+#include "core/engine/tiles.h"
+#include "core/formats/csv/csv.h"
+
+#include <numeric>
+
+namespace tg {
+namespace {
+
+void write(const ExportRequest& request, OutputFile& out, Job& job) {
+    const ExportItem& item = request.items.front();
+    const Shape shape = item.slice.shape();
+    const int64_t columns = shape.size() < 2 ? 1 : shape.back();
+    const Shape strides = rowMajorStrides(shapeOf(item.slice.box));
+    const auto encode = [&](const Tile& tile) {
+        int64_t position =
+            std::inner_product(tile.origin.begin(), tile.origin.end(), strides.begin(), int64_t{0});
+        std::string text;
+        for (int64_t i = 0, count = tile.block.count(); i < count; ++i) {
+            text += valueCell(tile.block, i, ',');
+            text += ++position % columns == 0 ? '\n' : ',';
+        }
+        return Bytes::from(std::move(text));
+    };
+    streamInOrder(*item.array, item.slice.box, job, encode, [&](std::string_view text) { out.write(text); });
+}
+
+} // namespace
+
+std::string textCell(std::string_view text, char separator) {
+    const bool looksLikeFormula = text.find_first_of("=+-@\t\r") == 0;
+    std::string cell = looksLikeFormula ? "'" : "";
+    for (const char c : text)
+        cell.append(c == '"' ? 2 : 1, c);
+    // Unquoted, an empty cell alone on its line would be skipped as a blank line.
+    const bool needsQuotes = text.empty() || text.find_first_of(std::string{separator, '"', '\n', '\r', ';',
+                                                                            '\t'}) != std::string_view::npos;
+    return needsQuotes ? '"' + cell + '"' : cell;
+}
+
+std::string valueCell(const Block& block, int64_t position, char separator) {
+    if (block.dtype == DType::String)
+        return textCell(block.stringAt(position), separator);
+    if (block.dtype == DType::Bool)
+        return block.data.data()[position] != 0 ? "1" : "0";
+    return block.textAt(position);
+}
+
+const Writer csvWriter{".csv", "Comma-separated values", false, write};
+
+} // namespace tg

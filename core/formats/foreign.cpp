@@ -1,0 +1,52 @@
+#include "core/formats/foreign.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace tg {
+namespace {
+
+struct Signature {
+    size_t offset;
+    std::string_view magic;
+    std::string_view description;
+};
+
+constexpr auto signatures = std::to_array<Signature>({
+    {0, "version https://git-lfs", "a Git LFS pointer; run 'git lfs pull' to get the data"},
+    {0, "<!DOCTYPE", "a web page, as a failed download may leave"},
+    {0, "<!doctype", "a web page, as a failed download may leave"},
+    {0, "<html", "a web page, as a failed download may leave"},
+    {0, "\x89HDF", "an HDF5 file"},
+    {0, "GGUF", "a GGUF file"},
+    {0, "PAR1", "a Parquet file"},
+    {0, "\x89PNG", "a PNG picture"},
+    {0, "\xff\xd8\xff", "a JPEG picture"},
+    {0, "%PDF", "a PDF document"},
+    {0, "\x80\x02", "a Python pickle, which is never loaded"},
+    {0, "\x80\x03", "a Python pickle, which is never loaded"},
+    {0, "\x80\x04", "a Python pickle, which is never loaded"},
+    {0, "\x80\x05", "a Python pickle, which is never loaded"},
+    {257, "ustar", "a tar archive; unpack it first"},
+});
+
+} // namespace
+
+std::string describeForeignFile(std::string_view head) {
+    if (head.empty())
+        return "the file is empty (0 bytes)";
+    for (const Signature& signature : signatures) {
+        if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.magic))
+            return fmt::format("unsupported format: it is {}", signature.description);
+    }
+    const std::span bytes(reinterpret_cast<const unsigned char*>(head.data()), head.size());
+    if (std::ranges::all_of(bytes, [](unsigned char c) { return c >= ' ' || (c >= '\t' && c <= '\r'); }))
+        return "unknown format: it is text, not a tensor file";
+    return fmt::format("unknown format: no supported format begins with the bytes {:02x}",
+                       fmt::join(bytes.first(std::min<size_t>(8, bytes.size())), " "));
+}
+
+} // namespace tg

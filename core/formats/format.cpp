@@ -1,0 +1,38 @@
+#include "core/formats/format.h"
+
+#include "core/formats/collection/collection.h"
+#include "core/formats/foreign.h"
+#include "core/formats/hpt/hpt.h"
+#include "core/formats/idx/idx.h"
+#include "core/formats/numpy/npy.h"
+#include "core/io/unwrap.h"
+
+namespace tg {
+
+SourcePtr openInput(const Input& input, Job& job) {
+    // Those with the surest signs come first.
+    for (const Format* format : {
+             &npyFormat,
+             &hptFormat,
+             &idxFormat,
+             &collectionFormat,
+         }) {
+        if (format->recognises(input, job))
+            return format->open(input, job);
+    }
+    throw Error(ErrorKind::Unrecognised, describeForeignFile(input.head));
+}
+
+SourcePtr openStoredFile(const StoredFile& file, const StorePtr& store, const std::string& key, int depth,
+                         Job& job) {
+    constexpr int deepestArchive = 4;
+    Input input{unwrapped(file, job), {}, store, key, depth};
+    input.head = input.file.bytes->peek(0, KiB, job);
+    if (!looksLikeZip(input.head))
+        return openInput(input, job);
+    if (depth >= deepestArchive)
+        fail(ErrorKind::OverLimit, "archives lie inside each other beyond the limit of {}", deepestArchive);
+    return openInput({.store = zipStore(input.file.bytes, job), .depth = depth}, job);
+}
+
+} // namespace tg

@@ -1,0 +1,169 @@
+#include "core/formats/hpt/hpt_header.h"
+
+#include "core/array/text.h"
+#include "core/formats/lone_array.h"
+
+#include <simdjson.h>
+
+#include <unordered_map>
+
+namespace tg {
+namespace {
+
+namespace dom = simdjson::dom;
+
+template <typename T> T valueOf(simdjson::simdjson_result<dom::element> element, std::string_view key) {
+    T value;
+    if (element.get(value) != simdjson::SUCCESS)
+        fail(ErrorKind::Damaged, "its header entry is damaged: '{}' is missing or has the wrong type", key);
+    return value;
+}
+
+Shape integersOf(simdjson::simdjson_result<dom::element> element, std::string_view key) {
+    Shape integers;
+    for (dom::element item : valueOf<dom::array>(element, key)) {
+        integers.push_back(valueOf<int64_t>(dom::element(item), key));
+        if (integers.back() < 0)
+            fail(ErrorKind::Damaged, "its header entry is damaged: '{}' holds a negative number", key);
+    }
+    return integers;
+}
+
+bool has(dom::element element, std::string_view key) {
+    return element[key].error() == simdjson::SUCCESS;
+}
+
+/// A user's struct may have fields called shape or indices, but hardly all of these.
+bool isTensor(dom::element element) {
+    int marks = has(element, "compress_algo") || has(element, "compression_algo") ? 1 : 0;
+    for (const std::string_view key : {"begin", "shape", "strides", "size", "dtype", "endian", "indices"})
+        marks += has(element, key) ? 1 : 0;
+    return marks >= 6;
+}
+
+HptEntry entryOf(std::string name, dom::element json) {
+    HptEntry entry{std::move(name)};
+    const auto outcome = attempt([&] {
+        const std::string_view codecKey = has(json, "compress_algo") ? "compress_algo" : "compression_algo";
+        entry.dtype = valueOf<std::string_view>(json["dtype"], "dtype");
+        entry.shape = integersOf(json["shape"], "shape");
+        entry.strides = integersOf(json["strides"], "strides");
+        entry.size = valueOf<int64_t>(json["size"], "size");
+        entry.codec = valueOf<std::string_view>(json[codecKey], codecKey);
+        entry.endian = valueOf<std::string_view>(json["endian"], "endian");
+        for (dom::element chunk : valueOf<dom::array>(json["indices"], "indices")) {
+            const Shape numbers = integersOf(dom::element(chunk), "indices");
+            if (numbers.size() != 4)
+                fail(ErrorKind::Damaged, "its header entry is damaged: a chunk has {} numbers, not 4",
+                     numbers.size());
+            entry.firstRows.push_back(numbers[0]);
+            entry.chunks.push_back({numbers[1], numbers[2], numbers[3]});
+        }
+    });
+    if (!outcome)
+        entry.fault = outcome.error();
+    return entry;
+}
+
+void collect(dom::element json, const std::string& path, bool isRoot, HptHeader& header) {
+    const auto below = [&](std::string_view key) {
+        return isRoot ? std::string(key) : fmt::format("{}/{}", path, key);
+    };
+    const auto isContainer = [](dom::element item) { return item.is_object() || item.is_array(); };
+    dom::object object;
+    dom::array array;
+    if (isTensor(json)) {
+        header.isMap = has(json, "compress_algo");
+        header.entries.push_back(entryOf(isRoot ? std::string(unnamedArray) : path, json));
+    } else if (json.get(object) == simdjson::SUCCESS) {
+        for (const auto field : object)
+            collect(field.value, below(field.key), false, header);
+    } else if (json.get(array) == simdjson::SUCCESS && std::any_of(array.begin(), array.end(), isContainer)) {
+        for (size_t i = 0; const dom::element item : array)
+            collect(item, below(std::to_string(i++)), false, header);
+    } else {
+        header.values.emplace_back(path, json.is_string() ? std::string(std::string_view(json))
+                                                          : simdjson::minify(json));
+    }
+}
+
+dom::element parseJson(dom::parser& parser, std::string_view text) {
+    dom::element root;
+    auto error = parser.allocate(text.size(), limits::nesting + 1);
+    if (error == simdjson::SUCCESS)
+        error = parser.parse(text.data(), text.size()).get(root);
+    if (error == simdjson::DEPTH_ERROR)
+        fail(ErrorKind::OverLimit, "it nests beyond the limit of {} levels", limits::nesting);
+    if (error != simdjson::SUCCESS)
+        fail(ErrorKind::Damaged, "it is truncated or damaged: the JSON is not valid");
+    return root;
+}
+
+/// TensorSaver pastes names into a template without escaping them, so its header need not be
+/// JSON. The template is fixed, though, and each name stands in it twice.
+std::optional<HptHeader> parseSaverTemplate(std::string_view text) {
+    constexpr std::string_view beforeBegin = R"(":{"begin":)";
+    constexpr std::string_view beforeName = R"(,"name":")";
+    HptHeader header{.isMap = true};
+    dom::parser parser;
+    for (char separator = '{'; text != "}"; separator = ',') {
+        const size_t nameEnd = text.find(beforeBegin, 2);
+        if (!text.starts_with(std::string{separator, '"'}) || nameEnd == std::string_view::npos)
+            return std::nullopt;
+        const std::string_view name = text.substr(2, nameEnd - 2);
+        const size_t padded = nameEnd + beforeBegin.size();
+        text.remove_prefix(std::min(text.size(), padded + 20));
+        const std::string repeat = fmt::format(R"({}{}",)", beforeName, name);
+        const size_t entryEnd = text.find("]]}", repeat.size());
+        if (!text.starts_with(repeat) || entryEnd == std::string_view::npos)
+            return std::nullopt;
+        const std::string rest = "{" + std::string(text.substr(repeat.size(), entryEnd + 3 - repeat.size()));
+        const auto json = attempt([&] { return parseJson(parser, rest); });
+        header.entries.push_back(json ? entryOf(std::string(name), *json)
+                                      : HptEntry{std::string(name), json.error().within("its header entry")});
+        text.remove_prefix(entryEnd + 3);
+    }
+    return header;
+}
+
+/// As in Hpt's loader, the last tensor saved under a name is the one that counts.
+void dropReplaced(HptHeader& header) {
+    std::unordered_map<std::string, size_t> positions;
+    std::vector<HptEntry> kept;
+    for (HptEntry& entry : header.entries) {
+        const auto [position, isNew] = positions.try_emplace(entry.name, kept.size());
+        if (isNew) {
+            kept.push_back(std::move(entry));
+        } else {
+            header.values.emplace_back(entry.name,
+                                       "saved again under the same name; the later tensor is shown");
+            kept[position->second] = std::move(entry);
+        }
+    }
+    header.entries = std::move(kept);
+}
+
+} // namespace
+
+HptHeader parseHptHeader(std::string_view text) {
+    HptHeader header =
+        parseSaverTemplate(text.substr(0, text.find_last_not_of(" \r\n") + 1)).value_or(HptHeader{});
+    if (!header.isMap) {
+        dom::parser parser;
+        collect(parseJson(parser, text), {}, true, header);
+    }
+    if (header.isMap)
+        dropReplaced(header);
+    return header;
+}
+
+bool isCompactJsonObject(std::string_view text) {
+    std::string minified(text.size() + simdjson::SIMDJSON_PADDING, '\0');
+    size_t length = 0;
+    dom::parser parser;
+    return text.starts_with("{\"") &&
+           simdjson::minify(text.data(), text.size(), minified.data(), length) == simdjson::SUCCESS &&
+           length == text.size() && attempt([&] { parseJson(parser, text); });
+}
+
+} // namespace tg

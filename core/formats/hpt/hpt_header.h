@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/array/array.h"
+#include "core/io/segmented_source.h"
+
+namespace tg {
+
+/// One tensor, as the header states it.
+struct HptEntry {
+    std::string name;
+    /// If set, the entry is malformed, and what follows may be incomplete.
+    std::optional<Error> fault;
+    Shape shape;
+    Shape strides;
+    int64_t size = 0;
+    std::string dtype;
+    std::string codec;
+    std::string endian;
+    std::vector<int64_t> firstRows;
+    std::vector<Segment> chunks;
+};
+
+struct HptHeader {
+    bool isMap = false;
+    std::vector<HptEntry> entries;
+    /// A struct's fields that are not tensors.
+    Fields values;
+};
+
+HptHeader parseHptHeader(std::string_view text);
+
+/// Whether `text` is JSON as Hpt writes a struct: an object, with no space outside its strings.
+bool isCompactJsonObject(std::string_view text);
+
+} // namespace tg

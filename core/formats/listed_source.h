@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/formats/source.h"
+
+namespace tg {
+
+/// Everything that a format learns from a header.
+struct Listing {
+    std::string format;
+    std::vector<Array> arrays;
+    Fields attributes;
+    std::vector<Error> problems;
+};
+
+/// A source whose arrays are all known when it opens. Names group on "/" in the order given. A name
+/// that is already taken gets " (2)", " (3)" and so on, so that no array hides another.
+SourcePtr listedSource(Listing listing);
+
+} // namespace tg

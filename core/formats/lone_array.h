@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/formats/format.h"
+
+namespace tg {
+
+/// The name of an array that has none of its own.
+inline constexpr std::string_view unnamedArray = "data";
+
+/// The source for a file that is a header and then one packed array. It checks that the values
+/// are all there, and reports bytes that follow them.
+SourcePtr loneArraySource(std::string format, Array array, const StoredFile& file);
+
+} // namespace tg

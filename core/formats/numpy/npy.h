@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/formats/format.h"
+#include "core/formats/writer.h"
+
+namespace tg {
+
+/// An .npz is read as a collection of these.
+extern const Format npyFormat;
+extern const Writer npyWriter;
+extern const Writer npzWriter;
+
+inline constexpr std::string_view npyMagic = "\x93NUMPY";
+
+/// NumPy's letter and size, as in "f4". Empty for strings, and for types that NumPy lacks.
+std::string numpyTypeCode(DType dtype);
+
+/// One item as the bytes of an .npy file.
+class NpyEncoder {
+public:
+    /// Reads strings once, to find the longest.
+    NpyEncoder(const ExportItem& item, Job& job);
+
+    int64_t size() const;
+    void stream(const std::function<void(std::string_view)>& write, Job& job) const;
+
+private:
+    void measureStrings(Job& job);
+    Bytes encode(const Block& block) const;
+
+    const ExportItem& m_item;
+    DType m_dtype;
+    int64_t m_itemSize;
+    bool m_isText = true;
+    std::string m_header;
+};
+
+} // namespace tg

@@ -1,0 +1,121 @@
+#include "core/array/text.h"
+#include "core/formats/lone_array.h"
+#include "core/formats/numpy/npy.h"
+#include "core/formats/numpy/python_literal.h"
+
+#include <QtEndian>
+
+#include <charconv>
+
+namespace tg {
+namespace {
+
+using Kind = PythonLiteral::Kind;
+
+struct ItemType {
+    DType dtype;
+    int64_t size;
+    Encoding encoding;
+};
+
+Unreadable unsupported(std::string typeName, std::string reason) {
+    return {Error(ErrorKind::Unsupported, std::move(reason)), std::move(typeName)};
+}
+
+std::variant<ItemType, Unreadable> parseDescr(const PythonLiteral& descr) {
+    if (descr.kind == Kind::Sequence)
+        return unsupported("record", "arrays of records are not supported");
+    std::string_view code = descr.text;
+    const bool isBigEndian = code.starts_with('>');
+    if (code.find_first_of("<>|=") == 0)
+        code.remove_prefix(1);
+    if (code.starts_with('O'))
+        return unsupported("object", "it holds pickled Python objects, which are never loaded");
+    for (int i = 0; i < static_cast<int>(DType::String) && !code.empty(); ++i) {
+        if (const auto dtype = static_cast<DType>(i); numpyTypeCode(dtype) == code)
+            return ItemType{dtype, dtypeSize(dtype),
+                            isBigEndian ? Encoding::BigEndian : Encoding::LittleEndian};
+    }
+    uint32_t length = 0;
+    if (code.find_first_of("US") == 0 && code.size() > 1) {
+        const auto [end, error] = std::from_chars(code.data() + 1, code.data() + code.size(), length);
+        if (error == std::errc() && end == code.data() + code.size()) {
+            if (code[0] == 'S')
+                return ItemType{DType::String, length, Encoding::PaddedBytes};
+            return ItemType{DType::String, 4 * int64_t{length},
+                            isBigEndian ? Encoding::Utf32BigEndian : Encoding::Utf32LittleEndian};
+        }
+    }
+    return unsupported(descr.text, fmt::format("the NumPy dtype {} is not supported", inQuotes(descr.text)));
+}
+
+const PythonLiteral& field(const PythonLiteral& header, std::string_view key) {
+    if (const PythonLiteral* value = header.find(key))
+        return *value;
+    fail(ErrorKind::Damaged, "the header is damaged: it has no '{}'", key);
+}
+
+Shape parseShape(const PythonLiteral& literal) {
+    if (literal.kind != Kind::Sequence)
+        fail(ErrorKind::Damaged, "the header is damaged: its shape is not a tuple");
+    Shape shape;
+    for (const PythonLiteral& length : literal.items) {
+        if (length.kind != Kind::Integer)
+            fail(ErrorKind::Damaged, "the header is damaged: its shape holds something other than integers");
+        shape.push_back(length.integer);
+    }
+    return shape;
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    const ByteSource& file = *input.file.bytes;
+    file.require(0, 12, "the .npy header");
+    const Bytes preamble = file.fetch(0, 12, job);
+    const int major = preamble.data()[6];
+    const std::string version = fmt::format("{}.{}", major, preamble.data()[7]);
+    if (major < 1 || major > 3 || preamble.data()[7] != 0)
+        fail(ErrorKind::Unsupported, ".npy version {} is not supported, only 1.0 to 3.0", version);
+    const int64_t headerOffset = major == 1 ? 10 : 12;
+    const int64_t headerBytes = major == 1 ? qFromLittleEndian<quint16>(preamble.data() + 8)
+                                           : qFromLittleEndian<quint32>(preamble.data() + 8);
+    if (headerBytes > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "the header's {} bytes are over the limit of 256 MiB", headerBytes);
+    file.require(headerOffset, headerBytes, "the .npy header");
+    const PythonLiteral header = parsePythonLiteral(file.fetch(headerOffset, headerBytes, job).text());
+
+    const PythonLiteral& order = field(header, "fortran_order");
+    if (order.kind != Kind::Word || order.text == "None")
+        fail(ErrorKind::Damaged, "the header is damaged: its fortran_order is neither True nor False");
+    const int64_t dataOffset = headerOffset + headerBytes;
+    Array array{.shape = parseShape(field(header, "shape"))};
+    array.header = {{"version", version},
+                    {"descr", field(header, "descr").text},
+                    {"fortran_order", order.text},
+                    {"data offset", std::to_string(dataOffset)}};
+
+    const auto type = parseDescr(field(header, "descr"));
+    const auto* item = std::get_if<ItemType>(&type);
+    validateShape(array.shape, item ? item->size : 1);
+    if (item) {
+        const auto stridesOf = order.text == "True" ? columnMajorStrides : rowMajorStrides;
+        array.dtype = item->dtype;
+        array.layout = Strided{input.file.bytes, dataOffset, stridesOf(array.shape, item->size), item->size,
+                               item->encoding};
+    } else {
+        array.layout = std::get<Unreadable>(type);
+    }
+    return loneArraySource("npy", std::move(array), input.file);
+}
+
+} // namespace
+
+std::string numpyTypeCode(DType dtype) {
+    if (dtype == DType::String || dtype == DType::BFloat16)
+        return {};
+    constexpr std::string_view lettersInKindOrder = "biufc";
+    return fmt::format("{}{}", lettersInKindOrder[static_cast<size_t>(dtypeKind(dtype))], dtypeSize(dtype));
+}
+
+const Format npyFormat{[](const Input& input, Job&) { return input.head.starts_with(npyMagic); }, open};
+
+} // namespace tg

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/formats/source.h"
+
+namespace tg {
+
+/// Opens what a user named: a file, a folder, or a Qt resource such as ":/sample/waves.hpt".
+/// Errors begin with the location.
+SourcePtr openSource(const std::string& location, Job& job);
+
+} // namespace tg

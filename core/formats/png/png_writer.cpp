@@ -1,0 +1,140 @@
+#include "core/engine/slicer.h"
+#include "core/engine/strided_copy.h"
+#include "core/engine/tiles.h"
+#include "core/formats/png/png.h"
+#include "core/render/image_axes.h"
+#include "core/work/job.h"
+
+#include <QImage>
+#include <png.h>
+
+namespace tg {
+namespace {
+
+/// What libpng, and so most readers, accept by default.
+constexpr int64_t longestSide = 1'000'000;
+
+/// Takes rows as they come, where Qt would need the whole picture in memory.
+class PngStream {
+public:
+    explicit PngStream(OutputFile& out) {
+        // libpng expects its handlers to jump out of it, so an exception may do the same.
+        const auto raise = [](png_structp, const char* reason) {
+            fail(ErrorKind::Io, "cannot write the PNG: {}", reason);
+        };
+        m_png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, raise, nullptr);
+        m_info = png_create_info_struct(m_png);
+        if (!m_info)
+            throw std::bad_alloc();
+        const auto emit = [](png_structp png, png_bytep data, size_t size) {
+            static_cast<OutputFile*>(png_get_io_ptr(png))->write({reinterpret_cast<const char*>(data), size});
+        };
+        png_set_write_fn(m_png, &out, emit, [](png_structp) {});
+    }
+    ~PngStream() { png_destroy_write_struct(&m_png, &m_info); }
+    PngStream(const PngStream&) = delete;
+    PngStream& operator=(const PngStream&) = delete;
+
+    void begin(const CellRect& cells, int64_t channels, int64_t sampleBytes) {
+        const int colour = channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB;
+        png_set_IHDR(m_png, m_info, cells.columns, cells.rows, static_cast<int>(8 * sampleBytes),
+                     channels == 1 ? PNG_COLOR_TYPE_GRAY : colour, PNG_INTERLACE_NONE,
+                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        png_write_info(m_png, m_info);
+        png_set_swap(m_png);
+    }
+
+    void writeRows(const uint8_t* first, int64_t rows, int64_t stride) {
+        for (int64_t row = 0; row < rows; ++row)
+            png_write_row(m_png, first + row * stride);
+    }
+
+    void end() { png_write_end(m_png, nullptr); }
+
+private:
+    png_structp m_png;
+    png_infop m_info;
+};
+
+PlaneSpec planeOf(const ExportItem& item) {
+    if (item.array->dtype == DType::String)
+        fail(ErrorKind::Unsupported, "a PNG cannot hold strings");
+    // With no axis of length 1 in the way, (1, H, W, 3) is a picture too.
+    Slice slice = item.slice;
+    for (size_t axis = 0; axis < slice.box.size() && slice.shape().size() > 3; ++axis)
+        slice.dropped[axis] = slice.dropped[axis] || slice.box[axis].count == 1;
+    const PlaneSpec spec = guessPlane(slice, true);
+    const CellRect cells = spec.allCells();
+    if (cells.isEmpty() ||
+        cells.rows * cells.columns * spec.along(spec.channelAxis).count != elementCount(slice.shape()))
+        fail(ErrorKind::Usage,
+             "a PNG holds one plane, grey or with 3 or 4 channels, but the shape is {}; choose a slice",
+             formatShape(item.slice.shape()));
+    if (std::max(cells.rows, cells.columns) > longestSide)
+        fail(ErrorKind::OverLimit, "the shape {} is over the limit of 1,000,000 pixels a side for a PNG",
+             formatShape(slice.shape()));
+    return spec;
+}
+
+ColourScale scaleOf(const ExportRequest& request, const PlaneSpec& spec, Job& job) {
+    const Array& array = *request.items.front().array;
+    ValueRange range;
+    std::mutex mutex;
+    forEachTile(array, spec.box, TileOrder::Unplaced, job, [&](const Tile& tile) {
+        std::vector<double> values(tile.block.count());
+        toDoubles(array.dtype, tile.block.data.data(), values, spec.part);
+        const std::scoped_lock lock(mutex);
+        range.include(values);
+        job.advance(-tile.block.count()); // Progress counts the pass that writes.
+    });
+    const bool isImage = spec.channelAxis != noAxis || array.dtype == DType::Bool;
+    return scaleFor(request.colours, isImage ? imageRange(array.dtype, range) : range);
+}
+
+Bytes interleaved(const Block& block, const PlaneSpec& spec, const CellRect& band) {
+    const int64_t size = dtypeSize(block.dtype);
+    const int64_t channels = spec.along(spec.channelAxis).count;
+    Bytes pixels = Bytes::allocate(block.data.size());
+    copyStrided(block.data.data(), pixels.writable().data(),
+                {{band.rows, spec.positionIn(block, 1, 0, 0) * size, band.columns * channels * size},
+                 {band.columns, spec.positionIn(block, 0, 1, 0) * size, channels * size},
+                 {channels, spec.positionIn(block, 0, 0, 1) * size, size}},
+                size);
+    return pixels;
+}
+
+void write(const ExportRequest& request, OutputFile& out, Job& job) {
+    const Array& array = *request.items.front().array;
+    PlaneSpec spec = planeOf(request.items.front());
+    spec.part = request.part;
+    const CellRect cells = spec.allCells();
+    const int64_t channels = spec.along(spec.channelAxis).count;
+    const bool keepsValues = array.dtype == DType::UInt8 || array.dtype == DType::UInt16;
+    const ColourScale scale = keepsValues ? ColourScale{} : scaleOf(request, spec, job);
+
+    PngStream png(out);
+    png.begin(cells, keepsValues ? channels : std::max<int64_t>(channels, 3),
+              keepsValues ? dtypeSize(array.dtype) : 1);
+    const int64_t bandRows = std::max<int64_t>(1, 256 * 1024 / cells.columns);
+    for (int64_t row = 0; row < cells.rows; row += bandRows) {
+        const CellRect band{row, 0, std::min(bandRows, cells.rows - row), cells.columns};
+        if (keepsValues) {
+            const Bytes pixels = interleaved(readBox(array, spec.boxOf(band), job), spec, band);
+            png.writeRows(pixels.data(), band.rows, pixels.size() / band.rows);
+        } else {
+            const QImage image =
+                paintPlane(samplePlane(array, spec, band, {band.columns, band.rows}, job), scale)
+                    .convertToFormat(channels == 4 ? QImage::Format_RGBA8888 : QImage::Format_RGB888);
+            png.writeRows(image.constBits(), band.rows, image.bytesPerLine());
+        }
+        job.advance(band.rows * band.columns * channels);
+    }
+    png.end();
+    verifyAfterReading(array, spec.box, job);
+}
+
+} // namespace
+
+const Writer pngWriter{".png", "PNG picture", false, write};
+
+} // namespace tg

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/array/array.h"
+
+namespace tg {
+
+/// An array or a group in a source's tree.
+struct Entry {
+    std::string name;  ///< In full, from the root.
+    std::string label; ///< Its last part, for the tree.
+    ArrayPtr array;    ///< Null for a group.
+};
+
+struct Page {
+    std::vector<Entry> entries;
+    int64_t total = 0; ///< How many children the group has.
+};
+
+/// An opened file, folder or store: a tree that describes arrays and never reads their values.
+/// Several threads may use it at once. Members that take a Job may read or wait; the others do not.
+class Source {
+public:
+    virtual ~Source() = default;
+
+    /// As `ls --json` gives it.
+    virtual std::string format() const = 0;
+    /// What the source says about itself as a whole.
+    virtual Fields attributes() const { return {}; }
+
+    /// Up to `limit` children of `group`, from the `first` on. The root is "".
+    virtual Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const = 0;
+    /// Null if no array has that name.
+    virtual ArrayPtr find(const std::string& name, Job& job) const = 0;
+    /// Visits the arrays that hold each of the source's values once, until `visit` returns false.
+    virtual void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const = 0;
+    /// Up to `limit` arrays whose names contain `text`, in any case.
+    virtual Page search(const std::string& text, int64_t limit, Job& job) const;
+    /// The array to show first: the earliest that makes a picture, if there is one. May be null.
+    virtual ArrayPtr firstUseful(Job& job) const;
+    /// Faults that belong to no array, and did not stop the source from opening.
+    virtual std::vector<Error> problems(Job&) const { return {}; }
+
+    /// Throws Usage if there is no such array.
+    ArrayPtr require(const std::string& name, Job& job) const;
+    /// Throws Usage unless the source has exactly one array.
+    ArrayPtr onlyArray(Job& job) const;
+    std::vector<ArrayPtr> allArrays(Job& job) const;
+};
+
+using SourcePtr = std::shared_ptr<const Source>;
+
+} // namespace tg

@@ -1,0 +1,112 @@
+#include "core/io/unwrap.h"
+
+#include "core/io/file_source.h"
+#include "core/io/inflate_source.h"
+#include "core/work/job.h"
+
+#include <QDir>
+#include <QTemporaryFile>
+#include <archive.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tg {
+namespace {
+
+/// Downloads are sometimes compressed twice; more than this is a file that contains itself.
+constexpr int mostWrappers = 4;
+
+struct Wrapper {
+    std::string_view codec;
+    std::string_view magic;
+    int (*enableFilter)(archive*); ///< Null for gzip, which we read ourselves.
+};
+
+constexpr auto wrappers = std::to_array<Wrapper>({
+    {"gzip", "\x1f\x8b\x08", nullptr},
+    {"xz", "\xfd\x37zXZ", archive_read_support_filter_xz},
+    {"bzip2", "BZh", archive_read_support_filter_bzip2},
+    {"zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
+});
+
+struct PackedInput {
+    const ByteSource& source;
+    Job& job;
+    int64_t position = 0;
+    Bytes buffer = Bytes::allocate(256 * KiB);
+    std::exception_ptr failure;
+};
+
+la_ssize_t readPacked(archive*, void* context, const void** out) {
+    auto& input = *static_cast<PackedInput*>(context);
+    try {
+        const int64_t given = input.source.readSome(input.position, input.buffer.writable(), input.job);
+        input.position += given;
+        *out = input.buffer.data();
+        return given;
+    } catch (...) { // It must not unwind through C.
+        input.failure = std::current_exception();
+        return -1;
+    }
+}
+
+ByteSourcePtr unpack(const ByteSourcePtr& packed, const Wrapper& wrapper, Job& job) {
+    PackedInput input{.source = *packed, .job = job};
+    const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(),
+                                                                        archive_read_free);
+    const auto require = [&](bool succeeded) {
+        if (input.failure)
+            std::rethrow_exception(input.failure);
+        const char* reason = archive_error_string(reader.get());
+        if (!succeeded)
+            fail(ErrorKind::Damaged, "the {} data before offset {} is damaged or truncated ({})",
+                 wrapper.codec, input.position, reason ? reason : "no reason given");
+    };
+    archive_entry* entry = nullptr;
+    require(wrapper.enableFilter(reader.get()) == ARCHIVE_OK &&
+            archive_read_support_format_raw(reader.get()) == ARCHIVE_OK &&
+            archive_read_open(reader.get(), &input, nullptr, readPacked, nullptr) == ARCHIVE_OK &&
+            archive_read_next_header(reader.get(), &entry) == ARCHIVE_OK);
+
+    QTemporaryFile spool;
+    const auto requireSpool = [&](bool succeeded) {
+        if (!succeeded)
+            fail(ErrorKind::Io, "cannot unpack it into {}: {}", QDir::tempPath().toStdString(),
+                 spool.errorString().toStdString());
+    };
+    requireSpool(spool.open());
+    std::string plain(MiB, '\0');
+    while (const la_ssize_t given = archive_read_data(reader.get(), plain.data(), plain.size())) {
+        job.checkCancelled();
+        require(given > 0);
+        requireSpool(spool.write(plain.data(), given) == given);
+    }
+    requireSpool(spool.flush());
+
+    // The packed file stays open with its contents, so that export still knows it as a source.
+    const auto both = std::make_shared<std::pair<ByteSourcePtr, ByteSourcePtr>>(
+        openFile(spool.fileName().toStdString()), packed);
+    return {both, both->first.get()};
+}
+
+} // namespace
+
+StoredFile unwrapped(StoredFile file, Job& job) {
+    for (int depth = 0; depth <= mostWrappers; ++depth) {
+        const ByteSourcePtr packed = file.bytes;
+        const std::string head = packed->peek(0, 10, job);
+        const auto* wrapper = std::ranges::find_if(
+            wrappers, [&](const Wrapper& known) { return head.starts_with(known.magic); });
+        if (wrapper == wrappers.end())
+            return file;
+        file.bytes = wrapper->enableFilter
+                         ? unpack(packed, *wrapper, job)
+                         : inflatedSource({packed, 0, packed->size(job), DeflateFrame::Gzip, {}, {}});
+        if (file.storage.codec.empty())
+            file.storage = {std::string(wrapper->codec), "one stream", packed->size(job)};
+    }
+    fail(ErrorKind::OverLimit, "it is compressed more than the limit of {} times over", mostWrappers);
+}
+
+} // namespace tg

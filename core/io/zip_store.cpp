@@ -1,0 +1,151 @@
+#include "core/io/inflate_source.h"
+#include "core/io/store.h"
+#include "core/work/job.h"
+
+#include <zip.h>
+
+#include <map>
+
+namespace tg {
+namespace {
+
+/// libzip reads the directory. The members are read by our own sources, which can seek and share
+/// the file between threads, as libzip cannot.
+class ZipStore final : public Store {
+public:
+    ZipStore(ByteSourcePtr file, Job& job) : m_file(std::move(file)), m_size(m_file->size(job)), m_job(&job) {
+        zip_error_t error;
+        zip_error_init(&error);
+        zip_source_t* source = zip_source_function_create(serve, this, &error);
+        m_archive.reset(source ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr);
+        if (!m_archive) {
+            zip_source_free(source);
+            const bool lacksDirectory = zip_error_code_zip(&error) == ZIP_ER_NOZIP;
+            const std::string reason = zip_error_strerror(&error);
+            zip_error_fini(&error);
+            rethrowReadFailure();
+            if (lacksDirectory)
+                fail(ErrorKind::Truncated,
+                     "the zip archive is truncated or damaged: it ends at offset {} without its directory",
+                     m_size);
+            fail(ErrorKind::Damaged, "the zip archive is damaged: {}", reason);
+        }
+        for (zip_int64_t i = 0; i < zip_get_num_entries(m_archive.get(), 0); ++i) {
+            const char* name = zip_get_name(m_archive.get(), i, 0);
+            // Of two members with one name the later counts, as in Python.
+            if (name && !std::string_view(name).ends_with('/') && m_members.insert_or_assign(name, i).second)
+                m_keys.emplace_back(name);
+        }
+    }
+
+    std::string kind() const override { return "zip"; }
+    std::vector<std::string> keys(Job&) const override { return m_keys; }
+
+    StoredFile open(const std::string& key, Job& job) const override {
+        const auto member = m_members.find(key);
+        if (member == m_members.end())
+            return {};
+        const std::scoped_lock lock(m_mutex);
+        m_job = &job;
+        zip_stat_t status;
+        if (zip_stat_index(m_archive.get(), member->second, 0, &status) != 0)
+            failDamagedMember();
+        if (status.encryption_method != ZIP_EM_NONE)
+            fail(ErrorKind::Unsupported, "the zip member is encrypted");
+        if (status.comp_method != ZIP_CM_STORE && status.comp_method != ZIP_CM_DEFLATE)
+            fail(ErrorKind::Unsupported,
+                 "zip compression method {} is not supported, only stored and deflate", status.comp_method);
+        const auto size = static_cast<int64_t>(status.size);
+        const auto stored = static_cast<int64_t>(status.comp_size);
+        const int64_t offset = stored == 0 ? 0 : dataOffset(member->second);
+        if (status.comp_method == ZIP_CM_STORE)
+            return {rangeOf(m_file, offset, size, status.crc), {}};
+        return {inflatedSource({m_file, offset, stored, DeflateFrame::Raw, size, status.crc}),
+                {"deflate", "one stream", stored}};
+    }
+
+private:
+    /// libzip has no call for this, so see where it reads the member's first byte.
+    int64_t dataOffset(zip_int64_t index) const {
+        const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
+            zip_fopen_index(m_archive.get(), index, ZIP_FL_COMPRESSED), zip_fclose);
+        char first = 0;
+        if (!member || zip_fread(member.get(), &first, 1) != 1)
+            failDamagedMember();
+        return m_position - 1;
+    }
+
+    [[noreturn]] void failDamagedMember() const {
+        rethrowReadFailure();
+        fail(ErrorKind::Damaged, "the zip member's header is damaged");
+    }
+
+    void rethrowReadFailure() const {
+        if (m_readFailure)
+            std::rethrow_exception(std::exchange(m_readFailure, nullptr));
+    }
+
+    static zip_int64_t serve(void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+        auto& store = *static_cast<ZipStore*>(self);
+        try {
+            return store.answer(data, length, command);
+        } catch (...) { // It must not unwind through C.
+            store.m_readFailure = std::current_exception();
+            return -1;
+        }
+    }
+
+    zip_int64_t answer(void* data, zip_uint64_t length, zip_source_cmd_t command) {
+        zip_error_t error{ZIP_ER_READ, 0, nullptr};
+        switch (command) {
+        case ZIP_SOURCE_SUPPORTS:
+            return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+        case ZIP_SOURCE_READ: {
+            const int64_t given = m_file->readSome(m_position, {static_cast<uint8_t*>(data), length}, *m_job);
+            m_position += given;
+            return given;
+        }
+        case ZIP_SOURCE_SEEK: {
+            const auto target = zip_source_seek_compute_offset(m_position, m_size, data, length, &error);
+            m_position = target < 0 ? m_position : target;
+            return target < 0 ? -1 : 0;
+        }
+        case ZIP_SOURCE_TELL:
+            return m_position;
+        case ZIP_SOURCE_STAT: {
+            auto* status = static_cast<zip_stat_t*>(data);
+            zip_stat_init(status);
+            status->size = m_size;
+            status->valid = ZIP_STAT_SIZE;
+            return sizeof(zip_stat_t);
+        }
+        case ZIP_SOURCE_ERROR:
+            return zip_error_to_data(&error, data, length);
+        default:
+            return 0;
+        }
+    }
+
+    ByteSourcePtr m_file;
+    int64_t m_size;
+    std::vector<std::string> m_keys;
+    std::map<std::string, zip_int64_t> m_members;
+
+    mutable std::mutex m_mutex; // Guards libzip, and what follows.
+    mutable Job* m_job;
+    mutable std::exception_ptr m_readFailure;
+    int64_t m_position = 0;
+    std::unique_ptr<zip_t, decltype(&zip_discard)> m_archive{nullptr, zip_discard};
+};
+
+} // namespace
+
+bool looksLikeZip(std::string_view head) {
+    return head.starts_with("PK\3\4") || head.starts_with("PK\5\6");
+}
+
+StorePtr zipStore(ByteSourcePtr file, Job& job) {
+    return std::make_shared<ZipStore>(std::move(file), job);
+}
+
+} // namespace tg

@@ -1,0 +1,86 @@
+#include "core/render/picture.h"
+
+#include <QImage>
+
+#include <cfloat>
+
+namespace tg {
+namespace {
+
+bool isMapped(Rgb grey) {
+    return qRed(grey) == qGreen(grey) && qGreen(grey) == qBlue(grey);
+}
+
+void paintChannels(const Plane& plane, ColourScale scale, Rgb* pixels) {
+    scale.map = ColourMap::Grey;
+    const auto width = static_cast<size_t>(plane.width());
+    const size_t area = width * plane.height();
+    std::vector<Rgb> levels(4 * width, 0xffffffff);
+    for (size_t start = 0; start < area; start += width) {
+        for (int64_t channel = 0; channel < plane.channels; ++channel)
+            colourise(std::span(plane.values).subspan(channel * area + start, width), scale,
+                      &levels[channel * width]);
+        for (size_t x = 0; x < width; ++x) {
+            const std::array parts{levels[x], levels[width + x], levels[2 * width + x],
+                                   levels[3 * width + x]};
+            // A NaN or Inf in any channel marks the whole pixel.
+            const auto* odd = std::ranges::find_if(
+                parts, [](Rgb part) { return !isMapped(part) && part != notPositiveColour; });
+            const auto level = [&](size_t channel) {
+                return isMapped(parts[channel]) ? qRed(parts[channel]) : 0;
+            };
+            pixels[start + x] = odd != parts.end() ? *odd : qRgba(level(0), level(1), level(2), level(3));
+        }
+    }
+}
+
+} // namespace
+
+ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range) {
+    auto [low, high] =
+        choice.lockedRange.value_or(range.isEmpty() ? std::pair(0.0, 1.0) : std::pair(range.low, range.high));
+    if (choice.logarithmic) {
+        if (high <= 0)
+            high = 1;
+        if (low <= 0)
+            low = range.lowestPositive < high ? range.lowestPositive : high;
+        if (low >= high)
+            low = std::max(high / 10, DBL_TRUE_MIN);
+    } else if (choice.centredOnZero && !choice.lockedRange) {
+        high = std::max(std::abs(low), std::abs(high));
+        low = -high;
+    }
+    if (low >= high) {
+        const double margin = std::max(0.5, std::abs(high) * 1e-9);
+        low = std::max(high - margin, choice.logarithmic ? DBL_TRUE_MIN : -DBL_MAX);
+        high = std::min(high + margin, DBL_MAX);
+    }
+    return {choice.map, choice.logarithmic, low, high};
+}
+
+ValueRange imageRange(DType dtype, ValueRange range) {
+    const bool isUnit =
+        dtypeKind(dtype) == DTypeKind::Float && range.low >= 0 && range.high <= 1 && range.high > 0.5;
+    if (dtype == DType::UInt8 || dtype == DType::Bool || isUnit) {
+        range.low = 0;
+        range.high = dtype == DType::UInt8 ? 255 : 1;
+    }
+    return range;
+}
+
+QImage paintPlane(const Plane& plane, const ColourScale& scale) {
+    if (plane.channels != 1 && plane.channels != 3 && plane.channels != 4)
+        fail(ErrorKind::Usage, "a colour image has 1, 3 or 4 channels, not {}", plane.channels);
+    QImage image(static_cast<int>(plane.width()), static_cast<int>(plane.height()),
+                 plane.channels == 4 ? QImage::Format_ARGB32 : QImage::Format_RGB32);
+    if (image.isNull() && !plane.values.empty())
+        throw std::bad_alloc();
+    auto* pixels = reinterpret_cast<Rgb*>(image.bits());
+    if (plane.channels == 1)
+        colourise(plane.values, scale, pixels);
+    else
+        paintChannels(plane, scale, pixels);
+    return image;
+}
+
+} // namespace tg

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "core/array/array.h"
+#include "core/array/convert.h"
+
+#include <cmath>
+
+namespace tg {
+
+/// Cells of a plane, by position.
+struct CellRect {
+    int64_t row = 0;
+    int64_t column = 0;
+    int64_t rows = 0;
+    int64_t columns = 0;
+
+    bool isEmpty() const { return rows <= 0 || columns <= 0; }
+    bool contains(int64_t atRow, int64_t atColumn) const {
+        return atRow >= row && atRow < row + rows && atColumn >= column && atColumn < column + columns;
+    }
+    bool operator==(const CellRect&) const = default;
+};
+
+inline constexpr int noAxis = -1;
+
+/// A box seen as rows, columns and colour channels. Its other axes have one index each.
+struct PlaneSpec {
+    Box box;
+    int rowAxis = noAxis;
+    int columnAxis = noAxis;
+    int channelAxis = noAxis;
+    ComplexPart part = ComplexPart::Magnitude;
+
+    /// A single position for `noAxis`.
+    Range along(int axis) const { return axis == noAxis ? Range::only(0) : box[axis]; }
+    CellRect allCells() const { return {0, 0, along(rowAxis).count, along(columnAxis).count}; }
+    /// The part of the box that `cells` covers, taking each so-many-th row and column.
+    Box boxOf(const CellRect& cells, int64_t rowStep = 1, int64_t columnStep = 1) const;
+    /// Where a cell lies in a block that was read from `boxOf`.
+    int64_t positionIn(const Block& block, int64_t row, int64_t column, int64_t channel = 0) const;
+    bool operator==(const PlaneSpec&) const = default;
+};
+
+/// The finite values of a plane, and which other kinds it holds.
+struct ValueRange {
+    double low = INFINITY;
+    double high = -INFINITY;
+    double lowestPositive = INFINITY;
+    bool hasNan = false;
+    bool hasPlusInf = false;
+    bool hasMinusInf = false;
+
+    bool isEmpty() const { return low > high; }
+    void include(std::span<const double> values);
+};
+
+/// Cells of a plane at no more than a screen's resolution. One value stands for a bin of cells.
+struct Plane {
+    CellRect cells;
+    int64_t rowBin = 1;
+    int64_t columnBin = 1;
+    int64_t channels = 1;
+    /// Channel after channel, each row after row.
+    std::vector<double> values;
+    /// Only when pooled: the finite extremes of each bin.
+    std::vector<double> lows;
+    std::vector<double> highs;
+    /// Only when each bin is one cell: the values themselves.
+    std::optional<Block> exact;
+    ValueRange range;
+
+    int64_t height() const { return divideUp(cells.rows, rowBin); }
+    int64_t width() const { return divideUp(cells.columns, columnBin); }
+    /// Whether it takes account of every cell.
+    bool isComplete() const { return exact || !lows.empty(); }
+};
+
+struct Resolution {
+    int64_t width = 1;
+    int64_t height = 1;
+};
+
+/// Quick: reads the first cell of each bin.
+Plane samplePlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most,
+                  Job& job);
+
+/// Streams every cell. A bin shows its NaN or Inf if it has one, else its value furthest from its
+/// mean, so that no lone spike is lost.
+Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most, Job& job);
+
+/// A plane with its bins chosen and no values yet.
+Plane blankPlane(const PlaneSpec& spec, const CellRect& cells, Resolution most);
+
+} // namespace tg

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/array/block.h"
+#include "core/work/job.h"
+
+#include <list>
+#include <map>
+#include <set>
+
+namespace tg {
+
+struct ChunkKey {
+    uint64_t owner = 0; ///< From newCacheOwner().
+    int64_t number = 0;
+    auto operator<=>(const ChunkKey&) const = default;
+};
+
+/// Decoded chunks, least recently used first out. Decodes in flight count against its capacity.
+class ChunkCache {
+public:
+    explicit ChunkCache(int64_t capacity) : m_capacity(capacity) {}
+
+    /// The cached chunk, or else what `decode` makes of it with `bytes` of memory. Workers that
+    /// want the same chunk share one decode.
+    Block get(ChunkKey key, int64_t bytes, const Job& job, const std::function<Block()>& decode);
+    bool contains(ChunkKey key) const;
+
+    /// Runs `work` once `bytes` are free. Work larger than the capacity runs when no other does.
+    void withMemory(int64_t bytes, const Job& job, const std::function<void()>& work);
+
+    int64_t usedBytes() const { return m_cachedBytes; }
+
+private:
+    struct Entry {
+        ChunkKey key;
+        Block block;
+        int64_t bytes;
+    };
+
+    void evictDownTo(int64_t bytes);
+
+    const int64_t m_capacity;
+    mutable std::mutex m_mutex;
+    std::condition_variable m_changed;
+    std::list<Entry> m_newestFirst;
+    std::map<ChunkKey, std::list<Entry>::iterator> m_entries;
+    std::set<ChunkKey> m_decoding;
+    std::atomic<int64_t> m_cachedBytes{0};
+    int64_t m_reservedBytes = 0;
+};
+
+} // namespace tg

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/array/limits.h"
+#include "core/work/chunk_cache.h"
+#include "core/work/worker_pool.h"
+
+namespace tg {
+
+struct Resources {
+    int64_t memory = 512 * MiB;
+    int threads = 0; ///< 0 means one for each core.
+};
+
+/// The threads and memory that all jobs of a process share. It must outlive them.
+class Runtime {
+public:
+    explicit Runtime(Resources resources = {});
+
+    int64_t memoryBudget() const { return m_memory; }
+    /// The most that one worker's tile of a stream should take. Together they get the quarter of
+    /// the budget that the cache does not.
+    int64_t tileBudget() const;
+
+    ChunkCache& cache() { return m_cache; }
+    WorkerPool& decoders() { return m_decoders; }
+    /// For tasks that mostly wait on a network.
+    WorkerPool& waiters() { return m_waiters; }
+
+private:
+    int64_t m_memory;
+    ChunkCache m_cache;
+    WorkerPool m_decoders;
+    WorkerPool m_waiters;
+};
+
+} // namespace tg

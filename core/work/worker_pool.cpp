@@ -1,0 +1,100 @@
+#include "core/work/worker_pool.h"
+
+#include <QThreadPool>
+
+#include <atomic>
+
+namespace tg {
+
+struct WorkerPool::Batch {
+    const std::function<void(int64_t)>* task = nullptr;
+    int64_t count = 0;
+    bool urgent = false;
+    std::atomic<int64_t> next{0};
+    std::atomic<bool> failed{false};
+
+    std::mutex mutex;
+    std::condition_variable taskEnded;
+    int running = 0;
+    std::exception_ptr failure;
+};
+
+namespace {
+thread_local const WorkerPool::Batch* currentBatch = nullptr;
+}
+
+WorkerPool::WorkerPool(int threads) : m_threads(threads), m_helpers(std::make_unique<QThreadPool>()) {
+    // Room for an urgent batch while two others hold their helpers.
+    m_helpers->setMaxThreadCount(std::max(1, 3 * (threads - 1)));
+}
+
+WorkerPool::~WorkerPool() = default;
+
+bool WorkerPool::siblingHasFailed() {
+    return currentBatch && currentBatch->failed;
+}
+
+void WorkerPool::run(int64_t count, bool urgent, const std::function<void(int64_t)>& task) {
+    if (count <= 1 || currentBatch) {
+        for (int64_t number = 0; number < count; ++number)
+            task(number);
+        return;
+    }
+    const auto batch = std::make_shared<Batch>();
+    batch->task = &task;
+    batch->count = count;
+    batch->urgent = urgent;
+    for (int64_t helper = 1; helper < std::min<int64_t>(m_threads, count); ++helper)
+        m_helpers->start([this, batch] { work(*batch); }, urgent ? 1 : 0);
+    const auto countUrgent = [&](int change) {
+        const std::scoped_lock lock(m_mutex);
+        m_urgentBatches += urgent ? change : 0;
+        m_urgentEnded.notify_all();
+    };
+    countUrgent(+1);
+    work(*batch);
+    countUrgent(-1);
+
+    std::unique_lock lock(batch->mutex);
+    batch->taskEnded.wait(lock, [&] { return batch->running == 0; });
+    if (batch->failure)
+        std::rethrow_exception(std::exchange(batch->failure, nullptr));
+}
+
+void WorkerPool::work(Batch& batch) {
+    while (batch.next < batch.count && !batch.failed) {
+        if (!batch.urgent)
+            giveWayToUrgentWork();
+        std::unique_lock lock(batch.mutex);
+        if (batch.next == batch.count || batch.failed)
+            return;
+        const int64_t number = batch.next++;
+        ++batch.running;
+        lock.unlock();
+
+        std::exception_ptr failure;
+        currentBatch = &batch;
+        try {
+            (*batch.task)(number);
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        currentBatch = nullptr;
+
+        lock.lock();
+        if (failure && !batch.failed) {
+            batch.failure = std::exchange(failure, nullptr);
+            batch.failed = true;
+        }
+        --batch.running;
+        batch.taskEnded.notify_all();
+    }
+}
+
+void WorkerPool::giveWayToUrgentWork() {
+    // Not for ever: an export must still end while a slider plays.
+    std::unique_lock lock(m_mutex);
+    m_urgentEnded.wait_for(lock, std::chrono::milliseconds(30), [&] { return m_urgentBatches == 0; });
+}
+
+} // namespace tg

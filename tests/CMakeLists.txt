@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+add_library(tensorglass-test-support STATIC)
+tensorglass_sources(tensorglass-test-support support)
+target_link_libraries(tensorglass-test-support PUBLIC tensorglass-core)
+target_compile_definitions(tensorglass-test-support PRIVATE
+    TENSORGLASS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+    TENSORGLASS_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_executable(core-tests)
+tensorglass_sources(core-tests core)
+tensorglass_precompile(core-tests <gmock/gmock.h>)
+target_link_libraries(core-tests PRIVATE tensorglass-test-support GTest::gmock)
+add_dependencies(core-tests tensorglass-cli)
+add_test(NAME core COMMAND core-tests --gtest_brief=1)
+
+tensorglass_features()
