@@ -86,6 +86,8 @@ struct Array {
     Storage storage;
     Fields header;     ///< What the format records about the array.
     Fields attributes; ///< What the file's author attached to it.
+    /// If set, reading has a cost that the window states, in this sentence, before it reads.
+    std::string readWarning;
 
     std::string typeName() const;
     /// The size of the values when decoded; unknown for strings of varying length.

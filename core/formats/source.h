@@ -40,6 +40,14 @@ public:
     /// Faults that belong to no array, and did not stop the source from opening.
     virtual std::vector<Error> problems(Job&) const { return {}; }
 
+    /// For a source that must be scanned: reads on until the tree is whole, which meanwhile grows.
+    virtual void index(Job&) const {}
+    /// Whether the tree may change at any time, as a store's does.
+    virtual bool isLive() const { return false; }
+    /// Differs from the last answer if the tree has changed. The window asks while it indexes, and
+    /// always of a live source. `find` gives the same pointer for as long as an array is unchanged.
+    virtual int64_t revision(Job&) const { return 0; }
+
     /// Throws Usage if there is no such array.
     ArrayPtr require(const std::string& name, Job& job) const;
     /// Throws Usage unless the source has exactly one array.

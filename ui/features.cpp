@@ -1,0 +1,11 @@
+#include "ui/features.h"
+
+#include "ui/workbench.h"
+
+namespace tg::ui {
+
+void installFeatures(Workbench& workbench) {
+    installBasicViews(workbench);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace tg::ui {
+
+class Workbench;
+
+/// Everything that plugs into the window. Each feature adds its own views, actions and panels.
+void installFeatures(Workbench& workbench);
+
+void installBasicViews(Workbench& workbench);
+
+} // namespace tg::ui
