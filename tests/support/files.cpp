@@ -2,12 +2,25 @@
 
 #include <QFile>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace tg::test {
 
 std::string fixture(const std::string& name) {
     return TENSORGLASS_FIXTURES "/" + name;
+}
+
+std::vector<std::string> describedFixtures() {
+    constexpr std::string_view suffix = ".expected.json";
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(TENSORGLASS_FIXTURES)) {
+        const std::string name = entry.path().lexically_relative(TENSORGLASS_FIXTURES);
+        if (name.ends_with(suffix))
+            names.push_back(name.substr(0, name.size() - suffix.size()));
+    }
+    std::ranges::sort(names);
+    return names;
 }
 
 std::string program(const std::string& name) {

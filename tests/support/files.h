@@ -3,11 +3,14 @@
 #include <QTemporaryDir>
 
 #include <string>
+#include <vector>
 
 namespace tg::test {
 
 /// A path below tests/fixtures.
 std::string fixture(const std::string& name);
+/// Each file or folder below tests/fixtures that has a NAME.expected.json beside it, as "FORMAT/NAME".
+std::vector<std::string> describedFixtures();
 /// The path of a program that this build made.
 std::string program(const std::string& name);
 /// A file of Debian's dataset-fashion-mnist, or its folder.

@@ -1,0 +1,110 @@
+// Every reader goes through this suite. Beside each fixture FILE lies FILE.expected.json:
+//   "format"  as `ls` gives it
+//   "arrays"  the listing, in order: "name", "dtype", "shape", and then "sha256" (see sha256Of), or
+//             "error" with words of the reason, or neither for an array too large to read whole
+//   "also"    optional: more arrays of that form, which are found by name but not listed
+//   "error"   in place of all these: words of the reason why the file does not open
+#include "core/formats/open_source.h"
+#include "tests/support/files.h"
+#include "tests/support/reading.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <gmock/gmock.h>
+
+namespace tg::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string textOf(const QJsonValue& value) {
+    return value.toString().toStdString();
+}
+
+void checkArray(const Array& array, const QJsonValue& expected) {
+    SCOPED_TRACE(array.place());
+    Shape shape;
+    for (const QJsonValue length : expected[u"shape"].toArray())
+        shape.push_back(length.toInteger());
+    EXPECT_EQ(array.typeName(), textOf(expected[u"dtype"]));
+    ASSERT_EQ(array.shape, shape);
+    if (expected[u"error"].isString()) {
+        const Error error = errorOf([&] { readWhole(array); });
+        EXPECT_NE(error.kind(), ErrorKind::Internal) << error.message();
+        EXPECT_THAT(error.message(), HasSubstr(textOf(expected[u"error"])));
+    } else if (expected[u"sha256"].isString()) {
+        const Block values = readWhole(array);
+        ASSERT_EQ(sha256Of(values), textOf(expected[u"sha256"]));
+        const int slices = values.count() > 100'000 ? 4 : 12;
+        EXPECT_EQ(misreadOf(array, values, slices, std::hash<std::string>()(array.name) + values.count()),
+                  "");
+    } else {
+        EXPECT_EQ(array.problem(), nullptr);
+    }
+}
+
+/// Small pages, so that paging is tested too.
+void collectTree(const Source& source, const std::string& group, Job& job, std::set<std::string>& names) {
+    constexpr int64_t pageSize = 3;
+    for (int64_t first = 0, total = 1; first < total; first += pageSize) {
+        const Page page = source.children(group, first, pageSize, job);
+        total = page.total;
+        EXPECT_EQ(std::ssize(page.entries), std::min(pageSize, total - first)) << group;
+        for (const Entry& entry : page.entries) {
+            if (entry.array)
+                EXPECT_TRUE(names.insert(entry.name).second) << entry.name << " is in the tree twice";
+            else
+                collectTree(source, entry.name, job, names);
+        }
+    }
+}
+
+class ReaderSuite : public testing::TestWithParam<std::string> {};
+
+TEST_P(ReaderSuite, ReadsWhatWasWritten) {
+    const std::string path = fixture(GetParam());
+    const auto expected =
+        QJsonDocument::fromJson(QByteArray::fromStdString(readFile(path + ".expected.json")));
+    ASSERT_TRUE(expected.isObject());
+    TestJob job;
+    if (expected[u"error"].isString()) {
+        EXPECT_THAT(errorOf([&] { openSource(path, job)->allArrays(job); }).message(),
+                    HasSubstr(textOf(expected[u"error"])));
+        return;
+    }
+    const SourcePtr source = openSource(path, job);
+    EXPECT_EQ(source->format(), textOf(expected[u"format"]));
+
+    std::vector<std::string> listed;
+    for (const ArrayPtr& array : source->allArrays(job))
+        listed.push_back(array->name);
+    std::vector<std::string> names;
+    for (const QJsonValue array : expected[u"arrays"].toArray())
+        names.push_back(textOf(array[u"name"]));
+    EXPECT_EQ(listed, names);
+
+    source->index(job);
+    std::set<std::string> tree;
+    collectTree(*source, "", job, tree);
+    for (const char16_t* key : {u"arrays", u"also"}) {
+        for (const QJsonValue array : expected[QStringView(key)].toArray()) {
+            const std::string name = textOf(array[u"name"]);
+            EXPECT_TRUE(tree.contains(name)) << name << " is not in the tree";
+            checkArray(*source->require(name, job), array);
+        }
+    }
+    EXPECT_EQ(source->find("no such array", job), nullptr);
+}
+
+std::string testName(const testing::TestParamInfo<std::string>& info) {
+    std::string name = info.param;
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    return fmt::format("{}_{}", name, info.index);
+}
+
+INSTANTIATE_TEST_SUITE_P(Fixtures, ReaderSuite, testing::ValuesIn(describedFixtures()), testName);
+
+} // namespace
+} // namespace tg::test
