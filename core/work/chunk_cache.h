@@ -37,6 +37,9 @@ private:
         int64_t bytes;
     };
 
+    bool hasRoomFor(int64_t bytes) const;
+    /// `lock` is held before and after, but not during the work.
+    void runReserved(int64_t bytes, std::unique_lock<std::mutex>& lock, const std::function<void()>& work);
     void evictDownTo(int64_t bytes);
 
     const int64_t m_capacity;

@@ -1,7 +1,10 @@
 #include "core/work/job.h"
 
 #include "core/array/error.h"
+#include "core/work/reservations.h"
 #include "core/work/runtime.h"
+
+#include <QScopedValueRollback>
 
 #include <algorithm>
 
@@ -25,7 +28,8 @@ double Job::progress() const {
 
 void Job::forEach(int64_t count, const std::function<void(int64_t)>& task, Workload workload) {
     WorkerPool& pool = workload == Workload::Decoding ? m_runtime.decoders() : m_runtime.waiters();
-    pool.run(count, m_priority == Priority::OnScreen, [&](int64_t number) {
+    pool.run(count, m_priority == Priority::OnScreen, [&, held = reservationsHeld](int64_t number) {
+        const QScopedValueRollback inherited(reservationsHeld, held);
         checkCancelled();
         task(number);
     });
