@@ -23,25 +23,33 @@ struct Sums {
     WideFloat squares = 0;
 };
 
+template <typename T, typename Vector>
+HWY_INLINE void accumulate(const T* values, Vector origins, Vector& plain, Vector& squares) {
+    const auto distances = hn::Sub(loadAsDoubles(values), origins);
+    plain = hn::Add(plain, distances);
+    squares = hn::MulAdd(distances, distances, squares);
+}
+
+template <typename Vector> HWY_INLINE double sumOf(Vector a, Vector b, Vector c, Vector d) {
+    return hn::GetLane(hn::SumOfLanes(hn::ScalableTag<double>(), hn::Add(hn::Add(a, b), hn::Add(c, d))));
+}
+
 template <typename T> Sums sumsAround(const T* values, size_t count, double origin) {
     const hn::ScalableTag<double> doubles;
     const size_t lanes = hn::Lanes(doubles);
     const auto origins = hn::Set(doubles, origin);
-    auto plainA = hn::Zero(doubles);
-    auto plainB = plainA;
-    auto squaresA = plainA;
-    auto squaresB = plainA;
+    // Four sums of each kind, so that an addition need not wait for the one before.
+    auto plainA = hn::Zero(doubles), plainB = plainA, plainC = plainA, plainD = plainA;
+    auto squaresA = plainA, squaresB = plainA, squaresC = plainA, squaresD = plainA;
     size_t i = 0;
-    for (; i + 2 * lanes <= count; i += 2 * lanes) {
-        const auto a = hn::Sub(loadAsDoubles(values + i), origins);
-        const auto b = hn::Sub(loadAsDoubles(values + i + lanes), origins);
-        plainA = hn::Add(plainA, a);
-        plainB = hn::Add(plainB, b);
-        squaresA = hn::MulAdd(a, a, squaresA);
-        squaresB = hn::MulAdd(b, b, squaresB);
+    for (; i + 4 * lanes <= count; i += 4 * lanes) {
+        accumulate(values + i, origins, plainA, squaresA);
+        accumulate(values + i + lanes, origins, plainB, squaresB);
+        accumulate(values + i + 2 * lanes, origins, plainC, squaresC);
+        accumulate(values + i + 3 * lanes, origins, plainD, squaresD);
     }
-    double plain = hn::GetLane(hn::SumOfLanes(doubles, hn::Add(plainA, plainB)));
-    double squares = hn::GetLane(hn::SumOfLanes(doubles, hn::Add(squaresA, squaresB)));
+    double plain = sumOf(plainA, plainB, plainC, plainD);
+    double squares = sumOf(squaresA, squaresB, squaresC, squaresD);
     for (; i < count; ++i) {
         const double distance = static_cast<double>(values[i]) - origin;
         plain += distance;
@@ -50,38 +58,59 @@ template <typename T> Sums sumsAround(const T* values, size_t count, double orig
     return {plain, squares};
 }
 
-/// Sets the counts, minimum and maximum of finite values.
-template <typename T> Statistics extremesOf(const T* values, size_t count) {
+/// Sets the counts, minimum and maximum. `first` is one of the finite values. Unless `AllFinite`, the
+/// values are also copied to `cleaned`, with `first` in place of each NaN and Inf.
+template <bool AllFinite, typename T>
+Statistics survey(const T* values, size_t count, T first, [[maybe_unused]] T* cleaned = nullptr) {
     const hn::ScalableTag<T> tag;
     const size_t lanes = hn::Lanes(tag);
-    auto lows = hn::Set(tag, values[0]);
-    auto highs = lows;
+    const auto firsts = hn::Set(tag, first);
+    auto lows = firsts;
+    auto highs = firsts;
     size_t zeros = 0;
+    size_t nan = 0;
+    size_t finite = AllFinite ? count : 0;
     size_t i = 0;
+    HWY_UNROLL(4)
     for (; i + lanes <= count; i += lanes) {
-        const auto vector = hn::LoadU(tag, values + i);
+        auto vector = hn::LoadU(tag, values + i);
+        zeros += hn::CountTrue(tag, hn::Eq(vector, hn::Zero(tag)));
+        if constexpr (!AllFinite) {
+            const auto isFinite = hn::Lt(hn::Abs(vector), hn::Set(tag, INFINITY));
+            nan += hn::CountTrue(tag, hn::IsNaN(vector));
+            finite += hn::CountTrue(tag, isFinite);
+            vector = hn::IfThenElse(isFinite, vector, firsts);
+            hn::StoreU(vector, tag, cleaned + i);
+        }
         lows = hn::Min(lows, vector);
         highs = hn::Max(highs, vector);
-        zeros += hn::CountTrue(tag, hn::Eq(vector, hn::Zero(tag)));
     }
     std::array<T, 3 * hn::MaxLanes(tag)> candidates;
     hn::StoreU(lows, tag, candidates.data());
     hn::StoreU(highs, tag, candidates.data() + lanes);
-    T* const end = std::copy(values + i, values + count, candidates.data() + 2 * lanes);
-    zeros += std::count(values + i, values + count, T{0});
-    T low = values[0];
-    T high = values[0];
+    T* end = candidates.data() + 2 * lanes;
+    for (; i < count; ++i, ++end) {
+        *end = values[i];
+        zeros += *end == 0 ? 1 : 0;
+        if constexpr (!AllFinite) {
+            nan += std::isnan(*end) ? 1 : 0;
+            finite += std::isfinite(*end) ? 1 : 0;
+            cleaned[i] = *end = std::isfinite(*end) ? *end : first;
+        }
+    }
+    T low = first;
+    T high = first;
     for (const T* candidate = candidates.data(); candidate != end; ++candidate) {
         low = std::min(low, *candidate);
         high = std::max(high, *candidate);
     }
-
-    Statistics result;
-    result.count = result.finite = static_cast<int64_t>(count);
-    result.zeros = static_cast<int64_t>(zeros);
-    result.min = low;
-    result.max = high;
-    return result;
+    return {.count = static_cast<int64_t>(count),
+            .nan = static_cast<int64_t>(nan),
+            .inf = static_cast<int64_t>(count - nan - finite),
+            .zeros = static_cast<int64_t>(zeros),
+            .finite = static_cast<int64_t>(finite),
+            .min = static_cast<WideFloat>(low),
+            .max = static_cast<WideFloat>(high)};
 }
 
 void setMoments(Statistics& result, WideFloat origin, const Sums& sums) {
@@ -91,7 +120,7 @@ void setMoments(Statistics& result, WideFloat origin, const Sums& sums) {
 }
 
 template <typename T> Statistics integerRun(const T* values, size_t count) {
-    Statistics result = extremesOf(values, count);
+    Statistics result = survey<true>(values, count, values[0]);
     if constexpr (sizeof(T) == 8) {
         // Subtract before converting: a double cannot tell neighbours beyond 2^53 apart.
         // Every value lies within an int64 of the middle of the type's range.
@@ -108,50 +137,23 @@ template <typename T> Statistics integerRun(const T* values, size_t count) {
     return result;
 }
 
-/// Puts `filler`, which is finite, in place of each NaN and Inf, and counts them.
-template <typename T> Statistics replaceNonFinite(const T* values, size_t count, T filler, T* out) {
-    const hn::ScalableTag<T> tag;
-    size_t nan = 0;
-    size_t finite = 0;
-    size_t i = 0;
-    for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
-        const auto vector = hn::LoadU(tag, values + i);
-        const auto isFinite = hn::IsFinite(vector);
-        nan += hn::CountTrue(tag, hn::IsNaN(vector));
-        finite += hn::CountTrue(tag, isFinite);
-        hn::StoreU(hn::IfThenElse(isFinite, vector, hn::Set(tag, filler)), tag, out + i);
-    }
-    for (; i < count; ++i) {
-        nan += std::isnan(values[i]) ? 1 : 0;
-        finite += std::isfinite(values[i]) ? 1 : 0;
-        out[i] = std::isfinite(values[i]) ? values[i] : filler;
-    }
-    return {.count = static_cast<int64_t>(count),
-            .nan = static_cast<int64_t>(nan),
-            .inf = static_cast<int64_t>(count - nan - finite),
-            .finite = static_cast<int64_t>(finite)};
-}
-
-template <typename T> Statistics floatRun(const T* values, size_t count) {
-    // Assume that all are finite: if one is not, the sum says so.
+template <typename T> Statistics floatRun(const T* values, size_t count, bool expectFinite) {
+    // If one value is not finite after all, the sum says so.
     T origin = values[0];
-    Sums sums = sumsAround(values, count, origin);
-    Statistics result{.count = static_cast<int64_t>(count), .finite = static_cast<int64_t>(count)};
-    std::array<T, runLength> cleaned;
-    if (!std::isfinite(sums.squares)) {
+    Sums sums = expectFinite ? sumsAround(values, count, origin) : Sums{};
+    Statistics result;
+    HWY_ALIGN std::array<T, runLength> cleaned;
+    if (expectFinite && std::isfinite(sums.squares)) {
+        result = survey<true>(values, count, origin);
+    } else {
         const T* first = std::find_if(values, values + count, [](T value) { return std::isfinite(value); });
         origin = first != values + count ? *first : 0;
-        result = replaceNonFinite(values, count, origin, cleaned.data());
+        result = survey<false>(values, count, origin, cleaned.data());
         if (result.finite == 0)
             return result;
         values = cleaned.data();
         sums = sumsAround(values, count, origin);
     }
-    const Statistics extremes = extremesOf(values, count);
-    result.min = extremes.min;
-    result.max = extremes.max;
-    result.zeros = extremes.zeros - (origin == 0 ? result.count - result.finite : 0);
-
     if (const WideFloat spread = result.max - result.min;
         spread > 1e150L || (spread > 0 && spread < 1e-140L)) {
         sums = {}; // The squares left a double's range.
@@ -164,28 +166,32 @@ template <typename T> Statistics floatRun(const T* values, size_t count) {
     return result;
 }
 
-template <typename T> Statistics anyRun(DType dtype, const T* values, size_t count) {
+template <typename T> Statistics anyRun(DType dtype, const T* values, size_t count, bool expectFinite) {
     if constexpr (std::is_integral_v<T>) {
         return integerRun(values, count);
     } else if constexpr (std::is_floating_point_v<T>) {
-        return floatRun(values, count);
+        return floatRun(values, count, expectFinite);
     } else if constexpr (isSmallFloat<T>) {
         std::array<float, runLength> floats;
         toFloats(dtype, reinterpret_cast<const uint8_t*>(values), {floats.data(), count});
-        return floatRun(floats.data(), count);
+        return floatRun(floats.data(), count, expectFinite);
     } else {
         std::array<double, runLength> magnitudes;
         toDoubles(dtype, reinterpret_cast<const uint8_t*>(values), {magnitudes.data(), count});
-        return floatRun(magnitudes.data(), count);
+        return floatRun(magnitudes.data(), count, expectFinite);
     }
 }
 
 void statisticsKernel(const Block& block, Statistics* total) {
     visitNumeric(block.dtype, [&]<typename T>(T) {
         const std::span<const T> values = block.values<T>();
-        for (size_t done = 0; done < values.size(); done += runLength)
-            total->merge(
-                anyRun(block.dtype, values.data() + done, std::min(runLength, values.size() - done)));
+        bool expectFinite = true;
+        for (size_t done = 0; done < values.size(); done += runLength) {
+            const Statistics run = anyRun(block.dtype, values.data() + done,
+                                          std::min(runLength, values.size() - done), expectFinite);
+            expectFinite = run.finite == run.count;
+            total->merge(run);
+        }
     });
 }
 

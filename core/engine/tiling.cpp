@@ -51,6 +51,10 @@ std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder or
     const auto* strided = std::get_if<Strided>(&array.layout);
     const auto* chunked = std::get_if<Chunked>(&array.layout);
     int64_t bytes = strided && !strided->source->hints().segmented ? plainTile : chunkyTile;
+    // Going backwards through a compressed stream, each tile has to start from a checkpoint.
+    if (strided && strided->source->hints().sequential &&
+        std::ranges::any_of(box, [](const Range& range) { return range.step < 0; }))
+        bytes = chunkyTile;
     if (order == TileOrder::RowMajor && !std::ranges::is_sorted(axes)) {
         // Against the grain each tile passes over all the storage, so have as few as may be.
         std::ranges::sort(axes);

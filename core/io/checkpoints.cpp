@@ -76,8 +76,14 @@ void Checkpoints::thin() {
 }
 
 void Checkpoints::keepWithinAllowance() {
-    while (all().cursors > allowance)
-        (*std::ranges::max_element(all().tables, {}, &Checkpoints::count))->thin();
+    while (all().cursors > allowance) {
+        // All of the fullest at once, or an archive would search its tables for each of its members.
+        const size_t most = (*std::ranges::max_element(all().tables, {}, &Checkpoints::count))->count();
+        for (Checkpoints* table : all().tables) {
+            if (table->count() == most)
+                table->thin();
+        }
+    }
 }
 
 } // namespace tg
