@@ -2,6 +2,7 @@
 
 #include "core/array/text.h"
 #include "core/engine/slicer.h"
+#include "core/io/byte_source.h"
 
 #include <algorithm>
 
@@ -96,7 +97,13 @@ private:
 } // namespace
 
 std::string abbreviatedText(const Array& array, const Slice& slice, Job& job) {
-    return Printer(array, slice, job).text();
+    std::string text = Printer(array, slice, job).text();
+    // Damage spreads through a compressed stream, so inflate the rest, unless a glance would become a wait.
+    const auto* strided = std::get_if<Strided>(&array.layout);
+    if (strided && strided->source->hints().sequential &&
+        (shapeOf(slice.box) == array.shape || array.byteSize() <= 256 * MiB))
+        verifyAfterReading(array, slice.box, job);
+    return text;
 }
 
 } // namespace tg

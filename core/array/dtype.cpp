@@ -60,7 +60,7 @@ Float16::operator float() const {
     const int fraction = bits & 0x3ff;
     float magnitude = 0;
     if (exponent == 0x1f)
-        magnitude = fraction != 0 ? NAN : INFINITY;
+        magnitude = std::bit_cast<float>(0x7f800000 | fraction << 13); // Inf, or NaN with its payload.
     else if (exponent == 0)
         magnitude = std::ldexp(static_cast<float>(fraction), -24);
     else

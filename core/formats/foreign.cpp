@@ -1,5 +1,6 @@
 #include "core/formats/foreign.h"
 
+#include <QStringDecoder>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -43,7 +44,11 @@ std::string describeForeignFile(std::string_view head) {
             return fmt::format("unsupported format: it is {}", signature.description);
     }
     const std::span bytes(reinterpret_cast<const unsigned char*>(head.data()), head.size());
-    if (std::ranges::all_of(bytes, [](unsigned char c) { return c >= ' ' || (c >= '\t' && c <= '\r'); }))
+    // A decoder, unlike isUtf8, allows the head to end in the middle of a character.
+    QStringDecoder decoder(QStringDecoder::Utf8);
+    const QString text = decoder(QByteArrayView(head));
+    if (!text.isEmpty() && !decoder.hasError() &&
+        std::ranges::all_of(bytes, [](unsigned char c) { return c >= ' ' || (c >= '\t' && c <= '\r'); }))
         return "unknown format: it is text, not a tensor file";
     return fmt::format("unknown format: no supported format begins with the bytes {:02x}",
                        fmt::join(bytes.first(std::min<size_t>(8, bytes.size())), " "));

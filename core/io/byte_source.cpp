@@ -48,6 +48,9 @@ public:
     int64_t size(Job&) const override { return m_length; }
     int64_t sizeBound() const override { return m_length; }
     ReadHints hints() const override { return m_whole->hints(); }
+    int64_t segmentEnd(int64_t offset) const override {
+        return m_whole->segmentEnd(m_offset + offset) - m_offset;
+    }
 
     int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
         const int64_t length = available(m_length, offset, std::ssize(out));
@@ -113,10 +116,13 @@ std::string ByteSource::peek(int64_t offset, int64_t length, Job& job) const {
 void ByteSource::require(int64_t offset, int64_t length, std::string_view what) const {
     if (offset < 0 || length < 0)
         fail(ErrorKind::Damaged, "{} has a negative offset or length", what);
-    if (length > sizeBound() - offset)
-        fail(ErrorKind::Truncated,
-             "the file is truncated: {} needs {} bytes at offset {}, but only {} remain", what, length,
-             offset, available(sizeBound(), offset, length));
+    if (length <= sizeBound() - offset)
+        return;
+    // A compressed stream's bound is far above its size, so quoting it would mislead.
+    fail(ErrorKind::Truncated, "the file is truncated: {} needs {} bytes at offset {}, {}", what, length,
+         offset,
+         hints().sequential ? "more than the compressed data holds"
+                            : fmt::format("but only {} remain", available(sizeBound(), offset, length)));
 }
 
 ByteSourcePtr memorySource(Bytes bytes) {

@@ -11,6 +11,8 @@ namespace tg {
 
 OutputFile::OutputFile(const std::string& path)
     : m_path(path), m_file(std::make_unique<QSaveFile>(QString::fromStdString(path))) {
+    if (!isUtf8(path)) // Qt would write under another name.
+        fail(ErrorKind::Usage, "cannot write {}: the path is not valid UTF-8", inQuotes(path));
     if (isOpenAsSource(path))
         fail(ErrorKind::Usage, "refusing to overwrite {}, which is open as a source", inQuotes(path));
     if (const QFileInfo old(m_file->fileName()); old.exists() && !old.isFile())

@@ -28,6 +28,7 @@ constexpr auto wrappers = std::to_array<Wrapper>({
     {"xz", "\xfd\x37zXZ", archive_read_support_filter_xz},
     {"bzip2", "BZh", archive_read_support_filter_bzip2},
     {"zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
+    {"zstd", "\x50\x2a\x4d\x18", archive_read_support_filter_zstd}, // pzstd begins with a skippable frame.
 });
 
 struct PackedInput {
@@ -68,6 +69,9 @@ ByteSourcePtr unpack(const ByteSourcePtr& packed, const Wrapper& wrapper, Job& j
             archive_read_support_format_raw(reader.get()) == ARCHIVE_OK &&
             archive_read_open(reader.get(), &input, nullptr, readPacked, nullptr) == ARCHIVE_OK &&
             archive_read_next_header(reader.get(), &entry) == ARCHIVE_OK);
+    // libarchive hands over as it is whatever its filter does not recognise.
+    if (archive_filter_code(reader.get(), 0) == ARCHIVE_FILTER_NONE)
+        fail(ErrorKind::Damaged, "the {} header at offset 0 is damaged or truncated", wrapper.codec);
 
     QTemporaryFile spool;
     const auto requireSpool = [&](bool succeeded) {

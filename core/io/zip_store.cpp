@@ -1,3 +1,4 @@
+#include "core/array/text.h"
 #include "core/io/inflate_source.h"
 #include "core/io/store.h"
 #include "core/work/job.h"
@@ -31,7 +32,9 @@ public:
             fail(ErrorKind::Damaged, "the zip archive is damaged: {}", reason);
         }
         for (zip_int64_t i = 0; i < zip_get_num_entries(m_archive.get(), 0); ++i) {
-            const char* name = zip_get_name(m_archive.get(), i, 0);
+            // Left to guess, libzip would turn control characters into CP437's pictures.
+            const char* raw = zip_get_name(m_archive.get(), i, ZIP_FL_ENC_RAW);
+            const char* name = raw && isUtf8(raw) ? raw : zip_get_name(m_archive.get(), i, 0);
             // Of two members with one name the later counts, as in Python.
             if (name && !std::string_view(name).ends_with('/') && m_members.insert_or_assign(name, i).second)
                 m_keys.emplace_back(name);

@@ -1,5 +1,6 @@
 #include "core/engine/tiles.h"
 #include "core/formats/csv/csv.h"
+#include "core/work/runtime.h"
 
 #include <numeric>
 
@@ -11,17 +12,29 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const Shape shape = item.slice.shape();
     const int64_t columns = shape.size() < 2 ? 1 : shape.back();
     const Shape strides = rowMajorStrides(shapeOf(item.slice.box));
-    const auto encode = [&](const Tile& tile) {
-        int64_t position =
+    // Text is several times the size of its values, so what does not fit the budget waits for its turn.
+    const int64_t mostText = job.runtime().tileBudget() / 4;
+    Turnstile writers;
+    forEachTile(*item.array, item.slice.box, TileOrder::RowMajor, job, [&](const Tile& tile) {
+        const int64_t first =
             std::inner_product(tile.origin.begin(), tile.origin.end(), strides.begin(), int64_t{0});
-        std::string text;
-        for (int64_t i = 0, count = tile.block.count(); i < count; ++i) {
-            text += valueCell(tile.block, i, ',');
-            text += ++position % columns == 0 ? '\n' : ',';
-        }
-        return Bytes::from(std::move(text));
-    };
-    streamInOrder(*item.array, item.slice.box, job, encode, [&](std::string_view text) { out.write(text); });
+        const int64_t count = tile.block.count();
+        int64_t done = 0;
+        const auto nextText = [&] {
+            job.checkCancelled();
+            std::string text;
+            while (done < count && std::ssize(text) < mostText) {
+                text += valueCell(tile.block, done++, ',');
+                text += (first + done) % columns == 0 ? '\n' : ',';
+            }
+            return text;
+        };
+        std::string text = nextText();
+        writers.pass(tile.number, job, [&] {
+            for (; !text.empty(); text = nextText())
+                out.write(text);
+        });
+    });
 }
 
 } // namespace

@@ -15,6 +15,12 @@ const IdxType* typeOf(std::string_view head) {
     return type != idxTypes.end() ? type : nullptr;
 }
 
+bool recognises(const Input& input, Job&) {
+    const IdxType* type = typeOf(input.head);
+    // With no lengths to check against the file, four bytes such as 00 00 08 00 prove too little.
+    return type && (input.head[3] != 0 || std::ssize(input.head) <= 4 + dtypeSize(type->dtype));
+}
+
 SourcePtr open(const Input& input, Job& job) {
     const int64_t rank = static_cast<uint8_t>(input.head[3]);
     input.file.bytes->require(4, 4 * rank, "the IDX header");
@@ -34,6 +40,6 @@ SourcePtr open(const Input& input, Job& job) {
 
 } // namespace
 
-const Format idxFormat{[](const Input& input, Job&) { return typeOf(input.head) != nullptr; }, open};
+const Format idxFormat{recognises, open};
 
 } // namespace tg

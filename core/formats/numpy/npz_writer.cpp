@@ -1,9 +1,11 @@
 #include "core/array/text.h"
 #include "core/formats/numpy/npy.h"
 
+#include <QScopeGuard>
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
 #include <filesystem>
 
 namespace tg {
@@ -14,7 +16,7 @@ class ZipStream {
 public:
     explicit ZipStream(OutputFile& out) : m_out(out) {
         require(archive_write_set_format_zip(m_zip.get()));
-        require(archive_write_set_options(m_zip.get(), "zip:compression=store,zip:hdrcharset=UTF-8"));
+        require(archive_write_set_options(m_zip.get(), "zip:compression=store"));
         require(archive_write_set_bytes_per_block(m_zip.get(), 0));
         require(archive_write_open(m_zip.get(), this, nullptr, emit, nullptr));
     }
@@ -24,6 +26,11 @@ public:
     ZipStream& operator=(const ZipStream&) = delete;
 
     void beginMember(const std::string& name, int64_t size) {
+        // libarchive takes a name to be in the locale's encoding, and marks it as UTF-8 only if that is.
+        static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+        if (!utf8)
+            fail(ErrorKind::Io, "cannot write the zip archive: the system lacks the locale C.UTF-8");
+        const auto restoreLocale = qScopeGuard([users = uselocale(utf8)] { uselocale(users); });
         const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
                                                                                   archive_entry_free);
         archive_entry_set_pathname(entry.get(), name.c_str());
