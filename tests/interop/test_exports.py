@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from sources import HPT, NPY
 from support import (
+    FIXTURES,
     HPT_DTYPES,
     IDX_DTYPES,
     REAL_DTYPES,
@@ -123,3 +124,9 @@ def test_refuses_a_lossy_export(rng, tmp_path):
     out.write_bytes(b"old")
     assert cli("export", source, "-o", out, status=2).stderr.strip()
     assert out.read_bytes() == b"old"
+
+
+def test_numpy_reads_member_names_written_in_the_c_locale(tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    out = export(FIXTURES / "npy" / "rank1.npy", tmp_path / "out.npz", "--as", "größe 重み")
+    assert np.load(out).files == ["größe 重み"]
