@@ -61,6 +61,8 @@ struct Chunked {
     std::function<Chunk(const Index&, Job&)> chunkAt;
     /// Its chunks wait on a network, so they are kept off the decoding pool.
     bool remote = false;
+    /// If set, it hears of a box before that is streamed, and may fetch its chunks side by side.
+    std::function<void(const Box&, Job&)> prefetch;
     uint64_t cacheOwner = newCacheOwner();
 };
 

@@ -16,6 +16,12 @@ void requireInside(const Box& box, const Shape& shape) {
         fail(ErrorKind::Usage, "the selection lies outside the shape {}", formatShape(shape));
 }
 
+Bytes copyOf(const Bytes& bytes) {
+    Bytes copy = Bytes::allocate(bytes.size());
+    std::copy_n(bytes.data(), bytes.size(), copy.writable().data());
+    return copy;
+}
+
 } // namespace
 
 Block readUnverified(const Array& array, const Box& box, Job& job) {
@@ -35,7 +41,7 @@ void verifyAfterReading(const Array& array, const Box& box, Job& job, Checksums 
     const auto* strided = std::get_if<Strided>(&array.layout);
     if (!strided)
         return;
-    const bool isQuick = array.byteSize() <= 8 * MiB;
+    const bool isQuick = array.byteSize() <= 8 * MiB || strided->source->hints().revocable;
     if (isQuick || (checksums == Checksums::Verify &&
                     (shapeOf(box) == array.shape || strided->source->hints().sequential)))
         within(array.place(), [&] { strided->source->verify(job); });
@@ -43,6 +49,10 @@ void verifyAfterReading(const Array& array, const Box& box, Job& job, Checksums 
 
 Block readBox(const Array& array, const Box& box, Job& job) {
     Block block = within(array.place(), [&] { return readUnverified(array, box, job); });
+    // The caller keeps the block for longer than the check below holds.
+    if (const auto* strided = std::get_if<Strided>(&array.layout);
+        strided && strided->source->hints().revocable)
+        block.data = copyOf(block.data);
     verifyAfterReading(array, box, job, Checksums::OnlyIfQuick);
     return block;
 }

@@ -39,6 +39,8 @@ void streamTiles(const Array& array, const Box& box, TileOrder order, Job& job,
     const std::vector<AxisCuts> grid = planTiles(array, box, order, job.runtime().tileBudget());
     const auto* chunked = std::get_if<Chunked>(&array.layout);
     const std::string place = array.place();
+    if (chunked && chunked->prefetch)
+        within(place, [&] { chunked->prefetch(box, job); });
     // Two threads in one compressed stream would both inflate what lies before their tiles.
     const bool readsTakeTurns = isSequential(array);
     Turnstile readers;

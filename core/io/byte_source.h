@@ -20,6 +20,8 @@ struct ReadHints {
     bool segmented = false;
     /// `fetch` borrows memory that stays put, so it costs nothing.
     bool inMemory = false;
+    /// Another process may reuse that memory, so bytes count only if `verify` passes after their use.
+    bool revocable = false;
 };
 
 /// Bytes that can be read at any offset, by several threads at once.

@@ -22,6 +22,8 @@ void Job::expect(int64_t total) {
 }
 
 double Job::progress() const {
+    if (const int64_t arrived = m_arrivedBytes, expected = m_expectedBytes; m_done == 0 && arrived < expected)
+        return static_cast<double>(arrived) / static_cast<double>(expected);
     const int64_t total = m_total;
     return total > 0 ? std::min(1.0, static_cast<double>(m_done) / static_cast<double>(total)) : -1;
 }

@@ -37,6 +37,9 @@ public:
     /// over many arrays can speak for the steps that it is made of.
     void expect(int64_t total);
     void advance(int64_t amount) { m_done += amount; }
+    /// Counts a download that the work waits for. Until the first `advance`, that is the progress.
+    void expectBytes(int64_t more) { m_expectedBytes += more; }
+    void advanceBytes(int64_t amount) { m_arrivedBytes += amount; }
     /// From 0 to 1, or negative while the total is unknown.
     double progress() const;
 
@@ -55,6 +58,8 @@ private:
     std::atomic<bool> m_cancelled{false};
     std::atomic<int64_t> m_total{0};
     std::atomic<int64_t> m_done{0};
+    std::atomic<int64_t> m_expectedBytes{0};
+    std::atomic<int64_t> m_arrivedBytes{0};
 };
 
 /// Lets the tasks of one forEach through a section one at a time, in the order of their numbers.
