@@ -15,6 +15,15 @@ inline constexpr std::string_view npyMagic = "\x93NUMPY";
 /// NumPy's letter and size, as in "f4". Empty for strings, and for types that NumPy lacks.
 std::string numpyTypeCode(DType dtype);
 
+struct NumpyItemType {
+    DType dtype;
+    int64_t size;
+    Encoding encoding;
+};
+
+/// Reads NumPy's `dtype.str`, as in "<f4" or "<U5".
+std::variant<NumpyItemType, Unreadable> parseNumpyType(const std::string& descr);
+
 /// One item as the bytes of an .npy file.
 class NpyEncoder {
 public:
@@ -24,6 +33,11 @@ public:
     int64_t size() const;
     void stream(const std::function<void(std::string_view)>& write, Job& job) const;
 
+    // For a target that keeps NumPy's items under a header of its own.
+    const std::string& descr() const { return m_descr; }
+    int64_t valueBytes() const;
+    void streamValues(const std::function<void(std::string_view)>& write, Job& job) const;
+
 private:
     void measureStrings(Job& job);
     Bytes encode(const Block& block) const;
@@ -32,6 +46,7 @@ private:
     DType m_dtype;
     int64_t m_itemSize;
     bool m_isText = true;
+    std::string m_descr;
     std::string m_header;
 };
 

@@ -12,41 +12,14 @@ namespace {
 
 using Kind = PythonLiteral::Kind;
 
-struct ItemType {
-    DType dtype;
-    int64_t size;
-    Encoding encoding;
-};
-
 Unreadable unsupported(std::string typeName, std::string reason) {
     return {Error(ErrorKind::Unsupported, std::move(reason)), std::move(typeName)};
 }
 
-std::variant<ItemType, Unreadable> parseDescr(const PythonLiteral& descr) {
+std::variant<NumpyItemType, Unreadable> parseDescr(const PythonLiteral& descr) {
     if (descr.kind == Kind::Sequence)
         return unsupported("record", "arrays of records are not supported");
-    std::string_view code = descr.text;
-    const bool isBigEndian = code.starts_with('>');
-    if (code.find_first_of("<>|=") == 0)
-        code.remove_prefix(1);
-    if (code.starts_with('O'))
-        return unsupported("object", "it holds pickled Python objects, which are never loaded");
-    for (int i = 0; i < static_cast<int>(DType::String) && !code.empty(); ++i) {
-        if (const auto dtype = static_cast<DType>(i); numpyTypeCode(dtype) == code)
-            return ItemType{dtype, dtypeSize(dtype),
-                            isBigEndian ? Encoding::BigEndian : Encoding::LittleEndian};
-    }
-    uint32_t length = 0;
-    if (code.find_first_of("US") == 0 && code.size() > 1) {
-        const auto [end, error] = std::from_chars(code.data() + 1, code.data() + code.size(), length);
-        if (error == std::errc() && end == code.data() + code.size()) {
-            if (code[0] == 'S')
-                return ItemType{DType::String, length, Encoding::PaddedBytes};
-            return ItemType{DType::String, 4 * int64_t{length},
-                            isBigEndian ? Encoding::Utf32BigEndian : Encoding::Utf32LittleEndian};
-        }
-    }
-    return unsupported(descr.text, fmt::format("the NumPy dtype {} is not supported", inQuotes(descr.text)));
+    return parseNumpyType(descr.text);
 }
 
 const PythonLiteral& field(const PythonLiteral& header, std::string_view key) {
@@ -94,7 +67,7 @@ SourcePtr open(const Input& input, Job& job) {
                     {"data offset", std::to_string(dataOffset)}};
 
     const auto type = parseDescr(field(header, "descr"));
-    const auto* item = std::get_if<ItemType>(&type);
+    const auto* item = std::get_if<NumpyItemType>(&type);
     validateShape(array.shape, item ? item->size : 1);
     if (item) {
         const auto stridesOf = order.text == "True" ? columnMajorStrides : rowMajorStrides;
@@ -108,6 +81,31 @@ SourcePtr open(const Input& input, Job& job) {
 }
 
 } // namespace
+
+std::variant<NumpyItemType, Unreadable> parseNumpyType(const std::string& descr) {
+    std::string_view code = descr;
+    const bool isBigEndian = code.starts_with('>');
+    if (code.find_first_of("<>|=") == 0)
+        code.remove_prefix(1);
+    if (code.starts_with('O'))
+        return unsupported("object", "it holds pickled Python objects, which are never loaded");
+    for (int i = 0; i < static_cast<int>(DType::String) && !code.empty(); ++i) {
+        if (const auto dtype = static_cast<DType>(i); numpyTypeCode(dtype) == code)
+            return NumpyItemType{dtype, dtypeSize(dtype),
+                                 isBigEndian ? Encoding::BigEndian : Encoding::LittleEndian};
+    }
+    uint32_t length = 0;
+    if (code.find_first_of("US") == 0 && code.size() > 1) {
+        const auto [end, error] = std::from_chars(code.data() + 1, code.data() + code.size(), length);
+        if (error == std::errc() && end == code.data() + code.size()) {
+            if (code[0] == 'S')
+                return NumpyItemType{DType::String, length, Encoding::PaddedBytes};
+            return NumpyItemType{DType::String, 4 * int64_t{length},
+                                 isBigEndian ? Encoding::Utf32BigEndian : Encoding::Utf32LittleEndian};
+        }
+    }
+    return unsupported(descr, fmt::format("the NumPy dtype {} is not supported", inQuotes(descr)));
+}
 
 std::string numpyTypeCode(DType dtype) {
     if (dtype == DType::String || dtype == DType::BFloat16)

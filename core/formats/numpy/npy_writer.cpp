@@ -30,17 +30,16 @@ std::u32string codePoints(std::string_view utf8) {
 
 NpyEncoder::NpyEncoder(const ExportItem& item, Job& job)
     : m_item(item), m_dtype(item.array->dtype), m_itemSize(0) {
-    std::string descr;
     if (m_dtype == DType::String) {
         measureStrings(job);
-        descr = m_isText ? fmt::format("<U{}", m_itemSize / 4) : fmt::format("|S{}", m_itemSize);
+        m_descr = m_isText ? fmt::format("<U{}", m_itemSize / 4) : fmt::format("|S{}", m_itemSize);
     } else {
         if (numpyTypeCode(m_dtype).empty())
             m_dtype = DType::Float32;
         m_itemSize = dtypeSize(m_dtype);
-        descr = (m_itemSize == 1 ? "|" : "<") + numpyTypeCode(m_dtype);
+        m_descr = (m_itemSize == 1 ? "|" : "<") + numpyTypeCode(m_dtype);
     }
-    m_header = headerFor(descr, item.slice.shape());
+    m_header = headerFor(m_descr, item.slice.shape());
 }
 
 void NpyEncoder::measureStrings(Job& job) {
@@ -66,7 +65,11 @@ void NpyEncoder::measureStrings(Job& job) {
 }
 
 int64_t NpyEncoder::size() const {
-    return checkedAdd(std::ssize(m_header), checkedMultiply(elementCount(m_item.slice.shape()), m_itemSize));
+    return checkedAdd(std::ssize(m_header), valueBytes());
+}
+
+int64_t NpyEncoder::valueBytes() const {
+    return checkedMultiply(elementCount(m_item.slice.shape()), m_itemSize);
 }
 
 Bytes NpyEncoder::encode(const Block& block) const {
@@ -87,6 +90,10 @@ Bytes NpyEncoder::encode(const Block& block) const {
 
 void NpyEncoder::stream(const std::function<void(std::string_view)>& write, Job& job) const {
     write(m_header);
+    streamValues(write, job);
+}
+
+void NpyEncoder::streamValues(const std::function<void(std::string_view)>& write, Job& job) const {
     streamInOrder(
         *m_item.array, m_item.slice.box, job, [&](const Tile& tile) { return encode(tile.block); }, write);
 }
