@@ -6,6 +6,8 @@
 #include <CLI/CLI.hpp>
 #include <QCoreApplication>
 
+#include <clocale>
+
 namespace tg::cli {
 namespace {
 
@@ -127,6 +129,7 @@ ExitStatus run(std::span<char*> given) {
 
 int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
+    std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, in which CLI11 may not read "0.5".
     const auto status = tg::attempt([&] { return tg::cli::run({argv, static_cast<size_t>(argc)}); });
     if (!status)
         tg::cli::printDiagnostic(status.error().message());
