@@ -7,6 +7,14 @@
 namespace tg {
 namespace {
 
+Bytes copyOf(const Bytes& bytes) {
+    Bytes copy = Bytes::allocate(bytes.size());
+    std::copy_n(bytes.data(), bytes.size(), copy.writable().data());
+    return copy;
+}
+
+} // namespace
+
 void requireInside(const Box& box, const Shape& shape) {
     const auto fits = [](const Range& range, int64_t length) {
         const auto [low, high] = std::minmax({range.start, range.at(range.count - 1)});
@@ -15,14 +23,6 @@ void requireInside(const Box& box, const Shape& shape) {
     if (!std::ranges::equal(box, shape, fits))
         fail(ErrorKind::Usage, "the selection lies outside the shape {}", formatShape(shape));
 }
-
-Bytes copyOf(const Bytes& bytes) {
-    Bytes copy = Bytes::allocate(bytes.size());
-    std::copy_n(bytes.data(), bytes.size(), copy.writable().data());
-    return copy;
-}
-
-} // namespace
 
 Block readUnverified(const Array& array, const Box& box, Job& job) {
     if (const Error* problem = array.problem())

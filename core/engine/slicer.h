@@ -24,6 +24,9 @@ enum class Checksums {
 void verifyAfterReading(const Array& array, const Box& box, Job& job,
                         Checksums checksums = Checksums::Verify);
 
+/// Throws Usage unless every index of `box` exists.
+void requireInside(const Box& box, const Shape& shape);
+
 /// For a caller that verifies once, after many reads. Its errors do not name the array.
 Block readUnverified(const Array& array, const Box& box, Job& job);
 

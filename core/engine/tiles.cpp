@@ -67,6 +67,7 @@ void forEachTile(const Array& array, const Box& box, TileOrder order, Job& job,
                  const std::function<void(const Tile&)>& consume, Checksums checksums) {
     if (const Error* problem = array.problem())
         throw problem->within(array.place());
+    within(array.place(), [&] { requireInside(box, array.shape); });
     const int64_t count = elementCount(shapeOf(box));
     job.expect(count);
     const auto* strided = std::get_if<Strided>(&array.layout);
