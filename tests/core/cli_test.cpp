@@ -1,10 +1,13 @@
+#include "core/export/export.h"
 #include "tests/core/matchers.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"
 
 #include <QProcess>
+#include <sys/resource.h>
 
+#include <filesystem>
 #include <numeric>
 
 namespace tg::test {
@@ -111,6 +114,27 @@ TEST_F(Cli, FailsWithStatusTwoAndOneSentence) {
         EXPECT_EQ(result.out, "");
         EXPECT_THAT(result.err,
                     testing::AllOf(HasSubstr(words), testing::MatchesRegex("tensorglass-cli: [^\n]+\n")));
+    }
+}
+
+TEST_F(Cli, KeepsTheOldFileWhenTheDiskFillsUp) {
+    Random random(1);
+    const std::string source =
+        m_scratch.write("noise.npy", npyFile(randomBlock(DType::UInt8, {300, 300}, random)));
+    for (const Writer* writer : writers()) {
+        const std::string out = m_scratch.write(fmt::format("out/old{}", writer->extension), "precious");
+        // Just short of the end, where only the last flush fails.
+        const rlimit nearlyEnough{89'990, 89'990};
+        QProcess process;
+        process.setChildProcessModifier([&] { setrlimit(RLIMIT_FSIZE, &nearlyEnough); });
+        process.start(QString::fromStdString(program("tensorglass-cli")),
+                      {"export", QString::fromStdString(source), "-o", QString::fromStdString(out)});
+        process.waitForFinished(-1);
+        EXPECT_EQ(process.exitCode(), 2) << out;
+        EXPECT_THAT(process.readAllStandardError().toStdString(), HasSubstr("cannot write"));
+        EXPECT_EQ(readFile(out), "precious");
+        std::filesystem::remove(out);
+        EXPECT_TRUE(std::filesystem::is_empty(m_scratch.path("out"))) << out;
     }
 }
 

@@ -48,12 +48,15 @@ std::string npyWith(std::string_view descr, std::string_view shape, std::string_
 }
 
 TEST_F(BadInput, OfNoFormatIsDescribed) {
-    const Fields cases{
-        {"", "empty (0 bytes)"},         {gzipped(""), "empty"},
-        {"1,2,3\n", "it is text"},       {"{\"a\": 1}", "it is text"},
-        {"<!DOCTYPE html>", "web page"}, {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
-        {"\x80\x04\x95", "pickle"},
-{"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},      {"\xde\xad\xbe\xef", "de ad be ef"}};
+    const Fields cases{{"", "empty (0 bytes)"},
+                       {gzipped(""), "empty"},
+                       {"1,2,3\n", "it is text"},
+                       {"{\"a\": 1}", "it is text"},
+                       {"<!DOCTYPE html>", "web page"},
+                       {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
+                       {"\x80\x04\x95", "pickle"},
+                       {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},
+                       {"\xde\xad\xbe\xef", "de ad be ef"}};
     for (const auto& [bytes, words] : cases)
         EXPECT_THAT(errorIn(bytes), isError(Unrecognised, words));
 }

@@ -71,6 +71,20 @@ TEST(Inflate, TrustsNoPartOfAStreamWhoseChecksumIsWrong) {
     EXPECT_THAT(errorOf([&] { readBox(array, boxAt({0, 7}), job); }), isError(Damaged, "array 'data'"));
 }
 
+TEST(Unwrap, ReadsZstdEvenBehindASkippableFrame) {
+    using namespace std::string_literals;
+    const Block values = counting({3});
+    const std::string npy = npyFile(values);
+    // One frame of one raw block, as RFC 8878 lays it out.
+    const size_t blockHeader = npy.size() << 3 | 1;
+    const std::string frame = "\x28\xb5\x2f\xfd\x20"s + static_cast<char>(npy.size()) +
+                              static_cast<char>(blockHeader) + static_cast<char>(blockHeader >> 8) + '\0' +
+                              npy;
+    const Scratch scratch;
+    for (const std::string& bytes : {frame, "\x50\x2a\x4d\x18\4\0\0\0skip"s + frame})
+        EXPECT_EQ(differenceBetween(readWhole(scratch.write("packed", bytes)), values), "");
+}
+
 struct Segmented {
     std::shared_ptr<CountingSource> file;
     ByteSourcePtr joined;
