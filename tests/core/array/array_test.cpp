@@ -115,7 +115,7 @@ TEST(ValueText, IsExact) {
 
 TEST(FileText, StaysText) {
     EXPECT_EQ(printable("größe\x1b[2J\n"), "größe\\x1b[2J\\n");
-    EXPECT_EQ(printable(QString(QChar(0x202e)).toStdString()), "\\u202e");
+    EXPECT_EQ(printable(std::string{'\xe2', '\x80', '\xae'}), "\\u202e");
     EXPECT_EQ(printable("caf\xe9"), "caf\\xe9");
     EXPECT_EQ(jsonString("\"\\\n🙂"), R"("\"\\\u000a\ud83d\ude42")");
     EXPECT_EQ(jsonNumber(INFINITY), "null");
