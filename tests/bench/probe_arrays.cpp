@@ -1,3 +1,4 @@
+#include "core/analysis/statistics.h"
 #include "core/array/json_text.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
@@ -28,6 +29,19 @@ std::string pool(const std::vector<std::string>& arguments, Stopwatch& stopwatch
     return jsonArray({jsonNumber(plane.range.low), jsonNumber(plane.range.high)});
 }
 
+/// SOURCE: opens the source and streams its array through the statistics.
+std::string summarise(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
+    const Statistics statistics = stopwatch.time([&] {
+        const ArrayPtr array = openSource(arguments.at(0), job)->onlyArray(job);
+        return computeStatistics(*array, wholeBox(array->shape), job);
+    });
+    return jsonObject({{"min", jsonNumber(static_cast<double>(statistics.min))},
+                       {"max", jsonNumber(static_cast<double>(statistics.max))},
+                       {"mean", jsonNumber(statistics.mean())},
+                       {"std", jsonNumber(statistics.standardDeviation())}});
+}
+
+const RegisteredProbe statisticsProbe("statistics", summarise);
 const RegisteredProbe readProbe("read", read);
 const RegisteredProbe poolProbe("pool", pool);
 
