@@ -20,6 +20,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Network PrintSupport Widgets)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(ui)
 add_subdirectory(app)
 if(BUILD_TESTING)
     enable_testing()

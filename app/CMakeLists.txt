@@ -5,4 +5,8 @@ tensorglass_sources(tensorglass-cli cli)
 tensorglass_precompile(tensorglass-cli)
 target_link_libraries(tensorglass-cli PRIVATE tensorglass-core CLI11::CLI11)
 
-install(TARGETS tensorglass-cli)
+add_executable(tensorglass)
+tensorglass_sources(tensorglass window)
+target_link_libraries(tensorglass PRIVATE tensorglass-ui)
+
+install(TARGETS tensorglass tensorglass-cli)

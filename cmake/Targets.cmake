@@ -1,11 +1,14 @@
-# Gives TARGET our warnings, and every .cpp file below the folders that follow.
+# Gives TARGET our warnings, and every source file below the folders that follow.
 function(tensorglass_sources target)
     foreach(folder IN LISTS ARGN)
-        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
         target_sources(${target} PRIVATE ${sources})
     endforeach()
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
-    target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS TENSORGLASS_VERSION="${PROJECT_VERSION}")
+    target_compile_definitions(${target} PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
+    if(NOT target STREQUAL tensorglass-ui) # QCustomPlot's header needs Qt's keywords.
+        target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS)
+    endif()
     # Aggregates here have defaults, so leaving fields out is meant.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                                              $<$<BOOL:${TENSORGLASS_WERROR}>:-Werror>)

@@ -1,0 +1,139 @@
+#include "core/array/text.h"
+#include "core/io/output_file.h"
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QCommandLineParser>
+#include <QSettings>
+#include <QTemporaryDir>
+
+#include <csignal>
+
+namespace tg::ui {
+namespace {
+
+constexpr int failure = 2;
+constexpr int mostThreads = 1024;
+
+void declareOptions(QCommandLineParser& parser) {
+    parser.setApplicationDescription(
+        "Shows the arrays in tensor files and datasets. For scripts, see tensorglass-cli.");
+    parser.addPositionalArgument("SOURCE", "Files, folders or addresses to open. The first is shown.",
+                                 "[SOURCE...]");
+    parser.addOptions({
+        {"array", "The array to show, as tensorglass-cli ls names it.", "NAME"},
+        {"slice", "NumPy's basic indexing, as in --slice='3, ::-1, 10:-10:2'.", "EXPR"},
+        {"view", "The view, by the name on its tab: heatmap, image, line, table…", "VIEW"},
+        {"screenshot", "Save the window once its picture is fully drawn, and exit.", "OUT.png"},
+        {"sample", "Open the built-in sample."},
+        {"names", "A JSON, YAML or text file that holds the names of features.", "FILE"},
+        {"theme", "system, light or dark, for this run.", "THEME"},
+        {"memory", "The memory budget, such as 256MiB (default: 512MiB).", "SIZE"},
+        {"threads", "How many threads decode (default: one for each core).", "N"},
+        {{"h", "help"}, "Print this help."},
+        {"version", "Print the version."},
+    });
+}
+
+WindowOptions windowOptions(const QCommandLineParser& parser) {
+    WindowOptions options{.nameFiles = parser.values("names")};
+    if (parser.isSet("memory"))
+        options.resources.memory =
+            within("--memory", [&] { return parseByteSize(parser.value("memory").toStdString()); });
+    options.resources.threads = parser.value("threads").toInt();
+    if (parser.isSet("threads") && (options.resources.threads < 1 || options.resources.threads > mostThreads))
+        fail(ErrorKind::Usage, "--threads must be from 1 to {}", mostThreads);
+    if (parser.isSet("theme") && !QStringList{"system", "light", "dark"}.contains(parser.value("theme")))
+        fail(ErrorKind::Usage, "--theme must be system, light or dark");
+    return options;
+}
+
+ShowRequest showRequest(const QCommandLineParser& parser) {
+    ShowRequest request{.view = parser.value("view").toLower()};
+    if (parser.isSet("array"))
+        request.array = parser.value("array").toStdString();
+    if (parser.isSet("slice"))
+        request.slice = parser.value("slice");
+    return request;
+}
+
+/// Saves it even if it shows an error, which is then thrown.
+void saveScreenshot(MainWindow& window, const std::string& path) {
+    // Several times running, since laying out can start another read.
+    QEventLoop loop;
+    QTimer poll;
+    int quietPolls = 0;
+    QObject::connect(&poll, &QTimer::timeout, &loop, [&] {
+        quietPolls = window.isDrawn() ? quietPolls + 1 : 0;
+        if (quietPolls == 3)
+            loop.quit();
+    });
+    poll.start(3);
+    loop.exec();
+
+    QBuffer png;
+    window.grab().save(&png, "PNG", 80);
+    OutputFile out(path);
+    out.write(png.data().toStdString());
+    out.commit();
+    if (const std::optional<Error> error = window.error())
+        throw *error;
+}
+
+int run(int argc, char** argv) {
+    QCommandLineParser parser;
+    declareOptions(parser);
+    {
+        // Help and mistakes need no display.
+        const QCoreApplication plain(argc, argv);
+        if (!parser.parse(QCoreApplication::arguments()))
+            fail(ErrorKind::Usage, "{} See --help.", parser.errorText().toStdString());
+        if (parser.isSet("help") || parser.isSet("version")) {
+            std::fputs(parser.isSet("help") ? qUtf8Printable(parser.helpText())
+                                            : "tensorglass " TENSORGLASS_VERSION "\n",
+                       stdout);
+            return 0;
+        }
+    }
+    const WindowOptions options = windowOptions(parser);
+    const bool isScreenshot = parser.isSet("screenshot");
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                            qEnvironmentVariableIsEmpty)) {
+        if (!isScreenshot)
+            fail(ErrorKind::Usage,
+                 "there is no display to open a window on; use --screenshot or tensorglass-cli");
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("tensorglass");
+    QApplication::setApplicationName("tensorglass");
+    // A screenshot neither depends on the user's settings nor changes them.
+    std::optional<QTemporaryDir> scratchSettings;
+    if (isScreenshot)
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, scratchSettings.emplace().path());
+
+    MainWindow window(options);
+    if (parser.isSet("theme"))
+        window.theme().choose(parser.value("theme"));
+    window.showSources(parser.positionalArguments() +
+                           (parser.isSet("sample") ? sampleLocations() : QStringList()),
+                       showRequest(parser));
+    window.show();
+    if (!isScreenshot)
+        return QApplication::exec();
+    saveScreenshot(window, parser.value("screenshot").toStdString());
+    return 0;
+}
+
+} // namespace
+} // namespace tg::ui
+
+int main(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN); // So that a file size limit is an error like a full disk.
+    const auto status = tg::attempt([&] { return tg::ui::run(argc, argv); });
+    if (!status)
+        std::fputs(fmt::format("tensorglass: {}\n", tg::printable(status.error().message())).c_str(), stderr);
+    return status ? *status : tg::ui::failure;
+}

@@ -1,0 +1,192 @@
+#include "ui/inspector/inspector.h"
+
+#include "core/array/text.h"
+#include "ui/support/text.h"
+#include "ui/support/theme.h"
+
+#include <QEvent>
+#include <QScrollBar>
+
+namespace tg::ui {
+namespace {
+
+constexpr size_t mostRows = 200;
+constexpr qsizetype longestValue = 600;
+
+QString markupOf(std::string_view text) {
+    const QString shown = shownText(text.substr(0, 64 * KiB));
+    return (shown.size() > longestValue ? shown.left(longestValue) + "…" : shown).toHtmlEscaped();
+}
+
+QString wideRow(const QString& markup) {
+    return "<tr><td colspan='2'>" + markup + "</td></tr>";
+}
+
+Fields overviewOf(const Array& array) {
+    Fields fields{{"dtype", array.typeName()},
+                  {"shape", formatShape(array.shape)},
+                  {"values", formatCount(elementCount(array.shape))}};
+    const std::optional<int64_t> bytes = array.byteSize();
+    if (bytes)
+        fields.emplace_back("size", formatBytes(*bytes));
+    return fields;
+}
+
+Fields storageOf(const Array& array) {
+    const Storage& storage = array.storage;
+    Fields fields{{"codec", storage.codec.empty() ? "none" : storage.codec}};
+    if (!storage.chunks.empty())
+        fields.emplace_back("chunks", storage.chunks);
+    if (storage.storedBytes)
+        fields.emplace_back("stored", formatBytes(*storage.storedBytes));
+    if (const int64_t bytes = array.byteSize().value_or(0);
+        bytes > 0 && storage.storedBytes > 0 && !storage.codec.empty())
+        fields.emplace_back(
+            "ratio", fmt::format("{:.2f} : 1", static_cast<double>(bytes) /
+                                                   static_cast<double>(storage.storedBytes.value_or(1))));
+    return fields;
+}
+
+Fields figuresOf(const Statistics& statistics, DType dtype) {
+    const auto counted = [&](int64_t count) {
+        const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
+        return count == 0 || percent < 0.05 || percent > 99.95
+                   ? formatCount(count)
+                   : fmt::format("{} ({:.1f} %)", formatCount(count), percent);
+    };
+    Fields fields;
+    if (statistics.finite > 0) {
+        // The mean gets enough digits to show a change of a hundredth of the spread.
+        const double spread = statistics.standardDeviation();
+        const double digits = spread > 0 ? std::log10(std::abs(statistics.mean()) / spread) + 4 : 17;
+        fields = {{"min", formatExtreme(statistics.min, dtype)},
+                  {"max", formatExtreme(statistics.max, dtype)},
+                  {"mean", fmt::format("{:.{}g}", statistics.mean(),
+                                       static_cast<int>(std::clamp(digits, 7.0, 16.0)))},
+                  {"std", fmt::format("{:.7g}", spread)}};
+    }
+    fields.emplace_back("zeros", counted(statistics.zeros));
+    if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
+        fields.emplace_back("NaN", counted(statistics.nan));
+        fields.emplace_back("Inf", counted(statistics.inf));
+    }
+    return fields;
+}
+
+} // namespace
+
+Inspector::Inspector(OpenSources& sources, JobRunner& jobs) : m_sources(sources), m_computing(jobs) {
+    setObjectName("inspector");
+    setAccessibleName(tr("Inspector"));
+    setOpenLinks(false);
+    setFrameShape(QFrame::NoFrame);
+    viewport()->setAutoFillBackground(false);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    connect(this, &QTextBrowser::anchorClicked, this, &Inspector::computeStatistics);
+    connect(&sources, &OpenSources::changed, this, [this](const QString& location) {
+        if (location == m_shown.location)
+            render();
+    });
+}
+
+QSize Inspector::sizeHint() const {
+    return {fontMetrics().averageCharWidth() * 40, 400};
+}
+
+void Inspector::inspect(const Shown& shown) {
+    if (std::exchange(m_shown, shown).array != shown.array) {
+        m_computing.cancel();
+        m_statistics.reset();
+        const auto* chunked = shown.array ? std::get_if<Chunked>(&shown.array->layout) : nullptr;
+        if (shown.array && shown.array->readWarning.empty() && !(chunked && chunked->remote))
+            computeStatistics();
+    }
+    render();
+}
+
+void Inspector::computeStatistics() {
+    if (!m_shown.array || m_shown.array->problem() || m_shown.array->dtype == DType::String)
+        return;
+    m_statistics.reset();
+    m_computing.start(
+        {Priority::Background, tr("Statistics")},
+        [array = m_shown.array](Job& job) {
+            return tg::computeStatistics(*array, wholeBox(array->shape), job);
+        },
+        [this](const Result<Statistics>& statistics) {
+            m_statistics = statistics;
+            render();
+            if (!statistics && statistics.error().isDamage())
+                Q_EMIT damageFound(statistics.error());
+        });
+    render();
+}
+
+void Inspector::changeEvent(QEvent* event) {
+    QTextBrowser::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        render();
+}
+
+QString Inspector::heading(const QString& title) const {
+    return "<tr><td colspan='2' style='padding-top:10px'><b>" + title + "</b></td></tr>";
+}
+
+QString Inspector::rows(const Fields& fields) const {
+    const QString quiet = palette().color(QPalette::PlaceholderText).name();
+    QString markup;
+    for (const auto& [name, value] : std::span(fields).first(std::min(fields.size(), mostRows)))
+        markup += QString("<tr><td width='36%' style='color:%1'>%2</td><td>%3</td></tr>")
+                      .arg(quiet, markupOf(name), markupOf(value));
+    return fields.size() > mostRows ? markup + wideRow(tr("and %1 more").arg(fields.size() - mostRows))
+                                    : markup;
+}
+
+QString Inspector::errorRow(const Error& error) const {
+    return wideRow(QString("<span style='color:%1'>%2</span>")
+                       .arg(errorColour(palette()).name(), sentenceOf(error).toHtmlEscaped()));
+}
+
+QString Inspector::statisticsRows() const {
+    const QString title =
+        heading(dtypeKind(m_shown.array->dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
+                                                                      : tr("Statistics of all values"));
+    if (m_computing.isRunning())
+        return title + wideRow(tr("Computing…"));
+    if (m_statistics && *m_statistics)
+        return title + rows(figuresOf(**m_statistics, m_shown.array->dtype));
+    const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;
+    return title + (hasFailed ? errorRow(m_statistics->error()) : QString()) +
+           wideRow(QString("<a href='compute' style='color:%1'>%2</a>")
+                       .arg(palette().link().color().name(), tr("Compute")));
+}
+
+void Inspector::render() {
+    QString markup;
+    if (const ArrayPtr& array = m_shown.array) {
+        markup += wideRow("<b>" + markupOf(array->name) + "</b>") + rows(overviewOf(*array));
+        if (!array->problem() && array->dtype != DType::String)
+            markup += statisticsRows();
+        if (!array->problem())
+            markup += heading(tr("Storage")) + rows(storageOf(*array));
+        if (!array->header.empty())
+            markup += heading(tr("Header")) + rows(array->header);
+        if (!array->attributes.empty())
+            markup += heading(tr("Attributes")) + rows(array->attributes);
+    }
+    if (const OpenSource* open = m_sources.find(m_shown.location)) {
+        markup += heading(tr("Source")) + wideRow(markupOf(open->location.toStdString()));
+        if (open->source)
+            markup += rows({{"format", open->source->format()}}) + rows(open->source->attributes());
+        if (open->error && open->source)
+            markup += errorRow(*open->error);
+        for (const Error& problem :
+             std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
+            markup += errorRow(problem);
+    }
+    const int scrolled = verticalScrollBar()->value();
+    setHtml("<table width='100%' cellspacing='0' cellpadding='2'>" + markup + "</table>");
+    verticalScrollBar()->setValue(scrolled);
+}
+
+} // namespace tg::ui

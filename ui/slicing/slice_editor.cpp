@@ -1,0 +1,84 @@
+#include "ui/slicing/slice_editor.h"
+
+#include "ui/support/text.h"
+#include "ui/support/theme.h"
+
+#include <QFontDatabase>
+#include <QGridLayout>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+
+namespace tg::ui {
+
+SliceEditor::SliceEditor(const SliceState& state)
+    : m_state(state), m_text(new QLineEdit), m_result(plainLabel()), m_reason(plainLabel()) {
+    m_text->setObjectName("slice");
+    m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_text->setAccessibleName(tr("Slice"));
+    m_text->setToolTip(tr("NumPy's basic indexing, such as  3, ::-1, 10:-10:2  (Ctrl+L; Enter applies it)"));
+    m_result->setObjectName("sliceResult");
+    m_result->setMaximumWidth(320);
+    m_reason->setObjectName("sliceReason");
+    m_reason->setWordWrap(true);
+    m_reason->hide();
+
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(2, 0, 2, 0);
+    layout->addWidget(plainLabel(tr("Slice")), 0, 0);
+    layout->addWidget(m_text, 0, 1);
+    layout->addWidget(m_result, 0, 2);
+    layout->addWidget(m_reason, 1, 1, 1, 2);
+    layout->setColumnStretch(1, 1);
+
+    connect(m_text, &QLineEdit::textEdited, this, &SliceEditor::preview);
+    connect(m_text, &QLineEdit::editingFinished, this, [this] {
+        if (m_text->isModified())
+            enter(m_text->text());
+    });
+}
+
+void SliceEditor::refresh(const QString& typeName) {
+    m_typeName = typeName;
+    m_text->setText(QString::fromStdString(formatSlice(m_state.slice(), m_state.shape())));
+    preview();
+}
+
+std::optional<Error> SliceEditor::enter(const QString& text) {
+    if (text != m_text->text())
+        m_text->setText(text);
+    const Result<Slice> slice = preview();
+    if (!slice)
+        return slice.error();
+    Q_EMIT sliceEntered(*slice);
+    return std::nullopt;
+}
+
+void SliceEditor::focusText() {
+    m_text->setFocus();
+    m_text->selectAll();
+}
+
+void SliceEditor::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape)
+        refresh(m_typeName);
+    else
+        QWidget::keyPressEvent(event);
+}
+
+Result<Slice> SliceEditor::preview() {
+    Result<Slice> slice = attempt([&] { return parseSlice(m_text->text().toStdString(), m_state.shape()); });
+    if (slice) {
+        m_result->setText("→ " + shownText(formatShape(slice->shape())) + " " + m_typeName);
+    } else {
+        QPalette colours = m_reason->palette();
+        colours.setColor(QPalette::WindowText, errorColour(palette()));
+        m_reason->setPalette(colours);
+        m_reason->setText(sentenceOf(slice.error()));
+    }
+    m_result->setEnabled(static_cast<bool>(slice));
+    m_reason->setVisible(!slice);
+    return slice;
+}
+
+} // namespace tg::ui

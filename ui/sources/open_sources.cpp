@@ -1,0 +1,100 @@
+#include "ui/sources/open_sources.h"
+
+#include "core/formats/open_source.h"
+#include "ui/support/text.h"
+
+#include <QDir>
+
+namespace tg::ui {
+
+QString OpenSource::title() const {
+    const QString last = location.section(u'/', -1, -1, QString::SectionSkipEmpty);
+    return shownText((last.isEmpty() ? location : last).toStdString());
+}
+
+OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
+    connect(&m_pollTimer, &QTimer::timeout, this, [this] {
+        for (OpenSource& entry : m_sources) {
+            if (entry.source && !entry.error && (entry.isIndexing() || entry.source->isLive()))
+                poll(entry);
+        }
+    });
+    m_pollTimer.start(400);
+}
+
+QString OpenSources::normalised(const QString& location) {
+    if (location.contains("://") || location.startsWith(":/"))
+        return location;
+    // ".." stays, since after a link it leads somewhere else than the text suggests.
+    const QString absolute = QDir::current().absoluteFilePath(location);
+    return absolute.split(u'/').contains("..") ? absolute : QDir::cleanPath(absolute);
+}
+
+const OpenSource* OpenSources::find(const QString& location) const {
+    const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
+    return entry != m_sources.end() ? &*entry : nullptr;
+}
+
+void OpenSources::open(const QString& location) {
+    auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    const bool isNew = found == m_sources.end();
+    OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
+    const auto work = [where = location.toStdString(), adapters = m_adapters](Job& job) {
+        SourcePtr source = openSource(where, job);
+        for (const Adapter& adapt : adapters)
+            source = adapt(where, source, job);
+        return source;
+    };
+    entry.opening.start({Priority::OnScreen, tr("Opening %1").arg(entry.title())}, work,
+                        [this, &entry](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome)); });
+    if (isNew)
+        Q_EMIT added(location);
+}
+
+void OpenSources::close(const QString& location) {
+    const QString closing = location; // It may be the entry's own string.
+    if (m_sources.remove_if([&](const OpenSource& entry) { return entry.location == closing; }) > 0)
+        Q_EMIT closed(closing);
+}
+
+void OpenSources::replace(const QString& location, SourcePtr source) {
+    if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
+        entry != m_sources.end())
+        adopt(*entry, std::move(source));
+}
+
+void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome) {
+    entry.indexing.cancel();
+    entry.polling.cancel();
+    entry.source = outcome ? *outcome : nullptr;
+    entry.error = outcome ? std::nullopt : std::optional(outcome.error());
+    entry.problems.clear();
+    if (outcome) {
+        const auto work = [source = entry.source](Job& job) {
+            source->index(job);
+            return source->problems(job);
+        };
+        entry.indexing.start({Priority::Background, tr("Indexing %1").arg(entry.title())}, work,
+                             [this, &entry](Result<std::vector<Error>> problems) {
+                                 entry.problems =
+                                     problems ? *problems : std::vector{problems.error().within("indexing")};
+                                 Q_EMIT changed(QString(entry.location));
+                             });
+    }
+    Q_EMIT settled(QString(entry.location));
+}
+
+void OpenSources::poll(OpenSource& entry) {
+    if (entry.polling.isRunning())
+        return;
+    entry.polling.start(
+        {Priority::Background}, [source = entry.source](Job& job) { return source->revision(job); },
+        [this, &entry](Result<int64_t> revision) {
+            if (!revision)
+                entry.error = revision.error();
+            if (!revision || std::exchange(entry.revision, *revision) != *revision)
+                Q_EMIT changed(QString(entry.location));
+        });
+}
+
+} // namespace tg::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/sources/source_tree_model.h"
+
+#include <QWidget>
+
+class QLineEdit;
+class QTreeView;
+
+namespace tg::ui {
+
+/// The filter box and the tree.
+class SourcePanel : public QWidget {
+    Q_OBJECT
+
+public:
+    SourcePanel(OpenSources& sources, JobRunner& jobs);
+
+    /// Opens the groups that lead to the array, as they arrive, and selects it.
+    void reveal(const Shown& shown);
+    std::vector<ArrayPtr> selectedArrays() const;
+    void focusFilter();
+    /// Offered on a right click.
+    void addTreeActions(const QList<QAction*>& actions);
+
+    QSize sizeHint() const override;
+
+Q_SIGNALS:
+    /// The user chose an array or, if `array` is null, a source.
+    void chosen(const tg::ui::Shown& shown);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void choose(const QModelIndex& index);
+    void continueReveal();
+    void tidyVisibleRows();
+
+    SourceTreeModel m_model;
+    QLineEdit* m_filter;
+    QTreeView* m_tree;
+    QTimer m_tidyTimer;
+    Shown m_shown;
+    bool m_isRevealing = false;
+    bool m_ignoresSelection = false;
+};
+
+} // namespace tg::ui

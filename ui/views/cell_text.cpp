@@ -1,0 +1,59 @@
+#include "ui/views/cell_text.h"
+
+#include "core/array/text.h"
+#include "core/engine/slicer.h"
+#include "core/formats/csv/csv.h"
+#include "ui/support/text.h"
+
+namespace tg::ui {
+
+std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row, int64_t column, Job& job) {
+    Slice cell = Slice::of(spec.boxOf({row, column, 1, 1}));
+    for (int axis = 0; axis < std::ssize(cell.box); ++axis)
+        cell.dropped[axis] = axis != spec.channelAxis;
+    const Block block = readBox(array, cell.box, job);
+    constexpr size_t longestString = 300;
+    std::string values;
+    for (int64_t i = 0; i < block.count(); ++i) {
+        const std::string text = block.textAt(i);
+        values += (i > 0 ? ", " : "") + (text.size() > longestString
+                                             ? fmt::format("a string of {}", formatBytes(std::ssize(text)))
+                                             : text);
+    }
+    return fmt::format(fmt::runtime(block.count() > 1 ? "[{}] = ({})" : "[{}] = {}"),
+                       formatSlice(cell, array.shape), values);
+}
+
+std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRect& cells, Job& job) {
+    constexpr int64_t mostCopied = 1'000'000;
+    const Box box = spec.boxOf(cells);
+    if (const int64_t count = elementCount(shapeOf(box)); count > mostCopied)
+        fail(ErrorKind::OverLimit, "{} values are over the limit of {} for copying; export them instead",
+             formatCount(count), formatCount(mostCopied));
+    const Block block = readBox(array, box, job);
+    verifyAfterReading(array, box, job);
+    std::string text;
+    for (int64_t row = 0; row < cells.rows; ++row) {
+        for (int64_t column = 0; column < cells.columns; ++column) {
+            for (int64_t channel = 0; channel < spec.along(spec.channelAxis).count; ++channel)
+                text += valueCell(block, spec.positionIn(block, row, column, channel), '\t') + '\t';
+        }
+        text.back() = '\n';
+    }
+    if (block.count() == 1)
+        text.pop_back();
+    return text;
+}
+
+void Readout::lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell) {
+    if (!array || cell.isEmpty() || !spec.allCells().contains(cell.row, cell.column)) {
+        m_job.cancel();
+        m_show({});
+        return;
+    }
+    m_job.start(
+        {}, [array, spec, cell](Job& job) { return describeCell(*array, spec, cell.row, cell.column, job); },
+        [this](Result<std::string> text) { m_show(text ? shownText(*text) : sentenceOf(text.error())); });
+}
+
+} // namespace tg::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/render/plane.h"
+#include "ui/support/jobs.h"
+
+namespace tg::ui {
+
+/// "[3, 17, 90] = 0.25431", with the indices of the original array. The cell's channels, if it has
+/// several, are listed.
+std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row, int64_t column, Job& job);
+
+/// The cells as tab-separated lines, for the clipboard. Refuses more than a million.
+std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRect& cells, Job& job);
+
+/// Looks up the exact value under the pointer, which a picture of a large plane does not hold.
+class Readout {
+public:
+    Readout(JobRunner& jobs, std::function<void(const QString&)> show)
+        : m_job(jobs), m_show(std::move(show)) {}
+
+    /// An empty `cell` clears it.
+    void lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell);
+
+private:
+    LatestJob m_job;
+    std::function<void(const QString&)> m_show;
+};
+
+} // namespace tg::ui

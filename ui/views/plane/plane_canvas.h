@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/views/plot/canvas.h"
+#include "ui/views/plot/plane_loader.h"
+#include "ui/views/plot/plot.h"
+
+#include <QImage>
+
+namespace tg::ui {
+
+/// Draws a plane from ready pictures, and the numbers in its cells once they fit.
+class PlaneCanvas : public Canvas {
+public:
+    struct Layer {
+        PlanePtr plane;
+        QImage image;
+    };
+
+    explicit PlaneCanvas(bool hasSquareCells);
+
+    /// Later layers are drawn over earlier ones.
+    void setLayers(std::vector<Layer> layers, std::optional<ColourScale> scale);
+    void forgetPicture() override { setLayers({}, std::nullopt); }
+    QRectF area() const override { return m_plot.area(); }
+
+protected:
+    void redraw(Viewport& viewport) override { m_plot.showPlane(spec(), m_scale, viewport); }
+
+private:
+    void drawLayer(QPainter& painter, const Layer& layer) const;
+    void drawNumbers(QPainter& painter, const Layer& layer) const;
+    QString cellText(const Plane& plane, int64_t row, int64_t column, int digits) const;
+
+    std::vector<Layer> m_layers;
+    std::optional<ColourScale> m_scale;
+    Plot m_plot;
+};
+
+} // namespace tg::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ui/views/plot/plot_view.h"
+
+namespace tg::ui {
+
+class PlaneCanvas;
+
+/// A heatmap fills the canvas and spans the data's range. An image has square cells, may have
+/// colour channels, and spans the range that its dtype has by convention.
+class PlaneView : public PlotView {
+public:
+    enum class Kind { Heatmap, Image };
+
+    PlaneView(Kind kind, JobRunner& jobs);
+
+    int suitability(const Shown& shown, const Slice& slice) const override;
+    void present(const Shown& shown, const SliceState& state) override;
+    void clear() override;
+    bool isBusy() const override { return PlotView::isBusy() || m_painting.isRunning(); }
+    void styleExport(ExportRequest& request) const override;
+
+private:
+    PlaneView(Kind kind, JobRunner& jobs, PlaneCanvas* canvas);
+    void draw() override;
+    void stopPainting();
+
+    Kind m_kind;
+    PlaneCanvas* m_canvas;
+    LatestJob m_painting;
+    /// What was last sent to be painted.
+    std::vector<PlanePtr> m_planes;
+    ColourScale m_scale;
+};
+
+} // namespace tg::ui

@@ -1,0 +1,126 @@
+#include "ui/views/plot/plot_view.h"
+
+#include "ui/support/text.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+
+namespace tg::ui {
+
+PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map)
+    : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)), m_hint(quietLabel()),
+      m_legend(new QLabel),
+      m_overview(
+          jobs, [this] { draw(); }, [this](const Error& error) { Q_EMIT failed(error); }),
+      m_detail(
+          jobs, [this] { draw(); }, [this](const Error& error) { Q_EMIT failed(error); }),
+      m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
+    m_hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_legend->setObjectName("legend");
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(2, 0, 2, 0);
+    footer->addWidget(m_hint, 1);
+    footer->addWidget(m_legend);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(4);
+    layout->addWidget(m_controls);
+    layout->addWidget(canvas, 1);
+    layout->addLayout(footer);
+    setFocusProxy(canvas);
+
+    connect(canvas, &Canvas::viewportChanged, this, [this] {
+        load();
+        draw();
+        showHint();
+    });
+    connect(canvas, &Canvas::selectionChanged, this, &PlotView::showHint);
+    connect(canvas, &Canvas::pointedCellChanged, this,
+            [this] { m_readout.lookUp(m_array, m_canvas->spec(), m_canvas->pointedCell()); });
+    connect(m_controls, &ScaleControls::choiceChanged, this, [this] { draw(); });
+    connect(m_controls, &ScaleControls::partChanged, this, &PlotView::load);
+    connect(m_controls, &ScaleControls::selectingChanged, canvas, &Canvas::setSelecting);
+    connect(m_controls, &ScaleControls::fitWanted, canvas, &Canvas::fit);
+}
+
+void PlotView::present(const Shown& shown, const SliceState& state) {
+    const bool isNewArray = shown.array != m_array;
+    const bool isOtherArray = !m_array || shown.array->name != m_array->name;
+    const CellRect oldCells = m_canvas->spec().allCells();
+    m_array = shown.array;
+    m_canvas->setPlane(state.plane());
+    load();
+    // Only while scrubbing does the last picture stay until the next one comes.
+    if (isNewArray || oldCells != state.plane().allCells())
+        m_canvas->forgetPicture();
+    if (isOtherArray)
+        m_controls->startArray(m_array->dtype);
+    m_controls->setHasChannels(state.plane().channelAxis != noAxis);
+    m_readout.lookUp(m_array, m_canvas->spec(), m_canvas->pointedCell());
+    showHint();
+}
+
+void PlotView::clear() {
+    m_array = nullptr;
+    m_overview.clear();
+    m_detail.clear();
+    m_readout.lookUp(nullptr, {}, {});
+    m_canvas->forgetPicture();
+    m_legend->clear();
+}
+
+void PlotView::load() {
+    if (!m_array)
+        return;
+    PlaneSpec spec = m_canvas->spec();
+    spec.part = m_controls->part();
+    const Viewport& viewport = m_canvas->viewport();
+    const CellRect all = spec.allCells();
+    const Resolution fitted = m_canvas->resolutionOf(viewport.fittedRoom());
+    m_overview.request(m_array, spec, all, fitted);
+    if (viewport.visibleCells() != all && (all.rows > fitted.height || all.columns > fitted.width))
+        m_detail.request(m_array, spec, viewport.visibleCells(), m_canvas->resolutionOf(viewport.usedRoom()));
+    else
+        m_detail.clear();
+}
+
+void PlotView::describe(const ColourScale& scale, const ValueRange& range) {
+    m_controls->showScale(scale);
+    QString legend;
+    const auto explain = [&](bool occurs, Rgb colour, const QString& meaning) {
+        if (occurs)
+            legend += QString("&nbsp; <font color='%1'>■</font> %2").arg(QColor(colour).name(), meaning);
+    };
+    explain(range.hasNan, nanColour, "NaN");
+    explain(range.hasPlusInf, plusInfColour, "+Inf");
+    explain(range.hasMinusInf, minusInfColour, "−Inf");
+    explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");
+    m_legend->setText(legend);
+    showHint();
+}
+
+void PlotView::showHint() {
+    if (!m_array)
+        return;
+    const Viewport& viewport = m_canvas->viewport();
+    const PlanePtr& finest = detail() ? detail() : overview();
+    if (const auto& cells = m_canvas->selection()) {
+        Slice selected = Slice::of(m_canvas->spec().boxOf(*cells));
+        for (size_t axis = 0; axis < selected.box.size(); ++axis)
+            selected.dropped[axis] = selected.box[axis].count == 1;
+        m_hint->setText(tr("Selected [%1] · Ctrl+C copies · Ctrl+E exports")
+                            .arg(shownText(formatSlice(selected, m_array->shape))));
+    } else if (finest && !finest->isComplete()) {
+        m_hint->setText(tr("A preview from a sample of the values"));
+    } else if (viewport.visibleCells() == viewport.allCells()) {
+        m_hint->setText(tr("Wheel zooms · drag selects"));
+    } else {
+        m_hint->setText(tr("Drag pans · Shift+drag selects · double click fits"));
+    }
+}
+
+int64_t longAxes(const Slice& slice) {
+    return std::ranges::count_if(slice.box, [](const Range& range) { return range.count > 1; });
+}
+
+} // namespace tg::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ui/views/cell_text.h"
+#include "ui/views/plot/canvas.h"
+#include "ui/views/plot/plane_loader.h"
+#include "ui/views/plot/scale_controls.h"
+#include "ui/views/view.h"
+
+class QLabel;
+
+namespace tg::ui {
+
+/// What the plane and line views share: controls, a canvas, the readout, and reading what is in
+/// sight. The overview covers the whole plane; the detail is read when zooming outruns it.
+class PlotView : public View {
+    Q_OBJECT
+
+public:
+    bool accepts(const Shown& shown) const override { return shown.array->dtype != DType::String; }
+    void present(const Shown& shown, const SliceState& state) override;
+    void clear() override;
+    bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }
+    std::optional<CellRect> selection() const override { return m_canvas->selection(); }
+
+protected:
+    PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map);
+
+    /// The planes, the viewport or the user's choice of scale have changed.
+    virtual void draw() = 0;
+    /// Shows the range in the controls, and the legend for what the scale cannot place.
+    void describe(const ColourScale& scale, const ValueRange& range);
+
+    const ArrayPtr& array() const { return m_array; }
+    const PlanePtr& overview() const { return m_overview.plane(); }
+    const PlanePtr& detail() const { return m_detail.plane(); }
+    ScaleControls& controls() const { return *m_controls; }
+
+private:
+    void load();
+    void showHint();
+
+    ArrayPtr m_array;
+    Canvas* m_canvas;
+    ScaleControls* m_controls;
+    QLabel* m_hint;
+    QLabel* m_legend;
+    PlaneLoader m_overview;
+    PlaneLoader m_detail;
+    Readout m_readout;
+};
+
+/// How many axes of the slice have more than one position.
+int64_t longAxes(const Slice& slice);
+
+} // namespace tg::ui

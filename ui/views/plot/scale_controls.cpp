@@ -1,0 +1,140 @@
+#include "ui/views/plot/scale_controls.h"
+
+#include "ui/support/text.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QToolButton>
+#include <QToolTip>
+
+namespace tg::ui {
+namespace {
+
+QIcon swatchOf(ColourMap map) {
+    const QImage strip(reinterpret_cast<const uchar*>(coloursOf(map).data()), 256, 1, QImage::Format_RGB32);
+    return QPixmap::fromImage(strip.scaled(48, 24));
+}
+
+} // namespace
+
+ScaleControls::ScaleControls(std::optional<ColourMap> map)
+    : m_part(new QComboBox), m_map(new QComboBox),
+      m_log(toolButton(tr("Log"), tr("Logarithmic scale"), true)),
+      m_centre(toolButton("±", tr("Centre the range on zero"), true)), m_low(new QLineEdit),
+      m_high(new QLineEdit),
+      m_lock(toolButton(tr("Lock"), tr("Keep this range while the slice changes"), true)) {
+    m_part->addItems({tr("Magnitude"), tr("Phase"), tr("Real"), tr("Imaginary")});
+    m_part->setAccessibleName(tr("Part of the complex values"));
+    m_map->setIconSize({24, 12});
+    m_map->setAccessibleName(tr("Colour map"));
+    for (const auto& [each, name] : colourMaps())
+        m_map->addItem(swatchOf(each), shownText(name));
+    m_choice.map = map.value_or(ColourMap::Viridis);
+    m_map->setCurrentIndex(static_cast<int>(m_choice.map));
+    m_low->setAccessibleName(tr("Low end of the range"));
+    m_high->setAccessibleName(tr("High end of the range"));
+    for (QLineEdit* end : {m_low, m_high}) {
+        end->setToolTip(end->accessibleName());
+        end->setMinimumWidth(fontMetrics().horizontalAdvance("-0.0000"));
+        end->setMaximumWidth(fontMetrics().horizontalAdvance("-0.00000e-00") + 10);
+        connect(end, &QLineEdit::editingFinished, this, &ScaleControls::readRange);
+    }
+    QToolButton* select =
+        toolButton(tr("Select"), tr("Drag selects, also when zoomed in (or hold Shift)"), true);
+    QToolButton* fit = toolButton(tr("Fit"), tr("Show everything (double click, or 0)"));
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(2, 0, 2, 0);
+    layout->setSpacing(3);
+    const std::initializer_list<std::pair<QWidget*, const char*>> controls{
+        {m_part, "part"},           {m_map, "map"},   {m_log, "log"},   {m_centre, "centre"}, {m_low, "low"},
+        {quietLabel(tr("to")), ""}, {m_high, "high"}, {m_lock, "lock"}, {select, "select"},   {fit, "fit"}};
+    for (const auto& [control, name] : controls) {
+        control->setObjectName(name);
+        if (control == select)
+            layout->addStretch(1);
+        layout->addWidget(control, control == m_low || control == m_high ? 10 : 0);
+    }
+    m_map->setVisible(map.has_value());
+
+    connect(m_part, &QComboBox::currentIndexChanged, this, [this] {
+        m_lock->setChecked(false);
+        Q_EMIT partChanged();
+    });
+    connect(m_map, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_centre->setChecked(static_cast<ColourMap>(index) == ColourMap::BlueRed);
+        readChoice();
+    });
+    for (const QToolButton* toggle : {m_log, m_centre, m_lock})
+        connect(toggle, &QToolButton::toggled, this, &ScaleControls::readChoice);
+    connect(select, &QToolButton::toggled, this, &ScaleControls::selectingChanged);
+    connect(fit, &QToolButton::clicked, this, &ScaleControls::fitWanted);
+}
+
+ComplexPart ScaleControls::part() const {
+    return static_cast<ComplexPart>(m_part->currentIndex());
+}
+
+void ScaleControls::startArray(DType dtype) {
+    m_part->setVisible(dtypeKind(dtype) == DTypeKind::Complex);
+    m_lock->setChecked(false);
+}
+
+void ScaleControls::setHasChannels(bool hasChannels) {
+    m_map->setEnabled(!hasChannels);
+}
+
+void ScaleControls::showScale(const ColourScale& scale) {
+    m_scale = scale;
+    // Enough digits to tell the ends apart.
+    int digits = 5;
+    while (digits < 17 &&
+           QString::number(scale.low, 'g', digits - 1) == QString::number(scale.high, 'g', digits - 1))
+        ++digits;
+    for (const auto& [edit, value] : {std::pair(m_low, scale.low), std::pair(m_high, scale.high)}) {
+        if (!edit->isModified()) {
+            edit->setText(QString::number(value, 'g', digits));
+            edit->setCursorPosition(0);
+        }
+    }
+}
+
+void ScaleControls::readChoice() {
+    m_choice.map = static_cast<ColourMap>(m_map->currentIndex());
+    m_choice.logarithmic = m_log->isChecked();
+    m_choice.centredOnZero = m_centre->isChecked();
+    if (!m_lock->isChecked())
+        m_choice.lockedRange.reset();
+    else if (!m_choice.lockedRange)
+        m_choice.lockedRange = {m_scale.low, m_scale.high};
+    m_centre->setEnabled(!m_choice.logarithmic && !m_choice.lockedRange);
+    Q_EMIT choiceChanged();
+}
+
+void ScaleControls::readRange() {
+    if (!m_low->isModified() && !m_high->isModified())
+        return;
+    const auto valueOf = [](QLineEdit* edit, double old) {
+        bool isNumber = true;
+        const double value = edit->isModified() ? edit->text().replace(u',', u'.').toDouble(&isNumber) : old;
+        edit->setModified(false);
+        return isNumber ? value : NAN;
+    };
+    const double low = valueOf(m_low, m_scale.low);
+    const double high = valueOf(m_high, m_scale.high);
+    if (!std::isfinite(low) || !std::isfinite(high) || low >= high) {
+        QToolTip::showText(m_low->mapToGlobal(m_low->rect().bottomLeft()),
+                           tr("The range needs two numbers, the lower one first."), this);
+        showScale(m_scale);
+        return;
+    }
+    m_scale.low = low;
+    m_scale.high = high;
+    m_choice.lockedRange = {low, high};
+    m_lock->setChecked(true);
+    readChoice();
+}
+
+} // namespace tg::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/render/picture.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLineEdit;
+class QToolButton;
+
+namespace tg::ui {
+
+/// The bar above a plot: how values become colours or heights, and what a drag does.
+class ScaleControls : public QWidget {
+    Q_OBJECT
+
+public:
+    /// Without a `map`, no colours are offered.
+    explicit ScaleControls(std::optional<ColourMap> map);
+
+    const ColourChoice& choice() const { return m_choice; }
+    ComplexPart part() const;
+
+    /// Unlocks the range, and offers what suits the dtype.
+    void startArray(DType dtype);
+    void setHasChannels(bool hasChannels);
+    /// Shows the range in use, which is also what Lock then holds.
+    void showScale(const ColourScale& scale);
+
+Q_SIGNALS:
+    void choiceChanged();
+    void partChanged();
+    void selectingChanged(bool selecting);
+    void fitWanted();
+
+private:
+    void readChoice();
+    void readRange();
+
+    ColourChoice m_choice;
+    ColourScale m_scale;
+    QComboBox* m_part;
+    QComboBox* m_map;
+    QToolButton* m_log;
+    QToolButton* m_centre;
+    QLineEdit* m_low;
+    QLineEdit* m_high;
+    QToolButton* m_lock;
+};
+
+} // namespace tg::ui

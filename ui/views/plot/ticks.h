@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/array/slice.h"
+#include "core/render/colour_map.h"
+
+#include <QMap>
+#include <QString>
+
+namespace tg::ui {
+
+/// From position on an axis to label.
+using Ticks = QMap<double, QString>;
+
+/// At the centres of cells between `from` and `to`, named by their indices in the original array.
+Ticks indexTicks(const Range& range, double from, double to, int most);
+
+/// At round values of `scale`, placed from 0 to 1. An axis of fractions suits any range of
+/// doubles, where QCustomPlot silently keeps its old range if the new one is extreme.
+Ticks valueTicks(const ColourScale& scale, int most);
+double fractionOf(double value, const ColourScale& scale);
+
+} // namespace tg::ui

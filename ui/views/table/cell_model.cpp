@@ -1,0 +1,87 @@
+#include "ui/views/table/cell_model.h"
+
+#include "ui/support/text.h"
+#include "ui/support/theme.h"
+
+#include <QApplication>
+
+namespace tg::ui {
+
+void CellModel::setPage(const PlaneSpec& spec, const CellRect& page) {
+    // The next frame of the same plane keeps the scroll position and the selection.
+    const bool isSameGrid = page == m_page && spec.along(spec.rowAxis) == m_spec.along(m_spec.rowAxis) &&
+                            spec.along(spec.columnAxis) == m_spec.along(m_spec.columnAxis) &&
+                            spec.rowAxis == m_spec.rowAxis && spec.columnAxis == m_spec.columnAxis;
+    if (!isSameGrid)
+        beginResetModel();
+    m_spec = spec;
+    m_page = page;
+    m_held = {};
+    m_values = {};
+    if (isSameGrid)
+        announceValues();
+    else
+        endResetModel();
+}
+
+void CellModel::setValues(const CellRect& cells, Block values) {
+    m_held = cells;
+    m_values = std::move(values);
+    announceValues();
+}
+
+void CellModel::announceValues() {
+    if (!m_page.isEmpty())
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+}
+
+bool CellModel::holds(const CellRect& cells) const {
+    return m_held.contains(cells.row, cells.column) &&
+           m_held.contains(cells.row + cells.rows - 1, cells.column + cells.columns - 1);
+}
+
+int CellModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_page.rows);
+}
+
+int CellModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_page.columns);
+}
+
+QVariant CellModel::data(const QModelIndex& index, int role) const {
+    const int64_t row = m_page.row + index.row();
+    const int64_t column = m_page.column + index.column();
+    if (!index.isValid() || !m_held.contains(row, column))
+        return {};
+    const bool isString = m_values.dtype == DType::String;
+    if (role == Qt::TextAlignmentRole)
+        return static_cast<int>(Qt::AlignVCenter | (isString ? Qt::AlignLeft : Qt::AlignRight));
+    if (role != Qt::DisplayRole && role != Qt::ToolTipRole && role != Qt::ForegroundRole)
+        return {};
+
+    constexpr size_t longest = 2000;
+    const std::string value =
+        m_values.textAt(m_spec.positionIn(m_values, row - m_held.row, column - m_held.column));
+    size_t length = std::min(value.size(), longest);
+    while (length < value.size() && length > longest - 3 && (value[length] & 0xc0) == 0x80)
+        --length; // Not in the middle of a character.
+    const QString text =
+        shownText(std::string_view(value).substr(0, length)) + (length < value.size() ? "…" : "");
+    if (role == Qt::ForegroundRole)
+        return !isString && text.contains(u'n') ? errorColour(QApplication::palette()) : QVariant();
+    return role == Qt::DisplayRole ? text : plainToolTip(text);
+}
+
+QVariant CellModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    const bool isRow = orientation == Qt::Vertical;
+    const int axis = isRow ? m_spec.rowAxis : m_spec.columnAxis;
+    if (role == Qt::TextAlignmentRole)
+        return static_cast<int>(Qt::AlignVCenter | Qt::AlignRight);
+    if (role != Qt::DisplayRole)
+        return {};
+    if (axis == noAxis)
+        return isRow ? QString() : tr("value");
+    return QString::number(m_spec.box[axis].at((isRow ? m_page.row : m_page.column) + section));
+}
+
+} // namespace tg::ui

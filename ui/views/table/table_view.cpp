@@ -1,0 +1,173 @@
+#include "ui/views/table/table_view.h"
+
+#include "core/engine/slicer.h"
+#include "ui/support/text.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QHeaderView>
+#include <QScrollBar>
+#include <QSpinBox>
+#include <QTableView>
+
+namespace tg::ui {
+namespace {
+
+constexpr int64_t rowsPerPage = 100'000;
+constexpr int64_t columnsPerPage = 10'000;
+constexpr int narrowestColumn = 48;
+
+/// Sets a pager's range, and gives the first position and the length of its page.
+std::pair<int64_t, int64_t> pageOf(QSpinBox* pager, int64_t count, int64_t perPage) {
+    const QSignalBlocker blocker(pager);
+    pager->setRange(1, static_cast<int>(std::min<int64_t>(divideUp(count, perPage), INT32_MAX)));
+    pager->setSuffix(QObject::tr(" of %1").arg(pager->maximum()));
+    pager->setVisible(pager->maximum() > 1);
+    const int64_t first = (pager->value() - 1) * perPage;
+    return {first, std::min(perPage, count - first)};
+}
+
+} // namespace
+
+TableView::TableView(JobRunner& jobs)
+    : View({"table", tr("Table"), ViewAxes::Table}), m_table(new QTableView), m_rowPage(new QSpinBox),
+      m_columnPage(new QSpinBox), m_reading(jobs),
+      m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
+    m_table->setObjectName("table");
+    m_table->setAccessibleName(tr("Values"));
+    m_table->setModel(&m_model);
+    m_table->setSelectionMode(QAbstractItemView::ContiguousSelection);
+    m_table->setAlternatingRowColors(true);
+    m_table->setTabKeyNavigation(false);
+    m_table->setWordWrap(false);
+    m_table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+    m_table->viewport()->installEventFilter(this);
+    // To embolden a header, Qt would ask about every cell of each selected row and column.
+    m_table->horizontalHeader()->setHighlightSections(false);
+    m_table->verticalHeader()->setHighlightSections(false);
+    m_table->horizontalHeader()->setMinimumSectionSize(narrowestColumn);
+    m_rowPage->setObjectName("rowPage");
+    m_rowPage->setPrefix(tr("Rows: page "));
+    m_columnPage->setPrefix(tr("Columns: page "));
+    setFocusProxy(m_table);
+
+    auto* pagers = new QHBoxLayout;
+    for (QSpinBox* pager : {m_rowPage, m_columnPage}) {
+        pager->setKeyboardTracking(false);
+        pager->setAccessibleName(pager->prefix());
+        pagers->addWidget(pager);
+        connect(pager, &QSpinBox::valueChanged, this, [this] { showPage(PlaneSpec(m_model.spec())); });
+    }
+    pagers->addStretch();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(pagers);
+    layout->addWidget(m_table);
+
+    m_readSoon.setSingleShot(true);
+    connect(&m_readSoon, &QTimer::timeout, this, &TableView::readVisible);
+    for (const QScrollBar* bar : {m_table->verticalScrollBar(), m_table->horizontalScrollBar()})
+        connect(bar, &QScrollBar::valueChanged, this, [this] { m_readSoon.start(0); });
+    connect(m_table->horizontalHeader(), &QHeaderView::sectionResized, this, [this] { m_readSoon.start(0); });
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this, &TableView::showReadout);
+}
+
+void TableView::present(const Shown& shown, const SliceState& state) {
+    if (!m_array || m_array->name != shown.array->name) {
+        m_table->horizontalHeader()->setDefaultSectionSize(narrowestColumn);
+        pageOf(m_rowPage, 1, 1);
+        pageOf(m_columnPage, 1, 1);
+    }
+    m_array = shown.array;
+    showPage(state.plane());
+}
+
+void TableView::clear() {
+    m_array = nullptr;
+    m_reading.cancel();
+    m_model.setPage({}, {});
+    showReadout();
+}
+
+void TableView::showPage(const PlaneSpec& spec) {
+    const auto [row, rows] = pageOf(m_rowPage, spec.allCells().rows, rowsPerPage);
+    const auto [column, columns] = pageOf(m_columnPage, spec.allCells().columns, columnsPerPage);
+    m_model.setPage(spec, {row, column, rows, columns});
+    const Range indices = spec.along(spec.rowAxis);
+    const QString longest = QString::number(std::max(indices.at(row), indices.at(row + rows - 1)));
+    m_table->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(longest) * 5 / 4 + 14);
+    readVisible();
+    showReadout();
+}
+
+void TableView::readVisible() {
+    if (!m_array)
+        return;
+    const CellRect& page = m_model.page();
+    const auto inSight = [](const QHeaderView* header, int pixels, int64_t margin, int64_t count) {
+        const int64_t first = std::max<int64_t>(0, header->logicalIndexAt(0) - margin);
+        const int64_t end =
+            std::max(0, header->logicalIndexAt(0)) + pixels / header->minimumSectionSize() + 1 + margin;
+        return std::pair(first, std::min(end, count) - first);
+    };
+    const auto around = [&](int64_t rowMargin, int64_t columnMargin) {
+        const auto [row, rows] =
+            inSight(m_table->verticalHeader(), m_table->viewport()->height(), rowMargin, page.rows);
+        const auto [column, columns] =
+            inSight(m_table->horizontalHeader(), m_table->viewport()->width(), columnMargin, page.columns);
+        return CellRect{page.row + row, page.column + column, rows, columns};
+    };
+    if (m_model.holds(around(0, 0))) {
+        m_reading.cancel();
+        return;
+    }
+    const CellRect cells = around(50, 10);
+    m_reading.start(
+        {Priority::OnScreen, tr("Reading")},
+        [array = m_array, box = m_model.spec().boxOf(cells)](Job& job) { return readBox(*array, box, job); },
+        [this, cells](Result<Block> values) {
+            if (!values) {
+                Q_EMIT failed(values.error());
+                return;
+            }
+            widenColumns(*values);
+            m_model.setValues(cells, std::move(*values));
+        });
+}
+
+/// A number cut short would read as another number.
+void TableView::widenColumns(const Block& values) {
+    const Range columns = m_model.spec().along(m_model.spec().columnAxis);
+    size_t longest = std::to_string(std::max(columns.start, columns.at(columns.count - 1))).size();
+    for (int64_t i = 0, count = values.count(); i < count; ++i)
+        longest = std::max(longest, values.textAt(i).size());
+    const int width =
+        fontMetrics().horizontalAdvance(u'0') * static_cast<int>(std::min<size_t>(longest, 60) + 1) + 12;
+    if (width > m_table->horizontalHeader()->defaultSectionSize())
+        m_table->horizontalHeader()->setDefaultSectionSize(width);
+}
+
+void TableView::showReadout() {
+    const QModelIndex current = m_table->currentIndex();
+    const CellRect cell{m_model.page().row + current.row(), m_model.page().column + current.column(), 1, 1};
+    m_readout.lookUp(m_array, m_model.spec(), current.isValid() ? cell : CellRect{});
+}
+
+std::optional<CellRect> TableView::selection() const {
+    QRect bounds;
+    for (const QItemSelectionRange& range : m_table->selectionModel()->selection())
+        bounds |= QRect(range.left(), range.top(), range.width(), range.height());
+    if (bounds.isEmpty())
+        return std::nullopt;
+    return CellRect{m_model.page().row + bounds.top(), m_model.page().column + bounds.left(), bounds.height(),
+                    bounds.width()};
+}
+
+bool TableView::eventFilter(QObject*, QEvent* event) {
+    if (event->type() == QEvent::Resize)
+        m_readSoon.start(0);
+    return false;
+}
+
+} // namespace tg::ui

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ui/views/view.h"
+#include "ui/workbench.h"
+
+class QLabel;
+class QPushButton;
+class QStackedWidget;
+class QTabBar;
+class QVBoxLayout;
+
+namespace tg::ui {
+
+class AxisControls;
+class SliceEditor;
+
+/// The middle of the window: the tabs, the slice and the view, or a message in the view's place.
+class ArrayPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ArrayPage(JobRunner& jobs);
+
+    void addView(View* view);
+    void addStrip(QWidget* strip);
+    const std::vector<View*>& views() const { return m_views; }
+
+    /// An array of the same shape and dtype as the last keeps its slice and view.
+    void showArray(const Shown& shown, const ShowRequest& request);
+    void showMessage(const QString& text, bool isError);
+    /// Says whether there is such a view, and it accepts the array.
+    bool showView(const QString& id);
+    /// Reads again.
+    void refreshView();
+
+    /// Why the slice or view that was last requested is not on screen.
+    const std::optional<Error>& error() const { return m_error; }
+    std::vector<ExportChoice> exportChoices() const;
+    void copyCells();
+    AxisControls& axisControls() const { return *m_axes; }
+    SliceEditor& sliceEditor() const { return *m_editor; }
+
+Q_SIGNALS:
+    void readout(const QString& text);
+    void news(const QString& text, bool isError);
+
+private:
+    View* guessView() const;
+    void useView(View* view, bool mayWiden);
+    void sliceEntered(const Slice& slice);
+    void present();
+    void cover(const QString& text, bool isError);
+    void showError(const Error& error);
+
+    Shown m_shown;
+    SliceState m_state;
+    std::vector<View*> m_views;
+    View* m_view = nullptr;
+    bool m_viewIsUsers = false;
+    bool m_awaitsConsent = false;
+    std::optional<Error> m_error;
+    LatestJob m_copying;
+
+    QTabBar* m_tabs;
+    QLabel* m_title;
+    QVBoxLayout* m_strips;
+    SliceEditor* m_editor;
+    QStackedWidget* m_stack;
+    QWidget* m_cover;
+    QLabel* m_message;
+    QPushButton* m_consent;
+    AxisControls* m_axes;
+};
+
+} // namespace tg::ui

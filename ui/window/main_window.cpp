@@ -1,0 +1,278 @@
+#include "ui/window/main_window.h"
+
+#include "core/export/export.h"
+#include "ui/features.h"
+#include "ui/inspector/inspector.h"
+#include "ui/sources/source_panel.h"
+#include "ui/support/banner.h"
+#include "ui/support/settings.h"
+#include "ui/support/text.h"
+#include "ui/window/array_page.h"
+#include "ui/window/menus.h"
+#include "ui/window/status_bar.h"
+#include "ui/window/welcome_page.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+
+namespace tg::ui {
+
+QStringList sampleLocations() {
+    return {":/sample/waves.hpt", ":/sample/fashion-mnist.npz"};
+}
+
+MainWindow::MainWindow(const WindowOptions& options)
+    : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles), m_finding(m_jobs),
+      m_sourcePanel(new SourcePanel(m_sources, m_jobs)), m_inspector(new Inspector(m_sources, m_jobs)),
+      m_welcome(new WelcomePage), m_page(new ArrayPage(m_jobs)), m_pages(new QStackedWidget),
+      m_banner(new Banner), m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
+    m_theme.choose(Settings::theme());
+    setWindowIcon(logo(64));
+    setAcceptDrops(true);
+    qApp->installEventFilter(this);
+    m_banner->setObjectName("banner");
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_page);
+    setCentralWidget(new QWidget);
+    auto* middle = new QVBoxLayout(centralWidget());
+    middle->setContentsMargins({});
+    middle->setSpacing(0);
+    middle->addWidget(m_banner);
+    middle->addWidget(m_pages, 1);
+    addPanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
+    addPanel("inspectorPanel", tr("Inspector"), m_inspector, Qt::RightDockWidgetArea);
+    auto* status = new StatusBar(m_jobs);
+    setStatusBar(status);
+
+    connect(m_page, &ArrayPage::readout, status, &StatusBar::setReadout);
+    connect(m_page, &ArrayPage::news, this, &MainWindow::notify);
+    connect(m_welcome, &WelcomePage::recentChosen, this,
+            [this](const QString& location) { showSource(location); });
+    connect(m_sourcePanel, &SourcePanel::chosen, this,
+            [this](const Shown& shown) { shown.array ? display(shown) : showSource(shown.location); });
+    connect(m_inspector, &Inspector::damageFound, this, [this](const Error& error) {
+        if (!m_page->error())
+            notify(sentenceOf(error), true);
+        m_page->refreshView();
+    });
+    connect(&m_sources, &OpenSources::settled, this,
+            [this](const QString& location) { sourceChanged(location, true); });
+    connect(&m_sources, &OpenSources::changed, this,
+            [this](const QString& location) { sourceChanged(location, false); });
+    connect(&m_sources, &OpenSources::closed, this, &MainWindow::sourceClosed);
+
+    for (QAction* action : m_menus->openActions())
+        m_welcome->offer(action);
+    installFeatures(*this);
+    resize(QSize(1360, 800).boundedTo(screen()->availableSize().expandedTo({1024, 640})));
+    Settings::restoreLayout(*this);
+    announce({});
+}
+
+MainWindow::~MainWindow() {
+    // QWidget would delete the children only after the members that they use.
+    qApp->removeEventFilter(this);
+    while (QWidget* child = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
+        delete child;
+}
+
+void MainWindow::addPanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title);
+    dock->setObjectName(name);
+    dock->setTitleBarWidget(new QWidget);
+    dock->setWidget(panel);
+    addDockWidget(area, dock);
+    addMenuAction(Menu::View, dock->toggleViewAction());
+}
+
+void MainWindow::showSources(const QStringList& locations, const ShowRequest& request) {
+    // Also if it is open: dropping a file again is how a user says that it has changed.
+    for (const QString& location : locations)
+        m_sources.open(OpenSources::normalised(location));
+    if (!locations.isEmpty())
+        showSource(locations.first(), request);
+}
+
+void MainWindow::showSource(const QString& given, const ShowRequest& request) {
+    const QString location = OpenSources::normalised(given);
+    if (!m_sources.find(location))
+        m_sources.open(location);
+    const OpenSource& source = *m_sources.find(location);
+    const bool isOtherSource = location != m_shown.location;
+    if (source.source && !source.isOpening()) {
+        findArray(source, request, false);
+    } else if (!source.isOpening()) {
+        displayMessage({location}, {}, source.error);
+    } else if (isOtherSource || request.array || request.slice || !request.view.isEmpty()) {
+        displayMessage({location}, tr("Opening %1…").arg(source.title()), std::nullopt);
+        m_pending = request;
+    }
+}
+
+void MainWindow::findArray(const OpenSource& source, const ShowRequest& request, bool isRefresh) {
+    const auto find = [opened = source.source, name = request.array](Job& job) {
+        return name ? opened->require(*name, job) : opened->firstUseful(job);
+    };
+    m_finding.start({isRefresh ? Priority::Background : Priority::OnScreen,
+                     isRefresh ? QString() : tr("Looking in %1").arg(source.title())},
+                    find,
+                    [this, request, isRefresh,
+                     shown = Shown{source.location, source.source}](const Result<ArrayPtr>& array) {
+                        if (!array || !*array) {
+                            displayMessage(shown, tr("This source has no arrays."),
+                                           array ? std::nullopt : std::optional(array.error()));
+                            m_pending = request;
+                        } else if (!isRefresh || *array != m_shown.array) {
+                            display({shown.location, shown.source, *array}, request);
+                        }
+                    });
+}
+
+void MainWindow::sourceChanged(const QString& location, bool isSettled) {
+    const OpenSource* source = m_sources.find(location);
+    if (!source)
+        return;
+    if (isSettled && source->source && !location.startsWith(":/"))
+        Settings::addRecentSource(location);
+    if (location != m_shown.location || (!isSettled && m_finding.isRunning()))
+        return;
+    if (source->error) {
+        const auto again =
+            m_pending ? m_pending
+                      : ShowRequest{m_shown.array ? std::optional(m_shown.array->name) : std::nullopt};
+        displayMessage({location, source->source}, {}, source->error);
+        m_pending = again;
+    } else if (m_pending || m_shown.array) {
+        findArray(*source, m_pending ? *m_pending : ShowRequest{m_shown.array->name}, !isSettled);
+    } else {
+        findArray(*source, {}, !isSettled);
+    }
+    if (!isSettled && !source->problems.empty() && !source->error)
+        notify(sentenceOf(source->problems.back()), true);
+}
+
+void MainWindow::sourceClosed(const QString& location) {
+    if (location != m_shown.location && m_sources.find(m_shown.location)) {
+        m_finding.cancel();
+        return;
+    }
+    displayMessage({}, {}, std::nullopt);
+    if (!m_sources.all().empty())
+        showSource(m_sources.all().back().location);
+}
+
+void MainWindow::display(const Shown& shown, const ShowRequest& request) {
+    m_error.reset();
+    announce(shown);
+    m_page->showArray(shown, request);
+    Q_EMIT shownChanged();
+}
+
+void MainWindow::displayMessage(const Shown& shown, const QString& text, const std::optional<Error>& error) {
+    m_error = error;
+    announce(shown);
+    m_page->showMessage(error ? sentenceOf(*error) : text, error.has_value());
+    Q_EMIT shownChanged();
+}
+
+void MainWindow::announce(const Shown& shown) {
+    if (shown.location != m_shown.location)
+        m_banner->hide();
+    m_finding.cancel();
+    m_pending.reset();
+    m_shown = shown;
+    const OpenSource* source = m_sources.find(shown.location);
+    m_pages->setCurrentIndex(source ? 1 : 0);
+    setWindowTitle(source ? source->title().replace("[*]", "[*][*]") + " — Tensorglass" : "Tensorglass");
+    m_sourcePanel->reveal(shown);
+    m_inspector->inspect(shown);
+}
+
+std::optional<Error> MainWindow::error() const {
+    return m_error ? m_error : m_page->error();
+}
+
+void MainWindow::showView(const QString& id) {
+    m_page->showView(id);
+}
+
+void MainWindow::notify(const QString& text, bool isError) {
+    m_banner->showNews(text, isError);
+}
+
+std::vector<ExportChoice> MainWindow::exportChoices() const {
+    std::vector<ExportChoice> choices = m_page->exportChoices();
+    if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1) {
+        ExportChoice several{tr("The %1 arrays selected in the tree").arg(selected.size())};
+        for (const ArrayPtr& array : selected) {
+            // Arrays from different sources may share a name, as every .npy's "data" does.
+            std::string name = array->name;
+            for (int copy = 2; std::ranges::count(several.request.items, name, &ExportItem::name) > 0; ++copy)
+                name = fmt::format("{}_{}", array->name, copy);
+            several.request.items.push_back({name, array, Slice::all(array->shape)});
+        }
+        choices.insert(choices.begin(), std::move(several));
+    }
+    return choices;
+}
+
+void MainWindow::startExport(const ExportRequest& request, const QString& target) {
+    m_banner->hide();
+    m_jobs.start(
+        {Priority::Background, tr("Exporting")},
+        [request, path = target.toStdString()](Job& job) { exportArrays(request, path, job); },
+        [this, target](const Result<Done>& outcome) {
+            if (outcome)
+                notify(tr("Exported to %1.").arg(shownText(target.toStdString())));
+            else if (outcome.error().kind() == ErrorKind::Cancelled)
+                notify(tr("The export was cancelled, and nothing was written."));
+            else
+                notify(sentenceOf(outcome.error().within("export failed")), true);
+        });
+}
+
+void MainWindow::addView(View* view) {
+    m_page->addView(view);
+    m_menus->addViewAction(view->traits().id, view->traits().title);
+}
+
+void MainWindow::addStrip(QWidget* strip) {
+    m_page->addStrip(strip);
+}
+
+void MainWindow::addMenuAction(Menu menu, QAction* action) {
+    m_menus->add(menu, action);
+    if (menu == Menu::Open)
+        m_welcome->offer(action);
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() != QEvent::DragEnter && event->type() != QEvent::DragMove &&
+        event->type() != QEvent::Drop)
+        return false;
+    auto* drop = static_cast<QDropEvent*>(event);
+    if (!watched->isWidgetType() || static_cast<QWidget*>(watched)->window() != this ||
+        !drop->mimeData()->hasUrls())
+        return false;
+    // Never the proposed action: to the sender, a move means that it may delete the file.
+    drop->setDropAction(Qt::CopyAction);
+    drop->accept();
+    if (event->type() == QEvent::Drop) {
+        QStringList locations;
+        for (const QUrl& url : drop->mimeData()->urls())
+            locations << (url.isLocalFile() ? url.toLocalFile() : url.toString());
+        showSources(locations);
+    }
+    return true;
+}
+
+void MainWindow::closeEvent(QCloseEvent*) {
+    Settings::saveLayout(*this);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "ui/support/theme.h"
+#include "ui/workbench.h"
+
+class QStackedWidget;
+
+namespace tg::ui {
+
+class ArrayPage;
+class Banner;
+class Inspector;
+class Menus;
+class SourcePanel;
+class WelcomePage;
+
+struct WindowOptions {
+    Resources resources;
+    QStringList nameFiles;
+};
+
+/// The sources that are built into the program.
+QStringList sampleLocations();
+
+/// Puts the panels together, and decides what they show.
+class MainWindow : public Workbench {
+    Q_OBJECT
+
+public:
+    explicit MainWindow(const WindowOptions& options = {});
+    ~MainWindow() override;
+
+    /// Opens them all, and shows the first.
+    void showSources(const QStringList& locations, const ShowRequest& request = {});
+
+    /// Whether the picture is fully drawn. Statistics and exports may still be running.
+    bool isDrawn() const { return !m_jobs.isDrawing(); }
+    /// Why what was last asked for is not on screen.
+    std::optional<Error> error() const;
+    Theme& theme() { return m_theme; }
+
+    JobRunner& jobs() override { return m_jobs; }
+    OpenSources& sources() override { return m_sources; }
+    const Shown& shown() const override { return m_shown; }
+    const QStringList& nameFiles() const override { return m_nameFiles; }
+    void showSource(const QString& location, const ShowRequest& request = {}) override;
+    void showView(const QString& id) override;
+    void notify(const QString& text, bool isError = false) override;
+    std::vector<ExportChoice> exportChoices() const override;
+    void startExport(const ExportRequest& request, const QString& target) override;
+    void addView(View* view) override;
+    void addStrip(QWidget* strip) override;
+    void addMenuAction(Menu menu, QAction* action) override;
+
+protected:
+    /// Takes drops before a text box inside the window can.
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void addPanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
+    void findArray(const OpenSource& source, const ShowRequest& request, bool isRefresh);
+    void display(const Shown& shown, const ShowRequest& request = {});
+    void displayMessage(const Shown& shown, const QString& text, const std::optional<Error>& error);
+    void announce(const Shown& shown);
+    void sourceChanged(const QString& location, bool isSettled);
+    void sourceClosed(const QString& location);
+
+    JobRunner m_jobs; // First, since everything below has jobs.
+    OpenSources m_sources;
+    Theme m_theme;
+    QStringList m_nameFiles;
+    Shown m_shown;
+    /// What to show once `m_shown.location` has opened, or has grown to hold it.
+    std::optional<ShowRequest> m_pending;
+    std::optional<Error> m_error;
+    LatestJob m_finding;
+
+    SourcePanel* m_sourcePanel;
+    Inspector* m_inspector;
+    WelcomePage* m_welcome;
+    ArrayPage* m_page;
+    QStackedWidget* m_pages;
+    Banner* m_banner;
+    Menus* m_menus;
+};
+
+} // namespace tg::ui

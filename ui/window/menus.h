@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/workbench.h"
+
+class QActionGroup;
+
+namespace tg::ui {
+
+class ArrayPage;
+class MainWindow;
+class SourcePanel;
+
+/// The menu bar, and with it every shortcut.
+class Menus : public QObject {
+    Q_OBJECT
+
+public:
+    Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel);
+
+    /// Those that the empty window offers too.
+    const QList<QAction*>& openActions() const { return m_openActions; }
+    void add(Workbench::Menu menu, QAction* action);
+    void addViewAction(const QString& id, const QString& title);
+
+private:
+    void fillFile(SourcePanel& sourcePanel);
+    void fillView(ArrayPage& page, SourcePanel& sourcePanel);
+    void fillRecent(QMenu& menu);
+    void showAbout();
+
+    MainWindow& m_window;
+    QMenu* m_file;
+    QMenu* m_view;
+    QMenu* m_analyse;
+    QList<QAction*> m_openActions;
+    /// Features' actions go before these.
+    QAction* m_endOfOpen = nullptr;
+    QAction* m_endOfExport = nullptr;
+    QAction* m_endOfViews = nullptr;
+    int m_viewCount = 0;
+};
+
+} // namespace tg::ui

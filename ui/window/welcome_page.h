@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QWidget>
+
+class QBoxLayout;
+
+namespace tg::ui {
+
+/// The empty window: it invites a drop, and offers the ways to open something.
+class WelcomePage : public QWidget {
+    Q_OBJECT
+
+public:
+    WelcomePage();
+
+    void offer(QAction* action);
+
+Q_SIGNALS:
+    void recentChosen(const QString& location);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QBoxLayout* m_buttons;
+    QBoxLayout* m_recent;
+};
+
+} // namespace tg::ui
