@@ -183,6 +183,14 @@ TEST(Slicer, ReadsOnlyTheRangesItNeedsAndMergesCloseOnes) {
     EXPECT_EQ(source->reads, 1);
 }
 
+TEST(Slicer, RefusesToStreamABoxOutsideTheShape) {
+    const Array array = packedArray(DType::UInt8, {2, 3}, memorySource(Bytes::from("abcdef")));
+    TestJob job;
+    const Box box{Range::only(0), Range::all(4)};
+    EXPECT_THAT(errorOf([&] { forEachTile(array, box, TileOrder::Unplaced, job, [](const Tile&) {}); }),
+                isError(Usage, "outside the shape"));
+}
+
 TEST(Tiling, KeepsEveryTileWithinTheBudgetAndInOrder) {
     Random random(7);
     for (int round = 0; round < 1500; ++round) {
