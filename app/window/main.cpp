@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QBuffer>
 #include <QCommandLineParser>
+#include <QLoggingCategory>
 #include <QSettings>
 #include <QTemporaryDir>
 
@@ -106,6 +107,9 @@ int run(int argc, char** argv) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
 
+    if (isScreenshot) // The offscreen platform complains of what it lacks.
+        QLoggingCategory::setFilterRules("default.warning=false");
+
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("tensorglass");
     QApplication::setApplicationName("tensorglass");
@@ -120,6 +124,8 @@ int run(int argc, char** argv) {
     window.showSources(parser.positionalArguments() +
                            (parser.isSet("sample") ? sampleLocations() : QStringList()),
                        showRequest(parser));
+    if (isScreenshot)
+        window.resize(MainWindow::usualSize);
     window.show();
     if (!isScreenshot)
         return QApplication::exec();

@@ -39,6 +39,8 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     layout->addWidget(m_filter);
     layout->addWidget(m_tree);
 
+    setFocusProxy(m_tree);
+
     m_tidyTimer.setSingleShot(true);
     const auto tidySoon = [this] { m_tidyTimer.start(0); };
     connect(&m_tidyTimer, &QTimer::timeout, this, &SourcePanel::tidyVisibleRows);

@@ -45,6 +45,7 @@ ArrayPage::ArrayPage(JobRunner& jobs)
     // The cover shares the view's cell, so that the view keeps its size beneath it.
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(2, 6, 2, 2);
+    layout->setSpacing(5);
     layout->addWidget(m_tabs, 0, 0);
     layout->addWidget(m_title, 0, 1);
     layout->addLayout(m_strips, 1, 0, 1, 2);

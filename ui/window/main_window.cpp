@@ -69,9 +69,10 @@ MainWindow::MainWindow(const WindowOptions& options)
     for (QAction* action : m_menus->openActions())
         m_welcome->offer(action);
     installFeatures(*this);
-    resize(QSize(1360, 800).boundedTo(screen()->availableSize().expandedTo({1024, 640})));
+    resize(usualSize.boundedTo(screen()->availableSize()));
     Settings::restoreLayout(*this);
     announce({});
+    m_sourcePanel->setFocus();
 }
 
 MainWindow::~MainWindow() {

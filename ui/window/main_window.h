@@ -27,6 +27,8 @@ class MainWindow : public Workbench {
     Q_OBJECT
 
 public:
+    static constexpr QSize usualSize{1360, 800};
+
     explicit MainWindow(const WindowOptions& options = {});
     ~MainWindow() override;
 

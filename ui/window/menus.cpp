@@ -25,9 +25,8 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     m_analyse->menuAction()->setVisible(false);
     window.menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tensorglass"), this, &Menus::showAbout);
 
-    // Before the views' own handlers, as a table would copy its current cell alone.
     QAction* copy = page.addAction(tr("&Copy Cells"), QKeySequence::Copy, &page, &ArrayPage::copyCells);
-    copy->setObjectName("copy");
+    copy->setShortcutContext(Qt::WidgetWithChildrenShortcut); // Elsewhere it copies text.
     m_file->insertAction(m_endOfExport, copy);
 }
 

@@ -106,8 +106,9 @@ public:
         }
         const QSizeF plane = axisRect()->size().expandedTo({1, 1});
         const double height = std::max(plane.height(), 120.0) / plane.height();
+        // The first inset is the legend, which stays hidden.
         axisRect()->insetLayout()->setInsetRect(
-            0, {1 + 14 / plane.width(), (1 - height) / 2, 14 / plane.width(), height});
+            1, {1 + 14 / plane.width(), (1 - height) / 2, 14 / plane.width(), height});
         m_scale->setMinimumSize(1, 1);
         QImage bar(1, 256, QImage::Format_RGB32);
         std::ranges::reverse_copy(coloursOf(scale.map), reinterpret_cast<QRgb*>(bar.bits()));

@@ -1,0 +1,7 @@
+add_executable(ui-tests)
+set_target_properties(ui-tests PROPERTIES AUTOMOC ON)
+tensorglass_sources(ui-tests ${CMAKE_CURRENT_LIST_DIR})
+tensorglass_precompile(ui-tests <QLabel> <QLineEdit> <QMainWindow> <QTest> <QThreadPool>)
+target_link_libraries(ui-tests PRIVATE tensorglass-test-support tensorglass-ui Qt6::Test)
+add_dependencies(ui-tests tensorglass)
+add_test(NAME window COMMAND ui-tests)

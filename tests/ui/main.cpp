@@ -1,0 +1,50 @@
+#include "tests/ui/suites.h"
+
+#include <QApplication>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QTest>
+
+namespace tg::test {
+namespace {
+
+std::vector<QObject* (*)()>& suites() {
+    static std::vector<QObject* (*)()> all;
+    return all;
+}
+
+} // namespace
+
+bool addSuite(QObject* (*make)()) {
+    suites().push_back(make);
+    return true;
+}
+
+} // namespace tg::test
+
+int main(int argc, char** argv) {
+    // Tests leave the user's screen, settings and cache alone.
+    const QTemporaryDir home;
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
+        qputenv(variable, home.path().toLocal8Bit());
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qunsetenv("DBUS_SESSION_BUS_ADDRESS");
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("tensorglass");
+    QApplication::setApplicationName("tensorglass");
+
+    QStringList arguments = QApplication::arguments();
+    const QString only =
+        arguments.size() > 1 && !arguments[1].startsWith(u'-') ? arguments.takeAt(1) : QString();
+    int ran = 0;
+    int failures = 0;
+    for (const auto make : tg::test::suites()) {
+        const std::unique_ptr<QObject> suite(make());
+        if (only.isEmpty() || QString(suite->metaObject()->className()).section("::", -1) == only) {
+            QSettings().clear();
+            failures += QTest::qExec(suite.get(), arguments);
+            ++ran;
+        }
+    }
+    return ran > 0 && failures == 0 ? 0 : 1;
+}
