@@ -4,6 +4,9 @@ function(tensorglass_sources target)
         file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
         target_sources(${target} PRIVATE ${sources})
     endforeach()
+    # AUTOMOC misses a file that a glob has newly found, but runs again when a CMake file changes.
+    file(CONFIGURE OUTPUT ${target}-sources.cmake CONTENT "# ${sources}")
+    include(${CMAKE_CURRENT_BINARY_DIR}/${target}-sources.cmake)
     target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${target} PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
     if(NOT target STREQUAL tensorglass-ui) # QCustomPlot's header needs Qt's keywords.
