@@ -59,7 +59,6 @@ ExportDialog::ExportDialog(Workbench& workbench)
     where->addWidget(browseButton);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_export = buttons->addButton(tr("Export"), QDialogButtonBox::AcceptRole);
-    m_export->setDefault(true);
 
     auto* form = new QFormLayout(this);
     form->addRow(tr("What"), choices);
@@ -67,6 +66,7 @@ ExportDialog::ExportDialog(Workbench& workbench)
     form->addRow(tr("File"), where);
     form->addRow(QString(), m_note);
     form->addRow(buttons);
+    m_export->setDefault(true); // It holds only once the button is in the dialog.
     m_path->setFocus();
 
     connect(m_what, &QButtonGroup::idToggled, this, &ExportDialog::check);

@@ -184,6 +184,14 @@ void Inspector::render() {
              std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
             markup += errorRow(problem);
     }
+    if (markup.isEmpty())
+        markup = heading(tr("Keys")) + rows({{"Ctrl+O", "open a file"},
+                                             {"Ctrl+F", "filter arrays"},
+                                             {"Ctrl+L", "edit the slice"},
+                                             {"Ctrl+1, 2…", "change the view"},
+                                             {"[ and ]", "step a slider"},
+                                             {"Ctrl+Space", "play"},
+                                             {"Ctrl+E", "export"}});
     const int scrolled = verticalScrollBar()->value();
     setHtml("<table width='100%' cellspacing='0' cellpadding='2'>" + markup + "</table>");
     verticalScrollBar()->setValue(scrolled);

@@ -11,7 +11,8 @@ public:
         : QCPLayerable(plot, "axes"), m_draw(std::move(draw)) {}
 
 protected:
-    QRect clipRect() const override { return mParentPlot->axisRect()->rect(); }
+    /// QCustomPlot moves every clip up by a pixel, which would hide a plane's last row.
+    QRect clipRect() const override { return mParentPlot->axisRect()->rect().translated(0, 1); }
     void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
     void draw(QCPPainter* painter) override { m_draw(*painter); }
 
@@ -37,6 +38,9 @@ public:
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setFocusPolicy(Qt::NoFocus);
         axisRect()->setAutoMargins(QCP::msNone);
+        axisRect()->insetLayout()->setMargins({});
+        xAxis->setOffset(1);
+        yAxis->setOffset(1);
         new Overlay(this, std::move(draw));
     }
 

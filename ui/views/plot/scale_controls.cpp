@@ -46,7 +46,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     QToolButton* fit = toolButton(tr("Fit"), tr("Show everything (double click, or 0)"));
 
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(2, 0, 2, 0);
+    layout->setContentsMargins(2, 2, 2, 0);
     layout->setSpacing(3);
     const std::initializer_list<std::pair<QWidget*, const char*>> controls{
         {m_part, "part"},           {m_map, "map"},   {m_log, "log"},   {m_centre, "centre"}, {m_low, "low"},
