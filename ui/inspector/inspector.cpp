@@ -90,7 +90,7 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs) : m_sources(sources)
 }
 
 QSize Inspector::sizeHint() const {
-    return {fontMetrics().averageCharWidth() * 40, 400};
+    return {fontMetrics().averageCharWidth() * 46, 400};
 }
 
 void Inspector::inspect(const Shown& shown) {
@@ -135,9 +135,14 @@ QString Inspector::heading(const QString& title) const {
 QString Inspector::rows(const Fields& fields) const {
     const QString quiet = palette().color(QPalette::PlaceholderText).name();
     QString markup;
+    // A number that is broken over two lines reads as two.
+    const auto wrapOf = [](const std::string& text, size_t most) {
+        return text.size() <= most ? "nowrap" : "normal";
+    };
     for (const auto& [name, value] : std::span(fields).first(std::min(fields.size(), mostRows)))
-        markup += QString("<tr><td width='36%' style='color:%1'>%2</td><td>%3</td></tr>")
-                      .arg(quiet, markupOf(name), markupOf(value));
+        markup += QString("<tr><td style='color:%1; white-space:%2; padding-right:8px'>%3</td><td "
+                          "width='70%' style='white-space:%4'>%5</td></tr>")
+                      .arg(quiet, wrapOf(name, 13), markupOf(name), wrapOf(value, 24), markupOf(value));
     return fields.size() > mostRows ? markup + wideRow(tr("and %1 more").arg(fields.size() - mostRows))
                                     : markup;
 }

@@ -6,9 +6,21 @@
 #include <QLineEdit>
 #include <QScopedValueRollback>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 #include <QTreeView>
 
 namespace tg::ui {
+namespace {
+
+class RoomyRows : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(0, 6);
+    }
+};
+
+} // namespace
 
 SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     : m_model(sources, jobs), m_filter(new QLineEdit), m_tree(new QTreeView) {
@@ -24,6 +36,7 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     m_tree->setObjectName("tree");
     m_tree->setAccessibleName(tr("Sources and their arrays"));
     m_tree->setModel(&m_model);
+    m_tree->setItemDelegate(new RoomyRows(m_tree));
     m_tree->setUniformRowHeights(true);
     m_tree->setIndentation(12);
     m_tree->setTextElideMode(Qt::ElideMiddle);

@@ -32,6 +32,7 @@ std::shared_ptr<Job> JobRunner::launch(const JobOptions& options, std::function<
         const auto finish = [this, entry, deliverNow = std::move(deliver)] {
             m_running.erase(entry);
             deliverNow();
+            Q_EMIT jobEnded();
         };
         QMetaObject::invokeMethod(this, finish, Qt::QueuedConnection);
     };

@@ -20,6 +20,8 @@ struct JobOptions {
 
 /// Runs the window's jobs off the GUI thread. It lives on the GUI thread, and is used only there.
 class JobRunner : public QObject {
+    Q_OBJECT
+
 public:
     struct Running {
         std::shared_ptr<Job> job;
@@ -52,6 +54,9 @@ public:
             },
             [outcome, deliver = std::move(deliver)] { deliver(std::move(**outcome)); });
     }
+
+Q_SIGNALS:
+    void jobEnded();
 
 private:
     std::shared_ptr<Job> launch(const JobOptions& options, std::function<void(Job&)> work,

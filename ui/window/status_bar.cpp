@@ -40,6 +40,7 @@ StatusBar::StatusBar(JobRunner& jobs) : m_jobs(jobs), m_readout(plainLabel()), m
 
     auto* timer = new QTimer(this);
     connect(timer, &QTimer::timeout, this, &StatusBar::refresh);
+    connect(&jobs, &JobRunner::jobEnded, this, &StatusBar::refresh);
     timer->start(120);
     refresh();
 }
