@@ -140,6 +140,8 @@ void MainWindow::sourceChanged(const QString& location, bool isSettled) {
         return;
     if (isSettled && source->source && !location.startsWith(":/"))
         Settings::addRecentSource(location);
+    if (location == m_shown.location && !isSettled && !source->problems.empty() && !source->error)
+        notify(sentenceOf(source->problems.back()), true);
     if (location != m_shown.location || (!isSettled && m_finding.isRunning()))
         return;
     if (source->error) {
@@ -153,8 +155,6 @@ void MainWindow::sourceChanged(const QString& location, bool isSettled) {
     } else {
         findArray(*source, {}, !isSettled);
     }
-    if (!isSettled && !source->problems.empty() && !source->error)
-        notify(sentenceOf(source->problems.back()), true);
 }
 
 void MainWindow::sourceClosed(const QString& location) {
