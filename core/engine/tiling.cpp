@@ -9,7 +9,7 @@ namespace tg {
 namespace {
 
 /// Stays in the processor's cache between reading and use.
-constexpr int64_t plainTile = 512 * KiB;
+constexpr int64_t plainTile = 256 * KiB;
 /// Several chunks, so that threads seldom wait for each other at the edges.
 constexpr int64_t chunkyTile = 8 * MiB;
 
