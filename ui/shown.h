@@ -12,6 +12,12 @@ struct Shown {
     QString location;
     SourcePtr source;
     ArrayPtr array;
+
+    /// Whether this is the array of `earlier`, perhaps read anew, so that its settings still suit.
+    bool continues(const Shown& earlier) const {
+        return array && earlier.array && location == earlier.location && array->name == earlier.array->name &&
+               array->dtype == earlier.array->dtype;
+    }
 };
 
 /// What to show of a source. Whatever is left empty is guessed.

@@ -17,6 +17,8 @@ struct ExportRequest {
     /// For a picture of values that are not pixels already.
     ColourChoice colours;
     ComplexPart part = ComplexPart::Magnitude;
+    /// For a picture: the axes as the user has laid them out, which are otherwise guessed.
+    std::optional<PlaneSpec> layout;
 };
 
 struct Writer {

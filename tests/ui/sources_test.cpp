@@ -133,6 +133,14 @@ private Q_SLOTS:
         QVERIFY(user.label("message").contains("shrank"));
         user.press("F5");
         QCOMPARE(user.label("sliceResult"), "→ (2, 2) float32");
+
+        user.type("slice", "::-1, 1");
+        m_scratch.write("live.npy", "");
+        user.press("F5");
+        QVERIFY(user.label("message").contains("empty"));
+        writeCounting(m_scratch, "live.npy", {2, 2});
+        user.press("F5");
+        QCOMPARE(user.text("slice"), "::-1, 1");
     }
 
     void aFailedOrCancelledExportLeavesTheOldFile() {

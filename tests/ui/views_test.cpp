@@ -188,6 +188,34 @@ private Q_SLOTS:
         QCOMPARE(user.label("message"), "No values: the shape is (0, 5).");
     }
 
+    void eachFileGetsItsOwnControls() {
+        Driver user;
+        user.drop({writeNpy(m_scratch, "z.npy", DType::Complex64, {2, 2},
+                            [](int64_t i) { return std::complex<float>(static_cast<float>(i), 0); })});
+        const QString complex = user.window().shown().location;
+        user.drop({writeCounting(m_scratch, "real.npy", {20, 30})});
+        user.type("high", "1,000");
+        QCOMPARE(user.text("high"), "599");
+        user.click("lock");
+        user.window().showSource(complex);
+        user.waitUntilDrawn();
+        QCOMPARE(user.text("high"), "3");
+        user.choose("part", "Real");
+    }
+
+    void aTranspositionLastsAndIsExportedAsAPicture() {
+        Driver user;
+        user.drop({writeCounting(m_scratch, "square.npy", {20, 20})});
+
+        user.choose("role0", "columns");
+        user.clickTab("Line");
+        user.clickTab("Heatmap");
+        user.hover(0, 19);
+        QCOMPARE(user.label("readout"), "[19, 0] = 380.0");
+        user.exportTo(m_scratch.path("turned.png"));
+        QCOMPARE(QImage(QString::fromStdString(m_scratch.path("turned.png"))).pixel(19, 0), viridis[243]);
+    }
+
     void ticksNameOriginalIndices() {
         QCOMPARE(ui::indexTicks({27, -1, 28}, 0, 28, 3), (ui::Ticks{{7.5, "20"}, {17.5, "10"}, {27.5, "0"}}));
         QCOMPARE(ui::indexTicks({3, 7, 3}, 0, 3, 9), (ui::Ticks{{0.5, "3"}, {1.5, "10"}, {2.5, "17"}}));
@@ -223,6 +251,8 @@ private Q_SLOTS:
         QCOMPARE(table.currentIndex().data().toString(), QString::number(INT64_MAX - 249'999));
         user.press("Ctrl+C");
         QCOMPARE(QApplication::clipboard()->text(), QString::number(INT64_MAX - 249'999));
+        user.press("Ctrl+A");
+        QCOMPARE(user.window().exportChoices().front().request.items.front().slice.shape(), Shape{250'000});
     }
 };
 

@@ -3,6 +3,7 @@
 #include "core/array/text.h"
 #include "ui/support/text.h"
 
+#include <QApplication>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
@@ -38,7 +39,10 @@ AxisControls::AxisControls(SliceState& state, std::function<bool()> isBusy)
 
     m_player.setTimerType(Qt::PreciseTimer);
     connect(&m_player, &QTimer::timeout, this, [this, isBusy = std::move(isBusy)] {
-        if (!isBusy())
+        if (const auto* box = qobject_cast<QLineEdit*>(QApplication::focusWidget());
+            box && (box->isModified() || box->hasSelectedText()))
+            stopPlaying(); // The next frame would overwrite what is being typed.
+        else if (!isBusy())
             moveTo(m_playing, (m_state.position(m_playing) + 1) % m_state.travel(m_playing).count);
     });
 }

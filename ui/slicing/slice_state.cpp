@@ -145,7 +145,7 @@ void SliceState::fillSides(int except, bool mayWiden) {
                     (mayWiden || spare == AxisRole::Frames)) {
                     widen(axis);
                     holderOf(side) = axis;
-                    if (side == AxisRole::Rows && except == noAxis && m_rows > m_columns)
+                    if (side == AxisRole::Rows && !m_rolesAreUsers && m_rows > m_columns)
                         std::swap(m_rows, m_columns);
                 }
             }

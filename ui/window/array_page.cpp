@@ -177,6 +177,13 @@ void ArrayPage::sliceEntered(const Slice& slice) {
     useView(guess->traits().axes == ViewAxes::Own ? m_view : guess, false);
 }
 
+ShowRequest ArrayPage::currentRequest() const {
+    if (!m_view)
+        return {};
+    return {m_shown.array->name, QString::fromStdString(formatSlice(m_state.slice(), m_state.shape())),
+            m_view->traits().id};
+}
+
 void ArrayPage::refreshView() {
     if (m_view) {
         m_view->clear();

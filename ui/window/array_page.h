@@ -30,6 +30,8 @@ public:
     void showMessage(const QString& text, bool isError);
     /// Says whether there is such a view, and it accepts the array.
     bool showView(const QString& id);
+    /// What would bring back the array, slice and view on show.
+    ShowRequest currentRequest() const;
     /// Reads again.
     void refreshView();
 

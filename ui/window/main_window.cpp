@@ -20,6 +20,8 @@
 #include <QScreen>
 #include <QStackedWidget>
 
+#include <set>
+
 namespace tg::ui {
 
 QStringList sampleLocations() {
@@ -145,9 +147,7 @@ void MainWindow::sourceChanged(const QString& location, bool isSettled) {
     if (location != m_shown.location || (!isSettled && m_finding.isRunning()))
         return;
     if (source->error) {
-        const auto again =
-            m_pending ? m_pending
-                      : ShowRequest{m_shown.array ? std::optional(m_shown.array->name) : std::nullopt};
+        const ShowRequest again = m_pending.value_or(m_page->currentRequest());
         displayMessage({location, source->source}, {}, source->error);
         m_pending = again;
     } else if (m_pending || m_shown.array) {
@@ -210,11 +210,13 @@ std::vector<ExportChoice> MainWindow::exportChoices() const {
     std::vector<ExportChoice> choices = m_page->exportChoices();
     if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1) {
         ExportChoice several{tr("The %1 arrays selected in the tree").arg(selected.size())};
+        std::set<std::string> taken;
+        std::map<std::string, int> copies;
         for (const ArrayPtr& array : selected) {
             // Arrays from different sources may share a name, as every .npy's "data" does.
             std::string name = array->name;
-            for (int copy = 2; std::ranges::count(several.request.items, name, &ExportItem::name) > 0; ++copy)
-                name = fmt::format("{}_{}", array->name, copy);
+            while (!taken.insert(name).second)
+                name = fmt::format("{}_{}", array->name, ++copies[array->name] + 1);
             several.request.items.push_back({name, array, Slice::all(array->shape)});
         }
         choices.insert(choices.begin(), std::move(several));

@@ -56,14 +56,17 @@ private:
     png_infop m_info;
 };
 
-PlaneSpec planeOf(const ExportItem& item) {
+PlaneSpec planeOf(const ExportRequest& request) {
+    const ExportItem& item = request.items.front();
     if (item.array->dtype == DType::String)
         fail(ErrorKind::Unsupported, "a PNG cannot hold strings");
     // With no axis of length 1 in the way, (1, H, W, 3) is a picture too.
     Slice slice = item.slice;
     for (size_t axis = 0; axis < slice.box.size() && slice.shape().size() > 3; ++axis)
         slice.dropped[axis] = slice.dropped[axis] || slice.box[axis].count == 1;
-    const PlaneSpec spec = guessPlane(slice, true);
+    PlaneSpec spec = request.layout.value_or(guessPlane(slice, true));
+    spec.box = slice.box;
+    spec.part = request.part;
     const CellRect cells = spec.allCells();
     if (cells.isEmpty() ||
         cells.rows * cells.columns * spec.along(spec.channelAxis).count != elementCount(slice.shape()))
@@ -105,8 +108,7 @@ Bytes interleaved(const Block& block, const PlaneSpec& spec, const CellRect& ban
 
 void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const Array& array = *request.items.front().array;
-    PlaneSpec spec = planeOf(request.items.front());
-    spec.part = request.part;
+    const PlaneSpec spec = planeOf(request);
     const CellRect cells = spec.allCells();
     const int64_t channels = spec.along(spec.channelAxis).count;
     const bool keepsValues = array.dtype == DType::UInt8 || array.dtype == DType::UInt16;

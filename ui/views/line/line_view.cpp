@@ -95,7 +95,11 @@ LineView::LineView(JobRunner& jobs, LineCanvas* canvas)
 void LineView::draw() {
     if (!overview())
         return;
-    const Plane& plane = detail() ? *detail() : *overview();
+    // While the detail lags behind a pan, the overview at least covers what is in sight.
+    const CellRect seen = m_canvas->viewport().visibleCells();
+    const bool isCovered = detail() && detail()->cells.contains(0, seen.column) &&
+                           detail()->cells.contains(0, seen.column + seen.columns - 1);
+    const Plane& plane = isCovered ? *detail() : *overview();
     const ColourScale scale = scaleFor(controls().choice(), plane.range);
     describe(scale, plane.range);
     m_canvas->setLine(plane, scale);

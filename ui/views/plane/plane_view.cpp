@@ -44,7 +44,9 @@ void PlaneView::stopPainting() {
 
 void PlaneView::styleExport(ExportRequest& request) const {
     request.colours = controls().choice();
-    request.colours.lockedRange = {m_scale.low, m_scale.high};
+    if (!m_planes.empty())
+        request.colours.lockedRange = {m_scale.low, m_scale.high};
+    request.layout = m_canvas->spec();
     request.part = controls().part();
 }
 

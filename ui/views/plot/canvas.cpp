@@ -27,9 +27,14 @@ void Canvas::setPlane(const PlaneSpec& spec) {
     const auto sides = [](const PlaneSpec& of) {
         return std::tuple(of.rowAxis, of.columnAxis, of.along(of.rowAxis), of.along(of.columnAxis));
     };
-    const bool isSame = sides(spec) == sides(m_spec);
+    const bool hasSameSides = sides(spec) == sides(m_spec);
+    const bool hasSameChannels = spec.channelAxis == m_spec.channelAxis &&
+                                 spec.along(spec.channelAxis) == m_spec.along(m_spec.channelAxis);
     m_spec = spec;
-    if (isSame)
+    // Only while scrubbing does the last picture stay until the next one comes.
+    if (!hasSameSides || !hasSameChannels)
+        forgetPicture();
+    if (hasSameSides)
         return;
     m_viewport.reset(spec.allCells().rows, spec.allCells().columns);
     m_pointed = {};

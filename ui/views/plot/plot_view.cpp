@@ -36,7 +36,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     });
     connect(canvas, &Canvas::selectionChanged, this, &PlotView::showHint);
     connect(canvas, &Canvas::pointedCellChanged, this,
-            [this] { m_readout.lookUp(m_array, m_canvas->spec(), m_canvas->pointedCell()); });
+            [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
     connect(m_controls, &ScaleControls::choiceChanged, this, [this] { draw(); });
     connect(m_controls, &ScaleControls::partChanged, this, &PlotView::load);
     connect(m_controls, &ScaleControls::selectingChanged, canvas, &Canvas::setSelecting);
@@ -44,24 +44,20 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
 }
 
 void PlotView::present(const Shown& shown, const SliceState& state) {
-    const bool isNewArray = shown.array != m_array;
-    const bool isOtherArray = !m_array || shown.array->name != m_array->name;
-    const CellRect oldCells = m_canvas->spec().allCells();
-    m_array = shown.array;
+    const Shown old = std::exchange(m_shown, shown);
+    if (shown.array != old.array)
+        m_canvas->forgetPicture();
     m_canvas->setPlane(state.plane());
     load();
-    // Only while scrubbing does the last picture stay until the next one comes.
-    if (isNewArray || oldCells != state.plane().allCells())
-        m_canvas->forgetPicture();
-    if (isOtherArray)
-        m_controls->startArray(m_array->dtype);
+    if (!shown.continues(old))
+        m_controls->startArray(shown.array->dtype);
     m_controls->setHasChannels(state.plane().channelAxis != noAxis);
-    m_readout.lookUp(m_array, m_canvas->spec(), m_canvas->pointedCell());
+    m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell());
     showHint();
 }
 
 void PlotView::clear() {
-    m_array = nullptr;
+    m_shown = {};
     m_overview.clear();
     m_detail.clear();
     m_readout.lookUp(nullptr, {}, {});
@@ -70,16 +66,17 @@ void PlotView::clear() {
 }
 
 void PlotView::load() {
-    if (!m_array)
+    if (!m_shown.array)
         return;
     PlaneSpec spec = m_canvas->spec();
     spec.part = m_controls->part();
     const Viewport& viewport = m_canvas->viewport();
     const CellRect all = spec.allCells();
     const Resolution fitted = m_canvas->resolutionOf(viewport.fittedRoom());
-    m_overview.request(m_array, spec, all, fitted);
+    m_overview.request(m_shown.array, spec, all, fitted);
     if (viewport.visibleCells() != all && (all.rows > fitted.height || all.columns > fitted.width))
-        m_detail.request(m_array, spec, viewport.visibleCells(), m_canvas->resolutionOf(viewport.usedRoom()));
+        m_detail.request(m_shown.array, spec, viewport.visibleCells(),
+                         m_canvas->resolutionOf(viewport.usedRoom()));
     else
         m_detail.clear();
 }
@@ -100,16 +97,18 @@ void PlotView::describe(const ColourScale& scale, const ValueRange& range) {
 }
 
 void PlotView::showHint() {
-    if (!m_array)
+    if (!m_shown.array)
         return;
     const Viewport& viewport = m_canvas->viewport();
     const PlanePtr& finest = detail() ? detail() : overview();
     if (const auto& cells = m_canvas->selection()) {
-        Slice selected = Slice::of(m_canvas->spec().boxOf(*cells));
-        for (size_t axis = 0; axis < selected.box.size(); ++axis)
-            selected.dropped[axis] = selected.box[axis].count == 1;
+        const PlaneSpec& spec = m_canvas->spec();
+        Slice selected = Slice::of(spec.boxOf(*cells));
+        for (int axis = 0; axis < std::ssize(selected.box); ++axis)
+            selected.dropped[axis] =
+                axis != spec.rowAxis && axis != spec.columnAxis && axis != spec.channelAxis;
         m_hint->setText(tr("Selected [%1] · Ctrl+C copies · Ctrl+E exports")
-                            .arg(shownText(formatSlice(selected, m_array->shape))));
+                            .arg(shownText(formatSlice(selected, m_shown.array->shape))));
     } else if (finest && !finest->isComplete()) {
         m_hint->setText(tr("A preview from a sample of the values"));
     } else if (viewport.visibleCells() == viewport.allCells()) {

@@ -30,7 +30,7 @@ protected:
     /// Shows the range in the controls, and the legend for what the scale cannot place.
     void describe(const ColourScale& scale, const ValueRange& range);
 
-    const ArrayPtr& array() const { return m_array; }
+    const ArrayPtr& array() const { return m_shown.array; }
     const PlanePtr& overview() const { return m_overview.plane(); }
     const PlanePtr& detail() const { return m_detail.plane(); }
     ScaleControls& controls() const { return *m_controls; }
@@ -39,7 +39,7 @@ private:
     void load();
     void showHint();
 
-    ArrayPtr m_array;
+    Shown m_shown;
     Canvas* m_canvas;
     ScaleControls* m_controls;
     QLabel* m_hint;

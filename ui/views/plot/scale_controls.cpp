@@ -38,7 +38,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     for (QLineEdit* end : {m_low, m_high}) {
         end->setToolTip(end->accessibleName());
         end->setMinimumWidth(fontMetrics().horizontalAdvance("-0.0000"));
-        end->setMaximumWidth(fontMetrics().horizontalAdvance("-0.00000e-00") + 10);
+
         connect(end, &QLineEdit::editingFinished, this, &ScaleControls::readRange);
     }
     QToolButton* select =
@@ -58,6 +58,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
         layout->addWidget(control, control == m_low || control == m_high ? 10 : 0);
     }
     m_map->setVisible(map.has_value());
+    showScale(m_scale);
 
     connect(m_part, &QComboBox::currentIndexChanged, this, [this] {
         m_lock->setChecked(false);
@@ -97,6 +98,8 @@ void ScaleControls::showScale(const ColourScale& scale) {
         if (!edit->isModified()) {
             edit->setText(QString::number(value, 'g', digits));
             edit->setCursorPosition(0);
+            const int usual = fontMetrics().horizontalAdvance("-0.00000e-00");
+            edit->setMaximumWidth(std::max(usual, fontMetrics().horizontalAdvance(edit->text())) + 12);
         }
     }
 }
@@ -118,7 +121,7 @@ void ScaleControls::readRange() {
         return;
     const auto valueOf = [](QLineEdit* edit, double old) {
         bool isNumber = true;
-        const double value = edit->isModified() ? edit->text().replace(u',', u'.').toDouble(&isNumber) : old;
+        const double value = edit->isModified() ? edit->text().toDouble(&isNumber) : old;
         edit->setModified(false);
         return isNumber ? value : NAN;
     };

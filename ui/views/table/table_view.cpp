@@ -74,17 +74,17 @@ TableView::TableView(JobRunner& jobs)
 }
 
 void TableView::present(const Shown& shown, const SliceState& state) {
-    if (!m_array || m_array->name != shown.array->name) {
+    if (!shown.continues(m_shown)) {
         m_table->horizontalHeader()->setDefaultSectionSize(narrowestColumn);
         pageOf(m_rowPage, 1, 1);
         pageOf(m_columnPage, 1, 1);
     }
-    m_array = shown.array;
+    m_shown = shown;
     showPage(state.plane());
 }
 
 void TableView::clear() {
-    m_array = nullptr;
+    m_shown = {};
     m_reading.cancel();
     m_model.setPage({}, {});
     showReadout();
@@ -102,7 +102,7 @@ void TableView::showPage(const PlaneSpec& spec) {
 }
 
 void TableView::readVisible() {
-    if (!m_array)
+    if (!m_shown.array)
         return;
     const CellRect& page = m_model.page();
     const auto inSight = [](const QHeaderView* header, int pixels, int64_t margin, int64_t count) {
@@ -125,7 +125,9 @@ void TableView::readVisible() {
     const CellRect cells = around(50, 10);
     m_reading.start(
         {Priority::OnScreen, tr("Reading")},
-        [array = m_array, box = m_model.spec().boxOf(cells)](Job& job) { return readBox(*array, box, job); },
+        [array = m_shown.array, box = m_model.spec().boxOf(cells)](Job& job) {
+            return readBox(*array, box, job);
+        },
         [this, cells](Result<Block> values) {
             if (!values) {
                 Q_EMIT failed(values.error());
@@ -151,7 +153,7 @@ void TableView::widenColumns(const Block& values) {
 void TableView::showReadout() {
     const QModelIndex current = m_table->currentIndex();
     const CellRect cell{m_model.page().row + current.row(), m_model.page().column + current.column(), 1, 1};
-    m_readout.lookUp(m_array, m_model.spec(), current.isValid() ? cell : CellRect{});
+    m_readout.lookUp(m_shown.array, m_model.spec(), current.isValid() ? cell : CellRect{});
 }
 
 std::optional<CellRect> TableView::selection() const {
@@ -160,8 +162,14 @@ std::optional<CellRect> TableView::selection() const {
         bounds |= QRect(range.left(), range.top(), range.width(), range.height());
     if (bounds.isEmpty())
         return std::nullopt;
-    return CellRect{m_model.page().row + bounds.top(), m_model.page().column + bounds.left(), bounds.height(),
-                    bounds.width()};
+    // Select All, or a click on a header, means the other pages too.
+    const CellRect& page = m_model.page();
+    CellRect cells = m_model.spec().allCells();
+    if (bounds.height() < page.rows)
+        std::tie(cells.row, cells.rows) = std::pair(page.row + bounds.top(), bounds.height());
+    if (bounds.width() < page.columns)
+        std::tie(cells.column, cells.columns) = std::pair(page.column + bounds.left(), bounds.width());
+    return cells;
 }
 
 bool TableView::eventFilter(QObject*, QEvent* event) {

@@ -32,7 +32,7 @@ private:
     void widenColumns(const Block& values);
     void showReadout();
 
-    ArrayPtr m_array;
+    Shown m_shown;
     CellModel m_model;
     QTableView* m_table;
     QSpinBox* m_rowPage;
