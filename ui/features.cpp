@@ -6,6 +6,7 @@ namespace tg::ui {
 
 void installFeatures(Workbench& workbench) {
     installBasicViews(workbench);
+    installRecords(workbench);
 }
 
 } // namespace tg::ui

@@ -8,5 +8,6 @@ class Workbench;
 void installFeatures(Workbench& workbench);
 
 void installBasicViews(Workbench& workbench);
+void installRecords(Workbench& workbench);
 
 } // namespace tg::ui

@@ -5,6 +5,7 @@
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/idx/idx.h"
 #include "core/formats/numpy/npy.h"
+#include "core/formats/twml/twml.h"
 #include "core/io/unwrap.h"
 
 namespace tg {
@@ -14,6 +15,7 @@ SourcePtr openInput(const Input& input, Job& job) {
     for (const Format* format : {
              &npyFormat,
              &hptFormat,
+             &twmlFormat,
              &idxFormat,
              &collectionFormat,
          }) {
