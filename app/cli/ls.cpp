@@ -2,6 +2,7 @@
 #include "app/cli/terminal.h"
 #include "core/array/json_text.h"
 #include "core/array/text.h"
+#include "core/formats/records.h"
 
 namespace tg::cli {
 namespace {
@@ -12,6 +13,8 @@ std::string asJson(const Array& array) {
                    {"shape", formatIndex(array.shape)}};
     if (const Error* problem = array.problem())
         members.emplace_back("error", jsonString(problem->message()));
+    if (const Sparse* sparse = array.sparse())
+        members.emplace_back("stored", std::to_string(sparse->storedCount));
     return jsonObject(members);
 }
 
@@ -21,45 +24,160 @@ std::vector<std::string> asRow(const Array& array) {
                                  bytes ? formatBytes(*bytes) : "-"};
     if (const Error* problem = array.problem())
         row.push_back("cannot be read: " + problem->message());
+    else if (const Sparse* sparse = array.sparse())
+        row.push_back("sparse, " + formatCount(sparse->storedCount) + " stored");
     else if (!array.storage.codec.empty())
         row.push_back(array.storage.codec);
     return row;
 }
 
+std::string asJson(const FeatureSummary& feature) {
+    const auto orNull = [](const std::string& number) { return number.empty() ? "null" : number; };
+    return jsonObject({{"name", jsonString(feature.name)},
+                       {"id", orNull(feature.id)},
+                       {"kind", jsonString(feature.kind)},
+                       {"dtype", jsonString(feature.dtype)},
+                       {"shape", jsonString(feature.shape)},
+                       {"records", std::to_string(feature.records)},
+                       {"not_finite", std::to_string(feature.notFinite)},
+                       {"min", orNull(feature.min)},
+                       {"max", orNull(feature.max)}});
+}
+
+void printFeatures(const std::vector<FeatureSummary>& features, int64_t records) {
+    std::vector<std::vector<std::string>> rows{{"feature", "kind", "dtype", "shape", "records", "min", "max"}};
+    for (const FeatureSummary& feature : features)
+        rows.push_back({feature.name, feature.kind, feature.dtype, feature.shape, formatShare(feature.records, records),
+                        feature.min.empty() ? "-" : feature.min, feature.max.empty() ? "-" : feature.max});
+    printTable(rows);
+}
+
+/// What is printed: the arrays, and whatever says that they are not all.
+struct Listing {
+    std::vector<ArrayPtr> arrays;
+    Fields members;
+    std::string heading;
+    std::string footing;
+    std::vector<FeatureSummary> features;
+};
+
+constexpr int64_t mostArraysListed = 100'000;
+constexpr int64_t recordsInPage = 100;
+
+Listing listPage(const Records& records, int64_t first, int64_t limit, Job& job) {
+    Listing listing{records.arraysOf(first, limit, job)};
+    const RecordCount count = records.count();
+    const int64_t listed = std::clamp<int64_t>(count.records - first, 0, limit);
+    const bool hasMore = !count.isFinal || first + listed < count.records;
+    listing.members = {{"records", count.isFinal ? std::to_string(count.records) : "null"},
+                       {"from", std::to_string(first)},
+                       {"next", hasMore ? std::to_string(first + listed) : "null"}};
+    listing.heading = fmt::format("{} from record {}", formatCount(listed, "record"), first);
+    if (hasMore)
+        listing.footing = fmt::format("For the next page, pass --from {}.", first + listed);
+    return listing;
+}
+
+Listing listRecords(const Source& source, Job& job) {
+    source.index(job);
+    const Records& records = *source.records();
+    const RecordCount count = records.count();
+    const bool summarises = count.records > mostRecordsListed || count.arrays > mostArraysListed;
+    Listing listing{.arrays = records.arraysOf(0, summarises ? 1 : count.records, job),
+                    .heading = formatCount(count.records, "record"),
+                    .features = records.features()};
+    std::ranges::copy(records.arraysAcross(job), std::back_inserter(listing.arrays));
+    std::vector<std::string> features;
+    for (const FeatureSummary& feature : listing.features)
+        features.push_back(asJson(feature));
+    listing.members = {{"records", std::to_string(count.records)},
+                       {"summarised", summarises ? "true" : "false"},
+                       {"features", jsonArray(features)}};
+    if (summarises)
+        listing.footing = fmt::format("This is a summary: beyond {} records or {} arrays in them, only record 0 is "
+                                      "listed. For others, pass --from N and --limit N.",
+                                      formatCount(mostRecordsListed), formatCount(mostArraysListed));
+    return listing;
+}
+
 class Ls final : public Command {
 public:
     Description describe() const override {
-        return {"ls", "List the arrays of a source, reading only its headers",
-                "  tensorglass-cli ls model.hpt\n  tensorglass-cli ls data.npz --json"};
+        return {"ls", "List the arrays of a source, reading only its headers (records are scanned)",
+                "  tensorglass-cli ls model.hpt\n  tensorglass-cli ls data.npz --json\n"
+                "  tensorglass-cli ls part-00000.gz --names data_spec.json --from 5000 --limit 10"};
     }
 
     void declare(Arguments& arguments) override {
         m_source.declare(arguments);
+        arguments.optional("--from", "N", m_first, "List a page that begins at record N, or else at array N");
+        arguments.optional("--limit", "N", m_limit,
+                           fmt::format("How many a page has (default: {}). Without either option, more than {} "
+                                       "records are summarised",
+                                       recordsInPage, formatCount(mostRecordsListed)));
         arguments.flag("--json", m_json, R"(Print {"format", "arrays": [{"name", "dtype", "shape"}]})");
     }
 
     ExitStatus run(Job& job) override {
+        if (m_first.value_or(0) < 0 || m_limit.value_or(1) < 1)
+            fail(ErrorKind::Usage, "--from must be at least 0, and --limit at least 1");
         const SourcePtr source = m_source.open(job);
-        std::vector<std::string> objects;
-        std::vector<std::vector<std::string>> rows;
-        for (const ArrayPtr& array : source->allArrays(job)) {
-            if (m_json)
-                objects.push_back(asJson(*array));
-            else
-                rows.push_back(asRow(*array));
-        }
-        if (m_json) {
-            printLine(jsonObject({{"format", jsonString(source->format())}, {"arrays", jsonArray(objects)}}));
-        } else {
-            printLine(fmt::format("{}, {}", source->format(), formatCount(std::ssize(rows), "array")));
-            printTable(rows);
-        }
+        const Listing listing = list(*source, job);
+        if (m_json)
+            printJson(*source, listing);
+        else
+            printText(*source, listing);
         warnOfProblems(*source, job);
+        if (!m_source.nameFiles.empty() && !listing.features.empty() &&
+            std::ranges::all_of(listing.features, [](const FeatureSummary& one) { return one.name == one.id; }))
+            printDiagnostic("warning: none of the names has the id of a feature");
         return ExitStatus::Success;
     }
 
 private:
+    Listing list(const Source& source, Job& job) const {
+        const bool pages = m_first || m_limit;
+        const int64_t first = m_first.value_or(0);
+        const int64_t limit = m_limit.value_or(recordsInPage);
+        if (const Records* records = source.records())
+            return pages ? listPage(*records, first, limit, job) : listRecords(source, job);
+        const std::vector<ArrayPtr> all = source.allArrays(job);
+        if (!pages)
+            return {all};
+        const auto begin = all.begin() + std::min(first, std::ssize(all));
+        const auto end = begin + std::min(limit, all.end() - begin);
+        return {{begin, end},
+                {{"from", std::to_string(first)}, {"next", end != all.end() ? std::to_string(end - all.begin()) : "null"}},
+                fmt::format("from array {} of {}", first, formatCount(std::ssize(all)))};
+    }
+
+    static void printJson(const Source& source, const Listing& listing) {
+        std::vector<std::string> objects;
+        for (const ArrayPtr& array : listing.arrays)
+            objects.push_back(asJson(*array));
+        Fields members{{"format", jsonString(source.format())}, {"arrays", jsonArray(objects)}};
+        members.insert(members.end(), listing.members.begin(), listing.members.end());
+        printLine(jsonObject(members));
+    }
+
+    static void printText(const Source& source, const Listing& listing) {
+        std::vector<std::vector<std::string>> rows;
+        for (const ArrayPtr& array : listing.arrays)
+            rows.push_back(asRow(*array));
+        printLine(fmt::format("{}, {}{}", source.format(), listing.heading.empty() ? "" : listing.heading + ", ",
+                              formatCount(std::ssize(rows), "array")));
+        printTable(rows);
+        if (!listing.features.empty()) {
+            printLine("");
+            printFeatures(listing.features, source.records()->count().records);
+        }
+        if (!listing.footing.empty())
+            printLine("\n" + listing.footing);
+    }
+
     SourceArguments m_source;
+    std::optional<int64_t> m_first;
+    std::optional<int64_t> m_limit;
     bool m_json = false;
 };
 

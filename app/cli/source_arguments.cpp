@@ -2,16 +2,21 @@
 
 #include "app/cli/terminal.h"
 #include "core/array/text.h"
+#include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
 
 namespace tg::cli {
 
 void SourceArguments::declare(Arguments& arguments) {
     arguments.required("SOURCE", "", location, "A file or folder. Its content decides the format");
+    arguments.repeated("--names", "FILE", nameFiles, "JSON, YAML or text that holds the names of the records' features");
 }
 
 SourcePtr SourceArguments::open(Job& job) const {
-    return openSource(location, job);
+    SourcePtr source = openSource(location, job);
+    for (const std::string& path : nameFiles)
+        source->addNames(path, job);
+    return source;
 }
 
 void SliceArguments::declare(Arguments& arguments) {
@@ -19,15 +24,29 @@ void SliceArguments::declare(Arguments& arguments) {
                        "The array's name, as ls gives it. Not needed if there is only one");
     arguments.optional("--slice", "EXPR", expression,
                        "NumPy's basic indexing, as in --slice='3, ::-1, 10:-10:2'");
+    arguments.optional("--sparse", "PART", sparsePart,
+                       "Of a sparse array, take the stored 'indices' (one row each) or 'values' instead");
 }
 
 ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
-    return name ? source.require(*name, job) : source.onlyArray(job);
+    ArrayPtr array = name ? source.require(*name, job) : source.onlyArray(job);
+    if (!array->omission.empty())
+        printDiagnostic(fmt::format("warning: {}: {}; run check to see why", array->place(), array->omission));
+    if (!sparsePart || array->problem())
+        return array;
+    if (*sparsePart != "indices" && *sparsePart != "values")
+        fail(ErrorKind::Usage, "--sparse takes 'indices' or 'values', not {}", inQuotes(*sparsePart));
+    if (!array->sparse())
+        fail(ErrorKind::Usage, "--sparse does not apply to {}, which is dense", array->place());
+    const SparseEntries entries = storedEntries(*array, wholeBox(array->shape), job);
+    return arrayOf(*sparsePart, *sparsePart == "indices" ? entries.indices : entries.values);
 }
 
 Slice SliceArguments::sliceOf(const Array& array) const {
     if (const Error* problem = array.problem())
         throw problem->within(array.place());
+    if (sparsePart && array.name != *sparsePart) // It did not come from array().
+        fail(ErrorKind::Usage, "--sparse needs the name of one array");
     const std::string text = expression.value_or("");
     return within(fmt::format("slice {} of {}", inQuotes(text), array.place()),
                   [&] { return parseSlice(text, array.shape); });

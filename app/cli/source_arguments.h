@@ -7,15 +7,17 @@ namespace tg::cli {
 /// SOURCE, and the options that say how to open it.
 struct SourceArguments {
     std::string location;
+    std::vector<std::string> nameFiles;
 
     void declare(Arguments& arguments);
     SourcePtr open(Job& job) const;
 };
 
-/// [ARRAY] [--slice=EXPR]
+/// [ARRAY] [--slice=EXPR] [--sparse PART]
 struct SliceArguments {
     std::optional<std::string> name;
     std::optional<std::string> expression;
+    std::optional<std::string> sparsePart;
 
     void declare(Arguments& arguments);
     /// The array that was named, or else the source's only one.

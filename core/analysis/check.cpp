@@ -1,11 +1,36 @@
 #include "core/analysis/check.h"
 
+#include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
+#include "core/formats/records.h"
 #include "core/work/job.h"
 
 namespace tg {
+namespace {
+
+void record(CheckReport& report, const std::string& name, const Error& error) {
+    (error.kind() == ErrorKind::Unsupported ? report.unchecked : report.damaged).push_back({name, error});
+}
+
+void decodeAll(const Array& array, Job& job) {
+    const Box box = wholeBox(array.shape);
+    if (!array.sparse())
+        return forEachTile(array, box, TileOrder::Unplaced, job, [](const Tile&) {});
+    forEachSparsePart(array, box, job, [](const SparsePart&) {});
+    job.advance(elementCount(array.shape));
+}
+
+} // namespace
 
 CheckReport checkSource(const Source& source, Job& job) {
+    if (const Records* records = source.records()) { // Indexing has looked at every value.
+        source.index(job);
+        CheckReport report{.arrays = records->count().arrays};
+        for (const RecordFault& fault : records->faults())
+            record(report, fault.array, fault.error);
+        return report;
+    }
+
     const std::vector<ArrayPtr> arrays = source.allArrays(job);
     int64_t values = 0;
     for (const ArrayPtr& array : arrays)
@@ -13,19 +38,14 @@ CheckReport checkSource(const Source& source, Job& job) {
     job.expect(values);
 
     CheckReport report{.arrays = std::ssize(arrays)};
-    const auto record = [&](const std::string& name, const Error& error) {
-        (error.kind() == ErrorKind::Unsupported ? report.unchecked : report.damaged).push_back({name, error});
-    };
     for (const ArrayPtr& array : arrays) {
-        const auto outcome = attempt([&] {
-            forEachTile(*array, wholeBox(array->shape), TileOrder::Unplaced, job, [](const Tile&) {});
-        });
+        const auto outcome = attempt([&] { decodeAll(*array, job); });
         job.checkCancelled();
         if (!outcome)
-            record(array->name, outcome.error());
+            record(report, array->name, outcome.error());
     }
     for (const Error& problem : source.problems(job))
-        record({}, problem);
+        record(report, {}, problem);
     return report;
 }
 

@@ -1,6 +1,8 @@
 #include "core/analysis/statistics.h"
 
+#include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
+#include "core/work/job.h"
 
 #include <cmath>
 #include <limits>
@@ -41,7 +43,23 @@ void Statistics::merge(const Statistics& other) {
     finite += other.finite;
 }
 
+static Statistics sparseStatistics(const Array& array, const Box& box, Job& job) {
+    const int64_t count = elementCount(shapeOf(box));
+    job.expect(count);
+    Statistics stored;
+    forEachSparsePart(array, box, job, [&](const SparsePart& part) { stored.merge(statisticsOf(part.values)); });
+    const int64_t fill = count - stored.count;
+    const int64_t zeros = array.dtype == DType::String ? 0 : fill;
+    // The fill comes first, so that a mean near zero is not the difference of two large numbers.
+    Statistics total{.count = fill, .zeros = zeros, .finite = zeros};
+    total.merge(stored);
+    job.advance(count);
+    return total;
+}
+
 Statistics computeStatistics(const Array& array, const Box& box, Job& job) {
+    if (array.sparse())
+        return sparseStatistics(array, box, job);
     // Merged in the order of the tiles, so that the last digit does not depend on timing.
     Statistics total;
     std::map<int64_t, Statistics> early;

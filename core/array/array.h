@@ -66,6 +66,21 @@ struct Chunked {
     uint64_t cacheOwner = newCacheOwner();
 };
 
+/// Some of the stored values of a sparse array, in the order of the file.
+struct SparseEntries {
+    Block indices; ///< int64, of shape (count, rank). The format has checked that all lie inside the array.
+    Block values;  ///< Of shape (count,).
+};
+
+/// Values at listed indices; all others are zero, or the empty string. Numbers that share an index
+/// add up, as in SciPy and PyTorch.
+struct Sparse {
+    int64_t storedCount = 0;
+    /// Visits, in turn, parts that hold every entry inside the box, and maybe others. Entries that
+    /// share an index come in the same part.
+    std::function<void(const Box&, Job&, const std::function<void(const SparseEntries&)>&)> forEachPart;
+};
+
 /// An array that is listed, but whose values cannot be had.
 struct Unreadable {
     Error reason;
@@ -84,18 +99,22 @@ struct Array {
     std::string name;
     DType dtype = DType::UInt8;
     Shape shape;
-    std::variant<Strided, Chunked, Unreadable> layout;
+    std::variant<Strided, Chunked, Sparse, Unreadable> layout;
     Storage storage;
     Fields header;     ///< What the format records about the array.
     Fields attributes; ///< What the file's author attached to it.
     /// If set, reading has a cost that the window states, in this sentence, before it reads.
     std::string readWarning;
+    /// If set, this sentence says which values the array lacks because its file is damaged.
+    std::string omission;
 
     std::string typeName() const;
     /// The size of the values when decoded; unknown for strings of varying length.
     std::optional<int64_t> byteSize() const;
     /// Null unless the array is Unreadable.
     const Error* problem() const;
+    /// Null unless the array is Sparse.
+    const Sparse* sparse() const { return std::get_if<Sparse>(&layout); }
     /// "array 'name'", to begin a message.
     std::string place() const;
 };

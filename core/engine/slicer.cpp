@@ -1,6 +1,7 @@
 #include "core/engine/slicer.h"
 
 #include "core/engine/chunked_reader.h"
+#include "core/engine/sparse_reader.h"
 #include "core/engine/strided_reader.h"
 #include "core/io/byte_source.h"
 
@@ -34,6 +35,8 @@ Block readUnverified(const Array& array, const Box& box, Job& job) {
                                             : Block::allocate(array.dtype, shape);
     if (const auto* strided = std::get_if<Strided>(&array.layout))
         return readStrided(array.dtype, *strided, box, job);
+    if (array.sparse())
+        return readSparse(array, box, job);
     return readChunked(array.dtype, std::get<Chunked>(array.layout), box, job);
 }
 

@@ -1,6 +1,7 @@
 #include "core/formats/source.h"
 
 #include "core/array/text.h"
+#include "core/formats/records.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -19,6 +20,8 @@ std::vector<ArrayPtr> firstArrays(const Source& source, size_t limit, Job& job) 
 
 std::string someNames(const Source& source, Job& job) {
     constexpr size_t most = 5;
+    if (const Records* records = source.records(); records && !records->count().isFinal)
+        return "the source has arrays such as 'records/0/FEATURE' and 'features/FEATURE'";
     const std::vector<ArrayPtr> arrays = firstArrays(source, most + 1, job);
     if (arrays.empty())
         return "the source has no arrays";
@@ -51,8 +54,16 @@ Page Source::search(const std::string& text, int64_t limit, Job& job) const {
 }
 
 ArrayPtr Source::firstUseful(Job& job) const {
-    const std::vector<ArrayPtr> arrays = firstArrays(*this, 100, job);
+    return mostUseful(firstArrays(*this, 100, job));
+}
+
+ArrayPtr mostUseful(const std::vector<ArrayPtr>& arrays) {
     return arrays.empty() ? nullptr : *std::ranges::max_element(arrays, {}, usefulness);
+}
+
+void Source::addNames(const std::string& path, Job&) const {
+    fail(ErrorKind::Usage, "the names in {} are for a file of records, and this source is {}", inQuotes(path),
+         format());
 }
 
 ArrayPtr Source::require(const std::string& name, Job& job) const {

@@ -4,6 +4,8 @@
 
 namespace tg {
 
+class Records;
+
 /// An array or a group in a source's tree.
 struct Entry {
     std::string name;  ///< In full, from the root.
@@ -48,6 +50,13 @@ public:
     /// always of a live source. `find` gives the same pointer for as long as an array is unchanged.
     virtual int64_t revision(Job&) const { return 0; }
 
+    /// Null unless the source is a run of records. It lives as long as the source.
+    virtual const Records* records() const { return nullptr; }
+    /// Whether the source knows its arrays by number, so that a file of names helps.
+    virtual bool takesNames() const { return false; }
+    /// Renames the arrays for which the file has a name, which is a new revision.
+    virtual void addNames(const std::string& path, Job& job) const;
+
     /// Throws Usage if there is no such array.
     ArrayPtr require(const std::string& name, Job& job) const;
     /// Throws Usage unless the source has exactly one array.
@@ -56,5 +65,8 @@ public:
 };
 
 using SourcePtr = std::shared_ptr<const Source>;
+
+/// The earliest that makes a picture, or else comes nearest to it. Null if there are none.
+ArrayPtr mostUseful(const std::vector<ArrayPtr>& arrays);
 
 } // namespace tg

@@ -1,3 +1,4 @@
+#include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
 #include "core/render/kernels.h"
 #include "core/render/plane.h"
@@ -63,6 +64,35 @@ public:
         }
     }
 
+    /// Takes the stored values one by one, and the fill once for each bin that they do not cover.
+    void addSparse(const Array& array, const Box& box, Job& job) {
+        const Shape shape = shapeOf(box);
+        const Shape strides = rowMajorStrides(shape);
+        const auto along = [&](int axis, int64_t position) {
+            return axis == noAxis ? 0 : position / strides[axis] % shape[axis];
+        };
+        std::vector<int64_t> stored(m_bins.size());
+        forEachSparsePart(array, box, job, [&](const SparsePart& part) {
+            std::vector<double> values(part.positions.size());
+            toDoubles(array.dtype, part.values.data.data(), values, m_spec.part);
+            for (size_t i = 0; i < values.size(); ++i) {
+                const int64_t bin = along(m_spec.rowAxis, part.positions[i]) / m_plane.rowBin * m_plane.width() +
+                                    along(m_spec.columnAxis, part.positions[i]) / m_plane.columnBin;
+                const double value = values[i];
+                m_bins[bin].merge(std::isfinite(value) ? Bin{value, value, value} : Bin{.odd = value});
+                ++stored[bin];
+            }
+        });
+        size_t bin = 0;
+        for (int64_t rows = m_plane.cells.rows; rows > 0; rows -= m_plane.rowBin) {
+            for (int64_t columns = m_plane.cells.columns; columns > 0; columns -= m_plane.columnBin, ++bin) {
+                if (stored[bin] < std::min(rows, m_plane.rowBin) * std::min(columns, m_plane.columnBin))
+                    m_bins[bin].merge({0, 0});
+            }
+        }
+        job.advance(elementCount(shape));
+    }
+
     const std::vector<Bin>& bins() const { return m_bins; }
 
 private:
@@ -120,9 +150,12 @@ Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells
         if (spec.channelAxis != noAxis)
             box[spec.channelAxis] = box[spec.channelAxis].part(channel, 1);
         Pool pool(spec, plane);
-        forEachTile(
-            array, box, TileOrder::Any, job, [&](const Tile& tile) { pool.add(tile); },
-            Checksums::OnlyIfQuick);
+        if (array.sparse())
+            pool.addSparse(array, box, job);
+        else
+            forEachTile(
+                array, box, TileOrder::Any, job, [&](const Tile& tile) { pool.add(tile); },
+                Checksums::OnlyIfQuick);
 
         auto bin = pool.bins().begin();
         for (int64_t row = 0; row < cells.rows; row += plane.rowBin) {

@@ -1,0 +1,168 @@
+#include "core/formats/twml/feature_arrays.h"
+
+#include "core/array/text.h"
+#include "core/formats/records.h"
+#include "core/formats/twml/decoder.h"
+#include "core/work/job.h"
+
+namespace tg::twml {
+namespace {
+
+Shape stackedShape(const FeatureTally& feature) {
+    Shape shape = feature.longest;
+    shape.insert(shape.begin(), feature.records);
+    return shape;
+}
+
+bool stacks(const FeatureTally& feature) {
+    // In a sparse continuous feature, one position means another key in each record.
+    return feature.records > 0 && feature.dtype != DType::String && feature.kind != Kind::SparseContinuous &&
+           !feature.kindVaries && !feature.dtypeVaries && !feature.rankVaries &&
+           feature.shortest == feature.longest &&
+           attempt([&] { validateShape(stackedShape(feature), dtypeSize(feature.dtype)); });
+}
+
+/// One feature in a complete index, which it keeps alive.
+struct Column {
+    std::shared_ptr<const RecordIndex> index;
+    const Contents* contents;
+    const IndexedFeature* feature;
+
+    /// Visits the feature's sound values in a stretch, with the numbers of their records.
+    template <typename Visitor> void forEachValue(const Stretch& stretch, Job& job, Visitor&& visit) const {
+        Decoder decoder(index->file().container);
+        for (int32_t run = stretch.firstRun; run <= stretch.lastRun; ++run) {
+            const RunPlace& place = contents->runs[run];
+            int64_t number = place.firstRecord;
+            const auto look = [&](const Record& record, int64_t) {
+                const auto value = std::ranges::find(record.values, feature->tally.key, &Value::key);
+                if (value != record.values.end() && !value->fault)
+                    visit(*value, number);
+                ++number;
+            };
+            decoder.forEachRecord(index->file().readRun(place.offset, place.length, job), job, look);
+        }
+    }
+
+    Block read(const Stretch& stretch, Across across, DType dtype, Job& job) const {
+        BlockBuilder out(dtype);
+        forEachValue(stretch, job, [&](const Value& value, int64_t record) {
+            if (across == Across::Rows)
+                out.addNumber(record);
+            else
+                appendItems(value.items, out);
+        });
+        return out.finish();
+    }
+};
+
+Sparse sparseStack(const Column& column) {
+    const auto forEachPart = [column](const Box& box, Job& job, const auto& visit) {
+        const auto& [tally, stretches] = *column.feature;
+        const auto [low, high] = std::minmax({box[0].start, box[0].at(box[0].count - 1)});
+        for (size_t i = 0; i < stretches.size(); ++i) {
+            int64_t row = stretches[i].recordsBefore;
+            const int64_t end = i + 1 < stretches.size() ? stretches[i + 1].recordsBefore : tally.records;
+            if (row > high || end <= low)
+                continue;
+            BlockBuilder indices(DType::Int64);
+            BlockBuilder values(tally.dtype);
+            column.forEachValue(stretches[i], job, [&](const Value& value, int64_t) {
+                appendIndices(value, row++, indices);
+                appendItems(value.items, values);
+            });
+            SparseEntries entries{indices.finish(), values.finish()};
+            entries.indices.shape = {entries.values.count(), std::ssize(box)};
+            visit(entries);
+        }
+    };
+    return {column.feature->tally.items, forEachPart};
+}
+
+Chunked chunkedStack(const Column& column, Across across, DType dtype, const Shape& shape) {
+    std::vector<int64_t> bounds;
+    std::vector<Stretch> stretches;
+    for (const Stretch& stretch : column.feature->stretches) {
+        const int64_t begin = across == Across::Joined ? stretch.itemsBefore : stretch.recordsBefore;
+        if (!bounds.empty() && bounds.back() == begin) { // The one before has no items.
+            stretches.back() = stretch;
+        } else if (begin < shape[0]) {
+            bounds.push_back(begin);
+            stretches.push_back(stretch);
+        }
+    }
+    bounds.push_back(shape[0]);
+
+    Chunked layout{.grid = {AxisCuts::at(bounds)}};
+    for (size_t axis = 1; axis < shape.size(); ++axis)
+        layout.grid.push_back(AxisCuts::every(shape[axis], shape[axis]));
+    const int64_t itemSize = dtypeSize(dtype);
+    const bool isLarge = elementCount(shape) * itemSize > 32 * MiB;
+    layout.chunkAt = [=](const Index& position, Job& job) -> Chunk {
+        const Stretch stretch = stretches[position[0]];
+        Shape part = shape;
+        part[0] = bounds[position[0] + 1] - bounds[position[0]];
+        const auto decode = [=](Job& decoding) {
+            Block block = column.read(stretch, across, dtype, decoding);
+            block.shape = part;
+            return block;
+        };
+        const int64_t bytes = elementCount(part) * itemSize;
+        // A stream through a large array would fill the cache with chunks that it never needs again.
+        if (job.priority() == Priority::Background && isLarge && bytes <= MiB)
+            return std::make_shared<Array>(
+                Array{.dtype = dtype,
+                      .shape = part,
+                      .layout = Strided{memorySource(decode(job).data), 0, rowMajorStrides(part, itemSize), itemSize}});
+        return EncodedChunk{bytes + column.contents->runs[stretch.firstRun].length, decode};
+    };
+    return layout;
+}
+
+std::string omissionOf(const Contents& contents, const FeatureTally& feature) {
+    if (contents.total.lostRecords > 0 || contents.lostBlocks > 0)
+        return "it lacks the records that were lost to damage";
+    if (feature.faults > 0)
+        return fmt::format("it lacks {} in which the feature cannot be read", formatCount(feature.faults, "record"));
+    return {};
+}
+
+} // namespace
+
+std::string groupOf(Across across) {
+    return across == Across::Stacked ? "features" : across == Across::Joined ? "values" : "rows";
+}
+
+bool hasArray(const Contents& contents, const FeatureTally& feature, Across across) {
+    if (across == Across::Joined)
+        return contents.total.records > mostRecordsListed && feature.records > 0 && !feature.dtypeVaries &&
+               !stacks(feature);
+    return stacks(feature) && (across == Across::Stacked || feature.records < contents.total.records);
+}
+
+Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Contents& contents,
+                  const IndexedFeature& feature, Across across, const std::string& label) {
+    const FeatureTally& tally = feature.tally;
+    Array array{.name = groupOf(across) + "/" + label,
+                .dtype = across == Across::Rows ? DType::Int64 : tally.dtype,
+                .shape = across == Across::Stacked ? stackedShape(tally)
+                                                   : Shape{across == Across::Rows ? tally.records : tally.items},
+                .omission = omissionOf(contents, tally)};
+    const Column column{index, &contents, &feature};
+    if (across == Across::Stacked && tally.kind == Kind::SparseTensor)
+        array.layout = sparseStack(column);
+    else
+        array.layout = chunkedStack(column, across, array.dtype, array.shape);
+
+    if (!tally.name)
+        array.header.emplace_back("id", std::to_string(tally.key.id));
+    array.header.emplace_back("kind", tally.kindVaries ? "mixed" : kindName(tally.kind));
+    array.header.emplace_back("records", formatCount(tally.records) + " of " + formatCount(contents.total.records));
+    if (array.sparse())
+        array.header.emplace_back("stored entries", formatCount(tally.items));
+    if (!array.omission.empty())
+        array.header.emplace_back("warning", array.omission);
+    return array;
+}
+
+} // namespace tg::twml

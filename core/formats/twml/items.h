@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/formats/twml/record.h"
+
+#include <QtEndian>
+
+namespace tg::twml {
+
+/// Gives the string at `at`, and moves past it.
+inline std::string_view takeString(const char*& at) {
+    const std::string_view text(at + 4, qFromBigEndian<qint32>(at));
+    at = text.end();
+    return text;
+}
+
+/// `T` is the type that stores the items' dtype.
+template <typename T, typename Visitor> void forEachNumberOf(const Items& items, Visitor& visit) {
+    const char* at = items.data;
+    for (int64_t i = 0; i < items.count; ++i) {
+        if (items.packing == Packing::ValuesOfPairs)
+            takeString(at);
+        if constexpr (std::is_same_v<T, float>) {
+            if (items.packing == Packing::WidenedFloats) {
+                visit(static_cast<float>(qFromBigEndian<double>(at + 8 * i)));
+                continue;
+            }
+        }
+        const T value = items.packing == Packing::LittleEndian ? qFromLittleEndian<T>(at) : qFromBigEndian<T>(at);
+        visit(items.dtype == DType::Bool ? static_cast<T>(value != 0) : value);
+        at += sizeof(T);
+    }
+}
+
+/// Visits each number as the type that stores it. Strings have none.
+template <typename Visitor> void forEachNumber(const Items& items, Visitor&& visit) {
+    // clang-format off
+    switch (items.dtype) {
+    case DType::Float64: return forEachNumberOf<double>(items, visit);
+    case DType::Float32: return forEachNumberOf<float>(items, visit);
+    case DType::Int64: return forEachNumberOf<int64_t>(items, visit);
+    case DType::Int32: return forEachNumberOf<int32_t>(items, visit);
+    case DType::Int8: return forEachNumberOf<int8_t>(items, visit);
+    case DType::UInt8:
+    case DType::Bool: return forEachNumberOf<uint8_t>(items, visit);
+    default: return;
+    }
+    // clang-format on
+}
+
+} // namespace tg::twml

@@ -1,0 +1,90 @@
+#include "core/formats/twml/record_arrays.h"
+
+#include "core/array/text.h"
+#include "core/engine/sparse_reader.h"
+#include "core/formats/twml/decoder.h"
+#include "core/formats/twml/items.h"
+
+namespace tg::twml {
+namespace {
+
+/// The inspector shows a sparse continuous feature as the map that it is.
+Fields firstPairs(const Items& pairs) {
+    constexpr int64_t most = 100;
+    Fields fields;
+    const char* at = pairs.data;
+    for (int64_t i = 0; i < std::min(pairs.count, most); ++i, at += sizeof(double)) {
+        const std::string_view key = takeString(at);
+        fields.emplace_back(key, formatFloat(qFromBigEndian<double>(at)));
+    }
+    return fields;
+}
+
+} // namespace
+
+std::string placeOf(int64_t record, int64_t offset) {
+    return fmt::format("record {} at offset {}", record, offset);
+}
+
+void forEachRecordIn(const RecordIndex& index, int64_t first, int64_t end, Job& job,
+                     const std::function<void(const Record&, int64_t, int64_t)>& visit) {
+    Decoder decoder(index.file().container);
+    while (first < end) {
+        const auto [place, runEnd] = index.peek([&](const Contents& contents) {
+            const size_t run = contents.runOf(first);
+            const bool isLast = run + 1 == contents.runs.size();
+            return std::pair(contents.runs[run], isLast ? contents.total.records : contents.runs[run + 1].firstRecord);
+        });
+        int64_t number = place.firstRecord;
+        const auto offer = [&](const Record& record, int64_t offset) {
+            if (number >= first && number < end)
+                visit(record, number, offset);
+            ++number;
+        };
+        decoder.forEachRecord(index.file().readRun(place.offset, place.length, job), job, offer);
+        if (number < runEnd) {
+            const Error lost(ErrorKind::Damaged, "its length is damaged");
+            offer({.fault = &lost}, place.offset + place.length);
+        }
+        first = runEnd;
+    }
+}
+
+Array arrayOfValue(std::string name, const Record& record, const Value* value, int64_t number, int64_t offset) {
+    if (!value)
+        return {.name = std::move(name), .layout = Unreadable{record.fault->within(placeOf(number, offset)), "unknown"}};
+
+    const auto shape = record.shapeOf(*value);
+    Array array{.name = std::move(name), .dtype = value->items.dtype, .shape = {shape.begin(), shape.end()}};
+    array.header = {{"kind", std::string(kindName(value->kind))},
+                    {"record type", std::string(record.type)},
+                    {"record offset", std::to_string(offset)}};
+    if (!value->name)
+        array.header.insert(array.header.begin(), {"id", std::to_string(value->key.id)});
+    if (value->isShared)
+        array.header.emplace_back("shared", "by all records of its batch");
+    if (value->fault) {
+        array.layout = Unreadable{value->fault->within(placeOf(number, offset)), value->items.data ? "" : "unknown"};
+        return array;
+    }
+
+    BlockBuilder builder(array.dtype);
+    appendItems(value->items, builder);
+    Block values = builder.finish();
+    if (value->kind == Kind::SparseTensor) {
+        BlockBuilder indices(DType::Int64);
+        appendIndices(*value, std::nullopt, indices);
+        SparseEntries entries{indices.finish(), values};
+        entries.indices.shape = {values.count(), value->rank};
+        array.layout = sparseLayout(entries);
+        array.header.emplace_back("stored entries", formatCount(values.count()));
+        return array;
+    }
+    values.shape = array.shape;
+    array.layout = arrayOf({}, values)->layout;
+    if (value->items.packing == Packing::ValuesOfPairs)
+        array.attributes = firstPairs(value->items);
+    return array;
+}
+
+} // namespace tg::twml

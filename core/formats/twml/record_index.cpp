@@ -1,0 +1,152 @@
+#include "core/formats/twml/record_index.h"
+
+#include "core/array/text.h"
+#include "core/work/job.h"
+
+#include <QScopeGuard>
+
+namespace tg::twml {
+namespace {
+
+constexpr int64_t mostRunsAtOnce = 64;
+/// About 24 MiB. Beyond it, stretches grow longer.
+constexpr int64_t mostStretches = 1 << 20;
+
+} // namespace
+
+const IndexedFeature* Contents::feature(FeatureKey key) const {
+    const auto found = places.find(key);
+    return found != places.end() ? &features[found->second] : nullptr;
+}
+
+size_t Contents::runOf(int64_t record) const {
+    return std::ranges::upper_bound(runs, record, {}, &RunPlace::firstRecord) - runs.begin() - 1;
+}
+
+void RecordIndex::reach(int64_t records, Job& job) {
+    const auto isReached = [&] { return m_contents.isComplete || m_contents.total.records >= records; };
+    std::unique_lock lock(m_mutex);
+    while (true) {
+        job.wait(m_grown, lock, [&] { return isReached() || !m_isScanning; });
+        if (isReached())
+            return;
+        m_isScanning = true;
+        lock.unlock();
+        const auto letOthersOn = qScopeGuard([&] {
+            lock.lock();
+            m_isScanning = false;
+            m_grown.notify_all();
+        });
+        scanSome(job);
+    }
+}
+
+const Contents& RecordIndex::complete(Job& job) {
+    reach(INT64_MAX, job);
+    return m_contents;
+}
+
+void RecordIndex::scanSome(Job& job) {
+    // Runs are found in turn, tallied side by side, and appended in turn. Only appending changes the
+    // index, so a scan that is cancelled loses nothing but time.
+    Turnstile finders;
+    Turnstile appenders;
+    std::optional<int64_t> next = m_nextOffset;
+    job.forEach(std::clamp<int64_t>(std::ssize(m_contents.runs), 1, mostRunsAtOnce), [&](int64_t number) {
+        std::optional<Run> run;
+        finders.pass(number, job, [&] {
+            if (next)
+                next = run.emplace(m_file.scanRun(*next, job)).next;
+        });
+        RunTally tally = run ? tallyRun(*run, m_file.container, job) : RunTally{};
+        appenders.pass(number, job, [&] {
+            if (run)
+                append(*run, std::move(tally));
+        });
+    });
+}
+
+void RecordIndex::append(const Run& run, RunTally tally) {
+    const std::scoped_lock lock(m_mutex);
+    RunTally& total = m_contents.total;
+    m_contents.runs.push_back({run.offset, run.bytes.size(), total.records});
+    for (const FeatureTally& feature : tally.features)
+        appendFeature(feature);
+    while (m_stretches > mostStretches + 4 * std::ssize(m_contents.features))
+        widenStretches();
+    for (Fault& fault : tally.faults) {
+        fault.record += total.records;
+        total.note(std::move(fault));
+    }
+    for (const std::string_view type : tally.types) {
+        if (std::ranges::find(total.types, type) == total.types.end())
+            total.types.push_back(type);
+    }
+    total.records += tally.records;
+    total.arrays += tally.arrays;
+    total.lostRecords += tally.lostRecords;
+    total.damageNotKept += tally.damageNotKept;
+    total.refusalsNotKept += tally.refusalsNotKept;
+    if (m_contents.className.empty())
+        m_contents.className = run.className;
+    if (run.gap)
+        appendGap(*run.gap);
+    m_nextOffset = run.next.value_or(0);
+    m_contents.isComplete = !run.next;
+    m_grown.notify_all();
+}
+
+void RecordIndex::appendFeature(const FeatureTally& tally) {
+    const auto [place, isNew] = m_contents.places.try_emplace(tally.key, m_contents.features.size());
+    if (isNew)
+        m_contents.features.push_back({{.key = tally.key,
+                                        .name = tally.name,
+                                        .firstRecord = m_contents.total.records + tally.firstRecord,
+                                        .kind = tally.kind}});
+    auto& [total, stretches] = m_contents.features[place->second];
+    if (const auto run = static_cast<int32_t>(m_contents.runs.size() - 1); tally.records > 0) {
+        if (stretches.empty() || stretches.back().firstRun / m_runsInStretch != run / m_runsInStretch) {
+            stretches.push_back({run, run, total.records, total.items});
+            ++m_stretches;
+        }
+        stretches.back().lastRun = run;
+    }
+    total.merge(tally);
+}
+
+void RecordIndex::appendGap(const Gap& gap) {
+    RunTally& total = m_contents.total;
+    const std::string skipped =
+        gap.length == 0 ? ""
+                        : fmt::format("; {} skipped, up to {}", formatCount(gap.length, "byte"),
+                                      gap.reachesEnd ? "the end" : fmt::format("offset {}", gap.offset + gap.length));
+    const Fault fault{total.records, gap.offset, std::nullopt, {gap.cause.kind(), gap.cause.message() + skipped}};
+    total.note(fault);
+    m_contents.lostBytes += gap.length;
+    if (gap.reachesEnd)
+        m_contents.earlyEnd = fault;
+    if (m_file.container == Container::Blocks)
+        ++m_contents.lostBlocks;
+    else
+        ++total.lostRecords;
+    // Most likely one record is gone. Leaving it its number keeps the later numbers right.
+    if (m_file.container == Container::TfRecord && !gap.reachesEnd)
+        ++total.records;
+}
+
+void RecordIndex::widenStretches() {
+    m_runsInStretch *= 2;
+    m_stretches = 0;
+    for (IndexedFeature& feature : m_contents.features) {
+        std::vector<Stretch> wider;
+        for (const Stretch& stretch : feature.stretches) {
+            if (wider.empty() || wider.back().firstRun / m_runsInStretch != stretch.firstRun / m_runsInStretch)
+                wider.push_back(stretch);
+            wider.back().lastRun = stretch.lastRun;
+        }
+        m_stretches += std::ssize(wider);
+        feature.stretches = std::move(wider);
+    }
+}
+
+} // namespace tg::twml

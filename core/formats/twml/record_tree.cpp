@@ -1,0 +1,198 @@
+#include "core/array/text.h"
+#include "core/formats/twml/record_arrays.h"
+#include "core/formats/twml/record_source.h"
+#include "core/formats/twml/reports.h"
+#include "core/work/job.h"
+
+#include <QString>
+
+namespace tg::twml {
+namespace {
+
+int64_t endOf(int64_t first, int64_t count) {
+    return first + std::min(count, INT64_MAX - first);
+}
+
+Entry entryOf(const ArrayPtr& array, const std::string& group) {
+    return {array->name, array->name.size() > group.size() ? array->name.substr(group.size() + 1) : "(unreadable)",
+            array};
+}
+
+bool isCoveredAcross(const Contents& contents, const FeatureTally& feature) {
+    return hasArray(contents, feature, Across::Stacked) || hasArray(contents, feature, Across::Joined);
+}
+
+} // namespace
+
+std::vector<ArrayPtr> RecordSource::arraysWhere(int64_t first, int64_t count, const Wanted& isWanted,
+                                                Job& job) const {
+    reach(endOf(first, count), job);
+    const auto known = names();
+    std::vector<ArrayPtr> arrays;
+    const auto collect = [&](const Record& record, int64_t number, int64_t offset) {
+        const auto add = [&](const Value* value) {
+            const std::string name = RecordName{number, value ? known->labelOf(value->key, value->name) : ""}.text();
+            arrays.push_back(shared(name, [&] { return arrayOfValue(name, record, value, number, offset); }));
+        };
+        if (record.fault)
+            add(nullptr);
+        for (const Value& value : record.values) {
+            if (isWanted(value))
+                add(&value);
+        }
+    };
+    forEachRecordIn(*m_index, first, std::min(endOf(first, count), this->count().records), job, collect);
+    return arrays;
+}
+
+std::vector<ArrayPtr> RecordSource::arraysOf(int64_t first, int64_t count, Job& job) const {
+    return arraysWhere(first, count, [](const Value&) { return true; }, job);
+}
+
+ArrayPtr RecordSource::across(const IndexedFeature& feature, Across how, Job& job) const {
+    const Contents& contents = m_index->complete(job);
+    const std::string label = labelOf(feature.tally, *names());
+    return shared(groupOf(how) + "/" + label, [&] { return arrayAcross(m_index, contents, feature, how, label); });
+}
+
+std::vector<ArrayPtr> RecordSource::arraysAcross(Job& job) const {
+    std::vector<ArrayPtr> arrays;
+    for (const Across how : allAcross) {
+        for (const Entry& entry : children(groupOf(how), 0, INT64_MAX, job).entries)
+            arrays.push_back(entry.array);
+    }
+    return arrays;
+}
+
+Page RecordSource::groups() const {
+    // "records" stays first, so that the tree does not shift when the index is complete.
+    Page page{{{"records", "records", nullptr}}};
+    m_index->peek([&](const Contents& contents) {
+        for (const Across how : allAcross) {
+            const auto isMember = [&](const IndexedFeature& feature) { return hasArray(contents, feature.tally, how); };
+            if (contents.isComplete && std::ranges::any_of(contents.features, isMember))
+                page.entries.push_back({groupOf(how), groupOf(how), nullptr});
+        }
+    });
+    return page;
+}
+
+Page RecordSource::children(const std::string& group, int64_t first, int64_t limit, Job& job) const {
+    Page page;
+    const auto offer = [&](const auto& makeEntry) {
+        if (page.total >= first && page.total < endOf(first, limit))
+            page.entries.push_back(makeEntry());
+        ++page.total;
+    };
+    if (group.empty()) {
+        for (const Entry& entry : groups().entries)
+            offer([&] { return entry; });
+    } else if (group == "records") {
+        page.total = count().records;
+        for (int64_t number = first; number < std::min(page.total, endOf(first, limit)); ++number)
+            page.entries.push_back({RecordName{number}.text(), std::to_string(number), nullptr});
+    } else if (const auto name = RecordName::parse(group); name && name->feature.empty()) {
+        for (const ArrayPtr& array : arraysOf(name->record, 1, job))
+            offer([&] { return entryOf(array, group); });
+    } else if (const auto* how = std::ranges::find(allAcross, group, groupOf); how != allAcross.end()) {
+        const Contents& contents = m_index->complete(job);
+        for (const IndexedFeature& feature : contents.features) {
+            if (hasArray(contents, feature.tally, *how))
+                offer([&] { return entryOf(across(feature, *how, job), group); });
+        }
+    }
+    return page;
+}
+
+ArrayPtr RecordSource::findInRecord(const RecordName& name, Job& job) const {
+    const std::vector<FeatureKey> keys = name.feature.empty() ? std::vector<FeatureKey>() : names()->keysOf(name.feature);
+    const std::vector<ArrayPtr> arrays = arraysWhere(
+        name.record, 1, [&](const Value& value) { return std::ranges::find(keys, value.key) != keys.end(); }, job);
+    if (!arrays.empty()) {
+        const auto exact = std::ranges::find(arrays, name.text(), &Array::name);
+        return exact != arrays.end() ? *exact : arrays.front();
+    }
+    const auto cut = m_index->peek([](const Contents& contents) { return contents.earlyEnd; });
+    if (!cut || name.record < cut->record)
+        return nullptr;
+    return shared(name.text(), [&] {
+        return arrayOfValue(name.text(), {.fault = &cut->cause}, nullptr, cut->record, cut->offset);
+    });
+}
+
+ArrayPtr RecordSource::find(const std::string& name, Job& job) const {
+    if (const auto inRecord = RecordName::parse(name))
+        return findInRecord(*inRecord, job);
+    const size_t slash = name.find('/');
+    const auto* how = std::ranges::find(allAcross, name.substr(0, slash), groupOf);
+    if (how == allAcross.end() || slash == std::string::npos || slash + 1 == name.size())
+        return nullptr;
+    const Contents& contents = m_index->complete(job);
+    for (const FeatureKey key : names()->keysOf(name.substr(slash + 1))) {
+        if (const IndexedFeature* feature = contents.feature(key))
+            return hasArray(contents, feature->tally, *how) ? across(*feature, *how, job) : nullptr;
+    }
+    return nullptr;
+}
+
+void RecordSource::forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const {
+    const Contents& contents = m_index->complete(job);
+    std::vector<bool> isCovered;
+    for (const IndexedFeature& feature : contents.features) {
+        isCovered.push_back(isCoveredAcross(contents, feature.tally));
+        const Across how = hasArray(contents, feature.tally, Across::Stacked) ? Across::Stacked : Across::Joined;
+        if (isCovered.back() && !visit(across(feature, how, job)))
+            return;
+    }
+    if (contents.total.faults.empty() && std::ranges::find(isCovered, false) == isCovered.end())
+        return;
+    const auto isLeftOut = [&](const Value& value) { return value.fault || !isCovered[contents.places.at(value.key)]; };
+    for (size_t run = 0; run < contents.runs.size(); ++run) {
+        const int64_t first = contents.runs[run].firstRecord;
+        const int64_t end = run + 1 < contents.runs.size() ? contents.runs[run + 1].firstRecord : contents.total.records;
+        for (const ArrayPtr& array : arraysWhere(first, end - first, isLeftOut, job)) {
+            if (!visit(array))
+                return;
+        }
+    }
+}
+
+Page RecordSource::search(const std::string& text, int64_t limit, Job& job) const {
+    const std::string typed = QString::fromStdString(text).trimmed().toStdString();
+    if (const auto name = RecordName::parse(typed)) {
+        Page page;
+        for (const ArrayPtr& array : arraysOf(name->record, 1, job)) {
+            if (containsIgnoringCase(array->name, typed) && page.total++ < limit)
+                page.entries.push_back({array->name, array->name, array});
+        }
+        return page;
+    }
+    // One array stands for each feature: a million records would otherwise give a million hits.
+    const auto known = names();
+    const std::vector<FeatureKey> hashed = known->keysOf(typed);
+    Page page;
+    m_index->peek([&](const Contents& contents) {
+        for (const auto& [feature, stretches] : contents.features) {
+            const std::string name = arrayNameOf(contents, feature, *known);
+            const bool isSpelt = containsIgnoringCase(name, typed) ||
+                                 (!feature.name && std::to_string(feature.key.id).find(typed) != std::string::npos);
+            if ((isSpelt || std::ranges::find(hashed, feature.key) != hashed.end()) && page.total++ < limit)
+                page.entries.push_back({name, isSpelt ? name : fmt::format("{} = {}", typed, name), nullptr});
+        }
+    });
+    for (Entry& entry : page.entries)
+        entry.array = find(entry.name, job);
+    return page;
+}
+
+ArrayPtr RecordSource::firstUseful(Job& job) const {
+    constexpr int64_t mostRecords = 16;
+    for (int64_t record = 0; record < mostRecords; ++record) {
+        const ArrayPtr array = mostUseful(arraysOf(record, 1, job));
+        if (array && (!array->problem() || record + 1 == std::min(mostRecords, count().records)))
+            return array;
+    }
+    return nullptr;
+}
+
+} // namespace tg::twml

@@ -1,0 +1,120 @@
+#include "core/formats/twml/reports.h"
+
+#include "core/array/text.h"
+#include "core/formats/twml/feature_arrays.h"
+#include "core/formats/twml/record_arrays.h"
+
+#include <fmt/format.h>
+
+namespace tg::twml {
+namespace {
+
+std::string shapeText(const FeatureTally& feature) {
+    if (feature.rankVaries)
+        return "mixed";
+    std::vector<std::string> axes;
+    for (size_t axis = 0; axis < feature.shortest.size(); ++axis) {
+        const auto [low, high] = std::pair(feature.shortest[axis], feature.longest[axis]);
+        axes.push_back(low == high ? std::to_string(low) : fmt::format("{}..{}", low, high));
+    }
+    return fmt::format("({}{})", fmt::join(axes, ", "), axes.size() == 1 ? "," : "");
+}
+
+void setRange(const FeatureTally& feature, FeatureSummary& summary) {
+    const bool hasReals = feature.lowestReal <= feature.highestReal;
+    const bool hasIntegers = feature.lowestInteger <= feature.highestInteger;
+    const DType real = feature.dtypeVaries ? DType::Float64 : feature.dtype;
+    if (hasIntegers) {
+        summary.min = std::to_string(feature.lowestInteger);
+        summary.max = std::to_string(feature.highestInteger);
+    }
+    if (hasReals && (!hasIntegers || feature.lowestReal < static_cast<WideFloat>(feature.lowestInteger)))
+        summary.min = formatExtreme(feature.lowestReal, real);
+    if (hasReals && (!hasIntegers || feature.highestReal > static_cast<WideFloat>(feature.highestInteger)))
+        summary.max = formatExtreme(feature.highestReal, real);
+}
+
+std::string lossText(const Contents& contents) {
+    std::vector<std::string> parts;
+    if (contents.lostBlocks > 0)
+        parts.push_back(formatCount(contents.lostBlocks, "block") + ", whole or in part");
+    if (contents.total.lostRecords > 0)
+        parts.push_back(formatCount(contents.total.lostRecords, "record"));
+    if (parts.empty())
+        return {};
+    // Nothing says how many a gap held.
+    return contents.lostBytes == 0 ? fmt::to_string(fmt::join(parts, ", and "))
+                                   : fmt::format("at least {} ({} skipped)", fmt::join(parts, ", and "),
+                                                 formatCount(contents.lostBytes, "byte"));
+}
+
+} // namespace
+
+std::string labelOf(const FeatureTally& feature, const FeatureNames& names) {
+    return names.labelOf(feature.key, feature.name ? &*feature.name : nullptr);
+}
+
+std::string arrayNameOf(const Contents& contents, const FeatureTally& feature, const FeatureNames& names) {
+    for (const Across across : {Across::Stacked, Across::Joined}) {
+        if (contents.isComplete && hasArray(contents, feature, across))
+            return groupOf(across) + "/" + labelOf(feature, names);
+    }
+    return RecordName{feature.firstRecord, labelOf(feature, names)}.text();
+}
+
+Fields describeFile(const Contents& contents, Container container) {
+    const bool isBare = contents.isComplete && contents.total.records == 1;
+    Fields fields{{"container", container == Container::Blocks     ? "blocks"
+                                : container == Container::TfRecord ? "TFRecord"
+                                : isBare                           ? "one bare record"
+                                                                   : "bare records"},
+                  {"record type", fmt::to_string(fmt::join(contents.total.types, ", "))},
+                  {"records", formatCount(contents.total.records) + (contents.isComplete ? "" : " so far")}};
+    if (!contents.className.empty())
+        fields.emplace_back("class", contents.className);
+    if (const std::string loss = lossText(contents); !loss.empty())
+        fields.emplace_back("lost", loss);
+    return fields;
+}
+
+std::vector<FeatureSummary> describeFeatures(const Contents& contents, const FeatureNames& names) {
+    std::vector<FeatureSummary> summaries;
+    for (const auto& [feature, stretches] : contents.features) {
+        if (feature.key.isKeys)
+            continue;
+        const bool isKnown = feature.records > 0;
+        summaries.push_back({.name = labelOf(feature, names),
+                             .id = feature.name ? "" : std::to_string(feature.key.id),
+                             .kind = feature.kindVaries ? "mixed" : std::string(kindName(feature.kind)),
+                             .dtype = std::string(!isKnown ? "unknown" : feature.dtypeVaries ? "mixed" : dtypeName(feature.dtype)),
+                             .shape = isKnown ? shapeText(feature) : "unknown",
+                             .records = feature.records + feature.faults,
+                             .notFinite = feature.notFinite,
+                             .array = arrayNameOf(contents, feature, names)});
+        setRange(feature, summaries.back());
+    }
+    return summaries;
+}
+
+std::vector<RecordFault> describeFaults(const Contents& contents, const FeatureNames& names) {
+    std::vector<RecordFault> faults;
+    for (const Fault& fault : contents.total.faults) {
+        RecordFault told{{}, fault.cause.within(placeOf(fault.record, fault.offset))};
+        if (fault.feature) {
+            told.array = RecordName{fault.record, labelOf(contents.feature(*fault.feature)->tally, names)}.text();
+            told.error = told.error.within("array " + inQuotes(told.array));
+        }
+        faults.push_back(std::move(told));
+    }
+    const auto addRest = [&](int64_t count, ErrorKind kind, std::string_view noun) {
+        if (count > 0)
+            faults.push_back({{}, {kind, formatCount(count, noun) + " not listed"}});
+    };
+    addRest(contents.total.damageNotKept, ErrorKind::Damaged, "more fault");
+    addRest(contents.total.refusalsNotKept, ErrorKind::Unsupported, "more unsupported part");
+    if (const std::string loss = lossText(contents); !loss.empty())
+        faults.push_back({{}, {ErrorKind::Damaged, "lost: " + loss}});
+    return faults;
+}
+
+} // namespace tg::twml

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/formats/twml/containers.h"
+#include "core/io/byte_source.h"
+
+namespace tg::twml {
+
+/// Damage that hides where frames begin.
+struct Gap {
+    Error cause;
+    int64_t offset = 0;
+    int64_t length = 0; ///< Up to where reading goes on.
+    bool reachesEnd = false;
+};
+
+/// Consecutive frames in memory: the unit of parallel work, and what is read to open one record.
+struct Run {
+    int64_t offset = 0;
+    Bytes bytes;
+    std::vector<std::string_view> frames;
+    std::string className;
+    std::optional<Gap> gap;      ///< After the frames.
+    std::optional<int64_t> next; ///< Where the next run begins, if there is one.
+
+    int64_t offsetOf(std::string_view frame) const { return offset + (frame.data() - bytes.text().data()); }
+};
+
+struct RecordFile {
+    ByteSourcePtr bytes;
+    Container container = Container::BackToBack;
+
+    /// Finds the run that begins at `offset`.
+    Run scanRun(int64_t offset, Job& job) const;
+    /// The frames of a run that was found before, with its `length` bytes.
+    Run readRun(int64_t offset, int64_t length, Job& job) const;
+};
+
+} // namespace tg::twml

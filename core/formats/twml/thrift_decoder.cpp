@@ -1,0 +1,263 @@
+#include "core/formats/twml/thrift_decoder.h"
+
+#include "core/formats/twml/thrift_wire.h"
+
+#include <array>
+
+namespace tg::twml {
+namespace {
+
+using apache::thrift::protocol::TProtocolException;
+
+/// A field that holds features. All but the first are maps from ids to `item`.
+struct Slot {
+    int16_t id;
+    TType item;
+    Kind kind;
+};
+
+constexpr auto slots = std::to_array<Slot>({{1, T_I64, Kind::Binary},
+                                            {2, T_DOUBLE, Kind::Continuous},
+                                            {3, T_I64, Kind::Discrete},
+                                            {4, T_STRING, Kind::String},
+                                            {5, T_SET, Kind::SparseBinary},
+                                            {6, T_MAP, Kind::SparseContinuous},
+                                            {7, T_STRING, Kind::Blob},
+                                            {8, T_STRUCT, Kind::Tensor},
+                                            {9, T_STRUCT, Kind::SparseTensor},
+                                            {1, T_STRUCT, Kind::Tensor}, // TensorRecord's two.
+                                            {2, T_STRUCT, Kind::SparseTensor}});
+
+const Slot* slotOf(Wire::Field field, const Wire::Container& head) {
+    for (const Slot& slot : slots) {
+        if (slot.id == field.id && slot.item == head.item &&
+            (slot.kind == Kind::Binary ? field.type == T_SET : head.key == T_I64))
+            return &slot;
+    }
+    return nullptr;
+}
+
+bool isCompact(Wire::Field field, const Wire::Container& head) {
+    return head.key == T_I64 &&
+           ((field.id == 2 && head.item == T_I32) || (field.id >= 6 && field.id <= 8 && head.item == T_SET) ||
+            (field.id == 9 && head.item == T_MAP));
+}
+
+bool isCatalogueField(Wire::Field field) {
+    return (field.id == 1 && field.type == T_I64) || (field.id == 2 && field.type == T_STRING) ||
+           (field.id == 3 && field.type == T_I32);
+}
+
+class Walk {
+public:
+    Walk(Wire& wire, Draft& draft) : m_wire(wire), m_draft(draft) {}
+
+    void readFrame() {
+        m_draft.type = "DataRecord";
+        Draft::Part own;
+        bool holdsRecords = false;
+        while (const auto field = m_wire.field()) {
+            if (field.id == 1 && field.type == T_LIST) {
+                holdsRecords |= readBatch(field);
+            } else if (field.id == 1 && field.type == T_STRUCT) {
+                m_draft.records.push_back(readRecord());
+                m_draft.type = "PredictionRequest or PredictionResponse";
+                holdsRecords = true;
+            } else if (field.id == 2 && field.type == T_STRUCT) {
+                m_draft.shared = readRecord();
+                holdsRecords = m_isRequest = true;
+            } else {
+                const size_t before = m_draft.values.size();
+                readField(field);
+                own.end += m_draft.values.size() - before;
+            }
+        }
+        if (m_isRequest)
+            m_draft.type = "BatchPredictionRequest";
+        if (holdsRecords && own.end > 0)
+            m_draft.omission = m_draft.keep({ErrorKind::Unsupported, "features beside its records are skipped"});
+        // Shared features must show even if the batch has no record.
+        if (!holdsRecords || (m_draft.records.empty() && m_draft.shared.end > m_draft.shared.begin))
+            m_draft.records.push_back(holdsRecords ? Draft::Part{} : own);
+    }
+
+private:
+    bool readBatch(Wire::Field field) {
+        const auto head = m_wire.container(T_LIST);
+        if (head.item != T_STRUCT) {
+            m_wire.skipItems(head);
+            passOver(field);
+            return false;
+        }
+        for (uint32_t i = 0; i < head.size; ++i)
+            m_draft.records.push_back(readRecord());
+        m_draft.type = "batch of DataRecords";
+        return true;
+    }
+
+    Draft::Part readRecord() {
+        const size_t begin = m_draft.values.size();
+        while (const auto field = m_wire.field()) {
+            if (isCatalogueField(field))
+                refuse("it is a FeatureMetaInfoList, which holds no values; use it as a file of names");
+            readField(field);
+        }
+        return {begin, m_draft.values.size()};
+    }
+
+    void readField(Wire::Field field) {
+        if (field.type != T_MAP && field.type != T_SET) {
+            m_wire.skip(field.type);
+            return passOver(field);
+        }
+        const auto head = m_wire.container(field.type);
+        const Slot* slot = slotOf(field, head);
+        if (!slot) {
+            m_wire.skipItems(head);
+            if (isCompact(field, head))
+                refuse("it is a CompactDataRecord, whose packing is not published");
+            else if (head.size > 0)
+                passOver(field, head.key == T_I64);
+            return;
+        }
+        if (slot->item == T_STRUCT && slot->id <= 2)
+            m_draft.type = "TensorRecord";
+        for (uint32_t i = 0; i < head.size; ++i)
+            readValue(slot->kind);
+    }
+
+    void readValue(Kind kind) {
+        const int64_t id = m_wire.i64();
+        Value& value = m_draft.values.emplace_back();
+        value.key.id = id;
+        value.kind = kind;
+        switch (kind) {
+        case Kind::Binary:
+            value.items = {DType::Bool, Packing::BigEndian, 1, "\1"};
+            return;
+        case Kind::Continuous:
+        case Kind::Discrete:
+            value.items = {kind == Kind::Discrete ? DType::Int64 : DType::Float64, Packing::BigEndian, 1,
+                           m_wire.take(8)};
+            return;
+        case Kind::SparseBinary:
+            return readStrings(value);
+        case Kind::SparseContinuous:
+            return readPairs(value);
+        case Kind::Tensor:
+            return readTensor(m_wire, m_draft, value);
+        case Kind::SparseTensor:
+            return readSparseTensor(m_wire, m_draft, value);
+        default:
+            value.items = m_wire.items({.size = 1}, DType::String);
+        }
+    }
+
+    void readStrings(Value& value) {
+        const auto head = m_wire.container(T_SET);
+        if (head.size > 0 && head.item != T_STRING)
+            return mistyped(head, value);
+        value.items = m_wire.items(head, DType::String);
+        m_draft.shapeAsList(value);
+    }
+
+    void readPairs(Value& value) {
+        const auto head = m_wire.container(T_MAP);
+        if (head.size > 0 && (head.key != T_STRING || head.item != T_DOUBLE))
+            return mistyped(head, value);
+        value.items = {DType::Float64, Packing::ValuesOfPairs, head.size, m_wire.position()};
+        for (uint32_t i = 0; i < head.size; ++i) {
+            m_wire.string();
+            m_wire.take(8);
+        }
+        m_draft.shapeAsList(value);
+        Value keys = value;
+        keys.key.isKeys = true;
+        keys.items.dtype = DType::String;
+        keys.items.packing = Packing::KeysOfPairs;
+        m_draft.values.push_back(keys);
+    }
+
+    void mistyped(const Wire::Container& head, Value& value) {
+        m_wire.skipItems(head);
+        value.fault = m_draft.keep({ErrorKind::Unsupported, "its items are not of the types that twml defines"});
+    }
+
+    /// An unknown field is skipped in silence, unless it may have been features: DataRecord has those
+    /// up to field 9, and CompactDataRecord up to 15.
+    void passOver(Wire::Field field, bool isMapOfIds = false) {
+        if (field.id >= 1 && field.id <= (isMapOfIds ? 15 : 9) && !m_draft.omission)
+            m_draft.omission = m_draft.keep(
+                {ErrorKind::Unsupported, fmt::format("field {} has an unknown type, and is skipped", field.id)});
+    }
+
+    void refuse(const char* reason) {
+        if (!m_draft.refusal)
+            m_draft.refusal = m_draft.keep({ErrorKind::Unsupported, reason});
+    }
+
+    Wire& m_wire;
+    Draft& m_draft;
+    bool m_isRequest = false;
+};
+
+Error errorOf(const TProtocolException& exception, int64_t at) {
+    switch (exception.getType()) {
+    case TProtocolException::DEPTH_LIMIT:
+        return {ErrorKind::OverLimit, fmt::format("its nesting is over the limit of {}", limits::nesting)};
+    case TProtocolException::SIZE_LIMIT:
+        return {ErrorKind::OverLimit,
+                fmt::format("a count before its byte {} is over the limit of {}", at, Wire::mostItems)};
+    case TProtocolException::NEGATIVE_SIZE:
+        return {ErrorKind::Damaged, fmt::format("a length before its byte {} is negative", at)};
+    default:
+        return {ErrorKind::Damaged, fmt::format("a type code before its byte {} is not Thrift's", at)};
+    }
+}
+
+} // namespace
+
+ThriftDecoder::ThriftDecoder() : m_wire(std::make_unique<Wire>()) {}
+ThriftDecoder::~ThriftDecoder() = default;
+
+Extent ThriftDecoder::decode(std::string_view bytes, Draft& draft) {
+    draft.clear();
+    m_wire->reset(bytes);
+    try {
+        Walk(*m_wire, draft).readFrame();
+        return {m_wire->position() - bytes.data()};
+    } catch (const EndOfBytes& end) {
+        return {0, end.missing};
+    } catch (const TProtocolException& exception) {
+        const Error error = errorOf(exception, m_wire->position() - bytes.data());
+        m_wire = std::make_unique<Wire>(); // Thrift's count of the depth does not recover.
+        throw error;
+    }
+}
+
+bool beginsThriftRecord(std::string_view head) {
+    const auto found = attempt([&] {
+        Wire wire;
+        wire.reset(head);
+        while (const auto field = wire.field()) {
+            // The types alone decide, as the count may reach beyond the head.
+            const std::string_view types(wire.position(), head.end());
+            const auto typeAt = [&](size_t i) { return TType(std::min<uint8_t>(types.at(i), T_LIST + 1)); };
+            if (field.type == T_SET && slotOf(field, {T_STOP, typeAt(0)}))
+                return true;
+            if (field.type == T_MAP &&
+                (slotOf(field, {typeAt(0), typeAt(1)}) || isCompact(field, {typeAt(0), typeAt(1)})))
+                return true;
+            if (field.type == T_LIST && field.id == 1 && typeAt(0) == T_STRUCT)
+                return true;
+            if (field.type != T_STRUCT || (field.id != 1 && field.id != 2))
+                wire.skip(field.type);
+            else if (typeAt(0) == T_STOP) // An empty record, in a wrapper or before a batch.
+                return true;
+        }
+        return false;
+    });
+    return found && *found;
+}
+
+} // namespace tg::twml

@@ -1,0 +1,150 @@
+#pragma once
+
+#include "core/array/limits.h"
+#include "core/formats/twml/record.h"
+
+#include <thrift/protocol/TBinaryProtocol.h>
+#include <thrift/transport/TVirtualTransport.h>
+
+#include <cstring>
+
+namespace tg::twml {
+
+using apache::thrift::protocol::TType;
+using enum apache::thrift::protocol::TType;
+
+/// Thrown where the bytes end inside a record.
+struct EndOfBytes {
+    int64_t missing = 1; ///< At least.
+};
+
+/// Feeds Thrift from memory. Unlike TMemoryBuffer, it lets no length past the end reach an allocation.
+class SpanTransport final : public apache::thrift::transport::TVirtualTransport<SpanTransport> {
+public:
+    using TVirtualTransport::TVirtualTransport;
+
+    void reset(std::string_view bytes) {
+        m_at = bytes.begin();
+        m_end = bytes.end();
+    }
+    const char* position() const { return m_at; }
+    const char* take(int64_t length) {
+        checkReadBytesAvailable(length);
+        return std::exchange(m_at, m_at + length);
+    }
+
+    void checkReadBytesAvailable(int64_t length) const {
+        if (length > m_end - m_at) [[unlikely]]
+            throw EndOfBytes{length - (m_end - m_at)};
+    }
+    uint32_t readAll(uint8_t* out, uint32_t length) {
+        std::memcpy(out, take(length), length);
+        return length;
+    }
+    const uint8_t* borrow(uint8_t*, uint32_t* length) const {
+        checkReadBytesAvailable(*length);
+        return reinterpret_cast<const uint8_t*>(m_at);
+    }
+    void consume(uint32_t length) { take(length); }
+
+private:
+    const char* m_at = nullptr;
+    const char* m_end = nullptr;
+};
+
+/// Walks Thrift's binary protocol, and leaves runs of values where they lie.
+class Wire {
+public:
+    struct Field {
+        TType type = T_STOP;
+        int16_t id = 0;
+        explicit operator bool() const { return type != T_STOP; }
+    };
+    /// The head of a list, set or map.
+    struct Container {
+        TType key = T_STOP;
+        TType item = T_STOP;
+        uint32_t size = 0;
+    };
+
+    /// Thrift multiplies a count by up to 16 in an int.
+    static constexpr int32_t mostItems = INT32_MAX / 16;
+
+    void reset(std::string_view bytes) { m_transport->reset(bytes); }
+    const char* position() const { return m_transport->position(); }
+    const char* take(int64_t length) { return m_transport->take(length); }
+    void skip(TType type) { m_protocol.skip(type); }
+
+    Field field() {
+        Field field;
+        m_protocol.readFieldBegin(m_unusedName, field.type, field.id);
+        return field;
+    }
+    /// The head of a value of `type`, which is T_LIST, T_SET or T_MAP.
+    Container container(TType type) {
+        Container head;
+        if (type == T_MAP)
+            m_protocol.readMapBegin(head.key, head.item, head.size);
+        else if (type == T_SET)
+            m_protocol.readSetBegin(head.item, head.size);
+        else
+            m_protocol.readListBegin(head.item, head.size);
+        return head;
+    }
+    void skipItems(const Container& head) {
+        for (uint32_t i = 0; i < head.size; ++i) {
+            if (head.key != T_STOP)
+                skip(head.key);
+            skip(head.item);
+        }
+    }
+    int32_t i32() {
+        int32_t value = 0;
+        m_protocol.readI32(value);
+        return value;
+    }
+    int64_t i64() {
+        int64_t value = 0;
+        m_protocol.readI64(value);
+        return value;
+    }
+    std::string_view string() {
+        const int32_t length = i32();
+        if (length < 0)
+            throw apache::thrift::protocol::TProtocolException(
+                apache::thrift::protocol::TProtocolException::NEGATIVE_SIZE);
+        return {take(length), static_cast<size_t>(length)};
+    }
+
+    /// The items of a list or set whose head has been read, and whose type suits `dtype`.
+    Items items(const Container& head, DType dtype) {
+        Items items{dtype, Packing::BigEndian, head.size, position()};
+        if (dtype == DType::String) {
+            items.packing = Packing::Strings;
+            for (uint32_t i = 0; i < head.size; ++i)
+                string();
+        } else if (dtype == DType::Float32) {
+            items.packing = Packing::WidenedFloats;
+            take(items.count * 8);
+        } else {
+            take(items.count * dtypeSize(dtype));
+        }
+        return items;
+    }
+
+private:
+    using Limits = apache::thrift::TConfiguration;
+
+    std::shared_ptr<SpanTransport> m_transport =
+        std::make_shared<SpanTransport>(std::make_shared<Limits>(INT32_MAX, INT32_MAX, limits::nesting));
+    apache::thrift::protocol::TBinaryProtocolT<SpanTransport> m_protocol{m_transport, INT32_MAX, mostItems, false,
+                                                                         true};
+    std::string m_unusedName;
+};
+
+/// Both read the whole union, so that the record goes on after a tensor that contradicts itself.
+/// That becomes the value's fault.
+void readTensor(Wire& wire, Draft& draft, Value& value);
+void readSparseTensor(Wire& wire, Draft& draft, Value& value);
+
+} // namespace tg::twml

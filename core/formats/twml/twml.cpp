@@ -1,0 +1,82 @@
+#include "core/formats/twml/twml.h"
+
+#include "core/array/text.h"
+#include "core/formats/twml/record_source.h"
+#include "core/formats/twml/thrift_decoder.h"
+#include "core/work/job.h"
+
+#include <filesystem>
+
+namespace tg::twml {
+namespace {
+
+constexpr std::string_view lzopMagic{"\x89LZO\0\r\n\x1a\n", 9};
+
+bool beginsBareRecords(const Input& input, Job& job) {
+    const std::string_view head = input.head;
+    const size_t emptyRecords = head.find_first_not_of('\0');
+    if (emptyRecords == std::string_view::npos)
+        return head.size() == 1;
+    // IDX begins like two empty records. Its third byte may be a Thrift type, and its fourth is
+    // 0, as in a field's id, only for rank 0: at most 12 bytes.
+    if (emptyRecords == 2 && (head.size() <= 12 || head[3] != 0))
+        return false;
+    const std::string_view rest = head.substr(emptyRecords);
+    if (rest.size() < 4 || static_cast<uint8_t>(rest[0]) > 0x0f)
+        return false;
+    // A long unknown field may come first.
+    return beginsThriftRecord(rest) ||
+           (emptyRecords == 0 && std::ssize(head) == KiB && beginsThriftRecord(input.file.bytes->peek(0, 64 * KiB, job)));
+}
+
+std::optional<Container> containerOf(const Input& input, Job& job) {
+    if (input.head.starts_with(blockMarker))
+        return Container::Blocks;
+    if (beginsTfRecord(input.head))
+        return Container::TfRecord;
+    return beginsBareRecords(input, job) ? std::optional(Container::BackToBack) : std::nullopt;
+}
+
+bool recognises(const Input& input, Job& job) {
+    return input.file.bytes && (input.head.starts_with(lzopMagic) || containerOf(input, job));
+}
+
+void readNamesBeside(const Input& input, RecordSource& source, Job& job) {
+    const std::filesystem::path path(input.key);
+    for (const std::string& stem : {std::string("data_spec"), std::string("feature_spec"), std::string("feature_names"),
+                                    std::string("features"), std::string("names"), path.filename().string() + ".names"}) {
+        for (const char* extension : {".json", ".yaml", ".yml", ".txt"}) {
+            const std::string name = stem + extension;
+            const auto outcome = attempt([&] {
+                if (const StoredFile file = input.store->open(path.parent_path() / name, job); file.bytes)
+                    source.readNames(file, name, job);
+            });
+            job.checkCancelled();
+            // The records are sound without their names.
+            if (!outcome && name != path.filename())
+                source.warn({ErrorKind::Unsupported,
+                             fmt::format("the names in {} are not used: {}", inQuotes(name), outcome.error().message())});
+        }
+    }
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    if (input.head.starts_with(lzopMagic))
+        fail(ErrorKind::Unsupported, "it is compressed with lzop; unpack it with 'lzop -d FILE' and open the result");
+    const auto source =
+        std::make_shared<RecordSource>(RecordFile{input.file.bytes, *containerOf(input, job)}, input.file.storage);
+    source->reach(1, job);
+    // A file of which nothing can be read is an error, not an empty list.
+    if (const RecordCount count = source->count(); count.isFinal && count.arrays == 0 && count.records <= 1) {
+        if (const std::vector<RecordFault> faults = source->faults(); !faults.empty())
+            throw faults.front().error;
+    }
+    if (input.store && source->format() == "twml")
+        readNamesBeside(input, *source, job);
+    return source;
+}
+
+} // namespace
+} // namespace tg::twml
+
+const tg::Format tg::twmlFormat{twml::recognises, twml::open};
