@@ -51,7 +51,7 @@ void RecordIndex::scanSome(Job& job) {
     // index, so a scan that is cancelled loses nothing but time.
     Turnstile finders;
     Turnstile appenders;
-    std::optional<int64_t> next = m_nextOffset;
+    std::optional<RunStart> next = m_next;
     job.forEach(std::clamp<int64_t>(std::ssize(m_contents.runs), 1, mostRunsAtOnce), [&](int64_t number) {
         std::optional<Run> run;
         finders.pass(number, job, [&] {
@@ -91,7 +91,7 @@ void RecordIndex::append(const Run& run, RunTally tally) {
         m_contents.className = run.className;
     if (run.gap)
         appendGap(*run.gap);
-    m_nextOffset = run.next.value_or(0);
+    m_next = run.next.value_or(RunStart{});
     m_contents.isComplete = !run.next;
     m_grown.notify_all();
 }

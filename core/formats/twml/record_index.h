@@ -76,7 +76,7 @@ private:
     std::condition_variable m_grown;
     bool m_isScanning = false;
     Contents m_contents;
-    int64_t m_nextOffset = 0;
+    RunStart m_next;
     int32_t m_runsInStretch = 1;
     int64_t m_stretches = 0;
 };

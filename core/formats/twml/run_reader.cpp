@@ -5,9 +5,8 @@
 namespace tg::twml {
 namespace {
 
-/// The bytes past a run's last frame are read twice, which in a gzip stream means going back to a
-/// checkpoint. Runs of this size keep that rare, and still open a record in about a millisecond.
-constexpr int64_t runBytes = 512 * KiB;
+/// Small enough to stay in the processor's cache, and to open any record in about a millisecond.
+constexpr int64_t runBytes = 256 * KiB;
 
 struct Window {
     Bytes bytes;
@@ -16,11 +15,14 @@ struct Window {
     std::optional<Error> damage;
 };
 
-Window readWindow(const ByteSource& source, int64_t offset, int64_t length, Job& job) {
+/// `length` is at least that of the bytes ahead.
+Window readWindow(const ByteSource& source, const RunStart& start, int64_t length, Job& job) {
+    const int64_t offset = start.offset;
     const int64_t left = std::max<int64_t>(0, source.sizeBound() - offset);
     Bytes buffer = Bytes::allocate(std::min(length, left));
     Window window;
-    int64_t done = 0;
+    int64_t done = start.ahead.size();
+    std::copy_n(start.ahead.data(), done, buffer.writable().data());
     // A read that meets the cut in a gzip stream gives nothing, so close in on the cut.
     for (int64_t step = buffer.size(); step > 0 && done < buffer.size();) {
         const auto part = buffer.writable().subspan(done, std::min(step, buffer.size() - done));
@@ -45,7 +47,7 @@ Gap gapFrom(const RecordFile& file, int64_t offset, bool mayBeginThere, Error ca
     constexpr int64_t overlap = blockMarker.size() - 1;
     for (int64_t from = offset + (mayBeginThere ? 0 : 1);; from += runBytes - overlap) {
         job.checkCancelled();
-        const Window window = readWindow(*file.bytes, from, runBytes, job);
+        const Window window = readWindow(*file.bytes, {from}, runBytes, job);
         const size_t found = findUnit(file.container, window.bytes.text());
         if (found != std::string_view::npos)
             return {std::move(cause), offset, from + static_cast<int64_t>(found) - offset};
@@ -56,12 +58,13 @@ Gap gapFrom(const RecordFile& file, int64_t offset, bool mayBeginThere, Error ca
 
 } // namespace
 
-Run RecordFile::scanRun(int64_t offset, Job& job) const {
-    Window window;
+Run RecordFile::scanRun(const RunStart& start, Job& job) const {
+    const int64_t offset = start.offset;
+    Window window{start.ahead};
     Split found;
-    for (int64_t length = runBytes;; length = std::min(2 * length, limits::chunkBytes)) {
+    for (int64_t length = std::max(runBytes, start.ahead.size());; length = std::min(2 * length, limits::chunkBytes)) {
         job.checkCancelled();
-        window = readWindow(*bytes, offset, length, job);
+        window = readWindow(*bytes, {offset, window.bytes}, length, job);
         found = split(container, window.bytes.text(), runBytes, window.isAll);
         if (found.length > 0 || found.damage || window.isAll)
             break;
@@ -81,9 +84,9 @@ Run RecordFile::scanRun(int64_t offset, Job& job) const {
         run.gap = gapFrom(*this, end, found.isInsideBlock,
                           *found.damage, job);
         if (!run.gap->reachesEnd)
-            run.next = end + run.gap->length;
+            run.next = RunStart{end + run.gap->length};
     } else if (!window.isAll || found.length < window.bytes.size()) {
-        run.next = end;
+        run.next = RunStart{end, window.bytes.part(found.length, window.bytes.size() - found.length)};
     } else if (window.damage) {
         run.gap = Gap{*window.damage, end, 0, true};
     }

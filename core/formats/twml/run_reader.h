@@ -13,6 +13,13 @@ struct Gap {
     bool reachesEnd = false;
 };
 
+/// Where a run begins, with those of its bytes that were read with the run before. Reading them
+/// again would send a gzip stream back to a checkpoint.
+struct RunStart {
+    int64_t offset = 0;
+    Bytes ahead;
+};
+
 /// Consecutive frames in memory: the unit of parallel work, and what is read to open one record.
 struct Run {
     int64_t offset = 0;
@@ -20,7 +27,7 @@ struct Run {
     std::vector<std::string_view> frames;
     std::string className;
     std::optional<Gap> gap;      ///< After the frames.
-    std::optional<int64_t> next; ///< Where the next run begins, if there is one.
+    std::optional<RunStart> next;
 
     int64_t offsetOf(std::string_view frame) const { return offset + (frame.data() - bytes.text().data()); }
 };
@@ -29,8 +36,7 @@ struct RecordFile {
     ByteSourcePtr bytes;
     Container container = Container::BackToBack;
 
-    /// Finds the run that begins at `offset`.
-    Run scanRun(int64_t offset, Job& job) const;
+    Run scanRun(const RunStart& start, Job& job) const;
     /// The frames of a run that was found before, with its `length` bytes.
     Run readRun(int64_t offset, int64_t length, Job& job) const;
 };

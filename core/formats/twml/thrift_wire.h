@@ -21,7 +21,8 @@ struct EndOfBytes {
 /// Feeds Thrift from memory. Unlike TMemoryBuffer, it lets no length past the end reach an allocation.
 class SpanTransport final : public apache::thrift::transport::TVirtualTransport<SpanTransport> {
 public:
-    using TVirtualTransport::TVirtualTransport;
+    SpanTransport()
+        : TVirtualTransport(std::make_shared<apache::thrift::TConfiguration>(INT32_MAX, INT32_MAX, limits::nesting)) {}
 
     void reset(std::string_view bytes) {
         m_at = bytes.begin();
@@ -133,10 +134,7 @@ public:
     }
 
 private:
-    using Limits = apache::thrift::TConfiguration;
-
-    std::shared_ptr<SpanTransport> m_transport =
-        std::make_shared<SpanTransport>(std::make_shared<Limits>(INT32_MAX, INT32_MAX, limits::nesting));
+    std::shared_ptr<SpanTransport> m_transport = std::make_shared<SpanTransport>();
     apache::thrift::protocol::TBinaryProtocolT<SpanTransport> m_protocol{m_transport, INT32_MAX, mostItems, false,
                                                                          true};
     std::string m_unusedName;

@@ -1,0 +1,157 @@
+#include "core/analysis/check.h"
+#include "core/io/deflate.h"
+#include "tests/core/formats/twml/opened.h"
+#include "tests/support/files.h"
+
+namespace tg::test {
+namespace {
+
+using namespace testing;
+using namespace thrift;
+
+constexpr size_t blockOfTwo = 25 + 2 * 44;
+
+TEST(RecordDamage, ABadFeatureSpoilsOnlyItself) {
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {featureMap(8, 12, {{9, tensor({1, 2, 3}, {2, 2})}}), "shape (2, 2) needs 4 values, but its data has 3"},
+        {featureMap(8, 12, {{9, tensor({}, {-1, 0})}}), "negative length -1"},
+        {featureMap(8, 12, {{9, tensor({}, {1LL << 32, 1LL << 32})}}), "over the limit of 2^63"},
+        {featureMap(8, 12, {{9, tensor({1}, Shape(65, 1))}}), "rank 65"},
+        {featureMap(8, 12, {{9, stop}}), "0 members"},
+        {featureMap(9, 12, {{9, sparseTensor({2, 3}, {1, 3}, {5})}}), "index 3 on axis 1, out of range"},
+        {featureMap(9, 12, {{9, sparseTensor({2}, {-1}, {5})}}), "index -1 on axis 0"},
+        {featureMap(2, 4, {{9, real(1)}, {9, real(2)}}), "id is repeated"},
+        {featureMap(2, 4, {{9, real(1)}}) + featureMap(8, 12, {{9, tensor({1}, {1})}}), "id is repeated"},
+    };
+    for (const auto& [bad, words] : cases) {
+        Opened file(numbered(0) + bad + numbered(1) + numbered(2));
+        const auto tellsAll = AllOf(HasSubstr("'records/1/9'"), HasSubstr("record 1 at offset 42"), HasSubstr(words));
+        EXPECT_THAT(file.errorIn("records/1/9"), tellsAll);
+        EXPECT_THAT(file.problems(), ElementsAre(tellsAll));
+        EXPECT_THAT(file.integers("features/1"), ElementsAre(0, 1, 2));
+        EXPECT_THAT(checkSource(*file.source, file.job).damaged,
+                    ElementsAre(Field(&CheckReport::Finding::array, "records/1/9")));
+    }
+}
+
+TEST(RecordDamage, AStackSaysWhatItLacks) {
+    const auto record = [](const Shape& shape) { return featureMap(8, 12, {{9, tensor({7}, shape)}}) + stop; };
+    Opened file(record({1}) + record({2}) + record({1}));
+    EXPECT_THAT(file.integers("rows/9"), ElementsAre(0, 2));
+    EXPECT_THAT(file.source->require("features/9", file.job)->omission, HasSubstr("lacks 1 record"));
+}
+
+TEST(RecordDamage, LaterBlocksAreStillRead) {
+    const std::string sound = numberedBlocks(6, 2);
+    const auto changed = [&](size_t at, size_t length, const std::string& bytes) {
+        return std::string(sound).replace(blockOfTwo + at, length, bytes);
+    };
+    const std::vector<std::pair<std::string, std::vector<int64_t>>> cases{
+        {changed(3, 1, "x"), {0, 1, 4, 5}},                  // The marker.
+        {changed(19, 1, "\xff"), {0, 1, 4, 5}},              // A negative length.
+        {changed(19, 1, "\x7f"), {0, 1, 2, 3, 4, 5}},        // A huge one.
+        {changed(25 + 44, 1, "\x77"), {0, 1, 2, 4, 5}},      // A record's tag.
+        {changed(blockOfTwo - 5, 5, ""), {0, 1, 2, 4, 5}},   // The next marker would pass for a value.
+        {changed(blockOfTwo - 60, 60, ""), {0, 1, 4, 5}},
+    };
+    for (const auto& [bytes, numbers] : cases) {
+        Opened file(bytes);
+        EXPECT_EQ(file.integers("features/1"), numbers);
+        EXPECT_THAT(file.problems(), ElementsAre(ContainsRegex("^record [234] at offset [12][0-9][0-9]: "),
+                                                 AllOf(StartsWith("lost: "), HasSubstr("1 block"))));
+    }
+}
+
+TEST(RecordDamage, ARecordMayContainTheMarker) {
+    const std::string blob = block({numbered(5)});
+    const std::string record = featureMap(7, 11, {{9, i32(static_cast<int32_t>(blob.size())) + blob}}) + numbered(0);
+    Opened file(block({record}) + block({numbered(1)}));
+    EXPECT_THAT(file.integers("features/1"), ElementsAre(0, 1));
+    EXPECT_THAT(file.problems(), IsEmpty());
+}
+
+TEST(RecordDamage, EveryCutKeepsTheWholeRecordsBeforeIt) {
+    const std::string blocks = numberedBlocks(4, 2);
+    for (size_t length = blockOfTwo + 1; length < blocks.size(); ++length) {
+        Opened file(blocks.substr(0, length));
+        const size_t whole = length < blockOfTwo + 25 + 44 ? 2 : 3;
+        ASSERT_EQ(file.integers("features/1").size(), whole) << length;
+        ASSERT_THAT(file.errorIn("records/3/1"), AllOf(HasSubstr("truncated"), HasSubstr(fmt::format("record {}", whole))));
+    }
+    for (size_t length = 1; length < 42; ++length) {
+        Opened file(numbered(0) + numbered(1).substr(0, length));
+        ASSERT_THAT(file.problems(), ElementsAre(StartsWith("record 1 at offset 42: the record is truncated"), _));
+    }
+}
+
+TEST(RecordDamage, ACutGzipStreamKeepsItsBeginning) {
+    const Bytes packed = gzipWhole(numberedBlocks(20'000, 100));
+    Opened file(std::string(packed.text().substr(0, packed.size() * 3 / 4)));
+    const std::vector<int64_t> numbers = file.integers("features/1");
+    EXPECT_GT(numbers.size(), 13'000U);
+    EXPECT_EQ(numbers.back(), std::ssize(numbers) - 1);
+    EXPECT_THAT(file.problems(), Contains(HasSubstr("compressed data is truncated")));
+}
+
+TEST(RecordDamage, ABadChecksumCostsOneRecordAndKeepsTheNumbers) {
+    const std::string sound = readFile(fixture("twml/examples.tfrecord"));
+    const size_t second = sound.size() / 3;
+    for (const size_t at : {second + 1, second + 9, second + 30, 2 * second - 1}) {
+        std::string bytes = sound;
+        bytes[at] ^= 1;
+        Opened file(bytes);
+        EXPECT_THAT(file.integers("rows/weights"), ElementsAre(0, 2));
+        EXPECT_THAT(file.problems(),
+                    ElementsAre(AllOf(StartsWith(fmt::format("record 1 at offset {}", second)), HasSubstr("checksum")),
+                                HasSubstr("1 record")));
+        EXPECT_THAT(file.errorIn("records/1/weights"), HasSubstr("record 1 at offset"));
+    }
+}
+
+TEST(RecordDamage, RefusalsNameTheirCause) {
+    std::string deep = numbered(0).substr(0, 41);
+    for (int level = 0; level < 200; ++level)
+        deep += field(12, 20);
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {deep, "nesting is over the limit of 128"},
+        {field(13, 2) + "\x0a\x04" + i32(100'000'000), "truncated"},
+        {field(13, 2) + "\x0a\x04" + i32(INT32_MAX), "over the limit"},
+        {featureMap(4, 11, {{1, i32(-5)}}), "negative"},
+        {featureMap(4, 11, {{1, i32(INT32_MAX)}}), "truncated"},
+        {featureMap(2, 8, {{1, i32(5)}}) + stop, "CompactDataRecord"},
+        {std::string("\x89LZO\0\r\n\x1a\n", 9) + "rest", "lzop -d"},
+    };
+    for (const auto& [bytes, words] : cases)
+        EXPECT_THAT(errorOf([&, file = bytes] { Opened opened(file); }).message(), HasSubstr(words));
+}
+
+TEST(RecordDamage, ManyFaultsAreCounted) {
+    std::string bytes;
+    for (int record = 0; record < 150; ++record)
+        bytes += featureMap(3, 10, {{1, i64(0)}, {1, i64(0)}}) + stop;
+    EXPECT_THAT(Opened(bytes).problems(), AllOf(SizeIs(101), Contains("50 more faults not listed")));
+}
+
+TEST(RecordDamage, WhatIsIndexedCanBeReadWhateverTheBytes) {
+    Random random(7);
+    for (const char* name : {"blocks.bin", "back_to_back.bin", "thrift.tfrecord", "tensors.bin", "batch_request.bin"}) {
+        const std::string sound = readFile(fixture(std::string("twml/") + name));
+        for (int round = 0; round < 60; ++round) {
+            std::string bytes = sound;
+            bytes[random.below(std::ssize(bytes))] = static_cast<char>(random.oneIn(2) ? random.bits() : random.below(16));
+            auto file = attempt([&] { return std::make_unique<Opened>(bytes); });
+            if (!file) {
+                EXPECT_NE(file.error().kind(), ErrorKind::Internal) << name << round;
+                continue;
+            }
+            for (const ArrayPtr& array : (*file)->source->allArrays((*file)->job)) {
+                if (!array->problem() && !array->sparse()) {
+                    EXPECT_EQ(readWhole(*array).shape, array->shape) << name << round;
+                }
+            }
+        }
+    }
+}
+
+} // namespace
+} // namespace tg::test
