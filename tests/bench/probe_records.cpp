@@ -4,6 +4,8 @@
 #include "core/formats/records.h"
 #include "tests/bench/probe.h"
 
+#include <algorithm>
+#include <array>
 #include <random>
 
 namespace tg::bench {

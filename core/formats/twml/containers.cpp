@@ -57,10 +57,9 @@ Split splitTfRecord(std::string_view bytes, int64_t enough, bool isAll) {
 Split splitBackToBack(std::string_view bytes, int64_t enough, bool isAll) {
     Split split;
     ThriftDecoder decoder;
-    Draft draft;
     try {
         while (split.length < std::min(enough, std::ssize(bytes)) && split.missing == 0) {
-            const Extent extent = decoder.decode(bytes.substr(split.length), draft);
+            const Extent extent = decoder.measure(bytes.substr(split.length));
             if (extent.missing > 0)
                 stopShort(split, extent.missing, isAll);
             else

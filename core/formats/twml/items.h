@@ -16,6 +16,11 @@ inline std::string_view takeString(const char*& at) {
 /// `T` is the type that stores the items' dtype.
 template <typename T, typename Visitor> void forEachNumberOf(const Items& items, Visitor& visit) {
     const char* at = items.data;
+    if (items.packing == Packing::LittleEndian && items.dtype != DType::Bool) { // The usual tensor.
+        for (const char* end = at + items.count * sizeof(T); at != end; at += sizeof(T))
+            visit(qFromLittleEndian<T>(at));
+        return;
+    }
     for (int64_t i = 0; i < items.count; ++i) {
         if (items.packing == Packing::ValuesOfPairs)
             takeString(at);

@@ -25,6 +25,11 @@ enum class Kind : uint8_t {
 
 std::string_view kindName(Kind kind);
 
+/// Whether a feature of this kind is always one number of one dtype.
+constexpr bool isPlain(Kind kind) {
+    return kind == Kind::Binary || kind == Kind::Continuous || kind == Kind::Discrete;
+}
+
 enum class Packing : uint8_t {
     BigEndian,
     LittleEndian,

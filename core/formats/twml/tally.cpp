@@ -12,30 +12,43 @@ namespace {
 /// tried before the table.
 class FeatureFinder {
 public:
-    explicit FeatureFinder(std::vector<FeatureTally>& features) : m_features(features) {}
-
     FeatureTally& find(const Value& value, int64_t record) {
-        size_t place = m_followers[m_last];
-        if (place >= m_features.size() || m_features[place].key != value.key) {
-            const auto [found, isNew] = m_places.try_emplace(value.key, m_features.size());
-            place = m_followers[m_last] = found->second;
-            if (isNew) {
-                m_features.push_back({.key = value.key,
-                                      .name = value.name ? std::optional(*value.name) : std::nullopt,
-                                      .firstRecord = record,
-                                      .kind = value.kind});
-                m_followers.resize(m_features.size());
-            }
-        }
-        m_last = place;
-        return m_features[place];
+        Link*& follower = m_last->follower;
+        if (!follower || follower->tally.key != value.key) [[unlikely]]
+            follower = &lookUp(value, record);
+        m_last = follower;
+        return m_last->tally;
+    }
+
+    std::vector<FeatureTally> finish() {
+        std::vector<FeatureTally> features;
+        for (Link* link : m_inOrder)
+            features.push_back(std::move(link->tally));
+        return features;
     }
 
 private:
-    std::vector<FeatureTally>& m_features;
-    std::unordered_map<FeatureKey, size_t, FeatureKeyHash> m_places;
-    std::vector<size_t> m_followers{0};
-    size_t m_last = 0;
+    struct Link {
+        Link* follower = nullptr;
+        FeatureTally tally;
+    };
+
+    Link& lookUp(const Value& value, int64_t record) {
+        const auto [found, isNew] = m_links.try_emplace(value.key);
+        if (isNew) {
+            found->second.tally = {.key = value.key,
+                                   .name = value.name ? std::optional(*value.name) : std::nullopt,
+                                   .firstRecord = record,
+                                   .kind = value.kind};
+            m_inOrder.push_back(&found->second);
+        }
+        return found->second;
+    }
+
+    std::unordered_map<FeatureKey, Link, FeatureKeyHash> m_links;
+    std::vector<Link*> m_inOrder;
+    Link m_start;
+    Link* m_last = &m_start;
 };
 
 } // namespace
@@ -55,28 +68,37 @@ inline void FeatureTally::includeForm(Kind otherKind, DType otherDtype, std::spa
     }
 }
 
+template <typename T> inline void FeatureTally::include(T number) {
+    if constexpr (std::is_integral_v<T>) {
+        lowestInteger = std::min<int64_t>(lowestInteger, number);
+        highestInteger = std::max<int64_t>(highestInteger, number);
+    } else if (!(number >= lowestReal && number <= highestReal)) [[unlikely]] {
+        if (std::isfinite(number)) {
+            lowestReal = std::min<double>(lowestReal, number);
+            highestReal = std::max<double>(highestReal, number);
+        } else {
+            ++notFinite;
+        }
+    }
+}
+
 void FeatureTally::add(const Value& value, std::span<const int64_t> shape) {
     includeForm(value.kind, value.items.dtype, shape);
     ++records;
     items += value.items.count;
-    // Locals stay in registers; members might alias the bytes that are read.
-    double low = lowestReal;
-    double high = highestReal;
-    forEachNumber(value.items, [&]<typename T>(T number) {
-        if constexpr (std::is_integral_v<T>) {
-            lowestInteger = std::min<int64_t>(lowestInteger, number);
-            highestInteger = std::max<int64_t>(highestInteger, number);
-        } else if (!(number >= low && number <= high)) [[unlikely]] {
-            if (std::isfinite(number)) {
-                low = std::min<double>(low, number);
-                high = std::max<double>(high, number);
-            } else {
-                ++notFinite;
-            }
-        }
-    });
-    lowestReal = low;
-    highestReal = high;
+    forEachNumber(value.items, [&](auto number) { include(number); });
+}
+
+[[gnu::always_inline]] inline bool FeatureTally::addIfPlain(const Value& value) {
+    if (value.kind != kind || !isPlain(kind) || records == 0 || value.fault)
+        return false;
+    ++records;
+    ++items;
+    if (kind == Kind::Continuous)
+        include(qFromBigEndian<double>(value.items.data));
+    else if (kind == Kind::Discrete)
+        include(qFromBigEndian<int64_t>(value.items.data));
+    return true;
 }
 
 void FeatureTally::merge(const FeatureTally& later) {
@@ -106,7 +128,7 @@ void RunTally::note(Fault fault) {
 
 RunTally tallyRun(const Run& run, Container container, Job& job) {
     RunTally tally;
-    FeatureFinder finder(tally.features);
+    FeatureFinder finder;
     Decoder(container).forEachRecord(run, job, [&](const Record& record, int64_t offset) {
         const int64_t number = tally.records++;
         if (record.fault) {
@@ -120,6 +142,8 @@ RunTally tallyRun(const Run& run, Container container, Job& job) {
         tally.arrays += std::ssize(record.values);
         for (const Value& value : record.values) {
             FeatureTally& feature = finder.find(value, number);
+            if (feature.addIfPlain(value))
+                continue;
             if (!value.fault) {
                 feature.add(value, record.shapeOf(value));
             } else {
@@ -128,6 +152,7 @@ RunTally tallyRun(const Run& run, Container container, Job& job) {
             }
         }
     });
+    tally.features = finder.finish();
     return tally;
 }
 

@@ -32,9 +32,12 @@ struct FeatureTally {
     int64_t notFinite = 0;
 
     void add(const Value& value, std::span<const int64_t> shape);
+    /// The quick way for most values. False if `add` is needed.
+    bool addIfPlain(const Value& value);
     void merge(const FeatureTally& later);
 
 private:
+    template <typename T> void include(T number);
     void includeForm(Kind otherKind, DType otherDtype, std::span<const int64_t> shape);
 };
 

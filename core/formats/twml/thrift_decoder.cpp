@@ -2,6 +2,8 @@
 
 #include "core/formats/twml/thrift_wire.h"
 
+#include <QtEndian>
+
 #include <array>
 
 namespace tg::twml {
@@ -122,8 +124,24 @@ private:
         }
         if (slot->item == T_STRUCT && slot->id <= 2)
             m_draft.type = "TensorRecord";
+        if (isPlain(slot->kind))
+            return readPlain(slot->kind, head.size);
         for (uint32_t i = 0; i < head.size; ++i)
             readValue(slot->kind);
+    }
+
+    /// Most of a record is these, so they are taken in one step.
+    void readPlain(Kind kind, int64_t count) {
+        const bool isFlag = kind == Kind::Binary;
+        const DType dtype = isFlag ? DType::Bool : kind == Kind::Discrete ? DType::Int64 : DType::Float64;
+        const int64_t width = isFlag ? 8 : 16;
+        const char* at = m_wire.take(count * width);
+        m_draft.values.insert(m_draft.values.end(), count, {.kind = kind, .items = {dtype, Packing::BigEndian, 1}});
+        for (Value& value : std::span(m_draft.values).last(count)) {
+            value.key.id = qFromBigEndian<int64_t>(at);
+            value.items.data = isFlag ? "\1" : at + 8;
+            at += width;
+        }
     }
 
     void readValue(Kind kind) {
@@ -132,14 +150,6 @@ private:
         value.key.id = id;
         value.kind = kind;
         switch (kind) {
-        case Kind::Binary:
-            value.items = {DType::Bool, Packing::BigEndian, 1, "\1"};
-            return;
-        case Kind::Continuous:
-        case Kind::Discrete:
-            value.items = {kind == Kind::Discrete ? DType::Int64 : DType::Float64, Packing::BigEndian, 1,
-                           m_wire.take(8)};
-            return;
         case Kind::SparseBinary:
             return readStrings(value);
         case Kind::SparseContinuous:
@@ -215,6 +225,20 @@ Error errorOf(const TProtocolException& exception, int64_t at) {
     }
 }
 
+template <typename Read> Extent extentOf(std::string_view bytes, std::unique_ptr<Wire>& wire, Read&& read) {
+    wire->reset(bytes);
+    try {
+        read();
+        return {wire->position() - bytes.data()};
+    } catch (const EndOfBytes& end) {
+        return {0, end.missing};
+    } catch (const TProtocolException& exception) {
+        const Error error = errorOf(exception, wire->position() - bytes.data());
+        wire = std::make_unique<Wire>(); // Thrift's count of the depth does not recover.
+        throw error;
+    }
+}
+
 } // namespace
 
 ThriftDecoder::ThriftDecoder() : m_wire(std::make_unique<Wire>()) {}
@@ -222,17 +246,11 @@ ThriftDecoder::~ThriftDecoder() = default;
 
 Extent ThriftDecoder::decode(std::string_view bytes, Draft& draft) {
     draft.clear();
-    m_wire->reset(bytes);
-    try {
-        Walk(*m_wire, draft).readFrame();
-        return {m_wire->position() - bytes.data()};
-    } catch (const EndOfBytes& end) {
-        return {0, end.missing};
-    } catch (const TProtocolException& exception) {
-        const Error error = errorOf(exception, m_wire->position() - bytes.data());
-        m_wire = std::make_unique<Wire>(); // Thrift's count of the depth does not recover.
-        throw error;
-    }
+    return extentOf(bytes, m_wire, [&] { Walk(*m_wire, draft).readFrame(); });
+}
+
+Extent ThriftDecoder::measure(std::string_view bytes) {
+    return extentOf(bytes, m_wire, [&] { m_wire->skip(T_STRUCT); });
 }
 
 bool beginsThriftRecord(std::string_view head) {

@@ -20,6 +20,8 @@ public:
 
     /// Decodes the struct with which `bytes` begin. Throws if it is not well-formed Thrift.
     Extent decode(std::string_view bytes, Draft& draft);
+    /// Only finds where it ends.
+    Extent measure(std::string_view bytes);
 
 private:
     std::unique_ptr<Wire> m_wire;

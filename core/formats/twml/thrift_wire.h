@@ -74,7 +74,9 @@ public:
     void reset(std::string_view bytes) { m_transport->reset(bytes); }
     const char* position() const { return m_transport->position(); }
     const char* take(int64_t length) { return m_transport->take(length); }
-    void skip(TType type) { m_protocol.skip(type); }
+    /// Unlike Thrift's own, it copies no string, and passes a run of numbers in one step.
+    void skip(TType type);
+    void skipItems(const Container& head);
 
     Field field() {
         Field field;
@@ -91,13 +93,6 @@ public:
         else
             m_protocol.readListBegin(head.item, head.size);
         return head;
-    }
-    void skipItems(const Container& head) {
-        for (uint32_t i = 0; i < head.size; ++i) {
-            if (head.key != T_STOP)
-                skip(head.key);
-            skip(head.item);
-        }
     }
     int32_t i32() {
         int32_t value = 0;
