@@ -24,7 +24,9 @@ Items stringsOf(const proto::BytesList& list, std::string& packed) {
 }
 
 Value& addValue(Draft& draft, const std::string& name, Kind kind) {
-    return draft.values.emplace_back(Value{.key = {murmurHash(name)}, .kind = kind, .name = &name});
+    Value& value = draft.values.emplace_back(murmurHash(name), kind);
+    value.name = &name;
+    return value;
 }
 
 } // namespace

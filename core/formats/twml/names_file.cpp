@@ -14,16 +14,14 @@
 namespace tg::twml {
 namespace {
 
-using Strings = std::vector<std::string>;
-
-void addJson(const QJsonValue& value, Strings& strings) {
+void addJson(const QJsonValue& value, QStringList& strings) {
     if (value.isString())
-        strings.push_back(value.toString().toStdString());
+        strings.push_back(value.toString());
     for (const auto& item : value.toArray())
         addJson(item, strings);
     const QJsonObject object = value.toObject();
     for (auto member = object.begin(); member != object.end(); ++member) {
-        strings.push_back(member.key().toStdString());
+        strings.push_back(member.key());
         addJson(member.value(), strings);
     }
 }
@@ -33,7 +31,7 @@ struct YamlScalars final : YAML::EventHandler {
     using Mark = const YAML::Mark&;
     using Text = const std::string&;
 
-    void OnScalar(Mark, Text, YAML::anchor_t, Text value) override { strings.push_back(value); }
+    void OnScalar(Mark, Text, YAML::anchor_t, Text value) override { strings.push_back(QString::fromStdString(value)); }
     void OnDocumentStart(Mark mark) override {
         // yaml-cpp finds endless empty documents at a stray comma.
         if (std::exchange(lastStart, mark.pos) == mark.pos)
@@ -47,37 +45,31 @@ struct YamlScalars final : YAML::EventHandler {
     void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
     void OnMapEnd() override {}
 
-    Strings strings;
+    QStringList strings;
     int lastStart = -1;
 };
 
-void addLines(const QString& text, Strings& strings) {
-    static const QRegularExpression lineEnd(QStringLiteral("[\r\n]"));
+void addLines(const QString& text, QStringList& strings) {
     static const QRegularExpression cell(QStringLiteral(R"([^,;\t"]+)"));
-    for (const QString& line : text.split(lineEnd, Qt::SkipEmptyParts)) {
-        strings.push_back(line.toStdString());
-        strings.push_back(line.trimmed().toStdString());
+    static const QRegularExpression quoted(QStringLiteral(R"("(?:[^"\\]|\\.)*+")"));
+    for (const QString& line : text.split(u'\n', Qt::SkipEmptyParts)) {
+        strings.push_back(line);
         for (const auto& match : cell.globalMatch(line))
-            strings.push_back(match.captured().trimmed().toStdString());
+            strings.push_back(match.captured());
+        for (const auto& match : quoted.globalMatch(line))
+            addJson(QJsonDocument::fromJson('[' + match.captured().toUtf8() + ']').array(), strings);
     }
 }
 
-} // namespace
-
-Strings stringsIn(std::string_view file) {
-    const QString text = QTextStream(QByteArray(file.data(), std::ssize(file))).readAll();
-    if (text.contains(QChar::Null) || text.contains(QChar::ReplacementCharacter))
-        fail(ErrorKind::Unsupported, "it is not text in UTF-8; names come from JSON, YAML or a list");
-    const QByteArray utf8 = text.toUtf8();
-
-    Strings strings;
-    if (const auto json = QJsonDocument::fromJson(utf8); !json.isNull()) {
+QStringList stringsInText(const QString& text) {
+    QStringList strings;
+    if (const auto json = QJsonDocument::fromJson(text.toUtf8()); !json.isNull()) {
         addJson(json.isArray() ? QJsonValue(json.array()) : QJsonValue(json.object()), strings);
         return strings;
     }
     // A list of names may or may not pass for YAML, so the text is taken both ways.
     YamlScalars scalars;
-    std::istringstream stream(utf8.toStdString());
+    std::istringstream stream(text.toStdString());
     try {
         for (YAML::Parser parser(stream); parser.HandleNextDocument(scalars);) {
         }
@@ -86,8 +78,25 @@ Strings stringsIn(std::string_view file) {
         if (text.contains(structured))
             fail(ErrorKind::Damaged, "it is neither JSON nor YAML: {} on line {}", error.msg, error.mark.line + 1);
     }
-    strings = std::move(scalars.strings);
-    addLines(text, strings);
+    addLines(text, scalars.strings);
+    return scalars.strings;
+}
+
+} // namespace
+
+std::vector<std::string> stringsIn(std::string_view file) {
+    QString text = QTextStream(QByteArray(file.data(), std::ssize(file))).readAll();
+    if (text.contains(QChar::Null) || text.contains(QChar::ReplacementCharacter))
+        fail(ErrorKind::Unsupported, "it is not text in UTF-8; names come from JSON, YAML or a list");
+    text.replace(QStringLiteral("\r\n"), QStringLiteral("\n")).replace(u'\r', u'\n');
+
+    std::vector<std::string> strings;
+    for (const QString& string : stringsInText(text)) {
+        strings.push_back(string.toStdString());
+        // A wrong guess matches no id, so the tidy spelling is tried as well.
+        if (const QString tidy = string.trimmed().normalized(QString::NormalizationForm_C); tidy != string)
+            strings.push_back(tidy.toStdString());
+    }
     return strings;
 }
 

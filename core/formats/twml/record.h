@@ -60,6 +60,9 @@ struct FeatureKeyHash {
 
 /// One feature of one record. It borrows from the record's bytes and from its decoder.
 struct Value {
+    Value() = default;
+    Value(int64_t id, Kind ofKind, Items held = {}) : key{id}, kind(ofKind), items(held) {}
+
     FeatureKey key;
     Kind kind = Kind::Binary;
     bool isShared = false; ///< Given once for all records of a batch.

@@ -136,19 +136,13 @@ private:
         const DType dtype = isFlag ? DType::Bool : kind == Kind::Discrete ? DType::Int64 : DType::Float64;
         const int64_t width = isFlag ? 8 : 16;
         const char* at = m_wire.take(count * width);
-        m_draft.values.insert(m_draft.values.end(), count, {.kind = kind, .items = {dtype, Packing::BigEndian, 1}});
-        for (Value& value : std::span(m_draft.values).last(count)) {
-            value.key.id = qFromBigEndian<int64_t>(at);
-            value.items.data = isFlag ? "\1" : at + 8;
-            at += width;
-        }
+        for (const char* end = at + count * width; at != end; at += width)
+            m_draft.values.emplace_back(qFromBigEndian<int64_t>(at), kind,
+                                        Items{dtype, Packing::BigEndian, 1, isFlag ? "\1" : at + 8});
     }
 
     void readValue(Kind kind) {
-        const int64_t id = m_wire.i64();
-        Value& value = m_draft.values.emplace_back();
-        value.key.id = id;
-        value.kind = kind;
+        Value& value = m_draft.values.emplace_back(m_wire.i64(), kind);
         switch (kind) {
         case Kind::SparseBinary:
             return readStrings(value);

@@ -84,7 +84,7 @@ public:
         return field;
     }
     /// The head of a value of `type`, which is T_LIST, T_SET or T_MAP.
-    Container container(TType type) {
+    [[gnu::flatten]] Container container(TType type) {
         Container head;
         if (type == T_MAP)
             m_protocol.readMapBegin(head.key, head.item, head.size);

@@ -121,7 +121,7 @@ TEST(FeatureNames, ComeFromAnyKindOfFile) {
     for (const std::string& text :
          {R"({"a": [{"name": "meta.user\u005fid"}]})"s, R"({"meta.user_id": NaN})"s,
           "features:\n  '1': {featureName: meta.user_id} # c\n"s, "\xef\xbb\xbfmeta.user_id\r\nother\r\n"s,
-          "@x\n  meta.user_id \n"s, ",id\n\"meta.user_id\",5\n"s,
+          "a:\r  b: meta.user_id\r"s, "// c\n[\"meta.user\\u005fid\"]"s, "@x\n  meta.user_id \n"s, ",id\n\"meta.user_id\",5\n"s,
           "\xff\xfem\0e\0t\0a\0.\0u\0s\0e\0r\0_\0i\0d\0"s, catalogue}) {
         twml::FeatureNames names;
         names.read(text);
