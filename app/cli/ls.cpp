@@ -45,10 +45,12 @@ std::string asJson(const FeatureSummary& feature) {
 }
 
 void printFeatures(const std::vector<FeatureSummary>& features, int64_t records) {
-    std::vector<std::vector<std::string>> rows{{"feature", "kind", "dtype", "shape", "records", "min", "max"}};
+    std::vector<std::vector<std::string>> rows{
+        {"feature", "kind", "dtype", "shape", "records", "min", "max"}};
     for (const FeatureSummary& feature : features)
-        rows.push_back({feature.name, feature.kind, feature.dtype, feature.shape, formatShare(feature.records, records),
-                        feature.min.empty() ? "-" : feature.min, feature.max.empty() ? "-" : feature.max});
+        rows.push_back({feature.name, feature.kind, feature.dtype, feature.shape,
+                        formatShare(feature.records, records), feature.min.empty() ? "-" : feature.min,
+                        feature.max.empty() ? "-" : feature.max});
     printTable(rows);
 }
 
@@ -94,9 +96,10 @@ Listing listRecords(const Source& source, Job& job) {
                        {"summarised", summarises ? "true" : "false"},
                        {"features", jsonArray(features)}};
     if (summarises)
-        listing.footing = fmt::format("This is a summary: beyond {} records or {} arrays in them, only record 0 is "
-                                      "listed. For others, pass --from N and --limit N.",
-                                      formatCount(mostRecordsListed), formatCount(mostArraysListed));
+        listing.footing =
+            fmt::format("This is a summary: beyond {} records or {} arrays in them, only record 0 is "
+                        "listed. For others, pass --from N and --limit N.",
+                        formatCount(mostRecordsListed), formatCount(mostArraysListed));
     return listing;
 }
 
@@ -111,10 +114,11 @@ public:
     void declare(Arguments& arguments) override {
         m_source.declare(arguments);
         arguments.optional("--from", "N", m_first, "List a page that begins at record N, or else at array N");
-        arguments.optional("--limit", "N", m_limit,
-                           fmt::format("How many a page has (default: {}). Without either option, more than {} "
-                                       "records are summarised",
-                                       recordsInPage, formatCount(mostRecordsListed)));
+        arguments.optional(
+            "--limit", "N", m_limit,
+            fmt::format("How many a page has (default: {}). Without either option, more than {} "
+                        "records are summarised",
+                        recordsInPage, formatCount(mostRecordsListed)));
         arguments.flag("--json", m_json, R"(Print {"format", "arrays": [{"name", "dtype", "shape"}]})");
     }
 
@@ -129,7 +133,8 @@ public:
             printText(*source, listing);
         warnOfProblems(*source, job);
         if (!m_source.nameFiles.empty() && !listing.features.empty() &&
-            std::ranges::all_of(listing.features, [](const FeatureSummary& one) { return one.name == one.id; }))
+            std::ranges::all_of(listing.features,
+                                [](const FeatureSummary& one) { return one.name == one.id; }))
             printDiagnostic("warning: none of the names has the id of a feature");
         return ExitStatus::Success;
     }
@@ -147,7 +152,8 @@ private:
         const auto begin = all.begin() + std::min(first, std::ssize(all));
         const auto end = begin + std::min(limit, all.end() - begin);
         return {{begin, end},
-                {{"from", std::to_string(first)}, {"next", end != all.end() ? std::to_string(end - all.begin()) : "null"}},
+                {{"from", std::to_string(first)},
+                 {"next", end != all.end() ? std::to_string(end - all.begin()) : "null"}},
                 fmt::format("from array {} of {}", first, formatCount(std::ssize(all)))};
     }
 
@@ -164,7 +170,8 @@ private:
         std::vector<std::vector<std::string>> rows;
         for (const ArrayPtr& array : listing.arrays)
             rows.push_back(asRow(*array));
-        printLine(fmt::format("{}, {}{}", source.format(), listing.heading.empty() ? "" : listing.heading + ", ",
+        printLine(fmt::format("{}, {}{}", source.format(),
+                              listing.heading.empty() ? "" : listing.heading + ", ",
                               formatCount(std::ssize(rows), "array")));
         printTable(rows);
         if (!listing.features.empty()) {

@@ -9,7 +9,8 @@ namespace tg::cli {
 
 void SourceArguments::declare(Arguments& arguments) {
     arguments.required("SOURCE", "", location, "A file or folder. Its content decides the format");
-    arguments.repeated("--names", "FILE", nameFiles, "JSON, YAML or text that holds the names of the records' features");
+    arguments.repeated("--names", "FILE", nameFiles,
+                       "JSON, YAML or text that holds the names of the records' features");
 }
 
 SourcePtr SourceArguments::open(Job& job) const {
@@ -31,14 +32,15 @@ void SliceArguments::declare(Arguments& arguments) {
 ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
     ArrayPtr array = name ? source.require(*name, job) : source.onlyArray(job);
     if (!array->omission.empty())
-        printDiagnostic(fmt::format("warning: {}: {}; run check to see why", array->place(), array->omission));
+        printDiagnostic(
+            fmt::format("warning: {}: {}; run check to see why", array->place(), array->omission));
     if (!sparsePart || array->problem())
         return array;
     if (*sparsePart != "indices" && *sparsePart != "values")
         fail(ErrorKind::Usage, "--sparse takes 'indices' or 'values', not {}", inQuotes(*sparsePart));
     if (!array->sparse())
         fail(ErrorKind::Usage, "--sparse does not apply to {}, which is dense", array->place());
-    const SparseEntries entries = storedEntries(*array, wholeBox(array->shape), job);
+    const SparseEntries entries = storedEntries(*array, job);
     return arrayOf(*sparsePart, *sparsePart == "indices" ? entries.indices : entries.values);
 }
 

@@ -24,10 +24,14 @@ void decodeAll(const Array& array, Job& job) {
 
 CheckReport checkSource(const Source& source, Job& job) {
     if (const Records* records = source.records()) { // Indexing has looked at every value.
-        source.index(job);
+        const auto indexed = attempt([&] { source.index(job); });
+        if (!indexed && !indexed.error().isDamage())
+            throw indexed.error();
         CheckReport report{.arrays = records->count().arrays};
         for (const RecordFault& fault : records->faults())
             record(report, fault.array, fault.error);
+        if (!indexed)
+            record(report, {}, indexed.error());
         return report;
     }
 

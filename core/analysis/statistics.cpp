@@ -47,7 +47,8 @@ static Statistics sparseStatistics(const Array& array, const Box& box, Job& job)
     const int64_t count = elementCount(shapeOf(box));
     job.expect(count);
     Statistics stored;
-    forEachSparsePart(array, box, job, [&](const SparsePart& part) { stored.merge(statisticsOf(part.values)); });
+    forEachSparsePart(array, box, job,
+                      [&](const SparsePart& part) { stored.merge(statisticsOf(part.values)); });
     const int64_t fill = count - stored.count;
     const int64_t zeros = array.dtype == DType::String ? 0 : fill;
     // The fill comes first, so that a mean near zero is not the difference of two large numbers.

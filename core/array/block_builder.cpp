@@ -6,7 +6,8 @@ namespace {
 template <typename T> Bytes bytesOf(std::vector<T> items) {
     items.shrink_to_fit(); // The cache counts only what is used.
     const auto owner = std::make_shared<std::vector<T>>(std::move(items));
-    return {owner, reinterpret_cast<const uint8_t*>(owner->data()), static_cast<int64_t>(owner->size() * sizeof(T))};
+    return {owner, reinterpret_cast<const uint8_t*>(owner->data()),
+            static_cast<int64_t>(owner->size() * sizeof(T))};
 }
 
 } // namespace

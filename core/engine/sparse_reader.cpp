@@ -50,8 +50,9 @@ Block sumOf(const Block& values, std::span<const Hit> repeats) {
                 if (values.dtype == DType::Bool)
                     total |= value;
                 else if (__builtin_add_overflow(total, value, &total))
-                    fail(ErrorKind::Damaged, "the entries with the index of entry {} add up to more than {} holds",
-                         hit.entry, dtypeName(values.dtype));
+                    fail(ErrorKind::Damaged,
+                         "the entries with the index of entry {} add up to more than {} holds", hit.entry,
+                         dtypeName(values.dtype));
             } else {
                 total += value;
             }
@@ -70,7 +71,8 @@ void visitMerged(const Array& array, const Box& box, Job& job,
         SparsePart part;
         BlockBuilder values(array.dtype);
         for (auto hit = hits.begin(), end = hit; hit != hits.end(); hit = end) {
-            end = std::find_if(hit, hits.end(), [&](const Hit& next) { return next.position != hit->position; });
+            end = std::find_if(hit, hits.end(),
+                               [&](const Hit& next) { return next.position != hit->position; });
             part.positions.push_back(hit->position);
             if (end - hit == 1)
                 values.add(entries.values, hit->entry);
@@ -112,18 +114,18 @@ Block readSparse(const Array& array, const Box& box, Job& job) {
     return dense;
 }
 
-SparseEntries storedEntries(const Array& array, const Box& box, Job& job) {
-    const auto rank = std::ssize(box);
+SparseEntries storedEntries(const Array& array, Job& job, int64_t limit) {
+    const auto rank = std::ssize(array.shape);
     BlockBuilder indices(DType::Int64);
     BlockBuilder values(array.dtype);
     within(array.place(), [&] {
-        array.sparse()->forEachPart(box, job, [&](const SparseEntries& entries) {
+        array.sparse()->forEachPart(wholeBox(array.shape), job, [&](const SparseEntries& entries) {
             job.checkCancelled();
-            for (const Hit& hit : hitsIn(entries, box)) {
-                values.add(entries.values, hit.entry);
-                for (int64_t axis = 0; axis < rank; ++axis)
-                    indices.add(entries.indices, hit.entry * rank + axis);
-            }
+            const int64_t count = std::min(entries.values.count(), limit);
+            indices.addPacked(entries.indices.data.text().substr(0, count * rank * sizeof(int64_t)));
+            for (int64_t entry = 0; entry < count; ++entry)
+                values.add(entries.values, entry);
+            limit -= count;
         });
     });
     SparseEntries all{indices.finish(), values.finish()};

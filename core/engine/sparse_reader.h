@@ -19,9 +19,8 @@ void forEachSparsePart(const Array& array, const Box& box, Job& job,
 /// The box with its fill written out, for the slicer.
 Block readSparse(const Array& array, const Box& box, Job& job);
 
-/// The entries inside `box` as the file has them: in its order, with repeats, and with the indices
-/// of the whole array.
-SparseEntries storedEntries(const Array& array, const Box& box, Job& job);
+/// The first `limit` entries as the file has them: in its order, and with repeats.
+SparseEntries storedEntries(const Array& array, Job& job, int64_t limit = INT64_MAX);
 
 /// The layout of entries that are in memory.
 Sparse sparseLayout(const SparseEntries& entries);

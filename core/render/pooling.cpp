@@ -76,8 +76,9 @@ public:
             std::vector<double> values(part.positions.size());
             toDoubles(array.dtype, part.values.data.data(), values, m_spec.part);
             for (size_t i = 0; i < values.size(); ++i) {
-                const int64_t bin = along(m_spec.rowAxis, part.positions[i]) / m_plane.rowBin * m_plane.width() +
-                                    along(m_spec.columnAxis, part.positions[i]) / m_plane.columnBin;
+                const int64_t bin =
+                    along(m_spec.rowAxis, part.positions[i]) / m_plane.rowBin * m_plane.width() +
+                    along(m_spec.columnAxis, part.positions[i]) / m_plane.columnBin;
                 const double value = values[i];
                 m_bins[bin].merge(std::isfinite(value) ? Bin{value, value, value} : Bin{.odd = value});
                 ++stored[bin];

@@ -38,7 +38,9 @@ def write_files(blocks: Path, bare: Path) -> np.ndarray:
                         tensors={50: Tensor(as_raw=Raw(0, tensor.tobytes(), [16]))},
                     )
                 )
-                for number, others, tensor in zip(range(first, RECORDS), reals.tolist(), tensors, strict=False)
+                for number, others, tensor in zip(
+                    range(first, RECORDS), reals.tolist(), tensors, strict=False
+                )
             ]
             blocks_file.write(block(records))
             bare_file.write(b"".join(records))
@@ -65,7 +67,12 @@ def our_scan(bench: Bench, path: Path) -> Run:
 def opening(bench: Bench, what: str, path: Path) -> None:
     seconds = bench.probe("records", path, 30).answer
     result = ", ".join(f"{value * 1000:.2f} ms" for value in seconds)
-    bench.report(f"Open a record of the first, middle and last tenth, {what}", result, "within 2x", max(seconds) < 2 * min(seconds))
+    bench.report(
+        f"Open a record of the first, middle and last tenth, {what}",
+        result,
+        "within 2x",
+        max(seconds) < 2 * min(seconds),
+    )
 
 
 def run(bench: Bench) -> None:

@@ -22,8 +22,9 @@ std::string openRecords(const std::vector<std::string>& arguments, Stopwatch&, J
     for (int64_t round = 0; round < 300; ++round) {
         const int64_t record = round % 3 * 9 * tenth / 2 + static_cast<int64_t>(random()) % tenth;
         Stopwatch stopwatch;
-        const Block value = stopwatch.time(
-            [&] { return readBox(*source->require(RecordName{record, arguments.at(1)}.text(), job), {}, job); });
+        const Block value = stopwatch.time([&] {
+            return readBox(*source->require(RecordName{record, arguments.at(1)}.text(), job), {}, job);
+        });
         if (value.textAt(0) != std::to_string(record))
             fail(ErrorKind::Internal, "record {} holds {}", record, value.textAt(0));
         seconds[round % 3].push_back(stopwatch.seconds);

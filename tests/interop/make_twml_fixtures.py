@@ -56,7 +56,9 @@ def tensor_sample() -> Sample:
         return np.array([[np.iinfo(dtype).min, 0, 1], [2, 100, np.iinfo(dtype).max]], dtype)
 
     texts, blobs = np.array([["", "é"], ["😀", "a\nb"]]), np.array([[b"\xff\x00\x01", b""]])
-    cases = [(raw, numbers(dtype)) for dtype in RAW_TYPES] + [(listed, numbers(dtype)) for dtype in LIST_MEMBERS]
+    cases = [(raw, numbers(dtype)) for dtype in RAW_TYPES] + [
+        (listed, numbers(dtype)) for dtype in LIST_MEMBERS
+    ]
     cases += [(listed, texts), (listed, blobs), (raw, blobs)]
     pairs = [(make(array), array) for make, array in cases]
     for make in (raw, listed):
@@ -114,14 +116,22 @@ def write_named() -> None:
     spec = {"features": [{"featureName": name, "featureId": feature_id(name)} for name in names]}
     (FOLDER / "named/data_spec.json").write_text(json.dumps(spec, indent=1) + "\n")
     record = DataRecord(continuous={feature_id(name): float(n) for n, name in enumerate(names)} | {5: 4.0})
-    write("named/part-0", encode(record), [Sample(record, {name: np.array(float(n)) for n, name in enumerate([*names, "5"])})])
+    write(
+        "named/part-0",
+        encode(record),
+        [Sample(record, {name: np.array(float(n)) for n, name in enumerate([*names, "5"])})],
+    )
 
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     samples = [data_sample(number) for number in range(3)]
     records = [encode(sample.record) for sample in samples]
-    containers = {"back_to_back.bin": b"".join(records), "blocks.bin": b"".join(blocks(records, 2)), "thrift.tfrecord": tfrecord(records)}
+    containers = {
+        "back_to_back.bin": b"".join(records),
+        "blocks.bin": b"".join(blocks(records, 2)),
+        "thrift.tfrecord": tfrecord(records),
+    }
     for name, content in containers.items():
         write(name, content, samples)
     halves = (gzip.compress(part, mtime=0) for part in blocks(records, 2))
@@ -131,7 +141,10 @@ def main() -> None:
     write("prediction.bin", encode(Prediction(samples[0].record)), samples[:1])
 
     own = [DataRecord(continuous={1: 0.5}), DataRecord(continuous={1: 1.5, 2: 9.0})]
-    plain = [Sample(record, {str(key): np.array(value) for key, value in record.continuous.items()}) for record in own]
+    plain = [
+        Sample(record, {str(key): np.array(value) for key, value in record.continuous.items()})
+        for record in own
+    ]
     write("batch_response.bin", encode(Batch(own)), plain)
     plain[0].arrays["2"] = np.array(7.0)
     write("batch_request.bin", encode(Batch(own, DataRecord(continuous={2: 7.0}))), plain)

@@ -32,7 +32,7 @@ def test_slices_across_records(container, compress, many, rng, tmp_path: Path) -
     assert cli_json("check", path)["damaged"] == []
     across = [name for name in arrays if not name.startswith("records/")]
     for name in [*across, "records/2999/8", "records/1500/9", "records/77/5"]:
-        for index in (..., ), random_index(rng, arrays[name].shape):
+        for index in (...,), random_index(rng, arrays[name].shape):
             out = export(path, tmp_path / "out.npy", name, f"--slice={index_text(index)}")
             assert_identical(np.load(out), np.asarray(arrays[name][index]), f"{name}[{index_text(index)}]")
 
@@ -65,11 +65,16 @@ def test_sparse_statistics_and_entries(rng, tmp_path: Path) -> None:
     path = tmp_path / "record"
     path.write_bytes(encode(TensorRecord(sparse_tensors={1: coo(dense.shape, indices, raw(values))})))
     for part, expected in (("indices", indices), ("values", values)):
-        assert_identical(np.load(export(path, tmp_path / "out.npy", "records/0/1", "--sparse", part)), expected)
+        assert_identical(
+            np.load(export(path, tmp_path / "out.npy", "records/0/1", "--sparse", part)), expected
+        )
     (figures,) = cli_json("stats", path, "records/0/1", "--slice=::-2, 3:")["arrays"]
     part = dense[::-2, 3:]
     assert (figures["count"], figures["zeros"]) == (part.size, np.sum(part == 0))
-    np.testing.assert_allclose([figures[name] for name in ("min", "max", "mean", "std")], [part.min(), part.max(), part.mean(), part.std()])
+    np.testing.assert_allclose(
+        [figures[name] for name in ("min", "max", "mean", "std")],
+        [part.min(), part.max(), part.mean(), part.std()],
+    )
 
 
 def test_names_hash_as_in_an_independent_implementation(rng, tmp_path: Path) -> None:

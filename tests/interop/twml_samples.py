@@ -23,7 +23,9 @@ def feature_id(name: str) -> int:
 def raw(array: np.ndarray, with_shape: bool = True) -> Tensor:
     dims = list(array.shape) if with_shape else None
     if array.dtype.kind == "S":
-        return Tensor(as_raw=Raw(5, b"".join(struct.pack(">i", len(item)) + item for item in array.flat), dims))
+        return Tensor(
+            as_raw=Raw(5, b"".join(struct.pack(">i", len(item)) + item for item in array.flat), dims)
+        )
     return Tensor(as_raw=Raw(RAW_TYPES[array.dtype.name], array.tobytes(), dims))
 
 
@@ -35,7 +37,9 @@ def listed(array: np.ndarray, with_shape: bool = True) -> Tensor:
 
 def coo(shape: tuple[int, ...], indices: object, values: Tensor) -> SparseTensor:
     """`indices` has a row for each entry."""
-    return SparseTensor(Coo(list(shape), listed(np.array(indices, "int64").reshape(-1, len(shape)).T).as_int64, values))
+    return SparseTensor(
+        Coo(list(shape), listed(np.array(indices, "int64").reshape(-1, len(shape)).T).as_int64, values)
+    )
 
 
 def tfrecord(payloads: list[bytes]) -> bytes:

@@ -40,11 +40,20 @@ def define(name: str, fields: dict[int, tuple[str, tuple]]) -> type:
 
 DIMS = ("dims", list_of(I64))
 Raw = define("Raw", {1: ("dtype", I32), 2: ("packed", BINARY), 3: DIMS})
-LIST_ITEMS = {"string": TEXT, "int32": I32, "int64": I64, "float": DOUBLE, "double": DOUBLE, "bool": BOOL, "binary": BINARY}
+LIST_ITEMS = {
+    "string": TEXT,
+    "int32": I32,
+    "int64": I64,
+    "float": DOUBLE,
+    "double": DOUBLE,
+    "bool": BOOL,
+    "binary": BINARY,
+}
 LISTS = {name: define(name, {1: ("items", list_of(item)), 2: DIMS}) for name, item in LIST_ITEMS.items()}
 Tensor = define(
     "Tensor",
-    {1: ("as_raw", nested(Raw))} | {n: (f"as_{name}", nested(cls)) for n, (name, cls) in enumerate(LISTS.items(), 2)},
+    {1: ("as_raw", nested(Raw))}
+    | {n: (f"as_{name}", nested(cls)) for n, (name, cls) in enumerate(LISTS.items(), 2)},
 )
 Coo = define("Coo", {1: DIMS, 2: ("coords", nested(LISTS["int64"])), 3: ("values", nested(Tensor))})
 SparseTensor = define("SparseTensor", {1: ("as_coo", nested(Coo))})

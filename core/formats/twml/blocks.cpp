@@ -83,12 +83,14 @@ void takeBlock(std::string_view rest, bool isAll, Split& split) {
     if (!isWhole || !mayBeginBlock(rest.substr(headBytes + stated))) {
         // A record may contain the marker. Here, though, it means that the block was cut and
         // another follows, whose bytes would otherwise pass for the end of a record.
-        const size_t inner = rest.substr(0, headBytes + fields.length + blockMarker.size() - 1).find(blockMarker, headBytes);
+        const size_t inner =
+            rest.substr(0, headBytes + fields.length + blockMarker.size() - 1).find(blockMarker, headBytes);
         if (inner != std::string_view::npos) {
             split.frames.resize(framesBefore);
             fields = readFields(rest.substr(headBytes, inner - headBytes), stated, split);
             fields.damage = "it is cut short by the next block";
-        } else if (!isWhole && rest.find(blockMarker, headBytes + fields.length) != std::string_view::npos && !fields.damage) {
+        } else if (!isWhole && rest.find(blockMarker, headBytes + fields.length) != std::string_view::npos &&
+                   !fields.damage) {
             fields.damage = "it is cut short by the next block";
         }
     }

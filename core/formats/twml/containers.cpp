@@ -41,9 +41,11 @@ Split splitTfRecord(std::string_view bytes, int64_t enough, bool isAll) {
             stopShort(split, tfRecordHeadBytes - std::ssize(rest), isAll);
         } else if (!beginsTfRecord(rest)) {
             split.damage = Error(ErrorKind::Damaged, "the checksum of its length does not match");
-        } else if (const auto length = qFromLittleEndian<quint64>(rest.data()); length >= limits::chunkBytes) {
-            split.damage = Error(ErrorKind::OverLimit,
-                                 fmt::format("its {} bytes are over the limit of 2 GiB for one record", length));
+        } else if (const auto length = qFromLittleEndian<quint64>(rest.data());
+                   length >= limits::chunkBytes) {
+            split.damage =
+                Error(ErrorKind::OverLimit,
+                      fmt::format("its {} bytes are over the limit of 2 GiB for one record", length));
         } else if (const int64_t whole = tfRecordHeadBytes + length + 4; whole > std::ssize(rest)) {
             stopShort(split, whole - std::ssize(rest), isAll);
         } else {

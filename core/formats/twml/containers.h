@@ -9,7 +9,8 @@ namespace tg::twml {
 
 enum class Container { BackToBack, Blocks, TfRecord };
 
-inline constexpr std::string_view blockMarker = "\x29\xd8\xd5\x06\x58\xcd\x4c\x29\xb2\xbc\x57\x99\x21\x71\xbd\xff";
+inline constexpr std::string_view blockMarker =
+    "\x29\xd8\xd5\x06\x58\xcd\x4c\x29\xb2\xbc\x57\x99\x21\x71\xbd\xff";
 inline constexpr int64_t tfRecordHeadBytes = 12;
 
 /// The leading part of some bytes, divided into frames: each one struct or message.

@@ -16,7 +16,8 @@ constexpr size_t mostSharedValues = size_t{1} << 28;
 void Decoder::forEachRecord(const Run& run, Job& job, const Visitor& visit) {
     job.checkCancelled();
     for (const std::string_view frame : run.frames) {
-        const int64_t offset = run.offsetOf(frame) - (m_container == Container::TfRecord ? tfRecordHeadBytes : 0);
+        const int64_t offset =
+            run.offsetOf(frame) - (m_container == Container::TfRecord ? tfRecordHeadBytes : 0);
         try {
             decode(frame);
         } catch (const Error& error) {
@@ -35,8 +36,9 @@ void Decoder::decode(std::string_view frame) {
         if (!hasRightChecksum(frame))
             fail(ErrorKind::Damaged, "its CRC-32C checksum does not match");
         // In Thrift the second byte is the top of a field's id, and in protobuf a length or value.
-        const bool looksLikeThrift = frame.size() == 1 || (frame.size() > 3 && frame[1] == 0 && frame[0] != '\x12' &&
-                                                           !(frame[0] == '\x0a' && frame[2] == '\x12'));
+        const bool looksLikeThrift =
+            frame.size() == 1 || (frame.size() > 3 && frame[1] == 0 && frame[0] != '\x12' &&
+                                  !(frame[0] == '\x0a' && frame[2] == '\x12'));
         if (!looksLikeThrift && (m_example ? *m_example : m_example.emplace()).decode(frame, m_draft))
             return;
         if (!looksLikeThrift && !beginsThriftRecord(frame))
@@ -47,7 +49,8 @@ void Decoder::decode(std::string_view frame) {
         fail(ErrorKind::Truncated, "the record is truncated: it ends at least {} too soon",
              formatCount(extent.missing, "byte"));
     if (extent.length < std::ssize(frame))
-        fail(ErrorKind::Damaged, "it ends after {} of its {}", extent.length, formatCount(std::ssize(frame), "byte"));
+        fail(ErrorKind::Damaged, "it ends after {} of its {}", extent.length,
+             formatCount(std::ssize(frame), "byte"));
     if (m_draft.refusal)
         throw *m_draft.refusal;
     if ((m_draft.shared.end - m_draft.shared.begin) * m_draft.records.size() > mostSharedValues)
@@ -66,7 +69,8 @@ std::span<const Value> Decoder::valuesOf(Draft::Part part) {
 }
 
 size_t Decoder::foldRepeats(std::span<Value> values) {
-    static const Error repeated(ErrorKind::Damaged, "its id is repeated in the record, so no one value is right");
+    static const Error repeated(ErrorKind::Damaged,
+                                "its id is repeated in the record, so no one value is right");
     if (m_seen.size() < 4 * values.size())
         m_seen.resize(std::bit_ceil(4 * values.size()));
     ++m_round;

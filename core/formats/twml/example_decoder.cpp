@@ -11,7 +11,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "protobuf's lists are taken as little-endian");
 
 template <typename List> Items numbersOf(const List& list, DType dtype) {
-    return {dtype, Packing::LittleEndian, list.value_size(), reinterpret_cast<const char*>(list.value().data())};
+    return {dtype, Packing::LittleEndian, list.value_size(),
+            reinterpret_cast<const char*>(list.value().data())};
 }
 
 Items stringsOf(const proto::BytesList& list, std::string& packed) {

@@ -3,7 +3,7 @@
 #include "core/array/text.h"
 #include "core/formats/records.h"
 #include "core/formats/twml/decoder.h"
-#include "core/work/job.h"
+#include "core/work/runtime.h"
 
 namespace tg::twml {
 namespace {
@@ -97,7 +97,7 @@ Chunked chunkedStack(const Column& column, Across across, DType dtype, const Sha
     for (size_t axis = 1; axis < shape.size(); ++axis)
         layout.grid.push_back(AxisCuts::every(shape[axis], shape[axis]));
     const int64_t itemSize = dtypeSize(dtype);
-    const bool isLarge = elementCount(shape) * itemSize > 32 * MiB;
+    const uint64_t owner = layout.cacheOwner;
     layout.chunkAt = [=](const Index& position, Job& job) -> Chunk {
         const Stretch stretch = stretches[position[0]];
         Shape part = shape;
@@ -108,12 +108,15 @@ Chunked chunkedStack(const Column& column, Across across, DType dtype, const Sha
             return block;
         };
         const int64_t bytes = elementCount(part) * itemSize;
-        // A stream through a large array would fill the cache with chunks that it never needs again.
-        if (job.priority() == Priority::Background && isLarge && bytes <= MiB)
+        // A stream takes a small chunk whole, and would only fill the cache with it.
+        if (job.priority() == Priority::Background && dtype != DType::String &&
+            bytes <= std::min(MiB, job.runtime().tileBudget() / 2) &&
+            !job.runtime().cache().contains({owner, position[0]}))
             return std::make_shared<Array>(
                 Array{.dtype = dtype,
                       .shape = part,
-                      .layout = Strided{memorySource(decode(job).data), 0, rowMajorStrides(part, itemSize), itemSize}});
+                      .layout = Strided{memorySource(decode(job).data), 0, rowMajorStrides(part, itemSize),
+                                        itemSize}});
         return EncodedChunk{bytes + column.contents->runs[stretch.firstRun].length, decode};
     };
     return layout;
@@ -123,7 +126,8 @@ std::string omissionOf(const Contents& contents, const FeatureTally& feature) {
     if (contents.total.lostRecords > 0 || contents.lostBlocks > 0)
         return "it lacks the records that were lost to damage";
     if (feature.faults > 0)
-        return fmt::format("it lacks {} in which the feature cannot be read", formatCount(feature.faults, "record"));
+        return fmt::format("it lacks {} in which the feature cannot be read",
+                           formatCount(feature.faults, "record"));
     return {};
 }
 
@@ -145,8 +149,9 @@ Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Content
     const FeatureTally& tally = feature.tally;
     Array array{.name = groupOf(across) + "/" + label,
                 .dtype = across == Across::Rows ? DType::Int64 : tally.dtype,
-                .shape = across == Across::Stacked ? stackedShape(tally)
-                                                   : Shape{across == Across::Rows ? tally.records : tally.items},
+                .shape = across == Across::Stacked
+                             ? stackedShape(tally)
+                             : Shape{across == Across::Rows ? tally.records : tally.items},
                 .omission = omissionOf(contents, tally)};
     const Column column{index, &contents, &feature};
     if (across == Across::Stacked && tally.kind == Kind::SparseTensor)
@@ -157,7 +162,8 @@ Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Content
     if (!tally.name)
         array.header.emplace_back("id", std::to_string(tally.key.id));
     array.header.emplace_back("kind", tally.kindVaries ? "mixed" : kindName(tally.kind));
-    array.header.emplace_back("records", formatCount(tally.records) + " of " + formatCount(contents.total.records));
+    array.header.emplace_back("records",
+                              formatCount(tally.records) + " of " + formatCount(contents.total.records));
     if (array.sparse())
         array.header.emplace_back("stored entries", formatCount(tally.items));
     if (!array.omission.empty())

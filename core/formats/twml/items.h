@@ -30,7 +30,8 @@ template <typename T, typename Visitor> void forEachNumberOf(const Items& items,
                 continue;
             }
         }
-        const T value = items.packing == Packing::LittleEndian ? qFromLittleEndian<T>(at) : qFromBigEndian<T>(at);
+        const T value =
+            items.packing == Packing::LittleEndian ? qFromLittleEndian<T>(at) : qFromBigEndian<T>(at);
         visit(items.dtype == DType::Bool ? static_cast<T>(value != 0) : value);
         at += sizeof(T);
     }

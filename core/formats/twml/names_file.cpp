@@ -31,7 +31,9 @@ struct YamlScalars final : YAML::EventHandler {
     using Mark = const YAML::Mark&;
     using Text = const std::string&;
 
-    void OnScalar(Mark, Text, YAML::anchor_t, Text value) override { strings.push_back(QString::fromStdString(value)); }
+    void OnScalar(Mark, Text, YAML::anchor_t, Text value) override {
+        strings.push_back(QString::fromStdString(value));
+    }
     void OnDocumentStart(Mark mark) override {
         // yaml-cpp finds endless empty documents at a stray comma.
         if (std::exchange(lastStart, mark.pos) == mark.pos)
@@ -76,7 +78,8 @@ QStringList stringsInText(const QString& text) {
     } catch (const YAML::Exception& error) {
         static const QRegularExpression structured(QStringLiteral(R"(\A\s*(\{|\[\s*["{\[])|:\s*\n\s+\S+: )"));
         if (text.contains(structured))
-            fail(ErrorKind::Damaged, "it is neither JSON nor YAML: {} on line {}", error.msg, error.mark.line + 1);
+            fail(ErrorKind::Damaged, "it is neither JSON nor YAML: {} on line {}", error.msg,
+                 error.mark.line + 1);
     }
     addLines(text, scalars.strings);
     return scalars.strings;

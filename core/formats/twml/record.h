@@ -55,7 +55,9 @@ struct FeatureKey {
 };
 
 struct FeatureKeyHash {
-    size_t operator()(const FeatureKey& key) const { return static_cast<size_t>(key.id) ^ size_t{key.isKeys}; }
+    size_t operator()(const FeatureKey& key) const {
+        return static_cast<size_t>(key.id) ^ size_t { key.isKeys };
+    }
 };
 
 /// One feature of one record. It borrows from the record's bytes and from its decoder.

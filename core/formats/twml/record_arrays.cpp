@@ -33,7 +33,8 @@ void forEachRecordIn(const RecordIndex& index, int64_t first, int64_t end, Job& 
         const auto [place, runEnd] = index.peek([&](const Contents& contents) {
             const size_t run = contents.runOf(first);
             const bool isLast = run + 1 == contents.runs.size();
-            return std::pair(contents.runs[run], isLast ? contents.total.records : contents.runs[run + 1].firstRecord);
+            return std::pair(contents.runs[run],
+                             isLast ? contents.total.records : contents.runs[run + 1].firstRecord);
         });
         int64_t number = place.firstRecord;
         const auto offer = [&](const Record& record, int64_t offset) {
@@ -50,9 +51,11 @@ void forEachRecordIn(const RecordIndex& index, int64_t first, int64_t end, Job& 
     }
 }
 
-Array arrayOfValue(std::string name, const Record& record, const Value* value, int64_t number, int64_t offset) {
+Array arrayOfValue(std::string name, const Record& record, const Value* value, int64_t number,
+                   int64_t offset) {
     if (!value)
-        return {.name = std::move(name), .layout = Unreadable{record.fault->within(placeOf(number, offset)), "unknown"}};
+        return {.name = std::move(name),
+                .layout = Unreadable{record.fault->within(placeOf(number, offset)), "unknown"}};
 
     const auto shape = record.shapeOf(*value);
     Array array{.name = std::move(name), .dtype = value->items.dtype, .shape = {shape.begin(), shape.end()}};
@@ -64,7 +67,8 @@ Array arrayOfValue(std::string name, const Record& record, const Value* value, i
     if (value->isShared)
         array.header.emplace_back("shared", "by all records of its batch");
     if (value->fault) {
-        array.layout = Unreadable{value->fault->within(placeOf(number, offset)), value->items.data ? "" : "unknown"};
+        array.layout =
+            Unreadable{value->fault->within(placeOf(number, offset)), value->items.data ? "" : "unknown"};
         return array;
     }
 

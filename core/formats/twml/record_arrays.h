@@ -14,6 +14,7 @@ void forEachRecordIn(const RecordIndex& index, int64_t first, int64_t end, Job& 
                      const std::function<void(const Record&, int64_t, int64_t)>& visit);
 
 /// A copy of one value. A `value` of null stands for a record with a fault.
-Array arrayOfValue(std::string name, const Record& record, const Value* value, int64_t number, int64_t offset);
+Array arrayOfValue(std::string name, const Record& record, const Value* value, int64_t number,
+                   int64_t offset);
 
 } // namespace tg::twml

@@ -37,7 +37,14 @@ void RecordIndex::reach(int64_t records, Job& job) {
             m_isScanning = false;
             m_grown.notify_all();
         });
-        scanSome(job);
+        try {
+            scanSome(job);
+        } catch (const Error& error) {
+            // Only a compressed stream throws for damage, and then no part of it can be trusted.
+            if (!error.isDamage())
+                throw;
+            throw error.within(fmt::format("reading on from record {} at offset {}", m_contents.total.records, m_next.offset));
+        }
     }
 }
 
@@ -117,10 +124,12 @@ void RecordIndex::appendFeature(const FeatureTally& tally) {
 void RecordIndex::appendGap(const Gap& gap) {
     RunTally& total = m_contents.total;
     const std::string skipped =
-        gap.length == 0 ? ""
-                        : fmt::format("; {} skipped, up to {}", formatCount(gap.length, "byte"),
-                                      gap.reachesEnd ? "the end" : fmt::format("offset {}", gap.offset + gap.length));
-    const Fault fault{total.records, gap.offset, std::nullopt, {gap.cause.kind(), gap.cause.message() + skipped}};
+        gap.length == 0
+            ? ""
+            : fmt::format("; {} skipped, up to {}", formatCount(gap.length, "byte"),
+                          gap.reachesEnd ? "the end" : fmt::format("offset {}", gap.offset + gap.length));
+    const Fault fault{
+        total.records, gap.offset, std::nullopt, {gap.cause.kind(), gap.cause.message() + skipped}};
     total.note(fault);
     m_contents.lostBytes += gap.length;
     if (gap.reachesEnd)
@@ -140,7 +149,8 @@ void RecordIndex::widenStretches() {
     for (IndexedFeature& feature : m_contents.features) {
         std::vector<Stretch> wider;
         for (const Stretch& stretch : feature.stretches) {
-            if (wider.empty() || wider.back().firstRun / m_runsInStretch != stretch.firstRun / m_runsInStretch)
+            if (wider.empty() ||
+                wider.back().firstRun / m_runsInStretch != stretch.firstRun / m_runsInStretch)
                 wider.push_back(stretch);
             wider.back().lastRun = stretch.lastRun;
         }

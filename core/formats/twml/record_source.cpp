@@ -21,7 +21,8 @@ std::string RecordSource::format() const {
 }
 
 Fields RecordSource::attributes() const {
-    Fields fields = m_index->peek([&](const Contents& contents) { return describeFile(contents, m_index->file().container); });
+    Fields fields = m_index->peek(
+        [&](const Contents& contents) { return describeFile(contents, m_index->file().container); });
     if (!m_storage.codec.empty())
         fields.emplace_back("compression", m_storage.codec);
     const std::scoped_lock lock(m_mutex);
@@ -37,7 +38,8 @@ void RecordSource::index(Job& job) const {
         job.expect(bytes.sizeBound());
     for (int64_t done = 0; !count().isFinal;) {
         m_index->reach(count().records + 1, job);
-        const int64_t offset = m_index->peek([](const Contents& contents) { return contents.runs.back().offset; });
+        const int64_t offset =
+            m_index->peek([](const Contents& contents) { return contents.runs.back().offset; });
         job.advance(offset - std::exchange(done, offset));
     }
 }
@@ -79,8 +81,9 @@ std::shared_ptr<const FeatureNames> RecordSource::names() const {
 }
 
 void RecordSource::addNames(const std::string& path, Job& job) const {
-    within("names in " + inQuotes(path),
-           [&] { readNames({openFile(path), {}}, std::filesystem::path(path).filename(), job); });
+    within("names in " + inQuotes(path), [&] {
+        readNames({openFile(path), {}}, std::filesystem::path(path).filename(), job);
+    });
 }
 
 void RecordSource::readNames(const StoredFile& file, const std::string& origin, Job& job) const {

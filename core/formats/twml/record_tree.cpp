@@ -14,8 +14,8 @@ int64_t endOf(int64_t first, int64_t count) {
 }
 
 Entry entryOf(const ArrayPtr& array, const std::string& group) {
-    return {array->name, array->name.size() > group.size() ? array->name.substr(group.size() + 1) : "(unreadable)",
-            array};
+    return {array->name,
+            array->name.size() > group.size() ? array->name.substr(group.size() + 1) : "(unreadable)", array};
 }
 
 bool isCoveredAcross(const Contents& contents, const FeatureTally& feature) {
@@ -31,7 +31,8 @@ std::vector<ArrayPtr> RecordSource::arraysWhere(int64_t first, int64_t count, co
     std::vector<ArrayPtr> arrays;
     const auto collect = [&](const Record& record, int64_t number, int64_t offset) {
         const auto add = [&](const Value* value) {
-            const std::string name = RecordName{number, value ? known->labelOf(value->key, value->name) : ""}.text();
+            const std::string name =
+                RecordName{number, value ? known->labelOf(value->key, value->name) : ""}.text();
             arrays.push_back(shared(name, [&] { return arrayOfValue(name, record, value, number, offset); }));
         };
         if (record.fault)
@@ -46,13 +47,15 @@ std::vector<ArrayPtr> RecordSource::arraysWhere(int64_t first, int64_t count, co
 }
 
 std::vector<ArrayPtr> RecordSource::arraysOf(int64_t first, int64_t count, Job& job) const {
-    return arraysWhere(first, count, [](const Value&) { return true; }, job);
+    return arraysWhere(
+        first, count, [](const Value&) { return true; }, job);
 }
 
 ArrayPtr RecordSource::across(const IndexedFeature& feature, Across how, Job& job) const {
     const Contents& contents = m_index->complete(job);
     const std::string label = labelOf(feature.tally, *names());
-    return shared(groupOf(how) + "/" + label, [&] { return arrayAcross(m_index, contents, feature, how, label); });
+    return shared(groupOf(how) + "/" + label,
+                  [&] { return arrayAcross(m_index, contents, feature, how, label); });
 }
 
 std::vector<ArrayPtr> RecordSource::arraysAcross(Job& job) const {
@@ -69,7 +72,9 @@ Page RecordSource::groups() const {
     Page page{{{"records", "records", nullptr}}};
     m_index->peek([&](const Contents& contents) {
         for (const Across how : allAcross) {
-            const auto isMember = [&](const IndexedFeature& feature) { return hasArray(contents, feature.tally, how); };
+            const auto isMember = [&](const IndexedFeature& feature) {
+                return hasArray(contents, feature.tally, how);
+            };
             if (contents.isComplete && std::ranges::any_of(contents.features, isMember))
                 page.entries.push_back({groupOf(how), groupOf(how), nullptr});
         }
@@ -105,9 +110,11 @@ Page RecordSource::children(const std::string& group, int64_t first, int64_t lim
 }
 
 ArrayPtr RecordSource::findInRecord(const RecordName& name, Job& job) const {
-    const std::vector<FeatureKey> keys = name.feature.empty() ? std::vector<FeatureKey>() : names()->keysOf(name.feature);
+    const std::vector<FeatureKey> keys =
+        name.feature.empty() ? std::vector<FeatureKey>() : names()->keysOf(name.feature);
     const std::vector<ArrayPtr> arrays = arraysWhere(
-        name.record, 1, [&](const Value& value) { return std::ranges::find(keys, value.key) != keys.end(); }, job);
+        name.record, 1, [&](const Value& value) { return std::ranges::find(keys, value.key) != keys.end(); },
+        job);
     if (!arrays.empty()) {
         const auto exact = std::ranges::find(arrays, name.text(), &Array::name);
         return exact != arrays.end() ? *exact : arrays.front();
@@ -140,16 +147,20 @@ void RecordSource::forEachArray(Job& job, const std::function<bool(const ArrayPt
     std::vector<bool> isCovered;
     for (const IndexedFeature& feature : contents.features) {
         isCovered.push_back(isCoveredAcross(contents, feature.tally));
-        const Across how = hasArray(contents, feature.tally, Across::Stacked) ? Across::Stacked : Across::Joined;
+        const Across how =
+            hasArray(contents, feature.tally, Across::Stacked) ? Across::Stacked : Across::Joined;
         if (isCovered.back() && !visit(across(feature, how, job)))
             return;
     }
     if (contents.total.faults.empty() && std::ranges::find(isCovered, false) == isCovered.end())
         return;
-    const auto isLeftOut = [&](const Value& value) { return value.fault || !isCovered[contents.places.at(value.key)]; };
+    const auto isLeftOut = [&](const Value& value) {
+        return value.fault || !isCovered[contents.places.at(value.key)];
+    };
     for (size_t run = 0; run < contents.runs.size(); ++run) {
         const int64_t first = contents.runs[run].firstRecord;
-        const int64_t end = run + 1 < contents.runs.size() ? contents.runs[run + 1].firstRecord : contents.total.records;
+        const int64_t end =
+            run + 1 < contents.runs.size() ? contents.runs[run + 1].firstRecord : contents.total.records;
         for (const ArrayPtr& array : arraysWhere(first, end - first, isLeftOut, job)) {
             if (!visit(array))
                 return;
@@ -174,8 +185,9 @@ Page RecordSource::search(const std::string& text, int64_t limit, Job& job) cons
     m_index->peek([&](const Contents& contents) {
         for (const auto& [feature, stretches] : contents.features) {
             const std::string name = arrayNameOf(contents, feature, *known);
-            const bool isSpelt = containsIgnoringCase(name, typed) ||
-                                 (!feature.name && std::to_string(feature.key.id).find(typed) != std::string::npos);
+            const bool isSpelt =
+                containsIgnoringCase(name, typed) ||
+                (!feature.name && std::to_string(feature.key.id).find(typed) != std::string::npos);
             if ((isSpelt || std::ranges::find(hashed, feature.key) != hashed.end()) && page.total++ < limit)
                 page.entries.push_back({name, isSpelt ? name : fmt::format("{} = {}", typed, name), nullptr});
         }

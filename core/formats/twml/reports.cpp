@@ -86,7 +86,9 @@ std::vector<FeatureSummary> describeFeatures(const Contents& contents, const Fea
         summaries.push_back({.name = labelOf(feature, names),
                              .id = feature.name ? "" : std::to_string(feature.key.id),
                              .kind = feature.kindVaries ? "mixed" : std::string(kindName(feature.kind)),
-                             .dtype = std::string(!isKnown ? "unknown" : feature.dtypeVaries ? "mixed" : dtypeName(feature.dtype)),
+                             .dtype = std::string(!isKnown              ? "unknown"
+                                                  : feature.dtypeVaries ? "mixed"
+                                                                        : dtypeName(feature.dtype)),
                              .shape = isKnown ? shapeText(feature) : "unknown",
                              .records = feature.records + feature.faults,
                              .notFinite = feature.notFinite,
@@ -101,7 +103,8 @@ std::vector<RecordFault> describeFaults(const Contents& contents, const FeatureN
     for (const Fault& fault : contents.total.faults) {
         RecordFault told{{}, fault.cause.within(placeOf(fault.record, fault.offset))};
         if (fault.feature) {
-            told.array = RecordName{fault.record, labelOf(contents.feature(*fault.feature)->tally, names)}.text();
+            told.array =
+                RecordName{fault.record, labelOf(contents.feature(*fault.feature)->tally, names)}.text();
             told.error = told.error.within("array " + inQuotes(told.array));
         }
         faults.push_back(std::move(told));

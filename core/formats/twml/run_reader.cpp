@@ -62,7 +62,8 @@ Run RecordFile::scanRun(const RunStart& start, Job& job) const {
     const int64_t offset = start.offset;
     Window window{start.ahead};
     Split found;
-    for (int64_t length = std::max(runBytes, start.ahead.size());; length = std::min(2 * length, limits::chunkBytes)) {
+    for (int64_t length = std::max(runBytes, start.ahead.size());;
+         length = std::min(2 * length, limits::chunkBytes)) {
         job.checkCancelled();
         window = readWindow(*bytes, {offset, window.bytes}, length, job);
         found = split(container, window.bytes.text(), runBytes, window.isAll);
@@ -73,7 +74,8 @@ Run RecordFile::scanRun(const RunStart& start, Job& job) const {
             break;
         }
         if (length == limits::chunkBytes) {
-            found.damage = Error(ErrorKind::OverLimit, "it is over the limit of 2 GiB for one record or block");
+            found.damage =
+                Error(ErrorKind::OverLimit, "it is over the limit of 2 GiB for one record or block");
             break;
         }
     }
@@ -81,8 +83,7 @@ Run RecordFile::scanRun(const RunStart& start, Job& job) const {
     Run run{offset, window.bytes.part(0, found.length), std::move(found.frames), std::move(found.className)};
     const int64_t end = offset + found.length;
     if (found.damage) {
-        run.gap = gapFrom(*this, end, found.isInsideBlock,
-                          *found.damage, job);
+        run.gap = gapFrom(*this, end, found.isInsideBlock, *found.damage, job);
         if (!run.gap->reachesEnd)
             run.next = RunStart{end + run.gap->length};
     } else if (!window.isAll || found.length < window.bytes.size()) {

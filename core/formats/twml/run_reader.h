@@ -26,7 +26,7 @@ struct Run {
     Bytes bytes;
     std::vector<std::string_view> frames;
     std::string className;
-    std::optional<Gap> gap;      ///< After the frames.
+    std::optional<Gap> gap; ///< After the frames.
     std::optional<RunStart> next;
 
     int64_t offsetOf(std::string_view frame) const { return offset + (frame.data() - bytes.text().data()); }

@@ -77,7 +77,8 @@ public:
         if (m_isRequest)
             m_draft.type = "BatchPredictionRequest";
         if (holdsRecords && own.end > 0)
-            m_draft.omission = m_draft.keep({ErrorKind::Unsupported, "features beside its records are skipped"});
+            m_draft.omission =
+                m_draft.keep({ErrorKind::Unsupported, "features beside its records are skipped"});
         // Shared features must show even if the batch has no record.
         if (!holdsRecords || (m_draft.records.empty() && m_draft.shared.end > m_draft.shared.begin))
             m_draft.records.push_back(holdsRecords ? Draft::Part{} : own);
@@ -184,15 +185,17 @@ private:
 
     void mistyped(const Wire::Container& head, Value& value) {
         m_wire.skipItems(head);
-        value.fault = m_draft.keep({ErrorKind::Unsupported, "its items are not of the types that twml defines"});
+        value.fault =
+            m_draft.keep({ErrorKind::Unsupported, "its items are not of the types that twml defines"});
     }
 
     /// An unknown field is skipped in silence, unless it may have been features: DataRecord has those
     /// up to field 9, and CompactDataRecord up to 15.
     void passOver(Wire::Field field, bool isMapOfIds = false) {
         if (field.id >= 1 && field.id <= (isMapOfIds ? 15 : 9) && !m_draft.omission)
-            m_draft.omission = m_draft.keep(
-                {ErrorKind::Unsupported, fmt::format("field {} has an unknown type, and is skipped", field.id)});
+            m_draft.omission =
+                m_draft.keep({ErrorKind::Unsupported,
+                              fmt::format("field {} has an unknown type, and is skipped", field.id)});
     }
 
     void refuse(const char* reason) {

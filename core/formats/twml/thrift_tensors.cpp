@@ -153,8 +153,8 @@ void settleDense(const Stated& stated, Draft& draft, Value& value) {
     if (!stated.dims || (stated.dims->count == 0 && value.items.count != 1))
         return draft.shapeAsList(value);
     if (const int64_t count = takeShape(*stated.dims, draft, value); count != value.items.count)
-        fail(ErrorKind::Damaged, "its shape {} needs {}, but its data has {}", formatShape(shapeOf(draft, value)),
-             formatCount(count, "value"), formatCount(value.items.count));
+        fail(ErrorKind::Damaged, "its shape {} needs {}, but its data has {}",
+             formatShape(shapeOf(draft, value)), formatCount(count, "value"), formatCount(value.items.count));
 }
 
 void settleSparse(const Stated& dense, const Stated& coordinates, const Stated& values, Draft& draft,
@@ -174,14 +174,16 @@ void settleSparse(const Stated& dense, const Stated& coordinates, const Stated& 
                                  (indices.rank == 2 && draft.lengths[indices.firstLength + 1] == count);
     if (!isAxisAfterAxis || indices.items.count != value.rank * count)
         fail(ErrorKind::Damaged, "its indices have the shape {}, but {} in {} axes need ({}, {})",
-             formatShape(shapeOf(draft, indices)), formatCount(count, "value"), value.rank, value.rank, count);
+             formatShape(shapeOf(draft, indices)), formatCount(count, "value"), value.rank, value.rank,
+             count);
     value.coordinates = indices.items.data;
     for (int64_t axis = 0; axis < value.rank; ++axis) {
         for (int64_t entry = 0; entry < count; ++entry) {
             const auto index = qFromBigEndian<int64_t>(value.coordinates + 8 * (axis * count + entry));
             if (index < 0 || index >= draft.lengths[value.firstLength + axis])
-                fail(ErrorKind::Damaged, "entry {} has the index {} on axis {}, out of range for the shape {}",
-                     entry, index, axis, formatShape(shapeOf(draft, value)));
+                fail(ErrorKind::Damaged,
+                     "entry {} has the index {} on axis {}, out of range for the shape {}", entry, index,
+                     axis, formatShape(shapeOf(draft, value)));
         }
     }
 }

@@ -22,7 +22,8 @@ struct EndOfBytes {
 class SpanTransport final : public apache::thrift::transport::TVirtualTransport<SpanTransport> {
 public:
     SpanTransport()
-        : TVirtualTransport(std::make_shared<apache::thrift::TConfiguration>(INT32_MAX, INT32_MAX, limits::nesting)) {}
+        : TVirtualTransport(
+              std::make_shared<apache::thrift::TConfiguration>(INT32_MAX, INT32_MAX, limits::nesting)) {}
 
     void reset(std::string_view bytes) {
         m_at = bytes.begin();
@@ -130,8 +131,8 @@ public:
 
 private:
     std::shared_ptr<SpanTransport> m_transport = std::make_shared<SpanTransport>();
-    apache::thrift::protocol::TBinaryProtocolT<SpanTransport> m_protocol{m_transport, INT32_MAX, mostItems, false,
-                                                                         true};
+    apache::thrift::protocol::TBinaryProtocolT<SpanTransport> m_protocol{m_transport, INT32_MAX, mostItems,
+                                                                         false, true};
     std::string m_unusedName;
 };
 

@@ -25,8 +25,8 @@ bool beginsBareRecords(const Input& input, Job& job) {
     if (rest.size() < 4 || static_cast<uint8_t>(rest[0]) > 0x0f)
         return false;
     // A long unknown field may come first.
-    return beginsThriftRecord(rest) ||
-           (emptyRecords == 0 && std::ssize(head) == KiB && beginsThriftRecord(input.file.bytes->peek(0, 64 * KiB, job)));
+    return beginsThriftRecord(rest) || (emptyRecords == 0 && std::ssize(head) == KiB &&
+                                        beginsThriftRecord(input.file.bytes->peek(0, 64 * KiB, job)));
 }
 
 std::optional<Container> containerOf(const Input& input, Job& job) {
@@ -43,8 +43,9 @@ bool recognises(const Input& input, Job& job) {
 
 void readNamesBeside(const Input& input, RecordSource& source, Job& job) {
     const std::filesystem::path path(input.key);
-    for (const std::string& stem : {std::string("data_spec"), std::string("feature_spec"), std::string("feature_names"),
-                                    std::string("features"), std::string("names"), path.filename().string() + ".names"}) {
+    for (const std::string& stem :
+         {std::string("data_spec"), std::string("feature_spec"), std::string("feature_names"),
+          std::string("features"), std::string("names"), path.filename().string() + ".names"}) {
         for (const char* extension : {".json", ".yaml", ".yml", ".txt"}) {
             const std::string name = stem + extension;
             const auto outcome = attempt([&] {
@@ -54,17 +55,18 @@ void readNamesBeside(const Input& input, RecordSource& source, Job& job) {
             job.checkCancelled();
             // The records are sound without their names.
             if (!outcome && name != path.filename())
-                source.warn({ErrorKind::Unsupported,
-                             fmt::format("the names in {} are not used: {}", inQuotes(name), outcome.error().message())});
+                source.warn({ErrorKind::Unsupported, fmt::format("the names in {} are not used: {}",
+                                                                 inQuotes(name), outcome.error().message())});
         }
     }
 }
 
 SourcePtr open(const Input& input, Job& job) {
     if (input.head.starts_with(lzopMagic))
-        fail(ErrorKind::Unsupported, "it is compressed with lzop; unpack it with 'lzop -d FILE' and open the result");
-    const auto source =
-        std::make_shared<RecordSource>(RecordFile{input.file.bytes, *containerOf(input, job)}, input.file.storage);
+        fail(ErrorKind::Unsupported,
+             "it is compressed with lzop; unpack it with 'lzop -d FILE' and open the result");
+    const auto source = std::make_shared<RecordSource>(RecordFile{input.file.bytes, *containerOf(input, job)},
+                                                       input.file.storage);
     source->reach(1, job);
     // A file of which nothing can be read is an error, not an empty list.
     if (const RecordCount count = source->count(); count.isFinal && count.arrays == 0 && count.records <= 1) {

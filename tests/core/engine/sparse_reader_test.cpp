@@ -17,7 +17,8 @@ namespace {
 using namespace testing;
 
 template <typename T>
-Array sparseArray(DType dtype, const Shape& shape, const std::vector<int64_t>& indices, const std::vector<T>& values) {
+Array sparseArray(DType dtype, const Shape& shape, const std::vector<int64_t>& indices,
+                  const std::vector<T>& values) {
     return {.name = "s",
             .dtype = dtype,
             .shape = shape,
@@ -51,7 +52,8 @@ TEST(Sparse, ReadsAndPoolsLikeItsDenseTwin) {
 
 TEST(Sparse, NeverExpandsItsFill) {
     constexpr int64_t side = 1'000'000'000;
-    const Array array = sparseArray<float>(DType::Float32, {side, side}, {side - 1, 5, 0, side - 1, 7, 7}, {-4, NAN, 8});
+    const Array array =
+        sparseArray<float>(DType::Float32, {side, side}, {side - 1, 5, 0, side - 1, 7, 7}, {-4, NAN, 8});
     TestJob job;
     const Statistics statistics = computeStatistics(array, wholeBox(array.shape), job);
     EXPECT_EQ(statistics.count, side * side);
@@ -75,7 +77,8 @@ TEST(Sparse, RepeatsThatOverflowAreAnError) {
 
 TEST(Sparse, TheCommandLineGivesItsEntriesAsStored) {
     const std::string path = fixture("twml/sparse.bin");
-    EXPECT_EQ(runCli({"show", path, "records/0/1", "--sparse", "indices"}).out, "[[2 0 4]\n [0 3 1]\n [2 0 4]]\n");
+    EXPECT_EQ(runCli({"show", path, "records/0/1", "--sparse", "indices"}).out,
+              "[[2 0 4]\n [0 3 1]\n [2 0 4]]\n");
     EXPECT_EQ(runCli({"show", path, "records/0/1", "--sparse", "values", "--slice=-1"}).out, "6\n");
     EXPECT_THAT(runCli({"show", fixture("npy/int8.npy"), "--sparse", "values"}).err, HasSubstr("dense"));
 }

@@ -52,7 +52,8 @@ TEST(RecordBrowsing, StacksAcrossRuns) {
     EXPECT_EQ(file.source->find("features/3", file.job), held);
 
     const FeatureSummary summary = file.source->records()->features().at(2);
-    EXPECT_EQ(fmt::format("{} {} {} {} {} {}", summary.name, summary.kind, summary.shape, summary.records, summary.min, summary.max),
+    EXPECT_EQ(fmt::format("{} {} {} {} {} {}", summary.name, summary.kind, summary.shape, summary.records,
+                          summary.min, summary.max),
               "3 discrete () 20000 1 39999");
 }
 
@@ -75,7 +76,8 @@ TEST(RecordBrowsing, ReadsARecordLargerThanARun) {
     std::vector<int64_t> values(100'000);
     std::iota(values.begin(), values.end(), 0);
     const std::string large = featureMap(8, 12, {{9, tensor(values, {std::ssize(values)})}}) + numbered(1);
-    for (const std::string& bytes : {numbered(0) + large + numbered(2), block({numbered(0), large}) + block({numbered(2)})}) {
+    for (const std::string& bytes :
+         {numbered(0) + large + numbered(2), block({numbered(0), large}) + block({numbered(2)})}) {
         Opened file(bytes);
         EXPECT_EQ(file.integers("records/1/9"), values);
         EXPECT_THAT(file.integers("features/1"), ElementsAre(0, 1, 2));
@@ -97,7 +99,8 @@ TEST(RecordBrowsing, LsSummarisesAndPages) {
     const Scratch scratch;
     const std::string path = scratch.write("part", manyRecords());
     EXPECT_THAT(runCli({"ls", path, "--json"}).out,
-                AllOf(HasSubstr(R"("records": 40000, "summarised": true)"), HasSubstr("rows/2"), Not(HasSubstr("records/1/"))));
+                AllOf(HasSubstr(R"("records": 40000, "summarised": true)"), HasSubstr("rows/2"),
+                      Not(HasSubstr("records/1/"))));
     EXPECT_THAT(runCli({"ls", path}).out, AllOf(HasSubstr("beyond 1,000 records"), HasSubstr("50.0 %")));
     EXPECT_THAT(runCli({"ls", path, "--from", "5", "--limit", "2", "--json"}).out,
                 AllOf(HasSubstr("records/5/3"), HasSubstr("records/6/2"), Not(HasSubstr("records/7/")),
@@ -116,18 +119,19 @@ TEST(FeatureNames, HashAsTwmlDoes) {
 
 TEST(FeatureNames, ComeFromAnyKindOfFile) {
     using namespace std::string_literals;
-    const std::string catalogue = field(15, 1) + '\x0c' + i32(1) + field(10, 1) + i64(userId) + field(11, 2) + i32(12) +
-                                  "meta.user_id" + stop + stop;
+    const std::string catalogue = field(15, 1) + '\x0c' + i32(1) + field(10, 1) + i64(userId) + field(11, 2) +
+                                  i32(12) + "meta.user_id" + stop + stop;
     for (const std::string& text :
          {R"({"a": [{"name": "meta.user\u005fid"}]})"s, R"({"meta.user_id": NaN})"s,
           "features:\n  '1': {featureName: meta.user_id} # c\n"s, "\xef\xbb\xbfmeta.user_id\r\nother\r\n"s,
-          "a:\r  b: meta.user_id\r"s, "// c\n[\"meta.user\\u005fid\"]"s, "@x\n  meta.user_id \n"s, ",id\n\"meta.user_id\",5\n"s,
-          "\xff\xfem\0e\0t\0a\0.\0u\0s\0e\0r\0_\0i\0d\0"s, catalogue}) {
+          "a:\r  b: meta.user_id\r"s, "// c\n[\"meta.user\\u005fid\"]"s, "@x\n  meta.user_id \n"s,
+          ",id\n\"meta.user_id\",5\n"s, "\xff\xfem\0e\0t\0a\0.\0u\0s\0e\0r\0_\0i\0d\0"s, catalogue}) {
         twml::FeatureNames names;
         names.read(text);
         EXPECT_EQ(names.labelOf({userId}, nullptr), "meta.user_id") << text;
     }
-    EXPECT_THAT(errorOf([] { twml::stringsIn(R"({"a": ["b")"); }).message(), HasSubstr("neither JSON nor YAML"));
+    EXPECT_THAT(errorOf([] { twml::stringsIn(R"({"a": ["b")"); }).message(),
+                HasSubstr("neither JSON nor YAML"));
     EXPECT_THAT(errorOf([] { twml::stringsIn("caf\xe9\n"); }).message(), HasSubstr("UTF-8"));
 }
 
@@ -135,7 +139,8 @@ TEST(FeatureNames, RenameAnOpenSource) {
     const Scratch scratch;
     Opened file(featureMap(3, 10, {{userId, i64(42)}}) + stop);
     const std::string byId = fmt::format("features/{}", userId);
-    EXPECT_THAT(file.source->search("meta.user_id", 9, file.job).entries, ElementsAre(Field(&Entry::name, byId)));
+    EXPECT_THAT(file.source->search("meta.user_id", 9, file.job).entries,
+                ElementsAre(Field(&Entry::name, byId)));
     EXPECT_THAT(file.integers("records/0/meta.user_id"), ElementsAre(42));
 
     const int64_t revision = file.source->revision(file.job);
@@ -154,7 +159,8 @@ TEST(FeatureNames, ABadFileBesideTheDataIsOnlyAWarning) {
     EXPECT_EQ(beside.status, 0);
     EXPECT_THAT(beside.err, HasSubstr("'data_spec.json' are not used"));
     EXPECT_EQ(runCli({"ls", path, "--names", names}).status, 2);
-    EXPECT_THAT(runCli({"ls", fixture("npy/int8.npy"), "--names", names}).err, HasSubstr("for a file of records"));
+    EXPECT_THAT(runCli({"ls", fixture("npy/int8.npy"), "--names", names}).err,
+                HasSubstr("for a file of records"));
 }
 
 } // namespace

@@ -13,7 +13,8 @@ constexpr size_t blockOfTwo = 25 + 2 * 44;
 
 TEST(RecordDamage, ABadFeatureSpoilsOnlyItself) {
     const std::vector<std::pair<std::string, std::string>> cases{
-        {featureMap(8, 12, {{9, tensor({1, 2, 3}, {2, 2})}}), "shape (2, 2) needs 4 values, but its data has 3"},
+        {featureMap(8, 12, {{9, tensor({1, 2, 3}, {2, 2})}}),
+         "shape (2, 2) needs 4 values, but its data has 3"},
         {featureMap(8, 12, {{9, tensor({}, {-1, 0})}}), "negative length -1"},
         {featureMap(8, 12, {{9, tensor({}, {1LL << 32, 1LL << 32})}}), "over the limit of 2^63"},
         {featureMap(8, 12, {{9, tensor({1}, Shape(65, 1))}}), "rank 65"},
@@ -25,7 +26,8 @@ TEST(RecordDamage, ABadFeatureSpoilsOnlyItself) {
     };
     for (const auto& [bad, words] : cases) {
         Opened file(numbered(0) + bad + numbered(1) + numbered(2));
-        const auto tellsAll = AllOf(HasSubstr("'records/1/9'"), HasSubstr("record 1 at offset 42"), HasSubstr(words));
+        const auto tellsAll =
+            AllOf(HasSubstr("'records/1/9'"), HasSubstr("record 1 at offset 42"), HasSubstr(words));
         EXPECT_THAT(file.errorIn("records/1/9"), tellsAll);
         EXPECT_THAT(file.problems(), ElementsAre(tellsAll));
         EXPECT_THAT(file.integers("features/1"), ElementsAre(0, 1, 2));
@@ -35,7 +37,9 @@ TEST(RecordDamage, ABadFeatureSpoilsOnlyItself) {
 }
 
 TEST(RecordDamage, AStackSaysWhatItLacks) {
-    const auto record = [](const Shape& shape) { return featureMap(8, 12, {{9, tensor({7}, shape)}}) + stop; };
+    const auto record = [](const Shape& shape) {
+        return featureMap(8, 12, {{9, tensor({7}, shape)}}) + stop;
+    };
     Opened file(record({1}) + record({2}) + record({1}));
     EXPECT_THAT(file.integers("rows/9"), ElementsAre(0, 2));
     EXPECT_THAT(file.source->require("features/9", file.job)->omission, HasSubstr("lacks 1 record"));
@@ -47,11 +51,11 @@ TEST(RecordDamage, LaterBlocksAreStillRead) {
         return std::string(sound).replace(blockOfTwo + at, length, bytes);
     };
     const std::vector<std::pair<std::string, std::vector<int64_t>>> cases{
-        {changed(3, 1, "x"), {0, 1, 4, 5}},                  // The marker.
-        {changed(19, 1, "\xff"), {0, 1, 4, 5}},              // A negative length.
-        {changed(19, 1, "\x7f"), {0, 1, 2, 3, 4, 5}},        // A huge one.
-        {changed(25 + 44, 1, "\x77"), {0, 1, 2, 4, 5}},      // A record's tag.
-        {changed(blockOfTwo - 5, 5, ""), {0, 1, 2, 4, 5}},   // The next marker would pass for a value.
+        {changed(3, 1, "x"), {0, 1, 4, 5}},                // The marker.
+        {changed(19, 1, "\xff"), {0, 1, 4, 5}},            // A negative length.
+        {changed(19, 1, "\x7f"), {0, 1, 2, 3, 4, 5}},      // A huge one.
+        {changed(25 + 44, 1, "\x77"), {0, 1, 2, 4, 5}},    // A record's tag.
+        {changed(blockOfTwo - 5, 5, ""), {0, 1, 2, 4, 5}}, // The next marker would pass for a value.
         {changed(blockOfTwo - 60, 60, ""), {0, 1, 4, 5}},
     };
     for (const auto& [bytes, numbers] : cases) {
@@ -64,7 +68,8 @@ TEST(RecordDamage, LaterBlocksAreStillRead) {
 
 TEST(RecordDamage, ARecordMayContainTheMarker) {
     const std::string blob = block({numbered(5)});
-    const std::string record = featureMap(7, 11, {{9, i32(static_cast<int32_t>(blob.size())) + blob}}) + numbered(0);
+    const std::string record =
+        featureMap(7, 11, {{9, i32(static_cast<int32_t>(blob.size())) + blob}}) + numbered(0);
     Opened file(block({record}) + block({numbered(1)}));
     EXPECT_THAT(file.integers("features/1"), ElementsAre(0, 1));
     EXPECT_THAT(file.problems(), IsEmpty());
@@ -76,11 +81,13 @@ TEST(RecordDamage, EveryCutKeepsTheWholeRecordsBeforeIt) {
         Opened file(blocks.substr(0, length));
         const size_t whole = length < blockOfTwo + 25 + 44 ? 2 : 3;
         ASSERT_EQ(file.integers("features/1").size(), whole) << length;
-        ASSERT_THAT(file.errorIn("records/3/1"), AllOf(HasSubstr("truncated"), HasSubstr(fmt::format("record {}", whole))));
+        ASSERT_THAT(file.errorIn("records/3/1"),
+                    AllOf(HasSubstr("truncated"), HasSubstr(fmt::format("record {}", whole))));
     }
     for (size_t length = 1; length < 42; ++length) {
         Opened file(numbered(0) + numbered(1).substr(0, length));
-        ASSERT_THAT(file.problems(), ElementsAre(StartsWith("record 1 at offset 42: the record is truncated"), _));
+        ASSERT_THAT(file.problems(),
+                    ElementsAre(StartsWith("record 1 at offset 42: the record is truncated"), _));
     }
 }
 
@@ -93,6 +100,16 @@ TEST(RecordDamage, ACutGzipStreamKeepsItsBeginning) {
     EXPECT_THAT(file.problems(), Contains(HasSubstr("compressed data is truncated")));
 }
 
+TEST(RecordDamage, ABadGzipChecksumSpoilsTheWholeStream) {
+    std::string packed(gzipWhole(numberedBlocks(20'000, 100)).text());
+    packed.end()[-6] ^= 1;
+    Opened file(packed);
+    const CheckReport report = checkSource(*file.source, file.job);
+    ASSERT_THAT(report.damaged, SizeIs(1));
+    EXPECT_THAT(report.damaged[0].error.message(), ContainsRegex("record [0-9]+ at offset .*checksum"));
+    EXPECT_THAT(file.errorIn("records/0/1"), HasSubstr("checksum"));
+}
+
 TEST(RecordDamage, ABadChecksumCostsOneRecordAndKeepsTheNumbers) {
     const std::string sound = readFile(fixture("twml/examples.tfrecord"));
     const size_t second = sound.size() / 3;
@@ -102,7 +119,8 @@ TEST(RecordDamage, ABadChecksumCostsOneRecordAndKeepsTheNumbers) {
         Opened file(bytes);
         EXPECT_THAT(file.integers("rows/weights"), ElementsAre(0, 2));
         EXPECT_THAT(file.problems(),
-                    ElementsAre(AllOf(StartsWith(fmt::format("record 1 at offset {}", second)), HasSubstr("checksum")),
+                    ElementsAre(AllOf(StartsWith(fmt::format("record 1 at offset {}", second)),
+                                      HasSubstr("checksum")),
                                 HasSubstr("1 record")));
         EXPECT_THAT(file.errorIn("records/1/weights"), HasSubstr("record 1 at offset"));
     }
@@ -134,11 +152,13 @@ TEST(RecordDamage, ManyFaultsAreCounted) {
 
 TEST(RecordDamage, WhatIsIndexedCanBeReadWhateverTheBytes) {
     Random random(7);
-    for (const char* name : {"blocks.bin", "back_to_back.bin", "thrift.tfrecord", "tensors.bin", "batch_request.bin"}) {
+    for (const char* name :
+         {"blocks.bin", "back_to_back.bin", "thrift.tfrecord", "tensors.bin", "batch_request.bin"}) {
         const std::string sound = readFile(fixture(std::string("twml/") + name));
         for (int round = 0; round < 60; ++round) {
             std::string bytes = sound;
-            bytes[random.below(std::ssize(bytes))] = static_cast<char>(random.oneIn(2) ? random.bits() : random.below(16));
+            bytes[random.below(std::ssize(bytes))] =
+                static_cast<char>(random.oneIn(2) ? random.bits() : random.below(16));
             auto file = attempt([&] { return std::make_unique<Opened>(bytes); });
             if (!file) {
                 EXPECT_NE(file.error().kind(), ErrorKind::Internal) << name << round;

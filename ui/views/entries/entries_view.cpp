@@ -1,0 +1,171 @@
+#include "ui/views/entries/entries_view.h"
+
+#include "core/array/text.h"
+#include "core/engine/sparse_reader.h"
+#include "core/render/pattern.h"
+#include "ui/support/text.h"
+#include "ui/views/entries/pattern_picture.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QSplitter>
+#include <QTableView>
+#include <QToolButton>
+
+namespace tg::ui {
+namespace {
+
+constexpr int64_t mostRows = 1'000'000;
+
+QString summaryOf(const Array& array) {
+    const int64_t stored = array.sparse()->storedCount;
+    const QString text =
+        EntriesView::tr("%1 stored, of %2")
+            .arg(shownText(formatCount(stored)), shownText(formatCount(elementCount(array.shape))));
+    return stored <= mostRows ? text
+                              : EntriesView::tr("%1. The table has the first %2")
+                                    .arg(text, shownText(formatCount(mostRows)));
+}
+
+} // namespace
+
+EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
+    : View({"entries", tr("Entries"), ViewAxes::Own}), m_summary(plainLabel()), m_rowAxis(new QComboBox),
+      m_columnAxis(new QComboBox), m_table(new QTableView), m_picture(new PatternPicture), m_listing(jobs),
+      m_drawing(jobs) {
+    m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_table->setObjectName("entriesTable");
+    m_table->setAccessibleName(tr("Stored entries"));
+    m_table->setModel(&m_model);
+    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_table->setAlternatingRowColors(true);
+    m_table->setTabKeyNavigation(false);
+    m_table->setWordWrap(false);
+    m_table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+    m_table->horizontalHeader()->setHighlightSections(false);
+    m_table->horizontalHeader()->setStretchLastSection(true);
+    m_picture->setObjectName("pattern");
+    m_rowAxis->setAccessibleName(tr("The axis that runs down the pattern"));
+    m_columnAxis->setAccessibleName(tr("The axis that runs across the pattern"));
+    setFocusProxy(m_table);
+    auto* exportButton = new QToolButton;
+    exportButton->setDefaultAction(exporting);
+
+    auto* controls = new QHBoxLayout;
+    controls->setContentsMargins(4, 0, 4, 0);
+    controls->addWidget(m_summary, 1);
+    for (QComboBox* axis : {m_rowAxis, m_columnAxis}) {
+        axis->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        controls->addWidget(axis);
+        connect(axis, &QComboBox::activated, this, &EntriesView::drawPattern);
+    }
+    controls->addWidget(exportButton);
+    auto* halves = new QSplitter;
+    halves->setChildrenCollapsible(false);
+    halves->addWidget(m_table);
+    halves->addWidget(m_picture);
+    halves->setSizes({1000, 1000});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(controls);
+    layout->addWidget(halves, 1);
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &EntriesView::pointAt);
+}
+
+bool EntriesView::accepts(const Shown& shown) const {
+    return shown.array && shown.array->sparse();
+}
+
+int EntriesView::suitability(const Shown& shown, const Slice& slice) const {
+    // A dense picture of so many would be nearly blank. A slice that picks a plane asks for that plane.
+    constexpr int64_t mostInPicture = 250'000;
+    return elementCount(shown.array->shape) > mostInPicture && elementCount(slice.shape()) > mostInPicture
+               ? 20
+               : -1;
+}
+
+void EntriesView::present(const Shown& shown, const SliceState&) {
+    if (std::exchange(m_array, shown.array) == shown.array)
+        return;
+    m_summary->setText(summaryOf(*m_array));
+    offerAxes();
+    listEntries();
+    drawPattern();
+}
+
+void EntriesView::clear() {
+    m_array = nullptr;
+    m_listing.cancel();
+    m_drawing.cancel();
+    m_model.setEntries({});
+    m_picture->setPattern({});
+}
+
+void EntriesView::offerAxes() {
+    const auto rank = static_cast<int>(m_array->shape.size());
+    for (QComboBox* choice : {m_rowAxis, m_columnAxis}) {
+        choice->setVisible(rank > 2);
+        if (choice->count() == rank)
+            continue;
+        choice->clear();
+        for (int axis = 0; axis < rank; ++axis)
+            choice->addItem((choice == m_rowAxis ? tr("Down: axis %1") : tr("Across: axis %1")).arg(axis));
+        choice->setCurrentIndex(rank - (choice == m_rowAxis ? 2 : 1)); // Too few axes give noAxis.
+    }
+}
+
+void EntriesView::listEntries() {
+    m_model.setEntries({});
+    m_listing.start(
+        {Priority::OnScreen, tr("Reading")},
+        [array = m_array](Job& job) { return storedEntries(*array, job, mostRows); },
+        [this](Result<SparseEntries> entries) {
+            if (!entries) {
+                Q_EMIT failed(entries.error());
+                return;
+            }
+            m_model.setEntries(std::move(*entries));
+            // A number cut short would read as another number.
+            const auto widthOf = [&](size_t digits) {
+                return fontMetrics().horizontalAdvance(u'0') * static_cast<int>(digits) + 14;
+            };
+            for (int axis = 0; axis < std::ssize(m_array->shape); ++axis)
+                m_table->setColumnWidth(
+                    axis, widthOf(std::max<size_t>(6, std::to_string(m_array->shape[axis]).size())));
+            m_table->setColumnWidth(m_model.columnCount() - 1,
+                                    widthOf(dtypeSize(m_array->dtype) == 8 ? 24 : 15));
+        });
+}
+
+void EntriesView::drawPattern() {
+    m_picture->setPattern({});
+    const auto draw = [array = m_array, rows = m_rowAxis->currentIndex(),
+                       columns = m_columnAxis->currentIndex()](Job& job) {
+        return sparsePattern(*array, rows, columns, PatternPicture::resolution, job);
+    };
+    m_drawing.start({Priority::OnScreen, tr("Drawing")}, draw, [this](Result<Plane> pattern) {
+        if (!pattern) {
+            Q_EMIT failed(pattern.error());
+            return;
+        }
+        m_picture->setPattern(std::move(*pattern));
+        pointAt(m_table->currentIndex());
+    });
+}
+
+void EntriesView::pointAt(const QModelIndex& current) {
+    if (!current.isValid())
+        return;
+    const Index index = m_model.indexAt(current.row());
+    const auto along = [&](const QComboBox* axis) {
+        return axis->currentIndex() == noAxis ? 0 : index[axis->currentIndex()];
+    };
+    m_picture->highlight({along(m_rowAxis), along(m_columnAxis), 1, 1});
+    Q_EMIT readout(tr("Entry %1 at %2").arg(current.row()).arg(shownText(formatIndex(index))));
+}
+
+} // namespace tg::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "ui/support/jobs.h"
+#include "ui/views/entries/entries_model.h"
+#include "ui/views/view.h"
+
+class QComboBox;
+class QLabel;
+class QTableView;
+
+namespace tg::ui {
+
+class PatternPicture;
+
+/// What a sparse array stores: its entries as a table, beside a picture of where they lie.
+class EntriesView : public View {
+    Q_OBJECT
+
+public:
+    /// `exporting` gets a button here.
+    EntriesView(JobRunner& jobs, QAction* exporting);
+
+    bool accepts(const Shown& shown) const override;
+    int suitability(const Shown& shown, const Slice& slice) const override;
+    void present(const Shown& shown, const SliceState& state) override;
+    void clear() override;
+    bool isBusy() const override { return m_listing.isRunning() || m_drawing.isRunning(); }
+
+private:
+    void offerAxes();
+    void listEntries();
+    void drawPattern();
+    void pointAt(const QModelIndex& current);
+
+    ArrayPtr m_array;
+    EntriesModel m_model;
+    QLabel* m_summary;
+    QComboBox* m_rowAxis;
+    QComboBox* m_columnAxis;
+    QTableView* m_table;
+    PatternPicture* m_picture;
+    LatestJob m_listing;
+    LatestJob m_drawing;
+};
+
+} // namespace tg::ui
