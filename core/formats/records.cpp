@@ -23,6 +23,11 @@ std::string RecordName::text() const {
     return fmt::format("{}{}{}{}", prefix, record, feature.empty() ? "" : "/", feature);
 }
 
+std::string featureIn(const std::string& arrayName) {
+    const auto inRecord = RecordName::parse(arrayName);
+    return inRecord ? inRecord->feature : arrayName.substr(arrayName.find('/') + 1);
+}
+
 std::string formatShare(int64_t part, int64_t whole) {
     if (part == 0 || part == whole)
         return part == 0 ? "0 %" : "100 %";

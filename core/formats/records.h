@@ -57,6 +57,9 @@ struct RecordName {
     std::string text() const;
 };
 
+/// The FEATURE in "records/N/FEATURE", "features/FEATURE" and their like.
+std::string featureIn(const std::string& arrayName);
+
 /// "12.5 %". Only all is "100 %", and only none is "0 %".
 std::string formatShare(int64_t part, int64_t whole);
 

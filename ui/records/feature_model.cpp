@@ -4,6 +4,13 @@
 #include "ui/support/text.h"
 
 namespace tg::ui {
+namespace {
+
+QVariant alignmentOf(int column) {
+    return QVariant((column >= FeatureModel::Share ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
+}
+
+} // namespace
 
 void FeatureModel::setFeatures(std::vector<FeatureSummary> features, int64_t records) {
     const int before = rowCount();
@@ -48,7 +55,7 @@ QVariant FeatureModel::data(const QModelIndex& index, int role) const {
     const FeatureSummary& feature = m_features[index.row()];
     const int column = index.column();
     if (role == Qt::TextAlignmentRole)
-        return QVariant((column >= Share ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
+        return alignmentOf(column);
     if (role == Qt::ToolTipRole && column == Share)
         return shownText(formatCount(feature.records) + " of " + formatCount(m_records, "record"));
     if (role == Qt::ToolTipRole)
@@ -61,6 +68,8 @@ QVariant FeatureModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant FeatureModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (role == Qt::TextAlignmentRole)
+        return alignmentOf(section);
     if (role != Qt::DisplayRole || orientation != Qt::Horizontal)
         return {};
     return QStringList{tr("Feature"), tr("Kind"), tr("Dtype"),    tr("Shape"), tr("Records"),

@@ -3,6 +3,7 @@
 #include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QTableView>
+#include <QTimer>
 
 namespace tg::ui {
 
@@ -77,15 +78,15 @@ void FeaturePanel::refresh() {
             return;
         m_model.setFeatures(std::move(listed->first), listed->second);
         m_table->resizeColumnsToContents();
+        for (int column = 0; column < FeatureModel::ColumnCount; ++column)
+            m_table->setColumnWidth(column, m_table->columnWidth(column) + fontMetrics().height());
         markShown();
     });
 }
 
 void FeaturePanel::markShown() {
     const ArrayPtr& array = m_workbench.shown().array;
-    const std::string name = array ? array->name : "";
-    const auto inRecord = RecordName::parse(name);
-    const std::string feature = inRecord ? inRecord->feature : name.substr(name.find('/') + 1);
+    const std::string feature = array ? featureIn(array->name) : "";
     const QScopedValueRollback marking(m_isMarking, true);
     for (int row = 0; row < m_model.rowCount(); ++row) {
         if (m_model.featureAt(row).name == feature)

@@ -90,7 +90,7 @@ void RecordNavigator::follow() {
         return;
     const std::string& name = shown.array->name;
     const auto inRecord = RecordName::parse(name);
-    m_feature = inRecord ? inRecord->feature : name.substr(name.find('/') + 1);
+    m_feature = featureIn(name);
     const QSignalBlocker blocker(m_number);
     m_number->setValue(inRecord ? static_cast<int>(std::min<int64_t>(inRecord->record, INT32_MAX)) : -1);
     showCount();

@@ -104,7 +104,8 @@ ArrayPtr RecordSource::shared(const std::string& name, const std::function<Array
     if (ArrayPtr held = m_arrays[name].lock())
         return held;
     lock.unlock();
-    ArrayPtr made = std::make_shared<const Array>(make());
+    const auto made = std::make_shared<Array>(make());
+    made->storage.codec = m_storage.codec;
     lock.lock();
     if (ArrayPtr held = m_arrays[name].lock())
         return held;

@@ -68,8 +68,7 @@ std::vector<ArrayPtr> RecordSource::arraysAcross(Job& job) const {
 }
 
 Page RecordSource::groups() const {
-    // "records" stays first, so that the tree does not shift when the index is complete.
-    Page page{{{"records", "records", nullptr}}};
+    Page page;
     m_index->peek([&](const Contents& contents) {
         for (const Across how : allAcross) {
             const auto isMember = [&](const IndexedFeature& feature) {
@@ -79,6 +78,8 @@ Page RecordSource::groups() const {
                 page.entries.push_back({groupOf(how), groupOf(how), nullptr});
         }
     });
+    // Last, as nobody would scroll past a million records to the other groups.
+    page.entries.push_back({"records", "records", nullptr});
     return page;
 }
 

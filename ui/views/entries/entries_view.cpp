@@ -68,7 +68,7 @@ EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     halves->setChildrenCollapsible(false);
     halves->addWidget(m_table);
     halves->addWidget(m_picture);
-    halves->setSizes({1000, 1000});
+    halves->setSizes({1100, 900});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addLayout(controls);
@@ -129,16 +129,17 @@ void EntriesView::listEntries() {
                 return;
             }
             m_model.setEntries(std::move(*entries));
-            // A number cut short would read as another number.
-            const auto widthOf = [&](size_t digits) {
-                return fontMetrics().horizontalAdvance(u'0') * static_cast<int>(digits) + 14;
-            };
-            for (int axis = 0; axis < std::ssize(m_array->shape); ++axis)
-                m_table->setColumnWidth(
-                    axis, widthOf(std::max<size_t>(6, std::to_string(m_array->shape[axis]).size())));
-            m_table->setColumnWidth(m_model.columnCount() - 1,
-                                    widthOf(dtypeSize(m_array->dtype) == 8 ? 24 : 15));
+            fitColumns();
         });
+}
+
+void EntriesView::fitColumns() {
+    m_table->resizeColumnsToContents();
+    // That looks only at the first rows, and later indices may be longer.
+    for (int axis = 0; axis < std::ssize(m_array->shape); ++axis) {
+        const int widest = fontMetrics().horizontalAdvance(QString::number(m_array->shape[axis])) + 12;
+        m_table->setColumnWidth(axis, std::max(m_table->columnWidth(axis), widest));
+    }
 }
 
 void EntriesView::drawPattern() {

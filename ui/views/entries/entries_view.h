@@ -29,6 +29,7 @@ public:
 private:
     void offerAxes();
     void listEntries();
+    void fitColumns();
     void drawPattern();
     void pointAt(const QModelIndex& current);
 

@@ -31,24 +31,23 @@ void PatternPicture::highlight(const CellRect& cell) {
 void PatternPicture::paintEvent(QPaintEvent*) {
     if (m_pattern.cells.isEmpty())
         return;
-    const QString lastRow = QString::fromStdString(formatCount(m_pattern.cells.rows - 1));
-    const QString lastColumn = QString::fromStdString(formatCount(m_pattern.cells.columns - 1));
-    const int line = fontMetrics().height();
-    const int gutter = fontMetrics().horizontalAdvance(lastRow) + 14;
-    const QRect frame = rect().adjusted(gutter, line + 4, -6, -6);
+    const int gutter = fontMetrics().height() + 4;
+    const QRect frame = rect().adjusted(gutter, gutter, -6, -6);
 
     QPainter painter(this);
     painter.fillRect(frame, palette().base());
     painter.setPen(palette().color(QPalette::PlaceholderText));
     painter.drawRect(frame);
-    const QRect above(frame.left(), 0, frame.width(), line + 2);
-    const QRect beside(0, frame.top(), gutter - 6, frame.height());
-    painter.drawText(above, Qt::AlignLeft, "0");
-    painter.drawText(beside, Qt::AlignRight | Qt::AlignTop, "0");
-    if (m_pattern.cells.columns > 1)
-        painter.drawText(above, Qt::AlignRight, lastColumn);
-    if (m_pattern.cells.rows > 1)
-        painter.drawText(beside, Qt::AlignRight | Qt::AlignBottom, lastRow);
+    const auto labelEnds = [&](int pixels, int64_t length) {
+        const QRect strip(gutter, 0, pixels, gutter);
+        painter.drawText(strip, Qt::AlignLeft | Qt::AlignVCenter, "0");
+        if (length > 1)
+            painter.drawText(strip, Qt::AlignRight | Qt::AlignVCenter, QString::fromStdString(formatCount(length - 1)));
+    };
+    labelEnds(frame.width(), m_pattern.cells.columns);
+    painter.setTransform(QTransform().translate(gutter, 0).rotate(90));
+    labelEnds(frame.height(), m_pattern.cells.rows);
+    painter.resetTransform();
 
     const QRectF field = frame.adjusted(4, 4, -3, -3);
     const QSizeF bin(field.width() / static_cast<double>(m_pattern.width()),
