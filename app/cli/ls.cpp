@@ -4,6 +4,8 @@
 #include "core/array/text.h"
 #include "core/formats/records.h"
 
+#include <algorithm>
+
 namespace tg::cli {
 namespace {
 

@@ -5,6 +5,8 @@
 #include "core/engine/strided_reader.h"
 #include "core/io/byte_source.h"
 
+#include <algorithm>
+
 namespace tg {
 namespace {
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from dataclasses import make_dataclass
 
 from thrift.protocol.TBase import TBase
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol, TBinaryProtocolAccelerated
@@ -30,12 +31,8 @@ def define(name: str, fields: dict[int, tuple[str, tuple]]) -> type:
     spec = [None] * (max(fields) + 1)
     for number, (field, (kind, arguments)) in fields.items():
         spec[number] = (number, kind, field, arguments, None)
-    names = [field for field, _ in fields.values()]
-    # Plain assignments, as in generated code, so that the benchmark's peer loses no time here.
-    scope: dict = {}
-    parameters = ", ".join(f"{field}=None" for field in names)
-    exec(f"def init(self, {parameters}):" + "".join(f"\n self.{field} = {field}" for field in names), scope)
-    return type(name, (TBase,), {"__slots__": names, "thrift_spec": tuple(spec), "__init__": scope["init"]})
+    members = [(field, object, None) for field, _ in fields.values()]
+    return make_dataclass(name, members, bases=(TBase,), namespace={"thrift_spec": tuple(spec)}, slots=True)
 
 
 DIMS = ("dims", list_of(I64))

@@ -3,6 +3,8 @@
 #include "core/array/text.h"
 #include "ui/support/text.h"
 
+#include <array>
+
 namespace tg::ui {
 namespace {
 

@@ -6,6 +6,8 @@
 
 #include <QFileDialog>
 
+#include <algorithm>
+
 namespace tg::ui {
 namespace {
 

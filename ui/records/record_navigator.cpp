@@ -78,7 +78,8 @@ void RecordNavigator::follow() {
     const Shown& shown = m_workbench.shown();
     const bool hasRecords = shown.source && shown.source->records();
     setVisible(hasRecords);
-    const bool isOurs = shown.array && shown.array->name == m_requested && shown.source == m_source.lock();
+    const bool isOurs =
+        hasRecords && shown.array && shown.array->name == m_requested && shown.source == m_source.lock();
     m_source = shown.source;
     if (!isOurs) {
         m_finding.cancel();
@@ -116,34 +117,41 @@ void RecordNavigator::showCount() {
 
 void RecordNavigator::goTo(int record) {
     showCount();
+    if (!m_workbench.shown().source || !m_workbench.shown().source->records())
+        return;
     const auto find = [source = m_workbench.shown().source, record, feature = m_feature](Job& job) {
         if (record < 0) {
             const ArrayPtr stacked = source->find("features/" + feature, job);
-            return std::pair(stacked ? stacked : source->find("values/" + feature, job), true);
+            return Found(stacked ? stacked : source->find("values/" + feature, job), true);
         }
         const ArrayPtr same = source->find(RecordName{record, feature}.text(), job);
-        return std::pair(same ? same : mostUseful(source->records()->arraysOf(record, 1, job)),
-                         same != nullptr);
+        return Found(same ? same : mostUseful(source->records()->arraysOf(record, 1, job)), same != nullptr);
     };
-    m_finding.start(
-        {Priority::OnScreen, tr("Finding the record")}, find,
-        [this, record](const Result<std::pair<ArrayPtr, bool>>& found) {
-            const QString feature = shownText(m_feature);
-            if (!found)
-                m_note->setText(sentenceOf(found.error()));
-            else if (record < 0)
-                m_note->setText(tr("%1 is not one array across the records.").arg(feature));
-            else if (found->first)
-                m_note->setText(
-                    tr("Record %1 lacks %2, so another feature is shown.").arg(record).arg(feature));
-            else
-                m_note->setText(tr("Record %1 has no features. The view is as it was.").arg(record));
-            m_note->setVisible(!found || !found->first || (!found->second && !m_feature.empty()));
-            if (found && found->first) {
-                m_requested = found->first->name;
-                m_workbench.showSource(m_workbench.shown().location, {m_requested});
-            }
-        });
+    m_finding.start({Priority::OnScreen, tr("Finding the record")}, find,
+                    [this, record](const Result<Found>& found) { arrive(record, found); });
+}
+
+void RecordNavigator::arrive(int record, const Result<Found>& found) {
+    const RecordCount count = m_workbench.shown().source->records()->count();
+    if (count.isFinal && record >= count.records) { // It was asked for before the count was known.
+        showCount();
+        return goTo(m_number->value());
+    }
+    const QString feature = shownText(m_feature);
+    const auto [array, isSame] = found ? *found : Found{};
+    if (!found)
+        m_note->setText(sentenceOf(found.error()));
+    else if (record < 0)
+        m_note->setText(tr("%1 is not one array across the records.").arg(feature));
+    else if (array)
+        m_note->setText(tr("Record %1 lacks %2, so another feature is shown.").arg(record).arg(feature));
+    else
+        m_note->setText(tr("Record %1 has no features. The view is as it was.").arg(record));
+    m_note->setVisible(!array || (!isSame && !m_feature.empty()));
+    if (array) {
+        m_requested = array->name;
+        m_workbench.showSource(m_workbench.shown().location, {m_requested});
+    }
 }
 
 } // namespace tg::ui

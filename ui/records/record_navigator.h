@@ -18,10 +18,14 @@ public:
     RecordNavigator(Workbench& workbench, const QList<QAction*>& extras);
 
 private:
+    /// An array, and whether it is of the wanted feature.
+    using Found = std::pair<ArrayPtr, bool>;
+
     QAction* addStep(const QString& text, const QKeySequence& shortcut, int by);
     void follow();
     void showCount();
     void goTo(int record);
+    void arrive(int record, const Result<Found>& found);
 
     Workbench& m_workbench;
     QSpinBox* m_number;

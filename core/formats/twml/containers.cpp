@@ -7,6 +7,8 @@
 #include <QtEndian>
 #include <isa-l/crc.h>
 
+#include <bit>
+
 namespace tg::twml {
 namespace {
 

@@ -5,6 +5,8 @@
 #include <QtEndian>
 #include <example.pb.h>
 
+#include <bit>
+
 namespace tg::twml {
 namespace {
 

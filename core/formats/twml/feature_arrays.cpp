@@ -5,6 +5,8 @@
 #include "core/formats/twml/decoder.h"
 #include "core/work/runtime.h"
 
+#include <algorithm>
+
 namespace tg::twml {
 namespace {
 

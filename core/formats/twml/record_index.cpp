@@ -5,6 +5,8 @@
 
 #include <QScopeGuard>
 
+#include <algorithm>
+
 namespace tg::twml {
 namespace {
 
@@ -43,7 +45,8 @@ void RecordIndex::reach(int64_t records, Job& job) {
             // Only a compressed stream throws for damage, and then no part of it can be trusted.
             if (!error.isDamage())
                 throw;
-            throw error.within(fmt::format("reading on from record {} at offset {}", m_contents.total.records, m_next.offset));
+            throw error.within(fmt::format("reading on from record {} at offset {}", m_contents.total.records,
+                                           m_next.offset));
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "core/formats/twml/decoder.h"
 #include "core/formats/twml/items.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace tg::twml {

@@ -1,54 +1,13 @@
 #include "core/formats/twml/thrift_decoder.h"
 
-#include "core/formats/twml/thrift_wire.h"
+#include "core/formats/twml/thrift_schema.h"
 
 #include <QtEndian>
-
-#include <array>
 
 namespace tg::twml {
 namespace {
 
 using apache::thrift::protocol::TProtocolException;
-
-/// A field that holds features. All but the first are maps from ids to `item`.
-struct Slot {
-    int16_t id;
-    TType item;
-    Kind kind;
-};
-
-constexpr auto slots = std::to_array<Slot>({{1, T_I64, Kind::Binary},
-                                            {2, T_DOUBLE, Kind::Continuous},
-                                            {3, T_I64, Kind::Discrete},
-                                            {4, T_STRING, Kind::String},
-                                            {5, T_SET, Kind::SparseBinary},
-                                            {6, T_MAP, Kind::SparseContinuous},
-                                            {7, T_STRING, Kind::Blob},
-                                            {8, T_STRUCT, Kind::Tensor},
-                                            {9, T_STRUCT, Kind::SparseTensor},
-                                            {1, T_STRUCT, Kind::Tensor}, // TensorRecord's two.
-                                            {2, T_STRUCT, Kind::SparseTensor}});
-
-const Slot* slotOf(Wire::Field field, const Wire::Container& head) {
-    for (const Slot& slot : slots) {
-        if (slot.id == field.id && slot.item == head.item &&
-            (slot.kind == Kind::Binary ? field.type == T_SET : head.key == T_I64))
-            return &slot;
-    }
-    return nullptr;
-}
-
-bool isCompact(Wire::Field field, const Wire::Container& head) {
-    return head.key == T_I64 &&
-           ((field.id == 2 && head.item == T_I32) || (field.id >= 6 && field.id <= 8 && head.item == T_SET) ||
-            (field.id == 9 && head.item == T_MAP));
-}
-
-bool isCatalogueField(Wire::Field field) {
-    return (field.id == 1 && field.type == T_I64) || (field.id == 2 && field.type == T_STRING) ||
-           (field.id == 3 && field.type == T_I32);
-}
 
 class Walk {
 public:
@@ -248,31 +207,6 @@ Extent ThriftDecoder::decode(std::string_view bytes, Draft& draft) {
 
 Extent ThriftDecoder::measure(std::string_view bytes) {
     return extentOf(bytes, m_wire, [&] { m_wire->skip(T_STRUCT); });
-}
-
-bool beginsThriftRecord(std::string_view head) {
-    const auto found = attempt([&] {
-        Wire wire;
-        wire.reset(head);
-        while (const auto field = wire.field()) {
-            // The types alone decide, as the count may reach beyond the head.
-            const std::string_view types(wire.position(), head.end());
-            const auto typeAt = [&](size_t i) { return TType(std::min<uint8_t>(types.at(i), T_LIST + 1)); };
-            if (field.type == T_SET && slotOf(field, {T_STOP, typeAt(0)}))
-                return true;
-            if (field.type == T_MAP &&
-                (slotOf(field, {typeAt(0), typeAt(1)}) || isCompact(field, {typeAt(0), typeAt(1)})))
-                return true;
-            if (field.type == T_LIST && field.id == 1 && typeAt(0) == T_STRUCT)
-                return true;
-            if (field.type != T_STRUCT || (field.id != 1 && field.id != 2))
-                wire.skip(field.type);
-            else if (typeAt(0) == T_STOP) // An empty record, in a wrapper or before a batch.
-                return true;
-        }
-        return false;
-    });
-    return found && *found;
 }
 
 } // namespace tg::twml

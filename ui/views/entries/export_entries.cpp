@@ -6,6 +6,8 @@
 
 #include <QFileDialog>
 
+#include <algorithm>
+
 namespace tg::ui {
 
 void exportEntries(Workbench& workbench, const ArrayPtr& array, const QString& target) {

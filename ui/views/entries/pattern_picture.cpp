@@ -1,6 +1,5 @@
 #include "ui/views/entries/pattern_picture.h"
 
-#include "core/array/text.h"
 #include "ui/support/theme.h"
 
 #include <QPainter>
@@ -32,22 +31,16 @@ void PatternPicture::paintEvent(QPaintEvent*) {
     if (m_pattern.cells.isEmpty())
         return;
     const int gutter = fontMetrics().height() + 4;
-    const QRect frame = rect().adjusted(gutter, gutter, -6, -6);
+    const QRect frame = rect().adjusted(4, gutter, -6, -gutter);
 
     QPainter painter(this);
     painter.fillRect(frame, palette().base());
     painter.setPen(palette().color(QPalette::PlaceholderText));
     painter.drawRect(frame);
-    const auto labelEnds = [&](int pixels, int64_t length) {
-        const QRect strip(gutter, 0, pixels, gutter);
-        painter.drawText(strip, Qt::AlignLeft | Qt::AlignVCenter, "0");
-        if (length > 1)
-            painter.drawText(strip, Qt::AlignRight | Qt::AlignVCenter, QString::fromStdString(formatCount(length - 1)));
-    };
-    labelEnds(frame.width(), m_pattern.cells.columns);
-    painter.setTransform(QTransform().translate(gutter, 0).rotate(90));
-    labelEnds(frame.height(), m_pattern.cells.rows);
-    painter.resetTransform();
+    const QRect corners = frame.adjusted(0, 2 - gutter, 0, gutter - 1);
+    painter.drawText(corners, Qt::AlignLeft | Qt::AlignTop, "[0, 0]");
+    painter.drawText(corners, Qt::AlignRight | Qt::AlignBottom,
+                     QString("[%1, %2]").arg(m_pattern.cells.rows - 1).arg(m_pattern.cells.columns - 1));
 
     const QRectF field = frame.adjusted(4, 4, -3, -3);
     const QSizeF bin(field.width() / static_cast<double>(m_pattern.width()),
