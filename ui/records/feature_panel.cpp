@@ -1,5 +1,7 @@
 #include "ui/records/feature_panel.h"
 
+#include "ui/support/row_table.h"
+
 #include <QHeaderView>
 #include <QScopedValueRollback>
 #include <QTableView>
@@ -8,7 +10,7 @@
 namespace tg::ui {
 
 FeaturePanel::FeaturePanel(Workbench& workbench)
-    : QDockWidget(tr("Features")), m_workbench(workbench), m_table(new QTableView),
+    : QDockWidget(tr("Features")), m_workbench(workbench), m_table(rowTable(&m_sorted, "featureTable", tr("Features"))),
       m_toggle(new QAction(tr("&Features"), this)), m_listing(workbench.jobs()) {
     setObjectName("featurePanel");
     setTitleBarWidget(new QWidget);
@@ -18,18 +20,7 @@ FeaturePanel::FeaturePanel(Workbench& workbench)
     m_toggle->setToolTip(tr("Show each feature's kind, shape, share of the records and range"));
     m_sorted.setSourceModel(&m_model);
     m_sorted.setSortRole(Qt::UserRole);
-    m_table->setObjectName("featureTable");
-    m_table->setAccessibleName(tr("Features"));
-    m_table->setModel(&m_sorted);
-    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    m_table->setAlternatingRowColors(true);
-    m_table->setShowGrid(false);
-    m_table->setTabKeyNavigation(false);
-    m_table->setWordWrap(false);
     m_table->verticalHeader()->hide();
-    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 5);
-    m_table->horizontalHeader()->setHighlightSections(false);
     m_table->horizontalHeader()->setMaximumSectionSize(fontMetrics().averageCharWidth() * 80);
     m_table->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     m_table->setSortingEnabled(true);

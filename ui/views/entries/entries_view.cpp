@@ -3,6 +3,7 @@
 #include "core/array/text.h"
 #include "core/engine/sparse_reader.h"
 #include "core/render/pattern.h"
+#include "ui/support/row_table.h"
 #include "ui/support/text.h"
 #include "ui/views/entries/pattern_picture.h"
 
@@ -33,20 +34,9 @@ QString summaryOf(const Array& array) {
 
 EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     : View({"entries", tr("Entries"), ViewAxes::Own}), m_summary(plainLabel()), m_rowAxis(new QComboBox),
-      m_columnAxis(new QComboBox), m_table(new QTableView), m_picture(new PatternPicture), m_listing(jobs),
+      m_columnAxis(new QComboBox), m_table(rowTable(&m_model, "entriesTable", tr("Stored entries"))), m_picture(new PatternPicture), m_listing(jobs),
       m_drawing(jobs) {
     m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_table->setObjectName("entriesTable");
-    m_table->setAccessibleName(tr("Stored entries"));
-    m_table->setModel(&m_model);
-    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    m_table->setAlternatingRowColors(true);
-    m_table->setTabKeyNavigation(false);
-    m_table->setWordWrap(false);
-    m_table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    m_table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
-    m_table->horizontalHeader()->setHighlightSections(false);
     m_table->horizontalHeader()->setStretchLastSection(true);
     m_picture->setObjectName("pattern");
     m_rowAxis->setAccessibleName(tr("The axis that runs down the pattern"));
