@@ -10,7 +10,8 @@
 namespace tg::ui {
 
 FeaturePanel::FeaturePanel(Workbench& workbench)
-    : QDockWidget(tr("Features")), m_workbench(workbench), m_table(rowTable(&m_sorted, "featureTable", tr("Features"))),
+    : QDockWidget(tr("Features")), m_workbench(workbench),
+      m_table(rowTable(&m_sorted, "featureTable", tr("Features"))),
       m_toggle(new QAction(tr("&Features"), this)), m_listing(workbench.jobs()) {
     setObjectName("featurePanel");
     setTitleBarWidget(new QWidget);

@@ -28,7 +28,8 @@ RecordNavigator::RecordNavigator(Workbench& workbench, const QList<QAction*>& ex
     : m_workbench(workbench), m_number(new QSpinBox), m_slider(new QSlider(Qt::Horizontal)),
       m_count(plainLabel()), m_note(quietLabel()),
       m_previous(addStep(tr("Previous Record"), Qt::ALT | Qt::Key_Left, -1)),
-      m_next(addStep(tr("Next Record"), Qt::ALT | Qt::Key_Right, 1)), m_finding(workbench.jobs()) {
+      m_next(addStep(tr("Next Record"), Qt::ALT | Qt::Key_Right, 1)),
+      m_all(new QAction(tr("All Records"), this)), m_finding(workbench.jobs()) {
     setObjectName("recordNavigator");
     m_number->setObjectName("recordNumber");
     m_number->setAccessibleName(tr("Record number"));
@@ -44,6 +45,11 @@ RecordNavigator::RecordNavigator(Workbench& workbench, const QList<QAction*>& ex
     m_note->setObjectName("recordNote");
     m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
+    m_all->setIconText(tr("All"));
+    m_all->setShortcut(Qt::ALT | Qt::Key_Up);
+    m_all->setToolTip(tr("This feature across all records (Alt+Up)"));
+    workbench.addMenuAction(Workbench::Menu::View, m_all);
+
     auto* row = new QHBoxLayout;
     row->addWidget(plainLabel(tr("Record")));
     row->addWidget(buttonFor(m_previous, Qt::LeftArrow));
@@ -51,6 +57,7 @@ RecordNavigator::RecordNavigator(Workbench& workbench, const QList<QAction*>& ex
     row->addWidget(buttonFor(m_next, Qt::RightArrow));
     row->addWidget(m_count);
     row->addWidget(m_slider, 1);
+    row->addWidget(buttonFor(m_all));
     for (QAction* action : extras)
         row->addWidget(buttonFor(action));
     auto* layout = new QVBoxLayout(this);
@@ -59,6 +66,7 @@ RecordNavigator::RecordNavigator(Workbench& workbench, const QList<QAction*>& ex
     layout->addWidget(m_note);
 
     connect(m_number, &QSpinBox::valueChanged, this, &RecordNavigator::goTo);
+    connect(m_all, &QAction::triggered, this, [this] { m_number->setValue(-1); });
     connect(m_slider, &QSlider::valueChanged, m_number, &QSpinBox::setValue);
     connect(&workbench, &Workbench::shownChanged, this, &RecordNavigator::follow);
     connect(&workbench.sources(), &OpenSources::changed, this, &RecordNavigator::showCount);
@@ -111,6 +119,7 @@ void RecordNavigator::showCount() {
     m_slider->setValue(m_number->value());
     m_count->setText(
         (count.isFinal ? tr("of %1") : tr("of %1 so far")).arg(shownText(formatCount(count.records))));
+    m_all->setEnabled(records && m_number->value() >= 0);
     m_previous->setEnabled(records && m_number->value() > 0);
     m_next->setEnabled(records && m_number->value() < m_number->maximum());
 }

@@ -34,6 +34,7 @@ private:
     QLabel* m_note;
     QAction* m_previous;
     QAction* m_next;
+    QAction* m_all;
     /// The one that the user last chose. It outlasts records that lack it.
     std::string m_feature;
     /// What we last asked the window to show, and of which source.

@@ -34,8 +34,8 @@ QString summaryOf(const Array& array) {
 
 EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     : View({"entries", tr("Entries"), ViewAxes::Own}), m_summary(plainLabel()), m_rowAxis(new QComboBox),
-      m_columnAxis(new QComboBox), m_table(rowTable(&m_model, "entriesTable", tr("Stored entries"))), m_picture(new PatternPicture), m_listing(jobs),
-      m_drawing(jobs) {
+      m_columnAxis(new QComboBox), m_table(rowTable(&m_model, "entriesTable", tr("Stored entries"))),
+      m_picture(new PatternPicture), m_listing(jobs), m_drawing(jobs) {
     m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_table->horizontalHeader()->setStretchLastSection(true);
     m_picture->setObjectName("pattern");
