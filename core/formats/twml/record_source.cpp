@@ -6,6 +6,8 @@
 #include "core/io/unwrap.h"
 #include "core/work/job.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 namespace tg::twml {

@@ -15,8 +15,8 @@ constexpr std::string_view lzopMagic{"\x89LZO\0\r\n\x1a\n", 9};
 bool beginsBareRecords(const Input& input, Job& job) {
     const std::string_view head = input.head;
     const size_t emptyRecords = head.find_first_not_of('\0');
-    if (emptyRecords == std::string_view::npos)
-        return head.size() == 1;
+    if (emptyRecords == std::string_view::npos) // Zeros alone might be anything.
+        return false;
     // IDX begins like two empty records. Its third byte may be a Thrift type, and its fourth is
     // 0, as in a field's id, only for rank 0: at most 12 bytes.
     if (emptyRecords == 2 && (head.size() <= 12 || head[3] != 0))
