@@ -7,6 +7,7 @@ namespace tg::ui {
 void installFeatures(Workbench& workbench) {
     installBasicViews(workbench);
     installRecords(workbench);
+    installDatasets(workbench);
 }
 
 } // namespace tg::ui

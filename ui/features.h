@@ -9,5 +9,6 @@ void installFeatures(Workbench& workbench);
 
 void installBasicViews(Workbench& workbench);
 void installRecords(Workbench& workbench);
+void installDatasets(Workbench& workbench);
 
 } // namespace tg::ui

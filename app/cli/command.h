@@ -48,5 +48,8 @@ std::unique_ptr<Command> showCommand();
 std::unique_ptr<Command> statsCommand();
 std::unique_ptr<Command> exportCommand();
 std::unique_ptr<Command> checkCommand();
+std::unique_ptr<Command> fetchCommand();
+std::unique_ptr<Command> batchesCommand();
+std::unique_ptr<Command> auditCommand();
 
 } // namespace tg::cli

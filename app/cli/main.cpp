@@ -86,7 +86,8 @@ std::vector<std::string> reversedArguments(std::span<char*> given) {
 }
 
 ExitStatus run(std::span<char*> given) {
-    const std::array commands{lsCommand(), showCommand(), statsCommand(), exportCommand(), checkCommand()};
+    const std::array commands{lsCommand(),    showCommand(),  statsCommand(),   exportCommand(),
+                              checkCommand(), fetchCommand(), batchesCommand(), auditCommand()};
 
     CLI::App app("Lists, prints, summarises, checks and exports the arrays in tensor files.",
                  "tensorglass-cli");

@@ -4,6 +4,7 @@
 #include "core/formats/foreign.h"
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/idx/idx.h"
+#include "core/formats/mnist/mnist.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/twml/twml.h"
 #include "core/io/unwrap.h"
@@ -17,6 +18,7 @@ SourcePtr openInput(const Input& input, Job& job) {
              &hptFormat,
              &twmlFormat,
              &idxFormat,
+             &mnistFormat,
              &collectionFormat,
          }) {
         if (format->recognises(input, job))
