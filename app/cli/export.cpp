@@ -1,16 +1,31 @@
 #include "core/export/export.h"
 
 #include "app/cli/source_arguments.h"
+#include "core/analysis/reduction.h"
+#include "core/array/text.h"
+#include "core/work/job.h"
 
 namespace tg::cli {
 namespace {
+
+std::vector<int64_t> parseAxes(const std::string& text) {
+    std::vector<int64_t> axes;
+    for (const QString& part : QString::fromStdString(text).split(u',')) {
+        bool isNumber = false;
+        axes.push_back(part.toLongLong(&isNumber));
+        if (!isNumber)
+            fail(ErrorKind::Usage, "--axis takes numbers such as 0 or 1,2, not {}", inQuotes(text));
+    }
+    return axes;
+}
 
 class Export final : public Command {
 public:
     Description describe() const override {
         return {"export", "Write an array or a slice of it in another format",
                 "  tensorglass-cli export model.hpt conv1 -o conv1.npy\n"
-                "  tensorglass-cli export train-images-idx3-ubyte.gz --slice=7 -o seven.png"};
+                "  tensorglass-cli export train-images-idx3-ubyte.gz --slice=7 -o seven.png\n"
+                "  tensorglass-cli export mnist/ train/images --reduce mean --axis 0 -o mean.npy"};
     }
 
     void declare(Arguments& arguments) override {
@@ -19,22 +34,34 @@ public:
             extensions += fmt::format(" {}", writer->extension);
         m_source.declare(arguments);
         m_slice.declare(arguments);
+        arguments.optional("--reduce", "OP", m_reduction, "mean, sum, min, max or std, as in NumPy");
+        arguments.optional("--axis", "A[,B]", m_axes, "The axes of the slice to reduce (default: all)");
         arguments.optional("--as", "NAME", m_name, "The array's name inside OUT (default: its own)");
         arguments.required("-o,--output", "OUT", m_output,
-                           "The file to write, ending in one of" + extensions);
+                           "A file ending in one of" + extensions + ", or a vineyard:// address");
     }
 
     ExitStatus run(Job& job) override {
+        if (m_axes && !m_reduction)
+            fail(ErrorKind::Usage, "--axis needs --reduce");
         const SourcePtr source = m_source.open(job);
         const ArrayPtr array = m_slice.array(*source, job);
-        exportArrays({.items = {{m_name.value_or(array->name), array, m_slice.sliceOf(*array)}}}, m_output,
-                     job);
+        ExportItem item{m_name.value_or(array->name), array, m_slice.sliceOf(*array)};
+        if (m_reduction) {
+            item.array = reduced(array, item.slice, parseReduction(*m_reduction),
+                                 m_axes ? parseAxes(*m_axes) : std::vector<int64_t>(), job.runtime());
+            job.expect(checkedAdd(elementCount(item.slice.shape()), elementCount(item.array->shape)));
+            item.slice = Slice::all(item.array->shape);
+        }
+        exportArrays({.items = {item}}, m_output, job);
         return ExitStatus::Success;
     }
 
 private:
     SourceArguments m_source;
     SliceArguments m_slice;
+    std::optional<std::string> m_reduction;
+    std::optional<std::string> m_axes;
     std::optional<std::string> m_name;
     std::string m_output;
 };

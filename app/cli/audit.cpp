@@ -1,0 +1,134 @@
+#include "core/datasets/audit.h"
+
+#include "app/cli/dataset_arguments.h"
+#include "app/cli/terminal.h"
+#include "core/array/json_text.h"
+#include "core/array/text.h"
+
+namespace tg::cli {
+namespace {
+
+using Groups = std::vector<std::vector<SampleRef>>;
+
+struct Finding {
+    std::string key;
+    std::string title;
+    Groups groups;
+};
+
+std::vector<Finding> findingsOf(const AuditReport& report) {
+    std::vector<Finding> findings{{"duplicates", "Identical samples"},
+                                  {"leakage", "Of those, in more than one split"},
+                                  {"conflicts", "Of those, with different labels"}};
+    for (const DuplicateGroup& group : report.duplicates) {
+        findings[0].groups.push_back(group.samples);
+        if (group.spansSplits)
+            findings[1].groups.push_back(group.samples);
+        if (group.labelsDiffer)
+            findings[2].groups.push_back(group.samples);
+    }
+    return findings;
+}
+
+std::string asJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {
+    std::vector<std::string> items;
+    for (const SampleRef& sample : samples)
+        items.push_back(jsonArray({jsonString(dataset.splits[sample.split].split), std::to_string(sample.index)}));
+    return jsonArray(items);
+}
+
+void printJson(const Dataset& dataset, const AuditReport& report) {
+    std::vector<std::string> splits;
+    for (const Split& split : dataset.splits) {
+        Fields classes;
+        for (size_t i = 0; i < dataset.classes.size(); ++i) {
+            if (split.classCounts[i] > 0)
+                classes.emplace_back(dataset.classes[i].label, std::to_string(split.classCounts[i]));
+        }
+        splits.push_back(jsonObject({{"name", jsonString(split.split)},
+                                     {"count", std::to_string(split.count())},
+                                     {"classes", jsonObject(classes)}}));
+    }
+    Fields members{{"splits", jsonArray(splits)}};
+    for (const Finding& finding : findingsOf(report)) {
+        std::vector<std::string> groups;
+        for (const auto& group : finding.groups)
+            groups.push_back(asJson(group, dataset));
+        members.emplace_back(finding.key, jsonArray(groups));
+    }
+    members.emplace_back("blank", asJson(report.blank, dataset));
+    printLine(jsonObject(members));
+}
+
+constexpr size_t mostShown = 10;
+
+void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset) {
+    std::vector<std::string> items;
+    for (const SampleRef& sample : std::span(samples).first(std::min(mostShown, samples.size()))) {
+        const Split& split = dataset.splits[sample.split];
+        items.push_back(fmt::format("{}[{}]", printable(split.split), sample.index));
+        if (split.labels)
+            items.back() += fmt::format(" ({})", printable(dataset.classes[split.classOf[sample.index]].name));
+    }
+    printLine(fmt::format("  {}{}", fmt::join(items, ", "), samples.size() > mostShown ? ", ..." : ""));
+}
+
+void printText(const Dataset& dataset, const AuditReport& report) {
+    std::vector<std::vector<std::string>> rows{{"class"}};
+    for (const SampleClass& each : dataset.classes)
+        rows.push_back({each.caption()});
+    for (const Split& split : dataset.splits) {
+        printLine(fmt::format("{}: {}; {}", printable(split.split), formatCount(split.count(), "sample"),
+                              describeBalance(dataset, split)));
+        rows[0].push_back(split.split);
+        for (size_t i = 0; i < dataset.classes.size(); ++i)
+            rows[i + 1].push_back(formatCount(split.classCounts[i]));
+    }
+    if (!dataset.classes.empty()) {
+        printLine("");
+        printTable(rows);
+    }
+    printLine("\nBlank samples: " + formatCount(std::ssize(report.blank)));
+    if (!report.blank.empty())
+        printSamples(report.blank, dataset);
+    for (const Finding& finding : findingsOf(report)) {
+        printLine(finding.title + ": " + formatCount(std::ssize(finding.groups), "group"));
+        for (size_t i = 0; i < std::min(mostShown, finding.groups.size()); ++i)
+            printSamples(finding.groups[i], dataset);
+        if (finding.groups.size() > mostShown)
+            printLine("  ... (--json lists all)");
+    }
+}
+
+class Audit final : public Command {
+public:
+    Description describe() const override {
+        return {"audit", "Give a dataset's class balance, and find blank and identical samples (exit status 1 if any)",
+                "  tensorglass-cli audit mnist/\n  tensorglass-cli audit scans.npz --images frames --labels kind --json"};
+    }
+
+    void declare(Arguments& arguments) override {
+        m_dataset.declare(arguments);
+        arguments.flag("--json", m_json,
+                       R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank"})");
+    }
+
+    ExitStatus run(Job& job) override {
+        const Dataset dataset = loadDataset(m_dataset.pairs(job), job);
+        const AuditReport report = auditDataset(dataset, job);
+        (m_json ? printJson : printText)(dataset, report);
+        return report.isClean() ? ExitStatus::Success : ExitStatus::Found;
+    }
+
+private:
+    DatasetArguments m_dataset;
+    bool m_json = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> auditCommand() {
+    return std::make_unique<Audit>();
+}
+
+} // namespace tg::cli

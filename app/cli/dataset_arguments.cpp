@@ -1,0 +1,31 @@
+#include "app/cli/dataset_arguments.h"
+
+#include "core/array/text.h"
+
+namespace tg::cli {
+
+void DatasetArguments::declare(Arguments& arguments) {
+    source.declare(arguments);
+    arguments.optional("--images", "ARRAY", images, "The images, if their name is not a usual one");
+    arguments.optional("--labels", "ARRAY", labels, "Their labels: integers, one-hot rows or strings");
+}
+
+std::vector<SamplePair> DatasetArguments::pairs(Job& job) const {
+    const SourcePtr opened = source.open(job);
+    std::vector<SamplePair> found = findPairs(*opened, source.location, job);
+    if (images) {
+        std::erase_if(found, [&](const SamplePair& pair) { return pair.images->name != *images; });
+        if (found.empty())
+            found.push_back({"all", opened->require(*images, job)});
+    }
+    if (found.empty())
+        fail(ErrorKind::Usage, "cannot tell which arrays of {} are images; name them with --images and --labels",
+             inQuotes(source.location));
+    if (labels && found.size() > 1)
+        fail(ErrorKind::Usage, "--labels needs --images, as the source has several splits");
+    if (labels)
+        found.front().labels = opened->require(*labels, job);
+    return found;
+}
+
+} // namespace tg::cli

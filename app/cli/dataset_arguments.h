@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/cli/source_arguments.h"
+#include "core/datasets/pairing.h"
+
+namespace tg::cli {
+
+/// SOURCE [--images ARRAY] [--labels ARRAY]
+struct DatasetArguments {
+    SourceArguments source;
+    std::optional<std::string> images;
+    std::optional<std::string> labels;
+
+    void declare(Arguments& arguments);
+    /// The pair that was named, or else those that the source's names give. Never none.
+    std::vector<SamplePair> pairs(Job& job) const;
+};
+
+} // namespace tg::cli

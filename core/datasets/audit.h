@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/datasets/dataset.h"
+
+namespace tg {
+
+struct SampleRef {
+    size_t split = 0; ///< Its place in the dataset.
+    int64_t index = 0;
+    auto operator<=>(const SampleRef&) const = default;
+};
+
+/// Samples with the same dtype, size and bytes, in rising order.
+struct DuplicateGroup {
+    std::vector<SampleRef> samples;
+    bool spansSplits = false;
+    bool labelsDiffer = false;
+};
+
+struct AuditReport {
+    /// Samples that have one value throughout.
+    std::vector<SampleRef> blank;
+    /// In the order of their first samples.
+    std::vector<DuplicateGroup> duplicates;
+
+    bool isClean() const { return blank.empty() && duplicates.empty(); }
+};
+
+/// One pass over the images, which keeps 32 bytes for each sample.
+AuditReport auditDataset(const Dataset& dataset, Job& job);
+
+/// "10 classes of 6,000 each", or "3 classes, from 12 (cat) to 90 (dog)".
+std::string describeBalance(const Dataset& dataset, const Split& split);
+
+} // namespace tg

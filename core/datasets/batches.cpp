@@ -1,0 +1,157 @@
+#include "core/datasets/batches.h"
+
+#include "core/analysis/statistics.h"
+#include "core/array/convert.h"
+#include "core/array/text.h"
+#include "core/engine/slicer.h"
+#include "core/export/export.h"
+#include "core/work/runtime.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+namespace tg {
+namespace {
+
+constexpr double fullScale = 255;
+
+const SamplePair& trainingPairFor(const SamplePair& own, const std::vector<SamplePair>& pairs) {
+    static const QRegularExpression heldOut(u"test(ing)?|val(id(ation)?)?"_qs);
+    const std::string wanted = QString::fromStdString(own.split).replace(heldOut, u"train"_qs).toStdString();
+    const auto found = std::ranges::find(pairs, wanted, &SamplePair::split);
+    return found != pairs.end() && wanted != own.split ? *found : own;
+}
+
+/// A batch may be larger than the memory budget, so it too is made on demand.
+ArrayPtr normalisedRun(const ArrayPtr& samples, const Range& run, const Normalisation& normalisation) {
+    Array result{.name = "images", .dtype = DType::Float32, .shape = shapeOf(sampleBox(samples->shape, 0, run.count))};
+    const int64_t sampleBytes = sampleValues(*samples) * dtypeSize(DType::Float32);
+    Chunked layout{sampleGrid(result.shape, MiB / sampleBytes)};
+    layout.chunkAt = [=, cuts = layout.grid[0]](const Index& at, Job&) -> Chunk {
+        const Box box = sampleBox(samples->shape, run.at(cuts.begin(at[0])), cuts.end(at[0]) - cuts.begin(at[0]));
+        return EncodedChunk{box[0].count * sampleBytes,
+                            [=](Job& job) { return normalised(readUnverified(*samples, box, job), normalisation); }};
+    };
+    result.layout = std::move(layout);
+    return std::make_shared<const Array>(std::move(result));
+}
+
+ArrayPtr targetsOf(const Dataset& dataset, const SampleList& order) {
+    const Split& split = dataset.splits.front();
+    if (!split.labels)
+        fail(ErrorKind::Usage, "batches need labels, and none were found for {}", split.images->place());
+    Block targets = Block::allocate(DType::UInt32, {std::ssize(order), 1});
+    std::ranges::transform(order, targets.writable<uint32_t>().begin(), [&](int64_t sample) {
+        const int64_t target = dataset.classes[split.classOf[sample]].target;
+        if (target < 0 || target > UINT32_MAX)
+            fail(ErrorKind::Unsupported, "sample {} has the label {}, which a uint32 target cannot hold", sample, target);
+        return static_cast<uint32_t>(target);
+    });
+    return arrayOf("targets", targets);
+}
+
+void prepareFolder(const std::string& path, int64_t batches) {
+    static const QRegularExpression batchName(QStringLiteral(R"(^(\d{5,})\.npz$)"));
+    const QDir folder(QString::fromStdString(path));
+    if (path.empty() || !folder.mkpath(u"."_qs))
+        fail(ErrorKind::Io, "cannot make the folder {}", inQuotes(path));
+    for (const QString& name : folder.entryList(QDir::Files, QDir::Name)) {
+        if (const auto match = batchName.match(name); match.hasMatch() && match.captured(1).toLongLong() >= batches)
+            fail(ErrorKind::Usage, "{} holds {} of an earlier run, which would be left among the new batches; empty the folder or choose another",
+                 inQuotes(path), name.toStdString());
+    }
+}
+
+} // namespace
+
+BatchPlan BatchPlan::ofSize(const Array& images, int64_t batchSize) {
+    if (batchSize < 1)
+        fail(ErrorKind::Usage, "the batch size must be at least 1, not {}", batchSize);
+    return {images.shape[0], std::min(batchSize, std::max<int64_t>(images.shape[0], 1)),
+            checkedMultiply(sampleValues(images), dtypeSize(DType::Float32))};
+}
+
+BatchPlan BatchPlan::ofBudget(const Array& images, int64_t bytes) {
+    const int64_t minimum = ofSize(images, 1).sampleBytes;
+    if (bytes < minimum)
+        fail(ErrorKind::Usage, "a budget of {} bytes holds no sample: the minimum is {} bytes", bytes, minimum);
+    return ofSize(images, bytes / minimum);
+}
+
+std::string BatchPlan::describe() const {
+    if (samples == 0)
+        return "no batches, as there are no samples";
+    const int64_t last = sizeOf(batches() - 1);
+    return fmt::format("{} {} of {} ({} of images{}){}", formatCount(batches()), batches() == 1 ? "batch" : "batches",
+                       formatCount(perBatch, "sample"), formatBytes(perBatch * sampleBytes), batches() == 1 ? "" : " each",
+                       last == perBatch ? "" : "; the last has " + formatCount(last));
+}
+
+ChosenNormalisation defaultNormalisation(const Split& split, const std::vector<SamplePair>& pairs, Job& job) {
+    // A copy in floats may have been scaled already.
+    if (split.known && split.known->normalisation && split.images->dtype == DType::UInt8)
+        return {*split.known->normalisation, "from the catalogue, for " + split.known->title};
+    const SamplePair& training = trainingPairFor(split, pairs);
+    const Statistics pixels = computeStatistics(*training.images, wholeBox(training.images->shape), job);
+    if (pixels.finite == 0 || pixels.min == pixels.max)
+        fail(ErrorKind::Usage, "the pixels of {} do not vary, so a mean and std have to be given",
+             inQuotes(training.split));
+    return {{pixels.mean() / fullScale, pixels.standardDeviation() / fullScale},
+            "computed from " + inQuotes(training.split)};
+}
+
+Block normalised(const Block& samples, const Normalisation& normalisation) {
+    const auto convert = [&](double value) {
+        return static_cast<float>((value / fullScale - normalisation.mean) / normalisation.deviation);
+    };
+    Block result = Block::allocate(DType::Float32, samples.shape);
+    if (samples.dtype == DType::UInt8) {
+        std::array<float, 256> table{};
+        for (int value = 0; value < std::ssize(table); ++value)
+            table[value] = convert(value);
+        std::ranges::transform(samples.values<uint8_t>(), result.writable<float>().begin(),
+                               [&](uint8_t value) { return table[value]; });
+    } else {
+        std::vector<double> values(samples.count());
+        toDoubles(samples.dtype, samples.data.data(), values);
+        std::ranges::transform(values, result.writable<float>().begin(), convert);
+    }
+    return result;
+}
+
+Dataset loadSplit(const SamplePair& pair, const std::vector<SamplePair>& pairs, Job& job) {
+    const auto hasStrings = [](const SamplePair& each) { return each.labels && each.labels->dtype == DType::String; };
+    std::vector<SamplePair> needed{pair};
+    std::ranges::copy_if(pairs, std::back_inserter(needed), [&](const SamplePair& other) {
+        return hasStrings(pair) && hasStrings(other) && other.images->name != pair.images->name;
+    });
+    Dataset dataset = loadDataset(needed, job);
+    dataset.splits.resize(1);
+    return dataset;
+}
+
+SampleList BatchRequest::order() const {
+    SampleList samples = allSamples(plan.samples);
+    if (shuffleSeed)
+        shuffleSamples(samples, *shuffleSeed);
+    return samples;
+}
+
+void writeBatches(const Dataset& dataset, const BatchRequest& request, const std::string& folder, Job& job) {
+    const BatchPlan& plan = request.plan;
+    const ArrayPtr& stored = dataset.splits.front().images;
+    SampleList order = request.order();
+    const ArrayPtr targets = targetsOf(dataset, order);
+    const ArrayPtr samples = gatheredSamples(stored, std::move(order), job.runtime());
+    prepareFolder(folder, plan.batches());
+    job.expect(elementCount(stored->shape) + plan.samples);
+    for (int64_t batch = 0; batch < plan.batches(); ++batch) {
+        const Range run{batch * plan.perBatch, 1, plan.sizeOf(batch)};
+        const ArrayPtr images = normalisedRun(samples, run, request.normalisation);
+        exportArrays({.items = {{"images", images, Slice::all(images->shape)},
+                                {"targets", targets, Slice::of({run, Range::all(1)})}}},
+                     fmt::format("{}/{:05}.npz", folder, batch), job);
+    }
+}
+
+} // namespace tg

@@ -1,0 +1,34 @@
+#include "core/datasets/class_means.h"
+
+#include "core/array/convert.h"
+#include "core/array/text.h"
+#include "core/datasets/samples.h"
+#include "core/work/runtime.h"
+
+namespace tg {
+
+Block classMeans(const Split& split, Job& job) {
+    const int64_t size = sampleValues(*split.images);
+    const int64_t classes = std::ssize(split.classCounts);
+    if (checkedMultiply(classes, size) > job.runtime().memoryBudget() / 8 / dtypeSize(DType::Float64))
+        fail(ErrorKind::OverLimit, "the mean images of {} classes do not fit in the memory budget",
+             formatCount(classes));
+    Block means = Block::allocate(DType::Float64, shapeOf(sampleBox(split.images->shape, 0, classes)));
+    const std::span<double> sums = means.writable<double>();
+    std::ranges::fill(sums, 0);
+    std::mutex mutex;
+    forEachSampleRun(*split.images, job, [&](int64_t first, const Block& run) {
+        std::vector<double> values(size);
+        const std::scoped_lock lock(mutex);
+        for (int64_t i = 0; classes > 0 && i < run.shape[0]; ++i) {
+            toDoubles(run.dtype, run.data.data() + i * size * dtypeSize(run.dtype), values);
+            const auto sum = sums.subspan(split.classOf[first + i] * size, size);
+            std::ranges::transform(values, sum, sum.begin(), std::plus());
+        }
+    });
+    for (int64_t i = 0; i < std::ssize(sums); ++i)
+        sums[i] /= static_cast<double>(split.classCounts[i / size]);
+    return means;
+}
+
+} // namespace tg

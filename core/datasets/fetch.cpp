@@ -1,0 +1,192 @@
+#include "core/datasets/fetch.h"
+
+#include "core/array/text.h"
+#include "core/io/file_source.h"
+#include "core/io/output_file.h"
+#include "core/io/unwrap.h"
+#include "core/work/job.h"
+
+#include <QCryptographicHash>
+#include <QLockFile>
+#include <QStandardPaths>
+#include <QUrl>
+
+#include <filesystem>
+
+namespace tg {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each file counts for its published size in the job's progress, or else for this.
+constexpr int64_t nominalBytes = 4 * MiB;
+
+fs::path cacheRoot(const std::string& given) {
+    return fs::absolute(given.empty() ? defaultCacheFolder() : given).lexically_normal();
+}
+
+void streamBytes(const ByteSource& source, Job& job, const std::function<void(std::string_view)>& take) {
+    Bytes buffer = Bytes::allocate(MiB);
+    for (int64_t offset = 0; const int64_t given = source.readSome(offset, buffer.writable(), job);) {
+        job.checkCancelled();
+        take(buffer.text().substr(0, given));
+        offset += given;
+    }
+    source.verify(job);
+}
+
+std::string sha256Of(const ByteSource& source, Job& job) {
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    streamBytes(source, job, [&](std::string_view bytes) { hash.addData(QByteArrayView(bytes)); });
+    return hash.result().toHex().toStdString();
+}
+
+bool isSound(const fs::path& path, const CatalogueFile& file, Job& job) {
+    const auto verdict = attempt([&] {
+        const ByteSourcePtr stored = openFile(path);
+        const bool mayBePublished = file.bytes == 0 || file.bytes == stored->size(job);
+        if (!file.sha256.empty() && mayBePublished && sha256Of(*stored, job) == file.sha256)
+            return true;
+        const StoredFile content = unwrapped({stored, {}}, job);
+        if (!file.contentSha256.empty())
+            return sha256Of(*content.bytes, job) == file.contentSha256;
+        // A member of an archive has no published hash, but has gzip's own checksum.
+        return file.sha256.empty() && content.storage.codec == "gzip" && content.bytes->size(job) > 0;
+    });
+    job.checkCancelled();
+    return verdict && *verdict;
+}
+
+/// Keeps other fetches out of one folder of the cache. The lock of a dead process is taken over.
+class FolderLock {
+public:
+    FolderLock(const fs::path& folder, const FetchOptions& options, Job& job)
+        : m_lock(QString::fromStdString(folder / ".lock")) {
+        std::error_code error;
+        if (fs::create_directories(folder, error); error)
+            fail(ErrorKind::Io, "cannot make the folder {}: {}", inQuotes(folder.string()), error.message());
+        m_lock.setStaleLockTime(0);
+        while (!m_lock.tryLock(100)) {
+            if (m_lock.error() != QLockFile::LockFailedError)
+                fail(ErrorKind::Io, "cannot write in the folder {}", inQuotes(folder.string()));
+            job.checkCancelled();
+            options.report({FetchStage::Waiting});
+        }
+    }
+
+private:
+    QLockFile m_lock;
+};
+
+class Fetch {
+public:
+    Fetch(const CatalogueEntry& entry, const FetchOptions& options, Job& job)
+        : m_entry(entry), m_options(options), m_job(job), m_root(cacheRoot(options.cacheFolder)),
+          m_mirrors(options.mirrors.empty() ? entry.mirrors : options.mirrors) {
+        for (std::string& mirror : m_mirrors) {
+            const QUrl url(QString::fromStdString(mirror));
+            if (url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https"))
+                fail(ErrorKind::Usage, "the mirror {} is not an http:// or https:// address", inQuotes(mirror));
+            mirror += mirror.ends_with('/') ? "" : "/";
+        }
+    }
+
+    std::string run() {
+        int64_t total = m_entry.archive ? weightOf(*m_entry.archive) : 0;
+        for (const CatalogueFile& file : m_entry.files)
+            total += weightOf(file);
+        m_job.expect(total);
+        for (const CatalogueFile& file : m_entry.files)
+            provide(file, m_root / m_entry.name / file.folder, m_entry.archive.has_value());
+        return m_root / m_entry.name;
+    }
+
+private:
+    static int64_t weightOf(const CatalogueFile& file) { return file.bytes > 0 ? file.bytes : nominalBytes; }
+
+    bool isThere(const CatalogueFile& file, const fs::path& path) const {
+        m_options.report({FetchStage::Checking, file.name});
+        // lumen-dataset has the same layout, but unpacks its files.
+        return isSound(path, file, m_job) ||
+               (!file.contentSha256.empty() && isSound(path.parent_path() / path.stem(), file, m_job));
+    }
+
+    void provide(const CatalogueFile& file, const fs::path& folder, bool isMember) {
+        const fs::path path = folder / file.name;
+        TransferProgress last;
+        int64_t counted = 0;
+        if (!isThere(file, path)) {
+            const FolderLock lock(folder, m_options, m_job);
+            const auto report = [&](const TransferProgress& progress) {
+                const int64_t share = std::min(progress.bytes, weightOf(file));
+                m_job.advance(share - std::exchange(counted, share));
+                last = progress;
+                m_options.report({FetchStage::Downloading, file.name, progress});
+            };
+            // Whoever held the lock may have done the work.
+            if (!isThere(file, path))
+                isMember ? unpack(file, path) : downloadTo(path, file, report);
+        }
+        m_job.advance(weightOf(file) - counted);
+        m_options.report({FetchStage::Ready, file.name, last});
+    }
+
+    void downloadTo(const fs::path& path, const CatalogueFile& file,
+                    std::function<void(const TransferProgress&)> report) {
+        // A mirror may serve the file unpacked, which is several times larger.
+        Download request{.path = path,
+                         .mostBytes = 2 * file.bytes + 128 * MiB,
+                         .report = std::move(report),
+                         .retry = m_options.retry};
+        for (const std::string& mirror : m_mirrors)
+            request.urls.push_back(mirror + file.name);
+        request.isRight = [&](const std::string& partial) {
+            m_options.report({FetchStage::Checking, file.name});
+            return isSound(partial, file, m_job);
+        };
+        // The next file starts with the mirror that worked.
+        std::swap(m_mirrors.front(), m_mirrors[download(request, m_job)]);
+    }
+
+    void unpack(const CatalogueFile& file, const fs::path& path) {
+        const CatalogueFile& archive = *m_entry.archive;
+        if (!m_archive) {
+            provide(archive, m_root / archive.folder, false);
+            m_archive = zipStore(openFile(m_root / archive.folder / archive.name), m_job);
+        }
+        m_options.report({FetchStage::Unpacking, file.name});
+        const StoredFile member = m_archive->open(m_entry.memberFolder + "/" + file.name, m_job);
+        if (!member.bytes)
+            fail(ErrorKind::Damaged, "{} has no member {}", archive.name, file.name);
+        OutputFile out(path);
+        streamBytes(*member.bytes, m_job, [&](std::string_view bytes) { out.write(bytes); });
+        out.commit();
+    }
+
+    const CatalogueEntry& m_entry;
+    const FetchOptions& m_options;
+    Job& m_job;
+    fs::path m_root;
+    std::vector<std::string> m_mirrors;
+    StorePtr m_archive;
+};
+
+} // namespace
+
+std::string defaultCacheFolder() {
+    return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString() + "/tensorglass";
+}
+
+bool isCached(const CatalogueEntry& entry, const std::string& cacheFolder) {
+    return std::ranges::all_of(entry.files, [&](const CatalogueFile& file) {
+        const fs::path path = cacheRoot(cacheFolder) / entry.name / file.folder / file.name;
+        std::error_code ignored;
+        return fs::exists(path, ignored) || fs::exists(path.parent_path() / path.stem(), ignored);
+    });
+}
+
+std::string fetchDataset(const CatalogueEntry& entry, const FetchOptions& options, Job& job) {
+    return Fetch(entry, options, job).run();
+}
+
+} // namespace tg

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/datasets/catalogue.h"
+#include "core/io/download.h"
+
+namespace tg {
+
+enum class FetchStage { Waiting, Checking, Downloading, Unpacking, Ready };
+
+struct FetchStatus {
+    FetchStage stage = FetchStage::Checking;
+    std::string file;
+    /// For a file that is ready, all zero if it was cached.
+    TransferProgress transfer;
+};
+
+struct FetchOptions {
+    std::string cacheFolder;          ///< Empty for `defaultCacheFolder`.
+    std::vector<std::string> mirrors; ///< If any, they replace the catalogue's.
+    RetryPolicy retry;
+    /// Called on the fetching thread.
+    std::function<void(const FetchStatus&)> report = [](const FetchStatus&) {};
+};
+
+/// "tensorglass" in the XDG cache folder.
+std::string defaultCacheFolder();
+
+/// Whether each of its files is in the cache. Only fetching tells whether they are sound.
+bool isCached(const CatalogueEntry& entry, const std::string& cacheFolder = {});
+
+/// Downloads what is missing or damaged, and gives the dataset's folder. With nothing to download,
+/// it needs neither a network nor leave to write.
+std::string fetchDataset(const CatalogueEntry& entry, const FetchOptions& options, Job& job);
+
+} // namespace tg

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/formats/source.h"
+
+namespace tg {
+
+/// Images and their labels, which belong together by position.
+struct SamplePair {
+    std::string split; ///< "train", "test" and so on, or "all" if the names tell of none.
+    ArrayPtr images;
+    ArrayPtr labels; ///< May be null.
+    /// The name of the images' file, if it holds nothing else.
+    std::string file;
+};
+
+/// Whether an array has a form that labels come in, whatever its length.
+bool mayBeLabels(const Array& array);
+
+/// The pairs that the usual names give, such as `train/images` and `train/labels`, or `x_test` and
+/// `y_test`. Failing that, a source's only images go with its only labels. If the source is one
+/// array in a file at `location`, its partner is looked for in the same folder.
+std::vector<SamplePair> findPairs(const Source& source, const std::string& location, Job& job);
+
+/// The other file of the pair to which the file at `path` belongs, going by their names.
+std::optional<std::string> partnerFile(const std::string& path);
+
+} // namespace tg

@@ -1,0 +1,126 @@
+#include "core/datasets/sample_export.h"
+
+#include "core/array/convert.h"
+#include "core/array/text.h"
+#include "core/export/export.h"
+#include "core/formats/idx/idx.h"
+#include "core/work/job.h"
+
+#include <QDir>
+#include <QImage>
+#include <QRegularExpression>
+#include <QTemporaryDir>
+
+#include <filesystem>
+
+namespace tg {
+namespace {
+
+ExportItem whole(std::string name, const ArrayPtr& array) {
+    return {std::move(name), array, Slice::all(array->shape)};
+}
+
+Block integerBlock(const std::vector<int64_t>& values) {
+    Block block = Block::allocate(DType::Int64, {std::ssize(values)});
+    std::ranges::copy(values, block.writable<int64_t>().begin());
+    return block;
+}
+
+ArrayPtr storedLabels(const Dataset& dataset, const SampleList& samples, Job& job) {
+    const Split& split = dataset.splits.front();
+    if (split.labels->dtype != DType::String)
+        return gatheredSamples(split.labels, samples, job.runtime());
+    std::vector<std::string_view> strings;
+    for (const int64_t sample : samples)
+        strings.emplace_back(dataset.classes[split.classOf[sample]].label);
+    return arrayOf("labels", Block::ofStrings({std::ssize(strings)}, strings));
+}
+
+/// IDX has neither strings nor 64-bit integers, and its readers expect a number for each sample.
+ArrayPtr idxLabels(const Dataset& dataset, const SampleList& samples) {
+    std::vector<int64_t> targets;
+    for (const int64_t sample : samples)
+        targets.push_back(dataset.classes[dataset.splits.front().classOf[sample]].target);
+    const auto [low, high] = std::ranges::minmax(targets);
+    if (low < INT32_MIN || high > INT32_MAX)
+        fail(ErrorKind::Unsupported, "IDX cannot hold labels from {} to {}; export to .npz instead", low, high);
+    return arrayOf("labels", widened(integerBlock(targets), low >= 0 && high <= UINT8_MAX ? DType::UInt8 : DType::Int32));
+}
+
+void writeIdxPair(const std::vector<ExportItem>& items, const std::string& prefix, Job& job) {
+    job.expect(elementCount(items.front().array->shape));
+    // Neither file takes its name before both are whole.
+    std::vector<std::unique_ptr<OutputFile>> files;
+    for (const ExportItem& item : items) {
+        const Array& array = *item.array;
+        files.push_back(std::make_unique<OutputFile>(fmt::format(
+            "{}-{}-idx{}-{}", prefix, item.name, array.shape.size(),
+            array.dtype == DType::UInt8 ? "ubyte" : dtypeKind(array.dtype) == DTypeKind::Float ? "float" : "int")));
+        idxWriter.write({.items = {item}}, *files.back(), job);
+    }
+    job.checkCancelled();
+    for (const auto& file : files)
+        file->commit();
+}
+
+/// The number keeps classes apart whose names differ only in what a file name cannot hold.
+QString folderName(const SampleClass& each) {
+    static const QRegularExpression unsafe(QStringLiteral(R"([^\p{L}\p{N}-]+)"));
+    const QString number = QString::number(each.target);
+    const QString name = QString::fromStdString(each.name);
+    return name == number ? number : number + u'_' + name.left(48).replace(unsafe, u"_"_qs);
+}
+
+void writePngFolders(const Dataset& dataset, SampleList samples, const std::string& path, Job& job) {
+    const Split& split = dataset.splits.front();
+    const auto layout = imageLayoutOf(*split.images);
+    if (!layout)
+        fail(ErrorKind::Usage, "the samples of {} are not pictures", split.images->place());
+    const QDir target(QString::fromStdString(path));
+    if (target.exists() && !target.isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot))
+        fail(ErrorKind::Usage, "the folder {} is not empty; choose a new one", inQuotes(path));
+    const QTemporaryDir staging(target.absolutePath() + u".XXXXXX"_qs);
+    if (!staging.isValid())
+        fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(path), staging.errorString().toStdString());
+    const QDir root(staging.filePath(u"samples"_qs));
+
+    std::ranges::sort(samples);
+    const ArrayPtr images = gatheredSamples(split.images, samples, job.runtime());
+    forEachSampleRun(*images, job, [&](int64_t first, const Block& run) {
+        for (int64_t i = 0; i < run.shape[0]; ++i) {
+            job.checkCancelled();
+            const int64_t sample = samples[first + i];
+            const QString folder = split.labels ? folderName(dataset.classes[split.classOf[sample]]) : u"."_qs;
+            QImage image = paintSample(run, i, *layout);
+            if (image.allGray() && layout->channels == 1)
+                image.convertTo(QImage::Format_Grayscale8);
+            if (!root.mkpath(folder) ||
+                !image.save(root.filePath(folder + QString::fromStdString(fmt::format("/{:05}.png", sample)))))
+                fail(ErrorKind::Io, "cannot write sample {} into {}", sample, inQuotes(path));
+        }
+    });
+    std::error_code error;
+    if (std::filesystem::rename(root.path().toStdString(), target.absolutePath().toStdString(), error); error)
+        fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(path), error.message());
+}
+
+} // namespace
+
+void exportSamples(const Dataset& dataset, const SampleList& samples, SampleFormat format,
+                   const std::string& path, Job& job) {
+    if (samples.empty())
+        fail(ErrorKind::Usage, "there are no samples to export");
+    if (format == SampleFormat::PngFolders)
+        return writePngFolders(dataset, samples, path, job);
+    const Split& split = dataset.splits.front();
+    std::vector items{whole("images", gatheredSamples(split.images, samples, job.runtime()))};
+    if (split.labels)
+        items.push_back(whole("labels", format == SampleFormat::Npz ? storedLabels(dataset, samples, job)
+                                                                    : idxLabels(dataset, samples)));
+    if (format == SampleFormat::IdxPair)
+        return writeIdxPair(items, path, job);
+    items.push_back(whole("indices", arrayOf("indices", integerBlock(samples))));
+    exportArrays({.items = std::move(items)}, path, job);
+}
+
+} // namespace tg

@@ -1,0 +1,165 @@
+#include "core/array/text.h"
+#include "core/formats/collection/collection.h"
+#include "core/formats/listed_source.h"
+#include "core/formats/mnist/mnist.h"
+#include "core/work/job.h"
+
+#include <QRegularExpression>
+
+#include <set>
+
+namespace tg {
+namespace {
+
+/// What a file's name and folders say that it holds.
+struct Member {
+    std::string set;
+    std::string split;
+    std::string role; ///< "images" or "labels".
+
+    /// Training data comes first.
+    auto order() const { return std::tuple(set, split != "train", split, role); }
+    bool operator<(const Member& other) const { return order() < other.order(); }
+};
+
+std::optional<Member> memberAt(const std::string& key) {
+    static const QRegularExpression fileName(
+        QStringLiteral(R"(^(.*?)[-_. ]?(images|labels)[-_. ](?:idx|ubyte))"));
+    static const QRegularExpression endsInSplit(
+        QStringLiteral(R"(^(?:(.*)[-_. ])?(train|training|test|testing|t10k|val|valid|validation)$)"));
+    QStringList folders = QString::fromStdString(key).split(u'/');
+    const auto file = fileName.match(folders.takeLast().toLower());
+    if (!file.hasMatch() || key.starts_with("__MACOSX/") || file.captured(1).startsWith(u'.'))
+        return std::nullopt;
+    // Some unpackers put each file in a folder of its own name.
+    folders.removeIf([](const QString& folder) { return fileName.match(folder.toLower()).hasMatch(); });
+
+    const auto inName = endsInSplit.match(file.captured(1));
+    const auto inFolder = endsInSplit.match(folders.empty() ? QString() : folders.last().toLower());
+    const bool folderIsSplit = inFolder.hasMatch() && !inFolder.hasCaptured(1);
+    if (!inName.hasMatch() && !folderIsSplit)
+        return std::nullopt;
+    if (folderIsSplit)
+        folders.removeLast();
+    const QString prefix = inName.hasMatch() ? inName.captured(1) : file.captured(1);
+    if (!prefix.isEmpty() && !folders.contains(prefix))
+        folders << prefix;
+    QString split = (inName.hasMatch() ? inName : inFolder).captured(2);
+    split.replace(u"t10k"_qs, u"test"_qs).remove(u"ing"_qs);
+    return Member{folders.join(u'/').toStdString(), split.toStdString(), file.captured(2).toStdString()};
+}
+
+class OtherFiles final : public Store {
+public:
+    explicit OtherFiles(StorePtr all) : m_all(std::move(all)) {}
+
+    std::string kind() const override { return m_all->kind(); }
+    StoredFile open(const std::string& key, Job& job) const override { return m_all->open(key, job); }
+    std::vector<std::string> keys(Job& job) const override {
+        std::vector<std::string> keys = m_all->keys(job);
+        std::erase_if(keys, [](const std::string& key) { return memberAt(key).has_value(); });
+        return keys;
+    }
+
+private:
+    StorePtr m_all;
+};
+
+struct OpenedFile {
+    std::string key;
+    Array array;
+    std::vector<Error> problems;
+};
+
+OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
+    OpenedFile opened{key};
+    const auto outcome = attempt([&] {
+        const StoredFile file = input.store->open(key, job);
+        if (!file.bytes)
+            fail(ErrorKind::Changed, "the file has gone");
+        const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
+        opened.array = *source->onlyArray(job);
+        for (const Error& problem : source->problems(job))
+            opened.problems.push_back(problem.within(printable(key)));
+    });
+    job.checkCancelled();
+    if (!outcome)
+        opened.array.layout = Unreadable{outcome.error().within(printable(key)), "unknown"};
+    opened.array.header.emplace_back(fileField, key);
+    return opened;
+}
+
+/// torchvision keeps each file both packed and unpacked. The unpacked one is quicker to read.
+void addBestCopy(const Input& input, const std::vector<std::string>& keys, const std::string& name,
+                 Listing& listing, Job& job) {
+    std::vector<OpenedFile> copies;
+    for (const std::string& key : keys)
+        copies.push_back(openMember(input, key, job));
+    std::ranges::stable_sort(copies, {}, [](const OpenedFile& copy) {
+        return std::pair(copy.array.problem() != nullptr, !copy.array.storage.codec.empty());
+    });
+    const OpenedFile& best = copies.front();
+    for (const OpenedFile& copy : copies) {
+        listing.problems.insert(listing.problems.end(), copy.problems.begin(), copy.problems.end());
+        if (&copy != &best && copy.array.problem()) {
+            listing.problems.push_back(*copy.array.problem());
+        } else if (&copy == &best || copy.array.shape != best.array.shape) {
+            listing.arrays.push_back(copy.array);
+            listing.arrays.back().name = &copy == &best ? name : copy.key;
+        } else {
+            listing.attributes.emplace_back(copy.key, "passed over for " + best.key);
+        }
+    }
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    std::map<Member, std::vector<std::string>> files;
+    std::set<std::string> sets;
+    for (const std::string& key : input.store->keys(job)) {
+        if (const auto member = memberAt(key)) {
+            files[*member].push_back(key);
+            sets.insert(member->set);
+        }
+    }
+    Listing listing{.format = "idx"};
+    for (const auto& [member, keys] : files) {
+        const std::string group = (sets.size() > 1 && !member.set.empty() ? member.set + "/" : "") + member.split;
+        const size_t position = listing.arrays.size();
+        addBestCopy(input, keys, group + "/" + member.role, listing, job);
+        const auto images = std::ranges::find(listing.arrays, group + "/images", &Array::name);
+        if (member.role == "labels" && images != listing.arrays.end()) {
+            if (const auto mismatch = countMismatch(*images, listing.arrays[position]))
+                listing.problems.push_back(*mismatch);
+        }
+    }
+
+    const SourcePtr others =
+        collectionFormat.open({.store = std::make_shared<OtherFiles>(input.store), .depth = input.depth}, job);
+    for (const ArrayPtr& array : others->allArrays(job)) {
+        listing.format = others->format();
+        listing.arrays.push_back(*array);
+    }
+    std::ranges::copy(others->attributes(), std::back_inserter(listing.attributes));
+    std::ranges::copy(others->problems(job), std::back_inserter(listing.problems));
+    return listedSource(std::move(listing));
+}
+
+bool recognises(const Input& input, Job& job) {
+    return !input.file.bytes && std::ranges::any_of(input.store->keys(job), [](const std::string& key) {
+        return memberAt(key).has_value();
+    });
+}
+
+} // namespace
+
+std::optional<Error> countMismatch(const Array& images, const Array& labels) {
+    if (images.shape.empty() || labels.shape.empty() || images.shape[0] == labels.shape[0])
+        return std::nullopt;
+    return Error(ErrorKind::Damaged,
+                 fmt::format("{} has {} images, but {} has {} labels", inQuotes(images.name), images.shape[0],
+                             inQuotes(labels.name), labels.shape[0]));
+}
+
+const Format mnistFormat{recognises, open};
+
+} // namespace tg

@@ -1,0 +1,93 @@
+#include "core/io/download.h"
+
+#include "core/array/error.h"
+#include "core/array/text.h"
+#include "core/io/download_attempt.h"
+#include "core/work/job.h"
+
+#include <QFile>
+#include <QScopeGuard>
+#include <QUrl>
+
+#include <filesystem>
+
+namespace tg {
+namespace {
+
+namespace fs = std::filesystem;
+
+void pause(std::chrono::milliseconds length, const Job& job) {
+    const auto end = std::chrono::steady_clock::now() + length;
+    std::mutex mutex;
+    std::condition_variable never;
+    std::unique_lock lock(mutex);
+    job.wait(never, lock, [&] { return std::chrono::steady_clock::now() >= end; });
+}
+
+/// Leaves `partial` whole and right, or says why not.
+std::optional<TransferFailure> tryUrl(const std::string& url, QFile& partial, const Download& request,
+                                      Job& job) {
+    // If the bytes that were kept belong to another version of the file, the second pass does without.
+    for (bool resumes = partial.size() > 0;; resumes = false) {
+        if (auto failure = transferRest(url, partial, request, job))
+            return failure;
+        if (request.isRight(partial.fileName().toStdString()))
+            return std::nullopt;
+        partial.resize(0);
+        if (!resumes)
+            return TransferFailure{"what it sent does not have the published SHA-256 checksum"};
+    }
+}
+
+} // namespace
+
+std::string partialPath(const std::string& path) {
+    return fs::path(path).replace_filename("." + fs::path(path).filename().string() + ".part");
+}
+
+size_t download(const Download& request, Job& job) {
+    QFile partial(QString::fromStdString(partialPath(request.path)));
+    if (!partial.open(QIODevice::Append))
+        fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(request.path), partial.errorString().toStdString());
+    const auto leaveNothingEmpty = qScopeGuard([&] {
+        if (partial.isOpen() && partial.size() == 0)
+            partial.remove();
+    });
+
+    std::vector<TransferFailure> failures(request.urls.size(), {"not tried", true});
+    int64_t furthest = partial.size();
+    for (int setbacks = 0;;) {
+        ++setbacks;
+        for (size_t i = 0; i < request.urls.size(); ++i) {
+            if (!failures[i].mayPass)
+                continue;
+            const auto failure = tryUrl(request.urls[i], partial, request, job);
+            if (!failure) {
+                partial.close();
+                std::error_code error;
+                fs::rename(partialPath(request.path), request.path, error);
+                if (error)
+                    fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(request.path), error.message());
+                return i;
+            }
+            failures[i] = *failure;
+            if (partial.size() > furthest) {
+                furthest = partial.size();
+                setbacks = 0;
+            }
+        }
+        if (setbacks >= request.retry.rounds || std::ranges::none_of(failures, &TransferFailure::mayPass))
+            break;
+        pause(request.retry.firstPause * (1 << std::max(0, setbacks - 1)), job);
+    }
+    std::vector<std::string> reasons;
+    for (size_t i = 0; i < failures.size(); ++i) {
+        // The display form leaves a password out.
+        reasons.push_back(fmt::format("{} ({})",
+                                      QUrl(QString::fromStdString(request.urls[i])).toDisplayString().toStdString(),
+                                      printable(failures[i].reason)));
+    }
+    fail(ErrorKind::Io, "cannot download {}", fmt::join(reasons, ", nor "));
+}
+
+} // namespace tg
