@@ -5,6 +5,8 @@
 #include "core/array/text.h"
 #include "core/work/job.h"
 
+#include <QStringList>
+
 namespace tg::cli {
 namespace {
 
