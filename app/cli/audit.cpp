@@ -17,17 +17,9 @@ struct Finding {
 };
 
 std::vector<Finding> findingsOf(const AuditReport& report) {
-    std::vector<Finding> findings{{"duplicates", "Identical samples"},
-                                  {"leakage", "Of those, in more than one split"},
-                                  {"conflicts", "Of those, with different labels"}};
-    for (const DuplicateGroup& group : report.duplicates) {
-        findings[0].groups.push_back(group.samples);
-        if (group.spansSplits)
-            findings[1].groups.push_back(group.samples);
-        if (group.labelsDiffer)
-            findings[2].groups.push_back(group.samples);
-    }
-    return findings;
+    return {{"duplicates", "Identical samples", report.groups()},
+            {"leakage", "Of those, in more than one split", report.groups(&DuplicateGroup::spansSplits)},
+            {"conflicts", "Of those, with different labels", report.groups(&DuplicateGroup::labelsDiffer)}};
 }
 
 std::string asJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {

@@ -12,7 +12,7 @@ void DatasetArguments::declare(Arguments& arguments) {
 
 std::vector<SamplePair> DatasetArguments::pairs(Job& job) const {
     const SourcePtr opened = source.open(job);
-    std::vector<SamplePair> found = findPairs(*opened, source.location, job);
+    std::vector<SamplePair> found = findPairs(opened, source.location, job);
     if (images) {
         std::erase_if(found, [&](const SamplePair& pair) { return pair.images->name != *images; });
         if (found.empty())

@@ -35,6 +35,15 @@ DuplicateGroup groupOf(std::span<const Fingerprint> same, const Dataset& dataset
 
 } // namespace
 
+std::vector<std::vector<SampleRef>> AuditReport::groups(bool DuplicateGroup::*trait) const {
+    std::vector<std::vector<SampleRef>> chosen;
+    for (const DuplicateGroup& group : duplicates) {
+        if (!trait || group.*trait)
+            chosen.push_back(group.samples);
+    }
+    return chosen;
+}
+
 AuditReport auditDataset(const Dataset& dataset, Job& job) {
     int64_t values = 0;
     for (const Split& split : dataset.splits)

@@ -23,6 +23,8 @@ struct AuditReport {
     /// In the order of their first samples.
     std::vector<DuplicateGroup> duplicates;
 
+    /// The duplicates that have `trait`, or all of them.
+    std::vector<std::vector<SampleRef>> groups(bool DuplicateGroup::*trait = nullptr) const;
     bool isClean() const { return blank.empty() && duplicates.empty(); }
 };
 

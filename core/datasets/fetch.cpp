@@ -133,6 +133,7 @@ private:
 
     void downloadTo(const fs::path& path, const CatalogueFile& file,
                     std::function<void(const TransferProgress&)> report) {
+        m_options.report({FetchStage::Downloading, file.name});
         // A mirror may serve the file unpacked, which is several times larger.
         Download request{.path = path,
                          .mostBytes = 2 * file.bytes + 128 * MiB,

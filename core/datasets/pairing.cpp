@@ -1,15 +1,22 @@
 #include "core/datasets/pairing.h"
 
 #include "core/datasets/sample_image.h"
-#include "core/formats/lone_array.h"
+#include "core/formats/listed_source.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/formats/open_source.h"
+#include "core/work/job.h"
 
 #include <QDir>
 #include <QRegularExpression>
 
 namespace tg {
 namespace {
+
+/// In the header of a file's only array: the name of that file, which says more than the array's.
+constexpr std::string_view loneFileField = "paired by file name";
+
+/// A dataset has few arrays, and a source of records may have millions.
+constexpr size_t mostArrays = 10'000;
 
 enum class Role { None, Images, Labels };
 
@@ -46,47 +53,52 @@ std::string fileNameOf(const std::string& path) {
     return QFileInfo(QString::fromStdString(path)).fileName().toStdString();
 }
 
-std::string fileOf(const Array& array) {
-    const auto field = std::ranges::find(array.header, fileField, &Fields::value_type::first);
-    return fileNameOf(field != array.header.end() ? field->second : array.name);
+std::string fieldOr(const Array& array, std::string_view key, const std::string& otherwise) {
+    const auto field = std::ranges::find(array.header, key, &Fields::value_type::first);
+    return field != array.header.end() ? field->second : otherwise;
+}
+
+std::string tellingName(const Array& array) {
+    return fieldOr(array, loneFileField, array.name);
+}
+
+SamplePair pairOf(const ArrayPtr& images, const ArrayPtr& labels, const std::string& name) {
+    return {meaningOf(name).split(), images, labels, fileNameOf(fieldOr(*images, fileField, name))};
+}
+
+std::vector<ArrayPtr> firstArrays(const Source& source, size_t most, Job& job) {
+    std::vector<ArrayPtr> arrays;
+    source.forEachArray(job, [&](const ArrayPtr& array) {
+        arrays.push_back(array);
+        return arrays.size() < most;
+    });
+    return arrays;
+}
+
+bool mayLabel(const Array& labels, const Array& images) {
+    return mayBeLabels(labels) && labels.shape[0] == images.shape[0];
 }
 
 std::vector<SamplePair> pairsByName(const std::vector<ArrayPtr>& arrays) {
     std::map<QString, ArrayPtr> labels;
-    std::vector<std::pair<Meaning, ArrayPtr>> images;
     for (const ArrayPtr& array : arrays) {
-        const Meaning meaning = meaningOf(array->name);
-        // What cannot be read is paired too, so that its error is given and the split is not lost.
-        if (meaning.role == Role::Labels)
+        if (const Meaning meaning = meaningOf(tellingName(*array)); meaning.role == Role::Labels)
             labels.try_emplace(meaning.rest, array);
-        else if (meaning.role == Role::Images && (array->shape.size() > 1 || array->problem()))
-            images.emplace_back(meaning, array);
     }
     std::vector<SamplePair> pairs;
-    for (const auto& [meaning, array] : images) {
-        const auto partner = labels.find(meaning.rest);
-        const bool isTaken = std::ranges::count(pairs, meaning.split(), &SamplePair::split) > 0;
-        if (partner != labels.end() || imageLayoutOf(*array) || array->problem())
-            pairs.push_back({isTaken ? array->name : meaning.split(), array,
-                             partner != labels.end() ? partner->second : nullptr, fileOf(*array)});
+    for (const ArrayPtr& array : arrays) {
+        const Meaning meaning = meaningOf(tellingName(*array));
+        const ArrayPtr partner = labels.contains(meaning.rest) ? labels[meaning.rest] : nullptr;
+        // What cannot be read is paired too, so that its error is given and the split is not lost.
+        if (meaning.role != Role::Images ||
+            !(array->problem() || imageLayoutOf(*array) || (partner && array->shape.size() > 1)))
+            continue;
+        SamplePair pair = pairOf(array, partner, tellingName(*array));
+        if (std::ranges::count(pairs, pair.split, &SamplePair::split) > 0)
+            pair.split = array->name;
+        pairs.push_back(std::move(pair));
     }
     return pairs;
-}
-
-ArrayPtr namedAfter(const std::string& path, Array array) {
-    array.name = fileNameOf(path);
-    return std::make_shared<const Array>(std::move(array));
-}
-
-SamplePair pairWithPartner(const ArrayPtr& own, const std::string& location, Job& job) {
-    const Meaning meaning = meaningOf(fileNameOf(location));
-    const auto partner = partnerFile(location);
-    if (!partner)
-        return {meaning.split(), own, nullptr, fileNameOf(location)};
-    const ArrayPtr other = namedAfter(*partner, *openSource(*partner, job)->onlyArray(job));
-    if (meaning.role == Role::Images)
-        return {meaning.split(), own, other, fileNameOf(location)};
-    return {meaning.split(), other, own, other->name};
 }
 
 } // namespace
@@ -110,18 +122,34 @@ std::optional<std::string> partnerFile(const std::string& path) {
     return std::nullopt;
 }
 
-std::vector<SamplePair> findPairs(const Source& source, const std::string& location, Job& job) {
-    // A dataset has few arrays, and a source of records may have millions.
-    constexpr size_t mostArrays = 10'000;
-    std::vector<ArrayPtr> arrays;
-    source.forEachArray(job, [&](const ArrayPtr& array) {
-        arrays.push_back(array);
-        return arrays.size() < mostArrays;
-    });
-    if (arrays.size() == 1 && (arrays[0]->name == unnamedArray || partnerFile(location))) {
-        const SamplePair pair = pairWithPartner(arrays[0], location, job);
-        return pair.images->shape.size() > 1 ? std::vector{pair} : std::vector<SamplePair>{};
-    }
+bool isNamedAsImages(const Array& array) {
+    static const QRegularExpression plainly(
+        QStringLiteral(R"((images|imgs)$|(^|[/_.-])(images|imgs)[_.-]|(^|/)(x_?(train|test|val)|(train|test|val)_?x$))"),
+        QRegularExpression::CaseInsensitiveOption);
+    return QString::fromStdString(tellingName(array)).contains(plainly);
+}
+
+SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
+    const auto path = partnerFile(location);
+    const std::vector<ArrayPtr> own = path ? firstArrays(*source, 2, job) : std::vector<ArrayPtr>();
+    if (own.size() != 1)
+        return source;
+    const auto opened = attempt([&] { return *openSource(*path, job)->onlyArray(job); });
+    job.checkCancelled();
+    Listing listing{source->format(),
+                    {*own[0], opened ? *opened : Array{.layout = Unreadable{opened.error(), "unknown"}}},
+                    source->attributes(),
+                    source->problems(job)};
+    listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location));
+    listing.arrays[1].name = fileNameOf(*path);
+    const bool ownsImages = meaningOf(fileNameOf(location)).role == Role::Images;
+    return imageLayoutOf(listing.arrays[ownsImages ? 0 : 1]) ? listedSource(std::move(listing)) : source;
+}
+
+std::vector<SamplePair> findPairs(const SourcePtr& source, const std::string& location, Job& job) {
+    std::vector<ArrayPtr> arrays = firstArrays(*withPartner(location, source, job), mostArrays, job);
+    if (arrays.size() == 1 && arrays[0]->shape.size() > 1)
+        return {pairOf(arrays[0], nullptr, fileNameOf(location))};
     std::vector<SamplePair> pairs = pairsByName(arrays);
     const auto isLabelled = [](const SamplePair& pair) { return pair.labels != nullptr; };
     const auto isImages = [](const ArrayPtr& array) { return imageLayoutOf(*array).has_value(); };
@@ -129,10 +157,15 @@ std::vector<SamplePair> findPairs(const Source& source, const std::string& locat
         return pairs;
     const ArrayPtr images = *std::ranges::find_if(arrays, isImages);
     std::erase_if(arrays, [&](const ArrayPtr& array) {
-        return array == images || !mayBeLabels(*array) || array->shape[0] != images->shape[0] ||
-               dtypeKind(array->dtype) == DTypeKind::Float;
+        return array == images || !mayLabel(*array, *images) || dtypeKind(array->dtype) == DTypeKind::Float;
     });
-    return {{meaningOf(images->name).split(), images, arrays.size() == 1 ? arrays[0] : nullptr, fileOf(*images)}};
+    return {pairOf(images, arrays.size() == 1 ? arrays[0] : nullptr, images->name)};
+}
+
+std::vector<ArrayPtr> labelCandidates(const Source& source, const Array& images, Job& job) {
+    std::vector<ArrayPtr> arrays = firstArrays(source, mostArrays, job);
+    std::erase_if(arrays, [&](const ArrayPtr& array) { return array.get() == &images || !mayLabel(*array, images); });
+    return arrays;
 }
 
 } // namespace tg

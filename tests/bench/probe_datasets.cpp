@@ -14,7 +14,7 @@ namespace {
 std::string firstPage(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
     const std::vector<QImage> pictures = stopwatch.time([&] {
         const std::string& file = arguments.at(0);
-        const Split split = loadDataset(findPairs(*openSource(file, job), file, job), job).splits.at(0);
+        const Split split = loadDataset(findPairs(openSource(file, job), file, job), job).splits.at(0);
         const Block samples = readSamples(*split.images, allSamples(std::stoll(arguments.at(1))), job);
         std::vector<QImage> painted;
         for (int64_t i = 0; i < samples.shape[0]; ++i)

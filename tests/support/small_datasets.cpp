@@ -40,7 +40,7 @@ std::string writeNpz(const std::string& path, const std::vector<std::pair<std::s
 
 Dataset datasetAt(const std::string& location) {
     TestJob job;
-    return loadDataset(findPairs(*openSource(location, job), location, job), job);
+    return loadDataset(findPairs(openSource(location, job), location, job), job);
 }
 
 } // namespace tg::test

@@ -1,0 +1,125 @@
+#include "ui/datasets/audit_dialog.h"
+
+#include "core/array/text.h"
+#include "ui/support/text.h"
+#include "ui/workbench.h"
+
+#include <QBoxLayout>
+#include <QDialogButtonBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QTreeWidget>
+
+namespace tg::ui {
+namespace {
+
+/// Beyond this many rows under a heading, the heading's own row still opens everything.
+constexpr size_t mostRows = 1000;
+
+QString membersOf(const std::vector<SampleRef>& group, const Dataset& dataset) {
+    constexpr size_t most = 4;
+    QStringList members;
+    for (const SampleRef& sample : std::span(group).first(std::min(most, group.size())))
+        members << shownText(fmt::format("{} {}", dataset.splits[sample.split].split, sample.index));
+    return members.join(u", ") + (group.size() > most ? ", …" : "");
+}
+
+} // namespace
+
+AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
+    : QDialog(&workbench), m_workbench(workbench), m_gallery(gallery), m_location(workbench.shown().location),
+      m_status(plainLabel(tr("Reading every sample…"))), m_findings(new QTreeWidget), m_auditing(workbench.jobs()) {
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(tr("Audit of %1").arg(workbench.sources().find(m_location)->title()));
+    m_status->setObjectName("auditStatus");
+    m_status->setWordWrap(true);
+    m_findings->setObjectName("findings");
+    m_findings->setAccessibleName(tr("Findings"));
+    m_findings->setColumnCount(2);
+    m_findings->setHeaderHidden(true);
+    m_findings->setUniformRowHeights(true);
+    m_findings->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(m_status);
+    layout->addWidget(m_findings, 1);
+    layout->addWidget(buttons);
+    resize(560, 340);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(m_findings, &QTreeWidget::itemClicked, this, &AuditDialog::open);
+    connect(m_findings, &QTreeWidget::itemActivated, this, &AuditDialog::open);
+    connect(&workbench.sources(), &OpenSources::closed, this, [this](const QString& location) {
+        if (location == m_location)
+            close();
+    });
+
+    m_auditing.start(
+        {Priority::Background, tr("Auditing")},
+        [request = gallery.requestFor(workbench.shown())](Job& job) {
+            const auto dataset = std::make_shared<const Dataset>(loadDataset(request.find(job).pairs, job));
+            return std::pair(dataset, auditDataset(*dataset, job));
+        },
+        [this](const Result<std::pair<DatasetPtr, AuditReport>>& outcome) {
+            if (!outcome) {
+                m_status->setText(sentenceOf(outcome.error()));
+                return;
+            }
+            m_dataset = outcome->first;
+            list(outcome->second);
+        });
+}
+
+void AuditDialog::list(const AuditReport& report) {
+    m_status->setText(report.isClean() ? tr("No sample is blank, and no two are identical.")
+                                       : tr("Choose a finding to see it in the gallery."));
+    for (size_t place = 0; place < m_dataset->splits.size(); ++place) {
+        const Split& split = m_dataset->splits[place];
+        auto* heading = new QTreeWidgetItem(m_findings, {shownText(split.split + ": " + formatCount(split.count(), "sample")),
+                                                         shownText(describeBalance(*m_dataset, split))});
+        for (size_t each = 0; each < std::min(mostRows, m_dataset->classes.size()); ++each) {
+            auto* row = new QTreeWidgetItem(heading, {shownText(m_dataset->classes[each].caption()),
+                                                      shownText(formatCount(split.classCounts[each]))});
+            m_samples[row] = [&split, place, each] {
+                std::vector<SampleRef> samples;
+                for (int64_t index = 0; index < std::ssize(split.classOf); ++index) {
+                    if (std::cmp_equal(split.classOf[index], each))
+                        samples.push_back({place, index});
+                }
+                return samples;
+            };
+        }
+    }
+    addFinding(tr("Blank samples"), {report.blank}, false);
+    addFinding(tr("Identical samples"), report.groups(), true);
+    addFinding(tr("Leaked between splits"), report.groups(&DuplicateGroup::spansSplits), true);
+    addFinding(tr("Identical, with different labels"), report.groups(&DuplicateGroup::labelsDiffer), true);
+}
+
+void AuditDialog::addFinding(const QString& title, const Groups& groups, bool areGroups) {
+    auto* heading = new QTreeWidgetItem(m_findings, {title});
+    std::vector<SampleRef> all;
+    for (const std::vector<SampleRef>& group : groups) {
+        all.insert(all.end(), group.begin(), group.end());
+        if (areGroups && std::cmp_less(heading->childCount(), mostRows)) {
+            auto* row = new QTreeWidgetItem(heading, {membersOf(group, *m_dataset), shownText(formatCount(std::ssize(group), "sample"))});
+            m_samples[row] = [group] { return group; };
+        }
+    }
+    const std::string inGroups = areGroups ? " in " + formatCount(std::ssize(groups), "group") : "";
+    heading->setText(1, all.empty() ? tr("None") : shownText(formatCount(std::ssize(all), "sample") + inGroups));
+    QFont emphasis = font();
+    emphasis.setBold(!all.empty());
+    heading->setFont(1, emphasis);
+    m_samples[heading] = [samples = std::move(all)] { return samples; };
+}
+
+void AuditDialog::open(const QTreeWidgetItem* item) {
+    SampleSet set{m_dataset, m_samples.contains(item) ? m_samples[item]() : std::vector<SampleRef>(), item->text(0)};
+    if (set.samples.empty())
+        return;
+    const std::string images = m_dataset->splits[set.samples.front().split].images->name;
+    m_gallery.expect(std::move(set));
+    m_workbench.showSource(m_location, {.array = images, .view = "gallery"});
+}
+
+} // namespace tg::ui

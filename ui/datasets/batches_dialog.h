@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/datasets/batches.h"
+#include "ui/views/gallery/sample_model.h"
+#include "ui/views/gallery/shown_pairs.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QSpinBox;
+
+namespace tg::ui {
+
+class SampleDetail;
+class SampleGrid;
+class Workbench;
+
+/// Plans batches of the split on show, previews any of them, and writes them.
+class BatchesDialog : public QDialog {
+public:
+    BatchesDialog(Workbench& workbench, const PairRequest& request);
+
+private:
+    void layOut();
+    /// Throws Usage if a field is wrong.
+    BatchRequest typedRequest() const;
+    void plan();
+    void preview();
+    void askWhere();
+
+    Workbench& m_workbench;
+    DatasetPtr m_dataset;
+    std::optional<BatchRequest> m_request;
+    SampleList m_order;
+
+    QComboBox* m_limit;
+    QLineEdit* m_amount;
+    QLineEdit* m_mean;
+    QLineEdit* m_deviation;
+    QLabel* m_origin;
+    QCheckBox* m_shuffle;
+    QSpinBox* m_seed;
+    QLabel* m_plan;
+    QSpinBox* m_batch;
+    QLabel* m_shapes;
+    SampleGrid* m_grid;
+    SampleDetail* m_detail;
+    QPushButton* m_write;
+    LatestJob m_loading;
+};
+
+} // namespace tg::ui

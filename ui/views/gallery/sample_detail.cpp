@@ -1,0 +1,100 @@
+#include "ui/views/gallery/sample_detail.h"
+
+#include "ui/support/text.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QScrollArea>
+
+namespace tg::ui {
+
+SampleDetail::SampleDetail(JobRunner& jobs)
+    : m_title(plainLabel()), m_mode(new QComboBox), m_canvas(new PixelCanvas), m_note(quietLabel()), m_reading(jobs) {
+    m_title->setObjectName("sampleTitle");
+    m_mode->setObjectName("detailMode");
+    m_mode->setAccessibleName(tr("What the enlarged sample shows"));
+    m_mode->addItems({tr("Picture"), tr("Raw values"), tr("Normalised values")});
+    for (QLabel* label : {m_title, m_note})
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_note->setWordWrap(true);
+    m_note->hide();
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(m_canvas);
+    scroller->setWidgetResizable(true);
+    scroller->setFrameShape(QFrame::NoFrame);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addWidget(m_title);
+    column->addWidget(scroller, 1);
+    column->addWidget(m_note);
+    column->addWidget(m_mode);
+
+    connect(m_canvas, &PixelCanvas::readout, this, &SampleDetail::readout);
+    connect(m_mode, &QComboBox::currentIndexChanged, this, [this](int mode) {
+        m_canvas->setShowsValues(Mode(mode) != Mode::Picture);
+        Q_EMIT valuesShown(Mode(mode) != Mode::Picture);
+        read();
+    });
+}
+
+void SampleDetail::setNormaliser(Normaliser normaliser) {
+    m_reading.cancel();
+    m_normaliser = std::move(normaliser);
+    m_normalisation.reset();
+}
+
+void SampleDetail::setMode(Mode mode) {
+    m_mode->setCurrentIndex(static_cast<int>(mode));
+}
+
+void SampleDetail::showSample(ArrayPtr images, int64_t index, const ImageLayout& layout, const QString& title) {
+    m_images = std::move(images);
+    m_index = index;
+    m_layout = layout;
+    m_nextTitle = title;
+    read();
+}
+
+void SampleDetail::showSample(const SampleModel& model, const QModelIndex& row) {
+    const SampleRef sample = row.isValid() ? model.samples()[row.row()] : SampleRef();
+    const Split* split = row.isValid() ? &model.dataset()->splits[sample.split] : nullptr;
+    const auto layout = split ? split->uprightLayout() : std::nullopt;
+    showSample(layout ? split->images : nullptr, sample.index, layout.value_or(ImageLayout()),
+               row.data(Qt::AccessibleTextRole).toString());
+}
+
+void SampleDetail::read() {
+    using Reading = std::pair<PixelCanvas::Content, std::optional<Normalisation>>;
+    const bool normalises = Mode(m_mode->currentIndex()) == Mode::Normalised;
+    // The title changes with the picture, so that it never names another sample.
+    const auto present = [this, normalises](Result<Reading> reading) {
+        m_title->setText(m_nextTitle);
+        m_canvas->setContent(reading ? std::move(reading->first) : PixelCanvas::Content());
+        if (reading)
+            m_normalisation = reading->second;
+        const Normalisation used = m_normalisation.value_or(Normalisation());
+        m_note->setText(reading ? tr("(x / 255 − %1) / %2").arg(used.mean).arg(used.deviation) : sentenceOf(reading.error()));
+        m_note->setVisible(!reading || (normalises && m_normalisation));
+    };
+    if (!m_images) {
+        m_reading.cancel();
+        present(Reading({}, m_normalisation));
+        return;
+    }
+    m_reading.start(
+        {Priority::OnScreen, tr("Reading a sample")},
+        [images = m_images, index = m_index, layout = m_layout, normalises, normaliser = m_normaliser,
+         known = m_normalisation](Job& job) {
+            const Block raw = readSamples(*images, SampleList{index}, job);
+            Reading reading{{paintSample(raw, 0, layout), layout, raw}, known};
+            if (normalises) {
+                reading.second = known ? *known : normaliser(job);
+                reading.first.values = normalised(raw, *reading.second);
+            }
+            return reading;
+        },
+        present);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/datasets/batches.h"
+#include "ui/views/gallery/pixel_canvas.h"
+#include "ui/views/gallery/sample_model.h"
+
+class QComboBox;
+class QLabel;
+
+namespace tg::ui {
+
+/// One sample as a picture, with its raw values, or with them normalised.
+class SampleDetail : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class Mode { Picture, Raw, Normalised };
+    /// Runs on a worker, and only once normalised values are asked for.
+    using Normaliser = std::function<Normalisation(Job&)>;
+
+    explicit SampleDetail(JobRunner& jobs);
+
+    void setNormaliser(Normaliser normaliser);
+    void setMode(Mode mode);
+    /// Shows the `index`th sample of `images`; without those, nothing.
+    void showSample(ArrayPtr images, int64_t index, const ImageLayout& layout, const QString& title);
+    /// The same for a row of a model, which may be invalid.
+    void showSample(const SampleModel& model, const QModelIndex& row);
+
+Q_SIGNALS:
+    void readout(const QString& text);
+    /// Values need more room than a picture does.
+    void valuesShown(bool shown);
+
+private:
+    void read();
+
+    ArrayPtr m_images;
+    int64_t m_index = 0;
+    ImageLayout m_layout;
+    QString m_nextTitle;
+    Normaliser m_normaliser;
+    std::optional<Normalisation> m_normalisation;
+    QLabel* m_title;
+    QComboBox* m_mode;
+    PixelCanvas* m_canvas;
+    QLabel* m_note;
+    LatestJob m_reading;
+};
+
+} // namespace tg::ui

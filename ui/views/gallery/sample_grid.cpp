@@ -1,0 +1,133 @@
+#include "ui/views/gallery/sample_grid.h"
+
+#include "ui/support/text.h"
+
+#include <QPainter>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
+
+namespace tg::ui {
+namespace {
+
+constexpr int margin = 4;
+
+QFont captionFont(QFont font) {
+    font.setPointSizeF(font.pointSizeF() * 0.88);
+    return font;
+}
+
+class ThumbnailDelegate final : public QStyledItemDelegate {
+public:
+    explicit ThumbnailDelegate(QListView* grid) : QStyledItemDelegate(grid), m_grid(grid) {}
+
+    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override { return m_grid->gridSize(); }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const bool isSelected = option.state.testFlag(QStyle::State_Selected);
+        painter->save();
+        painter->setPen(option.state.testFlag(QStyle::State_HasFocus) ? QPen(option.palette.text(), 1) : Qt::NoPen);
+        painter->setBrush(isSelected ? option.palette.highlight() : Qt::NoBrush);
+        painter->drawRect(option.rect.adjusted(1, 1, -2, -2));
+
+        const QSize size = m_grid->iconSize();
+        const QRect picture(option.rect.topLeft() + QPoint((option.rect.width() - size.width()) / 2, margin), size);
+        if (const auto thumbnail = index.data(Qt::DecorationRole).value<QImage>(); !thumbnail.isNull())
+            drawFitted(*painter, picture, thumbnail);
+        else
+            painter->fillRect(picture, option.palette.window());
+
+        painter->setFont(captionFont(option.font));
+        const QFontMetrics metrics = painter->fontMetrics();
+        QRect line(option.rect.left() + 2, picture.bottom() + 2, option.rect.width() - 4, metrics.height());
+        const auto write = [&](const QString& text, QPalette::ColorRole colour, Qt::TextElideMode elision) {
+            painter->setPen(option.palette.color(isSelected ? QPalette::HighlightedText : colour));
+            painter->drawText(line, Qt::AlignCenter, metrics.elidedText(text, elision, line.width()));
+            line.translate(0, text.isEmpty() ? 0 : line.height());
+        };
+        write(index.data().toString(), QPalette::Text, Qt::ElideRight);
+        write(index.data(SampleModel::PlaceRole).toString(), QPalette::PlaceholderText, Qt::ElideLeft);
+        painter->restore();
+    }
+
+private:
+    QListView* m_grid;
+};
+
+} // namespace
+
+QRect drawFitted(QPainter& painter, const QRect& room, const QImage& image) {
+    QRect target({}, image.size().scaled(room.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
+    target.moveCenter(room.center());
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, target.width() < image.width());
+    painter.drawImage(target, image);
+    return target;
+}
+
+SampleGrid::SampleGrid(JobRunner& jobs) : m_model(jobs) {
+    setObjectName("samples");
+    setAccessibleName(tr("Samples"));
+    setModel(&m_model);
+    setItemDelegate(new ThumbnailDelegate(this));
+    setFlow(LeftToRight);
+    setWrapping(true);
+    setResizeMode(Adjust);
+    setUniformItemSizes(true);
+    setSelectionMode(ExtendedSelection);
+    setVerticalScrollMode(ScrollPerPixel);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    setThumbnailSize(usualSize);
+
+    m_askSoon.setSingleShot(true);
+    connect(&m_askSoon, &QTimer::timeout, this, &SampleGrid::askForThumbnails);
+    connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { m_askSoon.start(0); });
+    connect(&m_model, &SampleModel::modelReset, this, &SampleGrid::fitCells);
+    connect(&m_model, &SampleModel::thumbnailsArrived, viewport(), qOverload<>(&QWidget::update));
+}
+
+void SampleGrid::setThumbnailSize(int size) {
+    setIconSize({size, size});
+    fitCells();
+    scrollTo(currentIndex());
+}
+
+void SampleGrid::fitCells() {
+    const QFontMetrics metrics(captionFont(font()));
+    const Dataset none;
+    const Dataset& dataset = m_model.dataset() ? *m_model.dataset() : none;
+    int text = metrics.horizontalAdvance(dataset.splits.size() > 1 ? u"train 00000"_qs : u"000000"_qs);
+    for (const SampleClass& each : std::span(dataset.classes).first(std::min<size_t>(dataset.classes.size(), 100)))
+        text = std::max(text, std::min(metrics.horizontalAdvance(shownText(each.name)), 6 * metrics.height()));
+    setGridSize({std::max(iconSize().width(), text - 2) + 2 * margin,
+                 iconSize().height() + (dataset.classes.empty() ? 1 : 2) * metrics.height() + 2 * margin + 1});
+    m_askSoon.start(0);
+}
+
+void SampleGrid::updateGeometries() {
+    QListView::updateGeometries();
+    verticalScrollBar()->setSingleStep(gridSize().height() / 3);
+    m_askSoon.start(0);
+}
+
+void SampleGrid::askForThumbnails() {
+    const auto firstBelow = [this](int y) {
+        const auto& all = m_model.samples();
+        return static_cast<int>(std::ranges::partition_point(all, [&](const SampleRef& sample) {
+                                    return visualRect(m_model.index(static_cast<int>(&sample - all.data()))).bottom() < y;
+                                }) - all.begin());
+    };
+    m_model.want(firstBelow(0), firstBelow(2 * viewport()->height() + gridSize().height()));
+}
+
+std::vector<SampleRef> SampleGrid::selectedSamples() const {
+    std::vector<bool> isSelected(m_model.samples().size());
+    for (const QItemSelectionRange& range : selectionModel()->selection())
+        std::fill_n(isSelected.begin() + range.top(), range.height(), true);
+    std::vector<SampleRef> selected;
+    for (size_t row = 0; row < isSelected.size(); ++row) {
+        if (isSelected[row])
+            selected.push_back(m_model.samples()[row]);
+    }
+    return selected;
+}
+
+} // namespace tg::ui

@@ -1,0 +1,101 @@
+#include "ui/views/gallery/sample_model.h"
+
+#include "core/datasets/samples.h"
+#include "ui/support/text.h"
+
+namespace tg::ui {
+namespace {
+
+std::vector<QImage> readThumbnails(const Split& split, const SampleList& samples, Job& job) {
+    const auto layout = split.uprightLayout();
+    if (!layout)
+        fail(ErrorKind::Unsupported, "the samples of {} are not pictures", split.images->place());
+    const Block values = readSamples(*split.images, samples, job);
+    std::vector<QImage> thumbnails;
+    for (int64_t i = 0; i < std::ssize(samples); ++i)
+        thumbnails.push_back(paintSample(values, i, *layout, SampleModel::largestThumbnail));
+    return thumbnails;
+}
+
+} // namespace
+
+SampleModel::SampleModel(JobRunner& jobs) : m_thumbnails(48 * MiB), m_reading(jobs) {}
+
+void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples) {
+    beginResetModel();
+    m_reading.cancel();
+    if (dataset != m_dataset)
+        m_thumbnails.clear();
+    m_dataset = std::move(dataset);
+    m_samples = std::move(samples);
+    m_nextWanted = m_endWanted = 0;
+    endResetModel();
+}
+
+void SampleModel::want(int first, int end) {
+    m_nextWanted = std::max(first, 0);
+    m_endWanted = std::min(end, rowCount());
+    // A read under way is left to finish: were each step of a scroll to cancel it, none would.
+    if (!isReading())
+        readMissing();
+}
+
+void SampleModel::readMissing() {
+    size_t split = 0;
+    SampleList missing;
+    for (int64_t values = 0; m_nextWanted < m_endWanted && values < MiB; ++m_nextWanted) {
+        const SampleRef& sample = m_samples[m_nextWanted];
+        if (m_thumbnails.object({sample.split, sample.index}))
+            continue;
+        if (!missing.empty() && sample.split != split)
+            break;
+        split = sample.split;
+        missing.push_back(sample.index);
+        values += sampleValues(*m_dataset->splits[split].images);
+    }
+    if (missing.empty())
+        return;
+    m_reading.start(
+        {Priority::OnScreen, tr("Reading samples")},
+        [dataset = m_dataset, split, missing](Job& job) { return readThumbnails(dataset->splits[split], missing, job); },
+        [this, split, missing](const Result<std::vector<QImage>>& thumbnails) {
+            if (!thumbnails) {
+                Q_EMIT failed(thumbnails.error());
+                return;
+            }
+            for (size_t i = 0; const QImage& thumbnail : *thumbnails)
+                m_thumbnails.insert({split, missing[i++]}, new QImage(thumbnail), thumbnail.sizeInBytes() + 256);
+            Q_EMIT thumbnailsArrived();
+            readMissing();
+        });
+}
+
+int SampleModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(m_samples.size());
+}
+
+QVariant SampleModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const SampleRef& sample = m_samples[index.row()];
+    const Split& split = m_dataset->splits[sample.split];
+    const SampleClass* label = split.labels ? &m_dataset->classes[split.classOf[sample.index]] : nullptr;
+    switch (role) {
+    case Qt::DisplayRole:
+        return label ? shownText(label->name) : QString();
+    case PlaceRole:
+        return (m_dataset->splits.size() > 1 ? shownText(split.split) + u' ' : QString()) + QString::number(sample.index);
+    case Qt::AccessibleTextRole:
+        return tr("Sample %1").arg(data(index, PlaceRole).toString()) + (label ? ": " + shownText(label->caption()) : QString());
+    case Qt::ToolTipRole:
+        return plainToolTip(data(index, Qt::AccessibleTextRole).toString());
+    case Qt::DecorationRole:
+        if (const QImage* thumbnail = m_thumbnails.object({sample.split, sample.index}))
+            return *thumbnail;
+        return {};
+    default:
+        return {};
+    }
+}
+
+} // namespace tg::ui
