@@ -25,7 +25,8 @@ std::vector<Finding> findingsOf(const AuditReport& report) {
 std::string asJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {
     std::vector<std::string> items;
     for (const SampleRef& sample : samples)
-        items.push_back(jsonArray({jsonString(dataset.splits[sample.split].split), std::to_string(sample.index)}));
+        items.push_back(
+            jsonArray({jsonString(dataset.splits[sample.split].split), std::to_string(sample.index)}));
     return jsonArray(items);
 }
 
@@ -60,7 +61,8 @@ void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset)
         const Split& split = dataset.splits[sample.split];
         items.push_back(fmt::format("{}[{}]", printable(split.split), sample.index));
         if (split.labels)
-            items.back() += fmt::format(" ({})", printable(dataset.classes[split.classOf[sample.index]].name));
+            items.back() +=
+                fmt::format(" ({})", printable(dataset.classes[split.classOf[sample.index]].name));
     }
     printLine(fmt::format("  {}{}", fmt::join(items, ", "), samples.size() > mostShown ? ", ..." : ""));
 }
@@ -95,14 +97,17 @@ void printText(const Dataset& dataset, const AuditReport& report) {
 class Audit final : public Command {
 public:
     Description describe() const override {
-        return {"audit", "Give a dataset's class balance, and find blank and identical samples (exit status 1 if any)",
-                "  tensorglass-cli audit mnist/\n  tensorglass-cli audit scans.npz --images frames --labels kind --json"};
+        return {"audit",
+                "Give a dataset's class balance, and find blank and identical samples (exit status 1 if any)",
+                "  tensorglass-cli audit mnist/\n  tensorglass-cli audit scans.npz --images frames --labels "
+                "kind --json"};
     }
 
     void declare(Arguments& arguments) override {
         m_dataset.declare(arguments);
-        arguments.flag("--json", m_json,
-                       R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank"})");
+        arguments.flag(
+            "--json", m_json,
+            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank"})");
     }
 
     ExitStatus run(Job& job) override {

@@ -12,9 +12,10 @@ namespace {
 class Batches final : public Command {
 public:
     Description describe() const override {
-        return {"batches", "Write a split as .npz files of normalised float32 images and uint32 targets",
-                "  tensorglass-cli batches mnist/ --split train --batch-size 64 --seed 1 -o batches/\n"
-                "  tensorglass-cli batches mnist.npz --split test --budget 1MiB --mean 0.5 --std 0.5 -o out/"};
+        return {
+            "batches", "Write a split as .npz files of normalised float32 images and uint32 targets",
+            "  tensorglass-cli batches mnist/ --split train --batch-size 64 --seed 1 -o batches/\n"
+            "  tensorglass-cli batches mnist.npz --split test --budget 1MiB --mean 0.5 --std 0.5 -o out/"};
     }
 
     void declare(Arguments& arguments) override {
@@ -22,7 +23,8 @@ public:
         arguments.optional("--split", "S", m_split, "Such as train or test. Not needed if there is only one");
         arguments.optional("--batch-size", "N", m_batchSize, "Samples in each batch");
         arguments.optional("--budget", "SIZE", m_budget, "Or as many samples as fit in this, as float32");
-        arguments.optional("--mean", "M", m_mean, "For (x / 255 - M) / S (default: the catalogue's, or the training split's)");
+        arguments.optional("--mean", "M", m_mean,
+                           "For (x / 255 - M) / S (default: the catalogue's, or the training split's)");
         arguments.optional("--std", "S", m_deviation, "The default is chosen as for --mean");
         arguments.flag("--shuffle", m_shuffle, "Shuffle the samples");
         arguments.optional("--seed", "N", m_seed, "Shuffle with this seed (default: 0)");
@@ -41,17 +43,24 @@ public:
         const Dataset dataset = loadSplit(chosenPair(pairs), pairs, job);
         const Split& split = dataset.splits.front();
         BatchRequest request{m_batchSize ? BatchPlan::ofSize(*split.images, *m_batchSize)
-                                         : BatchPlan::ofBudget(*split.images, within("--budget", [&] { return parseByteSize(*m_budget); }))};
+                                         : BatchPlan::ofBudget(*split.images, within("--budget", [&] {
+                                               return parseByteSize(*m_budget);
+                                           }))};
         if (m_shuffle || m_seed)
             request.shuffleSeed = m_seed.value_or(0);
 
         // As if the statistics took a pass over this split, which they mostly do.
         job.expect(elementCount(split.images->shape) * (m_mean && m_deviation ? 1 : 2));
-        const ChosenNormalisation usual =
-            m_mean && m_deviation ? ChosenNormalisation{.origin = "as given"} : defaultNormalisation(split, pairs, job);
-        request.normalisation = {m_mean.value_or(usual.values.mean), m_deviation.value_or(usual.values.deviation)};
-        printLine(fmt::format("mean {}, std {} ({}{})", request.normalisation.mean, request.normalisation.deviation,
-                              m_mean.has_value() == m_deviation.has_value() ? "" : m_mean ? "std " : "mean ", usual.origin));
+        const ChosenNormalisation usual = m_mean && m_deviation ? ChosenNormalisation{.origin = "as given"}
+                                                                : defaultNormalisation(split, pairs, job);
+        request.normalisation = {m_mean.value_or(usual.values.mean),
+                                 m_deviation.value_or(usual.values.deviation)};
+        printLine(fmt::format("mean {}, std {} ({}{})", request.normalisation.mean,
+                              request.normalisation.deviation,
+                              m_mean.has_value() == m_deviation.has_value() ? ""
+                              : m_mean                                      ? "std "
+                                                                            : "mean ",
+                              usual.origin));
         if (split.labels && split.labels->dtype == DType::String) {
             for (const SampleClass& each : dataset.classes)
                 printLine(fmt::format("target {}: {}", each.target, each.caption()));
@@ -70,7 +79,8 @@ private:
             names.push_back(inQuotes(pair.split));
         }
         fail(ErrorKind::Usage, "{}; the source has {}",
-             m_split ? "there is no split " + inQuotes(*m_split) : "choose a split with --split", fmt::join(names, ", "));
+             m_split ? "there is no split " + inQuotes(*m_split) : "choose a split with --split",
+             fmt::join(names, ", "));
     }
 
     DatasetArguments m_dataset;

@@ -19,7 +19,8 @@ std::vector<SamplePair> DatasetArguments::pairs(Job& job) const {
             found.push_back({"all", opened->require(*images, job)});
     }
     if (found.empty())
-        fail(ErrorKind::Usage, "cannot tell which arrays of {} are images; name them with --images and --labels",
+        fail(ErrorKind::Usage,
+             "cannot tell which arrays of {} are images; name them with --images and --labels",
              inQuotes(source.location));
     if (labels && found.size() > 1)
         fail(ErrorKind::Usage, "--labels needs --images, as the source has several splits");

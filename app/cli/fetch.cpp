@@ -21,7 +21,8 @@ class Fetch final : public Command {
 public:
     Description describe() const override {
         return {"fetch", "Download and verify a dataset, and print its folder as the last line",
-                "  tensorglass-cli fetch --list\n  tensorglass-cli audit \"$(tensorglass-cli fetch mnist | tail -1)\""};
+                "  tensorglass-cli fetch --list\n  tensorglass-cli audit \"$(tensorglass-cli fetch mnist | "
+                "tail -1)\""};
     }
 
     void declare(Arguments& arguments) override {
@@ -42,13 +43,16 @@ public:
             fail(ErrorKind::Usage, "name a dataset, such as mnist; --list shows them all");
         const CatalogueEntry& entry = catalogueEntry(*m_name);
         printLine(fmt::format("{}, by {}. Licence: {}", entry.title, entry.credit, entry.licence));
-        printLine(fetchDataset(entry, {.cacheFolder = m_cacheFolder.value_or(""), .mirrors = m_mirrors, .report = reportFile}, job));
+        printLine(fetchDataset(
+            entry, {.cacheFolder = m_cacheFolder.value_or(""), .mirrors = m_mirrors, .report = reportFile},
+            job));
         return ExitStatus::Success;
     }
 
 private:
     void list() const {
-        std::vector<std::vector<std::string>> rows{{"name", "train", "test", "classes", "download", "cached", "licence"}};
+        std::vector<std::vector<std::string>> rows{
+            {"name", "train", "test", "classes", "download", "cached", "licence"}};
         for (const CatalogueEntry& entry : catalogue()) {
             rows.push_back({entry.name, formatCount(entry.trainCount), formatCount(entry.testCount),
                             std::to_string(entry.classes.size()),

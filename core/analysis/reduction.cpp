@@ -51,7 +51,8 @@ std::vector<AxisCuts> resultGrid(const Shape& shape, int64_t most) {
 Reduction parseReduction(std::string_view name) {
     const auto* found = std::ranges::find(names, name);
     if (found == names.end())
-        fail(ErrorKind::Usage, "there is no reduction {}; use one of {}", inQuotes(name), fmt::join(names, ", "));
+        fail(ErrorKind::Usage, "there is no reduction {}; use one of {}", inQuotes(name),
+             fmt::join(names, ", "));
     return static_cast<Reduction>(found - names.begin());
 }
 
@@ -87,8 +88,8 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
     std::vector<std::optional<size_t>> kept;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
         if (chosen[axis] && shape[axis] == 0 && (reduction == Reduction::Min || reduction == Reduction::Max))
-            fail(ErrorKind::Usage, "axis {} of the shape {} is empty, so it has no {}", axis, formatShape(shape),
-                 reductionName(reduction));
+            fail(ErrorKind::Usage, "axis {} of the shape {} is empty, so it has no {}", axis,
+                 formatShape(shape), reductionName(reduction));
         if (chosen[axis])
             continue;
         result.shape.push_back(shape[axis]);

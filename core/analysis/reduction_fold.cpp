@@ -115,7 +115,8 @@ template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, J
     Turnstile merging;
     forEachTile(*fold.array, fold.box, TileOrder::Any, job, [&](const Tile& tile) {
         const std::vector<Total> parts = foldTile<Total>(tile.block, fold);
-        const int64_t first = std::inner_product(strides.begin(), strides.end(), tile.origin.begin(), int64_t{0});
+        const int64_t first =
+            std::inner_product(strides.begin(), strides.end(), tile.origin.begin(), int64_t{0});
         merging.pass(tile.number, job, [&] {
             Walk walk(collapsed(tile.block.shape, fold), strides);
             for (const Total& part : parts) {
@@ -143,7 +144,8 @@ template <typename Wide> Block foldAs(const Fold& fold, const Shape& shape, Job&
     case Reduction::Std:
         break;
     }
-    return foldWith<totals::Deviation<std::conditional_t<isComplex<Wide>, Complex, double>>>(fold, shape, job);
+    return foldWith<totals::Deviation<std::conditional_t<isComplex<Wide>, Complex, double>>>(fold, shape,
+                                                                                             job);
 }
 
 } // namespace

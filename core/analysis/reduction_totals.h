@@ -96,7 +96,8 @@ template <typename T> struct Deviation {
         }
         const T gap = (other.origin - origin) + (other.distances / other.count - distances / count);
         const double share = other.count / (count + other.count);
-        const double deviations = squaredDeviations() + other.squaredDeviations() + std::norm(gap) * share * count;
+        const double deviations =
+            squaredDeviations() + other.squaredDeviations() + std::norm(gap) * share * count;
         const T shift = distances / count + gap * share;
         const T moved = origin + shift;
         count += other.count;

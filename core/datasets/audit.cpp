@@ -61,7 +61,8 @@ AuditReport auditDataset(const Dataset& dataset, Job& job) {
             const std::scoped_lock lock(mutex);
             for (int64_t i = 0; i < run.shape[0]; ++i) {
                 const uint8_t* sample = run.data.data() + i * bytes;
-                const XXH128_hash_t hash = XXH3_128bits_withSeed(sample, bytes, static_cast<uint64_t>(images.dtype));
+                const XXH128_hash_t hash =
+                    XXH3_128bits_withSeed(sample, bytes, static_cast<uint64_t>(images.dtype));
                 prints.push_back({hash.high64, hash.low64, {split, first + i}});
                 if (std::memcmp(sample, sample + item, bytes - item) == 0)
                     report.blank.push_back({split, first + i});
@@ -79,7 +80,8 @@ AuditReport auditDataset(const Dataset& dataset, Job& job) {
             report.duplicates.push_back(groupOf({begin, end}, dataset));
         begin = end;
     }
-    std::ranges::sort(report.duplicates, {}, [](const DuplicateGroup& group) { return group.samples.front(); });
+    std::ranges::sort(report.duplicates, {},
+                      [](const DuplicateGroup& group) { return group.samples.front(); });
     return report;
 }
 
@@ -87,12 +89,15 @@ std::string describeBalance(const Dataset& dataset, const Split& split) {
     if (split.classOf.empty())
         return "no labels";
     const auto [least, most] = std::ranges::minmax_element(split.classCounts);
-    const std::string classes = formatCount(std::ssize(dataset.classes)) + (dataset.classes.size() == 1 ? " class" : " classes");
+    const std::string classes =
+        formatCount(std::ssize(dataset.classes)) + (dataset.classes.size() == 1 ? " class" : " classes");
     if (*least == *most)
         return fmt::format("{} of {} each", classes, formatCount(*least));
-    const auto name = [&](auto count) { return printable(dataset.classes[count - split.classCounts.begin()].name); };
-    return fmt::format("{}, from {} ({}) to {} ({})", classes, formatCount(*least), name(least), formatCount(*most),
-                       name(most));
+    const auto name = [&](auto count) {
+        return printable(dataset.classes[count - split.classCounts.begin()].name);
+    };
+    return fmt::format("{}, from {} ({}) to {} ({})", classes, formatCount(*least), name(least),
+                       formatCount(*most), name(most));
 }
 
 } // namespace tg

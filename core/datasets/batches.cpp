@@ -24,13 +24,16 @@ const SamplePair& trainingPairFor(const SamplePair& own, const std::vector<Sampl
 
 /// A batch may be larger than the memory budget, so it too is made on demand.
 ArrayPtr normalisedRun(const ArrayPtr& samples, const Range& run, const Normalisation& normalisation) {
-    Array result{.name = "images", .dtype = DType::Float32, .shape = shapeOf(sampleBox(samples->shape, 0, run.count))};
+    Array result{
+        .name = "images", .dtype = DType::Float32, .shape = shapeOf(sampleBox(samples->shape, 0, run.count))};
     const int64_t sampleBytes = sampleValues(*samples) * dtypeSize(DType::Float32);
     Chunked layout{sampleGrid(result.shape, MiB / sampleBytes)};
     layout.chunkAt = [=, cuts = layout.grid[0]](const Index& at, Job&) -> Chunk {
-        const Box box = sampleBox(samples->shape, run.at(cuts.begin(at[0])), cuts.end(at[0]) - cuts.begin(at[0]));
-        return EncodedChunk{box[0].count * sampleBytes,
-                            [=](Job& job) { return normalised(readUnverified(*samples, box, job), normalisation); }};
+        const Box box =
+            sampleBox(samples->shape, run.at(cuts.begin(at[0])), cuts.end(at[0]) - cuts.begin(at[0]));
+        return EncodedChunk{box[0].count * sampleBytes, [=](Job& job) {
+                                return normalised(readUnverified(*samples, box, job), normalisation);
+                            }};
     };
     result.layout = std::move(layout);
     return std::make_shared<const Array>(std::move(result));
@@ -44,7 +47,8 @@ ArrayPtr targetsOf(const Dataset& dataset, const SampleList& order) {
     std::ranges::transform(order, targets.writable<uint32_t>().begin(), [&](int64_t sample) {
         const int64_t target = dataset.classes[split.classOf[sample]].target;
         if (target < 0 || target > UINT32_MAX)
-            fail(ErrorKind::Unsupported, "sample {} has the label {}, which a uint32 target cannot hold", sample, target);
+            fail(ErrorKind::Unsupported, "sample {} has the label {}, which a uint32 target cannot hold",
+                 sample, target);
         return static_cast<uint32_t>(target);
     });
     return arrayOf("targets", targets);
@@ -56,8 +60,11 @@ void prepareFolder(const std::string& path, int64_t batches) {
     if (path.empty() || !folder.mkpath(u"."_qs))
         fail(ErrorKind::Io, "cannot make the folder {}", inQuotes(path));
     for (const QString& name : folder.entryList(QDir::Files, QDir::Name)) {
-        if (const auto match = batchName.match(name); match.hasMatch() && match.captured(1).toLongLong() >= batches)
-            fail(ErrorKind::Usage, "{} holds {} of an earlier run, which would be left among the new batches; empty the folder or choose another",
+        if (const auto match = batchName.match(name);
+            match.hasMatch() && match.captured(1).toLongLong() >= batches)
+            fail(ErrorKind::Usage,
+                 "{} holds {} of an earlier run, which would be left among the new batches; empty the folder "
+                 "or choose another",
                  inQuotes(path), name.toStdString());
     }
 }
@@ -74,7 +81,8 @@ BatchPlan BatchPlan::ofSize(const Array& images, int64_t batchSize) {
 BatchPlan BatchPlan::ofBudget(const Array& images, int64_t bytes) {
     const int64_t minimum = ofSize(images, 1).sampleBytes;
     if (bytes < minimum)
-        fail(ErrorKind::Usage, "a budget of {} bytes holds no sample: the minimum is {} bytes", bytes, minimum);
+        fail(ErrorKind::Usage, "a budget of {} bytes holds no sample: the minimum is {} bytes", bytes,
+             minimum);
     return ofSize(images, bytes / minimum);
 }
 
@@ -82,8 +90,9 @@ std::string BatchPlan::describe() const {
     if (samples == 0)
         return "no batches, as there are no samples";
     const int64_t last = sizeOf(batches() - 1);
-    return fmt::format("{} {} of {} ({} of images{}){}", formatCount(batches()), batches() == 1 ? "batch" : "batches",
-                       formatCount(perBatch, "sample"), formatBytes(perBatch * sampleBytes), batches() == 1 ? "" : " each",
+    return fmt::format("{} {} of {} ({} of images{}){}", formatCount(batches()),
+                       batches() == 1 ? "batch" : "batches", formatCount(perBatch, "sample"),
+                       formatBytes(perBatch * sampleBytes), batches() == 1 ? "" : " each",
                        last == perBatch ? "" : "; the last has " + formatCount(last));
 }
 
@@ -120,7 +129,9 @@ Block normalised(const Block& samples, const Normalisation& normalisation) {
 }
 
 Dataset loadSplit(const SamplePair& pair, const std::vector<SamplePair>& pairs, Job& job) {
-    const auto hasStrings = [](const SamplePair& each) { return each.labels && each.labels->dtype == DType::String; };
+    const auto hasStrings = [](const SamplePair& each) {
+        return each.labels && each.labels->dtype == DType::String;
+    };
     std::vector<SamplePair> needed{pair};
     std::ranges::copy_if(pairs, std::back_inserter(needed), [&](const SamplePair& other) {
         return hasStrings(pair) && hasStrings(other) && other.images->name != pair.images->name;

@@ -53,7 +53,8 @@ const CatalogueEntry* identify(const Split& split, const std::vector<SampleClass
 
 void nameClasses(Dataset& dataset) {
     const CatalogueEntry* known = dataset.splits.empty() ? nullptr : dataset.splits.front().known;
-    if (!known || !std::ranges::all_of(dataset.splits, [&](const Split& split) { return split.known == known; }))
+    if (!known ||
+        !std::ranges::all_of(dataset.splits, [&](const Split& split) { return split.known == known; }))
         return;
     for (SampleClass& each : dataset.classes) {
         if (each.label == std::to_string(each.target) && each.target >= known->firstClass &&
@@ -78,7 +79,8 @@ Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
     LabelNumbers numbers;
     for (const SamplePair& pair : pairs) {
         requireSamples(pair);
-        dataset.splits.push_back({pair, pair.labels ? readLabels(*pair.labels, numbers, job) : std::vector<int32_t>()});
+        dataset.splits.push_back(
+            {pair, pair.labels ? readLabels(*pair.labels, numbers, job) : std::vector<int32_t>()});
     }
     std::vector<int32_t> places(numbers.size());
     for (const auto& [label, number] : numbers) {

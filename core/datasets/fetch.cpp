@@ -86,7 +86,8 @@ public:
         for (std::string& mirror : m_mirrors) {
             const QUrl url(QString::fromStdString(mirror));
             if (url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https"))
-                fail(ErrorKind::Usage, "the mirror {} is not an http:// or https:// address", inQuotes(mirror));
+                fail(ErrorKind::Usage, "the mirror {} is not an http:// or https:// address",
+                     inQuotes(mirror));
             mirror += mirror.ends_with('/') ? "" : "/";
         }
     }
@@ -175,7 +176,8 @@ private:
 } // namespace
 
 std::string defaultCacheFolder() {
-    return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString() + "/tensorglass";
+    return QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString() +
+           "/tensorglass";
 }
 
 bool isCached(const CatalogueEntry& entry, const std::string& cacheFolder) {

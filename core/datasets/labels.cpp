@@ -15,7 +15,8 @@ namespace {
 class LabelRows {
 public:
     LabelRows(const Array& array, Block block, int64_t firstSample)
-        : m_array(array), m_block(std::move(block)), m_width(sampleValues(array)), m_firstSample(firstSample) {
+        : m_array(array), m_block(std::move(block)), m_width(sampleValues(array)),
+          m_firstSample(firstSample) {
         if (array.dtype != DType::String) {
             m_values.resize(m_block.count());
             toDoubles(array.dtype, m_block.data.data(), m_values);
@@ -41,7 +42,8 @@ public:
         const int64_t at = row * m_width;
         if (m_array.dtype == DType::String)
             return std::string(m_block.stringAt(at));
-        if (m_array.dtype == DType::Int64 || (m_array.dtype == DType::UInt64 && m_block.values<int64_t>()[at] >= 0))
+        if (m_array.dtype == DType::Int64 ||
+            (m_array.dtype == DType::UInt64 && m_block.values<int64_t>()[at] >= 0))
             return m_block.values<int64_t>()[at];
         if (!(std::abs(m_values[at]) < 0x1p63) || m_values[at] != std::floor(m_values[at]))
             fail(ErrorKind::Usage, "{} does not hold labels: {}, at index {}, is not a class number",
@@ -81,7 +83,8 @@ std::vector<int32_t> readLabels(const Array& labels, LabelNumbers& numbers, Job&
             isOneHot = rows.hotColumn(0).has_value();
         for (int64_t row = 0; row < count; ++row) {
             const auto next = static_cast<int32_t>(numbers.size());
-            result.push_back(numbers.try_emplace(isOneHot ? rows.oneHot(row) : rows.firstColumn(row), next).first->second);
+            result.push_back(
+                numbers.try_emplace(isOneHot ? rows.oneHot(row) : rows.firstColumn(row), next).first->second);
         }
         if (numbers.size() > mostClasses)
             fail(ErrorKind::OverLimit, "{} has more than the limit of {} classes", labels.place(),

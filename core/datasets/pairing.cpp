@@ -36,8 +36,9 @@ Meaning meaningOf(const std::string& name) {
         QStringLiteral(R"(([-_. ](idx\d?|ubyte|int|gz|xz|bz2|zst|np[yz]))+$)"));
     static const QRegularExpression camelHump(QStringLiteral("([a-z])([A-Z])"));
     static const QRegularExpression gluedLetter(QStringLiteral("(?<![a-z])([xy])(train|test|val)"));
-    static const QRegularExpression word(QStringLiteral("(?<![a-z0-9])(?:(x|images?|imgs?|data|inputs?|features|"
-                                                        "pixels)|(y|labels?|lbls?|targets?|classes))(?![a-z0-9])"));
+    static const QRegularExpression word(
+        QStringLiteral("(?<![a-z0-9])(?:(x|images?|imgs?|data|inputs?|features|"
+                       "pixels)|(y|labels?|lbls?|targets?|classes))(?![a-z0-9])"));
     static const QRegularExpression looseJoints(QStringLiteral("^[-_./ ]+|[-_./ ]+$|(?<=[-_./ ])[-_./ ]+"));
     QString text = QString::fromStdString(name).replace(camelHump, u"\\1_\\2"_qs).toLower();
     text.remove(packaging).replace(gluedLetter, u"\\1_\\2"_qs).replace(u"t10k"_qs, u"test"_qs);
@@ -124,7 +125,8 @@ std::optional<std::string> partnerFile(const std::string& path) {
 
 bool isNamedAsImages(const Array& array) {
     static const QRegularExpression plainly(
-        QStringLiteral(R"((images|imgs)$|(^|[/_.-])(images|imgs)[_.-]|(^|/)(x_?(train|test|val)|(train|test|val)_?x$))"),
+        QStringLiteral(
+            R"((images|imgs)$|(^|[/_.-])(images|imgs)[_.-]|(^|/)(x_?(train|test|val)|(train|test|val)_?x$))"),
         QRegularExpression::CaseInsensitiveOption);
     return QString::fromStdString(tellingName(array)).contains(plainly);
 }
@@ -164,7 +166,8 @@ std::vector<SamplePair> findPairs(const SourcePtr& source, const std::string& lo
 
 std::vector<ArrayPtr> labelCandidates(const Source& source, const Array& images, Job& job) {
     std::vector<ArrayPtr> arrays = firstArrays(source, mostArrays, job);
-    std::erase_if(arrays, [&](const ArrayPtr& array) { return array.get() == &images || !mayLabel(*array, images); });
+    std::erase_if(arrays,
+                  [&](const ArrayPtr& array) { return array.get() == &images || !mayLabel(*array, images); });
     return arrays;
 }
 

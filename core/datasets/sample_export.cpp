@@ -43,8 +43,10 @@ ArrayPtr idxLabels(const Dataset& dataset, const SampleList& samples) {
         targets.push_back(dataset.classes[dataset.splits.front().classOf[sample]].target);
     const auto [low, high] = std::ranges::minmax(targets);
     if (low < INT32_MIN || high > INT32_MAX)
-        fail(ErrorKind::Unsupported, "IDX cannot hold labels from {} to {}; export to .npz instead", low, high);
-    return arrayOf("labels", widened(integerBlock(targets), low >= 0 && high <= UINT8_MAX ? DType::UInt8 : DType::Int32));
+        fail(ErrorKind::Unsupported, "IDX cannot hold labels from {} to {}; export to .npz instead", low,
+             high);
+    return arrayOf("labels", widened(integerBlock(targets),
+                                     low >= 0 && high <= UINT8_MAX ? DType::UInt8 : DType::Int32));
 }
 
 void writeIdxPair(const std::vector<ExportItem>& items, const std::string& prefix, Job& job) {
@@ -53,9 +55,11 @@ void writeIdxPair(const std::vector<ExportItem>& items, const std::string& prefi
     std::vector<std::unique_ptr<OutputFile>> files;
     for (const ExportItem& item : items) {
         const Array& array = *item.array;
-        files.push_back(std::make_unique<OutputFile>(fmt::format(
-            "{}-{}-idx{}-{}", prefix, item.name, array.shape.size(),
-            array.dtype == DType::UInt8 ? "ubyte" : dtypeKind(array.dtype) == DTypeKind::Float ? "float" : "int")));
+        files.push_back(
+            std::make_unique<OutputFile>(fmt::format("{}-{}-idx{}-{}", prefix, item.name, array.shape.size(),
+                                                     array.dtype == DType::UInt8                  ? "ubyte"
+                                                     : dtypeKind(array.dtype) == DTypeKind::Float ? "float"
+                                                                                                  : "int")));
         idxWriter.write({.items = {item}}, *files.back(), job);
     }
     job.checkCancelled();
@@ -90,12 +94,14 @@ void writePngFolders(const Dataset& dataset, SampleList samples, const std::stri
         for (int64_t i = 0; i < run.shape[0]; ++i) {
             job.checkCancelled();
             const int64_t sample = samples[first + i];
-            const QString folder = split.labels ? folderName(dataset.classes[split.classOf[sample]]) : u"."_qs;
+            const QString folder =
+                split.labels ? folderName(dataset.classes[split.classOf[sample]]) : u"."_qs;
             QImage image = paintSample(run, i, *layout);
             if (image.allGray() && layout->channels == 1)
                 image.convertTo(QImage::Format_Grayscale8);
             if (!root.mkpath(folder) ||
-                !image.save(root.filePath(folder + QString::fromStdString(fmt::format("/{:05}.png", sample)))))
+                !image.save(
+                    root.filePath(folder + QString::fromStdString(fmt::format("/{:05}.png", sample)))))
                 fail(ErrorKind::Io, "cannot write sample {} into {}", sample, inQuotes(path));
         }
     });

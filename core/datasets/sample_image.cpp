@@ -31,7 +31,8 @@ std::optional<ImageLayout> imageLayoutOf(const Array& array) {
 
 QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, int64_t longestSide) {
     std::vector<double> values(layout.values());
-    toDoubles(samples.dtype, samples.data.data() + sample * layout.values() * dtypeSize(samples.dtype), values);
+    toDoubles(samples.dtype, samples.data.data() + sample * layout.values() * dtypeSize(samples.dtype),
+              values);
     const int64_t step = divideUp(std::max(layout.height, layout.width), longestSide);
     Plane plane{{0, 0, layout.height, layout.width}, step, step, layout.channels};
     plane.values.reserve(plane.height() * plane.width() * plane.channels);

@@ -19,7 +19,9 @@ struct ImageLayout {
     int64_t position(int64_t row, int64_t column, int64_t channel = 0) const {
         return row * rowStride + column * columnStride + channel * channelStride;
     }
-    ImageLayout transposed() const { return {width, height, channels, columnStride, rowStride, channelStride}; }
+    ImageLayout transposed() const {
+        return {width, height, channels, columnStride, rowStride, channelStride};
+    }
 };
 
 /// For real numbers of shape (N, H, W), (N, H, W, C) or (N, C, H, W) with 1, 3 or 4 channels, or

@@ -92,7 +92,9 @@ void forEachSampleRun(const Array& array, Job& job,
     Turnstile readers;
     job.forEach(runs.parts(), [&](int64_t run) {
         Block block;
-        const auto read = [&] { block = readRun(array, runs.begin(run), runs.end(run) - runs.begin(run), job); };
+        const auto read = [&] {
+            block = readRun(array, runs.begin(run), runs.end(run) - runs.begin(run), job);
+        };
         readsTakeTurns ? readers.pass(run, job, read) : read();
         consume(runs.begin(run), block);
         job.advance(block.count());
@@ -105,10 +107,12 @@ ArrayPtr gatheredSamples(const ArrayPtr& array, SampleList samples, const Runtim
                    .dtype = array->dtype,
                    .shape = shapeOf(sampleBox(array->shape, 0, std::ssize(samples)))};
     // Out of order, each chunk takes a pass over the whole array, so have few.
-    const int64_t chunkBytes = std::min(runtime.memoryBudget() / 4, std::ranges::is_sorted(samples) ? 4 * MiB : GiB);
+    const int64_t chunkBytes =
+        std::min(runtime.memoryBudget() / 4, std::ranges::is_sorted(samples) ? 4 * MiB : GiB);
     Chunked layout{sampleGrid(gathered.shape, samplesWithin(chunkBytes, *array))};
-    layout.chunkAt = [array, cuts = layout.grid[0], list = std::make_shared<const SampleList>(std::move(samples))](
-                         const Index& at, Job&) -> Chunk {
+    layout.chunkAt = [array, cuts = layout.grid[0],
+                      list = std::make_shared<const SampleList>(std::move(samples))](const Index& at,
+                                                                                     Job&) -> Chunk {
         const auto part = std::span(*list).subspan(cuts.begin(at[0]), cuts.end(at[0]) - cuts.begin(at[0]));
         return EncodedChunk{std::ssize(part) * sampleValues(*array) * dtypeSize(array->dtype),
                             [array, list, part](Job& job) {

@@ -48,7 +48,8 @@ std::string partialPath(const std::string& path) {
 size_t download(const Download& request, Job& job) {
     QFile partial(QString::fromStdString(partialPath(request.path)));
     if (!partial.open(QIODevice::Append))
-        fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(request.path), partial.errorString().toStdString());
+        fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(request.path),
+             partial.errorString().toStdString());
     const auto leaveNothingEmpty = qScopeGuard([&] {
         if (partial.isOpen() && partial.size() == 0)
             partial.remove();
@@ -83,9 +84,9 @@ size_t download(const Download& request, Job& job) {
     std::vector<std::string> reasons;
     for (size_t i = 0; i < failures.size(); ++i) {
         // The display form leaves a password out.
-        reasons.push_back(fmt::format("{} ({})",
-                                      QUrl(QString::fromStdString(request.urls[i])).toDisplayString().toStdString(),
-                                      printable(failures[i].reason)));
+        reasons.push_back(fmt::format(
+            "{} ({})", QUrl(QString::fromStdString(request.urls[i])).toDisplayString().toStdString(),
+            printable(failures[i].reason)));
     }
     fail(ErrorKind::Io, "cannot download {}", fmt::join(reasons, ", nor "));
 }

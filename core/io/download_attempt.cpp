@@ -85,7 +85,8 @@ std::optional<TransferFailure> transferRest(const std::string& url, QFile& parti
         const QByteArray body = reply->readAll();
         if (start < 0 && (status == httpOk || status == httpPartial)) {
             // "bytes 100-999/1000"
-            start = status == httpOk ? 0 : reply->rawHeader("Content-Range").mid(6).split('-')[0].toLongLong();
+            start =
+                status == httpOk ? 0 : reply->rawHeader("Content-Range").mid(6).split('-')[0].toLongLong();
             if (start < 0 || start > partial.size()) {
                 requireDisk(partial.resize(0));
                 return TransferFailure{"it sent another range than was asked for", true};
@@ -105,9 +106,9 @@ std::optional<TransferFailure> transferRest(const std::string& url, QFile& parti
                             received * 1000 / std::max<int64_t>(lastHeard, 1)});
         }
         if (!reply->isFinished() && clock.elapsed() - lastHeard > request.retry.stall.count())
-            return TransferFailure{
-                fmt::format("it sent nothing for {:g} s", std::chrono::duration<double>(request.retry.stall).count()),
-                true};
+            return TransferFailure{fmt::format("it sent nothing for {:g} s",
+                                               std::chrono::duration<double>(request.retry.stall).count()),
+                                   true};
     } while (!reply->isFinished());
     return failureOf(*reply);
 }

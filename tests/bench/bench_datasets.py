@@ -85,7 +85,9 @@ def ten_times(bench: Bench) -> None:
     images, labels = load("train")
     folder, out = bench.scratch / "large", bench.scratch / "out"
     folder.mkdir()
-    (folder / "train-labels-idx1-ubyte").write_bytes(struct.pack(">II", 2049, 600_000) + labels.tobytes() * 10)
+    (folder / "train-labels-idx1-ubyte").write_bytes(
+        struct.pack(">II", 2049, 600_000) + labels.tobytes() * 10
+    )
     total = np.zeros(PIXELS)
     with gzip.open(folder / "train-images-idx3-ubyte.gz", "wb", compresslevel=1) as file:
         file.write(struct.pack(">IIII", 2051, 600_000, 28, 28))

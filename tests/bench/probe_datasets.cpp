@@ -35,7 +35,8 @@ std::string randomSamples(const std::vector<std::string>& arguments, Stopwatch& 
     verifyAfterReading(*images, wholeBox(images->shape), job);
     uint32_t crc = 0;
     for (const std::string& index : std::span(arguments).subspan(1)) {
-        const Block sample = stopwatch.time([&] { return readSamples(*images, SampleList{std::stoll(index)}, job); });
+        const Block sample =
+            stopwatch.time([&] { return readSamples(*images, SampleList{std::stoll(index)}, job); });
         crc = libdeflate_crc32(crc, sample.data.data(), sample.data.size());
     }
     return std::to_string(crc);

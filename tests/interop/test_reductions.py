@@ -35,7 +35,9 @@ def check_reduction(path, array, operation, axes, index=(...,), options=()):
         np.testing.assert_array_equal(np.isfinite(actual), finite, str(arguments))
         compared = finite | (dtype.kind != "c")
         rounding = max(np.finfo(dtype).eps, 1e-11)
-        np.testing.assert_allclose(actual[compared], expected[compared], rounding, 1e-10, err_msg=str(arguments))
+        np.testing.assert_allclose(
+            actual[compared], expected[compared], rounding, 1e-10, err_msg=str(arguments)
+        )
 
 
 @pytest.mark.parametrize("dtype", NUMPY_DTYPES)

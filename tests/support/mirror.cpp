@@ -19,11 +19,12 @@ std::string wireForm(MirrorReply reply, int64_t from) {
     const int64_t size = std::ssize(reply.body);
     if (reply.status == 200 && reply.honoursRange && from > 0) {
         reply.status = from < size ? 206 : 416;
-        reply.headers += from < size ? fmt::format("Content-Range: bytes {}-{}/{}\r\n", from, size - 1, size) : "";
+        reply.headers +=
+            from < size ? fmt::format("Content-Range: bytes {}-{}/{}\r\n", from, size - 1, size) : "";
         reply.body.erase(0, from);
     }
-    return fmt::format("HTTP/1.1 {} Status\r\nContent-Length: {}\r\nConnection: close\r\n{}\r\n", reply.status,
-                       reply.body.size(), reply.headers) +
+    return fmt::format("HTTP/1.1 {} Status\r\nContent-Length: {}\r\nConnection: close\r\n{}\r\n",
+                       reply.status, reply.body.size(), reply.headers) +
            reply.body.substr(0, reply.breaksAfter);
 }
 
@@ -57,7 +58,9 @@ void Mirror::serve(const std::stop_token& stop) {
         if (!server.hasPendingConnections() && !server.waitForNewConnection(pollMilliseconds))
             continue;
         const std::unique_ptr<QTcpSocket> socket(server.nextPendingConnection());
-        const auto isOpen = [&] { return !stop.stop_requested() && socket->state() == QTcpSocket::ConnectedState; };
+        const auto isOpen = [&] {
+            return !stop.stop_requested() && socket->state() == QTcpSocket::ConnectedState;
+        };
         QString head;
         while (!head.contains(u"\r\n\r\n") && isOpen()) {
             socket->waitForReadyRead(pollMilliseconds);
@@ -65,7 +68,8 @@ void Mirror::serve(const std::stop_token& stop) {
         }
         if (!isOpen())
             continue;
-        const MirrorRequest request{head.section(u' ', 1, 1).toStdString(), range.match(head).captured(1).toLongLong()};
+        const MirrorRequest request{head.section(u' ', 1, 1).toStdString(),
+                                    range.match(head).captured(1).toLongLong()};
         const size_t earlier = requests().size();
         {
             const std::scoped_lock lock(m_mutex);

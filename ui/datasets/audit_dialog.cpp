@@ -28,7 +28,8 @@ QString membersOf(const std::vector<SampleRef>& group, const Dataset& dataset) {
 
 AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
     : QDialog(&workbench), m_workbench(workbench), m_gallery(gallery), m_location(workbench.shown().location),
-      m_status(plainLabel(tr("Reading every sample…"))), m_findings(new QTreeWidget), m_auditing(workbench.jobs()) {
+      m_status(plainLabel(tr("Reading every sample…"))), m_findings(new QTreeWidget),
+      m_auditing(workbench.jobs()) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Audit of %1").arg(workbench.sources().find(m_location)->title()));
     m_status->setObjectName("auditStatus");
@@ -74,8 +75,9 @@ void AuditDialog::list(const AuditReport& report) {
                                        : tr("Choose a finding to see it in the gallery."));
     for (size_t place = 0; place < m_dataset->splits.size(); ++place) {
         const Split& split = m_dataset->splits[place];
-        auto* heading = new QTreeWidgetItem(m_findings, {shownText(split.split + ": " + formatCount(split.count(), "sample")),
-                                                         shownText(describeBalance(*m_dataset, split))});
+        auto* heading = new QTreeWidgetItem(
+            m_findings, {shownText(split.split + ": " + formatCount(split.count(), "sample")),
+                         shownText(describeBalance(*m_dataset, split))});
         for (size_t each = 0; each < std::min(mostRows, m_dataset->classes.size()); ++each) {
             auto* row = new QTreeWidgetItem(heading, {shownText(m_dataset->classes[each].caption()),
                                                       shownText(formatCount(split.classCounts[each]))});
@@ -101,12 +103,14 @@ void AuditDialog::addFinding(const QString& title, const Groups& groups, bool ar
     for (const std::vector<SampleRef>& group : groups) {
         all.insert(all.end(), group.begin(), group.end());
         if (areGroups && std::cmp_less(heading->childCount(), mostRows)) {
-            auto* row = new QTreeWidgetItem(heading, {membersOf(group, *m_dataset), shownText(formatCount(std::ssize(group), "sample"))});
+            auto* row = new QTreeWidgetItem(
+                heading, {membersOf(group, *m_dataset), shownText(formatCount(std::ssize(group), "sample"))});
             m_samples[row] = [group] { return group; };
         }
     }
     const std::string inGroups = areGroups ? " in " + formatCount(std::ssize(groups), "group") : "";
-    heading->setText(1, all.empty() ? tr("None") : shownText(formatCount(std::ssize(all), "sample") + inGroups));
+    heading->setText(1,
+                     all.empty() ? tr("None") : shownText(formatCount(std::ssize(all), "sample") + inGroups));
     QFont emphasis = font();
     emphasis.setBold(!all.empty());
     heading->setFont(1, emphasis);
@@ -114,7 +118,8 @@ void AuditDialog::addFinding(const QString& title, const Groups& groups, bool ar
 }
 
 void AuditDialog::open(const QTreeWidgetItem* item) {
-    SampleSet set{m_dataset, m_samples.contains(item) ? m_samples[item]() : std::vector<SampleRef>(), item->text(0)};
+    SampleSet set{m_dataset, m_samples.contains(item) ? m_samples[item]() : std::vector<SampleRef>(),
+                  item->text(0)};
     if (set.samples.empty())
         return;
     const std::string images = m_dataset->splits[set.samples.front().split].images->name;

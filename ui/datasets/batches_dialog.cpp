@@ -42,14 +42,16 @@ QHBoxLayout* rowOf(std::initializer_list<QWidget*> widgets) {
 
 BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request)
     : QDialog(&workbench), m_workbench(workbench), m_limit(new QComboBox), m_amount(new QLineEdit("64")),
-      m_mean(new QLineEdit), m_deviation(new QLineEdit), m_origin(quietLabel()), m_shuffle(new QCheckBox(tr("Shuffle, with seed"))),
-      m_seed(new QSpinBox), m_plan(plainLabel(tr("Working out the mean and std…"))), m_batch(new QSpinBox),
-      m_shapes(quietLabel()), m_grid(new SampleGrid(workbench.jobs())), m_detail(new SampleDetail(workbench.jobs())),
+      m_mean(new QLineEdit), m_deviation(new QLineEdit), m_origin(quietLabel()),
+      m_shuffle(new QCheckBox(tr("Shuffle, with seed"))), m_seed(new QSpinBox),
+      m_plan(plainLabel(tr("Working out the mean and std…"))), m_batch(new QSpinBox), m_shapes(quietLabel()),
+      m_grid(new SampleGrid(workbench.jobs())), m_detail(new SampleDetail(workbench.jobs())),
       m_write(new QPushButton(tr("&Write Batches…"))), m_loading(workbench.jobs()) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Batches of %1").arg(shownText(request.shown.array->name)));
     layOut();
-    connect(m_limit, &QComboBox::currentIndexChanged, this, [this](int limit) { m_amount->setText(limit == 0 ? "64" : "1 MiB"); });
+    connect(m_limit, &QComboBox::currentIndexChanged, this,
+            [this](int limit) { m_amount->setText(limit == 0 ? "64" : "1 MiB"); });
     for (QLineEdit* field : {m_amount, m_mean, m_deviation})
         connect(field, &QLineEdit::textChanged, this, &BatchesDialog::plan);
     for (QLineEdit* field : {m_mean, m_deviation})
@@ -60,15 +62,18 @@ BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request)
     connect(m_write, &QPushButton::clicked, this, &BatchesDialog::askWhere);
     connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this,
             [this](const QModelIndex& row) { m_detail->showSample(m_grid->samples(), row); });
-    connect(&m_grid->samples(), &SampleModel::failed, this, [this](const Error& error) { m_plan->setText(sentenceOf(error)); });
+    connect(&m_grid->samples(), &SampleModel::failed, this,
+            [this](const Error& error) { m_plan->setText(sentenceOf(error)); });
 
     using Loaded = std::pair<DatasetPtr, Result<ChosenNormalisation>>;
     m_loading.start(
         {Priority::Background, tr("Preparing batches")},
         [request](Job& job) {
             const PairRequest::Found found = request.find(job);
-            const auto dataset = std::make_shared<const Dataset>(loadSplit(found.pairs[found.current], found.pairs, job));
-            return Loaded(dataset, attempt([&] { return defaultNormalisation(dataset->splits[0], found.pairs, job); }));
+            const auto dataset =
+                std::make_shared<const Dataset>(loadSplit(found.pairs[found.current], found.pairs, job));
+            return Loaded(
+                dataset, attempt([&] { return defaultNormalisation(dataset->splits[0], found.pairs, job); }));
         },
         [this](const Result<Loaded>& loaded) {
             if (!loaded) {
@@ -89,8 +94,13 @@ void BatchesDialog::layOut() {
     m_limit->addItems({tr("Batch size"), tr("Memory budget")});
     m_seed->setRange(0, INT32_MAX);
     m_batch->setPrefix(tr("Preview batch "));
-    for (const auto& [control, name] : std::initializer_list<std::pair<QWidget*, const char*>>{
-             {m_limit, "limit"}, {m_amount, "batch size"}, {m_mean, "mean"}, {m_deviation, "std"}, {m_seed, "seed"}, {m_batch, "batch"}}) {
+    for (const auto& [control, name] :
+         std::initializer_list<std::pair<QWidget*, const char*>>{{m_limit, "limit"},
+                                                                 {m_amount, "batch size"},
+                                                                 {m_mean, "mean"},
+                                                                 {m_deviation, "std"},
+                                                                 {m_seed, "seed"},
+                                                                 {m_batch, "batch"}}) {
         control->setObjectName(name);
         control->setAccessibleName(name);
     }
@@ -123,10 +133,12 @@ void BatchesDialog::layOut() {
 
 BatchRequest BatchesDialog::typedRequest() const {
     const Array& images = *m_dataset->splits[0].images;
-    const BatchRequest request{m_limit->currentIndex() == 0 ? BatchPlan::ofSize(images, static_cast<int64_t>(numberIn(m_amount)))
-                                                            : BatchPlan::ofBudget(images, parseByteSize(m_amount->text().toStdString())),
-                               {numberIn(m_mean), numberIn(m_deviation)},
-                               m_shuffle->isChecked() ? std::optional<uint64_t>(m_seed->value()) : std::nullopt};
+    const BatchRequest request{
+        m_limit->currentIndex() == 0
+            ? BatchPlan::ofSize(images, static_cast<int64_t>(numberIn(m_amount)))
+            : BatchPlan::ofBudget(images, parseByteSize(m_amount->text().toStdString())),
+        {numberIn(m_mean), numberIn(m_deviation)},
+        m_shuffle->isChecked() ? std::optional<uint64_t>(m_seed->value()) : std::nullopt};
     if (request.normalisation.deviation <= 0)
         fail(ErrorKind::Usage, "the std must be above 0");
     return request;
@@ -155,7 +167,10 @@ void BatchesDialog::preview() {
     for (int64_t i = 0; i < size; ++i)
         samples.push_back({0, m_order[m_batch->value() * m_request->plan.perBatch + i]});
     const Shape shape = shapeOf(sampleBox(m_dataset->splits[0].images->shape, 0, size));
-    m_shapes->setText(m_request ? shownText(fmt::format("{:05}.npz: images float32 {}, targets uint32 ({}, 1)", m_batch->value(), formatShape(shape), size)) : QString());
+    m_shapes->setText(m_request
+                          ? shownText(fmt::format("{:05}.npz: images float32 {}, targets uint32 ({}, 1)",
+                                                  m_batch->value(), formatShape(shape), size))
+                          : QString());
     SampleModel& model = m_grid->samples();
     model.setSamples(m_dataset, std::move(samples));
     m_grid->setCurrentIndex(model.index(0));
@@ -169,8 +184,12 @@ void BatchesDialog::askWhere() {
     connect(dialog, &QFileDialog::fileSelected, this, [this, request = *m_request](const QString& folder) {
         m_workbench.jobs().start(
             {Priority::Background, tr("Writing batches")},
-            [dataset = m_dataset, request, folder](Job& job) { writeBatches(*dataset, request, folder.toStdString(), job); },
-            [workbench = &m_workbench, folder](const Result<Done>& outcome) { reportWriting(*workbench, outcome, tr("the batches"), folder); });
+            [dataset = m_dataset, request, folder](Job& job) {
+                writeBatches(*dataset, request, folder.toStdString(), job);
+            },
+            [workbench = &m_workbench, folder](const Result<Done>& outcome) {
+                reportWriting(*workbench, outcome, tr("the batches"), folder);
+            });
         close();
     });
     dialog->open();

@@ -34,7 +34,8 @@ QString textOf(const FetchStatus& status) {
         if (status.transfer.bytes == 0)
             return QObject::tr("Asking for %1…").arg(file);
         return QObject::tr("%1: %2 of %3, at %4/s")
-            .arg(file, size(status.transfer.bytes), status.transfer.total > 0 ? size(status.transfer.total) : "?",
+            .arg(file, size(status.transfer.bytes),
+                 status.transfer.total > 0 ? size(status.transfer.total) : "?",
                  size(status.transfer.bytesPerSecond));
     default:
         return QObject::tr("Verifying %1…").arg(file);
@@ -53,9 +54,9 @@ struct DatasetsDialog::Progress {
 DatasetsDialog::DatasetsDialog(Workbench& workbench)
     : QDialog(&workbench), m_workbench(workbench), m_list(new QTreeWidget), m_about(plainLabel()),
       m_mirror(new QLineEdit(QSettings().value(mirrorKey).toString())),
-      m_folder(new QLineEdit(QSettings().value(folderKey).toString())), m_bar(new QProgressBar), m_status(plainLabel()),
-      m_open(new QPushButton), m_cancel(new QPushButton(tr("Stop"))), m_looking(workbench.jobs()),
-      m_fetching(workbench.jobs()) {
+      m_folder(new QLineEdit(QSettings().value(folderKey).toString())), m_bar(new QProgressBar),
+      m_status(plainLabel()), m_open(new QPushButton), m_cancel(new QPushButton(tr("Stop"))),
+      m_looking(workbench.jobs()), m_fetching(workbench.jobs()) {
     setWindowTitle(tr("Datasets"));
     m_list->setAccessibleName(windowTitle());
     m_list->setRootIsDecorated(false);
@@ -63,9 +64,10 @@ DatasetsDialog::DatasetsDialog(Workbench& workbench)
     m_list->header()->setSectionResizeMode(QHeaderView::Stretch);
     m_list->header()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     for (const CatalogueEntry& entry : catalogue()) {
-        auto* item = new QTreeWidgetItem(m_list, {shownText(entry.title), shownText(formatCount(entry.trainCount)),
-                                                  shownText(formatCount(entry.testCount)), QString::number(entry.classes.size()),
-                                                  entry.downloadBytes() > 0 ? shownText(formatBytes(entry.downloadBytes())) : "–"});
+        auto* item = new QTreeWidgetItem(
+            m_list, {shownText(entry.title), shownText(formatCount(entry.trainCount)),
+                     shownText(formatCount(entry.testCount)), QString::number(entry.classes.size()),
+                     entry.downloadBytes() > 0 ? shownText(formatBytes(entry.downloadBytes())) : "–"});
         for (int column = 1; column <= cachedColumn; ++column) {
             for (QTreeWidgetItem* row : {item, m_list->headerItem()})
                 row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
@@ -127,10 +129,12 @@ const CatalogueEntry& DatasetsDialog::chosen() const {
 
 void DatasetsDialog::describe() {
     const CatalogueEntry& entry = chosen();
-    m_about->setText(QString::fromStdString(fmt::format("{}, 28 × 28.{}\nClasses: {}\nBy {}. Licence: {}.", entry.summary,
-                                                        entry.archive ? " One download serves all the EMNIST sets." : "",
-                                                        fmt::join(entry.classes, ", "), entry.credit, entry.licence)));
-    m_open->setText(m_list->currentItem()->text(cachedColumn).isEmpty() ? tr("Download and &Open") : tr("&Open"));
+    m_about->setText(
+        QString::fromStdString(fmt::format("{}, 28 × 28.{}\nClasses: {}\nBy {}. Licence: {}.", entry.summary,
+                                           entry.archive ? " One download serves all the EMNIST sets." : "",
+                                           fmt::join(entry.classes, ", "), entry.credit, entry.licence)));
+    m_open->setText(m_list->currentItem()->text(cachedColumn).isEmpty() ? tr("Download and &Open")
+                                                                        : tr("&Open"));
 }
 
 void DatasetsDialog::markCached() {
@@ -144,7 +148,8 @@ void DatasetsDialog::markCached() {
         },
         [this](const Result<std::vector<bool>>& cached) {
             for (int row = 0; row < m_list->topLevelItemCount(); ++row)
-                m_list->topLevelItem(row)->setText(cachedColumn, cached && (*cached)[row] ? tr("Cached") : QString());
+                m_list->topLevelItem(row)->setText(cachedColumn,
+                                                   cached && (*cached)[row] ? tr("Cached") : QString());
             describe();
         });
 }

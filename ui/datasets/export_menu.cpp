@@ -29,26 +29,30 @@ void askWhere(Workbench& workbench, SampleSet set, SampleFormat format, const QS
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(format == SampleFormat::Npz ? "npz" : "");
     dialog->selectFile(format == SampleFormat::Npz ? "samples.npz" : "samples");
-    QObject::connect(dialog, &QFileDialog::fileSelected, &workbench, [&workbench, set = std::move(set), format](const QString& path) {
-        Settings::setExportFolder(QFileInfo(path).path());
-        workbench.jobs().start(
-            {Priority::Background, QObject::tr("Exporting samples")},
-            [=](Job& job) { exportSet(set, format, path.toStdString(), job); },
-            [&workbench, what = shownText(formatCount(std::ssize(set.samples), "sample")),
-             target = format == SampleFormat::IdxPair ? path + "-*" : path](const Result<Done>& outcome) {
-                reportWriting(workbench, outcome, what, target);
-            });
-    });
+    QObject::connect(
+        dialog, &QFileDialog::fileSelected, &workbench,
+        [&workbench, set = std::move(set), format](const QString& path) {
+            Settings::setExportFolder(QFileInfo(path).path());
+            workbench.jobs().start(
+                {Priority::Background, QObject::tr("Exporting samples")},
+                [=](Job& job) { exportSet(set, format, path.toStdString(), job); },
+                [&workbench, what = shownText(formatCount(std::ssize(set.samples), "sample")),
+                 target = format == SampleFormat::IdxPair ? path + "-*" : path](const Result<Done>& outcome) {
+                    reportWriting(workbench, outcome, what, target);
+                });
+        });
     dialog->open();
 }
 
 } // namespace
 
-void reportWriting(Workbench& workbench, const Result<Done>& outcome, const QString& what, const QString& target) {
+void reportWriting(Workbench& workbench, const Result<Done>& outcome, const QString& what,
+                   const QString& target) {
     if (outcome)
         workbench.notify(QObject::tr("Wrote %1 to %2.").arg(what, shownText(target.toStdString())));
     else
-        workbench.notify(sentenceOf(outcome.error().within("writing stopped")), outcome.error().kind() != ErrorKind::Cancelled);
+        workbench.notify(sentenceOf(outcome.error().within("writing stopped")),
+                         outcome.error().kind() != ErrorKind::Cancelled);
 }
 
 QMenu* sampleExportMenu(Workbench& workbench, const GalleryView& gallery) {
@@ -59,13 +63,16 @@ QMenu* sampleExportMenu(Workbench& workbench, const GalleryView& gallery) {
         menu->clear();
         for (const bool onlySelected : {true, false}) {
             const auto count = std::ssize(gallery.samples(onlySelected).samples);
-            const QString what = (onlySelected ? QObject::tr("The %1 selected") : QObject::tr("All %1 shown")).arg(shownText(formatCount(count)));
-            for (const auto& [format, form] : {std::pair(SampleFormat::Npz, QObject::tr("%1, as .npz…")),
-                                               std::pair(SampleFormat::IdxPair, QObject::tr("%1, as an IDX pair…")),
-                                               std::pair(SampleFormat::PngFolders, QObject::tr("%1, as PNGs in a folder per class…"))}) {
+            const QString what = (onlySelected ? QObject::tr("The %1 selected") : QObject::tr("All %1 shown"))
+                                     .arg(shownText(formatCount(count)));
+            for (const auto& [format, form] :
+                 {std::pair(SampleFormat::Npz, QObject::tr("%1, as .npz…")),
+                  std::pair(SampleFormat::IdxPair, QObject::tr("%1, as an IDX pair…")),
+                  std::pair(SampleFormat::PngFolders, QObject::tr("%1, as PNGs in a folder per class…"))}) {
                 if (count == 0 && onlySelected)
                     continue;
-                const auto choose = [&workbench, &gallery, onlySelected, chosen = format, title = form.arg(what)] {
+                const auto choose = [&workbench, &gallery, onlySelected, chosen = format,
+                                     title = form.arg(what)] {
                     askWhere(workbench, gallery.samples(onlySelected), chosen, title.chopped(1));
                 };
                 menu->addAction(form.arg(what), choose)->setEnabled(count > 0);

@@ -13,6 +13,7 @@ class Workbench;
 QMenu* sampleExportMenu(Workbench& workbench, const GalleryView& gallery);
 
 /// Says in the window's banner how writing to `target` ended.
-void reportWriting(Workbench& workbench, const Result<Done>& outcome, const QString& what, const QString& target);
+void reportWriting(Workbench& workbench, const Result<Done>& outcome, const QString& what,
+                   const QString& target);
 
 } // namespace tg::ui

@@ -40,7 +40,9 @@ void installDatasets(Workbench& workbench) {
         add(Workbench::Menu::Analyse, "audit", QObject::tr("&Audit…"),
             [&workbench, gallery] { bringUp(new AuditDialog(workbench, *gallery)); }),
         add(Workbench::Menu::Analyse, "batches", QObject::tr("&Batches…"),
-            [&workbench, gallery] { bringUp(new BatchesDialog(workbench, gallery->requestFor(workbench.shown()))); }),
+            [&workbench, gallery] {
+                bringUp(new BatchesDialog(workbench, gallery->requestFor(workbench.shown())));
+            }),
         sampleExportMenu(workbench, *gallery)->menuAction()};
     workbench.addMenuAction(Workbench::Menu::Export, onSamples.back());
     for (QAction* action : onSamples) {

@@ -123,7 +123,8 @@ SourcePtr open(const Input& input, Job& job) {
     }
     Listing listing{.format = "idx"};
     for (const auto& [member, keys] : files) {
-        const std::string group = (sets.size() > 1 && !member.set.empty() ? member.set + "/" : "") + member.split;
+        const std::string group =
+            (sets.size() > 1 && !member.set.empty() ? member.set + "/" : "") + member.split;
         const size_t position = listing.arrays.size();
         addBestCopy(input, keys, group + "/" + member.role, listing, job);
         const auto images = std::ranges::find(listing.arrays, group + "/images", &Array::name);
@@ -133,8 +134,8 @@ SourcePtr open(const Input& input, Job& job) {
         }
     }
 
-    const SourcePtr others =
-        collectionFormat.open({.store = std::make_shared<OtherFiles>(input.store), .depth = input.depth}, job);
+    const SourcePtr others = collectionFormat.open(
+        {.store = std::make_shared<OtherFiles>(input.store), .depth = input.depth}, job);
     for (const ArrayPtr& array : others->allArrays(job)) {
         listing.format = others->format();
         listing.arrays.push_back(*array);

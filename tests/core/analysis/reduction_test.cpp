@@ -19,7 +19,8 @@ using testing::IsNan;
 Block reduce(const Block& values, Reduction reduction, const std::vector<int64_t>& axes = {},
              const std::string& slice = "", Resources resources = tinyResources) {
     TestJob job(resources);
-    const ArrayPtr result = reduced(arrayOf("x", values), parseSlice(slice, values.shape), reduction, axes, job.runtime());
+    const ArrayPtr result =
+        reduced(arrayOf("x", values), parseSlice(slice, values.shape), reduction, axes, job.runtime());
     return readUnverified(*result, wholeBox(result->shape), job);
 }
 
@@ -48,8 +49,11 @@ TEST(Reduction, IntegerSumsMatchAPlainLoopOverAnyAxes) {
 
 TEST(Reduction, AxesAreThoseOfTheSlice) {
     const Block values = blockOf<uint8_t>(DType::UInt8, {2, 2, 3}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
-    EXPECT_EQ(differenceBetween(reduce(values, Reduction::Max, {1}, "1, None, :, ::-2"), blockOf<uint8_t>(DType::UInt8, {1, 2}, {11, 9})), "");
-    EXPECT_THAT(errorOf([&] { reduce(values, Reduction::Max, {2}, "0"); }).message(), HasSubstr("out of bounds"));
+    EXPECT_EQ(differenceBetween(reduce(values, Reduction::Max, {1}, "1, None, :, ::-2"),
+                                blockOf<uint8_t>(DType::UInt8, {1, 2}, {11, 9})),
+              "");
+    EXPECT_THAT(errorOf([&] { reduce(values, Reduction::Max, {2}, "0"); }).message(),
+                HasSubstr("out of bounds"));
     EXPECT_THAT(errorOf([&] { reduce(values, Reduction::Max, {0, -3}); }).message(), HasSubstr("twice"));
 }
 
@@ -58,14 +62,16 @@ TEST(Reduction, UnequalTilesMergeWithoutLosingDigitsToAnOffset) {
     std::iota(ramp.begin(), ramp.end(), 1e12);
     const Block values = blockOf(DType::Float64, {std::ssize(ramp)}, ramp);
     EXPECT_DOUBLE_EQ(reduce(values, Reduction::Mean).values<double>()[0], 1e12 + 5000);
-    EXPECT_NEAR(reduce(values, Reduction::Std).values<double>()[0], std::sqrt((10'001.0 * 10'001 - 1) / 12), 1e-9);
+    EXPECT_NEAR(reduce(values, Reduction::Std).values<double>()[0], std::sqrt((10'001.0 * 10'001 - 1) / 12),
+                1e-9);
 }
 
 TEST(Reduction, LargeIntegersAreExactOrRefused) {
     const Block values = blockOf<int64_t>(DType::Int64, {3}, {INT64_MAX, 5, -6});
     EXPECT_THAT(reduce(values, Reduction::Sum).values<int64_t>(), ElementsAre(INT64_MAX - 1));
     EXPECT_THAT(reduce(values, Reduction::Max).values<int64_t>(), ElementsAre(INT64_MAX));
-    EXPECT_THAT(errorOf([&] { reduce(values, Reduction::Sum, {}, ":2"); }).message(), HasSubstr("9223372036854775812 does not fit"));
+    EXPECT_THAT(errorOf([&] { reduce(values, Reduction::Sum, {}, ":2"); }).message(),
+                HasSubstr("9223372036854775812 does not fit"));
 }
 
 TEST(Reduction, NanSpreadsAndEmptyInputIsAsInNumPy) {
@@ -80,7 +86,8 @@ TEST(Reduction, NanSpreadsAndEmptyInputIsAsInNumPy) {
 
 TEST(Reduction, ExportGivesASumForEachSampleOfFashionMnist) {
     const Scratch scratch;
-    const CliResult result = runCli({"export", fashionMnist(), "train/images", "--reduce", "sum", "--axis", "1,2", "-o", scratch.path("sums.npy")});
+    const CliResult result = runCli({"export", fashionMnist(), "train/images", "--reduce", "sum", "--axis",
+                                     "1,2", "-o", scratch.path("sums.npy")});
     ASSERT_EQ(result.status, 0) << result.err;
     const Block sums = readWhole(scratch.path("sums.npy"));
     EXPECT_EQ(sums.values<uint64_t>()[0], 76'247U);

@@ -39,7 +39,8 @@ TEST(Audit, FindsWhatWasPlanted) {
         "conflicts": [[["train", 1], ["test", 2]]],
         "blank": [["train", 3]]})"))
         << result.out;
-    EXPECT_THAT(runCli({"audit", scratch.path()}).out, HasSubstr("with different labels: 1 group\n  train[1] (1), test[2] (2)"));
+    EXPECT_THAT(runCli({"audit", scratch.path()}).out,
+                HasSubstr("with different labels: 1 group\n  train[1] (1), test[2] (2)"));
 }
 
 TEST(Audit, FashionMnistIsBalancedAndClean) {
@@ -51,9 +52,11 @@ TEST(Audit, FashionMnistIsBalancedAndClean) {
 TEST(BatchPlan, HoldsAsManyWholeSamplesAsFit) {
     const Array images{.shape = {1000, 28, 28}};
     const BatchPlan plan = BatchPlan::ofBudget(images, MiB);
-    EXPECT_THAT((Shape{plan.batches(), plan.sizeOf(0), plan.sizeOf(1), plan.sizeOf(2)}), ElementsAre(3, 334, 334, 332));
+    EXPECT_THAT((Shape{plan.batches(), plan.sizeOf(0), plan.sizeOf(1), plan.sizeOf(2)}),
+                ElementsAre(3, 334, 334, 332));
     EXPECT_EQ(BatchPlan::ofBudget(images, 3136).batches(), 1000);
-    EXPECT_THAT(errorOf([&] { BatchPlan::ofBudget(images, 3135); }).message(), HasSubstr("minimum is 3136 bytes"));
+    EXPECT_THAT(errorOf([&] { BatchPlan::ofBudget(images, 3135); }).message(),
+                HasSubstr("minimum is 3136 bytes"));
     EXPECT_EQ(BatchPlan::ofSize({.shape = {0, 28, 28}}, 64).batches(), 0);
 }
 
@@ -62,12 +65,15 @@ TEST(Batches, MnistTakesTheCataloguesNormalisation) {
     scratch.write("in/t10k-images-idx3-ubyte", idxImages(16));
     scratch.write("in/t10k-labels-idx1-ubyte", idxLabels("7210414959069015"));
     const auto run = [&](const std::string& size) {
-        return runCli({"batches", scratch.path("in"), "--split", "test", "--batch-size", size, "-o", scratch.path("out")});
+        return runCli({"batches", scratch.path("in"), "--split", "test", "--batch-size", size, "-o",
+                       scratch.path("out")});
     };
     EXPECT_THAT(run("7").out, HasSubstr("mean 0.1307, std 0.3081"));
     EXPECT_NEAR(readWhole(scratch.path("out/00000.npz"), "images").values<float>()[0], -0.424213, 1e-6);
     EXPECT_EQ(readWhole(scratch.path("out/00002.npz"), "images").shape, (Shape{2, 28, 28}));
-    EXPECT_EQ(differenceBetween(readWhole(scratch.path("out/00002.npz"), "targets"), blockOf<uint32_t>(DType::UInt32, {2, 1}, {1, 5})), "");
+    EXPECT_EQ(differenceBetween(readWhole(scratch.path("out/00002.npz"), "targets"),
+                                blockOf<uint32_t>(DType::UInt32, {2, 1}, {1, 5})),
+              "");
 
     EXPECT_EQ(run("7").status, 0);
     EXPECT_THAT(run("8").err, HasSubstr("00002.npz of an earlier run"));
@@ -75,12 +81,13 @@ TEST(Batches, MnistTakesTheCataloguesNormalisation) {
 
 TEST(Batches, OtherSetsTakeTheTrainingSplitsAndShareTheirTargets) {
     const Scratch scratch;
-    const std::string source = writeNpz(scratch.path("in.npz"),
-                                        {{"x_train", blockOf<uint8_t>(DType::UInt8, {2, 1, 2}, {0, 255, 0, 255})},
-                                         {"y_train", strings({"cat", "dog"})},
-                                         {"x_test", blockOf<uint8_t>(DType::UInt8, {1, 1, 2}, {255, 255})},
-                                         {"y_test", strings({"dog"})}});
-    const CliResult result = runCli({"batches", source, "--split", "test", "--budget", "1KiB", "-o", scratch.path("out")});
+    const std::string source = writeNpz(
+        scratch.path("in.npz"), {{"x_train", blockOf<uint8_t>(DType::UInt8, {2, 1, 2}, {0, 255, 0, 255})},
+                                 {"y_train", strings({"cat", "dog"})},
+                                 {"x_test", blockOf<uint8_t>(DType::UInt8, {1, 1, 2}, {255, 255})},
+                                 {"y_test", strings({"dog"})}});
+    const CliResult result =
+        runCli({"batches", source, "--split", "test", "--budget", "1KiB", "-o", scratch.path("out")});
     EXPECT_THAT(result.out, HasSubstr("mean 0.5, std 0.5 (computed from 'train')")) << result.err;
     EXPECT_THAT(readWhole(scratch.path("out/00000.npz"), "images").values<float>(), ElementsAre(1, 1));
     EXPECT_THAT(readWhole(scratch.path("out/00000.npz"), "targets").values<uint32_t>(), ElementsAre(1));

@@ -48,9 +48,9 @@ TEST(Catalogue, DescribesEverySetInFull) {
         for (const CatalogueFile& file : entry.files)
             EXPECT_EQ((entry.archive ? *entry.archive : file).sha256.size(), 64U) << file.name;
     }
-    EXPECT_THAT(names, ElementsAre("mnist 10", "fashion-mnist 10", "kmnist 10", "qmnist 10", "emnist-balanced 47",
-                                   "emnist-byclass 62", "emnist-bymerge 47", "emnist-digits 10",
-                                   "emnist-letters 26", "emnist-mnist 10"));
+    EXPECT_THAT(names, ElementsAre("mnist 10", "fashion-mnist 10", "kmnist 10", "qmnist 10",
+                                   "emnist-balanced 47", "emnist-byclass 62", "emnist-bymerge 47",
+                                   "emnist-digits 10", "emnist-letters 26", "emnist-mnist 10"));
     EXPECT_EQ(catalogueEntry("FashionMNIST").downloadBytes(), 30'878'645);
     EXPECT_THAT(errorOf([] { catalogueEntry("cifar"); }).message(), HasSubstr("mnist, fashion-mnist"));
 }
@@ -60,7 +60,8 @@ TEST(Fetch, TwoProcessesFillTheXdgCacheInItsPromisedLayout) {
     const Scratch scratch;
     const Mirror mirror;
     const auto fetch = [&] {
-        return runCli({"fetch", "fashion-mnist", "--mirror", mirror.url()}, {"XDG_CACHE_HOME=" + scratch.path()});
+        return runCli({"fetch", "fashion-mnist", "--mirror", mirror.url()},
+                      {"XDG_CACHE_HOME=" + scratch.path()});
     };
     auto other = std::async(std::launch::async, fetch);
     for (const CliResult& result : {fetch(), other.get()}) {
@@ -68,8 +69,10 @@ TEST(Fetch, TwoProcessesFillTheXdgCacheInItsPromisedLayout) {
         EXPECT_THAT(result.out, EndsWith("\n" + scratch.path("tensorglass/fashion-mnist\n")));
     }
     EXPECT_THAT(filesBelow(scratch.path("tensorglass")),
-                ElementsAre("fashion-mnist/test/t10k-images-idx3-ubyte.gz", "fashion-mnist/test/t10k-labels-idx1-ubyte.gz",
-                            "fashion-mnist/train/train-images-idx3-ubyte.gz", "fashion-mnist/train/train-labels-idx1-ubyte.gz"));
+                ElementsAre("fashion-mnist/test/t10k-images-idx3-ubyte.gz",
+                            "fashion-mnist/test/t10k-labels-idx1-ubyte.gz",
+                            "fashion-mnist/train/train-images-idx3-ubyte.gz",
+                            "fashion-mnist/train/train-labels-idx1-ubyte.gz"));
     EXPECT_EQ(mirror.requests().size(), 4U);
     EXPECT_EQ(datasetAt(scratch.path("tensorglass/fashion-mnist")).classes[9].name, "Ankle boot");
 }
@@ -94,8 +97,10 @@ TEST(Fetch, FetchesAgainOnlyWhatIsDamaged) {
 
 TEST(Fetch, RefusesAnotherSetThatHasTheSameFileNames) {
     const Scratch scratch;
-    const Mirror mirror([](const MirrorRequest&, size_t) { return fashionReply({"t10k-images-idx3-ubyte.gz"}); });
-    const CliResult result = runCli({"fetch", "kmnist", "--mirror", mirror.url(), "--cache-dir", scratch.path()});
+    const Mirror mirror(
+        [](const MirrorRequest&, size_t) { return fashionReply({"t10k-images-idx3-ubyte.gz"}); });
+    const CliResult result =
+        runCli({"fetch", "kmnist", "--mirror", mirror.url(), "--cache-dir", scratch.path()});
     EXPECT_EQ(result.status, 2);
     EXPECT_THAT(result.err, HasSubstr("checksum"));
     EXPECT_THAT(filesBelow(scratch.path()), ElementsAre());
@@ -120,7 +125,8 @@ TEST(Fetch, UnpacksAnArchiveAndMendsItsMembersOffline) {
     zip_t* zip = zip_open(scratch.path("gzip.zip").c_str(), ZIP_CREATE, nullptr);
     for (const CatalogueFile& file : entry.files) {
         const Bytes& bytes = file.name.find("images") != std::string::npos ? images : labels;
-        zip_file_add(zip, ("gzip/" + file.name).c_str(), zip_source_buffer(zip, bytes.data(), bytes.size(), 0), 0);
+        zip_file_add(zip, ("gzip/" + file.name).c_str(),
+                     zip_source_buffer(zip, bytes.data(), bytes.size(), 0), 0);
     }
     ASSERT_EQ(zip_close(zip), 0);
     const std::string archive = readFile(scratch.path("gzip.zip"));

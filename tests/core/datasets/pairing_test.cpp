@@ -40,16 +40,24 @@ Block images(int64_t count) {
 
 TEST(MnistFolder, EveryUsualLayoutGivesTheSameNames) {
     const std::vector<std::vector<std::string>> layouts{
-        {"train-images.idx3-ubyte", "train-labels.idx1-ubyte", "T10K-IMAGES-IDX3-UBYTE.GZ", "t10k-labels.idx1-ubyte.gz"},
-        {"mnist/train/train-images-idx3-ubyte", "mnist/train/train-labels-idx1-ubyte", "mnist/test/t10k-images-idx3-ubyte", "mnist/test/t10k-labels-idx1-ubyte"},
-        {"MNIST/raw/train-images-idx3-ubyte", "MNIST/raw/train-images-idx3-ubyte.gz", "MNIST/raw/train-labels-idx1-ubyte.gz", "MNIST/raw/t10k-images-idx3-ubyte", "MNIST/raw/t10k-labels-idx1-ubyte"},
-        {"train-images-idx3-ubyte/train-images.idx3-ubyte", "train-labels.idx1-ubyte", "test_images.idx", "test_labels.idx"},
-        {"train/images-idx3-ubyte", "train/labels-idx1-ubyte", "test/images-idx3-ubyte", "test/labels-idx1-ubyte"}};
+        {"train-images.idx3-ubyte", "train-labels.idx1-ubyte", "T10K-IMAGES-IDX3-UBYTE.GZ",
+         "t10k-labels.idx1-ubyte.gz"},
+        {"mnist/train/train-images-idx3-ubyte", "mnist/train/train-labels-idx1-ubyte",
+         "mnist/test/t10k-images-idx3-ubyte", "mnist/test/t10k-labels-idx1-ubyte"},
+        {"MNIST/raw/train-images-idx3-ubyte", "MNIST/raw/train-images-idx3-ubyte.gz",
+         "MNIST/raw/train-labels-idx1-ubyte.gz", "MNIST/raw/t10k-images-idx3-ubyte",
+         "MNIST/raw/t10k-labels-idx1-ubyte"},
+        {"train-images-idx3-ubyte/train-images.idx3-ubyte", "train-labels.idx1-ubyte", "test_images.idx",
+         "test_labels.idx"},
+        {"train/images-idx3-ubyte", "train/labels-idx1-ubyte", "test/images-idx3-ubyte",
+         "test/labels-idx1-ubyte"}};
     for (const auto& names : layouts) {
         const Scratch scratch;
         writeAll(scratch, names);
         scratch.write("README", "Digits");
-        EXPECT_THAT(listing(scratch.path()), ElementsAre("idx", "train/images", "train/labels", "test/images", "test/labels")) << names[0];
+        EXPECT_THAT(listing(scratch.path()),
+                    ElementsAre("idx", "train/images", "train/labels", "test/images", "test/labels"))
+            << names[0];
         EXPECT_THAT(datasetAt(scratch.path()).splits.at(1).classOf, ElementsAre(1, 2, 0));
     }
 }
@@ -58,7 +66,8 @@ TEST(MnistFolder, HidesNeitherASecondSetNorOtherArrays) {
     const Scratch scratch;
     writeAll(scratch, {"emnist-digits-train-images-idx3-ubyte", "emnist-letters-train-images-idx3-ubyte"});
     scratch.write("weights.npy", readFile(fixture("npy/float32.npy")));
-    EXPECT_THAT(listing(scratch.path()), ElementsAre("folder", "emnist-digits/train/images", "emnist-letters/train/images", "weights"));
+    EXPECT_THAT(listing(scratch.path()), ElementsAre("folder", "emnist-digits/train/images",
+                                                     "emnist-letters/train/images", "weights"));
 }
 
 TEST(MnistFolder, ATruncatedCopyGivesWayToItsPackedTwin) {
@@ -84,7 +93,8 @@ TEST(Pairing, UnequalCountsAreAnErrorThatGivesBoth) {
 TEST(Pairing, EitherFileFindsItsPartner) {
     const Scratch scratch;
     writeAll(scratch, {"TRAIN-IMAGES.IDX3-UBYTE", "train-labels-idx1-ubyte.gz", "t10k-labels-idx1-ubyte"});
-    EXPECT_EQ(partnerFile(scratch.path("TRAIN-IMAGES.IDX3-UBYTE")), scratch.path("train-labels-idx1-ubyte.gz"));
+    EXPECT_EQ(partnerFile(scratch.path("TRAIN-IMAGES.IDX3-UBYTE")),
+              scratch.path("train-labels-idx1-ubyte.gz"));
     EXPECT_EQ(partnerFile(scratch.path("t10k-labels-idx1-ubyte")), std::nullopt);
     const Split split = datasetAt(scratch.path("train-labels-idx1-ubyte.gz")).splits.at(0);
     EXPECT_EQ(split.split, "train");
@@ -95,7 +105,13 @@ TEST(Pairing, EitherFileFindsItsPartner) {
 TEST(Pairing, GuessesFromUsualNames) {
     const Scratch scratch;
     const Block labels = blockOf<int64_t>(DType::Int64, {2}, {5, -1});
-    for (const auto& [x, y, split] : std::vector<std::array<std::string, 3>>{{"x_train", "y_train", "train"}, {"Xtest", "ytest", "test"}, {"valImages", "valLabels", "val"}, {"data/train/x", "data/train/y", "data/train"}, {"images", "labels", "all"}, {"arr_0", "arr_1", "all"}}) {
+    for (const auto& [x, y, split] :
+         std::vector<std::array<std::string, 3>>{{"x_train", "y_train", "train"},
+                                                 {"Xtest", "ytest", "test"},
+                                                 {"valImages", "valLabels", "val"},
+                                                 {"data/train/x", "data/train/y", "data/train"},
+                                                 {"images", "labels", "all"},
+                                                 {"arr_0", "arr_1", "all"}}) {
         const Dataset dataset = datasetAt(writeNpz(scratch.path("set.npz"), {{x, images(2)}, {y, labels}}));
         EXPECT_EQ(dataset.splits.at(0).split, split);
         EXPECT_THAT(dataset.splits.at(0).classOf, ElementsAre(1, 0)) << x;
@@ -105,21 +121,33 @@ TEST(Pairing, GuessesFromUsualNames) {
 TEST(Labels, ComeInEveryUsualForm) {
     const auto captions = [](const Block& labels) {
         const Scratch scratch;
-        const Dataset dataset = datasetAt(writeNpz(scratch.path("set.npz"), {{"x", images(2)}, {"y", labels}}));
-        return dataset.classes[dataset.splits[0].classOf[0]].caption() + "," + dataset.classes[dataset.splits[0].classOf[1]].caption();
+        const Dataset dataset =
+            datasetAt(writeNpz(scratch.path("set.npz"), {{"x", images(2)}, {"y", labels}}));
+        return dataset.classes[dataset.splits[0].classOf[0]].caption() + "," +
+               dataset.classes[dataset.splits[0].classOf[1]].caption();
     };
     EXPECT_EQ(captions(blockOf<int64_t>(DType::Int64, {2, 1}, {INT64_MAX, 3})), "9223372036854775807,3");
     EXPECT_EQ(captions(blockOf<float>(DType::Float32, {2}, {7, 2})), "7,2");
     EXPECT_EQ(captions(blockOf<float>(DType::Float32, {2, 3}, {0, 0, 1, 1, 0, 0})), "2,0");
-    EXPECT_EQ(captions(blockOf<int32_t>(DType::Int32, {2, 8}, {5, 4, 2578, 69, 37, 279260, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0})), "5,0");
-    EXPECT_EQ(captions(Block::ofStrings({2}, std::array<std::string_view, 2>{"dog\x1b", "cat"})), "dog\\x1b,cat");
-    EXPECT_THAT(errorOf([&] { captions(blockOf<float>(DType::Float32, {2}, {1, 0.5})); }).message(), HasSubstr("0.5, at index 1"));
-    EXPECT_THAT(errorOf([&] { captions(blockOf<float>(DType::Float32, {2, 2}, {0, 1, 1, 1})); }).message(), HasSubstr("row 1 is not one-hot"));
+    EXPECT_EQ(captions(blockOf<int32_t>(DType::Int32, {2, 8},
+                                        {5, 4, 2578, 69, 37, 279260, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0})),
+              "5,0");
+    EXPECT_EQ(captions(Block::ofStrings({2}, std::array<std::string_view, 2>{"dog\x1b", "cat"})),
+              "dog\\x1b,cat");
+    EXPECT_THAT(errorOf([&] {
+                    captions(blockOf<float>(DType::Float32, {2}, {1, 0.5}));
+                }).message(),
+                HasSubstr("0.5, at index 1"));
+    EXPECT_THAT(errorOf([&] {
+                    captions(blockOf<float>(DType::Float32, {2, 2}, {0, 1, 1, 1}));
+                }).message(),
+                HasSubstr("row 1 is not one-hot"));
 }
 
 TEST(Identifying, GoesByContentWhereFileNamesAreShared) {
     EXPECT_EQ(datasetAt(fashionMnist()).splits.at(1).known, &catalogueEntry("fashion-mnist"));
-    EXPECT_EQ(datasetAt(fixture("../../resources/sample/fashion-mnist.npz")).classes.at(0).name, "T-shirt/top");
+    EXPECT_EQ(datasetAt(fixture("../../resources/sample/fashion-mnist.npz")).classes.at(0).name,
+              "T-shirt/top");
     const Scratch scratch;
     scratch.write("mnist/train-images-idx3-ubyte", idxImages(16));
     scratch.write("mnist/train-labels-idx1-ubyte", idxLabels("5041921314353617"));

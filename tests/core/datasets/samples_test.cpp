@@ -29,12 +29,14 @@ Block expectedImages(const SampleList& samples) {
 
 TEST(Samples, AreGatheredInAnyOrderUnderAnyBudget) {
     const Scratch scratch;
-    const ArrayPtr images = datasetAt(scratch.write("file", gzipWhole(idxImages(2000)).text())).splits.at(0).images;
+    const ArrayPtr images =
+        datasetAt(scratch.write("file", gzipWhole(idxImages(2000)).text())).splits.at(0).images;
     const SampleList wanted{1999, 0, 7, 7, 1500, 8, 300};
     TestJob job;
     EXPECT_EQ(differenceBetween(readSamples(*images, wanted, job), expectedImages(wanted)), "");
     for (const int64_t memory : {int64_t{1}, 8 * KiB, MiB})
-        EXPECT_EQ(misreadOf(*gatheredSamples(images, wanted, Runtime({memory})), expectedImages(wanted), 3), "");
+        EXPECT_EQ(misreadOf(*gatheredSamples(images, wanted, Runtime({memory})), expectedImages(wanted), 3),
+                  "");
 }
 
 TEST(Samples, GatheringNoticesDamageBeyondTheSamplesThatItNeeds) {
@@ -42,7 +44,8 @@ TEST(Samples, GatheringNoticesDamageBeyondTheSamplesThatItNeeds) {
     std::string packed(gzipWhole(idxImages(12'000)).text());
     packed[packed.size() - 6] ^= 1;
     const ArrayPtr images = datasetAt(scratch.write("file", packed)).splits.at(0).images;
-    EXPECT_THAT(errorOf([&] { readWhole(*gatheredSamples(images, {0}, Runtime())); }).message(), HasSubstr("checksum"));
+    EXPECT_THAT(errorOf([&] { readWhole(*gatheredSamples(images, {0}, Runtime())); }).message(),
+                HasSubstr("checksum"));
 }
 
 TEST(Samples, ASeedAlwaysGivesTheSameOrder) {
@@ -106,8 +109,11 @@ TEST_F(SampleExport, PngsGoInAFolderPerClassAndOverwriteNothing) {
     const QImage image(QString::fromStdString(scratch.path("out/2_b/00003.png")));
     ASSERT_EQ(image.format(), QImage::Format_Grayscale8);
     for (int row = 0; row < 28; ++row)
-        ASSERT_TRUE(std::equal(image.scanLine(row), image.scanLine(row) + 28, expectedImages({3}).data.data() + 28 * row));
-    EXPECT_THAT(errorOf([&] { exportSamples(dataset, {1}, SampleFormat::PngFolders, scratch.path("out"), job); }).message(),
+        ASSERT_TRUE(std::equal(image.scanLine(row), image.scanLine(row) + 28,
+                               expectedImages({3}).data.data() + 28 * row));
+    EXPECT_THAT(errorOf([&] {
+                    exportSamples(dataset, {1}, SampleFormat::PngFolders, scratch.path("out"), job);
+                }).message(),
                 HasSubstr("not empty"));
 }
 

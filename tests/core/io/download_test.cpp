@@ -127,15 +127,17 @@ TEST_F(Downloading, NamesEachMirrorsFaultAndLeavesNothing) {
     const Mirror endless(always({std::string(20'000, 'x')}));
     Download request = from({&wrong, &down, &endless});
     request.mostBytes = 10'000;
-    EXPECT_THAT(errorOf([&] { download(request, job); }).message(),
-                AllOf(HasSubstr(wrong.url()), HasSubstr("checksum"), HasSubstr("HTTP 500"), HasSubstr("far more")));
+    EXPECT_THAT(
+        errorOf([&] { download(request, job); }).message(),
+        AllOf(HasSubstr(wrong.url()), HasSubstr("checksum"), HasSubstr("HTTP 500"), HasSubstr("far more")));
     EXPECT_EQ(down.requests().size(), 3U);
     EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
 }
 
 TEST_F(Downloading, ALaterRunResumesWhatWasCancelled) {
     const Mirror mirror([&](const MirrorRequest&, size_t earlier) {
-        return earlier == 0 ? MirrorReply{.body = content, .breaksAfter = 2000, .stalls = true} : MirrorReply{content};
+        return earlier == 0 ? MirrorReply{.body = content, .breaksAfter = 2000, .stalls = true}
+                            : MirrorReply{content};
     });
     TestJob first;
     Download request = from({&mirror});

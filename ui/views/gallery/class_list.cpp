@@ -22,22 +22,26 @@ public:
         return {1, std::max(pictureSize, option.fontMetrics.height() + 8) + 2};
     }
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
         const bool isSelected = option.state.testFlag(QStyle::State_Selected);
         painter->save();
         if (isSelected)
             painter->fillRect(option.rect, option.palette.highlight());
         if (const auto mean = index.data(Qt::DecorationRole).value<QImage>(); !mean.isNull())
-            drawFitted(*painter, {option.rect.topLeft() + QPoint(2, 1), QSize(pictureSize, pictureSize)}, mean);
+            drawFitted(*painter, {option.rect.topLeft() + QPoint(2, 1), QSize(pictureSize, pictureSize)},
+                       mean);
         const QRect room = option.rect.adjusted(pictureSize + 8, 1, -6, -3);
-        const QRect bar(room.left(), room.bottom() - 3, qCeil(room.width() * index.data(ShareRole).toDouble()), 4);
+        const QRect bar(room.left(), room.bottom() - 3,
+                        qCeil(room.width() * index.data(ShareRole).toDouble()), 4);
         painter->fillRect(bar, isSelected ? option.palette.highlightedText() : option.palette.highlight());
 
         const QRect text = room.adjusted(0, 0, 0, index.row() == 0 ? 2 : -4);
         const QString count = index.data(CountRole).toString();
         const int nameWidth = text.width() - option.fontMetrics.horizontalAdvance(count) - 8;
         painter->setPen(option.palette.color(isSelected ? QPalette::HighlightedText : QPalette::Text));
-        painter->drawText(text, Qt::AlignVCenter, option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, nameWidth));
+        painter->drawText(text, Qt::AlignVCenter,
+                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, nameWidth));
         painter->drawText(text, Qt::AlignVCenter | Qt::AlignRight, count);
         painter->restore();
     }

@@ -15,9 +15,11 @@
 namespace tg::ui {
 
 GalleryBar::GalleryBar()
-    : labels(new QComboBox), goTo(new QLineEdit), shuffle(toolButton(tr("Shuffle"), tr("Show the samples in a random order"), true)),
+    : labels(new QComboBox), goTo(new QLineEdit),
+      shuffle(toolButton(tr("Shuffle"), tr("Show the samples in a random order"), true)),
       size(new QSlider(Qt::Horizontal)), summary(quietLabel()),
-      showAll(toolButton(tr("Show all"), tr("Go back to all the samples"))), problem(plainLabel()), m_actions(new QHBoxLayout) {
+      showAll(toolButton(tr("Show all"), tr("Go back to all the samples"))), problem(plainLabel()),
+      m_actions(new QHBoxLayout) {
     labels->setObjectName("labels");
     labels->setAccessibleName(tr("Labels"));
     labels->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

@@ -36,7 +36,8 @@ struct GalleryView::Loaded {
 
 GalleryView::GalleryView(JobRunner& jobs, const OpenSources& sources)
     : View({"gallery", tr("Gallery"), ViewAxes::Own}), m_sources(sources), m_bar(new GalleryBar),
-      m_grid(new SampleGrid(jobs)), m_detail(new SampleDetail(jobs)), m_classes(new ClassList(jobs)), m_loading(jobs) {
+      m_grid(new SampleGrid(jobs)), m_detail(new SampleDetail(jobs)), m_classes(new ClassList(jobs)),
+      m_loading(jobs) {
     auto* side = new QSplitter(Qt::Vertical);
     side->addWidget(m_detail);
     side->addWidget(m_classes);
@@ -96,7 +97,10 @@ bool GalleryView::accepts(const Shown& shown) const {
 
 int GalleryView::suitability(const Shown& shown, const Slice& slice) const {
     // Whoever asks for a slice does not want a view that ignores it.
-    return isNamedAsImages(*shown.array) && slice == SliceState(shown.array->dtype, shown.array->shape).slice() ? 20 : -1;
+    return isNamedAsImages(*shown.array) &&
+                   slice == SliceState(shown.array->dtype, shown.array->shape).slice()
+               ? 20
+               : -1;
 }
 
 void GalleryView::present(const Shown& shown, const SliceState&) {
@@ -128,7 +132,8 @@ PairRequest GalleryView::requestFor(const Shown& shown) const {
 }
 
 SampleSet GalleryView::samples(bool onlySelected) const {
-    return {m_grid->samples().dataset(), onlySelected ? m_grid->selectedSamples() : m_grid->samples().samples()};
+    return {m_grid->samples().dataset(),
+            onlySelected ? m_grid->selectedSamples() : m_grid->samples().samples()};
 }
 
 void GalleryView::load() {
@@ -157,7 +162,8 @@ void GalleryView::load() {
         if (!dataset)
             loaded.labelProblem = dataset.error();
         pair.labels = nullptr;
-        loaded.dataset = std::make_shared<const Dataset>(dataset ? std::move(*dataset) : loadDataset({pair}, job));
+        loaded.dataset =
+            std::make_shared<const Dataset>(dataset ? std::move(*dataset) : loadDataset({pair}, job));
         return loaded;
     };
     m_loading.start({Priority::OnScreen, tr("Reading labels")}, work, [this](const Result<Loaded>& loaded) {
@@ -173,7 +179,8 @@ void GalleryView::adopt(const Loaded& loaded) {
     m_labelChoices = loaded.labelChoices;
     m_bar->labels->clear();
     m_bar->labels->addItems(loaded.labelNames);
-    m_bar->labels->setCurrentIndex(static_cast<int>(std::ranges::find(m_labelChoices, loaded.labels) - m_labelChoices.begin()));
+    m_bar->labels->setCurrentIndex(
+        static_cast<int>(std::ranges::find(m_labelChoices, loaded.labels) - m_labelChoices.begin()));
     m_bar->labels->setEnabled(m_dataset != nullptr);
     m_bar->problem->setText(loaded.labelProblem ? sentenceOf(*loaded.labelProblem) : QString());
     m_bar->problem->setVisible(loaded.labelProblem.has_value());
@@ -241,7 +248,8 @@ void GalleryView::goToTyped() {
     const std::vector<SampleRef>& rows = m_grid->samples().samples();
     if (m_narrowed || std::ranges::count(rows, wanted) == 0)
         m_bar->showAll->click();
-    const QModelIndex row = m_grid->samples().index(static_cast<int>(std::ranges::find(rows, wanted) - rows.begin()));
+    const QModelIndex row =
+        m_grid->samples().index(static_cast<int>(std::ranges::find(rows, wanted) - rows.begin()));
     m_grid->selectionModel()->setCurrentIndex(row, QItemSelectionModel::ClearAndSelect);
     m_grid->scrollTo(row, QAbstractItemView::PositionAtCenter);
     m_grid->setFocus();

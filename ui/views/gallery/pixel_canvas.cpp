@@ -33,8 +33,9 @@ QString PixelCanvas::textAt(int64_t row, int64_t column, bool exact) const {
         const int64_t at = m_content.layout.position(row, column, channel);
         double value = 0;
         toDoubles(values.dtype, values.data.data() + at * dtypeSize(values.dtype), {&value, 1});
-        lines << (exact || dtypeKind(values.dtype) != DTypeKind::Float ? QString::fromStdString(values.textAt(at))
-                                                                       : QString::number(value, 'g', 3));
+        lines << (exact || dtypeKind(values.dtype) != DTypeKind::Float
+                      ? QString::fromStdString(values.textAt(at))
+                      : QString::number(value, 'g', 3));
     }
     return lines.join(u'\n');
 }
@@ -50,9 +51,13 @@ void PixelCanvas::fit() {
             for (const QString& line : textAt(i / layout.width, i % layout.width, false).split(u'\n'))
                 longest = std::max(longest, line.size());
         }
-        cell = std::max<int64_t>(fontMetrics().horizontalAdvance(u'0') * longest, fontMetrics().height() * layout.channels) + 3;
+        cell = std::max<int64_t>(fontMetrics().horizontalAdvance(u'0') * longest,
+                                 fontMetrics().height() * layout.channels) +
+               3;
     }
-    const auto pixels = [&](int64_t cells) { return static_cast<int>(std::min<int64_t>(cells * cell, QWIDGETSIZE_MAX)); };
+    const auto pixels = [&](int64_t cells) {
+        return static_cast<int>(std::min<int64_t>(cells * cell, QWIDGETSIZE_MAX));
+    };
     setMinimumSize(pixels(layout.width), pixels(layout.height));
     update();
 }
@@ -67,8 +72,10 @@ void PixelCanvas::paintEvent(QPaintEvent* event) {
         return;
     const double cell = static_cast<double>(m_drawn.width()) / picture.width();
     const QRect exposed = event->rect().intersected(m_drawn).translated(-m_drawn.topLeft());
-    for (int row = static_cast<int>(exposed.top() / cell); row < picture.height() && row * cell <= exposed.bottom(); ++row) {
-        for (int column = static_cast<int>(exposed.left() / cell); column < picture.width() && column * cell <= exposed.right(); ++column) {
+    for (int row = static_cast<int>(exposed.top() / cell);
+         row < picture.height() && row * cell <= exposed.bottom(); ++row) {
+        for (int column = static_cast<int>(exposed.left() / cell);
+             column < picture.width() && column * cell <= exposed.right(); ++column) {
             const int grey = qGray(picture.pixel(column, row));
             painter.setPen(grey > 128 ? Qt::black : grey == 0 ? Qt::gray : Qt::white);
             painter.drawText(QRectF(m_drawn.left() + column * cell, m_drawn.top() + row * cell, cell, cell),
@@ -83,7 +90,10 @@ void PixelCanvas::mouseMoveEvent(QMouseEvent* event) {
     const QPoint at = event->pos() - m_drawn.topLeft();
     const int64_t row = at.y() * m_content.layout.height / m_drawn.height();
     const int64_t column = at.x() * m_content.layout.width / m_drawn.width();
-    Q_EMIT readout(tr("Row %1, column %2 = %3").arg(row).arg(column).arg(textAt(row, column, true).replace(u'\n', u", "_qs)));
+    Q_EMIT readout(tr("Row %1, column %2 = %3")
+                       .arg(row)
+                       .arg(column)
+                       .arg(textAt(row, column, true).replace(u'\n', u", "_qs)));
 }
 
 } // namespace tg::ui

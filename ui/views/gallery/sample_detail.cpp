@@ -10,7 +10,8 @@
 namespace tg::ui {
 
 SampleDetail::SampleDetail(JobRunner& jobs)
-    : m_title(plainLabel()), m_mode(new QComboBox), m_canvas(new PixelCanvas), m_note(quietLabel()), m_reading(jobs) {
+    : m_title(plainLabel()), m_mode(new QComboBox), m_canvas(new PixelCanvas), m_note(quietLabel()),
+      m_reading(jobs) {
     m_title->setObjectName("sampleTitle");
     m_mode->setObjectName("detailMode");
     m_mode->setAccessibleName(tr("What the enlarged sample shows"));
@@ -48,7 +49,8 @@ void SampleDetail::setMode(Mode mode) {
     m_mode->setCurrentIndex(static_cast<int>(mode));
 }
 
-void SampleDetail::showSample(ArrayPtr images, int64_t index, const ImageLayout& layout, const QString& title) {
+void SampleDetail::showSample(ArrayPtr images, int64_t index, const ImageLayout& layout,
+                              const QString& title) {
     m_images = std::move(images);
     m_index = index;
     m_layout = layout;
@@ -74,7 +76,8 @@ void SampleDetail::read() {
         if (reading)
             m_normalisation = reading->second;
         const Normalisation used = m_normalisation.value_or(Normalisation());
-        m_note->setText(reading ? tr("(x / 255 − %1) / %2").arg(used.mean).arg(used.deviation) : sentenceOf(reading.error()));
+        m_note->setText(reading ? tr("(x / 255 − %1) / %2").arg(used.mean).arg(used.deviation)
+                                : sentenceOf(reading.error()));
         m_note->setVisible(!reading || (normalises && m_normalisation));
     };
     if (!m_images) {

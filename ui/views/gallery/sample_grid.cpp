@@ -20,17 +20,22 @@ class ThumbnailDelegate final : public QStyledItemDelegate {
 public:
     explicit ThumbnailDelegate(QListView* grid) : QStyledItemDelegate(grid), m_grid(grid) {}
 
-    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override { return m_grid->gridSize(); }
+    QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex&) const override {
+        return m_grid->gridSize();
+    }
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
         const bool isSelected = option.state.testFlag(QStyle::State_Selected);
         painter->save();
-        painter->setPen(option.state.testFlag(QStyle::State_HasFocus) ? QPen(option.palette.text(), 1) : Qt::NoPen);
+        painter->setPen(option.state.testFlag(QStyle::State_HasFocus) ? QPen(option.palette.text(), 1)
+                                                                      : Qt::NoPen);
         painter->setBrush(isSelected ? option.palette.highlight() : Qt::NoBrush);
         painter->drawRect(option.rect.adjusted(1, 1, -2, -2));
 
         const QSize size = m_grid->iconSize();
-        const QRect picture(option.rect.topLeft() + QPoint((option.rect.width() - size.width()) / 2, margin), size);
+        const QRect picture(option.rect.topLeft() + QPoint((option.rect.width() - size.width()) / 2, margin),
+                            size);
         if (const auto thumbnail = index.data(Qt::DecorationRole).value<QImage>(); !thumbnail.isNull())
             drawFitted(*painter, picture, thumbnail);
         else
@@ -95,10 +100,13 @@ void SampleGrid::fitCells() {
     const Dataset none;
     const Dataset& dataset = m_model.dataset() ? *m_model.dataset() : none;
     int text = metrics.horizontalAdvance(dataset.splits.size() > 1 ? u"train 00000"_qs : u"000000"_qs);
-    for (const SampleClass& each : std::span(dataset.classes).first(std::min<size_t>(dataset.classes.size(), 100)))
-        text = std::max(text, std::min(metrics.horizontalAdvance(shownText(each.name)), 6 * metrics.height()));
-    setGridSize({std::max(iconSize().width(), text - 2) + 2 * margin,
-                 iconSize().height() + (dataset.classes.empty() ? 1 : 2) * metrics.height() + 2 * margin + 1});
+    for (const SampleClass& each :
+         std::span(dataset.classes).first(std::min<size_t>(dataset.classes.size(), 100)))
+        text =
+            std::max(text, std::min(metrics.horizontalAdvance(shownText(each.name)), 6 * metrics.height()));
+    setGridSize(
+        {std::max(iconSize().width(), text - 2) + 2 * margin,
+         iconSize().height() + (dataset.classes.empty() ? 1 : 2) * metrics.height() + 2 * margin + 1});
     m_askSoon.start(0);
 }
 
@@ -111,9 +119,13 @@ void SampleGrid::updateGeometries() {
 void SampleGrid::askForThumbnails() {
     const auto firstBelow = [this](int y) {
         const auto& all = m_model.samples();
-        return static_cast<int>(std::ranges::partition_point(all, [&](const SampleRef& sample) {
-                                    return visualRect(m_model.index(static_cast<int>(&sample - all.data()))).bottom() < y;
-                                }) - all.begin());
+        return static_cast<int>(
+            std::ranges::partition_point(
+                all,
+                [&](const SampleRef& sample) {
+                    return visualRect(m_model.index(static_cast<int>(&sample - all.data()))).bottom() < y;
+                }) -
+            all.begin());
     };
     m_model.want(firstBelow(0), firstBelow(2 * viewport()->height() + gridSize().height()));
 }

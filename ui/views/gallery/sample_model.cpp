@@ -57,14 +57,17 @@ void SampleModel::readMissing() {
         return;
     m_reading.start(
         {Priority::OnScreen, tr("Reading samples")},
-        [dataset = m_dataset, split, missing](Job& job) { return readThumbnails(dataset->splits[split], missing, job); },
+        [dataset = m_dataset, split, missing](Job& job) {
+            return readThumbnails(dataset->splits[split], missing, job);
+        },
         [this, split, missing](const Result<std::vector<QImage>>& thumbnails) {
             if (!thumbnails) {
                 Q_EMIT failed(thumbnails.error());
                 return;
             }
             for (size_t i = 0; const QImage& thumbnail : *thumbnails)
-                m_thumbnails.insert({split, missing[i++]}, new QImage(thumbnail), thumbnail.sizeInBytes() + 256);
+                m_thumbnails.insert({split, missing[i++]}, new QImage(thumbnail),
+                                    thumbnail.sizeInBytes() + 256);
             Q_EMIT thumbnailsArrived();
             readMissing();
         });
@@ -84,9 +87,11 @@ QVariant SampleModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
         return label ? shownText(label->name) : QString();
     case PlaceRole:
-        return (m_dataset->splits.size() > 1 ? shownText(split.split) + u' ' : QString()) + QString::number(sample.index);
+        return (m_dataset->splits.size() > 1 ? shownText(split.split) + u' ' : QString()) +
+               QString::number(sample.index);
     case Qt::AccessibleTextRole:
-        return tr("Sample %1").arg(data(index, PlaceRole).toString()) + (label ? ": " + shownText(label->caption()) : QString());
+        return tr("Sample %1").arg(data(index, PlaceRole).toString()) +
+               (label ? ": " + shownText(label->caption()) : QString());
     case Qt::ToolTipRole:
         return plainToolTip(data(index, Qt::AccessibleTextRole).toString());
     case Qt::DecorationRole:
