@@ -60,6 +60,12 @@ def random_samples(bench: Bench) -> None:
         )
 
 
+def scrolling(bench: Bench) -> None:
+    longest = min(float(bench.command(bench.program("bench-scroll"), IMAGES).answer) for _ in range(3))
+    what = "Longest step of the GUI thread, scrolling 60,000 gzipped samples"
+    bench.report(what, f"{longest * 1000:.1f} ms", "under 33 ms", longest < 0.033)
+
+
 def numpy_audit() -> dict:
     splits, blank, seen = [], [], defaultdict(list)
     for name, prefix in (("train", "train"), ("test", "t10k")):
@@ -112,5 +118,5 @@ def ten_times(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    for part in (first_page, random_samples, audit, ten_times):
+    for part in (first_page, random_samples, scrolling, audit, ten_times):
         part(bench)
