@@ -62,7 +62,7 @@ void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset)
         items.push_back(fmt::format("{}[{}]", printable(split.split), sample.index));
         if (split.labels)
             items.back() +=
-                fmt::format(" ({})", printable(dataset.classes[split.classOf[sample.index]].name));
+                fmt::format(" (class {})", printable(dataset.classes[split.classOf[sample.index]].name));
     }
     printLine(fmt::format("  {}{}", fmt::join(items, ", "), samples.size() > mostShown ? ", ..." : ""));
 }

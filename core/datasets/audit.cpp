@@ -96,7 +96,7 @@ std::string describeBalance(const Dataset& dataset, const Split& split) {
     const auto name = [&](auto count) {
         return printable(dataset.classes[count - split.classCounts.begin()].name);
     };
-    return fmt::format("{}, from {} ({}) to {} ({})", classes, formatCount(*least), name(least),
+    return fmt::format("{}, from {} (class {}) to {} (class {})", classes, formatCount(*least), name(least),
                        formatCount(*most), name(most));
 }
 

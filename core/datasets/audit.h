@@ -31,7 +31,7 @@ struct AuditReport {
 /// One pass over the images, which keeps 32 bytes for each sample.
 AuditReport auditDataset(const Dataset& dataset, Job& job);
 
-/// "10 classes of 6,000 each", or "3 classes, from 12 (cat) to 90 (dog)".
+/// "10 classes of 6,000 each", or "3 classes, from 12 (class cat) to 90 (class dog)".
 std::string describeBalance(const Dataset& dataset, const Split& split);
 
 } // namespace tg

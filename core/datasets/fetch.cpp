@@ -25,6 +25,11 @@ fs::path cacheRoot(const std::string& given) {
     return fs::absolute(given.empty() ? defaultCacheFolder() : given).lexically_normal();
 }
 
+/// lumen-dataset has our layout, but unpacks its files. Where there is such a twin, it is the one read.
+fs::path unpackedTwin(const fs::path& path) {
+    return path.parent_path() / path.stem();
+}
+
 void streamBytes(const ByteSource& source, Job& job, const std::function<void(std::string_view)>& take) {
     Bytes buffer = Bytes::allocate(MiB);
     for (int64_t offset = 0; const int64_t given = source.readSome(offset, buffer.writable(), job);) {
@@ -33,6 +38,14 @@ void streamBytes(const ByteSource& source, Job& job, const std::function<void(st
         offset += given;
     }
     source.verify(job);
+}
+
+void save(const ByteSource& source, const fs::path& path, Job& job) {
+    // What is there is damaged, and may be open in the window, which OutputFile would refuse.
+    fs::remove(path);
+    OutputFile out(path);
+    streamBytes(source, job, [&](std::string_view bytes) { out.write(bytes); });
+    out.commit();
 }
 
 std::string sha256Of(const ByteSource& source, Job& job) {
@@ -107,9 +120,8 @@ private:
 
     bool isThere(const CatalogueFile& file, const fs::path& path) const {
         m_options.report({FetchStage::Checking, file.name});
-        // lumen-dataset has the same layout, but unpacks its files.
-        return isSound(path, file, m_job) ||
-               (!file.contentSha256.empty() && isSound(path.parent_path() / path.stem(), file, m_job));
+        const fs::path twin = unpackedTwin(path);
+        return isSound(fs::exists(twin) && !file.contentSha256.empty() ? twin : path, file, m_job);
     }
 
     void provide(const CatalogueFile& file, const fs::path& folder, bool isMember) {
@@ -148,6 +160,8 @@ private:
         };
         // The next file starts with the mirror that worked.
         std::swap(m_mirrors.front(), m_mirrors[download(request, m_job)]);
+        if (!file.contentSha256.empty() && fs::exists(unpackedTwin(path)))
+            save(*unwrapped({openFile(path), {}}, m_job).bytes, unpackedTwin(path), m_job);
     }
 
     void unpack(const CatalogueFile& file, const fs::path& path) {
@@ -160,9 +174,7 @@ private:
         const StoredFile member = m_archive->open(m_entry.memberFolder + "/" + file.name, m_job);
         if (!member.bytes)
             fail(ErrorKind::Damaged, "{} has no member {}", archive.name, file.name);
-        OutputFile out(path);
-        streamBytes(*member.bytes, m_job, [&](std::string_view bytes) { out.write(bytes); });
-        out.commit();
+        save(*member.bytes, path, m_job);
     }
 
     const CatalogueEntry& m_entry;
@@ -184,7 +196,7 @@ bool isCached(const CatalogueEntry& entry, const std::string& cacheFolder) {
     return std::ranges::all_of(entry.files, [&](const CatalogueFile& file) {
         const fs::path path = cacheRoot(cacheFolder) / entry.name / file.folder / file.name;
         std::error_code ignored;
-        return fs::exists(path, ignored) || fs::exists(path.parent_path() / path.stem(), ignored);
+        return fs::exists(path, ignored) || fs::exists(unpackedTwin(path), ignored);
     });
 }
 

@@ -45,7 +45,9 @@ AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
     layout->addWidget(m_status);
     layout->addWidget(m_findings, 1);
     layout->addWidget(buttons);
-    resize(560, 340);
+    resize(620, 280);
+    // Clear of the top of the gallery, where a finding appears.
+    move(workbench.geometry().bottomLeft() + QPoint(20, -height() - 60));
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_findings, &QTreeWidget::itemClicked, this, &AuditDialog::open);
     connect(m_findings, &QTreeWidget::itemActivated, this, &AuditDialog::open);

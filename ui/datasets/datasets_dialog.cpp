@@ -82,6 +82,7 @@ DatasetsDialog::DatasetsDialog(Workbench& workbench)
     m_about->setMinimumHeight(6 * fontMetrics().height());
     m_mirror->setPlaceholderText(tr("The catalogue's own"));
     m_folder->setPlaceholderText(shownText(defaultCacheFolder()));
+    m_list->setObjectName("catalogue");
     m_mirror->setObjectName("mirror");
     m_folder->setObjectName("cacheFolder");
     m_status->setObjectName("fetchStatus");
@@ -102,7 +103,7 @@ DatasetsDialog::DatasetsDialog(Workbench& workbench)
     layout->addWidget(m_status);
     layout->addWidget(buttons);
     m_open->setDefault(true);
-    resize(640, 520);
+    resize(640, 480);
 
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_list, &QTreeWidget::currentItemChanged, this, &DatasetsDialog::describe);

@@ -40,7 +40,7 @@ TEST(Audit, FindsWhatWasPlanted) {
         "blank": [["train", 3]]})"))
         << result.out;
     EXPECT_THAT(runCli({"audit", scratch.path()}).out,
-                HasSubstr("with different labels: 1 group\n  train[1] (1), test[2] (2)"));
+                HasSubstr("with different labels: 1 group\n  train[1] (class 1), test[2] (class 2)"));
 }
 
 TEST(Audit, FashionMnistIsBalancedAndClean) {

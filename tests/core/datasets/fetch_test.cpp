@@ -95,6 +95,18 @@ TEST(Fetch, FetchesAgainOnlyWhatIsDamaged) {
     EXPECT_TRUE(readFile(file) == sound);
 }
 
+TEST(Fetch, TakesOrMendsTheUnpackedFilesOfLumenDataset) {
+    const Scratch scratch;
+    const Mirror mirror;
+    TestJob job;
+    const Block train = readWhole(fashionMnist(), "train/labels");
+    scratch.write("fashion-mnist/train/train-labels-idx1-ubyte", idxFile(train.shape, train.data.text()));
+    scratch.write("fashion-mnist/test/t10k-labels-idx1-ubyte", idxLabels(std::string(10'000, '0')));
+    const std::string folder = fetchDataset(labelsOnly(), {scratch.path(), {mirror.url()}}, job);
+    EXPECT_THAT(mirror.requests(), ElementsAre(MirrorRequest{"/t10k-labels-idx1-ubyte.gz"}));
+    EXPECT_EQ(readWhole(folder, "test/labels").textAt(0), "9");
+}
+
 TEST(Fetch, RefusesAnotherSetThatHasTheSameFileNames) {
     const Scratch scratch;
     const Mirror mirror(

@@ -82,11 +82,11 @@ GalleryView::GalleryView(JobRunner& jobs, const OpenSources& sources)
     connect(m_detail, &SampleDetail::valuesShown, this, [body, side](bool shown) {
         const int width = shown ? body->width() * 3 / 4 : sideWidth;
         body->setSizes({body->width() - width, width});
-        side->setSizes({shown ? side->height() : 280, shown ? 1 : 340});
+        side->setSizes({shown ? side->height() : 280, shown ? 0 : 340});
     });
     // A source that opens later may hold the labels.
     connect(&sources, &OpenSources::settled, this, [this] {
-        if (m_dataset && !m_dataset->splits[0].labels)
+        if (m_shown.array && !(m_dataset && m_dataset->splits[0].labels))
             load();
     });
 }
@@ -208,7 +208,7 @@ void GalleryView::fill() {
     m_grid->scrollToTop();
     if (const Block* means = m_classes->means(); chosen && means) {
         m_detail->showSample(arrayOf("means", *means), *chosen, *m_dataset->splits[0].uprightLayout(),
-                             tr("Mean of %1").arg(shownText(m_dataset->classes[*chosen].caption())));
+                             tr("Mean of class %1").arg(shownText(m_dataset->classes[*chosen].caption())));
     } else {
         m_grid->selectionModel()->setCurrentIndex(model.index(0), QItemSelectionModel::NoUpdate);
         m_detail->showSample(model, model.index(0));

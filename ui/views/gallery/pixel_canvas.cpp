@@ -35,7 +35,8 @@ QString PixelCanvas::textAt(int64_t row, int64_t column, bool exact) const {
         toDoubles(values.dtype, values.data.data() + at * dtypeSize(values.dtype), {&value, 1});
         lines << (exact || dtypeKind(values.dtype) != DTypeKind::Float
                       ? QString::fromStdString(values.textAt(at))
-                      : QString::number(value, 'g', 3));
+                  : m_content.isNearOne ? QString::number(value, 'f', 2)
+                                        : QString::number(value, 'g', 3));
     }
     return lines.join(u'\n');
 }

@@ -16,13 +16,15 @@ public:
         QImage picture;
         ImageLayout layout;
         Block values;
+        /// Two decimals say enough, as for normalised values.
+        bool isNearOne = false;
     };
 
     PixelCanvas();
 
     void setContent(Content content);
     void setShowsValues(bool shown);
-    /// One line for each channel. A cell has three digits of a float, and the readout all.
+    /// One line for each channel. A cell rounds a float; the readout is exact.
     QString textAt(int64_t row, int64_t column, bool exact) const;
 
 Q_SIGNALS:

@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QScrollArea>
+#include <QScrollBar>
 
 namespace tg::ui {
 
@@ -24,6 +25,9 @@ SampleDetail::SampleDetail(JobRunner& jobs)
     scroller->setWidget(m_canvas);
     scroller->setWidgetResizable(true);
     scroller->setFrameShape(QFrame::NoFrame);
+    // The corners of a sample are mostly blank.
+    for (QScrollBar* bar : {scroller->horizontalScrollBar(), scroller->verticalScrollBar()})
+        connect(bar, &QScrollBar::rangeChanged, bar, [bar](int, int end) { bar->setValue(end / 2); });
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addWidget(m_title);
@@ -94,6 +98,7 @@ void SampleDetail::read() {
             if (normalises) {
                 reading.second = known ? *known : normaliser(job);
                 reading.first.values = normalised(raw, *reading.second);
+                reading.first.isNearOne = true;
             }
             return reading;
         },

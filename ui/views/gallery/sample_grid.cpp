@@ -105,7 +105,7 @@ void SampleGrid::fitCells() {
         text =
             std::max(text, std::min(metrics.horizontalAdvance(shownText(each.name)), 6 * metrics.height()));
     setGridSize(
-        {std::max(iconSize().width(), text - 2) + 2 * margin,
+        {std::max(iconSize().width(), text + 2) + 2 * margin,
          iconSize().height() + (dataset.classes.empty() ? 1 : 2) * metrics.height() + 2 * margin + 1});
     m_askSoon.start(0);
 }

@@ -91,7 +91,7 @@ QVariant SampleModel::data(const QModelIndex& index, int role) const {
                QString::number(sample.index);
     case Qt::AccessibleTextRole:
         return tr("Sample %1").arg(data(index, PlaceRole).toString()) +
-               (label ? ": " + shownText(label->caption()) : QString());
+               (label ? ", class " + shownText(label->caption()) : QString());
     case Qt::ToolTipRole:
         return plainToolTip(data(index, Qt::AccessibleTextRole).toString());
     case Qt::DecorationRole:
