@@ -139,7 +139,7 @@ SampleSet GalleryView::samples(bool onlySelected) const {
 void GalleryView::load() {
     std::vector<std::pair<QString, SourcePtr>> sources{{{}, m_shown.source}};
     for (const OpenSource& open : m_sources.all()) {
-        if (open.source && open.source != m_shown.source && !open.isIndexing() && !open.source->isLive())
+        if (open.source && open.source != m_shown.source && !open.source->isLive())
             sources.emplace_back(open.title() + ": ", open.source);
     }
     const auto work = [request = requestFor(m_shown), sources](Job& job) {
@@ -147,7 +147,10 @@ void GalleryView::load() {
         SamplePair pair = pairs[current];
         Loaded loaded{.pairs = pairs, .labels = pair.labels};
         for (const auto& [prefix, source] : sources) {
-            for (const ArrayPtr& array : labelCandidates(*source, *pair.images, job)) {
+            // Another source's fault is told where that source is shown.
+            const auto candidates =
+                attempt([&, other = source] { return labelCandidates(*other, *pair.images, job); });
+            for (const ArrayPtr& array : candidates ? *candidates : std::vector<ArrayPtr>()) {
                 loaded.labelChoices.push_back(array);
                 loaded.labelNames << prefix + shownText(array->name);
             }
