@@ -154,6 +154,7 @@ void writeBatches(const Dataset& dataset, const BatchRequest& request, const std
     SampleList order = request.order();
     const ArrayPtr targets = targetsOf(dataset, order);
     const ArrayPtr samples = gatheredSamples(stored, std::move(order), job.runtime());
+    verifyAfterReading(*stored, wholeBox(stored->shape), job);
     prepareFolder(folder, plan.batches());
     job.expect(elementCount(stored->shape) + plan.samples);
     for (int64_t batch = 0; batch < plan.batches(); ++batch) {

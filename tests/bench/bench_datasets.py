@@ -61,9 +61,10 @@ def random_samples(bench: Bench) -> None:
 
 
 def scrolling(bench: Bench) -> None:
-    longest = min(float(bench.command(bench.program("bench-scroll"), IMAGES).answer) for _ in range(3))
+    runs = [str(bench.command(bench.program("bench-scroll"), IMAGES).answer).split() for _ in range(3)]
+    longest, median = min((float(first), float(second)) for first, second in runs)
     what = "Longest step of the GUI thread, scrolling 60,000 gzipped samples"
-    bench.report(what, f"{longest * 1000:.1f} ms", "under 33 ms", longest < 0.033)
+    bench.report(what, f"{longest:.1f} ms (median {median:.1f} ms)", "under 33 ms", longest < 33)
 
 
 def numpy_audit() -> dict:

@@ -1,5 +1,5 @@
 // bench-scroll FILE: opens the gallery in a window without a screen, and drags its scroll bar from
-// end to end while the file is still being read. Prints the GUI thread's longest step, in seconds.
+// end to end while the file is still being read. Prints the GUI thread's longest and median step, in ms.
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -24,14 +24,15 @@ int main(int argc, char** argv) {
     }
 
     constexpr int steps = 200;
-    qint64 longest = 0;
+    std::vector<double> lengths;
     for (int step = 1; step <= steps; ++step) {
         QElapsedTimer clock;
         clock.start();
         bar->setValue(bar->maximum() / steps * step);
         QApplication::processEvents();
-        longest = std::max(longest, clock.nsecsElapsed());
+        lengths.push_back(static_cast<double>(clock.nsecsElapsed()) / 1e6);
         QThread::msleep(1);
     }
-    fmt::print("{}\n", static_cast<double>(longest) / 1e9);
+    std::ranges::sort(lengths);
+    fmt::print("{} {}\n", lengths.back(), lengths[steps / 2]);
 }
