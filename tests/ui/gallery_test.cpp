@@ -174,7 +174,11 @@ private Q_SLOTS:
         QCOMPARE(findings.topLevelItem(4)->text(0), "Leaked between splits");
         clickRow(user, findings, 4);
         QCOMPARE(captions(grid(user), 9), (QStringList{"train 1 1", "test 1 7"}));
-        clickRow(user, findings, 2);
+        QTest::keyClick(&findings, Qt::Key_Up);
+        QTest::keyClick(&findings, Qt::Key_Up);
+        QTest::keyClick(&findings, Qt::Key_Return);
+        user.waitUntilDrawn();
+        QVERIFY(user.widget<QTreeWidget>("findings").isVisible());
         QCOMPARE(captions(grid(user), 9), QStringList{"test 0 0"});
         user.click("showAll");
         QCOMPARE(captions(grid(user), 9), (QStringList{"0 0", "1 7"}));

@@ -8,6 +8,7 @@
 #include <QDialogButtonBox>
 #include <QHeaderView>
 #include <QLabel>
+#include <QPushButton>
 #include <QTreeWidget>
 
 namespace tg::ui {
@@ -45,6 +46,7 @@ AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
     layout->addWidget(m_status);
     layout->addWidget(m_findings, 1);
     layout->addWidget(buttons);
+    buttons->button(QDialogButtonBox::Close)->setAutoDefault(false); // Enter opens a finding.
     resize(620, 280);
     // Clear of the top of the gallery, where a finding appears.
     move(workbench.geometry().bottomLeft() + QPoint(20, -height() - 60));

@@ -127,7 +127,9 @@ void BatchesDialog::layOut() {
     column->addLayout(rowOf({m_batch, m_shapes}));
     column->addWidget(body, 1);
     column->addWidget(buttons);
-    m_write->setDefault(true);
+    // Enter only ends a field.
+    for (QPushButton* button : buttons->findChildren<QPushButton*>())
+        button->setAutoDefault(false);
     resize(940, 640);
 }
 
