@@ -5,6 +5,8 @@
 #include "core/array/json_text.h"
 #include "core/array/text.h"
 
+#include <fmt/format.h>
+
 namespace tg::cli {
 namespace {
 

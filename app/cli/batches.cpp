@@ -4,6 +4,8 @@
 #include "app/cli/terminal.h"
 #include "core/array/text.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace tg::cli {

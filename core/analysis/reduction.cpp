@@ -4,6 +4,11 @@
 #include "core/array/text.h"
 #include "core/work/runtime.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
 namespace tg {
 namespace {
 

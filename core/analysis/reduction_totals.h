@@ -2,6 +2,8 @@
 
 #include "core/array/error.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <complex>
 #include <limits>

@@ -6,6 +6,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QResource>
+#include <fmt/format.h>
 
 namespace tg {
 namespace {

@@ -5,6 +5,8 @@
 #include "core/datasets/samples.h"
 #include "core/work/runtime.h"
 
+#include <algorithm>
+
 namespace tg {
 
 Block classMeans(const Split& split, Job& job) {

@@ -5,6 +5,10 @@
 #include "core/datasets/samples.h"
 #include "core/formats/mnist/mnist.h"
 
+#include <QString>
+
+#include <algorithm>
+
 namespace tg {
 namespace {
 

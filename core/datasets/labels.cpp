@@ -6,6 +6,7 @@
 #include "core/datasets/samples.h"
 #include "core/engine/slicer.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tg {

@@ -4,6 +4,7 @@
 #include "core/io/byte_source.h"
 #include "core/work/runtime.h"
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 

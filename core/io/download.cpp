@@ -8,6 +8,7 @@
 #include <QFile>
 #include <QScopeGuard>
 #include <QUrl>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -14,6 +14,7 @@
 #include <QPushButton>
 #include <QSettings>
 #include <QTreeWidget>
+#include <fmt/format.h>
 
 namespace tg::ui {
 namespace {

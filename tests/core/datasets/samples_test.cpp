@@ -11,6 +11,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <numeric>
 
 namespace tg::test {
 namespace {
