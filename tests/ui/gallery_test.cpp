@@ -12,6 +12,8 @@
 #include <QAbstractItemModelTester>
 #include <QCheckBox>
 #include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
 #include <QMenu>
 #include <QScrollBar>
 #include <QTest>
