@@ -8,6 +8,7 @@ void installFeatures(Workbench& workbench) {
     installBasicViews(workbench);
     installRecords(workbench);
     installDatasets(workbench);
+    installVineyard(workbench);
 }
 
 } // namespace tg::ui

@@ -10,5 +10,6 @@ void installFeatures(Workbench& workbench);
 void installBasicViews(Workbench& workbench);
 void installRecords(Workbench& workbench);
 void installDatasets(Workbench& workbench);
+void installVineyard(Workbench& workbench);
 
 } // namespace tg::ui
