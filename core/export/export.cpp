@@ -6,6 +6,7 @@
 #include "core/formats/idx/idx.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/png/png.h"
+#include "core/formats/scheme.h"
 #include "core/work/job.h"
 
 #include <QString>
@@ -22,6 +23,22 @@ std::string extensionsOf(bool onlyForSeveral) {
             list += fmt::format("{}{}", list.empty() ? "" : ", ", writer->extension);
     }
     return list;
+}
+
+/// Throws unless the request is one that a writer may be given.
+int64_t countValues(const ExportRequest& request) {
+    if (request.items.empty())
+        fail(ErrorKind::Usage, "there is no array to export");
+    int64_t values = 0;
+    std::set<std::string> names;
+    for (const ExportItem& item : request.items) {
+        if (const Error* problem = item.array->problem())
+            throw problem->within(item.array->place());
+        if (!names.insert(item.name).second)
+            fail(ErrorKind::Usage, "two of the arrays are called {}", inQuotes(item.name));
+        values = checkedAdd(values, elementCount(item.slice.shape()));
+    }
+    return values;
 }
 
 } // namespace
@@ -41,25 +58,21 @@ const Writer& writerFor(const std::string& path) {
          inQuotes(path), extensionsOf(false));
 }
 
-void exportArrays(const ExportRequest& request, const std::string& path, Job& job) {
-    const Writer& writer = writerFor(path);
-    if (request.items.empty())
-        fail(ErrorKind::Usage, "there is no array to export");
+void exportArrays(const ExportRequest& request, const std::string& target, Job& job) {
+    if (const Scheme* scheme = schemeOf(target)) {
+        if (!scheme->write)
+            fail(ErrorKind::Usage, "an address that begins with {} can only be read", scheme->prefix);
+        job.expect(countValues(request));
+        within(printable(target), [&] { scheme->write(request, target, job); });
+        return;
+    }
+    const Writer& writer = writerFor(target);
     if (request.items.size() > 1 && !writer.holdsSeveral)
         fail(ErrorKind::Usage, "a {} file holds one array, not {}; use one of {}", writer.extension,
              request.items.size(), extensionsOf(true));
-    int64_t values = 0;
-    std::set<std::string> names;
-    for (const ExportItem& item : request.items) {
-        if (const Error* problem = item.array->problem())
-            throw problem->within(item.array->place());
-        if (!names.insert(item.name).second)
-            fail(ErrorKind::Usage, "two of the arrays are called {}", inQuotes(item.name));
-        values = checkedAdd(values, elementCount(item.slice.shape()));
-    }
-    job.expect(values);
+    job.expect(countValues(request));
 
-    OutputFile out(path);
+    OutputFile out(target);
     writer.write(request, out, job);
     job.checkCancelled();
     out.commit();

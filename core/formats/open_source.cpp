@@ -2,6 +2,7 @@
 
 #include "core/array/text.h"
 #include "core/formats/format.h"
+#include "core/formats/scheme.h"
 #include "core/io/file_source.h"
 
 #include <QResource>
@@ -12,6 +13,8 @@ namespace tg {
 namespace {
 
 SourcePtr openLocation(const std::string& location, Job& job) {
+    if (const Scheme* scheme = schemeOf(location))
+        return scheme->open(location, job);
     if (location.starts_with(":/")) {
         if (const QResource resource(QString::fromStdString(location)); resource.isValid())
             return openStoredFile({memorySource(Bytes::from(resource.uncompressedData().toStdString())), {}},

@@ -4,8 +4,8 @@
 
 namespace tg {
 
-/// Opens what a user named: a file, a folder, or a Qt resource such as ":/sample/waves.hpt".
-/// Errors begin with the location.
+/// Opens what a user named: a file, a folder, an address with a Scheme, or a Qt resource such as
+/// ":/sample/waves.hpt". Errors begin with the location.
 SourcePtr openSource(const std::string& location, Job& job);
 
 } // namespace tg

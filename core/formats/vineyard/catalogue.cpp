@@ -1,0 +1,85 @@
+#include "core/formats/vineyard/catalogue.h"
+
+#include "core/formats/vineyard/item_type.h"
+#include "core/formats/vineyard/partitions.h"
+
+#include <set>
+
+namespace tg::vineyard {
+namespace {
+
+const std::string noLimit = std::to_string(INT64_MAX);
+
+std::string listNames(Connection& connection, const Job& job) {
+    return connection.askText("list_name_request", {{"pattern", R"("*")"}, {"limit", noLimit}}, job);
+}
+
+std::string listObjects(Connection& connection, const Job& job) {
+    // The glob "*" would list every blob as well.
+    return connection.askText("list_data_request",
+                              {{"pattern", R"(".*")"}, {"regex", "true"}, {"limit", noLimit}}, job);
+}
+
+} // namespace
+
+std::optional<Catalogue> Catalogue::fetch(Connection& connection, const Catalogue* known, const Job& job) {
+    // The names go first, because asking for them makes the server catch up with its cluster.
+    std::string names = listNames(connection, job);
+    for (int triesLeft = 3;; --triesLeft) {
+        const std::string objects = listObjects(connection, job);
+        Catalogue catalogue{.fingerprint = std::hash<std::string>()(names + objects)};
+        if (known && known->fingerprint == catalogue.fingerprint)
+            return std::nullopt;
+        Json described = accepted(objects);
+        for (Json& member : described.items) {
+            if (member.key != "content")
+                continue;
+            for (Json& object : member.items) {
+                const ObjectId id = object.at("id").id();
+                catalogue.objects[id] = std::move(object);
+            }
+        }
+        const Json bound = accepted(names);
+        for (const Json& name : bound.at("names").items) {
+            if (!name.key.empty() && catalogue.objects.contains(name.id()))
+                catalogue.names[name.key] = name.id();
+        }
+        if (catalogue.names.size() == bound.at("names").items.size() || triesLeft == 0)
+            return catalogue;
+        // A name without an object may have been bound anew between our two questions.
+        if (const std::string earlier = std::exchange(names, listNames(connection, job)); names == earlier)
+            return catalogue;
+    }
+}
+
+std::vector<std::string> Catalogue::listedNames() const {
+    std::vector<std::string> listed;
+    std::set<ObjectId> covered;
+    for (const auto& [name, id] : names) {
+        listed.push_back(name);
+        covered.insert(id);
+    }
+    for (const auto& [id, object] : objects) {
+        if (!isGlobalTensor(object) && !typeNameOf(object).starts_with("vineyard::Tensor<"))
+            continue;
+        for (const Json& member : object.items) {
+            if (const Json* memberId = member.find("id"))
+                covered.insert(memberId->id());
+        }
+    }
+    for (const auto& [id, object] : objects) {
+        if (!covered.contains(id) && !names.contains(idText(id)))
+            listed.push_back(idText(id));
+    }
+    return listed;
+}
+
+const Json* Catalogue::find(const std::string& name) const {
+    if (const auto named = names.find(name); named != names.end())
+        return &objects.at(named->second);
+    const Result<ObjectId> id = attempt([&] { return Json{.text = name}.id(); });
+    const auto found = id && idText(*id) == name ? objects.find(*id) : objects.end();
+    return found != objects.end() ? &found->second : nullptr;
+}
+
+} // namespace tg::vineyard

@@ -1,0 +1,97 @@
+#include "core/formats/vineyard/mapped_blob.h"
+
+#include "core/io/file_source.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace tg::vineyard {
+namespace {
+
+Payload askFor(const BlobClaim& claim, Connection& connection, const Job& job) {
+    return Payload::of(claim,
+                       connection.ask("get_buffers_request", {{"ids", fmt::format("[{}]", claim.id)}}, job));
+}
+
+Bytes mapReadOnly(const Descriptor& memory, const Payload& payload) {
+    // Touching a page beyond the end would raise SIGBUS. The server never shrinks this file, and
+    // it outlives the server while it is mapped.
+    struct stat status {};
+    if (::fstat(memory.number(), &status) != 0 || payload.size > status.st_size - payload.offset)
+        fail(ErrorKind::Damaged, "the server places its blob outside the shared memory");
+    const int64_t lead = payload.offset % sysconf(_SC_PAGESIZE);
+    const size_t length = lead + payload.size;
+    void* pages = ::mmap(nullptr, length, PROT_READ, MAP_SHARED, memory.number(), payload.offset - lead);
+    if (pages == MAP_FAILED)
+        fail(ErrorKind::Io, "cannot map its blob: {}", systemReason(errno));
+    return {std::shared_ptr<void>(pages, [length](void* start) { ::munmap(start, length); }),
+            static_cast<const uint8_t*>(pages) + lead, payload.size};
+}
+
+} // namespace
+
+/// The server counts the blob as in use until the connection closes.
+struct MappedBlob::Lease {
+    Connection connection;
+    Payload payload;
+    Bytes bytes;
+};
+
+ByteSourcePtr MappedBlob::mapped(Job& job) const {
+    return m_gate.pass(job, [&] {
+        if (m_loss)
+            throw *m_loss;
+        if (!m_lease) {
+            Lease lease{Connection(m_server, job)};
+            lease.payload = askFor(m_claim, lease.connection, job);
+            if (lease.payload.size > 0)
+                lease.bytes = mapReadOnly(lease.connection.socket().receiveDescriptor(job), lease.payload);
+            m_lease = std::make_shared<Lease>(std::move(lease));
+        }
+        return memorySource({m_lease, m_lease->bytes.data(), m_claim.bytes.value_or(m_lease->bytes.size())});
+    });
+}
+
+int64_t MappedBlob::size(Job& job) const {
+    return mapped(job)->size(job);
+}
+
+int64_t MappedBlob::readSome(int64_t offset, std::span<uint8_t> out, Job& job) const {
+    return mapped(job)->readSome(offset, out, job);
+}
+
+Bytes MappedBlob::fetch(int64_t offset, int64_t length, Job& job) const {
+    return mapped(job)->fetch(offset, length, job);
+}
+
+void MappedBlob::verify(Job& job) const {
+    m_gate.pass(job, [&] {
+        if (m_lease) {
+            // Asked first: bytes that are still in use during the check need another.
+            const bool isIdle = m_lease.use_count() == 1;
+            const Result<Done> check = attempt([&] { requireInPlace(m_lease->payload, job); });
+            if (!check && check.error().kind() == ErrorKind::Cancelled)
+                throw check.error();
+            if (!check)
+                m_loss = check.error();
+            if (isIdle || m_loss)
+                m_lease.reset();
+        }
+        if (m_loss)
+            throw *m_loss;
+    });
+}
+
+void MappedBlob::requireInPlace(const Payload& leased, Job& job) const {
+    // Not on the lease's connection, which a cancelled request would spoil for the other readers.
+    Connection connection =
+        within("the server was lost during the read", [&] { return Connection(m_server, job); });
+    const Json spilled = connection.ask("is_spilled_request", {{"id", std::to_string(m_claim.id)}}, job);
+    if (spilled.textAt("is_spilled") == "true" || askFor(m_claim, connection, job) != leased)
+        fail(ErrorKind::Changed, "its blob was evicted from memory during the read; reload the source");
+    if (leased.size > 0) // Or the server would find the connection closed while it sends this.
+        connection.socket().receiveDescriptor(job);
+}
+
+} // namespace tg::vineyard

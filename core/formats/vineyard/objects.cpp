@@ -1,0 +1,106 @@
+#include "core/formats/vineyard/objects.h"
+
+#include "core/array/text.h"
+#include "core/formats/vineyard/item_type.h"
+#include "core/formats/vineyard/values.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace tg::vineyard {
+namespace {
+
+constexpr size_t mostPartitionsListed = 256;
+
+std::string textOf(const Json& value) {
+    if (value.kind == Json::Kind::Object)
+        return fmt::format("{} {}", typeNameOf(value), value.textAt("id"));
+    if (value.kind != Json::Kind::Array)
+        return value.text;
+    std::vector<std::string> items;
+    for (const Json& item : value.items)
+        items.push_back(textOf(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+/// Leaves out what the header says, and what only the server or the reader of a tensor needs.
+Fields attributesOf(const Json& object, bool isReadable) {
+    static const std::set<std::string_view> ofEveryObject{"id",     "typename",  "instance_id",
+                                                          "nbytes", "signature", "transient",
+                                                          "global", "__name",    "__timestamp"};
+    static const std::set<std::string_view> ofTensors{"shape_", "value_type_", "value_type_meta_", "order_",
+                                                      "buffer_"};
+    Fields attributes;
+    for (const Json& member : object.items) {
+        const bool isLayout = ofTensors.contains(member.key) || member.key.starts_with("partitions_-") ||
+                              (member.key.starts_with("partition_") && member.text == "[]");
+        if (!ofEveryObject.contains(member.key) && !(isReadable && isLayout))
+            attributes.emplace_back(member.key, textOf(member));
+    }
+    return attributes;
+}
+
+Array readableArray(const Partitions& partitions, bool isGlobal, const ClusterPtr& cluster, const Job& job) {
+    Array array = valuesOf(partitions, cluster, job);
+    std::set<InstanceId> instances;
+    int64_t bytes = 0;
+    int64_t missing = 0;
+    for (const Tensor& tensor : partitions.tensors) {
+        instances.insert(tensor.instance());
+        bytes = checkedAdd(bytes, tensor.bytes);
+        missing = checkedAdd(missing, tensor.strings ? std::max<int64_t>(0, tensor.strings->missing) : 0);
+    }
+    array.storage.storedBytes = bytes;
+    array.header = {
+        {instances.size() > 1 ? "instances" : "instance", fmt::to_string(fmt::join(instances, ", "))}};
+    if (missing > 0)
+        array.header.emplace_back(missingStringsField, formatCount(missing));
+    if (!isGlobal)
+        return array;
+    array.storage.chunks = fmt::format("{} partitions", fmt::join(gridShape(partitions.grid), " × "));
+    for (const Tensor& tensor :
+         std::span(partitions.tensors).first(std::min(partitions.tensors.size(), mostPartitionsListed)))
+        array.header.emplace_back("partition " + formatIndex(tensor.partitionIndex),
+                                  fmt::format("{} on instance {}", idText(tensor.id), tensor.instance()));
+    return array;
+}
+
+Array unreadableArray(const Json& object, Unreadable why) {
+    Array array{.layout = std::move(why),
+                .header = {{"instance", std::string(object.textAt("instance_id"))}}};
+    // Whatever of these the object has in the usual form.
+    attempt([&] { array.storage.storedBytes = object.at("nbytes").size(); });
+    attempt([&] {
+        const Shape shape = object.integersAt("shape_");
+        validateShape(shape, 1);
+        array.shape = shape;
+    });
+    return array;
+}
+
+Array arrayFor(const Json& object, const ClusterPtr& cluster, const Job& job) {
+    if (isGlobalTensor(object))
+        return readableArray(Partitions::of(object), true, cluster, job);
+    const auto parsed = Tensor::parse(object);
+    if (const auto* tensor = std::get_if<Tensor>(&parsed))
+        return readableArray(Partitions::only(*tensor), false, cluster, job);
+    return unreadableArray(object, std::get<Unreadable>(parsed));
+}
+
+} // namespace
+
+ArrayPtr describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
+                        const Job& job) {
+    Result<Array> described = attempt([&] { return arrayFor(object, cluster, job); });
+    Array array = described ? std::move(*described)
+                            : unreadableArray(object, {described.error(),
+                                                       isGlobalTensor(object) ? "GlobalTensor" : "Tensor"});
+    array.name = name;
+    array.header.insert(array.header.begin(),
+                        {{"id", std::string(object.textAt("id"))}, {"typename", typeNameOf(object)}});
+    array.attributes = attributesOf(object, !array.problem());
+    return std::make_shared<const Array>(std::move(array));
+}
+
+} // namespace tg::vineyard

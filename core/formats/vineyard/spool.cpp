@@ -1,0 +1,69 @@
+#include "core/formats/vineyard/spool.h"
+
+#include "core/array/error.h"
+#include "core/array/text.h"
+#include "core/io/file_source.h"
+
+#include <QTemporaryFile>
+
+#include <filesystem>
+
+namespace tg::vineyard {
+namespace {
+
+[[noreturn]] void failToKeep(int64_t bytes, std::string_view reason) {
+    fail(ErrorKind::Io, "cannot keep a blob of {} in {} ({}); set TMPDIR to another folder",
+         formatBytes(bytes), inQuotes(Spool::folder()), reason);
+}
+
+int64_t freeBytes() {
+    std::error_code unknown; // Then it counts as plenty, and writing gives the reason.
+    return static_cast<int64_t>(
+        std::min<uintmax_t>(std::filesystem::space(Spool::folder(), unknown).available, INT64_MAX));
+}
+
+} // namespace
+
+std::string Spool::folder() {
+    return qEnvironmentVariableIsEmpty("TMPDIR") ? "/var/tmp" : qgetenv("TMPDIR").toStdString();
+}
+
+ByteSourcePtr Spool::find(Key key) const {
+    const std::scoped_lock lock(m_mutex);
+    const auto found = m_files.find(key);
+    return found != m_files.end() ? found->second : nullptr;
+}
+
+ByteSourcePtr Spool::add(Key key, int64_t bytes, const std::function<void(const Write&)>& fill) {
+    makeRoom(key.array, bytes);
+    QTemporaryFile file(QString::fromStdString(folder() + "/tensorglass-XXXXXX"));
+    const auto require = [&](bool succeeded) {
+        if (!succeeded)
+            failToKeep(bytes, file.errorString().toStdString());
+    };
+    require(file.open());
+    fill([&](std::span<const uint8_t> part) {
+        require(file.write(reinterpret_cast<const char*>(part.data()), std::ssize(part)) == std::ssize(part));
+    });
+    require(file.flush());
+    // Asking Qt for the name would give it one, which a crash would leave behind.
+    ByteSourcePtr source = openFile(fmt::format("/proc/self/fd/{}", file.handle()));
+    const std::scoped_lock lock(m_mutex);
+    return m_files[key] = source;
+}
+
+void Spool::remove(Key key) {
+    const std::scoped_lock lock(m_mutex);
+    m_files.erase(key);
+}
+
+void Spool::makeRoom(uint64_t array, int64_t bytes) {
+    if (bytes > freeBytes() / 2) {
+        const std::scoped_lock lock(m_mutex);
+        std::erase_if(m_files, [&](const auto& entry) { return entry.first.array != array; });
+    }
+    if (const int64_t room = freeBytes(); bytes > room)
+        failToKeep(bytes, fmt::format("only {} are free", formatBytes(room)));
+}
+
+} // namespace tg::vineyard

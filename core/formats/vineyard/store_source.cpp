@@ -1,0 +1,131 @@
+#include "core/formats/listed_source.h"
+#include "core/formats/vineyard/catalogue.h"
+#include "core/formats/vineyard/objects.h"
+#include "core/formats/vineyard/vineyard.h"
+
+namespace tg::vineyard {
+namespace {
+
+class StoreSource final : public Source {
+public:
+    StoreSource(const Address& address, Connection& connection, Job& job)
+        : m_cluster(std::make_shared<Cluster>(address, connection.instance())),
+          m_attributes{{"server version", connection.version()},
+                       {"instance", std::to_string(connection.instance())},
+                       {"connection", address.isIpc() ? "IPC (shared memory)" : "RPC"}} {
+        refresh(connection, job);
+    }
+
+    std::string format() const override { return "vineyard"; }
+    Fields attributes() const override { return m_attributes; }
+    bool isLive() const override { return true; }
+
+    int64_t revision(Job& job) const override {
+        return m_refreshing.pass(job, [&] {
+            m_cluster->releaseIdleBlobs(job);
+            Connection connection(m_cluster->home(), job);
+            if (!m_cluster->isHome(connection.instance()))
+                fail(ErrorKind::Changed, "another server has taken this address; reload the source");
+            refresh(connection, job);
+            return m_revision;
+        });
+    }
+
+    Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override {
+        const auto now = snapshot();
+        Page page = now->tree->children(group, first, limit, job);
+        for (Entry& entry : page.entries) {
+            if (entry.array)
+                entry.array = arrayIn(*now, entry.name, job);
+        }
+        return page;
+    }
+
+    ArrayPtr find(const std::string& name, Job& job) const override {
+        return arrayIn(*snapshot(), name, job);
+    }
+
+    void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override {
+        const auto now = snapshot();
+        now->tree->forEachArray(
+            job, [&](const ArrayPtr& named) { return visit(arrayIn(*now, named->name, job)); });
+    }
+
+    std::vector<Error> problems(Job& job) const override {
+        std::vector<Error> found;
+        for (const ArrayPtr& array : allArrays(job)) {
+            for (const auto& [field, count] : array->header) {
+                if (field == missingStringsField)
+                    found.emplace_back(ErrorKind::Unsupported,
+                                       fmt::format("{}: its missing strings ({}) read as empty ones",
+                                                   array->place(), count));
+            }
+        }
+        return found;
+    }
+
+private:
+    struct Snapshot {
+        Catalogue catalogue;
+        /// Only groups the names: its arrays are blank.
+        SourcePtr tree;
+    };
+    /// A name, and the id of the object that it stands for.
+    using Binding = std::pair<std::string, std::string>;
+
+    std::shared_ptr<const Snapshot> snapshot() const {
+        const std::scoped_lock lock(m_mutex);
+        return m_snapshot;
+    }
+
+    /// Objects never change, so each is described once under each name.
+    ArrayPtr arrayIn(const Snapshot& snapshot, const std::string& name, const Job& job) const {
+        const Json* object = snapshot.catalogue.find(name);
+        if (!object)
+            return nullptr;
+        const std::scoped_lock lock(m_mutex);
+        ArrayPtr& array = m_arrays[{name, object->key}];
+        if (!array)
+            array = describeObject(name, *object, m_cluster, job);
+        return array;
+    }
+
+    void refresh(Connection& connection, Job& job) const {
+        const auto before = snapshot();
+        std::optional<Catalogue> catalogue =
+            Catalogue::fetch(connection, before ? &before->catalogue : nullptr, job);
+        if (!catalogue)
+            return;
+        Listing listing;
+        for (std::string& name : catalogue->listedNames())
+            listing.arrays.push_back({.name = std::move(name)});
+        auto now = std::make_shared<const Snapshot>(
+            Snapshot{std::move(*catalogue), listedSource(std::move(listing))});
+
+        const std::scoped_lock lock(m_mutex);
+        std::erase_if(m_arrays, [&](const auto& described) {
+            const Json* object = now->catalogue.find(described.first.first);
+            return !object || object->key != described.first.second;
+        });
+        m_snapshot = std::move(now);
+        ++m_revision;
+    }
+
+    const ClusterPtr m_cluster;
+    const Fields m_attributes;
+    mutable Gate m_refreshing;
+    mutable int64_t m_revision = 0;
+    mutable std::mutex m_mutex;
+    mutable std::shared_ptr<const Snapshot> m_snapshot;
+    mutable std::map<Binding, ArrayPtr> m_arrays;
+};
+
+} // namespace
+
+SourcePtr openStore(const std::string& location, Job& job) {
+    const Address address = Address::parse(location);
+    Connection connection(address, job);
+    return std::make_shared<StoreSource>(address, connection, job);
+}
+
+} // namespace tg::vineyard
