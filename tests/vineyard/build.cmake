@@ -1,0 +1,11 @@
+add_library(vineyard-test-support STATIC)
+tensorglass_sources(vineyard-test-support ${CMAKE_CURRENT_LIST_DIR}/support)
+target_link_libraries(vineyard-test-support PUBLIC tensorglass-test-support)
+target_compile_definitions(vineyard-test-support PRIVATE TENSORGLASS_ROOT="${PROJECT_SOURCE_DIR}")
+
+add_executable(vineyard-tests core/main.cpp)
+tensorglass_sources(vineyard-tests ${CMAKE_CURRENT_LIST_DIR}/core)
+tensorglass_precompile(vineyard-tests <gmock/gmock.h>)
+target_link_libraries(vineyard-tests PRIVATE vineyard-test-support GTest::gmock)
+add_dependencies(vineyard-tests tensorglass-cli)
+add_test(NAME vineyard COMMAND ${CMAKE_CURRENT_LIST_DIR}/isolated.sh $<TARGET_FILE:vineyard-tests> --gtest_brief=1)
