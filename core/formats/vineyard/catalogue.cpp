@@ -27,7 +27,8 @@ std::optional<Catalogue> Catalogue::fetch(Connection& connection, const Catalogu
     std::string names = listNames(connection, job);
     for (int triesLeft = 3;; --triesLeft) {
         const std::string objects = listObjects(connection, job);
-        Catalogue catalogue{.fingerprint = std::hash<std::string>()(names + objects)};
+        Catalogue catalogue{.fingerprint = std::hash<std::string>()(names + objects),
+                            .replyBytes = std::ssize(objects)};
         if (known && known->fingerprint == catalogue.fingerprint)
             return std::nullopt;
         Json described = accepted(objects);

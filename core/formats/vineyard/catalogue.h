@@ -11,6 +11,7 @@ struct Catalogue {
     std::map<std::string, ObjectId> names; ///< Each leads to one of `objects`.
     std::map<ObjectId, Json> objects;      ///< Oldest first, since an id begins with a time.
     size_t fingerprint = 0;
+    int64_t replyBytes = 0;
 
     /// Gives nothing, and parses nothing, if the store is still as `known` has it.
     static std::optional<Catalogue> fetch(Connection& connection, const Catalogue* known, const Job& job);

@@ -3,8 +3,16 @@
 #include "core/formats/vineyard/objects.h"
 #include "core/formats/vineyard/vineyard.h"
 
+#include <QDeadlineTimer>
+
 namespace tg::vineyard {
 namespace {
+
+/// The server has no way to tell us of changes, and every list costs it as much as the first. So a
+/// large one is asked for less often, which leaves the server's time to the pipeline.
+std::chrono::seconds restAfter(const Catalogue& catalogue) {
+    return std::chrono::seconds(catalogue.replyBytes / (512 * KiB));
+}
 
 class StoreSource final : public Source {
 public:
@@ -26,7 +34,8 @@ public:
             Connection connection(m_cluster->home(), job);
             if (!m_cluster->isHome(connection.instance()))
                 fail(ErrorKind::Changed, "another server has taken this address; reload the source");
-            refresh(connection, job);
+            if (m_rest.hasExpired())
+                refresh(connection, job);
             return m_revision;
         });
     }
@@ -94,6 +103,7 @@ private:
         const auto before = snapshot();
         std::optional<Catalogue> catalogue =
             Catalogue::fetch(connection, before ? &before->catalogue : nullptr, job);
+        m_rest.setRemainingTime(restAfter(catalogue ? *catalogue : before->catalogue));
         if (!catalogue)
             return;
         Listing listing;
@@ -115,6 +125,7 @@ private:
     const Fields m_attributes;
     mutable Gate m_refreshing;
     mutable int64_t m_revision = 0;
+    mutable QDeadlineTimer m_rest;
     mutable std::mutex m_mutex;
     mutable std::shared_ptr<const Snapshot> m_snapshot;
     mutable std::map<Binding, ArrayPtr> m_arrays;
