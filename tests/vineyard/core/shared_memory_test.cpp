@@ -97,15 +97,20 @@ TEST_F(SharedMemory, AServerKilledDuringAReadFailsIt) {
     EXPECT_THAT(error.message(), HasSubstr("the server was lost during the read"));
 }
 
-TEST_F(SharedMemory, ASpilledBlobComesBackButOneEvictedDuringAReadFailsIt) {
+TEST_F(SharedMemory, IsSpilledOnlyBetweenReadsAndComesBack) {
     const Vineyardd spilling({.spills = true});
     putAndLeave(spilling);
     const ArrayPtr x = openSource(spilling.ipc(), job)->find("x", job);
-    const std::string evict =
-        "c.evict([x]); assert ask(path, type='is_spilled_request', id=blob_id)['is_spilled']";
-    spilling.run(evict);
+    const auto isSpilledWhenCrowded = [&] {
+        return spilling.run(
+                   "for _ in range(6):\n"
+                   "    visitor = connect(path); visitor.put(np.full(1 << 20, -1)); visitor.close()\n"
+                   "print(ask(path, type='is_spilled_request', id=blob_id)['is_spilled'])") == "True";
+    };
+    const Error none = streamError(*x, [&](const Tile&) { EXPECT_FALSE(isSpilledWhenCrowded()); });
+    EXPECT_EQ(none.kind(), ErrorKind::Internal) << none.message();
+    ASSERT_TRUE(eventually(isSpilledWhenCrowded));
     EXPECT_EQ(differenceBetween(readWhole(*x), numpy("np.arange(1 << 21)")), "");
-    EXPECT_THAT(streamError(*x, [&](const Tile&) { spilling.run(evict); }).message(), HasSubstr("evicted"));
 }
 
 } // namespace

@@ -1,0 +1,151 @@
+#include "ui/vineyard/put_dialog.h"
+
+#include "core/array/text.h"
+#include "core/formats/vineyard/vineyard.h"
+#include "ui/support/text.h"
+#include "ui/support/theme.h"
+#include "ui/vineyard/address_box.h"
+
+#include <QButtonGroup>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QRadioButton>
+
+namespace tg::ui {
+namespace {
+
+QString replacementWarning(const std::vector<std::string>& taken) {
+    const QString first = shownText(inQuotes(taken.front()));
+    if (taken.size() == 1)
+        return PutDialog::tr(
+                   "The name %1 is taken. Replace it? The object that has it now stays, without a name.")
+            .arg(first);
+    return PutDialog::tr("%1 names are taken, such as %2. Replace them? The objects that have them now stay, "
+                         "without names.")
+        .arg(QString::number(taken.size()), first);
+}
+
+} // namespace
+
+PutDialog::PutDialog(Workbench& workbench)
+    : QDialog(&workbench), m_workbench(workbench), m_choices(workbench.exportChoices()),
+      m_asking(workbench.jobs()), m_what(new QButtonGroup(this)), m_address(new AddressBox),
+      m_name(new QLineEdit), m_note(plainLabel()) {
+    setObjectName("vineyardPut");
+    setWindowTitle(tr("Export to Vineyard"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    auto* form = new QFormLayout(this);
+    for (const ExportChoice& choice : m_choices) {
+        auto* button = new QRadioButton(plainActionText(choice.label));
+        m_what->addButton(button, form->rowCount());
+        form->addRow(form->rowCount() == 0 ? tr("What") : QString(), button);
+    }
+    m_what->button(0)->setChecked(true);
+    if (schemeOf(workbench.shown().location.toStdString()) == &vineyard::scheme)
+        m_address->setCurrentText(workbench.shown().location);
+    m_name->setObjectName("name");
+    m_name->setText(QString::fromStdString(m_choices.back().request.items.front().name));
+    m_name->selectAll();
+    m_note->setObjectName("note");
+    m_note->setWordWrap(true);
+    m_note->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    m_note->setAlignment(Qt::AlignTop);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    m_export = buttons->addButton(tr("Export"), QDialogButtonBox::AcceptRole);
+    m_export->setObjectName("export");
+    m_export->setDefault(true);
+    form->addRow(tr("&Address"), m_address);
+    form->addRow(tr("&Name"), m_name);
+    form->addRow(QString(), m_note);
+    form->addRow(buttons);
+
+    connect(m_what, &QButtonGroup::idToggled, this, &PutDialog::check);
+    connect(m_address, &QComboBox::currentTextChanged, this, &PutDialog::check);
+    connect(m_name, &QLineEdit::textChanged, this, &PutDialog::check);
+    connect(buttons, &QDialogButtonBox::accepted, this, &PutDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(this, &QDialog::finished, this, [this] { m_asking.cancel(); });
+    check();
+    if (m_address->location())
+        m_name->setFocus();
+    else
+        m_address->setFocus();
+}
+
+ExportRequest PutDialog::request() const {
+    ExportRequest chosen = m_choices[m_what->checkedId()].request;
+    if (chosen.items.size() == 1)
+        chosen.items.front().name = m_name->text().toStdString();
+    return chosen;
+}
+
+void PutDialog::check() {
+    m_asking.cancel();
+    m_hasAskedToReplace = false;
+    const std::vector<ExportItem> items = request().items;
+    const Result<Done> names = attempt([&] {
+        for (const ExportItem& item : items)
+            vineyard::requireUsableName(item.name);
+    });
+    m_name->setEnabled(items.size() == 1);
+    m_export->setText(tr("Export"));
+    m_export->setEnabled(names && m_address->location());
+    if (!names)
+        showNote(sentenceOf(names.error()), true);
+    else if (!m_address->location())
+        showNote(m_address->explanation());
+    else
+        showNote(items.size() > 1 ? tr("Each array keeps its own name.")
+                                  : shownText(items.front().array->readWarning));
+}
+
+void PutDialog::accept() {
+    if (m_hasAskedToReplace)
+        startExport();
+    else if (m_export->isEnabled() && !m_asking.isRunning())
+        askStore();
+}
+
+void PutDialog::askStore() {
+    showNote(tr("Asking the store…"));
+    const auto findTaken = [location = m_address->location()->toStdString(),
+                            items = request().items](Job& job) {
+        std::vector<std::string> taken;
+        for (const ExportItem& item : items) {
+            if (vineyard::hasName(location, item.name, job))
+                taken.push_back(item.name);
+        }
+        return taken;
+    };
+    m_asking.start({}, findTaken, [this](const Result<std::vector<std::string>>& taken) {
+        if (!taken) {
+            showNote(sentenceOf(taken.error()), true);
+        } else if (taken->empty()) {
+            startExport();
+        } else {
+            m_hasAskedToReplace = true;
+            m_export->setText(tr("Replace"));
+            showNote(replacementWarning(*taken), true);
+        }
+    });
+}
+
+void PutDialog::startExport() {
+    const QString location = *m_address->location();
+    AddressBox::remember(location);
+    m_workbench.startExport(request(), location);
+    QDialog::accept();
+}
+
+void PutDialog::showNote(const QString& text, bool isError) {
+    QPalette colours;
+    if (isError)
+        colours.setColor(QPalette::WindowText, errorColour(palette()));
+    m_note->setPalette(colours);
+    m_note->setText(text);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/workbench.h"
+
+#include <QDialog>
+
+class QButtonGroup;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+
+namespace tg::ui {
+
+class AddressBox;
+
+/// Exports into a Vineyard store. It first asks the store whether a name is taken, and if so asks the
+/// user. There must be something to export. It deletes itself when it closes.
+class PutDialog : public QDialog {
+public:
+    explicit PutDialog(Workbench& workbench);
+
+    void accept() override;
+
+private:
+    ExportRequest request() const;
+    /// Any change withdraws the question about replacing.
+    void check();
+    void askStore();
+    void startExport();
+    void showNote(const QString& text, bool isError = false);
+
+    Workbench& m_workbench;
+    const std::vector<ExportChoice> m_choices;
+    LatestJob m_asking;
+    bool m_hasAskedToReplace = false;
+    QButtonGroup* m_what;
+    AddressBox* m_address;
+    QLineEdit* m_name;
+    QLabel* m_note;
+    QPushButton* m_export = nullptr;
+};
+
+} // namespace tg::ui
