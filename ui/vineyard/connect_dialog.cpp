@@ -21,12 +21,12 @@ ConnectDialog::ConnectDialog(Workbench& workbench) : QDialog(&workbench) {
     note->setAlignment(Qt::AlignTop);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* connectButton = buttons->addButton(tr("Connect"), QDialogButtonBox::AcceptRole);
-    connectButton->setDefault(true);
 
     auto* form = new QFormLayout(this);
     form->addRow(tr("&Address"), address);
     form->addRow(QString(), note);
     form->addRow(buttons);
+    connectButton->setDefault(true); // Only holds once the button is in the dialog.
 
     const auto check = [=] {
         note->setText(address->explanation());

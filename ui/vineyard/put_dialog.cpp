@@ -56,11 +56,11 @@ PutDialog::PutDialog(Workbench& workbench)
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_export = buttons->addButton(tr("Export"), QDialogButtonBox::AcceptRole);
     m_export->setObjectName("export");
-    m_export->setDefault(true);
     form->addRow(tr("&Address"), m_address);
     form->addRow(tr("&Name"), m_name);
     form->addRow(QString(), m_note);
     form->addRow(buttons);
+    m_export->setDefault(true); // Only holds once the button is in the dialog.
 
     connect(m_what, &QButtonGroup::idToggled, this, &PutDialog::check);
     connect(m_address, &QComboBox::currentTextChanged, this, &PutDialog::check);

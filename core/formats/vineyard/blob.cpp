@@ -1,6 +1,13 @@
 #include "core/formats/vineyard/blob.h"
 
 namespace tg::vineyard {
+namespace {
+
+[[noreturn]] void failDeleted() {
+    fail(ErrorKind::Changed, "its values have been deleted from the store");
+}
+
+} // namespace
 
 void BlobClaim::requireSize(int64_t actual) const {
     if (bytes && (actual < *bytes || (actual > *bytes && !mayBeLarger)))
@@ -23,11 +30,17 @@ Payload Payload::of(const BlobClaim& claim, const Json& reply) {
         failDeleted();
     const Payload payload = from(*description);
     claim.requireSize(payload.size);
+    if (payload.size > 0 && payload.file < 0)
+        fail(ErrorKind::Io, "the server has spilled its blob to disk, and does not bring it back");
     return payload;
 }
 
-void failDeleted() {
-    fail(ErrorKind::Changed, "its values have been deleted from the store");
+int64_t storedSize(ObjectId blob, Connection& connection, const Job& job) {
+    const Json reply = connection.ask("get_data_request", {{"id", fmt::format("[{}]", blob)}}, job);
+    const Json* description = reply.at("content").find(idText(blob));
+    if (!description)
+        failDeleted();
+    return description->at("length").size();
 }
 
 } // namespace tg::vineyard

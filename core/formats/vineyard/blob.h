@@ -29,6 +29,7 @@ struct Payload {
     bool operator==(const Payload&) const = default;
 };
 
-[[noreturn]] void failDeleted();
+/// Asks without taking the blob into use. Throws Changed if it has been deleted.
+int64_t storedSize(ObjectId blob, Connection& connection, const Job& job);
 
 } // namespace tg::vineyard

@@ -14,6 +14,11 @@ Payload askFor(const BlobClaim& claim, Connection& connection, const Job& job) {
                        connection.ask("get_buffers_request", {{"ids", fmt::format("[{}]", claim.id)}}, job));
 }
 
+bool isSpilled(ObjectId blob, Connection& connection, const Job& job) {
+    return connection.ask("is_spilled_request", {{"id", std::to_string(blob)}}, job).textAt("is_spilled") ==
+           "true";
+}
+
 Bytes mapReadOnly(const Descriptor& memory, const Payload& payload) {
     // Touching a page beyond the end would raise SIGBUS. The server never shrinks this file, and
     // it outlives the server while it is mapped.
@@ -36,6 +41,8 @@ struct MappedBlob::Lease {
     Connection connection;
     Payload payload;
     Bytes bytes;
+    /// A server that spills other blobs to bring this one back may go on counting it as spilled.
+    bool isMisfiled = false;
 };
 
 ByteSourcePtr MappedBlob::mapped(Job& job) const {
@@ -47,6 +54,7 @@ ByteSourcePtr MappedBlob::mapped(Job& job) const {
             lease.payload = askFor(m_claim, lease.connection, job);
             if (lease.payload.size > 0)
                 lease.bytes = mapReadOnly(lease.connection.socket().receiveDescriptor(job), lease.payload);
+            lease.isMisfiled = isSpilled(m_claim.id, lease.connection, job);
             m_lease = std::make_shared<Lease>(std::move(lease));
         }
         return memorySource({m_lease, m_lease->bytes.data(), m_claim.bytes.value_or(m_lease->bytes.size())});
@@ -70,7 +78,7 @@ void MappedBlob::verify(Job& job) const {
         if (m_lease) {
             // Asked first: bytes that are still in use during the check need another.
             const bool isIdle = m_lease.use_count() == 1;
-            const Result<Done> check = attempt([&] { requireInPlace(m_lease->payload, job); });
+            const Result<Done> check = attempt([&] { requireInPlace(*m_lease, job); });
             if (!check && check.error().kind() == ErrorKind::Cancelled)
                 throw check.error();
             if (!check)
@@ -83,14 +91,17 @@ void MappedBlob::verify(Job& job) const {
     });
 }
 
-void MappedBlob::requireInPlace(const Payload& leased, Job& job) const {
+void MappedBlob::requireInPlace(const Lease& lease, Job& job) const {
     // Not on the lease's connection, which a cancelled request would spoil for the other readers.
     Connection connection =
         within("the server was lost during the read", [&] { return Connection(m_server, job); });
-    const Json spilled = connection.ask("is_spilled_request", {{"id", std::to_string(m_claim.id)}}, job);
-    if (spilled.textAt("is_spilled") == "true" || askFor(m_claim, connection, job) != leased)
+    if (lease.isMisfiled) { // Asking where it is would bring it back a second time, and fail.
+        storedSize(m_claim.id, connection, job);
+        return;
+    }
+    if (isSpilled(m_claim.id, connection, job) || askFor(m_claim, connection, job) != lease.payload)
         fail(ErrorKind::Changed, "its blob was evicted from memory during the read; reload the source");
-    if (leased.size > 0) // Or the server would find the connection closed while it sends this.
+    if (lease.payload.size > 0) // Or the server would find the connection closed while it sends this.
         connection.socket().receiveDescriptor(job);
 }
 

@@ -26,7 +26,7 @@ private:
     struct Lease;
 
     ByteSourcePtr mapped(Job& job) const;
-    void requireInPlace(const Payload& leased, Job& job) const;
+    void requireInPlace(const Lease& lease, Job& job) const;
 
     const Address m_server;
     const BlobClaim m_claim;

@@ -61,7 +61,7 @@ Array readableArray(const Partitions& partitions, bool isGlobal, const ClusterPt
     array.storage.chunks = fmt::format("{} partitions", fmt::join(gridShape(partitions.grid), " × "));
     for (const Tensor& tensor :
          std::span(partitions.tensors).first(std::min(partitions.tensors.size(), mostPartitionsListed)))
-        array.header.emplace_back("partition " + formatIndex(tensor.partitionIndex),
+        array.header.emplace_back("chunk " + formatIndex(tensor.partitionIndex),
                                   fmt::format("{} on instance {}", idText(tensor.id), tensor.instance()));
     return array;
 }

@@ -7,14 +7,6 @@ namespace {
 
 constexpr int64_t piece = 1 * MiB;
 
-int64_t storedSize(ObjectId blob, Connection& connection, const Job& job) {
-    const Json reply = connection.ask("get_data_request", {{"id", fmt::format("[{}]", blob)}}, job);
-    const Json* description = reply.at("content").find(idText(blob));
-    if (!description)
-        failDeleted();
-    return description->at("length").size();
-}
-
 } // namespace
 
 int64_t memoryForBlobs(const Job& job) {

@@ -18,7 +18,7 @@ class StoreSource final : public Source {
 public:
     StoreSource(const Address& address, Connection& connection, Job& job)
         : m_cluster(std::make_shared<Cluster>(address, connection.instance())),
-          m_attributes{{"server version", connection.version()},
+          m_attributes{{"version", connection.version()},
                        {"instance", std::to_string(connection.instance())},
                        {"connection", address.isIpc() ? "IPC (shared memory)" : "RPC"}} {
         refresh(connection, job);
