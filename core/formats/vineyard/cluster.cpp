@@ -22,7 +22,18 @@ void Cluster::releaseIdleBlobs(Job& job) {
     }
 }
 
-Address Cluster::addressOf(InstanceId instance, const Job& job) const {
+Address Cluster::addressOf(InstanceId instance, const Job& job) {
+    std::unique_lock lock(m_mutex);
+    if (!m_addresses.contains(instance)) {
+        lock.unlock();
+        Address address = askAddressOf(instance, job);
+        lock.lock();
+        m_addresses[instance] = std::move(address);
+    }
+    return m_addresses[instance];
+}
+
+Address Cluster::askAddressOf(InstanceId instance, const Job& job) const {
     const Json reply = Connection(m_home, job).ask("cluster_meta", {}, job);
     const Json* listed = reply.at("meta").find(fmt::format("i{}", instance));
     if (!listed)
@@ -34,7 +45,7 @@ Address Cluster::addressOf(InstanceId instance, const Job& job) const {
     return *address;
 }
 
-void Cluster::visit(InstanceId instance, const Job& job, const std::function<void(Connection&)>& work) const {
+void Cluster::visit(InstanceId instance, const Job& job, const std::function<void(Connection&)>& work) {
     const Address address = isHome(instance) ? m_home : addressOf(instance, job);
     within(fmt::format("instance {} at {}", instance, printable(address.location())), [&] {
         Connection connection(address, job);

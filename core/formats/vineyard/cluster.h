@@ -20,16 +20,19 @@ public:
     void releaseIdleBlobs(Job& job);
 
     /// Runs `work` on a connection to `instance`: our own server, or else one that it lists.
-    void visit(InstanceId instance, const Job& job, const std::function<void(Connection&)>& work) const;
+    void visit(InstanceId instance, const Job& job, const std::function<void(Connection&)>& work);
 
 private:
-    Address addressOf(InstanceId instance, const Job& job) const;
+    Address addressOf(InstanceId instance, const Job& job);
+    Address askAddressOf(InstanceId instance, const Job& job) const;
 
     const Address m_home;
     const InstanceId m_instance;
     Spool m_spool;
     std::mutex m_mutex;
     std::vector<std::weak_ptr<const MappedBlob>> m_mapped;
+    /// An instance keeps its address for life, and one that restarts gets a new id.
+    std::map<InstanceId, Address> m_addresses;
 };
 
 using ClusterPtr = std::shared_ptr<Cluster>;
