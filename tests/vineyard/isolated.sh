@@ -9,4 +9,5 @@ isolate=(unshare --map-root-user --net)
 if reason=$("${isolate[@]}" ip link set lo up 2>&1); then
     TENSORGLASS_ISOLATED=1 exec "${isolate[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"
 fi
+echo "Vineyard's RPC and cluster tests need a network namespace, and none can be made: $reason" >&2
 TENSORGLASS_NOT_ISOLATED=$reason exec env -u TENSORGLASS_ISOLATED "$@"
