@@ -1,5 +1,7 @@
 #include "core/formats/vineyard/arrow_strings.h"
 
+#include <algorithm>
+
 namespace tg::vineyard {
 namespace {
 

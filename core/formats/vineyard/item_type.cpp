@@ -2,6 +2,8 @@
 
 #include "core/array/text.h"
 
+#include <QByteArray>
+
 #include <map>
 
 namespace tg::vineyard {

@@ -5,6 +5,8 @@
 #include "core/formats/vineyard/upload.h"
 #include "core/formats/vineyard/vineyard.h"
 
+#include <map>
+
 // Tensors are spelt as the Python client spells them.
 namespace tg::vineyard {
 namespace {

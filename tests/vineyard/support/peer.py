@@ -123,8 +123,8 @@ def main():
         output, failure = io.StringIO(), ""
         try:
             with contextlib.redirect_stdout(output):
-                exec(json.loads(line), names)
-        except Exception:
+                exec(json.loads(line), names)  # noqa: S102 - the code is the test's own
+        except Exception:  # noqa: BLE001 - the test reports it
             failure = traceback.format_exc()
         print(json.dumps({"output": output.getvalue().strip(), "failure": failure}), flush=True)
 
