@@ -9,7 +9,13 @@
 namespace tg::cli {
 namespace {
 
-std::string asJson(const Array& array) {
+std::string asJson(Fields fields) {
+    for (auto& [key, value] : fields)
+        value = jsonString(value);
+    return jsonObject(fields);
+}
+
+std::string asJson(const Array& array, bool isLong) {
     Fields members{{"name", jsonString(array.name)},
                    {"dtype", jsonString(array.typeName())},
                    {"shape", formatIndex(array.shape)}};
@@ -17,10 +23,13 @@ std::string asJson(const Array& array) {
         members.emplace_back("error", jsonString(problem->message()));
     if (const Sparse* sparse = array.sparse())
         members.emplace_back("stored", std::to_string(sparse->storedCount));
+    if (isLong)
+        members.insert(members.end(),
+                       {{"header", asJson(array.header)}, {"attributes", asJson(array.attributes)}});
     return jsonObject(members);
 }
 
-std::vector<std::string> asRow(const Array& array) {
+std::vector<std::string> asRow(const Array& array, bool isLong) {
     const std::optional<int64_t> bytes = array.byteSize();
     std::vector<std::string> row{array.name, array.typeName(), formatShape(array.shape),
                                  bytes ? formatBytes(*bytes) : "-"};
@@ -30,6 +39,14 @@ std::vector<std::string> asRow(const Array& array) {
         row.push_back("sparse, " + formatCount(sparse->storedCount) + " stored");
     else if (!array.storage.codec.empty())
         row.push_back(array.storage.codec);
+    if (isLong) {
+        std::string facts;
+        for (const Fields* fields : {&array.header, &array.attributes}) {
+            for (const auto& [key, value] : *fields)
+                facts += fmt::format("{}{}: {}", facts.empty() ? "" : "; ", key, value);
+        }
+        row.insert(row.begin() + 4, facts);
+    }
     return row;
 }
 
@@ -122,6 +139,7 @@ public:
                         "records are summarised",
                         recordsInPage, formatCount(mostRecordsListed)));
         arguments.flag("--json", m_json, R"(Print {"format", "arrays": [{"name", "dtype", "shape"}]})");
+        arguments.flag("-l,--long", m_long, "Add each array's header fields and attributes");
     }
 
     ExitStatus run(Job& job) override {
@@ -159,19 +177,19 @@ private:
                 fmt::format("from array {} of {}", first, formatCount(std::ssize(all)))};
     }
 
-    static void printJson(const Source& source, const Listing& listing) {
+    void printJson(const Source& source, const Listing& listing) const {
         std::vector<std::string> objects;
         for (const ArrayPtr& array : listing.arrays)
-            objects.push_back(asJson(*array));
+            objects.push_back(asJson(*array, m_long));
         Fields members{{"format", jsonString(source.format())}, {"arrays", jsonArray(objects)}};
         members.insert(members.end(), listing.members.begin(), listing.members.end());
         printLine(jsonObject(members));
     }
 
-    static void printText(const Source& source, const Listing& listing) {
+    void printText(const Source& source, const Listing& listing) const {
         std::vector<std::vector<std::string>> rows;
         for (const ArrayPtr& array : listing.arrays)
-            rows.push_back(asRow(*array));
+            rows.push_back(asRow(*array, m_long));
         printLine(fmt::format("{}, {}{}", source.format(),
                               listing.heading.empty() ? "" : listing.heading + ", ",
                               formatCount(std::ssize(rows), "array")));
@@ -188,6 +206,7 @@ private:
     std::optional<int64_t> m_first;
     std::optional<int64_t> m_limit;
     bool m_json = false;
+    bool m_long = false;
 };
 
 } // namespace

@@ -8,7 +8,8 @@
 namespace tg::cli {
 
 void SourceArguments::declare(Arguments& arguments) {
-    arguments.required("SOURCE", "", location, "A file or folder. Its content decides the format");
+    arguments.required("SOURCE", "", location,
+                       "A file or folder, whose content decides the format, or a vineyard:// address");
     arguments.repeated("--names", "FILE", nameFiles,
                        "JSON, YAML or text that holds the names of the records' features");
 }
