@@ -61,6 +61,8 @@ TEST_F(Cli, PrintsTheJsonThatScriptsRelyOn) {
     EXPECT_EQ(outputOf({"ls", counting({2, 3}), "--json"}),
               R"({"format": "npy", "arrays": [{"name": "data", "dtype": "int32", "shape": [2, 3]}]})"
               "\n");
+    EXPECT_THAT(outputOf({"ls", counting({2, 3}), "--long", "--json"}),
+                HasSubstr(R"("header": {"version": "2.0", )"));
     EXPECT_EQ(outputOf({"ls", fixture("npz/empty.npz"), "--json"}), R"({"format": "npz", "arrays": []})"
                                                                     "\n");
     const std::string odd =

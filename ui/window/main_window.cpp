@@ -142,8 +142,13 @@ void MainWindow::sourceChanged(const QString& location, bool isSettled) {
         return;
     if (isSettled && source->source && !location.startsWith(":/"))
         Settings::addRecentSource(location);
-    if (location == m_shown.location && !isSettled && !source->problems.empty() && !source->error)
+    if (isSettled)
+        m_problemsTold.remove(location);
+    // Once only, though a live source changes again and again.
+    if (location == m_shown.location && !source->problems.empty() && !m_problemsTold.contains(location)) {
+        m_problemsTold.insert(location);
         notify(sentenceOf(source->problems.back()), true);
+    }
     if (location != m_shown.location || (!isSettled && m_finding.isRunning()))
         return;
     if (source->error) {

@@ -3,6 +3,8 @@
 #include "ui/support/theme.h"
 #include "ui/workbench.h"
 
+#include <QSet>
+
 class QStackedWidget;
 
 namespace tg::ui {
@@ -76,6 +78,7 @@ private:
     /// What to show once `m_shown.location` has opened, or has grown to hold it.
     std::optional<ShowRequest> m_pending;
     std::optional<Error> m_error;
+    QSet<QString> m_problemsTold;
     LatestJob m_finding;
 
     SourcePanel* m_sourcePanel;
