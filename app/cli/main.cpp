@@ -25,7 +25,14 @@ public:
     }
     void optional(const std::string& name, const std::string& placeholder, std::optional<int64_t>& value,
                   const std::string& help) override {
-        add(name, placeholder, value, help);
+        // CLI11 would read "010" as octal.
+        const auto read = [name, &value](const std::string& given) {
+            bool isNumber = false;
+            value = QString::fromStdString(given).toLongLong(&isNumber, 10);
+            if (!isNumber)
+                fail(ErrorKind::Usage, "{} needs a whole number, not {}", name, inQuotes(given));
+        };
+        m_app.add_option_function<std::string>(name, read, help)->type_name(placeholder);
     }
     void optional(const std::string& name, const std::string& placeholder, std::optional<double>& value,
                   const std::string& help) override {

@@ -18,8 +18,11 @@ constexpr double fullScale = 255;
 const SamplePair& trainingPairFor(const SamplePair& own, const std::vector<SamplePair>& pairs) {
     static const QRegularExpression heldOut(u"test(ing)?|val(id(ation)?)?"_qs);
     const std::string wanted = QString::fromStdString(own.split).replace(heldOut, u"train"_qs).toStdString();
-    const auto found = std::ranges::find(pairs, wanted, &SamplePair::split);
-    return found != pairs.end() && wanted != own.split ? *found : own;
+    if (const auto found = std::ranges::find(pairs, wanted, &SamplePair::split);
+        found != pairs.end() && wanted != own.split)
+        return *found;
+    const auto isTraining = [](const SamplePair& pair) { return containsIgnoringCase(pair.split, "train"); };
+    return std::ranges::count_if(pairs, isTraining) == 1 ? *std::ranges::find_if(pairs, isTraining) : own;
 }
 
 /// A batch may be larger than the memory budget, so it too is made on demand.
@@ -106,7 +109,8 @@ ChosenNormalisation defaultNormalisation(const Split& split, const std::vector<S
         fail(ErrorKind::Usage, "the pixels of {} do not vary, so a mean and std have to be given",
              inQuotes(training.split));
     return {{pixels.mean() / fullScale, pixels.standardDeviation() / fullScale},
-            "computed from " + inQuotes(training.split)};
+            "computed from " + inQuotes(training.split) +
+                (containsIgnoringCase(training.split, "train") ? "" : ", as there is no training split")};
 }
 
 Block normalised(const Block& samples, const Normalisation& normalisation) {

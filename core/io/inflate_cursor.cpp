@@ -68,10 +68,17 @@ void InflateCursor::refill(Job& job) {
 }
 
 void InflateCursor::endMember(Job& job) {
-    if (m_stream.frame == DeflateFrame::Gzip && m_stream.storedBytes - m_consumed >= 2 &&
-        m_stream.source->peek(m_stream.offset + m_consumed, 2, job) == "\x1f\x8b") {
-        inflateReset(&m_zlib);
-        return;
+    if (m_stream.frame == DeflateFrame::Gzip) {
+        constexpr int64_t smallestMember = 20;
+        const std::string next = m_stream.source->peek(
+            m_stream.offset + m_consumed, std::min(smallestMember, m_stream.storedBytes - m_consumed), job);
+        if (next.starts_with('\x1f')) {
+            inflateReset(&m_zlib);
+            return;
+        }
+        // Padding is harmless, but anything else may be a further member whose start is damaged.
+        if (std::ssize(next) == smallestMember && next.find_first_not_of('\0') != std::string::npos)
+            failDamaged("what follows it is neither padding nor more gzip data");
     }
     if (m_stream.size && m_position != *m_stream.size)
         failDamaged(fmt::format("it inflates to {} bytes, not the stated {}", m_position, *m_stream.size));

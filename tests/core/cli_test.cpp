@@ -63,6 +63,7 @@ TEST_F(Cli, PrintsTheJsonThatScriptsRelyOn) {
               "\n");
     EXPECT_THAT(outputOf({"ls", counting({2, 3}), "--long", "--json"}),
                 HasSubstr(R"("header": {"version": "2.0", )"));
+    EXPECT_THAT(outputOf({"ls", counting({2, 3}), "--from", "010", "--json"}), HasSubstr(R"("from": 10)"));
     EXPECT_EQ(outputOf({"ls", fixture("npz/empty.npz"), "--json"}), R"({"format": "npz", "arrays": []})"
                                                                     "\n");
     const std::string odd =

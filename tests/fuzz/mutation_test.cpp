@@ -95,7 +95,7 @@ Box corner(const Shape& shape) {
     return box;
 }
 
-/// Each array that can still be read, by name.
+/// Each array that can still be read and claims to be whole, by name.
 std::map<std::string, Block> survivors(const std::string& path, Runtime& runtime) {
     std::map<std::string, Block> found;
     Job job(runtime);
@@ -108,7 +108,9 @@ std::map<std::string, Block> survivors(const std::string& path, Runtime& runtime
                 const Box box = corner(array->shape);
                 Block block = readBox(*array, box, job);
                 forEachTile(*array, box, TileOrder::Unplaced, job, [](const Tile&) {});
-                found[array->name] = std::move(block);
+                // A cut file of records gives a shorter array, which says that it lacks some.
+                if (array->omission.empty())
+                    found[array->name] = std::move(block);
             });
         }
     });

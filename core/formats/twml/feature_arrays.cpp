@@ -3,6 +3,7 @@
 #include "core/array/text.h"
 #include "core/formats/records.h"
 #include "core/formats/twml/decoder.h"
+#include "core/formats/twml/plain_columns.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>
@@ -46,7 +47,24 @@ struct Column {
         }
     }
 
+    Block readPlain(const Stretch& stretch, Across across, DType dtype, Job& job) const {
+        BlockBuilder out(dtype);
+        for (int32_t run = stretch.firstRun; run <= stretch.lastRun; ++run) {
+            forEachPlainValue(*index, *contents, feature->tally.key, run, job, [&](const PlainValue& value) {
+                if (across == Across::Rows)
+                    out.addNumber(contents->runs[run].firstRecord + value.record);
+                else if (dtype == DType::Bool)
+                    out.addNumber(uint8_t{1});
+                else
+                    out.addNumber(value.bits);
+            });
+        }
+        return out.finish();
+    }
+
     Block read(const Stretch& stretch, Across across, DType dtype, Job& job) const {
+        if (sharesDecoding(*contents, feature->tally, job))
+            return readPlain(stretch, across, dtype, job);
         BlockBuilder out(dtype);
         forEachValue(stretch, job, [&](const Value& value, int64_t record) {
             if (across == Across::Rows)

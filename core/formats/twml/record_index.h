@@ -36,6 +36,7 @@ struct Contents {
     std::deque<IndexedFeature> features; ///< In the order in which they first occur.
     std::unordered_map<FeatureKey, size_t, FeatureKeyHash> places;
     std::string className;
+    uint64_t cacheOwner = newCacheOwner();
 
     int64_t lostBlocks = 0; ///< In whole or in part.
     int64_t lostBytes = 0;

@@ -5,7 +5,10 @@
 #include "core/formats/twml/thrift_decoder.h"
 #include "core/work/job.h"
 
+#include <QtEndian>
+
 #include <filesystem>
+#include <numeric>
 
 namespace tg::twml {
 namespace {
@@ -29,12 +32,27 @@ bool beginsBareRecords(const Input& input, Job& job) {
                                         beginsThriftRecord(input.file.bytes->peek(0, 64 * KiB, job)));
 }
 
+/// So that damage to a file's first bytes costs one block or record, and not the file.
+std::optional<Container> damagedContainerOf(const Input& input, Job& job) {
+    const std::string_view head = input.head;
+    if (head.size() < blockMarker.size())
+        return std::nullopt;
+    if (std::inner_product(blockMarker.begin(), blockMarker.end(), head.begin(), 0, std::plus(),
+                           std::not_equal_to()) <= 2)
+        return Container::Blocks;
+    const auto length = qFromLittleEndian<qint64>(head.data());
+    if (length > 0 && length <= MiB &&
+        beginsTfRecord(input.file.bytes->peek(tfRecordHeadBytes + length + 4, tfRecordHeadBytes, job)))
+        return Container::TfRecord;
+    return std::nullopt;
+}
+
 std::optional<Container> containerOf(const Input& input, Job& job) {
     if (input.head.starts_with(blockMarker))
         return Container::Blocks;
     if (beginsTfRecord(input.head))
         return Container::TfRecord;
-    return beginsBareRecords(input, job) ? std::optional(Container::BackToBack) : std::nullopt;
+    return beginsBareRecords(input, job) ? Container::BackToBack : damagedContainerOf(input, job);
 }
 
 bool recognises(const Input& input, Job& job) {

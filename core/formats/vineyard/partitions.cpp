@@ -52,7 +52,10 @@ void stack(std::vector<Tensor>& members, const Json& global) {
     size_t axis = 0;
     if (counts.size() == rank && elementCount(counts) == std::ssize(members)) {
         axis = std::ranges::find(counts, std::ssize(members)) - counts.begin();
-        if (axis == rank && members.size() > 1 && global.integersAt("shape_").empty())
+        const Shape whole = global.integersAt("shape_");
+        const bool mayStack = whole.size() == rank && rank > 0 &&
+                              std::equal(whole.begin() + 1, whole.end(), members.front().shape.begin() + 1);
+        if (axis == rank && members.size() > 1 && !mayStack)
             failToFit("they form a grid of {}, but have no partition_index_", formatShape(counts));
         axis = axis < rank ? axis : 0;
     }

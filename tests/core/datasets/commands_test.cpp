@@ -79,6 +79,18 @@ TEST(Batches, MnistTakesTheCataloguesNormalisation) {
     EXPECT_THAT(run("8").err, HasSubstr("00002.npz of an earlier run"));
 }
 
+TEST(Batches, AnySplitTakesTheFiguresOfTheOnlyTrainingSplit) {
+    const Scratch scratch;
+    const std::string source = writeNpz(
+        scratch.path("in.npz"), {{"x_training", blockOf<uint8_t>(DType::UInt8, {2, 1, 2}, {0, 255, 0, 255})},
+                                 {"y_training", strings({"cat", "dog"})},
+                                 {"x_dev", blockOf<uint8_t>(DType::UInt8, {1, 1, 2}, {250, 255})},
+                                 {"y_dev", strings({"dog"})}});
+    const CliResult result =
+        runCli({"batches", source, "--split", "dev", "--batch-size", "1", "-o", scratch.path("out")});
+    EXPECT_THAT(result.out, HasSubstr("mean 0.5, std 0.5 (computed from 'training')")) << result.err;
+}
+
 TEST(Batches, OtherSetsTakeTheTrainingSplitsAndShareTheirTargets) {
     const Scratch scratch;
     const std::string source = writeNpz(

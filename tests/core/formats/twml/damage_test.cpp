@@ -45,6 +45,37 @@ TEST(RecordDamage, AStackSaysWhatItLacks) {
     EXPECT_THAT(file.source->require("features/9", file.job)->omission, HasSubstr("lacks 1 record"));
 }
 
+TEST(RecordDamage, ADamagedFirstMarkerCostsOneBlock) {
+    Opened file(numberedBlocks(6, 2).replace(3, 1, "x"));
+    EXPECT_THAT(file.integers("features/1"), ElementsAre(2, 3, 4, 5));
+    EXPECT_THAT(file.problems(), Contains(HasSubstr("offset 0")));
+}
+
+TEST(RecordDamage, ADamagedGzipMemberIsNotTakenForTheEnd) {
+    const std::string member(gzipWhole(numberedBlocks(2, 2)).text());
+    EXPECT_THAT(Opened(member + member + std::string(64, '\0')).integers("features/1"),
+                ElementsAre(0, 1, 0, 1));
+    EXPECT_THAT(errorOf([&] { Opened(member + "x" + member.substr(1)).integers("features/1"); }).message(),
+                HasSubstr("neither padding"));
+}
+
+TEST(RecordDamage, AFileOfManyFeaturesLeavesOutOnlyTheBadValue) {
+    std::string bytes;
+    std::vector<int64_t> rows;
+    std::vector<int64_t> values;
+    for (int64_t record = 0; record < 30'000; ++record) {
+        const bool repeats = record == 57;
+        bytes += featureMap(3, 10, {{record % 50, i64(-3 * record)}, {repeats ? 7 : 99, i64(1)}}) + stop;
+        if (record % 50 == 7 && !repeats) {
+            rows.push_back(record);
+            values.push_back(-3 * record);
+        }
+    }
+    Opened file(bytes);
+    EXPECT_EQ(file.integers("features/7"), values);
+    EXPECT_EQ(file.integers("rows/7"), rows);
+}
+
 TEST(RecordDamage, LaterBlocksAreStillRead) {
     const std::string sound = numberedBlocks(6, 2);
     const auto changed = [&](size_t at, size_t length, const std::string& bytes) {
