@@ -79,6 +79,9 @@ void Mirror::serve(const std::stop_token& stop) {
         socket->write(QByteArray::fromStdString(wireForm(reply, request.from)));
         while (socket->bytesToWrite() > 0 && isOpen())
             socket->waitForBytesWritten(pollMilliseconds);
+        // Qt may drop the bytes that arrive together with a break, so let the client take them first.
+        if (static_cast<size_t>(reply.breaksAfter) < reply.body.size())
+            socket->waitForReadyRead(200);
         while (reply.stalls && isOpen())
             socket->waitForReadyRead(pollMilliseconds);
     }
