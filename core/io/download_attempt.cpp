@@ -71,6 +71,10 @@ std::optional<TransferFailure> transferRest(const std::string& url, QFile& parti
     QObject::connect(&tick, &QTimer::timeout, &loop, &QEventLoop::quit);
     QObject::connect(reply, &QNetworkReply::readyRead, &loop, &QEventLoop::quit);
     QObject::connect(reply, &QNetworkReply::finished, &loop, &QEventLoop::quit);
+    // After a break Qt may ask again by itself, and would add the second body to the first.
+    int answers = 0;
+    QObject::connect(reply, &QNetworkReply::metaDataChanged, &loop,
+                     [&] { answers += statusOf(*reply) / 100 == 2 ? 1 : 0; });
     tick.start(25);
 
     QElapsedTimer clock;
@@ -81,6 +85,8 @@ std::optional<TransferFailure> transferRest(const std::string& url, QFile& parti
     do {
         loop.exec();
         job.checkCancelled();
+        if (answers > 1)
+            return TransferFailure{"the connection closed in mid-transfer", true};
         const int status = statusOf(*reply);
         const QByteArray body = reply->readAll();
         if (start < 0 && (status == httpOk || status == httpPartial)) {
@@ -110,7 +116,14 @@ std::optional<TransferFailure> transferRest(const std::string& url, QFile& parti
                                                std::chrono::duration<double>(request.retry.stall).count()),
                                    true};
     } while (!reply->isFinished());
-    return failureOf(*reply);
+    if (auto failure = failureOf(*reply))
+        return failure;
+    // Qt does not always report a body that breaks off, and the checksum would then discard it.
+    if (const int64_t length = reply->header(QNetworkRequest::ContentLengthHeader).toLongLong();
+        start >= 0 && received < length)
+        return TransferFailure{fmt::format("the connection closed after {} of {} bytes", received, length),
+                               true};
+    return std::nullopt;
 }
 
 } // namespace tg
