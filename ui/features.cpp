@@ -6,8 +6,8 @@ namespace tg::ui {
 
 void installFeatures(Workbench& workbench) {
     installBasicViews(workbench);
-    installRecords(workbench);
     installDatasets(workbench);
+    installRecords(workbench);
     installVineyard(workbench);
 }
 

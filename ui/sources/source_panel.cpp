@@ -1,9 +1,11 @@
 #include "ui/sources/source_panel.h"
 
 #include <QBoxLayout>
+#include <QDockWidget>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QMainWindow>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
@@ -135,10 +137,25 @@ void SourcePanel::tidyVisibleRows() {
     int rest = width;
     for (int column = SourceTreeModel::ShapeColumn; column < SourceTreeModel::ColumnCount; ++column) {
         m_tree->resizeColumnToContents(column);
-        m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column) + 4, std::max(width / 3, 120)));
+        m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column) + 4, std::max(width / 3, 150)));
         rest -= m_tree->columnWidth(column);
     }
+    m_tree->resizeColumnToContents(SourceTreeModel::NameColumn);
+    const int lacking = m_tree->columnWidth(SourceTreeModel::NameColumn) - rest;
     m_tree->setColumnWidth(SourceTreeModel::NameColumn, std::max(rest, 100));
+    widenBy(lacking);
+}
+
+/// Only for rows wider than any before, so that it does not undo a user's narrowing.
+void SourcePanel::widenBy(int lacking) {
+    auto* dock = qobject_cast<QDockWidget*>(parentWidget());
+    auto* main = qobject_cast<QMainWindow*>(window());
+    if (!dock || !main || !isVisible())
+        return;
+    const int wanted = std::min(dock->width() + lacking + 6, main->width() * 36 / 100);
+    if (lacking > 0 && wanted > std::max(m_widestWanted, dock->width()))
+        main->resizeDocks({dock}, {wanted}, Qt::Horizontal);
+    m_widestWanted = std::max(m_widestWanted, wanted);
 }
 
 std::vector<ArrayPtr> SourcePanel::selectedArrays() const {

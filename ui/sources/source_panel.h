@@ -36,12 +36,14 @@ private:
     void choose(const QModelIndex& index);
     void continueReveal();
     void tidyVisibleRows();
+    void widenBy(int lacking);
 
     SourceTreeModel m_model;
     QLineEdit* m_filter;
     QTreeView* m_tree;
     QTimer m_tidyTimer;
     Shown m_shown;
+    int m_widestWanted = 0;
     bool m_isRevealing = false;
     bool m_ignoresSelection = false;
 };

@@ -117,6 +117,8 @@ void ArrayPage::showArray(const Shown& shown, const ShowRequest& request) {
     bool isRefused = !request.view.isEmpty();
     for (int tab = 0; View * view : m_views) {
         const QSignalBlocker blocker(m_tabs);
+        // A view for one kind of array is only clutter beside the others.
+        m_tabs->setTabVisible(tab, view->accepts(shown) || view->traits().axes != ViewAxes::Own);
         m_tabs->setTabEnabled(tab++, view->accepts(shown));
         if (view->traits().id == request.view && view->accepts(shown)) {
             wanted = view;
