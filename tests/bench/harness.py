@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import statistics
 import subprocess
 import time
@@ -100,6 +101,7 @@ class Bench:
         rounds: int = 5,
     ) -> Run:
         """Runs both in turn, compares every answer, and reports how many times as fast we are."""
+        os.sync()  # Writing back the input would take a core from both.
         pairs = [(ours(), peer()) for _ in range(rounds)]
         for our_run, peer_run in pairs:
             require_same(our_run.answer, peer_run.answer, what, tolerance)

@@ -85,7 +85,7 @@ public:
         return field;
     }
     /// The head of a value of `type`, which is T_LIST, T_SET or T_MAP.
-    [[gnu::flatten]] Container container(TType type) {
+    [[gnu::flatten, gnu::always_inline]] Container container(TType type) {
         Container head;
         if (type == T_MAP)
             m_protocol.readMapBegin(head.key, head.item, head.size);
