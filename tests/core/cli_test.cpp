@@ -163,7 +163,9 @@ TEST_F(Cli, BehavesAlikeInEveryLocale) {
     const std::string source =
         m_scratch.write("größe/重み.npy", npyFile(blockOf<double>(DType::Float64, {1, 2}, {1234.5, 0.5})));
     for (const std::string locale : {"C", "de_DE"}) {
-        const Words environment{"LC_ALL=" + locale, "LOCPATH=" + m_scratch.path() + ":/usr/lib/locale"};
+        const Words environment{"LC_ALL=" + locale,
+                                "ASAN_OPTIONS=detect_leaks=0" /* glibc leaks the next one. */,
+                                "LOCPATH=" + m_scratch.path() + ":/usr/lib/locale"};
         for (const std::string extension : {".npz", ".hpt"}) {
             const std::string out = m_scratch.path("größe/出" + locale + extension);
             outputOf({"export", source, "--as", "zwölf 🙂", "-o", out, "--memory=1.5MiB"}, environment);

@@ -20,8 +20,11 @@ public:
         require(archive_write_set_bytes_per_block(m_zip.get(), 0));
         require(archive_write_open(m_zip.get(), this, nullptr, emit, nullptr));
     }
-    /// Otherwise freeing would pad an unfinished member to its full size.
-    ~ZipStream() { archive_write_fail(m_zip.get()); }
+    /// Freeing closes an unfinished archive, which need not reach the file.
+    ~ZipStream() {
+        m_isAbandoned = true;
+        m_zip.reset();
+    }
     ZipStream(const ZipStream&) = delete;
     ZipStream& operator=(const ZipStream&) = delete;
 
@@ -51,7 +54,8 @@ private:
     static la_ssize_t emit(archive*, void* self, const void* data, size_t size) {
         auto& stream = *static_cast<ZipStream*>(self);
         try {
-            stream.m_out.write({static_cast<const char*>(data), size});
+            if (!stream.m_isAbandoned)
+                stream.m_out.write({static_cast<const char*>(data), size});
             return static_cast<la_ssize_t>(size);
         } catch (...) { // It must not unwind through C.
             stream.m_failure = std::current_exception();
@@ -69,6 +73,7 @@ private:
     }
 
     OutputFile& m_out;
+    bool m_isAbandoned = false;
     std::exception_ptr m_failure;
     std::unique_ptr<archive, decltype(&archive_write_free)> m_zip{archive_write_new(), archive_write_free};
 };
