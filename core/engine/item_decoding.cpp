@@ -1,5 +1,7 @@
 #include "core/engine/item_decoding.h"
 
+#include "core/engine/strided_copy.h"
+
 #include <QString>
 #include <QtEndian>
 
@@ -45,11 +47,8 @@ Block decodeItems(DType dtype, const Shape& shape, const Strided& layout, Bytes 
         return decodeStrings(shape, layout, items);
     const bool isSwapped = layout.encoding == Encoding::BigEndian && layout.itemSize > 1;
     const bool isAligned = reinterpret_cast<uintptr_t>(items.data()) % layout.itemSize == 0;
-    if (!mayOverwrite && (isSwapped || !isAligned || dtype == DType::Bool)) {
-        Bytes copy = Bytes::allocate(items.size());
-        std::copy_n(items.data(), items.size(), copy.writable().data());
-        items = copy;
-    }
+    if (!mayOverwrite && (isSwapped || !isAligned || dtype == DType::Bool))
+        items = copyOf(items);
     if (isSwapped)
         swapByteOrder(dtype, items.writable());
     if (dtype == DType::Bool) { // To NumPy, any byte but 0 is true.

@@ -2,21 +2,13 @@
 
 #include "core/engine/chunked_reader.h"
 #include "core/engine/sparse_reader.h"
+#include "core/engine/strided_copy.h"
 #include "core/engine/strided_reader.h"
 #include "core/io/byte_source.h"
 
 #include <algorithm>
 
 namespace tg {
-namespace {
-
-Bytes copyOf(const Bytes& bytes) {
-    Bytes copy = Bytes::allocate(bytes.size());
-    std::copy_n(bytes.data(), bytes.size(), copy.writable().data());
-    return copy;
-}
-
-} // namespace
 
 void requireInside(const Box& box, const Shape& shape) {
     const auto fits = [](const Range& range, int64_t length) {

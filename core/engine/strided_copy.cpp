@@ -52,6 +52,12 @@ std::vector<CopyAxis> joinedAxes(const std::vector<CopyAxis>& axes) {
     return joined;
 }
 
+Bytes copyOf(const Bytes& bytes) {
+    Bytes copy = Bytes::allocate(bytes.size());
+    std::copy_n(bytes.data(), bytes.size(), copy.writable().data());
+    return copy;
+}
+
 void copyStrided(const uint8_t* from, uint8_t* to, std::vector<CopyAxis> axes, int64_t itemSize) {
     // The source is small and fresh in the processor's cache, so favour the order of the target.
     std::ranges::sort(axes, std::greater(), [](const CopyAxis& axis) { return std::abs(axis.to); });

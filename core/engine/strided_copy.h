@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/array/bytes.h"
+
 #include <cstdint>
 #include <vector>
 
@@ -15,6 +17,9 @@ struct CopyAxis {
 /// Drops loops of one step, and joins neighbours that walk both sides as one. Outermost first.
 /// At least one loop remains.
 std::vector<CopyAxis> joinedAxes(const std::vector<CopyAxis>& axes);
+
+/// The same bytes in memory of their own, aligned for any value.
+Bytes copyOf(const Bytes& bytes);
 
 void copyStrided(const uint8_t* from, uint8_t* to, std::vector<CopyAxis> axes, int64_t itemSize);
 

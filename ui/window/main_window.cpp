@@ -155,10 +155,9 @@ void MainWindow::sourceChanged(const QString& location, bool isSettled) {
         const ShowRequest again = m_pending.value_or(m_page->currentRequest());
         displayMessage({location, source->source}, {}, source->error);
         m_pending = again;
-    } else if (m_pending || m_shown.array) {
-        findArray(*source, m_pending ? *m_pending : ShowRequest{m_shown.array->name}, !isSettled);
     } else {
-        findArray(*source, {}, !isSettled);
+        const ShowRequest same = m_shown.array ? ShowRequest{m_shown.array->name} : ShowRequest{};
+        findArray(*source, m_pending.value_or(same), !isSettled);
     }
 }
 
