@@ -1,11 +1,12 @@
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 pkg_check_modules(CoreLibraries REQUIRED IMPORTED_TARGET libarchive libdeflate libhwy libpng libzip zlib)
+pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET blosc libzstd)
 
 add_library(tensorglass-core STATIC)
 tensorglass_sources(tensorglass-core .)
 tensorglass_precompile(tensorglass-core)
 target_link_libraries(tensorglass-core
     PUBLIC Qt6::Core Qt6::Gui Qt6::Network fmt::fmt PkgConfig::CoreLibraries
-    PRIVATE simdjson::simdjson)
+    PRIVATE PkgConfig::Codecs simdjson::simdjson)
 tensorglass_features()

@@ -6,6 +6,11 @@ namespace tg::ui {
 
 void installFeatures(Workbench& workbench) {
     installBasicViews(workbench);
+    installMontage(workbench);
+    installScan(workbench);
+    installCompare(workbench);
+    installSharing(workbench);
+    installNavigation(workbench);
     installDatasets(workbench);
     installRecords(workbench);
     installVineyard(workbench);

@@ -10,6 +10,11 @@ void installFeatures(Workbench& workbench);
 void installBasicViews(Workbench& workbench);
 void installRecords(Workbench& workbench);
 void installDatasets(Workbench& workbench);
+void installMontage(Workbench& workbench);
+void installScan(Workbench& workbench);
+void installCompare(Workbench& workbench);
+void installSharing(Workbench& workbench);
+void installNavigation(Workbench& workbench);
 void installVineyard(Workbench& workbench);
 
 } // namespace tg::ui

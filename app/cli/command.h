@@ -47,6 +47,8 @@ std::unique_ptr<Command> lsCommand();
 std::unique_ptr<Command> showCommand();
 std::unique_ptr<Command> statsCommand();
 std::unique_ptr<Command> exportCommand();
+std::unique_ptr<Command> findCommand();
+std::unique_ptr<Command> diffCommand();
 std::unique_ptr<Command> checkCommand();
 std::unique_ptr<Command> fetchCommand();
 std::unique_ptr<Command> batchesCommand();

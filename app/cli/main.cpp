@@ -68,15 +68,7 @@ struct CommonOptions {
         arguments.optional("--threads", "N", threads, "How many threads decode (default: one for each core)");
     }
 
-    Resources resources() const {
-        constexpr int64_t mostThreads = 1024;
-        if (threads && (*threads < 1 || *threads > mostThreads))
-            fail(ErrorKind::Usage, "--threads must be from 1 to {}, not {}", mostThreads, *threads);
-        Resources chosen{.threads = static_cast<int>(threads.value_or(0))};
-        if (memory)
-            chosen.memory = within("--memory", [&] { return parseByteSize(*memory); });
-        return chosen;
-    }
+    Resources resources() const { return parseResources(memory, threads); }
 };
 
 /// In the order that CLI11 wants. It would take the next argument as the value of "--slice=".
@@ -93,8 +85,9 @@ std::vector<std::string> reversedArguments(std::span<char*> given) {
 }
 
 ExitStatus run(std::span<char*> given) {
-    const std::array commands{lsCommand(),    showCommand(),  statsCommand(),   exportCommand(),
-                              checkCommand(), fetchCommand(), batchesCommand(), auditCommand()};
+    const std::array commands{lsCommand(),      showCommand(), statsCommand(), exportCommand(),
+                              findCommand(),    diffCommand(), checkCommand(), fetchCommand(),
+                              batchesCommand(), auditCommand()};
 
     CLI::App app("Lists, prints, summarises, checks and exports the arrays in tensor files.",
                  "tensorglass-cli");

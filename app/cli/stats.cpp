@@ -9,7 +9,9 @@ namespace {
 /// Both forms of output have these columns; a missing number is "null".
 Fields figuresOf(const Statistics& statistics, DType dtype, bool forJson) {
     // In JSON a float32 is widened, so that a reader of doubles gets the very value.
-    const DType printed = forJson && dtypeKind(dtype) == DTypeKind::Float ? DType::Float64 : dtype;
+    DType printed = forJson && dtypeKind(dtype) == DTypeKind::Float ? DType::Float64 : dtype;
+    if (forJson && dtypeKind(dtype) == DTypeKind::Time)
+        printed = DType::Int64;
     const auto ifAny = [&](const std::string& text) { return statistics.finite > 0 ? text : "null"; };
     return {{"count", std::to_string(statistics.count)},
             {"nan", std::to_string(statistics.nan)},

@@ -43,10 +43,6 @@ void reportProgress(const std::stop_token& stop, const Job& job) {
     eraseProgress();
 }
 
-size_t characterCount(std::string_view utf8) {
-    return std::ranges::count_if(utf8, [](char c) { return (c & 0xc0) != 0x80; });
-}
-
 } // namespace
 
 void printLine(std::string_view line) {

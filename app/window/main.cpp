@@ -15,7 +15,6 @@ namespace tg::ui {
 namespace {
 
 constexpr int failure = 2;
-constexpr int mostThreads = 1024;
 
 void declareOptions(QCommandLineParser& parser) {
     parser.setApplicationDescription(
@@ -38,13 +37,11 @@ void declareOptions(QCommandLineParser& parser) {
 }
 
 WindowOptions windowOptions(const QCommandLineParser& parser) {
-    WindowOptions options{.nameFiles = parser.values("names")};
-    if (parser.isSet("memory"))
-        options.resources.memory =
-            within("--memory", [&] { return parseByteSize(parser.value("memory").toStdString()); });
-    options.resources.threads = parser.value("threads").toInt();
-    if (parser.isSet("threads") && (options.resources.threads < 1 || options.resources.threads > mostThreads))
-        fail(ErrorKind::Usage, "--threads must be from 1 to {}", mostThreads);
+    WindowOptions options{
+        parseResources(
+            parser.isSet("memory") ? std::optional(parser.value("memory").toStdString()) : std::nullopt,
+            parser.isSet("threads") ? std::optional(parser.value("threads").toLongLong()) : std::nullopt),
+        parser.values("names")};
     if (parser.isSet("theme") && !QStringList{"system", "light", "dark"}.contains(parser.value("theme")))
         fail(ErrorKind::Usage, "--theme must be system, light or dark");
     return options;

@@ -69,6 +69,8 @@ DType reducedType(Reduction reduction, DType dtype) {
     const DTypeKind kind = dtypeKind(dtype);
     if (kind == DTypeKind::String)
         fail(ErrorKind::Unsupported, "strings have no {}", reductionName(reduction));
+    if (kind == DTypeKind::Time)
+        fail(ErrorKind::Unsupported, "{} values cannot be reduced", dtypeName(dtype));
     if (kind == DTypeKind::Float)
         return dtype == DType::Float16 || dtype == DType::Float64 ? dtype : DType::Float32;
     if (kind == DTypeKind::Complex && reduction == Reduction::Std)

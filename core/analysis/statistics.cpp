@@ -1,5 +1,6 @@
 #include "core/analysis/statistics.h"
 
+#include "core/array/time_text.h"
 #include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
 #include "core/work/job.h"
@@ -80,6 +81,8 @@ std::string formatExtreme(WideFloat value, DType dtype) {
     switch (dtypeKind(dtype)) {
     case DTypeKind::Signed:
         return std::to_string(static_cast<int64_t>(value));
+    case DTypeKind::Time:
+        return formatTime({static_cast<int64_t>(value)}, dtype);
     case DTypeKind::Bool:
     case DTypeKind::Unsigned:
         return std::to_string(static_cast<uint64_t>(value));

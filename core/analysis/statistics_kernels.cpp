@@ -166,6 +166,19 @@ template <typename T> Statistics floatRun(const T* values, size_t count, bool ex
     return result;
 }
 
+Statistics timeRun(const Ticks* values, size_t count) {
+    std::array<int64_t, runLength> times;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; ++i) {
+        times[kept] = values[i].count;
+        kept += values[i].isNaT() ? 0 : 1;
+    }
+    Statistics result = kept > 0 ? integerRun(times.data(), kept) : Statistics{};
+    result.count = static_cast<int64_t>(count);
+    result.nan = result.count - result.finite;
+    return result;
+}
+
 template <typename T> Statistics anyRun(DType dtype, const T* values, size_t count, bool expectFinite) {
     if constexpr (std::is_integral_v<T>) {
         return integerRun(values, count);
@@ -175,6 +188,8 @@ template <typename T> Statistics anyRun(DType dtype, const T* values, size_t cou
         std::array<float, runLength> floats;
         toFloats(dtype, reinterpret_cast<const uint8_t*>(values), {floats.data(), count});
         return floatRun(floats.data(), count, expectFinite);
+    } else if constexpr (std::is_same_v<T, Ticks>) {
+        return timeRun(values, count);
     } else {
         std::array<double, runLength> magnitudes;
         toDoubles(dtype, reinterpret_cast<const uint8_t*>(values), {magnitudes.data(), count});

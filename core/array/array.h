@@ -94,6 +94,14 @@ struct Storage {
     std::optional<int64_t> storedBytes;
 };
 
+/// Where an array lies, in the terms of its format's own library.
+struct Origin {
+    std::string format; ///< Empty if it is that of the source.
+    /// The keys that lead through folders and zips to its file. Empty if that is the source itself.
+    std::vector<std::string> files;
+    std::optional<std::string> key; ///< Inside that file, unless it is the array's name.
+};
+
 /// A description of values and where they lie. It is immutable, so any thread may use it.
 struct Array {
     std::string name;
@@ -107,6 +115,11 @@ struct Array {
     std::string readWarning;
     /// If set, this sentence says which values the array lacks because its file is damaged.
     std::string omission;
+    /// If set, it gives facts about the storage that take a search, such as how many chunks are absent.
+    std::function<Fields(Job&)> survey;
+    /// If there are any, this is a table of records: their text, with the last axis running over these.
+    std::vector<ArrayPtr> fields;
+    Origin origin;
 
     std::string typeName() const;
     /// The size of the values when decoded; unknown for strings of varying length.

@@ -1,5 +1,7 @@
 #include "core/array/block.h"
 
+#include "core/array/time_text.h"
+
 #include <QtEndian>
 #include <fmt/format.h>
 
@@ -56,7 +58,9 @@ std::string Block::textAt(int64_t position) const {
         if constexpr (std::is_integral_v<T>) {
             return fmt::to_string(+value);
         } else if constexpr (isSmallFloat<T>) {
-            return shortest(static_cast<float>(value));
+            return shortest(floatOf(dtype, value));
+        } else if constexpr (std::is_same_v<T, Ticks>) {
+            return formatTime(value, dtype);
         } else if constexpr (isComplex<T>) {
             const std::string imaginary = shortest(value.imag());
             return shortest(value.real()) + (imaginary[0] == '-' ? "" : "+") + imaginary + "j";

@@ -35,6 +35,31 @@ template <typename T> void smallFloatsToFloats(const T* values, size_t count, fl
         out[i] = static_cast<float>(values[i]);
 }
 
+void byteFloatsToFloats(const float* table, const uint8_t* values, size_t count, float* out) {
+    const hn::ScalableTag<float> floats;
+    const hn::RebindToSigned<decltype(floats)> ints;
+    const hn::Rebind<uint8_t, decltype(floats)> bytes;
+    size_t i = 0;
+    for (; i + hn::Lanes(floats) <= count; i += hn::Lanes(floats))
+        hn::StoreU(hn::GatherIndex(floats, table, hn::PromoteTo(ints, hn::LoadU(bytes, values + i))), floats,
+                   out + i);
+    for (; i < count; ++i)
+        out[i] = table[values[i]];
+}
+
+void ticksToDoubles(const Ticks* values, size_t count, double* out) {
+    const hn::ScalableTag<double> doubles;
+    const hn::RebindToSigned<decltype(doubles)> ints;
+    size_t i = 0;
+    for (; i + hn::Lanes(doubles) <= count; i += hn::Lanes(doubles)) {
+        const auto ticks = hn::LoadU(ints, &values[i].count);
+        const auto isNaT = hn::RebindMask(doubles, hn::Eq(ticks, hn::Set(ints, INT64_MIN)));
+        hn::StoreU(hn::IfThenElse(isNaT, hn::NaN(doubles), hn::ConvertTo(doubles, ticks)), doubles, out + i);
+    }
+    for (; i < count; ++i)
+        out[i] = values[i].isNaT() ? NAN : static_cast<double>(values[i].count);
+}
+
 template <typename T> void realsToDoubles(const T* values, size_t count, double* out) {
     const hn::ScalableTag<double> doubles;
     size_t i = 0;
@@ -59,8 +84,10 @@ template <typename T> double partOf(std::complex<T> value, ComplexPart part) {
 void toFloatsKernel(DType dtype, const uint8_t* values, float* out, size_t count) {
     if (dtype == DType::Float16)
         smallFloatsToFloats(reinterpret_cast<const Float16*>(values), count, out);
-    else
+    else if (dtype == DType::BFloat16)
         smallFloatsToFloats(reinterpret_cast<const BFloat16*>(values), count, out);
+    else
+        byteFloatsToFloats(byteFloatValues(dtype).data(), values, count, out);
 }
 
 void toDoublesKernel(DType dtype, const uint8_t* bytes, double* out, size_t count, ComplexPart part) {
@@ -72,9 +99,11 @@ void toDoublesKernel(DType dtype, const uint8_t* bytes, double* out, size_t coun
             std::array<float, 1024> floats;
             for (size_t done = 0; done < count; done += floats.size()) {
                 const size_t length = std::min(floats.size(), count - done);
-                smallFloatsToFloats(values + done, length, floats.data());
+                toFloatsKernel(dtype, bytes + done * sizeof(T), floats.data(), length);
                 realsToDoubles(floats.data(), length, out + done);
             }
+        } else if constexpr (std::is_same_v<T, Ticks>) {
+            ticksToDoubles(values, count, out);
         } else {
             realsToDoubles(values, count, out);
         }

@@ -11,7 +11,7 @@ enum class ComplexPart { Magnitude, Phase, Real, Imaginary };
 void toDoubles(DType dtype, const uint8_t* values, std::span<double> out,
                ComplexPart part = ComplexPart::Magnitude);
 
-/// Vectorised and exact, for float16 and bfloat16.
+/// Vectorised and exact, for floats of 16 bits or fewer.
 void toFloats(DType dtype, const uint8_t* values, std::span<float> out);
 
 /// `block` in a real dtype that holds each of its values exactly. The caller chooses one that does.

@@ -2,9 +2,9 @@
 
 #include "core/array/error.h"
 
-#include <array>
 #include <bit>
 #include <cmath>
+#include <vector>
 
 namespace tg {
 namespace {
@@ -12,14 +12,14 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "Blocks and writers assume a little-endian host");
 
 struct Description {
-    std::string_view name;
+    std::string name;
     DTypeKind kind;
     int64_t size;
 };
 
-const Description& describe(DType dtype) {
+std::vector<Description> describeInEnumOrder() {
     using enum DTypeKind;
-    static constexpr auto inEnumOrder = std::to_array<Description>({
+    std::vector<Description> all{
         {"bool", Bool, 1},
         {"int8", Signed, 1},
         {"int16", Signed, 2},
@@ -35,16 +35,40 @@ const Description& describe(DType dtype) {
         {"float64", Float, 8},
         {"complex64", Complex, 8},
         {"complex128", Complex, 16},
-        {"string", String, 0},
-    });
-    static_assert(inEnumOrder.size() == static_cast<size_t>(DType::String) + 1);
-    return inEnumOrder[static_cast<size_t>(dtype)];
+        {"float8_e4m3fn", Float, 1},
+        {"float8_e4m3fnuz", Float, 1},
+        {"float8_e5m2", Float, 1},
+        {"float8_e5m2fnuz", Float, 1},
+        {"float8_e8m0fnu", Float, 1},
+        {"float6_e2m3fn", Float, 1},
+        {"float6_e3m2fn", Float, 1},
+        {"float4_e2m1fn", Float, 1},
+    };
+    for (const char* name : {"datetime64", "timedelta64"}) {
+        for (const std::string_view unit : timeUnits)
+            all.push_back({unit.empty() ? name : fmt::format("{}[{}]", name, unit), Time, 8});
+    }
+    all.push_back({"string", String, 0});
+    return all;
+}
+
+const Description& describe(DType dtype) {
+    static const std::vector<Description> all = describeInEnumOrder();
+    return all[static_cast<size_t>(dtype)];
 }
 
 } // namespace
 
 std::string_view dtypeName(DType dtype) {
     return describe(dtype).name;
+}
+
+std::optional<DType> dtypeNamed(std::string_view name) {
+    for (int i = 0; i <= static_cast<int>(DType::String); ++i) {
+        if (const auto dtype = static_cast<DType>(i); dtypeName(dtype) == name)
+            return dtype;
+    }
+    return std::nullopt;
 }
 
 DTypeKind dtypeKind(DType dtype) {

@@ -38,6 +38,34 @@ bool isUtf8(std::string_view text) {
     return QByteArrayView(text.data(), static_cast<qsizetype>(text.size())).isValidUtf8();
 }
 
+size_t characterCount(std::string_view utf8) {
+    return std::ranges::count_if(utf8, [](char c) { return (c & 0xc0) != 0x80; });
+}
+
+bool naturallyBefore(std::string_view a, std::string_view b) {
+    const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+    const auto takeNumber = [&](std::string_view& text) {
+        text.remove_prefix(std::min(text.find_first_not_of('0'), text.size()));
+        const std::string_view digits(text.begin(), std::ranges::find_if_not(text, isDigit));
+        text.remove_prefix(digits.size());
+        return std::pair(digits.size(), digits);
+    };
+    std::string_view left = a;
+    std::string_view right = b;
+    while (!left.empty() && !right.empty()) {
+        if (isDigit(left[0]) && isDigit(right[0])) {
+            if (const auto order = takeNumber(left) <=> takeNumber(right); order != 0)
+                return order < 0;
+        } else if (left[0] == right[0]) {
+            left.remove_prefix(1);
+            right.remove_prefix(1);
+        } else {
+            break;
+        }
+    }
+    return left == right ? a < b : left < right;
+}
+
 std::string printable(std::string_view text) {
     if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
         return std::string(text);

@@ -7,6 +7,7 @@
 namespace tg {
 
 bool isUtf8(std::string_view text);
+size_t characterCount(std::string_view utf8);
 
 /// Text from a file, made safe to show: control characters, direction overrides and bytes that
 /// are not UTF-8 become backslash escapes.
@@ -16,6 +17,8 @@ std::string printable(std::string_view text);
 std::string inQuotes(std::string_view text);
 
 bool containsIgnoringCase(std::string_view text, std::string_view part);
+/// Orders runs of digits by their value, so that "layers.2" comes before "layers.10".
+bool naturallyBefore(std::string_view a, std::string_view b);
 
 /// "60,000"
 std::string formatCount(int64_t count);

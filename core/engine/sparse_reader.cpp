@@ -43,7 +43,7 @@ Block sumOf(const Block& values, std::span<const Hit> repeats) {
     visitNumeric(values.dtype, [&]<typename T>(T total) {
         for (const Hit& hit : repeats) {
             const T value = values.values<T>()[hit.entry];
-            if constexpr (isSmallFloat<T>) {
+            if constexpr (isSmallFloat<T> || std::is_same_v<T, Ticks>) {
                 fail(ErrorKind::Unsupported, "{} entries with the same index cannot be added up",
                      dtypeName(values.dtype));
             } else if constexpr (std::is_integral_v<T>) {

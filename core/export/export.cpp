@@ -2,10 +2,12 @@
 
 #include "core/array/text.h"
 #include "core/formats/csv/csv.h"
+#include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/idx/idx.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/png/png.h"
+#include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scheme.h"
 #include "core/work/job.h"
 
@@ -44,7 +46,8 @@ int64_t countValues(const ExportRequest& request) {
 } // namespace
 
 std::span<const Writer* const> writers() {
-    static constexpr std::array all{&npyWriter, &npzWriter, &hptWriter, &idxWriter, &csvWriter, &pngWriter};
+    static constexpr std::array all{&npyWriter, &npzWriter, &safetensorsWriter, &hdf5Writer,
+                                    &hptWriter, &idxWriter, &csvWriter,         &pngWriter};
     return all;
 }
 

@@ -2,11 +2,18 @@
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/foreign.h"
+#include "core/formats/gguf/gguf.h"
+#include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/idx/idx.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/formats/numpy/npy.h"
+#include "core/formats/pytorch/pytorch.h"
+#include "core/formats/safetensors/safetensors.h"
+#include "core/formats/scipy/scipy.h"
+#include "core/formats/shards/shards.h"
 #include "core/formats/twml/twml.h"
+#include "core/formats/zarr/zarr.h"
 #include "core/io/unwrap.h"
 
 namespace tg {
@@ -15,9 +22,16 @@ SourcePtr openInput(const Input& input, Job& job) {
     // Those with the surest signs come first.
     for (const Format* format : {
              &npyFormat,
+             &ggufFormat,
+             &hdf5Format,
+             &safetensorsFormat,
+             &pytorchFormat,
+             &zarrFormat,
+             &shardsFormat,
              &hptFormat,
              &twmlFormat,
              &idxFormat,
+             &scipyFormat,
              &mnistFormat,
              &collectionFormat,
          }) {

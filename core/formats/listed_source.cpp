@@ -12,7 +12,9 @@ class ListedSource final : public Source {
 public:
     explicit ListedSource(Listing listing)
         : m_format(std::move(listing.format)), m_attributes(std::move(listing.attributes)),
-          m_problems(std::move(listing.problems)) {
+          m_problems(std::move(listing.problems)), m_groupAttributes(std::move(listing.groupAttributes)) {
+        for (const ArrayPtr& table : listing.tables)
+            m_byName[table->name] = table;
         m_groups.try_emplace("");
         std::unordered_map<std::string, int> copies;
         for (Array& array : listing.arrays) {
@@ -25,6 +27,11 @@ public:
     std::string format() const override { return m_format; }
     Fields attributes() const override { return m_attributes; }
     std::vector<Error> problems(Job&) const override { return m_problems; }
+
+    Fields attributesOf(const std::string& group, Job&) const override {
+        const auto found = m_groupAttributes.find(group);
+        return found != m_groupAttributes.end() ? found->second : Fields{};
+    }
 
     Page children(const std::string& group, int64_t first, int64_t limit, Job&) const override {
         const auto found = m_groups.find(group);
@@ -71,6 +78,7 @@ private:
     std::string m_format;
     Fields m_attributes;
     std::vector<Error> m_problems;
+    std::map<std::string, Fields> m_groupAttributes;
     std::vector<ArrayPtr> m_arrays;
     std::unordered_map<std::string, ArrayPtr> m_byName;
     std::unordered_map<std::string, std::vector<Entry>> m_groups;

@@ -2,6 +2,8 @@
 
 #include "core/formats/source.h"
 
+#include <map>
+
 namespace tg {
 
 /// Everything that a format learns from a header.
@@ -10,6 +12,9 @@ struct Listing {
     std::vector<Array> arrays;
     Fields attributes;
     std::vector<Error> problems;
+    std::map<std::string, Fields> groupAttributes;
+    /// Tables of records (see recordTable), each named as the group of its fields.
+    std::vector<ArrayPtr> tables;
 };
 
 /// A source whose arrays are all known when it opens. Names group on "/" in the order given. A name

@@ -42,6 +42,23 @@ int usefulness(const ArrayPtr& array) {
 
 } // namespace
 
+void Totals::add(const Array& array) {
+    ++arrays;
+    values += std::min(elementCount(array.shape), INT64_MAX - values);
+    bytes += std::min(array.byteSize().value_or(0), INT64_MAX - bytes);
+}
+
+Totals Source::totalsOf(const std::string& group, Job& job) const {
+    Totals totals;
+    forEachArray(job, [&](const ArrayPtr& array) {
+        job.checkCancelled();
+        if (group.empty() || array->name.starts_with(group + "/"))
+            totals.add(*array);
+        return true;
+    });
+    return totals;
+}
+
 Page Source::search(const std::string& text, int64_t limit, Job& job) const {
     Page page;
     forEachArray(job, [&](const ArrayPtr& array) {

@@ -6,11 +6,26 @@ namespace tg {
 
 class Records;
 
+/// Of the arrays in a group, at any depth.
+struct Totals {
+    int64_t arrays = 0;
+    int64_t values = 0;
+    int64_t bytes = 0;
+
+    /// Sums stop at the largest int64.
+    void add(const Array& array);
+    bool operator==(const Totals&) const = default;
+};
+
 /// An array or a group in a source's tree.
 struct Entry {
     std::string name;  ///< In full, from the root.
     std::string label; ///< Its last part, for the tree.
     ArrayPtr array;    ///< Null for a group.
+    /// For a group, if they are known without reading.
+    std::optional<Totals> totals;
+    /// For a group that is the fields of an array of records: their table, which `find` gives too.
+    ArrayPtr table;
 };
 
 struct Page {
@@ -29,12 +44,17 @@ public:
     /// What the source says about itself as a whole.
     virtual Fields attributes() const { return {}; }
 
+    /// What the file's author attached to a group.
+    virtual Fields attributesOf(const std::string& /*group*/, Job&) const { return {}; }
     /// Up to `limit` children of `group`, from the `first` on. The root is "".
     virtual Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const = 0;
     /// Null if no array has that name.
     virtual ArrayPtr find(const std::string& name, Job& job) const = 0;
     /// Visits the arrays that hold each of the source's values once, until `visit` returns false.
     virtual void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const = 0;
+    /// Of a group or, for "", the source. It may have to visit every array.
+    virtual Totals totalsOf(const std::string& group, Job& job) const;
+
     /// Up to `limit` arrays whose names contain `text`, in any case.
     virtual Page search(const std::string& text, int64_t limit, Job& job) const;
     /// The array to show first: the earliest that makes a picture, if there is one. May be null.

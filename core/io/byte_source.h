@@ -22,6 +22,8 @@ struct ReadHints {
     bool inMemory = false;
     /// Another process may reuse that memory, so bytes count only if `verify` passes after their use.
     bool revocable = false;
+    /// Each read waits on a network, so reads are kept off the decoding pool.
+    bool remote = false;
 };
 
 /// Bytes that can be read at any offset, by several threads at once.
@@ -43,6 +45,9 @@ public:
     virtual ReadHints hints() const { return {}; }
     /// Where the piece that holds `offset` ends.
     virtual int64_t segmentEnd(int64_t /*offset*/) const { return INT64_MAX; }
+
+    /// If these bytes are all of one local file, its open descriptor, for another process to read.
+    virtual std::optional<int> descriptor() const { return std::nullopt; }
 
     /// Fills `out`, or throws Truncated.
     void read(int64_t offset, std::span<uint8_t> out, Job& job) const;

@@ -13,6 +13,7 @@ class Runtime;
 enum class Priority {
     OnScreen,   ///< Someone is waiting for it. What it decodes is cached.
     Background, ///< Gives way to OnScreen work, and caches only what it will need again.
+    Ahead,      ///< Gives way too, but what it decodes is cached, as it will soon be on screen.
 };
 
 /// What a task spends its time on, which decides the pool that runs it.

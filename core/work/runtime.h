@@ -4,12 +4,17 @@
 #include "core/work/chunk_cache.h"
 #include "core/work/worker_pool.h"
 
+#include <optional>
+
 namespace tg {
 
 struct Resources {
     int64_t memory = 512 * MiB;
     int threads = 0; ///< 0 means one for each core.
 };
+
+/// What --memory and --threads ask for. Throws Usage.
+Resources parseResources(const std::optional<std::string>& memory, std::optional<int64_t> threads);
 
 /// The threads and memory that all jobs of a process share. It must outlive them.
 class Runtime {

@@ -12,10 +12,13 @@ inline testing::Matcher<const Error&> isError(ErrorKind kind, const std::string&
                           testing::Property("message", &Error::message, testing::HasSubstr(words)));
 }
 
+/// With one unit for each kind of time.
 inline std::vector<DType> allDTypes() {
     std::vector<DType> all;
-    for (int i = 0; i <= static_cast<int>(DType::String); ++i)
+    for (int i = 0; i < static_cast<int>(DType::DateTime); ++i)
         all.push_back(static_cast<DType>(i));
+    for (const char* name : {"datetime64[ns]", "timedelta64[s]", "string"})
+        all.push_back(dtypeNamed(name).value_or(DType::String));
     return all;
 }
 

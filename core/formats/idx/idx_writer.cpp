@@ -16,11 +16,8 @@ DType storedType(DType dtype) {
         return DType::Int32;
     case DType::UInt32:
         return DType::Float64;
-    case DType::Float16:
-    case DType::BFloat16:
-        return DType::Float32;
     default:
-        return dtype;
+        return dtypeKind(dtype) == DTypeKind::Float && dtypeSize(dtype) < 4 ? DType::Float32 : dtype;
     }
 }
 

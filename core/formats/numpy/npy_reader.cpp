@@ -1,4 +1,5 @@
 #include "core/array/text.h"
+#include "core/array/time_text.h"
 #include "core/formats/lone_array.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/numpy/python_literal.h"
@@ -108,7 +109,11 @@ std::variant<NumpyItemType, Unreadable> parseNumpyType(const std::string& descr)
 }
 
 std::string numpyTypeCode(DType dtype) {
-    if (dtype == DType::String || dtype == DType::BFloat16)
+    if (dtypeKind(dtype) == DTypeKind::Time) {
+        const std::string_view unit = timeUnitOf(dtype);
+        return (dtype < DType::TimeDelta ? "M8" : "m8") + (unit.empty() ? "" : fmt::format("[{}]", unit));
+    }
+    if (dtype == DType::BFloat16 || dtype > DType::Complex128)
         return {};
     constexpr std::string_view lettersInKindOrder = "biufc";
     return fmt::format("{}{}", lettersInKindOrder[static_cast<size_t>(dtypeKind(dtype))], dtypeSize(dtype));

@@ -56,8 +56,7 @@ void NpyEncoder::measureStrings(Job& job) {
                      m_item.array->place());
             m_isText = m_isText && isUtf8(text);
             mostBytes = std::max(mostBytes, text.size());
-            const auto characters = std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; });
-            mostCharacters = std::max<size_t>(mostCharacters, characters);
+            mostCharacters = std::max(mostCharacters, characterCount(text));
         }
         job.advance(-tile.block.count()); // Progress counts the pass that writes.
     });

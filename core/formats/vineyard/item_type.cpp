@@ -29,10 +29,8 @@ std::optional<DType> dtypeSpelt(std::string_view name) {
     }
     if (name.ends_with("_t"))
         name.remove_suffix(2);
-    for (int i = 0; i <= static_cast<int>(String); ++i) {
-        if (const auto dtype = static_cast<DType>(i); dtypeName(dtype) == name)
-            return dtype;
-    }
+    if (const std::optional<DType> dtype = dtypeNamed(name))
+        return dtype;
     const auto found = otherSpellings.find(name);
     return found != otherSpellings.end() ? std::optional(found->second) : std::nullopt;
 }

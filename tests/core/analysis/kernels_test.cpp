@@ -33,7 +33,9 @@ std::vector<WideFloat> exactValues(const Block& block) {
                                      ? NAN
                                      : std::abs(std::complex<double>(value)));
             else if constexpr (isSmallFloat<T>)
-                values.push_back(static_cast<float>(value));
+                values.push_back(floatOf(block.dtype, value));
+            else if constexpr (std::is_same_v<T, Ticks>)
+                values.push_back(value.isNaT() ? NAN : static_cast<WideFloat>(value.count));
             else
                 values.push_back(value);
         }

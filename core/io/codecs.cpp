@@ -1,0 +1,48 @@
+#include "core/io/codecs.h"
+
+#include "core/array/error.h"
+
+#include <blosc.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+namespace tg {
+namespace {
+
+void requireSize(std::string_view codec, size_t decoded, size_t stated) {
+    if (decoded != stated)
+        fail(ErrorKind::Damaged, "it is damaged: its {} data holds {} bytes, not the stated {}", codec,
+             decoded, stated);
+}
+
+} // namespace
+
+void decodeZstd(const Bytes& stored, std::span<uint8_t> out) {
+    const size_t result = ZSTD_decompress(out.data(), out.size(), stored.data(), stored.size());
+    if (ZSTD_isError(result) != 0)
+        fail(ErrorKind::Damaged, "it is damaged: its zstd data does not decode to the stated {} bytes ({})",
+             out.size(), ZSTD_getErrorName(result));
+    requireSize("zstd", result, out.size());
+}
+
+void decodeBlosc(const Bytes& stored, std::span<uint8_t> out) {
+    size_t size = 0;
+    if (blosc_cbuffer_validate(stored.data(), stored.size(), &size) != 0)
+        fail(ErrorKind::Damaged, "it is damaged: its Blosc header is invalid, or it is cut short");
+    requireSize("Blosc", size, out.size());
+    if (blosc_decompress_ctx(stored.data(), out.data(), out.size(), 1) != std::ssize(out))
+        fail(ErrorKind::Damaged, "it is damaged: its Blosc data is invalid");
+}
+
+void unshuffle(const Bytes& shuffled, int64_t itemSize, std::span<uint8_t> out) {
+    requireSize("shuffled", shuffled.size(), out.size());
+    const int64_t count = shuffled.size() / itemSize;
+    for (int64_t byte = 0; byte < itemSize; ++byte) {
+        for (int64_t item = 0; item < count; ++item)
+            out[item * itemSize + byte] = shuffled.data()[byte * count + item];
+    }
+    std::ranges::copy(shuffled.text().substr(count * itemSize), out.begin() + count * itemSize);
+}
+
+} // namespace tg

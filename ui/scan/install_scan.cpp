@@ -1,0 +1,7 @@
+#include "ui/features.h"
+
+namespace tg::ui {
+
+void installScan(Workbench&) {}
+
+} // namespace tg::ui
