@@ -7,10 +7,6 @@ namespace tg {
 /// One line for each run along the last axis; a 1-D array is one column.
 extern const Writer csvWriter;
 
-/// Text as one cell: quoted where needed, and behind an apostrophe where a spreadsheet would take
-/// it for a formula.
-std::string textCell(std::string_view text, char separator);
-
 /// A value as one cell. Bools are 0 and 1, so that numeric readers take them.
 std::string valueCell(const Block& block, int64_t position, char separator);
 

@@ -1,3 +1,4 @@
+#include "core/array/csv_text.h"
 #include "core/engine/tiles.h"
 #include "core/formats/csv/csv.h"
 #include "core/work/runtime.h"
@@ -39,20 +40,9 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
 
 } // namespace
 
-std::string textCell(std::string_view text, char separator) {
-    const bool looksLikeFormula = text.find_first_of("=+-@\t\r") == 0;
-    std::string cell = looksLikeFormula ? "'" : "";
-    for (const char c : text)
-        cell.append(c == '"' ? 2 : 1, c);
-    // Unquoted, an empty cell alone on its line would be skipped as a blank line.
-    const bool needsQuotes = text.empty() || text.find_first_of(std::string{separator, '"', '\n', '\r', ';',
-                                                                            '\t'}) != std::string_view::npos;
-    return needsQuotes ? '"' + cell + '"' : cell;
-}
-
 std::string valueCell(const Block& block, int64_t position, char separator) {
     if (block.dtype == DType::String)
-        return textCell(block.stringAt(position), separator);
+        return csvCell(block.stringAt(position), separator);
     if (block.dtype == DType::Bool)
         return block.data.data()[position] != 0 ? "1" : "0";
     return block.textAt(position);
