@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include "core/array/convert.h"
 
 namespace tg {
 
@@ -14,5 +14,21 @@ struct ColumnFolds {
 
 /// Vectorised. Adds one row to `folds`.
 void foldRow(std::span<const double> row, const ColumnFolds& folds);
+
+/// A few rows of a block, small enough to stay in the processor's cache.
+struct Strip {
+    static constexpr int64_t mostColumns = 512;
+    static constexpr int64_t mostValues = 8192;
+
+    DType dtype = DType::UInt8;
+    const uint8_t* first = nullptr;
+    int64_t rows = 1;
+    int64_t columns = 1;
+    int64_t stride = 0; ///< Between rows, in values.
+};
+
+/// Vectorised, in floats if they hold the dtype exactly. Sets `folds` to those of the strip. If
+/// it finds at once that all are finite, it says so, and leaves `odd` alone.
+bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds);
 
 } // namespace tg

@@ -1,5 +1,7 @@
 #include "core/render/picture.h"
 
+#include "core/render/pixels.h"
+
 #include <QImage>
 
 #include <cfloat>
@@ -11,18 +13,17 @@ bool isMapped(Rgb grey) {
     return qRed(grey) == qGreen(grey) && qGreen(grey) == qBlue(grey);
 }
 
-void paintChannels(const Plane& plane, ColourScale scale, Rgb* pixels) {
+void paintChannels(std::span<const double> values, size_t channels, ColourScale scale, Rgb* pixels) {
     scale.map = ColourMap::Grey;
-    const auto width = static_cast<size_t>(plane.width());
-    const size_t area = width * plane.height();
-    std::vector<Rgb> levels(4 * width, 0xffffffff);
-    for (size_t start = 0; start < area; start += width) {
-        for (int64_t channel = 0; channel < plane.channels; ++channel)
-            colourise(std::span(plane.values).subspan(channel * area + start, width), scale,
-                      &levels[channel * width]);
-        for (size_t x = 0; x < width; ++x) {
-            const std::array parts{levels[x], levels[width + x], levels[2 * width + x],
-                                   levels[3 * width + x]};
+    const size_t area = values.size() / channels;
+    std::array<std::array<Rgb, 256>, 4> levels;
+    levels.back().fill(0xffffffff);
+    for (size_t start = 0; start < area; start += levels[0].size()) {
+        const size_t run = std::min(levels[0].size(), area - start);
+        for (size_t channel = 0; channel < channels; ++channel)
+            colourise(values.subspan(channel * area + start, run), scale, levels[channel].data());
+        for (size_t x = 0; x < run; ++x) {
+            const std::array parts{levels[0][x], levels[1][x], levels[2][x], levels[3][x]};
             // A NaN or Inf in any channel marks the whole pixel.
             const auto* odd = std::ranges::find_if(
                 parts, [](Rgb part) { return !isMapped(part) && part != notPositiveColour; });
@@ -68,18 +69,21 @@ ValueRange imageRange(DType dtype, ValueRange range) {
     return range;
 }
 
+void paintPixels(std::span<const double> values, int64_t channels, const ColourScale& scale, Rgb* pixels) {
+    if (channels == 1)
+        colourise(values, scale, pixels);
+    else if (channels == 3 || channels == 4)
+        paintChannels(values, channels, scale, pixels);
+    else
+        fail(ErrorKind::Usage, "a colour image has 1, 3 or 4 channels, not {}", channels);
+}
+
 QImage paintPlane(const Plane& plane, const ColourScale& scale) {
-    if (plane.channels != 1 && plane.channels != 3 && plane.channels != 4)
-        fail(ErrorKind::Usage, "a colour image has 1, 3 or 4 channels, not {}", plane.channels);
     QImage image(static_cast<int>(plane.width()), static_cast<int>(plane.height()),
                  plane.channels == 4 ? QImage::Format_ARGB32 : QImage::Format_RGB32);
     if (image.isNull() && !plane.values.empty())
         throw std::bad_alloc();
-    auto* pixels = reinterpret_cast<Rgb*>(image.bits());
-    if (plane.channels == 1)
-        colourise(plane.values, scale, pixels);
-    else
-        paintChannels(plane, scale, pixels);
+    paintPixels(plane.values, plane.channels, scale, reinterpret_cast<Rgb*>(image.bits()));
     return image;
 }
 

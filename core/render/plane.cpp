@@ -1,7 +1,9 @@
 #include "core/render/plane.h"
 
+#include "core/array/limits.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
+#include "core/render/stack.h"
 
 namespace tg {
 namespace {
@@ -30,54 +32,70 @@ int64_t PlaneSpec::positionIn(const Block& block, int64_t row, int64_t column, i
            channel * strideAlong(block.shape, channelAxis);
 }
 
-void ValueRange::include(std::span<const double> values) {
-    ValueRange local = *this; // A copy that `values` cannot alias stays in registers.
-    for (const double value : values) {
-        if (std::isfinite(value)) {
-            local.low = std::min(local.low, value);
-            local.high = std::max(local.high, value);
-            local.lowestPositive = std::min(local.lowestPositive, value > 0 ? value : INFINITY);
-        } else {
-            local.hasNan |= std::isnan(value);
-            local.hasPlusInf |= value > 0;
-            local.hasMinusInf |= value < 0;
+Bytes inAxisOrder(const Block& block, std::initializer_list<int> axes) {
+    const int64_t size = dtypeSize(block.dtype);
+    if (block.data.size() == 0)
+        return block.data;
+    std::vector<CopyAxis> loops;
+    int64_t stride = block.count() * size;
+    for (const int axis : axes) {
+        if (axis != noAxis) {
+            stride /= block.shape[axis];
+            loops.push_back({block.shape[axis], strideAlong(block.shape, axis) * size, stride});
         }
     }
-    *this = local;
+    if (joinedAxes(loops).size() == 1)
+        return block.data;
+    Bytes ordered = Bytes::allocate(block.data.size());
+    copyStrided(block.data.data(), ordered.writable().data(), loops, size);
+    return ordered;
 }
 
-Plane blankPlane(const PlaneSpec& spec, const CellRect& cells, Resolution most) {
+Plane blankStack(const PlaneSpec& spec, int stackAxis, const CellRect& cells, Resolution most) {
     const auto binFor = [](int64_t count, int64_t pixels) {
         return std::max<int64_t>(1, divideUp(count, std::max<int64_t>(1, pixels)));
     };
     Plane plane{cells, binFor(cells.rows, most.height), binFor(cells.columns, most.width),
-                spec.along(spec.channelAxis).count};
+                spec.along(stackAxis).count * spec.along(spec.channelAxis).count};
     plane.values.resize(plane.channels * plane.height() * plane.width());
     return plane;
 }
 
-Plane samplePlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most,
-                  Job& job) {
-    Plane plane = blankPlane(spec, cells, most);
+Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                  Resolution most, Job& job) {
+    Plane plane = blankStack(spec, stackAxis, cells, most);
     const Block block = readBox(array, spec.boxOf(cells, plane.rowBin, plane.columnBin), job);
-
-    const int64_t size = dtypeSize(block.dtype);
-    const auto loop = [&](int axis, int64_t count, int64_t stride) {
-        return CopyAxis{count, strideAlong(block.shape, axis) * size, stride * size};
-    };
-    const std::vector<CopyAxis> loops = joinedAxes(
-        {loop(spec.channelAxis, plane.channels, plane.height() * plane.width()),
-         loop(spec.rowAxis, plane.height(), plane.width()), loop(spec.columnAxis, plane.width(), 1)});
-    Bytes ordered = block.data;
-    if (loops.size() > 1 && !plane.values.empty()) {
-        ordered = Bytes::allocate(block.data.size());
-        copyStrided(block.data.data(), ordered.writable().data(), loops, size);
-    }
-    toDoubles(block.dtype, ordered.data(), plane.values, spec.part);
+    toDoubles(block.dtype,
+              inAxisOrder(block, {stackAxis, spec.channelAxis, spec.rowAxis, spec.columnAxis}).data(),
+              plane.values, spec.part);
     plane.range.include(plane.values);
     if (plane.rowBin == 1 && plane.columnBin == 1)
         plane.exact = block;
     return plane;
+}
+
+bool deservesPreview(int64_t values) {
+    return values > 4 * MiB;
+}
+
+Plane completeStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                    Resolution most, Job& job) {
+    const bool fits =
+        cells.rows <= std::max<int64_t>(1, most.height) && cells.columns <= std::max<int64_t>(1, most.width);
+    return (fits ? sampleStack : poolStack)(array, spec, stackAxis, cells, most, job);
+}
+
+Plane blankPlane(const PlaneSpec& spec, const CellRect& cells, Resolution most) {
+    return blankStack(spec, noAxis, cells, most);
+}
+
+Plane samplePlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most,
+                  Job& job) {
+    return sampleStack(array, spec, noAxis, cells, most, job);
+}
+
+Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most, Job& job) {
+    return poolStack(array, spec, noAxis, cells, most, job);
 }
 
 } // namespace tg

@@ -1,7 +1,7 @@
 #include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
 #include "core/render/kernels.h"
-#include "core/render/plane.h"
+#include "core/render/stack.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -10,25 +10,12 @@
 namespace tg {
 namespace {
 
+/// One column of ColumnFolds. It has no defaults, so that an array of them costs nothing to make.
 struct Bin {
-    double low = INFINITY;
-    double high = -INFINITY;
-    double sum = 0;
-    double odd = 0; ///< As in ColumnFolds.
-
-    void merge(const Bin& other) {
-        low = std::min(low, other.low);
-        high = std::max(high, other.high);
-        sum += other.sum;
-        odd = other.odd == 0 || std::isnan(odd) ? odd : other.odd;
-    }
-
-    double shown(int64_t cells) const {
-        const double mean = sum / static_cast<double>(cells);
-        if (odd != 0)
-            return odd;
-        return high - mean >= mean - low ? high : low;
-    }
+    double low;
+    double high;
+    double sum;
+    double odd;
 };
 
 /// One of a tile's two axes, as it falls on the bins.
@@ -43,134 +30,174 @@ struct Side {
     int64_t binEnd(int64_t position) const { return std::min(count, (binOf(position) + 1) * bin - first); }
 };
 
+/// Gathers bins in the plane itself, whose values are their sums until `finish`.
 class Pool {
 public:
-    Pool(const PlaneSpec& spec, const Plane& plane)
-        : m_spec(spec), m_plane(plane), m_bins(plane.height() * plane.width()) {}
+    Pool(const PlaneSpec& spec, int stackAxis, Plane& plane)
+        : m_spec(spec), m_stackAxis(stackAxis), m_plane(plane), m_width(plane.width()),
+          m_area(m_width * plane.height()), m_odd(plane.values.size()) {
+        plane.lows.assign(plane.values.size(), INFINITY);
+        plane.highs.assign(plane.values.size(), -INFINITY);
+    }
 
     void add(const Tile& tile) {
         const auto sideOf = [&](int axis, int64_t bin, int64_t stride) {
             return axis == noAxis ? Side{} : Side{tile.origin[axis], tile.block.shape[axis], bin, stride};
         };
-        Side outer = sideOf(m_spec.rowAxis, m_plane.rowBin, m_plane.width());
+        Side outer = sideOf(m_spec.rowAxis, m_plane.rowBin, m_width);
         Side inner = sideOf(m_spec.columnAxis, m_plane.columnBin, 1);
-        if (m_spec.rowAxis > m_spec.columnAxis)
+        const auto [outerAxis, innerAxis] = std::minmax(m_spec.rowAxis, m_spec.columnAxis);
+        if (outerAxis != m_spec.rowAxis)
             std::swap(outer, inner);
         if (inner.count == 1) // Then the outer axis is contiguous, and makes the better run.
             std::swap(outer, inner);
-        for (int64_t line = 0; line < outer.count; line = outer.binEnd(line)) {
-            for (int64_t strip = 0; strip < inner.count; strip += stripWidth)
-                addStrip(tile.block, outer, line, inner, strip);
-        }
+        const Bytes values = inAxisOrder(tile.block, {m_stackAxis, m_spec.channelAxis, outerAxis, innerAxis});
+        const Side planes = sideOf(m_stackAxis, 1, 0);
+        const Side channels = sideOf(m_spec.channelAxis, 1, 0);
+        const int64_t layerBytes = outer.count * inner.count * dtypeSize(tile.block.dtype);
+        for (int64_t layer = 0; layer < planes.count * channels.count; ++layer)
+            addLayer(
+                tile.block.dtype, values.data() + layer * layerBytes, outer, inner,
+                firstBinOf(planes.first + layer / channels.count, channels.first + layer % channels.count));
     }
 
     /// Takes the stored values one by one, and the fill once for each bin that they do not cover.
     void addSparse(const Array& array, const Box& box, Job& job) {
         const Shape shape = shapeOf(box);
         const Shape strides = rowMajorStrides(shape);
-        const auto along = [&](int axis, int64_t position) {
-            return axis == noAxis ? 0 : position / strides[axis] % shape[axis];
-        };
-        std::vector<int64_t> stored(m_bins.size());
+        std::vector<int64_t> stored(m_odd.size());
         forEachSparsePart(array, box, job, [&](const SparsePart& part) {
             std::vector<double> values(part.positions.size());
             toDoubles(array.dtype, part.values.data.data(), values, m_spec.part);
             for (size_t i = 0; i < values.size(); ++i) {
-                const int64_t bin =
-                    along(m_spec.rowAxis, part.positions[i]) / m_plane.rowBin * m_plane.width() +
-                    along(m_spec.columnAxis, part.positions[i]) / m_plane.columnBin;
+                const auto along = [&](int axis) {
+                    return axis == noAxis ? 0 : part.positions[i] / strides[axis] % shape[axis];
+                };
+                const int64_t bin = firstBinOf(along(m_stackAxis), along(m_spec.channelAxis)) +
+                                    along(m_spec.rowAxis) / m_plane.rowBin * m_width +
+                                    along(m_spec.columnAxis) / m_plane.columnBin;
                 const double value = values[i];
-                m_bins[bin].merge(std::isfinite(value) ? Bin{value, value, value} : Bin{.odd = value});
+                merge(bin, std::isfinite(value) ? Bin{value, value, value, 0}
+                                                : Bin{INFINITY, -INFINITY, 0, value});
                 ++stored[bin];
             }
         });
-        size_t bin = 0;
-        for (int64_t rows = m_plane.cells.rows; rows > 0; rows -= m_plane.rowBin) {
-            for (int64_t columns = m_plane.cells.columns; columns > 0; columns -= m_plane.columnBin, ++bin) {
-                if (stored[bin] < std::min(rows, m_plane.rowBin) * std::min(columns, m_plane.columnBin))
-                    m_bins[bin].merge({0, 0});
-            }
-        }
+        forEachBin([&](int64_t bin, int64_t cells) {
+            if (stored[bin] < cells)
+                merge(bin, {0, 0, 0, 0});
+        });
         job.advance(elementCount(shape));
     }
 
-    const std::vector<Bin>& bins() const { return m_bins; }
+    void finish() {
+        forEachBin([&](int64_t bin, int64_t cells) {
+            const std::array ends{m_plane.lows[bin], m_plane.highs[bin]};
+            const double middle = ends[0] / 2 + ends[1] / 2;
+            // An index in place of a branch, which noise would make unpredictable.
+            m_plane.values[bin] = ends[m_plane.values[bin] <= middle * static_cast<double>(cells) ? 1 : 0];
+            if (m_odd[bin] != 0) {
+                m_plane.values[bin] = m_odd[bin];
+                m_plane.range.include({&m_plane.values[bin], 1});
+                if (ends[0] > ends[1])
+                    m_plane.lows[bin] = m_plane.highs[bin] = m_odd[bin];
+            }
+        });
+        m_plane.range.include(m_plane.lows);
+        m_plane.range.include(m_plane.highs);
+    }
 
 private:
-    static constexpr int64_t stripWidth = 512;
+    int64_t firstBinOf(int64_t plane, int64_t channel) const {
+        return (plane * m_spec.along(m_spec.channelAxis).count + channel) * m_area;
+    }
 
-    /// Folds the lines of one bin on to each other, which vectorises, and only then across.
-    void addStrip(const Block& block, const Side& outer, int64_t firstLine, const Side& inner,
-                  int64_t strip) {
-        const int64_t width = std::min(stripWidth, inner.count - strip);
-        std::array<double, stripWidth> values;
-        std::array<double, stripWidth> low;
-        std::array<double, stripWidth> high;
-        std::array<double, stripWidth> sum{};
-        std::array<double, stripWidth> odd{};
-        low.fill(INFINITY);
-        high.fill(-INFINITY);
-        const auto row = std::span(values).first(width);
-        for (int64_t line = firstLine; line < outer.binEnd(firstLine); ++line) {
-            const int64_t position = line * inner.count + strip;
-            toDoubles(block.dtype, block.data.data() + position * dtypeSize(block.dtype), row, m_spec.part);
-            foldRow(row, {low.data(), high.data(), sum.data(), odd.data()});
+    template <typename Visit> void forEachBin(const Visit& visit) const {
+        const Plane& plane = m_plane;
+        for (int64_t layer = 0, bin = 0; layer < plane.channels; ++layer) {
+            for (int64_t rows = plane.cells.rows; rows > 0; rows -= plane.rowBin) {
+                for (int64_t columns = plane.cells.columns; columns > 0; columns -= plane.columnBin)
+                    visit(bin++, std::min(rows, plane.rowBin) * std::min(columns, plane.columnBin));
+            }
         }
+    }
 
-        std::array<Bin, stripWidth> across;
+    void merge(int64_t bin, const Bin& more) {
+        m_plane.lows[bin] = std::min(m_plane.lows[bin], more.low);
+        m_plane.highs[bin] = std::max(m_plane.highs[bin], more.high);
+        m_plane.values[bin] += more.sum;
+        if (more.odd != 0 && !std::isnan(m_odd[bin]))
+            m_odd[bin] = static_cast<float>(more.odd);
+    }
+
+    void addLayer(DType dtype, const uint8_t* values, const Side& outer, const Side& inner,
+                  int64_t firstBin) {
+        constexpr int64_t wrapped = 32;
+        const int64_t size = dtypeSize(dtype);
+        const int64_t mostRows = Strip::mostValues / std::min(inner.count, Strip::mostColumns);
+        for (int64_t row = 0, rows = 0; row < outer.count; row += rows) {
+            rows = std::min(outer.binEnd(row) - row, mostRows);
+            for (int64_t column = 0, columns = 0; column < inner.count; column += columns) {
+                columns = std::min(inner.count - column, Strip::mostColumns);
+                Strip strip{dtype, values + (row * inner.count + column) * size, rows, columns, inner.count};
+                const int64_t leftInBin = inner.binEnd(column) - column;
+                // A long run within one bin, as a line has, is wrapped into rows, since those vectorise.
+                if (rows == 1 && leftInBin >= 4 * wrapped) {
+                    columns = std::min(leftInBin, Strip::mostValues) / wrapped * wrapped;
+                    strip = {dtype, strip.first, columns / wrapped, wrapped, wrapped};
+                } else if (rows == 1 && inner.bin >= 8 * wrapped) {
+                    strip.columns = columns = leftInBin;
+                }
+                addStrip(strip, leftInBin, inner,
+                         firstBin + outer.binOf(row) * outer.stride + inner.binOf(column) * inner.stride);
+            }
+        }
+    }
+
+    /// Folds the rows on to each other, which vectorises, and only then across.
+    void addStrip(const Strip& strip, int64_t leftInBin, const Side& inner, int64_t firstBin) {
+        std::array<double, Strip::mostColumns> low, high, sum, odd;
+        const bool areFinite =
+            foldStrip(strip, m_spec.part, {low.data(), high.data(), sum.data(), odd.data()});
+        std::array<Bin, Strip::mostColumns> across;
         int64_t used = 0;
-        for (int64_t i = 0, end = inner.binEnd(strip) - strip; i < width; ++used, end += inner.bin) {
-            Bin bin;
-            for (; i < std::min(end, width); ++i)
-                bin.merge({low[i], high[i], sum[i], odd[i]});
-            across[used] = bin;
+        for (int64_t i = 0, binEnd = leftInBin; i < strip.columns; binEnd += inner.bin) {
+            const int64_t end = std::min(binEnd, strip.columns);
+            Bin bin{low[i], high[i], sum[i], 0};
+            for (int64_t at = i; !areFinite && at < end; ++at)
+                bin.odd = odd[at] == 0 || std::isnan(bin.odd) ? bin.odd : odd[at];
+            for (++i; i < end; ++i)
+                bin = {std::min(bin.low, low[i]), std::max(bin.high, high[i]), bin.sum + sum[i], bin.odd};
+            across[used++] = bin;
         }
-        const int64_t first = outer.binOf(firstLine) * outer.stride + inner.binOf(strip) * inner.stride;
         const std::scoped_lock lock(m_mutex);
         for (int64_t i = 0; i < used; ++i)
-            m_bins[first + i * inner.stride].merge(across[i]);
+            merge(firstBin + i * inner.stride, across[i]);
     }
 
     const PlaneSpec& m_spec;
-    const Plane& m_plane;
+    int m_stackAxis;
+    Plane& m_plane;
+    int64_t m_width;
+    int64_t m_area;
+    std::vector<float> m_odd;
     std::mutex m_mutex;
-    std::vector<Bin> m_bins;
 };
 
 } // namespace
 
-Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most, Job& job) {
-    Plane plane = blankPlane(spec, cells, most);
-    plane.lows.resize(plane.values.size());
-    plane.highs.resize(plane.values.size());
-    job.expect(cells.rows * cells.columns * plane.channels);
-
-    size_t at = 0;
-    for (int64_t channel = 0; channel < plane.channels; ++channel) {
-        Box box = spec.boxOf(cells);
-        if (spec.channelAxis != noAxis)
-            box[spec.channelAxis] = box[spec.channelAxis].part(channel, 1);
-        Pool pool(spec, plane);
-        if (array.sparse())
-            pool.addSparse(array, box, job);
-        else
-            forEachTile(
-                array, box, TileOrder::Any, job, [&](const Tile& tile) { pool.add(tile); },
-                Checksums::OnlyIfQuick);
-
-        auto bin = pool.bins().begin();
-        for (int64_t row = 0; row < cells.rows; row += plane.rowBin) {
-            for (int64_t column = 0; column < cells.columns; column += plane.columnBin, ++bin, ++at) {
-                plane.values[at] = bin->shown(std::min(plane.rowBin, cells.rows - row) *
-                                              std::min(plane.columnBin, cells.columns - column));
-                const bool hasFinite = bin->low <= bin->high;
-                plane.lows[at] = hasFinite ? bin->low : bin->odd;
-                plane.highs[at] = hasFinite ? bin->high : bin->odd;
-            }
-        }
-    }
-    for (const auto* values : {&plane.values, &plane.lows, &plane.highs})
-        plane.range.include(*values);
+Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                Resolution most, Job& job) {
+    Plane plane = blankStack(spec, stackAxis, cells, most);
+    const Box box = spec.boxOf(cells);
+    job.expect(elementCount(shapeOf(box)));
+    Pool pool(spec, stackAxis, plane);
+    if (array.sparse())
+        pool.addSparse(array, box, job);
+    else
+        forEachTile(
+            array, box, TileOrder::Any, job, [&](const Tile& tile) { pool.add(tile); },
+            Checksums::OnlyIfQuick);
+    pool.finish();
     return plane;
 }
 

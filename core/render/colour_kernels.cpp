@@ -1,5 +1,3 @@
-#include "core/render/kernels.h"
-
 #include "core/render/colour_map.h"
 
 #include <algorithm>
@@ -7,7 +5,7 @@
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/render/kernels.cpp"
+#define HWY_TARGET_INCLUDE "core/render/colour_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
@@ -16,29 +14,6 @@ HWY_BEFORE_NAMESPACE();
 namespace tg::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-template <typename Tag>
-HWY_INLINE void foldLanes(Tag tag, const double* row, const ColumnFolds& folds, size_t i) {
-    const auto value = hn::LoadU(tag, row + i);
-    const auto isFinite = hn::IsFinite(value);
-    const auto low = hn::LoadU(tag, folds.low + i);
-    const auto high = hn::LoadU(tag, folds.high + i);
-    const auto odd = hn::LoadU(tag, folds.odd + i);
-    hn::StoreU(hn::IfThenElse(isFinite, hn::Min(low, value), low), tag, folds.low + i);
-    hn::StoreU(hn::IfThenElse(isFinite, hn::Max(high, value), high), tag, folds.high + i);
-    hn::StoreU(hn::Add(hn::LoadU(tag, folds.sum + i), hn::IfThenElseZero(isFinite, value)), tag,
-               folds.sum + i);
-    hn::StoreU(hn::IfThenElse(hn::Or(isFinite, hn::IsNaN(odd)), odd, value), tag, folds.odd + i);
-}
-
-void foldRowKernel(const double* row, size_t count, const ColumnFolds& folds) {
-    const hn::ScalableTag<double> doubles;
-    size_t i = 0;
-    for (; i + hn::Lanes(doubles) <= count; i += hn::Lanes(doubles))
-        foldLanes(doubles, row, folds, i);
-    for (; i < count; ++i)
-        foldLanes(hn::CappedTag<double, 1>(), row, folds, i);
-}
 
 /// Says whether all the values were finite. Those that are not get some colour of the table.
 template <typename Tag>
@@ -73,12 +48,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tg {
 
-HWY_EXPORT(foldRowKernel);
 HWY_EXPORT(lookUpKernel);
-
-void foldRow(std::span<const double> row, const ColumnFolds& folds) {
-    HWY_DYNAMIC_DISPATCH(foldRowKernel)(row.data(), row.size(), folds);
-}
 
 void colourise(std::span<const double> values, const ColourScale& scale, Rgb* out) {
     // Halving keeps the span finite when the range runs from near -DBL_MAX to near DBL_MAX.

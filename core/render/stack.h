@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/render/plane.h"
+
+// Planes that lie along one more axis of the spec's box, read in one pass. The result has the
+// channels of the first plane, then those of the second, and so on. With `noAxis` there is one plane.
+namespace tg {
+
+/// As samplePlane.
+Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                  Resolution most, Job& job);
+
+/// As poolPlane.
+Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                Resolution most, Job& job);
+
+/// Whether a picture is worth having from a sample first, as reading every cell takes a moment.
+bool deservesPreview(int64_t values);
+
+/// Every cell accounted for: the values themselves if they fit, and otherwise pooled.
+Plane completeStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                    Resolution most, Job& job);
+
+/// With its bins chosen, and zeros for values.
+Plane blankStack(const PlaneSpec& spec, int stackAxis, const CellRect& cells, Resolution most);
+
+/// The values of `block` with `axes` in this order, outermost first. Its other axes have length 1.
+Bytes inAxisOrder(const Block& block, std::initializer_list<int> axes);
+
+} // namespace tg
