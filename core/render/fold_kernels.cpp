@@ -121,6 +121,16 @@ bool foldStripKernel(const Strip& strip, ComplexPart part, const ColumnFolds& fo
     return false;
 }
 
+void chooseKernel(double* sums, size_t count, const double* lows, const double* highs, double cells) {
+    forEachVector<double>(count, [=](auto tag, size_t i) HWY_ATTR {
+        const auto low = hn::LoadU(tag, lows + i);
+        const auto high = hn::LoadU(tag, highs + i);
+        const auto half = hn::Set(tag, 0.5);
+        const auto evenSum = hn::Mul(hn::MulAdd(low, half, hn::Mul(high, half)), hn::Set(tag, cells));
+        hn::StoreU(hn::IfThenElse(hn::Le(hn::LoadU(tag, sums + i), evenSum), high, low), tag, sums + i);
+    });
+}
+
 void includeKernel(const double* values, size_t count, ValueRange& range) {
     const hn::ScalableTag<double> tag;
     const auto top = hn::Inf(tag);
@@ -157,6 +167,7 @@ namespace tg {
 
 HWY_EXPORT(foldRowKernel);
 HWY_EXPORT(foldStripKernel);
+HWY_EXPORT(chooseKernel);
 HWY_EXPORT(includeKernel);
 
 void foldRow(std::span<const double> row, const ColumnFolds& folds) {
@@ -165,6 +176,10 @@ void foldRow(std::span<const double> row, const ColumnFolds& folds) {
 
 bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds) {
     return HWY_DYNAMIC_DISPATCH(foldStripKernel)(strip, part, folds);
+}
+
+void chooseExtremes(std::span<double> sums, const double* lows, const double* highs, int64_t cells) {
+    HWY_DYNAMIC_DISPATCH(chooseKernel)(sums.data(), sums.size(), lows, highs, static_cast<double>(cells));
 }
 
 void ValueRange::include(std::span<const double> values) {

@@ -31,4 +31,7 @@ struct Strip {
 /// it finds at once that all are finite, it says so, and leaves `odd` alone.
 bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds);
 
+/// Vectorised. Replaces each sum, of `cells` values, by the extreme that is further from their mean.
+void chooseExtremes(std::span<double> sums, const double* lows, const double* highs, int64_t cells);
+
 } // namespace tg

@@ -35,7 +35,7 @@ class Pool {
 public:
     Pool(const PlaneSpec& spec, int stackAxis, Plane& plane)
         : m_spec(spec), m_stackAxis(stackAxis), m_plane(plane), m_width(plane.width()),
-          m_area(m_width * plane.height()), m_odd(plane.values.size()) {
+          m_area(m_width * plane.height()) {
         plane.lows.assign(plane.values.size(), INFINITY);
         plane.highs.assign(plane.values.size(), -INFINITY);
     }
@@ -65,7 +65,7 @@ public:
     void addSparse(const Array& array, const Box& box, Job& job) {
         const Shape shape = shapeOf(box);
         const Shape strides = rowMajorStrides(shape);
-        std::vector<int64_t> stored(m_odd.size());
+        std::vector<int64_t> stored(m_plane.values.size());
         forEachSparsePart(array, box, job, [&](const SparsePart& part) {
             std::vector<double> values(part.positions.size());
             toDoubles(array.dtype, part.values.data.data(), values, m_spec.part);
@@ -82,28 +82,32 @@ public:
                 ++stored[bin];
             }
         });
-        forEachBin([&](int64_t bin, int64_t cells) {
-            if (stored[bin] < cells)
-                merge(bin, {0, 0, 0, 0});
+        forEachRun([&](int64_t first, int64_t count, int64_t cells) {
+            for (int64_t bin = first; bin < first + count; ++bin) {
+                if (stored[bin] < cells)
+                    merge(bin, {0, 0, 0, 0});
+            }
         });
         job.advance(elementCount(shape));
     }
 
     void finish() {
-        forEachBin([&](int64_t bin, int64_t cells) {
-            const std::array ends{m_plane.lows[bin], m_plane.highs[bin]};
-            const double middle = ends[0] / 2 + ends[1] / 2;
-            // An index in place of a branch, which noise would make unpredictable.
-            m_plane.values[bin] = ends[m_plane.values[bin] <= middle * static_cast<double>(cells) ? 1 : 0];
-            if (m_odd[bin] != 0) {
-                m_plane.values[bin] = m_odd[bin];
-                m_plane.range.include({&m_plane.values[bin], 1});
-                if (ends[0] > ends[1])
-                    m_plane.lows[bin] = m_plane.highs[bin] = m_odd[bin];
-            }
+        Plane& plane = m_plane;
+        forEachRun([&](int64_t first, int64_t count, int64_t cells) {
+            chooseExtremes(std::span(plane.values).subspan(first, count), &plane.lows[first],
+                           &plane.highs[first], cells);
         });
-        m_plane.range.include(m_plane.lows);
-        m_plane.range.include(m_plane.highs);
+        for (size_t bin = 0; bin < m_odd.size(); ++bin) {
+            if (m_odd[bin] == 0)
+                continue;
+            plane.values[bin] = m_odd[bin];
+            if (plane.lows[bin] > plane.highs[bin])
+                plane.lows[bin] = plane.highs[bin] = m_odd[bin];
+        }
+        plane.range.include(plane.lows);
+        plane.range.include(plane.highs);
+        if (!m_odd.empty())
+            plane.range.include(plane.values);
     }
 
 private:
@@ -111,12 +115,16 @@ private:
         return (plane * m_spec.along(m_spec.channelAxis).count + channel) * m_area;
     }
 
-    template <typename Visit> void forEachBin(const Visit& visit) const {
+    /// Visits neighbouring bins that have as many cells as each other. The last of a row may have fewer.
+    template <typename Visit> void forEachRun(const Visit& visit) const {
         const Plane& plane = m_plane;
-        for (int64_t layer = 0, bin = 0; layer < plane.channels; ++layer) {
-            for (int64_t rows = plane.cells.rows; rows > 0; rows -= plane.rowBin) {
-                for (int64_t columns = plane.cells.columns; columns > 0; columns -= plane.columnBin)
-                    visit(bin++, std::min(rows, plane.rowBin) * std::min(columns, plane.columnBin));
+        const int64_t whole = plane.cells.columns / plane.columnBin;
+        for (int64_t layer = 0, bin = 0; layer < plane.channels && m_width > 0; ++layer) {
+            for (int64_t left = plane.cells.rows; left > 0; left -= plane.rowBin, bin += m_width) {
+                const int64_t rows = std::min(left, plane.rowBin);
+                visit(bin, whole, rows * plane.columnBin);
+                if (whole < m_width)
+                    visit(bin + whole, 1, rows * (plane.cells.columns % plane.columnBin));
             }
         }
     }
@@ -125,8 +133,14 @@ private:
         m_plane.lows[bin] = std::min(m_plane.lows[bin], more.low);
         m_plane.highs[bin] = std::max(m_plane.highs[bin], more.high);
         m_plane.values[bin] += more.sum;
-        if (more.odd != 0 && !std::isnan(m_odd[bin]))
-            m_odd[bin] = static_cast<float>(more.odd);
+        if (more.odd != 0) [[unlikely]]
+            noteOdd(bin, more.odd);
+    }
+
+    void noteOdd(int64_t bin, double odd) {
+        m_odd.resize(m_plane.values.size());
+        if (!std::isnan(m_odd[bin]))
+            m_odd[bin] = static_cast<float>(odd);
     }
 
     void addLayer(DType dtype, const uint8_t* values, const Side& outer, const Side& inner,
@@ -179,7 +193,7 @@ private:
     Plane& m_plane;
     int64_t m_width;
     int64_t m_area;
-    std::vector<float> m_odd;
+    std::vector<float> m_odd; ///< Empty until there is one.
     std::mutex m_mutex;
 };
 
