@@ -1,13 +1,137 @@
-#include "app/cli/command.h"
+#include "app/cli/source_arguments.h"
+#include "app/cli/terminal.h"
+#include "core/analysis/comparison.h"
+#include "core/array/json_text.h"
+#include "core/array/text.h"
+
+#include <cmath>
 
 namespace tg::cli {
 namespace {
 
+std::string asJson(const ArrayPair& pair, const Comparison& comparison) {
+    const std::optional<Difference>& found = comparison.difference;
+    const bool hasFigures = found && found->finite > 0;
+    const std::string largest = maxAbsoluteText(pair, comparison);
+    Fields members{{"name", jsonString(pair.name)},
+                   {"status", jsonString(statusName(comparison.status))},
+                   {"differing", found ? std::to_string(found->differing) : "null"},
+                   {"max_abs", hasFigures && largest != "inf" ? largest : "null"},
+                   {"cosine", jsonNumber(found ? found->cosine() : NAN)},
+                   {"max_rel", jsonNumber(hasFigures ? static_cast<double>(found->maxRelative) : NAN)},
+                   {"nonfinite", found ? std::to_string(found->nonFinite) : "null"}};
+    for (const auto& [key, array] : {std::pair("a", pair.a), std::pair("b", pair.b)})
+        members.emplace_back(key, !array ? "null"
+                                         : jsonObject({{"name", jsonString(array->name)},
+                                                       {"dtype", jsonString(array->typeName())},
+                                                       {"shape", formatIndex(array->shape)}}));
+    if (comparison.error)
+        members.emplace_back("error", jsonString(comparison.error->message()));
+    return jsonObject(members);
+}
+
+std::vector<std::string> asRow(const ArrayPair& pair, const Comparison& comparison) {
+    std::vector<std::string> row{pair.name, std::string(statusName(comparison.status)), "-", "-", "-", "-"};
+    if (const std::optional<Difference>& found = comparison.difference) {
+        row[2] = fmt::format("{} of {}", found->differing, elementCount(pair.a->shape));
+        if (found->finite > 0) {
+            row[3] = maxAbsoluteText(pair, comparison);
+            row[4] = fmt::format("{:.6g}", static_cast<double>(found->maxRelative));
+        }
+        if (!std::isnan(found->cosine()))
+            row[5] = formatFloat(found->cosine());
+    }
+    if (std::string remark = remarkOn(pair, comparison); !remark.empty())
+        row.push_back(std::move(remark));
+    return row;
+}
+
 class Diff final : public Command {
 public:
-    Description describe() const override { return {"diff", "Not yet available", "  tensorglass-cli diff"}; }
-    void declare(Arguments&) override {}
-    ExitStatus run(Job&) override { fail(ErrorKind::Unsupported, "it is not yet available"); }
+    Description describe() const override {
+        return {"diff", "Compare two sources array by array (exit status 1 if they differ)",
+                "  tensorglass-cli diff before.safetensors after.pt --ignore-prefix module.\n"
+                "  tensorglass-cli diff ours.npy theirs.npy --atol 1e-6 --rtol 1e-3 --json\n"
+                "  tensorglass-cli diff model.pt model.pt wte.weight lm_head.weight"};
+    }
+
+    void declare(Arguments& arguments) override {
+        arguments.required("A", "", m_a.location, "A source: a file, a folder or an address");
+        arguments.required("B", "", m_b.location, "The source to compare it with, in any format");
+        arguments.optional("ARRAY", "", m_nameA, "Compare only this array");
+        arguments.optional("ARRAY_B", "", m_nameB, "Its name in B, if that is another");
+        arguments.optional("--atol", "X", m_absolute,
+                           "Values differ if |a - b| > atol + rtol * |b| (default: 0)");
+        arguments.optional("--rtol", "X", m_relative, "See --atol (default: 0)");
+        arguments.repeated("--ignore-prefix", "TEXT", m_prefixes,
+                           "Pair names that are equal without it, on either side");
+        arguments.flag(
+            "--json", m_json,
+            R"(Print {"arrays": [{"name", "status", "differing", "max_abs", "cosine", "max_rel", ...}]})");
+    }
+
+    ExitStatus run(Job& job) override {
+        const Tolerance tolerance{m_absolute.value_or(0), m_relative.value_or(0)};
+        validateTolerance(tolerance);
+        const SourcePtr a = m_a.open(job);
+        const SourcePtr b = m_b.open(job);
+        const std::vector<ArrayPair> pairs =
+            m_nameA ? std::vector{namedPair(*a, *b, job)}
+                    : pairByName(a->allArrays(job), b->allArrays(job), m_prefixes);
+
+        DiffTally tally;
+        std::optional<Error> failure;
+        std::vector<std::string> objects;
+        std::vector<std::vector<std::string>> rows{
+            {"name", "status", "differing", "max_abs", "max_rel", "cosine"}};
+        comparePairs(pairs, tolerance, job, [&](size_t number, const Comparison& comparison) {
+            ++tally[comparison.status];
+            if (comparison.error && (!failure || failure->kind() == ErrorKind::Unsupported))
+                failure = comparison.error;
+            if (m_json)
+                objects.push_back(asJson(pairs[number], comparison));
+            else
+                rows.push_back(asRow(pairs[number], comparison));
+        });
+        if (m_json) {
+            printLine(jsonObject({{"arrays", jsonArray(objects)}}));
+        } else {
+            printTable(rows);
+            printLine(tally.text());
+            suggest(pairs);
+        }
+        // An array of a kind that we do not read is no fault, but nor can the sources be called the same.
+        if (failure && (failure->kind() != ErrorKind::Unsupported || !tally.anyDiffer()))
+            throw *failure;
+        warnOfProblems(*a, job);
+        warnOfProblems(*b, job);
+        return tally.anyDiffer() ? ExitStatus::Found : ExitStatus::Success;
+    }
+
+private:
+    ArrayPair namedPair(const Source& a, const Source& b, Job& job) const {
+        const std::string name = m_nameA.value_or("");
+        return {name, within("A", [&] { return counterpartIn(a, name, m_prefixes, job); }),
+                within("B", [&] { return m_nameB ? b.require(*m_nameB, job) : counterpartIn(b, name, m_prefixes, job); })};
+    }
+
+    void suggest(const std::vector<ArrayPair>& pairs) const {
+        const PrefixSuggestion suggestion = suggestPrefixes(pairs, m_prefixes);
+        std::string flags;
+        for (const std::string& prefix : suggestion.prefixes)
+            flags += " --ignore-prefix " + inQuotes(prefix);
+        if (!flags.empty())
+            printLine(fmt::format("{} more would pair with{}", formatCount(suggestion.gain), flags));
+    }
+
+    SourceArguments m_a;
+    SourceArguments m_b;
+    std::optional<std::string> m_nameA;
+    std::optional<std::string> m_nameB;
+    std::optional<double> m_absolute;
+    std::optional<double> m_relative;
+    std::vector<std::string> m_prefixes;
+    bool m_json = false;
 };
 
 } // namespace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/array/array.h"
+
+namespace tg {
+
+/// Gets a number, from 0 and without gaps, and the values of both arrays in one box.
+using TilePairConsumer = std::function<void(int64_t, const Block&, const Block&)>;
+
+/// Streams two readable arrays of one shape, not empty, side by side, as forEachTile does one.
+/// If both are compressed and the budget holds no tile that suits both, one passes through a temporary
+/// file, so that neither is decoded again and again.
+void forEachTilePair(const Array& a, const Array& b, Job& job, const TilePairConsumer& consume);
+
+} // namespace tg
