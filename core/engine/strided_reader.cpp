@@ -96,9 +96,10 @@ private:
         }
     }
 
-    /// A task is one segment, or else enough reads to be worth a thread's while.
+    /// A task is one segment, or else enough reads to be worth a thread's while, as any remote one is.
     void add(const Read& read, int64_t segmentEnd) {
-        const bool isFull = !m_hints.segmented && !m_hints.sequential && m_taskCost >= 512 * KiB;
+        const bool isFull =
+            !m_hints.segmented && !m_hints.sequential && (m_hints.remote || m_taskCost >= 512 * KiB);
         if (m_tasks.empty() || segmentEnd != m_taskSegmentEnd || isFull) {
             m_tasks.emplace_back();
             m_taskSegmentEnd = segmentEnd;
@@ -111,10 +112,11 @@ private:
     }
 
     void runBatch() {
-        m_job.forEach(std::ssize(m_tasks), [&](int64_t task) {
+        const auto runTask = [&](int64_t task) {
             for (const Read& read : m_tasks[task])
                 perform(read);
-        });
+        };
+        m_job.forEach(std::ssize(m_tasks), runTask, m_hints.remote ? Workload::Waiting : Workload::Decoding);
         m_tasks.clear();
         m_batchedReads = 0;
     }

@@ -34,9 +34,31 @@ bool isSequential(const Array& array) {
     return strided && strided->source->hints().sequential;
 }
 
+bool isRemote(const Array& array) {
+    if (const auto* strided = std::get_if<Strided>(&array.layout))
+        return strided->source->hints().remote;
+    const auto* chunked = std::get_if<Chunked>(&array.layout);
+    return chunked && chunked->remote;
+}
+
+/// Tiles that run side by side each fetch their parts in turn. So a few tiles of many chunks, or of
+/// one shard, keep more requests in flight if they run one after another.
+bool fetchesFasterInTurn(const Array& array, const Box& box, int64_t tiles, Job& job) {
+    const auto* chunked = std::get_if<Chunked>(&array.layout);
+    if (!chunked || !chunked->remote || chunked->prefetch || tiles >= job.runtime().waiters().threads())
+        return false;
+    int64_t chunks = 1;
+    for (size_t axis = 0; axis < box.size(); ++axis)
+        chunks *= chunked->grid[axis].seenThrough(box[axis]).parts();
+    return chunks < tiles || chunks > tiles * tiles;
+}
+
 void streamTiles(const Array& array, const Box& box, TileOrder order, Job& job,
                  const std::function<void(const Tile&)>& consume) {
-    const std::vector<AxisCuts> grid = planTiles(array, box, order, job.runtime().tileBudget());
+    Runtime& runtime = job.runtime();
+    const int workers = (isRemote(array) ? runtime.waiters() : runtime.decoders()).threads();
+    const std::vector<AxisCuts> grid =
+        planTiles(array, box, order, runtime.tileBudget() * runtime.decoders().threads() / workers);
     const auto* chunked = std::get_if<Chunked>(&array.layout);
     const std::string place = array.place();
     if (chunked && chunked->prefetch)
@@ -57,8 +79,13 @@ void streamTiles(const Array& array, const Box& box, TileOrder order, Job& job,
         consume(tile);
         job.advance(tile.block.count());
     };
-    job.forEach(elementCount(gridShape(grid)), streamOne,
-                chunked && chunked->remote ? Workload::Waiting : Workload::Decoding);
+    const int64_t tiles = elementCount(gridShape(grid));
+    if (fetchesFasterInTurn(array, box, tiles, job)) {
+        for (int64_t number = 0; number < tiles; ++number)
+            streamOne(number);
+    } else {
+        job.forEach(tiles, streamOne, isRemote(array) ? Workload::Waiting : Workload::Decoding);
+    }
 }
 
 } // namespace

@@ -12,6 +12,8 @@ namespace {
 constexpr int64_t plainTile = 256 * KiB;
 /// Several chunks, so that threads seldom wait for each other at the edges.
 constexpr int64_t chunkyTile = 8 * MiB;
+/// Worth a round trip, and small enough that a modest array has several requests in flight.
+constexpr int64_t remoteTile = 2 * MiB;
 
 /// Outermost first.
 std::vector<size_t> axesInStorageOrder(const Array& array, const Box& box) {
@@ -51,6 +53,8 @@ std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder or
     const auto* strided = std::get_if<Strided>(&array.layout);
     const auto* chunked = std::get_if<Chunked>(&array.layout);
     int64_t bytes = strided && !strided->source->hints().segmented ? plainTile : chunkyTile;
+    if (strided && strided->source->hints().remote && !strided->source->hints().sequential)
+        bytes = std::min(strided->source->hints().largestRead, remoteTile);
     // Going backwards through a compressed stream, each tile has to start from a checkpoint.
     if (strided && strided->source->hints().sequential &&
         std::ranges::any_of(box, [](const Range& range) { return range.step < 0; }))

@@ -4,6 +4,7 @@
 #include "core/formats/format.h"
 #include "core/formats/scheme.h"
 #include "core/io/file_source.h"
+#include "core/io/http/credentials.h"
 
 #include <QResource>
 
@@ -29,7 +30,7 @@ SourcePtr openLocation(const std::string& location, Job& job) {
 } // namespace
 
 SourcePtr openSource(const std::string& location, Job& job) {
-    return within(printable(location), [&] { return openLocation(location, job); });
+    return within(printable(http::withoutSecrets(location)), [&] { return openLocation(location, job); });
 }
 
 } // namespace tg

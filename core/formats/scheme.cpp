@@ -1,5 +1,6 @@
 #include "core/formats/scheme.h"
 
+#include "core/formats/url/url.h"
 #include "core/formats/vineyard/vineyard.h"
 
 #include <QLatin1StringView>
@@ -7,7 +8,7 @@
 namespace tg {
 
 const Scheme* schemeOf(std::string_view location) {
-    static constexpr std::array all{&vineyard::scheme};
+    static constexpr std::array all{&httpScheme, &httpsScheme, &vineyard::scheme};
     const auto latin1 = [](std::string_view text) {
         return QLatin1StringView(text.data(), std::ssize(text));
     };

@@ -3,11 +3,12 @@
 #include "core/array/error.h"
 #include "core/array/text.h"
 #include "core/io/download_attempt.h"
+#include "core/io/http/credentials.h"
+#include "core/io/http/resource.h"
 #include "core/work/job.h"
 
 #include <QFile>
 #include <QScopeGuard>
-#include <QUrl>
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -16,14 +17,6 @@ namespace tg {
 namespace {
 
 namespace fs = std::filesystem;
-
-void pause(std::chrono::milliseconds length, const Job& job) {
-    const auto end = std::chrono::steady_clock::now() + length;
-    std::mutex mutex;
-    std::condition_variable never;
-    std::unique_lock lock(mutex);
-    job.wait(never, lock, [&] { return std::chrono::steady_clock::now() >= end; });
-}
 
 /// Leaves `partial` whole and right, or says why not.
 std::optional<TransferFailure> tryUrl(const std::string& url, QFile& partial, const Download& request,
@@ -80,15 +73,12 @@ size_t download(const Download& request, Job& job) {
         }
         if (setbacks >= request.retry.rounds || std::ranges::none_of(failures, &TransferFailure::mayPass))
             break;
-        pause(request.retry.firstPause * (1 << std::max(0, setbacks - 1)), job);
+        http::pause(request.retry.firstPause * (1 << std::max(0, setbacks - 1)), job);
     }
     std::vector<std::string> reasons;
-    for (size_t i = 0; i < failures.size(); ++i) {
-        // The display form leaves a password out.
-        reasons.push_back(fmt::format(
-            "{} ({})", QUrl(QString::fromStdString(request.urls[i])).toDisplayString().toStdString(),
-            printable(failures[i].reason)));
-    }
+    for (size_t i = 0; i < failures.size(); ++i)
+        reasons.push_back(
+            fmt::format("{} ({})", printable(http::withoutSecrets(request.urls[i])), failures[i].reason));
     fail(ErrorKind::Io, "cannot download {}", fmt::join(reasons, ", nor "));
 }
 

@@ -5,13 +5,17 @@
 //   "also"    optional: more arrays of that form, which are found by name but not listed
 //   "error"   in place of all these: words of the reason why the file does not open
 #include "core/formats/open_source.h"
+#include "core/formats/url/url.h"
 #include "tests/support/files.h"
+#include "tests/support/mirror.h"
 #include "tests/support/reading.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <gmock/gmock.h>
+
+#include <filesystem>
 
 namespace tg::test {
 namespace {
@@ -22,7 +26,7 @@ std::string textOf(const QJsonValue& value) {
     return value.toString().toStdString();
 }
 
-void checkArray(const Array& array, const QJsonValue& expected) {
+void checkArray(const Array& array, const QJsonValue& expected, int mostSlices) {
     SCOPED_TRACE(array.place());
     Shape shape;
     for (const QJsonValue length : expected[u"shape"].toArray())
@@ -36,7 +40,7 @@ void checkArray(const Array& array, const QJsonValue& expected) {
     } else if (expected[u"sha256"].isString()) {
         const Block values = readWhole(array);
         ASSERT_EQ(sha256Of(values), textOf(expected[u"sha256"]));
-        const int slices = values.count() > 100'000 ? 4 : 12;
+        const int slices = values.count() > 100'000 ? mostSlices / 3 : mostSlices;
         EXPECT_EQ(misreadOf(array, values, slices, std::hash<std::string>()(array.name) + values.count()),
                   "");
     } else {
@@ -60,20 +64,19 @@ void collectTree(const Source& source, const std::string& group, Job& job, std::
     }
 }
 
-class ReaderSuite : public testing::TestWithParam<std::string> {};
+QJsonDocument expectedOf(const std::string& name) {
+    return QJsonDocument::fromJson(QByteArray::fromStdString(readFile(fixture(name) + ".expected.json")));
+}
 
-TEST_P(ReaderSuite, ReadsWhatWasWritten) {
-    const std::string path = fixture(GetParam());
-    const auto expected =
-        QJsonDocument::fromJson(QByteArray::fromStdString(readFile(path + ".expected.json")));
+void checkSource(const std::function<SourcePtr(Job&)>& open, const QJsonDocument& expected, int slices) {
     ASSERT_TRUE(expected.isObject());
     TestJob job;
     if (expected[u"error"].isString()) {
-        EXPECT_THAT(errorOf([&] { openSource(path, job)->allArrays(job); }).message(),
+        EXPECT_THAT(errorOf([&] { open(job)->allArrays(job); }).message(),
                     HasSubstr(textOf(expected[u"error"])));
         return;
     }
-    const SourcePtr source = openSource(path, job);
+    const SourcePtr source = open(job);
     EXPECT_EQ(source->format(), textOf(expected[u"format"]));
 
     std::vector<std::string> listed;
@@ -91,10 +94,38 @@ TEST_P(ReaderSuite, ReadsWhatWasWritten) {
         for (const QJsonValue array : expected[QStringView(key)].toArray()) {
             const std::string name = textOf(array[u"name"]);
             EXPECT_TRUE(tree.contains(name)) << name << " is not in the tree";
-            checkArray(*source->require(name, job), array);
+            checkArray(*source->require(name, job), array, slices);
         }
     }
     EXPECT_EQ(source->find("no such array", job), nullptr);
+}
+
+class ReaderSuite : public testing::TestWithParam<std::string> {};
+
+TEST_P(ReaderSuite, ReadsWhatWasWritten) {
+    checkSource([](Job& job) { return openSource(fixture(GetParam()), job); }, expectedOf(GetParam()), 12);
+}
+
+/// Other folders would have to be listed.
+std::vector<std::string> fixturesForHttp() {
+    std::vector<std::string> names = describedFixtures();
+    std::erase_if(names, [](const std::string& name) {
+        return std::filesystem::is_directory(fixture(name)) && !name.starts_with("zarr/");
+    });
+    return names;
+}
+
+class RemoteReaderSuite : public testing::TestWithParam<std::string> {};
+
+TEST_P(RemoteReaderSuite, ReadsTheSameOverHttp) {
+    const Mirror mirror(servingFolder(fixture("")));
+    // Blocks so small that a fixture does not arrive whole with the first request.
+    const std::string path = fixture(GetParam());
+    const auto size =
+        static_cast<int64_t>(std::filesystem::is_directory(path) ? 0 : std::filesystem::file_size(path));
+    const UrlOptions options{.blockBytes = size / 24 + 7};
+    checkSource([&](Job& job) { return openUrl(mirror.url() + "/" + GetParam(), options, job); },
+                expectedOf(GetParam()), 1);
 }
 
 std::string testName(const testing::TestParamInfo<std::string>& info) {
@@ -105,6 +136,7 @@ std::string testName(const testing::TestParamInfo<std::string>& info) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Fixtures, ReaderSuite, testing::ValuesIn(describedFixtures()), testName);
+INSTANTIATE_TEST_SUITE_P(Fixtures, RemoteReaderSuite, testing::ValuesIn(fixturesForHttp()), testName);
 
 } // namespace
 } // namespace tg::test

@@ -1,0 +1,117 @@
+#include "core/io/http/ranged_source.h"
+
+#include "core/array/text.h"
+
+namespace tg::http {
+namespace {
+
+class RangedSource final : public ByteSource {
+public:
+    RangedSource(std::shared_ptr<const Resource> resource, Version version)
+        : m_resource(std::move(resource)), m_version(std::move(version)) {}
+
+    int64_t size(Job&) const override { return sizeBound(); }
+    int64_t sizeBound() const override { return *m_version.size; }
+    ReadHints hints() const override {
+        return {.mergeGap = 64 * KiB, .largestRead = 2 * MiB, .remote = true};
+    }
+
+    int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
+        const int64_t length = std::clamp<int64_t>(sizeBound() - offset, 0, std::ssize(out));
+        // A server may send less than it was asked for, and what came before a break is good.
+        for (int64_t done = 0; done < length;) {
+            retrying(m_resource->policy(), job,
+                     [&] { done += request(offset + done, out.subspan(done, length - done), job); });
+        }
+        return length;
+    }
+
+private:
+    /// Fills the beginning of `out`, and says how much: at least one byte.
+    int64_t request(int64_t offset, std::span<uint8_t> out, Job& job) const {
+        const auto reply = m_resource->get(fmt::format("{}-{}", offset, offset + std::ssize(out) - 1), job);
+        const ContentRange range = checkedRange(*reply, offset);
+        const int64_t end = std::min(offset + std::ssize(out), range.first + range.length);
+        int64_t position = range.first;
+        try {
+            // A body that ends with the wanted bytes is heard out, which keeps the connection.
+            while (position < end || end == range.first + range.length) {
+                const QByteArray part = reply->next();
+                if (part.isEmpty() && position == end)
+                    break;
+                if (part.isEmpty() || position + part.size() > range.first + range.length)
+                    throw Refusal("the server sent another number of bytes than its Content-Range states");
+                const int64_t from = std::max(position, offset);
+                if (const int64_t count = std::min<int64_t>(position + part.size(), end) - from; count > 0)
+                    std::copy_n(part.data() + (from - position), count, out.data() + (from - offset));
+                position += part.size();
+            }
+        } catch (const Setback&) {
+            if (position <= offset)
+                throw;
+        }
+        return std::min(position, end) - offset;
+    }
+
+    ContentRange checkedRange(const Reply& reply, int64_t offset) const {
+        if (isMissing(reply))
+            m_version.requireSame({});
+        if (reply.status() == statusBeyondEnd)
+            fail(ErrorKind::Changed, "the file shrank on the server while it was open; open it again");
+        if (const std::string coding = contentCodingOf(reply); !coding.empty())
+            fail(ErrorKind::Unsupported,
+                 "the server sent a range in the content coding {}, which shifts its offsets; download the "
+                 "file",
+                 inQuotes(coding));
+        const bool isWhole = reply.status() == statusWhole;
+        if (isWhole && reply.header("content-type").starts_with("text/html") &&
+            reply.contentLength() != sizeBound())
+            throw Refusal("the server now answers with a web page, as it may when a login has expired");
+        const ContentRange range =
+            isWhole ? ContentRange{0, sizeBound(), reply.contentLength()} : contentRangeOf(reply);
+        m_version.requireSame(Version::of(reply, range.fileSize.value_or(sizeBound())));
+        // Some caches send all of a file that they do not hold yet.
+        if (isWhole && offset > hints().largestRead)
+            throw Setback("the server no longer honours range requests");
+        if (range.first > offset || range.first + range.length <= offset ||
+            offset - range.first > hints().largestRead)
+            throw Refusal(fmt::format("the server sent the range {} when asked for offset {}",
+                                      inQuotes(reply.header("content-range")), offset));
+        return range;
+    }
+
+    std::shared_ptr<const Resource> m_resource;
+    Version m_version;
+};
+
+} // namespace
+
+Version Version::of(const Reply& reply, int64_t size) {
+    // A cache on the way may weaken the tag of some answers and not of others.
+    const std::string tag = reply.header("etag");
+    return {size, tag.starts_with("W/") ? tag.substr(2) : tag, reply.header("last-modified")};
+}
+
+void Version::requireSame(const Version& later) const {
+    const auto require = [](bool holds, std::string_view change) {
+        if (!holds)
+            fail(ErrorKind::Changed, "the file changed on the server while it was open ({}); open it again",
+                 change);
+    };
+    require(size.has_value() == later.size.has_value(), size ? "it is gone" : "it was not there before");
+    require(size == later.size, fmt::format("from {} to {} bytes", size.value_or(0), later.size.value_or(0)));
+    require(entityTag == later.entityTag, "it has another ETag");
+    require(lastModified == later.lastModified, "it has another Last-Modified date");
+}
+
+std::string contentCodingOf(const Reply& reply) {
+    const QByteArray coding = QByteArray::fromStdString(reply.header("content-encoding")).toLower();
+    // S3 leaves "aws-chunked" on some objects, where it tells how they were uploaded.
+    return coding == "identity" || coding == "aws-chunked" ? "" : coding.toStdString();
+}
+
+ByteSourcePtr rangedSource(std::shared_ptr<const Resource> resource, Version version) {
+    return std::make_shared<RangedSource>(std::move(resource), std::move(version));
+}
+
+} // namespace tg::http

@@ -1,0 +1,159 @@
+#include "core/io/http/remote_file.h"
+
+#include "core/array/text.h"
+#include "core/io/file_source.h"
+#include "core/io/http/read_ahead.h"
+#include "core/io/inflate_source.h"
+#include "core/work/job.h"
+
+#include <QDir>
+#include <QRegularExpression>
+#include <QScopeGuard>
+#include <QStorageInfo>
+#include <QTemporaryFile>
+
+namespace tg::http {
+namespace {
+
+/// Enough for most headers.
+constexpr int64_t blocksInFirstRequest = 8;
+constexpr int64_t largestDownloadInMemory = MiB;
+
+/// The beginning of the body, at least `length` bytes of it if there are as many.
+std::string beginningOf(Reply& reply, int64_t length, const QUrl& url) {
+    std::string body;
+    for (QByteArray part; std::ssize(body) < length && !(part = reply.next()).isEmpty();)
+        body.append(part.data(), part.size());
+    // The label alone decides nothing: some servers call every unknown file a page.
+    static const QRegularExpression page(uR"(^(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|!--))"_qs,
+                                         QRegularExpression::CaseInsensitiveOption);
+    if (page.match(QString::fromLatin1(body.data(), std::min<qsizetype>(std::ssize(body), KiB))).hasMatch())
+        throw Refusal(fmt::format("the server answers with a web page, not a file; {}",
+                                  url.path().contains(u"/blob/")
+                                      ? "in place of /blob/, Hugging Face needs /resolve/ and GitHub /raw/"
+                                      : "use the address of the download itself, which may need a token"));
+    return body;
+}
+
+/// Collects a download: in memory at first, and in a temporary file once it is large.
+class Spool {
+public:
+    Spool(int64_t mostInMemory, int64_t expected) : m_mostInMemory(mostInMemory) {
+        if (expected <= mostInMemory)
+            return;
+        if (const QStorageInfo disk(QDir::tempPath()); disk.isValid() && expected > disk.bytesAvailable())
+            fail(ErrorKind::Io, "the server offers no ranges, and {} has no room for all {}; set TMPDIR",
+                 QDir::tempPath().toStdString(), formatBytes(expected));
+    }
+
+    void add(std::string_view part) {
+        m_memory += part;
+        if (std::ssize(m_memory) > m_mostInMemory)
+            spill();
+    }
+
+    ByteSourcePtr finish() {
+        if (!m_file.isOpen())
+            return memorySource(Bytes::from(std::move(m_memory)));
+        spill();
+        return openFile(m_file.fileName().toStdString());
+    }
+
+private:
+    void spill() {
+        if (!(m_file.isOpen() || m_file.open()) ||
+            m_file.write(m_memory.data(), std::ssize(m_memory)) != std::ssize(m_memory) || !m_file.flush())
+            fail(ErrorKind::Io, "cannot download it into {}: {}", QDir::tempPath().toStdString(),
+                 m_file.errorString().toStdString());
+        m_memory.clear();
+    }
+
+    int64_t m_mostInMemory;
+    std::string m_memory;
+    QTemporaryFile m_file;
+};
+
+/// From a reply that is, or should be, the whole file.
+RemoteFile download(Reply& reply, const QUrl& url, int64_t mostBytes, int64_t mostInMemory, Job& job) {
+    if (isMissing(reply))
+        return {};
+    if (reply.status() != statusWhole)
+        throw Refusal(fmt::format("the server answers {} when asked for the whole file", reply.statusText()));
+    const std::string coding = contentCodingOf(reply);
+    if (!coding.empty() && coding != "gzip" && coding != "x-gzip")
+        fail(ErrorKind::Unsupported, "the server insists on the content coding {}, which is not supported",
+             inQuotes(coding));
+    const auto requireWithinLimit = [&](int64_t size) {
+        if (size > mostBytes)
+            fail(ErrorKind::OverLimit, "it has more than the limit of {}", formatBytes(mostBytes));
+    };
+    const int64_t expected = reply.contentLength().value_or(0);
+    std::string part = beginningOf(reply, KiB, url);
+    requireWithinLimit(expected);
+    Spool spool(mostInMemory, expected);
+
+    // Chunks are too many and too small to be anyone's progress.
+    int64_t toCome = expected > mostInMemory ? expected : 0;
+    job.expectBytes(toCome);
+    const auto withdraw = qScopeGuard([&] { job.expectBytes(-toCome); });
+    int64_t received = 0;
+    for (; !part.empty(); part = reply.next().toStdString()) {
+        requireWithinLimit(received += std::ssize(part));
+        spool.add(part);
+        const int64_t counted = std::min(toCome, std::ssize(part));
+        job.advanceBytes(counted);
+        toCome -= counted;
+    }
+    RemoteFile file{spool.finish(), Version::of(reply, received)};
+    if (!coding.empty()) {
+        file.bytes = inflatedSource({file.bytes, 0, received, DeflateFrame::Gzip, {}, {}});
+        requireWithinLimit(file.bytes->size(job));
+    }
+    return file;
+}
+
+RemoteFile tryToOpen(const std::shared_ptr<const Resource>& resource, int64_t blockBytes, Job& job) {
+    const int64_t wanted = blocksInFirstRequest * blockBytes;
+    std::unique_ptr<Reply> reply = resource->get(fmt::format("0-{}", wanted - 1), job);
+    if (reply->status() == statusPartial && contentCodingOf(*reply).empty()) {
+        const ContentRange range = contentRangeOf(*reply);
+        if (range.first != 0)
+            throw Refusal(fmt::format("the server sent the range {} when asked for offset 0",
+                                      inQuotes(reply->header("content-range"))));
+        if (range.fileSize) {
+            const Version version = Version::of(*reply, *range.fileSize);
+            const Bytes head =
+                Bytes::from(beginningOf(*reply, std::min(wanted, range.length) + 1, resource->url()));
+            if (head.size() > range.length || head.size() < std::min(wanted, range.length))
+                throw Refusal("the server sent another number of bytes than its Content-Range states");
+            reply.reset();
+            return {head.size() == range.fileSize
+                        ? memorySource(head)
+                        : withReadAhead(rangedSource(resource, version), blockBytes, head, job),
+                    version};
+        }
+    }
+    // Ranges are of no use if they are of a coded or unmeasured file, and an empty file has none.
+    if (reply->status() == statusPartial || reply->status() == statusBeyondEnd) {
+        reply.reset();
+        reply = resource->get({}, job);
+    }
+    return download(*reply, resource->url(), INT64_MAX, largestDownloadInMemory, job);
+}
+
+} // namespace
+
+RemoteFile openRemote(const std::shared_ptr<const Resource>& resource, int64_t blockBytes, Job& job) {
+    RemoteFile file;
+    retrying(resource->policy(), job, [&] { file = tryToOpen(resource, blockBytes, job); });
+    return file;
+}
+
+RemoteFile fetchRemote(const Resource& resource, int64_t mostBytes, Job& job) {
+    RemoteFile file;
+    retrying(resource.policy(), job,
+             [&] { file = download(*resource.get({}, job), resource.url(), mostBytes, INT64_MAX, job); });
+    return file;
+}
+
+} // namespace tg::http

@@ -1,0 +1,139 @@
+#include "core/io/http/resource.h"
+
+#include "core/array/text.h"
+#include "core/io/http/credentials.h"
+#include "core/work/job.h"
+
+#include <QDeadlineTimer>
+#include <QRegularExpression>
+
+namespace tg::http {
+namespace {
+
+constexpr int mostRedirects = 20;
+constexpr int longestRetryAfter = 30;
+
+bool isRedirect(int status) {
+    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
+bool mayPass(int status) {
+    return status == 408 || status == 429 || (status >= 500 && status != 501);
+}
+
+bool hasServed(const Reply& reply) {
+    return reply.status() == statusWhole || reply.status() == statusPartial;
+}
+
+QUrl redirectTarget(const QUrl& from, const Reply& reply) {
+    const QByteArray location = QByteArray::fromStdString(reply.header("location"));
+    const QUrl to = from.resolved(QUrl::fromEncoded(location));
+    if (location.isEmpty() || !to.isValid() || to.host().isEmpty() ||
+        (to.scheme() != u"https" && to.scheme() != u"http"))
+        throw Refusal("the server redirects to something that is not an http(s) URL");
+    if (from.scheme() == u"https" && to.scheme() == u"http")
+        throw Refusal("the server redirects from https to unencrypted http");
+    return to;
+}
+
+} // namespace
+
+std::unique_ptr<Reply> Resource::follow(Target& target, const std::string& range, const Job& job) const {
+    for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
+        Headers headers;
+        if (!range.empty())
+            headers["range"] = "bytes=" + range;
+        if (const std::string secret = target.getsCredentials ? authorizationFor(m_url) : ""; !secret.empty())
+            headers["authorization"] = secret;
+        auto reply = std::make_unique<Reply>(
+            *m_client, target.url.adjusted(QUrl::RemoveUserInfo | QUrl::RemoveFragment), headers, job);
+        if (!isRedirect(reply->status()))
+            return reply;
+        target.url = redirectTarget(target.url, *reply);
+        target.getsCredentials = target.getsCredentials && haveSameOrigin(target.url, m_url);
+    }
+    throw Refusal(fmt::format("the server redirects more than the limit of {} times", mostRedirects));
+}
+
+std::unique_ptr<Reply> Resource::get(const std::string& range, const Job& job) const {
+    std::unique_lock lock(m_mutex);
+    std::optional<Target> shortcut = m_shortcut;
+    lock.unlock();
+    if (shortcut) {
+        // A signed target expires, and the URL then gives a new one.
+        auto reply = attempt([&] { return follow(*shortcut, range, job); });
+        if (reply && hasServed(**reply))
+            return std::move(*reply);
+        const std::scoped_lock forgetting(m_mutex);
+        m_shortcut.reset();
+    }
+    Target target{m_url};
+    std::unique_ptr<Reply> reply = follow(target, range, job);
+    lock.lock();
+    if (hasServed(*reply) && target.url != m_url)
+        m_shortcut = target;
+    const int status = reply->status();
+    if (hasServed(*reply) || status == statusBeyondEnd || isMissing(*reply))
+        return reply;
+
+    const std::string answer =
+        fmt::format("{} answers {}",
+                    target.getsCredentials ? "the server"
+                                           : fmt::format("{}, to which it redirects,",
+                                                         inQuotes(target.url.host().toStdString())),
+                    reply->statusText());
+    if (mayPass(status)) {
+        Setback busy(answer);
+        busy.wantedPause = std::chrono::seconds(
+            std::min(QByteArray::fromStdString(reply->header("retry-after")).toInt(), longestRetryAfter));
+        throw busy;
+    }
+    const bool isDenied = (status == 401 || status == 403) && target.getsCredentials;
+    throw Refusal(isDenied ? answer + "; " + adviceOnAccess(m_url) : answer);
+}
+
+bool isMissing(const Reply& reply) {
+    return reply.status() == 404 || reply.status() == 410;
+}
+
+ContentRange contentRangeOf(const Reply& reply) {
+    static const QRegularExpression form(uR"(^bytes (\d{1,18})-(\d{1,18})/(?:(\d{1,18})|\*)$)"_qs,
+                                         QRegularExpression::CaseInsensitiveOption);
+    const std::string text = reply.header("content-range");
+    const auto match = form.match(QString::fromStdString(text));
+    ContentRange range{match.captured(1).toLongLong()};
+    range.length = match.captured(2).toLongLong() - range.first + 1;
+    if (!match.captured(3).isEmpty())
+        range.fileSize = match.captured(3).toLongLong();
+    if (!match.hasMatch() || range.length < 1 ||
+        range.first + range.length > range.fileSize.value_or(INT64_MAX))
+        throw Refusal(
+            fmt::format("the server sent a part with the invalid Content-Range {}", inQuotes(text)));
+    if (reply.contentLength().value_or(range.length) != range.length)
+        throw Refusal(fmt::format("the server sent {} bytes for the Content-Range {}", *reply.contentLength(),
+                                  inQuotes(text)));
+    return range;
+}
+
+void retrying(const RetryPolicy& policy, const Job& job, const std::function<void()>& work) {
+    for (int tries = 1, rounds = 0;; ++tries) {
+        try {
+            return work();
+        } catch (const Setback& setback) {
+            rounds += setback.isStall ? 2 : 1; // Someone has been waiting long already.
+            if (rounds >= policy.rounds)
+                fail(ErrorKind::Io, "{} (tried {})", setback.message(), formatCount(tries, "time"));
+            pause(std::max(setback.wantedPause, policy.firstPause * (1 << (tries - 1))), job);
+        }
+    }
+}
+
+void pause(std::chrono::milliseconds length, const Job& job) {
+    const QDeadlineTimer end(length);
+    std::mutex mutex;
+    std::condition_variable never;
+    std::unique_lock lock(mutex);
+    job.wait(never, lock, [&] { return end.hasExpired(); });
+}
+
+} // namespace tg::http

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/io/http/client.h"
+
+namespace tg::http {
+
+/// What a URL leads to. Several threads may use it at once.
+class Resource {
+public:
+    Resource(std::shared_ptr<Client> client, QUrl url) : m_client(std::move(client)), m_url(std::move(url)) {}
+
+    const QUrl& url() const { return m_url; }
+    const RetryPolicy& policy() const { return m_client->policy(); }
+
+    /// One try, through any redirects, for `range` ("0-99", "100-") or else for everything. The reply's
+    /// status is 200, 206 or 416, or it `isMissing`. Any other is thrown, as a Refusal or a Setback.
+    std::unique_ptr<Reply> get(const std::string& range, const Job& job) const;
+
+private:
+    struct Target {
+        QUrl url;
+        /// No redirect on the way has left the origin of the URL that the user gave.
+        bool getsCredentials = true;
+    };
+
+    std::unique_ptr<Reply> follow(Target& target, const std::string& range, const Job& job) const;
+
+    std::shared_ptr<Client> m_client;
+    QUrl m_url;
+    mutable std::mutex m_mutex;
+    mutable std::optional<Target> m_shortcut; ///< Where the redirects led last time.
+};
+
+inline constexpr int statusWhole = 200;
+inline constexpr int statusPartial = 206;
+inline constexpr int statusBeyondEnd = 416;
+
+bool isMissing(const Reply& reply);
+
+/// Which bytes of a file a reply holds.
+struct ContentRange {
+    int64_t first = 0;
+    int64_t length = 0;
+    std::optional<int64_t> fileSize;
+};
+
+/// Of a partial reply. Throws Refusal if the header is absent or invalid, or contradicts the body's length.
+ContentRange contentRangeOf(const Reply& reply);
+
+/// Runs `work` again after each Setback, with growing pauses, until the policy's rounds are used up.
+void retrying(const RetryPolicy& policy, const Job& job, const std::function<void()>& work);
+
+/// Ends early only by throwing Cancelled.
+void pause(std::chrono::milliseconds length, const Job& job);
+
+} // namespace tg::http

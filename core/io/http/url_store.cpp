@@ -1,0 +1,73 @@
+#include "core/io/http/url_store.h"
+
+#include "core/array/text.h"
+#include "core/io/http/remote_file.h"
+
+#include <filesystem>
+
+namespace tg::http {
+namespace {
+
+class UrlStore final : public Store {
+public:
+    UrlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes)
+        : m_client(std::move(client)), m_folder(std::move(folder)), m_blockBytes(blockBytes) {}
+
+    std::string kind() const override { return "url"; }
+    bool isRemote() const override { return true; }
+
+    std::vector<std::string> keys(Job&) const override {
+        fail(ErrorKind::Unsupported, "a folder cannot be listed over HTTP");
+    }
+
+    StoredFile open(const std::string& key, Job& job) const override {
+        const auto resource = std::make_shared<const Resource>(m_client, urlOf(key));
+        return {unchanged(key, [&] { return openRemote(resource, m_blockBytes, job); }), {}};
+    }
+
+    std::optional<Bytes> readWhole(const std::string& key, int64_t mostBytes, Job& job) const override {
+        const Resource resource(m_client, urlOf(key));
+        const ByteSourcePtr file = unchanged(key, [&] { return fetchRemote(resource, mostBytes, job); });
+        return file ? std::optional(file->fetch(0, file->size(job), job)) : std::nullopt;
+    }
+
+private:
+    QUrl urlOf(const std::string& key) const {
+        const std::filesystem::path relative = std::filesystem::path(key).lexically_normal();
+        // Some servers take a backslash for a slash.
+        if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." ||
+            key.find("..\\") != std::string::npos || key.find("\\..") != std::string::npos)
+            fail(ErrorKind::Damaged, "the name {} leads outside the folder", inQuotes(key));
+        const QByteArray encoded = QByteArray::fromStdString(relative.string()).toPercentEncoding("/");
+        QUrl url = m_folder;
+        url.setPath(m_folder.path(QUrl::FullyEncoded) + QString::fromLatin1(encoded), QUrl::TolerantMode);
+        return url;
+    }
+
+    /// A chunk that has left the cache is fetched again, and must then be what it was.
+    ByteSourcePtr unchanged(const std::string& key, const std::function<RemoteFile()>& get) const {
+        return within(inQuotes(key), [&] {
+            const RemoteFile file = get();
+            const std::scoped_lock lock(m_mutex);
+            if (const auto seen = m_versions.find(key); seen != m_versions.end())
+                seen->second.requireSame(file.version);
+            else if (std::ssize(m_versions) < limits::folderFiles)
+                m_versions.emplace(key, file.version);
+            return file.bytes;
+        });
+    }
+
+    std::shared_ptr<Client> m_client;
+    QUrl m_folder;
+    int64_t m_blockBytes;
+    mutable std::mutex m_mutex;
+    mutable std::map<std::string, Version> m_versions;
+};
+
+} // namespace
+
+StorePtr urlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes) {
+    return std::make_shared<UrlStore>(std::move(client), std::move(folder), blockBytes);
+}
+
+} // namespace tg::http
