@@ -2,7 +2,9 @@
 #include "app/cli/terminal.h"
 #include "core/array/json_text.h"
 #include "core/array/text.h"
+#include "core/formats/group_summary.h"
 #include "core/formats/records.h"
+#include "core/work/job.h"
 
 #include <algorithm>
 
@@ -15,7 +17,20 @@ std::string asJson(Fields fields) {
     return jsonObject(fields);
 }
 
-std::string asJson(const Array& array, bool isLong) {
+std::string asText(const Fields& fields) {
+    std::string text;
+    for (const auto& [key, value] : fields)
+        text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", key, value);
+    return text;
+}
+
+Fields surveyOf(const Array& array, Job& job) {
+    const Result<Fields> survey = attempt([&] { return array.survey ? array.survey(job) : Fields{}; });
+    job.checkCancelled();
+    return survey ? *survey : Fields{{"survey failed", survey.error().message()}};
+}
+
+std::string asJson(const Array& array, bool isLong, Job& job) {
     Fields members{{"name", jsonString(array.name)},
                    {"dtype", jsonString(array.typeName())},
                    {"shape", formatIndex(array.shape)}};
@@ -26,10 +41,12 @@ std::string asJson(const Array& array, bool isLong) {
     if (isLong)
         members.insert(members.end(),
                        {{"header", asJson(array.header)}, {"attributes", asJson(array.attributes)}});
+    if (isLong && array.survey)
+        members.emplace_back("survey", asJson(surveyOf(array, job)));
     return jsonObject(members);
 }
 
-std::vector<std::string> asRow(const Array& array, bool isLong) {
+std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
     const std::optional<int64_t> bytes = array.byteSize();
     std::vector<std::string> row{array.name, array.typeName(), formatShape(array.shape),
                                  bytes ? formatBytes(*bytes) : "-"};
@@ -40,14 +57,30 @@ std::vector<std::string> asRow(const Array& array, bool isLong) {
     else if (!array.storage.codec.empty())
         row.push_back(array.storage.codec);
     if (isLong) {
-        std::string facts;
-        for (const Fields* fields : {&array.header, &array.attributes}) {
-            for (const auto& [key, value] : *fields)
-                facts += fmt::format("{}{}: {}", facts.empty() ? "" : "; ", key, value);
-        }
-        row.insert(row.begin() + 4, facts);
+        Fields facts = array.header;
+        std::ranges::copy(surveyOf(array, job), std::back_inserter(facts));
+        std::ranges::copy(array.attributes, std::back_inserter(facts));
+        row.insert(row.begin() + 4, asText(facts));
     }
     return row;
+}
+
+Fields membersOf(const GroupSummary& group) {
+    return {{"totals", jsonObject({{"arrays", std::to_string(group.totals.arrays)},
+                                   {"values", std::to_string(group.totals.values)},
+                                   {"bytes", std::to_string(group.totals.bytes)}})},
+            {"attributes", asJson(group.attributes)}};
+}
+
+void printGroups(const std::vector<GroupSummary>& groups) {
+    std::vector<std::vector<std::string>> rows;
+    for (const GroupSummary& group : groups) {
+        rows.push_back({group.name.empty() ? "(all)" : group.name, formatCount(group.totals.arrays, "array"),
+                        formatCount(group.totals.values, "value"), formatBytes(group.totals.bytes)});
+        if (!group.attributes.empty())
+            rows.back().push_back(asText(group.attributes));
+    }
+    printTable(rows);
 }
 
 std::string asJson(const FeatureSummary& feature) {
@@ -80,6 +113,7 @@ struct Listing {
     std::string heading;
     std::string footing;
     std::vector<FeatureSummary> features;
+    std::vector<GroupSummary> groups;
 };
 
 constexpr int64_t mostArraysListed = 100'000;
@@ -139,18 +173,20 @@ public:
                         "records are summarised",
                         recordsInPage, formatCount(mostRecordsListed)));
         arguments.flag("--json", m_json, R"(Print {"format", "arrays": [{"name", "dtype", "shape"}]})");
-        arguments.flag("-l,--long", m_long, "Add each array's header fields and attributes");
+        arguments.flag("-l,--long", m_long, "Add header fields and attributes, and the totals of each group");
     }
 
     ExitStatus run(Job& job) override {
         if (m_first.value_or(0) < 0 || m_limit.value_or(1) < 1)
             fail(ErrorKind::Usage, "--from must be at least 0, and --limit at least 1");
         const SourcePtr source = m_source.open(job);
-        const Listing listing = list(*source, job);
+        Listing listing = list(*source, job);
+        if (m_long && !source->records())
+            listing.groups = summariseGroups(*source, job);
         if (m_json)
-            printJson(*source, listing);
+            printJson(*source, listing, job);
         else
-            printText(*source, listing);
+            printText(*source, listing, job);
         warnOfProblems(*source, job);
         if (!m_source.nameFiles.empty() && !listing.features.empty() &&
             std::ranges::all_of(listing.features,
@@ -177,19 +213,29 @@ private:
                 fmt::format("from array {} of {}", first, formatCount(std::ssize(all)))};
     }
 
-    void printJson(const Source& source, const Listing& listing) const {
+    void printJson(const Source& source, const Listing& listing, Job& job) const {
         std::vector<std::string> objects;
         for (const ArrayPtr& array : listing.arrays)
-            objects.push_back(asJson(*array, m_long));
+            objects.push_back(asJson(*array, m_long, job));
         Fields members{{"format", jsonString(source.format())}, {"arrays", jsonArray(objects)}};
         members.insert(members.end(), listing.members.begin(), listing.members.end());
+        if (!listing.groups.empty()) {
+            std::ranges::copy(membersOf(listing.groups.front()), std::back_inserter(members));
+            std::vector<std::string> groups;
+            for (const GroupSummary& group : std::span(listing.groups).subspan(1)) {
+                Fields own = membersOf(group);
+                own.emplace(own.begin(), "name", jsonString(group.name));
+                groups.push_back(jsonObject(own));
+            }
+            members.emplace_back("groups", jsonArray(groups));
+        }
         printLine(jsonObject(members));
     }
 
-    void printText(const Source& source, const Listing& listing) const {
+    void printText(const Source& source, const Listing& listing, Job& job) const {
         std::vector<std::vector<std::string>> rows;
         for (const ArrayPtr& array : listing.arrays)
-            rows.push_back(asRow(*array, m_long));
+            rows.push_back(asRow(*array, m_long, job));
         printLine(fmt::format("{}, {}{}", source.format(),
                               listing.heading.empty() ? "" : listing.heading + ", ",
                               formatCount(std::ssize(rows), "array")));
@@ -197,6 +243,10 @@ private:
         if (!listing.features.empty()) {
             printLine("");
             printFeatures(listing.features, source.records()->count().records);
+        }
+        if (!listing.groups.empty()) {
+            printLine("");
+            printGroups(listing.groups);
         }
         if (!listing.footing.empty())
             printLine("\n" + listing.footing);

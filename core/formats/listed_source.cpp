@@ -1,6 +1,8 @@
 #include "core/formats/listed_source.h"
 
-#include "core/array/limits.h"
+#include "core/array/text.h"
+#include "core/formats/name_tree.h"
+#include "core/work/job.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -12,15 +14,16 @@ class ListedSource final : public Source {
 public:
     explicit ListedSource(Listing listing)
         : m_format(std::move(listing.format)), m_attributes(std::move(listing.attributes)),
-          m_problems(std::move(listing.problems)), m_groupAttributes(std::move(listing.groupAttributes)) {
-        for (const ArrayPtr& table : listing.tables)
+          m_problems(std::move(listing.problems)), m_groupAttributes(std::move(listing.groupAttributes)),
+          m_tables(std::move(listing.tables)) {
+        for (const ArrayPtr& table : m_tables)
             m_byName[table->name] = table;
-        m_groups.try_emplace("");
         std::unordered_map<std::string, int> copies;
         for (Array& array : listing.arrays) {
             for (const std::string given = array.name; m_byName.contains(array.name);)
                 array.name = fmt::format("{} ({})", given, ++copies[given] + 1);
-            add(std::make_shared<const Array>(std::move(array)));
+            m_arrays.push_back(std::make_shared<const Array>(std::move(array)));
+            m_byName[m_arrays.back()->name] = m_arrays.back();
         }
     }
 
@@ -34,10 +37,7 @@ public:
     }
 
     Page children(const std::string& group, int64_t first, int64_t limit, Job&) const override {
-        const auto found = m_groups.find(group);
-        if (found == m_groups.end())
-            return {};
-        const std::vector<Entry>& all = found->second;
+        const std::vector<Entry>& all = tree().children(group);
         const auto begin = all.begin() + std::min(first, std::ssize(all));
         return {{begin, begin + std::min(limit, all.end() - begin)}, std::ssize(all)};
     }
@@ -54,34 +54,50 @@ public:
         }
     }
 
+    Totals totalsOf(const std::string& group, Job&) const override { return tree().totalsOf(group); }
+
+    Page search(const std::string& text, int64_t limit, Job& job) const override {
+        Page page;
+        addMatches("", text, limit, page, job);
+        return page;
+    }
+
 private:
-    void add(const ArrayPtr& array) {
-        m_arrays.push_back(array);
-        m_byName[array->name] = array;
-        const std::string& name = array->name;
-        std::string parent;
-        size_t begin = 0;
-        for (int depth = 0; depth < limits::nesting; ++depth) {
-            // Searching from the second character keeps a part from being empty.
-            const size_t slash = name.find('/', begin + 1);
-            if (slash == std::string::npos || slash + 1 == name.size())
-                break;
-            std::string group = name.substr(0, slash);
-            if (m_groups.try_emplace(group).second)
-                m_groups[parent].push_back({group, name.substr(begin, slash - begin), nullptr});
-            parent = std::move(group);
-            begin = slash + 1;
+    /// Made on first use, as most commands never ask for it.
+    const NameTree& tree() const {
+        const std::scoped_lock lock(m_mutex);
+        if (!m_tree) {
+            std::vector<std::string> described;
+            for (const auto& [group, attributes] : m_groupAttributes) {
+                if (!attributes.empty())
+                    described.push_back(group);
+            }
+            m_tree.emplace(m_arrays, m_tables, described);
         }
-        m_groups[parent].push_back({name, name.substr(begin), array});
+        return *m_tree;
+    }
+
+    /// In the order of the tree.
+    void addMatches(const std::string& group, const std::string& text, int64_t limit, Page& page,
+                    Job& job) const {
+        for (const Entry& entry : tree().children(group)) {
+            job.checkCancelled();
+            if (!entry.array)
+                addMatches(entry.name, text, limit, page, job);
+            else if (containsIgnoringCase(entry.name, text) && page.total++ < limit)
+                page.entries.push_back({entry.name, entry.name, entry.array});
+        }
     }
 
     std::string m_format;
     Fields m_attributes;
     std::vector<Error> m_problems;
     std::map<std::string, Fields> m_groupAttributes;
+    std::vector<ArrayPtr> m_tables;
     std::vector<ArrayPtr> m_arrays;
     std::unordered_map<std::string, ArrayPtr> m_byName;
-    std::unordered_map<std::string, std::vector<Entry>> m_groups;
+    mutable std::mutex m_mutex;
+    mutable std::optional<NameTree> m_tree;
 };
 
 } // namespace

@@ -44,7 +44,11 @@ int usefulness(const ArrayPtr& array) {
 
 void Totals::add(const Array& array) {
     ++arrays;
-    values += std::min(elementCount(array.shape), INT64_MAX - values);
+    // The shape of an array that cannot be read may be what is wrong with it.
+    const Result<int64_t> count = attempt([&] { return elementCount(array.shape); });
+    if (!count || *count < 0)
+        return;
+    values += std::min(*count, INT64_MAX - values);
     bytes += std::min(array.byteSize().value_or(0), INT64_MAX - bytes);
 }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/formats/source.h"
+
+namespace tg {
+
+struct GroupSummary {
+    std::string name;
+    Totals totals;
+    Fields attributes;
+};
+
+/// The source itself, named "", and then each of its groups in the order of the tree.
+std::vector<GroupSummary> summariseGroups(const Source& source, Job& job);
+
+/// Stops at the largest int64.
+Totals sumOf(const Totals& a, const Totals& b);
+
+} // namespace tg
