@@ -1,33 +1,15 @@
 #include "core/formats/hpt/hpt_header.h"
 
 #include "core/array/text.h"
+#include "core/formats/json_header.h"
 #include "core/formats/lone_array.h"
-
-#include <simdjson.h>
 
 #include <unordered_map>
 
 namespace tg {
 namespace {
 
-namespace dom = simdjson::dom;
-
-template <typename T> T valueOf(simdjson::simdjson_result<dom::element> element, std::string_view key) {
-    T value;
-    if (element.get(value) != simdjson::SUCCESS)
-        fail(ErrorKind::Damaged, "its header entry is damaged: '{}' is missing or has the wrong type", key);
-    return value;
-}
-
-Shape integersOf(simdjson::simdjson_result<dom::element> element, std::string_view key) {
-    Shape integers;
-    for (dom::element item : valueOf<dom::array>(element, key)) {
-        integers.push_back(valueOf<int64_t>(dom::element(item), key));
-        if (integers.back() < 0)
-            fail(ErrorKind::Damaged, "its header entry is damaged: '{}' holds a negative number", key);
-    }
-    return integers;
-}
+using namespace json_header;
 
 bool has(dom::element element, std::string_view key) {
     return element[key].error() == simdjson::SUCCESS;
@@ -82,21 +64,8 @@ void collect(dom::element json, const std::string& path, bool isRoot, HptHeader&
         for (size_t i = 0; const dom::element item : array)
             collect(item, below(std::to_string(i++)), false, header);
     } else {
-        header.values.emplace_back(path, json.is_string() ? std::string(std::string_view(json))
-                                                          : simdjson::minify(json));
+        header.values.emplace_back(path, textOf(json));
     }
-}
-
-dom::element parseJson(dom::parser& parser, std::string_view text) {
-    dom::element root;
-    auto error = parser.allocate(text.size(), limits::nesting + 1);
-    if (error == simdjson::SUCCESS)
-        error = parser.parse(text.data(), text.size()).get(root);
-    if (error == simdjson::DEPTH_ERROR)
-        fail(ErrorKind::OverLimit, "it nests beyond the limit of {} levels", limits::nesting);
-    if (error != simdjson::SUCCESS)
-        fail(ErrorKind::Damaged, "it is truncated or damaged: the JSON is not valid");
-    return root;
 }
 
 /// TensorSaver pastes names into a template without escaping them, so its header need not be

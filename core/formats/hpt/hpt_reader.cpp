@@ -141,8 +141,9 @@ int64_t findHeader(const Input& input, int64_t fileSize) {
 bool recognises(const Input& input, Job& job) {
     if (!input.head.starts_with("{\""))
         return input.head.starts_with(hptMagic);
-    // In a folder, small JSON files are settings, and there may be thousands.
-    return input.depth == 0 && isCompactJsonObject(input.file.bytes->peek(0, largestBareStruct, job));
+    // No content tells such a struct from other compact JSON. But a file that is called JSON is
+    // someone's settings, and so are those in a folder, where there may be thousands.
+    return input.depth == 0 && !containsIgnoringCase(input.key, ".json") && isCompactJsonObject(input.file.bytes->peek(0, largestBareStruct, job));
 }
 
 SourcePtr open(const Input& input, Job& job) {

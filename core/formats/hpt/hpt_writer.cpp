@@ -1,3 +1,4 @@
+#include "core/array/convert.h"
 #include "core/array/json_text.h"
 #include "core/array/text.h"
 #include "core/engine/tiles.h"
@@ -15,6 +16,14 @@ namespace {
 /// A chunk holds whole rows, so a longer row than this is streamed uncompressed.
 constexpr int64_t longestCompressedRow = 8 * MiB;
 
+DType storedType(DType dtype) {
+    return dtypeKind(dtype) == DTypeKind::Float && dtypeSize(dtype) == 1 ? DType::Float32 : dtype;
+}
+
+Bytes storedValues(const Tile& tile) {
+    return widened(tile.block, storedType(tile.block.dtype)).data;
+}
+
 /// Writes one tensor's chunks, and gives their records for the header.
 class ChunkWriter {
 public:
@@ -27,9 +36,10 @@ public:
         Turnstile cutters;
         Turnstile writers;
         forEachTile(*m_item.array, m_item.slice.box, TileOrder::RowMajor, job, [&](const Tile& tile) {
+            const Bytes values = storedValues(tile);
             std::string mine;
             cutters.pass(tile.number, job, [&] {
-                pending += tile.block.data.text();
+                pending += values.text();
                 if (const size_t whole = pending.size() / chunkBytes * chunkBytes; whole > 0) {
                     mine = std::exchange(pending, pending.substr(whole));
                     mine.resize(whole);
@@ -50,7 +60,7 @@ public:
     void writePlain(Job& job) {
         const int64_t begin = m_out.position();
         streamInOrder(
-            *m_item.array, m_item.slice.box, job, [](const Tile& tile) { return tile.block.data; },
+            *m_item.array, m_item.slice.box, job, storedValues,
             [&](std::string_view bytes) { m_out.write(bytes); });
         for (int64_t offset = begin; offset < m_out.position(); offset += m_rowBytes)
             record(offset, m_rowBytes, m_rowBytes);
@@ -78,7 +88,7 @@ private:
 
 /// Gives the tensor's entry in the header.
 std::string writeTensor(const ExportItem& item, OutputFile& out, Job& job) {
-    const DType dtype = item.array->dtype;
+    const DType dtype = storedType(item.array->dtype);
     const auto* type = std::ranges::find(hptTypes, dtype, &HptType::dtype);
     if (type == hptTypes.end())
         fail(ErrorKind::Unsupported, "{}: Hpt has no type that holds {} values", item.array->place(),
