@@ -1,0 +1,201 @@
+#include "core/array/text.h"
+#include "core/formats/cut_short.h"
+#include "core/formats/json_header.h"
+#include "core/formats/listed_source.h"
+#include "core/formats/safetensors/safetensors.h"
+#include "core/io/block_source.h"
+#include "core/work/job.h"
+
+#include <QtEndian>
+
+#include <algorithm>
+
+namespace tg {
+namespace {
+
+using namespace json_header;
+
+constexpr int64_t lengthBytes = 8;
+
+/// Bytes that know their file's metadata, so that export finds it without each array holding a copy.
+class DescribedBytes final : public ByteSource {
+public:
+    DescribedBytes(ByteSourcePtr bytes, std::shared_ptr<const Fields> metadata)
+        : m_bytes(std::move(bytes)), m_metadata(std::move(metadata)) {}
+
+    const std::shared_ptr<const Fields>& metadata() const { return m_metadata; }
+
+    int64_t size(Job& job) const override { return m_bytes->size(job); }
+    int64_t sizeBound() const override { return m_bytes->sizeBound(); }
+    ReadHints hints() const override { return m_bytes->hints(); }
+    void verify(Job& job) const override { m_bytes->verify(job); }
+    int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
+        return m_bytes->readSome(offset, out, job);
+    }
+
+private:
+    ByteSourcePtr m_bytes;
+    std::shared_ptr<const Fields> m_metadata;
+};
+
+/// Where in the file an array lies.
+struct Extent {
+    int64_t begin;
+    int64_t end;
+    size_t array;
+    auto operator<=>(const Extent&) const = default;
+};
+
+/// Fills in all that the header says of `array`. Its bytes are attached once they are known to exist.
+Extent describe(Array& array, dom::element entry, int64_t dataOffset) {
+    const auto typeName = valueOf<std::string_view>(entry["dtype"], "dtype");
+    const auto* type = std::ranges::find(safetensorsTypes, typeName, &SafetensorsType::name);
+    const bool isKnown = type != safetensorsTypes.end();
+    Shape shape = integersOf(entry["shape"], "shape");
+    validateShape(shape, isKnown ? dtypeSize(type->dtype) : 1);
+    array.shape = std::move(shape);
+    const Shape offsets = integersOf(entry["data_offsets"], "data_offsets");
+    if (offsets.size() != 2 || offsets[0] > offsets[1])
+        fail(ErrorKind::Damaged, "its header entry is damaged: 'data_offsets' is not a rising pair");
+    const Extent extent{checkedAdd(dataOffset, offsets[0]), checkedAdd(dataOffset, offsets[1]), 0};
+    array.header = {{"dtype", std::string(typeName)}, {"data offset", std::to_string(extent.begin)}};
+    if (!isKnown) {
+        array.layout = Unreadable{
+            {ErrorKind::Unsupported, fmt::format("the safetensors dtype {} is unknown", inQuotes(typeName))},
+            std::string(typeName)};
+        return extent;
+    }
+    array.dtype = type->dtype;
+    const int64_t bits = checkedMultiply(elementCount(array.shape), type->bits);
+    if (bits % 8 != 0 || bits / 8 != extent.end - extent.begin)
+        fail(ErrorKind::Damaged, "its header entry is damaged: it has {} bytes, but {} of shape {} needs {}",
+             extent.end - extent.begin, typeName, formatShape(array.shape), static_cast<double>(bits) / 8);
+    const int64_t itemSize = dtypeSize(array.dtype);
+    array.layout = Strided{nullptr, extent.begin, rowMajorStrides(array.shape, itemSize), itemSize};
+    return extent;
+}
+
+void attach(Array& array, const Extent& extent, const std::shared_ptr<const DescribedBytes>& file) {
+    auto* layout = std::get_if<Strided>(&array.layout);
+    if (!layout)
+        return;
+    layout->source = file;
+    const int bits = std::ranges::find(safetensorsTypes, array.dtype, &SafetensorsType::dtype)->bits;
+    if (bits >= 8)
+        return;
+    const BlockCode code = bitUnpacking(bits);
+    const int64_t bytes = extent.end - extent.begin;
+    layout->source = std::make_shared<DescribedBytes>(
+        blockSource(file, extent.begin, bytes / code.storedBytes, code), file->metadata());
+    layout->offset = 0;
+    array.header.emplace_back("packing", fmt::format("{} bits each, the first value lowest", bits));
+    array.storage.storedBytes = array.storage.storedBytes.value_or(bytes);
+}
+
+/// Tensors must fill the data exactly. Gives the number of bytes before the last one's end that none holds.
+int64_t spoilOverlaps(std::vector<Extent> extents, int64_t dataOffset, std::vector<Array>& arrays) {
+    std::erase_if(extents, [](const Extent& extent) { return extent.begin == extent.end; });
+    std::ranges::sort(extents);
+    const auto spoil = [&](const Extent& one, const Extent& other) {
+        Array& array = arrays[one.array];
+        if (!array.problem())
+            array.layout = Unreadable{
+                {ErrorKind::Damaged, fmt::format("its header entry is damaged: its bytes overlap those of {}",
+                                                 inQuotes(arrays[other.array].name.substr(0, 200)))}};
+    };
+    int64_t unclaimed = 0;
+    Extent furthest{dataOffset, dataOffset, 0};
+    for (const Extent& extent : extents) {
+        if (extent.begin < furthest.end) {
+            spoil(extent, furthest);
+            spoil(furthest, extent);
+        }
+        unclaimed += std::max<int64_t>(0, extent.begin - furthest.end);
+        if (extent.end > furthest.end)
+            furthest = extent;
+    }
+    return unclaimed;
+}
+
+Bytes readHeader(const Input& input, Job& job) {
+    const auto length = qFromLittleEndian<quint64>(input.head.data());
+    if (length > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "the safetensors header's {} bytes are over the limit of 256 MiB", length);
+    input.file.bytes->require(lengthBytes, static_cast<int64_t>(length), "the safetensors header");
+    return input.file.bytes->fetch(lengthBytes, static_cast<int64_t>(length), job);
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    const ByteSourcePtr& file = input.file.bytes;
+    const Bytes header = readHeader(input, job);
+    const int64_t dataOffset = lengthBytes + header.size();
+    dom::parser parser;
+    const dom::object entries =
+        within("the safetensors header", [&] { return parseJson(parser, header.text()); });
+
+    Listing listing{.format = "safetensors"};
+    listing.arrays.reserve(entries.size());
+    std::vector<Extent> extents;
+    int64_t end = dataOffset;
+    for (const auto [name, entry] : entries) {
+        job.checkCancelled();
+        if (name == safetensorsMetadataKey) {
+            if (dom::object metadata; entry.get(metadata) == simdjson::SUCCESS) {
+                for (const auto [key, value] : metadata)
+                    listing.attributes.emplace_back(key, textOf(value));
+            }
+            continue;
+        }
+        Array array{.name = std::string(name), .storage = input.file.storage};
+        array.origin = {.format = listing.format, .key = array.name};
+        try {
+            extents.push_back(describe(array, entry, dataOffset));
+            extents.back().array = listing.arrays.size();
+            end = std::max(end, extents.back().end);
+        } catch (const Error& error) {
+            array.layout = Unreadable{error, array.dtype == DType::UInt8 ? "unknown" : ""};
+        }
+        listing.arrays.push_back(std::move(array));
+    }
+    requireFileSize(*file, end);
+
+    const auto described =
+        std::make_shared<DescribedBytes>(file, std::make_shared<Fields>(listing.attributes));
+    for (const Extent& extent : extents)
+        attach(listing.arrays[extent.array], extent, described);
+    const int64_t unclaimed = spoilOverlaps(extents, dataOffset, listing.arrays) +
+                              (file->hints().sequential ? 0 : file->sizeBound() - end);
+    if (unclaimed > 0 && extents.size() == listing.arrays.size())
+        listing.problems.emplace_back(
+            ErrorKind::Damaged,
+            fmt::format("the file has {} outside every tensor, which safetensors does not allow",
+                        formatCount(unclaimed, "byte")));
+    return listedSource(std::move(listing));
+}
+
+/// There is no magic number: only a length, which is not text, and then a JSON object.
+bool recognises(const Input& input, Job&) {
+    if (std::ssize(input.head) <= lengthBytes)
+        return false;
+    constexpr std::string_view spaces = " \t\r\n";
+    const auto isText = [&](unsigned char c) { return c >= ' ' || spaces.find(c) != spaces.npos; };
+    const auto length = qFromLittleEndian<quint64>(input.head.data());
+    std::string_view json = std::string_view(input.head).substr(lengthBytes, length);
+    json.remove_prefix(std::min(json.find_first_not_of(spaces), json.size()));
+    if (!json.starts_with('{') || std::all_of(input.head.begin(), input.head.begin() + lengthBytes, isText))
+        return false;
+    return json.find(R"("data_offsets")") != json.npos ||
+           (length >= 2 && length <= UINT32_MAX && std::ranges::all_of(json, isText));
+}
+
+} // namespace
+
+const Fields* safetensorsMetadataOf(const Array& array) {
+    const auto* layout = std::get_if<Strided>(&array.layout);
+    const auto* file = layout ? dynamic_cast<const DescribedBytes*>(layout->source.get()) : nullptr;
+    return file ? file->metadata().get() : nullptr;
+}
+
+const Format safetensorsFormat{recognises, open};
+
+} // namespace tg
