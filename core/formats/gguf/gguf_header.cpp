@@ -1,0 +1,149 @@
+#include "core/formats/gguf/gguf_header.h"
+
+#include "core/array/text.h"
+#include "core/formats/header_cursor.h"
+
+#include <QtEndian>
+
+namespace tg {
+namespace {
+
+enum class ValueType : uint32_t { U8, I8, U16, I16, U32, I32, F32, Bool, String, List, U64, I64, F64 };
+
+constexpr uint64_t listItemsShown = 16;
+constexpr uint64_t mostEntries = 1'000'000;
+
+class HeaderReader {
+public:
+    HeaderReader(const ByteSourcePtr& file, Job& job) : m_cursor(file, "the GGUF header", job) {}
+
+    GgufHeader read() {
+        m_cursor.take(4);
+        readVersion();
+        const uint64_t tensors = count("tensors");
+        int64_t alignment = 32;
+        for (uint64_t keys = count("metadata keys"); keys > 0; --keys) {
+            const std::string_view key = string();
+            const auto type = number<ValueType>();
+            std::string& text = m_header.metadata.emplace_back(key, "").second;
+            if (key == "general.alignment") {
+                alignment = type == ValueType::U32 ? number<uint32_t>() : 0;
+                if (!std::has_single_bit(static_cast<uint64_t>(alignment)))
+                    fail(ErrorKind::Damaged, "the GGUF header is damaged: its alignment is no power of two");
+                text = std::to_string(alignment);
+            } else {
+                value(type, 0, &text);
+            }
+        }
+        while (m_header.tensors.size() < tensors)
+            m_header.tensors.push_back(tensor());
+        m_header.dataOffset = divideUp(m_cursor.position(), alignment) * alignment;
+        return std::move(m_header);
+    }
+
+private:
+    template <typename T> T number() { return m_cursor.number<T>(m_header.order); }
+    std::string_view string() { return m_cursor.take(number<uint64_t>()); }
+
+    void readVersion() {
+        auto version = number<uint32_t>();
+        // Nothing else tells the byte order.
+        if (version % 0x10000 == 0) {
+            m_header.order = std::endian::big;
+            version = qbswap(version);
+        }
+        if (version != 2 && version != 3)
+            fail(ErrorKind::Unsupported, "GGUF version {} is not supported, only 2 and 3", version);
+        m_header.metadata.emplace_back("GGUF version", std::to_string(version));
+    }
+
+    uint64_t count(std::string_view what) {
+        const auto stated = number<uint64_t>();
+        if (stated > mostEntries)
+            fail(ErrorKind::OverLimit, "the GGUF header claims {} {}, over the limit of {}", stated, what,
+                 formatCount(mostEntries));
+        return stated;
+    }
+
+    GgufTensor tensor() {
+        GgufTensor tensor{std::string(string())};
+        const auto rank = number<uint32_t>();
+        if (rank > limits::rank)
+            fail(ErrorKind::OverLimit, "array {}: rank {} is over the limit of {}", inQuotes(tensor.name),
+                 rank, limits::rank);
+        while (tensor.shape.size() < rank)
+            tensor.shape.insert(tensor.shape.begin(), number<int64_t>());
+        tensor.type = number<uint32_t>();
+        tensor.offset = number<int64_t>();
+        return tensor;
+    }
+
+    template <typename T> void scalar(std::string* text) {
+        const T value = number<T>();
+        if (!text)
+            return;
+        if constexpr (std::is_floating_point_v<T>)
+            *text += formatFloat(value);
+        else
+            *text += std::to_string(value);
+    }
+
+    /// Appends the value to `text`, unless that is null.
+    void value(ValueType type, int depth, std::string* text) {
+        // clang-format off
+        switch (type) {
+        case ValueType::U8: return scalar<uint8_t>(text);
+        case ValueType::I8: return scalar<int8_t>(text);
+        case ValueType::U16: return scalar<uint16_t>(text);
+        case ValueType::I16: return scalar<int16_t>(text);
+        case ValueType::U32: return scalar<uint32_t>(text);
+        case ValueType::I32: return scalar<int32_t>(text);
+        case ValueType::U64: return scalar<uint64_t>(text);
+        case ValueType::I64: return scalar<int64_t>(text);
+        case ValueType::F32: return scalar<float>(text);
+        case ValueType::F64: return scalar<double>(text);
+        case ValueType::List: return list(depth + 1, text);
+        // clang-format on
+        case ValueType::Bool:
+            if (const bool isTrue = number<uint8_t>() != 0; text)
+                *text += isTrue ? "true" : "false";
+            return;
+        case ValueType::String:
+            if (const std::string_view stored = string(); text)
+                *text += depth > 0 ? inQuotes(stored) : std::string(stored);
+            return;
+        }
+        fail(ErrorKind::Damaged, "the GGUF header is damaged: {} has the unknown type {}, before offset {}",
+             inQuotes(m_header.metadata.back().first), static_cast<uint32_t>(type), m_cursor.position());
+    }
+
+    void list(int depth, std::string* text) {
+        if (depth > limits::nesting)
+            fail(ErrorKind::OverLimit, "the GGUF header nests beyond the limit of {} levels",
+                 limits::nesting);
+        const auto type = number<ValueType>();
+        const auto length = number<uint64_t>();
+        std::string items;
+        for (uint64_t i = 0; i < length; ++i) {
+            const bool isShown = text && i < listItemsShown;
+            if (isShown && i > 0)
+                items += ", ";
+            value(type, depth, isShown ? &items : nullptr);
+        }
+        if (text && length > listItemsShown)
+            *text += fmt::format("[{}, …] ({})", items, formatCount(static_cast<int64_t>(length), "item"));
+        else if (text)
+            *text += fmt::format("[{}]", items);
+    }
+
+    HeaderCursor m_cursor;
+    GgufHeader m_header;
+};
+
+} // namespace
+
+GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job) {
+    return HeaderReader(file, job).read();
+}
+
+} // namespace tg

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/array/array.h"
+#include "core/io/byte_source.h"
+
+#include <bit>
+
+namespace tg {
+
+struct GgufTensor {
+    std::string name;
+    Shape shape; ///< In NumPy's order, which is the reverse of the file's. Not yet validated.
+    uint32_t type = 0;
+    int64_t offset = 0; ///< From the header's `dataOffset`. Not yet validated.
+};
+
+struct GgufHeader {
+    std::endian order = std::endian::little;
+    /// Long lists, such as a vocabulary, are abbreviated.
+    Fields metadata;
+    std::vector<GgufTensor> tensors;
+    int64_t dataOffset = 0;
+};
+
+GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job);
+
+} // namespace tg

@@ -1,0 +1,81 @@
+#include "core/formats/cut_short.h"
+#include "core/formats/gguf/ggml_types.h"
+#include "core/formats/gguf/gguf.h"
+#include "core/formats/gguf/gguf_header.h"
+#include "core/formats/listed_source.h"
+#include "core/io/block_source.h"
+
+namespace tg {
+namespace {
+
+BlockCode dequantising(const GgmlType& type) {
+    return {type.blockBytes, type.blockValues * 4,
+            [&type](int64_t, const uint8_t* block, std::span<uint8_t> plain, Job&) {
+                auto* values = reinterpret_cast<float*>(plain.data());
+                for (size_t at = 0; at < plain.size() / 4; at += type.blockValues, block += type.blockBytes)
+                    type.dequantise(block, values + at);
+            }};
+}
+
+/// Fills in `array`, and raises `end` to where its bytes end.
+void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, const ByteSourcePtr& file,
+              int64_t& end) {
+    validateShape(tensor.shape, 8);
+    array.shape = tensor.shape;
+    const GgmlType* type = ggmlType(tensor.type);
+    if (!type)
+        fail(ErrorKind::Unsupported, "the GGUF tensor type {} is unknown, and not supported", tensor.type);
+    if (tensor.offset < 0)
+        fail(ErrorKind::Damaged, "its header entry is damaged: its offset is negative");
+    const int64_t offset = checkedAdd(header.dataOffset, tensor.offset);
+    array.header = {{"type", std::string(type->name)}, {"data offset", std::to_string(offset)}};
+    if (const int64_t row = array.shape.empty() ? 1 : array.shape.back(); row % type->blockValues != 0)
+        fail(ErrorKind::Damaged,
+             "its header entry is damaged: a row of {} values is not made of blocks of {}", row,
+             type->blockValues);
+    const int64_t blocks = elementCount(array.shape) / type->blockValues;
+    const int64_t bytes = blocks * type->blockBytes;
+    if (bytes > 0)
+        end = std::max(end, checkedAdd(offset, bytes));
+    if (type->blockValues > 1)
+        array.storage = {std::string(type->name), fmt::format("blocks of {}", type->blockValues), bytes};
+
+    if (!type->dtype)
+        fail(ErrorKind::Unsupported, "the GGUF tensor type {} is not supported", type->name);
+    const bool isBigEndian = header.order == std::endian::big;
+    if (isBigEndian && (type->dequantise || type->dtype == DType::BFloat16))
+        fail(ErrorKind::Unsupported,
+             "{} is not supported in a big-endian file, as only some writers swap its bytes", type->name);
+    array.dtype = *type->dtype;
+    const int64_t itemSize = dtypeSize(array.dtype);
+    Strided layout{file, offset, rowMajorStrides(array.shape, itemSize), itemSize,
+                   isBigEndian ? Encoding::BigEndian : Encoding::LittleEndian};
+    if (type->dequantise && blocks > 0)
+        layout.source = blockSource(file, std::exchange(layout.offset, 0), blocks, dequantising(*type));
+    array.layout = std::move(layout);
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    GgufHeader header = readGgufHeader(input.file.bytes, job);
+    Listing listing{.format = "gguf", .attributes = std::move(header.metadata)};
+    listing.arrays.reserve(header.tensors.size());
+    int64_t end = 0;
+    for (const GgufTensor& tensor : header.tensors) {
+        Array array{.name = tensor.name, .storage = input.file.storage};
+        array.origin = {.format = listing.format, .key = tensor.name};
+        if (const auto outcome = attempt([&] { describe(array, tensor, header, input.file.bytes, end); });
+            !outcome) {
+            const GgmlType* type = ggmlType(tensor.type);
+            array.layout = Unreadable{outcome.error(), type ? std::string(type->name) : "unknown"};
+        }
+        listing.arrays.push_back(std::move(array));
+    }
+    requireFileSize(*input.file.bytes, end);
+    return listedSource(std::move(listing));
+}
+
+} // namespace
+
+const Format ggufFormat{[](const Input& input, Job&) { return input.head.starts_with("GGUF"); }, open};
+
+} // namespace tg
