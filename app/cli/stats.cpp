@@ -1,7 +1,13 @@
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/statistics.h"
+#include "core/analysis/histogram.h"
+#include "core/analysis/overview.h"
+#include "core/analysis/percentiles.h"
 #include "core/array/json_text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
 
 namespace tg::cli {
 namespace {
@@ -23,12 +29,38 @@ Fields figuresOf(const Statistics& statistics, DType dtype, bool forJson) {
             {"std", ifAny(jsonNumber(statistics.standardDeviation()))}};
 }
 
+std::string edgeText(WideFloat edge) {
+    // An edge between 64-bit integers has more digits than a double.
+    const auto rounded = static_cast<double>(edge);
+    return rounded == edge ? formatFloat(rounded) : fmt::format("{:.21g}", edge);
+}
+
+std::string asJson(const Histogram& histogram) {
+    std::vector<std::string> edges(histogram.bins.edges.size());
+    std::ranges::transform(histogram.bins.edges, edges.begin(), edgeText);
+    return jsonObject({{"edges", jsonArray(edges)},
+                       {"counts", formatIndex(histogram.counts)},
+                       {"below", std::to_string(histogram.below)},
+                       {"above", std::to_string(histogram.above)}});
+}
+
+/// A bar for each bin. Only an empty bin is blank, so that a lone outlier shows.
+std::string asBars(const Histogram& histogram) {
+    constexpr std::array bars{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const auto highest = static_cast<double>(std::max<int64_t>(1, std::ranges::max(histogram.counts)));
+    std::string text;
+    for (const int64_t count : histogram.counts)
+        text += bars[static_cast<size_t>(std::ceil(static_cast<double>(count) / highest * 8))];
+    return fmt::format("{:.6g} |{}| {:.6g}", histogram.bins.edges.front(), text, histogram.bins.edges.back());
+}
+
 class Stats final : public Command {
 public:
     Description describe() const override {
         return {"stats", "Count NaN, Inf and zeros, and give the finite values' min, max, mean and std",
                 "  tensorglass-cli stats model.hpt          (every array)\n"
-                "  tensorglass-cli stats huge.npy --slice=::10 --memory 128MiB --json"};
+                "  tensorglass-cli stats huge.npy --slice=::10 --memory 128MiB --json\n"
+                "  tensorglass-cli stats model.safetensors --csv --histogram 32 > overview.csv"};
     }
 
     void declare(Arguments& arguments) override {
@@ -37,31 +69,48 @@ public:
         arguments.flag(
             "--json", m_json,
             R"(Print {"arrays": [{"name", "count", "nan", "inf", "zeros", "min", "max", "mean", "std"}]})");
+        arguments.flag("--csv", m_csv,
+                       "Print the window's overview table, which adds dtype, size and sparsity");
+        arguments.optional("--histogram", "BINS", m_bins,
+                           "Also count the finite values in this many even bins");
+        arguments.optional("--clip", "PERCENT", m_clip,
+                           "Leave this share of the values at each end out of the histogram's range");
     }
 
     ExitStatus run(Job& job) override {
+        checkOptions();
         const SourcePtr source = m_source.open(job);
         const std::vector<ArrayPtr> arrays =
             m_slice.name ? std::vector{m_slice.array(*source, job)} : source->allArrays(job);
         int64_t values = 0;
         for (const ArrayPtr& array : arrays)
             values = checkedAdd(values, array->problem() ? 0 : elementCount(m_slice.sliceOf(*array).shape()));
-        job.expect(values);
+        job.expect(m_bins && values <= INT64_MAX / 2 ? 2 * values : values);
 
         std::optional<Error> firstFailure;
         for (const ArrayPtr& array : arrays) {
-            const auto statistics =
-                attempt([&] { return computeStatistics(*array, m_slice.sliceOf(*array).box, job); });
+            std::optional<Histogram> histogram;
+            const auto statistics = attempt([&] {
+                const Box box = m_slice.sliceOf(*array).box;
+                const Statistics figures = computeStatistics(*array, box, job);
+                if (m_bins && figures.finite > 0)
+                    histogram = histogramOf(*array, box, figures, job);
+                return figures;
+            });
             job.checkCancelled();
             if (!statistics && arrays.size() == 1)
                 throw statistics.error();
             // One bad array does not hide the others, and one of a kind that we do not read is no failure.
             if (!statistics && !firstFailure && statistics.error().kind() != ErrorKind::Unsupported)
                 firstFailure = statistics.error();
-            report(*array, statistics);
+            report(*array, statistics, histogram);
         }
+        if (m_bins)
+            m_rows.front().emplace_back("histogram");
         if (m_json)
             printLine(jsonObject({{"arrays", jsonArray(m_objects)}}));
+        else if (m_csv)
+            printLine(m_csvText);
         else
             printTable(m_rows);
         if (firstFailure)
@@ -71,7 +120,33 @@ public:
     }
 
 private:
-    void report(const Array& array, const Result<Statistics>& statistics) {
+    void checkOptions() const {
+        constexpr int64_t mostBins = 10'000;
+        if (m_json && m_csv)
+            fail(ErrorKind::Usage, "give --json or --csv, not both");
+        if (m_bins && (*m_bins < 1 || *m_bins > mostBins))
+            fail(ErrorKind::Usage, "--histogram must be from 1 to {}", mostBins);
+        if (m_clip && !(*m_clip >= 0 && *m_clip < 50))
+            fail(ErrorKind::Usage, "--clip must be at least 0 and less than 50");
+        if (m_clip && (!m_bins || m_csv))
+            fail(ErrorKind::Usage, "--clip needs --histogram, and not --csv, whose bins run from min to max");
+    }
+
+    Histogram histogramOf(const Array& array, const Box& box, const Statistics& statistics, Job& job) const {
+        std::pair range(statistics.min, statistics.max);
+        if (m_clip > 0)
+            range = clippedRange(array, box, statistics, *m_clip, job);
+        return computeHistogram(array, box, Bins::even(range.first, range.second, *m_bins, array.dtype), job);
+    }
+
+    void report(const Array& array, const Result<Statistics>& statistics,
+                const std::optional<Histogram>& histogram) {
+        if (m_csv) {
+            const Findings findings{statistics, histogram ? histogram->counts : std::vector<int64_t>()};
+            const Shape shape = array.problem() ? array.shape : m_slice.sliceOf(array).shape();
+            m_csvText += '\n' + overviewCsvLine(array, shape, &findings);
+            return;
+        }
         Fields figures = figuresOf(statistics ? *statistics : Statistics{}, array.dtype, m_json);
         std::vector<std::string> row{array.name};
         for (auto& [key, text] : figures) {
@@ -79,6 +154,10 @@ private:
             row.push_back(text == "null" ? "-" : text);
         }
         figures.insert(figures.begin(), {"name", jsonString(array.name)});
+        if (m_bins) {
+            figures.emplace_back("histogram", histogram ? asJson(*histogram) : "null");
+            row.push_back(histogram ? asBars(*histogram) : "-");
+        }
         if (!statistics) {
             figures.emplace_back("error", jsonString(statistics.error().message()));
             row.push_back(statistics.error().message());
@@ -90,6 +169,10 @@ private:
     SourceArguments m_source;
     SliceArguments m_slice;
     bool m_json = false;
+    bool m_csv = false;
+    std::optional<int64_t> m_bins;
+    std::optional<double> m_clip;
+    std::string m_csvText = overviewCsvHeader();
     std::vector<std::string> m_objects;
     std::vector<std::vector<std::string>> m_rows{
         {"name", "count", "nan", "inf", "zeros", "min", "max", "mean", "std"}};
