@@ -27,6 +27,12 @@ void makeContiguous(Shape& tile, const Shape& shape, const std::vector<size_t>& 
     }
 }
 
+/// How many bytes one worker's tile may take. More workers wait on a network than decode.
+int64_t shareOf(Runtime& runtime, bool isRemote) {
+    return runtime.tileBudget() * runtime.decoders().threads() /
+           (isRemote ? runtime.waiters() : runtime.decoders()).threads();
+}
+
 void takeChunks(Grain& grain, const Chunked& layout, Job& job) {
     std::ranges::transform(layout.grid, grain.shape.begin(), &AxisCuts::longest);
     grain.isDecoded = true;
@@ -84,7 +90,7 @@ Box JointTiling::box(int64_t number, const Shape& shape) const {
 }
 
 std::optional<JointTiling> planJointTiles(const Shape& shape, const Grain& a, const Grain& b,
-                                          const Runtime& runtime) {
+                                          Runtime& runtime) {
     JointTiling plan{b.isSequential || a.isSparse ? b.axes : a.axes, a.shape};
     std::ranges::transform(a.shape, b.shape, plan.tile.begin(), std::ranges::max);
     // Widening for one stream may undo the other's run, hence the second round.
@@ -94,7 +100,7 @@ std::optional<JointTiling> planJointTiles(const Shape& shape, const Grain& a, co
     }
 
     const int64_t pairBytes = a.valueBytes + b.valueBytes;
-    const int64_t share = std::max<int64_t>(1, runtime.tileBudget() / pairBytes);
+    const int64_t share = std::max<int64_t>(1, shareOf(runtime, a.isRemote || b.isRemote) / pairBytes);
     const bool isDecoded = a.isDecoded || b.isDecoded;
     while (!isDecoded && elementCount(plan.tile) > share)
         *std::ranges::max_element(plan.tile) /= 2;
@@ -110,8 +116,8 @@ std::optional<JointTiling> planJointTiles(const Shape& shape, const Grain& a, co
     return plan;
 }
 
-JointTiling planOwnTiles(const Shape& shape, const Grain& grain, int64_t pairBytes, const Runtime& runtime) {
-    const int64_t share = runtime.tileBudget() / pairBytes;
+JointTiling planOwnTiles(const Shape& shape, const Grain& grain, int64_t pairBytes, Runtime& runtime) {
+    const int64_t share = shareOf(runtime, grain.isRemote) / pairBytes;
     JointTiling plan{grain.axes, grain.shape, !grain.isSequential && elementCount(grain.shape) > share};
     grow(plan.tile, shape, plan.axes, share);
     return plan;

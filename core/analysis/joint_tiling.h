@@ -35,8 +35,8 @@ struct JointTiling {
 
 /// Nothing if the budget holds no such tile, as when one array is chunked by rows and the other by columns.
 std::optional<JointTiling> planJointTiles(const Shape& shape, const Grain& a, const Grain& b,
-                                          const Runtime& runtime);
+                                          Runtime& runtime);
 /// Large tiles that suit one array, with room for `pairBytes` to a value. One that runs alone is one chunk.
-JointTiling planOwnTiles(const Shape& shape, const Grain& grain, int64_t pairBytes, const Runtime& runtime);
+JointTiling planOwnTiles(const Shape& shape, const Grain& grain, int64_t pairBytes, Runtime& runtime);
 
 } // namespace tg
