@@ -54,4 +54,12 @@ std::vector<size_t> groupingDots(std::string_view name, size_t begin) {
     return dots;
 }
 
+bool continuesWithDot(std::string_view name, std::string_view group) {
+    if (name.size() <= group.size() || name[group.size()] != '.' || !name.starts_with(group))
+        return false;
+    const std::vector<size_t> slashes = groupingSlashes(name);
+    return std::ranges::binary_search(groupingDots(name, slashes.empty() ? 0 : slashes.back() + 1),
+                                      group.size());
+}
+
 } // namespace tg

@@ -12,4 +12,7 @@ std::vector<size_t> groupingSlashes(std::string_view name);
 /// a file's name, or in a number as in "lr_0.001", do not.
 std::vector<size_t> groupingDots(std::string_view name, size_t begin);
 
+/// Whether `name` goes on from `group` with a dot that divides it.
+bool continuesWithDot(std::string_view name, std::string_view group);
+
 } // namespace tg

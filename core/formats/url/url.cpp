@@ -1,6 +1,5 @@
 #include "core/formats/url/url.h"
 
-#include "core/formats/shards/shards.h"
 #include "core/formats/zarr/zarr.h"
 #include "core/io/http/remote_file.h"
 #include "core/io/http/url_store.h"
@@ -13,16 +12,6 @@ QUrl asFolder(QUrl url) {
     if (const QString path = url.path(QUrl::FullyEncoded); !path.endsWith(u'/'))
         url.setPath(path + u'/', QUrl::TolerantMode);
     return url;
-}
-
-/// Null if nothing there is recognised. Throws if that cannot be told.
-const Format* formatOfFolder(const Input& input, Job& job) {
-    // Only these know their files by name. The others would have to list the folder.
-    for (const Format* format : {&zarrFormat, &shardsFormat}) {
-        if (format->recognises(input, job))
-            return format;
-    }
-    return nullptr;
 }
 
 SourcePtr open(const std::string& location, Job& job) {
@@ -57,16 +46,17 @@ SourcePtr openUrl(const std::string& location, const UrlOptions& options, Job& j
             throw;
         asFile = error;
     }
+    // Only Zarr knows its files by name. Other formats would have to list the folder.
     const Input folder{.store = storeAt(url)};
-    const Result<const Format*> format = attempt([&] { return formatOfFolder(folder, job); });
+    const Result<bool> isZarr = attempt([&] { return zarrFormat.recognises(folder, job); });
     job.checkCancelled();
-    if (format && *format)
-        return (*format)->open(folder, job);
+    if (isZarr && *isZarr)
+        return zarrFormat.open(folder, job);
     if (asFile)
         throw *asFile;
     fail(ErrorKind::Io, "the server has no such file (HTTP 404), {}",
-         format ? "nor a Zarr store or a sharded model there"
-                : "and it does not open as a folder: " + format.error().message());
+         isZarr ? "nor a Zarr store there"
+                : "and it does not open as a Zarr store: " + isZarr.error().message());
 }
 
 } // namespace tg

@@ -15,7 +15,7 @@ struct UrlOptions {
     int64_t blockBytes = 8 * KiB;
 };
 
-/// Opens the file at an http(s) URL or, if there is none, the folder. Errors do not quote the URL.
+/// Opens the file at an http(s) URL or, if there is none, the Zarr store. Errors do not quote the URL.
 SourcePtr openUrl(const std::string& location, const UrlOptions& options, Job& job);
 
 } // namespace tg

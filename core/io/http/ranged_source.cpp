@@ -2,6 +2,8 @@
 
 #include "core/array/text.h"
 
+#include <cstring>
+
 namespace tg::http {
 namespace {
 
@@ -43,7 +45,7 @@ private:
                     throw Refusal("the server sent another number of bytes than its Content-Range states");
                 const int64_t from = std::max(position, offset);
                 if (const int64_t count = std::min<int64_t>(position + part.size(), end) - from; count > 0)
-                    std::copy_n(part.data() + (from - position), count, out.data() + (from - offset));
+                    std::memcpy(out.data() + (from - offset), part.data() + (from - position), count);
                 position += part.size();
             }
         } catch (const Setback&) {
