@@ -16,21 +16,22 @@ struct Signature {
     std::string_view description;
 };
 
+constexpr std::string_view plainPickle =
+    "a Python pickle that torch.save did not write, which is never loaded";
+
 constexpr auto signatures = std::to_array<Signature>({
     {0, "version https://git-lfs", "a Git LFS pointer; run 'git lfs pull' to get the data"},
     {0, "<!DOCTYPE", "a web page, as a failed download may leave"},
     {0, "<!doctype", "a web page, as a failed download may leave"},
     {0, "<html", "a web page, as a failed download may leave"},
-    {0, "\x89HDF", "an HDF5 file"},
-    {0, "GGUF", "a GGUF file"},
     {0, "PAR1", "a Parquet file"},
     {0, "\x89PNG", "a PNG picture"},
     {0, "\xff\xd8\xff", "a JPEG picture"},
     {0, "%PDF", "a PDF document"},
-    {0, "\x80\x02", "a Python pickle, which is never loaded"},
-    {0, "\x80\x03", "a Python pickle, which is never loaded"},
-    {0, "\x80\x04", "a Python pickle, which is never loaded"},
-    {0, "\x80\x05", "a Python pickle, which is never loaded"},
+    {0, "\x80\x02", plainPickle},
+    {0, "\x80\x03", plainPickle},
+    {0, "\x80\x04", plainPickle},
+    {0, "\x80\x05", plainPickle},
     {257, "ustar", "a tar archive; unpack it first"},
 });
 
@@ -39,6 +40,8 @@ constexpr auto signatures = std::to_array<Signature>({
 std::string describeForeignFile(std::string_view head) {
     if (head.empty())
         return "the file is empty (0 bytes)";
+    if (std::ssize(head) >= 512 && head.find_first_not_of('\0') == head.npos)
+        return "unknown format: it begins with nothing but zeros, as an unfinished download may";
     for (const Signature& signature : signatures) {
         if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.magic))
             return fmt::format("unsupported format: it is {}", signature.description);

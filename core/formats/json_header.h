@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/array/error.h"
+#include "core/array/array.h"
 #include "core/array/limits.h"
-#include "core/array/shape.h"
 
 #include <simdjson.h>
 
@@ -46,6 +45,16 @@ inline Shape integersOf(Member element, std::string_view key) {
 /// A string as it is, and anything else as JSON.
 inline std::string textOf(dom::element element) {
     return element.is_string() ? std::string(std::string_view(element)) : simdjson::minify(element);
+}
+
+/// The members of an object, or nothing for any other value.
+inline Fields fieldsOf(Member element) {
+    Fields fields;
+    if (dom::object members; element.get(members) == simdjson::SUCCESS) {
+        for (const auto [key, value] : members)
+            fields.emplace_back(key, textOf(value));
+    }
+    return fields;
 }
 
 } // namespace tg::json_header

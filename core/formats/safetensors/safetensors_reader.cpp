@@ -140,10 +140,7 @@ SourcePtr open(const Input& input, Job& job) {
     for (const auto [name, entry] : entries) {
         job.checkCancelled();
         if (name == safetensorsMetadataKey) {
-            if (dom::object metadata; entry.get(metadata) == simdjson::SUCCESS) {
-                for (const auto [key, value] : metadata)
-                    listing.attributes.emplace_back(key, textOf(value));
-            }
+            listing.attributes = fieldsOf(dom::element(entry));
             continue;
         }
         Array array{.name = std::string(name), .storage = input.file.storage};
@@ -182,7 +179,8 @@ bool recognises(const Input& input, Job&) {
     const auto length = qFromLittleEndian<quint64>(input.head.data());
     std::string_view json = std::string_view(input.head).substr(lengthBytes, length);
     json.remove_prefix(std::min(json.find_first_not_of(spaces), json.size()));
-    if (!json.starts_with('{') || std::all_of(input.head.begin(), input.head.begin() + lengthBytes, isText))
+    const std::string_view start = std::string_view(input.head).substr(0, lengthBytes);
+    if (!json.starts_with('{') || (isUtf8(start) && std::ranges::all_of(start, isText)))
         return false;
     return json.find(R"("data_offsets")") != json.npos ||
            (length >= 2 && length <= UINT32_MAX && std::ranges::all_of(json, isText));

@@ -1,0 +1,209 @@
+#include "core/formats/pytorch/contents.h"
+
+#include "core/array/text.h"
+#include "core/formats/lone_array.h"
+#include "core/formats/pytorch/place.h"
+#include "core/formats/pytorch/settings.h"
+#include "core/formats/pytorch/tensors.h"
+#include "core/work/job.h"
+
+#include <algorithm>
+
+namespace tg::pytorch {
+namespace {
+
+using Kind = Value::Kind;
+
+constexpr int64_t mostArrays = 1'000'000;
+constexpr size_t mostAttributes = 100'000;
+/// The source's own list repeats those of its groups, so it is kept short.
+constexpr size_t mostSourceAttributes = 1'000;
+/// Containers that hold each other twice over have more paths than could ever be walked.
+constexpr int64_t mostRepeatedValues = 200'000;
+
+struct TooManyRepeats {};
+
+enum class Shared { UnderEachName, Once };
+
+class Walk {
+public:
+    Walk(const Storages& storages, Shared shared, Job& job)
+        : m_storages(storages), m_shared(shared), m_job(job), m_settings(m_numpy, job) {}
+
+    Listing list(const Value& root) && {
+        visit(root, {});
+        const auto depthOf = [](const auto& field) { return std::ranges::count(field.first, '/'); };
+        std::ranges::stable_sort(m_listing.attributes, {}, depthOf);
+        if (m_listing.attributes.size() > mostSourceAttributes) {
+            m_listing.attributes.resize(mostSourceAttributes);
+            m_listing.attributes.emplace_back("…", "and more");
+        }
+        return std::move(m_listing);
+    }
+
+private:
+    enum class Visit { Open, WithoutArrays, WithArrays };
+
+    void visit(const Value& value, const Place& place) {
+        m_job.checkCancelled();
+        spend(place.name.size() + (place.code ? place.code->size() : 0));
+        if (m_repeating > 0 && ++m_repeatedValues > mostRepeatedValues)
+            throw TooManyRepeats();
+        if (isTensor(value)) {
+            add(tensorArray(value, m_storages), place);
+            if (const Value& state = tensorState(value); !state.items.empty())
+                enter(state, place, [&] { visitState(state, place); });
+        } else if (isNumpyArray(value)) {
+            add(m_numpy.arrayOf(value), place);
+        } else if (!m_settings.isSetting(value)) {
+            enter(value, place,
+                  [&] { value.is(Kind::Object) ? visitObject(value, place) : visitItems(value, place); });
+        } else if (m_listing.attributes.size() < mostAttributes) {
+            note(m_depth == 0 ? "value" : place.name, m_settings.textOf(value));
+        }
+    }
+
+    /// Runs `visitMembers`, unless that would go round a cycle or find nothing new.
+    void enter(const Value& container, const Place& place, const std::function<void()>& visitMembers) {
+        const auto [known, isNew] = m_visits.try_emplace(&container, Visit::Open);
+        Visit& state = known->second;
+        if (!isNew && (state != Visit::WithArrays || m_shared == Shared::Once))
+            return;
+        if (m_depth >= limits::nesting)
+            fail(ErrorKind::OverLimit, "the pickle nests beyond the limit of {} levels", limits::nesting);
+        const size_t arrays = m_listing.arrays.size();
+        const size_t attributes = m_unplaced.size();
+        const int repeats = isNew ? 0 : 1;
+        state = Visit::Open;
+        ++m_depth;
+        m_repeating += repeats;
+        visitMembers();
+        m_repeating -= repeats;
+        --m_depth;
+        const bool hasArrays = m_listing.arrays.size() > arrays;
+        state = hasArrays || !isNew ? Visit::WithArrays : Visit::WithoutArrays;
+        // Only what holds arrays is in the tree, so any other container leaves its attributes to its parent.
+        for (size_t i = attributes; hasArrays && place.prefix.ends_with('/') && i < m_unplaced.size(); ++i) {
+            const auto& [name, text] = m_listing.attributes[m_unplaced[i]];
+            m_listing.groupAttributes[place.name].emplace_back(name.substr(place.prefix.size()), text);
+        }
+        if (hasArrays && place.prefix.ends_with('/'))
+            m_unplaced.resize(attributes);
+    }
+
+    void visitItems(const Value& container, const Place& place) {
+        if (container.is(Kind::Dict))
+            return forEachEntry(container, [&](const Value& key, const Value& value, size_t position) {
+                visit(value, place.entry(key, position));
+            });
+        for (size_t i = 0; i < container.items.size(); ++i)
+            visit(container.at(i), place.item(i));
+    }
+
+    void visitObject(const Value& object, const Place& place) {
+        if (m_listing.attributes.size() < mostAttributes)
+            note(place.prefix + "__class__", std::string(object.called().substr(0, 200)));
+        // Those of a named tuple are its items. No code leads back to any others.
+        if (const Value& arguments = object.at(Value::Arguments); !m_settings.isSetting(arguments))
+            visitItems(arguments, object.number != 0 ? place : place.unreachable());
+        visitItems(object.at(Value::ListItems), place);
+        visitItems(object.at(Value::DictItems), place);
+        visitState(object.at(Value::State), place);
+    }
+
+    void visitState(const Value& state, const Place& place) {
+        const auto isDictOrNone = [](const Value& value) {
+            return value.is(Kind::Dict) || value.is(Kind::None);
+        };
+        if (isDictOrNone(state)) {
+            visitAttributes(state, place);
+        } else if (state.is(Kind::Tuple) && state.items.size() == 2 && isDictOrNone(state.at(0)) &&
+                   isDictOrNone(state.at(1))) { // The second has those in __slots__.
+            visitAttributes(state.at(0), place);
+            visitAttributes(state.at(1), place);
+        } else if (state.isSequence()) {
+            visitItems(state, place.unreachable());
+        } else {
+            visit(state, place.unreachable().item(0));
+        }
+    }
+
+    /// A module's tensors get the names that its state dict gives them.
+    void visitAttributes(const Value& attributes, const Place& place) {
+        const bool isModule = attributes.member("_modules").is(Kind::Dict);
+        forEachEntry(attributes, [&](const Value& key, const Value& value, size_t position) {
+            const Place below = place.attribute(key, position);
+            if (isModule && value.is(Kind::Dict) &&
+                (key.text == "_parameters" || key.text == "_buffers" || key.text == "_modules")) {
+                forEachEntry(value, [&](const Value& name, const Value& member, size_t number) {
+                    const Place inside = Place{place.name, place.prefix, below.code}.entry(name, number);
+                    visit(member, key.text == "_modules" ? inside.dotted() : inside);
+                });
+            } else if (value.called().starts_with("__torch__.")) { // A module of TorchScript.
+                visit(value, below.dotted());
+            } else if (isModule && key.text.starts_with('_') && m_settings.isSetting(value)) {
+                spend(below.name.size()); // Every module has a dozen empty tables of hooks.
+            } else {
+                visit(value, below);
+            }
+        });
+    }
+
+    template <typename Visitor> static void forEachEntry(const Value& dict, const Visitor& visitEntry) {
+        for (size_t i = 0; i < dict.items.size() / 2; ++i)
+            visitEntry(dict.at(2 * i), dict.at(2 * i + 1), i);
+    }
+
+    void add(Array array, const Place& place) {
+        if (std::ssize(m_listing.arrays) >= mostArrays)
+            fail(ErrorKind::OverLimit, "the pickle holds more than the limit of {} arrays",
+                 formatCount(mostArrays));
+        array.name = m_depth == 0 ? std::string(unnamedArray) : place.name;
+        array.origin = {.format = m_listing.format, .key = place.code};
+        m_listing.arrays.push_back(std::move(array));
+    }
+
+    void note(std::string name, std::string text) {
+        spend(text.size());
+        m_unplaced.push_back(m_listing.attributes.size());
+        m_listing.attributes.emplace_back(std::move(name), std::move(text));
+    }
+
+    /// A small pickle can use one long string any number of times.
+    void spend(size_t characters) {
+        if ((m_text += static_cast<int64_t>(characters) + 8) > limits::headerBytes)
+            fail(ErrorKind::OverLimit, "the names and text in the pickle are over the limit of 256 MiB");
+    }
+
+    const Storages& m_storages;
+    Shared m_shared;
+    Job& m_job;
+    NumpyValues m_numpy;
+    Settings m_settings;
+    Listing m_listing{.format = "pytorch"};
+    /// The attributes that no group has taken yet, by position.
+    std::vector<size_t> m_unplaced;
+    std::unordered_map<const Value*, Visit> m_visits;
+    int m_depth = 0;
+    int m_repeating = 0;
+    int64_t m_repeatedValues = 0;
+    int64_t m_text = 0;
+};
+
+} // namespace
+
+Listing contentsOf(const Value& root, const Storages& storages, Job& job) {
+    try {
+        return Walk(storages, Shared::UnderEachName, job).list(root);
+    } catch (const TooManyRepeats&) {
+        Listing listing = Walk(storages, Shared::Once, job).list(root);
+        listing.problems.emplace_back(
+            ErrorKind::OverLimit,
+            fmt::format("shared containers repeat more than the limit of {} values, so each is listed only "
+                        "under its first name",
+                        formatCount(mostRepeatedValues)));
+        return listing;
+    }
+}
+
+} // namespace tg::pytorch

@@ -1,0 +1,47 @@
+#include "core/formats/pytorch/place.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tg::pytorch {
+namespace {
+
+bool mayFollowDot(std::string_view name) {
+    constexpr std::string_view keywords =
+        " False None True and as assert async await break class continue def del elif else except finally "
+        "for "
+        "from global if import in is lambda nonlocal not or pass raise return try while with yield ";
+    const auto isLetter = [](char c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+    return !name.empty() && isLetter(name[0]) &&
+           std::ranges::all_of(name, [&](char c) { return isLetter(c) || (c >= '0' && c <= '9'); }) &&
+           keywords.find(fmt::format(" {} ", name)) == keywords.npos;
+}
+
+} // namespace
+
+Place Place::below(std::string_view label, std::string_view step) const {
+    const std::string joined = prefix + std::string(label);
+    return {joined, joined + "/",
+            code && !step.empty() ? std::optional(*code + std::string(step)) : std::nullopt};
+}
+
+Place Place::item(size_t position) const {
+    return below(std::to_string(position), fmt::format("[{}]", position));
+}
+
+Place Place::entry(const Value& key, size_t position) const {
+    const std::string literal = pythonLiteral(key);
+    if (literal.empty())
+        return below(std::to_string(position), {});
+    return below(key.is(Value::Kind::Text) ? key.text : literal, "[" + literal + "]");
+}
+
+Place Place::attribute(const Value& key, size_t position) const {
+    if (!key.is(Value::Kind::Text))
+        return unreachable().entry(key, position);
+    return below(key.text, mayFollowDot(key.text) ? fmt::format(".{}", key.text)
+                                                  : fmt::format(".__dict__[{}]", pythonString(key.text)));
+}
+
+} // namespace tg::pytorch

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/formats/pytorch/storages.h"
+
+namespace tg::pytorch {
+
+/// Whether `value` is a tensor, a parameter or a bare storage.
+bool isTensor(const Value& value);
+
+/// The nameless array for such a value. It is Unreadable if need be.
+Array tensorArray(const Value& value, const Storages& storages);
+
+/// The attributes that Python code gave to a tensor, or else None. A subclass that only wraps other
+/// tensors keeps them here.
+const Value& tensorState(const Value& value);
+
+} // namespace tg::pytorch

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/array/shape.h"
+
+#include <string_view>
+
+namespace tg::pytorch {
+
+/// What a pickle describes. Values may be shared, and may form cycles, so whatever follows them
+/// must bound its own depth and time.
+struct Value {
+    enum class Kind {
+        None,
+        Bool,
+        Integer,
+        LongInteger, ///< Beyond int64. `text` is its two's complement, lowest byte first.
+        Float,
+        Text,
+        Bytes,
+        Tuple,
+        List,       ///< Or a set.
+        Dict,       ///< `items` has keys and values in turn.
+        Global,     ///< A class or function, as "module.name". It is only ever a name.
+        Object,     ///< A call that is never made. `items` has each Part.
+        Persistent, ///< Refers to something outside the pickle, by its one item.
+    };
+    enum Part { Callable, Arguments, State, ListItems, DictItems, PartCount };
+
+    Kind kind = Kind::None;
+    /// A bool, an integer or the bits of a float. For an object: 1 if its arguments are for `__new__`.
+    int64_t number = 0;
+    std::string_view text;
+    std::vector<Value*> items;
+
+    bool is(Kind other) const { return kind == other; }
+    bool isSequence() const { return is(Kind::Tuple) || is(Kind::List); }
+
+    // These give None where there is no such thing, so they can be chained.
+    const Value& at(size_t position) const;
+    const Value& argument(size_t position) const { return at(Arguments).at(position); }
+    /// For a dict of settings: only its first few dozen keys are tried.
+    const Value& member(std::string_view key) const;
+
+    /// The name of an object's class or function; otherwise empty.
+    std::string_view called() const { return is(Kind::Object) ? at(Callable).text : std::string_view(); }
+
+    // These throw Damaged, naming `what`, for a value of another kind.
+    int64_t asCount(std::string_view what) const;
+    double asReal(std::string_view what) const;
+    /// One count for each axis, from a tuple or a torch.Size.
+    Shape asShape(std::string_view what) const;
+};
+
+/// In quotes and all ASCII, so that it stays one string in Python code.
+std::string pythonString(std::string_view text);
+
+/// Python code for a None, a bool, a finite number, a string, or a short tuple of those. Otherwise empty.
+std::string pythonLiteral(const Value& value);
+
+} // namespace tg::pytorch
