@@ -1,0 +1,135 @@
+#include "core/formats/shards/model_listing.h"
+
+#include "core/array/text.h"
+#include "core/work/job.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <unordered_set>
+
+namespace tg {
+namespace {
+
+struct Shard {
+    std::string key;
+    SourcePtr source;
+    std::optional<Error> failure;
+};
+
+/// Checked here too, as a store of URLs would read more into a name than a folder does.
+bool staysInside(const std::string& name) {
+    const std::filesystem::path path(name);
+    return path.is_relative() && std::ranges::find(path, "..") == path.end() &&
+           name.find_first_of(std::string_view("\\\0", 2)) == name.npos && name.find("://") == name.npos;
+}
+
+SourcePtr openMember(const Input& input, const std::string& key, Job& job) {
+    const StoredFile file = input.store ? input.store->open(key, job) : StoredFile();
+    if (!file.bytes)
+        fail(ErrorKind::Damaged, "the file is missing");
+    return openStoredFile(file, input.store, key, input.depth + 1, job);
+}
+
+void openShard(const Input& input, const std::string& name, Shard& shard, Job& job) {
+    const auto outcome = attempt([&] {
+        if (!staysInside(name))
+            fail(ErrorKind::Damaged, "the name leads outside the folder");
+        shard.source = openMember(input, shard.key, job);
+    });
+    job.checkCancelled();
+    if (outcome)
+        return;
+    // The index says that tensors belong there, so a file of no format is a fault.
+    const ErrorKind kind = outcome.error().kind();
+    shard.failure =
+        Error(kind == ErrorKind::Unrecognised ? ErrorKind::Damaged : kind, outcome.error().message())
+            .within("shard " + inQuotes(name));
+}
+
+void addTensor(Listing& listing, const Array& array, const Shard& shard) {
+    Array& added = listing.arrays.emplace_back(array);
+    added.header.emplace_back("file", shard.key);
+    added.origin.files.insert(added.origin.files.begin(), shard.key);
+    if (added.origin.format.empty())
+        added.origin.format = shard.source->format();
+}
+
+/// Shards repeat each other's metadata.
+void addFacts(Listing& listing, const Shard& shard, std::set<Fields::value_type>& known, Job& job) {
+    listing.format = shard.source->format();
+    for (const auto& field : shard.source->attributes()) {
+        if (known.insert(field).second)
+            listing.attributes.push_back(field);
+    }
+    for (const Error& problem : shard.source->problems(job))
+        listing.problems.push_back(problem.within(printable(shard.key)));
+}
+
+} // namespace
+
+std::string shardKey(const std::string& indexKey, const std::string& name) {
+    return (std::filesystem::path(indexKey).parent_path() / name).lexically_normal();
+}
+
+Listing listSharded(const Input& input, const std::string& indexKey, const ShardIndex& index, Job& job) {
+    std::map<std::string, Shard> shards;
+    std::vector<std::pair<const std::string, Shard>*> queue;
+    for (const auto& [tensor, name] : index.shardOfTensor) {
+        if (const auto [shard, isNew] = shards.try_emplace(name); isNew) {
+            shard->second.key = shardKey(indexKey, name);
+            queue.push_back(&*shard);
+        }
+    }
+    if (std::ssize(queue) > limits::folderFiles)
+        fail(ErrorKind::OverLimit, "the index names more than the limit of {} shards",
+             formatCount(limits::folderFiles));
+    job.forEach(
+        std::ssize(queue), [&](int64_t i) { openShard(input, queue[i]->first, queue[i]->second, job); },
+        input.store && input.store->isRemote() ? Workload::Waiting : Workload::Decoding);
+
+    // The shards' own format replaces this guess, if any of them opens.
+    Listing listing{.format = indexKey.find(".bin.") != indexKey.npos ? "pytorch" : "safetensors",
+                    .attributes = index.metadata};
+    listing.attributes.emplace_back("shards", formatCount(std::ssize(shards)));
+    listing.arrays.reserve(index.shardOfTensor.size());
+    std::unordered_set<std::string_view> indexed;
+    for (const auto& [tensor, name] : index.shardOfTensor) {
+        indexed.insert(tensor);
+        const Shard& shard = shards.at(name);
+        if (const ArrayPtr array = shard.source ? shard.source->find(tensor, job) : nullptr) {
+            addTensor(listing, *array, shard);
+            continue;
+        }
+        const Error reason = shard.failure.value_or(
+            Error(ErrorKind::Damaged,
+                  fmt::format("the index puts it in shard {}, which lacks it", inQuotes(name))));
+        listing.arrays.push_back({.name = tensor, .layout = Unreadable{reason, "unknown"}});
+    }
+    std::set<Fields::value_type> known(listing.attributes.begin(), listing.attributes.end());
+    for (const auto& [name, shard] : shards) {
+        if (shard.failure) {
+            listing.problems.push_back(*shard.failure);
+            continue;
+        }
+        addFacts(listing, shard, known, job);
+        // Loaders take all of a shard, also what the index forgot.
+        for (const ArrayPtr& array : shard.source->allArrays(job)) {
+            if (!indexed.contains(array->name))
+                addTensor(listing, *array, shard);
+        }
+    }
+    return listing;
+}
+
+Listing listWhole(const Input& input, const std::string& key, Job& job) {
+    const Shard whole{key, openMember(input, key, job)};
+    Listing listing;
+    std::set<Fields::value_type> known;
+    addFacts(listing, whole, known, job);
+    for (const ArrayPtr& array : whole.source->allArrays(job))
+        addTensor(listing, *array, whole);
+    return listing;
+}
+
+} // namespace tg

@@ -1,0 +1,102 @@
+#include "core/array/text.h"
+#include "core/formats/collection/collection.h"
+#include "core/formats/mnist/mnist.h"
+#include "core/formats/shards/model_files.h"
+#include "core/formats/shards/model_listing.h"
+#include "core/formats/shards/shards.h"
+#include "core/io/filtered_store.h"
+#include "core/work/job.h"
+
+#include <algorithm>
+#include <set>
+
+namespace tg {
+namespace {
+
+/// Lists the best copy of the model that opens. `taken` gains its files, and those of the others.
+Listing listModel(const Input& input, std::set<std::string>& taken, Job& job) {
+    std::optional<Listing> model;
+    Listing notes{.format = input.store->kind()};
+    for (const Weights& weights : weightsIn(*input.store, job)) {
+        const std::string& key = weights.key;
+        const bool isCopy = model.has_value();
+        const auto outcome = attempt([&] {
+            if (weights.isIndex) {
+                const ShardIndex index = readShardIndex(*input.store->open(key, job).bytes, job);
+                if (!isCopy)
+                    model = listSharded(input, key, index, job);
+                std::set<std::string> names;
+                for (const auto& [tensor, name] : index.shardOfTensor) {
+                    if (names.insert(name).second)
+                        taken.insert(shardKey(key, name));
+                }
+            } else if (Listing whole = listWhole(input, key, job);
+                       whole.format != "safetensors" && whole.format != "pytorch") {
+                return; // It is an ordinary file with a model's name.
+            } else if (!isCopy) {
+                model = std::move(whole);
+            }
+            taken.insert(key);
+            if (isCopy)
+                notes.attributes.emplace_back(key, "passed over, as another copy of the model");
+        });
+        job.checkCancelled();
+        if (!outcome) {
+            taken.insert(key);
+            notes.problems.push_back(outcome.error().within(printable(key)));
+            if (!isCopy)
+                notes.arrays.push_back({.name = key, .layout = Unreadable{outcome.error(), "unknown"}});
+        }
+    }
+    if (!model)
+        return notes;
+    std::ranges::move(notes.attributes, std::back_inserter(model->attributes));
+    std::ranges::move(notes.problems, std::back_inserter(model->problems));
+    return std::move(*model);
+}
+
+/// Files beside the model, such as an optimiser's state, have the names that any folder gives them.
+void addOtherFiles(Listing& listing, const Input& input, const std::set<std::string>& taken, Job& job) {
+    const Input rest{
+        .store = storeWithout(input.store, [taken](const std::string& key) { return taken.contains(key); }),
+        .depth = input.depth};
+    const SourcePtr others =
+        (mnistFormat.recognises(rest, job) ? mnistFormat : collectionFormat).open(rest, job);
+    // Of two arrays with one name, the first keeps it.
+    const bool clashes = std::ranges::any_of(
+        listing.arrays, [&](const Array& array) { return others->find(array.name, job) != nullptr; });
+    const int64_t modelSize = std::ssize(listing.arrays);
+    for (const ArrayPtr& array : others->allArrays(job))
+        listing.arrays.push_back(*array);
+    if (clashes)
+        std::ranges::rotate(listing.arrays, listing.arrays.begin() + modelSize);
+    std::ranges::copy(others->attributes(), std::back_inserter(listing.attributes));
+    std::ranges::copy(others->problems(job), std::back_inserter(listing.problems));
+}
+
+/// Inside another folder or zip, the shards are listed as the files that they are.
+bool recognises(const Input& input, Job& job) {
+    if (input.depth > 0)
+        return false;
+    if (input.file.bytes)
+        return looksLikeShardIndex(input.head, *input.file.bytes, job);
+    return !input.store->isRemote() && !weightsIn(*input.store, job).empty();
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    if (input.file.bytes) {
+        const ShardIndex index =
+            within("the shard index", [&] { return readShardIndex(*input.file.bytes, job); });
+        return listedSource(listSharded(input, input.key, index, job));
+    }
+    std::set<std::string> taken;
+    Listing listing = listModel(input, taken, job);
+    addOtherFiles(listing, input, taken, job);
+    return listedSource(std::move(listing));
+}
+
+} // namespace
+
+const Format shardsFormat{recognises, open};
+
+} // namespace tg
