@@ -8,7 +8,10 @@ from pathlib import Path
 
 import idx2numpy
 import numpy as np
-from support import HPT_DTYPES, IDX_DTYPES, NUMPY_DTYPES, save_hpt
+import torch
+from checkpoints import save_gguf, tensor_of
+from safetensors.torch import save_file
+from support import HPT_DTYPES, IDX_DTYPES, NUMPY_DTYPES, SAFETENSORS_DTYPES, save_hpt
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,26 @@ def save_hpt_map(path: Path, array: np.ndarray, codec: str) -> None:
     save_hpt(path, {"before": np.arange(3), "data": array}, codec)
 
 
+def save_safetensors(path: Path, array: np.ndarray) -> None:
+    save_file({"before": torch.arange(3), "data": tensor_of(array)}, path)
+
+
+def save_torch(path: Path, array: np.ndarray, zipped: bool = True) -> None:
+    torch.save({"before": torch.arange(3), "data": tensor_of(array)}, path, _use_new_zipfile_serialization=zipped)
+
+
+def save_torch_view(path: Path, array: np.ndarray) -> None:
+    """Column-major, with gaps, and at an offset in its storage."""
+    padded = tensor_of(np.stack([np.roll(array.T, 1), array.T], axis=-1))
+    torch.save({"data": padded[..., 1].permute(*reversed(range(array.ndim)))}, path)
+
+
+def save_gguf_plain(path: Path, array: np.ndarray) -> None:
+    save_gguf(path, {"before": np.arange(3), "data": array})
+
+
+TORCH_DTYPES = [*SAFETENSORS_DTYPES, "complex128"]
+SAFETENSORS = Source("safetensors", SAFETENSORS_DTYPES, save_safetensors)
 NPY = Source("npy", NUMPY_DTYPES, save_npy)
 HPT = Source("hpt-none", list(HPT_DTYPES), partial(save_hpt_map, codec="NoCompression"))
 SOURCES = [
@@ -54,6 +77,11 @@ SOURCES = [
     Source("npz-deflated-fortran", NUMPY_DTYPES, partial(save_npz, save=np.savez_compressed, order="F")),
     Source("idx", IDX_DTYPES, save_idx),
     Source("idx-gzip", IDX_DTYPES, partial(save_idx, wrap=partial(gzip.compress, compresslevel=1))),
+    SAFETENSORS,
+    Source("pytorch", TORCH_DTYPES, save_torch),
+    Source("pytorch-legacy", TORCH_DTYPES, partial(save_torch, zipped=False)),
+    Source("pytorch-view", TORCH_DTYPES, save_torch_view),
+    Source("gguf", ["int8", "int16", "int32", "int64", "float16", "float32", "float64"], save_gguf_plain),
     HPT,
     *(
         Source(f"hpt-{codec.lower()}", list(HPT_DTYPES), partial(save_hpt_map, codec=codec))

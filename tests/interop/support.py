@@ -15,6 +15,9 @@ FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 INTEGER_DTYPES = [f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
 REAL_DTYPES = ["bool", *INTEGER_DTYPES, "float16", "float32", "float64"]
 NUMPY_DTYPES = [*REAL_DTYPES, "complex64", "complex128"]
+FLOAT8_DTYPES = [f"float8_{kind}" for kind in ("e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz", "e8m0fnu")]
+BYTE_FLOAT_DTYPES = [*FLOAT8_DTYPES, "float6_e2m3fn", "float6_e3m2fn", "float4_e2m1fn"]
+SAFETENSORS_DTYPES = [*REAL_DTYPES, "complex64", "bfloat16", *FLOAT8_DTYPES]
 IDX_DTYPES = ["uint8", "int8", "int16", "int32", "float32", "float64"]
 HPT_DTYPES = {name: name[0] + str(np.iinfo(name).bits) for name in INTEGER_DTYPES} | {
     "bool": "bool",
@@ -84,7 +87,7 @@ def canonical_bytes(array: np.ndarray) -> bytes:
 
 
 def as_exported_to_npy(array: np.ndarray) -> np.ndarray:
-    return array.astype("float32") if array.dtype == ml_dtypes.bfloat16 else array
+    return array.astype("float32") if array.dtype.name in ("bfloat16", *BYTE_FLOAT_DTYPES) else array
 
 
 def assert_identical(actual: np.ndarray, expected: np.ndarray, context: str = "") -> None:
@@ -103,6 +106,8 @@ def random_array(rng: np.random.Generator, dtype: str, shape: tuple[int, ...]) -
     if dtype in INTEGER_DTYPES:
         limits = np.iinfo(dtype)
         return rng.integers(limits.min, limits.max, shape, dtype, endpoint=True)
+    if dtype in BYTE_FLOAT_DTYPES:
+        return rng.integers(0, 1 << ml_dtypes.finfo(dtype).bits, shape, "uint8").view(dtype)
     values = rng.normal(0, 100, shape).astype(dtype)
     if values.dtype.kind == "c":
         values.imag = rng.normal(0, 100, shape)

@@ -6,13 +6,19 @@ import zipfile
 import idx2numpy
 import numpy as np
 import pytest
+import torch
+from checkpoints import array_of
 from PIL import Image
-from sources import HPT, NPY
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from sources import NPY, SAFETENSORS
 from support import (
     FIXTURES,
+    FLOAT8_DTYPES,
     HPT_DTYPES,
     IDX_DTYPES,
     REAL_DTYPES,
+    SAFETENSORS_DTYPES,
     as_exported_to_npy,
     assert_identical,
     cli,
@@ -25,19 +31,19 @@ from support import (
 @pytest.fixture
 def exported(tmp_path):
     def export_array(array, suffix, *options):
-        source = (HPT if array.dtype.name == "bfloat16" else NPY).write(tmp_path, array)
+        source = (SAFETENSORS if array.dtype.name in ("bfloat16", *FLOAT8_DTYPES) else NPY).write(tmp_path, array)
         return export(source, tmp_path / f"out.{suffix}", "data", *options)
 
     return export_array
 
 
-@pytest.mark.parametrize("dtype", HPT_DTYPES)
+@pytest.mark.parametrize("dtype", [*HPT_DTYPES, *FLOAT8_DTYPES])
 def test_npy(dtype, rng, exported):
     array = random_array(rng, dtype, (3, 4, 5))
     assert_identical(np.load(exported(array, "npy")), as_exported_to_npy(array))
 
 
-@pytest.mark.parametrize("dtype", HPT_DTYPES)
+@pytest.mark.parametrize("dtype", [*HPT_DTYPES, *FLOAT8_DTYPES])
 def test_npz(dtype, rng, exported):
     array = random_array(rng, dtype, (3, 4, 5))
     with np.load(exported(array, "npz")) as archive:
@@ -55,6 +61,24 @@ def test_npz_shapes_and_names(shape, rng, exported):
         assert_identical(archive["layer/größe 1"], array)
 
 
+@pytest.mark.parametrize("dtype", SAFETENSORS_DTYPES)
+@pytest.mark.parametrize("shape", [(), (0, 3), (7, 331, 301)], ids=str)
+def test_safetensors(dtype, shape, rng, exported):
+    array = random_array(rng, dtype, shape)
+    name = 'größe "重み" 🙂'
+    assert_identical(array_of(load_file(exported(array, "safetensors", "--as", name))[name]), array)
+
+
+def test_safetensors_keeps_float4_and_metadata(rng, tmp_path):
+    packed = torch.from_numpy(random_array(rng, "uint8", (900, 301)))
+    metadata = {"format": "pt", "note": 'two\nlines, "größe"'}
+    save_file({"data": packed.view(torch.float4_e2m1fn_x2)}, tmp_path / "in", metadata)
+    with safe_open(export(tmp_path / "in", tmp_path / "out.safetensors", "--slice=::-1"), "pt") as file:
+        assert file.metadata() == metadata
+        assert file.get_tensor("data").dtype == torch.float4_e2m1fn_x2
+        assert torch.equal(file.get_tensor("data").view(torch.uint8), packed.flip(0))
+
+
 @pytest.mark.parametrize("dtype", IDX_DTYPES)
 @pytest.mark.parametrize("shape", [(9,), (3, 4, 5), (7, 331, 301)], ids=str)
 def test_idx(dtype, shape, rng, exported):
@@ -66,6 +90,12 @@ def test_idx(dtype, shape, rng, exported):
 def test_hpt(dtype, rng, exported):
     array = random_array(rng, dtype, (3, 4, 5))
     assert_identical(load_hpt(exported(array, "hpt"), "data", dtype), array)
+
+
+@pytest.mark.parametrize("dtype", FLOAT8_DTYPES)
+def test_hpt_widens_float8(dtype, rng, exported):
+    array = random_array(rng, dtype, (30, 40))
+    assert_identical(load_hpt(exported(array, "hpt"), "data", "float32"), array.astype("float32"))
 
 
 def test_hpt_bool(rng, exported):

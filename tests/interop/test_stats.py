@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from sources import HPT, NPY, SOURCES
+from sources import NPY, SAFETENSORS, SOURCES
 from support import (
+    FLOAT8_DTYPES,
     INTEGER_DTYPES,
     REAL_DTYPES,
     cli_json,
@@ -43,11 +44,11 @@ def check_stats(path, array, index=(...,)):
     assert actual["std"] == pytest.approx(finite.std(), rel=1e-6, abs=rounding), text
 
 
-@pytest.mark.parametrize("dtype", [*REAL_DTYPES, "bfloat16"])
+@pytest.mark.parametrize("dtype", [*REAL_DTYPES, "bfloat16", *FLOAT8_DTYPES])
 def test_every_dtype(dtype, rng, tmp_path):
     array = random_array(rng, dtype, (13, 37, 29))
     array[rng.random(array.shape) < 0.01] = 0
-    path = (HPT if dtype == "bfloat16" else NPY).write(tmp_path, array)
+    path = (NPY if dtype in REAL_DTYPES else SAFETENSORS).write(tmp_path, array)
     check_stats(path, array)
     for _ in range(5):
         check_stats(path, array, random_index(rng, array.shape))

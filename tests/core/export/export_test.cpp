@@ -44,8 +44,13 @@ protected:
 
 std::optional<DType> storedAs(const std::string& extension, DType dtype) {
     using enum DType;
+    const bool isNumber = dtype < DateTime;
+    if (extension == ".safetensors")
+        return isNumber && dtype != Complex128 ? std::optional(dtype) : std::nullopt;
+    if (isNumber && dtype >= Float8E4M3FN)
+        return Float32;
     if (extension == ".hpt")
-        return dtype == String ? std::nullopt : std::optional(dtype);
+        return isNumber ? std::optional(dtype) : std::nullopt;
     if (extension != ".idx")
         return dtype == BFloat16 ? Float32 : dtype;
     const std::map<DType, DType> inIdx{{Bool, UInt8},      {UInt8, UInt8},     {Int8, Int8},
@@ -56,10 +61,14 @@ std::optional<DType> storedAs(const std::string& extension, DType dtype) {
 }
 
 TEST_F(Export, KeepsEveryDTypeOrWidensItOrRefuses) {
-    for (const std::string extension : {".npy", ".npz", ".hpt", ".idx"}) {
+    for (const std::string extension : {".npy", ".npz", ".safetensors", ".hpt", ".idx"}) {
         for (const DType dtype : allDTypes()) {
             SCOPED_TRACE(fmt::format("{} {}", extension, dtypeName(dtype)));
-            const Block values = randomBlock(dtype, {3, 90, 200}, m_random);
+            Block values = randomBlock(dtype, {3, 90, 200}, m_random);
+            if (dtype >= DType::Float6E2M3FN && dtype <= DType::Float4E2M1FN) {
+                for (uint8_t& bits : values.writable<uint8_t>())
+                    bits %= dtype == DType::Float4E2M1FN ? 16 : 64;
+            }
             const ExportItem item = itemOf(values, "::-2, 5:, None");
             const std::optional<DType> stored = storedAs(extension, dtype);
             if (!stored) {
@@ -74,9 +83,39 @@ TEST_F(Export, KeepsEveryDTypeOrWidensItOrRefuses) {
     }
 }
 
+TEST_F(Export, WidensEveryByteFloatAsMlDtypesDoes) {
+    TestJob job;
+    const auto arrays = openSource(fixture("safetensors/byte_floats.safetensors"), job)->allArrays(job);
+    ASSERT_EQ(arrays.size(), 8U);
+    for (const ArrayPtr& array : arrays) {
+        const Block expected = readWhole(fixture("safetensors/byte_floats.npz"), array->name);
+        for (const std::string name : {"out.npy", "out.hpt", "out.idx"})
+            EXPECT_EQ(differenceBetween(readWhole(write(name, {{"data", array, Slice::all(array->shape)}})),
+                                        expected),
+                      "")
+                << array->name << " to " << name;
+    }
+}
+
+TEST_F(Export, WidensPackedFloatsThatDoNotFillTheirBytes) {
+    const Block values = blockOf<uint8_t>(DType::Float4E2M1FN, {3}, {1, 7, 10});
+    EXPECT_EQ(differenceBetween(readWhole(write("out.safetensors", {itemOf(values)})),
+                                blockOf<float>(DType::Float32, {3}, {0.5, 6, -1})),
+              "");
+}
+
+TEST_F(Export, CarriesSafetensorsMetadata) {
+    TestJob job;
+    const ArrayPtr array = openSource(fixture("safetensors/odd.safetensors"), job)->require("rank0", job);
+    const std::string path = write("out.safetensors", {{"data", array, Slice::all({})}});
+    EXPECT_EQ(openSource(path, job)->attributes(), (Fields{{"format", "pt"}}));
+    EXPECT_THAT(refusal("out.safetensors", {{"__metadata__", array, Slice::all({})}}),
+                isError(Usage, "name"));
+}
+
 TEST_F(Export, WritesScalarsAndEmptyArrays) {
     const Block values = blockOf<int32_t>(DType::Int32, {2, 2}, {1, 2, 3, 4});
-    for (const std::string name : {"out.npy", "out.NPZ", "out.idx"}) {
+    for (const std::string name : {"out.npy", "out.NPZ", "out.idx", "out.safetensors"}) {
         EXPECT_EQ(differenceBetween(readWhole(write(name, {itemOf(values, "1, 0")})),
                                     blockOf<int32_t>(DType::Int32, {}, {3})),
                   "");
@@ -101,7 +140,7 @@ TEST_F(Export, KeepsSeveralArraysUnderAnyNames) {
     for (const std::string name :
          {"a/b", "größe 重み", "e\xcc\x81", "q\"uo\\te\n", "b(1)", "x.npy", R"(":{"begin":)"})
         items.push_back(itemOf(randomBlock(DType::Int16, {4}, m_random), "", name));
-    for (const std::string file : {"out.npz", "out.hpt"}) {
+    for (const std::string file : {"out.npz", "out.hpt", "out.safetensors"}) {
         const std::string path = write(file, items);
         for (const ExportItem& item : items)
             EXPECT_EQ(differenceBetween(readWhole(path, item.name), readWhole(*item.array)), "") << file;

@@ -1,5 +1,6 @@
 #include "core/analysis/check.h"
 #include "core/formats/format.h"
+#include "core/formats/open_source.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"
@@ -34,7 +35,8 @@ protected:
         EXPECT_THAT(finding.error.message(), testing::StartsWith("array '" + finding.array + "': "));
         EXPECT_THAT(finding.error.message(), testing::HasSubstr(words));
         for (const ArrayPtr& array : source->allArrays(m_job)) {
-            if (array->name == finding.array)
+            if (array->name == finding.array ||
+                (array->problem() && array->problem()->kind() == Unsupported))
                 continue;
             EXPECT_EQ(differenceBetween(readWhole(*array), readWhole(fixture(name), array->name)), "");
         }
@@ -56,16 +58,40 @@ TEST_F(BadInput, OfNoFormatIsDescribed) {
                        {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
                        {"\x80\x04\x95", "pickle"},
                        {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},
+                       {std::string(2000, '\0'), "nothing but zeros"},
+                       {R"({"abcd":{"data_offsets": [0, 1]}})", "it is text"},
                        {"\xde\xad\xbe\xef", "de ad be ef"}};
     for (const auto& [bytes, words] : cases)
         EXPECT_THAT(errorIn(bytes), isError(Unrecognised, words));
+}
+
+TEST_F(BadInput, ThatIsSomeonesJsonIsNoHptStruct) {
+    const Scratch scratch;
+    const std::string path = scratch.write("config.json", R"({"model_type":"gpt2","n_layer":6})");
+    EXPECT_THAT(errorOf([&] { openSource(path, m_job); }), isError(Unrecognised, "it is text"));
+}
+
+TEST_F(BadInput, CutShortStatesBothSizes) {
+    for (const std::string name :
+         {"safetensors/dtypes.safetensors", "pytorch/dtypes_legacy.pt", "gguf/quantised.gguf"}) {
+        const std::string bytes = readFile(fixture(name));
+        // GGUF pads its last tensor.
+        const size_t needed = bytes.size() - (name.ends_with(".gguf") ? 24 : 0);
+        EXPECT_THAT(
+            errorIn(bytes.substr(0, needed - 100)),
+            isError(Truncated, fmt::format("should have {} bytes, but has only {}", needed, needed - 100)));
+        for (size_t length = 20; length < needed; length += 7)
+            ASSERT_THAT(errorIn(bytes.substr(0, length)), isError(Truncated, "truncated")) << name << length;
+        EXPECT_THAT(errorIn(gzipped(bytes.substr(0, needed - 1))), isError(Truncated, "truncated"));
+    }
 }
 
 TEST_F(BadInput, CutAtAnyLengthIsRefused) {
     for (const std::string name :
          {"npy/version1.npy", "npy/version3.npy", "npy/unicode.npy", "npy/gzipped.npy.gz", "npz/deflated.npz",
           "npz/zip64_stored.npz", "idx/int16.idx", "idx/multi_member.idx.gz", "idx/int16.idx.xz",
-          "idx/float32.idx.bz2", "hpt/names_plain.hpt", "hpt/struct_nested.hpt"}) {
+          "idx/float32.idx.bz2", "hpt/names_plain.hpt", "hpt/struct_nested.hpt",
+          "safetensors/odd.safetensors", "pytorch/lone.pt", "pytorch/lone.pt.gz"}) {
         const std::string bytes = readFile(fixture(name));
         for (size_t length = 0; length < bytes.size(); ++length) {
             const Error error = errorIn(bytes.substr(0, length));
@@ -85,8 +111,7 @@ TEST_F(BadInput, InAnNpyHeaderIsNamed) {
     EXPECT_THAT(errorIn(npyWith("'<i2'", "(-2,)")), isError(Damaged, "negative"));
     EXPECT_THAT(errorIn(npyWith("'<i2'", "('2',)")), isError(Damaged, "integers"));
     EXPECT_THAT(errorIn(npyWith("__import__('os')", "(2,)")), isError(Damaged, "expected a value"));
-    EXPECT_THAT(errorIn(npyWith("'<M8[ns]'", "(0,)")), isError(Unsupported, "'<M8[ns]'"));
-    EXPECT_THAT(errorIn(npyWith("[('x', '<i2')]", "(0,)")), isError(Unsupported, "records"));
+    EXPECT_THAT(errorIn(npyWith("'<f16'", "(0,)")), isError(Unsupported, "'<f16'"));
     EXPECT_THAT(errorIn(npyWith("'<U1'", "(1,)", "\xff\xff\xff\xff")), isError(Damaged, "not a character"));
     EXPECT_THAT(errorIn(npyWith("'<i2'", "(1000000000000,)", "ab")), isError(Truncated, "only 2 remain"));
     EXPECT_THAT(errorIn(gzipped(npyWith("'<i2'", "(1000000000000,)", std::string(2000, 'a')))),
@@ -141,6 +166,55 @@ TEST_F(BadInput, InOneHptEntrySparesTheOtherArrays) {
     EXPECT_THAT(errorIn(replaced(bytes, R"("Gzip")", R"("Lzma")")), isError(Unsupported, "'Lzma'"));
     EXPECT_THAT(errorIn("FASTTENSORFASTTENSORHPLACEHOLDabc"), isError(Truncated, "interrupted"));
     EXPECT_THAT(errorIn(replaced(bytes, "R  ", "R x")), isError(Damaged, "header's offset"));
+}
+
+TEST_F(BadInput, InOneCheckpointTensorSparesTheOthers) {
+    const auto expectSpoilt = [&](const std::string& name, std::string_view from, std::string_view to,
+                                  const std::string& words) {
+        expectOneSpoilt(name, replaced(readFile(fixture(name)), from, to), words);
+    };
+    expectSpoilt("safetensors/odd.safetensors", "[5]", "[6]",
+                 "it has 40 bytes, but I64 of shape (6,) needs 48");
+    expectSpoilt("safetensors/odd.safetensors", "[0,40]", "[40,0]", "not a rising pair");
+    expectSpoilt("safetensors/odd.safetensors", R"("dtype":"I64")", R"("dtipe":"I64")", "'dtype' is missing");
+    expectSpoilt("pytorch/dtypes_legacy.pt", "K\2K\3K\4\x87", "K\3K\3K\4\x87", "which has only 24");
+    expectSpoilt("pytorch/dtypes_legacy.pt", "\x18\0\0\0\0\0\0\0"s, "\x19\0\0\0\0\0\0\0"s, "but claims 25");
+    expectSpoilt("gguf/quantised.gguf", "Q4_0\2\0\0\0\x60"s, "Q4_0\2\0\0\0\x61"s, "blocks of 32");
+
+    const std::string name = "pytorch/dtypes.pt";
+    std::string bytes = readFile(fixture(name));
+    bytes[bytes.find(readWhole(fixture(name), "int64").data.text())] ^= 1;
+    expectOneSpoilt(name, bytes, "CRC-32");
+    EXPECT_THAT(errorIn(replaced(bytes, "uint16", "uint17")), isError(Damaged, "data.pkl: "));
+}
+
+TEST_F(BadInput, InASafetensorsHeaderIsNamed) {
+    const std::string good = readFile(fixture("safetensors/odd.safetensors"));
+    const std::string overlapping = replaced(good, "[40,44]", "[36,40]");
+    EXPECT_NE(open(overlapping)->require("rank0", m_job)->problem(), nullptr);
+    EXPECT_THAT(errorIn(overlapping), isError(Damaged, "overlap those of 'rank0'"));
+    EXPECT_THAT(open(good + "xyz")->problems(m_job),
+                testing::ElementsAre(isError(Damaged, "3 bytes outside")));
+    EXPECT_THAT(errorIn(replaced(good, "I64", "Q99")), isError(Unsupported, "dtype 'Q99' is unknown"));
+    EXPECT_THAT(errorIn(replaced(good, "[5]", "[5}")), isError(Damaged, "JSON is not valid"));
+    EXPECT_THAT(errorIn("\0\0\0\x10\0\0\0\0"s + good.substr(8)), isError(Truncated, "safetensors header"));
+    EXPECT_THAT(errorIn("\1\0\0\x10\0\0\0\0"s + good.substr(8)), isError(OverLimit, "256 MiB"));
+    EXPECT_THAT(errorIn(std::string(8, '\xff') + good.substr(8)), isError(OverLimit, "256 MiB"));
+}
+
+TEST_F(BadInput, InAGgufHeaderIsNamed) {
+    const std::string good = readFile(fixture("gguf/plain.gguf"));
+    EXPECT_THAT(errorIn(replaced(good, "GGUF\3", "GGUF\1")), isError(Unsupported, "version 1"));
+    EXPECT_THAT(errorIn(good.substr(0, 8) + std::string(99, '\xff')), isError(OverLimit, "1,000,000"));
+    EXPECT_THAT(errorIn(replaced(good, "flag\7", "flag\77")),
+                isError(Damaged, "'flag' has the unknown type 63"));
+    EXPECT_THAT(errorIn(replaced(good, "ment\4\0\0\0\x40"s, "ment\4\0\0\0\0"s)),
+                isError(Damaged, "alignment"));
+    std::string lists;
+    for (int depth = 0; depth < 200; ++depth)
+        lists += "\x09\0\0\0\1\0\0\0\0\0\0\0"s;
+    EXPECT_THAT(errorIn(replaced(good, "nested\x09\0\0\0"s, "nested\x09\0\0\0"s + lists)),
+                isError(OverLimit, "128"));
 }
 
 } // namespace
