@@ -2,6 +2,7 @@
 
 #include "core/formats/writer.h"
 #include "ui/shown.h"
+#include "ui/slicing/slice_state.h"
 #include "ui/sources/open_sources.h"
 #include "ui/support/jobs.h"
 
@@ -9,7 +10,17 @@
 
 namespace tg::ui {
 
+class Badges;
 class View;
+
+/// What the view has been given: the array after another shape and a reduction, if the user chose any.
+/// `shown.array` is null while a message is in the view's place.
+struct OnScreen {
+    Shown shown;
+    SliceState state;
+};
+
+enum class Sought { Nan, Inf, Min, Max };
 
 /// Something that the user might mean by "export".
 struct ExportChoice {
@@ -22,11 +33,18 @@ class Workbench : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Menu { Open, Export, View, Analyse };
+    enum class Menu { Open, Export, View, Go, Analyse, Help };
 
     virtual JobRunner& jobs() = 0;
     virtual OpenSources& sources() = 0;
     virtual const Shown& shown() const = 0;
+    virtual const OnScreen& onScreen() const = 0;
+    /// Null while there is no array.
+    virtual View* currentView() const = 0;
+    /// What would bring back all that is on show.
+    virtual ShowRequest currentRequest() const = 0;
+    /// Those of a source are cleared when it is closed or read anew.
+    virtual Badges& badges() = 0;
     /// The files given with --names.
     virtual const QStringList& nameFiles() const = 0;
 
@@ -47,11 +65,21 @@ public:
     virtual void addView(View* view) = 0;
     /// A row of controls between the view's tabs and the slice. The feature shows and hides it.
     virtual void addStrip(QWidget* strip) = 0;
+    /// Beneath the inspector's text.
+    virtual void addInspectorPanel(QWidget* panel) = 0;
     /// Actions in `Menu::Open` are also offered by the empty window.
     virtual void addMenuAction(Menu menu, QAction* action) = 0;
 
 Q_SIGNALS:
     void shownChanged();
+    /// `onScreen` or `currentView` has changed, as it does with each frame that is played.
+    void viewChanged();
+    /// From the current view.
+    void lookChanged();
+    /// The user is leaving what `currentRequest` gives, by more than a slider.
+    void aboutToMove();
+    /// The user wants to be taken to such a value in the array on show.
+    void findWanted(tg::ui::Sought sought);
 };
 
 } // namespace tg::ui

@@ -1,6 +1,7 @@
 #include "app/cli/source_arguments.h"
 
 #include "app/cli/terminal.h"
+#include "core/analysis/reshape.h"
 #include "core/array/text.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
@@ -9,7 +10,7 @@ namespace tg::cli {
 
 void SourceArguments::declare(Arguments& arguments) {
     arguments.required("SOURCE", "", location,
-                       "A file or folder, whose content decides the format, or a vineyard:// address");
+                       "A file, folder or URL, whose content decides the format, or a vineyard:// address");
     arguments.repeated("--names", "FILE", nameFiles,
                        "JSON, YAML or text that holds the names of the records' features");
 }
@@ -24,6 +25,8 @@ SourcePtr SourceArguments::open(Job& job) const {
 void SliceArguments::declare(Arguments& arguments) {
     arguments.optional("ARRAY", "", name,
                        "The array's name, as ls gives it. Not needed if there is only one");
+    arguments.optional("--reshape", "SHAPE", shape,
+                       "Give the array another shape first, as in --reshape=-1,28,28");
     arguments.optional("--slice", "EXPR", expression,
                        "NumPy's basic indexing, as in --slice='3, ::-1, 10:-10:2'");
     arguments.optional("--sparse", "PART", sparsePart,
@@ -35,6 +38,8 @@ ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
     if (!array->omission.empty())
         printDiagnostic(
             fmt::format("warning: {}: {}; run check to see why", array->place(), array->omission));
+    if (shape && !array->problem())
+        array = reshaped(array, parseShape(*shape, elementCount(array->shape)));
     if (!sparsePart || array->problem())
         return array;
     if (*sparsePart != "indices" && *sparsePart != "values")
@@ -50,6 +55,8 @@ Slice SliceArguments::sliceOf(const Array& array) const {
         throw problem->within(array.place());
     if (sparsePart && array.name != *sparsePart) // It did not come from array().
         fail(ErrorKind::Usage, "--sparse needs the name of one array");
+    if (shape && !sparsePart && parseShape(*shape, elementCount(array.shape)) != array.shape)
+        fail(ErrorKind::Usage, "--reshape needs the name of one array");
     const std::string text = expression.value_or("");
     return within(fmt::format("slice {} of {}", inQuotes(text), array.place()),
                   [&] { return parseSlice(text, array.shape); });

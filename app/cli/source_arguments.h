@@ -13,9 +13,10 @@ struct SourceArguments {
     SourcePtr open(Job& job) const;
 };
 
-/// [ARRAY] [--slice=EXPR] [--sparse PART]
+/// [ARRAY] [--reshape SHAPE] [--slice=EXPR] [--sparse PART]
 struct SliceArguments {
     std::optional<std::string> name;
+    std::optional<std::string> shape;
     std::optional<std::string> expression;
     std::optional<std::string> sparsePart;
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/reduction_fold.h"
 #include "core/array/text.h"
+#include "core/engine/row_major_grid.h"
 #include "core/work/runtime.h"
 
 #include <fmt/format.h>
@@ -41,16 +42,6 @@ std::vector<bool> chosenAxes(const std::vector<int64_t>& axes, const Shape& shap
     return chosen;
 }
 
-/// Runs of at most `most` results in row-major order, so that a sample's stay together if they fit.
-std::vector<AxisCuts> resultGrid(const Shape& shape, int64_t most) {
-    std::vector<AxisCuts> grid(shape.size());
-    for (size_t axis = shape.size(); axis-- > 0;) {
-        grid[axis] = AxisCuts::every(most, shape[axis]);
-        most /= grid[axis].longest();
-    }
-    return grid;
-}
-
 } // namespace
 
 Reduction parseReduction(std::string_view name) {
@@ -83,11 +74,13 @@ DType reducedType(Reduction reduction, DType dtype) {
 }
 
 ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
-                 const std::vector<int64_t>& axes, const Runtime& runtime) {
+                 const std::vector<int64_t>& axes, const Runtime& runtime,
+                 const std::vector<bool>& isStepped) {
     if (const Error* problem = array->problem())
         throw problem->within(array->place());
     Array result{.name = fmt::format("{}({})", reductionName(reduction), array->name),
-                 .dtype = reducedType(reduction, array->dtype)};
+                 .dtype = reducedType(reduction, array->dtype),
+                 .readWarning = array->readWarning};
     const Shape shape = slice.shape();
     const std::vector<bool> chosen = chosenAxes(axes, shape);
     const std::vector<std::optional<size_t>> arrayAxes = arrayAxesOf(slice);
@@ -106,7 +99,7 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
     }
     validateShape(result.shape, dtypeSize(result.dtype));
 
-    Chunked layout{resultGrid(result.shape, std::min(runtime.tileBudget() / workingBytes, MiB))};
+    Chunked layout{rowMajorGrid(result.shape, std::min(runtime.tileBudget() / workingBytes, MiB), isStepped)};
     layout.chunkAt = [whole, kept, grid = layout.grid](const Index& at, Job&) -> Chunk {
         Fold fold = whole;
         Shape chunk;

@@ -17,6 +17,13 @@ namespace {
 
 constexpr int mostRowsInSight = 5;
 
+/// The list of roles has an item for each reduction in the place of Reduced.
+constexpr int firstReduction = static_cast<int>(AxisRole::Reduced);
+
+AxisRole roleOfItem(int item) {
+    return static_cast<AxisRole>(std::min(item, firstReduction));
+}
+
 /// A slider counts in int, so on a very long axis each of its steps is several positions.
 int64_t positionsPerStep(int64_t count) {
     return std::max<int64_t>(1, divideUp(count, INT32_MAX / 2));
@@ -56,9 +63,12 @@ void AxisControls::addRow() {
                   new QLineEdit,
                   quietLabel(),
                   toolButton("▶", tr("Play through axis %1").arg(axis))};
-    row.role->addItems({tr("index"), tr("frames"), tr("rows"), tr("columns"), tr("channels")});
+    row.role->addItems({tr("index"), tr("frames"), tr("rows"), tr("columns"), tr("channels"), tr("tiles")});
+    for (int reduction = 0; reduction <= static_cast<int>(Reduction::Std); ++reduction)
+        row.role->addItem(shownText(reductionName(static_cast<Reduction>(reduction))));
+    row.role->setMaxVisibleItems(row.role->count());
     row.role->setToolTip(tr("index: one position, as an integer in the slice\nframes: a range in the slice, "
-                            "shown one position at a time"));
+                            "shown one position at a time\nmean, sum, min, max, std: reduce the axis"));
     row.role->setAccessibleName(tr("Role of axis %1").arg(axis));
     row.role->setObjectName(QString("role%1").arg(axis));
     row.slider->setAccessibleName(tr("Position on axis %1").arg(axis));
@@ -76,7 +86,9 @@ void AxisControls::addRow() {
     m_rows.push_back(row);
 
     connect(row.role, &QComboBox::activated, this, [this, axis](int role) {
-        m_state.setRole(axis, static_cast<AxisRole>(role));
+        if (role >= firstReduction)
+            m_state.setReduction(static_cast<Reduction>(role - firstReduction));
+        m_state.setRole(axis, roleOfItem(role));
         Q_EMIT stateChanged();
     });
     connect(row.slider, &QSlider::valueChanged, this,
@@ -120,10 +132,12 @@ void AxisControls::refreshRow(int axis) {
 
     const auto* roles = static_cast<QStandardItemModel*>(row.role->model());
     for (int role = 0; role < row.role->count(); ++role)
-        roles->item(role)->setEnabled(m_state.allows(axis, static_cast<AxisRole>(role)));
+        roles->item(role)->setEnabled(m_state.allows(axis, roleOfItem(role)));
     row.role->setItemText(static_cast<int>(AxisRole::Columns),
                           m_state.viewAxes() == ViewAxes::Line ? tr("x") : tr("columns"));
-    row.role->setCurrentIndex(static_cast<int>(m_state.role(axis)));
+    row.role->setCurrentIndex(m_state.role(axis) == AxisRole::Reduced
+                                  ? firstReduction + static_cast<int>(m_state.reduction())
+                                  : static_cast<int>(m_state.role(axis)));
 
     const Range travel = m_state.travel(axis);
     const int64_t length = m_state.shape()[axis];

@@ -1,5 +1,6 @@
 #include "ui/slicing/slice_editor.h"
 
+#include "core/analysis/reshape.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
 
@@ -8,11 +9,15 @@
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QToolButton>
+#include <fmt/format.h>
 
 namespace tg::ui {
 
 SliceEditor::SliceEditor(const SliceState& state)
-    : m_state(state), m_text(new QLineEdit), m_result(plainLabel()), m_reason(plainLabel()) {
+    : m_state(state), m_text(new QLineEdit), m_result(plainLabel()), m_reason(plainLabel()),
+      m_reshape(toolButton(tr("Reshape"), tr("View the values under another shape (Ctrl+Shift+L)"), true)),
+      m_shape(new QLineEdit) {
     m_text->setObjectName("slice");
     m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_text->setAccessibleName(tr("Slice"));
@@ -22,15 +27,25 @@ SliceEditor::SliceEditor(const SliceState& state)
     m_reason->setObjectName("sliceReason");
     m_reason->setWordWrap(true);
     m_reason->hide();
+    m_reshape->setObjectName("reshape");
+    m_shape->setObjectName("shape");
+    m_shape->setFont(m_text->font());
+    m_shape->setAccessibleName(tr("Shape"));
+    m_shape->setToolTip(tr("Lengths such as  -1, 28, 28  (Enter applies them)"));
+    m_shape->hide();
 
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(2, 0, 2, 0);
     layout->addWidget(plainLabel(tr("Slice")), 0, 0);
     layout->addWidget(m_text, 0, 1);
     layout->addWidget(m_result, 0, 2);
-    layout->addWidget(m_reason, 1, 1, 1, 2);
+    layout->addWidget(m_reshape, 0, 3);
+    layout->addWidget(m_shape, 0, 4);
+    layout->addWidget(m_reason, 1, 1, 1, 4);
     layout->setColumnStretch(1, 1);
 
+    connect(m_reshape, &QToolButton::clicked, this, &SliceEditor::toggleShape);
+    connect(m_shape, &QLineEdit::returnPressed, this, &SliceEditor::enterShape);
     connect(m_text, &QLineEdit::textEdited, this, &SliceEditor::preview);
     connect(m_text, &QLineEdit::editingFinished, this, [this] {
         if (m_text->isModified())
@@ -68,17 +83,46 @@ void SliceEditor::keyPressEvent(QKeyEvent* event) {
 
 Result<Slice> SliceEditor::preview() {
     Result<Slice> slice = attempt([&] { return parseSlice(m_text->text().toStdString(), m_state.shape()); });
-    if (slice) {
+    if (slice)
         m_result->setText("→ " + shownText(formatShape(slice->shape())) + " " + m_typeName);
-    } else {
+    m_result->setEnabled(static_cast<bool>(slice));
+    showReason(slice ? std::nullopt : std::optional(slice.error()));
+    return slice;
+}
+
+void SliceEditor::showReason(const std::optional<Error>& error) {
+    if (error) {
         QPalette colours = m_reason->palette();
         colours.setColor(QPalette::WindowText, errorColour(palette()));
         m_reason->setPalette(colours);
-        m_reason->setText(sentenceOf(slice.error()));
+        m_reason->setText(sentenceOf(*error));
     }
-    m_result->setEnabled(static_cast<bool>(slice));
-    m_reason->setVisible(!slice);
-    return slice;
+    m_reason->setVisible(error.has_value());
+}
+
+void SliceEditor::showShape(bool isReshaped) {
+    m_reshape->setChecked(isReshaped);
+    m_shape->setVisible(isReshaped);
+    m_shape->setText(QString::fromStdString(fmt::to_string(fmt::join(m_state.shape(), ", "))));
+}
+
+void SliceEditor::toggleShape() {
+    if (!m_shape->isHidden()) {
+        Q_EMIT shapeEntered(std::nullopt);
+        return;
+    }
+    showShape(true);
+    m_shape->setFocus();
+    m_shape->selectAll();
+}
+
+void SliceEditor::enterShape() {
+    const Result<Shape> shape =
+        attempt([&] { return parseShape(m_shape->text().toStdString(), elementCount(m_state.shape())); });
+    if (shape)
+        Q_EMIT shapeEntered(*shape);
+    else
+        showReason(shape.error());
 }
 
 } // namespace tg::ui

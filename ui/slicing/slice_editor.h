@@ -6,6 +6,7 @@
 
 class QLabel;
 class QLineEdit;
+class QToolButton;
 
 namespace tg::ui {
 
@@ -21,21 +22,31 @@ public:
     /// As if the user had typed it and pressed Enter. Gives the reason if it is not a slice.
     std::optional<Error> enter(const QString& text);
     void focusText();
+    /// Opens the box in which another shape is typed, or closes it and goes back to the array's own.
+    void toggleShape();
+    /// Keeps that box open while `isReshaped`.
+    void showShape(bool isReshaped);
 
 Q_SIGNALS:
     void sliceEntered(const tg::Slice& slice);
+    /// Nothing stands for the array's own.
+    void shapeEntered(const std::optional<tg::Shape>& shape);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     Result<Slice> preview();
+    void enterShape();
+    void showReason(const std::optional<Error>& error);
 
     const SliceState& m_state;
     QString m_typeName;
     QLineEdit* m_text;
     QLabel* m_result;
     QLabel* m_reason;
+    QToolButton* m_reshape;
+    QLineEdit* m_shape;
 };
 
 } // namespace tg::ui

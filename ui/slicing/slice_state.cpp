@@ -11,6 +11,11 @@ bool hasChannelsAndSides(const PlaneSpec& spec) {
     return spec.channelAxis != noAxis && spec.allCells().rows > 4 && spec.allCells().columns > 4;
 }
 
+/// Whether only one axis at a time can have the role.
+bool isPlace(AxisRole role) {
+    return role > AxisRole::Frames && role != AxisRole::Reduced;
+}
+
 } // namespace
 
 bool looksLikeColourImage(DType dtype, const Slice& slice) {
@@ -33,8 +38,8 @@ SliceState::SliceState(DType dtype, Shape shape) : m_dtype(dtype), m_shape(std::
 PlaneSpec SliceState::plane() const {
     PlaneSpec spec{m_slice.box, m_rows, m_columns, m_channels};
     for (int axis = 0; axis < std::ssize(m_shape); ++axis) {
-        if (role(axis) == AxisRole::Frames && spec.box[axis].count > 0)
-            spec.box[axis] = spec.box[axis].part(m_frames[axis], 1);
+        if ((role(axis) == AxisRole::Frames || axis == m_tiles) && spec.box[axis].count > 0)
+            spec.box[axis] = spec.box[axis].part(axis == m_tiles ? 0 : m_frames[axis], 1);
     }
     return spec;
 }
@@ -49,20 +54,37 @@ Slice SliceState::sliceOf(Box box) const {
 void SliceState::setSlice(Slice slice) {
     m_rolesAreUsers = m_rolesAreUsers && slice.dropped == m_slice.dropped;
     m_frames.resize(m_shape.size());
+    m_isReduced.resize(m_shape.size());
     for (size_t axis = 0; axis < m_shape.size(); ++axis) {
         if (m_slice.box.empty() || slice.box[axis] != m_slice.box[axis])
             m_frames[axis] = 0;
+        m_isReduced[axis] = m_isReduced[axis] && !slice.dropped[axis];
     }
     m_slice = std::move(slice);
     layOut(m_viewAxes, false);
 }
 
+Slice SliceState::visibleSlice() const {
+    Slice visible = m_slice;
+    for (size_t axis = 0; axis < m_shape.size(); ++axis) {
+        if (m_isReduced[axis]) {
+            visible.box[axis] = Range::only(0);
+            visible.dropped[axis] = true;
+        }
+    }
+    return visible;
+}
+
 void SliceState::layOut(ViewAxes axes, bool mayWiden) {
-    m_viewAxes = axes;
+    const bool entersMontage =
+        std::exchange(m_viewAxes, axes) != ViewAxes::Montage && axes == ViewAxes::Montage;
+    if (axes != ViewAxes::Montage || !m_rolesAreUsers)
+        m_tiles = noAxis;
     if (!m_rolesAreUsers) {
-        const bool inColour = looksLikeColourImage(m_dtype, m_slice) ||
-                              (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(m_slice, true)));
-        const PlaneSpec guess = guessPlane(m_slice, inColour);
+        const Slice visible = visibleSlice();
+        const bool inColour = looksLikeColourImage(m_dtype, visible) ||
+                              (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(visible, true)));
+        const PlaneSpec guess = guessPlane(visible, inColour);
         m_rows = guess.rowAxis;
         m_columns = guess.columnAxis;
         m_channels = guess.channelAxis;
@@ -77,9 +99,27 @@ void SliceState::layOut(ViewAxes axes, bool mayWiden) {
     fillSides(noAxis, mayWiden);
     if (axes == ViewAxes::Table && m_rows == noAxis)
         std::swap(m_rows, m_columns);
+    if (axes == ViewAxes::Montage)
+        fillTiles(entersMontage);
+}
+
+void SliceState::fillTiles(bool mayWiden) {
+    for (const AxisRole spare : {AxisRole::Frames, AxisRole::Index, AxisRole::Channels}) {
+        for (auto axis = static_cast<int>(m_shape.size()); axis-- > 0 && m_tiles == noAxis;) {
+            if (role(axis) != spare || travel(axis).count < 2 || (spare == AxisRole::Index && !mayWiden))
+                continue;
+            widen(axis);
+            m_tiles = axis;
+            m_channels = m_channels == axis ? noAxis : m_channels;
+        }
+    }
 }
 
 AxisRole SliceState::role(int axis) const {
+    if (m_isReduced[axis])
+        return AxisRole::Reduced;
+    if (axis == m_tiles)
+        return AxisRole::Tiles;
     if (axis == m_rows || axis == m_columns)
         return axis == m_rows ? AxisRole::Rows : AxisRole::Columns;
     if (axis == m_channels)
@@ -90,15 +130,19 @@ AxisRole SliceState::role(int axis) const {
 bool SliceState::allows(int axis, AxisRole role) const {
     const int64_t length = travel(axis).count;
     if (role == AxisRole::Channels)
-        return m_viewAxes == ViewAxes::Image && (length == 3 || length == 4);
+        return m_viewAxes >= ViewAxes::Image && (length == 3 || length == 4);
+    if (role == AxisRole::Tiles)
+        return m_viewAxes == ViewAxes::Montage;
+    if (role == AxisRole::Reduced)
+        return length > 0 && dtypeKind(m_dtype) < DTypeKind::Time;
     if (role == AxisRole::Rows)
         return m_viewAxes != ViewAxes::Line;
     return role != AxisRole::Index || length > 0;
 }
 
 int& SliceState::holderOf(AxisRole role) {
-    if (role == AxisRole::Channels)
-        return m_channels;
+    if (role == AxisRole::Channels || role == AxisRole::Tiles)
+        return role == AxisRole::Tiles ? m_tiles : m_channels;
     return role == AxisRole::Rows ? m_rows : m_columns;
 }
 
@@ -107,7 +151,8 @@ void SliceState::setRole(int axis, AxisRole role) {
     if (role == old || !allows(axis, role))
         return;
     m_rolesAreUsers = true;
-    if (old > AxisRole::Frames)
+    m_isReduced[axis] = role == AxisRole::Reduced;
+    if (isPlace(old))
         holderOf(old) = noAxis;
     const auto makeIndex = [this](int at) {
         m_slice.box[at] = Range::only(travel(at).at(position(at)));
@@ -117,10 +162,10 @@ void SliceState::setRole(int axis, AxisRole role) {
         makeIndex(axis);
     else
         widen(axis);
-    if (role > AxisRole::Frames) {
+    if (isPlace(role)) {
         // The two axes trade places, as far as they can.
         const int displaced = std::exchange(holderOf(role), axis);
-        if (displaced != noAxis && old > AxisRole::Frames && allows(displaced, old))
+        if (displaced != noAxis && isPlace(old) && allows(displaced, old))
             holderOf(old) = displaced;
         else if (displaced != noAxis && old != AxisRole::Frames && allows(displaced, AxisRole::Index))
             makeIndex(displaced);
@@ -167,6 +212,63 @@ void SliceState::setPosition(int axis, int64_t position) {
         m_slice.box[axis].start = position;
     else
         m_frames[axis] = position;
+}
+
+std::vector<AxisUse> SliceState::uses() const {
+    std::vector<AxisUse> all(m_shape.size());
+    for (int axis = 0; axis < std::ssize(all); ++axis)
+        all[axis] = {role(axis), role(axis) == AxisRole::Frames ? m_frames[axis] : 0};
+    return all;
+}
+
+void SliceState::setUses(const std::vector<AxisUse>& uses) {
+    if (uses.size() != m_shape.size())
+        fail(ErrorKind::Usage, "{} roles were given, for {} axes", uses.size(), m_shape.size());
+    if (uses == this->uses())
+        return;
+    SliceState next = *this;
+    next.m_rows = next.m_columns = next.m_channels = next.m_tiles = noAxis;
+    next.m_rolesAreUsers = true;
+    for (int axis = 0; axis < std::ssize(uses); ++axis) {
+        const auto [role, frame] = uses[axis];
+        if ((role == AxisRole::Index) != m_slice.dropped[axis] || !allows(axis, role) ||
+            (isPlace(role) && std::exchange(next.holderOf(role), axis) != noAxis) || frame < 0 ||
+            (frame > 0 && frame >= travel(axis).count))
+            fail(ErrorKind::Usage, "the role of axis {} does not suit this slice and view", axis);
+        next.m_isReduced[axis] = role == AxisRole::Reduced;
+        next.m_frames[axis] = frame;
+    }
+    *this = next;
+}
+
+std::optional<CellRect> SliceState::goTo(const Index& cell) {
+    if (cell.size() != m_shape.size() || isReducing())
+        return std::nullopt;
+    Index positions;
+    for (int axis = 0; axis < std::ssize(cell); ++axis) {
+        const Range range = travel(axis);
+        positions.push_back((cell[axis] - range.start) / range.step);
+        if (positions[axis] < 0 || positions[axis] >= range.count || range.at(positions[axis]) != cell[axis])
+            return std::nullopt;
+    }
+    for (int axis = 0; axis < std::ssize(cell); ++axis) {
+        if (role(axis) <= AxisRole::Frames)
+            setPosition(axis, positions[axis]);
+    }
+    return CellRect{m_rows == noAxis ? 0 : positions[m_rows], m_columns == noAxis ? 0 : positions[m_columns],
+                    1, 1};
+}
+
+SliceState SliceState::afterReduction() const {
+    SliceState result = *this;
+    if (!isReducing())
+        return result;
+    result.m_dtype = reducedType(m_reduction, m_dtype);
+    result.m_slice = visibleSlice();
+    result.m_isReduced.assign(m_shape.size(), false);
+    for (size_t axis = 0; axis < m_shape.size(); ++axis)
+        result.m_shape[axis] = m_isReduced[axis] ? 1 : m_shape[axis];
+    return result;
 }
 
 } // namespace tg::ui

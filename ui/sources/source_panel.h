@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/sources/badges.h"
 #include "ui/sources/source_tree_model.h"
 
 #include <QWidget>
@@ -23,6 +24,8 @@ public:
     /// Offered on a right click.
     void addTreeActions(const QList<QAction*>& actions);
 
+    Badges& badges() { return m_badges; }
+
     QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -38,6 +41,7 @@ private:
     void tidyVisibleRows();
     void widenBy(int lacking);
 
+    Badges m_badges;
     SourceTreeModel m_model;
     QLineEdit* m_filter;
     QTreeView* m_tree;

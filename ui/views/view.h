@@ -8,6 +8,8 @@
 
 namespace tg::ui {
 
+struct Figure;
+
 /// One way to look at an array. It sees shape, dtype and values, and never a format.
 /// It reads through a LatestJob, and only what the screen can show.
 class View : public QWidget {
@@ -39,12 +41,27 @@ public:
     virtual std::optional<CellRect> selection() const { return std::nullopt; }
     /// Lets an exported picture look like the one on screen.
     virtual void styleExport(ExportRequest&) const {}
+    /// Null unless it shows a plot that can be saved.
+    virtual std::shared_ptr<Figure> figure() { return nullptr; }
+
+    /// These three are for after `present`.
+    virtual Look look() const { return {}; }
+    virtual void setLook(const Look&) {}
+    /// Brings one cell of the plane into sight, large enough to read, and marks it.
+    virtual void markCell(const CellRect&) {}
+    /// How values become colours or heights at the moment, if they do.
+    virtual std::optional<ColourScale> scale() const { return std::nullopt; }
 
 Q_SIGNALS:
     /// For the status bar.
     void readout(const QString& text);
     /// The window shows the error in the view's place, until the next `present`.
     void failed(const tg::Error& error);
+    /// `look` or `scale` may have changed.
+    void lookChanged();
+    void selectionChanged();
+    /// The user wants this part of the array on its own, in the view that suits it.
+    void sliceWanted(const tg::Slice& slice);
 
 private:
     Traits m_traits;

@@ -1,5 +1,6 @@
 #include "ui/window/array_page.h"
 
+#include "core/analysis/reshape.h"
 #include "core/array/text.h"
 #include "ui/slicing/axis_controls.h"
 #include "ui/slicing/slice_editor.h"
@@ -17,8 +18,20 @@
 
 namespace tg::ui {
 
+namespace {
+
+bool areAlike(const Array& a, const Array& b) {
+    return a.shape == b.shape && a.dtype == b.dtype;
+}
+
+bool showsOnePlane(const View& view) {
+    return view.traits().axes != ViewAxes::Own && view.traits().axes != ViewAxes::Montage;
+}
+
+} // namespace
+
 ArrayPage::ArrayPage(JobRunner& jobs)
-    : m_copying(jobs), m_tabs(new QTabBar), m_title(quietLabel()), m_strips(new QVBoxLayout),
+    : m_jobs(jobs), m_copying(jobs), m_tabs(new QTabBar), m_title(quietLabel()), m_strips(new QVBoxLayout),
       m_editor(new SliceEditor(m_state)), m_stack(new QStackedWidget), m_cover(new QWidget),
       m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"))),
       m_axes(new AxisControls(m_state, [this] { return m_view && m_view->isBusy(); })) {
@@ -58,6 +71,11 @@ ArrayPage::ArrayPage(JobRunner& jobs)
 
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int tab) { showView(m_views[tab]->traits().id); });
     connect(m_editor, &SliceEditor::sliceEntered, this, &ArrayPage::sliceEntered);
+    connect(m_editor, &SliceEditor::shapeEntered, this, [this](const std::optional<Shape>& shape) {
+        if (m_view)
+            showArray({m_shown.location, m_shown.source, m_original},
+                      {.shape = shape.value_or(m_original->shape)});
+    });
     connect(m_axes, &AxisControls::stateChanged, this, &ArrayPage::present);
     connect(m_consent, &QPushButton::clicked, this, [this] {
         m_awaitsConsent = false;
@@ -71,7 +89,10 @@ void ArrayPage::addView(View* view) {
     m_tabs->setTabToolTip(m_tabs->addTab(view->traits().title), tr("Ctrl+%1").arg(m_views.size()));
     view->setObjectName(view->traits().id);
     m_stack->addWidget(view);
-    connect(view, &View::readout, this, &ArrayPage::readout);
+    connect(view, &View::readout, this,
+            [this](const QString& text) { Q_EMIT readout(readoutBeforeReduction(text, m_state)); });
+    connect(view, &View::lookChanged, this, &ArrayPage::lookChanged);
+    connect(view, &View::sliceWanted, this, &ArrayPage::openPart);
     connect(view, &View::failed, this, &ArrayPage::showError);
 }
 
@@ -80,8 +101,12 @@ void ArrayPage::addStrip(QWidget* strip) {
 }
 
 void ArrayPage::showMessage(const QString& text, bool isError) {
+    Q_EMIT aboutToMove();
+    m_original = nullptr;
     m_shown = {};
     m_state = {};
+    m_reducer = {};
+    m_onScreen = {};
     m_error.reset();
     m_axes->refresh();
     if (View* view = std::exchange(m_view, nullptr))
@@ -90,6 +115,7 @@ void ArrayPage::showMessage(const QString& text, bool isError) {
     m_tabs->hide();
     m_editor->hide();
     cover(text, isError);
+    Q_EMIT viewChanged();
 }
 
 void ArrayPage::showArray(const Shown& shown, const ShowRequest& request) {
@@ -99,48 +125,117 @@ void ArrayPage::showArray(const Shown& shown, const ShowRequest& request) {
         showError(problem->within(array.place()));
         return;
     }
-    const bool isAlike = m_view && m_shown.array->shape == array.shape && m_shown.array->dtype == array.dtype;
-    m_shown = shown;
-    m_awaitsConsent = !array.readWarning.empty();
-    m_title->setText(shownText(array.name));
-    if (!isAlike) {
-        m_axes->stopPlaying();
-        m_state = SliceState(array.dtype, array.shape);
-    }
+    if (!request.isReturn)
+        Q_EMIT aboutToMove();
+    const View* lastView = m_viewIsUsers && !request.slice ? m_view : nullptr;
+    const ArrayPtr last = m_shown.array;
+    std::optional<Error> refusal;
+    takeArray(shown, request, refusal);
+
     const Result<Slice> slice = attempt([&] {
-        return request.slice ? parseSlice(request.slice->toStdString(), array.shape) : m_state.slice();
+        return request.slice ? parseSlice(request.slice->toStdString(), m_state.shape()) : m_state.slice();
     });
     if (slice && request.slice)
         m_state.setSlice(*slice);
 
-    View* wanted = isAlike && !request.slice && m_viewIsUsers && m_view->accepts(shown) ? m_view : nullptr;
-    bool isRefused = !request.view.isEmpty();
-    for (int tab = 0; View * view : m_views) {
-        const QSignalBlocker blocker(m_tabs);
-        // A view for one kind of array is only clutter beside the others.
-        m_tabs->setTabVisible(tab, view->accepts(shown) || view->traits().axes != ViewAxes::Own);
-        m_tabs->setTabEnabled(tab++, view->accepts(shown));
-        if (view->traits().id == request.view && view->accepts(shown)) {
-            wanted = view;
-            isRefused = false;
-        }
-    }
-    m_viewIsUsers = wanted != nullptr;
-    m_tabs->show();
-    useView(wanted ? wanted : guessView(), false);
-
-    if (!slice) {
-        m_error = m_editor->enter(*request.slice);
-    } else if (isRefused) {
-        m_error = Error(ErrorKind::Usage, fmt::format("there is no view {} for {}",
+    const bool keepsView = lastView && request.view.isEmpty() && areAlike(*last, *m_shown.array);
+    View* wanted = offerViews(keepsView ? lastView->traits().id : request.view);
+    if (!wanted && !request.view.isEmpty())
+        refusal = Error(ErrorKind::Usage, fmt::format("there is no view {} for {}",
                                                       inQuotes(request.view.toStdString()), array.place()));
-        Q_EMIT news(sentenceOf(*m_error), true);
+    m_viewIsUsers = wanted && (!request.isReturn || wanted != guessView());
+    switchTo(wanted ? wanted : guessView(), false);
+    m_state.setReduction(request.axes.empty() ? m_state.reduction() : request.reduction);
+    if (const auto used = attempt([&] { m_state.setUses(request.axes); }); !used && !request.axes.empty())
+        refusal = used.error();
+    if (request.cell)
+        goTo(*request.cell);
+    else
+        present();
+    if (m_cover->isHidden())
+        m_view->setLook(request.look);
+
+    if (!slice && !request.isReturn) {
+        m_error = m_editor->enter(*request.slice);
+    } else if (refusal && !request.isReturn) {
+        m_error = refusal;
+        Q_EMIT news(sentenceOf(*refusal), true);
     }
 }
 
-View* ArrayPage::guessView() const {
+void ArrayPage::takeArray(const Shown& shown, const ShowRequest& request, std::optional<Error>& refusal) {
+    const bool keepsAll = m_view && areAlike(*m_original, *shown.array) && !request.slice && !request.cell;
+    const Shape shape = request.shape.value_or(keepsAll ? m_state.shape() : shown.array->shape);
+    const Result<ArrayPtr> formed = attempt([&] { return reshaped(shown.array, shape); });
+    if (!formed)
+        refusal = formed.error();
+    const ArrayPtr array = formed ? *formed : shown.array;
+    // Only a request that names no slice leaves the roles as the user has set them.
+    if (!m_view || !areAlike(*m_shown.array, *array) || request.slice ||
+        (request.cell && m_state.isReducing())) {
+        if (!request.isReturn || !m_view || !areAlike(*m_shown.array, *array))
+            m_axes->stopPlaying();
+        m_state = SliceState(array->dtype, array->shape);
+    }
+    m_awaitsConsent = !array->readWarning.empty() && (shown.array != m_original || m_awaitsConsent);
+    m_original = shown.array;
+    m_shown = {shown.location, shown.source, array};
+    m_title->setText(shownText(array->name));
+    m_editor->showShape(array != m_original);
+}
+
+View* ArrayPage::offerViews(const QString& wantedId) {
+    const QSignalBlocker blocker(m_tabs);
+    View* wanted = nullptr;
+    for (int tab = 0; View * view : m_views) {
+        const bool accepts = view->accepts(m_shown);
+        // A view for one kind of array is only clutter beside the others.
+        m_tabs->setTabVisible(tab, accepts || view->traits().axes != ViewAxes::Own);
+        m_tabs->setTabEnabled(tab++, accepts);
+        if (accepts && view->traits().id == wantedId)
+            wanted = view;
+    }
+    m_tabs->show();
+    return wanted;
+}
+
+void ArrayPage::goTo(const Index& cell) {
+    std::optional<CellRect> place = showsOnePlane(*m_view) ? m_state.goTo(cell) : std::nullopt;
+    if (!place) {
+        m_state = SliceState(m_shown.array->dtype, m_shown.array->shape);
+        switchTo(showsOnePlane(*m_view) ? m_view : guessView(true), false);
+        place = m_state.goTo(cell);
+    }
+    m_axes->stopPlaying();
+    present();
+    if (place && m_cover->isHidden())
+        m_view->markCell(*place);
+}
+
+void ArrayPage::openPart(const Slice& part) {
+    Q_EMIT aboutToMove();
+    const Look look = m_view->look();
+    const PlaneSpec plane = m_state.plane();
+    for (int axis = 0; axis < std::ssize(part.box); ++axis) {
+        if (part.dropped[axis] && m_state.role(axis) != AxisRole::Reduced) {
+            m_state.setRole(axis, AxisRole::Index);
+            m_state.setPosition(axis, part.box[axis].start);
+        }
+    }
+    View* image = plane.channelAxis != noAxis ? offerViews("image") : nullptr;
+    m_viewIsUsers = false;
+    switchTo(image ? image : guessView(true), false);
+    present();
+    m_view->setLook({.part = look.part});
+    m_view->setFocus();
+}
+
+View* ArrayPage::guessView(bool onePlane) const {
+    const Slice slice = m_state.afterReduction().slice();
     return *std::ranges::max_element(m_views, {}, [&](const View* view) {
-        return view->accepts(m_shown) ? view->suitability(m_shown, m_state.slice()) : INT_MIN;
+        return view->accepts(m_shown) && (!onePlane || showsOnePlane(*view))
+                   ? view->suitability(m_shown, slice)
+                   : INT_MIN;
     });
 }
 
@@ -148,12 +243,14 @@ bool ArrayPage::showView(const QString& id) {
     const auto view = std::ranges::find(m_views, id, [](const View* each) { return each->traits().id; });
     if (!m_shown.array || view == m_views.end() || !(*view)->accepts(m_shown))
         return false;
+    Q_EMIT aboutToMove();
     m_viewIsUsers = true;
-    useView(*view, true);
+    switchTo(*view, true);
+    present();
     return true;
 }
 
-void ArrayPage::useView(View* view, bool mayWiden) {
+void ArrayPage::switchTo(View* view, bool mayWiden) {
     if (m_view && m_view != view)
         m_view->clear();
     m_view = view;
@@ -168,22 +265,29 @@ void ArrayPage::useView(View* view, bool mayWiden) {
         m_state.layOut(view->traits().axes, mayWiden);
     else
         m_axes->stopPlaying();
-    present();
 }
 
 void ArrayPage::sliceEntered(const Slice& slice) {
     if (!m_view)
         return;
+    Q_EMIT aboutToMove();
     m_state.setSlice(slice);
     View* guess = m_viewIsUsers ? m_view : guessView();
-    useView(guess->traits().axes == ViewAxes::Own ? m_view : guess, false);
+    switchTo(guess->traits().axes == ViewAxes::Own ? m_view : guess, false);
+    present();
 }
 
 ShowRequest ArrayPage::currentRequest() const {
     if (!m_view)
         return {};
-    return {m_shown.array->name, QString::fromStdString(formatSlice(m_state.slice(), m_state.shape())),
-            m_view->traits().id};
+    const bool usesSlice = m_view->traits().axes != ViewAxes::Own;
+    return {.array = m_shown.array->name,
+            .slice = QString::fromStdString(formatSlice(m_state.slice(), m_state.shape())),
+            .view = m_view->traits().id,
+            .shape = m_shown.array != m_original ? std::optional(m_state.shape()) : std::nullopt,
+            .axes = usesSlice ? m_state.uses() : std::vector<AxisUse>(),
+            .reduction = m_state.reduction(),
+            .look = m_view->look()};
 }
 
 void ArrayPage::refreshView() {
@@ -195,20 +299,26 @@ void ArrayPage::refreshView() {
 
 void ArrayPage::present() {
     m_error.reset();
+    const bool usesSlice = m_view->traits().axes != ViewAxes::Own;
     m_editor->refresh(shownText(m_shown.array->typeName()));
     m_axes->refresh();
-    const bool isEmpty = elementCount(m_state.slice().shape()) == 0 && m_view->traits().axes != ViewAxes::Own;
+    const bool isEmpty = usesSlice && elementCount(m_state.slice().shape()) == 0;
+    m_onScreen = {m_shown, m_state};
+    if (usesSlice && !isEmpty)
+        m_onScreen = {
+            {m_shown.location, m_shown.source, m_reducer.apply(m_shown.array, m_state, m_jobs.runtime())},
+            m_state.afterReduction()};
     if (!isEmpty && !m_awaitsConsent) {
         m_cover->hide();
-        m_view->present(m_shown, m_state);
-        return;
+        m_view->present(m_onScreen.shown, m_onScreen.state);
+    } else {
+        m_view->clear();
+        cover(isEmpty ? tr("No values: the shape is %1.").arg(shownText(formatShape(m_state.slice().shape())))
+                      : shownText(m_shown.array->readWarning),
+              false);
+        m_consent->setVisible(!isEmpty);
     }
-    m_view->clear();
-    if (isEmpty)
-        cover(tr("No values: the shape is %1.").arg(shownText(formatShape(m_state.slice().shape()))), false);
-    else
-        cover(shownText(m_shown.array->readWarning), false);
-    m_consent->setVisible(!isEmpty);
+    Q_EMIT viewChanged();
 }
 
 void ArrayPage::cover(const QString& text, bool isError) {
@@ -226,44 +336,20 @@ void ArrayPage::showError(const Error& error) {
     m_error = error;
     m_axes->stopPlaying();
     cover(sentenceOf(error), error.kind() != ErrorKind::Cancelled && error.kind() != ErrorKind::Unsupported);
-}
-
-std::vector<ExportChoice> ArrayPage::exportChoices() const {
-    if (!m_view)
-        return {};
-    std::vector<ExportChoice> choices;
-    const auto offer = [&](const QString& label, const Slice& slice) {
-        const auto isSame = [&](const ExportChoice& other) {
-            return other.request.items.front().slice == slice;
-        };
-        if (std::ranges::any_of(choices, isSame))
-            return;
-        const std::string text =
-            fmt::format("  [{}]  →  {}", formatSlice(slice, m_state.shape()), formatShape(slice.shape()));
-        choices.push_back(
-            {label + shownText(text), {.items = {{m_shown.array->name, m_shown.array, slice}}}});
-        m_view->styleExport(choices.back().request);
-    };
-    const Slice whole = Slice::all(m_state.shape());
-    if (m_view->traits().axes != ViewAxes::Own) {
-        const PlaneSpec plane = m_state.plane();
-        if (const auto cells = m_view->selection())
-            offer(tr("Selection"), m_state.sliceOf(plane.boxOf(*cells)));
-        offer(m_state.slice() == whole ? tr("Whole array") : tr("Slice"), m_state.slice());
-        offer(tr("Frame on screen"), m_state.sliceOf(plane.box));
-    }
-    offer(tr("Whole array"), whole);
-    return choices;
+    if (error.kind() == ErrorKind::Changed)
+        Q_EMIT changeNoticed();
 }
 
 void ArrayPage::copyCells() {
     if (!m_view || !m_cover->isHidden() || m_view->traits().axes == ViewAxes::Own)
         return;
-    const PlaneSpec plane = m_state.plane();
+    const PlaneSpec plane = m_onScreen.state.plane();
     const CellRect cells = m_view->selection().value_or(plane.allCells());
     m_copying.start(
         {Priority::OnScreen, tr("Copying")},
-        [array = m_shown.array, plane, cells](Job& job) { return cellsAsText(*array, plane, cells, job); },
+        [array = m_onScreen.shown.array, plane, cells](Job& job) {
+            return cellsAsText(*array, plane, cells, job);
+        },
         [this, cells](Result<std::string> text) {
             if (!text) {
                 Q_EMIT news(sentenceOf(text.error()), true);

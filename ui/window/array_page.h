@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/slicing/reducer.h"
 #include "ui/views/view.h"
 #include "ui/workbench.h"
 
@@ -32,12 +33,14 @@ public:
     bool showView(const QString& id);
     /// What would bring back the array, slice and view on show.
     ShowRequest currentRequest() const;
+    const OnScreen& onScreen() const { return m_onScreen; }
+    View* currentView() const { return m_view; }
     /// Reads again.
     void refreshView();
 
     /// Why the slice or view that was last requested is not on screen.
     const std::optional<Error>& error() const { return m_error; }
-    std::vector<ExportChoice> exportChoices() const;
+
     void copyCells();
     AxisControls& axisControls() const { return *m_axes; }
     SliceEditor& sliceEditor() const { return *m_editor; }
@@ -45,17 +48,32 @@ public:
 Q_SIGNALS:
     void readout(const QString& text);
     void news(const QString& text, bool isError);
+    void viewChanged();
+    void lookChanged();
+    void aboutToMove();
+    /// A read found that the file is no longer what was opened.
+    void changeNoticed();
 
 private:
-    View* guessView() const;
-    void useView(View* view, bool mayWiden);
+    void takeArray(const Shown& shown, const ShowRequest& request, std::optional<Error>& refusal);
+    View* offerViews(const QString& wantedId);
+    void goTo(const Index& cell);
+    void openPart(const Slice& part);
+    /// With `onePlane`, never a view of many samples or tiles.
+    View* guessView(bool onePlane = false) const;
+    void switchTo(View* view, bool mayWiden);
     void sliceEntered(const Slice& slice);
     void present();
     void cover(const QString& text, bool isError);
     void showError(const Error& error);
 
+    JobRunner& m_jobs;
+    ArrayPtr m_original;
+    /// Under the shape that the user chose.
     Shown m_shown;
     SliceState m_state;
+    Reducer m_reducer;
+    OnScreen m_onScreen;
     std::vector<View*> m_views;
     View* m_view = nullptr;
     bool m_viewIsUsers = false;

@@ -1,6 +1,7 @@
 #include "ui/window/main_window.h"
 
 #include "core/export/export.h"
+#include "ui/export/export_choices.h"
 #include "ui/features.h"
 #include "ui/inspector/inspector.h"
 #include "ui/sources/source_panel.h"
@@ -20,8 +21,6 @@
 #include <QScreen>
 #include <QStackedWidget>
 
-#include <set>
-
 namespace tg::ui {
 
 QStringList sampleLocations() {
@@ -31,8 +30,9 @@ QStringList sampleLocations() {
 MainWindow::MainWindow(const WindowOptions& options)
     : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles), m_finding(m_jobs),
       m_sourcePanel(new SourcePanel(m_sources, m_jobs)), m_inspector(new Inspector(m_sources, m_jobs)),
-      m_welcome(new WelcomePage), m_page(new ArrayPage(m_jobs)), m_pages(new QStackedWidget),
-      m_banner(new Banner), m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
+      m_inspectorColumn(new QVBoxLayout(new QWidget)), m_welcome(new WelcomePage),
+      m_page(new ArrayPage(m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner),
+      m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
     m_theme.choose(Settings::theme());
     setWindowIcon(logo(64));
     setAcceptDrops(true);
@@ -47,12 +47,20 @@ MainWindow::MainWindow(const WindowOptions& options)
     middle->addWidget(m_banner);
     middle->addWidget(m_pages, 1);
     addPanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
-    addPanel("inspectorPanel", tr("Inspector"), m_inspector, Qt::RightDockWidgetArea);
+    m_inspectorColumn->setContentsMargins({});
+    m_inspectorColumn->setSpacing(0);
+    m_inspectorColumn->addWidget(m_inspector, 1);
+    addPanel("inspectorPanel", tr("Inspector"), m_inspectorColumn->parentWidget(), Qt::RightDockWidgetArea);
     auto* status = new StatusBar(m_jobs);
     setStatusBar(status);
 
     connect(m_page, &ArrayPage::readout, status, &StatusBar::setReadout);
     connect(m_page, &ArrayPage::news, this, &MainWindow::notify);
+    connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
+    connect(m_page, &ArrayPage::lookChanged, this, &Workbench::lookChanged);
+    connect(m_page, &ArrayPage::aboutToMove, this, &Workbench::aboutToMove);
+    connect(&m_sources, &OpenSources::settled, &badges(), &Badges::clear);
+    connect(&m_sources, &OpenSources::closed, &badges(), &Badges::clear);
     connect(m_welcome, &WelcomePage::recentChosen, this,
             [this](const QString& location) { showSource(location); });
     connect(m_sourcePanel, &SourcePanel::chosen, this,
@@ -111,7 +119,7 @@ void MainWindow::showSource(const QString& given, const ShowRequest& request) {
         findArray(source, request, false);
     } else if (!source.isOpening()) {
         displayMessage({location}, {}, source.error);
-    } else if (isOtherSource || request.array || request.slice || !request.view.isEmpty()) {
+    } else if (isOtherSource || request != ShowRequest{}) {
         displayMessage({location}, tr("Opening %1…").arg(source.title()), std::nullopt);
         m_pending = request;
     }
@@ -202,6 +210,26 @@ std::optional<Error> MainWindow::error() const {
     return m_error ? m_error : m_page->error();
 }
 
+const OnScreen& MainWindow::onScreen() const {
+    return m_page->onScreen();
+}
+
+View* MainWindow::currentView() const {
+    return m_page->currentView();
+}
+
+ShowRequest MainWindow::currentRequest() const {
+    return m_page->currentRequest();
+}
+
+Badges& MainWindow::badges() {
+    return m_sourcePanel->badges();
+}
+
+void MainWindow::addInspectorPanel(QWidget* panel) {
+    m_inspectorColumn->addWidget(panel);
+}
+
 void MainWindow::showView(const QString& id) {
     m_page->showView(id);
 }
@@ -211,20 +239,9 @@ void MainWindow::notify(const QString& text, bool isError) {
 }
 
 std::vector<ExportChoice> MainWindow::exportChoices() const {
-    std::vector<ExportChoice> choices = m_page->exportChoices();
-    if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1) {
-        ExportChoice several{tr("The %1 arrays selected in the tree").arg(selected.size())};
-        std::set<std::string> taken;
-        std::map<std::string, int> copies;
-        for (const ArrayPtr& array : selected) {
-            // Arrays from different sources may share a name, as every .npy's "data" does.
-            std::string name = array->name;
-            while (!taken.insert(name).second)
-                name = fmt::format("{}_{}", array->name, ++copies[array->name] + 1);
-            several.request.items.push_back({name, array, Slice::all(array->shape)});
-        }
-        choices.insert(choices.begin(), std::move(several));
-    }
+    std::vector<ExportChoice> choices = exportChoicesOnScreen(*this);
+    if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1)
+        choices.insert(choices.begin(), exportChoiceOfSeveral(selected));
     return choices;
 }
 

@@ -6,6 +6,7 @@
 #include <QSet>
 
 class QStackedWidget;
+class QVBoxLayout;
 
 namespace tg::ui {
 
@@ -46,6 +47,10 @@ public:
     JobRunner& jobs() override { return m_jobs; }
     OpenSources& sources() override { return m_sources; }
     const Shown& shown() const override { return m_shown; }
+    const OnScreen& onScreen() const override;
+    View* currentView() const override;
+    ShowRequest currentRequest() const override;
+    Badges& badges() override;
     const QStringList& nameFiles() const override { return m_nameFiles; }
     void showSource(const QString& location, const ShowRequest& request = {}) override;
     void showView(const QString& id) override;
@@ -54,6 +59,7 @@ public:
     void startExport(const ExportRequest& request, const QString& target) override;
     void addView(View* view) override;
     void addStrip(QWidget* strip) override;
+    void addInspectorPanel(QWidget* panel) override;
     void addMenuAction(Menu menu, QAction* action) override;
 
 protected:
@@ -83,6 +89,7 @@ private:
 
     SourcePanel* m_sourcePanel;
     Inspector* m_inspector;
+    QVBoxLayout* m_inspectorColumn;
     WelcomePage* m_welcome;
     ArrayPage* m_page;
     QStackedWidget* m_pages;

@@ -19,11 +19,11 @@ namespace tg::ui {
 
 Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     : QObject(&window), m_window(window), m_file(window.menuBar()->addMenu(tr("&File"))),
-      m_view(window.menuBar()->addMenu(tr("&View"))), m_analyse(window.menuBar()->addMenu(tr("&Analyse"))) {
+      m_view(window.menuBar()->addMenu(tr("&View"))), m_go(window.menuBar()->addMenu(tr("&Go"))),
+      m_analyse(window.menuBar()->addMenu(tr("&Analyse"))), m_help(window.menuBar()->addMenu(tr("&Help"))) {
     fillFile(sourcePanel);
     fillView(page, sourcePanel);
-    m_analyse->menuAction()->setVisible(false);
-    window.menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tensorglass"), this, &Menus::showAbout);
+    m_help->addAction(tr("&About Tensorglass"), this, &Menus::showAbout);
 
     QAction* copy = page.addAction(tr("&Copy Cells"), QKeySequence::Copy, &page, &ArrayPage::copyCells);
     copy->setShortcutContext(Qt::WidgetWithChildrenShortcut); // Elsewhere it copies text.
@@ -85,14 +85,17 @@ void Menus::fillRecent(QMenu& menu) {
 
 void Menus::fillView(ArrayPage& page, SourcePanel& sourcePanel) {
     m_endOfViews = m_view->addSeparator();
-    m_view->addAction(tr("&Filter Arrays"), QKeySequence::Find, &sourcePanel, &SourcePanel::focusFilter);
+    m_endOfGo = m_go->addSeparator();
+    m_go->addAction(tr("&Filter Arrays"), QKeySequence::Find, &sourcePanel, &SourcePanel::focusFilter);
     m_view->addAction(tr("Edit the &Slice"), QKeySequence("Ctrl+L"), &page.sliceEditor(),
                       &SliceEditor::focusText);
-    m_view->addAction(tr("&Go to the View"), QKeySequence("F6"), this, [&page] { page.setFocus(); });
+    m_view->addAction(tr("Res&hape"), QKeySequence("Ctrl+Shift+L"), &page.sliceEditor(),
+                      &SliceEditor::toggleShape);
+    m_go->addAction(tr("&Go to the View"), QKeySequence("F6"), this, [&page] { page.setFocus(); });
     AxisControls& axes = page.axisControls();
-    m_view->addAction(tr("&Next Frame"), QKeySequence("]"), this, [&axes] { axes.step(1); });
-    m_view->addAction(tr("P&revious Frame"), QKeySequence("["), this, [&axes] { axes.step(-1); });
-    m_view->addAction(tr("&Play or Stop"), QKeySequence("Ctrl+Space"), &axes, &AxisControls::togglePlaying);
+    m_go->addAction(tr("&Next Frame"), QKeySequence("]"), this, [&axes] { axes.step(1); });
+    m_go->addAction(tr("P&revious Frame"), QKeySequence("["), this, [&axes] { axes.step(-1); });
+    m_go->addAction(tr("&Play or Stop"), QKeySequence("Ctrl+Space"), &axes, &AxisControls::togglePlaying);
     m_view->addSeparator();
 
     QMenu* themes = m_view->addMenu(tr("&Theme"));
@@ -122,7 +125,12 @@ void Menus::add(Workbench::Menu menu, QAction* action) {
         break;
     case Workbench::Menu::Analyse:
         m_analyse->addAction(action);
-        m_analyse->menuAction()->setVisible(true);
+        break;
+    case Workbench::Menu::Go:
+        m_go->insertAction(m_endOfGo, action);
+        break;
+    case Workbench::Menu::Help:
+        m_help->insertAction(m_help->actions().last(), action);
         break;
     }
 }

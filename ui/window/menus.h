@@ -31,12 +31,15 @@ private:
     MainWindow& m_window;
     QMenu* m_file;
     QMenu* m_view;
+    QMenu* m_go;
     QMenu* m_analyse;
+    QMenu* m_help;
     QList<QAction*> m_openActions;
     /// Features' actions go before these.
     QAction* m_endOfOpen = nullptr;
     QAction* m_endOfExport = nullptr;
     QAction* m_endOfViews = nullptr;
+    QAction* m_endOfGo = nullptr;
     int m_viewCount = 0;
 };
 

@@ -30,7 +30,8 @@ void Canvas::setPlane(const PlaneSpec& spec) {
     const bool hasSameSides = sides(spec) == sides(m_spec);
     const bool hasSameChannels = spec.channelAxis == m_spec.channelAxis &&
                                  spec.along(spec.channelAxis) == m_spec.along(m_spec.channelAxis);
-    m_spec = spec;
+    if (std::exchange(m_spec, spec) != spec)
+        m_marked = {};
     // Only while scrubbing does the last picture stay until the next one comes.
     if (!hasSameSides || !hasSameChannels)
         forgetPicture();
@@ -50,6 +51,21 @@ void Canvas::setSelecting(bool selecting) {
 void Canvas::fit() {
     m_viewport.fit();
     viewportMoved();
+}
+
+void Canvas::setZoom(const Zoom& zoom) {
+    if (zoom == m_viewport.state())
+        return;
+    m_viewport.setState(zoom);
+    viewportMoved();
+}
+
+void Canvas::mark(const CellRect& cell) {
+    m_marked = cell;
+    redrawNow(); // It settles the room.
+    m_viewport.closeInOn(cell.row, cell.column);
+    viewportMoved();
+    point(cell);
 }
 
 QPointF Canvas::pixelOf(QPointF point) const {
@@ -99,6 +115,14 @@ void Canvas::drawMarks(QPainter& painter) const {
         QColor tint = palette().color(QPalette::Highlight);
         tint.setAlpha(45);
         painter.fillRect(outline(*m_selection, Qt::white), tint);
+    }
+    if (!m_marked.isEmpty()) {
+        // A ring stays in sight however small the cell becomes.
+        const QRectF cell = outline(m_marked, Qt::red);
+        if (cell.width() < 12 && !cell.isNull()) {
+            painter.setPen(QPen(Qt::red, 2));
+            painter.drawEllipse(cell.center(), 10, 10);
+        }
     }
     if (m_pointsByKeyboard && !m_pointed.isEmpty())
         outline(m_pointed, Qt::yellow);
@@ -208,6 +232,7 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     } else if (key == Qt::Key_0 || key == Qt::Key_Home) {
         fit();
     } else if (key == Qt::Key_Escape) {
+        m_marked = {};
         select(std::nullopt);
     } else if (event->matches(QKeySequence::SelectAll)) {
         select(m_viewport.allCells());

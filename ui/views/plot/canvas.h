@@ -25,6 +25,9 @@ public:
     /// Makes a plain drag select, as it does with Shift.
     void setSelecting(bool selecting);
     void fit();
+    void setZoom(const Zoom& zoom);
+    /// Until the plane changes, or Escape is pressed.
+    void mark(const CellRect& cell);
     /// Leaves only the axes.
     virtual void forgetPicture() = 0;
 
@@ -72,6 +75,7 @@ private:
     std::optional<CellRect> m_selection;
     CellRect m_pointed;
     CellRect m_anchor;
+    CellRect m_marked;
     bool m_pointsByKeyboard = false;
     bool m_selecting = false;
     Drag m_drag = Drag::None;

@@ -37,7 +37,8 @@ void PlaneLoader::load(bool pooled) {
                     if (!plane) {
                         // If the user stops the refining, the sample is still a picture.
                         if (plane.error().kind() != ErrorKind::Cancelled || !m_plane) {
-                            m_request = {};
+                            if (plane.error().kind() != ErrorKind::Changed || !m_plane)
+                                m_request = {};
                             m_failed(plane.error());
                         }
                         return;

@@ -11,9 +11,9 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)), m_hint(quietLabel()),
       m_legend(new QLabel),
       m_overview(
-          jobs, [this] { draw(); }, [this](const Error& error) { Q_EMIT failed(error); }),
+          jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
       m_detail(
-          jobs, [this] { draw(); }, [this](const Error& error) { Q_EMIT failed(error); }),
+          jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     m_hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_legend->setObjectName("legend");
@@ -33,19 +33,27 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
         load();
         draw();
         showHint();
+        Q_EMIT lookChanged();
     });
+    connect(canvas, &Canvas::selectionChanged, this, &View::selectionChanged);
     connect(canvas, &Canvas::selectionChanged, this, &PlotView::showHint);
     connect(canvas, &Canvas::pointedCellChanged, this,
             [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
-    connect(m_controls, &ScaleControls::choiceChanged, this, [this] { draw(); });
-    connect(m_controls, &ScaleControls::partChanged, this, &PlotView::load);
+    connect(m_controls, &ScaleControls::choiceChanged, this, [this] {
+        draw();
+        Q_EMIT lookChanged();
+    });
+    connect(m_controls, &ScaleControls::partChanged, this, [this] {
+        load();
+        Q_EMIT lookChanged();
+    });
     connect(m_controls, &ScaleControls::selectingChanged, canvas, &Canvas::setSelecting);
     connect(m_controls, &ScaleControls::fitWanted, canvas, &Canvas::fit);
 }
 
 void PlotView::present(const Shown& shown, const SliceState& state) {
     const Shown old = std::exchange(m_shown, shown);
-    if (shown.array != old.array)
+    if (!shown.continues(old))
         m_canvas->forgetPicture();
     m_canvas->setPlane(state.plane());
     load();
@@ -56,8 +64,28 @@ void PlotView::present(const Shown& shown, const SliceState& state) {
     showHint();
 }
 
+Look PlotView::look() const {
+    return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part()};
+}
+
+void PlotView::setLook(const Look& look) {
+    if (look.part)
+        m_controls->setPart(*look.part);
+    if (look.colours)
+        m_controls->setChoice(*look.colours);
+    if (look.zoom)
+        m_canvas->setZoom(*look.zoom);
+}
+
+void PlotView::loadingFailed(const Error& error) {
+    // The last good picture of a file that is being rewritten stays, and the window marks it as stale.
+    if (error.kind() != ErrorKind::Changed || !overview())
+        Q_EMIT failed(error);
+}
+
 void PlotView::clear() {
     m_shown = {};
+    m_scale.reset();
     m_overview.clear();
     m_detail.clear();
     m_readout.lookUp(nullptr, {}, {});
@@ -94,6 +122,8 @@ void PlotView::describe(const ColourScale& scale, const ValueRange& range) {
     explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");
     m_legend->setText(legend);
     showHint();
+    if (std::exchange(m_scale, scale) != scale)
+        Q_EMIT lookChanged();
 }
 
 void PlotView::showHint() {

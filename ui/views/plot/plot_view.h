@@ -22,6 +22,11 @@ public:
     bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }
     std::optional<CellRect> selection() const override { return m_canvas->selection(); }
 
+    Look look() const override;
+    void setLook(const Look& look) override;
+    void markCell(const CellRect& cell) override { m_canvas->mark(cell); }
+    std::optional<ColourScale> scale() const override { return m_scale; }
+
 protected:
     PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map);
 
@@ -37,6 +42,7 @@ protected:
 
 private:
     void load();
+    void loadingFailed(const Error& error);
     void showHint();
 
     Shown m_shown;
@@ -47,6 +53,7 @@ private:
     PlaneLoader m_overview;
     PlaneLoader m_detail;
     Readout m_readout;
+    std::optional<ColourScale> m_scale;
 };
 
 /// How many axes of the slice have more than one position.

@@ -78,6 +78,24 @@ ComplexPart ScaleControls::part() const {
     return static_cast<ComplexPart>(m_part->currentIndex());
 }
 
+void ScaleControls::setChoice(const ColourChoice& choice) {
+    if (choice == m_choice)
+        return;
+    {
+        const QSignalBlocker blocker(this);
+        m_map->setCurrentIndex(static_cast<int>(choice.map));
+        m_log->setChecked(choice.logarithmic);
+        m_centre->setChecked(choice.centredOnZero);
+        m_lock->setChecked(choice.lockedRange.has_value());
+    }
+    m_choice = choice;
+    readChoice();
+}
+
+void ScaleControls::setPart(ComplexPart part) {
+    m_part->setCurrentIndex(static_cast<int>(part));
+}
+
 void ScaleControls::startArray(DType dtype) {
     m_part->setVisible(dtypeKind(dtype) == DTypeKind::Complex);
     m_lock->setChecked(false);

@@ -21,6 +21,9 @@ public:
     const ColourChoice& choice() const { return m_choice; }
     ComplexPart part() const;
 
+    void setChoice(const ColourChoice& choice);
+    void setPart(ComplexPart part);
+
     /// Unlocks the range, and offers what suits the dtype.
     void startArray(DType dtype);
     void setHasChannels(bool hasChannels);

@@ -82,4 +82,18 @@ void Viewport::reveal(int64_t row, int64_t column) {
                 std::min(y, std::max(seen.top(), y + 1 - seen.height()))};
 }
 
+void Viewport::closeInOn(int64_t row, int64_t column) {
+    constexpr double readableCell = 56;
+    const QSizeF fitted = scaleAt(1);
+    m_zoom = std::max(m_zoom, readableCell / std::min(fitted.width(), fitted.height()));
+    const QSizeF size = visible().size();
+    m_corner = {static_cast<double>(column) + (1 - size.width()) / 2,
+                static_cast<double>(row) + (1 - size.height()) / 2};
+}
+
+void Viewport::setState(const Zoom& zoom) {
+    m_zoom = std::max(1.0, zoom.factor);
+    m_corner = {zoom.column, zoom.row};
+}
+
 } // namespace tg::ui

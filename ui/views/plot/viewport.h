@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/render/plane.h"
+#include "ui/views/look.h"
 
 #include <QRectF>
 
@@ -21,6 +21,12 @@ public:
     void panByPixels(QPointF distance);
     /// Pans as little as will bring the cell into sight.
     void reveal(int64_t row, int64_t column);
+
+    /// Zooms in, unless it is far enough, until the cell's value can be read, and puts it in the middle.
+    void closeInOn(int64_t row, int64_t column);
+
+    Zoom state() const { return {m_zoom, visible().top(), visible().left()}; }
+    void setState(const Zoom& zoom);
 
     /// Pixels per cell.
     QSizeF scale() const { return scaleAt(m_zoom); }

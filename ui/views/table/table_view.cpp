@@ -71,6 +71,7 @@ TableView::TableView(JobRunner& jobs)
         connect(bar, &QScrollBar::valueChanged, this, [this] { m_readSoon.start(0); });
     connect(m_table->horizontalHeader(), &QHeaderView::sectionResized, this, [this] { m_readSoon.start(0); });
     connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this, &TableView::showReadout);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &View::selectionChanged);
 }
 
 void TableView::present(const Shown& shown, const SliceState& state) {
@@ -81,6 +82,15 @@ void TableView::present(const Shown& shown, const SliceState& state) {
     }
     m_shown = shown;
     showPage(state.plane());
+}
+
+void TableView::markCell(const CellRect& cell) {
+    m_rowPage->setValue(static_cast<int>(cell.row / rowsPerPage + 1));
+    m_columnPage->setValue(static_cast<int>(cell.column / columnsPerPage + 1));
+    const QModelIndex index = m_model.index(static_cast<int>(cell.row % rowsPerPage),
+                                            static_cast<int>(cell.column % columnsPerPage));
+    m_table->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
+    m_table->scrollTo(index, QAbstractItemView::PositionAtCenter);
 }
 
 void TableView::clear() {

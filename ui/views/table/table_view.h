@@ -23,6 +23,8 @@ public:
     bool isBusy() const override { return m_reading.isRunning(); }
     std::optional<CellRect> selection() const override;
 
+    void markCell(const CellRect& cell) override;
+
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 

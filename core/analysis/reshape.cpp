@@ -1,0 +1,128 @@
+#include "core/analysis/reshape.h"
+
+#include "core/array/block_builder.h"
+#include "core/array/limits.h"
+#include "core/array/text.h"
+#include "core/engine/row_major_grid.h"
+#include "core/engine/slicer.h"
+#include "core/engine/sparse_reader.h"
+
+#include <QRegularExpression>
+
+namespace tg {
+namespace {
+
+constexpr int64_t valuesPerChunk = 256 * KiB;
+
+/// The largest box that begins at row-major `position` and holds no more than `most` values.
+Box boxFrom(int64_t position, int64_t most, const Shape& shape) {
+    Box box = boxAt(unravel(position, shape));
+    for (size_t axis = shape.size(); axis-- > 0;) {
+        box[axis].count = std::min(most, shape[axis] - box[axis].start);
+        most /= shape[axis];
+        if (box[axis].count < shape[axis] || most == 0)
+            break;
+    }
+    return box;
+}
+
+Block readRun(const Array& array, int64_t first, const Shape& shape, Job& job) {
+    BlockBuilder values(array.dtype);
+    for (const int64_t end = first + elementCount(shape); first < end;) {
+        const Block part = readBox(array, boxFrom(first, end - first, array.shape), job);
+        if (array.dtype != DType::String)
+            values.addPacked(part.data.text());
+        for (int64_t i = 0; array.dtype == DType::String && i < part.count(); ++i)
+            values.addString(part.stringAt(i));
+        first += part.count();
+    }
+    Block run = values.finish();
+    run.shape = shape;
+    return run;
+}
+
+Chunked inRuns(const ArrayPtr& array, const Shape& shape) {
+    Chunked layout{rowMajorGrid(shape, valuesPerChunk)};
+    const auto* inner = std::get_if<Chunked>(&array->layout);
+    layout.remote = inner && inner->remote;
+    layout.chunkAt = [array, grid = layout.grid, strides = rowMajorStrides(shape)](const Index& at,
+                                                                                   Job&) -> Chunk {
+        int64_t first = 0;
+        Shape chunk;
+        for (size_t axis = 0; axis < grid.size(); ++axis) {
+            first += grid[axis].begin(at[axis]) * strides[axis];
+            chunk.push_back(grid[axis].end(at[axis]) - grid[axis].begin(at[axis]));
+        }
+        return EncodedChunk{elementCount(chunk) * std::max<int64_t>(8, 2 * dtypeSize(array->dtype)),
+                            [array, first, chunk](Job& job) {
+                                Block run = readRun(*array, first, chunk, job);
+                                // Whoever reads to the end is owed the checksums of the whole.
+                                if (first + run.count() == elementCount(array->shape))
+                                    verifyAfterReading(*array, wholeBox(array->shape), job);
+                                return run;
+                            }};
+    };
+    return layout;
+}
+
+Sparse renumbered(const ArrayPtr& array, const Shape& shape) {
+    return {array->sparse()->storedCount, [array, shape](const Box&, Job& job, const auto& visit) {
+                forEachSparsePart(*array, wholeBox(array->shape), job, [&](const SparsePart& part) {
+                    Block indices =
+                        Block::allocate(DType::Int64, {std::ssize(part.positions), std::ssize(shape)});
+                    auto* next = indices.writable<int64_t>().data();
+                    for (const int64_t position : part.positions)
+                        next = std::ranges::copy(unravel(position, shape), next).out;
+                    visit({indices, part.values});
+                });
+            }};
+}
+
+} // namespace
+
+Shape parseShape(std::string_view text, int64_t count) {
+    static const QRegularExpression separators(QStringLiteral("[\\s,x×()\\[\\]]+"));
+    Shape shape;
+    for (const QString& word : QString::fromUtf8(text).split(separators, Qt::SkipEmptyParts)) {
+        bool isNumber = false;
+        shape.push_back(word.toLongLong(&isNumber));
+        if (!isNumber || shape.back() < -1)
+            fail(ErrorKind::Usage, "{} is not a length; a shape looks like -1, 28, 28",
+                 inQuotes(word.toStdString()));
+    }
+    if (std::ranges::count(shape, -1) > 1)
+        fail(ErrorKind::Usage, "only one length can be -1");
+    const std::string given = formatShape(shape);
+    const auto unknown = std::ranges::find(shape, -1);
+    if (unknown != shape.end())
+        *unknown = 1;
+    validateShape(shape, 1);
+    if (unknown != shape.end() && elementCount(shape) > 0)
+        *unknown = count / elementCount(shape);
+    if (elementCount(shape) != count)
+        fail(ErrorKind::Usage, "{} cannot take the shape {}", formatCount(count, "value"), given);
+    return shape;
+}
+
+ArrayPtr reshaped(const ArrayPtr& array, const Shape& shape) {
+    if (const Error* problem = array->problem())
+        throw problem->within(array->place());
+    if (shape == array->shape)
+        return array;
+    if (elementCount(shape) != elementCount(array->shape))
+        fail(ErrorKind::Usage, "the shape {} cannot become {}", formatShape(array->shape),
+             formatShape(shape));
+    Array result = *array;
+    result.shape = shape;
+    result.fields.clear();
+    if (auto* strided = std::get_if<Strided>(&result.layout);
+        strided && strided->strides == rowMajorStrides(array->shape, strided->itemSize))
+        strided->strides = rowMajorStrides(shape, strided->itemSize);
+    else if (array->sparse())
+        result.layout = renumbered(array, shape);
+    else
+        result.layout = inRuns(array, shape);
+    return std::make_shared<const Array>(std::move(result));
+}
+
+} // namespace tg
