@@ -23,7 +23,9 @@ public:
         return verified >= 0 ? verified : m_stream.size.value_or(inflatedBound(m_stream.storedBytes));
     }
 
-    ReadHints hints() const override { return {.mergeGap = 64 * KiB, .sequential = true}; }
+    ReadHints hints() const override {
+        return {.mergeGap = 64 * KiB, .sequential = true, .remote = m_stream.source->hints().remote};
+    }
 
     void verify(Job& job) const override {
         if (m_verifiedSize < 0)

@@ -16,6 +16,7 @@ public:
     SegmentedSource(ByteSourcePtr file, std::optional<DeflateFrame> frame,
                     const std::vector<Segment>& segments)
         : m_file(std::move(file)), m_frame(frame.value_or(DeflateFrame::Raw)) {
+        m_hints.remote = m_file->hints().remote;
         for (size_t number = 0; number < segments.size(); ++number) {
             Piece piece{segments[number], number, m_size, nullptr};
             const Segment& segment = piece.stored;
