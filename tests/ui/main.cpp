@@ -36,6 +36,7 @@ int main(int argc, char** argv) {
     QStringList arguments = QApplication::arguments();
     const QString only =
         arguments.size() > 1 && !arguments[1].startsWith(u'-') ? arguments.takeAt(1) : QString();
+    arguments << "-nocrashhandler"; // That of Qt 6.4 never returns from an abort.
     int ran = 0;
     int failures = 0;
     for (const auto make : tg::test::suites()) {
