@@ -26,7 +26,7 @@ Payload Payload::from(const Json& description) {
 Payload Payload::of(const BlobClaim& claim, const Json& reply) {
     // The server leaves out a blob that it does not have.
     const Json* description = reply.find("0");
-    if (!description || description->at("object_id").id() != claim.id)
+    if (!description || idIn(description->at("object_id")) != claim.id)
         failDeleted();
     const Payload payload = from(*description);
     claim.requireSize(payload.size);

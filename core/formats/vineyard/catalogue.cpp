@@ -36,14 +36,14 @@ std::optional<Catalogue> Catalogue::fetch(Connection& connection, const Catalogu
             if (member.key != "content")
                 continue;
             for (Json& object : member.items) {
-                const ObjectId id = object.at("id").id();
+                const ObjectId id = idIn(object.at("id"));
                 catalogue.objects[id] = std::move(object);
             }
         }
         const Json bound = accepted(names);
         for (const Json& name : bound.at("names").items) {
-            if (!name.key.empty() && catalogue.objects.contains(name.id()))
-                catalogue.names[name.key] = name.id();
+            if (!name.key.empty() && catalogue.objects.contains(idIn(name)))
+                catalogue.names[name.key] = idIn(name);
         }
         if (catalogue.names.size() == bound.at("names").items.size() || triesLeft == 0)
             return catalogue;
@@ -65,7 +65,7 @@ std::vector<std::string> Catalogue::listedNames() const {
             continue;
         for (const Json& member : object.items) {
             if (const Json* memberId = member.find("id"))
-                covered.insert(memberId->id());
+                covered.insert(idIn(*memberId));
         }
     }
     for (const auto& [id, object] : objects) {
@@ -78,7 +78,7 @@ std::vector<std::string> Catalogue::listedNames() const {
 const Json* Catalogue::find(const std::string& name) const {
     if (const auto named = names.find(name); named != names.end())
         return &objects.at(named->second);
-    const Result<ObjectId> id = attempt([&] { return Json{.text = name}.id(); });
+    const Result<ObjectId> id = attempt([&] { return idIn(Json{.text = name}); });
     const auto found = id && idText(*id) == name ? objects.find(*id) : objects.end();
     return found != objects.end() ? &found->second : nullptr;
 }

@@ -27,7 +27,7 @@ std::string idText(ObjectId id) {
 }
 
 Json accepted(std::string_view text) {
-    Json reply = Json::parse(text);
+    Json reply = parseReply(text);
     const std::string message = printable(reply.textAt("message").substr(0, 300));
     switch (statusOf(reply)) {
     case Status::Ok:
@@ -53,7 +53,7 @@ Connection::Connection(const Address& address, const Job& job) : m_socket(addres
         fail(ErrorKind::Unrecognised, "what answers there is not a Vineyard server");
     if (reply->textAt("store_match") == "false")
         fail(ErrorKind::Unsupported, "the server is a Plasma store, which holds no tensors");
-    m_instance = reply->at("instance_id").id();
+    m_instance = idIn(reply->at("instance_id"));
     m_version = reply->textAt("version");
     m_socket.setPatience(replyPatience);
 }
@@ -92,9 +92,9 @@ std::string Connection::receiveText(const Job& job) {
 std::optional<ObjectId> Connection::lookUp(const std::string& name, const Job& job) {
     const std::string reply =
         askText("get_name_request", {{"name", jsonString(name)}, {"wait", "false"}}, job);
-    if (statusOf(Json::parse(reply)) == Status::NoSuchObject)
+    if (statusOf(parseReply(reply)) == Status::NoSuchObject)
         return std::nullopt;
-    return accepted(reply).at("object_id").id();
+    return idIn(accepted(reply).at("object_id"));
 }
 
 } // namespace tg::vineyard

@@ -72,7 +72,7 @@ Array unreadableArray(const Json& object, Unreadable why) {
     // Whatever of these the object has in the usual form.
     attempt([&] { array.storage.storedBytes = object.at("nbytes").size(); });
     attempt([&] {
-        const Shape shape = object.integersAt("shape_");
+        const Shape shape = integersAt(object, "shape_");
         validateShape(shape, 1);
         array.shape = shape;
     });

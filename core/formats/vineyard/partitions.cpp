@@ -48,11 +48,11 @@ bool knowsItsPlace(const Tensor& tensor) {
 /// Partitions that do not know their places are stacked, along the first axis unless another is named.
 void stack(std::vector<Tensor>& members, const Json& global) {
     const size_t rank = members.front().shape.size();
-    const Shape counts = global.integersAt("partition_shape_");
+    const Shape counts = integersAt(global, "partition_shape_");
     size_t axis = 0;
     if (counts.size() == rank && elementCount(counts) == std::ssize(members)) {
         axis = std::ranges::find(counts, std::ssize(members)) - counts.begin();
-        const Shape whole = global.integersAt("shape_");
+        const Shape whole = integersAt(global, "shape_");
         const bool mayStack = whole.size() == rank && rank > 0 &&
                               std::equal(whole.begin() + 1, whole.end(), members.front().shape.begin() + 1);
         if (axis == rank && members.size() > 1 && !mayStack)
@@ -133,7 +133,7 @@ Partitions Partitions::of(const Json& global) {
         whole.shape.push_back(cuts.begin(cuts.parts()));
     }
     validateShape(whole.shape, dtypeSize(whole.dtype));
-    if (const Shape stated = global.integersAt("shape_"); !stated.empty() && stated != whole.shape)
+    if (const Shape stated = integersAt(global, "shape_"); !stated.empty() && stated != whole.shape)
         failToFit("they make the shape {}, but the metadata says {}", formatShape(whole.shape),
                   formatShape(stated));
     std::erase_if(members, [](const Tensor& member) { return elementCount(member.shape) == 0; });

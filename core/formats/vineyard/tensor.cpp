@@ -17,11 +17,11 @@ BlobClaim claimOf(const Json& owner, std::string_view key, std::optional<int64_t
     const Json& blob = owner.at(key);
     if (blob.textAt("typename") != "vineyard::Blob")
         fail(ErrorKind::Damaged, "the metadata is damaged: its '{}' is not a blob", key);
-    BlobClaim claim{blob.at("id").id(), blob.at("instance_id").id(), bytes, mayBeLarger};
+    BlobClaim claim{idIn(blob.at("id")), idIn(blob.at("instance_id")), bytes, mayBeLarger};
     if (claim.id == emptyBlob)
         claim.requireSize(0);
     if (claim.id == emptyBlob || claim.instance == UINT64_MAX) // On no instance in particular.
-        claim.instance = owner.at("instance_id").id();
+        claim.instance = idIn(owner.at("instance_id"));
     return claim;
 }
 
@@ -36,7 +36,7 @@ void addStrings(Tensor& tensor, const Json& array) {
     const int64_t offsetBytes = count > 0 ? checkedMultiply(checkedAdd(end, 1), sizeof(int64_t)) : 0;
     tensor.blobs = {claimOf(array, "buffer_offsets_", offsetBytes, true),
                     claimOf(array, "buffer_data_", std::nullopt, true)};
-    if (strings.missing != 0 && array.at("null_bitmap_").at("id").id() != emptyBlob)
+    if (strings.missing != 0 && idIn(array.at("null_bitmap_").at("id")) != emptyBlob)
         tensor.blobs.push_back(claimOf(array, "null_bitmap_", divideUp(end, 8), true));
     tensor.strings = strings;
     tensor.bytes = std::max(offsetBytes, array.find("nbytes") ? array.at("nbytes").size() : 0);
@@ -56,8 +56,8 @@ std::variant<Tensor, Unreadable> Tensor::parse(const Json& object) {
         return *unreadable;
 
     // The items are row-major whatever "order_" says: that only asks Python for a copy in another order.
-    Tensor tensor{object.at("id").id(), std::get<NumpyItemType>(type),
-                  object.integersAt(object.at("shape_").key), object.integersAt("partition_index_")};
+    Tensor tensor{idIn(object.at("id")), std::get<NumpyItemType>(type),
+                  integersAt(object, object.at("shape_").key), integersAt(object, "partition_index_")};
     validateShape(tensor.shape, tensor.item.size);
     const std::string buffer = typeNameOf(object.at("buffer_"));
     if (tensor.item.dtype == DType::String && tensor.item.encoding == Encoding::LittleEndian) {

@@ -54,7 +54,7 @@ std::string Upload::blob(int64_t size, const std::function<void(const Write&)>& 
 ObjectId Upload::sharedBlob(int64_t size, const std::function<void(const Write&)>& fill) {
     Connection connection(m_address, m_job); // A new one is always sent the memory's descriptor.
     const Json reply = connection.ask("create_buffer_request", {{"size", std::to_string(size)}}, m_steady);
-    const ObjectId id = m_unnamed.emplace_back(reply.at("id").id());
+    const ObjectId id = m_unnamed.emplace_back(idIn(reply.at("id")));
     const Payload payload = Payload::from(reply.at("created"));
     const Descriptor memory = connection.socket().receiveDescriptor(m_steady);
     // Written as a file: through a mapping, a lack of memory would come as a signal.
@@ -74,10 +74,8 @@ ObjectId Upload::sharedBlob(int64_t size, const std::function<void(const Write&)
 
 ObjectId Upload::sentBlob(int64_t size, const std::function<void(const Write&)>& fill) {
     Connection connection(m_address, m_job);
-    const ObjectId id =
-        connection.ask("create_remote_buffer_request", {{"size", std::to_string(size)}}, m_steady)
-            .at("id")
-            .id();
+    const ObjectId id = idIn(
+        connection.ask("create_remote_buffer_request", {{"size", std::to_string(size)}}, m_steady).at("id"));
     const Result<Done> sent = attempt([&] {
         fillExactly(size, fill,
                     [&](int64_t, std::string_view bytes) { connection.socket().send(bytes, m_job); });
@@ -103,7 +101,7 @@ ObjectId Upload::object(std::string_view typeName, int64_t bytes, Fields members
                                    {"transient", "true"},
                                    {"global", "false"}});
     return m_unnamed.emplace_back(
-        m_connection.ask("create_data_request", {{"content", jsonObject(members)}}, m_steady).at("id").id());
+        idIn(m_connection.ask("create_data_request", {{"content", jsonObject(members)}}, m_steady).at("id")));
 }
 
 void Upload::persist(ObjectId object) {
