@@ -1,6 +1,7 @@
 #include "core/io/codecs.h"
 
 #include "core/array/error.h"
+#include "core/io/interleave.h"
 
 #include <blosc.h>
 #include <zstd.h>
@@ -38,10 +39,7 @@ void decodeBlosc(const Bytes& stored, std::span<uint8_t> out) {
 void unshuffle(const Bytes& shuffled, int64_t itemSize, std::span<uint8_t> out) {
     requireSize("shuffled", shuffled.size(), out.size());
     const int64_t count = shuffled.size() / itemSize;
-    for (int64_t byte = 0; byte < itemSize; ++byte) {
-        for (int64_t item = 0; item < count; ++item)
-            out[item * itemSize + byte] = shuffled.data()[byte * count + item];
-    }
+    interleave(shuffled.data(), itemSize, count, out.data());
     std::ranges::copy(shuffled.text().substr(count * itemSize), out.begin() + count * itemSize);
 }
 

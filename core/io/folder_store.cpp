@@ -21,20 +21,53 @@ public:
         const std::scoped_lock lock(m_mutex);
         if (!m_keys)
             m_keys = list(job);
+        m_isListed = true;
         return *m_keys;
     }
 
     StoredFile open(const std::string& key, Job&) const override {
-        const fs::path relative = fs::path(key).lexically_normal();
-        if (relative.empty() || relative.is_absolute() || *relative.begin() == "..")
-            fail(ErrorKind::Damaged, "the name {} leads outside the folder", inQuotes(key));
-        std::error_code ignored;
-        if (fs::status(m_root / relative, ignored).type() == fs::file_type::not_found)
+        const fs::path path = pathOf(key);
+        std::error_code error;
+        const fs::file_time_type written = fs::last_write_time(path, error);
+        if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
             return {};
-        return {openFile(m_root / relative), {}};
+        // Listed files are opened at once. Others, such as chunks, are opened as they are needed, and
+        // must not be newer than those that have been read. A date in the future says nothing.
+        if (!m_isListed && !error && written > m_opened && written <= fs::file_time_type::clock::now())
+            fail(ErrorKind::Changed, "{} changed on disk while the folder was open; open it again",
+                 inQuotes(key));
+        return {openFile(path), {}};
+    }
+
+    std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {
+        std::vector<std::string> names;
+        std::error_code error;
+        fs::directory_iterator entry(folder.empty() ? m_root : pathOf(folder), error);
+        if (!folder.empty() &&
+            (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory))
+            return {};
+        for (; !error && entry != end(entry); entry.increment(error)) {
+            job.checkCancelled();
+            std::error_code ignored;
+            if (entry->is_regular_file(ignored))
+                names.push_back(entry->path().filename());
+            else if (entry->is_directory(ignored) && !entry->is_symlink(ignored))
+                names.push_back(entry->path().filename().string() + "/");
+        }
+        if (error)
+            fail(ErrorKind::Io, "cannot list the folder: {}", error.message());
+        std::ranges::sort(names);
+        return names;
     }
 
 private:
+    fs::path pathOf(const std::string& key) const {
+        const fs::path relative = fs::path(key).lexically_normal();
+        if (relative.empty() || relative.is_absolute() || *relative.begin() == "..")
+            fail(ErrorKind::Damaged, "the name {} leads outside the folder", inQuotes(key));
+        return m_root / relative;
+    }
+
     std::vector<std::string> list(Job& job) const {
         std::vector<std::string> found;
         std::error_code error;
@@ -62,6 +95,8 @@ private:
     }
 
     fs::path m_root;
+    fs::file_time_type m_opened = fs::file_time_type::clock::now();
+    mutable std::atomic<bool> m_isListed{false};
     mutable std::mutex m_mutex;
     mutable std::optional<std::vector<std::string>> m_keys;
 };

@@ -1,8 +1,7 @@
 #include "core/io/store.h"
 
 #include "core/array/text.h"
-
-#include <set>
+#include "core/io/key_index.h"
 
 namespace tg {
 
@@ -20,15 +19,7 @@ std::optional<Bytes> Store::readWhole(const std::string& key, int64_t mostBytes,
 }
 
 std::vector<std::string> Store::namesIn(const std::string& folder, Job& job) const {
-    std::set<std::string> names;
-    for (const std::string& key : keys(job)) {
-        if (!key.starts_with(folder))
-            continue;
-        const size_t slash = key.find('/', folder.size());
-        names.insert(
-            key.substr(folder.size(), slash == std::string::npos ? slash : slash + 1 - folder.size()));
-    }
-    return {names.begin(), names.end()};
+    return KeyIndex(keys(job)).namesIn(folder);
 }
 
 } // namespace tg

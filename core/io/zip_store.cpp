@@ -1,8 +1,10 @@
 #include "core/array/text.h"
 #include "core/io/inflate_source.h"
+#include "core/io/key_index.h"
 #include "core/io/store.h"
 #include "core/work/job.h"
 
+#include <libdeflate.h>
 #include <zip.h>
 
 #include <map>
@@ -39,15 +41,59 @@ public:
             if (name && !std::string_view(name).ends_with('/') && m_members.insert_or_assign(name, i).second)
                 m_keys.emplace_back(name);
         }
+        m_index = KeyIndex(m_keys);
     }
 
     std::string kind() const override { return "zip"; }
     std::vector<std::string> keys(Job&) const override { return m_keys; }
+    std::vector<std::string> namesIn(const std::string& folder, Job&) const override {
+        return m_index.namesIn(folder);
+    }
 
     StoredFile open(const std::string& key, Job& job) const override {
+        const std::optional<Member> member = locate(key, job);
+        if (!member)
+            return {};
+        const auto [offset, stored, size, crc, isDeflated] = *member;
+        if (!isDeflated)
+            return {rangeOf(m_file, offset, size, crc), {}};
+        return {inflatedSource({m_file, offset, stored, DeflateFrame::Raw, size, crc}),
+                {"deflate", "one stream", stored}};
+    }
+
+    /// In one read, where `open` and `verify` would take two.
+    std::optional<Bytes> readWhole(const std::string& key, int64_t mostBytes, Job& job) const override {
+        const std::optional<Member> member = locate(key, job);
+        if (!member)
+            return std::nullopt;
+        const auto [offset, stored, size, crc, isDeflated] = *member;
+        // The general way has the words for what is wrong with these.
+        if (size <= 0 || stored < 0 || std::max(size, stored) > mostBytes || size > inflatedBound(stored))
+            return Store::readWhole(key, mostBytes, job);
+        Bytes contents = m_file->fetch(offset, stored, job);
+        if (isDeflated) {
+            const Bytes packed = std::exchange(contents, Bytes::allocate(size));
+            inflateWhole(DeflateFrame::Raw, packed, contents.writable());
+        }
+        if (libdeflate_crc32(0, contents.data(), contents.size()) != crc)
+            fail(ErrorKind::Damaged, "the zip member {} is damaged: its CRC-32 checksum does not match",
+                 inQuotes(key));
+        return contents;
+    }
+
+private:
+    struct Member {
+        int64_t offset;
+        int64_t storedBytes;
+        int64_t size;
+        uint32_t crc;
+        bool isDeflated;
+    };
+
+    std::optional<Member> locate(const std::string& key, Job& job) const {
         const auto member = m_members.find(key);
         if (member == m_members.end())
-            return {};
+            return std::nullopt;
         const std::scoped_lock lock(m_mutex);
         m_job = &job;
         zip_stat_t status;
@@ -58,24 +104,21 @@ public:
         if (status.comp_method != ZIP_CM_STORE && status.comp_method != ZIP_CM_DEFLATE)
             fail(ErrorKind::Unsupported,
                  "zip compression method {} is not supported, only stored and deflate", status.comp_method);
-        const auto size = static_cast<int64_t>(status.size);
-        const auto stored = static_cast<int64_t>(status.comp_size);
-        const int64_t offset = stored == 0 ? 0 : dataOffset(member->second);
-        if (status.comp_method == ZIP_CM_STORE)
-            return {rangeOf(m_file, offset, size, status.crc), {}};
-        return {inflatedSource({m_file, offset, stored, DeflateFrame::Raw, size, status.crc}),
-                {"deflate", "one stream", stored}};
+        return Member{status.comp_size == 0 ? 0 : dataOffset(member->second),
+                      static_cast<int64_t>(status.comp_size), static_cast<int64_t>(status.size), status.crc,
+                      status.comp_method == ZIP_CM_DEFLATE};
     }
 
-private:
     /// libzip has no call for this, so see where it reads the member's first byte.
     int64_t dataOffset(zip_int64_t index) const {
+        if (const auto known = m_offsets.find(index); known != m_offsets.end())
+            return known->second;
         const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
             zip_fopen_index(m_archive.get(), index, ZIP_FL_COMPRESSED), zip_fclose);
         char first = 0;
         if (!member || zip_fread(member.get(), &first, 1) != 1)
             failDamagedMember();
-        return m_position - 1;
+        return m_offsets[index] = m_position - 1;
     }
 
     [[noreturn]] void failDamagedMember() const {
@@ -132,10 +175,12 @@ private:
     ByteSourcePtr m_file;
     int64_t m_size;
     std::vector<std::string> m_keys;
+    KeyIndex m_index;
     std::map<std::string, zip_int64_t> m_members;
 
     mutable std::mutex m_mutex; // Guards libzip, and what follows.
     mutable Job* m_job;
+    mutable std::map<zip_int64_t, int64_t> m_offsets; ///< Of the members that have been opened.
     mutable std::exception_ptr m_readFailure;
     int64_t m_position = 0;
     std::unique_ptr<zip_t, decltype(&zip_discard)> m_archive{nullptr, zip_discard};
