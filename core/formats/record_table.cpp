@@ -1,53 +1,65 @@
 #include "core/formats/record_table.h"
 
-#include "core/engine/slicer.h"
+#include "core/array/text.h"
+#include "core/formats/computed.h"
 
 namespace tg {
 namespace {
 
-constexpr int64_t recordsPerChunk = 1024;
+constexpr int64_t valuesPerChunk = 16'384;
+constexpr int64_t bytesPerValue = 64;
 
-/// The text of one field for the records in `box`, with a last axis of length 1.
-Block columnText(const Array& field, Box box, Job& job) {
-    Shape shape = shapeOf(box);
-    std::vector<std::string> cells(elementCount(shape));
-    shape.push_back(1);
-    for (size_t axis = box.size(); axis < field.shape.size(); ++axis)
-        box.push_back(Range::all(field.shape[axis]));
+/// The text of one field for the records in `box`.
+std::vector<std::string> columnText(const Array& field, Box box, Job& job) {
+    std::vector<std::string> cells(elementCount(shapeOf(box)));
     if (field.problem()) {
         std::ranges::fill(cells, "<" + field.typeName() + ">");
-    } else {
-        const Block values = readBox(field, box, job);
-        const bool isList = box.size() >= shape.size();
-        const int64_t each = values.count() / std::ssize(cells);
-        for (int64_t i = 0; i < values.count(); ++i)
-            cells[i / each].append(i % each > 0 ? " " : "").append(values.textAt(i));
-        for (std::string& cell : cells)
-            cell = isList ? fmt::format("[{}]", cell) : cell;
+        return cells;
     }
-    return Block::ofStrings(shape, std::vector<std::string_view>(cells.begin(), cells.end()));
+    const bool isList = field.shape.size() > box.size();
+    for (size_t axis = box.size(); axis < field.shape.size(); ++axis)
+        box.push_back(Range::all(field.shape[axis]));
+    const Block values = readForChunk(field, box, job);
+    const bool needsQuotes = isList && values.dtype == DType::String;
+    const int64_t count = values.count();
+    for (int64_t i = 0, each = count / std::ssize(cells); i < count; ++i)
+        cells[i / each]
+            .append(i % each > 0 ? " " : "")
+            .append(needsQuotes ? inQuotes(values.stringAt(i)) : values.textAt(i));
+    for (std::string& cell : isList ? cells : std::span<std::string>())
+        cell = fmt::format("[{}]", cell);
+    return cells;
+}
+
+/// The last axis of `box` chooses among the fields.
+Block tableText(const std::vector<ArrayPtr>& fields, Box box, Job& job) {
+    const Shape shape = shapeOf(box);
+    const Range chosen = box.back();
+    box.pop_back();
+    std::vector<std::vector<std::string>> columns;
+    for (int64_t column = 0; column < chosen.count; ++column)
+        columns.push_back(columnText(*fields[chosen.at(column)], box, job));
+    std::vector<std::string_view> cells(elementCount(shape));
+    for (size_t i = 0; i < cells.size(); ++i)
+        cells[i] = columns[i % columns.size()][i / columns.size()];
+    return Block::ofStrings(shape, cells);
 }
 
 } // namespace
 
 ArrayPtr recordTable(const std::string& name, const Shape& shape, std::vector<ArrayPtr> fields) {
-    std::vector<AxisCuts> grid;
-    for (size_t axis = 0; axis < shape.size(); ++axis)
-        grid.push_back(AxisCuts::every(axis + 1 == shape.size() ? recordsPerChunk : 1, shape[axis]));
-    grid.push_back(AxisCuts::every(1, std::ssize(fields)));
-    const auto chunkAt = [grid, fields](const Index& position, Job&) -> Chunk {
-        Box box;
-        for (size_t axis = 0; axis + 1 < grid.size(); ++axis) {
-            const int64_t begin = grid[axis].begin(position[axis]);
-            box.push_back({begin, 1, grid[axis].end(position[axis]) - begin});
-        }
-        constexpr int64_t bytesPerCell = 32;
-        return EncodedChunk{recordsPerChunk * bytesPerCell, [box, field = fields[position.back()]](Job& job) {
-                                return columnText(*field, box, job);
-                            }};
-    };
-    Array table{.name = name, .dtype = DType::String, .shape = shape, .layout = Chunked{grid, chunkAt}};
+    int64_t valuesPerRecord = 0;
+    for (const ArrayPtr& field : fields) {
+        const auto own = field->shape.begin() + std::min(std::ssize(shape), std::ssize(field->shape));
+        valuesPerRecord = checkedAdd(valuesPerRecord, elementCount(Shape(own, field->shape.end())));
+    }
+    const int64_t perCell = std::max<int64_t>(1, valuesPerRecord / std::max<int64_t>(1, std::ssize(fields)));
+
+    Array table{.name = name, .dtype = DType::String, .shape = shape};
     table.shape.push_back(std::ssize(fields));
+    table.layout =
+        computedFrom(table.shape, valuesPerChunk / perCell, checkedMultiply(perCell, bytesPerValue),
+                     [fields](const Box& box, Job& job) { return tableText(fields, box, job); });
     table.fields = std::move(fields);
     return std::make_shared<const Array>(std::move(table));
 }

@@ -1,11 +1,11 @@
 #include "core/formats/collection/collection.h"
 
 #include "core/array/text.h"
-#include "core/formats/listed_source.h"
 #include "core/formats/lone_array.h"
 #include "core/work/job.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tg {
 namespace {
@@ -20,32 +20,113 @@ std::string loneArrayName(const std::string& key) {
     return isNpyName(key) ? key.substr(0, key.size() - npyExtension.size()) : key;
 }
 
-/// What one file adds to the listing. An unrecognised file adds nothing.
-Listing listFile(const Input& input, const std::string& key, Job& job) {
-    Listing part;
-    const auto outcome = attempt([&] {
-        const StoredFile file = input.store->open(key, job);
-        if (!file.bytes)
-            return;
-        const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
-        const std::vector<ArrayPtr> arrays = source->allArrays(job);
-        const bool isLone =
-            arrays.size() == 1 && arrays[0]->name == unnamedArray && source->format() != "npz";
-        for (const ArrayPtr& array : arrays) {
-            part.arrays.push_back(*array);
-            part.arrays.back().name = isLone ? loneArrayName(key) : key + "/" + array->name;
-        }
-        for (const Error& problem : source->problems(job))
-            part.problems.push_back(problem.within(printable(key)));
-    });
-    job.checkCancelled();
-    // The name decides no format, but it does tell a damaged array from a stray note.
-    if (!outcome && (outcome.error().kind() != ErrorKind::Unrecognised || isNpyName(key)))
-        part.arrays.push_back({.name = loneArrayName(key), .layout = Unreadable{outcome.error(), "unknown"}});
-    return part;
+/// Applies `change` to every array, to every table, and to the tables' own copies of their fields.
+void changeEach(Listing& listing, const std::function<void(Array&)>& change) {
+    const std::function<void(ArrayPtr&)> replace = [&](ArrayPtr& array) {
+        Array copy = *array;
+        change(copy);
+        std::ranges::for_each(copy.fields, replace);
+        array = std::make_shared<const Array>(std::move(copy));
+    };
+    std::ranges::for_each(listing.arrays, change);
+    std::ranges::for_each(listing.tables, replace);
 }
 
-SourcePtr open(const Input& input, Job& job) {
+/// Whether it is one unnamed array, or the fields of one.
+bool isLone(const Listing& file) {
+    if (file.format == "npz")
+        return false;
+    if (std::ranges::none_of(file.tables, [](const ArrayPtr& table) { return table->name == unnamedArray; }))
+        return file.arrays.size() == 1 && file.arrays[0].name == unnamedArray;
+    const std::string group = fmt::format("{}/", unnamedArray);
+    return std::ranges::all_of(file.arrays,
+                               [&](const Array& array) { return array.name.starts_with(group); });
+}
+
+/// Names what a file lists as the folder around it knows it.
+Listing seenFromOutside(Listing file, const std::string& key) {
+    const auto renamed = [&, lone = isLone(file)](const std::string& name) {
+        return lone ? loneArrayName(key) + name.substr(std::min(name.size(), unnamedArray.size()))
+                    : key + "/" + name;
+    };
+    changeEach(file, [&](Array& array) {
+        array.name = renamed(array.name);
+        array.origin.files.insert(array.origin.files.begin(), key);
+    });
+    for (auto& [group, attributes] : std::exchange(file.groupAttributes, {}))
+        file.groupAttributes[renamed(group)] = std::move(attributes);
+    if (!file.attributes.empty())
+        file.groupAttributes[key] = std::exchange(file.attributes, {});
+    for (Error& problem : file.problems)
+        problem = problem.within(printable(key));
+    return file;
+}
+
+/// What one file adds to the listing. An unrecognised file adds nothing.
+Listing listFile(const Input& input, const std::string& key, Job& job) {
+    Result<Listing> part = attempt([&] {
+        const StoredFile file = input.store->open(key, job);
+        if (!file.bytes)
+            return Listing{};
+        const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
+        return seenFromOutside(listingOf(*source, job), key);
+    });
+    job.checkCancelled();
+    if (part)
+        return std::move(*part);
+    // The name decides no format, but it does tell a damaged array from a stray note.
+    if (part.error().kind() == ErrorKind::Unrecognised && !isNpyName(key))
+        return {};
+    return {.arrays = {{.name = loneArrayName(key),
+                        .layout = Unreadable{part.error(), "unknown"},
+                        .origin = {.files = {key}}}}};
+}
+
+std::set<std::string> groupsOf(const std::vector<Array>& arrays) {
+    std::set<std::string> groups;
+    for (const Array& array : arrays) {
+        size_t slash = array.name.find('/', 1);
+        for (int depth = 0; depth < limits::nesting && slash != std::string::npos; ++depth) {
+            groups.insert(array.name.substr(0, slash));
+            slash = array.name.find('/', slash + 1);
+        }
+    }
+    return groups;
+}
+
+} // namespace
+
+Listing listingOf(const Source& source, Job& job) {
+    Listing listing{.format = source.format()};
+    for (const ArrayPtr& array : source.allArrays(job))
+        listing.arrays.push_back(*array);
+    listing.attributes = source.attributes();
+    listing.problems = source.problems(job);
+    // A file of records has a group for each, and nothing to say of them.
+    for (const std::string& group : source.records() ? std::set<std::string>() : groupsOf(listing.arrays)) {
+        if (ArrayPtr table = source.find(group, job); table && !table->fields.empty())
+            listing.tables.push_back(std::move(table));
+        if (Fields attributes = source.attributesOf(group, job); !attributes.empty())
+            listing.groupAttributes[group] = std::move(attributes);
+    }
+    changeEach(listing, [&](Array& array) {
+        if (array.origin.format.empty())
+            array.origin.format = listing.format;
+        if (!array.origin.key)
+            array.origin.key = array.name;
+    });
+    return listing;
+}
+
+void append(Listing& whole, Listing part) {
+    std::ranges::move(part.arrays, std::back_inserter(whole.arrays));
+    std::ranges::move(part.attributes, std::back_inserter(whole.attributes));
+    std::ranges::move(part.problems, std::back_inserter(whole.problems));
+    std::ranges::move(part.tables, std::back_inserter(whole.tables));
+    whole.groupAttributes.merge(part.groupAttributes);
+}
+
+Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
     std::vector<Listing> parts(keys.size());
@@ -54,18 +135,16 @@ SourcePtr open(const Input& input, Job& job) {
     Listing listing{.format = input.store->kind()};
     if (listing.format == "zip" && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
         listing.format = "npz";
-    for (Listing& part : parts) {
-        std::ranges::move(part.arrays, std::back_inserter(listing.arrays));
-        std::ranges::move(part.problems, std::back_inserter(listing.problems));
-    }
     const auto others = std::ranges::count_if(parts, [](const Listing& part) { return part.arrays.empty(); });
     if (others > 0)
         listing.attributes.emplace_back("files without arrays", formatCount(others));
-    return listedSource(std::move(listing));
+    for (Listing& part : parts)
+        append(listing, std::move(part));
+    return listing;
 }
 
-} // namespace
-
-const Format collectionFormat{[](const Input& input, Job&) { return !input.file.bytes; }, open};
+const Format collectionFormat{
+    [](const Input& input, Job&) { return !input.file.bytes; },
+    [](const Input& input, Job& job) { return listedSource(listCollection(input, job)); }};
 
 } // namespace tg

@@ -1,8 +1,7 @@
 #include "core/array/text.h"
 #include "core/array/time_text.h"
 #include "core/formats/lone_array.h"
-#include "core/formats/numpy/npy.h"
-#include "core/formats/numpy/python_literal.h"
+#include "core/formats/numpy/item_layout.h"
 
 #include <QtEndian>
 
@@ -17,10 +16,12 @@ Unreadable unsupported(std::string typeName, std::string reason) {
     return {Error(ErrorKind::Unsupported, std::move(reason)), std::move(typeName)};
 }
 
-std::variant<NumpyItemType, Unreadable> parseDescr(const PythonLiteral& descr) {
-    if (descr.kind == Kind::Sequence)
-        return unsupported("record", "arrays of records are not supported");
-    return parseNumpyType(descr.text);
+ItemLayout parseDescr(const PythonLiteral& descr) {
+    ItemLayout item = parseItemLayout(descr);
+    // NumPy saves the types that it lacks, such as bfloat16, as raw bytes, so these are not just bytes.
+    if (descr.kind != Kind::Sequence && !item.columns[0].shape.empty())
+        return {-1, {{.type = parseNumpyType(descr.text)}}};
+    return item;
 }
 
 const PythonLiteral& field(const PythonLiteral& header, std::string_view key) {
@@ -55,30 +56,34 @@ SourcePtr open(const Input& input, Job& job) {
     if (headerBytes > limits::headerBytes)
         fail(ErrorKind::OverLimit, "the header's {} bytes are over the limit of 256 MiB", headerBytes);
     file.require(headerOffset, headerBytes, "the .npy header");
-    const PythonLiteral header = parsePythonLiteral(file.fetch(headerOffset, headerBytes, job).text());
+    const Bytes text = file.fetch(headerOffset, headerBytes, job);
+    const PythonLiteral header =
+        parsePythonLiteral(major < 3 ? QString::fromLatin1(QByteArrayView(text.text())).toStdString()
+                                     : std::string(text.text()));
 
     const PythonLiteral& order = field(header, "fortran_order");
     if (order.kind != Kind::Word || order.text == "None")
         fail(ErrorKind::Damaged, "the header is damaged: its fortran_order is neither True nor False");
     const int64_t dataOffset = headerOffset + headerBytes;
-    Array array{.shape = parseShape(field(header, "shape"))};
+    const PythonLiteral& descr = field(header, "descr");
+    Array array{.name = std::string(unnamedArray),
+                .shape = parseShape(field(header, "shape")),
+                .storage = input.file.storage};
     array.header = {{"version", version},
-                    {"descr", field(header, "descr").text},
+                    {"descr", descr.kind == Kind::Sequence ? "record" : descr.text},
                     {"fortran_order", order.text},
                     {"data offset", std::to_string(dataOffset)}};
 
-    const auto type = parseDescr(field(header, "descr"));
-    const auto* item = std::get_if<NumpyItemType>(&type);
-    validateShape(array.shape, item ? item->size : 1);
-    if (item) {
-        const auto stridesOf = order.text == "True" ? columnMajorStrides : rowMajorStrides;
-        array.dtype = item->dtype;
-        array.layout = Strided{input.file.bytes, dataOffset, stridesOf(array.shape, item->size), item->size,
-                               item->encoding};
-    } else {
-        array.layout = std::get<Unreadable>(type);
-    }
-    return loneArraySource("npy", std::move(array), input.file);
+    const ItemLayout item = parseDescr(descr);
+    validateShape(array.shape, item.size);
+    Listing listing{.format = "npy"};
+    if (!item.records.empty() || std::holds_alternative<NumpyItemType>(item.columns[0].type))
+        checkExtent(listing, array, file, dataOffset, elementCount(array.shape) * item.size);
+    const auto stridesOf = order.text == "True" ? columnMajorStrides : rowMajorStrides;
+    listColumns(listing, array, item, [&](const Column& column) {
+        return column.within({input.file.bytes, dataOffset, stridesOf(array.shape, item.size)});
+    });
+    return listedSource(std::move(listing));
 }
 
 } // namespace

@@ -3,6 +3,8 @@
 #include "core/array/error.h"
 #include "core/array/limits.h"
 
+#include <QString>
+
 #include <algorithm>
 #include <charconv>
 
@@ -75,12 +77,33 @@ private:
         const char quote = next();
         if (quote != '\'' && quote != '"')
             failExpecting("a quote");
-        const size_t begin = ++m_at;
-        while (m_at < m_text.size() && m_text[m_at] != quote)
-            m_at += m_text[m_at] == '\\' ? 2 : 1;
-        if (m_at >= m_text.size())
+        std::string content;
+        for (++m_at; m_at < m_text.size() && m_text[m_at] != quote;) {
+            if (const char c = m_text[m_at++]; c == '\\' && m_at < m_text.size())
+                content += escaped();
+            else
+                content += c;
+        }
+        if (m_at++ >= m_text.size())
             failExpecting("a closing quote");
-        return {Kind::String, std::string(m_text.substr(begin, m_at++ - begin))};
+        return {Kind::String, std::move(content)};
+    }
+
+    /// What follows a backslash, in any of the forms that `repr` writes.
+    std::string escaped() {
+        const char letter = m_text[m_at++];
+        if (const size_t control = std::string_view("nrt").find(letter); control != std::string_view::npos)
+            return {"\n\r\t"[control]};
+        const size_t form = std::string_view("xuU").find(letter);
+        if (form == std::string_view::npos)
+            return {letter};
+        const std::string_view digits = m_text.substr(m_at, 2 << form);
+        uint32_t code = 0;
+        if (std::from_chars(digits.begin(), digits.end(), code, 16).ptr != digits.end() ||
+            code > QChar::LastValidCodePoint)
+            failExpecting("the number of a character");
+        m_at += digits.size();
+        return QStringView(QChar::fromUcs4(code)).toString().toStdString();
     }
 
     PythonLiteral word() {

@@ -11,7 +11,7 @@ struct PythonLiteral {
     enum class Kind { Word, Integer, String, Sequence, Dict };
 
     Kind kind = Kind::Word;
-    /// A word such as True, or a string as it is written between its quotes.
+    /// A word such as True, or the content of a string.
     std::string text;
     int64_t integer = 0;
     /// For a dict: key, value, key, value.

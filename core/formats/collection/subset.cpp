@@ -1,0 +1,33 @@
+#include "core/formats/collection/collection.h"
+#include "core/io/key_index.h"
+
+namespace tg {
+namespace {
+
+class Subset final : public Store {
+public:
+    Subset(StorePtr all, std::vector<std::string> keys)
+        : m_all(std::move(all)), m_keys(std::move(keys)), m_index(m_keys) {}
+
+    std::string kind() const override { return m_all->kind(); }
+    std::vector<std::string> keys(Job&) const override { return m_keys; }
+    std::vector<std::string> namesIn(const std::string& folder, Job&) const override {
+        return m_index.namesIn(folder);
+    }
+    StoredFile open(const std::string& key, Job& job) const override {
+        return m_index.contains(key) ? m_all->open(key, job) : StoredFile{};
+    }
+
+private:
+    StorePtr m_all;
+    std::vector<std::string> m_keys;
+    KeyIndex m_index;
+};
+
+} // namespace
+
+StorePtr subsetOf(StorePtr store, std::vector<std::string> keys) {
+    return std::make_shared<Subset>(std::move(store), std::move(keys));
+}
+
+} // namespace tg
