@@ -4,6 +4,7 @@
 
 namespace tg {
 
+/// An .npz from scipy.sparse.save_npz: its members, and the sparse array that they make up.
 extern const Format scipyFormat;
 
 } // namespace tg
