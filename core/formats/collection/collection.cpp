@@ -45,7 +45,8 @@ bool isLone(const Listing& file) {
 
 /// Names what a file lists as the folder around it knows it.
 Listing seenFromOutside(Listing file, const std::string& key) {
-    const auto renamed = [&, lone = isLone(file)](const std::string& name) {
+    const bool lone = isLone(file);
+    const auto renamed = [&](const std::string& name) {
         return lone ? loneArrayName(key) + name.substr(std::min(name.size(), unnamedArray.size()))
                     : key + "/" + name;
     };
@@ -55,8 +56,12 @@ Listing seenFromOutside(Listing file, const std::string& key) {
     });
     for (auto& [group, attributes] : std::exchange(file.groupAttributes, {}))
         file.groupAttributes[renamed(group)] = std::move(attributes);
-    if (!file.attributes.empty())
-        file.groupAttributes[key] = std::exchange(file.attributes, {});
+    // The file is a group, unless its one array stands in its place.
+    const Fields attributes = std::exchange(file.attributes, {});
+    if (lone && file.tables.empty())
+        std::ranges::copy(attributes, std::back_inserter(file.arrays[0].attributes));
+    else if (!attributes.empty() && !file.arrays.empty())
+        file.groupAttributes[key] = attributes;
     for (Error& problem : file.problems)
         problem = problem.within(printable(key));
     return file;
