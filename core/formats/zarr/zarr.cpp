@@ -1,7 +1,140 @@
 #include "core/formats/zarr/zarr.h"
 
-namespace tg {
+#include "core/array/text.h"
+#include "core/formats/collection/collection.h"
+#include "core/formats/foreign.h"
+#include "core/formats/lone_array.h"
+#include "core/formats/zarr/describe.h"
+#include "core/formats/zarr/unlisted_group.h"
+#include "core/formats/zarr/walk.h"
 
-const Format zarrFormat{[](const Input&, Job&) { return false; }, nullptr};
+#include <algorithm>
+
+namespace tg {
+namespace {
+
+using namespace zarr;
+
+constexpr auto metadataNames =
+    std::to_array<std::string_view>({"zarr.json", ".zarray", ".zgroup", ".zmetadata", ".zattrs"});
+
+std::string pathBetween(const std::string& outer, const std::string& folder) {
+    return folder == outer ? "" : folder.substr(outer.size(), folder.size() - outer.size() - 1);
+}
+
+/// Names the nodes from `base` on. `opened` is the folder that the user named, which may lie around that.
+Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const std::string& opened,
+                  const Shelf& shelf) {
+    Listing listing{.format = "zarr"};
+    const Node* outermost = nullptr;
+    for (const Node& node : nodes) {
+        if (!outermost || !node.folder.starts_with(outermost->folder))
+            outermost = &node;
+        const std::string path = pathBetween(base, node.folder);
+        if (node.isGroup) {
+            (path.empty() ? listing.attributes : listing.groupAttributes[path]) = node.attributes;
+            continue;
+        }
+        // To zarr-python a folder inside another is a store, whereas a zip is one as a whole.
+        const std::string& store = shelf.store->kind() == "zip" ? opened : outermost->folder;
+        Origin origin{.format = "zarr", .key = pathBetween(store, node.folder)};
+        if (store != opened)
+            origin.files = {pathBetween(opened, store)};
+        listArray(listing, node, path.empty() ? std::string(unnamedArray) : path, origin, shelf);
+    }
+    return listing;
+}
+
+SourcePtr openContents(const Input& input, const std::string& folder, Contents contents, Job& job) {
+    if (contents.nodes.empty()) // The folder itself could not be read, or has changed.
+        throw contents.problems.empty() ? Error(ErrorKind::Unrecognised, describeForeignFile(input.head))
+                                        : contents.problems.front();
+    const Node& first = contents.nodes.front();
+    // Zipping a store often brings its own folder along.
+    const bool isEnclosed =
+        input.store->kind() == "zip" && contents.nodes.back().folder.starts_with(first.folder) &&
+        std::ranges::all_of(contents.otherFiles,
+                            [&](const std::string& key) { return key.starts_with(first.folder); });
+    const bool isStore = first.folder == folder || isEnclosed;
+    if (isStore && first.problem)
+        throw *first.problem;
+    const ByteSourcePtr sample = first.problem ? nullptr : input.store->open(first.key, job).bytes;
+    const std::string base = isStore ? first.folder : folder;
+    Listing listing =
+        listNodes(contents.nodes, base, folder, Shelf(input.store, sample && sample->hints().remote));
+    listing.problems = std::move(contents.problems);
+    if (!isStore)
+        listing.format = input.store->kind();
+    if (!contents.otherFiles.empty() && folder.empty()) {
+        const SourcePtr others =
+            openInput({.store = subsetOf(input.store, contents.otherFiles), .depth = input.depth}, job);
+        if (!isStore)
+            listing.format = others->format();
+        append(listing, listingOf(*others, job));
+    }
+    return listedSource(std::move(listing));
+}
+
+/// `root` is the node in `folder`, if there is one.
+SourcePtr openFolder(const Input& input, const std::string& folder, std::optional<Node> root, Job& job) {
+    const Store& store = *input.store;
+    // Consolidated metadata may be out of date, so it serves only where nothing else does.
+    if (!root || (store.isRemote() && root->isGroup)) {
+        const std::vector<Node> nodes = consolidatedNodes(store, folder, root ? &*root : nullptr, job);
+        if (!nodes.empty())
+            return listedSource(listNodes(nodes, folder, folder, Shelf(input.store, store.isRemote())));
+    }
+    if (!store.isRemote())
+        return openContents(input, folder, contentsOf(store, folder, std::move(root), job), job);
+    if (!root)
+        fail(ErrorKind::Unrecognised, "the server has no Zarr metadata there");
+    if (root->problem)
+        throw *root->problem;
+    const Shelf shelf(input.store, true);
+    return root->isGroup ? unlistedGroup(*root, shelf)
+                         : listedSource(listNodes({*root}, folder, folder, shelf));
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    if (!input.file.bytes)
+        return openFolder(input, "", readNode(*input.store, "", job), job);
+    const int64_t size = input.file.bytes->size(job);
+    if (size > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "the metadata's {} bytes are over the limit of 256 MiB", size);
+    Json document = Json::parse(input.file.bytes->fetch(0, size, job).text(), "the Zarr metadata");
+    const std::string folder = input.key.substr(0, input.key.rfind('/') + 1);
+    if (document.find("zarr_format") && !input.key.ends_with(".zattrs"))
+        return openFolder(input, folder, nodeFrom(std::move(document), *input.store, input.key, job), job);
+    std::optional<Node> root = readNode(*input.store, folder, job);
+    if (!root && !document.find("zarr_consolidated_format"))
+        throw Error(ErrorKind::Unrecognised, describeForeignFile(input.head));
+    return openFolder(input, folder, std::move(root), job);
+}
+
+/// The field that marks it may come after any length of attributes, so its name is a reason to look.
+bool isMetadataFile(const Input& input) {
+    const size_t brace = input.head.find_first_not_of("\xef\xbb\xbf \t\r\n");
+    if (brace == std::string::npos || input.head[brace] != '{')
+        return false;
+    return input.head.find("\"zarr_format\"") != std::string::npos ||
+           std::ranges::count(metadataNames, input.key.substr(input.key.rfind('/') + 1)) > 0;
+}
+
+bool recognises(const Input& input, Job& job) {
+    if (input.file.bytes) // In a folder, metadata is found through the folder.
+        return input.store && input.depth == 0 && isMetadataFile(input);
+    const Store& store = *input.store;
+    const std::optional<Node> root = readNode(store, "", job);
+    if (!store.isRemote())
+        return root || store.open(".zmetadata", job).bytes || hasNodeInside(store, job);
+    // A server may answer every name with a refusal or a web page.
+    if (root && root->problem && !isRefusal(store, *root->problem))
+        throw *root->problem;
+    return root ? !root->problem : store.open(".zmetadata", job).bytes != nullptr;
+}
+
+} // namespace
+
+const Format zarrFormat{recognises, open};
 
 } // namespace tg

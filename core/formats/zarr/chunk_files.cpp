@@ -1,0 +1,113 @@
+#include "core/formats/zarr/chunk_files.h"
+
+#include "core/array/text.h"
+#include "core/work/job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace tg::zarr {
+namespace {
+
+Index numbersIn(std::string_view text) {
+    Index numbers;
+    for (size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string_view::npos;)
+        at = std::from_chars(text.begin() + at, text.end(), numbers.emplace_back()).ptr - text.begin();
+    return numbers;
+}
+
+} // namespace
+
+ChunkFiles::ChunkFiles(StorePtr store, const Node& array)
+    : m_store(std::move(store)), m_folder(array.folder), m_metadataKey(array.key) {
+    const Json* separator = nullptr;
+    if (array.version == 2) {
+        separator = array.metadata.find("dimension_separator");
+        // Before that field, it was the store's own affair whether chunks lay in folders.
+        m_separators = array.metadata.at("shape").items.size() > 1 ? "./" : ".";
+    } else {
+        const auto [name, settings] = extensionOf(array.metadata.at("chunk_key_encoding"));
+        if (name != "default" && name != "v2")
+            fail(ErrorKind::Unsupported, "the chunk key encoding {} is not supported", inQuotes(name));
+        m_hasPrefix = name == "default";
+        separator = settings.find("separator");
+        m_separators = m_hasPrefix ? "/" : ".";
+    }
+    if (!separator || separator->isNull())
+        return;
+    if (separator->text != "." && separator->text != "/")
+        separator->failNot("a dot or a slash");
+    m_separators = separator->text;
+}
+
+std::string ChunkFiles::keyOf(const Index& position, char separator) const {
+    if (position.empty())
+        return m_folder + (m_hasPrefix ? "c" : "0");
+    const std::string_view between(&separator, 1);
+    return fmt::format("{}{}{}", m_folder, m_hasPrefix ? std::string{'c', separator} : "",
+                       fmt::join(position, between));
+}
+
+ByteSourcePtr ChunkFiles::open(const Index& position, Job& job) const {
+    for (const char separator : m_separators) {
+        if (ByteSourcePtr file = m_store->open(keyOf(position, separator), job).bytes)
+            return file;
+    }
+    requireArray(job);
+    return nullptr;
+}
+
+std::optional<Bytes> ChunkFiles::read(const Index& position, Job& job) const {
+    for (const char separator : m_separators) {
+        if (std::optional<Bytes> bytes =
+                m_store->readWhole(keyOf(position, separator), limits::chunkBytes, job))
+            return bytes;
+    }
+    requireArray(job);
+    return std::nullopt;
+}
+
+void ChunkFiles::requireArray(Job& job) const {
+    if (m_store->kind() == "folder" && !m_store->open(m_metadataKey, job).bytes)
+        fail(ErrorKind::Changed, "the array was moved or deleted while it was open");
+}
+
+void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& grid,
+                         std::vector<Index>& found, Job& job) const {
+    for (const std::string& name : m_store->namesIn(folder, job)) {
+        const std::string key = folder + name;
+        if (name.ends_with('/')) {
+            if (depth < grid.size())
+                collect(key, depth + 1, grid, found, job);
+            continue;
+        }
+        // Files that are left from a larger shape, and any others, do not count.
+        Index position = grid.empty() ? Index() : numbersIn(std::string_view(key).substr(m_folder.size()));
+        if (std::ranges::equal(position, grid, std::less()) &&
+            std::ranges::any_of(m_separators,
+                                [&](char separator) { return keyOf(position, separator) == key; }))
+            found.push_back(std::move(position));
+    }
+}
+
+std::optional<std::vector<Index>> ChunkFiles::stored(const Shape& grid, Job& job) const {
+    std::vector<Index> found;
+    if (!m_store->isRemote()) {
+        collect(m_folder, 0, grid, found, job);
+        std::ranges::sort(found);
+        found.erase(std::unique(found.begin(), found.end()), found.end());
+        return found;
+    }
+    constexpr int64_t mostProbes = 32;
+    if (elementCount(grid) > mostProbes)
+        return std::nullopt;
+    for (int64_t number = 0; number < elementCount(grid); ++number) {
+        if (const Index position = unravel(number, grid); open(position, job))
+            found.push_back(position);
+    }
+    return found;
+}
+
+} // namespace tg::zarr

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/formats/zarr/node.h"
+
+namespace tg::zarr {
+
+/// The files of one array, by their position in its grid. Each holds a chunk or a shard.
+class ChunkFiles {
+public:
+    ChunkFiles(StorePtr store, const Node& array);
+
+    /// Both give nothing if there is no such file.
+    ByteSourcePtr open(const Index& position, Job& job) const;
+    std::optional<Bytes> read(const Index& position, Job& job) const;
+
+    /// The positions in `grid` that have a file. Nothing if a server would have to be asked too often.
+    std::optional<std::vector<Index>> stored(const Shape& grid, Job& job) const;
+
+    std::string keyOf(const Index& position) const { return keyOf(position, m_separators.front()); }
+
+private:
+    std::string keyOf(const Index& position, char separator) const;
+    void collect(const std::string& folder, size_t depth, const Shape& grid, std::vector<Index>& found,
+                 Job& job) const;
+    /// Throws if files are missing because the whole array has gone.
+    void requireArray(Job& job) const;
+
+    StorePtr m_store;
+    std::string m_folder;
+    std::string m_metadataKey;
+    bool m_hasPrefix = false; ///< Keys begin with "c".
+    std::string m_separators; ///< Those to try.
+};
+
+} // namespace tg::zarr

@@ -1,0 +1,165 @@
+#include "core/formats/zarr/chunks.h"
+
+#include "core/array/text.h"
+#include "core/engine/strided_reader.h"
+#include "core/formats/zarr/streams.h"
+#include "core/work/runtime.h"
+
+#include <QCache>
+
+#include <numeric>
+
+namespace tg::zarr {
+
+/// The shards used last. An index stays with the very file that it was read from, which the chunk cache
+/// could not hold.
+class OpenShards {
+public:
+    std::optional<Chunks::Shard> find(ChunkKey key) {
+        const std::scoped_lock lock(m_mutex);
+        const Chunks::Shard* shard = m_shards.object({key.owner, key.number});
+        return shard ? std::optional(*shard) : std::nullopt;
+    }
+
+    void keep(ChunkKey key, const Chunks::Shard& shard) {
+        const int64_t held = shard.bytes && shard.bytes->hints().inMemory ? shard.bytes->sizeBound() : 0;
+        const std::scoped_lock lock(m_mutex);
+        m_shards.insert({key.owner, key.number}, new Chunks::Shard(shard),
+                        std::clamp(shard.index.memoryBytes() + held, capacity / mostFiles, capacity / 2));
+    }
+
+private:
+    static constexpr int64_t capacity = 32 * MiB;
+    static constexpr int64_t mostFiles = 256;
+    std::mutex m_mutex;
+    QCache<std::pair<uint64_t, int64_t>, Chunks::Shard> m_shards{capacity};
+};
+
+Shelf::Shelf(StorePtr files, bool remote)
+    : store(std::move(files)), isRemote(remote), shards(std::make_shared<OpenShards>()) {}
+
+Chunks::Chunks(Shelf shelf, const Node& array, Shape shape, Pipeline pipeline)
+    : m_shelf(std::move(shelf)), m_files(m_shelf.store, array), m_shape(std::move(shape)),
+      m_pipeline(std::move(pipeline)), m_cacheOwners(m_pipeline.shardings.size()) {
+    std::ranges::generate(m_cacheOwners, newCacheOwner);
+}
+
+Shape Chunks::gridAt(size_t level) const {
+    Shape grid(m_shape.size());
+    std::ranges::transform(m_shape, m_pipeline.shapeAt(level), grid.begin(), divideUp);
+    return grid;
+}
+
+int64_t Chunks::numberAt(size_t level, const Index& position) const {
+    return std::inner_product(position.begin(), position.end(), rowMajorStrides(gridAt(level)).begin(),
+                              int64_t{0});
+}
+
+Chunks::Shard Chunks::readShard(size_t level, const Index& position, Job& job) const {
+    const Sharding& sharding = m_pipeline.shardings[level];
+    ByteSourcePtr bytes = openAt(level, position, job);
+    if (!bytes)
+        return {};
+    const int64_t storedBytes = bytes->size(job);
+    if (level == 0 && storedBytes <= 16 * MiB && !isRemote()) // A zip's checksum covers the whole shard.
+        bytes->verify(job);
+    if (!sharding.shard.codecs.empty()) {
+        requireChunkLimit(storedBytes);
+        bytes = memorySource(sharding.shard.decode(bytes->fetch(0, storedBytes, job), std::nullopt));
+    }
+    bytes->require(0, sharding.indexBytes, "its index");
+    const int64_t offset = sharding.isIndexFirst ? 0 : bytes->size(job) - sharding.indexBytes;
+    const Packing& index = sharding.index;
+    constexpr int64_t width = sizeof(uint64_t);
+    const Bytes numbers = within("its index", [&] {
+        return index.decode(bytes->fetch(offset, sharding.indexBytes, job),
+                            elementCount(index.shape) * width);
+    });
+    const Strided layout{memorySource(numbers), 0, index.strides(width), width,
+                         index.isBigEndian ? Encoding::BigEndian : Encoding::LittleEndian};
+    return {bytes, readStrided(DType::Int64, layout, wholeBox(index.shape), job)};
+}
+
+Chunks::Shard Chunks::shardAt(size_t level, const Index& position, Job& job) const {
+    const ChunkKey key{m_cacheOwners[level], numberAt(level, position)};
+    OpenShards& shards = *m_shelf.shards;
+    std::optional<Shard> shard = shards.find(key);
+    const auto load = [&] {
+        shard = within("shard " + (level == 0 ? inQuotes(m_files.keyOf(position)) : formatIndex(position)),
+                       [&] { return readShard(level, position, job); });
+        shards.keep(key, *shard);
+        return Block();
+    };
+    // The chunk cache lets one worker read the index while the others that want it wait.
+    if (!shard)
+        job.runtime().cache().get(key, 0, job, load);
+    if (!shard && !(shard = shards.find(key)))
+        load();
+    return *shard;
+}
+
+ByteSourcePtr Chunks::openAt(size_t level, const Index& position, Job& job) const {
+    if (level == 0)
+        return m_files.open(position, job);
+    const Shape& counts = m_pipeline.shardings[level - 1].index.shape;
+    Index outer = position;
+    int64_t entry = 0;
+    for (size_t axis = 0; axis < position.size(); ++axis) {
+        outer[axis] /= counts[axis];
+        entry = entry * counts[axis] + position[axis] % counts[axis];
+    }
+    const Shard shard = shardAt(level - 1, outer, job);
+    if (!shard.bytes)
+        return nullptr;
+    const std::span<const int64_t> place = shard.index.values<int64_t>().subspan(2 * entry, 2);
+    return place[0] == -1 && place[1] == -1 ? nullptr : rangeOf(shard.bytes, place[0], place[1]);
+}
+
+std::optional<Bytes> Chunks::read(const Index& position, Job& job) const {
+    if (m_pipeline.shardings.empty())
+        return m_files.read(position, job);
+    const ByteSourcePtr stored = open(position, job);
+    if (!stored)
+        return std::nullopt;
+    requireChunkLimit(stored->sizeBound());
+    return stored->fetch(0, stored->sizeBound(), job);
+}
+
+int64_t Chunks::countInside(size_t level, const Index& position, Job& job) const {
+    if (level == m_pipeline.shardings.size())
+        return 1;
+    Shape counts = gridAt(level + 1);
+    Index first = position;
+    for (size_t axis = 0; axis < counts.size(); ++axis) {
+        const int64_t each = m_pipeline.shardings[level].index.shape[axis];
+        first[axis] *= each;
+        counts[axis] = std::min(each, counts[axis] - first[axis]);
+    }
+    int64_t found = 0;
+    for (int64_t number = 0, all = elementCount(counts); number < all; ++number) {
+        job.checkCancelled();
+        Index inner = unravel(number, counts);
+        std::ranges::transform(inner, first, inner.begin(), std::plus());
+        found += openAt(level + 1, inner, job) ? countInside(level + 1, inner, job) : 0;
+    }
+    return found;
+}
+
+Fields Chunks::survey(Job& job) const {
+    const auto absent = [](int64_t stored, const Shape& grid) {
+        return fmt::format("{} of {}", formatCount(elementCount(grid) - stored),
+                           formatCount(elementCount(grid)));
+    };
+    const std::optional<std::vector<Index>> files = m_files.stored(gridAt(0), job);
+    if (!files)
+        return {{"absent chunks", "unknown, as the server does not list them"}};
+    int64_t stored = 0;
+    for (const Index& position : *files)
+        stored += countInside(0, position, job);
+    Fields facts{{"absent chunks", absent(stored, grid())}};
+    if (!m_pipeline.shardings.empty())
+        facts.emplace_back("absent shards", absent(std::ssize(*files), gridAt(0)));
+    return facts;
+}
+
+} // namespace tg::zarr

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/formats/zarr/chunk_files.h"
+#include "core/formats/zarr/pipeline.h"
+
+namespace tg::zarr {
+
+class OpenShards;
+
+/// What the arrays of one source share.
+struct Shelf {
+    Shelf(StorePtr files, bool remote);
+
+    StorePtr store;
+    bool isRemote; ///< Also for a zip on a server.
+    std::shared_ptr<OpenShards> shards;
+};
+
+/// Finds the stored bytes of an array's chunks, be they in files of their own or in shards.
+class Chunks {
+public:
+    Chunks(Shelf shelf, const Node& array, Shape shape, Pipeline pipeline);
+
+    const Packing& packing() const { return m_pipeline.chunk; }
+    Shape grid() const { return gridAt(m_pipeline.shardings.size()); }
+    int64_t numberOf(const Index& position) const { return numberAt(m_pipeline.shardings.size(), position); }
+    bool isRemote() const { return m_shelf.isRemote; }
+    /// Whether `open` is worth its cost for learning only if a chunk is there.
+    bool opensCheaply() const { return !isRemote() || !m_pipeline.shardings.empty(); }
+
+    /// Both give nothing for an absent chunk.
+    ByteSourcePtr open(const Index& position, Job& job) const {
+        return openAt(m_pipeline.shardings.size(), position, job);
+    }
+    std::optional<Bytes> read(const Index& position, Job& job) const;
+
+    /// How many are absent.
+    Fields survey(Job& job) const;
+
+    struct Shard {
+        ByteSourcePtr bytes; ///< Null if it is absent.
+        Block index;
+    };
+
+private:
+    Shape gridAt(size_t level) const;
+    int64_t numberAt(size_t level, const Index& position) const;
+    ByteSourcePtr openAt(size_t level, const Index& position, Job& job) const;
+    Shard shardAt(size_t level, const Index& position, Job& job) const;
+    Shard readShard(size_t level, const Index& position, Job& job) const;
+    int64_t countInside(size_t level, const Index& position, Job& job) const;
+
+    Shelf m_shelf;
+    ChunkFiles m_files;
+    Shape m_shape;
+    Pipeline m_pipeline;
+    std::vector<uint64_t> m_cacheOwners; ///< For each level of shards.
+};
+
+} // namespace tg::zarr

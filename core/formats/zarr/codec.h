@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/array/bytes.h"
+#include "core/io/json.h"
+
+#include <functional>
+#include <optional>
+
+namespace tg::zarr {
+
+/// Nothing where it cannot be told beforehand, as for strings or compressed data.
+using Size = std::optional<int64_t>;
+
+/// One step between a chunk's items and its stored bytes.
+struct Codec {
+    /// `size` is what the result should have. The caller checks it.
+    std::function<Bytes(const Bytes& stored, Size size)> decode;
+    /// What encoding makes of a size. Not set for a compressor.
+    std::function<int64_t(int64_t)> storedSize;
+    std::string name;
+};
+
+// Each knows its own codecs by the names that numcodecs has for them, and gives nothing for others.
+
+std::optional<Codec> compressorNamed(std::string_view name, const Json& settings);
+std::optional<Codec> checksumNamed(std::string_view name, const Json& settings);
+/// Those that change numbers.
+std::optional<Codec> filterNamed(std::string_view name, const Json& settings);
+
+} // namespace tg::zarr

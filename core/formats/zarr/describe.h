@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/formats/listed_source.h"
+#include "core/formats/zarr/chunks.h"
+
+namespace tg::zarr {
+
+/// Adds the array that `node` describes, or its fields and their table. If the metadata does not serve,
+/// the array is listed with the reason.
+void listArray(Listing& listing, const Node& node, std::string name, Origin origin, const Shelf& shelf);
+
+} // namespace tg::zarr

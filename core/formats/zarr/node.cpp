@@ -1,0 +1,149 @@
+#include "core/formats/zarr/node.h"
+
+#include "core/array/text.h"
+#include "core/work/job.h"
+
+#include <map>
+
+namespace tg::zarr {
+namespace {
+
+using FindDocument = std::function<std::optional<Json>(const std::string& key)>;
+
+Fields fieldsOf(const Json* attributes) {
+    Fields fields;
+    if (attributes && attributes->kind == Json::Kind::Object) {
+        for (const Json& member : attributes->items)
+            fields.emplace_back(member.key,
+                                member.kind == Json::Kind::String ? member.text : member.written());
+    }
+    return fields;
+}
+
+std::string folderOf(const std::string& key) {
+    return key.substr(0, key.rfind('/') + 1);
+}
+
+Node describe(Json metadata, const std::string& key, const FindDocument& find) {
+    Node node{folderOf(key), key};
+    const auto outcome = attempt([&] {
+        const int64_t version = metadata.at("zarr_format").integer();
+        if (version != 2 && version != 3)
+            fail(ErrorKind::Unsupported, "Zarr version {} is not supported, only 2 and 3", version);
+        node.version = static_cast<int>(version);
+        if (version == 2) {
+            node.isGroup = !key.ends_with(".zarray") && !metadata.find("shape");
+            return;
+        }
+        const Json& type = metadata.at("node_type");
+        if (type.text != "array" && type.text != "group")
+            type.failNot("array or group");
+        node.isGroup = type.text == "group";
+        node.attributes = fieldsOf(metadata.find("attributes"));
+    });
+    if (!outcome)
+        node.problem = outcome.error();
+    if (node.version == 2) { // Attributes that cannot be read spoil no values.
+        const auto attributes = attempt([&] { return find(node.folder + ".zattrs"); });
+        node.attributes = attributes ? fieldsOf(*attributes ? &**attributes : nullptr)
+                                     : Fields{{".zattrs", attributes.error().message()}};
+    }
+    node.metadata = std::move(metadata);
+    return node;
+}
+
+std::vector<Node> consolidatedInVersion2(const Json& document, const std::string& folder) {
+    std::map<std::string, const Json*> documents;
+    for (const Json& member : document.at("metadata").items)
+        documents[folder + member.key] = &member;
+    const auto find = [&](const std::string& key) {
+        const auto found = documents.find(key);
+        return found != documents.end() ? std::optional(*found->second) : std::nullopt;
+    };
+    std::vector<Node> nodes;
+    for (const auto& [key, metadata] : documents) {
+        const std::string name = key.substr(folderOf(key).size());
+        if ((name == ".zarray" || name == ".zgroup") && isPlainPath(key))
+            nodes.push_back(describe(*metadata, key, find));
+    }
+    if (std::ranges::count(nodes, folder, &Node::folder) == 0)
+        nodes.push_back({.folder = folder, .version = 2, .isGroup = true});
+    for (Node& node : nodes)
+        node.key = folder + ".zmetadata";
+    return nodes;
+}
+
+} // namespace
+
+std::optional<Json> readJson(const Store& store, const std::string& key, Job& job) {
+    const std::optional<Bytes> text = store.readWhole(key, limits::headerBytes, job);
+    return text ? std::optional(Json::parse(text->text(), inQuotes(key))) : std::nullopt;
+}
+
+Node nodeFrom(Json metadata, const Store& store, const std::string& key, Job& job) {
+    Node node = describe(std::move(metadata), key,
+                         [&](const std::string& other) { return readJson(store, other, job); });
+    job.checkCancelled();
+    return node;
+}
+
+std::optional<Node> readNode(const Store& store, const std::string& folder, Job& job) {
+    std::optional<Node> spoilt;
+    for (const std::string name : {"zarr.json", ".zarray", ".zgroup"}) {
+        auto document = attempt([&] { return readJson(store, folder + name, job); });
+        job.checkCancelled();
+        if (!document) {
+            spoilt = {.folder = folder, .key = folder + name, .problem = document.error()};
+            if (!isRefusal(store, document.error()))
+                break;
+        } else if (*document && (name.starts_with('.') || (*document)->find("zarr_format") ||
+                                 (*document)->find("node_type"))) {
+            // Anyone might call a file zarr.json, so there the content must agree.
+            return nodeFrom(std::move(**document), store, folder + name, job);
+        }
+    }
+    return spoilt;
+}
+
+bool isRefusal(const Store& store, const Error& error) {
+    return store.isRemote() && error.kind() == ErrorKind::Io;
+}
+
+std::vector<Node> consolidatedNodes(const Store& store, const std::string& folder, const Node* root,
+                                    Job& job) {
+    std::vector<Node> nodes;
+    if (root && root->version == 3) {
+        const Json* copies = root->metadata.find("consolidated_metadata");
+        if (!copies || copies->isNull())
+            return {};
+        nodes.push_back({folder, root->key, 3, true, {}, root->attributes});
+        for (const Json& member : copies->at("metadata").items) {
+            if (isPlainPath(member.key))
+                nodes.push_back(describe(member, folder + member.key + "/zarr.json",
+                                         [](const std::string&) { return std::nullopt; }));
+        }
+    } else if (const auto document = attempt([&] { return readJson(store, folder + ".zmetadata", job); })) {
+        nodes = *document ? consolidatedInVersion2(**document, folder) : nodes;
+    } else if (!isRefusal(store, document.error())) {
+        throw document.error();
+    }
+    std::ranges::sort(nodes, naturallyBefore, &Node::folder);
+    return nodes;
+}
+
+bool isPlainPath(std::string_view path) {
+    const std::string framed = fmt::format("/{}/", path);
+    return std::ranges::none_of(
+        std::array<std::string_view, 4>{"//", "/./", "/../", {"\0", 1}},
+        [&](std::string_view part) { return framed.find(part) != std::string::npos; });
+}
+
+Extension extensionOf(const Json& json) {
+    static const Json noSettings{Json::Kind::Object};
+    if (json.kind == Json::Kind::String)
+        return {json.text, noSettings};
+    const Json* settings = json.find("configuration");
+    return {json.at("name").text, settings ? *settings : noSettings};
+}
+
+} // namespace tg::zarr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/io/json.h"
+#include "core/io/store.h"
+
+namespace tg::zarr {
+
+/// An array or a group.
+struct Node {
+    std::string folder; ///< "", or a key that ends in "/".
+    std::string key;    ///< Of the file that describes it.
+    int version = 0;
+    bool isGroup = false;
+    Json metadata;
+    Fields attributes;
+    /// Set if the metadata cannot be read. The node then counts as an array.
+    std::optional<Error> problem;
+};
+
+/// The document under `key`, if there is one.
+std::optional<Json> readJson(const Store& store, const std::string& key, Job& job);
+
+/// Nothing if the folder has no metadata of Zarr's.
+std::optional<Node> readNode(const Store& store, const std::string& folder, Job& job);
+
+/// Some servers refuse a file that they lack, so after this error other names are worth a try.
+bool isRefusal(const Store& store, const Error& error);
+
+/// The node that the document under `key` describes.
+Node nodeFrom(Json metadata, const Store& store, const std::string& key, Job& job);
+
+/// The nodes of consolidated metadata in `folder`, its own first. Empty if there is none.
+/// `root` is the node in that folder, if there is one.
+std::vector<Node> consolidatedNodes(const Store& store, const std::string& folder, const Node* root,
+                                    Job& job);
+
+/// Whether a name stays inside its group.
+bool isPlainPath(std::string_view path);
+
+/// How version 3 names a codec, a data type and the like.
+struct Extension {
+    std::string_view name;
+    const Json& settings;
+};
+Extension extensionOf(const Json& json);
+
+} // namespace tg::zarr

@@ -1,0 +1,63 @@
+#include "core/formats/zarr/unlisted_group.h"
+
+#include "core/formats/zarr/describe.h"
+
+#include <mutex>
+
+namespace tg::zarr {
+namespace {
+
+class UnlistedGroup final : public Source {
+public:
+    UnlistedGroup(Node group, Shelf shelf) : m_group(std::move(group)), m_shelf(std::move(shelf)) {}
+
+    std::string format() const override { return "zarr"; }
+    Fields attributes() const override { return m_group.attributes; }
+    Page children(const std::string&, int64_t, int64_t, Job&) const override { failUnlisted(); }
+    void forEachArray(Job&, const std::function<bool(const ArrayPtr&)>&) const override { failUnlisted(); }
+
+    ArrayPtr find(const std::string& name, Job& job) const override {
+        if (!isPlainPath(name))
+            return nullptr;
+        // The end of the name may be the path of a field.
+        for (size_t end = name.size(); end != std::string::npos; end = name.rfind('/', end - 1)) {
+            if (const SourcePtr array = arrayAt(name.substr(0, end), job))
+                return array->find(name, job);
+        }
+        return nullptr;
+    }
+
+private:
+    [[noreturn]] static void failUnlisted() {
+        fail(ErrorKind::Unsupported,
+             "this Zarr group is on a server and has no consolidated metadata, so its arrays "
+             "cannot be listed; give the exact name of one, or its URL");
+    }
+
+    SourcePtr arrayAt(const std::string& path, Job& job) const {
+        if (const std::scoped_lock lock(m_mutex); m_found.contains(path))
+            return m_found[path];
+        const std::optional<Node> node = readNode(*m_shelf.store, m_group.folder + path + "/", job);
+        if (!node || node->isGroup)
+            return nullptr;
+        if (node->problem)
+            throw *node->problem;
+        Listing listing;
+        listArray(listing, *node, path, {.format = "zarr", .key = path}, m_shelf);
+        const std::scoped_lock lock(m_mutex);
+        return m_found.try_emplace(path, listedSource(std::move(listing))).first->second;
+    }
+
+    Node m_group;
+    Shelf m_shelf;
+    mutable std::mutex m_mutex;
+    mutable std::map<std::string, SourcePtr> m_found;
+};
+
+} // namespace
+
+SourcePtr unlistedGroup(Node group, Shelf shelf) {
+    return std::make_shared<UnlistedGroup>(std::move(group), std::move(shelf));
+}
+
+} // namespace tg::zarr

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/formats/source.h"
+#include "core/formats/zarr/chunks.h"
+
+namespace tg::zarr {
+
+/// A group on a server, without consolidated metadata. It finds arrays by name, and whatever asks for
+/// a list of them is told why there is none.
+SourcePtr unlistedGroup(Node group, Shelf shelf);
+
+} // namespace tg::zarr

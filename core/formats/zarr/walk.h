@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/formats/zarr/node.h"
+
+namespace tg::zarr {
+
+/// What lies in a folder, at any depth. The folders of arrays, with their many chunks, are not listed.
+struct Contents {
+    std::vector<Node> nodes; ///< Each before those inside it.
+    /// The files that belong to no node, in the order of Store::keys.
+    std::vector<std::string> otherFiles;
+    std::vector<Error> problems;
+};
+
+/// `root` is the node in `folder`, if there is one.
+Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root, Job& job);
+
+/// Whether any folder below the store's own holds a node.
+bool hasNodeInside(const Store& store, Job& job);
+
+} // namespace tg::zarr

@@ -1,0 +1,236 @@
+#include "core/formats/open_source.h"
+#include "core/formats/url/url.h"
+#include "core/io/codecs.h"
+#include "tests/core/matchers.h"
+#include "tests/support/files.h"
+#include "tests/support/made.h"
+#include "tests/support/mirror.h"
+
+#include <filesystem>
+
+namespace tg::test {
+namespace {
+
+namespace fs = std::filesystem;
+using enum ErrorKind;
+using namespace std::string_literals;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Pair;
+
+const std::string version2 = R"({"zarr_format": 2, "shape": [2, 2], "chunks": [1, 2], "dtype": "|u1",
+    "compressor": null, "filters": null, "fill_value": 9, "order": "C"})";
+const std::string version3 = R"({"zarr_format": 3, "node_type": "array", "shape": [2], "data_type": "uint8",
+    "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [2]}}, "fill_value": 9,
+    "chunk_key_encoding": "default", "codecs": ["bytes"]})";
+
+class Zarr : public testing::Test {
+protected:
+    /// In a folder of its own.
+    std::string write(const Fields& files) {
+        const std::string folder = std::to_string(++m_folders);
+        for (const auto& [key, content] : files)
+            m_scratch.write(folder + "/" + key, content);
+        return m_scratch.path(folder);
+    }
+    std::string copyOf(const std::string& name) {
+        const std::string path = m_scratch.path(std::to_string(++m_folders));
+        fs::copy(fixture(name), path, fs::copy_options::recursive);
+        return path;
+    }
+    SourcePtr open(const std::string& path) { return openSource(path, m_job); }
+    std::vector<std::string> namesIn(const Source& source) {
+        std::vector<std::string> names;
+        std::ranges::transform(source.allArrays(m_job), std::back_inserter(names), &Array::name);
+        return names;
+    }
+    Block read(const Fields& files, const std::string& name = "data") {
+        return readWhole(write(files), name);
+    }
+    Error errorIn(const Fields& files) {
+        return errorOf([&] { read(files); });
+    }
+    static std::string withFill(const std::string& type, const std::string& fill) {
+        return replaced(replaced(version3, R"("uint8")", type), ": 9", ": " + fill);
+    }
+
+    Scratch m_scratch;
+    TestJob m_job;
+    int m_folders = 0;
+};
+
+TEST_F(Zarr, OpensFromAnyOfItsMetadataFiles) {
+    for (const std::string file : {"v2/.zgroup", "v2/.zattrs", "v2/.zmetadata", "v3/zarr.json"}) {
+        const SourcePtr source = open(fixture("zarr/group_" + file));
+        EXPECT_THAT(namesIn(*source), ElementsAre("run/heat", "steps")) << file;
+        EXPECT_THAT(source->attributes(), ElementsAre(Pair("title", "größe"),
+                                                      Pair("odd", "[NaN, -Infinity, 1180591620717411303424]"),
+                                                      Pair("deep", R"({"a": null})")));
+        EXPECT_THAT(source->attributesOf("run", m_job), ElementsAre(Pair("seed", "7")));
+        EXPECT_THAT(source->require("run/heat", m_job)->attributes, ElementsAre(Pair("units", "K")));
+    }
+    const std::string folder = write({{"renamed", "\xef\xbb\xbf" + version2}, {"1.0", "ab"}});
+    EXPECT_EQ(readWhole(folder + "/renamed", "data").data.text(), "\t\tab");
+}
+
+TEST_F(Zarr, ShowsInsideAnOrdinaryFolder) {
+    const SourcePtr source = open(write({{"runs/a.zarr/.zarray", version2},
+                                         {"runs/a.zarr/0.0", "\x93NUMPY"},
+                                         {"g/.zgroup", R"({"zarr_format": 2})"},
+                                         {"g/inner/x/.zarray", version2},
+                                         {".hidden/.zarray", version2},
+                                         {"notes/zarr.json", R"({"mine": 1})"},
+                                         {"b.npy", readFile(fixture("npy/rank1.npy"))}}));
+    EXPECT_EQ(source->format(), "folder");
+    EXPECT_THAT(namesIn(*source), ElementsAre("g/inner/x", "runs/a.zarr", "b"));
+    const Origin origin = source->require("g/inner/x", m_job)->origin;
+    EXPECT_EQ(std::tie(origin.format, origin.files, origin.key),
+              std::tuple("zarr"s, std::vector{"g"s}, "inner/x"s));
+}
+
+TEST_F(Zarr, TrustsFilesOverStaleConsolidatedMetadata) {
+    const std::string path = copyOf("zarr/group_v3");
+    fs::rename(path + "/steps", path + "/later");
+    EXPECT_THAT(namesIn(*open(path)), ElementsAre("later", "run/heat"));
+}
+
+TEST_F(Zarr, FindsChunksInFoldersThatOldMetadataDoesNotMention) {
+    EXPECT_EQ(read({{".zarray", version2}, {"0/0", "ab"}}).data.text(), "ab\t\t");
+}
+
+TEST_F(Zarr, ReadsEachSpellingOfAFillValue) {
+    const std::string fields =
+        R"({"name": "struct", "configuration": {"fields": [{"name": "x", "data_type": "int16"}]}})";
+    for (const auto& [type, fill, text] : std::vector<std::array<std::string, 3>>{
+             {R"("float32")", R"("0x3fc00000")", "1.5"},
+             {R"("float64")", "-Infinity", "-inf"},
+             {R"("bfloat16")", "-2.5", "-2.5"},
+             {R"("float8_e4m3fn")", R"("NaN")", "nan"},
+             {R"("complex64")", R"([1, "0xff800000"])", "1.0-infj"},
+             {R"("uint64")", "18446744073709551615", "18446744073709551615"},
+             {R"("int16")", "-3.0", "-3"},
+             {R"("int16")", R"("12")", "12"},
+             {R"("r16")", "[7, 8]", "7"},
+             {R"({"name": "numpy.datetime64", "configuration": {"unit": "μs", "scale_factor": 1}})",
+              R"("NaT")", "NaT"}})
+        EXPECT_EQ(read({{"zarr.json", withFill(type, fill)}}).textAt(0), text) << type;
+    EXPECT_EQ(read({{"zarr.json", withFill(fields, R"({"x": -5})")}}, "data/x").textAt(1), "-5");
+    for (const char* fill : {"256", "-1", "1.5", R"("NaN")", "[1]"})
+        EXPECT_THAT(errorIn({{"zarr.json", withFill(R"("uint8")", fill)}}), isError(Damaged, "'fill_value'"))
+            << fill;
+}
+
+TEST_F(Zarr, CountsAbsentChunks) {
+    const auto survey = [&](const std::string& path, const std::string& name) {
+        return open(path)->require(name, m_job)->survey(m_job);
+    };
+    EXPECT_THAT(survey(fixture("zarr/sharded"), "data"),
+                ElementsAre(Pair("absent chunks", "6 of 12"), Pair("absent shards", "2 of 4")));
+    EXPECT_THAT(survey(fixture("zarr/layouts_v3.zip"), "nested"),
+                Contains(Pair("absent chunks", "16 of 72")));
+    EXPECT_THAT(survey(fixture("zarr/enclosed.zip"), "run/heat"),
+                ElementsAre(Pair("absent chunks", "1 of 4")));
+    EXPECT_THAT(
+        survey(write({{".zarray", version2}, {"0.0", "ab"}, {"5.0", "ab"}, {"1.0.tmp", "ab"}}), "data"),
+        ElementsAre(Pair("absent chunks", "1 of 2")));
+}
+
+TEST_F(Zarr, NamesWhatItCannotRead) {
+    for (const auto& [from, to, kind, words] :
+         std::vector<std::tuple<std::string, std::string, ErrorKind, std::string>>{
+             {R"("bytes")", R"("bytes", "brotli")", Unsupported, "codec 'brotli'"},
+             {R"("bytes")", R"("numcodecs.pcodec")", Unsupported, "codec 'numcodecs.pcodec'"},
+             {R"("bytes")", "", Damaged, "'codecs'"},
+             {"uint8", "int4", Unsupported, "type 'int4'"},
+             {"uint8", "string", Damaged, "'codecs'"},
+             {"regular", "rectilinear", Unsupported, "grid 'rectilinear'"},
+             {"default", "fanout", Unsupported, "encoding 'fanout'"},
+             {"{", R"({"novel": {}, )", Unsupported, "extension 'novel'"},
+             {"{", R"({"storage_transformers": [{"name": "manifest"}], )", Unsupported, "'manifest'"},
+             {"3", "4", Unsupported, "version 4"},
+             {"[2]}", "[0]}", Damaged, "'chunk_shape'"},
+             {"[2]}", "[2, 2]}", Damaged, "'chunk_shape'"},
+             {"[2]", "[-2]", Damaged, "negative"},
+             {"{", "", Damaged, "not JSON"},
+             {"9", std::string(200, '[') + std::string(200, ']'), OverLimit, "128"}})
+        EXPECT_THAT(errorIn({{"zarr.json", replaced(version3, from, to)}}), isError(kind, words));
+    EXPECT_THAT(errorIn({{".zarray", replaced(version2, "null", R"({"id": "pickle"})")}}),
+                isError(Unsupported, "'pickle'"));
+    EXPECT_THAT(errorIn({{".zarray", version2}, {"0.0", "a"}}), isError(Truncated, "chunk [0, 0]"));
+    EXPECT_THAT(errorIn({{".zarray", version2}, {"0.0", "abc"}}),
+                isError(Damaged, "3 bytes, where 2 belong"));
+}
+
+TEST_F(Zarr, StopsAChunkThatBreaksItsStatedSize) {
+    const std::string gzip = replaced(version3, R"("bytes")", R"("bytes", "gzip")");
+    EXPECT_THAT(errorIn({{"zarr.json", gzip}, {"c/0", gzipped(std::string(MiB, 'a'))}}),
+                isError(Damaged, "more than the stated 2"));
+    EXPECT_THAT(errorIn({{"zarr.json", replaced(gzip, "[2]}", "[2147483648]}")}, {"c/0", gzipped("ab")}}),
+                isError(Damaged, "too short"));
+    EXPECT_THAT(errorIn({{"zarr.json", replaced(gzip, "[2]}", "[2147483649]}")}, {"c/0", gzipped("ab")}}),
+                isError(OverLimit, "2 GiB"));
+}
+
+TEST_F(Zarr, OneBadArraySpoilsOnlyItself) {
+    const std::string path = copyOf("zarr/group_v2");
+    writeFile(path + "/steps/.zarray", "{");
+    writeFile(path + "/run/heat/.zattrs", "{");
+    EXPECT_THAT(errorOf([&] { readWhole(path, "steps"); }), isError(Damaged, "'steps/.zarray' is not JSON"));
+    EXPECT_EQ(differenceBetween(readWhole(path, "run/heat"), readWhole(fixture("zarr/group_v2"), "run/heat")),
+              "");
+}
+
+TEST_F(Zarr, NoticesACutShard) {
+    const std::string path = copyOf("zarr/sharded");
+    fs::resize_file(path + "/c/0/0", fs::file_size(path + "/c/0/0") - 1);
+    EXPECT_THAT(errorOf([&] { readWhole(path, "data"); }),
+                isError(Damaged, "shard 'c/0/0': its index: it is damaged: its crc32c"));
+    fs::resize_file(path + "/c/0/0", 5);
+    EXPECT_THAT(errorOf([&] { readWhole(path, "data"); }), isError(Truncated, "only 5 remain"));
+}
+
+TEST_F(Zarr, NoticesChangesWhileOpen) {
+    const std::string path = write({{".zarray", version2}, {"0.0", "ab"}});
+    const ArrayPtr array = open(path)->onlyArray(m_job);
+    fs::last_write_time(path + "/0.0", fs::file_time_type::clock::now());
+    EXPECT_THAT(errorOf([&] { readWhole(*array); }), isError(Changed, "'0.0' changed"));
+    fs::remove_all(path);
+    EXPECT_THAT(errorOf([&] { readWhole(*array); }), isError(Changed, "deleted"));
+}
+
+TEST_F(Zarr, OnAServerFindsByNameWhatItCannotList) {
+    const std::string path = copyOf("zarr/group_v2");
+    fs::remove(path + "/.zmetadata");
+    const Mirror mirror(servingFolder(path));
+    const SourcePtr source = openUrl(mirror.url(), {}, m_job);
+    EXPECT_THAT(errorOf([&] { source->allArrays(m_job); }), isError(Unsupported, "no consolidated metadata"));
+    const ArrayPtr heat = source->require("run/heat", m_job);
+    EXPECT_EQ(differenceBetween(readWhole(*heat), readWhole(path, "run/heat")), "");
+    EXPECT_THAT(heat->survey(m_job), ElementsAre(Pair("absent chunks", "1 of 4")));
+    EXPECT_EQ(source->find("run/heat", m_job), heat);
+    for (const char* name : {"run", "run/cold", "run/../steps", ""})
+        EXPECT_EQ(source->find(name, m_job), nullptr) << name;
+}
+
+TEST_F(Zarr, ConsolidatedNamesStayInside) {
+    const std::string metadata =
+        fmt::format(R"({{"metadata": {{"../out/.zarray": {0}, "in/.zarray": {0}}}}})", version2);
+    EXPECT_THAT(namesIn(*open(write({{".zmetadata", metadata}}))), ElementsAre("in"));
+}
+
+TEST(Unshuffle, RestoresItemsOfAnySize) {
+    Random random(1);
+    for (const int64_t itemSize : {1, 2, 3, 4, 8, 16}) {
+        const int64_t count = 1061;
+        const Bytes shuffled = randomBlock(DType::UInt8, {count * itemSize + itemSize / 2}, random).data;
+        std::string expected(shuffled.text());
+        for (int64_t i = 0; i < count * itemSize; ++i)
+            expected[i] = shuffled.text()[i % itemSize * count + i / itemSize];
+        Bytes out = Bytes::allocate(shuffled.size());
+        unshuffle(shuffled, itemSize, out.writable());
+        EXPECT_EQ(out.text(), expected) << itemSize;
+    }
+}
+
+} // namespace
+} // namespace tg::test

@@ -1,0 +1,76 @@
+"""Slices of what zarr-python has written equal its own."""
+
+import json
+import zipfile
+
+import numpy as np
+import pytest
+import zarr
+from support import assert_identical, cli, cli_json, export, index_text, random_array, random_index
+from zarr_samples import CASES, as_we_read
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+versions = pytest.mark.parametrize("version", [2, 3])
+
+
+def check_slices(rng, source, name, expected, count, *options):
+    for index in [(...,), *(random_index(rng, expected.shape) for _ in range(count))]:
+        out = export(source, source.with_name("out.npy"), name, f"--slice={index_text(index)}", *options)
+        actual, wanted = np.load(out), np.asarray(expected[index], expected.dtype)
+        if wanted.dtype.kind == "S" and actual.dtype.kind == "U":
+            actual = np.char.encode(actual)
+        assert_identical(actual, wanted, f"{name}[{index_text(index)}]")
+
+
+@versions
+@pytest.mark.parametrize("kind", CASES)
+def test_every_case(kind, version, rng, tmp_path):
+    group = zarr.create_group(tmp_path / "store", zarr_format=version)
+    for case in CASES[kind](version):
+        for name, expected in as_we_read(case.name, np.asarray(case.write(group)[...])).items():
+            check_slices(rng, tmp_path / "store", name, expected, 2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"zarr_format": 2, "chunks": (9, 100, 64), "order": "F"},
+        {"chunks": (16, 16, 32), "shards": (32, 128, 128)},
+        {"chunks": (40, 300, 200), "compressors": None},
+        {"chunks": (40, 150, 200), "compressors": zarr.codecs.numcodecs.BZ2()},
+    ],
+    ids=["fortran", "sharded", "read_in_part", "streamed"],
+)
+def test_large(options, rng, tmp_path):
+    values = random_array(rng, "float32", (41, 331, 201))
+    zarr.create_array(tmp_path / "a", data=values, **options)
+    check_slices(rng, tmp_path / "a", "data", values, 4)
+    check_slices(rng, tmp_path / "a", "data", values, 1, "--memory", "512KiB")
+
+
+@versions
+def test_zip_store(version, rng, tmp_path):
+    values = random_array(rng, "int16", (20, 30))
+    with zarr.storage.ZipStore(tmp_path / "a.zip", mode="w", compression=zipfile.ZIP_DEFLATED) as store:
+        array = zarr.create_group(store, zarr_format=version).create_array("g/a", data=values, chunks=(7, 7))
+        # Each of these adds a second member with a name that the zip has already.
+        array.attrs["late"] = True
+        array[3] = values[3] = 5
+    check_slices(rng, tmp_path / "a.zip", "g/a", values, 4)
+    assert cli_json("ls", tmp_path / "a.zip", "-l")["arrays"][0]["attributes"] == {"late": "true"}
+
+
+def test_sub_arrays_in_version_2(rng, tmp_path):
+    """zarr-python 2 wrote these, as NumPy's `descr`. Version 3 of the library cannot."""
+    values = np.zeros(5, [("a", ">i2", (2, 3)), ("b", "S3")])
+    values["a"] = random_array(rng, "int16", (5, 2, 3))
+    (folder := tmp_path / "a").mkdir()
+    metadata = {"zarr_format": 2, "shape": [7], "chunks": [5], "dtype": values.dtype.descr, "order": "C"}
+    (folder / ".zarray").write_text(json.dumps(metadata | {"compressor": None, "fill_value": None}))
+    (folder / "0").write_bytes(values.tobytes())
+    check_slices(rng, folder, "data/a", np.concatenate([values["a"], np.zeros((2, 2, 3), "int16")]), 6)
+
+
+def test_unknown_codec_is_named(tmp_path):
+    zarr.create_array(tmp_path / "a", data=np.ones(4), compressors=zarr.codecs.numcodecs.JenkinsLookup3())
+    assert "numcodecs.jenkins_lookup3" in cli("show", tmp_path / "a", status=2).stderr
