@@ -18,6 +18,7 @@ from unittest import mock
 
 import idx2numpy
 import numpy as np
+import scipy.sparse
 from support import (
     FIXTURES,
     IDX_DTYPES,
@@ -37,6 +38,10 @@ def describe(name: str, array: np.ndarray) -> dict[str, object]:
 
 def write(path: Path, content: bytes, format_name: str, arrays: Mapping[str, np.ndarray]) -> None:
     path.write_bytes(content)
+    describe_fixture(path, format_name, arrays)
+
+
+def describe_fixture(path: Path, format_name: str, arrays: Mapping[str, np.ndarray]) -> None:
     lines = ",\n".join(f"    {json.dumps(describe(*item), ensure_ascii=False)}" for item in arrays.items())
     listing = f"\n{lines}\n  " if lines else ""
     text = f'{{\n  "format": "{format_name}",\n  "arrays": [{listing}]\n}}\n'
@@ -63,6 +68,34 @@ def sample(dtype: str, shape: tuple[int, ...] = (2, 3, 4)) -> np.ndarray:
 
 def pickled() -> np.ndarray:
     return np.array([{"a": 1}, "text", None], dtype=object)
+
+
+def fields_of(name: str, array: np.ndarray) -> dict[str, np.ndarray]:
+    if not array.dtype.names:
+        return {name: array}
+    parts = (fields_of(f"{name}/{field}", array[field]) for field in array.dtype.names)
+    return {key: values for part in parts for key, values in part.items()}
+
+
+def record_samples() -> dict[str, np.ndarray]:
+    def filled(dtype: object, shape: tuple[int, ...]) -> np.ndarray:
+        records = np.zeros(shape, dtype)
+        for first, values in enumerate(fields_of("", records).values()):
+            numbers = np.arange(values.size).reshape(values.shape) * 3 + first
+            values[...] = numbers % 2 if values.dtype == bool else numbers
+        return records
+
+    point = [("x", ">f4"), ("when", "<M8[ms]"), ("grid", "u1", (2,))]
+    nested = [("ok", "?"), ("path", point, (3,)), ("name", ">U4"), ("cube", ("<i2", (2,)), (3,))]
+    spread = {"names": ["a", "b"], "formats": ["u1", "<c8"], "offsets": [1, 7], "itemsize": 19}
+    names = ["größe", "it's \"\\", "tab\t\x01\u200b", "a.b"]
+    return {
+        "records_nested": filled(nested, (4,)),
+        "records_fortran": np.asfortranarray(filled(nested, (3, 2))),
+        "records_padded": filled(spread | {"titles": ["The first", None]}, (5,)),
+        "records_latin1": filled([(name, "<i2") for name in names], ()),
+        "records_utf8": filled([("重み", "<f8"), ("tag", "S3")], (2,)),
+    }
 
 
 def gzipped(content: bytes) -> bytes:
@@ -97,9 +130,13 @@ def make_npy(folder: Path) -> None:
         "unicode_rank0": np.array("alone"),
         "bytes": np.array([b"", b"abc", b"full5", b"a\0b", b"\xff\xfe"], "S5"),
         "pickled": pickled(),
+        "datetime": sample("int64").view("M8[us]"),
+        "timedelta_big_endian": sample("int64").view("m8[D]").astype(">m8[D]"),
     }
     for name, array in arrays.items():
         write(folder / f"{name}.npy", npy_bytes(array), "npy", {"data": array})
+    for name, array in record_samples().items():
+        write(folder / f"{name}.npy", npy_bytes(array), "npy", fields_of("data", array))
 
     data = sample("float32", (6, 5))
     for major in (1, 2, 3):
@@ -144,6 +181,8 @@ def make_npz(folder: Path) -> None:
     write(folder / "names.npz", npz_bytes(named, True), "npz", named)
     write(folder / "object_member.npz", npz_bytes(with_object, False), "npz", with_object)
     write(folder / "large_member.npz", npz_bytes(large, True), "npz", large)
+    records = record_samples()["records_nested"]
+    write(folder / "records.npz", npz_bytes({"log": records}, True), "npz", fields_of("log", records))
 
     # With the limits lowered, zipfile writes the records that it would for more than 4 GiB.
     with mock.patch.multiple(zipfile, ZIP64_LIMIT=0, ZIP_FILECOUNT_LIMIT=0):
@@ -151,6 +190,26 @@ def make_npz(folder: Path) -> None:
             content = npz_bytes(mixed, compressed)
             assert b"PK\x06\x06" in content and b"PK\x06\x07" in content
             write(folder / name, content, "npz", mixed)
+
+
+def make_scipy(folder: Path) -> None:
+    dense = sample("int16", (6, 8)) * (np.arange(48).reshape(6, 8) % 5 < 2)
+    dense[2] = 0
+    repeats = ([1.5, 2.0, 0.25, -4.0], ([3, 0, 3, 1], [2, 4, 2, 0]))
+    matrices = {
+        "csr": scipy.sparse.csr_matrix(dense),
+        "csr_flat": scipy.sparse.csr_array(dense[1] != 0),
+        "csr_empty": scipy.sparse.csr_array((3, 4)),
+        "csc": scipy.sparse.csc_array(dense.astype("complex64")),
+        "bsr": scipy.sparse.bsr_array(dense, blocksize=(3, 2)),
+        "dia": scipy.sparse.dia_array(dense),
+        "coo": scipy.sparse.coo_matrix(repeats, (4, 5)),
+        "coo_rank3": scipy.sparse.coo_array(dense.reshape(2, 3, 8)),
+    }
+    for name, matrix in matrices.items():
+        scipy.sparse.save_npz(stream := io.BytesIO(), matrix, compressed=name != "csr")
+        members = np.load(io.BytesIO(stream.getvalue()))
+        write(folder / f"{name}.npz", stream.getvalue(), "npz", {"matrix": matrix.toarray(), **members})
 
 
 def make_idx(folder: Path) -> None:
@@ -183,7 +242,7 @@ def make_hpt(folder: Path) -> None:
     hpt_reference("write", folder)
 
 
-MAKERS = {"hpt": make_hpt, "idx": make_idx, "npy": make_npy, "npz": make_npz}
+MAKERS = {"hpt": make_hpt, "idx": make_idx, "npy": make_npy, "npz": make_npz, "scipy": make_scipy}
 
 
 def main() -> None:
