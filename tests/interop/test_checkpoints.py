@@ -70,12 +70,6 @@ def test_objects_and_cycles(tmp_path):
     check(tmp_path / "in", values | {"tagged": tagged, "tagged/extra": tagged.extra}, tmp_path)
 
 
-def test_torchscript(tmp_path):
-    network = checkpoints.small_network()
-    torch.jit.script(network).save(tmp_path / "in")
-    check(tmp_path / "in", network.state_dict(), tmp_path)
-
-
 def test_large_converted_tensors(rng, tmp_path):
     weights = torch.from_numpy(rng.normal(0, 1, (700, 901)).astype("float32"))
     scales, zeros = torch.from_numpy(rng.random(700) / 50), torch.from_numpy(rng.integers(0, 255, 700))

@@ -88,6 +88,12 @@ TEST_F(Checkpoint, KnowsThePythonThatLeadsToATensor) {
     EXPECT_EQ(codeFor(openPickle("cm\nC\n)\x81}" + pickled("if") + tensor + "sb"), "if"), ".__dict__['if']");
 }
 
+TEST_F(Checkpoint, OfTorchScriptHasAStateDictsNames) {
+    const std::string module = "c__torch__.net\nNet\n)\x81}";
+    EXPECT_EQ(codeFor(openPickle(module + pickled("fc") + module + pickled("bias") + tensor + "sbsb"), "fc.bias"),
+              ".fc.bias");
+}
+
 TEST_F(Checkpoint, CallsNothing) {
     const Scratch scratch;
     const SourcePtr source =
