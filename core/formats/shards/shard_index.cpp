@@ -1,14 +1,11 @@
 #include "core/formats/shards/shard_index.h"
 
-#include "core/array/text.h"
-#include "core/formats/json_header.h"
+#include "core/io/json.h"
 
 #include <QTextStream>
 
 namespace tg {
 namespace {
-
-using namespace json_header;
 
 /// An editor may have added a byte order mark.
 QString textIn(std::string_view bytes) {
@@ -27,20 +24,24 @@ ShardIndex readShardIndex(const ByteSource& file, Job& job) {
     const int64_t size = file.size(job);
     if (size > limits::headerBytes)
         fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 256 MiB", size);
-    dom::parser parser;
-    const dom::element root = parseJson(parser, textIn(file.fetch(0, size, job).text()).toStdString());
+    const Json root = Json::parse(textIn(file.fetch(0, size, job).text()).toStdString(),
+                                  "the text, which may be truncated,");
     file.verify(job);
 
-    dom::object members;
-    if (root["weight_map"].get(members) != simdjson::SUCCESS)
-        fail(ErrorKind::Damaged, "it is damaged: its 'weight_map' is not an object");
+    const Json& shards = root.at("weight_map");
+    if (shards.kind != Json::Kind::Object)
+        shards.failNot("an object");
     ShardIndex index;
-    for (const auto [name, shard] : members) {
-        if (!shard.is_string())
-            fail(ErrorKind::Damaged, "it is damaged: the shard of {} is not a file name", inQuotes(name));
-        index.shardOfTensor.emplace_back(name, std::string_view(shard));
+    for (const Json& shard : shards.items) {
+        if (shard.kind != Json::Kind::String)
+            shard.failNot("a file name");
+        index.shardOfTensor.emplace_back(shard.key, shard.text);
     }
-    index.metadata = fieldsOf(root["metadata"]);
+    if (const Json* metadata = root.find("metadata"); metadata && metadata->kind == Json::Kind::Object) {
+        for (const Json& item : metadata->items)
+            index.metadata.emplace_back(item.key,
+                                        item.kind == Json::Kind::String ? item.text : item.written());
+    }
     return index;
 }
 

@@ -4,7 +4,6 @@
 #include "core/formats/shards/model_files.h"
 #include "core/formats/shards/model_listing.h"
 #include "core/formats/shards/shards.h"
-#include "core/io/filtered_store.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -44,34 +43,30 @@ Listing listModel(const Input& input, std::set<std::string>& taken, Job& job) {
         if (!outcome) {
             taken.insert(key);
             notes.problems.push_back(outcome.error().within(printable(key)));
-            if (!isCopy)
-                notes.arrays.push_back({.name = key, .layout = Unreadable{outcome.error(), "unknown"}});
+            notes.arrays.push_back({.name = key, .layout = Unreadable{outcome.error(), "unknown"}});
         }
     }
     if (!model)
         return notes;
-    std::ranges::move(notes.attributes, std::back_inserter(model->attributes));
-    std::ranges::move(notes.problems, std::back_inserter(model->problems));
+    notes.arrays.clear();
+    append(*model, std::move(notes));
     return std::move(*model);
 }
 
 /// Files beside the model, such as an optimiser's state, have the names that any folder gives them.
 void addOtherFiles(Listing& listing, const Input& input, const std::set<std::string>& taken, Job& job) {
-    const Input rest{
-        .store = storeWithout(input.store, [taken](const std::string& key) { return taken.contains(key); }),
-        .depth = input.depth};
-    const SourcePtr others =
-        (mnistFormat.recognises(rest, job) ? mnistFormat : collectionFormat).open(rest, job);
+    std::vector<std::string> keys = input.store->keys(job);
+    std::erase_if(keys, [&](const std::string& key) { return taken.contains(key); });
+    const Input rest{.store = subsetOf(input.store, std::move(keys)), .depth = input.depth};
+    Listing others = mnistFormat.recognises(rest, job) ? listingOf(*mnistFormat.open(rest, job), job)
+                                                       : listCollection(rest, job);
+    std::set<std::string_view> names;
+    for (const Array& array : others.arrays)
+        names.insert(array.name);
     // Of two arrays with one name, the first keeps it.
-    const bool clashes = std::ranges::any_of(
-        listing.arrays, [&](const Array& array) { return others->find(array.name, job) != nullptr; });
-    const int64_t modelSize = std::ssize(listing.arrays);
-    for (const ArrayPtr& array : others->allArrays(job))
-        listing.arrays.push_back(*array);
-    if (clashes)
-        std::ranges::rotate(listing.arrays, listing.arrays.begin() + modelSize);
-    std::ranges::copy(others->attributes(), std::back_inserter(listing.attributes));
-    std::ranges::copy(others->problems(job), std::back_inserter(listing.problems));
+    if (std::ranges::any_of(listing.arrays, [&](const Array& array) { return names.contains(array.name); }))
+        std::swap(listing.arrays, others.arrays);
+    append(listing, std::move(others));
 }
 
 /// Inside another folder or zip, the shards are listed as the files that they are.
