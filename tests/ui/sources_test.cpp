@@ -77,7 +77,8 @@ private Q_SLOTS:
         user.press("Ctrl+W");
         user.drop({m_scratch.path("both.npz")});
         user.clickInTree("a");
-        QCOMPARE(user.treeRows(), (QStringList{"both.npz", "deep", "a | (2, 3) | float32 | 24 B"}));
+        QCOMPARE(user.treeRows(),
+                 (QStringList{"both.npz", "deep | 4 params | 16 B", "a | (2, 3) | float32 | 24 B"}));
     }
 
     void aLongListComesAPageAtATime() {

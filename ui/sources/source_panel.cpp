@@ -1,31 +1,29 @@
 #include "ui/sources/source_panel.h"
 
+#include "ui/sources/source_tree.h"
+#include "ui/support/text.h"
+
+#include <QAction>
 #include <QBoxLayout>
 #include <QDockWidget>
-#include <QHeaderView>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMainWindow>
 #include <QScopedValueRollback>
-#include <QScrollBar>
-#include <QStyledItemDelegate>
-#include <QTreeView>
+#include <QToolButton>
 
 namespace tg::ui {
 namespace {
 
-class RoomyRows : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        return QStyledItemDelegate::sizeHint(option, index) + QSize(0, 6);
-    }
-};
+bool isSameRow(const Shown& a, const Shown& b) {
+    return a.location == b.location && a.group == b.group && !a.array == !b.array &&
+           (!a.array || a.array->name == b.array->name);
+}
 
 } // namespace
 
 SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
-    : m_model(sources, jobs), m_filter(new QLineEdit), m_tree(new QTreeView) {
+    : m_model(sources, m_badges, jobs), m_filter(new QLineEdit) {
     m_filter->setObjectName("filter");
     m_filter->setPlaceholderText(tr("Filter by name (Ctrl+F)"));
     m_filter->setAccessibleName(tr("Filter arrays by name"));
@@ -35,41 +33,29 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     // Connected before the view is, which moves its selection when rows go.
     connect(&m_model, &QAbstractItemModel::rowsAboutToBeRemoved, this, [this] { m_ignoresSelection = true; });
     connect(&m_model, &QAbstractItemModel::rowsRemoved, this, [this] { m_ignoresSelection = false; });
-    m_tree->setObjectName("tree");
-    m_tree->setAccessibleName(tr("Sources and their arrays"));
-    m_tree->setModel(&m_model);
-    m_tree->setItemDelegate(new RoomyRows(m_tree));
-    m_tree->setUniformRowHeights(true);
-    m_tree->setIndentation(12);
-    m_tree->setTextElideMode(Qt::ElideMiddle);
-    m_tree->setSelectionMode(QAbstractItemView::ExtendedSelection);
-    m_tree->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_tree->header()->setStretchLastSection(false);
-    m_tree->header()->setSectionsMovable(false);
-    m_tree->header()->setResizeContentsPrecision(0);
-    m_tree->viewport()->installEventFilter(this);
+    m_tree = new SourceTree(m_model);
+    m_selection.emplace(m_model, *m_tree->selectionModel(), jobs);
 
+    auto* top = new QHBoxLayout;
+    top->setSpacing(0);
+    top->addWidget(m_filter);
+    const auto offer = [&](const char* name, const QString& sign, const QString& text, auto perform) {
+        QToolButton* button = toolButton(sign, text);
+        button->setObjectName(name);
+        top->addWidget(button);
+        connect(button, &QToolButton::clicked, m_tree, perform);
+        m_tree->addAction(text, m_tree, perform);
+    };
+    offer("expandAll", "⊞", tr("Expand All"), [this] { m_tree->expandBelow(); });
+    offer("collapseAll", "⊟", tr("Collapse All"), [this] { m_tree->collapseGroups(); });
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 6, 0, 0);
-    layout->addWidget(m_filter);
+    layout->addLayout(top);
     layout->addWidget(m_tree);
-
     setFocusProxy(m_tree);
 
-    m_tidyTimer.setSingleShot(true);
-    const auto tidySoon = [this] { m_tidyTimer.start(0); };
-    connect(&m_tidyTimer, &QTimer::timeout, this, &SourcePanel::tidyVisibleRows);
-    connect(m_tree->verticalScrollBar(), &QScrollBar::valueChanged, this, tidySoon);
-    connect(m_tree, &QTreeView::expanded, this, tidySoon);
-    connect(&m_model, &QAbstractItemModel::dataChanged, this, tidySoon);
-    connect(&m_model, &QAbstractItemModel::rowsInserted, this,
-            [this, tidySoon](const QModelIndex& parent, int first) {
-                if (!parent.isValid())
-                    m_tree->setFirstColumnSpanned(first, parent, true);
-                else if (!parent.parent().isValid() && first == 0)
-                    m_tree->expand(parent);
-                tidySoon();
-            });
+    connect(m_tree, &SourceTree::aboutToTidy, this, &SourcePanel::continueReveal);
+    connect(m_tree, &SourceTree::widthLacking, this, &SourcePanel::widenBy);
     connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_model.setFilter(text);
         m_isRevealing = true;
@@ -97,53 +83,35 @@ void SourcePanel::choose(const QModelIndex& index) {
     m_isRevealing = false;
     const Shown row = m_model.shownAt(index);
     const bool isOtherSource = !index.parent().isValid() && row.location != m_shown.location;
-    if (row.array ? row.array != m_shown.array : isOtherSource)
+    const bool isOtherGroup = !row.group.empty() && !isSameRow(row, m_shown);
+    if (row.array ? row.array != m_shown.array : isOtherSource || isOtherGroup)
         Q_EMIT chosen(row);
 }
 
 void SourcePanel::reveal(const Shown& shown) {
     m_shown = shown;
-    const Shown current = m_model.shownAt(m_tree->currentIndex());
-    m_isRevealing = !shown.array || !current.array || current.location != shown.location ||
-                    current.array->name != shown.array->name;
+    m_isRevealing =
+        (!shown.array && shown.group.empty()) || !isSameRow(m_model.shownAt(m_tree->currentIndex()), shown);
+    if (m_isRevealing)
+        m_tree->clearSelection();
     continueReveal();
 }
 
 void SourcePanel::continueReveal() {
     if (!m_isRevealing)
         return;
-    const QModelIndex index = m_model.nearest(m_shown.location, m_shown.array ? m_shown.array->name : "");
+    const QModelIndex index = m_model.nearest(m_shown);
     const QScopedValueRollback ignoring(m_ignoresSelection, true);
-    if (!m_shown.array || m_model.shownAt(index).array) {
+    if (isSameRow(m_model.shownAt(index), m_shown)) {
         m_isRevealing = false;
         m_tree->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect |
                                                              QItemSelectionModel::Rows);
         m_tree->scrollTo(index);
-    } else {
-        m_tree->clearSelection();
-        for (QModelIndex group = index; group.isValid(); group = group.parent())
-            m_tree->expand(group);
+        return;
     }
-}
-
-/// Fetches what has scrolled into view, and fits the columns to it. Names get the rest.
-void SourcePanel::tidyVisibleRows() {
-    continueReveal();
-    const int height = m_tree->viewport()->height();
-    for (QModelIndex row = m_tree->indexAt({0, 0}); row.isValid() && m_tree->visualRect(row).top() < height;
-         row = m_tree->indexBelow(row))
-        m_model.fetchIfPlaceholder(row);
-    const int width = m_tree->viewport()->width();
-    int rest = width;
-    for (int column = SourceTreeModel::ShapeColumn; column < SourceTreeModel::ColumnCount; ++column) {
-        m_tree->resizeColumnToContents(column);
-        m_tree->setColumnWidth(column, std::min(m_tree->columnWidth(column) + 4, std::max(width / 3, 150)));
-        rest -= m_tree->columnWidth(column);
-    }
-    m_tree->resizeColumnToContents(SourceTreeModel::NameColumn);
-    const int lacking = m_tree->columnWidth(SourceTreeModel::NameColumn) - rest;
-    m_tree->setColumnWidth(SourceTreeModel::NameColumn, std::max(rest, 100));
-    widenBy(lacking);
+    m_tree->expandPathTo(index);
+    if (index.isValid())
+        m_model.fetchFurther(index);
 }
 
 /// Only for rows wider than any before, so that it does not undo a user's narrowing.
@@ -159,17 +127,10 @@ void SourcePanel::widenBy(int lacking) {
 }
 
 std::vector<ArrayPtr> SourcePanel::selectedArrays() const {
-    std::vector<ArrayPtr> arrays;
-    for (const QModelIndex& row : m_tree->selectionModel()->selectedRows()) {
-        if (const ArrayPtr array = m_model.shownAt(row).array)
-            arrays.push_back(array);
-    }
-    return arrays;
+    return m_selection->arrays();
 }
 
 bool SourcePanel::eventFilter(QObject* watched, QEvent* event) {
-    if (watched != m_filter && event->type() == QEvent::Resize)
-        m_tidyTimer.start(0);
     if (watched == m_filter && event->type() == QEvent::KeyPress) {
         const int key = static_cast<QKeyEvent*>(event)->key();
         if (key == Qt::Key_Escape)

@@ -2,13 +2,15 @@
 
 #include "ui/sources/badges.h"
 #include "ui/sources/source_tree_model.h"
+#include "ui/sources/tree_selection.h"
 
 #include <QWidget>
 
 class QLineEdit;
-class QTreeView;
 
 namespace tg::ui {
+
+class SourceTree;
 
 /// The filter box and the tree.
 class SourcePanel : public QWidget {
@@ -17,8 +19,9 @@ class SourcePanel : public QWidget {
 public:
     SourcePanel(OpenSources& sources, JobRunner& jobs);
 
-    /// Opens the groups that lead to the array, as they arrive, and selects it.
+    /// Opens the groups that lead to the array or group, as they arrive, and selects it.
     void reveal(const Shown& shown);
+    /// With those of selected groups: see TreeSelection.
     std::vector<ArrayPtr> selectedArrays() const;
     void focusFilter();
     /// Offered on a right click.
@@ -29,7 +32,7 @@ public:
     QSize sizeHint() const override;
 
 Q_SIGNALS:
-    /// The user chose an array or, if `array` is null, a source.
+    /// The user chose an array, a group or, if it has neither, a source.
     void chosen(const tg::ui::Shown& shown);
 
 protected:
@@ -38,14 +41,13 @@ protected:
 private:
     void choose(const QModelIndex& index);
     void continueReveal();
-    void tidyVisibleRows();
     void widenBy(int lacking);
 
     Badges m_badges;
     SourceTreeModel m_model;
     QLineEdit* m_filter;
-    QTreeView* m_tree;
-    QTimer m_tidyTimer;
+    SourceTree* m_tree = nullptr;
+    std::optional<TreeSelection> m_selection;
     Shown m_shown;
     int m_widestWanted = 0;
     bool m_isRevealing = false;

@@ -2,6 +2,7 @@
 
 #include "ui/shown.h"
 #include "ui/sources/open_sources.h"
+#include "ui/sources/tree_node.h"
 
 #include <QAbstractItemModel>
 
@@ -14,19 +15,27 @@ class SourceTreeModel : public QAbstractItemModel {
 
 public:
     enum Column { NameColumn, ShapeColumn, TypeColumn, SizeColumn, ColumnCount };
+    /// Of the name column: the words on its badges, and a source's totals.
+    enum Role { BadgesRole = Qt::UserRole, SummaryRole };
 
-    SourceTreeModel(OpenSources& sources, JobRunner& jobs);
-    ~SourceTreeModel() override;
+    SourceTreeModel(OpenSources& sources, const Badges& badges, JobRunner& jobs);
 
     /// While there is text, each source lists the arrays that match it, by their full names.
     void setFilter(const QString& text);
-    /// If `index` is the row that stands for more, fetches the next page.
-    void fetchIfPlaceholder(const QModelIndex& index);
+    const std::string& filter() const { return m_filter; }
 
-    /// `array` is null unless the row is one.
+    /// For a row in sight: fetches the next page if it stands for more, or totals that are cheap to find.
+    void fetchWhatIsLacking(const QModelIndex& index);
+    /// Fetches a large page of a group, in search of a row that is not among the first.
+    void fetchFurther(const QModelIndex& group);
+    /// Fetches the groups below one, level by level up to a few thousand rows, and then calls `done`.
+    void fetchBelow(const QModelIndex& group, std::function<void()> done);
+
+    const TreeNode& nodeOf(const QModelIndex& index) const { return nodeAt(index); }
+    /// What choosing the row would show: an array, a group's table, a group, or only its source.
     Shown shownAt(const QModelIndex& index) const;
-    /// The deepest row, of those fetched so far, on the way to an array.
-    QModelIndex nearest(const QString& location, const std::string& name) const;
+    /// The deepest row, of those fetched so far, on the way to what is shown.
+    QModelIndex nearest(const Shown& shown) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;
@@ -39,21 +48,27 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    struct Node;
+    TreeNode& nodeAt(const QModelIndex& index) const;
+    QModelIndex indexOf(const TreeNode& node) const;
+    TreeNode* sourceNode(const QString& location) const;
+    SourcePtr sourceOf(const TreeNode& node) const;
+    Badge badgeOf(const TreeNode& node) const;
+    void insert(TreeNode& parent, size_t row, TreeNode::List nodes);
+    void remove(TreeNode& parent, size_t row, size_t count);
 
-    Node& nodeAt(const QModelIndex& index) const;
-    QModelIndex indexOf(const Node& node) const;
-    Node* sourceNode(const QString& location) const;
-    void fetch(Node& node, int64_t first, int64_t limit);
-    void refresh(Node& node);
-    void merge(Node& node, size_t first, const Page& page);
-    void insert(Node& parent, size_t row, std::vector<std::unique_ptr<Node>> nodes);
-    void remove(Node& parent, size_t row, size_t count);
+    // These, and the public members that fetch, are in source_tree_fetching.cpp.
+    void refresh(TreeNode& node);
+    void fetch(TreeNode& node, int64_t first, int64_t limit);
+    void adopt(TreeNode& node, int64_t first, Result<Page> page);
+    void merge(TreeNode& node, size_t first, std::span<Entry> entries);
+    void fetchTotals(TreeNode& node);
 
     OpenSources& m_sources;
+    const Badges& m_badges;
     JobRunner& m_jobs;
-    std::unique_ptr<Node> m_root;
+    std::unique_ptr<TreeNode> m_root;
     std::string m_filter;
+    int m_badgesRevision = 0;
 };
 
 } // namespace tg::ui

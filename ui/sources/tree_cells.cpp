@@ -1,6 +1,7 @@
 #include "ui/sources/tree_cells.h"
 
 #include "core/array/text.h"
+#include "core/io/http/credentials.h"
 #include "ui/sources/source_tree_model.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
@@ -24,15 +25,66 @@ std::string textOf(const Array& array, int column) {
     return bytes ? formatBytes(*bytes) : "";
 }
 
+/// "7.09M params"
+std::string shortCount(int64_t count) {
+    if (count < 10'000)
+        return formatCount(count, "param");
+    auto value = static_cast<double>(count) / 1000;
+    size_t unit = 0;
+    for (; value >= 999.5; ++unit)
+        value /= 1000;
+    return fmt::format("{:.3g}{} params", value, "KMBTPE"[unit]);
+}
+
+std::string textOf(const Totals& totals, int column) {
+    if (totals.arrays == 0 || column == SourceTreeModel::TypeColumn)
+        return {};
+    return column == SourceTreeModel::ShapeColumn ? shortCount(totals.values) : formatBytes(totals.bytes);
+}
+
+QStringList wordsOf(const Badge& badge) {
+    QStringList words{badge.hasNan ? "NaN" : "", badge.hasInf ? "Inf" : "",
+                      badge.isConstant ? constantBadge : ""};
+    words.removeAll(QString());
+    return words;
+}
+
+/// In full, what the row shows in short. Each sentence begins a line.
+QString detailsOf(const std::optional<Totals>& totals, const Badge& badge, bool isGroup) {
+    QString text;
+    if (totals)
+        text += shownText(formatCount(totals->arrays, "array") + ", " + formatCount(totals->values, "value") +
+                          ", " + formatBytes(totals->bytes))
+                    .prepend(u'\n');
+    if (badge.hasNan)
+        text += u'\n' + QObject::tr("Holds NaN");
+    if (badge.hasInf)
+        text += u'\n' + QObject::tr("Holds infinite values");
+    if (badge.isConstant)
+        text += u'\n' +
+                (isGroup ? QObject::tr("Holds a constant array") : QObject::tr("All its values are equal"));
+    return text;
+}
+
 } // namespace
 
-QVariant sourceCell(const OpenSource& source, int role) {
+QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, const Badge& badge,
+                    int role) {
     switch (role) {
+    case SourceTreeModel::BadgesRole:
+        return wordsOf(badge);
+    case SourceTreeModel::SummaryRole:
+        return totals && totals->arrays > 0
+                   ? shownText(shortCount(totals->values) + " · " + formatBytes(totals->bytes))
+                   : QString();
+    case Qt::AccessibleDescriptionRole:
+        return detailsOf(totals, badge, true).trimmed();
     case Qt::DisplayRole:
         return source.error || !source.problems.empty() ? "⚠ " + source.title() : source.title();
     case Qt::ToolTipRole:
         return plainToolTip(source.error ? sentenceOf(*source.error)
-                                         : shownText(source.location.toStdString()));
+                                         : shownText(http::withoutSecrets(source.location.toStdString())) +
+                                               detailsOf(totals, badge, true));
     case Qt::ForegroundRole:
         return source.error ? errorColour(QApplication::palette()) : QVariant();
     case Qt::FontRole: {
@@ -45,15 +97,22 @@ QVariant sourceCell(const OpenSource& source, int role) {
     }
 }
 
-QVariant entryCell(const Entry& entry, int column, int role) {
+QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role) {
     const Error* problem = entry.array ? entry.array->problem() : nullptr;
     switch (role) {
     case Qt::DisplayRole:
         if (column == SourceTreeModel::NameColumn)
             return shownText(entry.label);
-        return entry.array ? shownText(textOf(*entry.array, column)) : QVariant();
+        if (entry.array)
+            return shownText(textOf(*entry.array, column));
+        return entry.totals ? shownText(textOf(*entry.totals, column)) : QVariant();
+    case SourceTreeModel::BadgesRole:
+        return column == SourceTreeModel::NameColumn ? wordsOf(badge) : QVariant();
+    case Qt::AccessibleDescriptionRole:
+        return detailsOf(entry.totals, badge, !entry.array).trimmed();
     case Qt::ToolTipRole:
-        return plainToolTip(shownText(entry.name) + (problem ? "\n" + sentenceOf(*problem) : QString()));
+        return plainToolTip(shownText(entry.name) + detailsOf(entry.totals, badge, !entry.array) +
+                            (problem ? "\n" + sentenceOf(*problem) : QString()));
     case Qt::ForegroundRole:
         if (problem && problem->kind() != ErrorKind::Unsupported)
             return errorColour(QApplication::palette());

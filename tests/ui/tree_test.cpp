@@ -1,0 +1,156 @@
+#include "core/formats/listed_source.h"
+#include "core/formats/record_table.h"
+#include "tests/support/mirror.h"
+#include "tests/ui/driver.h"
+#include "tests/ui/made_files.h"
+#include "tests/ui/suites.h"
+#include "ui/sources/source_panel.h"
+#include "ui/support/settings.h"
+
+#include <QAbstractItemModelTester>
+#include <QLineEdit>
+#include <QTest>
+#include <QTreeView>
+
+namespace tg::test {
+
+class TreeTest : public QObject {
+    Q_OBJECT
+
+    Scratch m_scratch;
+
+    static Listing listingOf(const std::vector<std::string>& names) {
+        Block zeros = Block::allocate(DType::Float32, {100, 60});
+        std::ranges::fill(zeros.writable<float>(), 0.0F);
+        Listing listing{.format = "made"};
+        for (const std::string& name : names)
+            listing.arrays.push_back(*arrayOf(name, zeros));
+        return listing;
+    }
+    static Listing model() {
+        return listingOf({"head.w", "h.10.w", "h.10.b", "h.2.mlp.w", "h.2.mlp.b", "h.2.norm"});
+    }
+    static Listing manyArrays() {
+        std::vector<std::string> names{"g.a", "g.b"};
+        for (int i = 0; i < 1200; ++i)
+            names.push_back(fmt::format("x{}", i));
+        return listingOf(names);
+    }
+
+    void open(Driver& user, Listing listing) {
+        user.drop({writeCounting(m_scratch, "m.npy", {1})});
+        const QString location = user.window().shown().location;
+        const std::string first = listing.arrays.front().name;
+        user.window().sources().replace(location, listedSource(std::move(listing)));
+        user.window().showSource(location, {.array = first});
+        user.waitUntilIdle();
+    }
+
+    static QStringList labels(Driver& user) {
+        QStringList rows = user.treeRows();
+        for (QString& row : rows)
+            row = row.section(" | ", 0, 0);
+        return rows;
+    }
+    static QModelIndex rowCalled(Driver& user, const QString& label) {
+        const QAbstractItemModel& rows = *user.widget<QTreeView>("tree").model();
+        return rows.match(rows.index(0, 0), Qt::DisplayRole, label, 1, Qt::MatchRecursive).value(0);
+    }
+    static size_t selectedCount(Driver& user) {
+        user.waitUntilIdle();
+        return user.window().findChild<ui::SourcePanel*>()->selectedArrays().size();
+    }
+
+private Q_SLOTS:
+    void groupsShowTotalsAndExpandAtOnce() {
+        Driver user;
+        const QAbstractItemModelTester tester(user.window().findChild<QTreeView*>("tree")->model());
+        open(user, model());
+        QCOMPARE(user.treeRows()[1], "h | 30K params | 117 KiB");
+        QCOMPARE(rowCalled(user, "m.npy").data(ui::SourceTreeModel::SummaryRole), "36K params · 141 KiB");
+        user.click("expandAll");
+        user.waitUntilIdle();
+        QCOMPARE(labels(user).join(u' '), "m.npy h 2 mlp b w norm 10 b w head.w");
+        user.click("collapseAll");
+        QCOMPARE(labels(user).join(u' '), "m.npy h head.w");
+    }
+
+    void choosingAGroupShowsItOrItsTable() {
+        Listing listing = listingOf({"first", "h.a", "h.b", "rows/x"});
+        listing.tables = {recordTable("rows", {100}, {std::make_shared<Array>(listing.arrays.back())})};
+        Driver user;
+        open(user, std::move(listing));
+        user.clickInTree("h");
+        QCOMPARE(user.window().shown().group, "h");
+        QCOMPARE(selectedCount(user), 2U);
+        user.clickInTree("rows");
+        QCOMPARE(user.window().shown().array->name, "rows");
+        QCOMPARE(user.widget<QTreeView>("tree").currentIndex().siblingAtColumn(0).data(), "rows");
+    }
+
+    void badgesRiseToTheGroupsAbove() {
+        Driver user;
+        open(user, listingOf({"top", "h.2.w", "h.2.b", "h.20.w", "h.20.b", "s/x", "s.y"}));
+        user.click("expandAll");
+        user.waitUntilIdle();
+        const auto badgesOf = [&](const char* label) {
+            return rowCalled(user, label).data(ui::SourceTreeModel::BadgesRole).toStringList().join(u' ');
+        };
+        QCOMPARE(badgesOf("h"), "");
+        user.window().badges().add(
+            user.window().shown().location,
+            {{"h.20.w", {.hasNan = true}}, {"h.2.b", {.isConstant = true}}, {"s.y", {.hasInf = true}}});
+        QCOMPARE(badgesOf("2"), "const");
+        QCOMPARE(badgesOf("20"), "NaN");
+        QCOMPARE(badgesOf("h"), "NaN const");
+        QCOMPARE(badgesOf("s"), "");
+        QCOMPARE(badgesOf("s.y"), "Inf");
+        QCOMPARE(badgesOf("m.npy"), "NaN Inf const");
+    }
+
+    void selectAllTakesRowsThatAreNotFetched() {
+        Driver user;
+        open(user, manyArrays());
+        user.click("collapseAll");
+        auto& tree = user.widget<QTreeView>("tree");
+        QTest::keySequence(&tree, QKeySequence::SelectAll);
+        QCOMPARE(selectedCount(user), 1202U);
+        tree.scrollToBottom();
+        QCOMPARE(selectedCount(user), 1202U);
+        user.clickInTree("x3", Qt::ControlModifier);
+        QCOMPARE(selectedCount(user), 1201U);
+
+        user.widget<QLineEdit>("filter").setText("x");
+        user.waitUntilIdle();
+        QTest::keySequence(&tree, QKeySequence::SelectAll);
+        QCOMPARE(selectedCount(user), 1200U);
+    }
+
+    void anArrayBeyondTheFirstPageIsRevealed() {
+        Driver user;
+        open(user, manyArrays());
+        user.window().showSource(user.window().shown().location, {.array = "x1100"});
+        user.waitUntil([&] { return user.widget<QTreeView>("tree").currentIndex().data() == "x1100"; },
+                       "the row");
+    }
+
+    void aUrlOpensAndItsSecretsAreNeitherShownNorKept() {
+        writeCounting(m_scratch, "remote.npy", {300, 200});
+        const Mirror mirror(servingFolder(m_scratch.path()));
+        Driver user;
+        user.press("Ctrl+U");
+        user.type("url", QString::fromStdString(mirror.url() + "/remote.npy?sig=s3cret"));
+        user.waitUntilIdle();
+        QCOMPARE(user.label("sliceResult"), "→ (300, 200) float32");
+        const QStringList texts{user.window().windowTitle(), user.inspector(), user.treeRows().join(u' '),
+                                rowCalled(user, "remote.npy").data(Qt::ToolTipRole).toString(),
+                                ui::Settings::recentSources().join(u' ')};
+        QVERIFY2(!texts.join(u' ').contains("s3cret"), qPrintable(texts.join(u'\n')));
+    }
+};
+
+const bool registered = addSuite<TreeTest>();
+
+} // namespace tg::test
+
+#include "tree_test.moc"
