@@ -49,22 +49,6 @@ std::optional<Member> memberAt(const std::string& key) {
     return Member{folders.join(u'/').toStdString(), split.toStdString(), file.captured(2).toStdString()};
 }
 
-class OtherFiles final : public Store {
-public:
-    explicit OtherFiles(StorePtr all) : m_all(std::move(all)) {}
-
-    std::string kind() const override { return m_all->kind(); }
-    StoredFile open(const std::string& key, Job& job) const override { return m_all->open(key, job); }
-    std::vector<std::string> keys(Job& job) const override {
-        std::vector<std::string> keys = m_all->keys(job);
-        std::erase_if(keys, [](const std::string& key) { return memberAt(key).has_value(); });
-        return keys;
-    }
-
-private:
-    StorePtr m_all;
-};
-
 struct OpenedFile {
     std::string key;
     Array array;
@@ -115,10 +99,13 @@ void addBestCopy(const Input& input, const std::vector<std::string>& keys, const
 SourcePtr open(const Input& input, Job& job) {
     std::map<Member, std::vector<std::string>> files;
     std::set<std::string> sets;
+    std::vector<std::string> otherKeys;
     for (const std::string& key : input.store->keys(job)) {
         if (const auto member = memberAt(key)) {
             files[*member].push_back(key);
             sets.insert(member->set);
+        } else {
+            otherKeys.push_back(key);
         }
     }
     Listing listing{.format = "idx"};
@@ -134,14 +121,10 @@ SourcePtr open(const Input& input, Job& job) {
         }
     }
 
-    const SourcePtr others = collectionFormat.open(
-        {.store = std::make_shared<OtherFiles>(input.store), .depth = input.depth}, job);
-    for (const ArrayPtr& array : others->allArrays(job)) {
-        listing.format = others->format();
-        listing.arrays.push_back(*array);
-    }
-    std::ranges::copy(others->attributes(), std::back_inserter(listing.attributes));
-    std::ranges::copy(others->problems(job), std::back_inserter(listing.problems));
+    Listing others = listCollection({.store = subsetOf(input.store, otherKeys), .depth = input.depth}, job);
+    if (!others.arrays.empty())
+        listing.format = others.format;
+    append(listing, std::move(others));
     return listedSource(std::move(listing));
 }
 
