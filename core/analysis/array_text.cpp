@@ -47,9 +47,11 @@ private:
         const auto rest = std::span(box).subspan(axis);
         if (std::ranges::none_of(rest, [&](const Range& range) { return isCut(range.count); })) {
             const Block block = readBox(m_array, box, m_job);
+            // NumPy quotes dates too. It would leave the unit off a duration, which we keep.
+            const bool isQuoted = block.dtype == DType::String ||
+                                  (dtypeKind(block.dtype) == DTypeKind::Time && !m_shape.empty());
             for (int64_t i = 0; i < block.count(); ++i)
-                m_cells.push_back(block.dtype == DType::String ? inQuotes(block.stringAt(i))
-                                                               : block.textAt(i));
+                m_cells.push_back(isQuoted ? inQuotes(block.textAt(i)) : block.textAt(i));
             return;
         }
         const Range whole = box[axis];

@@ -20,12 +20,13 @@ std::vector<std::string> columnText(const Array& field, Box box, Job& job) {
     for (size_t axis = box.size(); axis < field.shape.size(); ++axis)
         box.push_back(Range::all(field.shape[axis]));
     const Block values = readForChunk(field, box, job);
-    const bool needsQuotes = isList && values.dtype == DType::String;
+    const bool needsQuotes =
+        isList && (values.dtype == DType::String || dtypeKind(values.dtype) == DTypeKind::Time);
     const int64_t count = values.count();
     for (int64_t i = 0, each = count / std::ssize(cells); i < count; ++i)
         cells[i / each]
             .append(i % each > 0 ? " " : "")
-            .append(needsQuotes ? inQuotes(values.stringAt(i)) : values.textAt(i));
+            .append(needsQuotes ? inQuotes(values.textAt(i)) : values.textAt(i));
     for (std::string& cell : isList ? cells : std::span<std::string>())
         cell = fmt::format("[{}]", cell);
     return cells;

@@ -33,7 +33,7 @@ def test_times(kind, unit, rng, tmp_path):
     assert [text.lstrip("'") for text in texts] == [str(time) for time in times]
     assert cli("show", path, "--slice=4").stdout.splitlines()[-1] == str(times[4])
     shown = cli("show", path, "--slice=:6").stdout
-    assert shown[shown.rindex("[") :].split() == str(times[:6]).replace("[ ", "[").split() or kind == "m"
+    assert shown.split("'")[1::2] == [str(time) for time in times[:6]]
 
     figures, known = cli_json("stats", path)["arrays"][0], np.delete(ticks, 5)
     assert [figures[key] for key in ("nan", "min", "max")] == [1, -reach, reach]

@@ -37,7 +37,7 @@ def test_every_case(kind, version, rng, tmp_path):
         {"zarr_format": 2, "chunks": (9, 100, 64), "order": "F"},
         {"chunks": (16, 16, 32), "shards": (32, 128, 128)},
         {"chunks": (40, 300, 200), "compressors": None},
-        {"chunks": (40, 150, 200), "compressors": zarr.codecs.numcodecs.BZ2()},
+        {"chunks": (9, 331, 201), "compressors": [zarr.codecs.GzipCodec(level=1), zarr.codecs.ZstdCodec()]},
     ],
     ids=["fortran", "sharded", "read_in_part", "streamed"],
 )

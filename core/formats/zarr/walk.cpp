@@ -54,7 +54,8 @@ private:
             m_found.problems.push_back(names.error().within(printable(folder)));
             return;
         }
-        std::ranges::sort(*names, naturallyBefore);
+        if (!m_stopsAtFirst)
+            std::ranges::sort(*names, naturallyBefore);
         for (const std::string& name : *names) {
             const std::string key = folder + name;
             // A group may give its members any name. Elsewhere, what is hidden stays so.

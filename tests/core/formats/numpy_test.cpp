@@ -1,3 +1,4 @@
+#include "core/analysis/array_text.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
 #include "core/formats/scipy/layouts.h"
@@ -62,6 +63,12 @@ TEST_F(NumPy, RecordsThatCannotBeReadSayWhy) {
     EXPECT_THAT(errorIn("[]", ""), isError(Unsupported, "no fields"));
     EXPECT_THAT(errorIn("'|V2'", "ab"), isError(Unsupported, "'|V2'"));
     EXPECT_THAT(errorIn("'<M8[9s]'", std::string(8, 'z')), isError(Unsupported, "beyond the range"));
+}
+
+TEST_F(NumPy, TimesAreQuotedInLists) {
+    const ArrayPtr days = open("'>m8[D]'", std::string(8, '\xff'))->onlyArray(m_job);
+    EXPECT_EQ(abbreviatedText(*days, Slice::all(days->shape), m_job), "['-1 days']");
+    EXPECT_EQ(abbreviatedText(*days, parseSlice("0", days->shape), m_job), "-1 days");
 }
 
 Array integers(const std::string& name, const std::vector<int64_t>& values) {
