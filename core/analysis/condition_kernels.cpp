@@ -25,6 +25,22 @@ template <typename T> T roundedUp(WideFloat bound) {
     return near < bound ? std::nextafter(near, std::numeric_limits<T>::infinity()) : near;
 }
 
+/// Of a whole run. It is quicker than counting.
+template <typename T> bool areFinite(const T* values) {
+    const hn::ScalableTag<T> tag;
+    const size_t lanes = hn::Lanes(tag);
+    // A value less itself is 0, unless it is NaN or Inf.
+    const auto fault = [&](size_t i) HWY_ATTR {
+        const auto vector = hn::LoadU(tag, values + i);
+        return hn::Sub(vector, vector);
+    };
+    auto faults = hn::Zero(tag);
+    for (size_t i = 0; i < searchRun; i += 4 * lanes)
+        faults = hn::Or(faults, hn::Or(hn::Or(fault(i), fault(i + lanes)),
+                                       hn::Or(fault(i + 2 * lanes), fault(i + 3 * lanes))));
+    return hn::AllFalse(tag, hn::IsNaN(faults));
+}
+
 /// A Condition in the type of the values, which selects exactly the same ones.
 template <typename T> class Matcher {
 public:
@@ -33,6 +49,8 @@ public:
         if constexpr (std::is_floating_point_v<T>) {
             m_low = roundedUp<T>(condition.low);
             m_high = -roundedUp<T>(-condition.high);
+            constexpr T most = std::numeric_limits<T>::max();
+            m_shunsFinite = m_isInverted ? m_low <= -most && m_high >= most : m_low > most;
         } else {
             const WideFloat low = std::max<WideFloat>(std::ceil(condition.low), least);
             const auto high = std::min<WideFloat>(std::floor(condition.high), std::numeric_limits<T>::max());
@@ -48,6 +66,10 @@ public:
     }
 
     size_t count(const T* values, size_t length) const {
+        if constexpr (std::is_floating_point_v<T>) {
+            if (m_shunsFinite && length == searchRun && areFinite(values))
+                return 0;
+        }
         const hn::ScalableTag<T> tag;
         const size_t lanes = hn::Lanes(tag);
         const auto lows = hn::Set(tag, m_low);
@@ -75,6 +97,7 @@ private:
     T m_high;
     bool m_ignoresSign;
     bool m_isInverted;
+    bool m_shunsFinite = false;
 };
 
 int64_t matchesKernel(const Block& block, const Condition& condition, int64_t limit,

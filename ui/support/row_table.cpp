@@ -1,5 +1,6 @@
 #include "ui/support/row_table.h"
 
+#include <QAction>
 #include <QHeaderView>
 #include <QTableView>
 
@@ -20,6 +21,24 @@ QTableView* rowTable(QAbstractItemModel* model, const char* objectName, const QS
     table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 5);
     table->horizontalHeader()->setHighlightSections(false);
     return table;
+}
+
+void sortByHeader(QTableView& table) {
+    QHeaderView* header = table.horizontalHeader();
+    header->setSortIndicator(-1, Qt::AscendingOrder);
+    header->setSortIndicatorClearable(true);
+    header->setToolTip(QObject::tr("Click to sort, or press S in a column"));
+    table.setSortingEnabled(true);
+    QAction* sort = table.addAction(QObject::tr("Sort by This Column"), Qt::Key_S, &table, [&table, header] {
+        const int column = std::max(0, table.currentIndex().column());
+        if (header->sortIndicatorSection() != column)
+            header->setSortIndicator(column, Qt::AscendingOrder);
+        else if (header->sortIndicatorOrder() == Qt::AscendingOrder)
+            header->setSortIndicator(column, Qt::DescendingOrder);
+        else
+            header->setSortIndicator(-1, Qt::AscendingOrder);
+    });
+    sort->setShortcutContext(Qt::WidgetShortcut);
 }
 
 } // namespace tg::ui

@@ -106,6 +106,15 @@ TEST_P(SearchKernels, AgreeWithPlainComparisons) {
     }
 }
 
+TEST_P(SearchKernels, FindALoneValueAnywhereInARun) {
+    for (const int64_t position : {0, 9, 18, 27, 36, 53, 2047, 2048, 4099}) {
+        std::vector<float> values(4100, 3e38F);
+        values[position] = position % 2 == 0 ? NAN : -INFINITY;
+        const Block block = blockOf(DType::Float32, {4100}, values);
+        EXPECT_THAT(matching(block, {position % 2 == 0 ? NaN : Inf}), ElementsAre(position));
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(Targets, SearchKernels, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
                          [](const auto& target) { return hwy::TargetName(target.param); });
 

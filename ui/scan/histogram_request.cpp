@@ -1,0 +1,31 @@
+#include "ui/scan/histogram_request.h"
+
+#include "core/analysis/percentiles.h"
+
+namespace tg::ui {
+
+HistogramAnswer answer(const HistogramRequest& request, const Statistics& statistics, Job& job) {
+    constexpr int64_t mostBins = 64;
+    if (statistics.finite == 0)
+        return {};
+    const auto& [array, box, percent, wantsLogarithmicValues] = request;
+    HistogramAnswer result{.range = clippedRange(*array, box, statistics, percent, job)};
+    std::pair<WideFloat, WideFloat> range = result.range;
+    if (percent == 0)
+        range = {statistics.min, statistics.max}; // Which doubles may round.
+
+    const auto [low, high] = result.range;
+    const double positive = !wantsLogarithmicValues ? high
+                            : low > 0               ? low
+                                                    : lowestPositive(*array, box, job).value_or(high);
+    result.hasLogarithmicValues = positive < high;
+    const DTypeKind kind = dtypeKind(array->dtype);
+    const Bins bins = result.hasLogarithmicValues ? Bins::logarithmic(positive, high, mostBins)
+                      : kind == DTypeKind::Float || kind == DTypeKind::Complex
+                          ? Bins::even(range.first, range.second, mostBins, array->dtype)
+                          : Bins::ofWholeNumbers(range.first, range.second, mostBins, array->dtype);
+    result.histogram = computeHistogram(*array, box, bins, job);
+    return result;
+}
+
+} // namespace tg::ui

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis/histogram.h"
+
+namespace tg::ui {
+
+/// What the inspector's histogram is of.
+struct HistogramRequest {
+    ArrayPtr array;
+    Box box;
+    double clipPercent = 0;
+    bool wantsLogarithmicValues = false;
+
+    bool operator==(const HistogramRequest&) const = default;
+};
+
+struct HistogramAnswer {
+    Histogram histogram; ///< Empty without a finite value.
+    bool hasLogarithmicValues = false;
+    /// What the clip leaves of the values' range.
+    std::pair<double, double> range;
+};
+
+/// `statistics` are those of the box.
+HistogramAnswer answer(const HistogramRequest& request, const Statistics& statistics, Job& job);
+
+} // namespace tg::ui
