@@ -23,13 +23,13 @@
 namespace tg::test {
 namespace {
 
-/// `first` has NaN at `nanAt` and at [2, 9, 9], and `last` has an Inf and the maximum.
+/// `first` has NaN at `nanAt` and at [4, 5, 9], and `last` has an Inf and the maximum.
 std::string writeModel(const Scratch& scratch, int64_t nanAt = 105) {
     std::vector<float> first(300, 1);
     first[0] = -4;
     first[nanAt] = first[299] = NAN;
     ExportRequest request;
-    for (const auto& [name, block] : {std::pair("first", blockOf(DType::Float32, {3, 10, 10}, first)),
+    for (const auto& [name, block] : {std::pair("first", blockOf(DType::Float32, {5, 6, 10}, first)),
                                       {"=ones", blockOf<int32_t>(DType::Int32, {3}, {1, 1, 1})},
                                       {"last", blockOf<double>(DType::Float64, {2, 2}, {0, 9, INFINITY, 2})}})
         request.items.push_back({name, arrayOf(name, block), Slice::all(block.shape)});
@@ -52,7 +52,8 @@ QString stopAfter(Driver& driver, const QString& key, const QString& status) {
     driver.waitUntilIdle();
     awaitLabel(driver, "findStatus", status);
     driver.waitUntilIdle();
-    return QString::fromStdString(driver.window().shown().array->name) + driver.label("readout").section(" = ", 0, 0);
+    return QString::fromStdString(driver.window().shown().array->name) +
+           driver.label("readout").section(" = ", 0, 0);
 }
 
 std::pair<double, double> colourRange(Driver& driver) {
@@ -84,10 +85,11 @@ private Q_SLOTS:
         QVERIFY(badges() == (ui::Badges::ByName{{"first", {.hasNan = true}},
                                                 {"=ones", {.isConstant = true}},
                                                 {"last", {.hasInf = true}}}));
-        QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 0, 5]");
-        QCOMPARE(stopAfter(driver, "F3", "2 of 3 in 2 arrays"), "first[2, 9, 9]");
+        QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 4, 5]");
+        QCOMPARE(driver.label("findPlace"), "[1, 4, 5] = nan");
+        QCOMPARE(stopAfter(driver, "F3", "2 of 3 in 2 arrays"), "first[4, 5, 9]");
         QCOMPARE(stopAfter(driver, "F3", "3 of 3 in 2 arrays"), "last[1, 0]");
-        QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 0, 5]");
+        QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 4, 5]");
         QCOMPARE(stopAfter(driver, "Shift+F3", "3 of 3 in 2 arrays"), "last[1, 0]");
         driver.choose("findKind", "Minimum");
         QCOMPARE(stopAfter(driver, "F3", "1 of 1 in 1 array"), "first[0, 0, 0]");
@@ -106,11 +108,11 @@ private Q_SLOTS:
         const Scratch scratch;
         Driver driver;
         driver.drop({writeModel(scratch)});
-        QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 0, 5]");
+        QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 4, 5]");
         writeModel(scratch, 299);
         driver.press("F5");
         awaitLabel(driver, "findStatus", "2 matches in 2 arrays");
-        QCOMPARE(stopAfter(driver, "F3", "2 matches in 2 arrays"), "first[2, 9, 9]");
+        QCOMPARE(stopAfter(driver, "F3", "2 matches in 2 arrays"), "first[4, 5, 9]");
     }
 
     void sortsShowsAndExportsTheOverview() {
@@ -123,7 +125,6 @@ private Q_SLOTS:
         awaitLabel(driver, "overviewSummary", "3 arrays · 307 values · 1.2 KiB · 2 with NaN or Inf");
         const int max = static_cast<int>(ui::OverviewColumn::Max);
         table.setCurrentIndex(table.model()->index(0, max));
-        driver.press("S");
         driver.press("S");
         QCOMPARE(table.model()->index(0, max).data().toString(), "9");
         QCOMPARE(table.currentIndex().siblingAtColumn(0).data().toString(), "first");

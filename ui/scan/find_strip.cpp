@@ -15,8 +15,8 @@ namespace tg::ui {
 
 FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     : m_workbench(workbench), m_finder(new Finder(workbench, scans, this)), m_kind(new QComboBox),
-      m_threshold(new QLineEdit), m_scope(new QComboBox), m_status(plainLabel()), m_omissions(quietLabel()),
-      m_consent(new QPushButton(tr("Read"))) {
+      m_threshold(new QLineEdit), m_scope(new QComboBox), m_status(plainLabel()), m_place(quietLabel()),
+      m_omissions(quietLabel()), m_consent(new QPushButton(tr("Read"))) {
     // In the order of Query::Kind.
     m_kind->addItems(
         {tr("NaN or Inf"), tr("NaN"), tr("Inf"), tr("Minimum"), tr("Maximum"), tr("Above"), tr("Below")});
@@ -26,7 +26,8 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     m_threshold->setMaximumWidth(fontMetrics().horizontalAdvance("-0.00000e-000"));
     m_scope->addItems({tr("in all arrays"), tr("in this array")});
     m_scope->setAccessibleName(tr("Where to look"));
-    m_status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_status->setMinimumWidth(1); // A long text must not widen the window.
+    m_place->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_omissions->setWordWrap(true);
     m_consent->setObjectName("findConsent");
     m_omissions->setObjectName("findOmissions");
@@ -40,10 +41,10 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     const std::initializer_list<std::pair<QWidget*, const char*>> controls{
         {plainLabel(tr("Find")), ""}, {m_kind, "findKind"},       {m_threshold, "findThreshold"},
         {m_scope, "findScope"},       {previous, "findPrevious"}, {next, "findNext"},
-        {m_status, "findStatus"},     {close, "findClose"}};
+        {m_status, "findStatus"},     {m_place, "findPlace"},     {close, "findClose"}};
     for (const auto& [control, name] : controls) {
         control->setObjectName(name);
-        row->addWidget(control, control == m_status ? 1 : 0);
+        row->addWidget(control, control == m_place ? 1 : 0);
     }
     auto* notes = new QHBoxLayout;
     notes->addWidget(m_omissions, 1);
@@ -145,6 +146,7 @@ void FindStrip::findInShownArray(Sought sought) {
 void FindStrip::refresh() {
     m_status->setText(m_refusal.isEmpty() ? m_finder->status() : m_refusal);
     m_status->setToolTip(plainToolTip(m_status->text()));
+    m_place->setText(m_finder->place());
     m_omissions->setText(m_finder->omissions());
     m_omissions->setVisible(!m_omissions->text().isEmpty());
     m_consent->setVisible(m_finder->awaitsConsent());

@@ -33,6 +33,7 @@ private:
     QLineEdit* m_threshold;
     QComboBox* m_scope;
     QLabel* m_status;
+    QLabel* m_place;
     QLabel* m_omissions;
     QPushButton* m_consent;
     QString m_refusal; ///< Why the threshold will not do.

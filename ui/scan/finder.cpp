@@ -44,6 +44,7 @@ void Finder::follow() {
             isSame ? m_scan : std::make_shared<SourceScan>(std::vector{array}, m_scans.current().scan.get());
     }
     if (std::exchange(m_scan, scan) != scan) {
+        m_isFresh = false;
         if (const auto row = m_stop && scan ? scan->rowOf(m_stopArray) : std::nullopt)
             m_stop = Stop{*row, m_stop->match};
         else if (scan)
@@ -124,6 +125,7 @@ void Finder::show(const Stop& stop) {
     m_stop = stop;
     m_stopLocation = m_workbench.shown().location;
     m_stopArray = array->name;
+    m_isFresh = true;
     m_isOnTheWay = true;
     m_workbench.showSource(m_stopLocation,
                            {.array = array->name, .cell = stop.match.indexIn(wholeBox(array->shape))});
@@ -145,6 +147,14 @@ QString Finder::status() const {
     if (m_scan->arrays().size() > 1)
         text += " in " + formatCount(m_counts->arraysWithMatches, "array");
     return shownText(text);
+}
+
+QString Finder::place() const {
+    if (!m_scan || !m_stop || !m_isFresh)
+        return {};
+    const Array& array = *m_scan->arrays()[m_stop->row];
+    return shownText(formatIndex(unravel(m_stop->match.position, array.shape)) + " = " +
+                     m_stop->match.value(array.dtype).textAt(0));
 }
 
 QString Finder::omissions() const {

@@ -20,6 +20,8 @@ public:
 
     /// "2 of 31 in 4 arrays"
     QString status() const;
+    /// "[3, 17] = nan", of the last match. A colour picture marks only the pixel, not the channel.
+    QString place() const;
     /// What was left out, if anything.
     QString omissions() const;
     bool awaitsConsent() const { return m_scan && m_scan->withheld().second > 0; }
@@ -47,6 +49,7 @@ private:
     std::optional<Stop> m_stop;
     QString m_stopLocation;
     std::string m_stopArray;
+    bool m_isFresh = false;    ///< It was found since the last reload.
     bool m_isOnTheWay = false; ///< The window has yet to show that array.
 
     LatestJob m_counting;

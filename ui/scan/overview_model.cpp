@@ -129,6 +129,9 @@ QVariant OverviewModel::headerData(int section, Qt::Orientation orientation, int
     const auto column = static_cast<OverviewColumn>(section);
     if (role == Qt::TextAlignmentRole)
         return alignmentOf(column);
+    if (role == Qt::InitialSortOrderRole) // What stands out comes first.
+        return int{column <= OverviewColumn::Type || column == OverviewColumn::Min ? Qt::AscendingOrder
+                                                                                   : Qt::DescendingOrder};
     return role == Qt::DisplayRole ? titleOf(column) : QVariant();
 }
 

@@ -29,12 +29,16 @@ void sortByHeader(QTableView& table) {
     header->setSortIndicatorClearable(true);
     header->setToolTip(QObject::tr("Click to sort, or press S in a column"));
     table.setSortingEnabled(true);
+    QObject::connect(header, &QHeaderView::sortIndicatorChanged, &table, &QTableView::scrollToTop);
     QAction* sort = table.addAction(QObject::tr("Sort by This Column"), Qt::Key_S, &table, [&table, header] {
         const int column = std::max(0, table.currentIndex().column());
+        const auto first = static_cast<Qt::SortOrder>(
+            table.model()->headerData(column, Qt::Horizontal, Qt::InitialSortOrderRole).toInt());
         if (header->sortIndicatorSection() != column)
-            header->setSortIndicator(column, Qt::AscendingOrder);
-        else if (header->sortIndicatorOrder() == Qt::AscendingOrder)
-            header->setSortIndicator(column, Qt::DescendingOrder);
+            header->setSortIndicator(column, first);
+        else if (header->sortIndicatorOrder() == first)
+            header->setSortIndicator(column,
+                                     first == Qt::AscendingOrder ? Qt::DescendingOrder : Qt::AscendingOrder);
         else
             header->setSortIndicator(-1, Qt::AscendingOrder);
     });
