@@ -93,8 +93,8 @@ private:
 
     void visitItems(const Value& container, const Place& place) {
         if (container.is(Kind::Dict))
-            return forEachEntry(container, [&](const Value& key, const Value& value, size_t position) {
-                visit(value, place.entry(key, position));
+            return forEachEntry(container, [&](const Value& key, const Value& value, std::string_view label) {
+                visit(value, place.entry(key, label));
             });
         for (size_t i = 0; i < container.items.size(); ++i)
             visit(container.at(i), place.item(i));
@@ -131,12 +131,12 @@ private:
     /// A module's tensors get the names that its state dict gives them.
     void visitAttributes(const Value& attributes, const Place& place) {
         const bool isModule = attributes.member("_modules").is(Kind::Dict);
-        forEachEntry(attributes, [&](const Value& key, const Value& value, size_t position) {
-            const Place below = place.attribute(key, position);
+        forEachEntry(attributes, [&](const Value& key, const Value& value, std::string_view label) {
+            const Place below = place.attribute(key, label);
             if (isModule && value.is(Kind::Dict) &&
                 (key.text == "_parameters" || key.text == "_buffers" || key.text == "_modules")) {
-                forEachEntry(value, [&](const Value& name, const Value& member, size_t number) {
-                    const Place inside = Place{place.name, place.prefix, below.code}.entry(name, number);
+                forEachEntry(value, [&](const Value& name, const Value& member, std::string_view text) {
+                    const Place inside = Place{place.name, place.prefix, below.code}.entry(name, text);
                     visit(member, key.text == "_modules" ? inside.dotted() : inside);
                 });
             } else if (value.called().starts_with("__torch__.")) { // A module of TorchScript.
@@ -149,9 +149,13 @@ private:
         });
     }
 
-    template <typename Visitor> static void forEachEntry(const Value& dict, const Visitor& visitEntry) {
-        for (size_t i = 0; i < dict.items.size() / 2; ++i)
-            visitEntry(dict.at(2 * i), dict.at(2 * i + 1), i);
+    template <typename Visitor> void forEachEntry(const Value& dict, const Visitor& visitEntry) {
+        for (size_t i = 0; i < dict.items.size() / 2; ++i) {
+            const Value& key = dict.at(2 * i);
+            // A bare position could be taken for an integer key.
+            const std::string label = key.is(Kind::Text) ? "" : m_settings.isSetting(key) ? m_settings.textOf(key) : fmt::format("#{}", i);
+            visitEntry(key, dict.at(2 * i + 1), label);
+        }
     }
 
     void add(Array array, const Place& place) {

@@ -30,16 +30,16 @@ Place Place::item(size_t position) const {
     return below(std::to_string(position), fmt::format("[{}]", position));
 }
 
-Place Place::entry(const Value& key, size_t position) const {
+Place Place::entry(const Value& key, std::string_view label) const {
     const std::string literal = pythonLiteral(key);
     if (literal.empty())
-        return below(std::to_string(position), {});
+        return below(label, {});
     return below(key.is(Value::Kind::Text) ? key.text : literal, "[" + literal + "]");
 }
 
-Place Place::attribute(const Value& key, size_t position) const {
+Place Place::attribute(const Value& key, std::string_view label) const {
     if (!key.is(Value::Kind::Text))
-        return unreachable().entry(key, position);
+        return unreachable().entry(key, label);
     return below(key.text, mayFollowDot(key.text) ? fmt::format(".{}", key.text)
                                                   : fmt::format(".__dict__[{}]", pythonString(key.text)));
 }

@@ -15,9 +15,9 @@ struct Place {
     std::optional<std::string> code = "";
 
     Place item(size_t position) const;
-    /// `position` names a key that has no text, such as a tensor.
-    Place entry(const Value& key, size_t position) const;
-    Place attribute(const Value& key, size_t position) const;
+    /// `label` names a key that is no Python literal, such as a tensor.
+    Place entry(const Value& key, std::string_view label) const;
+    Place attribute(const Value& key, std::string_view label) const;
     /// The same name, for values that no code leads to.
     Place unreachable() const { return {name, prefix, std::nullopt}; }
     /// The same, with its members joined on by a dot, as a module's are in a state dict.

@@ -64,11 +64,14 @@ std::string Settings::textOf(const Value& value) {
 void Settings::append(const Value& value, std::string& text, int depth) {
     if (isNumpyScalar(value)) {
         const Array scalar = m_numpy.arrayOf(value);
-        const bool isShown = scalar.byteSize().value_or(INT64_MAX) <= 4 * KiB;
-        text +=
-            isShown ? readBox(scalar, {}, m_job).textAt(0) : "a NumPy scalar of type " + scalar.typeName();
+        const auto shown = attempt([&] {
+            return scalar.byteSize() <= 4 * KiB ? readBox(scalar, {}, m_job).textAt(0) : "a long NumPy string";
+        });
+        text += shown ? *shown : "a NumPy scalar of type " + scalar.typeName();
     } else if (value.isSequence()) {
         appendItems(value, text, depth);
+        if (value.is(Kind::Tuple) && value.items.size() == 1)
+            text.insert(text.size() - 1, ",");
     } else if (value.called() == "_codecs.encode") {
         text += "b" + inQuotes(abbreviated(value.argument(0).text, longestLine));
     } else if (value.is(Kind::Object)) {

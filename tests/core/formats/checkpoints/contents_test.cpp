@@ -94,6 +94,12 @@ TEST_F(Checkpoint, OfTorchScriptHasAStateDictsNames) {
               ".fc.bias");
 }
 
+TEST_F(Checkpoint, NamesKeysThatAreObjects) {
+    const SourcePtr source = openPickle("}(cm\nSplit\nK\7\x85R" + tensor + tensor + tensor + "u");
+    EXPECT_EQ(codeFor(source, "m.Split(7)"), "none");
+    EXPECT_EQ(codeFor(source, "#1"), "none");
+}
+
 TEST_F(Checkpoint, CallsNothing) {
     const Scratch scratch;
     const SourcePtr source =
