@@ -38,7 +38,11 @@ def hollow_safetensors(path: Path, shapes: Shapes) -> None:
     """These three leave a hole where the values belong, so a huge file takes no space."""
     header, end = {}, 0
     for name, (rows, columns) in shapes.items():
-        header[name] = {"dtype": "F32", "shape": [rows, columns], "data_offsets": [end, end + 4 * rows * columns]}
+        header[name] = {
+            "dtype": "F32",
+            "shape": [rows, columns],
+            "data_offsets": [end, end + 4 * rows * columns],
+        }
         end += 4 * rows * columns
     text = json.dumps(header).encode()
     with path.open("wb") as file:
@@ -69,7 +73,9 @@ def bytes_read(bench: Bench, path: Path) -> int:
     return int(bench.command("sh", "-c", script, bench.program("tensorglass-cli"), path).answer.split()[1])
 
 
-def listing(bench: Bench, label: str, write: Callable[[Path, Shapes], None], peer: Callable[[Path], Shapes]) -> None:
+def listing(
+    bench: Bench, label: str, write: Callable[[Path, Shapes], None], peer: Callable[[Path], Shapes]
+) -> None:
     path, counts = bench.scratch / "model", []
     for rows in (16, 16 * 1024):
         shapes = {f"layers.{number}.weight": [rows, 1024] for number in range(256)}
@@ -106,7 +112,9 @@ def dequantising(bench: Bench) -> None:
     def library() -> float:
         return float(gguf.dequantize(gguf.GGUFReader(path).tensors[0].data, kind).mean(dtype="float64"))
 
-    bench.race("Mean of 67 million Q4_K values, to gguf", ours, partial(timed, library), tolerance=1e-9, rounds=3)
+    bench.race(
+        "Mean of 67 million Q4_K values, to gguf", ours, partial(timed, library), tolerance=1e-9, rounds=3
+    )
 
 
 def run(bench: Bench) -> None:

@@ -122,7 +122,9 @@ def numpy_arrays() -> dict[str, np.ndarray]:
     }
 
 
-def save_shards(folder: Path, tensors: Mapping[str, torch.Tensor], name: str, save: Callable, count: int) -> Path:
+def save_shards(
+    folder: Path, tensors: Mapping[str, torch.Tensor], name: str, save: Callable, count: int
+) -> Path:
     """Lays out shards as transformers does for a model file called `name`. Gives the index."""
     folder.mkdir(exist_ok=True)
     stem, suffix = name.split(".")
@@ -136,7 +138,9 @@ def save_shards(folder: Path, tensors: Mapping[str, torch.Tensor], name: str, sa
     return index
 
 
-def random_blocks(rng: np.random.Generator, kind: str, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+def random_blocks(
+    rng: np.random.Generator, kind: str, shape: tuple[int, ...]
+) -> tuple[np.ndarray, np.ndarray]:
     """Random bits, as the library cannot quantise to every type, and its values for them. All are finite."""
     ggml_type = gguf.GGMLQuantizationType[kind]
     values, size = gguf.GGML_QUANT_SIZES[ggml_type]

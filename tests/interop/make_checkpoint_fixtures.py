@@ -32,7 +32,9 @@ def expect(path: Path, format_name: str, arrays: Mapping[str, object]) -> None:
 
     lines = ",\n".join(f"    {json.dumps(entry(*item))}" for item in arrays.items())
     listing = f"\n{lines}\n  " if lines else ""
-    Path(f"{path}.expected.json").write_text(f'{{\n  "format": "{format_name}",\n  "arrays": [{listing}]\n}}\n')
+    Path(f"{path}.expected.json").write_text(
+        f'{{\n  "format": "{format_name}",\n  "arrays": [{listing}]\n}}\n'
+    )
 
 
 def every_dtype(dtypes: list[str]) -> dict[str, torch.Tensor]:
@@ -101,7 +103,9 @@ def big_endian(source: Path, target: Path, item_size: int) -> None:
 # The legacy format would copy each module's source code and path into the fixture.
 @mock.patch("torch.serialization.get_source_lines_and_file", lambda _: (["pass"], 0, "module.py"))
 def make_pytorch(folder: Path) -> None:
-    def write(name: str, saved: object, arrays: Mapping[str, object] | None = None, **options: object) -> Path:
+    def write(
+        name: str, saved: object, arrays: Mapping[str, object] | None = None, **options: object
+    ) -> Path:
         torch.save(saved, folder / name, _use_new_zipfile_serialization="legacy" not in name, **options)
         expect(folder / name, "pytorch", saved if arrays is None else arrays)
         return folder / name
@@ -137,7 +141,9 @@ def make_pytorch(folder: Path) -> None:
     torch.save(swapped, folder / "little.pt")
     big_endian(folder / "little.pt", folder / "big_endian.pt", 4)
     (folder / "little.pt").unlink()
-    assert all(torch.equal(value, swapped[name]) for name, value in torch.load(folder / "big_endian.pt").items())
+    assert all(
+        torch.equal(value, swapped[name]) for name, value in torch.load(folder / "big_endian.pt").items()
+    )
     expect(folder / "big_endian.pt", "pytorch", swapped)
 
     torch.serialization.set_crc32_options(False)
@@ -166,7 +172,9 @@ def make_gguf(folder: Path) -> None:
 
     stored, arrays = {}, {}
     for kind in [*checkpoints.QUANTISED, "IQ2_XXS"]:
-        blocks, arrays[kind] = checkpoints.random_blocks(RNG, kind, (2, 512 if "K" in kind or "I" in kind else 96))
+        blocks, arrays[kind] = checkpoints.random_blocks(
+            RNG, kind, (2, 512 if "K" in kind or "I" in kind else 96)
+        )
         stored[kind] = (kind, blocks)
     arrays["IQ2_XXS"] = ("IQ2_XXS", [2, 512], "not supported")
     # The library cannot dequantise this one: a float32 scale, 256 levels, and sums that are not needed.

@@ -51,7 +51,9 @@ def save_safetensors(path: Path, array: np.ndarray) -> None:
 
 
 def save_torch(path: Path, array: np.ndarray, zipped: bool = True) -> None:
-    torch.save({"before": torch.arange(3), "data": tensor_of(array)}, path, _use_new_zipfile_serialization=zipped)
+    torch.save(
+        {"before": torch.arange(3), "data": tensor_of(array)}, path, _use_new_zipfile_serialization=zipped
+    )
 
 
 def save_torch_view(path: Path, array: np.ndarray) -> None:

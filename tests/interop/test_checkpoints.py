@@ -34,11 +34,15 @@ def check(path, values, out, rng=None):
         for index in [(...,), *(random_index(rng, array.shape) for _ in range(3 if rng else 0))]:
             text = index_text(index)
             actual = np.load(export(path, out / "out.npy", name, f"--slice={text}"))
-            assert_identical(actual, as_exported_to_npy(np.asarray(array[index], array.dtype)), f"{name}[{text}]")
+            assert_identical(
+                actual, as_exported_to_npy(np.asarray(array[index], array.dtype)), f"{name}[{text}]"
+            )
 
 
 @pytest.mark.parametrize("zipped", [True, False], ids=["zip", "legacy"])
-@pytest.mark.parametrize("make", [checkpoints.views, checkpoints.sparse_and_quantised, checkpoints.numpy_arrays])
+@pytest.mark.parametrize(
+    "make", [checkpoints.views, checkpoints.sparse_and_quantised, checkpoints.numpy_arrays]
+)
 def test_kinds_of_tensor(make, zipped, rng, tmp_path):
     values = make()
     torch.save(values, tmp_path / "in", _use_new_zipfile_serialization=zipped)
@@ -62,7 +66,14 @@ def test_objects_and_cycles(tmp_path):
     tagged.extra = torch.zeros(3)
     a, b = torch.arange(3), torch.arange(4)
     shared = {"a": a}
-    saved = {"net": network, "pair": checkpoints.Pair(a, b), "x": shared, "y": shared, (1, "k"): b, "tagged": tagged}
+    saved = {
+        "net": network,
+        "pair": checkpoints.Pair(a, b),
+        "x": shared,
+        "y": shared,
+        (1, "k"): b,
+        "tagged": tagged,
+    }
     saved["self"] = saved
     torch.save(saved, tmp_path / "in")
     values = {f"net/{name}": tensor for name, tensor in network.state_dict().items()}
@@ -92,7 +103,9 @@ def test_gguf_dequantises_as_the_library_does(kind, rng, tmp_path):
     check(tmp_path / "in", {tensor.name: gguf.dequantize(tensor.data, tensor.tensor_type)}, tmp_path, rng)
 
 
-@pytest.mark.parametrize(("name", "save"), [("model.safetensors", save_file), ("pytorch_model.bin", torch.save)])
+@pytest.mark.parametrize(
+    ("name", "save"), [("model.safetensors", save_file), ("pytorch_model.bin", torch.save)]
+)
 def test_shards(name, save, rng, tmp_path):
     tensors = checkpoints.small_network().state_dict()
     index = checkpoints.save_shards(tmp_path / "model", tensors, name, save, 3)

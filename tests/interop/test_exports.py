@@ -31,7 +31,9 @@ from support import (
 @pytest.fixture
 def exported(tmp_path):
     def export_array(array, suffix, *options):
-        source = (SAFETENSORS if array.dtype.name in ("bfloat16", *FLOAT8_DTYPES) else NPY).write(tmp_path, array)
+        source = (SAFETENSORS if array.dtype.name in ("bfloat16", *FLOAT8_DTYPES) else NPY).write(
+            tmp_path, array
+        )
         return export(source, tmp_path / f"out.{suffix}", "data", *options)
 
     return export_array

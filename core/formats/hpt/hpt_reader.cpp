@@ -143,7 +143,8 @@ bool recognises(const Input& input, Job& job) {
         return input.head.starts_with(hptMagic);
     // No content tells such a struct from other compact JSON. But a file that is called JSON is
     // someone's settings, and so are those in a folder, where there may be thousands.
-    return input.depth == 0 && !containsIgnoringCase(input.key, ".json") && isCompactJsonObject(input.file.bytes->peek(0, largestBareStruct, job));
+    return input.depth == 0 && !containsIgnoringCase(input.key, ".json") &&
+           isCompactJsonObject(input.file.bytes->peek(0, largestBareStruct, job));
 }
 
 SourcePtr open(const Input& input, Job& job) {

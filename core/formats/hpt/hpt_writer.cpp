@@ -59,9 +59,8 @@ public:
 
     void writePlain(Job& job) {
         const int64_t begin = m_out.position();
-        streamInOrder(
-            *m_item.array, m_item.slice.box, job, storedValues,
-            [&](std::string_view bytes) { m_out.write(bytes); });
+        streamInOrder(*m_item.array, m_item.slice.box, job, storedValues,
+                      [&](std::string_view bytes) { m_out.write(bytes); });
         for (int64_t offset = begin; offset < m_out.position(); offset += m_rowBytes)
             record(offset, m_rowBytes, m_rowBytes);
     }

@@ -153,7 +153,9 @@ private:
         for (size_t i = 0; i < dict.items.size() / 2; ++i) {
             const Value& key = dict.at(2 * i);
             // A bare position could be taken for an integer key.
-            const std::string label = key.is(Kind::Text) ? "" : m_settings.isSetting(key) ? m_settings.textOf(key) : fmt::format("#{}", i);
+            const std::string label = key.is(Kind::Text)          ? ""
+                                      : m_settings.isSetting(key) ? m_settings.textOf(key)
+                                                                  : fmt::format("#{}", i);
             visitEntry(key, dict.at(2 * i + 1), label);
         }
     }

@@ -65,7 +65,8 @@ void Settings::append(const Value& value, std::string& text, int depth) {
     if (isNumpyScalar(value)) {
         const Array scalar = m_numpy.arrayOf(value);
         const auto shown = attempt([&] {
-            return scalar.byteSize() <= 4 * KiB ? readBox(scalar, {}, m_job).textAt(0) : "a long NumPy string";
+            return scalar.byteSize() <= 4 * KiB ? readBox(scalar, {}, m_job).textAt(0)
+                                                : "a long NumPy string";
         });
         text += shown ? *shown : "a NumPy scalar of type " + scalar.typeName();
     } else if (value.isSequence()) {

@@ -35,8 +35,7 @@ protected:
         EXPECT_THAT(finding.error.message(), testing::StartsWith("array '" + finding.array + "': "));
         EXPECT_THAT(finding.error.message(), testing::HasSubstr(words));
         for (const ArrayPtr& array : source->allArrays(m_job)) {
-            if (array->name == finding.array ||
-                (array->problem() && array->problem()->kind() == Unsupported))
+            if (array->name == finding.array || (array->problem() && array->problem()->kind() == Unsupported))
                 continue;
             EXPECT_EQ(differenceBetween(readWhole(*array), readWhole(fixture(name), array->name)), "");
         }

@@ -90,8 +90,9 @@ TEST_F(Checkpoint, KnowsThePythonThatLeadsToATensor) {
 
 TEST_F(Checkpoint, OfTorchScriptHasAStateDictsNames) {
     const std::string module = "c__torch__.net\nNet\n)\x81}";
-    EXPECT_EQ(codeFor(openPickle(module + pickled("fc") + module + pickled("bias") + tensor + "sbsb"), "fc.bias"),
-              ".fc.bias");
+    EXPECT_EQ(
+        codeFor(openPickle(module + pickled("fc") + module + pickled("bias") + tensor + "sbsb"), "fc.bias"),
+        ".fc.bias");
 }
 
 TEST_F(Checkpoint, NamesKeysThatAreObjects) {
