@@ -22,7 +22,7 @@ def browse(bench: Bench, kind: str, names: list[str]) -> None:
     path = bench.scratch / f"{kind}.safetensors"
     write_safetensors(path, names)
     runs = [str(bench.command(bench.program("bench-scroll"), "--tree", path).answer) for _ in range(3)]
-    counts = {"select": COUNT, "reveal": 1, "filter": 1 + sum("777" in name for name in names)}
+    counts = {"select": COUNT, "reveal": 1, "filter": 2}
     for lines in zip(*(run.splitlines() for run in runs), strict=True):
         what = lines[0].split(":")[0]
         longest, _, total, count = min([float(word) for word in line.split()[1:]] for line in lines)

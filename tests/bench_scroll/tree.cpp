@@ -49,7 +49,7 @@ int browseTree(ui::MainWindow& window, const QString& path) {
             perform([&] { tree.scrollToBottom(); });
     };
     const auto type = [&] {
-        for (const char* text : {"l", "la", "layer", "7", "77", "777"})
+        for (const char* text : {"l", "la", "layer", "7", "77", last.c_str()})
             perform([&] { filter.setText(text); });
     };
     const auto selected = [&] { return window.findChild<ui::SourcePanel*>()->selectedArrays().size(); };
