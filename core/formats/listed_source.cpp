@@ -58,7 +58,11 @@ public:
 
     Page search(const std::string& text, int64_t limit, Job& job) const override {
         Page page;
-        addMatches("", text, limit, page, job);
+        for (const ArrayPtr& array : tree().arrays()) {
+            job.checkCancelled();
+            if (containsIgnoringCase(array->name, text) && page.total++ < limit)
+                page.entries.push_back({array->name, array->name, array});
+        }
         return page;
     }
 
@@ -75,18 +79,6 @@ private:
             m_tree.emplace(m_arrays, m_tables, described);
         }
         return *m_tree;
-    }
-
-    /// In the order of the tree.
-    void addMatches(const std::string& group, const std::string& text, int64_t limit, Page& page,
-                    Job& job) const {
-        for (const Entry& entry : tree().children(group)) {
-            job.checkCancelled();
-            if (!entry.array)
-                addMatches(entry.name, text, limit, page, job);
-            else if (containsIgnoringCase(entry.name, text) && page.total++ < limit)
-                page.entries.push_back({entry.name, entry.name, entry.array});
-        }
     }
 
     std::string m_format;

@@ -120,9 +120,13 @@ void NameTree::nest(Group& into, std::vector<Dotted> arrays, size_t labelBegin, 
 }
 
 void NameTree::finish(Group& group) {
+    // The fields of a record stay in the order of their columns.
+    if (!group.table && (group.hasDottedNames || std::ranges::any_of(group.children, isNumbered)))
+        std::ranges::stable_sort(group.children, naturallyBefore, &Entry::label);
     for (Entry& entry : group.children) {
         if (entry.array) {
             group.totals.add(*entry.array);
+            m_arrays.push_back(entry.array);
             continue;
         }
         Group& inner = m_groups[entry.name];
@@ -131,9 +135,6 @@ void NameTree::finish(Group& group) {
         entry.table = inner.table;
         group.totals = sumOf(group.totals, inner.totals);
     }
-    // The fields of a record stay in the order of their columns.
-    if (!group.table && (group.hasDottedNames || std::ranges::any_of(group.children, isNumbered)))
-        std::ranges::stable_sort(group.children, naturallyBefore, &Entry::label);
 }
 
 } // namespace tg

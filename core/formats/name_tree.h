@@ -17,6 +17,8 @@ public:
     /// Empty if there is no such group. The root is "".
     const std::vector<Entry>& children(const std::string& group) const;
     Totals totalsOf(const std::string& group) const;
+    /// All of them, in the order of the tree.
+    const std::vector<ArrayPtr>& arrays() const { return m_arrays; }
 
 private:
     struct Group {
@@ -36,6 +38,7 @@ private:
     void finish(Group& group);
 
     std::unordered_map<std::string, Group> m_groups;
+    std::vector<ArrayPtr> m_arrays;
 };
 
 } // namespace tg
