@@ -39,7 +39,7 @@ ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
         printDiagnostic(
             fmt::format("warning: {}: {}; run check to see why", array->place(), array->omission));
     if (shape && !array->problem())
-        array = reshaped(array, parseShape(*shape, elementCount(array->shape)));
+        array = reshaped(array, parseLengths(*shape));
     if (!sparsePart || array->problem())
         return array;
     if (*sparsePart != "indices" && *sparsePart != "values")
@@ -55,7 +55,7 @@ Slice SliceArguments::sliceOf(const Array& array) const {
         throw problem->within(array.place());
     if (sparsePart && array.name != *sparsePart) // It did not come from array().
         fail(ErrorKind::Usage, "--sparse needs the name of one array");
-    if (shape && !sparsePart && parseShape(*shape, elementCount(array.shape)) != array.shape)
+    if (shape && !sparsePart && shapeOfCount(parseLengths(*shape), elementCount(array.shape)) != array.shape)
         fail(ErrorKind::Usage, "--reshape needs the name of one array");
     const std::string text = expression.value_or("");
     return within(fmt::format("slice {} of {}", inQuotes(text), array.place()),

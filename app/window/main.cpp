@@ -1,5 +1,6 @@
 #include "core/array/text.h"
 #include "core/io/output_file.h"
+#include "ui/navigation/view_arguments.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -21,10 +22,8 @@ void declareOptions(QCommandLineParser& parser) {
         "Shows the arrays in tensor files and datasets. For scripts, see tensorglass-cli.");
     parser.addPositionalArgument("SOURCE", "Files, folders or addresses to open. The first is shown.",
                                  "[SOURCE...]");
+    declareViewOptions(parser);
     parser.addOptions({
-        {"array", "The array to show, as tensorglass-cli ls names it.", "NAME"},
-        {"slice", "NumPy's basic indexing, as in --slice='3, ::-1, 10:-10:2'.", "EXPR"},
-        {"view", "The view, by the name on its tab: heatmap, image, line, table…", "VIEW"},
         {"screenshot", "Save the window once its picture is fully drawn, and exit.", "OUT.png"},
         {"sample", "Open the built-in sample."},
         {"names", "A JSON, YAML or text file that holds the names of features.", "FILE"},
@@ -45,15 +44,6 @@ WindowOptions windowOptions(const QCommandLineParser& parser) {
     if (parser.isSet("theme") && !QStringList{"system", "light", "dark"}.contains(parser.value("theme")))
         fail(ErrorKind::Usage, "--theme must be system, light or dark");
     return options;
-}
-
-ShowRequest showRequest(const QCommandLineParser& parser) {
-    ShowRequest request{.view = parser.value("view").toLower()};
-    if (parser.isSet("array"))
-        request.array = parser.value("array").toStdString();
-    if (parser.isSet("slice"))
-        request.slice = parser.value("slice");
-    return request;
 }
 
 /// Saves it even if it shows an error, which is then thrown.
@@ -95,6 +85,7 @@ int run(int argc, char** argv) {
         }
     }
     const WindowOptions options = windowOptions(parser);
+    const ShowRequest request = requestFrom(parser);
     const bool isScreenshot = parser.isSet("screenshot");
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                             qEnvironmentVariableIsEmpty)) {
@@ -118,9 +109,8 @@ int run(int argc, char** argv) {
     MainWindow window(options);
     if (parser.isSet("theme"))
         window.theme().choose(parser.value("theme"));
-    window.showSources(parser.positionalArguments() +
-                           (parser.isSet("sample") ? sampleLocations() : QStringList()),
-                       showRequest(parser));
+    window.showSources(
+        parser.positionalArguments() + (parser.isSet("sample") ? sampleLocations() : QStringList()), request);
     if (isScreenshot)
         window.resize(MainWindow::usualSize);
     window.show();

@@ -80,7 +80,7 @@ Sparse renumbered(const ArrayPtr& array, const Shape& shape) {
 
 } // namespace
 
-Shape parseShape(std::string_view text, int64_t count) {
+Shape parseLengths(std::string_view text) {
     static const QRegularExpression separators(QStringLiteral("[\\s,x×()\\[\\]]+"));
     Shape shape;
     for (const QString& word : QString::fromUtf8(text).split(separators, Qt::SkipEmptyParts)) {
@@ -90,28 +90,30 @@ Shape parseShape(std::string_view text, int64_t count) {
             fail(ErrorKind::Usage, "{} is not a length; a shape looks like -1, 28, 28",
                  inQuotes(word.toStdString()));
     }
-    if (std::ranges::count(shape, -1) > 1)
-        fail(ErrorKind::Usage, "only one length can be -1");
-    const std::string given = formatShape(shape);
-    const auto unknown = std::ranges::find(shape, -1);
-    if (unknown != shape.end())
-        *unknown = 1;
-    validateShape(shape, 1);
-    if (unknown != shape.end() && elementCount(shape) > 0)
-        *unknown = count / elementCount(shape);
-    if (elementCount(shape) != count)
-        fail(ErrorKind::Usage, "{} cannot take the shape {}", formatCount(count, "value"), given);
     return shape;
 }
 
-ArrayPtr reshaped(const ArrayPtr& array, const Shape& shape) {
+Shape shapeOfCount(Shape lengths, int64_t count) {
+    if (std::ranges::count(lengths, -1) > 1)
+        fail(ErrorKind::Usage, "only one length can be -1");
+    const std::string given = formatShape(lengths);
+    const auto unknown = std::ranges::find(lengths, -1);
+    if (unknown != lengths.end())
+        *unknown = 1;
+    validateShape(lengths, 1);
+    if (unknown != lengths.end() && elementCount(lengths) > 0)
+        *unknown = count / elementCount(lengths);
+    if (elementCount(lengths) != count)
+        fail(ErrorKind::Usage, "{} cannot take the shape {}", formatCount(count, "value"), given);
+    return lengths;
+}
+
+ArrayPtr reshaped(const ArrayPtr& array, const Shape& lengths) {
     if (const Error* problem = array->problem())
         throw problem->within(array->place());
+    const Shape shape = shapeOfCount(lengths, elementCount(array->shape));
     if (shape == array->shape)
         return array;
-    if (elementCount(shape) != elementCount(array->shape))
-        fail(ErrorKind::Usage, "the shape {} cannot become {}", formatShape(array->shape),
-             formatShape(shape));
     Array result = *array;
     result.shape = shape;
     result.fields.clear();

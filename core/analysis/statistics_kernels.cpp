@@ -137,7 +137,62 @@ template <typename T> Statistics integerRun(const T* values, size_t count) {
     return result;
 }
 
-template <typename T> Statistics floatRun(const T* values, size_t count, bool expectFinite) {
+/// One pass over a whole run of ordinary floats. Nothing if they turn out not to be: one is not finite,
+/// the squares leave a double's range, or they lie too far from the origin for their spread.
+template <bool AroundZero, typename T> std::optional<Statistics> ordinaryRun(const T* values) {
+    const hn::ScalableTag<double> doubles;
+    const hn::ScalableTag<T> tag;
+    const hn::RebindToSigned<decltype(tag)> ints;
+    const size_t lanes = hn::Lanes(doubles);
+    const double origin = AroundZero ? 0 : values[0];
+    const auto origins = hn::Set(doubles, origin); // Subtracting a constant zero compiles to nothing.
+    auto plainA = hn::Zero(doubles), plainB = plainA, plainC = plainA, plainD = plainA;
+    auto squaresA = plainA, squaresB = plainA, squaresC = plainA, squaresD = plainA;
+    auto lows = hn::Set(tag, values[0]), highs = lows;
+    auto zeros = hn::Zero(ints);
+    for (const T* step = values; step != values + runLength; step += 4 * lanes) {
+        accumulate(step, origins, plainA, squaresA);
+        accumulate(step + lanes, origins, plainB, squaresB);
+        accumulate(step + 2 * lanes, origins, plainC, squaresC);
+        accumulate(step + 3 * lanes, origins, plainD, squaresD);
+        for (size_t i = 0; i < 4 * lanes; i += 2 * hn::Lanes(tag)) {
+            const auto first = hn::LoadU(tag, step + i);
+            const auto second = hn::LoadU(tag, step + i + hn::Lanes(tag));
+            lows = hn::Min(lows, hn::Min(first, second));
+            highs = hn::Max(highs, hn::Max(first, second));
+            // A true lane is -1.
+            zeros = hn::Sub(zeros, hn::BitCast(ints, hn::VecFromMask(tag, hn::Eq(first, hn::Zero(tag)))));
+            zeros = hn::Sub(zeros, hn::BitCast(ints, hn::VecFromMask(tag, hn::Eq(second, hn::Zero(tag)))));
+        }
+    }
+    const double plain = sumOf(plainA, plainB, plainC, plainD);
+    const double squares = sumOf(squaresA, squaresB, squaresC, squaresD);
+    const double mean = plain / runLength;
+    const double deviations = squares - plain * mean;
+    const T low = hn::GetLane(hn::MinOfLanes(tag, lows));
+    const T high = hn::GetLane(hn::MaxOfLanes(tag, highs));
+    const bool isInRange = squares < 1e300 && (squares > 1e-280 || (low == origin && high == origin));
+    if (!isInRange || squares > deviations * runLength)
+        return std::nullopt;
+    return Statistics{.count = runLength,
+                      .zeros = hn::GetLane(hn::SumOfLanes(ints, zeros)),
+                      .finite = runLength,
+                      .min = low,
+                      .max = high,
+                      .origin = origin,
+                      .meanFromOrigin = mean,
+                      .squaredDeviations = deviations};
+}
+
+/// What the run before suggests of this one. A wrong guess costs a second pass.
+enum class Guess { NearZero, Finite, Anything };
+
+template <typename T> Statistics floatRun(const T* values, size_t count, Guess guess) {
+    if (count == runLength && guess != Guess::Anything) {
+        if (const auto run = guess == Guess::NearZero ? ordinaryRun<true>(values) : ordinaryRun<false>(values))
+            return *run;
+    }
+    const bool expectFinite = guess != Guess::Anything;
     // If one value is not finite after all, the sum says so.
     T origin = values[0];
     Sums sums = expectFinite ? sumsAround(values, count, origin) : Sums{};
@@ -179,32 +234,35 @@ Statistics timeRun(const Ticks* values, size_t count) {
     return result;
 }
 
-template <typename T> Statistics anyRun(DType dtype, const T* values, size_t count, bool expectFinite) {
+template <typename T> Statistics anyRun(DType dtype, const T* values, size_t count, Guess guess) {
     if constexpr (std::is_integral_v<T>) {
         return integerRun(values, count);
     } else if constexpr (std::is_floating_point_v<T>) {
-        return floatRun(values, count, expectFinite);
+        return floatRun(values, count, guess);
     } else if constexpr (isSmallFloat<T>) {
         std::array<float, runLength> floats;
         toFloats(dtype, reinterpret_cast<const uint8_t*>(values), {floats.data(), count});
-        return floatRun(floats.data(), count, expectFinite);
+        return floatRun(floats.data(), count, guess);
     } else if constexpr (std::is_same_v<T, Ticks>) {
         return timeRun(values, count);
     } else {
         std::array<double, runLength> magnitudes;
         toDoubles(dtype, reinterpret_cast<const uint8_t*>(values), {magnitudes.data(), count});
-        return floatRun(magnitudes.data(), count, expectFinite);
+        return floatRun(magnitudes.data(), count, guess);
     }
 }
 
 void statisticsKernel(const Block& block, Statistics* total) {
     visitNumeric(block.dtype, [&]<typename T>(T) {
         const std::span<const T> values = block.values<T>();
-        bool expectFinite = true;
-        for (size_t done = 0; done < values.size(); done += runLength) {
+        Guess guess = Guess::NearZero;
+for (size_t done = 0; done < values.size(); done += runLength) {
             const Statistics run = anyRun(block.dtype, values.data() + done,
-                                          std::min(runLength, values.size() - done), expectFinite);
-            expectFinite = run.finite == run.count;
+                                          std::min(runLength, values.size() - done), guess);
+            const bool isNearZero = std::abs(run.min) <= 16 * (run.max - run.min);
+            guess = isNearZero ? Guess::NearZero : Guess::Finite;
+            if (run.finite < run.count)
+                guess = Guess::Anything;
             total->merge(run);
         }
     });

@@ -1,5 +1,6 @@
 #include "ui/inspector/inspector.h"
 
+#include "core/analysis/source_scan.h"
 #include "core/array/text.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
@@ -64,25 +65,36 @@ Fields figuresOf(const Statistics& statistics, DType dtype) {
                   {"mean", fmt::format("{:.{}g}", statistics.mean(),
                                        static_cast<int>(std::clamp(digits, 7.0, 16.0)))},
                   {"std", fmt::format("{:.7g}", spread)}};
+        if (dtypeKind(dtype) == DTypeKind::Time)
+            fields[2].second =
+                formatExtreme(std::round(statistics.origin + statistics.meanFromOrigin), dtype);
     }
     fields.emplace_back("zeros", counted(statistics.zeros));
     if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
         fields.emplace_back("NaN", counted(statistics.nan));
         fields.emplace_back("Inf", counted(statistics.inf));
+    } else if (dtypeKind(dtype) == DTypeKind::Time) {
+        fields.emplace_back("NaT", counted(statistics.nan));
     }
     return fields;
 }
 
 } // namespace
 
-Inspector::Inspector(OpenSources& sources, JobRunner& jobs) : m_sources(sources), m_computing(jobs) {
+Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
+    : m_sources(sources), m_computing(jobs), m_lookingUp(jobs) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
     setOpenLinks(false);
     setFrameShape(QFrame::NoFrame);
     viewport()->setAutoFillBackground(false);
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-    connect(this, &QTextBrowser::anchorClicked, this, &Inspector::computeStatistics);
+    connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& target) {
+        if (target.path() == "compute")
+            computeStatistics();
+        else
+            Q_EMIT findWanted(static_cast<Sought>(target.path().toInt()));
+    });
     connect(&sources, &OpenSources::changed, this, [this](const QString& location) {
         if (location == m_shown.location)
             render();
@@ -94,14 +106,40 @@ QSize Inspector::sizeHint() const {
 }
 
 void Inspector::inspect(const Shown& shown) {
-    if (std::exchange(m_shown, shown).array != shown.array) {
+    const Shown old = std::exchange(m_shown, shown);
+    if (old.array != shown.array) {
         m_computing.cancel();
         m_statistics.reset();
-        const auto* chunked = shown.array ? std::get_if<Chunked>(&shown.array->layout) : nullptr;
-        if (shown.array && shown.array->readWarning.empty() && !(chunked && chunked->remote))
+        if (shown.array && !isCostlyToRead(*shown.array))
             computeStatistics();
     }
+    if (old.array != shown.array || old.group != shown.group || old.source != shown.source)
+        lookUpDetails();
     render();
+}
+
+void Inspector::lookUpDetails() {
+    m_details.clear();
+    m_groupAttributes.clear();
+    m_lookingUp.cancel();
+    if (m_shown.array ? !m_shown.array->survey : m_shown.group.empty() || !m_shown.source)
+        return;
+    const auto lookUp = [shown = m_shown](Job& job) -> std::pair<Fields, Fields> {
+        if (shown.array)
+            return {shown.array->survey(job), {}};
+        const Totals totals = shown.source->totalsOf(shown.group, job);
+        return {{{"arrays", formatCount(totals.arrays)},
+                 {"values", formatCount(totals.values)},
+                 {"size", formatBytes(totals.bytes)}},
+                shown.source->attributesOf(shown.group, job)};
+    };
+    m_lookingUp.start({Priority::Background}, lookUp, [this](const Result<std::pair<Fields, Fields>>& found) {
+        if (found)
+            std::tie(m_details, m_groupAttributes) = *found;
+        else
+            m_details = {{"error", found.error().message()}};
+        render();
+    });
 }
 
 void Inspector::computeStatistics() {
@@ -132,7 +170,11 @@ QString Inspector::heading(const QString& title) const {
     return "<tr><td colspan='2' style='padding-top:10px'><b>" + title + "</b></td></tr>";
 }
 
-QString Inspector::rows(const Fields& fields) const {
+QString Inspector::link(const QString& target, const QString& text) const {
+    return QString("<a href='%1' style='color:%2'>%3</a>").arg(target, palette().link().color().name(), text);
+}
+
+QString Inspector::rows(const Fields& fields, const std::map<std::string, Sought>& sought) const {
     const QString quiet = palette().color(QPalette::PlaceholderText).name();
     QString markup;
     // A number that is broken over two lines reads as two.
@@ -140,9 +182,14 @@ QString Inspector::rows(const Fields& fields) const {
         return text.size() <= most ? "nowrap" : "normal";
     };
     for (const auto& [name, value] : std::span(fields).first(std::min(fields.size(), mostRows)))
-        markup += QString("<tr><td style='color:%1; white-space:%2; padding-right:8px'>%3</td><td "
-                          "width='70%' style='white-space:%4'>%5</td></tr>")
-                      .arg(quiet, wrapOf(name, 13), markupOf(name), wrapOf(value, 24), markupOf(value));
+        markup +=
+            QString("<tr><td style='color:%1; white-space:%2; padding-right:8px'>%3</td><td "
+                    "width='70%' style='white-space:%4'>%5</td></tr>")
+                .arg(quiet, wrapOf(name, 13), markupOf(name), wrapOf(value, 24),
+                     markupOf(value) +
+                         (sought.contains(name)
+                              ? "&nbsp; " + link(QString::number(static_cast<int>(sought.at(name))), tr("go"))
+                              : QString()));
     return fields.size() > mostRows ? markup + wideRow(tr("and %1 more").arg(fields.size() - mostRows))
                                     : markup;
 }
@@ -158,12 +205,18 @@ QString Inspector::statisticsRows() const {
                                                                       : tr("Statistics of all values"));
     if (m_computing.isRunning())
         return title + wideRow(tr("Computing…"));
-    if (m_statistics && *m_statistics)
-        return title + rows(figuresOf(**m_statistics, m_shown.array->dtype));
+    if (m_statistics && *m_statistics) {
+        const Statistics& statistics = **m_statistics;
+        std::map<std::string, Sought> sought{{"min", Sought::Min}, {"max", Sought::Max}};
+        if (statistics.nan > 0)
+            sought.insert({{"NaN", Sought::Nan}, {"NaT", Sought::Nan}});
+        if (statistics.inf > 0)
+            sought.emplace("Inf", Sought::Inf);
+        return title + rows(figuresOf(statistics, m_shown.array->dtype), sought);
+    }
     const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;
     return title + (hasFailed ? errorRow(m_statistics->error()) : QString()) +
-           wideRow(QString("<a href='compute' style='color:%1'>%2</a>")
-                       .arg(palette().link().color().name(), tr("Compute")));
+           wideRow(link("compute", tr("Compute")));
 }
 
 void Inspector::render() {
@@ -173,11 +226,15 @@ void Inspector::render() {
         if (!array->problem() && array->dtype != DType::String)
             markup += statisticsRows();
         if (!array->problem())
-            markup += heading(tr("Storage")) + rows(storageOf(*array));
+            markup += heading(tr("Storage")) + rows(storageOf(*array)) + rows(m_details);
         if (!array->header.empty())
             markup += heading(tr("Header")) + rows(array->header);
         if (!array->attributes.empty())
             markup += heading(tr("Attributes")) + rows(array->attributes);
+    } else if (!m_shown.group.empty()) {
+        markup += wideRow("<b>" + markupOf(m_shown.group) + "</b>") + rows(m_details);
+        if (!m_groupAttributes.empty())
+            markup += heading(tr("Attributes")) + rows(m_groupAttributes);
     }
     if (const OpenSource* open = m_sources.find(m_shown.location)) {
         markup += heading(tr("Source")) + wideRow(markupOf(open->location.toStdString()));
@@ -196,7 +253,8 @@ void Inspector::render() {
                                              {"Ctrl+1, 2…", "change the view"},
                                              {"[ and ]", "step a slider"},
                                              {"Ctrl+Space", "play"},
-                                             {"Ctrl+E", "export"}});
+                                             {"Ctrl+E", "export"},
+                                             {"F1", "all shortcuts"}});
     const int scrolled = verticalScrollBar()->value();
     setHtml("<table width='100%' cellspacing='0' cellpadding='2'>" + markup + "</table>");
     verticalScrollBar()->setValue(scrolled);

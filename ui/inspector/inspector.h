@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/analysis/statistics.h"
-#include "ui/shown.h"
-#include "ui/sources/open_sources.h"
+#include "ui/workbench.h"
 
 #include <QTextBrowser>
 
@@ -24,21 +23,29 @@ public:
 Q_SIGNALS:
     /// Reading all of the array showed that it cannot be trusted.
     void damageFound(const tg::Error& error);
+    void findWanted(tg::ui::Sought sought);
 
 protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void lookUpDetails();
     void render();
+    QString link(const QString& target, const QString& text) const;
     QString statisticsRows() const;
     QString heading(const QString& title) const;
-    QString rows(const Fields& fields) const;
+    /// The rows named in `sought` end in a link that goes to such a value.
+    QString rows(const Fields& fields, const std::map<std::string, Sought>& sought = {}) const;
     QString errorRow(const Error& error) const;
 
     OpenSources& m_sources;
     Shown m_shown;
     std::optional<Result<Statistics>> m_statistics;
     LatestJob m_computing;
+    /// What takes a read to learn: of a group its totals and attributes, and of an array its survey.
+    Fields m_details;
+    Fields m_groupAttributes;
+    LatestJob m_lookingUp;
 };
 
 } // namespace tg::ui

@@ -1,7 +1,44 @@
 #include "ui/features.h"
+#include "ui/navigation/go_to_box.h"
+#include "ui/navigation/history.h"
+#include "ui/navigation/shortcut_list.h"
+#include "ui/navigation/view_arguments.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QClipboard>
 
 namespace tg::ui {
+namespace {
 
-void installNavigation(Workbench&) {}
+void copyAsCommand(Workbench& workbench) {
+    QStringList words{"tensorglass", workbench.shown().location};
+    for (const QString& file : workbench.nameFiles())
+        words << "--names=" + OpenSources::normalised(file);
+    QApplication::clipboard()->setText(shellLine(words + argumentsFor(workbench.currentRequest())));
+    workbench.notify(QObject::tr("Copied the command that opens this view."));
+}
+
+} // namespace
+
+void installNavigation(Workbench& workbench) {
+    const auto add = [&](Workbench::Menu menu, const QString& text, const char* keys, auto act) {
+        auto* action = new QAction(text, &workbench);
+        action->setShortcut(QKeySequence(keys));
+        QObject::connect(action, &QAction::triggered, &workbench, act);
+        workbench.addMenuAction(menu, action);
+        return action;
+    };
+    new History(workbench);
+    add(Workbench::Menu::Go, QObject::tr("Go to &Array…"), "Ctrl+P",
+        [box = new GoToBox(workbench)] { box->open(); });
+    add(Workbench::Menu::Help, QObject::tr("&Shortcuts"), "F1",
+        [&workbench] { showShortcutList(workbench); });
+    QAction* copy = add(Workbench::Menu::Export, QObject::tr("Copy as Co&mmand"), "Ctrl+Alt+C",
+                        [&workbench] { copyAsCommand(workbench); });
+    copy->setEnabled(false);
+    QObject::connect(&workbench, &Workbench::shownChanged, copy,
+                     [copy, &workbench] { copy->setEnabled(workbench.currentView() != nullptr); });
+}
 
 } // namespace tg::ui

@@ -117,8 +117,9 @@ void SliceEditor::toggleShape() {
 }
 
 void SliceEditor::enterShape() {
-    const Result<Shape> shape =
-        attempt([&] { return parseShape(m_shape->text().toStdString(), elementCount(m_state.shape())); });
+    const Result<Shape> shape = attempt([&] {
+        return shapeOfCount(parseLengths(m_shape->text().toStdString()), elementCount(m_state.shape()));
+    });
     if (shape)
         Q_EMIT shapeEntered(*shape);
     else

@@ -7,6 +7,14 @@
 
 namespace tg::ui {
 
+namespace {
+
+bool isPath(const QString& location) {
+    return !location.contains("://") && !location.startsWith(":/");
+}
+
+} // namespace
+
 QString OpenSource::title() const {
     const QString last = location.section(u'/', -1, -1, QString::SectionSkipEmpty);
     return shownText((last.isEmpty() ? location : last).toStdString());
@@ -23,7 +31,7 @@ OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
 }
 
 QString OpenSources::normalised(const QString& location) {
-    if (location.contains("://") || location.startsWith(":/"))
+    if (!isPath(location))
         return location;
     // ".." stays, since after a link it leads somewhere else than the text suggests.
     const QString absolute = QDir::current().absoluteFilePath(location);
@@ -35,20 +43,44 @@ const OpenSource* OpenSources::find(const QString& location) const {
     return entry != m_sources.end() ? &*entry : nullptr;
 }
 
-void OpenSources::open(const QString& location) {
-    auto found = std::ranges::find(m_sources, location, &OpenSource::location);
-    const bool isNew = found == m_sources.end();
-    OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
-    const auto work = [where = location.toStdString(), adapters = m_adapters](Job& job) {
+std::function<SourcePtr(Job&)> OpenSources::opener(const QString& location) const {
+    return [where = location.toStdString(), adapters = m_adapters](Job& job) {
         SourcePtr source = openSource(where, job);
         for (const Adapter& adapt : adapters)
             source = adapt(where, source, job);
         return source;
     };
-    entry.opening.start({Priority::OnScreen, tr("Opening %1").arg(entry.title())}, work,
+}
+
+void OpenSources::open(const QString& location) {
+    auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    const bool isNew = found == m_sources.end();
+    OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
+    if (isNew && isPath(location))
+        entry.watcher.emplace(m_jobs, location, [this, location] { reload(location); });
+    if (entry.watcher)
+        entry.watcher->restart();
+    entry.reloading.cancel();
+    entry.opening.start({Priority::OnScreen, tr("Opening %1").arg(entry.title())}, opener(location),
                         [this, &entry](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome)); });
     if (isNew)
         Q_EMIT added(location);
+}
+
+void OpenSources::reload(const QString& location) {
+    const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    if (found == m_sources.end())
+        return;
+    found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())}, opener(location),
+                           [this, &entry = *found](Result<SourcePtr> outcome) {
+                               if (outcome || !entry.source) {
+                                   entry.opening.cancel();
+                                   adopt(entry, std::move(outcome));
+                                   return;
+                               }
+                               entry.staleness = outcome.error();
+                               Q_EMIT changed(QString(entry.location));
+                           });
 }
 
 void OpenSources::close(const QString& location) {
@@ -69,6 +101,7 @@ void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome) {
     entry.source = outcome ? *outcome : nullptr;
     entry.error = outcome ? std::nullopt : std::optional(outcome.error());
     entry.problems.clear();
+    entry.staleness.reset();
     if (outcome) {
         const auto work = [source = entry.source](Job& job) {
             source->index(job);

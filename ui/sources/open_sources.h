@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/source.h"
+#include "ui/sources/disk_watcher.h"
 #include "ui/support/jobs.h"
 
 #include <QTimer>
@@ -9,7 +10,7 @@ namespace tg::ui {
 
 struct OpenSource {
     OpenSource(QString at, JobRunner& jobs)
-        : location(std::move(at)), opening(jobs), indexing(jobs), polling(jobs) {}
+        : location(std::move(at)), opening(jobs), indexing(jobs), polling(jobs), reloading(jobs) {}
 
     /// The last part of the location.
     QString title() const;
@@ -20,12 +21,16 @@ struct OpenSource {
     SourcePtr source; ///< Null while it opens, and if that failed.
     std::optional<Error> error;
     std::vector<Error> problems;
+    /// Why the file, which has changed since `source` was opened, does not open as it is now.
+    std::optional<Error> staleness;
 
 private:
     friend class OpenSources;
     LatestJob opening;
     LatestJob indexing;
     LatestJob polling;
+    LatestJob reloading;
+    std::optional<DiskWatcher> watcher;
     int64_t revision = 0;
 };
 
@@ -47,6 +52,8 @@ public:
 
     /// Opens it again if it is open.
     void open(const QString& location);
+    /// Opens it again in the background, and keeps what it has if that fails.
+    void reload(const QString& location);
     void close(const QString& location);
     /// Puts `source` in the place of an open one, as when names have been found for it.
     void replace(const QString& location, SourcePtr source);
@@ -58,11 +65,12 @@ Q_SIGNALS:
     void added(const QString& location);
     /// It has opened, has failed to, or was replaced.
     void settled(const QString& location);
-    /// Its tree, its error or its problems have changed.
+    /// Its tree, its error, its staleness or its problems have changed.
     void changed(const QString& location);
     void closed(const QString& location);
 
 private:
+    std::function<SourcePtr(Job&)> opener(const QString& location) const;
     void adopt(OpenSource& entry, Result<SourcePtr> outcome);
     void poll(OpenSource& entry);
 

@@ -24,6 +24,16 @@ bool areAlike(const Array& a, const Array& b) {
     return a.shape == b.shape && a.dtype == b.dtype;
 }
 
+/// The first position of each Index, and all of every other axis.
+Slice sliceForRoles(const std::vector<AxisUse>& uses, const Shape& shape) {
+    Slice slice = Slice::all(shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+        slice.dropped[axis] = uses[axis].role == AxisRole::Index;
+        slice.box[axis].count = slice.dropped[axis] ? 1 : shape[axis];
+    }
+    return slice;
+}
+
 bool showsOnePlane(const View& view) {
     return view.traits().axes != ViewAxes::Own && view.traits().axes != ViewAxes::Montage;
 }
@@ -137,6 +147,9 @@ void ArrayPage::showArray(const Shown& shown, const ShowRequest& request) {
     });
     if (slice && request.slice)
         m_state.setSlice(*slice);
+    else if (request.axes.size() == m_state.shape().size() && elementCount(m_state.shape()) > 0 &&
+             !request.axes.empty())
+        m_state.setSlice(sliceForRoles(request.axes, m_state.shape()));
 
     const bool keepsView = lastView && request.view.isEmpty() && areAlike(*last, *m_shown.array);
     View* wanted = offerViews(keepsView ? lastView->traits().id : request.view);

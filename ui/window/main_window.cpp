@@ -31,13 +31,14 @@ MainWindow::MainWindow(const WindowOptions& options)
     : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles), m_finding(m_jobs),
       m_sourcePanel(new SourcePanel(m_sources, m_jobs)), m_inspector(new Inspector(m_sources, m_jobs)),
       m_inspectorColumn(new QVBoxLayout(new QWidget)), m_welcome(new WelcomePage),
-      m_page(new ArrayPage(m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner),
+      m_page(new ArrayPage(m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner), m_stale(new Banner),
       m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
     m_theme.choose(Settings::theme());
     setWindowIcon(logo(64));
     setAcceptDrops(true);
     qApp->installEventFilter(this);
     m_banner->setObjectName("banner");
+    m_stale->setObjectName("stale");
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_page);
     setCentralWidget(new QWidget);
@@ -45,6 +46,7 @@ MainWindow::MainWindow(const WindowOptions& options)
     middle->setContentsMargins({});
     middle->setSpacing(0);
     middle->addWidget(m_banner);
+    middle->addWidget(m_stale);
     middle->addWidget(m_pages, 1);
     addPanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
     m_inspectorColumn->setContentsMargins({});
@@ -59,12 +61,25 @@ MainWindow::MainWindow(const WindowOptions& options)
     connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
     connect(m_page, &ArrayPage::lookChanged, this, &Workbench::lookChanged);
     connect(m_page, &ArrayPage::aboutToMove, this, &Workbench::aboutToMove);
+    connect(m_page, &ArrayPage::changeNoticed, this, [this] {
+        // As with a shard or a URL, which no watcher covers.
+        const OpenSource* open = m_sources.find(m_shown.location);
+        if (open && open->source == m_shown.source && !open->source->isLive())
+            m_sources.reload(m_shown.location);
+    });
+    connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
     connect(&m_sources, &OpenSources::settled, &badges(), &Badges::clear);
     connect(&m_sources, &OpenSources::closed, &badges(), &Badges::clear);
     connect(m_welcome, &WelcomePage::recentChosen, this,
             [this](const QString& location) { showSource(location); });
-    connect(m_sourcePanel, &SourcePanel::chosen, this,
-            [this](const Shown& shown) { shown.array ? display(shown) : showSource(shown.location); });
+    connect(m_sourcePanel, &SourcePanel::chosen, this, [this](const Shown& shown) {
+        if (shown.array)
+            display(shown);
+        else if (!shown.group.empty())
+            m_inspector->inspect(shown);
+        else
+            showSource(shown.location);
+    });
     connect(m_inspector, &Inspector::damageFound, this, [this](const Error& error) {
         if (!m_page->error())
             notify(sentenceOf(error), true);
@@ -163,10 +178,48 @@ void MainWindow::sourceChanged(const QString& location, bool isSettled) {
         const ShowRequest again = m_pending.value_or(m_page->currentRequest());
         displayMessage({location, source->source}, {}, source->error);
         m_pending = again;
+    } else if (source->staleness) {
+        markStale(*source->staleness);
+    } else if (m_shown.array && m_shown.source != source->source && !m_pending) {
+        followReload(*source);
     } else {
-        const ShowRequest same = m_shown.array ? ShowRequest{m_shown.array->name} : ShowRequest{};
+        const ShowRequest same =
+            m_shown.array ? ShowRequest{.array = m_shown.array->name, .isReturn = true} : ShowRequest{};
         findArray(*source, m_pending.value_or(same), !isSettled);
     }
+}
+
+void MainWindow::followReload(const OpenSource& source) {
+    const bool isPlain =
+        onScreen().shown.array == m_shown.array && m_shown.array->readWarning.empty() && !error();
+    const auto find = [opened = source.source, old = m_shown.array,
+                       plane = isPlain ? std::optional(onScreen().state.plane()) : std::nullopt](Job& job) {
+        ArrayPtr array = opened->require(old->name, job);
+        if (const Error* problem = array->problem(); problem && !old->problem())
+            throw problem->within(array->place());
+        if (plane && array->shape == old->shape && array->dtype == old->dtype &&
+            array->dtype != DType::String && elementCount(shapeOf(plane->box)) > 0)
+            samplePlane(*array, *plane, plane->allCells(), {64, 64}, job);
+        return array;
+    };
+    m_finding.start(
+        {}, find, [this, shown = Shown{source.location, source.source}](const Result<ArrayPtr>& array) {
+            if (!array) {
+                markStale(array.error());
+                return;
+            }
+            const bool isAlike =
+                (*array)->shape == m_shown.array->shape && (*array)->dtype == m_shown.array->dtype;
+            ShowRequest same = isAlike ? ShowRequest{.view = currentRequest().view} : currentRequest();
+            same.isReturn = true;
+            display({shown.location, shown.source, *array}, same);
+        });
+}
+
+void MainWindow::markStale(const Error& reason) {
+    m_stale->showNews(
+        tr("Stale: the source has changed, and this is its last good picture. %1").arg(sentenceOf(reason)),
+        true);
 }
 
 void MainWindow::sourceClosed(const QString& location) {
@@ -200,6 +253,9 @@ void MainWindow::announce(const Shown& shown) {
     m_pending.reset();
     m_shown = shown;
     const OpenSource* source = m_sources.find(shown.location);
+    m_stale->hide();
+    if (source && source->staleness)
+        markStale(*source->staleness);
     m_pages->setCurrentIndex(source ? 1 : 0);
     setWindowTitle(source ? source->title().replace("[*]", "[*][*]") + " — Tensorglass" : "Tensorglass");
     m_sourcePanel->reveal(shown);

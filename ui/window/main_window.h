@@ -70,6 +70,9 @@ protected:
 private:
     void addPanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
     void findArray(const OpenSource& source, const ShowRequest& request, bool isRefresh);
+    /// Shows the array on show as the source has it now, if its picture can be read.
+    void followReload(const OpenSource& source);
+    void markStale(const Error& reason);
     void display(const Shown& shown, const ShowRequest& request = {});
     void displayMessage(const Shown& shown, const QString& text, const std::optional<Error>& error);
     void announce(const Shown& shown);
@@ -94,6 +97,7 @@ private:
     ArrayPage* m_page;
     QStackedWidget* m_pages;
     Banner* m_banner;
+    Banner* m_stale;
     Menus* m_menus;
 };
 

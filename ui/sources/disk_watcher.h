@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/io/disk_state.h"
+#include "ui/support/jobs.h"
+
+#include <QTimer>
+
+namespace tg::ui {
+
+/// Tells when a file or folder has changed. It polls, since a job on another machine writes to a
+/// network share without any notice reaching this one.
+class DiskWatcher {
+public:
+    /// `changed` is called once the writing has paused, or has gone on for some seconds.
+    DiskWatcher(JobRunner& jobs, const QString& path, std::function<void()> changed);
+
+    /// The source is being opened anew, so what has changed until now is dealt with.
+    void restart();
+
+private:
+    void look();
+    void compare(const std::optional<DiskState>& state);
+
+    std::string m_path;
+    std::function<void()> m_changed;
+    LatestJob m_looking;
+    QTimer m_timer;
+    std::chrono::system_clock::time_point m_since;
+    /// Unset until the first look, and 0 for a path that is gone.
+    std::optional<size_t> m_digest;
+    int m_busyLooks = 0;
+};
+
+} // namespace tg::ui
