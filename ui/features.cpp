@@ -11,6 +11,7 @@ void installFeatures(Workbench& workbench) {
     installCompare(workbench);
     installSharing(workbench);
     installNavigation(workbench);
+    installUrls(workbench);
     installDatasets(workbench);
     installRecords(workbench);
     installVineyard(workbench);

@@ -15,6 +15,7 @@ void installScan(Workbench& workbench);
 void installCompare(Workbench& workbench);
 void installSharing(Workbench& workbench);
 void installNavigation(Workbench& workbench);
+void installUrls(Workbench& workbench);
 void installVineyard(Workbench& workbench);
 
 } // namespace tg::ui

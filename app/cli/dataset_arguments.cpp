@@ -1,6 +1,7 @@
 #include "app/cli/dataset_arguments.h"
 
 #include "core/array/text.h"
+#include "core/io/http/credentials.h"
 
 namespace tg::cli {
 
@@ -21,7 +22,7 @@ std::vector<SamplePair> DatasetArguments::pairs(Job& job) const {
     if (found.empty())
         fail(ErrorKind::Usage,
              "cannot tell which arrays of {} are images; name them with --images and --labels",
-             inQuotes(source.location));
+             inQuotes(http::withoutSecrets(source.location)));
     if (labels && found.size() > 1)
         fail(ErrorKind::Usage, "--labels needs --images, as the source has several splits");
     if (labels)

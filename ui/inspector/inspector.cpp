@@ -2,6 +2,7 @@
 
 #include "core/analysis/source_scan.h"
 #include "core/array/text.h"
+#include "core/io/http/credentials.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
 
@@ -237,7 +238,8 @@ void Inspector::render() {
             markup += heading(tr("Attributes")) + rows(m_groupAttributes);
     }
     if (const OpenSource* open = m_sources.find(m_shown.location)) {
-        markup += heading(tr("Source")) + wideRow(markupOf(open->location.toStdString()));
+        markup +=
+            heading(tr("Source")) + wideRow(markupOf(http::withoutSecrets(open->location.toStdString())));
         if (open->source)
             markup += rows({{"format", open->source->format()}}) + rows(open->source->attributes());
         if (open->error && open->source)

@@ -1,6 +1,7 @@
 #include "ui/sources/open_sources.h"
 
 #include "core/formats/open_source.h"
+#include "core/io/http/credentials.h"
 #include "ui/support/text.h"
 
 #include <QDir>
@@ -16,8 +17,9 @@ bool isPath(const QString& location) {
 } // namespace
 
 QString OpenSource::title() const {
-    const QString last = location.section(u'/', -1, -1, QString::SectionSkipEmpty);
-    return shownText((last.isEmpty() ? location : last).toStdString());
+    const QString shown = QString::fromStdString(http::withoutSecrets(location.toStdString()));
+    const QString last = shown.section(u'/', -1, -1, QString::SectionSkipEmpty);
+    return shownText((last.isEmpty() ? shown : last).toStdString());
 }
 
 OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {

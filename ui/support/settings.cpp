@@ -1,5 +1,7 @@
 #include "ui/support/settings.h"
 
+#include "core/io/http/credentials.h"
+
 #include <QDir>
 #include <QMainWindow>
 #include <QSettings>
@@ -24,6 +26,8 @@ QStringList recentSources() {
 }
 
 void addRecentSource(const QString& location) {
+    if (const std::string text = location.toStdString(); http::withoutSecrets(text) != text)
+        return;
     QStringList recent = recentSources();
     recent.removeAll(location);
     recent.prepend(location);
