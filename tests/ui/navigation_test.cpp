@@ -45,7 +45,8 @@ class NavigationTest : public QObject {
 
     void rewrite(Driver& user, const std::string& name, const Shape& shape, float first) {
         const SourcePtr old = user.window().shown().source;
-        writeNpy(m_scratch, name, DType::Float32, shape, [&](int64_t i) { return first + static_cast<float>(i); });
+        writeNpy(m_scratch, name, DType::Float32, shape,
+                 [&](int64_t i) { return first + static_cast<float>(i); });
         user.waitUntil([&] { return user.window().shown().source != old; }, "the reload");
         user.waitUntilDrawn();
     }
@@ -74,11 +75,11 @@ private Q_SLOTS:
         user.press("Ctrl+Shift+L");
         user.type("shape", "7, -1");
         QVERIFY(user.label("sliceReason").contains("120 values cannot take the shape (7, -1)"));
-        user.type("shape", "-1, 5, 8");
+        user.type("shape", "-1, 6, 10");
         QCOMPARE(user.view(), "Heatmap");
-        QCOMPARE(user.text("shape"), "3, 5, 8");
+        QCOMPARE(user.text("shape"), "2, 6, 10");
         user.press("]");
-        QCOMPARE(valueAt(user, 2, 3), "[1, 2, 3] = 59.0");
+        QCOMPARE(valueAt(user, 2, 3), "[1, 2, 3] = 83.0");
         user.click("reshape");
         QCOMPARE(user.view(), "Line");
     }
@@ -169,7 +170,8 @@ private Q_SLOTS:
         for (QTreeWidgetItemIterator row(&user.widget<QTreeWidget>("shortcuts")); *row; ++row)
             keys << (*row)->text(1).split(" or ", Qt::SkipEmptyParts);
         QVERIFY(keys.contains("Ctrl+P") && keys.contains("Ctrl+E"));
-        QCOMPARE(keys.removeDuplicates(), 0);
+        for (const QString& key : keys)
+            QVERIFY2(keys.count(key) == 1, qPrintable(key));
     }
 
     void copiesACommandThatReopensTheView() {
@@ -191,7 +193,8 @@ private Q_SLOTS:
 
         QCommandLineParser parser;
         ui::declareViewOptions(parser);
-        const QString words = outputOf(R"(tensorglass() { printf 'tensorglass'; printf '\1%s' "$@"; })", line);
+        const QString words =
+            outputOf(R"(tensorglass() { printf 'tensorglass'; printf '\1%s' "$@"; })", line);
         QVERIFY(parser.parse(words.split(u'\1')));
         QCOMPARE(parser.positionalArguments(), QStringList{folder});
         Driver other;
@@ -201,7 +204,9 @@ private Q_SLOTS:
 
         const QString programs = QFileInfo(QString::fromStdString(program("tensorglass"))).path();
         const QString picture = QString::fromStdString(m_scratch.path("reopened.png"));
-        QCOMPARE(outputOf("PATH=" + ui::shellLine({programs}), line + " --screenshot " + ui::shellLine({picture})), "");
+        QCOMPARE(
+            outputOf("PATH=" + ui::shellLine({programs}), line + " --screenshot " + ui::shellLine({picture})),
+            "");
         QVERIFY(!QImage(picture).isNull());
     }
 };

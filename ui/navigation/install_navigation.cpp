@@ -1,3 +1,4 @@
+#include "core/io/http/credentials.h"
 #include "ui/features.h"
 #include "ui/navigation/go_to_box.h"
 #include "ui/navigation/history.h"
@@ -12,11 +13,14 @@ namespace tg::ui {
 namespace {
 
 void copyAsCommand(Workbench& workbench) {
-    QStringList words{"tensorglass", workbench.shown().location};
+    const QString& location = workbench.shown().location;
+    QStringList words{"tensorglass", QString::fromStdString(http::withoutSecrets(location.toStdString()))};
     for (const QString& file : workbench.nameFiles())
         words << "--names=" + OpenSources::normalised(file);
     QApplication::clipboard()->setText(shellLine(words + argumentsFor(workbench.currentRequest())));
-    workbench.notify(QObject::tr("Copied the command that opens this view."));
+    workbench.notify(words[1] == location
+                         ? QObject::tr("Copied the command that opens this view.")
+                         : QObject::tr("Copied the command, without the URL's password or query."));
 }
 
 } // namespace
