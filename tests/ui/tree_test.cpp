@@ -22,6 +22,7 @@ class TreeTest : public QObject {
     static Listing listingOf(const std::vector<std::string>& names) {
         Block zeros = Block::allocate(DType::Float32, {100, 60});
         std::ranges::fill(zeros.writable<float>(), 0.0F);
+        zeros.writable<float>()[0] = 1; // Or the scan would badge each as constant.
         Listing listing{.format = "made"};
         for (const std::string& name : names)
             listing.arrays.push_back(*arrayOf(name, zeros));
