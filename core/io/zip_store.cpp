@@ -4,6 +4,7 @@
 #include "core/io/store.h"
 #include "core/work/job.h"
 
+#include <QScopedValueRollback>
 #include <libdeflate.h>
 #include <zip.h>
 
@@ -94,6 +95,8 @@ private:
         const auto member = m_members.find(key);
         if (member == m_members.end())
             return std::nullopt;
+        if (m_file->hints().remote)
+            prefetchHeader(member->second, job);
         const std::scoped_lock lock(m_mutex);
         m_job = &job;
         zip_stat_t status;
@@ -107,6 +110,19 @@ private:
         return Member{status.comp_size == 0 ? 0 : dataOffset(member->second),
                       static_cast<int64_t>(status.comp_size), static_cast<int64_t>(status.size), status.crc,
                       status.comp_method == ZIP_CM_DEFLATE};
+    }
+
+    /// Outside the lock, so that several members' round trips overlap. To learn where the header lies,
+    /// libzip is made to read it, and is given zeros.
+    void prefetchHeader(zip_int64_t index, Job& job) const {
+        std::vector<int64_t> positions;
+        if (const std::scoped_lock lock(m_mutex); !m_offsets.contains(index)) {
+            const QScopedValueRollback rehearsing(m_rehearsedReads, &positions);
+            if (zip_file_t* member = zip_fopen_index(m_archive.get(), index, ZIP_FL_COMPRESSED))
+                zip_fclose(member);
+        }
+        if (!positions.empty())
+            m_file->peek(positions.front(), KiB, job);
     }
 
     /// libzip has no call for this, so see where it reads the member's first byte.
@@ -147,6 +163,11 @@ private:
         case ZIP_SOURCE_SUPPORTS:
             return ZIP_SOURCE_SUPPORTS_SEEKABLE;
         case ZIP_SOURCE_READ: {
+            if (m_rehearsedReads) {
+                m_rehearsedReads->push_back(m_position);
+                std::fill_n(static_cast<uint8_t*>(data), length, 0);
+                return static_cast<zip_int64_t>(length);
+            }
             const int64_t given = m_file->readSome(m_position, {static_cast<uint8_t*>(data), length}, *m_job);
             m_position += given;
             return given;
@@ -182,6 +203,7 @@ private:
     mutable Job* m_job;
     mutable std::map<zip_int64_t, int64_t> m_offsets; ///< Of the members that have been opened.
     mutable std::exception_ptr m_readFailure;
+    mutable std::vector<int64_t>* m_rehearsedReads = nullptr;
     int64_t m_position = 0;
     std::unique_ptr<zip_t, decltype(&zip_discard)> m_archive{nullptr, zip_discard};
 };

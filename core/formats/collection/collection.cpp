@@ -135,7 +135,11 @@ Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
     std::vector<Listing> parts(keys.size());
-    job.forEach(std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], job); });
+    const auto first =
+        attempt([&] { return keys.empty() ? nullptr : input.store->open(keys[0], job).bytes; });
+    job.forEach(
+        std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], job); },
+        first && *first && (*first)->hints().remote ? Workload::Waiting : Workload::Decoding);
 
     Listing listing{.format = input.store->kind()};
     if (listing.format == "zip" && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
