@@ -6,6 +6,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QGridLayout>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
@@ -13,7 +14,7 @@
 
 namespace tg::ui {
 
-WelcomePage::WelcomePage() : m_buttons(new QHBoxLayout), m_recent(new QVBoxLayout) {
+WelcomePage::WelcomePage() : m_buttons(new QGridLayout), m_recent(new QVBoxLayout) {
     setObjectName("welcome");
     auto* mark = new QLabel;
     mark->setPixmap(logo(88, devicePixelRatioF()));
@@ -21,8 +22,6 @@ WelcomePage::WelcomePage() : m_buttons(new QHBoxLayout), m_recent(new QVBoxLayou
     QFont large = font();
     large.setPointSizeF(large.pointSizeF() * 1.9);
     invitation->setFont(large);
-    m_buttons->addStretch();
-    m_buttons->addStretch();
     m_recent->setSpacing(0);
 
     auto* layout = new QVBoxLayout(this);
@@ -34,6 +33,7 @@ WelcomePage::WelcomePage() : m_buttons(new QHBoxLayout), m_recent(new QVBoxLayou
         layout->addWidget(label, 0, Qt::AlignHCenter);
     layout->addSpacing(8);
     layout->addLayout(m_buttons);
+    layout->setAlignment(m_buttons, Qt::AlignHCenter);
     layout->addSpacing(8);
     layout->addLayout(m_recent);
     layout->addStretch(3);
@@ -43,7 +43,9 @@ void WelcomePage::offer(QAction* action) {
     auto* button = new QPushButton(action->iconText());
     button->setAutoDefault(true);
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    m_buttons->insertWidget(m_buttons->count() - 1, button);
+    // One long row would be the least width of every page, and leave the tree no room.
+    constexpr int columns = 3;
+    m_buttons->addWidget(button, m_buttons->count() / columns, m_buttons->count() % columns);
 }
 
 void WelcomePage::showEvent(QShowEvent*) {

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 class QBoxLayout;
+class QGridLayout;
 
 namespace tg::ui {
 
@@ -23,7 +24,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    QBoxLayout* m_buttons;
+    QGridLayout* m_buttons;
     QBoxLayout* m_recent;
 };
 
