@@ -71,6 +71,9 @@ void readNamesBeside(const Input& input, RecordSource& source, Job& job) {
                     source.readNames(file, name, job);
             });
             job.checkCancelled();
+            // Many servers answer 403 for a file that is not there.
+            if (!outcome && input.store->isRemote() && outcome.error().kind() == ErrorKind::Io)
+                continue;
             // The records are sound without their names.
             if (!outcome && name != path.filename())
                 source.warn({ErrorKind::Unsupported, fmt::format("the names in {} are not used: {}",
