@@ -52,6 +52,7 @@ public:
 
     int64_t size(Job&) const override { return m_opened.st_size; }
     int64_t sizeBound() const override { return m_opened.st_size; }
+    std::optional<int> descriptor() const override { return m_descriptor; }
 
     int64_t readSome(int64_t offset, std::span<uint8_t> out, Job&) const override {
         size_t done = 0;

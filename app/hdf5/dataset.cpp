@@ -1,0 +1,117 @@
+#include "app/hdf5/dataset.h"
+
+#include "app/hdf5/types.h"
+#include "app/hdf5/value_text.h"
+#include "core/array/limits.h"
+
+#include <array>
+
+namespace tg::hdf5 {
+namespace {
+
+void addFilters(hid_t creation, wire::Dataset& out) {
+    for (int i = 0; i < checked(H5Pget_nfilters(creation)); ++i) {
+        std::array<unsigned, 4> parameters{};
+        size_t count = parameters.size();
+        std::array<char, 128> name{};
+        wire::Filter& filter = *out.add_filters();
+        filter.set_id(checked(H5Pget_filter2(creation, i, nullptr, &count, parameters.data(), name.size() - 1,
+                                             name.data(), nullptr)));
+        filter.set_name(name.data());
+        filter.mutable_parameters()->Add(parameters.begin(), parameters.end());
+        filter.set_available(H5Zfilter_avail(filter.id()) > 0);
+    }
+}
+
+void addExternalFiles(hid_t creation, wire::Dataset& out) {
+    for (int i = 0; i < checked(H5Pget_external_count(creation)); ++i) {
+        std::array<char, 4 * KiB> name{};
+        off_t offset = 0;
+        hsize_t size = 0;
+        checked(H5Pget_external(creation, i, name.size() - 1, name.data(), &offset, &size));
+        wire::Extent& extent = *out.add_extents();
+        extent.set_file(name.data());
+        extent.set_offset(offset);
+        extent.set_size(static_cast<int64_t>(std::min<hsize_t>(size, INT64_MAX)));
+    }
+}
+
+void addFill(hid_t dataset, hid_t creation, hid_t type, wire::Dataset& out) {
+    H5D_fill_value_t state{};
+    H5D_fill_time_t time{};
+    checked(H5Pfill_value_defined(creation, &state));
+    checked(H5Pget_fill_time(creation, &time));
+    if (state != H5D_FILL_VALUE_USER_DEFINED || time == H5D_FILL_TIME_NEVER || holdsPointers(type))
+        return;
+    if (out.item_size() > 64 * KiB)
+        fail(ErrorKind::Damaged, "it is damaged: its items are larger than a fill value can be");
+    out.mutable_fill()->resize(out.item_size());
+    checked(H5Pget_fill_value(creation, type, out.mutable_fill()->data()));
+    addFact(out.mutable_header(), "fill value", textOf(type, out.fill().data(), dataset));
+}
+
+/// libhdf5 trusts the shape, and would read whatever lies beyond the values.
+int64_t requireStoredSize(hid_t dataset, hid_t type, const wire::Dataset& out) {
+    const auto stored = static_cast<int64_t>(H5Dget_storage_size(dataset));
+    const int64_t needed = checkedMultiply(elementCount(toShape(out.shape())), out.item_size());
+    if (needed > 0 && (holdsPointers(type) ? stored < needed / 4 : stored != needed))
+        fail(ErrorKind::Damaged, "it is damaged: its shape needs {} bytes, but {} are stored", needed,
+             stored);
+    return stored;
+}
+
+wire::Dataset::Layout describeStorage(hid_t dataset, hid_t creation, hid_t type, wire::Dataset& out) {
+    switch (checked(H5Pget_layout(creation))) {
+    case H5D_COMPACT:
+        requireStoredSize(dataset, type, out);
+        return wire::Dataset::COMPACT;
+    case H5D_CHUNKED: {
+        const Shape chunk = chunkShapeIn(creation);
+        out.mutable_chunk()->Add(chunk.begin(), chunk.end());
+        addFilters(creation, out);
+        return wire::Dataset::CHUNKED;
+    }
+    case H5D_CONTIGUOUS:
+        break;
+    default:
+        return wire::Dataset::VIRTUAL;
+    }
+    addExternalFiles(creation, out);
+    if (!out.extents().empty())
+        return wire::Dataset::EXTERNAL;
+    // H5Dget_offset cannot tell: it adds the user block's size even to its mark for "none".
+    if (H5Dget_storage_size(dataset) == 0)
+        return wire::Dataset::UNALLOCATED;
+    wire::Extent& extent = *out.add_extents();
+    extent.set_size(requireStoredSize(dataset, type, out));
+    extent.set_offset(static_cast<int64_t>(H5Dget_offset(dataset)));
+    return wire::Dataset::CONTIGUOUS;
+}
+
+} // namespace
+
+wire::Dataset describeDataset(hid_t dataset) {
+    wire::Dataset out;
+    const Handle type(H5Dget_type(dataset));
+    const Handle space(H5Dget_space(dataset));
+    const Handle creation(H5Dget_create_plist(dataset));
+    const Shape shape = shapeOfSpace(space);
+    out.mutable_shape()->Add(shape.begin(), shape.end());
+    out.set_item_size(sizeOf(type));
+    for (Member& member : membersOf(type))
+        *out.add_fields() = std::move(member.field);
+    if (H5Sget_simple_extent_type(space) == H5S_NULL)
+        addFact(out.mutable_header(), "dataspace", "null");
+    else
+        out.set_layout(describeStorage(dataset, creation, type, out));
+    addFill(dataset, creation, type, out);
+    return out;
+}
+
+Shape chunkShapeIn(hid_t creation) {
+    std::array<hsize_t, H5S_MAX_RANK> lengths{};
+    const int rank = checked(H5Pget_chunk(creation, lengths.size(), lengths.data()));
+    return {lengths.begin(), lengths.begin() + std::min(rank, H5S_MAX_RANK)};
+}
+
+} // namespace tg::hdf5

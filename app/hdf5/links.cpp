@@ -1,0 +1,92 @@
+#include "app/hdf5/confinement.h"
+#include "app/hdf5/dataset.h"
+#include "app/hdf5/parent.h"
+#include "app/hdf5/tasks.h"
+#include "app/hdf5/value_text.h"
+#include "core/array/limits.h"
+
+#include <cstring>
+
+namespace tg::hdf5 {
+namespace {
+
+/// Where a soft or external link says that it leads.
+std::string targetOf(hid_t group, const char* name, const H5L_info_t& link) {
+    std::string value(link.u.val_size, '\0');
+    checked(H5Lget_val(group, name, value.data(), value.size(), H5P_DEFAULT));
+    if (link.type != H5L_TYPE_EXTERNAL)
+        return value.c_str();
+    const char* file = nullptr;
+    const char* path = nullptr;
+    checked(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &path));
+    return fmt::format("{}:{}", file, path);
+}
+
+Handle follow(hid_t group, const char* name, wire::Object& out) {
+    H5L_info_t link{};
+    if (std::strcmp(name, ".") != 0 && H5Lget_info(group, name, &link, H5P_DEFAULT) < 0) {
+        out.set_missing(checked(H5Lexists(group, name, H5P_DEFAULT)) == 0);
+        fail(ErrorKind::Damaged, "it is damaged: its group lists it, and does not find it");
+    }
+    if (link.type == H5L_TYPE_HARD)
+        return Handle(link.u.address != 0 ? H5Oopen_by_addr(group, link.u.address)
+                                          : H5Oopen(group, name, H5P_DEFAULT));
+    out.set_target(targetOf(group, name, link));
+    const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    if (object < 0) {
+        const std::string complaint = libraryComplaint();
+        if (complaint == "too many links")
+            noteCause(
+                {ErrorKind::Unsupported, fmt::format("its link to '{}' goes in a circle", out.target())});
+        else if (complaint == "component not found" || complaint.ends_with("doesn't exist"))
+            noteCause({ErrorKind::Unsupported,
+                       fmt::format("it links to '{}', which does not exist", out.target())});
+    }
+    return Handle(object);
+}
+
+void describe(hid_t group, const std::string& name, bool withAttributes, wire::Object& out) {
+    const Handle object = follow(group, name.c_str(), out);
+    const H5O_info_t info = infoOf(object);
+    out.mutable_place()->set_file(fileOf(object));
+    out.mutable_place()->set_address(info.addr);
+    out.set_group(info.type == H5O_TYPE_GROUP);
+    if (info.type == H5O_TYPE_DATASET)
+        *out.mutable_dataset() = describeDataset(object);
+    if (withAttributes)
+        addAttributes(object, out.mutable_attributes());
+}
+
+} // namespace
+
+wire::Reply listLinks(const wire::Request& request) {
+    wire::Reply reply;
+    int64_t bytes = 0;
+    forEachLink(objectAt(request.place()), [&](const char* name, const H5L_info_t& link) {
+        reply.add_names(name);
+        reply.add_offsets(link.type == H5L_TYPE_HARD ? static_cast<int64_t>(link.u.address) : 0);
+        constexpr int64_t bytesPerLink = 16;
+        bytes += bytesPerLink + static_cast<int64_t>(std::strlen(name));
+        if (bytes > limits::headerBytes)
+            fail(ErrorKind::OverLimit, "its list of links is over the limit of 256 MiB for an index");
+        if (reply.names_size() % 4096 == 0)
+            noteProgress();
+    });
+    return reply;
+}
+
+wire::Reply describeLinks(const wire::Request& request) {
+    wire::Reply reply;
+    const hid_t group = objectAt(request.place());
+    for (const std::string& name : request.names()) {
+        noteProgress();
+        takeCause();
+        wire::Object& object = *reply.add_objects();
+        const auto outcome = attempt([&] { describe(group, name, !request.without_attributes(), object); });
+        if (!outcome)
+            pack(outcome.error(), object.mutable_failure());
+    }
+    return reply;
+}
+
+} // namespace tg::hdf5

@@ -1,0 +1,55 @@
+// Runs libhdf5 for Tensorglass, which starts this program with a socket as its standard input.
+#include "app/hdf5/confinement.h"
+#include "app/hdf5/filters.h"
+#include "app/hdf5/parent.h"
+#include "app/hdf5/tasks.h"
+
+#include <cstdlib>
+
+namespace tg::hdf5 {
+namespace {
+
+wire::Reply perform(const wire::Request& request) {
+    const Confinement confinement;
+    takeCause();
+    switch (request.task()) {
+    case wire::Request::LIST:
+        return listLinks(request);
+    case wire::Request::DESCRIBE:
+        return describeLinks(request);
+    case wire::Request::LOCATE:
+        return locateChunks(request);
+    case wire::Request::READ:
+        return readValues(request);
+    case wire::Request::SURVEY:
+        return surveyChunks(request);
+    case wire::Request::LAY_OUT:
+        return layOutFile(request);
+    default:
+        fail(ErrorKind::Internal, "the HDF5 helper is of another version than the program");
+    }
+}
+
+[[noreturn]] void serve() {
+    startLibrary();
+    registerFilters();
+    while (true) {
+        const wire::Request request = receiveRequest();
+        if (const auto outcome = attempt([&] { sendReply(perform(request)); }); !outcome) {
+            wire::Reply reply;
+            pack(outcome.error(), reply.mutable_failure());
+            sendReply(reply);
+        }
+    }
+}
+
+} // namespace
+} // namespace tg::hdf5
+
+int main() {
+    try {
+        tg::hdf5::serve();
+    } catch (const tg::hdf5::BrokenChannel&) {
+        std::_Exit(EXIT_SUCCESS); // Closing files would ask the parent, which has gone.
+    }
+}

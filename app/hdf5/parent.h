@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/hdf5/library.h"
+
+// The program that started this one. Every file comes from it.
+namespace tg::hdf5 {
+
+/// Waits for the next request. Throws BrokenChannel when there will be none.
+wire::Request receiveRequest();
+void sendReply(const wire::Reply& reply);
+
+Handle openFile(const std::string& name);
+/// Valid until the next call.
+hid_t objectAt(const wire::Place& place);
+/// Frees what libhdf5 keeps for that object.
+void closeObject();
+
+/// Where `read` would take a dataset's bytes from. None are moved.
+wire::Extent extentReadBy(const std::function<void()>& read);
+
+} // namespace tg::hdf5

@@ -1,0 +1,164 @@
+#include "app/hdf5/value_text.h"
+
+#include "app/hdf5/confinement.h"
+#include "app/hdf5/references.h"
+#include "app/hdf5/types.h"
+#include "core/array/limits.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <span>
+
+namespace tg::hdf5 {
+namespace {
+
+template <typename T> T load(const char* item) {
+    T value;
+    std::memcpy(&value, item, sizeof value);
+    return value;
+}
+
+template <typename T> T converted(hid_t type, const char* item, hid_t target) {
+    std::string room(item, sizeOf(type));
+    room.resize(std::max(room.size(), sizeof(T)));
+    checked(H5Tconvert(type, target, 1, room.data(), nullptr, H5P_DEFAULT));
+    return load<T>(room.data());
+}
+
+std::string floatText(hid_t type, const char* item) {
+    const int64_t size = sizeOf(type);
+    const std::string text = size <= 4 ? fmt::to_string(converted<float>(type, item, H5T_NATIVE_FLOAT))
+                             : size <= 8
+                                 ? fmt::to_string(converted<double>(type, item, H5T_NATIVE_DOUBLE))
+                                 : fmt::to_string(converted<long double>(type, item, H5T_NATIVE_LDOUBLE));
+    return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+std::string stringText(hid_t type, const char* item) {
+    if (H5Tis_variable_str(type) > 0) {
+        const auto* text = load<const char*>(item);
+        return text ? text : "";
+    }
+    const std::string_view text(item, sizeOf(type));
+    const H5T_str_t end = H5Tget_strpad(type);
+    if (end == H5T_STR_NULLTERM)
+        return std::string(text.substr(0, text.find('\0')));
+    return std::string(text.substr(0, text.find_last_not_of(end == H5T_STR_SPACEPAD ? ' ' : '\0') + 1));
+}
+
+std::string enumText(hid_t type, const char* item) {
+    std::string name(KiB, '\0');
+    if (H5Tenum_nameof(type, item, name.data(), name.size()) < 0)
+        return textOf(Handle(H5Tget_super(type)), item);
+    name.resize(std::strlen(name.c_str()));
+    return name == "TRUE" ? "True" : name == "FALSE" ? "False" : name;
+}
+
+/// Among others, a string needs quotes.
+std::string innerText(hid_t type, const char* item, hid_t object) {
+    const std::string text = textOf(type, item, object);
+    return H5Tget_class(type) == H5T_STRING ? "'" + text + "'" : text;
+}
+
+/// Nested lists, which end in "..." once `budget` values have been given.
+std::string listText(hid_t type, const char*& items, std::span<const int64_t> shape, hid_t object,
+                     int& budget) {
+    if (shape.empty()) {
+        --budget;
+        return innerText(type, std::exchange(items, items + sizeOf(type)), object);
+    }
+    std::vector<std::string> parts;
+    while (std::ssize(parts) < shape[0] && budget > 0)
+        parts.push_back(listText(type, items, shape.subspan(1), object, budget));
+    if (std::ssize(parts) < shape[0])
+        parts.emplace_back("...");
+    return fmt::format("[{}]", fmt::join(parts, ", "));
+}
+
+std::string listText(hid_t type, const char* items, const Shape& shape, hid_t object) {
+    int budget = 1000;
+    return elementCount(shape) == 0 ? "[]" : listText(type, items, shape, object, budget);
+}
+
+std::string recordText(hid_t type, const char* item, hid_t object) {
+    std::vector<std::string> parts;
+    for (int i = 0; i < H5Tget_nmembers(type); ++i)
+        parts.push_back(
+            innerText(Handle(H5Tget_member_type(type, i)), item + offsetOfMember(type, i), object));
+    if (isComplexPair(type))
+        return fmt::format("{}{}{}j", parts[0], parts[1].starts_with('-') ? "" : "+", parts[1]);
+    return fmt::format("({})", fmt::join(parts, ", "));
+}
+
+std::string attributeText(hid_t object, const char* name) {
+    noteProgress();
+    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    const Handle space(H5Aget_space(attribute));
+    const Shape shape = shapeOfSpace(space);
+    if (checkedMultiply(elementCount(shape), sizeOf(type)) > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "it is over the limit of 256 MiB for a header");
+    Items items(type, space);
+    if (elementCount(shape) > 0)
+        checked(H5Aread(attribute, type, items.data()));
+    return shape.empty() ? textOf(type, items.data(), object) : listText(type, items.data(), shape, object);
+}
+
+} // namespace
+
+Items::Items(hid_t type, hid_t space)
+    : m_type(type), m_space(space),
+      m_bytes(checkedMultiply(elementCount(shapeOfSpace(space)), sizeOf(type)), '\0') {}
+
+Items::~Items() {
+    if (!m_bytes.empty() && holdsPointers(m_type))
+        H5Dvlen_reclaim(m_type, m_space, H5P_DEFAULT, m_bytes.data());
+}
+
+std::string textOf(hid_t type, const char* item, hid_t object) {
+    switch (H5Tget_class(type)) {
+    case H5T_STRING:
+        return stringText(type, item);
+    case H5T_FLOAT:
+        return floatText(type, item);
+    case H5T_ENUM:
+        return enumText(type, item);
+    case H5T_COMPOUND:
+        return recordText(type, item, object);
+    case H5T_ARRAY:
+        return listText(Handle(H5Tget_super(type)), item, shapeOfArrayType(type), object);
+    case H5T_VLEN: {
+        const auto list = load<hvl_t>(item);
+        return listText(Handle(H5Tget_super(type)), static_cast<const char*>(list.p),
+                        {static_cast<int64_t>(list.len)}, object);
+    }
+    case H5T_REFERENCE:
+        return H5Tequal(type, H5T_STD_REF_OBJ) > 0 ? pathOfObject(object, load<haddr_t>(item)) : "<region>";
+    case H5T_INTEGER:
+        if (H5Tget_precision(type) > 64)
+            break;
+        return H5Tget_sign(type) == H5T_SGN_2
+                   ? fmt::to_string(converted<int64_t>(type, item, H5T_NATIVE_INT64))
+                   : fmt::to_string(converted<uint64_t>(type, item, H5T_NATIVE_UINT64));
+    default:
+        break;
+    }
+    const std::span bytes(reinterpret_cast<const uint8_t*>(item), sizeOf(type));
+    return fmt::format("<bytes {:02x}>", fmt::join(bytes, " "));
+}
+
+void addAttributes(hid_t object, google::protobuf::RepeatedPtrField<wire::Fact>* attributes) {
+    const auto addOne = [](hid_t owner, const char* name, const H5A_info_t*, void* out) {
+        const auto text = attempt([&] { return attributeText(owner, name); });
+        addFact(static_cast<decltype(attributes)>(out), name,
+                text ? *text : "cannot be read: " + text.error().message());
+        return herr_t{0};
+    };
+    const auto outcome = attempt(
+        [&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, attributes)); });
+    if (!outcome)
+        addFact(attributes, "attributes", "cannot be read: " + outcome.error().message());
+}
+
+} // namespace tg::hdf5

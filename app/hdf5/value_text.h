@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/hdf5/library.h"
+
+namespace tg::hdf5 {
+
+/// Items of any type in memory. What libhdf5 allocates for those of varying length goes when this does.
+class Items {
+public:
+    /// Zeros, until something is read into them. `type` and `space` must outlive them.
+    Items(hid_t type, hid_t space);
+    ~Items();
+    Items(const Items&) = delete;
+    Items& operator=(const Items&) = delete;
+
+    char* data() { return m_bytes.data(); }
+
+private:
+    hid_t m_type;
+    hid_t m_space;
+    std::string m_bytes;
+};
+
+/// One item as text, where a string is itself. References are looked up in the file of `object`.
+std::string textOf(hid_t type, const char* item, hid_t object = H5I_INVALID_HID);
+
+/// One that cannot be read has the reason for its text.
+void addAttributes(hid_t object, google::protobuf::RepeatedPtrField<wire::Fact>* attributes);
+
+} // namespace tg::hdf5

@@ -1,0 +1,96 @@
+#include "app/hdf5/confinement.h"
+#include "app/hdf5/dataset.h"
+#include "app/hdf5/parent.h"
+#include "app/hdf5/tasks.h"
+#include "app/hdf5/types.h"
+#include "app/hdf5/value_text.h"
+#include "app/hdf5/virtual_sources.h"
+#include "core/array/limits.h"
+
+#include <numeric>
+
+namespace tg::hdf5 {
+namespace {
+
+/// Where each of a field's values lies in an item.
+std::vector<int64_t> offsetsOf(const wire::Field& field) {
+    const Shape shape = toShape(field.shape());
+    std::vector<int64_t> offsets;
+    for (int64_t i = 0, count = elementCount(shape); i < count; ++i) {
+        const Index at = unravel(i, shape);
+        offsets.push_back(std::inner_product(at.begin(), at.end(), field.strides().begin(), field.offset()));
+    }
+    return offsets;
+}
+
+wire::Reply gather(const Member& member, const char* items, int64_t count, int64_t itemSize, hid_t dataset) {
+    wire::Reply reply;
+    std::string& values = *reply.mutable_values();
+    const std::vector<int64_t> offsets = offsetsOf(member.field);
+    const bool converts = member.reading == Member::Reading::Convert;
+    const int64_t size = converts ? sizeOf(member.type) : member.field.size();
+    for (const char* item = items; item < items + count * itemSize; item += itemSize) {
+        for (const int64_t offset : offsets) {
+            if (member.reading == Member::Reading::Text) {
+                values += textOf(member.type, item + offset, dataset);
+                reply.add_offsets(std::ssize(values));
+            } else {
+                values.append(item + offset, size);
+            }
+        }
+    }
+    if (converts) {
+        const int64_t total = count * std::ssize(offsets);
+        values.resize(total * std::max(size, member.field.size()));
+        checked(H5Tconvert(member.type, member.target, total, values.data(), nullptr, H5P_DEFAULT));
+        values.resize(total * member.field.size());
+    }
+    return reply;
+}
+
+/// A virtual dataset keeps each source that it has read open, with its cache of chunks.
+void shedSources(int64_t bytesRead) {
+    static int64_t total = 0;
+    total += bytesRead;
+    if (total > 128 * MiB) {
+        total = 0;
+        closeObject();
+    }
+}
+
+} // namespace
+
+wire::Reply readValues(const wire::Request& request) {
+    const hid_t dataset = objectAt(request.place());
+    const Handle type(H5Dget_type(dataset));
+    const Handle creation(H5Dget_create_plist(dataset));
+    const H5D_layout_t layout = checked(H5Pget_layout(creation));
+    const Shape shape = toShape(request.count());
+    const int64_t bytes = checkedMultiply(elementCount(shape), sizeOf(type));
+    const int64_t chunkBytes = layout == H5D_CHUNKED
+                                   ? checkedMultiply(elementCount(chunkShapeIn(creation)), sizeOf(type))
+                               : layout == H5D_VIRTUAL ? 128 * MiB
+                                                       : 0;
+    if (std::max(bytes, chunkBytes) > limits::chunkBytes)
+        fail(ErrorKind::OverLimit, "it is over the limit of 2 GiB for one chunk");
+    expectToDecode(bytes + chunkBytes);
+
+    const Handle selection(H5Dget_space(dataset));
+    const std::vector<hsize_t> count = toLengths(shape);
+    if (!shape.empty())
+        checked(H5Sselect_hyperslab(selection, H5S_SELECT_SET, toLengths(toShape(request.start())).data(),
+                                    nullptr, count.data(), nullptr));
+    if (layout == H5D_VIRTUAL)
+        requireSources(dataset, creation, selection);
+    const Handle space(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+    Items items(type, space);
+    takeCause(); // A pattern of sources is followed until a file is missing, which is no fault.
+    checked(H5Dread(dataset, type, space, selection, H5P_DEFAULT, items.data()));
+    wire::Reply reply =
+        gather(membersOf(type).at(request.field()), items.data(), elementCount(shape), sizeOf(type), dataset);
+    if (layout == H5D_VIRTUAL)
+        shedSources(bytes);
+    return reply;
+}
+
+} // namespace tg::hdf5

@@ -1,0 +1,144 @@
+#include "core/formats/hdf5/arrays.h"
+
+#include "core/array/text.h"
+#include "core/formats/hdf5/external_storage.h"
+#include "core/formats/hdf5/library_reading.h"
+#include "core/formats/hdf5/stored_chunks.h"
+#include "core/formats/record_table.h"
+#include "core/work/job.h"
+
+namespace tg::hdf5 {
+namespace {
+
+/// A plugin's name for itself often goes on with an address.
+std::string nameOf(const wire::Filter& filter) {
+    const std::string ours = filterName(filter.id());
+    const std::string name = ours.empty() ? filter.name().substr(0, filter.name().find(';')) : ours;
+    return name.empty() ? fmt::format("filter {}", filter.id()) : name;
+}
+
+std::string layoutName(wire::Dataset::Layout layout) {
+    return std::array{"not yet written", "compact", "contiguous", "chunked", "external files", "virtual"}.at(
+        layout);
+}
+
+/// Makes the arrays of one dataset.
+class Maker {
+public:
+    Maker(std::shared_ptr<const Dataset> dataset, Array like, Job& job)
+        : m_dataset(std::move(dataset)), m_facts(m_dataset->facts), m_like(std::move(like)), m_job(job) {
+        validateShape(m_dataset->shape, m_facts.item_size());
+        m_bytes = elementCount(m_dataset->shape) * m_facts.item_size();
+        m_like.shape = m_dataset->shape;
+        m_like.header.emplace_back("layout", layoutName(m_facts.layout()));
+        std::ranges::move(toFields(m_facts.header()), std::back_inserter(m_like.header));
+        if (m_facts.layout() == wire::Dataset::CHUNKED)
+            describeChunks();
+    }
+
+    ArrayPtr make() const {
+        if (m_facts.fields().at(0).name().empty())
+            return arrayOfField(0);
+        std::vector<ArrayPtr> fields;
+        for (int number = 0; number < m_facts.fields_size(); ++number)
+            fields.push_back(arrayOfField(number));
+        Array table = *recordTable(m_like.name, m_like.shape, std::move(fields));
+        table.storage = m_like.storage;
+        table.header = m_like.header;
+        table.attributes = m_like.attributes;
+        table.survey = m_like.survey;
+        return std::make_shared<const Array>(std::move(table));
+    }
+
+private:
+    void describeChunks() {
+        m_chunks = std::make_shared<const StoredChunks>(m_dataset);
+        m_like.survey = [chunks = m_chunks](Job& job) { return chunks->survey(job); };
+        m_like.storage.chunks = formatShape(toShape(m_facts.chunk()));
+        for (const wire::Filter& filter : m_facts.filters())
+            m_like.storage.codec += (m_like.storage.codec.empty() ? "" : ", ") + nameOf(filter);
+    }
+
+    ArrayPtr arrayOfField(int number) const {
+        const wire::Field& field = m_facts.fields(number);
+        const std::optional<DType> dtype = dtypeNamed(field.dtype());
+        const Column column{m_dataset, number, dtype.value_or(DType::UInt8)};
+        Array array = m_like;
+        array.name += field.name();
+        array.dtype = column.dtype;
+        array.shape = column.shapeFor(m_dataset->shape);
+        validateShape(array.shape, field.size());
+        std::ranges::move(toFields(field.header()), std::back_inserter(array.header));
+        if (!field.name().empty())
+            array.origin.key = m_like.name;
+
+        const auto outcome = attempt([&] {
+            if (!field.unsupported().empty())
+                throw Error(ErrorKind::Unsupported, field.unsupported());
+            if (!dtype)
+                fail(ErrorKind::Unsupported, "the type {} is not supported", inQuotes(field.dtype()));
+            array.layout = layoutOf(column);
+        });
+        m_job.checkCancelled();
+        if (!outcome)
+            array.layout = Unreadable{outcome.error(), field.dtype()};
+        return std::make_shared<const Array>(std::move(array));
+    }
+
+    decltype(Array::layout) layoutOf(const Column& column) const {
+        for (const wire::Filter& filter : m_facts.filters()) {
+            if (!filter.available())
+                fail(ErrorKind::Unsupported, "its filter {} (number {}) is not supported",
+                     inQuotes(nameOf(filter)), filter.id());
+        }
+        const wire::Dataset::Layout layout = m_facts.layout();
+        const bool isPlain = column.field().plain();
+        if (layout == wire::Dataset::EXTERNAL && !isPlain)
+            fail(ErrorKind::Unsupported, "its type is not supported in external storage");
+        if (layout == wire::Dataset::CONTIGUOUS)
+            m_dataset->file.bytes->require(m_facts.extents().at(0).offset(), m_facts.extents(0).size(),
+                                           "the data");
+        if (!isPlain)
+            return layoutThroughLibrary(column);
+
+        const Shape& shape = m_dataset->shape;
+        const Shape strides = rowMajorStrides(shape, m_facts.item_size());
+        if (layout == wire::Dataset::CONTIGUOUS)
+            return column.layoutIn(m_dataset->file.bytes, m_facts.extents(0).offset(), strides);
+        if (layout == wire::Dataset::EXTERNAL)
+            return column.layoutIn(externalBytes(*m_dataset, m_bytes, m_job), 0, strides);
+        if (layout == wire::Dataset::UNALLOCATED)
+            return Chunked{column.gridOf(shape),
+                           [fill = column.fill(shape)](const Index&, Job&) { return fill; }};
+        return m_chunks && m_chunks->areDecodable() ? m_chunks->layoutOf(column)
+                                                    : layoutThroughLibrary(column);
+    }
+
+    std::shared_ptr<const Dataset> m_dataset;
+    const wire::Dataset& m_facts;
+    Array m_like;
+    Job& m_job;
+    int64_t m_bytes = 0;
+    std::shared_ptr<const StoredChunks> m_chunks;
+};
+
+} // namespace
+
+ArrayPtr arrayOfDataset(const FilesPtr& files, const wire::Object& object, Array like, Job& job) {
+    const auto made = attempt([&] {
+        const Dataset dataset{files,
+                              files->named(object.place().file(), job),
+                              object.place(),
+                              object.dataset(),
+                              toShape(object.dataset().shape()),
+                              like.name};
+        return Maker(std::make_shared<const Dataset>(dataset), like, job).make();
+    });
+    job.checkCancelled();
+    if (made)
+        return *made;
+    like.layout = Unreadable{made.error(), "unknown"};
+    return std::make_shared<const Array>(std::move(like));
+}
+
+} // namespace tg::hdf5

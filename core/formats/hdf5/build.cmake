@@ -1,0 +1,21 @@
+find_library(LZF_LIBRARY lzf REQUIRED)
+pkg_check_modules(Protobuf REQUIRED IMPORTED_TARGET GLOBAL protobuf-lite)
+find_program(PROTOC protoc REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/hdf5)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+    OUTPUT ${generated}/messages.pb.cc ${generated}/messages.pb.h
+    COMMAND ${PROTOC} --proto_path=${CMAKE_CURRENT_LIST_DIR} --cpp_out=${generated} messages.proto
+    DEPENDS ${CMAKE_CURRENT_LIST_DIR}/messages.proto)
+add_library(tensorglass-hdf5-messages STATIC ${generated}/messages.pb.cc)
+target_include_directories(tensorglass-hdf5-messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(tensorglass-hdf5-messages PUBLIC PkgConfig::Protobuf)
+target_link_libraries(tensorglass-core PRIVATE tensorglass-hdf5-messages ${LZF_LIBRARY})
+
+# The way from a program to the helper is the same under any prefix, and in the build tree.
+file(RELATIVE_PATH helperFolder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass)
+set_property(TARGET tensorglass-core PROPERTY HDF5_HELPER_FOLDER ${helperFolder})
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/helper.cpp PROPERTIES
+    COMPILE_DEFINITIONS TENSORGLASS_HDF5_HELPER="${helperFolder}/tensorglass-hdf5"
+    SKIP_PRECOMPILE_HEADERS ON)

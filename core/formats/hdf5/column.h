@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/formats/hdf5/files.h"
+
+namespace tg::hdf5 {
+
+/// What the fields of one dataset share.
+struct Dataset {
+    FilesPtr files;
+    const File& file;
+    wire::Place place;
+    wire::Dataset facts;
+    Shape shape;
+    std::string name;
+};
+
+/// One field of a dataset, or all of one that is not compound. Its axes are the dataset's and then its own.
+struct Column {
+    std::shared_ptr<const Dataset> dataset;
+    int number = 0;
+    DType dtype = DType::UInt8;
+
+    const wire::Field& field() const { return dataset->facts.fields(number); }
+    /// Whether an item is one of its values, and nothing else.
+    bool fillsItem() const;
+    /// Its shape for items of shape `items`.
+    Shape shapeFor(Shape items) const;
+    /// Its values in items that lie in `source`, `strides` apart.
+    Strided layoutIn(ByteSourcePtr source, int64_t offset, Shape strides) const;
+    /// The same for items in row-major order, as an array.
+    ArrayPtr arrayIn(ByteSourcePtr source, int64_t offset, const Shape& items) const;
+    /// From its values alone, packed.
+    Block decode(Bytes values, const Shape& items) const;
+
+    /// Cuts the dataset's axes into pieces of this shape, and leaves the field's own whole.
+    std::vector<AxisCuts> gridOf(const Shape& piece) const;
+    /// For items that were never written.
+    Chunk fill(const Shape& items) const;
+};
+
+} // namespace tg::hdf5

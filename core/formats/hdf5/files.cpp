@@ -1,0 +1,123 @@
+#include "core/formats/hdf5/files.h"
+
+#include "core/array/text.h"
+#include "core/formats/hdf5/superblock.h"
+#include "core/work/reservations.h"
+#include "core/work/runtime.h"
+
+#include <QScopedValueRollback>
+
+#include <filesystem>
+
+namespace tg::hdf5 {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// libhdf5 reads a few bytes at a time, here and there, and in a compressed stream each seek is dear.
+std::string readForLibrary(const File& file, int64_t offset, int64_t length, Job& job) {
+    constexpr int64_t blockBytes = 64 * KiB;
+    if (!file.bytes->hints().sequential || length >= blockBytes)
+        return std::string(file.bytes->fetch(offset, length, job).text());
+    // Whoever holds the cache's memory may be waiting for the helper, so this must not wait for them.
+    const QScopedValueRollback exempt(reservationsHeld, reservationsHeld + 1);
+    const auto read = [&] {
+        return Block{.data = Bytes::from(file.bytes->peek(offset - offset % blockBytes, blockBytes, job))};
+    };
+    const Block block = job.runtime().cache().get({file.cacheOwner, offset / blockBytes}, 0, job, read);
+    return std::string(block.data.text().substr(offset % blockBytes, length));
+}
+
+} // namespace
+
+Files::Files(const Input& input, Job& job)
+    : m_store(input.store), m_folder(fmt::format("/tensorglass-{}/", m_client.number())) {
+    requireFinished(*input.file.bytes, job);
+    const std::string name = fs::path(m_folder + (input.key.empty() ? "file" : input.key)).lexically_normal();
+    m_root = &(m_files[name] = {name, input.file.bytes});
+}
+
+std::string Files::keyOf(const std::string& name) const {
+    const std::string given = name.starts_with(m_folder) ? name.substr(m_folder.size()) : name;
+    const fs::path key = fs::path(given).lexically_normal();
+    if (!name.starts_with(m_folder) || key.empty() || key.is_absolute() || *key.begin() == "..")
+        fail(ErrorKind::Unsupported, "it needs the file {}, which lies outside the source's folder",
+             inQuotes(given));
+    return key;
+}
+
+ByteSourcePtr Files::open(const std::string& name, Job& job) const {
+    const std::string key = keyOf(name);
+    const ByteSourcePtr bytes =
+        m_store ? within("the file " + inQuotes(key), [&] { return m_store->open(key, job).bytes; })
+                : nullptr;
+    if (!bytes)
+        fail(ErrorKind::Damaged, "it needs the file {}, which is missing", inQuotes(key));
+    return bytes;
+}
+
+const File& Files::named(const std::string& name, Job& job) const {
+    if (name == m_root->name)
+        return *m_root;
+    const std::string key = keyOf(name);
+    std::unique_lock lock(m_mutex);
+    if (const auto found = m_files.find(m_folder + key); found != m_files.end())
+        return found->second;
+    lock.unlock();
+    const File file{m_folder + key, open(name, job)};
+    within("the file " + inQuotes(key), [&] { requireFinished(*file.bytes, job); });
+    lock.lock();
+    return m_files.try_emplace(file.name, file).first->second;
+}
+
+ByteSourcePtr Files::neighbour(const File& beside, const std::string& name, Job& job) const {
+    return open(fs::path(beside.name).parent_path() / name, job);
+}
+
+wire::Answer Files::answer(const wire::Reply& question, Job& job) const {
+    wire::Answer answer;
+    if (question.has_wanted_bytes()) {
+        const wire::Extent& wanted = question.wanted_bytes();
+        answer.set_data(readForLibrary(named(wanted.file(), job), wanted.offset(), wanted.size(), job));
+        return answer;
+    }
+    const auto outcome = attempt([&] {
+        const File& file = named(question.wanted_file(), job);
+        answer.mutable_file()->set_file(file.name);
+        answer.mutable_file()->set_size(file.bytes->size(job));
+    });
+    job.checkCancelled();
+    if (!outcome)
+        pack(outcome.error(), answer.mutable_refusal());
+    return answer;
+}
+
+wire::Reply Files::ask(wire::Request request, Job& job) const {
+    const File& file = named(request.place().file(), job);
+    request.mutable_place()->set_file(file.name);
+    const Errand errand{std::move(request), file.bytes->descriptor(),
+                        [&](const wire::Reply& question) { return answer(question, job); }};
+    auto reply = attempt([&] { return m_client.run(errand, job); });
+    // The helper has read behind the source's back. Reading nothing throws if the file has changed.
+    if (errand.descriptor)
+        file.bytes->readSome(0, {}, job);
+    if (!reply)
+        throw reply.error();
+    return std::move(*reply);
+}
+
+wire::Request requestTo(wire::Request::Task task, const wire::Place& place) {
+    wire::Request request;
+    request.set_task(task);
+    *request.mutable_place() = place;
+    return request;
+}
+
+Fields toFields(const google::protobuf::RepeatedPtrField<wire::Fact>& facts) {
+    Fields fields;
+    for (const wire::Fact& fact : facts)
+        fields.emplace_back(fact.name(), fact.text());
+    return fields;
+}
+
+} // namespace tg::hdf5

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/formats/format.h"
+#include "core/formats/hdf5/helper_client.h"
+
+#include <map>
+#include <mutex>
+
+namespace tg::hdf5 {
+
+struct File {
+    /// As libhdf5 knows it: its key below a made-up folder, from which no other name is served.
+    std::string name;
+    ByteSourcePtr bytes;
+    uint64_t cacheOwner = newCacheOwner();
+};
+
+/// The file that was opened, those that it leads to, and libhdf5 to read them. Any thread may use it.
+class Files {
+public:
+    Files(const Input& input, Job& job);
+
+    const File& root() const { return *m_root; }
+    /// An HDF5 file, under any name that libhdf5 may have for it.
+    const File& named(const std::string& name, Job& job) const;
+    /// Any file, by a name relative to `beside`.
+    ByteSourcePtr neighbour(const File& beside, const std::string& name, Job& job) const;
+
+    wire::Reply ask(wire::Request request, Job& job) const;
+
+private:
+    ByteSourcePtr open(const std::string& name, Job& job) const;
+    std::string keyOf(const std::string& name) const;
+    wire::Answer answer(const wire::Reply& question, Job& job) const;
+
+    HelperClient m_client;
+    StorePtr m_store;
+    std::string m_folder;
+    const File* m_root = nullptr;
+    mutable std::mutex m_mutex;
+    mutable std::map<std::string, File> m_files;
+};
+
+using FilesPtr = std::shared_ptr<const Files>;
+
+wire::Request requestTo(wire::Request::Task task, const wire::Place& place);
+Fields toFields(const google::protobuf::RepeatedPtrField<wire::Fact>& facts);
+
+} // namespace tg::hdf5

@@ -1,0 +1,11 @@
+#pragma once
+
+namespace tg::hdf5 {
+
+/// The numbers that the HDF Group has given to the filters that we decode ourselves.
+enum FilterId { Gzip = 1, Shuffle = 2, Fletcher32 = 3, Lzf = 32000, Blosc = 32001, Zstd = 32015 };
+
+/// Three bytes of LZF give at most 264.
+inline constexpr int bestLzfRatio = 88;
+
+} // namespace tg::hdf5

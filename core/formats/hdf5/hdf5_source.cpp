@@ -1,0 +1,191 @@
+#include "core/array/text.h"
+#include "core/formats/hdf5/hdf5.h"
+#include "core/formats/hdf5/node.h"
+#include "core/formats/hdf5/superblock.h"
+#include "core/work/job.h"
+
+#include <set>
+
+namespace tg::hdf5 {
+namespace {
+
+using Visit = std::function<bool(const ArrayPtr&)>;
+
+bool isTable(const Node& node) {
+    return node.array && !node.array->fields.empty();
+}
+
+/// Stands for the contents of a group whose links are damaged, so that it spoils only itself. Else null.
+ArrayPtr faultOf(const Node& group, Job& job) {
+    const auto outcome = attempt([&] { group.links(job); });
+    if (outcome)
+        return nullptr;
+    if (group.name.empty() || !outcome.error().isDamage())
+        throw outcome.error();
+    return std::make_shared<const Array>(
+        Array{.name = group.name, .layout = Unreadable{outcome.error(), "group"}});
+}
+
+/// Visits the arrays below a node. Each group is entered once, however many links lead to it.
+class Walk {
+public:
+    Walk(Job& job, const Visit& visit) : m_job(job), m_visit(visit) {}
+
+    /// False once the visitor has had enough.
+    bool through(const Node& node) {
+        if (node.array)
+            return isTable(node) ? std::ranges::all_of(node.array->fields, m_visit) : m_visit(node.array);
+        if (!m_entered.insert(node.identity).second)
+            return true;
+        if (const ArrayPtr fault = faultOf(node, m_job))
+            return m_visit(fault);
+        // A visitor that wants only the first few should not pay for many.
+        size_t batch = 8;
+        for (std::span rest = node.links(m_job); !rest.empty(); batch = std::min<size_t>(2 * batch, 256)) {
+            const std::span some = rest.first(std::min(batch, rest.size()));
+            rest = rest.subspan(some.size());
+            for (const Node* child : node.children(some, m_job)) {
+                if ((child->array || !child->isAlias) && !through(*child))
+                    return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    Job& m_job;
+    const Visit& m_visit;
+    std::set<decltype(Node::identity)> m_entered;
+};
+
+template <typename T> std::span<const T> pageOf(const std::vector<T>& all, int64_t first, int64_t limit) {
+    const std::span rest = std::span(all).subspan(std::min(first, std::ssize(all)));
+    return rest.first(std::min(limit, std::ssize(rest)));
+}
+
+class Hdf5Source final : public Source {
+public:
+    Hdf5Source(const Input& input, Job& job)
+        : m_root(Node::root(std::make_shared<const Files>(input, job), job)) {}
+
+    std::string format() const override { return "hdf5"; }
+    Fields attributes() const override { return m_root->attributes; }
+
+    Fields attributesOf(const std::string& group, Job& job) const override {
+        const Node* node = nodeAt(group, job);
+        return node ? node->attributes : Fields{};
+    }
+
+    Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override {
+        const Node* node = nodeAt(group, job);
+        if (!node)
+            return {};
+        Page page;
+        if (isTable(*node)) {
+            page.total = std::ssize(node->array->fields);
+            for (const ArrayPtr& field : pageOf(node->array->fields, first, limit))
+                page.entries.push_back({field->name, field->name.substr(node->name.size() + 1), field});
+            return page;
+        }
+        if (const ArrayPtr fault = faultOf(*node, job))
+            return {std::vector<Entry>(first == 0 ? 1 : 0, {fault->name, "(contents)", fault}), 1};
+        const std::vector<Link>& links = node->links(job);
+        if (!links.empty())
+            countShowing(*node);
+        page.total = std::ssize(links);
+        for (const Node* child : node->children(pageOf(links, first, limit), job)) {
+            Entry& entry = page.entries.emplace_back(Entry{child->name, child->label});
+            (isTable(*child) ? entry.table : entry.array) = child->array;
+        }
+        return page;
+    }
+
+    ArrayPtr find(const std::string& name, Job& job) const override {
+        const auto [node, rest] = follow(name, job);
+        // What made a group unreadable is the answer for all that should lie in it, too.
+        if (!node->array || rest.empty() || (node->array->problem() && !node->identity.first))
+            return node->array;
+        const std::vector<ArrayPtr>& fields = node->array->fields;
+        const auto found = std::ranges::find(fields, node->name + rest, &Array::name);
+        return found != fields.end() ? *found : nullptr;
+    }
+
+    void forEachArray(Job& job, const Visit& visit) const override { Walk(job, visit).through(*m_root); }
+
+    Totals totalsOf(const std::string& group, Job& job) const override {
+        Totals totals;
+        const Visit add = [&](const ArrayPtr& array) {
+            totals.add(*array);
+            return true;
+        };
+        if (const Node* node = nodeAt(group, job))
+            Walk(job, add).through(*node);
+        return totals;
+    }
+
+private:
+    /// As far as the name leads, and what is left of it. As in HDF5, spare slashes mean nothing.
+    std::pair<const Node*, std::string> follow(std::string_view name, Job& job) const {
+        const Node* node = m_root.get();
+        while (true) {
+            const size_t begin = name.find_first_not_of('/');
+            if (begin == std::string_view::npos)
+                return {node, ""};
+            const size_t end = std::min(name.find('/', begin), name.size());
+            const Node* child = node->child(std::string(name.substr(begin, end - begin)), job);
+            if (!child)
+                return {node, std::string(name)};
+            node = child;
+            name.remove_prefix(end);
+        }
+    }
+
+    const Node* nodeAt(const std::string& name, Job& job) const {
+        const auto [node, rest] = follow(name, job);
+        return rest.empty() ? node : nullptr;
+    }
+
+    /// A few groups that each link twice to the next have more paths than could ever be walked.
+    void countShowing(const Node& group) const {
+        constexpr size_t mostRepeats = 100'000;
+        const std::scoped_lock lock(m_mutex);
+        if (m_firstShown.try_emplace(group.identity, &group).first->second == &group)
+            return;
+        if (m_repeats.size() >= mostRepeats && !m_repeats.contains(&group))
+            fail(ErrorKind::OverLimit,
+                 "links lead to the same groups by more than the limit of {} other paths",
+                 formatCount(mostRepeats));
+        m_repeats.insert(&group);
+    }
+
+    std::unique_ptr<const Node> m_root;
+    mutable std::mutex m_mutex;
+    mutable std::map<decltype(Node::identity), const Node*> m_firstShown;
+    mutable std::set<const Node*> m_repeats;
+};
+
+SourcePtr open(const Input& input, Job& job) {
+    return std::make_shared<Hdf5Source>(input, job);
+}
+
+bool showsSignature(const Input& input, Job&) {
+    constexpr size_t smallestUserBlock = 512;
+    return input.head.starts_with(signature) ||
+           input.head.find(signature, smallestUserBlock) == smallestUserBlock;
+}
+
+bool hidesSignature(const Input& input, Job& job) {
+    const auto found = attempt([&] { return input.file.bytes && findSuperblock(*input.file.bytes, job); });
+    job.checkCancelled();
+    return found && *found;
+}
+
+} // namespace
+} // namespace tg::hdf5
+
+namespace tg {
+
+const Format hdf5Format{hdf5::showsSignature, hdf5::open};
+const Format hdf5AfterUserBlockFormat{hdf5::hidesSignature, hdf5::open};
+
+} // namespace tg

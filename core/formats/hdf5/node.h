@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/formats/hdf5/files.h"
+
+#include <unordered_map>
+
+namespace tg::hdf5 {
+
+struct Link {
+    std::string name;
+    int64_t address = 0; ///< Of its object, if it is a hard link.
+};
+
+/// What one path leads to. A group learns of its children only when asked. Any thread may use it.
+class Node {
+public:
+    static std::unique_ptr<Node> root(const FilesPtr& files, Job& job);
+
+    /// In natural order. There are none in a group that contains itself.
+    const std::vector<Link>& links(Job& job) const;
+    /// One for each link, in one request.
+    std::vector<const Node*> children(std::span<const Link> links, Job& job) const;
+    /// Null if there is none. It needs no list of the links.
+    const Node* child(const std::string& link, Job& job) const;
+
+    std::string name;
+    std::string label;
+    /// A dataset, the table of a compound one, or the reason why the object cannot be read. Null for a group.
+    ArrayPtr array;
+    Fields attributes;
+    /// Its file and address, which tell when two paths lead to one object.
+    std::pair<const File*, uint64_t> identity;
+    /// A soft or external link to something that the file which was opened also has a hard link to.
+    bool isAlias = false;
+
+private:
+    std::vector<wire::Object> describe(const std::vector<std::string>& names, Job& job) const;
+    void become(const wire::Object& object, Job& job);
+    std::unique_ptr<Node> newChild(const std::string& link, const wire::Object& object, Job& job) const;
+    const Node* known(const std::string& link) const;
+    const Node* adopt(const std::string& link, const wire::Object& object, Job& job) const;
+
+    FilesPtr m_files;
+    const Node* m_parent = nullptr;
+    wire::Place m_place;
+    bool m_isGroup = true;
+    bool m_isLoop = false;
+    mutable std::mutex m_mutex;
+    mutable std::optional<std::vector<Link>> m_links;
+    mutable std::unordered_map<std::string, std::unique_ptr<Node>> m_children;
+};
+
+} // namespace tg::hdf5

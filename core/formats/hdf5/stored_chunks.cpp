@@ -1,0 +1,99 @@
+#include "core/formats/hdf5/stored_chunks.h"
+
+#include "core/array/text.h"
+#include "core/engine/slicer.h"
+#include "core/work/runtime.h"
+
+namespace tg::hdf5 {
+namespace {
+
+/// One request to the helper takes as long as looking up about this many chunks.
+constexpr int64_t chunksPerBatch = 32;
+constexpr size_t mostBatchesKept = 1024;
+
+} // namespace
+
+StoredChunks::StoredChunks(std::shared_ptr<const Dataset> dataset)
+    : m_dataset(std::move(dataset)), m_chunkShape(toShape(m_dataset->facts.chunk())),
+      m_chunkBytes(checkedMultiply(elementCount(m_chunkShape), m_dataset->facts.item_size())) {
+    const Shape& shape = m_dataset->shape;
+    if (m_chunkShape.size() != shape.size() || m_chunkBytes <= 0)
+        fail(ErrorKind::Damaged, "it is damaged: chunks of {} do not fit its shape {}",
+             formatShape(m_chunkShape), formatShape(shape));
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+        m_grid.push_back(divideUp(shape[axis], m_chunkShape[axis]));
+    for (const wire::Filter& filter : m_dataset->facts.filters())
+        m_filters.push_back({filter.id(), filter.parameters(0)});
+}
+
+wire::StoredChunk StoredChunks::locate(int64_t number, Job& job) const {
+    const int64_t first = number - number % chunksPerBatch;
+    std::unique_lock lock(m_mutex);
+    if (!m_located.contains(first)) {
+        lock.unlock();
+        wire::Request request = requestTo(wire::Request::LOCATE, m_dataset->place);
+        request.add_start(first);
+        request.add_count(std::min(chunksPerBatch, elementCount(m_grid) - first));
+        wire::Reply reply = m_dataset->files->ask(request, job);
+        lock.lock();
+        if (m_located.size() >= mostBatchesKept)
+            m_located.clear();
+        m_located[first] = std::move(reply);
+    }
+    const wire::StoredChunk& stored = m_located[first].chunks().at(static_cast<int>(number - first));
+    if (stored.has_failure())
+        throw printableError(stored.failure());
+    return stored;
+}
+
+Bytes StoredChunks::decodeItems(const wire::StoredChunk& stored, Job& job) const {
+    return decodeChunk(m_dataset->file.bytes->fetch(stored.offset(), stored.size(), job), m_filters,
+                       stored.skipped_filters(), m_chunkBytes);
+}
+
+Chunk StoredChunks::chunkAt(const Column& column, const Index& position, Job& job) const {
+    int64_t number = 0;
+    for (size_t axis = 0; axis < m_grid.size(); ++axis)
+        number = number * m_grid[axis] + position[axis];
+    const wire::StoredChunk stored = locate(number, job);
+    if (stored.size() == 0)
+        return column.fill(m_chunkShape);
+
+    const ByteSourcePtr& bytes = m_dataset->file.bytes;
+    bytes->require(stored.offset(), stored.size(), "the chunk");
+    const bool isWorthCaching = bytes->hints().sequential && m_chunkBytes <= 4 * MiB;
+    if (m_filters.empty() && stored.size() == m_chunkBytes && !isWorthCaching)
+        return column.arrayIn(bytes, stored.offset(), m_chunkShape);
+
+    const auto decode = [self = shared_from_this(), column, stored, number](Job& decoder) {
+        if (column.fillsItem())
+            return column.decode(self->decodeItems(stored, decoder), self->m_chunkShape);
+        // The fields of a table share one decoding.
+        const auto decodeAll = [&] { return Block{.data = self->decodeItems(stored, decoder)}; };
+        const Block items = decoder.runtime().cache().get({self->m_cacheOwner, number}, self->m_chunkBytes,
+                                                          decoder, decodeAll);
+        const ArrayPtr values = column.arrayIn(memorySource(items.data), 0, self->m_chunkShape);
+        return readUnverified(*values, wholeBox(values->shape), decoder);
+    };
+    // Each filter needs its input beside its output. Only the output counts against the limit.
+    const int64_t room = std::min(2 * m_chunkBytes, limits::chunkBytes);
+    return EncodedChunk{std::max(m_chunkBytes, room), decode};
+}
+
+Chunked StoredChunks::layoutOf(const Column& column) const {
+    return {.grid = column.gridOf(m_chunkShape),
+            .chunkAt = [self = shared_from_this(), column](
+                           const Index& position, Job& job) { return self->chunkAt(column, position, job); },
+            .remote = m_dataset->file.bytes->hints().remote};
+}
+
+Fields StoredChunks::survey(Job& job) const {
+    const wire::Reply reply = m_dataset->files->ask(requestTo(wire::Request::SURVEY, m_dataset->place), job);
+    const int64_t total = elementCount(m_grid);
+    return {{"stored", formatBytes(reply.size())},
+            {"absent chunks",
+             fmt::format("{} of {}", formatCount(std::max<int64_t>(0, total - reply.chunk_count())),
+                         formatCount(total))}};
+}
+
+} // namespace tg::hdf5

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/formats/hdf5/column.h"
+#include "core/formats/hdf5/pipeline.h"
+
+namespace tg::hdf5 {
+
+/// The chunks of one dataset. libhdf5 only says where each lies; we fetch and decode it.
+class StoredChunks : public std::enable_shared_from_this<StoredChunks> {
+public:
+    explicit StoredChunks(std::shared_ptr<const Dataset> dataset);
+
+    bool areDecodable() const { return canDecode(m_filters); }
+    /// For a field that is plain.
+    Chunked layoutOf(const Column& column) const;
+    Fields survey(Job& job) const;
+
+private:
+    Chunk chunkAt(const Column& column, const Index& position, Job& job) const;
+    wire::StoredChunk locate(int64_t number, Job& job) const;
+    Bytes decodeItems(const wire::StoredChunk& stored, Job& job) const;
+
+    std::shared_ptr<const Dataset> m_dataset;
+    std::vector<Filter> m_filters;
+    Shape m_chunkShape;
+    Shape m_grid;
+    int64_t m_chunkBytes;
+    uint64_t m_cacheOwner = newCacheOwner();
+    mutable std::mutex m_mutex;
+    /// By the number of the first in each batch.
+    mutable std::map<int64_t, wire::Reply> m_located;
+};
+
+} // namespace tg::hdf5

@@ -1,0 +1,84 @@
+#include "core/formats/hdf5/superblock.h"
+
+#include "core/array/error.h"
+
+#include <sys/stat.h>
+
+#include <fstream>
+
+namespace tg::hdf5 {
+namespace {
+
+struct Superblock {
+    int version = 0;
+    bool isMarkedOpen = false;
+    uint64_t fileSize = 0;
+};
+
+/// The fields' places are those of the HDF5 File Format Specification, section II.A.
+Superblock readSuperblock(const ByteSource& file, int64_t offset, Job& job) {
+    const std::string bytes = file.peek(offset, 128, job);
+    const auto number = [&](size_t at, size_t size) {
+        if (at + size > bytes.size())
+            fail(ErrorKind::Truncated, "the file is truncated: it ends after {} bytes, inside its superblock",
+                 file.size(job));
+        uint64_t value = 0;
+        for (size_t i = size; i-- > 0;)
+            value = value << 8 | static_cast<uint8_t>(bytes[at + i]);
+        return value;
+    };
+    const auto version = static_cast<int>(number(8, 1));
+    const size_t width = number(version < 2 ? 13 : 9, 1);
+    if (version > 3 || width > 32)
+        fail(ErrorKind::Damaged, "its HDF5 superblock is damaged, or of an unknown version ({})", version);
+    const size_t base = version < 2 ? 24 + 4 * version : 12;
+    constexpr uint64_t writerFlags = 0b101;
+    // A user block that was put in front later is not counted in the base address.
+    return {version, (number(version < 2 ? 20 : 11, 1) & writerFlags) != 0,
+            number(base + 2 * width, width) - number(base, width) + offset};
+}
+
+/// libhdf5's writers hold an exclusive flock. Trying for a lock would show that too, but could make a
+/// writer fail that comes at the same moment.
+bool isLockedByWriter(int descriptor) {
+    struct stat status {};
+    ::fstat(descriptor, &status);
+    std::ifstream locks("/proc/locks");
+    for (std::string line; std::getline(locks, line);) {
+        if (line.find(" WRITE ") != std::string::npos &&
+            line.find(fmt::format(":{} ", status.st_ino)) != std::string::npos)
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+std::optional<int64_t> findSuperblock(const ByteSource& file, Job& job) {
+    const ReadHints hints = file.hints();
+    const int64_t reach =
+        std::min(file.sizeBound(), hints.remote || hints.sequential ? MiB + 1 : INT64_MAX / 2);
+    for (int64_t offset = 0; offset < reach; offset = std::max<int64_t>(512, 2 * offset)) {
+        if (file.peek(offset, signature.size(), job) == signature)
+            return offset;
+    }
+    return std::nullopt;
+}
+
+void requireFinished(const ByteSource& file, Job& job) {
+    const std::optional<int64_t> offset = findSuperblock(file, job);
+    if (!offset)
+        fail(ErrorKind::Damaged, "it is not an HDF5 file");
+    const Superblock block = readSuperblock(file, *offset, job);
+    if (block.isMarkedOpen && file.descriptor() && isLockedByWriter(*file.descriptor()))
+        fail(ErrorKind::Io, "another program has the file open for writing; open it when that has closed it");
+    // Earlier versions' marks prove nothing, as old libraries left them set.
+    if (block.isMarkedOpen && block.version >= 3)
+        fail(ErrorKind::Io, "the file is marked as open for writing: another program is still writing it, or "
+                            "ended without closing it, in which case 'h5clear -s' removes the mark");
+    if (const int64_t size = file.size(job); block.fileSize > static_cast<uint64_t>(size))
+        fail(ErrorKind::Truncated, "the file is truncated: it should have {} bytes, but has {}",
+             block.fileSize, size);
+}
+
+} // namespace tg::hdf5

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/io/byte_source.h"
+
+namespace tg::hdf5 {
+
+inline constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+
+/// Where the signature lies: at 0, or after a user block of 512 bytes times a power of two.
+std::optional<int64_t> findSuperblock(const ByteSource& file, Job& job);
+
+/// Throws unless the file is HDF5, has the size that it states, and is not being written.
+void requireFinished(const ByteSource& file, Job& job);
+
+} // namespace tg::hdf5

@@ -1,0 +1,310 @@
+#include "core/array/convert.h"
+#include "core/engine/slicer.h"
+#include "core/export/export.h"
+#include "core/formats/format.h"
+#include "core/formats/open_source.h"
+#include "tests/core/matchers.h"
+#include "tests/support/files.h"
+#include "tests/support/made.h"
+
+#include <QFile>
+
+#include <sys/file.h>
+
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+
+namespace tg::test {
+namespace {
+
+using enum ErrorKind;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::IsEmpty;
+using testing::Pair;
+namespace fs = std::filesystem;
+
+/// The helpers that this process has started, and not yet waited for.
+std::vector<pid_t> ownHelpers() {
+    std::vector<pid_t> helpers;
+    for (const auto& entry : fs::directory_iterator("/proc")) {
+        pid_t process = 0;
+        pid_t parent = 0;
+        std::string name;
+        std::string state;
+        std::ifstream(entry.path() / "stat") >> process >> name >> state >> parent;
+        if (parent == getpid() && name.starts_with("(tensorglass-hdf"))
+            helpers.push_back(process);
+    }
+    return helpers;
+}
+
+class Hdf5 : public testing::Test {
+protected:
+    static std::string bytesOf(const std::string& name) { return readFile(fixture("hdf5/" + name)); }
+    SourcePtr open(const std::string& name) { return openSource(fixture("hdf5/" + name), m_job); }
+    SourcePtr openBytes(const std::string& bytes) {
+        return openSource(m_scratch.write(std::to_string(++m_files), bytes), m_job);
+    }
+    Block read(const SourcePtr& source, const std::string& name) {
+        return readWhole(*source->require(name, m_job));
+    }
+    std::vector<std::string> labels(const SourcePtr& source, const std::string& group) {
+        std::vector<std::string> all;
+        for (const Entry& entry : source->children(group, 0, 100, m_job).entries)
+            all.push_back(entry.label);
+        return all;
+    }
+    std::string write(std::vector<ExportItem> items) {
+        TestJob job(tinyResources);
+        exportArrays({std::move(items)}, m_scratch.path("out.h5"), job);
+        EXPECT_TRUE(job.progress() == 1 || job.progress() < 0) << job.progress();
+        return m_scratch.path("out.h5");
+    }
+    static ExportItem itemOf(const std::string& name, const Block& values) {
+        return {name, arrayOf(name, values), Slice::all(values.shape)};
+    }
+
+    TestJob m_job;
+    Scratch m_scratch;
+    Random m_random{1};
+    int m_files = 0;
+};
+
+TEST_F(Hdf5, GivesAttributesAsText) {
+    const SourcePtr source = open("types.h5");
+    EXPECT_THAT(source->attributes(), ElementsAre(Pair("title", "größe")));
+    EXPECT_THAT(source->attributesOf("text", m_job), ElementsAre(Pair("names", "['a', 'b']")));
+    EXPECT_THAT(source->require("float32", m_job)->attributes,
+                ElementsAre(Pair("big", "18446744073709551615"), Pair("complex", "1.0-2.0j"),
+                            Pair("flag", "True"), Pair("grid", "[[0.1, 2.0], [3.0, 4.0]]"),
+                            Pair("many", EndsWith("230, 231, ...]")), Pair("none", "[]"),
+                            Pair("record", "(1, 'x')")));
+    EXPECT_THAT(source->require("enum", m_job)->header, Contains(Pair("enum", "B = 7, G = 1, R = 0")));
+    EXPECT_THAT(open("netcdf.nc")->require("sea/heat", m_job)->attributes,
+                Contains(Pair("DIMENSION_LIST", "[[/time], [/x]]")));
+}
+
+TEST_F(Hdf5, DescribesStorage) {
+    const SourcePtr source = open("layouts.h5");
+    EXPECT_EQ(source->require("all", m_job)->storage.codec, "shuffle, gzip, Fletcher-32");
+    const ArrayPtr holes = source->require("holes", m_job);
+    EXPECT_THAT(holes->header, Contains(Pair("fill value", "-7.0")));
+    EXPECT_THAT(holes->survey(m_job),
+                ElementsAre(Pair("stored", "128 B"), Pair("absent chunks", "10 of 12")));
+    EXPECT_TRUE(std::holds_alternative<Strided>(open("types.h5")->require("int8", m_job)->layout));
+}
+
+TEST_F(Hdf5, ShowsRecordsAsATable) {
+    const SourcePtr source = open("records.h5");
+    const Entry named = source->children("", 1, 1, m_job).entries.at(0);
+    ASSERT_EQ(named.table, source->find("named", m_job));
+    const Block cells = readWhole(*named.table);
+    EXPECT_EQ(cells.shape, Shape({2, 2}));
+    EXPECT_EQ(cells.stringAt(0), "größe");
+    EXPECT_EQ(cells.stringAt(3), "-2.0");
+    EXPECT_EQ(source->require("packed/at/x", m_job)->origin.key, "packed");
+    EXPECT_EQ(source->find("packed/at/z", m_job), nullptr);
+}
+
+TEST_F(Hdf5, EndsCyclesAndFindsEveryPath) {
+    const SourcePtr source = open("links.h5");
+    EXPECT_THAT(labels(source, "layers"), ElementsAre("2", "10"));
+    EXPECT_THAT(labels(source, "layers/2"), ElementsAre("top → /", "up → /layers", "w"));
+    EXPECT_THAT(labels(source, "layers/2/up"), IsEmpty());
+    for (const std::string name : {"/layers/2/w", "alias/2/w", "layers/2/up/2/top/soft"})
+        EXPECT_EQ(differenceBetween(read(source, name), read(source, "tied")), "") << name;
+    EXPECT_EQ(source->totalsOf("alias", m_job), (Totals{2, 8, 16}));
+}
+
+TEST_F(Hdf5, NeverReadsOutsideItsFolder) {
+    const std::string secret = write({itemOf("w", randomBlock(DType::Int16, {4}, m_random))});
+    fs::rename(secret, m_scratch.path("secret.h5"));
+    const std::string placeholder = std::string(200, '/') + "nowhere/secret.h5";
+    std::string absolute = m_scratch.path("secret.h5");
+    absolute.insert(0, placeholder.size() - absolute.size(), '/');
+    const std::string bytes = replaced(bytesOf("outward.h5"), placeholder, absolute);
+    m_scratch.write("inner/beside/part.h5", bytesOf("beside/part.h5"));
+    const SourcePtr source = openSource(m_scratch.write("inner/outward.h5", bytes), m_job);
+    for (const std::string name : {"link_up", "link_root", "raw_up", "raw_root", "view_up", "view_raw"})
+        EXPECT_THAT(errorOf([&] { read(source, name); }), isError(Unsupported)) << name;
+    // Once the source is the folder above, the file lies inside it.
+    EXPECT_EQ(readWhole(m_scratch.path(), "inner/outward.h5/link_up").shape, Shape{4});
+}
+
+TEST_F(Hdf5, SaysHowMuchOfACutFileIsMissing) {
+    for (const std::string name : {"layouts.h5", "records.h5", "links.h5", "matlab.mat"}) {
+        const std::string bytes = bytesOf(name);
+        for (const size_t size : {bytes.size() - 1, bytes.size() / 2})
+            EXPECT_THAT(
+                errorOf([&] { openBytes(bytes.substr(0, size)); }),
+                isError(Truncated, fmt::format("should have {} bytes, but has {}", bytes.size(), size)));
+    }
+    EXPECT_THAT(errorOf([&] { openBytes(bytesOf("types.h5").substr(0, 20)); }), isError(Truncated));
+}
+
+TEST_F(Hdf5, NoticesAFileThatIsCutWhileOpen) {
+    const std::string path = m_scratch.write("file", bytesOf("layouts.h5"));
+    const SourcePtr source = openSource(path, m_job);
+    const std::array arrays{source->require("gzip", m_job), source->require("szip", m_job),
+                            source->require("compact", m_job), source->require("holes", m_job)};
+    fs::resize_file(path, 2000);
+    for (const ArrayPtr& array : arrays)
+        EXPECT_THAT(errorOf([&] { readWhole(*array); }), isError(Changed, "shrank")) << array->name;
+    EXPECT_THAT(errorOf([&] { source->allArrays(m_job); }), isError(Changed, "shrank"));
+}
+
+TEST_F(Hdf5, TellsOfAWriterAndNeverStopsOne) {
+    std::string bytes = bytesOf("types.h5");
+    bytes[20] = 1; // The mark that a writer leaves in a superblock of version 0.
+    const std::string path = m_scratch.write("file", bytes);
+    const SourcePtr source = openSource(path, m_job);
+    read(source, "text/varying");
+    QFile writer(QString::fromStdString(path));
+    ASSERT_TRUE(writer.open(QIODevice::ReadWrite));
+    ASSERT_EQ(flock(writer.handle(), LOCK_EX | LOCK_NB), 0);
+    EXPECT_THAT(errorOf([&] { openSource(path, m_job); }), isError(Io, "has the file open for writing"));
+
+    bytes = bytesOf("records.h5");
+    bytes[11] = 5; // The same in version 3, from a writer that allows readers and so holds no lock.
+    EXPECT_THAT(errorOf([&] { openBytes(bytes); }), isError(Io, "h5clear"));
+}
+
+TEST_F(Hdf5, ReplacesAHelperThatDiesAndLeavesNoneBehind) {
+    SourcePtr source = open("layouts.h5");
+    const std::vector<pid_t> before = ownHelpers();
+    ASSERT_EQ(before.size(), 1U);
+    kill(before[0], SIGKILL);
+    EXPECT_EQ(differenceBetween(read(source, "szip"), read(source, "gzip")), "");
+    EXPECT_THAT(ownHelpers(), ElementsAre(testing::Ne(before[0])));
+    source.reset();
+    EXPECT_THAT(ownHelpers(), IsEmpty());
+}
+
+TEST_F(Hdf5, SharesHelpersAmongTheFilesOfAFolder) {
+    for (int i = 0; i < 12; ++i)
+        m_scratch.write(fmt::format("{}.mat", i), bytesOf("matlab.mat"));
+    const SourcePtr source = openSource(m_scratch.path(), m_job);
+    for (const ArrayPtr& array : source->allArrays(m_job))
+        EXPECT_EQ(readWhole(*array).count(), 6);
+    EXPECT_LE(ownHelpers().size(), 2U);
+}
+
+TEST_F(Hdf5, LosesOnlyWhatCrashesTheLibrary) {
+    // libhdf5 1.10 crashes on cleaning up after this byte, the version of an attribute.
+    std::string bytes = bytesOf("types.h5");
+    bytes[bytes.find("record") - 8] ^= '\xff';
+    const SourcePtr source = openBytes(bytes);
+    const SourcePtr intact = open("types.h5");
+    EXPECT_EQ(source->totalsOf("", m_job), intact->totalsOf("", m_job));
+    EXPECT_THAT(source->require("float32", m_job)->attributes,
+                ElementsAre(Pair("attributes", testing::HasSubstr("cannot be read: it is damaged"))));
+    for (const std::string name : {"float32", "text/varying"})
+        EXPECT_EQ(differenceBetween(read(source, name), read(intact, name)), "");
+}
+
+TEST_F(Hdf5, StopsALibraryThatLoops) {
+    // libhdf5 walks a heap of strings by their sizes, and stays for ever on a first one that is blank.
+    std::string bytes = bytesOf("layouts.h5");
+    bytes.replace(bytes.find("GCOL") + 16, 16, 16, '\0');
+    const SourcePtr source = openBytes(bytes);
+    TestJob single({.threads = 1});
+    EXPECT_THAT(errorOf([&] { readBox(*source->require("words", single), boxAt({1}), single); }),
+                isError(Damaged, "got stuck"));
+    EXPECT_EQ(read(source, "szip").count(), 126);
+}
+
+TEST_F(Hdf5, ListsADamagedGroupWithTheReason) {
+    std::string bytes = bytesOf("matlab.mat");
+    bytes[bytes.rfind("SNOD")] = 'X';
+    const SourcePtr source = openBytes(bytes);
+    const std::vector<ArrayPtr> arrays = source->allArrays(m_job);
+    ASSERT_EQ(arrays.size(), 3U);
+    EXPECT_THAT(errorOf([&] { readWhole(*arrays[1]); }), isError(Damaged, "array 's'"));
+    EXPECT_NE(source->children("s", 0, 9, m_job).entries.at(0).array->problem(), nullptr);
+    EXPECT_EQ(readWhole(*arrays[2]).count(), 6);
+}
+
+TEST_F(Hdf5, NoticesADamagedChunk) {
+    const std::string intact = bytesOf("layouts.h5");
+    const Block values = read(open("layouts.h5"), "checked");
+    // The first row of the first chunk stands in "plain" first, and then in "checked".
+    const std::string_view row = values.data.text().substr(0, 32);
+    std::string bytes = intact;
+    bytes[bytes.find(row, bytes.find(row) + 1)] ^= 1;
+    const SourcePtr source = openBytes(bytes);
+    EXPECT_THAT(errorOf([&] { read(source, "checked"); }),
+                isError(Damaged, "chunk [0, 0]: it is damaged: its Fletcher-32"));
+    EXPECT_EQ(differenceBetween(read(source, "plain"), values), "");
+}
+
+TEST_F(Hdf5, ReadsOnlyWhatAPageNeedsFromAnyByteSource) {
+    const Block values = randomBlock(DType::Float32, {3}, m_random);
+    std::vector<ExportItem> items;
+    for (int i = 0; i < 2000; ++i)
+        items.push_back(itemOf(fmt::format("d{}", i), values));
+    const auto bytes = std::make_shared<CountingSource>(Bytes::from(readFile(write(items))));
+    const SourcePtr source = openStoredFile({bytes, {}}, nullptr, {}, 0, m_job);
+    EXPECT_EQ(differenceBetween(read(source, "d1999"), values), "");
+    EXPECT_LT(bytes->reads, 30);
+    const Page page = source->children("", 9, 2, m_job);
+    EXPECT_EQ(page.total, 2000);
+    EXPECT_EQ(page.entries.at(1).name, "d10");
+    EXPECT_LT(bytes->bytesRead, bytes->sizeBound() / 3);
+}
+
+TEST_F(Hdf5, ReadsEveryLayoutFromAStreamInFewReads) {
+    const auto bytes =
+        std::make_shared<CountingSource>(Bytes::from(bytesOf("layouts.h5")), ReadHints{.sequential = true});
+    const std::vector<ArrayPtr> arrays = openStoredFile({bytes, {}}, nullptr, {}, 0, m_job)->allArrays(m_job);
+    EXPECT_LE(bytes->reads, 6);
+    const SourcePtr local = open("layouts.h5");
+    for (const ArrayPtr& array : arrays) {
+        if (!array->problem()) {
+            EXPECT_EQ(misreadOf(*array, read(local, array->name), 1), "");
+        }
+    }
+}
+
+TEST_F(Hdf5, WritesEveryDType) {
+    std::vector<ExportItem> items;
+    std::vector<Block> written;
+    for (const DType dtype : allDTypes()) {
+        for (const Shape& shape : {Shape{5, 7}, Shape{}, Shape{2, 0}}) {
+            written.push_back(randomBlock(dtype, shape, m_random));
+            items.push_back(
+                itemOf(fmt::format("größe/{}/{}", dtypeName(dtype), written.size()), written.back()));
+        }
+    }
+    const SourcePtr source = openSource(write(items), m_job);
+    for (size_t i = 0; i < items.size(); ++i) {
+        const bool isTiny =
+            dtypeKind(written[i].dtype) == DTypeKind::Float && dtypeSize(written[i].dtype) == 1;
+        EXPECT_EQ(differenceBetween(read(source, items[i].name),
+                                    isTiny ? widened(written[i], DType::Float32) : written[i]),
+                  "")
+            << items[i].name;
+    }
+}
+
+TEST_F(Hdf5, RefusesToWriteWhatItWouldChange) {
+    const Block one = randomBlock(DType::Int8, {1}, m_random);
+    for (const std::string name : {"", "a//b", "a/", "./a", "/"})
+        EXPECT_THAT(errorOf([&] { write({itemOf(name, one)}); }), isError(Usage, "cannot store the name"))
+            << name;
+    EXPECT_THAT(errorOf([&] {
+                    write({itemOf("a/b", one), itemOf("a.b", one), itemOf("a", one)});
+                }),
+                isError(Usage, "'a' cannot be both"));
+    EXPECT_THAT(errorOf([&] { write({itemOf("a", randomBlock(DType::Int8, Shape(33, 1), m_random))}); }),
+                isError(Unsupported, "limit of 32"));
+    const std::array padded{std::string_view("a\0", 2)};
+    EXPECT_THAT(errorOf([&] { write({itemOf("a", Block::ofStrings({1}, padded))}); }),
+                isError(Unsupported, "zero byte"));
+    EXPECT_TRUE(fs::is_empty(m_scratch.path()));
+}
+
+} // namespace
+} // namespace tg::test
