@@ -33,6 +33,7 @@ SourcePtr openInput(const Input& input, Job& job) {
              &idxFormat,
              &scipyFormat,
              &mnistFormat,
+             &hdf5AfterUserBlockFormat,
              &collectionFormat,
          }) {
         if (format->recognises(input, job))

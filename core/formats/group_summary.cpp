@@ -25,6 +25,8 @@ Totals addGroup(const Source& source, const std::string& name, std::vector<Group
 std::vector<GroupSummary> summariseGroups(const Source& source, Job& job) {
     std::vector<GroupSummary> groups;
     addGroup(source, "", groups, job);
+    // Links may show one group in several places, and the whole counts it once.
+    groups.front().totals = source.totalsOf("", job);
     return groups;
 }
 
