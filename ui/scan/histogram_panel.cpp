@@ -105,7 +105,7 @@ HistogramRequest HistogramPanel::wanted() const {
 }
 
 void HistogramPanel::follow() {
-    m_plot->setScale(scale());
+    m_plot->setScale(scale(), m_workbench.onScreen().state.viewAxes() != ViewAxes::Line);
     const HistogramRequest before = std::exchange(m_request, wanted());
     if (m_request == before)
         return;
@@ -157,7 +157,7 @@ void HistogramPanel::arrive(const Result<HistogramAnswer>& outcome) {
         return m_plot->showMessage(sentenceOf(outcome.error()));
     if (outcome->histogram.counts.empty())
         return m_plot->showMessage(tr("No finite values"));
-    m_plot->showHistogram(outcome->histogram, outcome->hasLogarithmicValues);
+    m_plot->showHistogram(*outcome);
     if (m_request.clipPercent == 0 || !scale())
         return;
     const auto locked = m_workbench.currentView()->look().colours.value_or(ColourChoice()).lockedRange;

@@ -16,14 +16,16 @@ namespace {
 constexpr int handleSize = 6;
 constexpr int stripHeight = 6;
 
-/// With enough digits to tell them apart.
-std::pair<QString, QString> textsOf(WideFloat low, WideFloat high) {
+} // namespace
+
+std::pair<QString, QString> HistogramPlot::textsOf(WideFloat low, WideFloat high) const {
+    if (m_hasWholeNumbers)
+        return {shownText(fmt::format("{:.0f}", std::floor(low + 0.5L))),
+                shownText(fmt::format("{:.0f}", std::round(high - 0.5L)))};
     const WideFloat closeness = high > low ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1;
     const int digits = std::clamp(static_cast<int>(std::log10(closeness)) + 4, 4, 20);
     return {shownText(fmt::format("{:.{}g}", low, digits)), shownText(fmt::format("{:.{}g}", high, digits))};
 }
-
-} // namespace
 
 HistogramPlot::HistogramPlot() {
     setObjectName("histogram");
@@ -39,10 +41,11 @@ QSize HistogramPlot::sizeHint() const {
     return {200, 7 * fontMetrics().height()};
 }
 
-void HistogramPlot::showHistogram(Histogram histogram, bool hasLogarithmicValues) {
+void HistogramPlot::showHistogram(const HistogramAnswer& answer) {
     showMessage({});
-    m_histogram = std::move(histogram);
-    m_hasLogarithmicValues = hasLogarithmicValues;
+    m_histogram = answer.histogram;
+    m_hasLogarithmicValues = answer.hasLogarithmicValues;
+    m_hasWholeNumbers = answer.hasWholeNumbers;
 }
 
 void HistogramPlot::showMessage(const QString& text) {
@@ -62,7 +65,8 @@ void HistogramPlot::setLogarithmicCounts(bool logarithmic) {
     update();
 }
 
-void HistogramPlot::setScale(const std::optional<ColourScale>& scale) {
+void HistogramPlot::setScale(const std::optional<ColourScale>& scale, bool givesColours) {
+    m_givesColours = givesColours;
     if (std::exchange(m_scale, scale) != scale)
         update();
 }
@@ -127,7 +131,8 @@ void HistogramPlot::paintHandles(QPainter& painter) const {
         value = valueAt(shareAt(x++));
     QImage strip(static_cast<int>(values.size()), 1, QImage::Format_RGB32);
     colourise(values, *m_scale, reinterpret_cast<Rgb*>(strip.bits()));
-    painter.drawImage(QRectF(area.left(), area.bottom() + 1, area.width(), stripHeight), strip);
+    if (m_givesColours)
+        painter.drawImage(QRectF(area.left(), area.bottom() + 1, area.width(), stripHeight), strip);
 
     painter.setRenderHint(QPainter::Antialiasing);
     for (const bool isHigh : {false, true}) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/histogram.h"
 #include "core/render/colour_map.h"
+#include "ui/scan/histogram_request.h"
 
 #include <QWidget>
 
@@ -14,14 +14,14 @@ class HistogramPlot : public QWidget {
 public:
     HistogramPlot();
 
-    void showHistogram(Histogram histogram, bool hasLogarithmicValues);
+    void showHistogram(const HistogramAnswer& answer);
     /// In the histogram's place.
     void showMessage(const QString& text);
     /// Fades it until the next one comes.
     void markOutdated();
     void setLogarithmicCounts(bool logarithmic);
-    /// Without one, there are no handles.
-    void setScale(const std::optional<ColourScale>& scale);
+    /// Without one, there are no handles. A line's scale gives heights, and no colours.
+    void setScale(const std::optional<ColourScale>& scale, bool givesColours);
 
     const Histogram& histogram() const { return m_histogram; }
     QSize sizeHint() const override;
@@ -47,12 +47,16 @@ private:
     double valueAt(double share) const;
     void moveHandle(double share);
     void paintHandles(QPainter& painter) const;
+    /// With enough digits to tell them apart.
+    std::pair<QString, QString> textsOf(WideFloat low, WideFloat high) const;
     QString toolTipAt(double x) const;
 
     Histogram m_histogram;
     QString m_message;
     std::optional<ColourScale> m_scale;
     bool m_hasLogarithmicValues = false;
+    bool m_hasWholeNumbers = false;
+    bool m_givesColours = true;
     bool m_hasLogarithmicCounts = false;
     bool m_isOutdated = false;
     bool m_holdsHigh = true; ///< Which handle the mouse and the keys move.

@@ -20,10 +20,11 @@ HistogramAnswer answer(const HistogramRequest& request, const Statistics& statis
                                                     : lowestPositive(*array, box, job).value_or(high);
     result.hasLogarithmicValues = positive < high;
     const DTypeKind kind = dtypeKind(array->dtype);
+    result.hasWholeNumbers =
+        !result.hasLogarithmicValues && kind != DTypeKind::Float && kind != DTypeKind::Complex;
+    const auto cut = result.hasWholeNumbers ? Bins::ofWholeNumbers : Bins::even;
     const Bins bins = result.hasLogarithmicValues ? Bins::logarithmic(positive, high, mostBins)
-                      : kind == DTypeKind::Float || kind == DTypeKind::Complex
-                          ? Bins::even(range.first, range.second, mostBins, array->dtype)
-                          : Bins::ofWholeNumbers(range.first, range.second, mostBins, array->dtype);
+                                                  : cut(range.first, range.second, mostBins, array->dtype);
     result.histogram = computeHistogram(*array, box, bins, job);
     return result;
 }

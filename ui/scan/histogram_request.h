@@ -17,6 +17,7 @@ struct HistogramRequest {
 struct HistogramAnswer {
     Histogram histogram; ///< Empty without a finite value.
     bool hasLogarithmicValues = false;
+    bool hasWholeNumbers = false; ///< The edges lie half way between them.
     /// What the clip leaves of the values' range.
     std::pair<double, double> range;
 };
