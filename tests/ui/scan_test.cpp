@@ -183,6 +183,11 @@ private Q_SLOTS:
         QVERIFY(std::abs(colourRange(driver).first - 100) < 3);
         driver.press("0");
         QCOMPARE(colourRange(driver), std::pair(0.0, double{1e30F}));
+
+        driver.click("log");
+        awaitHistogramOf(driver, 199);
+        QCOMPARE(plot.histogram().below, 1);
+        QCOMPARE(static_cast<double>(plot.histogram().bins.edges[32]), std::sqrt(double{1e30F}));
     }
 
     void readsNothingCostlyUntilAsked() {

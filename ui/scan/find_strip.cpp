@@ -1,5 +1,6 @@
 #include "ui/scan/find_strip.h"
 
+#include "ui/scan/elided_label.h"
 #include "ui/support/text.h"
 #include "ui/views/view.h"
 
@@ -15,8 +16,9 @@ namespace tg::ui {
 
 FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     : m_workbench(workbench), m_finder(new Finder(workbench, scans, this)), m_kind(new QComboBox),
-      m_threshold(new QLineEdit), m_scope(new QComboBox), m_status(plainLabel()), m_place(quietLabel()),
-      m_omissions(quietLabel()), m_consent(new QPushButton(tr("Read"))) {
+      m_threshold(new QLineEdit), m_scope(new QComboBox), m_status(new ElidedLabel),
+      m_place(new ElidedLabel(QPalette::PlaceholderText)), m_omissions(quietLabel()),
+      m_consent(new QPushButton(tr("Read"))) {
     // In the order of Query::Kind.
     m_kind->addItems(
         {tr("NaN or Inf"), tr("NaN"), tr("Inf"), tr("Minimum"), tr("Maximum"), tr("Above"), tr("Below")});
@@ -26,7 +28,6 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     m_threshold->setMaximumWidth(fontMetrics().horizontalAdvance("-0.00000e-000"));
     m_scope->addItems({tr("in all arrays"), tr("in this array")});
     m_scope->setAccessibleName(tr("Where to look"));
-    m_status->setMinimumWidth(1); // A long text must not widen the window.
     m_place->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_omissions->setWordWrap(true);
     m_consent->setObjectName("findConsent");

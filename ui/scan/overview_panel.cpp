@@ -3,6 +3,7 @@
 #include "core/array/text.h"
 #include "core/io/output_file.h"
 #include "ui/scan/bars.h"
+#include "ui/scan/elided_label.h"
 #include "ui/support/row_table.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
@@ -55,7 +56,7 @@ void writeCsv(SourceScan& scan, const std::vector<size_t>& order, const std::str
 
 OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     : QDockWidget(tr("Overview")), m_workbench(workbench), m_scans(scans), m_model(new OverviewModel),
-      m_table(rowTable(m_model, "overviewTable", tr("Overview of all arrays"))), m_summary(plainLabel()),
+      m_table(rowTable(m_model, "overviewTable", tr("Overview of all arrays"))), m_summary(new ElidedLabel),
       m_resume(toolButton(tr("Read the Rest"), tr("Read the arrays that the scan has left out"))),
       m_export(new QAction(tr("Export the Overview as CS&V…"), this)) {
     setObjectName("overviewPanel");
@@ -84,7 +85,7 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     toggle->setShortcut(Qt::Key_F4);
     workbench.addMenuAction(Workbench::Menu::Analyse, toggle);
     workbench.addMenuAction(Workbench::Menu::Export, m_export);
-    connect(toggle, &QAction::triggered, m_table, qOverload<>(&QWidget::setFocus));
+    connect(toggle, &QAction::triggered, this, &OverviewPanel::comeForward);
     connect(this, &QDockWidget::visibilityChanged, this, &OverviewPanel::follow);
     connect(close, &QToolButton::clicked, this, &QWidget::close);
     connect(exporting, &QToolButton::clicked, m_export, &QAction::trigger);
@@ -103,6 +104,19 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     });
     hide();
     follow();
+}
+
+void OverviewPanel::comeForward() {
+    if (isHidden())
+        return;
+    // Side by side, neither of two tables would have room for its columns.
+    for (QDockWidget* other : m_workbench.findChildren<QDockWidget*>()) {
+        if (other != this && other->isVisible() &&
+            m_workbench.dockWidgetArea(other) == m_workbench.dockWidgetArea(this))
+            m_workbench.tabifyDockWidget(other, this);
+    }
+    raise();
+    m_table->setFocus();
 }
 
 void OverviewPanel::follow() {

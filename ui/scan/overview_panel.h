@@ -18,6 +18,7 @@ public:
     OverviewPanel(Workbench& workbench, Scans& scans);
 
 private:
+    void comeForward();
     void follow();
     void fitColumns();
     void summarise();
