@@ -3,6 +3,8 @@
 #include "app/cli/terminal.h"
 #include "core/work/runtime.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <ranges>
 

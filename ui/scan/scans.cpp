@@ -6,6 +6,8 @@
 
 #include <QTimer>
 
+#include <algorithm>
+
 namespace tg::ui {
 
 Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {
