@@ -2,6 +2,7 @@
 
 #include "core/io/json.h"
 
+#include <QString>
 #include <QTextStream>
 
 namespace tg {
