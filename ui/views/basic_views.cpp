@@ -1,16 +1,53 @@
 #include "ui/features.h"
+#include "ui/figure/figure_dialog.h"
 #include "ui/views/line/line_view.h"
 #include "ui/views/plane/plane_view.h"
 #include "ui/views/table/table_view.h"
 #include "ui/workbench.h"
 
+#include <QAction>
+#include <QToolButton>
+
 namespace tg::ui {
+namespace {
+
+/// A view made of other views has several.
+QList<QToolButton*> profileToggles(const Workbench& workbench) {
+    const View* view = workbench.currentView();
+    return view ? view->findChildren<QToolButton*>("profile") : QList<QToolButton*>();
+}
+
+void addActions(Workbench& workbench) {
+    auto* figure = new QAction(QObject::tr("Save Fi&gure…"), &workbench);
+    figure->setShortcut(QKeySequence("Ctrl+S"));
+    QObject::connect(figure, &QAction::triggered, &workbench,
+                     [&workbench] { FigureDialog::openIn(workbench); });
+    workbench.addMenuAction(Workbench::Menu::Export, figure);
+
+    auto* profile = new QAction(QObject::tr("Row and Column Pr&ofile"), &workbench);
+    profile->setShortcut(QKeySequence("Ctrl+Shift+P"));
+    QObject::connect(profile, &QAction::triggered, &workbench, [&workbench] {
+        for (QToolButton* toggle : profileToggles(workbench))
+            toggle->toggle();
+    });
+    workbench.addMenuAction(Workbench::Menu::Analyse, profile);
+
+    const auto enable = [&workbench, figure, profile] {
+        figure->setEnabled(workbench.currentView() != nullptr);
+        profile->setEnabled(!profileToggles(workbench).isEmpty());
+    };
+    enable();
+    QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);
+}
+
+} // namespace
 
 void installBasicViews(Workbench& workbench) {
     workbench.addView(new PlaneView(PlaneView::Kind::Heatmap, workbench.jobs()));
     workbench.addView(new PlaneView(PlaneView::Kind::Image, workbench.jobs()));
     workbench.addView(new LineView(workbench.jobs()));
     workbench.addView(new TableView(workbench.jobs()));
+    addActions(workbench);
 }
 
 } // namespace tg::ui

@@ -24,6 +24,19 @@ std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row,
                        formatSlice(cell, array.shape), values);
 }
 
+const Array* fieldAt(const Array& array, const PlaneSpec& spec, int axis, int64_t position) {
+    const bool runsOverFields = !array.fields.empty() && axis + 1 == std::ssize(array.shape);
+    return runsOverFields ? array.fields[spec.box[axis].at(position)].get() : nullptr;
+}
+
+QString headingOf(const Array& array, const PlaneSpec& spec, int axis, int64_t position) {
+    if (const Array* field = fieldAt(array, spec, axis, position)) {
+        const std::string_view name = field->name;
+        return shownText(name.starts_with(array.name + '/') ? name.substr(array.name.size() + 1) : name);
+    }
+    return axis == noAxis ? QString() : QString::number(spec.box[axis].at(position));
+}
+
 std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRect& cells, Job& job) {
     constexpr int64_t mostCopied = 1'000'000;
     const Box box = spec.boxOf(cells);

@@ -4,14 +4,14 @@
 
 namespace tg::ui {
 
-PlaneCanvas::PlaneCanvas(bool hasSquareCells)
-    : Canvas(hasSquareCells), m_plot(this, [this](QPainter& painter) {
-          for (const Layer& layer : m_layers)
-              drawLayer(painter, layer);
-          if (!m_layers.empty() && m_layers.back().plane->exact)
-              drawNumbers(painter, m_layers.back());
-          drawMarks(painter);
-      }) {}
+PlaneCanvas::PlaneCanvas(bool hasSquareCells) : Canvas(hasSquareCells) {}
+
+void PlaneCanvas::drawOver(QPainter& painter) const {
+    for (const Layer& layer : m_layers)
+        drawLayer(painter, layer);
+    if (!m_layers.empty() && m_layers.back().plane->exact)
+        drawNumbers(painter, m_layers.back());
+}
 
 void PlaneCanvas::setLayers(std::vector<Layer> layers, std::optional<ColourScale> scale) {
     m_layers = std::move(layers);
@@ -36,7 +36,7 @@ void PlaneCanvas::drawLayer(QPainter& painter, const Layer& layer) const {
                         source.height() * pixel.height());
     if (layer.image.hasAlphaChannel())
         painter.fillRect(inSight, palette().base());
-    painter.drawImage(target, layer.image, source);
+    drawPixels(painter, target, layer.image, source);
 }
 
 /// With `digits` of 0, exactly. Integers are never rounded.

@@ -2,7 +2,6 @@
 
 #include "ui/views/plot/canvas.h"
 #include "ui/views/plot/plane_loader.h"
-#include "ui/views/plot/plot.h"
 
 #include <QImage>
 
@@ -21,10 +20,10 @@ public:
     /// Later layers are drawn over earlier ones.
     void setLayers(std::vector<Layer> layers, std::optional<ColourScale> scale);
     void forgetPicture() override { setLayers({}, std::nullopt); }
-    QRectF area() const override { return m_plot.area(); }
 
 protected:
-    void redraw(Viewport& viewport) override { m_plot.showPlane(spec(), m_scale, viewport); }
+    void redraw(Viewport& viewport) override { plot().showPlane(spec(), m_scale, viewport); }
+    void drawOver(QPainter& painter) const override;
 
 private:
     void drawLayer(QPainter& painter, const Layer& layer) const;
@@ -33,7 +32,6 @@ private:
 
     std::vector<Layer> m_layers;
     std::optional<ColourScale> m_scale;
-    Plot m_plot;
 };
 
 } // namespace tg::ui

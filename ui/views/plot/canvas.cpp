@@ -17,10 +17,6 @@ Canvas::Canvas(bool hasSquareCells) {
     m_viewport.setSquareCells(hasSquareCells);
     setObjectName("canvas");
     setAccessibleName(tr("Plot"));
-    setMouseTracking(true);
-    setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(240, 160);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
 void Canvas::setPlane(const PlaneSpec& spec) {
@@ -39,8 +35,22 @@ void Canvas::setPlane(const PlaneSpec& spec) {
         return;
     m_viewport.reset(spec.allCells().rows, spec.allCells().columns);
     m_pointed = {};
+    m_chosen = {spec.allCells().rows / 2, spec.allCells().columns / 2, 1, 1};
     m_drag = Drag::None;
     select(std::nullopt);
+}
+
+void Canvas::choose(const CellRect& cell) {
+    if (std::exchange(m_chosen, cell) == cell)
+        return;
+    if (m_showsCross)
+        redrawNow();
+    Q_EMIT chosenCellChanged();
+}
+
+void Canvas::setShowsCross(bool shows) {
+    m_showsCross = shows;
+    redrawNow();
 }
 
 void Canvas::setSelecting(bool selecting) {
@@ -66,6 +76,7 @@ void Canvas::mark(const CellRect& cell) {
     m_viewport.closeInOn(cell.row, cell.column);
     viewportMoved();
     point(cell);
+    choose(cell);
 }
 
 QPointF Canvas::pixelOf(QPointF point) const {
@@ -101,16 +112,21 @@ Resolution Canvas::resolutionOf(QSizeF room) const {
 }
 
 void Canvas::drawMarks(QPainter& painter) const {
-    // Dark under light, so that the outline shows on any colour.
     const auto outline = [&](const CellRect& cells, const QColor& colour) {
         const QRectF rect = pixelsOf(cells).intersected(area().adjusted(-4, -4, 4, 4));
-        painter.setBrush(Qt::NoBrush);
-        painter.setPen(QPen(QColor(0, 0, 0, 170), 3));
-        painter.drawRect(rect);
-        painter.setPen(QPen(colour, 1));
-        painter.drawRect(rect);
+        drawOutline(painter, rect, colour);
         return rect;
     };
+    if (m_showsCross) {
+        const QPointF centre = pixelsOf(m_chosen).center();
+        for (const QPen& pen :
+             {QPen(QColor(255, 255, 255, 200)), QPen(QColor(0, 0, 0, 200), 1, Qt::DashLine)}) {
+            painter.setPen(pen);
+            if (m_spec.rowAxis != noAxis)
+                painter.drawLine(QLineF(area().left(), centre.y(), area().right(), centre.y()));
+            painter.drawLine(QLineF(centre.x(), area().top(), centre.x(), area().bottom()));
+        }
+    }
     if (m_selection) {
         QColor tint = palette().color(QPalette::Highlight);
         tint.setAlpha(45);
@@ -148,11 +164,6 @@ void Canvas::resizeEvent(QResizeEvent*) {
     viewportMoved();
 }
 
-void Canvas::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::PaletteChange)
-        redrawNow();
-}
-
 void Canvas::wheelEvent(QWheelEvent* event) {
     m_viewport.zoom(std::pow(1.3, event->angleDelta().y() / 120.0), pointAt(event->position()));
     viewportMoved();
@@ -166,7 +177,7 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
                          (m_selecting || seesAll || event->button() == Qt::RightButton ||
                           event->modifiers().testFlag(Qt::ShiftModifier));
     m_drag = selects ? Drag::Select : Drag::Pan;
-    m_lastPixel = event->position();
+    m_pressedPixel = m_lastPixel = event->position();
     m_anchor = cellNear(event->position());
     if (selects)
         select(std::nullopt);
@@ -185,8 +196,11 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
     point(area().contains(pixel) ? cellNear(pixel) : CellRect{});
 }
 
-void Canvas::mouseReleaseEvent(QMouseEvent*) {
-    m_drag = Drag::None;
+void Canvas::mouseReleaseEvent(QMouseEvent* event) {
+    const QPointF pixel = event->position();
+    if (std::exchange(m_drag, Drag::None) != Drag::None && area().contains(pixel) &&
+        (pixel - m_pressedPixel).manhattanLength() <= 3)
+        choose(cellNear(pixel));
 }
 
 void Canvas::mouseDoubleClickEvent(QMouseEvent*) {
@@ -200,13 +214,16 @@ void Canvas::leaveEvent(QEvent*) {
 
 void Canvas::moveCursor(int64_t rows, int64_t columns, bool extendsSelection) {
     const CellRect& all = m_viewport.allCells();
-    const CellRect from = m_pointed.isEmpty() ? cellNear(area().center()) : m_pointed;
+    const bool seesChosen = m_viewport.visibleCells().contains(m_chosen.row, m_chosen.column);
+    const CellRect resting = seesChosen ? m_chosen : cellNear(area().center());
+    const CellRect from = m_pointed.isEmpty() ? resting : m_pointed;
     const CellRect to{std::clamp<int64_t>(from.row + rows, 0, all.rows - 1),
                       std::clamp<int64_t>(from.column + columns, 0, all.columns - 1), 1, 1};
     if (extendsSelection && !m_selection)
         m_anchor = from;
     m_pointsByKeyboard = true;
     point(to);
+    choose(to);
     m_viewport.reveal(to.row, to.column);
     select(extendsSelection ? std::optional(spanning(m_anchor, to)) : std::nullopt);
     Q_EMIT viewportChanged();

@@ -1,14 +1,11 @@
 #pragma once
 
-#include "ui/views/plot/viewport.h"
-
-#include <QWidget>
+#include "ui/views/plot/plot_widget.h"
 
 namespace tg::ui {
 
-/// Turns the mouse and the keyboard into zooming, panning, pointing and selecting. A subclass
-/// draws, on a child that lets the mouse through.
-class Canvas : public QWidget {
+/// Turns the mouse and the keyboard into zooming, panning, pointing and selecting. A subclass draws.
+class Canvas : public PlotWidget {
     Q_OBJECT
 
 public:
@@ -22,6 +19,12 @@ public:
     /// Under the mouse or the keyboard's cursor. Empty if there is none.
     const CellRect& pointedCell() const { return m_pointed; }
 
+    /// The last that was clicked, or that the keyboard's cursor was on. At first, the middle one.
+    const CellRect& chosenCell() const { return m_chosen; }
+    void choose(const CellRect& cell);
+    /// Draws lines along the chosen cell's row and column.
+    void setShowsCross(bool shows);
+
     /// Makes a plain drag select, as it does with Shift.
     void setSelecting(bool selecting);
     void fit();
@@ -31,8 +34,7 @@ public:
     /// Leaves only the axes.
     virtual void forgetPicture() = 0;
 
-    /// Where the plane is drawn, and a point of it, in this widget's pixels.
-    virtual QRectF area() const = 0;
+    /// Where a point of the plane is drawn, in this widget's pixels.
     QPointF pixelOf(QPointF point) const;
     QRectF pixelsOf(const CellRect& cells) const;
     /// How many values fit in `room` on this screen, with a pixel to spare.
@@ -41,17 +43,16 @@ public:
 Q_SIGNALS:
     void viewportChanged();
     void pointedCellChanged();
+    void chosenCellChanged();
     void selectionChanged();
 
 protected:
     /// Lays out for the viewport, sets its room, and draws.
     virtual void redraw(Viewport& viewport) = 0;
-    void redrawNow() { redraw(m_viewport); }
-    /// The selection and the keyboard's cursor.
-    void drawMarks(QPainter& painter) const;
+    void redrawNow() override { redraw(m_viewport); }
+    void drawMarks(QPainter& painter) const override;
 
     void resizeEvent(QResizeEvent* event) override;
-    void changeEvent(QEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -76,9 +77,12 @@ private:
     CellRect m_pointed;
     CellRect m_anchor;
     CellRect m_marked;
+    CellRect m_chosen;
+    bool m_showsCross = false;
     bool m_pointsByKeyboard = false;
     bool m_selecting = false;
     Drag m_drag = Drag::None;
+    QPointF m_pressedPixel;
     QPointF m_lastPixel;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/views/plot/plot.h"
 
+#include <QPicture>
 #include <qcustomplot.h>
 
 namespace tg::ui {
@@ -41,16 +42,31 @@ public:
         axisRect()->insetLayout()->setMargins({});
         xAxis->setOffset(1);
         yAxis->setOffset(1);
-        new Overlay(this, std::move(draw));
+        overlay = new Overlay(this, std::move(draw));
+    }
+
+    using QCustomPlot::updateLayout;
+
+    void fillParent() {
+        setGeometry(parentWidget()->rect());
+        setViewport(rect());
+        setBufferDevicePixelRatio(devicePixelRatioF());
+        setBackground(parentWidget()->palette().base());
+    }
+
+    Ticks scaleTicks(const std::optional<ColourScale>& scale, double height, int linesApart) const {
+        if (!scale)
+            return {};
+        const int most = std::max(3, static_cast<int>(height) / (linesApart * fontMetrics().height()));
+        const Ticks times = dtypeKind(dtype) == DTypeKind::Time ? timeTicks(*scale, dtype, most) : Ticks();
+        return times.isEmpty() ? valueTicks(*scale, most) : times;
     }
 
     /// Sizes the axes to the viewport, with fixed margins so that nothing jumps while zooming.
     void layOut(const PlaneSpec& spec, int leftLabelWidth, int right, Viewport& viewport) {
-        setGeometry(parentWidget()->rect());
-        setViewport(rect());
-        setBufferDevicePixelRatio(devicePixelRatioF());
+        fillParent();
         const int line = fontMetrics().height();
-        const QMargins margins(leftLabelWidth + line + 20, 12, right, 2 * line + 16);
+        margins = {leftLabelWidth + line + 20, 12, right, 2 * line + 16};
         viewport.setRoom(rect().marginsRemoved(margins).size());
         const QSize spare =
             (rect().marginsRemoved(margins).size() - viewport.usedRoom().toSize()).expandedTo({0, 0});
@@ -65,7 +81,6 @@ public:
         xAxis->setLabel(nameOf(spec.columnAxis));
         setTicks(xAxis, indexTicks(columns, seen.left(), seen.right(),
                                    axisRect()->width() / (widestIndex(columns) + 36)));
-        setBackground(parentWidget()->palette().base());
         style(xAxis);
         style(yAxis);
     }
@@ -100,7 +115,12 @@ public:
     }
 
     /// An axis rect of its own, beside the plane's, with the map as its background.
-    void showScale(const ColourScale& scale, const Ticks& ticks) {
+    void showScale(const std::optional<ColourScale>& scale) {
+        if (!scale) {
+            if (m_scale)
+                axisRect()->insetLayout()->remove(std::exchange(m_scale, nullptr));
+            return;
+        }
         if (!m_scale) {
             m_scale = new QCPAxisRect(this, false);
             m_scale->addAxis(QCPAxis::atRight)->setRange(0, 1);
@@ -109,24 +129,31 @@ public:
             axisRect()->insetLayout()->addElement(m_scale, QRectF());
         }
         const QSizeF plane = axisRect()->size().expandedTo({1, 1});
-        const double height = std::max(plane.height(), 120.0) / plane.height();
+        const double height = std::max(plane.height(), double{shortestScale}) / plane.height();
         // The first inset is the legend, which stays hidden.
         axisRect()->insetLayout()->setInsetRect(
             1, {1 + 14 / plane.width(), (1 - height) / 2, 14 / plane.width(), height});
         m_scale->setMinimumSize(1, 1);
         QImage bar(1, 256, QImage::Format_RGB32);
-        std::ranges::reverse_copy(coloursOf(scale.map), reinterpret_cast<QRgb*>(bar.bits()));
+        std::ranges::reverse_copy(coloursOf(scale->map), reinterpret_cast<QRgb*>(bar.bits()));
         m_scale->setBackground(QPixmap::fromImage(bar), true, Qt::IgnoreAspectRatio);
-        setTicks(m_scale->axis(QCPAxis::atRight), ticks);
+        setTicks(m_scale->axis(QCPAxis::atRight), scaleTicks(scale, plane.height(), 3));
         style(m_scale->axis(QCPAxis::atRight));
     }
 
-    void hideScale() {
-        if (m_scale)
-            axisRect()->insetLayout()->remove(std::exchange(m_scale, nullptr));
+    QRect bounds() const {
+        const QRect inside = axisRect()->rect();
+        const int overhang = m_scale ? std::max(0, shortestScale - inside.height()) / 2 + 10 : 0;
+        return (inside.marginsAdded(margins) | inside.adjusted(0, -overhang, 0, overhang)) & rect();
     }
 
+    DType dtype = DType::Float64;
+    QMargins margins;
+    Overlay* overlay;
+
 private:
+    static constexpr int shortestScale = 120;
+
     QCPAxisRect* m_scale = nullptr;
 };
 
@@ -145,12 +172,7 @@ void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& sc
     Widget& plot = *m_widget;
     const Range rows = spec.along(spec.rowAxis);
     const int tickSpacing = 3 * plot.fontMetrics().height();
-    const auto scaleTicks = [&](double height) {
-        return scale ? valueTicks(*scale, static_cast<int>(height) / tickSpacing) : Ticks();
-    };
-    const int right =
-        spec.channelAxis == noAxis ? plot.widestLabel(scaleTicks(plot.parentWidget()->height())) + 44 : 20;
-    plot.layOut(spec, plot.widestIndex(rows), right, viewport);
+    plot.layOut(spec, plot.widestIndex(rows), spec.channelAxis == noAxis ? roomFor(scale) : 20, viewport);
 
     const QRectF seen = viewport.visible();
     plot.yAxis->setRangeReversed(true);
@@ -159,34 +181,71 @@ void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& sc
     setTicks(plot.yAxis, spec.rowAxis == noAxis ? Ticks()
                                                 : indexTicks(rows, seen.top(), seen.bottom(),
                                                              plot.axisRect()->height() / tickSpacing));
-    if (scale && spec.channelAxis == noAxis)
-        plot.showScale(*scale, scaleTicks(area().height()));
-    else
-        plot.hideScale();
+    plot.showScale(spec.channelAxis == noAxis ? scale : std::nullopt);
     plot.replot(QCustomPlot::rpQueuedReplot);
 }
 
-void Plot::showLine(const PlaneSpec& spec, const std::optional<ColourScale>& scale, const QPolygonF& points,
-                    bool marksPoints, Viewport& viewport) {
+void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
+                     const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport) {
     Widget& plot = *m_widget;
-    QCPGraph* graph = plot.graphCount() > 0 ? plot.graph() : plot.addGraph();
-    const Ticks ticks =
-        scale ? valueTicks(*scale, plot.parentWidget()->height() / (4 * plot.fontMetrics().height()))
-              : Ticks();
+    plot.clearGraphs();
+    const std::array<QColor, 4> channels{0xd63a2f, 0x2a9d48, 0x3b78d8, 0x888888};
+    for (const QPolygonF& points : lines) {
+        QVector<QCPGraphData> data;
+        for (const QPointF& point : points)
+            data.append({point.x(), point.y()});
+        const QColor colour = lines.size() > 1 ? channels.at(plot.graphCount())
+                                               : plot.parentWidget()->palette().color(QPalette::Link);
+        QCPGraph* graph = plot.addGraph();
+        graph->data()->set(data, true);
+        graph->setAdaptiveSampling(false);
+        graph->setPen(QPen(colour));
+        graph->setScatterStyle(
+            QCPScatterStyle(marksPoints ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssNone, colour, 4));
+    }
+    const int height = plot.parentWidget()->height();
+    const Ticks ticks = plot.scaleTicks(scale, height, height < 300 ? 2 : 4);
     plot.layOut(spec, plot.widestLabel(ticks) - plot.fontMetrics().height(), 24, viewport);
     plot.yAxis->setRange(-0.04, 1.04);
     setTicks(plot.yAxis, ticks);
-
-    QVector<QCPGraphData> data;
-    for (const QPointF& point : points)
-        data.append({point.x(), point.y()});
-    const QColor colour = plot.parentWidget()->palette().color(QPalette::Link);
-    graph->data()->set(data, true);
-    graph->setAdaptiveSampling(false);
-    graph->setPen(QPen(colour));
-    graph->setScatterStyle(
-        QCPScatterStyle(marksPoints ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssNone, colour, 4));
     plot.replot(QCustomPlot::rpQueuedReplot);
+}
+
+void Plot::showFrame(const QRect& inside, const std::optional<ColourScale>& scale) {
+    Widget& plot = *m_widget;
+    plot.fillParent();
+    plot.xAxis->setVisible(false);
+    plot.yAxis->setVisible(false);
+    plot.margins = {6, 8, scale ? roomFor(scale) : 6, 8};
+    plot.axisRect()->setMargins({inside.left(), inside.top(), plot.rect().right() - inside.right(),
+                                 plot.rect().bottom() - inside.bottom()});
+    plot.updateLayout();
+    plot.showScale(scale);
+    plot.replot(QCustomPlot::rpQueuedReplot);
+}
+
+int Plot::roomFor(const std::optional<ColourScale>& scale) const {
+    return m_widget->widestLabel(m_widget->scaleTicks(scale, m_widget->parentWidget()->height(), 3)) + 44;
+}
+
+void Plot::setDType(DType dtype) {
+    m_widget->dtype = dtype;
+}
+
+void Plot::print(QPainter& painter) const {
+    // QCustomPlot draws only through a painter of its own kind, so that one makes a recording.
+    QPicture recording;
+    QCPPainter recorder(&recording);
+    recorder.setModes(QCPPainter::pmVectorized | QCPPainter::pmNonCosmetic);
+    m_widget->overlay->setVisible(false);
+    m_widget->toPainter(&recorder);
+    m_widget->overlay->setVisible(true);
+    recorder.end();
+    painter.drawPicture(0, 0, recording);
+}
+
+QRect Plot::bounds() const {
+    return m_widget->bounds();
 }
 
 } // namespace tg::ui

@@ -19,8 +19,19 @@ public:
     void showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& scale, Viewport& viewport);
     /// The scale runs up the left side. Each point has a position and a fraction of the scale,
     /// which is NaN for a gap.
-    void showLine(const PlaneSpec& spec, const std::optional<ColourScale>& scale, const QPolygonF& points,
-                  bool marksPoints, Viewport& viewport);
+    /// Three or four lines are those of colour channels.
+    void showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
+                   const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport);
+    /// No axes: only `inside`, with the scale on its right.
+    void showFrame(const QRect& inside, const std::optional<ColourScale>& scale);
+    /// The width that a scale takes beside a picture.
+    int roomFor(const std::optional<ColourScale>& scale) const;
+    void setDType(DType dtype);
+
+    /// All but what `draw` adds, as shapes and text.
+    void print(QPainter& painter) const;
+    /// Around all that is drawn.
+    QRect bounds() const;
 
     /// Inside the axes, in the parent's pixels.
     QRectF area() const;

@@ -1,15 +1,18 @@
 #include "ui/views/plot/plot_view.h"
 
 #include "ui/support/text.h"
+#include "ui/views/profile/profile_panel.h"
+#include "ui/views/profile/selection_summary.h"
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QToolButton>
 
 namespace tg::ui {
 
 PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map)
     : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)), m_hint(quietLabel()),
-      m_legend(new QLabel),
+      m_legend(new QLabel), m_summary(new SelectionSummary(jobs)),
       m_overview(
           jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
       m_detail(
@@ -17,15 +20,26 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     m_hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_legend->setObjectName("legend");
-    auto* footer = new QHBoxLayout;
+    auto* footer = new QGridLayout;
     footer->setContentsMargins(2, 0, 2, 0);
-    footer->addWidget(m_hint, 1);
-    footer->addWidget(m_legend);
+    footer->setVerticalSpacing(0);
+    footer->addWidget(m_hint, 0, 0);
+    footer->addWidget(m_legend, 0, 1);
+    footer->addWidget(m_summary, 1, 0, 1, 2);
+    footer->setColumnStretch(0, 1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
     layout->addWidget(m_controls);
     layout->addWidget(canvas, 1);
+    if (this->traits().axes != ViewAxes::Line) {
+        m_profiles = new ProfilePanel(jobs, *this);
+        layout->addWidget(m_profiles);
+        footer->addWidget(m_profiles->toggle(), 0, 2, 2, 1);
+        connect(m_profiles->toggle(), &QToolButton::toggled, canvas, &Canvas::setShowsCross);
+        connect(m_profiles->toggle(), &QToolButton::toggled, this, &PlotView::showHint);
+        connect(canvas, &Canvas::chosenCellChanged, this, &PlotView::showProfile);
+    }
     layout->addLayout(footer);
     setFocusProxy(canvas);
 
@@ -36,7 +50,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
         Q_EMIT lookChanged();
     });
     connect(canvas, &Canvas::selectionChanged, this, &View::selectionChanged);
-    connect(canvas, &Canvas::selectionChanged, this, &PlotView::showHint);
+    connect(canvas, &Canvas::selectionChanged, this, &PlotView::showSelection);
     connect(canvas, &Canvas::pointedCellChanged, this,
             [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
     connect(m_controls, &ScaleControls::choiceChanged, this, [this] {
@@ -45,6 +59,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     });
     connect(m_controls, &ScaleControls::partChanged, this, [this] {
         load();
+        showProfile();
         Q_EMIT lookChanged();
     });
     connect(m_controls, &ScaleControls::selectingChanged, canvas, &Canvas::setSelecting);
@@ -55,13 +70,28 @@ void PlotView::present(const Shown& shown, const SliceState& state) {
     const Shown old = std::exchange(m_shown, shown);
     if (!shown.continues(old))
         m_canvas->forgetPicture();
+    m_canvas->setDType(shown.array->dtype);
     m_canvas->setPlane(state.plane());
     load();
+    const std::vector<Box> ahead = m_travel.follow(state);
+    m_overview.readAhead(ahead);
+    m_detail.readAhead(ahead);
     if (!shown.continues(old))
         m_controls->startArray(shown.array->dtype);
     m_controls->setHasChannels(state.plane().channelAxis != noAxis);
     m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell());
-    showHint();
+    showSelection();
+    showProfile();
+}
+
+std::shared_ptr<Figure> PlotView::figure() {
+    if (!m_overview.finish())
+        return nullptr;
+    const bool isFinal = (!m_detail.finish() || m_detail.isFinal()) && m_overview.isFinal() && !isBusy();
+    const bool hasChannels = m_canvas->spec().channelAxis != noAxis && m_scale;
+    const QString legend = (hasChannels ? channelLegendOf(*m_scale) : QString()) + m_legend->text();
+    return std::make_shared<Figure>(Figure{{{m_canvas, isFinal, {}, legend}},
+                                           m_profiles ? m_profiles->panels() : std::vector<Figure::Panel>()});
 }
 
 Look PlotView::look() const {
@@ -91,13 +121,31 @@ void PlotView::clear() {
     m_readout.lookUp(nullptr, {}, {});
     m_canvas->forgetPicture();
     m_legend->clear();
+    m_travel = {};
+    showSelection();
+    showProfile();
+}
+
+PlaneSpec PlotView::spec() const {
+    PlaneSpec spec = m_canvas->spec();
+    spec.part = m_controls->part();
+    return spec;
+}
+
+void PlotView::showSelection() {
+    m_summary->summarise(m_shown.array, m_canvas->spec(), m_canvas->selection());
+    showHint();
+}
+
+void PlotView::showProfile() {
+    if (m_profiles)
+        m_profiles->follow(m_shown.array, spec(), m_canvas->chosenCell());
 }
 
 void PlotView::load() {
     if (!m_shown.array)
         return;
-    PlaneSpec spec = m_canvas->spec();
-    spec.part = m_controls->part();
+    const PlaneSpec spec = this->spec();
     const Viewport& viewport = m_canvas->viewport();
     const CellRect all = spec.allCells();
     const Resolution fitted = m_canvas->resolutionOf(viewport.fittedRoom());
@@ -111,16 +159,7 @@ void PlotView::load() {
 
 void PlotView::describe(const ColourScale& scale, const ValueRange& range) {
     m_controls->showScale(scale);
-    QString legend;
-    const auto explain = [&](bool occurs, Rgb colour, const QString& meaning) {
-        if (occurs)
-            legend += QString("&nbsp; <font color='%1'>■</font> %2").arg(QColor(colour).name(), meaning);
-    };
-    explain(range.hasNan, nanColour, "NaN");
-    explain(range.hasPlusInf, plusInfColour, "+Inf");
-    explain(range.hasMinusInf, minusInfColour, "−Inf");
-    explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");
-    m_legend->setText(legend);
+    m_legend->setText(legendOf(scale, range, m_shown.array->dtype));
     showHint();
     if (std::exchange(m_scale, scale) != scale)
         Q_EMIT lookChanged();
@@ -134,13 +173,16 @@ void PlotView::showHint() {
     if (const auto& cells = m_canvas->selection()) {
         const PlaneSpec& spec = m_canvas->spec();
         Slice selected = Slice::of(spec.boxOf(*cells));
+        // An axis of length 1 may stand for a reduced one, where an index would mislead.
         for (int axis = 0; axis < std::ssize(selected.box); ++axis)
-            selected.dropped[axis] =
-                axis != spec.rowAxis && axis != spec.columnAxis && axis != spec.channelAxis;
+            selected.dropped[axis] = m_shown.array->shape[axis] > 1 && axis != spec.rowAxis &&
+                                     axis != spec.columnAxis && axis != spec.channelAxis;
         m_hint->setText(tr("Selected [%1] · Ctrl+C copies · Ctrl+E exports")
                             .arg(shownText(formatSlice(selected, m_shown.array->shape))));
     } else if (finest && !finest->isComplete()) {
         m_hint->setText(tr("A preview from a sample of the values"));
+    } else if (m_profiles && m_profiles->toggle()->isChecked()) {
+        m_hint->setText(tr("A click or the arrow keys move the profiles"));
     } else if (viewport.visibleCells() == viewport.allCells()) {
         m_hint->setText(tr("Wheel zooms · drag selects"));
     } else {

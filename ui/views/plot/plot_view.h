@@ -4,11 +4,15 @@
 #include "ui/views/plot/canvas.h"
 #include "ui/views/plot/plane_loader.h"
 #include "ui/views/plot/scale_controls.h"
+#include "ui/views/plot/travel.h"
 #include "ui/views/view.h"
 
 class QLabel;
 
 namespace tg::ui {
+
+class ProfilePanel;
+class SelectionSummary;
 
 /// What the plane and line views share: controls, a canvas, the readout, and reading what is in
 /// sight. The overview covers the whole plane; the detail is read when zooming outruns it.
@@ -21,6 +25,7 @@ public:
     void clear() override;
     bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }
     std::optional<CellRect> selection() const override { return m_canvas->selection(); }
+    std::shared_ptr<Figure> figure() override;
 
     Look look() const override;
     void setLook(const Look& look) override;
@@ -44,12 +49,19 @@ private:
     void load();
     void loadingFailed(const Error& error);
     void showHint();
+    void showSelection();
+    void showProfile();
+    /// With the part of complex values that is chosen.
+    PlaneSpec spec() const;
 
     Shown m_shown;
     Canvas* m_canvas;
     ScaleControls* m_controls;
     QLabel* m_hint;
     QLabel* m_legend;
+    SelectionSummary* m_summary;
+    ProfilePanel* m_profiles = nullptr; ///< A line has none.
+    Travel m_travel;
     PlaneLoader m_overview;
     PlaneLoader m_detail;
     Readout m_readout;

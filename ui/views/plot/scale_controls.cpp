@@ -1,5 +1,6 @@
 #include "ui/views/plot/scale_controls.h"
 
+#include "core/array/time_text.h"
 #include "ui/support/text.h"
 
 #include <QBoxLayout>
@@ -24,7 +25,8 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
       m_log(toolButton(tr("Log"), tr("Logarithmic scale"), true)),
       m_centre(toolButton("±", tr("Centre the range on zero"), true)), m_low(new QLineEdit),
       m_high(new QLineEdit),
-      m_lock(toolButton(tr("Lock"), tr("Keep this range while the slice changes"), true)) {
+      m_lock(toolButton(tr("Lock"), tr("Keep this range while the slice changes"), true)),
+      m_select(toolButton(tr("Select"), tr("Drag selects, also when zoomed in (or hold Shift)"), true)) {
     m_part->addItems({tr("Magnitude"), tr("Phase"), tr("Real"), tr("Imaginary")});
     m_part->setAccessibleName(tr("Part of the complex values"));
     m_map->setIconSize({24, 12});
@@ -41,8 +43,6 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
 
         connect(end, &QLineEdit::editingFinished, this, &ScaleControls::readRange);
     }
-    QToolButton* select =
-        toolButton(tr("Select"), tr("Drag selects, also when zoomed in (or hold Shift)"), true);
     QToolButton* fit = toolButton(tr("Fit"), tr("Show everything (double click, or 0)"));
 
     auto* layout = new QHBoxLayout(this);
@@ -50,10 +50,10 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     layout->setSpacing(3);
     const std::initializer_list<std::pair<QWidget*, const char*>> controls{
         {m_part, "part"},           {m_map, "map"},   {m_log, "log"},   {m_centre, "centre"}, {m_low, "low"},
-        {quietLabel(tr("to")), ""}, {m_high, "high"}, {m_lock, "lock"}, {select, "select"},   {fit, "fit"}};
+        {quietLabel(tr("to")), ""}, {m_high, "high"}, {m_lock, "lock"}, {m_select, "select"}, {fit, "fit"}};
     for (const auto& [control, name] : controls) {
         control->setObjectName(name);
-        if (control == select)
+        if (control == m_select)
             layout->addStretch(1);
         layout->addWidget(control, control == m_low || control == m_high ? 10 : 0);
     }
@@ -70,7 +70,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     });
     for (const QToolButton* toggle : {m_log, m_centre, m_lock})
         connect(toggle, &QToolButton::toggled, this, &ScaleControls::readChoice);
-    connect(select, &QToolButton::toggled, this, &ScaleControls::selectingChanged);
+    connect(m_select, &QToolButton::toggled, this, &ScaleControls::selectingChanged);
     connect(fit, &QToolButton::clicked, this, &ScaleControls::fitWanted);
 }
 
@@ -97,12 +97,28 @@ void ScaleControls::setPart(ComplexPart part) {
 }
 
 void ScaleControls::startArray(DType dtype) {
+    m_dtype = dtype;
+    for (QLineEdit* end : {m_low, m_high})
+        end->setReadOnly(dtypeKind(dtype) == DTypeKind::Time);
     m_part->setVisible(dtypeKind(dtype) == DTypeKind::Complex);
     m_lock->setChecked(false);
 }
 
 void ScaleControls::setHasChannels(bool hasChannels) {
     m_map->setEnabled(!hasChannels);
+}
+
+void ScaleControls::replaceSelect(const QList<QWidget*>& tools) {
+    auto* row = static_cast<QBoxLayout*>(layout());
+    for (QWidget* tool : tools)
+        row->insertWidget(row->indexOf(m_select), tool);
+    m_select->hide();
+}
+
+void ScaleControls::setOffersRange(bool offers) {
+    m_lock->setChecked(offers && m_lock->isChecked());
+    for (QWidget* control : std::initializer_list<QWidget*>{m_low, m_high, m_lock})
+        control->setEnabled(offers);
 }
 
 void ScaleControls::showScale(const ColourScale& scale) {
@@ -114,7 +130,9 @@ void ScaleControls::showScale(const ColourScale& scale) {
         ++digits;
     for (const auto& [edit, value] : {std::pair(m_low, scale.low), std::pair(m_high, scale.high)}) {
         if (!edit->isModified()) {
-            edit->setText(QString::number(value, 'g', digits));
+            const bool isTime = dtypeKind(m_dtype) == DTypeKind::Time && std::abs(value) < 0x1p63;
+            edit->setText(isTime ? shownText(formatTime({std::llround(value)}, m_dtype))
+                                 : QString::number(value, 'g', digits));
             edit->setCursorPosition(0);
             const int usual = fontMetrics().horizontalAdvance("-0.00000e-00");
             edit->setMaximumWidth(std::max(usual, fontMetrics().horizontalAdvance(edit->text())) + 12);

@@ -27,6 +27,10 @@ public:
     /// Unlocks the range, and offers what suits the dtype.
     void startArray(DType dtype);
     void setHasChannels(bool hasChannels);
+    /// Puts these in the place of Select.
+    void replaceSelect(const QList<QWidget*>& tools);
+    /// Off while no one range is in use.
+    void setOffersRange(bool offers);
     /// Shows the range in use, which is also what Lock then holds.
     void showScale(const ColourScale& scale);
 
@@ -49,6 +53,8 @@ private:
     QLineEdit* m_low;
     QLineEdit* m_high;
     QToolButton* m_lock;
+    QToolButton* m_select;
+    DType m_dtype = DType::Float64;
 };
 
 } // namespace tg::ui

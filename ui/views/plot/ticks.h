@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/array/dtype.h"
 #include "core/array/slice.h"
 #include "core/render/colour_map.h"
 
@@ -17,6 +18,8 @@ Ticks indexTicks(const Range& range, double from, double to, int most);
 /// At round values of `scale`, placed from 0 to 1. An axis of fractions suits any range of
 /// doubles, where QCustomPlot silently keeps its old range if the new one is extreme.
 Ticks valueTicks(const ColourScale& scale, int most);
+/// The same at round dates or durations. There are none if the scale or the unit does not allow it.
+Ticks timeTicks(const ColourScale& scale, DType dtype, int most);
 double fractionOf(double value, const ColourScale& scale);
 
 } // namespace tg::ui

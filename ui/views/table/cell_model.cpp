@@ -2,18 +2,20 @@
 
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
+#include "ui/views/cell_text.h"
 
 #include <QApplication>
 
 namespace tg::ui {
 
-void CellModel::setPage(const PlaneSpec& spec, const CellRect& page) {
+void CellModel::setPage(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& page) {
     // The next frame of the same plane keeps the scroll position and the selection.
     const bool isSameGrid = page == m_page && spec.along(spec.rowAxis) == m_spec.along(m_spec.rowAxis) &&
                             spec.along(spec.columnAxis) == m_spec.along(m_spec.columnAxis) &&
                             spec.rowAxis == m_spec.rowAxis && spec.columnAxis == m_spec.columnAxis;
     if (!isSameGrid)
         beginResetModel();
+    const bool isNewArray = std::exchange(m_array, array) != array;
     m_spec = spec;
     m_page = page;
     m_held = {};
@@ -22,6 +24,10 @@ void CellModel::setPage(const PlaneSpec& spec, const CellRect& page) {
         announceValues();
     else
         endResetModel();
+    if (isSameGrid && isNewArray && !page.isEmpty()) {
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+        Q_EMIT headerDataChanged(Qt::Vertical, 0, rowCount() - 1);
+    }
 }
 
 void CellModel::setValues(const CellRect& cells, Block values) {
@@ -48,12 +54,18 @@ int CellModel::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(m_page.columns);
 }
 
+DTypeKind CellModel::kindAt(int64_t row, int64_t column) const {
+    const Box cell = m_array->fields.empty() ? Box() : m_spec.boxOf({row, column, 1, 1});
+    return dtypeKind(cell.empty() ? m_array->dtype : m_array->fields[cell.back().start]->dtype);
+}
+
 QVariant CellModel::data(const QModelIndex& index, int role) const {
     const int64_t row = m_page.row + index.row();
     const int64_t column = m_page.column + index.column();
     if (!index.isValid() || !m_held.contains(row, column))
         return {};
-    const bool isString = m_values.dtype == DType::String;
+    const DTypeKind kind = kindAt(row, column);
+    const bool isString = kind == DTypeKind::String;
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter | (isString ? Qt::AlignLeft : Qt::AlignRight));
     if (role != Qt::DisplayRole && role != Qt::ToolTipRole && role != Qt::ForegroundRole)
@@ -67,21 +79,28 @@ QVariant CellModel::data(const QModelIndex& index, int role) const {
         --length; // Not in the middle of a character.
     const QString text =
         shownText(std::string_view(value).substr(0, length)) + (length < value.size() ? "…" : "");
-    if (role == Qt::ForegroundRole)
-        return !isString && text.contains(u'n') ? errorColour(QApplication::palette()) : QVariant();
+    if (role == Qt::ForegroundRole) {
+        const bool isOdd = kind == DTypeKind::Time ? text == u"NaT" : !isString && text.contains(u'n');
+        return isOdd ? errorColour(QApplication::palette()) : QVariant();
+    }
     return role == Qt::DisplayRole ? text : plainToolTip(text);
 }
 
 QVariant CellModel::headerData(int section, Qt::Orientation orientation, int role) const {
     const bool isRow = orientation == Qt::Vertical;
     const int axis = isRow ? m_spec.rowAxis : m_spec.columnAxis;
+    if (!m_array || section < 0 || section >= (isRow ? rowCount() : columnCount()))
+        return {};
+    const int64_t position = (isRow ? m_page.row : m_page.column) + section;
+    const Array* field = fieldAt(*m_array, m_spec, axis, position);
     if (role == Qt::TextAlignmentRole)
-        return static_cast<int>(Qt::AlignVCenter | Qt::AlignRight);
+        return static_cast<int>(Qt::AlignVCenter |
+                                (field && field->dtype == DType::String ? Qt::AlignLeft : Qt::AlignRight));
+    if (role == Qt::ToolTipRole && field)
+        return plainToolTip(shownText(field->name + ": " + field->typeName()));
     if (role != Qt::DisplayRole)
         return {};
-    if (axis == noAxis)
-        return isRow ? QString() : tr("value");
-    return QString::number(m_spec.box[axis].at((isRow ? m_page.row : m_page.column) + section));
+    return axis == noAxis && !isRow ? tr("value") : headingOf(*m_array, m_spec, axis, position);
 }
 
 } // namespace tg::ui

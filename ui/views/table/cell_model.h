@@ -9,8 +9,8 @@ namespace tg::ui {
 /// One page of a plane, as exact text. It holds the values of a few screens, and never reads.
 class CellModel : public QAbstractTableModel {
 public:
-    /// Forgets the values. Headers give the indices of the original array.
-    void setPage(const PlaneSpec& spec, const CellRect& page);
+    /// Forgets the values. Headers give the indices of the original array, or its fields' names.
+    void setPage(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& page);
     /// `values` were read from `spec().boxOf(cells)`.
     void setValues(const CellRect& cells, Block values);
 
@@ -25,7 +25,10 @@ public:
 
 private:
     void announceValues();
+    /// That of the cell's field, in a table of records.
+    DTypeKind kindAt(int64_t row, int64_t column) const;
 
+    ArrayPtr m_array;
     PlaneSpec m_spec;
     CellRect m_page;
     CellRect m_held;

@@ -2,6 +2,8 @@
 
 #include "core/engine/slicer.h"
 #include "ui/support/text.h"
+#include "ui/views/profile/profile_panel.h"
+#include "ui/views/profile/selection_summary.h"
 
 #include <QBoxLayout>
 #include <QEvent>
@@ -9,6 +11,7 @@
 #include <QScrollBar>
 #include <QSpinBox>
 #include <QTableView>
+#include <QToolButton>
 
 namespace tg::ui {
 namespace {
@@ -31,7 +34,8 @@ std::pair<int64_t, int64_t> pageOf(QSpinBox* pager, int64_t count, int64_t perPa
 
 TableView::TableView(JobRunner& jobs)
     : View({"table", tr("Table"), ViewAxes::Table}), m_table(new QTableView), m_rowPage(new QSpinBox),
-      m_columnPage(new QSpinBox), m_reading(jobs),
+      m_columnPage(new QSpinBox), m_summary(new SelectionSummary(jobs)),
+      m_profiles(new ProfilePanel(jobs, *this)), m_reading(jobs),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     m_table->setObjectName("table");
     m_table->setAccessibleName(tr("Values"));
@@ -64,19 +68,27 @@ TableView::TableView(JobRunner& jobs)
     layout->setContentsMargins({});
     layout->addLayout(pagers);
     layout->addWidget(m_table);
+    layout->addWidget(m_profiles);
+    auto* footer = new QHBoxLayout;
+    footer->setContentsMargins(2, 0, 2, 0);
+    footer->addWidget(m_summary, 1);
+    footer->addWidget(m_profiles->toggle());
+    layout->addLayout(footer);
 
     m_readSoon.setSingleShot(true);
     connect(&m_readSoon, &QTimer::timeout, this, &TableView::readVisible);
     for (const QScrollBar* bar : {m_table->verticalScrollBar(), m_table->horizontalScrollBar()})
         connect(bar, &QScrollBar::valueChanged, this, [this] { m_readSoon.start(0); });
     connect(m_table->horizontalHeader(), &QHeaderView::sectionResized, this, [this] { m_readSoon.start(0); });
-    connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this, &TableView::showReadout);
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            &TableView::showCurrentCell);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this, &View::selectionChanged);
+    connect(this, &View::selectionChanged, this, &TableView::showSelection);
 }
 
 void TableView::present(const Shown& shown, const SliceState& state) {
     if (!shown.continues(m_shown)) {
-        m_table->horizontalHeader()->setDefaultSectionSize(narrowestColumn);
+        m_table->horizontalHeader()->setDefaultSectionSize(narrowestColumn); // Which resizes them all.
         pageOf(m_rowPage, 1, 1);
         pageOf(m_columnPage, 1, 1);
     }
@@ -96,19 +108,24 @@ void TableView::markCell(const CellRect& cell) {
 void TableView::clear() {
     m_shown = {};
     m_reading.cancel();
-    m_model.setPage({}, {});
-    showReadout();
+    m_model.setPage(nullptr, {}, {});
+    showCurrentCell();
+    showSelection();
 }
 
 void TableView::showPage(const PlaneSpec& spec) {
     const auto [row, rows] = pageOf(m_rowPage, spec.allCells().rows, rowsPerPage);
     const auto [column, columns] = pageOf(m_columnPage, spec.allCells().columns, columnsPerPage);
-    m_model.setPage(spec, {row, column, rows, columns});
-    const Range indices = spec.along(spec.rowAxis);
-    const QString longest = QString::number(std::max(indices.at(row), indices.at(row + rows - 1)));
-    m_table->verticalHeader()->setFixedWidth(fontMetrics().horizontalAdvance(longest) * 5 / 4 + 14);
+    m_model.setPage(m_shown.array, spec, {row, column, rows, columns});
+    const bool namesFields = fieldAt(*m_shown.array, spec, spec.rowAxis, row) != nullptr;
+    int widest = 0;
+    for (int64_t at = 0; at < rows; at += namesFields ? 1 : std::max<int64_t>(1, rows - 1))
+        widest = std::max(
+            widest, fontMetrics().horizontalAdvance(headingOf(*m_shown.array, spec, spec.rowAxis, row + at)));
+    m_table->verticalHeader()->setFixedWidth(std::min(widest * 5 / 4 + 14, 300));
     readVisible();
-    showReadout();
+    showCurrentCell();
+    showSelection();
 }
 
 void TableView::readVisible() {
@@ -143,27 +160,48 @@ void TableView::readVisible() {
                 Q_EMIT failed(values.error());
                 return;
             }
-            widenColumns(*values);
+            widenColumns(cells, *values);
             m_model.setValues(cells, std::move(*values));
         });
 }
 
 /// A number cut short would read as another number.
-void TableView::widenColumns(const Block& values) {
-    const Range columns = m_model.spec().along(m_model.spec().columnAxis);
-    size_t longest = std::to_string(std::max(columns.start, columns.at(columns.count - 1))).size();
-    for (int64_t i = 0, count = values.count(); i < count; ++i)
-        longest = std::max(longest, values.textAt(i).size());
-    const int width =
-        fontMetrics().horizontalAdvance(u'0') * static_cast<int>(std::min<size_t>(longest, 60) + 1) + 12;
-    if (width > m_table->horizontalHeader()->defaultSectionSize())
-        m_table->horizontalHeader()->setDefaultSectionSize(width);
+void TableView::widenColumns(const CellRect& cells, const Block& values) {
+    const PlaneSpec& spec = m_model.spec();
+    QHeaderView& header = *m_table->horizontalHeader();
+    // Each field has a width of its own, while plain numbers share one.
+    const bool areFields = fieldAt(*m_shown.array, spec, spec.columnAxis, cells.column) != nullptr;
+    for (int64_t column = 0; column < cells.columns; ++column) {
+        auto longest = static_cast<size_t>(
+            headingOf(*m_shown.array, spec, spec.columnAxis, cells.column + column).size());
+        for (int64_t row = 0; row < cells.rows; ++row)
+            longest = std::max(longest, values.textAt(spec.positionIn(values, row, column)).size());
+        const int width =
+            fontMetrics().horizontalAdvance(u'0') * static_cast<int>(std::min<size_t>(longest, 60) + 1) + 12;
+        const auto section = static_cast<int>(cells.column - m_model.page().column + column);
+        if (areFields)
+            header.resizeSection(section, std::max(width, header.sectionSize(section)));
+        else if (width > header.defaultSectionSize())
+            header.setDefaultSectionSize(width);
+    }
 }
 
-void TableView::showReadout() {
+void TableView::showCurrentCell() {
     const QModelIndex current = m_table->currentIndex();
     const CellRect cell{m_model.page().row + current.row(), m_model.page().column + current.column(), 1, 1};
     m_readout.lookUp(m_shown.array, m_model.spec(), current.isValid() ? cell : CellRect{});
+    m_profiles->follow(m_shown.array, m_model.spec(), current.isValid() ? cell : CellRect{});
+}
+
+void TableView::showSelection() {
+    const std::optional<CellRect> cells = selection();
+    const bool areSeveral = cells && (cells->rows > 1 || cells->columns > 1);
+    m_summary->summarise(m_shown.array, m_model.spec(), areSeveral ? cells : std::nullopt);
+}
+
+std::shared_ptr<Figure> TableView::figure() {
+    const Figure figure{.profiles = m_profiles->panels()};
+    return figure.profiles.empty() ? nullptr : std::make_shared<Figure>(figure);
 }
 
 std::optional<CellRect> TableView::selection() const {

@@ -11,17 +11,23 @@ class QTableView;
 
 namespace tg::ui {
 
+class ProfilePanel;
+class SelectionSummary;
+
 /// Exact values. Qt's table keeps a record for each row, so a huge plane is shown in pages.
 class TableView : public View {
 public:
     explicit TableView(JobRunner& jobs);
 
     bool accepts(const Shown&) const override { return true; }
-    int suitability(const Shown&, const Slice&) const override { return 1; }
+    int suitability(const Shown& shown, const Slice&) const override {
+        return shown.array->fields.empty() ? 1 : 10;
+    }
     void present(const Shown& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_reading.isRunning(); }
     std::optional<CellRect> selection() const override;
+    std::shared_ptr<Figure> figure() override;
 
     void markCell(const CellRect& cell) override;
 
@@ -31,14 +37,17 @@ protected:
 private:
     void showPage(const PlaneSpec& spec);
     void readVisible();
-    void widenColumns(const Block& values);
-    void showReadout();
+    void widenColumns(const CellRect& cells, const Block& values);
+    void showCurrentCell();
+    void showSelection();
 
     Shown m_shown;
     CellModel m_model;
     QTableView* m_table;
     QSpinBox* m_rowPage;
     QSpinBox* m_columnPage;
+    SelectionSummary* m_summary;
+    ProfilePanel* m_profiles;
     LatestJob m_reading;
     Readout m_readout;
     QTimer m_readSoon;

@@ -1,0 +1,167 @@
+#include "ui/figure/figure_dialog.h"
+
+#include "ui/figure/figure_file.h"
+#include "ui/support/settings.h"
+#include "ui/support/text.h"
+#include "ui/views/view.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace tg::ui {
+namespace {
+
+/// Beside these, a choice is the number of a profile.
+enum Choice { OnlyThePlot = -1, Everything = -2 };
+
+std::shared_ptr<Figure> figureIn(const Workbench& workbench) {
+    return workbench.currentView() ? workbench.currentView()->figure() : nullptr;
+}
+
+/// "conv1.weight[:, 0, :, :]", or "mean over axis 0 of images[:100, :, :]".
+QString titleOf(const Workbench& workbench) {
+    const ShowRequest request = workbench.currentRequest();
+    const SliceState& state = workbench.onScreen().state;
+    if (!workbench.currentView() || request.axes.empty())
+        return shownText(request.array.value_or(""));
+    const Shape shape = request.shape.value_or(workbench.shown().array->shape);
+    Slice slice = parseSlice(request.slice.value_or("").toStdString(), shape);
+    QStringList reduced;
+    for (int axis = 0; axis < std::ssize(shape); ++axis) {
+        if (request.axes[axis].role == AxisRole::Reduced)
+            reduced << QString::number(axis);
+        if (request.axes[axis].role == AxisRole::Frames) {
+            slice.box[axis] = state.plane().box[axis];
+            slice.dropped[axis] = true;
+        }
+    }
+    const QString values =
+        shownText(request.array.value_or("") + (request.shape ? ".reshape" + formatShape(shape) : "") + "[" +
+                  formatSlice(slice, shape) + "]");
+    return reduced.isEmpty()
+               ? values
+               : QObject::tr("%1 over axis %2 of %3")
+                     .arg(shownText(reductionName(request.reduction)), reduced.join(", "), values);
+}
+
+} // namespace
+
+void FigureDialog::openIn(Workbench& workbench) {
+    if (const auto figure = figureIn(workbench))
+        (new FigureDialog(workbench, *figure))->open();
+    else
+        workbench.notify(
+            tr("There is no plot to save. Show a heatmap, image, montage, line or profile first."));
+}
+
+FigureDialog::FigureDialog(Workbench& workbench, const Figure& figure)
+    : QDialog(&workbench), m_workbench(workbench), m_what(new QComboBox),
+      m_title(new QLineEdit(titleOf(workbench))),
+      m_path(new QLineEdit(QDir(Settings::exportFolder()).filePath("figure.png"))), m_note(plainLabel()) {
+    setWindowTitle(tr("Save Figure"));
+    setAttribute(Qt::WA_DeleteOnClose);
+    if (!figure.panels.empty())
+        m_what->addItem(tr("The plot"), OnlyThePlot);
+    for (int number = 0; const Figure::Panel& profile : figure.profiles)
+        m_what->addItem(profile.caption, number++);
+    if (m_what->count() > 1)
+        m_what->addItem(tr("All of these"), Everything);
+    m_what->setObjectName("what");
+    m_title->setObjectName("title");
+    m_path->setObjectName("path");
+    m_path->setAccessibleName(tr("File"));
+    m_path->setMinimumWidth(fontMetrics().averageCharWidth() * 55);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    m_save = buttons->addButton(tr("Save"), QDialogButtonBox::AcceptRole);
+    connect(buttons->addButton(tr("&Browse…"), QDialogButtonBox::ActionRole), &QPushButton::clicked, this,
+            &FigureDialog::browse);
+
+    auto* form = new QFormLayout(this);
+    form->addRow(tr("&What"), m_what);
+    form->setRowVisible(m_what, m_what->count() > 1);
+    form->addRow(tr("&Title"), m_title);
+    form->addRow(tr("&File"), m_path);
+    form->addRow(QString(), m_note);
+    form->addRow(buttons);
+    m_save->setDefault(true);
+    m_path->setFocus();
+    m_path->setSelection(static_cast<int>(m_path->text().lastIndexOf("figure")), 6);
+
+    connect(m_path, &QLineEdit::textChanged, this, &FigureDialog::check);
+    connect(buttons, &QDialogButtonBox::accepted, this, &FigureDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(&workbench.jobs(), &JobRunner::jobEnded, this, &FigureDialog::saveIfFinal);
+    // A slider may be playing.
+    connect(&workbench, &Workbench::viewChanged, this, [this] {
+        if (!m_title->isModified())
+            m_title->setText(titleOf(m_workbench));
+    });
+    check();
+}
+
+QString FigureDialog::path() const {
+    return m_path->text().startsWith("~/") ? QDir::home().filePath(m_path->text().mid(2)) : m_path->text();
+}
+
+void FigureDialog::browse() {
+    const QString chosen = QFileDialog::getSaveFileName(
+        this, windowTitle(), path(), tr("Figures (*.png *.pdf)"), nullptr, QFileDialog::DontConfirmOverwrite);
+    if (!chosen.isEmpty())
+        m_path->setText(chosen);
+}
+
+void FigureDialog::check() {
+    const QFileInfo file(path());
+    const bool isKnown = QStringList{"png", "pdf"}.contains(file.suffix(), Qt::CaseInsensitive);
+    const bool replaces = isKnown && file.exists();
+    m_isWaiting = false;
+    m_note->setText(replaces ? tr("This file exists, and will be replaced.")
+                             : tr("End the name in .png or .pdf."));
+    m_save->setText(replaces ? tr("Replace") : tr("Save"));
+    m_save->setEnabled(isKnown);
+}
+
+void FigureDialog::accept() {
+    m_isWaiting = m_save->isEnabled();
+    saveIfFinal();
+}
+
+void FigureDialog::saveIfFinal() {
+    if (!m_isWaiting || !isVisible())
+        return;
+    const auto offered = figureIn(m_workbench);
+    Figure figure = offered ? *offered : Figure{};
+    const int choice = m_what->currentData().toInt();
+    if (choice >= 0)
+        figure = choice < std::ssize(figure.profiles) ? Figure{{figure.profiles[choice]}} : Figure{};
+    else if (choice == OnlyThePlot)
+        figure.profiles.clear();
+    const auto isFinal = [](const auto& panels) {
+        return std::ranges::all_of(panels, &Figure::Panel::isFinal);
+    };
+    if (!isFinal(figure.panels) || !isFinal(figure.profiles)) {
+        m_note->setText(tr("It will be saved once every value has been read…"));
+        return;
+    }
+    QDialog::accept();
+    if (figure.panels.empty() && figure.profiles.empty()) {
+        m_workbench.notify(tr("The plot is gone, so no figure was saved."), true);
+        return;
+    }
+    Settings::setExportFolder(QFileInfo(path()).absolutePath());
+    m_workbench.jobs().start(
+        {Priority::Background, tr("Saving the figure")},
+        [write = paintFigure(figure, m_title->text(), path())](Job&) { write(); },
+        [&workbench = m_workbench, target = shownText(path().toStdString())](const Result<Done>& saved) {
+            workbench.notify(saved ? tr("Saved the figure as %1.").arg(target)
+                                   : sentenceOf(saved.error().within("the figure was not saved")),
+                             !saved);
+        });
+}
+
+} // namespace tg::ui

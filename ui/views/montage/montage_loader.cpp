@@ -1,0 +1,68 @@
+#include "ui/views/montage/montage_loader.h"
+
+#include "core/render/stack.h"
+
+namespace tg::ui {
+namespace {
+
+MontagePicture paint(const MontageRequest& request, const std::shared_ptr<const MontageTiles>& tiles,
+                     Job& job) {
+    const auto scaleOf = [&](const ValueRange& range) {
+        return montageScale(request.colours, request.array->dtype, range, request.isShared);
+    };
+    const ColourScale shared = scaleOf(tiles->stack.range);
+    const auto scaleOfTile = [&](int64_t number) {
+        return request.isShared ? shared : scaleOf(tiles->rangeOf(number));
+    };
+    return {request, tiles, shared, paintTiles(*tiles, request.layout, scaleOfTile, job)};
+}
+
+} // namespace
+
+void MontageLoader::request(const MontageRequest& request) {
+    if (std::exchange(m_request, request) == request)
+        return;
+    MontageRequest recoloured = m_picture ? m_picture->request : MontageRequest{};
+    recoloured.colours = request.colours;
+    recoloured.isShared = request.isShared;
+    const CellRect cells = request.spec.plane.allCells();
+    const bool isPooled =
+        cells.rows > request.layout.tile.height || cells.columns > request.layout.tile.width;
+    load(isPooled && deservesPreview(elementCount(shapeOf(request.spec.part(request.positions).plane.box))),
+         recoloured == request ? m_picture->tiles : nullptr);
+}
+
+void MontageLoader::clear() {
+    m_job.cancel();
+    m_request = {};
+    m_picture = nullptr;
+}
+
+bool MontageLoader::finish() {
+    if (isCurrent() && !isFinal() && !m_job.isRunning())
+        load(false, nullptr);
+    return isFinal() || m_job.isRunning();
+}
+
+void MontageLoader::load(bool isPreview, const std::shared_ptr<const MontageTiles>& held) {
+    const auto work = [request = m_request, isPreview, held](Job& job) {
+        const auto tiles =
+            held ? held
+                 : std::make_shared<const MontageTiles>(readTiles(
+                       *request.array, request.spec, request.positions, request.layout.tile, isPreview, job));
+        return std::make_shared<const MontagePicture>(paint(request, tiles, job));
+    };
+    m_job.start({Priority::OnScreen, isCurrent() ? QObject::tr("Refining") : QObject::tr("Reading")}, work,
+                [this](Result<std::shared_ptr<const MontagePicture>> picture) {
+                    if (picture) {
+                        m_picture = *picture;
+                        finish();
+                        m_arrived();
+                    } else if (picture.error().kind() != ErrorKind::Cancelled || !isCurrent()) {
+                        m_request = {};
+                        m_failed(picture.error());
+                    }
+                });
+}
+
+} // namespace tg::ui

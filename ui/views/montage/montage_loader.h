@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/render/montage.h"
+#include "ui/support/jobs.h"
+
+#include <QImage>
+
+namespace tg::ui {
+
+struct MontageRequest {
+    ArrayPtr array;
+    MontageSpec spec;
+    MontageLayout layout;
+    Range positions;
+    ColourChoice colours;
+    bool isShared = true; ///< One range serves all the tiles.
+    bool operator==(const MontageRequest&) const = default;
+};
+
+/// Rows of tiles, ready for the screen.
+struct MontagePicture {
+    MontageRequest request;
+    std::shared_ptr<const MontageTiles> tiles;
+    ColourScale scale; ///< For the range of them all.
+    QImage image;
+};
+
+/// Reads and paints tiles: if they hold many values, at once from a sample, and then from all.
+class MontageLoader {
+public:
+    MontageLoader(JobRunner& jobs, std::function<void()> arrived, std::function<void(const Error&)> failed)
+        : m_job(jobs), m_arrived(std::move(arrived)), m_failed(std::move(failed)) {}
+
+    /// Does nothing if that is what it has, or is getting.
+    void request(const MontageRequest& request);
+    void clear();
+    /// As in PlaneLoader.
+    bool finish();
+
+    /// The last to arrive, which may be for an earlier request.
+    const std::shared_ptr<const MontagePicture>& picture() const { return m_picture; }
+    bool isCurrent() const { return m_picture && m_picture->request == m_request; }
+    bool isFinal() const { return isCurrent() && m_picture->tiles->stack.isComplete(); }
+    bool isWaiting() const { return m_job.isRunning() && !isCurrent(); }
+
+private:
+    void load(bool isPreview, const std::shared_ptr<const MontageTiles>& held);
+
+    LatestJob m_job;
+    std::function<void()> m_arrived;
+    std::function<void(const Error&)> m_failed;
+    MontageRequest m_request;
+    std::shared_ptr<const MontagePicture> m_picture;
+};
+
+} // namespace tg::ui

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "ui/views/cell_text.h"
+#include "ui/views/montage/montage_canvas.h"
+#include "ui/views/plot/scale_controls.h"
+#include "ui/views/view.h"
+
+class QLabel;
+class QScrollBar;
+
+namespace tg::ui {
+
+/// Every plane along one axis, side by side. It reads only the tiles in sight.
+class MontageView : public View {
+public:
+    explicit MontageView(JobRunner& jobs);
+
+    bool accepts(const Shown& shown) const override {
+        return shown.array->dtype != DType::String && shown.array->shape.size() >= 2;
+    }
+    void present(const Shown& shown, const SliceState& state) override;
+    void clear() override;
+    bool isBusy() const override { return m_loader.isWaiting(); }
+
+    std::shared_ptr<Figure> figure() override;
+    Look look() const override;
+    void setLook(const Look& look) override;
+    std::optional<ColourScale> scale() const override;
+
+private:
+    void load();
+    void showPicture();
+    void loadingFailed(const Error& error);
+    void showPosition();
+    void showReadout(std::optional<int64_t> tile, const CellRect& cell);
+    Slice sliceOf(int64_t tile) const;
+    /// A scroll bar counts in int.
+    int64_t pixelsPerStep() const;
+
+    Shown m_shown;
+    /// What the controls were last set for. It lacks the array, so that this can be let go.
+    std::tuple<QString, std::string, DType> m_subject;
+    MontageSpec m_spec;
+    ScaleControls* m_controls;
+    QToolButton* m_perTile;
+    MontageCanvas* m_canvas;
+    QScrollBar* m_bar;
+    QLabel* m_hint;
+    QLabel* m_legend;
+    MontageLoader m_loader;
+    Readout m_readout;
+};
+
+} // namespace tg::ui
