@@ -1,110 +1,13 @@
+#include "app/cli/ls_rows.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/array/json_text.h"
 #include "core/array/text.h"
-#include "core/formats/group_summary.h"
-#include "core/formats/records.h"
-#include "core/work/job.h"
 
 #include <algorithm>
 
 namespace tg::cli {
 namespace {
-
-std::string asJson(Fields fields) {
-    for (auto& [key, value] : fields)
-        value = jsonString(value);
-    return jsonObject(fields);
-}
-
-std::string asText(const Fields& fields) {
-    std::string text;
-    for (const auto& [key, value] : fields)
-        text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", key, value);
-    return text;
-}
-
-Fields surveyOf(const Array& array, Job& job) {
-    const Result<Fields> survey = attempt([&] { return array.survey ? array.survey(job) : Fields{}; });
-    job.checkCancelled();
-    return survey ? *survey : Fields{{"survey failed", survey.error().message()}};
-}
-
-std::string asJson(const Array& array, bool isLong, Job& job) {
-    Fields members{{"name", jsonString(array.name)},
-                   {"dtype", jsonString(array.typeName())},
-                   {"shape", formatIndex(array.shape)}};
-    if (const Error* problem = array.problem())
-        members.emplace_back("error", jsonString(problem->message()));
-    if (const Sparse* sparse = array.sparse())
-        members.emplace_back("stored", std::to_string(sparse->storedCount));
-    if (isLong)
-        members.insert(members.end(),
-                       {{"header", asJson(array.header)}, {"attributes", asJson(array.attributes)}});
-    if (isLong && array.survey)
-        members.emplace_back("survey", asJson(surveyOf(array, job)));
-    return jsonObject(members);
-}
-
-std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
-    const std::optional<int64_t> bytes = array.byteSize();
-    std::vector<std::string> row{array.name, array.typeName(), formatShape(array.shape),
-                                 bytes ? formatBytes(*bytes) : "-"};
-    if (const Error* problem = array.problem())
-        row.push_back("cannot be read: " + problem->message());
-    else if (const Sparse* sparse = array.sparse())
-        row.push_back("sparse, " + formatCount(sparse->storedCount) + " stored");
-    else if (!array.storage.codec.empty())
-        row.push_back(array.storage.codec);
-    if (isLong) {
-        Fields facts = array.header;
-        std::ranges::copy(surveyOf(array, job), std::back_inserter(facts));
-        std::ranges::copy(array.attributes, std::back_inserter(facts));
-        row.insert(row.begin() + 4, asText(facts));
-    }
-    return row;
-}
-
-Fields membersOf(const GroupSummary& group) {
-    return {{"totals", jsonObject({{"arrays", std::to_string(group.totals.arrays)},
-                                   {"values", std::to_string(group.totals.values)},
-                                   {"bytes", std::to_string(group.totals.bytes)}})},
-            {"attributes", asJson(group.attributes)}};
-}
-
-void printGroups(const std::vector<GroupSummary>& groups) {
-    std::vector<std::vector<std::string>> rows;
-    for (const GroupSummary& group : groups) {
-        rows.push_back({group.name.empty() ? "(all)" : group.name, formatCount(group.totals.arrays, "array"),
-                        formatCount(group.totals.values, "value"), formatBytes(group.totals.bytes)});
-        if (!group.attributes.empty())
-            rows.back().push_back(asText(group.attributes));
-    }
-    printTable(rows);
-}
-
-std::string asJson(const FeatureSummary& feature) {
-    const auto orNull = [](const std::string& number) { return number.empty() ? "null" : number; };
-    return jsonObject({{"name", jsonString(feature.name)},
-                       {"id", orNull(feature.id)},
-                       {"kind", jsonString(feature.kind)},
-                       {"dtype", jsonString(feature.dtype)},
-                       {"shape", jsonString(feature.shape)},
-                       {"records", std::to_string(feature.records)},
-                       {"not_finite", std::to_string(feature.notFinite)},
-                       {"min", orNull(feature.min)},
-                       {"max", orNull(feature.max)}});
-}
-
-void printFeatures(const std::vector<FeatureSummary>& features, int64_t records) {
-    std::vector<std::vector<std::string>> rows{
-        {"feature", "kind", "dtype", "shape", "records", "min", "max"}};
-    for (const FeatureSummary& feature : features)
-        rows.push_back({feature.name, feature.kind, feature.dtype, feature.shape,
-                        formatShare(feature.records, records), feature.min.empty() ? "-" : feature.min,
-                        feature.max.empty() ? "-" : feature.max});
-    printTable(rows);
-}
 
 /// What is printed: the arrays, and whatever says that they are not all.
 struct Listing {
