@@ -39,4 +39,6 @@ def browse(bench: Bench, kind: str, names: list[str]) -> None:
 def run(bench: Bench) -> None:
     browse(bench, "ungrouped", [f"layer_{i}" for i in range(COUNT)])
     parts = ("up.weight", "up.bias", "down.weight", "down.bias")
-    browse(bench, "dotted", [f"layers.{i // 1000}.experts.{i // 4 % 250}.{parts[i % 4]}" for i in range(COUNT)])
+    browse(
+        bench, "dotted", [f"layers.{i // 1000}.experts.{i // 4 % 250}.{parts[i % 4]}" for i in range(COUNT)]
+    )
