@@ -165,7 +165,8 @@ private:
             fail(ErrorKind::OverLimit, "the pickle holds more than the limit of {} arrays",
                  formatCount(mostArrays));
         array.name = m_depth == 0 ? std::string(unnamedArray) : place.name;
-        array.origin = {.format = m_listing.format, .key = place.code};
+        // A missing key stands for the array's name, which must never be taken for code.
+        array.origin = {.format = place.code ? m_listing.format : "pickle", .key = place.code};
         m_listing.arrays.push_back(std::move(array));
     }
 

@@ -99,6 +99,7 @@ TEST_F(Checkpoint, NamesKeysThatAreObjects) {
     const SourcePtr source = openPickle("}(cm\nSplit\nK\7\x85R" + tensor + tensor + tensor + "u");
     EXPECT_EQ(codeFor(source, "m.Split(7)"), "none");
     EXPECT_EQ(codeFor(source, "#1"), "none");
+    EXPECT_NE(source->require("#1", m_job)->origin.format, "pytorch");
 }
 
 TEST_F(Checkpoint, CallsNothing) {
