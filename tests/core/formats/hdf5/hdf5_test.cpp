@@ -119,6 +119,15 @@ TEST_F(Hdf5, EndsCyclesAndFindsEveryPath) {
     EXPECT_EQ(source->totalsOf("alias", m_job), (Totals{2, 8, 16}));
 }
 
+TEST_F(Hdf5, LooksBehindAUserBlockOfAnySize) {
+    const SourcePtr plain = open("layouts.h5");
+    for (const size_t size : {1024, 65536}) {
+        const SourcePtr source = openBytes(std::string(size, '#') + bytesOf("layouts.h5"));
+        for (const std::string name : {"gzip", "plain", "unwritten", "words"})
+            EXPECT_EQ(differenceBetween(read(source, name), read(plain, name)), "") << name;
+    }
+}
+
 TEST_F(Hdf5, NeverReadsOutsideItsFolder) {
     const std::string secret = write({itemOf("w", randomBlock(DType::Int16, {4}, m_random))});
     fs::rename(secret, m_scratch.path("secret.h5"));
