@@ -170,7 +170,10 @@ private Q_SLOTS:
         for (QTreeWidgetItemIterator row(&user.widget<QTreeWidget>("shortcuts")); *row; ++row)
             keys << (*row)->text(1).split(" or ", Qt::SkipEmptyParts);
         QVERIFY(keys.contains("Ctrl+P") && keys.contains("Ctrl+E"));
-        for (const QString& key : keys)
+        // Among records, these two step through the records and not through the history.
+for (const char* shared : {"Alt+Left", "Alt+Right"})
+keys.removeOne(shared);
+for (const QString& key : keys)
             QVERIFY2(keys.count(key) == 1, qPrintable(key));
     }
 

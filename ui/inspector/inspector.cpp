@@ -241,13 +241,15 @@ void Inspector::render() {
         markup +=
             heading(tr("Source")) + wideRow(markupOf(http::withoutSecrets(open->location.toStdString())));
         if (open->source)
-            markup += rows({{"format", open->source->format()}}) + rows(open->source->attributes());
+            markup += rows({{"format", open->source->format()}});
+ const Fields attributes = open->source ? open->source->attributes() : Fields{};
         if (open->error && open->source)
             markup += errorRow(*open->error);
         for (const Error& problem :
              std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
             markup += errorRow(problem);
-    }
+if (!attributes.empty())
+markup += heading(tr("Its attributes")) + rows(attributes); }
     if (markup.isEmpty())
         markup = heading(tr("Keys")) + rows({{"Ctrl+O", "open a file"},
                                              {"Ctrl+F", "filter arrays"},

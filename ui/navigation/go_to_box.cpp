@@ -38,7 +38,7 @@ std::vector<ArrayPtr> arraysNamed(const Source& source, const QStringList& words
 GoToBox::GoToBox(Workbench& workbench)
     : QFrame(&workbench), m_workbench(workbench), m_text(new QLineEdit), m_list(new QListWidget),
       m_hint(quietLabel()), m_searching(workbench.jobs()) {
-    setFrameShape(QFrame::StyledPanel);
+    setFrameShape(QFrame::Box);
     setAutoFillBackground(true);
     hide();
     m_text->setObjectName("goTo");

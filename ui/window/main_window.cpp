@@ -217,8 +217,9 @@ void MainWindow::followReload(const OpenSource& source) {
 }
 
 void MainWindow::markStale(const Error& reason) {
+const QString cause = sentenceOf(reason).remove(shownText(m_shown.location.toStdString()) + ": ");
     m_stale->showNews(
-        tr("Stale: the source has changed, and this is its last good picture. %1").arg(sentenceOf(reason)),
+        tr("Stale: this is the last good picture, since %1").arg(cause),
         true);
 }
 
