@@ -25,15 +25,18 @@ def peer_read(path: Path, column: int | None) -> Run:
 
 def gzipped(bench: Bench) -> None:
     path = bench.scratch / "values.zarr"
-    values = np.random.default_rng(3).standard_normal((16384, 4096), "float32")
-    zarr.create_array(path, data=values, chunks=(256, 1024), compressors=zarr.codecs.GzipCodec(level=4))
-    for what, text, column in (("256 MiB", "...", None), ("one column of 256 MiB", ":, 2000", 2000)):
-        bench.race(
-            f"Read {what} of gzipped Zarr, to zarr-python",
-            partial(our_read, bench, path, text),
-            partial(peer_read, path, column),
-            goal=2,
-        )
+    noise = np.random.default_rng(3).standard_normal((16384, 4096), "float32")
+    # Noise hardly compresses, and leaves libdeflate its least lead over zlib.
+    for kind, values in (("noise", noise), ("two-digit readings", noise.round(2))):
+        gzip = zarr.codecs.GzipCodec(level=4)
+        zarr.create_array(path, data=values, chunks=(256, 1024), compressors=gzip, overwrite=True)
+        for what, text, column in (("", "...", None), ("one column of ", ":, 2000", 2000)):
+            bench.race(
+                f"Read {what}256 MiB of {kind} in gzipped Zarr, to zarr-python",
+                partial(our_read, bench, path, text),
+                partial(peer_read, path, column),
+                goal=2,
+            )
 
 
 def many_chunks(bench: Bench) -> None:
