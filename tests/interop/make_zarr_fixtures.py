@@ -29,7 +29,9 @@ def zip_folder(folder: Path, path: Path, prefix: str = "") -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for file in sorted(filter(Path.is_file, folder.rglob("*"))):
             member = zipfile.ZipInfo(prefix + file.relative_to(folder).as_posix())
-            archive.writestr(member, file.read_bytes(), zipfile.ZIP_DEFLATED if prefix else zipfile.ZIP_STORED)
+            archive.writestr(
+                member, file.read_bytes(), zipfile.ZIP_DEFLATED if prefix else zipfile.ZIP_STORED
+            )
 
 
 def small_group(path: Path, version: int) -> list[zarr.Array]:

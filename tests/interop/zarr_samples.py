@@ -116,7 +116,12 @@ def codec_cases(version: int) -> Iterator[Case]:
         yield Case(name, numbers.astype(dtype), {"filters": [getattr(library, codec)(**settings)]})
     yield Case("plain", values, {"compressors": None})
     if version == 3:
-        chain = [codecs.GzipCodec(), codecs.Crc32cCodec(), codecs.BloscCodec(), codecs.ZstdCodec(checksum=True)]
+        chain = [
+            codecs.GzipCodec(),
+            codecs.Crc32cCodec(),
+            codecs.BloscCodec(),
+            codecs.ZstdCodec(checksum=True),
+        ]
         yield Case("chain", values, {"compressors": chain})
 
 
@@ -133,7 +138,11 @@ def layout_cases(version: int) -> Iterator[Case]:
     yield Case("transposed", cube, common | {"filters": [turn]})
     yield Case("transposed_twice", cube, common | {"filters": [turn, swap]})
     yield Case("transposed_strings", words().astype("T"), {"filters": [codecs.TransposeCodec(order=(1, 0))]})
-    for name, encoding, separator in (("dots", "default", "."), ("v2_dots", "v2", "."), ("v2_slashes", "v2", "/")):
+    for name, encoding, separator in (
+        ("dots", "default", "."),
+        ("v2_dots", "v2", "."),
+        ("v2_slashes", "v2", "/"),
+    ):
         yield Case(name, cube, common | {"chunk_key_encoding": {"name": encoding, "separator": separator}})
     yield Case("sharded_strings", words().astype("T"), {"chunks": (2, 5), "shards": (4, 10)})
 
