@@ -1,5 +1,6 @@
 #include "core/formats/computed.h"
 
+#include "core/engine/row_major_grid.h"
 #include "core/engine/slicer.h"
 
 #include <algorithm>
@@ -8,11 +9,7 @@ namespace tg {
 
 Chunked computedFrom(const Shape& shape, int64_t valuesEach, int64_t bytesPerValue,
                      const std::function<Block(const Box&, Job&)>& compute) {
-    std::vector<AxisCuts> grid(shape.size());
-    for (size_t axis = shape.size(); axis-- > 0;) {
-        grid[axis] = AxisCuts::every(valuesEach, shape[axis]);
-        valuesEach /= grid[axis].longest();
-    }
+    const std::vector<AxisCuts> grid = rowMajorGrid(shape, valuesEach);
     const auto chunkAt = [grid, bytesPerValue, compute](const Index& position, Job&) -> Chunk {
         Box box;
         for (size_t axis = 0; axis < grid.size(); ++axis) {

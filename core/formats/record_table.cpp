@@ -3,6 +3,8 @@
 #include "core/array/text.h"
 #include "core/formats/computed.h"
 
+#include <algorithm>
+
 namespace tg {
 namespace {
 

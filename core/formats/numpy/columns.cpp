@@ -3,6 +3,8 @@
 #include "core/formats/numpy/item_layout.h"
 #include "core/formats/record_table.h"
 
+#include <algorithm>
+
 namespace tg {
 namespace {
 

@@ -5,6 +5,8 @@
 #include <QRegularExpression>
 
 // Both versions' types are put as NumPy's `dtype.descr`, which version 2 nearly is.
+#include <algorithm>
+
 namespace tg::zarr {
 namespace {
 

@@ -6,6 +6,7 @@
 
 #include <QFloat16>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 

@@ -3,6 +3,7 @@
 #include "core/array/text.h"
 #include "core/work/job.h"
 
+#include <algorithm>
 #include <map>
 
 namespace tg::zarr {

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tg::zarr {
 
 Shape Packing::strides(int64_t itemSize) const {

@@ -4,6 +4,7 @@
 #include "core/array/text.h"
 #include "core/formats/zarr/node.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tg::zarr {

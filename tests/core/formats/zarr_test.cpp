@@ -1,3 +1,5 @@
+#include "core/engine/slicer.h"
+#include "core/formats/format.h"
 #include "core/formats/open_source.h"
 #include "core/formats/url/url.h"
 #include "core/io/codecs.h"
@@ -7,6 +9,7 @@
 #include "tests/support/mirror.h"
 
 #include <filesystem>
+#include <set>
 
 namespace tg::test {
 namespace {
@@ -210,6 +213,45 @@ TEST_F(Zarr, OnAServerFindsByNameWhatItCannotList) {
     EXPECT_EQ(source->find("run/heat", m_job), heat);
     for (const char* name : {"run", "run/cold", "run/../steps", ""})
         EXPECT_EQ(source->find(name, m_job), nullptr) << name;
+}
+
+TEST_F(Zarr, OnAServerFetchesLittleOfAShard) {
+    constexpr int64_t chunks = 64;
+    constexpr int64_t each = 64 * KiB;
+    std::string shard;
+    std::string index;
+    for (int64_t chunk = 0; chunk < chunks; ++chunk) {
+        const std::array place{chunk * each, each};
+        shard.append(each, static_cast<char>(chunk));
+        index.append(reinterpret_cast<const char*>(place.data()), sizeof(place));
+    }
+    const std::string sharding = R"({"name": "sharding_indexed", "configuration":
+        {"chunk_shape": [65536], "codecs": ["bytes"], "index_codecs": ["bytes"]}})";
+    const std::string metadata = replaced(replaced(version3, "[2]", "[4194304]"), "[2]", "[4194304]");
+    const Mirror mirror(servingFolder(
+        write({{"zarr.json", replaced(metadata, R"("bytes")", sharding)}, {"c/0", shard + index}})));
+    const ArrayPtr array = openUrl(mirror.url(), {.blockBytes = each}, m_job)->onlyArray(m_job);
+    EXPECT_EQ(readBox(*array, boxAt({40 * each}), m_job).textAt(0), "40");
+    EXPECT_LT(mirror.bytesSent(), chunks * each / 4);
+}
+
+TEST_F(Zarr, OpensWithoutListingChunks) {
+    struct Watched : Store {
+        StorePtr files;
+        mutable std::set<std::string> listed;
+
+        std::string kind() const override { return files->kind(); }
+        StoredFile open(const std::string& key, Job& job) const override { return files->open(key, job); }
+        std::vector<std::string> keys(Job&) const override { fail(Internal, "everything was listed"); }
+        std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {
+            listed.insert(folder);
+            return files->namesIn(folder, job);
+        }
+    };
+    const auto store = std::make_shared<Watched>();
+    store->files = folderStore(write({{"a/.zarray", version2}, {"a/0.0", "ab"}, {"notes.txt", "text"}}));
+    EXPECT_THAT(namesIn(*openInput({.store = store}, m_job)), ElementsAre("a"));
+    EXPECT_THAT(store->listed, ElementsAre(""));
 }
 
 TEST_F(Zarr, ConsolidatedNamesStayInside) {
