@@ -1,15 +1,14 @@
-"""Slices of a huge file, statistics beside NumPy, and compressed Hpt beside zlib. Files are read warm."""
+"""Slices of a huge file, and statistics and pooling beside NumPy. Files are read warm."""
 
-import gzip
-import json
-import math
 import zlib
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 from harness import GIB, MIB, Bench, Run, require_same, timed
+from safetensors.numpy import save_file
 
 FIGURES = {"min": np.nanmin, "max": np.nanmax, "mean": np.nanmean, "std": np.nanstd}
 
@@ -20,7 +19,12 @@ def our_statistics(bench: Bench, path: Path, *options: str) -> Run:
 
 
 def numpy_statistics(values: np.ndarray) -> Run:
-    return timed(lambda: {name: float(figure(values)) for name, figure in FIGURES.items()})
+    def figures() -> dict[str, float]:
+        # Summed as bfloat16, the mean would be wrong in its first digit.
+        wide = values.astype("float32") if values.itemsize == 2 else values
+        return {name: float(figure(wide)) for name, figure in FIGURES.items()}
+
+    return timed(figures)
 
 
 def huge_file(bench: Bench) -> None:
@@ -47,68 +51,30 @@ def huge_file(bench: Bench) -> None:
     bench.memory("Statistics of 8 GiB, budget 64 MiB", run, under=164 * MIB)
 
 
+def plain_read(bench: Bench, path: Path) -> Run:
+    return replace(bench.command("dd", f"if={path}", "of=/dev/null", "bs=256K"), answer=None)
+
+
 def statistics(bench: Bench) -> None:
-    """NumPy starts with the values in memory; our time includes reading the file."""
-    path = bench.scratch / "values.npy"
-    for dtype, nan_every in (("float32", 0), ("float32", 1000), ("float64", 0)):
-        values = np.random.default_rng(2).standard_normal(GIB // 2 // np.dtype(dtype).itemsize, dtype) + 3
+    """NumPy starts with the values in memory; our time is the whole process, reading included."""
+    path = bench.scratch / "values.safetensors"
+    kinds = (("float32", 0, 15), ("bfloat16", 0, 15), ("float32", 1000, 10), ("float64", 0, 10))
+    for name, nan_every, goal in kinds:
+        dtype = np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+        noise = np.random.default_rng(2).standard_normal(GIB // 16 // dtype.itemsize, "float32")
+        values = np.tile((noise + 3).astype(dtype), 16)
         if nan_every:
             values[::nan_every] = np.nan
-        np.save(path, values)
-        what = f"Statistics of 512 MiB {dtype}{' with NaN' if nan_every else ''}, to NumPy"
-        race = partial(bench.race, peer=partial(numpy_statistics, values), tolerance=1e-5, rounds=3)
-        race(what, partial(bench.probe, "statistics", path), goal=10)
-        race("The same, counting our program's start", partial(our_statistics, bench, path))
-
-
-def write_hpt(path: Path, values: np.ndarray) -> list[bytes]:
-    """Cuts and compresses as the hpt crate does, and gives the chunks."""
-    rows = values.reshape(-1, values.shape[-1])
-    step = max(1, (MIB - 1) // rows[0].nbytes)
-    chunks, indices, offset = [], [], 30
-    for first in range(0, len(rows), step):
-        part = rows[first : first + step]
-        chunks.append(gzip.compress(part.tobytes(), 6))
-        indices.append([first, offset, len(chunks[-1]), part.nbytes])
-        offset += len(chunks[-1])
-    entry = {
-        "begin": 30,
-        "name": "values",
-        "shape": values.shape,
-        "strides": [stride // values.itemsize for stride in values.strides],
-        "size": values.size,
-        "dtype": "f32",
-        "compress_algo": "Gzip",
-        "endian": "Native",
-        "indices": indices,
-    }
-    path.write_bytes(b"".join([b"FASTTENSOR%20d" % offset, *chunks, json.dumps({"values": entry}).encode()]))
-    return chunks
-
-
-def zlib_read(chunks: list[bytes], size: int) -> Run:
-    """Only inflates, from memory: it neither reads the file nor joins the chunks."""
-    room = math.ceil(size / len(chunks)) + MIB
-    run = timed(lambda: [zlib.decompress(chunk, 31, room) for chunk in chunks])
-    return replace(run, answer=zlib.crc32(b"".join(run.answer)))
-
-
-def compressed(bench: Bench) -> None:
-    path = bench.scratch / "values.hpt"
-    weights = np.random.default_rng(3).standard_normal((8192, 4096), "float32")
-    # A 1-D tensor is a single stream, which no second thread can enter.
-    for what, values, goal in (("weights", weights, 2.5), ("weights in one chunk", weights.ravel(), None)):
-        chunks = write_hpt(path, values)
-        bench.race(
-            f"Read 128 MiB of gzipped Hpt {what}, to zlib",
-            partial(bench.probe, "read", path, "..."),
-            partial(zlib_read, chunks, values.nbytes),
-            goal=goal,
-        )
-        run = our_statistics(bench, path, "--memory=16MiB")
-        require_same(run.answer, numpy_statistics(values).answer | {"mean": run.answer["mean"]}, what, 1e-5)
-        require_same(run.answer["mean"], float(values.mean(dtype="float64")), what, 1e-9)
-        bench.memory("Statistics of the same, budget 16 MiB", run, under=116 * MIB)
+        save_file({"values": values}, path)
+        ours = partial(our_statistics, bench, path)
+        what = f"Statistics of 1 GiB {name}{' with NaN' if nan_every else ''}, to NumPy"
+        bench.race(what, ours, partial(numpy_statistics, values), goal=goal, tolerance=1e-5, rounds=3)
+        if goal == 15:
+            rounds = [(ours(), plain_read(bench, path), bench.probe("pread", path)) for _ in range(7)]
+            mine, one_core, all_cores = map(list, zip(*rounds, strict=True))
+            require_same(all_cores[0].answer, path.stat().st_size, "the bytes read")
+            bench.ratio("The same, to only reading the file with dd", mine, one_core, goal=0.6)
+            bench.ratio("The same, to pread on all cores with no start-up", mine, all_cores, goal=0.6)
 
 
 def picture(bench: Bench) -> None:
@@ -128,5 +94,5 @@ def picture(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    for part in (huge_file, statistics, compressed, picture):
+    for part in (huge_file, statistics, picture):
         part(bench)

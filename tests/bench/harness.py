@@ -22,6 +22,7 @@ class Run:
     seconds: float
     cpu_seconds: float
     peak_bytes: int = 0  # Resident memory; known only for a program.
+    longest_pause: float = 0  # Of the GUI thread, in seconds; known only for the window.
 
 
 def timed(work: Callable[[], object]) -> Run:
@@ -90,6 +91,14 @@ class Bench:
         run = self.command(self.program("bench-probe"), name, *arguments)
         return replace(run, **json.loads(run.answer))
 
+    def lines(self, *words: object) -> list[Run]:
+        """Runs a program that times its own steps, and prints a line of JSON for each."""
+        steps = [json.loads(line) for line in str(self.command(*words).answer).splitlines()]
+        return [Run(**{key: value for key, value in step.items() if key != "what"}) for step in steps]
+
+    def window(self, name: str, path: Path) -> list[Run]:
+        return self.lines(self.program("bench-window"), name, path)
+
     def race(
         self,
         what: str,
@@ -105,10 +114,14 @@ class Bench:
         pairs = [(ours(), peer()) for _ in range(rounds)]
         for our_run, peer_run in pairs:
             require_same(our_run.answer, peer_run.answer, what, tolerance)
-        mine, theirs = (typical(list(runs)) for runs in zip(*pairs, strict=True))
+        return self.ratio(what, *map(list, zip(*pairs, strict=True)), goal=goal)
+
+    def ratio(self, what: str, ours: list[Run], peers: list[Run], *, goal: float | None = None) -> Run:
+        """Reports how many times as fast we are, for runs whose answers have been compared."""
+        mine, theirs = typical(ours), typical(peers)
         ratio = theirs.seconds / mine.seconds
         result = (
-            f"{ratio:.1f}x ({mine.seconds:.3f} s to {theirs.seconds:.3f} s; "
+            f"{ratio:.{2 if ratio < 3 else 1}f}x ({mine.seconds:.3f} s to {theirs.seconds:.3f} s; "
             f"CPU {mine.cpu_seconds:.2f} s to {theirs.cpu_seconds:.2f} s)"
         )
         self.report(what, result, *(() if goal is None else (f"at least {goal:g}x", ratio >= goal)))
@@ -117,6 +130,11 @@ class Bench:
     def memory(self, what: str, run: Run, *, under: int) -> None:
         result = f"{run.peak_bytes / MIB:.0f} MiB ({run.seconds:.2f} s)"
         self.report(what, result, f"under {under / MIB:.0f} MiB", run.peak_bytes < under)
+
+    def pause(self, during: str, runs: list[Run], *, under: int = 50) -> None:
+        longest = 1000 * max(run.longest_pause for run in runs)
+        what = f"Longest pause of the GUI thread, {during}"
+        self.report(what, f"{longest:.1f} ms", f"under {under} ms", longest < under)
 
     def report(self, what: str, result: str, goal: str = "", met: bool | None = None) -> None:
         self.rows.append((what, goal, result, {None: "", True: "met", False: "MISSED"}[met]))

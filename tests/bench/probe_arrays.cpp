@@ -1,11 +1,14 @@
-#include "core/analysis/statistics.h"
 #include "core/array/json_text.h"
+#include "core/array/limits.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
 #include "core/render/image_axes.h"
+#include "core/work/job.h"
 #include "tests/bench/probe.h"
 
+#include <QFile>
 #include <libdeflate.h>
+#include <unistd.h>
 
 namespace tg::bench {
 namespace {
@@ -29,19 +32,22 @@ std::string pool(const std::vector<std::string>& arguments, Stopwatch& stopwatch
     return jsonArray({jsonNumber(plane.range.low), jsonNumber(plane.range.high)});
 }
 
-/// SOURCE: opens the source and streams its array through the statistics.
-std::string summarise(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
-    const Statistics statistics = stopwatch.time([&] {
-        const ArrayPtr array = openSource(arguments.at(0), job)->onlyArray(job);
-        return computeStatistics(*array, wholeBox(array->shape), job);
-    });
-    return jsonObject({{"min", jsonNumber(static_cast<double>(statistics.min))},
-                       {"max", jsonNumber(static_cast<double>(statistics.max))},
-                       {"mean", jsonNumber(statistics.mean())},
-                       {"std", jsonNumber(statistics.standardDeviation())}});
+/// FILE: only reads it, on all cores, into buffers that stay in the processor's cache. Answers with its size.
+std::string readOnly(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
+    constexpr int64_t piece = 256 * KiB;
+    QFile file(QString::fromStdString(arguments.at(0)));
+    file.open(QFile::ReadOnly);
+    return std::to_string(stopwatch.time([&, descriptor = file.handle()] {
+        std::atomic<int64_t> total = 0;
+        job.forEach(divideUp(file.size(), piece), [&](int64_t i) {
+            thread_local std::vector<uint8_t> buffer(piece);
+            total += pread(descriptor, buffer.data(), piece, i * piece);
+        });
+        return total.load();
+    }));
 }
 
-const RegisteredProbe statisticsProbe("statistics", summarise);
+const RegisteredProbe readOnlyProbe("pread", readOnly);
 const RegisteredProbe readProbe("read", read);
 const RegisteredProbe poolProbe("pool", pool);
 

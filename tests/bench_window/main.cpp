@@ -1,0 +1,23 @@
+// bench-window NAME FILE works the real window, and prints a line of JSON for each thing that it measures.
+#include "tests/bench_window/session.h"
+
+#include <QApplication>
+#include <QSettings>
+#include <QTemporaryDir>
+
+int main(int argc, char** argv) {
+    using namespace tg::bench;
+    const QApplication application(argc, argv);
+    const QTemporaryDir settings;
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
+    const std::map<QString, void (*)(Session&, const QString&)> uses{
+        {"open", openFile},         {"planes", stepThroughPlanes}, {"play", playPlanes},
+        {"gallery", scrollGallery}, {"expand", expandLastGroup},   {"tree", browseTree}};
+    const auto outcome = tg::attempt([&] {
+        Session session;
+        uses.at(QApplication::arguments().value(1))(session, QApplication::arguments().value(2));
+    });
+    if (!outcome)
+        fmt::print(stderr, "bench-window: {}\n", outcome.error().message());
+    return outcome ? 0 : 2;
+}
