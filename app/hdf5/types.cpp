@@ -104,6 +104,8 @@ void describeValue(Member& member) {
     case H5T_OPAQUE:
         return describeOpaque(member);
     case H5T_COMPOUND:
+        if (takeName(H5Tget_member_name(type, 0)) == "real")
+            addFact(field.mutable_header(), "type", "pairs of real and imag");
         field.set_dtype(fmt::format("complex{}", 8 * field.size()));
         return field.set_big_endian(H5Tget_order(Handle(H5Tget_member_type(type, 0))) == H5T_ORDER_BE);
     case H5T_STRING:
@@ -130,6 +132,8 @@ void collect(Handle type, wire::Field field, int depth, std::vector<Member>& mem
         fail(ErrorKind::OverLimit, "its type is nested beyond the limit of {}", limits::nesting);
     const H5T_class_t kind = checked(H5Tget_class(type));
     if (kind == H5T_ARRAY) {
+        if (field.name().empty())
+            addFact(field.mutable_header(), "type", "arrays, which give the last axes");
         Handle base(H5Tget_super(type));
         const Shape shape = shapeOfArrayType(type);
         const Shape strides = rowMajorStrides(shape, sizeOf(base));
