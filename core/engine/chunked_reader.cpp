@@ -57,8 +57,15 @@ Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, Jo
         if (encoded.bytes > limits::chunkBytes)
             fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 2 GiB for one chunk",
                  encoded.bytes);
-        const Block block = job.runtime().cache().get({layout.cacheOwner, number}, encoded.bytes, job,
-                                                      [&] { return encoded.decode(job); });
+        ChunkCache& cache = job.runtime().cache();
+        const ChunkKey key{layout.cacheOwner, number};
+        Block block;
+        // A stream will not return to a chunk that it takes whole, and fresh memory for each is slow.
+        if (job.priority() == Priority::Background && !layout.remote && shapeOf(inside) == shape &&
+            !cache.contains(key))
+            cache.withMemory(encoded.bytes, job, [&] { block = encoded.decode(job); });
+        else
+            block = cache.get(key, encoded.bytes, job, [&] { return encoded.decode(job); });
         requireFits(block.dtype, block.shape, dtype, shape);
         return fromBlock(block, inside);
     });

@@ -88,8 +88,8 @@ TEST(Slicer, DecodesOnlyTouchedChunksAndEachOnce) {
                 at[axis] = grid[axis].partOf(box[axis].at(at[axis]));
             touched.insert(at);
         }
-        // Without a cache one read must still decode each once; with one, so must two.
-        TestJob job(round % 2 == 0 ? tinyResources : Resources{.threads = 3});
+        // Without a cache one read must still decode each once; with one, so must two for the screen.
+        TestJob job(round % 2 == 0 ? tinyResources : Resources{.threads = 3}, Priority::OnScreen);
         readBox(array, box, job);
         if (round % 2 == 1)
             forEachTile(array, box, TileOrder::Any, job, [](const Tile&) {});
