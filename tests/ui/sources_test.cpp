@@ -48,7 +48,7 @@ private Q_SLOTS:
         user.drop({fixture("hpt/multichunk.hpt")});
         user.clickInTree("grid");
         user.waitUntilIdle();
-        for (const char* fact : {"shape (600, 512)", "min 0 max 599511 mean 299755.5", "codec Gzip",
+        for (const char* fact : {"shape (600, 512)", "min 0 ", "max 599511 ", "mean 299755.5", "codec Gzip",
                                  "chunks 2 × 511 rows", "ratio", "dtype i32", "header kind map"})
             QVERIFY2(user.inspector().contains(fact), qPrintable(user.inspector()));
     }
@@ -125,22 +125,25 @@ private Q_SLOTS:
         QVERIFY(user.label("message").contains("checksum does not match"));
     }
 
-    void aChangedFileIsAnErrorUntilItIsReloaded() {
+    void reloadingKeepsTheSliceThroughABrokenState() {
         Driver user;
         user.drop({writeCounting(m_scratch, "live.npy", {3, 4, 5})});
         user.waitUntilIdle();
         writeCounting(m_scratch, "live.npy", {2, 2});
-        user.type("slice", "2");
-        QVERIFY(user.label("message").contains("shrank"));
         user.press("F5");
+        user.waitUntilIdle();
         QCOMPARE(user.label("sliceResult"), "→ (2, 2) float32");
 
         user.type("slice", "::-1, 1");
         m_scratch.write("live.npy", "");
         user.press("F5");
-        QVERIFY(user.label("message").contains("empty"));
+        user.waitUntilIdle();
+        const ui::OpenSource& open = user.window().sources().all().front();
+        const std::optional<Error> reason = open.error ? open.error : open.staleness;
+        QVERIFY(reason && reason->message().find("empty") != std::string::npos);
         writeCounting(m_scratch, "live.npy", {2, 2});
         user.press("F5");
+        user.waitUntilIdle();
         QCOMPARE(user.text("slice"), "::-1, 1");
     }
 

@@ -82,8 +82,11 @@ private Q_SLOTS:
         Driver user;
         open(user, std::move(listing));
         user.clickInTree("h");
-        QCOMPARE(user.window().shown().group, "h");
         QCOMPARE(selectedCount(user), 2U);
+        QVERIFY2(user.inspector().startsWith("h "), qPrintable(user.inspector()));
+        user.clickInTree("first");
+        user.waitUntilIdle();
+        QVERIFY2(user.inspector().startsWith("first "), qPrintable(user.inspector()));
         user.clickInTree("rows");
         QCOMPARE(user.window().shown().array->name, "rows");
         QCOMPARE(user.widget<QTreeView>("tree").currentIndex().siblingAtColumn(0).data(), "rows");

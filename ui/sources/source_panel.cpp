@@ -84,8 +84,12 @@ void SourcePanel::choose(const QModelIndex& index) {
     const Shown row = m_model.shownAt(index);
     const bool isOtherSource = !index.parent().isValid() && row.location != m_shown.location;
     const bool isOtherGroup = !row.group.empty() && !isSameRow(row, m_shown);
-    if (row.array ? row.array != m_shown.array : isOtherSource || isOtherGroup)
-        Q_EMIT chosen(row);
+    if (!(row.array ? row.array != m_shown.array : isOtherSource || isOtherGroup))
+        return;
+    // A group leaves the picture as it is, so no `reveal` follows. Its array can then be chosen again.
+    if (isOtherGroup)
+        m_shown = m_shown.location == row.location ? row : Shown{m_shown.location};
+    Q_EMIT chosen(row);
 }
 
 void SourcePanel::reveal(const Shown& shown) {
