@@ -16,11 +16,19 @@ struct Unit {
 const std::vector<Unit>& finestFirst() {
     const std::vector decimal{1, 2, 5, 10, 20, 50, 100, 200, 500};
     static const std::vector<Unit> units{
-        {"as", 1e-18L, decimal},          {"fs", 1e-15L, decimal},   {"ps", 1e-12L, decimal},
-        {"ns", 1e-9L, decimal},           {"us", 1e-6L, decimal},    {"ms", 1e-3L, decimal},
-        {"s", 1, {1, 5, 15, 30}},         {"m", 60, {1, 5, 15, 30}}, {"h", 3600, {1, 3, 6, 12}},
-        {"D", 86'400, {1, 2, 5, 10, 20}}, {"W", 604'800, {}},        {"M", 2'629'746, {1, 3, 6}},
-        {"Y", 31'556'952, decimal}};
+        {"as", 1e-18L, decimal},
+        {"fs", 1e-15L, decimal},
+        {"ps", 1e-12L, decimal},
+        {"ns", 1e-9L, decimal},
+        {"us", 1e-6L, decimal},
+        {"ms", 1e-3L, decimal},
+        {"s", 1, {1, 5, 15, 30}},
+        {"m", 60, {1, 5, 15, 30}},
+        {"h", 3600, {1, 3, 6, 12}},
+        {"D", 86'400, {1, 2, 5, 10, 20}},
+        {"W", 604'800, {}},
+        {"M", 2'629'746, {1, 3, 6}},
+        {"Y", 31'556'952, {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000}}};
     return units;
 }
 
@@ -60,7 +68,7 @@ Ticks timeTicks(const ColourScale& scale, DType dtype, int most) {
     const bool isDate = dtype < DType::TimeDelta;
     const long double furthest = std::max(std::abs(scale.low), std::abs(scale.high));
     const long double least = (static_cast<long double>(scale.high) - scale.low) * own->seconds / most;
-    constexpr long double endOfChrono = 9e11;
+    constexpr long double endOfChrono = 6e11;
     if (furthest > 0x1p62L || furthest * own->seconds > endOfChrono)
         return {};
     for (auto unit = own; unit != finestFirst().end(); ++unit) {
