@@ -3,6 +3,7 @@
 #include "core/array/error.h"
 #include "core/io/interleave.h"
 
+#include <QtEndian>
 #include <blosc.h>
 #include <zstd.h>
 
@@ -41,6 +42,27 @@ void unshuffle(const Bytes& shuffled, int64_t itemSize, std::span<uint8_t> out) 
     const int64_t count = shuffled.size() / itemSize;
     interleave(shuffled.data(), itemSize, count, out.data());
     std::ranges::copy(shuffled.text().substr(count * itemSize), out.begin() + count * itemSize);
+}
+
+uint32_t fletcher32(const Bytes& bytes) {
+    const auto reduced = [](uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 0xffff + 1; };
+    constexpr int64_t run = 1 << 20; // The sums of so many bytes fit.
+    uint64_t low = 0;
+    uint64_t high = 0;
+    const int64_t even = bytes.size() & ~int64_t{1};
+    for (int64_t begin = 0; begin < even; begin += run) {
+        for (int64_t at = begin, end = std::min(even, begin + run); at < end; at += 2) {
+            low += qFromBigEndian<quint16>(bytes.data() + at);
+            high += low;
+        }
+        low = reduced(low);
+        high = reduced(high);
+    }
+    if (even < bytes.size()) {
+        low += bytes.data()[even] << 8;
+        high += low;
+    }
+    return static_cast<uint32_t>(reduced(high) << 16 | reduced(low));
 }
 
 } // namespace tg

@@ -13,4 +13,7 @@ void decodeBlosc(const Bytes& stored, std::span<uint8_t> out);
 /// item are copied.
 void unshuffle(const Bytes& shuffled, int64_t itemSize, std::span<uint8_t> out);
 
+/// HDF5's form: big-endian words, and sums from 1 to 65,535 that are 0 only while every word is.
+uint32_t fletcher32(const Bytes& bytes);
+
 } // namespace tg

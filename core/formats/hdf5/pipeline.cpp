@@ -22,28 +22,6 @@ bool compresses(const Filter& filter) {
     return filter.id == Gzip || filter.id == Lzf || filter.id == Blosc || filter.id == Zstd;
 }
 
-/// HDF5's form: big-endian words, and sums from 1 to 65,535 that are 0 only while every word is.
-uint32_t fletcher32(const Bytes& bytes) {
-    const auto reduced = [](uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 0xffff + 1; };
-    constexpr int64_t run = 1 << 20; // The sums of so many bytes fit.
-    uint64_t low = 0;
-    uint64_t high = 0;
-    const int64_t even = bytes.size() & ~int64_t{1};
-    for (int64_t begin = 0; begin < even; begin += run) {
-        for (int64_t at = begin, end = std::min(even, begin + run); at < end; at += 2) {
-            low += qFromBigEndian<quint16>(bytes.data() + at);
-            high += low;
-        }
-        low = reduced(low);
-        high = reduced(high);
-    }
-    if (even < bytes.size()) {
-        low += bytes.data()[even] << 8;
-        high += low;
-    }
-    return static_cast<uint32_t>(reduced(high) << 16 | reduced(low));
-}
-
 Bytes withoutChecksum(const Bytes& stored) {
     if (stored.size() >= checksumBytes) {
         const Bytes data = stored.part(0, stored.size() - checksumBytes);

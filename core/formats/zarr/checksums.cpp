@@ -1,6 +1,7 @@
 #include "core/array/error.h"
 #include "core/array/shape.h"
 #include "core/formats/zarr/codec.h"
+#include "core/io/codecs.h"
 
 #include <QtEndian>
 #include <isa-l/crc.h>
@@ -19,20 +20,6 @@ uint32_t crc32(const Bytes& bytes) {
 
 uint32_t adler32(const Bytes& bytes) {
     return libdeflate_adler32(1, bytes.data(), bytes.size());
-}
-
-/// As HDF5 has it: over big-endian words, with sums that run from 1 to 65,535 once they have left 0.
-uint32_t fletcher32(const Bytes& bytes) {
-    const auto fold = [](uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 0xffff + 1; };
-    uint64_t low = 0;
-    uint64_t high = 0;
-    for (int64_t at = 0; at < bytes.size(); at += 2) {
-        low += bytes.data()[at] << 8 | (at + 1 < bytes.size() ? bytes.data()[at + 1] : 0);
-        high += low;
-        if (at % 65'536 == 0)
-            std::tie(low, high) = std::pair(fold(low), fold(high));
-    }
-    return fold(high) << 16 | fold(low);
 }
 
 Codec checksum(std::string_view name, uint32_t (*compute)(const Bytes&), bool isAtEnd) {
