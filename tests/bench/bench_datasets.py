@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import indexed_gzip
 import numpy as np
 from harness import MIB, Bench, Run, require_same, timed
 
@@ -41,30 +40,17 @@ def first_page(bench: Bench) -> None:
 
 def random_samples(bench: Bench) -> None:
     indices = np.random.default_rng(1).integers(0, 60_000, 100).tolist()
-    with indexed_gzip.IndexedGzipFile(str(IMAGES)) as file:
-        file.build_full_index()
-
-        def read() -> int:
-            crc = 0
-            for index in indices:
-                file.seek(HEADER + index * PIXELS)
-                crc = zlib.crc32(file.read(PIXELS), crc)
-            return crc
-
-        bench.race(
-            "100 random samples after indexing, to indexed_gzip",
-            partial(bench.probe, "random-samples", IMAGES, *indices),
-            partial(timed, read),
-            goal=10,
-            rounds=3,
-        )
+    bench.race(
+        "100 random samples after indexing, to indexed_gzip",
+        partial(bench.probe, "random-samples", IMAGES, *indices),
+        lambda: bench.debian_peer("samples", IMAGES, HEADER, PIXELS, *indices)[0],
+        goal=10,
+        rounds=3,
+    )
 
 
 def scrolling(bench: Bench) -> None:
-    runs = [str(bench.command(bench.program("bench-scroll"), IMAGES).answer).split() for _ in range(3)]
-    longest, median = min((float(first), float(second)) for first, second in runs)
-    what = "Longest step of the GUI thread, scrolling 60,000 gzipped samples"
-    bench.report(what, f"{longest:.1f} ms (median {median:.1f} ms)", "under 33 ms", longest < 33)
+    bench.pause("scrolling 60,000 gzipped samples", bench.window("gallery", IMAGES), under=33)
 
 
 def numpy_audit() -> dict:

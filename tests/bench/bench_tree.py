@@ -1,4 +1,4 @@
-"""The GUI thread's longest step while the tree holds 100,000 arrays."""
+"""The GUI thread's longest pause while the tree holds 100,000 arrays."""
 
 import json
 import struct
@@ -21,19 +21,11 @@ def write_safetensors(path: Path, names: list[str]) -> None:
 def browse(bench: Bench, kind: str, names: list[str]) -> None:
     path = bench.scratch / f"{kind}.safetensors"
     write_safetensors(path, names)
-    runs = [str(bench.command(bench.program("bench-scroll"), "--tree", path).answer) for _ in range(3)]
-    counts = {"select": COUNT, "reveal": 1, "filter": 2}
-    for lines in zip(*(run.splitlines() for run in runs), strict=True):
-        what = lines[0].split(":")[0]
-        longest, _, total, count = min([float(word) for word in line.split()[1:]] for line in lines)
-        if what in counts:
-            require_same(int(count), counts[what], f"rows after {what}")
-        bench.report(
-            f"Longest step of the GUI thread, 100,000 {kind} arrays: {what}",
-            f"{longest:.1f} ms (done in {total:.0f} ms)",
-            "under 50 ms",
-            longest < 50,
-        )
+    runs = bench.window("tree", path)
+    listed, _, _, selected, revealed, _, matching = runs
+    require_same([selected.answer, revealed.answer, matching.answer], [COUNT, 1, 1], "the arrays selected")
+    bench.report(f"List 100,000 {kind} arrays in the window, and scan them", f"{listed.seconds:.2f} s")
+    bench.pause("while they are listed, expanded, scrolled, selected and filtered", runs)
 
 
 def run(bench: Bench) -> None:

@@ -10,8 +10,6 @@ import h5py
 import numpy as np
 from harness import Bench, Run, require_same, timed, typical
 
-SILX_PEER = ("/usr/bin/python3", Path(__file__).with_name("silx_peer.py"))
-
 
 def range_of(plane: np.ndarray) -> list[float]:
     return [float(plane.min()), float(plane.max())]
@@ -65,7 +63,7 @@ def planes(bench: Bench) -> None:
         firsts += steps[::2]
         for first, rest in zip(steps[::2], steps[1::2], strict=True):
             wholes.append(replace(rest, seconds=first.seconds + rest.seconds))
-        peers += bench.lines(*SILX_PEER, "planes", path, *(run.answer[0] for run in steps[1::2]))[1:]
+        peers += bench.debian_peer("planes", path, *(run.answer[0] for run in steps[1::2]))[1:]
     require_same([run.answer for run in wholes], [run.answer for run in peers], "the planes' ranges")
     bench.ratio("A new 4096 x 4096 plane on screen, to silx", firsts, peers, goal=20)
     bench.ratio("The same, refined from every value", wholes, peers)
@@ -85,7 +83,7 @@ def expanding(bench: Bench) -> None:
         return runs[-1]
 
     what = "Expand a group of 50,000 HDF5 datasets, to silx"
-    bench.race(what, ours, lambda: bench.lines(*SILX_PEER, "expand", path)[0], goal=100, rounds=2)
+    bench.race(what, ours, lambda: bench.debian_peer("expand", path)[0], goal=100, rounds=2)
     bench.pause("expanding it", runs)
 
 

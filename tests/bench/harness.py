@@ -96,6 +96,9 @@ class Bench:
         steps = [json.loads(line) for line in str(self.command(*words).answer).splitlines()]
         return [Run(**{key: value for key, value in step.items() if key != "what"}) for step in steps]
 
+    def debian_peer(self, *arguments: object) -> list[Run]:
+        return self.lines("/usr/bin/python3", Path(__file__).with_name("debian_peers.py"), *arguments)
+
     def window(self, name: str, path: Path) -> list[Run]:
         return self.lines(self.program("bench-window"), name, path)
 

@@ -82,9 +82,11 @@ ArrayPage::ArrayPage(JobRunner& jobs)
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int tab) { showView(m_views[tab]->traits().id); });
     connect(m_editor, &SliceEditor::sliceEntered, this, &ArrayPage::sliceEntered);
     connect(m_editor, &SliceEditor::shapeEntered, this, [this](const std::optional<Shape>& shape) {
-        if (m_view)
-            showArray({m_shown.location, m_shown.source, m_original},
-                      {.shape = shape.value_or(m_original->shape)});
+        if (!m_view)
+            return;
+        showArray({m_shown.location, m_shown.source, m_original},
+                  {.shape = shape.value_or(m_original->shape)});
+        setFocus();
     });
     connect(m_axes, &AxisControls::stateChanged, this, &ArrayPage::present);
     connect(m_consent, &QPushButton::clicked, this, [this] {

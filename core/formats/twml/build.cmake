@@ -1,4 +1,6 @@
-pkg_check_modules(RecordLibraries REQUIRED IMPORTED_TARGET libisal protobuf-lite thrift yaml-cpp)
+pkg_check_modules(RecordLibraries REQUIRED IMPORTED_TARGET libisal protobuf-lite yaml-cpp)
+# The shared library would load OpenSSL at every start, for sockets that we never open.
+find_library(THRIFT_LIBRARY NAMES libthrift.a thrift REQUIRED)
 find_library(MURMURHASH_LIBRARY murmurhash REQUIRED)
 find_program(PROTOC protoc REQUIRED)
 
@@ -13,7 +15,7 @@ add_library(tensorglass-example-proto STATIC ${generated}/example.pb.cc)
 target_include_directories(tensorglass-example-proto SYSTEM PUBLIC ${generated})
 target_link_libraries(tensorglass-example-proto PUBLIC PkgConfig::RecordLibraries)
 
-target_link_libraries(tensorglass-core PRIVATE tensorglass-example-proto ${MURMURHASH_LIBRARY})
+target_link_libraries(tensorglass-core PRIVATE tensorglass-example-proto ${MURMURHASH_LIBRARY} ${THRIFT_LIBRARY})
 
 # Thrift's header casts any byte to its enum of types, and checks it afterwards.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=.*undefined")

@@ -1,5 +1,3 @@
-#include "core/array/json_text.h"
-#include "core/formats/open_source.h"
 #include "core/io/file_source.h"
 #include "core/work/job.h"
 #include "tests/bench/probe.h"
@@ -40,19 +38,7 @@ std::string inflateChunks(const std::vector<std::string>& arguments, Stopwatch& 
     return std::to_string(libdeflate_crc32(0, result.data(), result.size()));
 }
 
-/// SOURCE GROUP: opens the source and lists a page as the window does. Answers with the total and the last
-/// name.
-std::string firstPage(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
-    SourcePtr source;
-    const Page page = stopwatch.time([&] {
-        source = openSource(arguments.at(0), job);
-        return source->children(arguments.at(1), 0, 500, job);
-    });
-    return jsonArray({std::to_string(page.total), jsonString(page.entries.at(499).name)});
-}
-
-const RegisteredProbe inflateProbe("hdf5-inflate", inflateChunks);
-const RegisteredProbe pageProbe("hdf5-page", firstPage);
+const RegisteredProbe inflateProbe("inflate", inflateChunks);
 
 } // namespace
 } // namespace tg::bench

@@ -1,9 +1,11 @@
-"""silx's side of bench_window.py. Debian's Python runs it, and it prints lines as bench-window does."""
+"""The peers that come from Debian, for Debian's Python to run. It prints lines as bench-window does."""
 
 import json
 import sys
 import time
+import zlib
 
+import indexed_gzip
 import numpy as np
 from silx.gui import hdf5, plot, qt
 
@@ -54,6 +56,20 @@ def expand(path):
     measure("expand", work)
 
 
+def samples(path, header, size, *indices):
+    with indexed_gzip.IndexedGzipFile(path) as file:
+        file.build_full_index()
+
+        def read():
+            crc = 0
+            for index in indices:
+                file.seek(int(header) + int(index) * int(size))
+                crc = zlib.crc32(file.read(int(size)), crc)
+            return crc
+
+        measure("samples", read)
+
+
 if __name__ == "__main__":
     application = qt.QApplication([])
-    {"planes": planes, "expand": expand}[sys.argv[1]](*sys.argv[2:])
+    {"planes": planes, "expand": expand, "samples": samples}[sys.argv[1]](*sys.argv[2:])
