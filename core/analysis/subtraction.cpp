@@ -4,6 +4,7 @@
 #include "core/analysis/sparse_pairs.h"
 #include "core/array/convert.h"
 #include "core/array/limits.h"
+#include "core/engine/row_major_grid.h"
 #include "core/engine/slicer.h"
 
 #include <algorithm>
@@ -101,15 +102,6 @@ Sparse sparseDifferences(const ArrayPtr& a, const ArrayPtr& b, DType dtype) {
             }};
 }
 
-/// Rows of the last two axes, as those are what a view shows, and no more than 64 Ki values.
-std::vector<AxisCuts> pictureGrid(const Shape& shape) {
-    std::vector<AxisCuts> grid(shape.size());
-    int64_t room = 64 * KiB;
-    for (size_t axis = shape.size(); axis-- > 0; room /= grid[axis].longest())
-        grid[axis] = AxisCuts::every(room, shape[axis]);
-    return grid;
-}
-
 } // namespace
 
 ArrayPtr subtracted(const ArrayPtr& a, const ArrayPtr& b, Overflow overflow) {
@@ -125,7 +117,7 @@ ArrayPtr subtracted(const ArrayPtr& a, const ArrayPtr& b, Overflow overflow) {
         result.layout = sparseDifferences(a, b, dtype);
         return std::make_shared<const Array>(std::move(result));
     }
-    Chunked layout{pictureGrid(a->shape)};
+    Chunked layout{rowMajorGrid(a->shape, 64 * KiB)};
     layout.chunkAt = [a, b, dtype, grid = layout.grid](const Index& at, Job&) -> Chunk {
         Box box;
         for (size_t axis = 0; axis < at.size(); ++axis)

@@ -1,7 +1,36 @@
+#include "ui/compare/compare_panel.h"
+#include "ui/compare/compare_view.h"
 #include "ui/features.h"
 
 namespace tg::ui {
 
-void installCompare(Workbench&) {}
+void installCompare(Workbench& workbench) {
+    auto* comparer = new Comparer(workbench.jobs(), workbench.sources());
+    auto* view = new CompareView(workbench, *comparer);
+    auto* panel = new ComparePanel(workbench, *comparer);
+    comparer->setParent(panel);
+    workbench.addView(view);
+    workbench.addDockWidget(Qt::BottomDockWidgetArea, panel);
+
+    auto* sources = new QAction(QObject::tr("&Compare Sources"), panel);
+    auto* array = new QAction(QObject::tr("Compare This A&rray"), panel);
+    sources->setShortcut(QKeySequence("Ctrl+Shift+D"));
+    array->setShortcut(QKeySequence("Ctrl+Shift+A"));
+    QObject::connect(sources, &QAction::triggered, panel, &ComparePanel::compareSources);
+    QObject::connect(array, &QAction::triggered, panel, &ComparePanel::compareArray);
+    const std::array ofView{view->panes().flickAction(), view->panes().spreadAction()};
+    for (QAction* action : {sources, array, ofView[0], ofView[1]}) {
+        action->setEnabled(false);
+        workbench.addMenuAction(Workbench::Menu::Analyse, action);
+    }
+    QObject::connect(&workbench, &Workbench::shownChanged, panel, [=, &workbench] {
+        sources->setEnabled(workbench.shown().source != nullptr);
+        array->setEnabled(workbench.shown().array != nullptr);
+    });
+    QObject::connect(&workbench, &Workbench::viewChanged, view, [=, &workbench] {
+        for (QAction* action : ofView)
+            action->setEnabled(workbench.currentView() == view);
+    });
+}
 
 } // namespace tg::ui

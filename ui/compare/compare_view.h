@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/analysis/subtraction.h"
+#include "ui/compare/comparer.h"
+#include "ui/compare/linked_panes.h"
+#include "ui/slicing/reducer.h"
+#include "ui/workbench.h"
+
+namespace tg::ui {
+
+/// The array on show as A, beside its counterpart B and their difference.
+class CompareView : public View {
+    Q_OBJECT
+
+public:
+    CompareView(Workbench& workbench, const Comparer& comparer);
+
+    const LinkedPanes& panes() const { return *m_panes; }
+
+    bool accepts(const Shown& shown) const override { return counterpartOf(shown) != nullptr; }
+    int suitability(const Shown&, const Slice&) const override { return 100; }
+    void present(const Shown& shown, const SliceState& state) override;
+    void clear() override;
+    bool isBusy() const override;
+
+    /// To the rest of the window, this is a view of A.
+    std::optional<CellRect> selection() const override;
+    std::optional<ColourScale> scale() const override;
+    Look look() const override { return m_panes->look(); }
+    void setLook(const Look& look) override { m_panes->setLook(look); }
+    void markCell(const CellRect& cell) override;
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    ArrayPtr counterpartOf(const Shown& shown) const;
+    /// Under the other shape and the reduction that the window has given A.
+    ArrayPtr treatedAsA(const ArrayPtr& b);
+    void presentDifference(const ArrayPtr& b);
+    void copyCells(const Pane& pane);
+
+    Workbench& m_workbench;
+    const Comparer& m_comparer;
+    LinkedPanes* m_panes;
+    Shown m_shown;
+    SliceState m_state;
+    /// What is derived stays the same array while sliders move, so that its chunks stay in the cache.
+    struct Derived {
+        ArrayPtr b;
+        ArrayPtr reshaped;
+        Reducer reducer;
+        std::array<ArrayPtr, 2> operands;
+        ArrayPtr difference;
+        Overflow overflow = Overflow::Refuse;
+    };
+    Derived m_derived;
+    LatestJob m_copying;
+};
+
+} // namespace tg::ui
