@@ -36,7 +36,7 @@ ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)
     QHeaderView* header = m_table->horizontalHeader();
     header->setStretchLastSection(true);
     header->setResizeContentsPrecision(100);
-    header->setSortIndicator(-1, Qt::AscendingOrder);
+    header->setSortIndicator(DiffModel::Status, Qt::AscendingOrder);
     header->setDefaultSectionSize(fontMetrics().horizontalAdvance("Max relative") +
                                   2 * fontMetrics().height());
     m_table->setSortingEnabled(true);
@@ -52,6 +52,9 @@ ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)
     connect(&comparer, &Comparer::pairingChanged, this, &ComparePanel::showPairing);
     connect(&comparer, &Comparer::progressed, this, &ComparePanel::showProgress);
     connect(&workbench, &Workbench::shownChanged, this, &ComparePanel::markShown);
+    connect(&workbench, &Workbench::shownChanged, this, &ComparePanel::showFirstChange);
+    connect(&comparer, &Comparer::progressed, this, &ComparePanel::showFirstChange);
+    workbench.installEventFilter(this);
     // Once the window has restored its layout, in which the panel may have been in sight.
     QTimer::singleShot(0, this, [this] { setVisible(!m_comparer.request().sides[0].location.isEmpty()); });
     hide();
@@ -83,6 +86,7 @@ QBoxLayout* ComparePanel::sidesRow() {
         m_comparer.start(
             {.prefixes = m_comparer.request().prefixes, .tolerance = m_comparer.request().tolerance});
         hide();
+        giveRoomBack();
     });
     return row;
 }
@@ -150,11 +154,35 @@ QString ComparePanel::otherLocation() const {
 
 void ComparePanel::begin(const CompareRequest& request) {
     if (isHidden()) {
+        makeRoom();
         show();
         m_workbench.resizeDocks({this}, {m_workbench.height() * 3 / 10}, Qt::Vertical);
     }
     m_wantsPair = true;
     m_comparer.start(request);
+}
+
+void ComparePanel::makeRoom() {
+    int room = m_workbench.centralWidget()->width();
+    for (const char* name : {"inspectorPanel", "sourcesPanel"}) {
+        auto* panel = m_workbench.findChild<QDockWidget*>(name);
+        if (room >= 3 * 22 * fontMetrics().height() || !panel->isVisible() || panel->isFloating())
+            continue;
+        room += panel->width();
+        panel->hide();
+        m_displaced.push_back(panel);
+    }
+}
+
+void ComparePanel::giveRoomBack() {
+    for (QWidget* panel : std::exchange(m_displaced, {}))
+        panel->show();
+}
+
+bool ComparePanel::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::Close) // Before the window saves its layout.
+        giveRoomBack();
+    return QDockWidget::eventFilter(watched, event);
 }
 
 void ComparePanel::compareSources() {
@@ -200,8 +228,10 @@ void ComparePanel::showPairing() {
         });
         if (pair == pairing.pairs.end())
             pair = std::ranges::find_if(pairing.pairs, isPaired);
-        if (pair != pairing.pairs.end())
+        if (pair != pairing.pairs.end()) {
             showPair(*pair);
+            m_provisional = pair->a;
+        }
     }
     markShown();
 }
@@ -223,6 +253,17 @@ void ComparePanel::showProgress() {
     m_summary->setToolTip(plainToolTip(m_summary->text()));
 }
 
+void ComparePanel::showFirstChange() {
+    const std::vector<Comparison>& results = m_comparer.results();
+    const auto shown = m_provisional ? m_comparer.pairOf(*m_provisional) : std::nullopt;
+    if (!shown || *shown >= results.size() || m_workbench.shown().array != m_provisional ||
+        results[*shown].status != DiffStatus::Same)
+        return;
+    if (const auto changed = std::ranges::find(results, DiffStatus::Changed, &Comparison::status);
+        changed != results.end())
+        showPair(m_comparer.pairing()->pairs[changed - results.begin()]);
+}
+
 void ComparePanel::markShown() {
     const Shown& shown = m_workbench.shown();
     const QModelIndex current = m_table->currentIndex();
@@ -235,6 +276,7 @@ void ComparePanel::markShown() {
 }
 
 void ComparePanel::showPair(const ArrayPair& pair) {
+    m_provisional.reset();
     const auto& [a, b] = m_comparer.request().sides;
     m_workbench.showSource(pair.a ? a.location : b.location, {.array = (pair.a ? pair.a : pair.b)->name,
                                                               .view = pair.a && pair.b ? "compare" : ""});

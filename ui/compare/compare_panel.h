@@ -27,13 +27,19 @@ public:
     /// Takes the array on show for A, and offers the arrays of B.
     void compareArray();
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     QBoxLayout* sidesRow();
     QBoxLayout* optionsRow();
     void begin(const CompareRequest& request);
+    void makeRoom();
+    void giveRoomBack();
     void readOptions();
     void showPairing();
     void showProgress();
+    void showFirstChange();
     void markShown();
     void showPair(const ArrayPair& pair);
     /// The last opened source that is not on show. Empty if there is none.
@@ -52,6 +58,10 @@ private:
     bool m_isMarking = false;
     /// The user has asked for something new, so a pair is to be shown once there are any.
     bool m_wantsPair = false;
+    /// The array that was shown then, until a changed one takes its place or the user chooses another.
+    ArrayPtr m_provisional;
+    /// The side panels that have given way to the three pictures.
+    std::vector<QWidget*> m_displaced;
 };
 
 } // namespace tg::ui

@@ -115,7 +115,7 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const {
     const Comparison* result = resultOf(pair);
     switch (role) {
     case Qt::DisplayRole:
-        return textOf(pair, index.column(), false);
+        return (index.column() == Remark ? "   " : "") + textOf(pair, index.column(), false);
     case Qt::ToolTipRole:
         return plainToolTip(textOf(pair, index.column(), true));
     case Qt::TextAlignmentRole:
@@ -133,8 +133,11 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const {
 QVariant DiffModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::DisplayRole)
         return QStringList{tr("Array"),       tr("Status"),       tr("Differing"), tr("Share"),
-                           tr("Max |A − B|"), tr("Max relative"), tr("Cosine"),    tr("Notes")}
+                           tr("Max |A − B|"), tr("Max relative"), tr("Cosine"),    "   " + tr("Notes")}
             .value(section);
+    if (role == Qt::InitialSortOrderRole)
+        return section == Name || section == Status || section == Cosine ? Qt::AscendingOrder
+                                                                         : Qt::DescendingOrder;
     if (role == Qt::ToolTipRole && section == MaxRelative)
         return tr("The largest |A − B| / |B|");
     return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();

@@ -87,12 +87,19 @@ void LinkedPanes::arrange(Pane* top) {
     setFocusProxy(top ? top : &a());
 }
 
+void LinkedPanes::resizeEvent(QResizeEvent*) {
+    // With one pixel more, a pane may pool other cells together, and equal arrays would look different.
+    m_grid->setContentsMargins(0, 0, (width() - 2 * m_grid->spacing()) % 3, 0);
+}
+
 void LinkedPanes::startPair(DType dtype, bool isComplex) {
     for (ScaleControls* bar : {m_shared, m_own})
         bar->startArray(isComplex ? DType::Complex128 : dtype);
 }
 
 void LinkedPanes::link() {
+    for (ScaleControls* bar : {m_shared, m_own})
+        bar->findChild<QWidget*>("map")->setEnabled(a().hasColours());
     if (std::exchange(m_wasImage, a().isImage()) != a().isImage())
         m_shared->setChoice({.map = m_wasImage ? ColourMap::Grey : ColourMap::Viridis});
     follow(a());

@@ -36,6 +36,9 @@ public:
 Q_SIGNALS:
     void lookChanged();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QBoxLayout* controlsRow();
     /// `top` is null to put them side by side.

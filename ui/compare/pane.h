@@ -27,6 +27,7 @@ public:
     /// Null until a plot has read its first picture.
     const Plane* overview() const { return view() && m_overview ? m_overview() : nullptr; }
     bool isImage() const { return m_kind == Kind::Image; }
+    bool hasColours() const { return isImage() || m_kind == Kind::Heatmap; }
     /// Says in the title whether the picture is still a preview.
     void showTitle();
 

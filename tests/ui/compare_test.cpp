@@ -1,0 +1,171 @@
+#include "tests/ui/driver.h"
+#include "tests/ui/made_files.h"
+#include "tests/ui/suites.h"
+#include "ui/compare/diff_model.h"
+#include "ui/compare/pane.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QClipboard>
+#include <QDockWidget>
+#include <QTableView>
+#include <QTest>
+
+namespace tg::test {
+
+class CompareTest : public QObject {
+    Q_OBJECT
+
+    /// Two folders, in which "module.moved" has a spike at [1, 2, 3], where "moved" has 0.
+    static void writeCheckpoints(const Scratch& scratch) {
+        writeCounting(scratch, "a/kept.npy", {4, 5});
+        writeCounting(scratch, "b/module.kept.npy", {4, 5});
+        writeCounting(scratch, "a/longer.npy", {7});
+        writeCounting(scratch, "b/module.longer.npy", {9});
+        writeNpy(scratch, "a/moved.npy", DType::Float32, {2, 8, 8},
+                 [](int64_t i) { return i % 8 == 0 ? -1.0F : 0.0F; });
+        writeSpike(scratch, 7);
+    }
+
+    static void writeSpike(const Scratch& scratch, float spike) {
+        writeNpy(scratch, "b/module.moved.npy", DType::Float32, {2, 8, 8}, [&](int64_t i) {
+            return i == 64 + 19 ? spike : i % 8 == 0 ? -1.0F : 0.0F;
+        });
+    }
+
+    static void compare(Driver& driver, const std::string& a, const std::string& b) {
+        driver.drop({a, b});
+        driver.waitUntilIdle();
+        driver.press("Ctrl+Shift+D");
+        driver.waitUntilIdle();
+    }
+
+    static QStringList column(Driver& driver, int number) {
+        const QAbstractItemModel& model = *driver.widget<QTableView>("diffTable").model();
+        QStringList cells;
+        for (int row = 0; row < model.rowCount(); ++row)
+            cells << model.index(row, number).data().toString();
+        return cells;
+    }
+
+    static ui::View& viewIn(Driver& driver, const QString& pane) {
+        return *driver.widget<ui::Pane>(pane).view();
+    }
+
+    static QString copiedFrom(Driver& driver, const QString& pane) {
+        viewIn(driver, pane).setFocus();
+        driver.press("Ctrl+C");
+        driver.waitUntilIdle();
+        return QApplication::clipboard()->text();
+    }
+
+private Q_SLOTS:
+    void pairsSortsAndFollowsAReload() {
+        const Scratch scratch;
+        writeCheckpoints(scratch);
+        Driver driver;
+        compare(driver, scratch.path("a"), scratch.path("b"));
+        const QAbstractItemModelTester tester(driver.widget<QTableView>("diffTable").model());
+        QCOMPARE(driver.label("diffSummary"), "3 only in A, 3 only in B");
+        driver.click("suggestedPrefix");
+        driver.waitUntilIdle();
+        QCOMPARE(driver.text("prefixes"), "module.");
+        QCOMPARE(column(driver, ui::DiffModel::Name), QStringList({"moved", "longer", "kept"}));
+        QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute), QStringList({"7", "", "0"}));
+        QCOMPARE(driver.window().shown().array->name, "moved");
+        QCOMPARE(driver.view(), "Compare");
+
+        driver.type("slice", "1");
+        driver.waitUntilIdle();
+        for (const char* pane : {"paneA", "paneB"})
+            QCOMPARE(viewIn(driver, pane).scale(), (ColourScale{.low = -1, .high = 7}));
+        QCOMPARE(viewIn(driver, "paneDifference").scale(), (ColourScale{ColourMap::BlueRed, false, -7, 7}));
+        viewIn(driver, "paneB").setLook({.zoom = ui::Zoom{2, 1, 1}});
+        for (const char* pane : {"paneA", "paneDifference"})
+            QCOMPARE(viewIn(driver, pane).look().zoom, (ui::Zoom{2, 1, 1}));
+
+        writeSpike(scratch, 9);
+        driver.window().sources().open(QString::fromStdString(scratch.path("b")));
+        driver.waitUntilIdle();
+        QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute)[0], "9");
+        QCOMPARE(viewIn(driver, "paneB").scale(), (ColourScale{.low = -1, .high = 9}));
+        QCOMPARE(viewIn(driver, "paneB").look().zoom, (ui::Zoom{2, 1, 1}));
+
+        driver.press("F");
+        driver.waitUntilIdle();
+        const ui::Pane& b = driver.widget<ui::Pane>("paneB");
+        QCOMPARE(b.geometry(), driver.widget<ui::Pane>("paneA").geometry());
+        QVERIFY(b.isAncestorOf(b.parentWidget()->childAt(b.geometry().center())));
+        driver.press("F");
+        QVERIFY(!b.isAncestorOf(b.parentWidget()->childAt(b.geometry().center())));
+
+        driver.widget<QTableView>("diffTable").sortByColumn(ui::DiffModel::MaxAbsolute, Qt::AscendingOrder);
+        QCOMPARE(column(driver, ui::DiffModel::Name), QStringList({"kept", "moved", "longer"}));
+        QCOMPARE(driver.widget<QTableView>("diffTable").currentIndex().row(), 1);
+        driver.widget<QTableView>("diffTable").selectRow(2);
+        driver.waitUntilIdle();
+        QCOMPARE(driver.label("paneDifferenceMessage"), "The shapes (7,) and (9,) differ.");
+        driver.type("atol", "9");
+        driver.waitUntilIdle();
+        QCOMPARE(driver.label("diffSummary"), "1 reshaped, 2 same");
+
+        driver.click("endComparison");
+        driver.waitUntilIdle();
+        QCOMPARE(driver.view(), "Line");
+        QVERIFY(driver.window().findChild<QDockWidget*>("inspectorPanel")->isVisible());
+    }
+
+    void subtractsIntegersExactlyAndTreatsBothAlike() {
+        const Scratch scratch;
+        const auto write = [&](const char* name, int64_t step) {
+            return writeNpy(scratch, name, DType::Int64, {2, 2, 2},
+                            [&](int64_t i) { return (int64_t{1} << 60) + i * step; });
+        };
+        Driver driver;
+        compare(driver, write("a.npy", 3), write("b.npy", 2));
+        QCOMPARE(copiedFrom(driver, "paneDifference").simplified(), "0 1 2 3");
+        ui::ShowRequest request = driver.window().currentRequest();
+        request.slice = ":, :, :";
+        request.axes = {{ui::AxisRole::Reduced}, {ui::AxisRole::Rows}, {ui::AxisRole::Columns}};
+        request.reduction = Reduction::Sum;
+        driver.window().showSource(driver.window().shown().location, request);
+        driver.waitUntilIdle();
+        QCOMPARE(copiedFrom(driver, "paneDifference").simplified(), "4 6 8 10");
+
+        driver.press("Ctrl+Shift+C");
+        driver.waitUntilIdle();
+        QVERIFY(QApplication::clipboard()->text().endsWith(
+            "array = np.load(path, mmap_mode=\"r\")\narray = np.sum(array, axis=(0,))\n"));
+    }
+
+    void roundsADifferenceThatNoIntegerHolds() {
+        const Scratch scratch;
+        Driver driver;
+        compare(driver, writeNpy(scratch, "a.npy", DType::UInt64, {3}, [](int64_t) { return UINT64_MAX; }),
+                writeNpy(scratch, "b.npy", DType::Int8, {3}, [](int64_t) { return int8_t{-2}; }));
+        QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute), QStringList{"18446744073709551617"});
+        driver.waitUntil([&] { return driver.label("paneDifferenceTitle") == "A − B · rounded"; },
+                         "rounding");
+    }
+
+    void comparesTwoArraysOfOneSource() {
+        const Scratch scratch;
+        writeCheckpoints(scratch);
+        Driver driver;
+        driver.window().showSource(QString::fromStdString(scratch.path()), {"a/moved"});
+        driver.waitUntilIdle();
+        driver.press("Ctrl+Shift+A");
+        driver.waitUntilIdle();
+        QTest::keyClicks(QApplication::focusWidget(), "b/module.moved");
+        QTest::keyClick(&driver.widget<QWidget>("arrayB"), Qt::Key_Return);
+        driver.waitUntilIdle();
+        QCOMPARE(column(driver, ui::DiffModel::Differing), QStringList{"1"});
+        QCOMPARE(driver.label("paneBTitle"), "B · b/module.moved");
+    }
+};
+
+const bool compareRegistered = addSuite<CompareTest>();
+
+} // namespace tg::test
+
+#include "compare_test.moc"
