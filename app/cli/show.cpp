@@ -1,6 +1,7 @@
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/array_text.h"
+#include "core/export/python_snippet.h"
 
 namespace tg::cli {
 namespace {
@@ -16,18 +17,35 @@ public:
     void declare(Arguments& arguments) override {
         m_source.declare(arguments);
         m_slice.declare(arguments);
+        arguments.flag("--python", m_python, "Print a Python script that loads the slice instead");
     }
 
     ExitStatus run(Job& job) override {
         const SourcePtr source = m_source.open(job);
         const ArrayPtr array = m_slice.array(*source, job);
-        printLine(abbreviatedText(*array, m_slice.sliceOf(*array), job));
+        printLine(m_python ? script(source, *array, job)
+                           : abbreviatedText(*array, m_slice.sliceOf(*array), job));
         return ExitStatus::Success;
     }
 
 private:
+    std::string script(const SourcePtr& source, const Array& formed, Job& job) const {
+        if (m_slice.sparsePart)
+            fail(ErrorKind::Usage, "--python does not go with --sparse");
+        std::string text = pythonSnippet({.location = m_source.location,
+                                          .source = source,
+                                          .array = source->require(formed.name, job),
+                                          .shape = m_slice.shape ? std::optional(formed.shape) : std::nullopt,
+                                          .slice = m_slice.sliceOf(formed),
+                                          .nameFiles = m_source.nameFiles},
+                                         job);
+        text.pop_back();
+        return text;
+    }
+
     SourceArguments m_source;
     SliceArguments m_slice;
+    bool m_python = false;
 };
 
 } // namespace

@@ -1,0 +1,113 @@
+#include "core/export/python_file.h"
+
+#include "core/formats/url/url.h"
+#include "core/io/file_source.h"
+#include "core/io/http/remote_file.h"
+#include "core/io/unwrap.h"
+
+#include <filesystem>
+
+namespace tg {
+namespace {
+
+bool isUrl(const std::string& location) {
+    return schemeOf(location) != nullptr;
+}
+
+/// The location of `key` in the folder at `location`, or else beside the file there.
+std::string locationOf(const std::string& key, const std::string& location, bool isFolder) {
+    if (!isUrl(location))
+        return (isFolder ? std::filesystem::path(location) : std::filesystem::path(location).parent_path()) /
+               key;
+    QUrl url(QString::fromStdString(location));
+    QString folder = url.adjusted(isFolder ? QUrl::None : QUrl::RemoveFilename).path(QUrl::FullyEncoded);
+    folder += folder.endsWith(u'/') ? "" : "/";
+    url.setPath(folder + QUrl::toPercentEncoding(QString::fromStdString(key), "/"), QUrl::TolerantMode);
+    return url.toEncoded().toStdString();
+}
+
+} // namespace
+
+PythonFile::PythonFile(const std::string& location, const std::vector<std::string>& files, Job& job) {
+    std::string current = location;
+    reach(current, job);
+    for (const std::string& key : files) {
+        if (!m_bytes || !looksLikeZip(m_bytes->peek(0, 4, job))) {
+            reach(current = locationOf(key, current, !m_bytes), job);
+            continue;
+        }
+        m_steps.push_back({Step::Member, key});
+        m_bytes = zipStore(m_bytes, job)->open(key, job).bytes;
+        unpack(job);
+    }
+}
+
+void PythonFile::reach(const std::string& location, Job& job) {
+    if (isUrl(location)) {
+        const QUrl url(QString::fromStdString(location));
+        const UrlOptions options;
+        const auto resource =
+            std::make_shared<const http::Resource>(std::make_shared<http::Client>(options.retry), url);
+        // A folder is refused in many ways.
+        const auto file = attempt([&] { return http::openRemote(resource, options.blockBytes, job).bytes; });
+        m_bytes = file ? *file : nullptr;
+        m_steps = {{m_bytes && !m_bytes->hints().remote ? Step::UrlWithoutRanges : Step::Url,
+                    url.toEncoded(QUrl::RemoveUserInfo | QUrl::RemoveFragment).toStdString()}};
+    } else {
+        m_bytes = std::filesystem::is_directory(location) ? nullptr : openFile(location);
+        m_steps = {{Step::Path, std::filesystem::absolute(location)}};
+    }
+    unpack(job);
+}
+
+void PythonFile::unpack(Job& job) {
+    if (!m_bytes)
+        return;
+    const StoredFile plain = unwrapped({m_bytes, {}}, job);
+    if (!plain.storage.codec.empty())
+        m_steps.push_back({Step::Unpack, plain.storage.codec});
+    m_bytes = plain.bytes;
+}
+
+std::optional<std::pair<std::string, std::string>> PythonFile::openZip(PythonScript& script) const {
+    if (m_steps.back().kind != Step::Member)
+        return std::nullopt;
+    return std::pair(follow(script, m_steps.size() - 1, Need::Seeking), m_steps.back().text);
+}
+
+std::string PythonFile::follow(PythonScript& script, size_t steps, Need need) const {
+    const auto& [kind, text] = m_steps[steps - 1];
+    const auto assign = [&](const std::string& module, const std::string& opening) {
+        script.import(module);
+        script.add("file = " + opening);
+    };
+    if (kind == Step::Path || (kind == Step::Url && !m_bytes)) {
+        script.add("path = " + pythonString(text));
+        return "path";
+    }
+    if (kind == Step::Url && need == Need::Seeking) {
+        assign("fsspec",
+               fmt::format(R"(fsspec.filesystem("http", encoded=True).open({}))", pythonString(text)));
+        return "file";
+    }
+    if (kind == Step::Member) {
+        assign("zipfile", fmt::format("zipfile.ZipFile({}).open({})",
+                                      follow(script, steps - 1, Need::Seeking), pythonString(text)));
+    } else if (kind == Step::Unpack) {
+        const std::string module = text == "xz"      ? "lzma"
+                                   : text == "bzip2" ? "bz2"
+                                   : text == "zstd"  ? "zstandard"
+                                                     : text;
+        assign(module, fmt::format(R"({}.open({}, "rb"))", module, follow(script, steps - 1, Need::Stream)));
+    } else {
+        assign("urllib.request", fmt::format("urllib.request.urlopen({})", pythonString(text)));
+    }
+    if (need == Need::Stream)
+        return "file";
+    script.import("shutil");
+    script.import("tempfile");
+    script.add("copy = tempfile.NamedTemporaryFile()\nshutil.copyfileobj(file, copy)\ncopy.flush()");
+    return "copy.name";
+}
+
+} // namespace tg

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/export/python_script.h"
+#include "core/export/python_snippet.h"
+
+namespace tg {
+
+/// A script that loads the slice with the format's usual library. Nothing if that cannot.
+std::optional<PythonScript> loadWithLibrary(const SnippetRequest& request, Job& job);
+
+} // namespace tg

@@ -1,0 +1,72 @@
+#include "core/export/python_snippet.h"
+
+#include "core/datasets/pairing.h"
+#include "core/export/python_loaders.h"
+#include "core/formats/open_source.h"
+#include "core/formats/scheme.h"
+
+#include <QUrl>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace tg {
+namespace {
+
+/// It runs from any folder, and holds no password.
+std::string portable(const std::string& location) {
+    if (!schemeOf(location))
+        return std::filesystem::absolute(location);
+    const QUrl url(QString::fromStdString(location));
+    return url.userInfo().isEmpty() ? location : url.toString(QUrl::RemoveUserInfo).toStdString();
+}
+
+PythonScript loadThroughExport(const SnippetRequest& request) {
+    std::vector<std::string> options;
+    for (const std::string& path :
+         request.source->takesNames() ? request.nameFiles : std::vector<std::string>())
+        options.push_back("--names=" + portable(path));
+    if (request.shape)
+        options.push_back("--reshape=" + formatShape(*request.shape));
+    options.push_back("--slice=" + formatSlice(request.slice, request.shape.value_or(request.array->shape)));
+    std::ranges::transform(options, options.begin(), pythonString);
+
+    PythonScript script;
+    for (const char* module : {"numpy as np", "subprocess", "tempfile"})
+        script.import(module);
+    script.add(fmt::format(R"(source = {}
+name = {}
+with tempfile.TemporaryDirectory() as folder:
+    out = folder + "/slice.npy"
+    subprocess.run(["tensorglass-cli", "export", {}, "-o", out, "--", source, name], check=True)
+    array = np.load(out))",
+                           pythonString(portable(request.location)), pythonString(request.array->name),
+                           fmt::join(options, ", ")));
+    return script;
+}
+
+} // namespace
+
+std::string pythonSnippet(SnippetRequest request, Job& job) {
+    if (const Error* problem = request.array->problem())
+        throw problem->within(request.array->place());
+    if (request.location.starts_with(":/"))
+        fail(ErrorKind::Usage,
+             "the sample is built into the program, where Python cannot reach it; export it first");
+    // The window lists a file of labels beside its images, though it is no part of that source.
+    if (const auto partner = partnerFile(request.location);
+        partner && std::filesystem::path(*partner).filename() == request.array->name) {
+        request.location = *partner;
+        request.source = openSource(*partner, job);
+        request.array = request.source->onlyArray(job);
+    }
+    PythonScript script = loadWithLibrary(request, job).value_or(loadThroughExport(request));
+    if (request.reduction) {
+        script.import("numpy as np");
+        script.add(fmt::format("array = np.{}(array{})", reductionName(*request.reduction),
+                               request.axes.empty() ? "" : ", axis=" + formatShape(request.axes)));
+    }
+    return script.text();
+}
+
+} // namespace tg

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/analysis/reduction.h"
+#include "core/formats/source.h"
+
+namespace tg {
+
+struct SnippetRequest {
+    std::string location;
+    SourcePtr source;
+    ArrayPtr array; ///< As the source gives it.
+    /// Another shape for its values, to which `slice` then refers.
+    std::optional<Shape> shape;
+    Slice slice;
+    std::optional<Reduction> reduction;
+    std::vector<int64_t> axes; ///< Of the slice's shape. None means all.
+    std::vector<std::string> nameFiles;
+};
+
+/// A script that leaves the slice in `array`, for NumPy. It uses the format's usual library where that
+/// gives the same values without running code from the file, and otherwise `tensorglass-cli export`.
+/// Floats that NumPy lacks become float32.
+std::string pythonSnippet(SnippetRequest request, Job& job);
+
+} // namespace tg
