@@ -51,8 +51,9 @@ void PythonFile::reach(const std::string& location, Job& job) {
         // A folder is refused in many ways.
         const auto file = attempt([&] { return http::openRemote(resource, options.blockBytes, job).bytes; });
         m_bytes = file ? *file : nullptr;
-        m_steps = {{m_bytes && !m_bytes->hints().remote ? Step::UrlWithoutRanges : Step::Url,
-                    url.toEncoded(QUrl::RemoveUserInfo | QUrl::RemoveFragment).toStdString()}};
+        m_steps = {
+            {m_bytes && !m_bytes->hints().remote ? Step::UrlWithoutRanges : Step::Url,
+             url.toEncoded(QUrl::RemoveUserInfo | QUrl::RemoveQuery | QUrl::RemoveFragment).toStdString()}};
     } else {
         m_bytes = std::filesystem::is_directory(location) ? nullptr : openFile(location);
         m_steps = {{Step::Path, std::filesystem::absolute(location)}};

@@ -19,17 +19,19 @@ constexpr int64_t mostDenseValues = 256 * MiB;
 
 /// Whether torch.load takes the file with weights_only=True, going by the classes that its pickle names.
 /// A wrong yes is harmless, as torch then refuses the file.
-bool holdsOnlyWeights(ByteSourcePtr bytes, Job& job) {
-    if (looksLikeZip(bytes->peek(0, 4, job))) {
-        const StorePtr zip = zipStore(bytes, job);
-        for (const std::string& key : zip->keys(job))
-            bytes = key.substr(key.find('/') + 1) == "data.pkl" ? zip->open(key, job).bytes : bytes;
+bool holdsOnlyWeights(const ByteSourcePtr& file, Job& job) {
+    if (!looksLikeZip(file->peek(0, 4, job))) // Newer versions refuse the legacy format.
+        return false;
+    const StorePtr zip = zipStore(file, job);
+    std::string pickle;
+    for (const std::string& key : zip->keys(job)) {
+        if (key.substr(key.find('/') + 1) == "data.pkl")
+            pickle = zip->open(key, job).bytes->peek(0, 16 * MiB, job);
     }
     static const QRegularExpression global(uR"(c[A-Za-z_][\w.]*\n\w+\n[qr])"_qs);
     static const QRegularExpression allowed(
         uR"(c(torch(\._utils|\._tensor|\.storage|\.serialization)?\n\w+|collections\nOrderedDict|)"
         uR"(__builtin__\n(set|complex|bytearray)|_codecs\nencode)\n)"_qs);
-    const std::string pickle = bytes->peek(0, 16 * MiB, job);
     for (const auto& match : global.globalMatch(QString::fromLatin1(pickle.data(), std::ssize(pickle)))) {
         if (!match.captured().contains(allowed))
             return false;
@@ -121,7 +123,7 @@ public:
                                  : isQuantised || header("dtype") == "torch." + m_array.typeName();
         if (!m_array.origin.key || !isUsual || !holdsOnlyWeights(file.bytes(), m_job))
             return false;
-        const bool canMap = looksLikeZip(file.bytes()->peek(0, 4, m_job)) && m_array.storage.codec.empty();
+        const bool canMap = m_array.storage.codec.empty();
         script.import("torch");
         script.add(fmt::format(R"(checkpoint = torch.load({}, map_location="cpu", weights_only=True{}))",
                                file.open(script, Need::Path), canMap ? ", mmap=True" : ""));

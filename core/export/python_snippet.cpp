@@ -4,8 +4,8 @@
 #include "core/export/python_loaders.h"
 #include "core/formats/open_source.h"
 #include "core/formats/scheme.h"
+#include "core/io/http/credentials.h"
 
-#include <QUrl>
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -13,12 +13,9 @@
 namespace tg {
 namespace {
 
-/// It runs from any folder, and holds no password.
+/// It runs from any folder, and holds no secret.
 std::string portable(const std::string& location) {
-    if (!schemeOf(location))
-        return std::filesystem::absolute(location);
-    const QUrl url(QString::fromStdString(location));
-    return url.userInfo().isEmpty() ? location : url.toString(QUrl::RemoveUserInfo).toStdString();
+    return schemeOf(location) ? http::withoutSecrets(location) : std::filesystem::absolute(location).string();
 }
 
 PythonScript loadThroughExport(const SnippetRequest& request) {
@@ -66,7 +63,9 @@ std::string pythonSnippet(SnippetRequest request, Job& job) {
         script.add(fmt::format("array = np.{}(array{})", reductionName(*request.reduction),
                                request.axes.empty() ? "" : ", axis=" + formatShape(request.axes)));
     }
-    return script.text();
+    const bool lacksSecrets = http::withoutSecrets(request.location) != request.location;
+    return (lacksSecrets ? "# The URL's password or query is left out, as it may be a secret.\n" : "") +
+           script.text();
 }
 
 } // namespace tg

@@ -153,6 +153,13 @@ def test_shards_by_their_index(rng, serve, tmp_path):
         check(source, ODD, VALUES, "safe_open(", rng, slices=1)
 
 
+def test_secrets_of_a_url_stay_out(tmp_path, serve):
+    np.save(tmp_path / "a.npy", VALUES)
+    array, script = run_script(serve(tmp_path / "a.npy").replace("//", "//me:hush@") + "?key=hush", "data")
+    assert "hush" not in script
+    assert_identical(array, VALUES)
+
+
 def test_sparse_matrix(rng, tmp_path):
     values = VALUES.reshape(30, 7) * (rng.random((30, 7)) < 0.3)
     scipy.sparse.save_npz(tmp_path / "m.npz", scipy.sparse.coo_matrix(values))

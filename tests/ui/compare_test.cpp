@@ -52,6 +52,12 @@ class CompareTest : public QObject {
         return *driver.widget<ui::Pane>(pane).view();
     }
 
+    /// Of the last cell, which is 0 on both sides.
+    static QColor cornerOf(Driver& driver, const QString& pane) {
+        auto& canvas = *viewIn(driver, pane).findChild<ui::Canvas*>();
+        return canvas.grab().toImage().pixelColor(canvas.area().bottomRight().toPoint() - QPoint(4, 4));
+    }
+
     static QString copiedFrom(Driver& driver, const QString& pane) {
         viewIn(driver, pane).setFocus();
         driver.press("Ctrl+C");
@@ -80,6 +86,7 @@ private Q_SLOTS:
         for (const char* pane : {"paneA", "paneB"})
             QCOMPARE(viewIn(driver, pane).scale(), (ColourScale{.low = -1, .high = 7}));
         QCOMPARE(viewIn(driver, "paneDifference").scale(), (ColourScale{ColourMap::BlueRed, false, -7, 7}));
+        QCOMPARE(cornerOf(driver, "paneB"), cornerOf(driver, "paneA"));
         viewIn(driver, "paneB").setLook({.zoom = ui::Zoom{2, 1, 1}});
         for (const char* pane : {"paneA", "paneDifference"})
             QCOMPARE(viewIn(driver, pane).look().zoom, (ui::Zoom{2, 1, 1}));

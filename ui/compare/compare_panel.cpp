@@ -40,6 +40,8 @@ ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)
     header->setDefaultSectionSize(fontMetrics().horizontalAdvance("Max relative") +
                                   2 * fontMetrics().height());
     m_table->setSortingEnabled(true);
+    connect(header, &QHeaderView::sortIndicatorChanged, m_table, &QTableView::scrollToTop,
+            Qt::QueuedConnection);
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& rows) {

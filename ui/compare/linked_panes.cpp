@@ -102,6 +102,7 @@ void LinkedPanes::link() {
         bar->findChild<QWidget*>("map")->setEnabled(a().hasColours());
     if (std::exchange(m_wasImage, a().isImage()) != a().isImage())
         m_shared->setChoice({.map = m_wasImage ? ColourMap::Grey : ColourMap::Viridis});
+    shareColours();
     follow(a());
 }
 
@@ -115,7 +116,8 @@ void LinkedPanes::follow(const Pane& leader) {
                 pane->view()->setLook({.zoom = leader.view()->look().zoom});
         }
     }
-    shareColours();
+    // The leader may be in the midst of drawing, and would end with the range that it began with.
+    QMetaObject::invokeMethod(this, &LinkedPanes::shareColours, Qt::QueuedConnection);
     Q_EMIT lookChanged();
 }
 
@@ -158,6 +160,7 @@ void LinkedPanes::setLook(const Look& look) {
         if (pane->view())
             pane->view()->setLook({.zoom = look.zoom});
     }
+    shareColours();
     follow(a());
 }
 
