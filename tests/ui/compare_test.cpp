@@ -101,7 +101,7 @@ private Q_SLOTS:
         driver.press("F");
         driver.waitUntilIdle();
         const ui::Pane& b = driver.widget<ui::Pane>("paneB");
-        QCOMPARE(b.geometry(), driver.widget<ui::Pane>("paneA").geometry());
+        QTRY_COMPARE(b.geometry(), driver.widget<ui::Pane>("paneA").geometry());
         QVERIFY(b.isAncestorOf(b.parentWidget()->childAt(b.geometry().center())));
         driver.press("F");
         QVERIFY(!b.isAncestorOf(b.parentWidget()->childAt(b.geometry().center())));
