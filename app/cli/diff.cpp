@@ -111,8 +111,9 @@ public:
 private:
     ArrayPair namedPair(const Source& a, const Source& b, Job& job) const {
         const std::string name = m_nameA.value_or("");
-        return {name, within("A", [&] { return counterpartIn(a, name, m_prefixes, job); }),
-                within("B", [&] { return m_nameB ? b.require(*m_nameB, job) : counterpartIn(b, name, m_prefixes, job); })};
+        return {name, within("A", [&] { return counterpartIn(a, name, m_prefixes, job); }), within("B", [&] {
+                    return m_nameB ? b.require(*m_nameB, job) : counterpartIn(b, name, m_prefixes, job);
+                })};
     }
 
     void suggest(const std::vector<ArrayPair>& pairs) const {

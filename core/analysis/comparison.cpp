@@ -111,7 +111,8 @@ std::string DiffTally::text() const {
     std::vector<std::string> parts;
     for (size_t status = 0; status < counts.size(); ++status) {
         if (counts[status] > 0)
-            parts.push_back(fmt::format("{} {}", formatCount(counts[status]), statusWords(static_cast<DiffStatus>(status))));
+            parts.push_back(fmt::format("{} {}", formatCount(counts[status]),
+                                        statusWords(static_cast<DiffStatus>(status))));
     }
     return parts.empty() ? "no arrays" : fmt::format("{}", fmt::join(parts, ", "));
 }

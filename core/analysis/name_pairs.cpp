@@ -65,7 +65,8 @@ std::vector<ArrayPair> pairByName(const std::vector<ArrayPtr>& a, const std::vec
     return pairs;
 }
 
-ArrayPtr counterpartIn(const Source& source, const std::string& name, const std::vector<std::string>& prefixes, Job& job) {
+ArrayPtr counterpartIn(const Source& source, const std::string& name,
+                       const std::vector<std::string>& prefixes, Job& job) {
     if (ArrayPtr array = source.find(name, job))
         return array;
     const std::vector<ArrayPtr> arrays = source.allArrays(job);

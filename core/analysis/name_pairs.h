@@ -21,7 +21,8 @@ std::vector<ArrayPair> pairByName(const std::vector<ArrayPtr>& a, const std::vec
 
 /// The array of that name, with or without the prefixes. A file with one unnamed array answers to any
 /// name. Throws Usage if there is none.
-ArrayPtr counterpartIn(const Source& source, const std::string& name, const std::vector<std::string>& prefixes, Job& job);
+ArrayPtr counterpartIn(const Source& source, const std::string& name,
+                       const std::vector<std::string>& prefixes, Job& job);
 
 struct PrefixSuggestion {
     std::vector<std::string> prefixes; ///< Of one side, or one of each. Empty if none would help.

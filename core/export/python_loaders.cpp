@@ -148,7 +148,10 @@ public:
     }
 
     bool hdf5() {
-        if (!header("type").empty() || (!numpyHasType() && m_array.dtype != DType::String))
+        // h5py looks for other files from the working folder, and has no shape for a null dataspace.
+        const bool isOdd = header("layout") == "external files" || header("layout") == "virtual" ||
+                           m_array.shape == Shape{0};
+        if (isOdd || !header("type").empty() || (!numpyHasType() && m_array.dtype != DType::String))
             return false;
         script.import("h5py");
         script.import("numpy as np");

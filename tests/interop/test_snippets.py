@@ -63,7 +63,7 @@ def save_hdf5(path):
 
 def save_zarr_zip(path):
     with zarr.storage.ZipStore(path, mode="w") as store:
-        zarr.create_array(store, name="g/it's \"x\"", data=VALUES, chunks=(2, 3, 4))
+        zarr.create_array(store, name='g/it\'s "x"', data=VALUES, chunks=(2, 3, 4))
 
 
 # Each with the array's name, and what its script must use.
@@ -79,7 +79,7 @@ FILES = {
     ),
     "gguf": (lambda path: save_gguf(path, {ODD: VALUES}), ODD, "GGUFReader("),
     "hdf5": (save_hdf5, f"g/{ODD}", "h5py.File("),
-    "zarr": (save_zarr_zip, "g/it's \"x\"", "zarr.open_array("),
+    "zarr": (save_zarr_zip, 'g/it\'s "x"', "zarr.open_array("),
 }
 
 
@@ -178,7 +178,9 @@ class Marker:
 
 def test_pickled_code_is_not_run(rng, tmp_path):
     name = f"-{ODD}"
-    save_numpy(partial(torch.save, {name: torch.tensor(VALUES), "x": Marker(tmp_path / "ran")}), tmp_path / ODD)
+    save_numpy(
+        partial(torch.save, {name: torch.tensor(VALUES), "x": Marker(tmp_path / "ran")}), tmp_path / ODD
+    )
     check(tmp_path / ODD, name, VALUES, '"tensorglass-cli"', rng)
     assert not (tmp_path / "ran").exists()
 
@@ -186,12 +188,19 @@ def test_pickled_code_is_not_run(rng, tmp_path):
 def comparable(array):
     if array.dtype.kind in "OSTU":
         items = array.ravel().tolist()
-        return np.array([item.decode(errors="surrogateescape") if isinstance(item, bytes) else item for item in items], "U").reshape(array.shape)
+        return np.array(
+            [item.decode(errors="surrogateescape") if isinstance(item, bytes) else item for item in items],
+            "U",
+        ).reshape(array.shape)
     return array
 
 
 @pytest.mark.parametrize(
-    "fixture", sorted(str(path.relative_to(FIXTURES)).removesuffix(".expected.json") for path in FIXTURES.glob("*/*.expected.json"))
+    "fixture",
+    sorted(
+        str(path.relative_to(FIXTURES)).removesuffix(".expected.json")
+        for path in FIXTURES.glob("*/*.expected.json")
+    ),
 )
 def test_fixture_agrees_with_export(fixture, rng, tmp_path):
     source = FIXTURES / fixture
@@ -207,7 +216,9 @@ def test_fixture_agrees_with_export(fixture, rng, tmp_path):
             continue  # Such as strings that .npy cannot hold.
         try:
             array, script = run_script(source, name, option)
-            np.testing.assert_array_equal(comparable(array), comparable(np.load(tmp_path / "expected.npy")), script)
+            np.testing.assert_array_equal(
+                comparable(array), comparable(np.load(tmp_path / "expected.npy")), script
+            )
             assert array.shape == np.load(tmp_path / "expected.npy").shape
         except Exception as error:
             wrong[name] = f"{option}: {error!r:.300}"

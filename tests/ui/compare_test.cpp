@@ -98,6 +98,7 @@ private Q_SLOTS:
         QCOMPARE(viewIn(driver, "paneB").scale(), (ColourScale{.low = -1, .high = 9}));
         QCOMPARE(viewIn(driver, "paneB").look().zoom, (ui::Zoom{2, 1, 1}));
 
+        driver.press("F6"); // In the slice's box, F is a letter.
         driver.press("F");
         driver.waitUntilIdle();
         const ui::Pane& b = driver.widget<ui::Pane>("paneB");

@@ -33,9 +33,13 @@ void expectPlainLoopAgrees(const Block& blockA, const Block& blockB, Tolerance t
             continue;
         }
         const WideFloat gap = std::abs(a[i] - b[i]);
-        plain.merge({.differing = gap > tolerance.absolute + tolerance.relative * std::abs(b[i]), .finite = 1,
-                     .maxAbsolute = gap, .maxRelative = gap > 0 ? gap / std::abs(b[i]) : 0,
-                     .products = (a[i] * std::conj(b[i])).real(), .squaresA = std::norm(a[i]), .squaresB = std::norm(b[i])});
+        plain.merge({.differing = gap > tolerance.absolute + tolerance.relative * std::abs(b[i]),
+                     .finite = 1,
+                     .maxAbsolute = gap,
+                     .maxRelative = gap > 0 ? gap / std::abs(b[i]) : 0,
+                     .products = (a[i] * std::conj(b[i])).real(),
+                     .squaresA = std::norm(a[i]),
+                     .squaresB = std::norm(b[i])});
     }
     const Difference found = differenceOf(blockA, blockB, tolerance);
     EXPECT_EQ(found.differing, plain.differing + plain.nonFinite);
@@ -57,7 +61,8 @@ TEST(Difference, AgreesWithAPlainLoopOnEveryTarget) {
             EXPECT_EQ(differenceOf(a, a, {}).differing, 0);
             EXPECT_EQ(differenceOf(a, a, {}).cosine(), 1);
             expectPlainLoopAgrees(a, randomBlock(dtype, a.shape, random), {.absolute = 2, .relative = 0.75});
-            expectPlainLoopAgrees(a, randomBlock(dtypes[random.below(std::ssize(dtypes))], a.shape, random), {});
+            expectPlainLoopAgrees(a, randomBlock(dtypes[random.below(std::ssize(dtypes))], a.shape, random),
+                                  {});
         }
     }
     hwy::SetSupportedTargetsForTest(0);
@@ -65,7 +70,8 @@ TEST(Difference, AgreesWithAPlainLoopOnEveryTarget) {
 
 TEST(Difference, IsExactForLargeIntegersAndExtremeFloats) {
     const Block large = listOf<int64_t>("int64", {(1LL << 53) + 1, INT64_MIN, -1});
-    const Difference integers = differenceOf(large, listOf<uint64_t>("uint64", {1ULL << 53, UINT64_MAX, UINT64_MAX}), {});
+    const Difference integers =
+        differenceOf(large, listOf<uint64_t>("uint64", {1ULL << 53, UINT64_MAX, UINT64_MAX}), {});
     EXPECT_EQ(integers.differing, 3);
     EXPECT_EQ(fmt::format("{}", integers.maxSteps), "27670116110564327423");
     const Difference mixed = differenceOf(large, listOf<double>("float64", {0x1p53, -0x1p63, -1}), {});
@@ -73,20 +79,27 @@ TEST(Difference, IsExactForLargeIntegersAndExtremeFloats) {
     EXPECT_EQ(mixed.maxAbsolute, 1);
     for (const double scale : {DBL_MAX / 4, DBL_TRUE_MIN}) {
         EXPECT_DOUBLE_EQ(differenceOf(listOf<double>("float64", {3 * scale, 4 * scale}),
-                                      listOf<double>("float64", {4 * scale, 3 * scale}), {}).cosine(), 0.96);
+                                      listOf<double>("float64", {4 * scale, 3 * scale}), {})
+                             .cosine(),
+                         0.96);
     }
 }
 
 TEST(Difference, BringsTimesToOneUnit) {
     const Block months = listOf<int64_t>("datetime64[M]", {2, -1, INT64_MIN, 0, 4800});
-    const Block hours = listOf<int64_t>("datetime64[h]", {59 * 24, -31 * 24 + 5, INT64_MIN, INT64_MIN, 146'097 * 24});
+    const Block hours =
+        listOf<int64_t>("datetime64[h]", {59 * 24, -31 * 24 + 5, INT64_MIN, INT64_MIN, 146'097 * 24});
     const Difference found = differenceOf(months, hours, {});
     EXPECT_EQ(found.differing, 2);
     EXPECT_EQ(found.nonFinite, 1);
     EXPECT_TRUE(found.maxSteps == 5);
-    EXPECT_EQ(differenceBetween(readWhole(*subtracted(arrayOf("a", months), arrayOf("b", hours), Overflow::Refuse)),
-                                listOf<int64_t>("timedelta64[h]", {0, -5, 0, INT64_MIN, 0})), "");
-    EXPECT_EQ(differenceOf(listOf<int64_t>("timedelta64[M]", {0}), listOf<int64_t>("timedelta64[D]", {0}), {}).differing, 1);
+    EXPECT_EQ(
+        differenceBetween(readWhole(*subtracted(arrayOf("a", months), arrayOf("b", hours), Overflow::Refuse)),
+                          listOf<int64_t>("timedelta64[h]", {0, -5, 0, INT64_MIN, 0})),
+        "");
+    EXPECT_EQ(differenceOf(listOf<int64_t>("timedelta64[M]", {0}), listOf<int64_t>("timedelta64[D]", {0}), {})
+                  .differing,
+              1);
 }
 
 TEST(Subtraction, NeverWrapsOrRoundsBeforehand) {
@@ -94,8 +107,11 @@ TEST(Subtraction, NeverWrapsOrRoundsBeforehand) {
     const ArrayPtr near = arrayOf("b", listOf<uint64_t>("uint64", {UINT64_MAX - 1, 3}));
     const ArrayPtr far = arrayOf("b", listOf<int8_t>("int8", {-1, 3}));
     EXPECT_THAT(readWhole(*subtracted(a, near, Overflow::Refuse)).values<int64_t>()[0], 1);
-    EXPECT_THAT(errorOf([&] { readWhole(*subtracted(a, far, Overflow::Refuse)); }), isError(ErrorKind::OverLimit));
-    EXPECT_EQ(differenceBetween(readWhole(*subtracted(a, far, Overflow::Round)), listOf<double>("float64", {0x1p64, -3})), "");
+    EXPECT_THAT(errorOf([&] { readWhole(*subtracted(a, far, Overflow::Refuse)); }),
+                isError(ErrorKind::OverLimit));
+    EXPECT_EQ(differenceBetween(readWhole(*subtracted(a, far, Overflow::Round)),
+                                listOf<double>("float64", {0x1p64, -3})),
+              "");
 }
 
 /// 256 x 256 values, stored in ways that pull in different directions.
@@ -118,8 +134,9 @@ protected:
             turned.writable<int32_t>()[i % 256 * 256 + i / 256] = values.values<int32_t>()[i];
         for (const bool isTurned : {false, true}) {
             const Bytes packed = Bytes::from(gzipped((isTurned ? turned : values).data.text()));
-            all.push_back(packedArray(values.dtype, values.shape,
-                                      inflatedSource({memorySource(packed), 0, packed.size(), DeflateFrame::Gzip, {}, {}})));
+            all.push_back(packedArray(
+                values.dtype, values.shape,
+                inflatedSource({memorySource(packed), 0, packed.size(), DeflateFrame::Gzip, {}, {}})));
             if (isTurned)
                 std::get<Strided>(all.back().layout).strides = columnMajorStrides(values.shape, 4);
         }
@@ -137,7 +154,8 @@ TEST_F(Layouts, EachPairGivesOneAnswerAndDecodesLittleTwice) {
     const std::vector<Array> others = layoutsOf(m_b);
     for (const Array& a : layoutsOf(m_a)) {
         for (const Array& b : others) {
-            for (const Resources resources : {tinyResources, Resources{.memory = MiB, .threads = 8}, Resources{.threads = 2}}) {
+            for (const Resources resources :
+                 {tinyResources, Resources{.memory = MiB, .threads = 8}, Resources{.threads = 2}}) {
                 TestJob job(resources);
                 m_decoded = 0;
                 const Difference found = computeDifference(a, b, {}, job);
@@ -158,8 +176,9 @@ TEST_F(Layouts, TwoStreamsAreEachReadOnceThrough) {
     for (int side = 0; side < 2; ++side) {
         const Bytes packed = Bytes::from(gzipped(randomBlock(DType::UInt8, {2 * MiB}, random).data.text()));
         files.push_back(std::make_shared<CountingSource>(packed));
-        arrays.push_back(packedArray(DType::UInt8, {KiB, 2 * KiB},
-                                     inflatedSource({files.back(), 0, packed.size(), DeflateFrame::Gzip, {}, {}})));
+        arrays.push_back(
+            packedArray(DType::UInt8, {KiB, 2 * KiB},
+                        inflatedSource({files.back(), 0, packed.size(), DeflateFrame::Gzip, {}, {}})));
     }
     TestJob job({.memory = 4 * MiB, .threads = 3});
     EXPECT_GT(computeDifference(arrays[0], arrays[1], {}, job).differing, MiB);
@@ -172,8 +191,12 @@ TEST(Difference, LeavesTheFillOfSparseArraysUnexpanded) {
         std::vector<int64_t> indices;
         for (int64_t i = first + 20'000; i-- > first;)
             indices.insert(indices.end(), {i * 1000, i});
-        return std::make_shared<const Array>(Array{"data", DType::Float32, {GiB, GiB},
-            sparseLayout({blockOf(DType::Int64, {20'000, 2}, indices), listOf("float32", std::vector(20'000, 2.0F))})});
+        return std::make_shared<const Array>(
+            Array{"data",
+                  DType::Float32,
+                  {GiB, GiB},
+                  sparseLayout({blockOf(DType::Int64, {20'000, 2}, indices),
+                                listOf("float32", std::vector(20'000, 2.0F))})});
     };
     for (const Resources resources : {tinyResources, Resources{}}) {
         TestJob job(resources);
@@ -188,7 +211,9 @@ TEST(Difference, LeavesTheFillOfSparseArraysUnexpanded) {
 
 std::vector<ArrayPtr> named(const std::vector<std::string>& names) {
     std::vector<ArrayPtr> arrays(names.size());
-    std::ranges::transform(names, arrays.begin(), [](const std::string& name) { return std::make_shared<const Array>(Array{name}); });
+    std::ranges::transform(names, arrays.begin(), [](const std::string& name) {
+        return std::make_shared<const Array>(Array{name});
+    });
     return arrays;
 }
 
@@ -203,7 +228,8 @@ TEST(NamePairs, PrefersEqualNamesAndSuggestsPrefixes) {
     EXPECT_EQ(pairs[2].name, "net/fc.b");
     EXPECT_THAT(suggestPrefixes(pairByName(a, b, {}), {}).prefixes, ElementsAre("module."));
     EXPECT_THAT(suggestPrefixes(pairs, {"module."}).prefixes, ElementsAre());
-    const auto both = suggestPrefixes(pairByName(named({"model.h.0.w", "model.h.1.w"}), named({"state/m.h.0.w", "state/m.h.1.w"}), {}), {});
+    const auto both = suggestPrefixes(
+        pairByName(named({"model.h.0.w", "model.h.1.w"}), named({"state/m.h.0.w", "state/m.h.1.w"}), {}), {});
     EXPECT_THAT(both.prefixes, ElementsAre("model.", "state/m."));
     EXPECT_EQ(both.gain, 2);
 }
@@ -219,9 +245,12 @@ TEST(DiffCommand, ReportsEachStatus) {
     const std::string a = scratch.path("a"), b = scratch.path("b");
     const CliResult all = runCli({"diff", a, b, "--json"});
     EXPECT_EQ(all.status, 1);
-    for (const char* expected : {R"("changed", "status": "changed", "differing": 2, "max_abs": 1.0, "cosine": null, "max_rel": null, "nonfinite": 1)",
-                                 R"("same", "status": "same", "differing": 0, "max_abs": 0.0, "cosine": 1.0)",
-                                 R"("longer", "status": "reshaped", "differing": null)", R"("gone", "status": "only_a")", R"("new", "status": "only_b")"})
+    for (
+        const char* expected :
+        {R"("changed", "status": "changed", "differing": 2, "max_abs": 1.0, "cosine": null, "max_rel": null, "nonfinite": 1)",
+         R"("same", "status": "same", "differing": 0, "max_abs": 0.0, "cosine": 1.0)",
+         R"("longer", "status": "reshaped", "differing": null)", R"("gone", "status": "only_a")",
+         R"("new", "status": "only_b")"})
         EXPECT_THAT(all.out, HasSubstr(expected));
     EXPECT_EQ(runCli({"diff", a, b, "gone", "new"}).status, 0);
     EXPECT_EQ(runCli({"diff", a, b + "/new.npy", "gone"}).status, 0);

@@ -11,7 +11,8 @@ TEST_P(Snippets, LoadTheSliceWithThePythonClient) {
     const SourcePtr source = open();
     const ArrayPtr named = source->onlyArray(job);
     for (const ArrayPtr& tensor : {named, source->require(fieldOf(named->header, "id"), job)}) {
-        const std::string script = pythonSnippet({location(), source, tensor, {}, parseSlice("::-2, 1", tensor->shape)}, job);
+        const std::string script =
+            pythonSnippet({location(), source, tensor, {}, parseSlice("::-2, 1", tensor->shape)}, job);
         EXPECT_THAT(script, HasSubstr("vineyard.connect("));
         EXPECT_THAT(python(script + "print(array.tolist())"), HasSubstr("[9.0, 1.0]"));
     }
