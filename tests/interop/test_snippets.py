@@ -38,7 +38,7 @@ def program_on_path(monkeypatch):
 def run_script(source, name, *options):
     script = cli("show", "--python", *options, "--", source, name).stdout
     names = {}
-    exec(script, names)
+    exec(script, names)  # noqa: S102 - running it is the test.
     return np.asarray(names["array"]), script
 
 
@@ -220,6 +220,6 @@ def test_fixture_agrees_with_export(fixture, rng, tmp_path):
                 comparable(array), comparable(np.load(tmp_path / "expected.npy")), script
             )
             assert array.shape == np.load(tmp_path / "expected.npy").shape
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - every array is reported.
             wrong[name] = f"{option}: {error!r:.300}"
     assert not wrong, "\n".join(map(str, wrong.items()))
