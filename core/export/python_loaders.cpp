@@ -9,6 +9,8 @@
 
 #include <map>
 
+#include <algorithm>
+
 namespace tg {
 namespace {
 

@@ -6,6 +6,8 @@
 #include <QString>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tg {
 namespace {
 

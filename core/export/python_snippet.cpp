@@ -10,6 +10,8 @@
 
 #include <filesystem>
 
+#include <algorithm>
+
 namespace tg {
 namespace {
 

@@ -15,6 +15,8 @@
 #include <QToolButton>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tg::ui {
 
 ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)

@@ -9,6 +9,8 @@
 #include <QClipboard>
 #include <QKeyEvent>
 
+#include <algorithm>
+
 namespace tg::ui {
 
 CompareView::CompareView(Workbench& workbench, const Comparer& comparer)

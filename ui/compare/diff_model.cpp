@@ -9,6 +9,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <algorithm>
+
 namespace tg::ui {
 namespace {
 

@@ -10,6 +10,8 @@
 #include <QLineEdit>
 #include <QListView>
 
+#include <algorithm>
+
 namespace tg::ui {
 
 SideChooser::SideChooser(size_t side, const Comparer& comparer, const OpenSources& sources)

@@ -6,6 +6,8 @@
 #include <QApplication>
 #include <QClipboard>
 
+#include <algorithm>
+
 namespace tg::ui {
 namespace {
 
