@@ -60,8 +60,11 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     poll.start(3);
     loop.exec();
 
+    const QPixmap picture = window.grab();
+    for (const JobRunner::Running& running : window.jobs().running())
+        running.job->cancel();
     QBuffer png;
-    window.grab().save(&png, "PNG", 80);
+    picture.save(&png, "PNG", 80);
     OutputFile out(path);
     out.write(png.data().toStdString());
     out.commit();

@@ -189,7 +189,8 @@ enum class Guess { NearZero, Finite, Anything };
 
 template <typename T> Statistics floatRun(const T* values, size_t count, Guess guess) {
     if (count == runLength && guess != Guess::Anything) {
-        if (const auto run = guess == Guess::NearZero ? ordinaryRun<true>(values) : ordinaryRun<false>(values))
+        if (const auto run =
+                guess == Guess::NearZero ? ordinaryRun<true>(values) : ordinaryRun<false>(values))
             return *run;
     }
     const bool expectFinite = guess != Guess::Anything;
@@ -256,9 +257,9 @@ void statisticsKernel(const Block& block, Statistics* total) {
     visitNumeric(block.dtype, [&]<typename T>(T) {
         const std::span<const T> values = block.values<T>();
         Guess guess = Guess::NearZero;
-for (size_t done = 0; done < values.size(); done += runLength) {
-            const Statistics run = anyRun(block.dtype, values.data() + done,
-                                          std::min(runLength, values.size() - done), guess);
+        for (size_t done = 0; done < values.size(); done += runLength) {
+            const Statistics run =
+                anyRun(block.dtype, values.data() + done, std::min(runLength, values.size() - done), guess);
             const bool isNearZero = std::abs(run.min) <= 16 * (run.max - run.min);
             guess = isNearZero ? Guess::NearZero : Guess::Finite;
             if (run.finite < run.count)

@@ -67,7 +67,9 @@ def three_formats(bench: Bench, values: np.ndarray) -> None:
     paths = {name: bench.scratch / name for name in ("Hpt", "HDF5", "Zarr")}
     chunks = (ROWS, values.shape[1])
     write_hpt(paths["Hpt"], values)
-    zarr.create_array(paths["Zarr"], data=values, chunks=chunks, compressors=zarr.codecs.GzipCodec(level=LEVEL))
+    zarr.create_array(
+        paths["Zarr"], data=values, chunks=chunks, compressors=zarr.codecs.GzipCodec(level=LEVEL)
+    )
     with h5py.File(paths["HDF5"], "w") as file:
         data = file.create_dataset("values", data=values, chunks=chunks, compression=LEVEL)
         stored = map(data.id.get_chunk_info, range(data.id.get_num_chunks()))

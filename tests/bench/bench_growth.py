@@ -68,7 +68,9 @@ def run(bench: Bench) -> None:
     write_inputs(small, SMALL)
     write_inputs(large, LARGE)
     os.sync()
-    for (what, on_small), on_large in zip(jobs(bench, small).items(), jobs(bench, large).values(), strict=True):
+    for (what, on_small), on_large in zip(
+        jobs(bench, small).items(), jobs(bench, large).values(), strict=True
+    ):
         rounds = [(on_small(), on_large("--threads=2"), on_large("--threads=1")) for _ in range(3)]
         tenth, two, one = (typical(list(runs)) for runs in zip(*rounds, strict=True))
         require_same(one.answer, two.answer, f"{what} on one thread and two", 1e-12)

@@ -43,7 +43,9 @@ def launch(bench: Bench, path: Path, values: np.ndarray) -> None:
         peers.append(silx_view(path))
         return peers[-1]
 
-    run = bench.race("Launch to the first picture of a 2 GiB .npy, to silx view's window", ours, peer, goal=10)
+    run = bench.race(
+        "Launch to the first picture of a 2 GiB .npy, to silx view's window", ours, peer, goal=10
+    )
     bench.memory("The same, in a tenth of silx's memory", run, under=typical(peers).peak_bytes // 10)
     opened = bench.window("open", path)
     require_same(opened[0].answer, range_of(values[0]), "the first picture")
@@ -92,7 +94,9 @@ def playing(bench: Bench) -> None:
     path, count = bench.scratch / "film.h5", 241
     rng = np.random.default_rng(2)
     with h5py.File(path, "w") as file:
-        film = file.create_dataset("film", (count, 1024, 1024), "float32", chunks=(1, 1024, 1024), compression=1)
+        film = file.create_dataset(
+            "film", (count, 1024, 1024), "float32", chunks=(1, 1024, 1024), compression=1
+        )
         for frame in range(count):
             film[frame] = rng.standard_normal((1024, 1024), "float32")
         expected = [[count // 2, range_of(film[frame])] for frame in (count // 2, -1)]
@@ -103,8 +107,15 @@ def playing(bench: Bench) -> None:
     require_same([run.answer for run in runs], expected, "the last frames")
     for what, run in zip(("Scrub", "Play"), runs, strict=True):
         rate = count // 2 / run.seconds
-        result = f"{rate:.0f} frames/s (inflating alone {limit:.0f}; h5py's reading alone {30 / peer.seconds:.0f})"
-        bench.report(f"{what} through gzipped 1024 x 1024 planes of float32", result, f"at least {goal:.0f}", rate >= goal)
+        result = (
+            f"{rate:.0f} frames/s (inflating alone {limit:.0f}; h5py's reading alone {30 / peer.seconds:.0f})"
+        )
+        bench.report(
+            f"{what} through gzipped 1024 x 1024 planes of float32",
+            result,
+            f"at least {goal:.0f}",
+            rate >= goal,
+        )
     bench.pause("scrubbing and playing", runs)
 
 

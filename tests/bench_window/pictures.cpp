@@ -46,7 +46,8 @@ void stepThroughPlanes(Session& session, const QString& path) {
         });
         session.measure("refined", [&] {
             session.runUntilDrawn();
-            return jsonArray({std::to_string(session.window().onScreen().state.position(0)), rangeOnScreen(session)});
+            return jsonArray(
+                {std::to_string(session.window().onScreen().state.position(0)), rangeOnScreen(session)});
         });
     }
 }

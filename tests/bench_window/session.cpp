@@ -64,7 +64,8 @@ void Session::measure(const std::string& what, const std::function<std::string()
                jsonObject({{"what", jsonString(what)},
                            {"answer", answer},
                            {"seconds", jsonNumber(static_cast<double>(clock.nsecsElapsed()) / 1e9)},
-                           {"cpu_seconds", jsonNumber(static_cast<double>(std::clock() - cpuBegan) / CLOCKS_PER_SEC)},
+                           {"cpu_seconds",
+                            jsonNumber(static_cast<double>(std::clock() - cpuBegan) / CLOCKS_PER_SEC)},
                            {"longest_pause", jsonNumber(static_cast<double>(m_longestPause) / 1e9)}}));
 }
 

@@ -12,7 +12,8 @@ void expandLastGroup(Session& session, const QString& path) {
     const QAbstractItemModel& model = *tree.model();
     openFile(session, path);
     session.runUntil([&] { return model.rowCount(model.index(0, 0)) > 1; });
-    const QPersistentModelIndex group = model.index(model.rowCount(model.index(0, 0)) - 1, 0, model.index(0, 0));
+    const QPersistentModelIndex group =
+        model.index(model.rowCount(model.index(0, 0)) - 1, 0, model.index(0, 0));
     session.measure("expand", [&] {
         tree.expand(group);
         session.runUntil([&] { return model.rowCount(group) > 1; });

@@ -171,9 +171,9 @@ private Q_SLOTS:
             keys << (*row)->text(1).split(" or ", Qt::SkipEmptyParts);
         QVERIFY(keys.contains("Ctrl+P") && keys.contains("Ctrl+E"));
         // Among records, these two step through the records and not through the history.
-for (const char* shared : {"Alt+Left", "Alt+Right"})
-keys.removeOne(shared);
-for (const QString& key : keys)
+        for (const char* shared : {"Alt+Left", "Alt+Right"})
+            keys.removeOne(shared);
+        for (const QString& key : keys)
             QVERIFY2(keys.count(key) == 1, qPrintable(key));
     }
 

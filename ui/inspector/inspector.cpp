@@ -83,7 +83,7 @@ Fields figuresOf(const Statistics& statistics, DType dtype) {
 } // namespace
 
 Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
-    : m_sources(sources), m_computing(jobs), m_lookingUp(jobs) {
+    : m_sources(sources), m_jobs(jobs), m_computing(jobs), m_lookingUp(jobs) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
     setOpenLinks(false);
@@ -96,6 +96,7 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
         else
             Q_EMIT findWanted(static_cast<Sought>(target.path().toInt()));
     });
+    connect(&jobs, &JobRunner::jobEnded, this, &Inspector::computeOnceDrawn);
     connect(&sources, &OpenSources::changed, this, [this](const QString& location) {
         if (location == m_shown.location)
             render();
@@ -111,12 +112,18 @@ void Inspector::inspect(const Shown& shown) {
     if (old.array != shown.array) {
         m_computing.cancel();
         m_statistics.reset();
-        if (shown.array && !isCostlyToRead(*shown.array))
-            computeStatistics();
+        m_awaitsPicture = shown.array && !isCostlyToRead(*shown.array);
+        // Queued, since the view has yet to start its reading.
+        QTimer::singleShot(0, this, &Inspector::computeOnceDrawn);
     }
     if (old.array != shown.array || old.group != shown.group || old.source != shown.source)
         lookUpDetails();
     render();
+}
+
+void Inspector::computeOnceDrawn() {
+    if (m_awaitsPicture && !m_jobs.isDrawing())
+        computeStatistics();
 }
 
 void Inspector::lookUpDetails() {
@@ -144,6 +151,7 @@ void Inspector::lookUpDetails() {
 }
 
 void Inspector::computeStatistics() {
+    m_awaitsPicture = false;
     if (!m_shown.array || m_shown.array->problem() || m_shown.array->dtype == DType::String)
         return;
     m_statistics.reset();
@@ -204,7 +212,7 @@ QString Inspector::statisticsRows() const {
     const QString title =
         heading(dtypeKind(m_shown.array->dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
                                                                       : tr("Statistics of all values"));
-    if (m_computing.isRunning())
+    if (m_awaitsPicture || m_computing.isRunning())
         return title + wideRow(tr("Computing…"));
     if (m_statistics && *m_statistics) {
         const Statistics& statistics = **m_statistics;
@@ -242,14 +250,15 @@ void Inspector::render() {
             heading(tr("Source")) + wideRow(markupOf(http::withoutSecrets(open->location.toStdString())));
         if (open->source)
             markup += rows({{"format", open->source->format()}});
- const Fields attributes = open->source ? open->source->attributes() : Fields{};
+        const Fields attributes = open->source ? open->source->attributes() : Fields{};
         if (open->error && open->source)
             markup += errorRow(*open->error);
         for (const Error& problem :
              std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
             markup += errorRow(problem);
-if (!attributes.empty())
-markup += heading(tr("Its attributes")) + rows(attributes); }
+        if (!attributes.empty())
+            markup += heading(tr("Its attributes")) + rows(attributes);
+    }
     if (markup.isEmpty())
         markup = heading(tr("Keys")) + rows({{"Ctrl+O", "open a file"},
                                              {"Ctrl+F", "filter arrays"},

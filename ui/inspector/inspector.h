@@ -29,6 +29,7 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void computeOnceDrawn();
     void lookUpDetails();
     void render();
     QString link(const QString& target, const QString& text) const;
@@ -39,7 +40,9 @@ private:
     QString errorRow(const Error& error) const;
 
     OpenSources& m_sources;
+    JobRunner& m_jobs;
     Shown m_shown;
+    bool m_awaitsPicture = false;
     std::optional<Result<Statistics>> m_statistics;
     LatestJob m_computing;
     /// What takes a read to learn: of a group its totals and attributes, and of an array its survey.

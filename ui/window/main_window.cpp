@@ -217,10 +217,8 @@ void MainWindow::followReload(const OpenSource& source) {
 }
 
 void MainWindow::markStale(const Error& reason) {
-const QString cause = sentenceOf(reason).remove(shownText(m_shown.location.toStdString()) + ": ");
-    m_stale->showNews(
-        tr("Stale: this is the last good picture, since %1").arg(cause),
-        true);
+    const QString cause = sentenceOf(reason).remove(shownText(m_shown.location.toStdString()) + ": ");
+    m_stale->showNews(tr("Stale: this is the last good picture, since %1").arg(cause), true);
 }
 
 void MainWindow::sourceClosed(const QString& location) {

@@ -36,7 +36,9 @@ TEST(Reshape, LeavesASparseArraySparse) {
 }
 
 TEST(Reshape, SaysWhyAShapeDoesNotFit) {
-    const auto errorIn = [](const char* text) { return errorOf([&] { shapeOfCount(parseLengths(text), 12); }); };
+    const auto errorIn = [](const char* text) {
+        return errorOf([&] { shapeOfCount(parseLengths(text), 12); });
+    };
     EXPECT_EQ(shapeOfCount(parseLengths(" (-1, 2x3) "), 12), (Shape{2, 2, 3}));
     EXPECT_THAT(errorIn("5, -1"), isError(ErrorKind::Usage, "12 values cannot take the shape (5, -1)"));
     EXPECT_THAT(errorIn("0, -1"), isError(ErrorKind::Usage, "cannot take"));

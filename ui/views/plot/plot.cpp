@@ -37,7 +37,9 @@ class Plot::Widget : public QCustomPlot {
 public:
     Widget(QWidget* parent, std::function<void(QPainter&)> draw) : QCustomPlot(parent) {
         setAttribute(Qt::WA_TransparentForMouseEvents);
+        setAttribute(Qt::WA_OpaquePaintEvent);
         setFocusPolicy(Qt::NoFocus);
+        setViewport({0, 0, 1, 1}); // The size of the buffers that its first replot makes.
         axisRect()->setAutoMargins(QCP::msNone);
         axisRect()->insetLayout()->setMargins({});
         xAxis->setOffset(1);
@@ -50,7 +52,7 @@ public:
     void fillParent() {
         setGeometry(parentWidget()->rect());
         setViewport(rect());
-        setBufferDevicePixelRatio(devicePixelRatioF());
+        mBufferDevicePixelRatio = devicePixelRatioF(); // For its cache of labels.
         setBackground(parentWidget()->palette().base());
     }
 
@@ -151,6 +153,15 @@ public:
     QMargins margins;
     Overlay* overlay;
 
+protected:
+    /// Straight on to the window: QCustomPlot's own way goes through two buffers of its size.
+    void paintEvent(QPaintEvent*) override {
+        QCPPainter painter(this);
+        painter.fillRect(rect(), mBackgroundBrush);
+        draw(&painter);
+    }
+    void resizeEvent(QResizeEvent*) override {}
+
 private:
     static constexpr int shortestScale = 120;
 
@@ -182,7 +193,7 @@ void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& sc
                                                 : indexTicks(rows, seen.top(), seen.bottom(),
                                                              plot.axisRect()->height() / tickSpacing));
     plot.showScale(spec.channelAxis == noAxis ? scale : std::nullopt);
-    plot.replot(QCustomPlot::rpQueuedReplot);
+    plot.update();
 }
 
 void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
@@ -208,7 +219,7 @@ void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& sc
     plot.layOut(spec, plot.widestLabel(ticks) - plot.fontMetrics().height(), 24, viewport);
     plot.yAxis->setRange(-0.04, 1.04);
     setTicks(plot.yAxis, ticks);
-    plot.replot(QCustomPlot::rpQueuedReplot);
+    plot.update();
 }
 
 void Plot::showFrame(const QRect& inside, const std::optional<ColourScale>& scale) {
@@ -221,7 +232,7 @@ void Plot::showFrame(const QRect& inside, const std::optional<ColourScale>& scal
                                  plot.rect().bottom() - inside.bottom()});
     plot.updateLayout();
     plot.showScale(scale);
-    plot.replot(QCustomPlot::rpQueuedReplot);
+    plot.update();
 }
 
 int Plot::roomFor(const std::optional<ColourScale>& scale) const {
