@@ -6,6 +6,7 @@
 #include "ui/support/text.h"
 
 #include <QBoxLayout>
+#include <QEvent>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
