@@ -88,6 +88,22 @@ private Q_SLOTS:
         QCOMPARE(user.label("summary"), "Fashion-MNIST · 400 samples · 1 selected");
     }
 
+    void keepsItsPlaceThroughAReload() {
+        Driver user;
+        user.window().showSource(":/sample/fashion-mnist.npz");
+        user.waitUntilIdle();
+        clickRow(user, grid(user), 300);
+        const QString title = user.label("sampleTitle");
+        const QModelIndex top = grid(user).indexAt({40, 40});
+        QVERIFY(top.row() > 200);
+        const SourcePtr old = user.window().shown().source;
+        user.press("F5");
+        user.waitUntilIdle();
+        QVERIFY(user.window().shown().source != old);
+        QCOMPARE(grid(user).indexAt({40, 40}).row(), top.row());
+        QCOMPARE(user.label("sampleTitle"), title);
+    }
+
     void aDroppedFileFindsItsPartnerAndEmnistStandsUpright() {
         const Scratch scratch;
         scratch.write("emnist-letters-test-images-idx3-ubyte.gz", gzipWhole(idxImages(3)).text());

@@ -12,6 +12,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollBar>
 #include <QSlider>
 #include <QSplitter>
 #include <QToolButton>
@@ -105,7 +106,11 @@ int GalleryView::suitability(const Shown& shown, const Slice& slice) const {
 
 void GalleryView::present(const Shown& shown, const SliceState&) {
     std::optional<SampleSet> expected = std::exchange(m_expected, std::nullopt);
+    std::optional<Place> place;
+    if (shown.continues(m_shown) && !expected && !m_narrowed && !m_classes->chosen())
+        place = m_place.value_or(Place{m_grid->verticalScrollBar()->value(), m_grid->currentIndex().row()});
     clear();
+    m_place = place;
     m_shown = shown;
     if (expected && expected->dataset->splits[expected->samples.front().split].images == shown.array)
         m_narrowed = std::move(expected);
@@ -116,6 +121,7 @@ void GalleryView::clear() {
     m_loading.cancel();
     m_shown = {};
     m_narrowed.reset();
+    m_place.reset();
     adopt({});
 }
 
@@ -193,6 +199,12 @@ void GalleryView::adopt(const Loaded& loaded) {
     m_classes->setDataset(m_dataset);
     m_classes->setVisible(!m_dataset || !m_dataset->classes.empty());
     fill();
+    if (const std::optional<Place> place = std::exchange(m_place, std::nullopt)) {
+        m_grid->selectionModel()->setCurrentIndex(m_grid->samples().index(place->current),
+                                                  QItemSelectionModel::NoUpdate);
+        m_grid->doItemsLayout(); // Until then the bar has no range.
+        m_grid->verticalScrollBar()->setValue(place->scrolled);
+    }
 }
 
 void GalleryView::fill() {

@@ -40,6 +40,10 @@ public:
 
 private:
     struct Loaded;
+    struct Place {
+        int scrolled = 0;
+        int current = 0;
+    };
     void load();
     void adopt(const Loaded& loaded);
     void fill();
@@ -54,6 +58,8 @@ private:
     ArrayPtr m_chosenLabels;
     std::optional<SampleSet> m_expected;
     std::optional<SampleSet> m_narrowed;
+    /// Where to return to, once the array that was read anew has loaded.
+    std::optional<Place> m_place;
     uint64_t m_seed = 0;
 
     GalleryBar* m_bar;
