@@ -95,6 +95,14 @@ Difference compareRuns(const Block& a, const Block& b, Meeting meeting, Toleranc
                                                                      : compareNumbers(a, b, tolerance);
 }
 
+Difference repeated(Difference part, int64_t times) {
+    for (int64_t* count : {&part.differing, &part.nonFinite, &part.finite})
+        *count *= times;
+    for (WideFloat* sum : {&part.products, &part.squaresA, &part.squaresB})
+        *sum *= times;
+    return part;
+}
+
 Difference sparseDifference(const Array& a, const Array& b, Tolerance tolerance, Job& job) {
     Difference total;
     int64_t fill = elementCount(a.shape);
@@ -157,8 +165,8 @@ Difference computeDifference(const Array& a, const Array& b, Tolerance tolerance
     std::map<int64_t, Difference> waiting;
     int64_t merged = 0;
     Difference total;
-    forEachTilePair(a, b, job, [&](int64_t number, const Block& tileA, const Block& tileB) {
-        const Difference part = differenceOf(tileA, tileB, tolerance);
+    forEachTilePair(a, b, job, [&](int64_t number, const Block& tileA, const Block& tileB, int64_t times) {
+        const Difference part = repeated(differenceOf(tileA, tileB, tolerance), times);
         const std::scoped_lock lock(mutex);
         waiting[number] = part;
         while (const auto next = waiting.extract(merged)) {

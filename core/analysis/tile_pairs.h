@@ -4,8 +4,9 @@
 
 namespace tg {
 
-/// Gets a number, from 0 and without gaps, and the values of both arrays in one box.
-using TilePairConsumer = std::function<void(int64_t, const Block&, const Block&)>;
+/// Gets a number, from 0 and without gaps, the values of both arrays in one box, and how many times they
+/// count: where the chunks of both are absent, the two fills come once.
+using TilePairConsumer = std::function<void(int64_t, const Block&, const Block&, int64_t)>;
 
 /// Streams two readable arrays of one shape, not empty, side by side, as forEachTile does one.
 /// If both are compressed and the budget holds no tile that suits both, one passes through a temporary

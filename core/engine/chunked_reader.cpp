@@ -1,7 +1,9 @@
 #include "core/engine/chunked_reader.h"
 
+#include "core/engine/row_major_grid.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
+#include "core/io/byte_source.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>
@@ -32,43 +34,74 @@ void requireFits(DType given, const Shape& givenShape, DType dtype, const Shape&
              formatShape(givenShape), dtypeName(dtype), formatShape(shape));
 }
 
-Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& job) {
+/// The chunk that holds all of a box.
+struct Site {
+    Site(const Chunked& layout, const Box& wanted) : inside(wanted) {
+        for (size_t axis = 0; axis < wanted.size(); ++axis) {
+            const AxisCuts& cuts = layout.grid[axis];
+            const int64_t part = cuts.partOf(wanted[axis].start);
+            position.push_back(part);
+            shape.push_back(cuts.end(part) - cuts.begin(part));
+            inside[axis].start -= cuts.begin(part);
+            number = number * cuts.parts() + part;
+        }
+    }
+
+    std::string place() const { return "chunk " + formatIndex(position); }
+
     Index position;
     Shape shape;
-    Box inside = wanted;
+    Box inside;
     int64_t number = 0;
-    for (size_t axis = 0; axis < wanted.size(); ++axis) {
-        const AxisCuts& cuts = layout.grid[axis];
-        const int64_t part = cuts.partOf(wanted[axis].start);
-        position.push_back(part);
-        shape.push_back(cuts.end(part) - cuts.begin(part));
-        inside[axis].start -= cuts.begin(part);
-        number = number * cuts.parts() + part;
-    }
-    return within("chunk " + formatIndex(position), [&]() -> Contribution {
-        const Chunk chunk = layout.chunkAt(position, job);
+};
+
+Block decodeChunk(DType dtype, const Chunked& layout, const Site& site, const EncodedChunk& encoded,
+                  bool isTakenWhole, Job& job) {
+    if (encoded.bytes > limits::chunkBytes)
+        fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 2 GiB for one chunk", encoded.bytes);
+    ChunkCache& cache = job.runtime().cache();
+    const ChunkKey key{layout.cacheOwner, site.number};
+    Block block;
+    // A stream will not return to a chunk that it takes whole, and fresh memory for each is slow.
+    if (job.priority() == Priority::Background && !layout.remote && isTakenWhole && !cache.contains(key))
+        cache.withMemory(encoded.bytes, job, [&] { block = encoded.decode(job); });
+    else
+        block = cache.get(key, encoded.bytes, job, [&] { return encoded.decode(job); });
+    requireFits(block.dtype, block.shape, dtype, site.shape);
+    return block;
+}
+
+Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& job) {
+    const Site site(layout, wanted);
+    const Shape shape = shapeOf(wanted);
+    return within(site.place(), [&]() -> Contribution {
+        const Chunk chunk = layout.chunkAt(site.position, job);
         if (const auto* absent = std::get_if<AbsentChunk>(&chunk))
             return {absent->fill, 0, Shape(wanted.size(), 0)};
         if (const auto* nested = std::get_if<ArrayPtr>(&chunk)) {
-            requireFits((*nested)->dtype, (*nested)->shape, dtype, shape);
-            return {readBox(**nested, inside, job), 0, rowMajorStrides(shapeOf(inside))};
+            requireFits((*nested)->dtype, (*nested)->shape, dtype, site.shape);
+            return {readBox(**nested, site.inside, job), 0, rowMajorStrides(shape)};
         }
-        const auto& encoded = std::get<EncodedChunk>(chunk);
-        if (encoded.bytes > limits::chunkBytes)
-            fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 2 GiB for one chunk",
-                 encoded.bytes);
-        ChunkCache& cache = job.runtime().cache();
-        const ChunkKey key{layout.cacheOwner, number};
-        Block block;
-        // A stream will not return to a chunk that it takes whole, and fresh memory for each is slow.
-        if (job.priority() == Priority::Background && !layout.remote && shapeOf(inside) == shape &&
-            !cache.contains(key))
-            cache.withMemory(encoded.bytes, job, [&] { block = encoded.decode(job); });
-        else
-            block = cache.get(key, encoded.bytes, job, [&] { return encoded.decode(job); });
-        requireFits(block.dtype, block.shape, dtype, shape);
-        return fromBlock(block, inside);
+        return fromBlock(
+            decodeChunk(dtype, layout, site, std::get<EncodedChunk>(chunk), shape == site.shape, job),
+            site.inside);
     });
+}
+
+ArrayPtr arrayOfFill(DType dtype, const Shape& shape, const AbsentChunk& absent) {
+    Chunked layout{rowMajorGrid(shape, INT64_MAX), [absent](const Index&, Job&) -> Chunk { return absent; }};
+    return std::make_shared<const Array>(Array{.dtype = dtype, .shape = shape, .layout = std::move(layout)});
+}
+
+/// Numbers bypass the cache, where they would count a second time.
+ArrayPtr arrayOfDecoded(const Block& block) {
+    if (block.dtype == DType::String)
+        return arrayOf({}, block);
+    const int64_t size = dtypeSize(block.dtype);
+    return std::make_shared<const Array>(
+        Array{.dtype = block.dtype,
+              .shape = block.shape,
+              .layout = Strided{memorySource(block.data), 0, rowMajorStrides(block.shape, size), size}});
 }
 
 /// Collects contributions from several threads, each to a place of its own.
@@ -112,11 +145,52 @@ private:
 
 } // namespace
 
-Block readChunked(DType dtype, const Chunked& layout, const Box& box, Job& job) {
+std::vector<AxisCuts> chunksIn(const Chunked& layout, const Box& box) {
     std::vector<AxisCuts> touched(box.size());
     for (size_t axis = 0; axis < box.size(); ++axis)
         touched[axis] = layout.grid[axis].seenThrough(box[axis]);
+    return touched;
+}
 
+Chunk describeChunk(const Chunked& layout, const Box& wanted, Job& job) {
+    job.checkCancelled();
+    const Site site(layout, wanted);
+    return within(site.place(), [&] { return layout.chunkAt(site.position, job); });
+}
+
+OpenChunk openChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& job) {
+    const Site site(layout, wanted);
+    const Chunk chunk = describeChunk(layout, wanted, job);
+    const ArrayPtr values = within(site.place(), [&] {
+        if (const auto* absent = std::get_if<AbsentChunk>(&chunk))
+            return arrayOfFill(dtype, site.shape, *absent);
+        if (const auto* encoded = std::get_if<EncodedChunk>(&chunk))
+            return arrayOfDecoded(decodeChunk(dtype, layout, site, *encoded, false, job));
+        const auto& nested = std::get<ArrayPtr>(chunk);
+        requireFits(nested->dtype, nested->shape, dtype, site.shape);
+        return nested;
+    });
+    return {values, site.inside, site.place(), !std::holds_alternative<ArrayPtr>(chunk)};
+}
+
+std::optional<Block> fillOf(const Array& array, const Box& box, Job& job) {
+    const auto* layout = std::get_if<Chunked>(&array.layout);
+    if (!layout)
+        return std::nullopt;
+    const std::vector<AxisCuts> touched = chunksIn(*layout, box);
+    std::optional<Block> fill;
+    for (int64_t number = 0, count = elementCount(gridShape(touched)); number < count; ++number) {
+        const Chunk chunk = describeChunk(*layout, cellOf(touched, number, box).box, job);
+        const auto* absent = std::get_if<AbsentChunk>(&chunk);
+        if (!absent || (fill && fill->data.text() != absent->fill.data.text()))
+            return std::nullopt;
+        fill = absent->fill;
+    }
+    return fill;
+}
+
+Block readChunked(DType dtype, const Chunked& layout, const Box& box, Job& job) {
+    const std::vector<AxisCuts> touched = chunksIn(layout, box);
     Assembly assembly(dtype, shapeOf(box));
     const auto readOne = [&](int64_t number) {
         const GridCell cell = cellOf(touched, number, box);

@@ -1,9 +1,10 @@
 #include "core/engine/tiles.h"
 
+#include "core/engine/chunked_reader.h"
+#include "core/engine/spool.h"
+#include "core/engine/stored_tiles.h"
 #include "core/engine/strided_copy.h"
-#include "core/engine/tiling.h"
-#include "core/io/byte_source.h"
-#include "core/work/runtime.h"
+#include "core/work/job.h"
 
 #include <algorithm>
 
@@ -29,69 +30,66 @@ Array inStorageOrder(const Array& array, Strided layout, const Box& box) {
     return {.name = array.name, .dtype = array.dtype, .shape = shape, .layout = std::move(layout)};
 }
 
-bool isSequential(const Array& array) {
-    const auto* strided = std::get_if<Strided>(&array.layout);
-    return strided && strided->source->hints().sequential;
-}
+class Stream {
+public:
+    Stream(TileOrder order, Job& job, const std::function<void(const Tile&)>& consume,
+           const std::function<void(const FillTile&)>& consumeFill)
+        : m_order(order), m_job(job), m_consume(consume), m_consumeFill(consumeFill) {}
 
-bool isRemote(const Array& array) {
-    if (const auto* strided = std::get_if<Strided>(&array.layout))
-        return strided->source->hints().remote;
-    const auto* chunked = std::get_if<Chunked>(&array.layout);
-    return chunked && chunked->remote;
-}
-
-/// Tiles that run side by side each fetch their parts in turn. So a few tiles of many chunks, or of
-/// one shard, keep more requests in flight if they run one after another.
-bool fetchesFasterInTurn(const Array& array, const Box& box, int64_t tiles, Job& job) {
-    const auto* chunked = std::get_if<Chunked>(&array.layout);
-    if (!chunked || !chunked->remote || chunked->prefetch || tiles >= job.runtime().waiters().threads())
-        return false;
-    int64_t chunks = 1;
-    for (size_t axis = 0; axis < box.size(); ++axis)
-        chunks *= chunked->grid[axis].seenThrough(box[axis]).parts();
-    return chunks < tiles || chunks > tiles * tiles;
-}
-
-void streamTiles(const Array& array, const Box& box, TileOrder order, Job& job,
-                 const std::function<void(const Tile&)>& consume) {
-    Runtime& runtime = job.runtime();
-    const int workers = (isRemote(array) ? runtime.waiters() : runtime.decoders()).threads();
-    const std::vector<AxisCuts> grid =
-        planTiles(array, box, order, runtime.tileBudget() * runtime.decoders().threads() / workers);
-    const auto* chunked = std::get_if<Chunked>(&array.layout);
-    const std::string place = array.place();
-    if (chunked && chunked->prefetch)
-        within(place, [&] { chunked->prefetch(box, job); });
-    // Two threads in one compressed stream would both inflate what lies before their tiles.
-    const bool readsTakeTurns = isSequential(array);
-    Turnstile readers;
-    const auto streamOne = [&](int64_t number) {
-        const GridCell cell = cellOf(grid, number, box);
-        Tile tile{number, cell.origin, {}};
-        const auto read = [&] {
-            tile.block = within(place, [&] { return readUnverified(array, cell.box, job); });
-        };
-        if (readsTakeTurns)
-            readers.pass(number, job, read);
-        else
-            read();
-        consume(tile);
-        job.advance(tile.block.count());
-    };
-    const int64_t tiles = elementCount(gridShape(grid));
-    if (fetchesFasterInTurn(array, box, tiles, job)) {
-        for (int64_t number = 0; number < tiles; ++number)
-            streamOne(number);
-    } else {
-        job.forEach(tiles, streamOne, isRemote(array) ? Workload::Waiting : Workload::Decoding);
+    void add(const Region& region, bool wantsLargeTiles = false) {
+        const Course course = courseOf(region, m_order, wantsLargeTiles, m_job);
+        const int64_t cells = elementCount(gridShape(course.grid));
+        if (course.kind == Course::Kind::Tiles) {
+            visitTiles(region, course, m_order, m_job, std::bind_front(&Stream::deliver, this));
+            m_tiles += cells;
+        } else if (course.kind == Course::Kind::Chunks) {
+            visitChunks(region, course, m_job, [&](const Region& chunk) {
+                if (!deliverFill(0, chunk))
+                    return add(chunk);
+                ++m_tiles;
+            });
+        } else {
+            for (int64_t number = 0; number < cells; ++number)
+                add(spooled(region.part(cellOf(course.grid, number, region.box)), m_job), true);
+        }
     }
-}
+
+private:
+    void deliver(int64_t number, const Region& tile, const std::function<Block()>& read) const {
+        if (deliverFill(number, tile))
+            return;
+        m_consume({m_tiles + number, tile.origin, read()});
+        m_job.advance(elementCount(shapeOf(tile.box)));
+    }
+
+    bool deliverFill(int64_t number, const Region& tile) const {
+        if (!m_consumeFill)
+            return false;
+        const auto fill = within(tile.place, [&] { return fillOf(*tile.array, tile.box, m_job); });
+        if (!fill)
+            return false;
+        m_consumeFill({{m_tiles + number, tile.origin, *fill}, shapeOf(tile.box)});
+        m_job.advance(elementCount(shapeOf(tile.box)));
+        return true;
+    }
+
+    TileOrder m_order;
+    Job& m_job;
+    const std::function<void(const Tile&)>& m_consume;
+    const std::function<void(const FillTile&)>& m_consumeFill;
+    int64_t m_tiles = 0; ///< Of the regions that are done.
+};
 
 } // namespace
 
 void forEachTile(const Array& array, const Box& box, TileOrder order, Job& job,
                  const std::function<void(const Tile&)>& consume, Checksums checksums) {
+    forEachStoredTile(array, box, order, job, consume, {}, checksums);
+}
+
+void forEachStoredTile(const Array& array, const Box& box, TileOrder order, Job& job,
+                       const std::function<void(const Tile&)>& consume,
+                       const std::function<void(const FillTile&)>& consumeFill, Checksums checksums) {
     if (const Error* problem = array.problem())
         throw problem->within(array.place());
     within(array.place(), [&] { requireInside(box, array.shape); });
@@ -100,9 +98,12 @@ void forEachTile(const Array& array, const Box& box, TileOrder order, Job& job,
     const auto* strided = std::get_if<Strided>(&array.layout);
     if (count > 0 && strided && order == TileOrder::Unplaced) {
         const Array reordered = inStorageOrder(array, *strided, box);
-        streamTiles(reordered, wholeBox(reordered.shape), TileOrder::RowMajor, job, consume);
+        Stream(TileOrder::RowMajor, job, consume, consumeFill)
+            .add(Region::of(reordered, wholeBox(reordered.shape)));
     } else if (count > 0) {
-        streamTiles(array, box, order, job, consume);
+        if (const auto* chunked = std::get_if<Chunked>(&array.layout); chunked && chunked->prefetch)
+            within(array.place(), [&] { chunked->prefetch(box, job); });
+        Stream(order, job, consume, consumeFill).add(Region::of(array, box));
     }
     verifyAfterReading(array, box, job, checksums);
 }

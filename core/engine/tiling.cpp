@@ -15,7 +15,21 @@ constexpr int64_t chunkyTile = 8 * MiB;
 /// Worth a round trip, and small enough that a modest array has several requests in flight.
 constexpr int64_t remoteTile = 2 * MiB;
 
-/// Outermost first.
+/// Joins parts up to `size`, and splits those that exceed it.
+AxisCuts regrouped(const AxisCuts& cuts, int64_t length, int64_t size) {
+    if (cuts.parts() == 1 || cuts.longest() == 1)
+        return AxisCuts::every(size, length);
+    std::vector<int64_t> bounds{0};
+    while (bounds.back() < length) {
+        const int64_t limit = bounds.back() + std::min(size, length - bounds.back());
+        const int64_t aligned = limit == length ? length : cuts.begin(cuts.partOf(limit));
+        bounds.push_back(aligned > bounds.back() ? aligned : limit);
+    }
+    return AxisCuts::at(std::move(bounds));
+}
+
+} // namespace
+
 std::vector<size_t> axesInStorageOrder(const Array& array, const Box& box) {
     std::vector<size_t> axes(box.size());
     std::iota(axes.begin(), axes.end(), 0);
@@ -33,22 +47,8 @@ int64_t bytesPerValue(const Array& array) {
     return dtypeSize(array.dtype);
 }
 
-/// Joins parts up to `size`, and splits those that exceed it.
-AxisCuts regrouped(const AxisCuts& cuts, int64_t length, int64_t size) {
-    if (cuts.parts() == 1 || cuts.longest() == 1)
-        return AxisCuts::every(size, length);
-    std::vector<int64_t> bounds{0};
-    while (bounds.back() < length) {
-        const int64_t limit = bounds.back() + std::min(size, length - bounds.back());
-        const int64_t aligned = limit == length ? length : cuts.begin(cuts.partOf(limit));
-        bounds.push_back(aligned > bounds.back() ? aligned : limit);
-    }
-    return AxisCuts::at(std::move(bounds));
-}
-
-} // namespace
-
-std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder order, int64_t budget) {
+std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder order, int64_t budget,
+                                bool areLarge) {
     std::vector<size_t> axes = axesInStorageOrder(array, box);
     const auto* strided = std::get_if<Strided>(&array.layout);
     const auto* chunked = std::get_if<Chunked>(&array.layout);
@@ -64,6 +64,8 @@ std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder or
         std::ranges::sort(axes);
         bytes = budget;
     }
+    if (areLarge)
+        bytes = budget;
     // Half of the budget is left for what the consumer makes of the tile.
     const int64_t target = std::max<int64_t>(1, std::min(bytes, budget / 2) / bytesPerValue(array));
 

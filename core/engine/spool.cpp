@@ -1,0 +1,109 @@
+#include "core/engine/spool.h"
+
+#include "core/io/file_source.h"
+#include "core/work/job.h"
+
+#include <QTemporaryFile>
+
+#include <numeric>
+
+namespace tg {
+namespace {
+
+/// How many values lie before a cell, if the cells of a grid over `shape` are packed in row-major order.
+int64_t valuesBefore(const Index& origin, const Shape& cell, const Shape& shape) {
+    const Shape strides = rowMajorStrides(shape);
+    int64_t values = 0;
+    int64_t across = 1;
+    for (size_t axis = 0; axis < shape.size(); across *= cell[axis++])
+        values += across * origin[axis] * strides[axis];
+    return values;
+}
+
+int64_t numberOf(const Index& position, const std::vector<AxisCuts>& grid) {
+    return std::inner_product(position.begin(), position.end(), rowMajorStrides(gridShape(grid)).begin(),
+                              int64_t{0});
+}
+
+class SpoolWriter {
+public:
+    SpoolWriter(std::string place, Job& job) : m_place(std::move(place)), m_job(job) {
+        require(m_file.open());
+    }
+
+    /// Appends tile after tile. The result can be read after `finish`.
+    ArrayPtr add(const Region& region) {
+        const Course course = courseOf(region, TileOrder::Any, true, m_job);
+        Chunked layout{course.grid};
+        if (course.kind == Course::Kind::Chunks) {
+            std::vector<ArrayPtr> chunks;
+            visitChunks(region, course, m_job, [&](const Region& chunk) { chunks.push_back(add(chunk)); });
+            layout.chunkAt = [chunks, grid = course.grid](const Index& at, Job&) -> Chunk {
+                return chunks[numberOf(at, grid)];
+            };
+        } else {
+            layout.chunkAt = addTiles(region, course);
+        }
+        return std::make_shared<const Array>(Array{.name = region.array->name,
+                                                   .dtype = region.array->dtype,
+                                                   .shape = shapeOf(region.box),
+                                                   .layout = std::move(layout)});
+    }
+
+    void finish() {
+        require(m_file.flush());
+        *m_written = openFile(m_file.fileName().toStdString());
+    }
+
+private:
+    decltype(Chunked::chunkAt) addTiles(const Region& region, const Course& course) {
+        const Shape shape = shapeOf(region.box);
+        const DType dtype = region.array->dtype;
+        const int64_t size = dtypeSize(dtype);
+        const int64_t start = std::exchange(m_end, checkedAdd(m_end, elementCount(shape) * size));
+        Region fromZero = region;
+        std::ranges::fill(fromZero.origin, 0);
+        visitTiles(
+            fromZero, course, TileOrder::Any, m_job, [&](int64_t, const Region& tile, const auto& read) {
+                const Block block = read();
+                const std::scoped_lock lock(m_writing);
+                require(m_file.seek(start + valuesBefore(tile.origin, block.shape, shape) * size) &&
+                        m_file.write(block.data.text().data(), block.data.size()) == block.data.size());
+            });
+        return [=, grid = course.grid, written = m_written](const Index& at, Job&) -> Chunk {
+            const GridCell cell = cellOf(grid, numberOf(at, grid), wholeBox(shape));
+            const Shape tile = shapeOf(cell.box);
+            const int64_t offset = start + valuesBefore(cell.origin, tile, shape) * size;
+            return std::make_shared<const Array>(
+                Array{.dtype = dtype,
+                      .shape = tile,
+                      .layout = Strided{*written, offset, rowMajorStrides(tile, size), size}});
+        };
+    }
+
+    void require(bool succeeded) const {
+        if (!succeeded)
+            fail(ErrorKind::Io,
+                 "{}: to be read in this order it must pass through a temporary file, "
+                 "which cannot be written ({}); set TMPDIR, or raise --memory",
+                 m_place, m_file.errorString().toStdString());
+    }
+
+    std::string m_place;
+    Job& m_job;
+    QTemporaryFile m_file;
+    std::mutex m_writing;
+    int64_t m_end = 0;
+    std::shared_ptr<ByteSourcePtr> m_written = std::make_shared<ByteSourcePtr>();
+};
+
+} // namespace
+
+Region spooled(const Region& region, Job& job) {
+    SpoolWriter writer(region.place, job);
+    const ArrayPtr values = writer.add(region);
+    writer.finish();
+    return {values, wholeBox(values->shape), region.origin, region.place, false, true};
+}
+
+} // namespace tg
