@@ -1,7 +1,6 @@
 #include "core/analysis/check.h"
 
-#include "core/engine/sparse_reader.h"
-#include "core/engine/tiles.h"
+#include "core/analysis/stored_values.h"
 #include "core/formats/records.h"
 #include "core/work/job.h"
 
@@ -10,14 +9,6 @@ namespace {
 
 void record(CheckReport& report, const std::string& name, const Error& error) {
     (error.kind() == ErrorKind::Unsupported ? report.unchecked : report.damaged).push_back({name, error});
-}
-
-void decodeAll(const Array& array, Job& job) {
-    const Box box = wholeBox(array.shape);
-    if (!array.sparse())
-        return forEachTile(array, box, TileOrder::Unplaced, job, [](const Tile&) {});
-    forEachSparsePart(array, box, job, [](const SparsePart&) {});
-    job.advance(elementCount(array.shape));
 }
 
 } // namespace
@@ -43,7 +34,8 @@ CheckReport checkSource(const Source& source, Job& job) {
 
     CheckReport report{.arrays = std::ssize(arrays)};
     for (const ArrayPtr& array : arrays) {
-        const auto outcome = attempt([&] { decodeAll(*array, job); });
+        const auto outcome = attempt(
+            [&] { forEachStoredBlock(*array, wholeBox(array->shape), job, [](const Block&, int64_t) {}); });
         job.checkCancelled();
         if (!outcome)
             record(report, array->name, outcome.error());

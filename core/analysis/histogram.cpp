@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 namespace tg {
 namespace {
@@ -55,13 +56,13 @@ size_t Bins::slotOf(WideFloat value) const {
 Histogram computeHistogram(const Array& array, const Box& box, const Bins& bins, Job& job) {
     std::vector<int64_t> total(bins.edges.size() + 1);
     std::mutex mutex;
-    const int64_t fill = forEachStoredBlock(array, box, job, [&](const Block& block) {
+    forEachStoredBlock(array, box, job, [&](const Block& block, int64_t times) {
         std::vector<int64_t> slots(total.size());
         countInSlots(block, bins, slots);
         const std::scoped_lock lock(mutex);
-        std::ranges::transform(total, slots, total.begin(), std::plus());
+        std::ranges::transform(total, slots, total.begin(),
+                               [&](int64_t sum, int64_t more) { return sum + more * times; });
     });
-    total[bins.slotOf(0)] += fill;
     return {bins, {total.begin() + 1, total.end() - 1}, total.front(), total.back()};
 }
 

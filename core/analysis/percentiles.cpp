@@ -7,6 +7,7 @@
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <mutex>
 
 namespace tg {
 namespace {
@@ -44,7 +45,7 @@ public:
     double value() const { return valueOf(m_candidates.low); }
     bool hasValue() const { return m_candidates.count > 0; }
 
-    void add(std::span<const double> values, int64_t times = 1) {
+    void add(std::span<const double> values, int64_t times) {
         const uint64_t low = m_candidates.low;
         const uint64_t span = m_candidates.high - low;
         const int shift = std::max(0, static_cast<int>(std::bit_width(span)) - bucketBits);
@@ -84,24 +85,20 @@ private:
 void narrow(std::vector<Selection>& selections, const Array& array, const Box& box, Job& job) {
     std::vector<Selection> totals = selections;
     std::mutex mutex;
-    const int64_t fill = forEachStoredBlock(array, box, job, [&](const Block& block) {
+    forEachStoredBlock(array, box, job, [&](const Block& block, int64_t times) {
         std::vector<Selection> parts = selections;
         std::array<double, 1024> run;
         for (int64_t done = 0, count = block.count(); done < count; done += std::ssize(run)) {
             const auto values = std::span(run).first(std::min(std::ssize(run), count - done));
             toDoubles(block.dtype, block.data.data() + done * dtypeSize(block.dtype), values);
             for (Selection& part : parts)
-                part.add(values);
+                part.add(values, times);
         }
         const std::scoped_lock lock(mutex);
         for (size_t i = 0; i < parts.size(); ++i)
             totals[i].merge(parts[i]);
     });
-    for (size_t i = 0; i < totals.size(); ++i) {
-        if (fill > 0)
-            totals[i].add(std::array{0.0}, fill);
-        selections[i] = totals[i].narrowed();
-    }
+    std::ranges::transform(totals, selections.begin(), &Selection::narrowed);
 }
 
 } // namespace

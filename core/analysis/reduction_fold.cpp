@@ -2,6 +2,7 @@
 
 #include "core/analysis/reduction_totals.h"
 #include "core/array/convert.h"
+#include "core/engine/sparse_reader.h"
 #include "core/engine/strided_copy.h"
 #include "core/engine/tiles.h"
 #include "core/work/job.h"
@@ -108,9 +109,34 @@ template <typename Total> std::vector<Total> foldTile(const Block& tile, const F
     return totals;
 }
 
-template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, Job& job) {
+/// Takes the stored values one by one, and the zeros of each result at once.
+template <typename Total> void foldSparse(const Fold& fold, std::vector<Total>& totals, Job& job) {
+    const Shape shape = shapeOf(fold.box);
+    const Shape strides = stridesInto(shape, fold);
+    const int64_t count = elementCount(shape) / std::ssize(totals);
+    job.expect(elementCount(shape));
+    std::vector<int64_t> stored(totals.size());
+    forEachSparsePart(*fold.array, fold.box, job, [&](const SparsePart& part) {
+        std::vector<typename Total::Value> values(part.positions.size());
+        widen(part.values, 0, std::span(values));
+        for (size_t i = 0; i < values.size(); ++i) {
+            int64_t place = 0;
+            int64_t position = part.positions[i];
+            for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
+                place += position % shape[axis] * strides[axis];
+            totals[place].add(&values[i], 1);
+            ++stored[place];
+        }
+    });
+    for (size_t place = 0; place < totals.size(); ++place) {
+        if (stored[place] < count)
+            totals[place].merge(Total::ofZeros(count - stored[place]));
+    }
+    job.advance(elementCount(shape));
+}
+
+template <typename Total> void foldTiles(const Fold& fold, std::vector<Total>& totals, Job& job) {
     const Shape strides = stridesInto(shapeOf(fold.box), fold);
-    std::vector<Total> totals(elementCount(shape));
     // Merged in the order of the tiles, so that the last digit does not depend on timing.
     Turnstile merging;
     forEachTile(*fold.array, fold.box, TileOrder::Any, job, [&](const Tile& tile) {
@@ -125,6 +151,14 @@ template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, J
             }
         });
     });
+}
+
+template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, Job& job) {
+    std::vector<Total> totals(elementCount(shape));
+    if (fold.array->sparse())
+        foldSparse(fold, totals, job);
+    else
+        foldTiles(fold, totals, job);
     const int64_t count = elementCount(shapeOf(fold.box)) / std::ssize(totals);
     std::vector<decltype(totals[0].result(count))> results(totals.size());
     std::ranges::transform(totals, results.begin(), [&](const Total& total) { return total.result(count); });

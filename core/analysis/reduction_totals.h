@@ -20,6 +20,7 @@ template <typename T> struct Sum {
     using Total = std::conditional_t<std::is_integral_v<T>, Int128, T>;
     Total total{};
 
+    static Sum ofZeros(int64_t) { return {}; }
     void add(const T* values, int64_t count) {
         Total run{};
         for (int64_t i = 0; i < count; ++i)
@@ -50,6 +51,7 @@ template <typename T, bool wantsMax> struct Extreme {
     T best{};
     bool isSet = false;
 
+    static Extreme ofZeros(int64_t) { return {.isSet = true}; }
     static bool isLess(T a, T b) {
         if constexpr (std::is_same_v<T, Complex>)
             return std::pair(a.real(), a.imag()) < std::pair(b.real(), b.imag());
@@ -77,6 +79,7 @@ template <typename T> struct Deviation {
     double squares = 0;
     double count = 0;
 
+    static Deviation ofZeros(int64_t length) { return {.count = static_cast<double>(length)}; }
     void add(const T* values, int64_t length) {
         if (count == 0)
             origin = values[0];

@@ -1,7 +1,7 @@
 #include "core/analysis/search.h"
 
 #include "core/engine/sparse_reader.h"
-#include "core/engine/tiles.h"
+#include "core/engine/stored_tiles.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -21,19 +21,21 @@ public:
             return;
         std::vector<int64_t> offsets;
         m_total += matchesIn(block, m_condition, positionOf(0) < m_cutoff ? m_limit : 0, offsets);
-        if (offsets.empty())
+        if (!offsets.empty())
+            keep(block, std::ssize(offsets),
+                 [&](int64_t i) { return std::pair(positionOf(offsets[i]), offsets[i]); });
+    }
+
+    /// As `add`, for a block of `count` times the one value in `fill`.
+    template <typename PositionOf>
+    void addFill(const Block& fill, int64_t count, const PositionOf& positionOf) {
+        std::vector<int64_t> none;
+        if (matchesIn(fill, m_condition, 0, none) == 0)
             return;
-        const int64_t size = dtypeSize(block.dtype);
-        const std::scoped_lock lock(m_mutex);
-        for (const int64_t offset : offsets) {
-            const int64_t position = positionOf(offset);
-            if (position >= m_cutoff)
-                break;
-            std::memcpy(m_kept.emplace_back(position).stored.data(), block.data.data() + offset * size, size);
-        }
-        // Trimming takes a pass over all that is kept, so after the first time it waits for more.
-        if (std::ssize(m_kept) / (m_cutoff == INT64_MAX ? 1 : 2) >= m_limit)
-            trim();
+        m_total += count;
+        if (m_limit > 0)
+            keep(fill, std::min(count, m_limit),
+                 [&](int64_t i) { return std::pair(positionOf(i), int64_t{0}); });
     }
 
     Matches finish() {
@@ -44,6 +46,21 @@ public:
     }
 
 private:
+    /// `matchAt` gives a position in the box, which rises, and the offset of its value in `block`.
+    template <typename MatchAt> void keep(const Block& block, int64_t count, const MatchAt& matchAt) {
+        const int64_t size = dtypeSize(block.dtype);
+        const std::scoped_lock lock(m_mutex);
+        for (int64_t i = 0; i < count; ++i) {
+            const auto [position, offset] = matchAt(i);
+            if (position >= m_cutoff)
+                break;
+            std::memcpy(m_kept.emplace_back(position).stored.data(), block.data.data() + offset * size, size);
+        }
+        // Trimming takes a pass over all that is kept, so after the first time it waits for more.
+        if (std::ssize(m_kept) / (m_cutoff == INT64_MAX ? 1 : 2) >= m_limit)
+            trim();
+    }
+
     void trim() {
         std::ranges::nth_element(m_kept, m_kept.begin() + m_limit - 1, {}, &Match::position);
         m_kept.resize(m_limit);
@@ -62,16 +79,22 @@ private:
 Matches searchTiles(const Array& array, const Box& box, const Condition& condition, int64_t limit, Job& job) {
     const Shape strides = rowMajorStrides(shapeOf(box));
     Collector collector(condition, limit);
-    forEachTile(array, box, limit > 0 ? TileOrder::Any : TileOrder::Unplaced, job, [&](const Tile& tile) {
-        collector.add(tile.block, [&](int64_t offset) {
+    const auto positionsIn = [&](const Index& origin, const Shape& shape) {
+        return [&](int64_t offset) {
             int64_t position = 0;
             for (size_t axis = limit > 0 ? strides.size() : 0; axis-- > 0;) {
-                position += (tile.origin[axis] + offset % tile.block.shape[axis]) * strides[axis];
-                offset /= tile.block.shape[axis];
+                position += (origin[axis] + offset % shape[axis]) * strides[axis];
+                offset /= shape[axis];
             }
             return position;
+        };
+    };
+    forEachStoredTile(
+        array, box, limit > 0 ? TileOrder::Any : TileOrder::Unplaced, job,
+        [&](const Tile& tile) { collector.add(tile.block, positionsIn(tile.origin, tile.block.shape)); },
+        [&](const FillTile& tile) {
+            collector.addFill(tile.block, elementCount(tile.shape), positionsIn(tile.origin, tile.shape));
         });
-    });
     return collector.finish();
 }
 

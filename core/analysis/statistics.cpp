@@ -2,7 +2,7 @@
 
 #include "core/array/time_text.h"
 #include "core/engine/sparse_reader.h"
-#include "core/engine/tiles.h"
+#include "core/engine/stored_tiles.h"
 #include "core/work/job.h"
 
 #include <cmath>
@@ -63,18 +63,35 @@ Statistics computeStatistics(const Array& array, const Box& box, Job& job) {
     if (array.sparse())
         return sparseStatistics(array, box, job);
     // Merged in the order of the tiles, so that the last digit does not depend on timing.
-    Statistics total;
-    std::map<int64_t, Statistics> early;
+    struct Part {
+        Statistics fill;
+        Statistics stored;
+    };
+    Part total;
+    std::map<int64_t, Part> early;
     int64_t next = 0;
     std::mutex mutex;
-    forEachTile(array, box, TileOrder::Unplaced, job, [&](const Tile& tile) {
-        const Statistics part = statisticsOf(tile.block);
+    const auto add = [&](int64_t number, const Part& part) {
         const std::scoped_lock lock(mutex);
-        early.emplace(tile.number, part);
-        for (; !early.empty() && early.begin()->first == next; ++next)
-            total.merge(early.extract(early.begin()).mapped());
-    });
-    return total;
+        early.emplace(number, part);
+        for (; const auto due = early.extract(next); ++next) {
+            total.fill.merge(due.mapped().fill);
+            total.stored.merge(due.mapped().stored);
+        }
+    };
+    forEachStoredTile(
+        array, box, TileOrder::Unplaced, job,
+        [&](const Tile& tile) { add(tile.number, {.stored = statisticsOf(tile.block)}); },
+        [&](const FillTile& tile) {
+            Statistics fill = statisticsOf(tile.block);
+            for (int64_t* count : {&fill.count, &fill.nan, &fill.inf, &fill.zeros, &fill.finite})
+                *count *= elementCount(tile.shape);
+            add(tile.number, {.fill = fill});
+        });
+    if (total.fill.count == 0)
+        return total.stored;
+    total.fill.merge(total.stored); // The fill comes first, as for a sparse array.
+    return total.fill;
 }
 
 std::string formatExtreme(WideFloat value, DType dtype) {
