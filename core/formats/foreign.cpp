@@ -19,11 +19,26 @@ struct Signature {
 constexpr std::string_view plainPickle =
     "a Python pickle that torch.save did not write, which is never loaded";
 
+constexpr std::string_view lfsMagic = "version https://git-lfs";
+constexpr std::string_view oldGgml = "a GGML model from before GGUF";
+constexpr std::string_view oldNetcdf = "a NetCDF-3 file; convert it with 'nccopy -k nc4'";
+
 constexpr auto signatures = std::to_array<Signature>({
-    {0, "version https://git-lfs", "a Git LFS pointer; run 'git lfs pull' to get the data"},
+    {0, lfsMagic, "a Git LFS pointer; run 'git lfs pull' to get the data"},
     {0, "<!DOCTYPE", "a web page, as a failed download may leave"},
     {0, "<!doctype", "a web page, as a failed download may leave"},
     {0, "<html", "a web page, as a failed download may leave"},
+    {0, "CDF\x01", oldNetcdf},
+    {0, "CDF\x02", oldNetcdf},
+    {0, "CDF\x05", oldNetcdf},
+    {0, "MATLAB 5.0 MAT-file", "a MATLAB file from before version 7.3; save it with -v7.3"},
+    {0, "\x0e\x03\x13\x01", "an HDF4 file; convert it with h4toh5"},
+    {0, "lmgg", oldGgml},
+    {0, "fmgg", oldGgml},
+    {0, "tjgg", oldGgml},
+    {0, "ARROW1", "an Arrow or Feather file"},
+    {0, "7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
+    {0, "Rar!\x1a", "a RAR archive; unpack it first"},
     {0, "PAR1", "a Parquet file"},
     {0, "\x89PNG", "a PNG picture"},
     {0, "\xff\xd8\xff", "a JPEG picture"},
@@ -36,6 +51,10 @@ constexpr auto signatures = std::to_array<Signature>({
 });
 
 } // namespace
+
+bool isLfsPointer(std::string_view head) {
+    return head.starts_with(lfsMagic);
+}
 
 std::string describeForeignFile(std::string_view head) {
     if (head.empty())

@@ -1,5 +1,6 @@
 #include "core/array/text.h"
 #include "core/io/file_source.h"
+#include "core/io/links.h"
 #include "core/io/store.h"
 #include "core/work/job.h"
 
@@ -10,6 +11,25 @@ namespace tg {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool isPlainFolder(const fs::directory_entry& entry) {
+    std::error_code ignored;
+    return entry.is_directory(ignored) && !entry.is_symlink(ignored);
+}
+
+bool isBrokenLink(const fs::directory_entry& entry) {
+    std::error_code ignored;
+    return entry.is_symlink(ignored) && !entry.exists(ignored);
+}
+
+bool isLinkToOtherFolder(const fs::directory_entry& entry) {
+    std::error_code ignored;
+    if (!entry.is_symlink(ignored) || !entry.is_directory(ignored))
+        return false;
+    const fs::path target = fs::canonical(entry.path(), ignored);
+    const fs::path here = fs::canonical(entry.path().parent_path(), ignored);
+    return std::ranges::mismatch(target, here).in1 != target.end();
+}
 
 class FolderStore final : public Store {
 public:
@@ -29,8 +49,10 @@ public:
         const fs::path path = pathOf(key);
         std::error_code error;
         const fs::file_time_type written = fs::last_write_time(path, error);
-        if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
+        if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory) {
+            refuseBrokenLink(key);
             return {};
+        }
         // Listed files are opened at once. Others, such as chunks, are opened as they are needed, and
         // must not be newer than those that have been read. A date in the future says nothing.
         if (!m_isListed && !error && written > m_opened && written <= fs::file_time_type::clock::now())
@@ -40,6 +62,14 @@ public:
     }
 
     std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {
+        return namesWhere(folder, job, [](const fs::directory_entry& entry) {
+            std::error_code ignored;
+            return entry.is_regular_file(ignored) || isPlainFolder(entry);
+        });
+    }
+
+    std::vector<std::string> namesWhere(const std::string& folder, Job& job,
+                                        bool (*isWanted)(const fs::directory_entry&)) const {
         std::vector<std::string> names;
         std::error_code error;
         fs::directory_iterator entry(folder.empty() ? m_root : pathOf(folder), error);
@@ -49,10 +79,9 @@ public:
         for (; !error && entry != end(entry); entry.increment(error)) {
             job.checkCancelled();
             std::error_code ignored;
-            if (entry->is_regular_file(ignored))
-                names.push_back(entry->path().filename());
-            else if (entry->is_directory(ignored) && !entry->is_symlink(ignored))
-                names.push_back(entry->path().filename().string() + "/");
+            if (isWanted(*entry))
+                names.push_back(entry->path().filename().string() +
+                                (entry->is_directory(ignored) ? "/" : ""));
         }
         if (error)
             fail(ErrorKind::Io, "cannot list the folder: {}", error.message());
@@ -66,6 +95,20 @@ private:
         if (relative.empty() || relative.is_absolute() || *relative.begin() == "..")
             fail(ErrorKind::Damaged, "the name {} leads outside the folder", inQuotes(key));
         return m_root / relative;
+    }
+
+    /// A file behind a broken link, as git-annex or an unmounted disk leaves, is out of reach, not absent.
+    void refuseBrokenLink(const std::string& key) const {
+        std::error_code ignored;
+        for (fs::path part = key; !part.empty(); part = part.parent_path()) {
+            const fs::path path = m_root / part;
+            const fs::file_status own = fs::symlink_status(path, ignored);
+            if (is_symlink(own) && !fs::exists(path, ignored))
+                fail(ErrorKind::Damaged, "{} is a link to {}, which is missing", inQuotes(part.string()),
+                     inQuotes(fs::read_symlink(path, ignored).string()));
+            if (exists(own))
+                return;
+        }
     }
 
     std::vector<std::string> list(Job& job) const {
@@ -102,6 +145,16 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> linkedFoldersIn(const Store& store, const std::string& folder, Job& job) {
+    const auto* disk = dynamic_cast<const FolderStore*>(&store);
+    return disk ? disk->namesWhere(folder, job, isLinkToOtherFolder) : std::vector<std::string>();
+}
+
+std::vector<std::string> brokenLinksIn(const Store& store, Job& job) {
+    const auto* disk = dynamic_cast<const FolderStore*>(&store);
+    return disk ? disk->namesWhere("", job, isBrokenLink) : std::vector<std::string>();
+}
 
 StorePtr folderStore(const std::string& path) {
     return std::make_shared<FolderStore>(path.empty() ? "." : path);

@@ -1,6 +1,8 @@
 #include "core/formats/zarr/chunk_files.h"
 
 #include "core/array/text.h"
+#include "core/formats/foreign.h"
+#include "core/io/links.h"
 #include "core/work/job.h"
 
 #include <fmt/format.h>
@@ -16,6 +18,14 @@ Index numbersIn(std::string_view text) {
     for (size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string_view::npos;)
         at = std::from_chars(text.begin() + at, text.end(), numbers.emplace_back()).ptr - text.begin();
     return numbers;
+}
+
+/// A Git LFS pointer has about 130 bytes.
+constexpr int64_t largestPointer = 256;
+
+void refusePointer(const std::string& key, std::string_view contents) {
+    if (std::ssize(contents) <= largestPointer && isLfsPointer(contents))
+        fail(ErrorKind::Damaged, "{}: {}", inQuotes(key), describeForeignFile(contents));
 }
 
 } // namespace
@@ -52,8 +62,12 @@ std::string ChunkFiles::keyOf(const Index& position, char separator) const {
 
 ByteSourcePtr ChunkFiles::open(const Index& position, Job& job) const {
     for (const char separator : m_separators) {
-        if (ByteSourcePtr file = m_store->open(keyOf(position, separator), job).bytes)
+        const std::string key = keyOf(position, separator);
+        if (ByteSourcePtr file = m_store->open(key, job).bytes) {
+            if (file->sizeBound() <= largestPointer)
+                refusePointer(key, file->peek(0, KiB, job));
             return file;
+        }
     }
     requireArray(job);
     return nullptr;
@@ -61,9 +75,11 @@ ByteSourcePtr ChunkFiles::open(const Index& position, Job& job) const {
 
 std::optional<Bytes> ChunkFiles::read(const Index& position, Job& job) const {
     for (const char separator : m_separators) {
-        if (std::optional<Bytes> bytes =
-                m_store->readWhole(keyOf(position, separator), limits::chunkBytes, job))
+        const std::string key = keyOf(position, separator);
+        if (std::optional<Bytes> bytes = m_store->readWhole(key, limits::chunkBytes, job)) {
+            refusePointer(key, bytes->text());
             return bytes;
+        }
     }
     requireArray(job);
     return std::nullopt;
@@ -76,7 +92,10 @@ void ChunkFiles::requireArray(Job& job) const {
 
 void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& grid,
                          std::vector<Index>& found, Job& job) const {
-    for (const std::string& name : m_store->namesIn(folder, job)) {
+    std::vector<std::string> names = m_store->namesIn(folder, job);
+    if (depth < grid.size())
+        std::ranges::move(linkedFoldersIn(*m_store, folder, job), std::back_inserter(names));
+    for (const std::string& name : names) {
         const std::string key = folder + name;
         if (name.ends_with('/')) {
             if (depth < grid.size())

@@ -1,6 +1,7 @@
 #include "core/formats/zarr/walk.h"
 
 #include "core/array/text.h"
+#include "core/io/links.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -54,6 +55,8 @@ private:
             m_found.problems.push_back(names.error().within(printable(folder)));
             return;
         }
+        const auto linked = isNode ? linkedFoldersIn(m_store, folder, m_job) : std::vector<std::string>();
+        names->insert(names->end(), linked.begin(), linked.end());
         if (!m_stopsAtFirst)
             std::ranges::sort(*names, naturallyBefore);
         for (const std::string& name : *names) {
@@ -65,10 +68,29 @@ private:
             if (!name.ends_with('/')) {
                 if (!isHidden && !isFull())
                     m_found.otherFiles.push_back(key);
+            } else if (std::ranges::binary_search(linked, name)) {
+                follow(key, depth + 1);
             } else if (std::optional<Node> inner = readNode(m_store, key, m_job); inner || !isHidden) {
                 visit(key, std::move(inner), depth + 1);
             }
         }
+    }
+
+    /// A group's member may be a link. A linked group's own linked groups are left, so that no cycle forms.
+    void follow(const std::string& link, int depth) {
+        std::optional<Node> node = readNode(m_store, link, m_job);
+        if (!node)
+            return;
+        if (node->isGroup && m_isBehindLink) {
+            m_found.problems.emplace_back(
+                ErrorKind::Unsupported,
+                fmt::format("{} is a linked group inside a linked group, and is not shown; open it by itself",
+                            inQuotes(link)));
+            return;
+        }
+        const bool wasBehindLink = std::exchange(m_isBehindLink, true);
+        visit(link, std::move(node), depth);
+        m_isBehindLink = wasBehindLink;
     }
 
     bool isDone() const { return m_stopsAtFirst && (!m_found.nodes.empty() || isFull()); }
@@ -76,6 +98,7 @@ private:
     const Store& m_store;
     bool m_stopsAtFirst;
     Job& m_job;
+    bool m_isBehindLink = false;
     Contents m_found;
 };
 

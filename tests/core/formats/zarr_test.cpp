@@ -91,6 +91,44 @@ TEST_F(Zarr, ShowsInsideAnOrdinaryFolder) {
               std::tuple("zarr"s, std::vector{"g"s}, "inner/x"s));
 }
 
+TEST_F(Zarr, FollowsLinksToMembersButNoCycle) {
+    const std::string group = R"({"zarr_format": 2})";
+    const std::string path = write({{"main/.zgroup", group},
+                                    {"other/.zgroup", group},
+                                    {"other/x/.zarray", version2},
+                                    {"other/x/0.0", "ab"},
+                                    {"plain/b.npy", readFile(fixture("npy/rank1.npy"))}});
+    for (const auto& [link, target] : Fields{{"main/array", "other/x"},
+                                             {"main/group", "other"},
+                                             {"main/plain", "plain"},
+                                             {"main/self", "main"},
+                                             {"other/back", "main"}})
+        fs::create_directory_symlink(fs::path(path) / target, fs::path(path) / link);
+    const SourcePtr source = open(path + "/main");
+    EXPECT_THAT(namesIn(*source), ElementsAre("array", "group/x"));
+    EXPECT_THAT(source->problems(m_job), ElementsAre(isError(Unsupported, "'group/back/'")));
+    EXPECT_EQ(readWhole(path + "/main", "array").data.text(), "ab\t\t");
+}
+
+TEST_F(Zarr, CountsChunksBehindALinkAndTakesNoneOutOfReachForAbsent) {
+    const std::string path = write({{"a/zarr.json", version3}, {"disk/0", "ab"}});
+    fs::create_directory_symlink("../disk", path + "/a/c");
+    EXPECT_THAT(open(path + "/a")->require("data", m_job)->survey(m_job),
+                ElementsAre(Pair("absent chunks", "0 of 1")));
+    fs::remove(path + "/disk/0");
+    EXPECT_EQ(readWhole(path + "/a").data.text(), "\t\t");
+    fs::create_symlink("annexed", path + "/disk/0");
+    EXPECT_THAT(errorOf([&] { readWhole(path + "/a"); }), isError(Damaged, "'c/0' is a link to 'annexed'"));
+    fs::remove_all(path + "/disk");
+    EXPECT_THAT(errorOf([&] { readWhole(path + "/a"); }), isError(Damaged, "'c' is a link to '../disk'"));
+}
+
+TEST_F(Zarr, NamesAChunkThatIsAGitLfsPointer) {
+    const std::string pointer =
+        "version https://git-lfs.github.com/spec/v1\noid sha256:" + std::string(64, 'a') + "\nsize 2\n";
+    EXPECT_THAT(errorIn({{".zarray", version2}, {"0.0", pointer}}), isError(Damaged, "git lfs pull"));
+}
+
 TEST_F(Zarr, TrustsFilesOverStaleConsolidatedMetadata) {
     const std::string path = copyOf("zarr/group_v3");
     fs::rename(path + "/steps", path + "/later");

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/io/store.h"
+
+// Only a folder on disk has links. For any other store these give nothing.
+namespace tg {
+
+/// The links to folders that Store::namesIn leaves out of `folder`, less any that lead to a folder
+/// around themselves. Links can still form a cycle together, so the caller bounds how far it follows them.
+std::vector<std::string> linkedFoldersIn(const Store& store, const std::string& folder, Job& job);
+
+/// The links that lie directly in the store's own folder and lead nowhere. No listing has them.
+std::vector<std::string> brokenLinksIn(const Store& store, Job& job);
+
+} // namespace tg
