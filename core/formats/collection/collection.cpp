@@ -1,7 +1,9 @@
 #include "core/formats/collection/collection.h"
 
 #include "core/array/text.h"
+#include "core/formats/foreign.h"
 #include "core/formats/lone_array.h"
+#include "core/io/links.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -67,10 +69,12 @@ Listing seenFromOutside(Listing file, const std::string& key) {
     return file;
 }
 
-/// What one file adds to the listing. An unrecognised file adds nothing.
-Listing listFile(const Input& input, const std::string& key, Job& job) {
+/// What one file adds to the listing. An unrecognised file adds nothing. Nor does a Git LFS pointer,
+/// which may stand for anything, but it has `pointer` set to its key.
+Listing listFile(const Input& input, const std::string& key, std::string& pointer, Job& job) {
+    StoredFile file;
     Result<Listing> part = attempt([&] {
-        const StoredFile file = input.store->open(key, job);
+        file = input.store->open(key, job);
         if (!file.bytes)
             return Listing{};
         const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
@@ -80,11 +84,27 @@ Listing listFile(const Input& input, const std::string& key, Job& job) {
     if (part)
         return std::move(*part);
     // The name decides no format, but it does tell a damaged array from a stray note.
-    if (part.error().kind() == ErrorKind::Unrecognised && !isNpyName(key))
+    if (part.error().kind() == ErrorKind::Unrecognised && !isNpyName(key)) {
+        if (file.bytes && isLfsPointer(file.bytes->peek(0, KiB, job)))
+            pointer = key;
         return {};
+    }
     return {.arrays = {{.name = loneArrayName(key),
                         .layout = Unreadable{part.error(), "unknown"},
                         .origin = {.files = {key}}}}};
+}
+
+/// Warns once of files that only stand in for their contents.
+void warnOf(const std::vector<std::string>& keys, std::string_view noun, std::string_view rest,
+            Listing& listing) {
+    if (keys.empty())
+        return;
+    const std::string are =
+        keys.size() == 1
+            ? fmt::format("is a {}", noun)
+            : fmt::format("and {} are {}s", formatCount(std::ssize(keys) - 1, "other file"), noun);
+    listing.problems.emplace_back(ErrorKind::Unsupported,
+                                  fmt::format("{} {}{}", inQuotes(keys.front()), are, rest));
 }
 
 std::set<std::string> groupsOf(const std::vector<Array>& arrays) {
@@ -135,10 +155,11 @@ Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
     std::vector<Listing> parts(keys.size());
+    std::vector<std::string> pointers(keys.size());
     const auto first =
         attempt([&] { return keys.empty() ? nullptr : input.store->open(keys[0], job).bytes; });
     job.forEach(
-        std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], job); },
+        std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], pointers[i], job); },
         first && *first && (*first)->hints().remote ? Workload::Waiting : Workload::Decoding);
 
     Listing listing{.format = input.store->kind()};
@@ -147,6 +168,11 @@ Listing listCollection(const Input& input, Job& job) {
     const auto others = std::ranges::count_if(parts, [](const Listing& part) { return part.arrays.empty(); });
     if (others > 0)
         listing.attributes.emplace_back("files without arrays", formatCount(others));
+    std::erase(pointers, "");
+    warnOf(pointers, "Git LFS pointer", "; run 'git lfs pull' to get the data", listing);
+    std::vector<std::string> links = brokenLinksIn(*input.store, job);
+    std::erase_if(links, [](const std::string& name) { return name.starts_with('.'); });
+    warnOf(links, "broken link", "", listing);
     for (Listing& part : parts)
         append(listing, std::move(part));
     return listing;

@@ -54,6 +54,8 @@ std::vector<Weights> weightsIn(const Store& store, Job& job) {
                 found.push_back({index, true});
             else if (has(whole) && has(folder + std::string(convention.settings)))
                 found.push_back({whole});
+            else if (has(index)) // Reading it will say what is wrong.
+                found.push_back({index, true});
         }
         if (!found.empty())
             return found;

@@ -1,5 +1,6 @@
 #include "core/formats/shards/shard_index.h"
 
+#include "core/formats/foreign.h"
 #include "core/io/json.h"
 
 #include <QString>
@@ -25,8 +26,10 @@ ShardIndex readShardIndex(const ByteSource& file, Job& job) {
     const int64_t size = file.size(job);
     if (size > limits::headerBytes)
         fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 256 MiB", size);
-    const Json root = Json::parse(textIn(file.fetch(0, size, job).text()).toStdString(),
-                                  "the text, which may be truncated,");
+    const Bytes bytes = file.fetch(0, size, job);
+    if (size == 0 || isLfsPointer(bytes.text()))
+        throw Error(ErrorKind::Damaged, describeForeignFile(bytes.text()));
+    const Json root = Json::parse(textIn(bytes.text()).toStdString(), "the text, which may be truncated,");
     file.verify(job);
 
     const Json& shards = root.at("weight_map");

@@ -5,6 +5,8 @@
 #include "tests/support/files.h"
 #include "tests/support/made.h"
 
+#include <filesystem>
+
 namespace tg::test {
 namespace {
 
@@ -55,6 +57,9 @@ TEST_F(BadInput, OfNoFormatIsDescribed) {
                        {"{\"a\": 1}", "it is text"},
                        {"<!DOCTYPE html>", "web page"},
                        {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
+                       {"CDF\1\0\0\0\r"s, "NetCDF-3"},
+                       {"MATLAB 5.0 MAT-file Platform: posix", "-v7.3"},
+                       {"tjgg\3\0\0\0"s, "before GGUF"},
                        {"\x80\x04\x95", "pickle"},
                        {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},
                        {std::string(2000, '\0'), "nothing but zeros"},
@@ -62,6 +67,27 @@ TEST_F(BadInput, OfNoFormatIsDescribed) {
                        {"\xde\xad\xbe\xef", "de ad be ef"}};
     for (const auto& [bytes, words] : cases)
         EXPECT_THAT(errorIn(bytes), isError(Unrecognised, words));
+}
+
+TEST_F(BadInput, ThatIsAPointerInAFolderIsNamed) {
+    const Scratch scratch;
+    const std::string pointer = "version https://git-lfs.github.com/spec/v1\n";
+    scratch.write("a.npy", readFile(fixture("npy/rank1.npy")));
+    scratch.write("q4.gguf", pointer);
+    const SourcePtr source = openSource(scratch.path(), m_job);
+    EXPECT_EQ(source->allArrays(m_job).size(), 1);
+    EXPECT_THAT(source->problems(m_job),
+                testing::ElementsAre(isError(Unsupported, "'q4.gguf' is a Git LFS pointer")));
+    scratch.write("unet/weights", pointer);
+    EXPECT_THAT(openSource(scratch.path(), m_job)->problems(m_job),
+                testing::ElementsAre(isError(Unsupported, "'q4.gguf' and 1 other file are Git LFS")));
+}
+
+TEST_F(BadInput, ThatIsABrokenLinkInAFolderIsNamed) {
+    const Scratch scratch;
+    std::filesystem::create_symlink("../../blobs/0", scratch.path("model.safetensors"));
+    EXPECT_THAT(openSource(scratch.path(), m_job)->problems(m_job),
+                testing::ElementsAre(isError(Unsupported, "'model.safetensors' is a broken link")));
 }
 
 TEST_F(BadInput, ThatIsSomeonesJsonIsNoHptStruct) {

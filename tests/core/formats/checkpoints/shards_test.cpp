@@ -106,6 +106,15 @@ TEST_F(Shards, WithADamagedIndexAreListedAsFiles) {
                 testing::IsSupersetOf({indexName + " (unreadable)", firstShard + "/conv.weight"}));
 }
 
+TEST_F(Shards, SayWhatStandsInPlaceOfTheirIndex) {
+    for (const auto& [bytes, words] :
+         Fields{{"", "empty"}, {pointer, "git lfs pull"}, {"// mine\n" + m_index, "not JSON"}}) {
+        replace(indexName, bytes);
+        EXPECT_THAT(openSource(path(), m_job)->problems(m_job), ElementsAre(isError(Damaged, words)));
+        EXPECT_THAT(namesIn(path()), Contains(firstShard + "/conv.weight"));
+    }
+}
+
 TEST_F(Shards, LeaveOtherFilesTheirNamesAndPassOverACopy) {
     fs::copy(fixture("shards/pytorch"), path());
     EXPECT_EQ(namesIn(path()), m_names);
