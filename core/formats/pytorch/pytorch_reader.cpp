@@ -12,10 +12,25 @@ namespace {
 
 constexpr std::string_view pickleName = "data.pkl";
 
+/// Some hosts and browsers unpack whatever is a zip. What they leave has only numbered files in "data".
+bool isUnpacked(const Store& folder, Job& job) {
+    if (!folder.open(std::string(pickleName), job).bytes ||
+        !(folder.open("version", job).bytes || folder.open(".data/version", job).bytes))
+        return false;
+    const std::vector<std::string> storages = folder.namesIn("data/", job);
+    return !storages.empty() && std::ranges::all_of(storages, [](const std::string& name) {
+        return name.starts_with('.') || name.find_first_not_of("0123456789") == name.npos;
+    });
+}
+
 /// The folder, with its "/", that holds all of a zipped checkpoint. It is named after the saved file.
 std::optional<std::string> archiveFolder(const Input& input, Job& job) {
-    if (input.file.bytes || input.store->kind() != "zip")
+    if (input.file.bytes || input.store->isRemote())
         return std::nullopt;
+    if (input.store->kind() == "folder") {
+        const Result<bool> unpacked = attempt([&] { return isUnpacked(*input.store, job); });
+        return unpacked && *unpacked ? std::optional<std::string>("") : std::nullopt;
+    }
     const std::vector<std::string> keys = input.store->keys(job);
     const auto pickle = std::ranges::find_if(
         keys, [](std::string_view key) { return key.substr(key.find('/') + 1) == pickleName; });
@@ -144,7 +159,12 @@ bool recognises(const Input& input, Job& job) {
 
 SourcePtr open(const Input& input, Job& job) {
     const std::optional<std::string> folder = archiveFolder(input, job);
-    return listedSource(folder ? listZip(input.store, *folder, job) : listLegacy(input.file, job));
+    Listing listing = folder ? listZip(input.store, *folder, job) : listLegacy(input.file, job);
+    if (folder && input.store->kind() == "folder") { // torch.load cannot open it.
+        for (Array& array : listing.arrays)
+            array.origin.key.reset();
+    }
+    return listedSource(std::move(listing));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 // writes.
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
+#include "core/io/file_source.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"
@@ -47,6 +48,19 @@ protected:
 
     TestJob m_job;
 };
+
+TEST_F(Checkpoint, OpensWhenItsZipWasUnpacked) {
+    const Scratch scratch;
+    const std::string file = fixture("pytorch/training.ckpt");
+    const StorePtr zip = zipStore(openFile(file), m_job);
+    for (const std::string& key : zip->keys(m_job))
+        scratch.write(key.substr(key.find('/') + 1),
+                      zip->readWhole(key, MiB, m_job).value_or(Bytes()).text());
+    const std::string name = "state_dict/conv.bias";
+    EXPECT_EQ(differenceBetween(readWhole(scratch.path(), name), readWhole(file, name)), "");
+    scratch.write("data/mine.npy", readFile(fixture("npy/rank1.npy")));
+    EXPECT_EQ(openSource(scratch.path(), m_job)->format(), "folder");
+}
 
 TEST_F(Checkpoint, HasItsScalarsAsAttributes) {
     for (const char* name : {"pytorch/training.ckpt", "pytorch/training_legacy.ckpt"}) {
