@@ -105,9 +105,9 @@ private:
         const int64_t limit = m_limit.value_or(recordsInPage);
         if (const Records* records = source.records())
             return pages ? listPage(*records, first, limit, job) : listRecords(source, job);
-        const std::vector<ArrayPtr> all = source.allArrays(job);
+        std::vector<ArrayPtr> all = source.allArrays(job);
         if (!pages)
-            return {all};
+            return {std::move(all)};
         const auto begin = all.begin() + std::min(first, std::ssize(all));
         const auto end = begin + std::min(limit, all.end() - begin);
         return {{begin, end},
@@ -118,6 +118,7 @@ private:
 
     void printJson(const Source& source, const Listing& listing, Job& job) const {
         std::vector<std::string> objects;
+        objects.reserve(listing.arrays.size());
         for (const ArrayPtr& array : listing.arrays)
             objects.push_back(asJson(*array, m_long, job));
         Fields members{{"format", jsonString(source.format())}, {"arrays", jsonArray(objects)}};
@@ -137,6 +138,7 @@ private:
 
     void printText(const Source& source, const Listing& listing, Job& job) const {
         std::vector<std::vector<std::string>> rows;
+        rows.reserve(listing.arrays.size());
         for (const ArrayPtr& array : listing.arrays)
             rows.push_back(asRow(*array, m_long, job));
         printLine(fmt::format("{}, {}{}", source.format(),

@@ -5,6 +5,7 @@
 #include "core/work/job.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 
 namespace tg {
@@ -16,14 +17,19 @@ public:
         : m_format(std::move(listing.format)), m_attributes(std::move(listing.attributes)),
           m_problems(std::move(listing.problems)), m_groupAttributes(std::move(listing.groupAttributes)),
           m_tables(std::move(listing.tables)) {
+        m_byName.reserve(m_tables.size() + listing.arrays.size());
+        m_arrays.reserve(listing.arrays.size());
         for (const ArrayPtr& table : m_tables)
             m_byName[table->name] = table;
         std::unordered_map<std::string, int> copies;
-        for (Array& array : listing.arrays) {
-            for (const std::string given = array.name; m_byName.contains(array.name);)
-                array.name = fmt::format("{} ({})", given, ++copies[given] + 1);
-            m_arrays.push_back(std::make_shared<const Array>(std::move(array)));
-            m_byName[m_arrays.back()->name] = m_arrays.back();
+        for (Array& described : listing.arrays) {
+            const auto array = std::make_shared<Array>(std::move(described));
+            if (!m_byName.try_emplace(array->name, array).second) {
+                const std::string given = array->name;
+                while (!m_byName.try_emplace(array->name, array).second)
+                    array->name = fmt::format("{} ({})", given, ++copies[given] + 1);
+            }
+            m_arrays.push_back(array);
         }
     }
 
@@ -87,7 +93,9 @@ private:
     std::map<std::string, Fields> m_groupAttributes;
     std::vector<ArrayPtr> m_tables;
     std::vector<ArrayPtr> m_arrays;
-    std::unordered_map<std::string, ArrayPtr> m_byName;
+    /// Its keys are the arrays' own names. Its nodes lie together, and are freed at once.
+    std::pmr::monotonic_buffer_resource m_nodes;
+    std::pmr::unordered_map<std::string_view, ArrayPtr> m_byName{&m_nodes};
     mutable std::mutex m_mutex;
     mutable std::optional<NameTree> m_tree;
 };
