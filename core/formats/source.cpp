@@ -44,9 +44,9 @@ int usefulness(const ArrayPtr& array) {
 
 void Totals::add(const Array& array) {
     ++arrays;
-    // The shape of an array that cannot be read may be what is wrong with it.
+    // The shape of an array that cannot be read may be what is wrong with it, or be unknown.
     const Result<int64_t> count = attempt([&] { return elementCount(array.shape); });
-    if (!count || *count < 0)
+    if (!count || *count < 0 || (array.problem() && array.shape.empty()))
         return;
     values += std::min(*count, INT64_MAX - values);
     bytes += std::min(array.byteSize().value_or(0), INT64_MAX - bytes);

@@ -91,6 +91,13 @@ TEST_F(Shards, ThatAreBadSpoilOnlyTheirOwnTensors) {
     EXPECT_THAT(openSource(path(), m_job)->problems(m_job), ElementsAre(isError(Damaged, firstShard)));
 }
 
+TEST_F(Shards, ThatAreMissingAddNoParameters) {
+    const int64_t all = openSource(path(), m_job)->totalsOf("", m_job).values;
+    const int64_t lost = openSource(path(firstShard), m_job)->totalsOf("", m_job).values;
+    fs::remove(path(firstShard));
+    EXPECT_EQ(openSource(path(), m_job)->totalsOf("", m_job).values, all - lost);
+}
+
 TEST_F(Shards, NeverLieOutsideTheFolder) {
     for (const std::string& name : {m_unrelated, std::string("../outside"), std::string("a/../../outside"),
                                     std::string("file://") + m_unrelated, std::string(R"(..\\outside)")}) {
