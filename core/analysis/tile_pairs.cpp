@@ -107,7 +107,7 @@ void streamLed(Side& a, Side& b, Job& job, const TilePairConsumer& consume) {
     Side& leader = aLeads ? a : b;
     Side& follower = aLeads ? b : a;
     ArrayPtr spool;
-    if (follower.grain.isDecoded && follower.array.dtype != DType::String)
+    if (follower.grain.isDecoded)
         spool = follower.spool();
     leader.stream(
         planOwnTiles(a.array.shape, leader.grain, a.grain.valueBytes + b.grain.valueBytes, job.runtime()),

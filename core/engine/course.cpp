@@ -73,12 +73,10 @@ Course courseOf(const Region& region, TileOrder order, bool wantsLargeTiles, Job
     if (region.isDecoded || array.sparse() || array.problem())
         return usual;
 
-    const bool maySpool = array.dtype != DType::String;
     const auto* chunked = std::get_if<Chunked>(&array.layout);
     if (!chunked) {
         // Against the grain, each tile passes over all the storage.
-        if (order != TileOrder::RowMajor || !maySpool || !isPacked(array) ||
-            elementCount(gridShape(usual.grid)) <= 2 ||
+        if (order != TileOrder::RowMajor || !isPacked(array) || elementCount(gridShape(usual.grid)) <= 2 ||
             std::ranges::is_sorted(axesInStorageOrder(array, region.box)))
             return usual;
         Course whole{Spools, {}};
@@ -97,7 +95,7 @@ Course courseOf(const Region& region, TileOrder order, bool wantsLargeTiles, Job
     const std::vector<AxisCuts> bands = bandsOf(chunks, region.box);
     if (order != TileOrder::RowMajor || gridShape(bands) == gridShape(chunks))
         return {Chunks, chunks};
-    return maySpool ? Course{Spools, bands} : large;
+    return {Spools, bands};
 }
 
 } // namespace tg

@@ -1,10 +1,12 @@
 #include "core/engine/spool.h"
 
+#include "core/engine/row_major_grid.h"
 #include "core/io/file_source.h"
 #include "core/work/job.h"
 
 #include <QTemporaryFile>
 
+#include <algorithm>
 #include <numeric>
 
 namespace tg {
@@ -23,6 +25,36 @@ int64_t valuesBefore(const Index& origin, const Shape& cell, const Shape& shape)
 int64_t numberOf(const Index& position, const std::vector<AxisCuts>& grid) {
     return std::inner_product(position.begin(), position.end(), rowMajorStrides(gridShape(grid)).begin(),
                               int64_t{0});
+}
+
+/// What stands in a string's place: where its characters lie in the file.
+struct Extent {
+    int64_t begin;
+    int64_t end;
+};
+
+Block stringsAt(const ByteSource& file, int64_t offset, const Shape& shape, Job& job) {
+    std::vector<Extent> extents(elementCount(shape));
+    file.read(offset, {reinterpret_cast<uint8_t*>(extents.data()), std::span(extents).size_bytes()}, job);
+    const int64_t first = extents.front().begin;
+    const std::string characters = file.peek(first, extents.back().end - first, job);
+    std::vector<std::string_view> strings(extents.size());
+    std::ranges::transform(extents, strings.begin(), [&](const Extent& extent) {
+        return std::string_view(characters).substr(extent.begin - first, extent.end - extent.begin);
+    });
+    return Block::ofStrings(shape, strings);
+}
+
+/// In short runs, so that a part of the tile costs little more than itself.
+Chunked stringsLayout(const ByteSourcePtr& file, int64_t offset, const Shape& tile) {
+    Chunked runs{rowMajorGrid(tile, 64)};
+    runs.chunkAt = [=, grid = runs.grid](const Index& at, Job&) -> Chunk {
+        const GridCell run = cellOf(grid, numberOf(at, grid), wholeBox(tile));
+        const Shape shape = shapeOf(run.box);
+        const int64_t first = offset + valuesBefore(run.origin, shape, tile) * int64_t{sizeof(Extent)};
+        return EncodedChunk{0, [=](Job& job) { return stringsAt(*file, first, shape, job); }};
+    };
+    return runs;
 }
 
 class SpoolWriter {
@@ -59,26 +91,45 @@ private:
     decltype(Chunked::chunkAt) addTiles(const Region& region, const Course& course) {
         const Shape shape = shapeOf(region.box);
         const DType dtype = region.array->dtype;
-        const int64_t size = dtypeSize(dtype);
+        const int64_t size = dtype == DType::String ? int64_t{sizeof(Extent)} : dtypeSize(dtype);
         const int64_t start = std::exchange(m_end, checkedAdd(m_end, elementCount(shape) * size));
         Region fromZero = region;
         std::ranges::fill(fromZero.origin, 0);
-        visitTiles(
-            fromZero, course, TileOrder::Any, m_job, [&](int64_t, const Region& tile, const auto& read) {
-                const Block block = read();
-                const std::scoped_lock lock(m_writing);
-                require(m_file.seek(start + valuesBefore(tile.origin, block.shape, shape) * size) &&
-                        m_file.write(block.data.text().data(), block.data.size()) == block.data.size());
-            });
+        visitTiles(fromZero, course, TileOrder::Any, m_job,
+                   [&](int64_t, const Region& tile, const auto& read) {
+                       const Block block = read();
+                       addTile(start + valuesBefore(tile.origin, block.shape, shape) * size, block);
+                   });
         return [=, grid = course.grid, written = m_written](const Index& at, Job&) -> Chunk {
             const GridCell cell = cellOf(grid, numberOf(at, grid), wholeBox(shape));
             const Shape tile = shapeOf(cell.box);
             const int64_t offset = start + valuesBefore(cell.origin, tile, shape) * size;
-            return std::make_shared<const Array>(
-                Array{.dtype = dtype,
-                      .shape = tile,
-                      .layout = Strided{*written, offset, rowMajorStrides(tile, size), size}});
+            Array values{.dtype = dtype, .shape = tile};
+            if (dtype == DType::String)
+                values.layout = stringsLayout(*written, offset, tile);
+            else
+                values.layout = Strided{*written, offset, rowMajorStrides(tile, size), size};
+            return std::make_shared<const Array>(std::move(values));
         };
+    }
+
+    void addTile(int64_t offset, const Block& block) {
+        const std::scoped_lock lock(m_writing);
+        if (block.dtype != DType::String)
+            return write(offset, block.data.text());
+        std::vector<Extent> extents(block.count());
+        std::string characters;
+        for (int64_t i = 0; i < std::ssize(extents); ++i) {
+            extents[i].begin = m_end + std::ssize(characters);
+            characters += block.stringAt(i);
+            extents[i].end = m_end + std::ssize(characters);
+        }
+        write(offset, {reinterpret_cast<const char*>(extents.data()), std::span(extents).size_bytes()});
+        write(std::exchange(m_end, extents.back().end), characters);
+    }
+
+    void write(int64_t offset, std::string_view bytes) {
+        require(m_file.seek(offset) && m_file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
     }
 
     void require(bool succeeded) const {

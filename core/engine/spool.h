@@ -4,7 +4,7 @@
 
 namespace tg {
 
-/// The numbers of a region, decoded once into a temporary file, where any box is cheap to read.
+/// The values of a region, decoded once into a temporary file, where any box is cheap to read.
 /// The file lasts as long as the result. The job does not advance.
 Region spooled(const Region& region, Job& job);
 

@@ -84,6 +84,9 @@ TEST(Growth, LargeChunksOfStringsAreDecodedOnce) {
         chunkedArray(values, gridOf({80, 50}, values.shape), [&](const Index&) { ++decodes; });
     TestJob job(tinyResources);
     EXPECT_EQ(computeStatistics(array, wholeBox(array.shape), job).count, 8000);
+    EXPECT_EQ(decodes.exchange(0), 2);
+    TestJob ordered(tinyResources);
+    forEachTile(array, wholeBox(array.shape), TileOrder::RowMajor, ordered, [](const Tile&) {});
     EXPECT_EQ(decodes, 2);
     EXPECT_EQ(misreadOf(array, values, 1, 2), "");
 }
