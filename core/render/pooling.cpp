@@ -1,5 +1,5 @@
 #include "core/engine/sparse_reader.h"
-#include "core/engine/tiles.h"
+#include "core/engine/stored_tiles.h"
 #include "core/render/kernels.h"
 #include "core/render/stack.h"
 #include "core/work/job.h"
@@ -59,6 +59,33 @@ public:
             addLayer(
                 tile.block.dtype, values.data() + layer * layerBytes, outer, inner,
                 firstBinOf(planes.first + layer / channels.count, channels.first + layer % channels.count));
+    }
+
+    /// Takes the value once for each bin that the tile reaches.
+    void addFill(const FillTile& tile) {
+        const auto sideOf = [&](int axis, int64_t bin) {
+            return axis == noAxis ? Side{} : Side{tile.origin[axis], tile.shape[axis], bin};
+        };
+        const Side rows = sideOf(m_spec.rowAxis, m_plane.rowBin);
+        const Side columns = sideOf(m_spec.columnAxis, m_plane.columnBin);
+        const Side planes = sideOf(m_stackAxis, 1);
+        const Side channels = sideOf(m_spec.channelAxis, 1);
+        double value = 0;
+        toDoubles(tile.block.dtype, tile.block.data.data(), {&value, 1}, m_spec.part);
+        const std::scoped_lock lock(m_mutex);
+        for (int64_t layer = 0; layer < planes.count * channels.count; ++layer) {
+            const int64_t first =
+                firstBinOf(planes.first + layer / channels.count, channels.first + layer % channels.count);
+            for (int64_t row = 0; row < rows.count; row = rows.binEnd(row)) {
+                for (int64_t column = 0; column < columns.count; column = columns.binEnd(column)) {
+                    const auto cells =
+                        static_cast<double>((rows.binEnd(row) - row) * (columns.binEnd(column) - column));
+                    merge(first + rows.binOf(row) * m_width + columns.binOf(column),
+                          std::isfinite(value) ? Bin{value, value, value * cells, 0}
+                                               : Bin{INFINITY, -INFINITY, 0, value});
+                }
+            }
+        }
     }
 
     /// Takes the stored values one by one, and the fill once for each bin that they do not cover.
@@ -208,9 +235,9 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     if (array.sparse())
         pool.addSparse(array, box, job);
     else
-        forEachTile(
+        forEachStoredTile(
             array, box, TileOrder::Any, job, [&](const Tile& tile) { pool.add(tile); },
-            Checksums::OnlyIfQuick);
+            [&](const FillTile& tile) { pool.addFill(tile); }, Checksums::OnlyIfQuick);
     pool.finish();
     return plane;
 }
