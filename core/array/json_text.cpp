@@ -5,11 +5,14 @@
 #include <QString>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tg {
 
 std::string jsonString(std::string_view text) {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }))
+        return std::string(1, '"').append(text).append(1, '"');
     // Decoded with its opening quote, or Qt would drop a leading U+FEFF.
     const QString decoded = QString::fromStdString("\"" + std::string(text));
     std::string json = "\"";
@@ -33,10 +36,11 @@ std::string jsonArray(const std::vector<std::string>& items) {
 }
 
 std::string jsonObject(const std::vector<std::pair<std::string, std::string>>& members) {
-    std::string json;
+    std::string json = "{";
     for (const auto& [key, value] : members)
-        json += fmt::format("{}{}: {}", json.empty() ? "" : ", ", jsonString(key), value);
-    return "{" + json + "}";
+        json.append(json.size() == 1 ? "" : ", ").append(jsonString(key)).append(": ").append(value);
+    json += '}';
+    return json;
 }
 
 } // namespace tg
