@@ -85,6 +85,11 @@ void PlaneCanvas::drawNumbers(QPainter& painter, const Layer& layer) const {
         }
         painter.setFont(small);
         for (qsizetype i = 0; i < texts.size(); ++i) {
+            // Cut off at the plot's edge, -0.5014 would read as 5014.
+            QRectF place({}, metrics.size(0, texts[i]));
+            place.moveCenter(pixelsOf(cells[i]).center());
+            if (!area().contains(place))
+                continue;
             const QRgb under = layer.image.pixel(static_cast<int>(cells[i].column - plane.cells.column),
                                                  static_cast<int>(cells[i].row - plane.cells.row));
             painter.setPen(qGray(qAlpha(under) < 128 ? palette().base().color().rgb() : under) > 135
