@@ -10,6 +10,7 @@
 #include "ui/support/text.h"
 #include "ui/window/array_page.h"
 #include "ui/window/menus.h"
+#include "ui/window/refit.h"
 #include "ui/window/status_bar.h"
 #include "ui/window/welcome_page.h"
 
@@ -234,7 +235,12 @@ void MainWindow::sourceClosed(const QString& location) {
 void MainWindow::display(const Shown& shown, const ShowRequest& request) {
     m_error.reset();
     announce(shown);
-    m_page->showArray(shown, request);
+    const ShowRequest fitting = request.isReturn ? refitted(request, shown.array->shape) : request;
+    m_page->showArray(shown, fitting);
+    if (request.shape && !fitting.shape)
+        notify(tr("The values no longer fit the shape %1, so the array has its own again.")
+                   .arg(shownText(formatShape(*request.shape))),
+               false);
     Q_EMIT shownChanged();
 }
 
