@@ -5,6 +5,15 @@
 
 namespace tg::ui {
 
+namespace {
+
+/// A table of records is text, and its fields have the numbers.
+std::vector<ArrayPtr> searchedIn(const ArrayPtr& array) {
+    return array->fields.empty() ? std::vector{array} : array->fields;
+}
+
+} // namespace
+
 Finder::Finder(Workbench& workbench, Scans& scans, QObject* parent)
     : QObject(parent), m_workbench(workbench), m_scans(scans), m_counting(workbench.jobs()),
       m_stepping(workbench.jobs()) {
@@ -39,9 +48,11 @@ void Finder::follow() {
         m_scans.want(false);
         scan = m_scans.current().scan;
     } else if (m_query && array) {
-        const bool isSame = m_scan && m_scan->arrays().front() == array;
-        scan =
-            isSame ? m_scan : std::make_shared<SourceScan>(std::vector{array}, m_scans.current().scan.get());
+        const std::vector<ArrayPtr> arrays = searchedIn(array);
+        // A match in a table of records is shown in its field, from which the walk goes on to the others.
+        const bool isAtStop = m_stop && array->name == m_stopArray && m_workbench.shown().source == m_stopSource.lock();
+        const bool isSame = m_scan && (m_scan->arrays() == arrays || (isAtStop && m_scan->arrays().size() > 1));
+        scan = isSame ? m_scan : std::make_shared<SourceScan>(arrays, m_scans.current().scan.get());
     }
     if (std::exchange(m_scan, scan) != scan) {
         m_isFresh = false;
@@ -98,7 +109,7 @@ std::variant<size_t, Stop> Finder::start() const {
     if (m_stop)
         return *m_stop;
     const ArrayPtr& array = m_workbench.shown().array;
-    return array ? m_scan->rowOf(array->name).value_or(0) : 0;
+    return array ? m_scan->rowOf(searchedIn(array).front()->name).value_or(0) : 0;
 }
 
 void Finder::takeStep() {
@@ -124,6 +135,7 @@ void Finder::show(const Stop& stop) {
     const ArrayPtr array = m_scan->arrays()[stop.row];
     m_stop = stop;
     m_stopLocation = m_workbench.shown().location;
+    m_stopSource = m_workbench.shown().source;
     m_stopArray = array->name;
     m_isFresh = true;
     m_isOnTheWay = true;

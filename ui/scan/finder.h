@@ -48,6 +48,7 @@ private:
     /// The last match, which outlives a reload by its array's name.
     std::optional<Stop> m_stop;
     QString m_stopLocation;
+    std::weak_ptr<const Source> m_stopSource;
     std::string m_stopArray;
     bool m_isFresh = false;    ///< It was found since the last reload.
     bool m_isOnTheWay = false; ///< The window has yet to show that array.

@@ -106,6 +106,10 @@ HistogramRequest HistogramPanel::wanted() const {
 
 void HistogramPanel::follow() {
     m_plot->setScale(scale(), m_workbench.onScreen().state.viewAxes() != ViewAxes::Line);
+    // A view such as the gallery has no slice, so both choices are the whole array.
+    m_extent->setEnabled(!m_workbench.currentView() ||
+                         m_workbench.currentView()->traits().axes != ViewAxes::Own);
+    m_extent->setItemText(0, m_extent->isEnabled() ? tr("Slice") : m_extent->itemText(1));
     const HistogramRequest before = std::exchange(m_request, wanted());
     if (m_request == before)
         return;
@@ -114,9 +118,6 @@ void HistogramPanel::follow() {
     setVisible(m_request.array != nullptr);
     if (!m_request.array)
         return m_rest.stop();
-    // A view such as the gallery has no slice, so both choices are the whole array.
-    m_extent->setEnabled(m_workbench.currentView()->traits().axes != ViewAxes::Own);
-    m_extent->setItemText(0, m_extent->isEnabled() ? tr("Slice") : m_extent->itemText(1));
     if (before.array && before.array->name == m_request.array->name)
         m_plot->markOutdated();
     else

@@ -19,6 +19,9 @@ constexpr int stripHeight = 6;
 } // namespace
 
 std::pair<QString, QString> HistogramPlot::textsOf(WideFloat low, WideFloat high) const {
+    if (dtypeKind(m_dtype) == DTypeKind::Time)
+        return {shownText(formatExtreme(std::floor(low + 0.5L), m_dtype)),
+                shownText(formatExtreme(std::ceil(high - 0.5L), m_dtype))};
     if (m_hasWholeNumbers)
         return {shownText(fmt::format("{:.0f}", std::floor(low + 0.5L))),
                 shownText(fmt::format("{:.0f}", std::round(high - 0.5L)))};
@@ -44,6 +47,7 @@ QSize HistogramPlot::sizeHint() const {
 void HistogramPlot::showHistogram(const HistogramAnswer& answer) {
     showMessage({});
     m_histogram = answer.histogram;
+    m_dtype = answer.dtype;
     m_hasLogarithmicValues = answer.hasLogarithmicValues;
     m_hasWholeNumbers = answer.hasWholeNumbers;
 }
@@ -114,8 +118,9 @@ void HistogramPlot::paintEvent(QPaintEvent*) {
         return painter.drawText(area.adjusted(4, 0, -4, 0), Qt::AlignCenter | Qt::TextWordWrap, m_message);
     const auto [low, high] = textsOf(m_histogram.bins.edges.front(), m_histogram.bins.edges.back());
     const QRectF labels(area.left(), 0, area.width(), height());
-    painter.drawText(labels, Qt::AlignLeft | Qt::AlignBottom, low);
-    painter.drawText(labels, Qt::AlignRight | Qt::AlignBottom, high);
+    for (const auto& [text, side] : {std::pair(low, Qt::AlignLeft), std::pair(high, Qt::AlignRight)})
+        painter.drawText(labels, side | Qt::AlignBottom,
+                         fontMetrics().elidedText(text, Qt::ElideMiddle, width() / 2 - handleSize - 2));
     painter.setOpacity(m_isOutdated ? 0.4 : 1);
     paintBars(painter, area.adjusted(0, 3, 0, 0), m_histogram.counts, m_hasLogarithmicCounts,
               palette().link().color());

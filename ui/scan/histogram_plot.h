@@ -24,6 +24,8 @@ public:
     void setScale(const std::optional<ColourScale>& scale, bool givesColours);
 
     const Histogram& histogram() const { return m_histogram; }
+    /// Of two edges, with enough digits to tell them apart.
+    std::pair<QString, QString> textsOf(WideFloat low, WideFloat high) const;
     QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -47,11 +49,10 @@ private:
     double valueAt(double share) const;
     void moveHandle(double share);
     void paintHandles(QPainter& painter) const;
-    /// With enough digits to tell them apart.
-    std::pair<QString, QString> textsOf(WideFloat low, WideFloat high) const;
     QString toolTipAt(double x) const;
 
     Histogram m_histogram;
+    DType m_dtype = DType::Float64;
     QString m_message;
     std::optional<ColourScale> m_scale;
     bool m_hasLogarithmicValues = false;

@@ -9,7 +9,8 @@ HistogramAnswer answer(const HistogramRequest& request, const Statistics& statis
     if (statistics.finite == 0)
         return {};
     const auto& [array, box, percent, wantsLogarithmicValues] = request;
-    HistogramAnswer result{.range = clippedRange(*array, box, statistics, percent, job)};
+    HistogramAnswer result{.range = clippedRange(*array, box, statistics, percent, job),
+                           .dtype = array->dtype};
     std::pair<WideFloat, WideFloat> range = result.range;
     if (percent == 0)
         range = {statistics.min, statistics.max}; // Which doubles may round.

@@ -20,6 +20,7 @@ struct HistogramAnswer {
     bool hasWholeNumbers = false; ///< The edges lie half way between them.
     /// What the clip leaves of the values' range.
     std::pair<double, double> range;
+    DType dtype = DType::Float64;
 };
 
 /// `statistics` are those of the box.

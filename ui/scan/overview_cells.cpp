@@ -5,6 +5,8 @@
 
 #include <QObject>
 
+#include <cmath>
+
 namespace tg::ui {
 
 using enum OverviewColumn;
@@ -65,6 +67,10 @@ std::string OverviewRow::text(OverviewColumn column, bool inFull) const {
             return formatExtreme(*value, array.dtype);
         [[fallthrough]];
     case Mean:
+        if (dtypeKind(array.dtype) == DTypeKind::Time)
+            return formatExtreme(
+                std::round(findings->statistics->origin + findings->statistics->meanFromOrigin), array.dtype);
+        [[fallthrough]];
     case Std:
         return inFull ? formatFloat(static_cast<double>(*value))
                       : fmt::format("{:.4g}", static_cast<double>(*value));

@@ -54,6 +54,8 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     layout->addWidget(m_tree);
     setFocusProxy(m_tree);
 
+    // The model tells only of the source's own row, and any row beneath it may have changed.
+    connect(&m_badges, &Badges::changed, m_tree->viewport(), qOverload<>(&QWidget::update));
     connect(m_tree, &SourceTree::aboutToTidy, this, &SourcePanel::continueReveal);
     connect(m_tree, &SourceTree::widthLacking, this, &SourcePanel::widenBy);
     connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
