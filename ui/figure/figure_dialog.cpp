@@ -43,10 +43,16 @@ QString titleOf(const Workbench& workbench) {
     const QString values =
         shownText(request.array.value_or("") + (request.shape ? ".reshape" + formatShape(shape) : "") + "[" +
                   formatSlice(slice, shape) + "]");
-    return reduced.isEmpty()
-               ? values
-               : QObject::tr("%1 over axis %2 of %3")
-                     .arg(shownText(reductionName(request.reduction)), reduced.join(", "), values);
+    const QString title =
+        reduced.isEmpty() ? values
+                          : QObject::tr("%1 over axis %2 of %3")
+                                .arg(shownText(reductionName(request.reduction)), reduced.join(", "), values);
+    if (!request.look.part || dtypeKind(workbench.onScreen().shown.array->dtype) != DTypeKind::Complex)
+        return title;
+    // In the order of ComplexPart.
+    const QStringList parts{QObject::tr("magnitude of %1"), QObject::tr("phase of %1"),
+                            QObject::tr("real part of %1"), QObject::tr("imaginary part of %1")};
+    return parts[static_cast<int>(*request.look.part)].arg(title);
 }
 
 } // namespace

@@ -14,6 +14,20 @@
 
 namespace tg::ui {
 
+namespace {
+
+/// " → mean (20, 30)", if the view would get a reduction of the slice.
+QString reductionOf(SliceState state, const Slice& slice) {
+    if (state.isReducing())
+        state.setSlice(slice);
+    if (!state.isReducing())
+        return {};
+    return shownText(fmt::format(" → {} {}", reductionName(state.reduction()),
+                                 formatShape(state.afterReduction().slice().shape())));
+}
+
+} // namespace
+
 SliceEditor::SliceEditor(const SliceState& state)
     : m_state(state), m_text(new QLineEdit), m_result(plainLabel()), m_reason(plainLabel()),
       m_reshape(toolButton(tr("Reshape"), tr("View the values under another shape (Ctrl+Shift+L)"), true)),
@@ -84,7 +98,8 @@ void SliceEditor::keyPressEvent(QKeyEvent* event) {
 Result<Slice> SliceEditor::preview() {
     Result<Slice> slice = attempt([&] { return parseSlice(m_text->text().toStdString(), m_state.shape()); });
     if (slice)
-        m_result->setText("→ " + shownText(formatShape(slice->shape())) + " " + m_typeName);
+        m_result->setText("→ " + shownText(formatShape(slice->shape())) + " " + m_typeName +
+                          reductionOf(m_state, *slice));
     m_result->setEnabled(static_cast<bool>(slice));
     showReason(slice ? std::nullopt : std::optional(slice.error()));
     return slice;

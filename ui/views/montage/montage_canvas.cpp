@@ -114,6 +114,8 @@ void MontageCanvas::drawPicture(QPainter& painter) const {
 }
 
 void MontageCanvas::drawIndices(QPainter& painter) const {
+    if (m_spec.tileAxis == noAxis)
+        return;
     const MontageLayout& layout = m_viewport.layout();
     const Range inSight = m_viewport.tilesInSight();
     const double height = QFontMetrics(indexFont()).height();
