@@ -62,6 +62,8 @@ void GoToBox::open() {
     resize(QSize(640, 380).boundedTo(m_workbench.size() - QSize(20, 60)));
     move((m_workbench.width() - width()) / 2, 40);
     m_text->clear();
+    if (isHidden())
+        m_lastFocus = m_workbench.focusWidget();
     show();
     raise();
     m_text->setFocus();
@@ -114,15 +116,23 @@ void GoToBox::choose() {
     if (m_choosesWhenFound || m_list->currentRow() < 0)
         return;
     const Match match = m_matches[m_list->currentRow()];
-    hide();
+    leave();
     m_workbench.showSource(match.location, {.array = match.array->name});
+}
+
+void GoToBox::leave() {
+    if (m_lastFocus && m_lastFocus->isVisible())
+        m_lastFocus->setFocus();
+    hide();
 }
 
 bool GoToBox::eventFilter(QObject*, QEvent* event) {
     const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
-    if (key == Qt::Key_Escape || event->type() == QEvent::FocusOut) {
+    if (event->type() == QEvent::FocusOut) {
         m_searching.cancel();
         hide();
+    } else if (key == Qt::Key_Escape) {
+        leave();
     } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
         choose();
     } else if (key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown) {

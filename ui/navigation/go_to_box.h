@@ -3,6 +3,7 @@
 #include "ui/workbench.h"
 
 #include <QFrame>
+#include <QPointer>
 
 class QLabel;
 class QLineEdit;
@@ -26,11 +27,14 @@ private:
     void search();
     void list(std::vector<Match> matches);
     void choose();
+    /// Gives the focus back.
+    void leave();
 
     Workbench& m_workbench;
     QLineEdit* m_text;
     QListWidget* m_list;
     QLabel* m_hint;
+    QPointer<QWidget> m_lastFocus;
     LatestJob m_searching;
     std::vector<Match> m_matches;
     bool m_choosesWhenFound = false;

@@ -14,7 +14,8 @@ History::History(Workbench& workbench)
     connect(m_back, &QAction::triggered, this, [this] { move(m_behind, m_ahead); });
     connect(m_forward, &QAction::triggered, this, [this] { move(m_ahead, m_behind); });
     connect(&workbench, &Workbench::aboutToMove, this, [this] {
-        if (!m_workbench.currentView())
+        // A return to an array that has gone shows why, which is no new step.
+        if (!m_workbench.currentView() || m_isReturning)
             return;
         remember(m_behind);
         m_ahead.clear();
@@ -25,7 +26,10 @@ History::History(Workbench& workbench)
             std::erase_if(*places, [&](const Place& place) { return place.location == location; });
         updateActions();
     });
-    connect(&workbench, &Workbench::shownChanged, this, &History::updateActions);
+    connect(&workbench, &Workbench::shownChanged, this, [this] {
+        m_isReturning = false;
+        updateActions();
+    });
     qApp->installEventFilter(this);
     updateActions();
 }
@@ -48,6 +52,7 @@ void History::move(Places& from, Places& to) {
     if (!from.empty()) {
         const Place place = from.back();
         from.pop_back();
+        m_isReturning = true;
         m_workbench.showSource(place.location, place.request);
     }
     updateActions();
@@ -64,8 +69,10 @@ void History::updateActions() {
 }
 
 bool History::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() != QEvent::MouseButtonPress || !watched->isWidgetType() ||
-        static_cast<QWidget*>(watched)->window() != &m_workbench)
+    // The second of two quick presses comes as a double click.
+    const bool isPress =
+        event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick;
+    if (!isPress || !watched->isWidgetType() || static_cast<QWidget*>(watched)->window() != &m_workbench)
         return false;
     const Qt::MouseButton button = static_cast<QMouseEvent*>(event)->button();
     if (button != Qt::BackButton && button != Qt::ForwardButton)

@@ -29,6 +29,7 @@ private:
     QAction* m_forward;
     Places m_behind;
     Places m_ahead;
+    bool m_isReturning = false;
 };
 
 } // namespace tg::ui
