@@ -1,5 +1,7 @@
 #include "core/array/text.h"
 #include "core/io/output_file.h"
+#include "ui/compare/compare_arguments.h"
+#include "ui/compare/compare_panel.h"
 #include "ui/navigation/view_arguments.h"
 #include "ui/window/main_window.h"
 
@@ -23,6 +25,7 @@ void declareOptions(QCommandLineParser& parser) {
     parser.addPositionalArgument("SOURCE", "Files, folders or addresses to open. The first is shown.",
                                  "[SOURCE...]");
     declareViewOptions(parser);
+    declareCompareOptions(parser);
     parser.addOptions({
         {"screenshot", "Save the window once its picture is fully drawn, and exit.", "OUT.png"},
         {"sample", "Open the built-in sample."},
@@ -70,6 +73,8 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     out.commit();
     if (const std::optional<Error> error = window.error())
         throw *error;
+    if (const std::optional<Error>& error = window.findChild<Comparer*>()->error())
+        throw *error;
 }
 
 int run(int argc, char** argv) {
@@ -89,6 +94,7 @@ int run(int argc, char** argv) {
     }
     const WindowOptions options = windowOptions(parser);
     const ShowRequest request = requestFrom(parser);
+    const std::optional<CompareRequest> comparison = comparisonFrom(parser);
     const bool isScreenshot = parser.isSet("screenshot");
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                             qEnvironmentVariableIsEmpty)) {
@@ -112,11 +118,14 @@ int run(int argc, char** argv) {
     MainWindow window(options);
     if (parser.isSet("theme"))
         window.theme().choose(parser.value("theme"));
-    window.showSources(
-        parser.positionalArguments() + (parser.isSet("sample") ? sampleLocations() : QStringList()), request);
+    window.showSources(parser.positionalArguments() +
+                           (parser.isSet("sample") ? sampleLocations() : QStringList()),
+                       comparison ? ShowRequest{request.array} : request);
     if (isScreenshot)
         window.resize(MainWindow::usualSize);
     window.show();
+    if (comparison)
+        window.findChild<ComparePanel*>()->reopen(*comparison, request);
     if (!isScreenshot)
         return QApplication::exec();
     saveScreenshot(window, parser.value("screenshot").toStdString());

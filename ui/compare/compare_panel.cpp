@@ -32,7 +32,8 @@ ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)
     layout->setContentsMargins(4, 2, 4, 0);
     layout->setSpacing(3);
     layout->addLayout(sidesRow());
-    layout->addLayout(optionsRow());
+    m_options = optionsRow();
+    layout->addLayout(m_options);
     layout->addWidget(m_table);
 
     m_table->verticalHeader()->hide();
@@ -56,6 +57,7 @@ ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)
                 [this](const QModelIndex& row) { showPair(m_model.pairAt(row.row())); });
     connect(&comparer, &Comparer::pairingChanged, this, &ComparePanel::showPairing);
     connect(&comparer, &Comparer::progressed, this, &ComparePanel::showProgress);
+    connect(&workbench.sources(), &OpenSources::changed, this, &ComparePanel::showProgress);
     connect(&workbench, &Workbench::shownChanged, this, &ComparePanel::markShown);
     connect(&workbench, &Workbench::shownChanged, this, &ComparePanel::showFirstChange);
     connect(&comparer, &Comparer::progressed, this, &ComparePanel::showFirstChange);
@@ -164,7 +166,24 @@ void ComparePanel::begin(const CompareRequest& request) {
         m_workbench.resizeDocks({this}, {m_workbench.height() * 3 / 10}, Qt::Vertical);
     }
     m_wantsPair = true;
+    m_wantedView.reset();
     m_comparer.start(request);
+}
+
+void ComparePanel::reopen(const CompareRequest& request, const ShowRequest& view) {
+    const auto& [absolute, relative] = request.tolerance;
+    m_prefixes->setText(shownText(fmt::format("{}", fmt::join(request.prefixes, ", "))));
+    m_absolute->setText(absolute > 0 ? shownText(formatFloat(absolute)) : QString());
+    m_relative->setText(relative > 0 ? shownText(formatFloat(relative)) : QString());
+    begin(request);
+    if (view != ShowRequest{})
+        m_wantedView = view;
+}
+
+void ComparePanel::offer(QAction* action) {
+    QToolButton* button = toolButton(action->iconText(), action->toolTip());
+    button->setDefaultAction(action);
+    m_options->insertWidget(1, button);
 }
 
 void ComparePanel::makeRoom() {
@@ -225,7 +244,11 @@ void ComparePanel::showPairing() {
     m_table->setColumnWidth(DiffModel::Name,
                             std::clamp(m_table->columnWidth(DiffModel::Name) + fontMetrics().height(), 120,
                                        std::max(120, width() / 3)));
-    if (!pairing.pairs.empty() && std::exchange(m_wantsPair, false)) {
+    if (!pairing.pairs.empty() && m_wantedView) {
+        m_wantsPair = false;
+        m_workbench.showSource(m_comparer.request().sides[0].location,
+                               *std::exchange(m_wantedView, std::nullopt));
+    } else if (!pairing.pairs.empty() && std::exchange(m_wantsPair, false)) {
         const Shown& shown = m_workbench.shown();
         const auto isPaired = [](const ArrayPair& pair) { return pair.a && pair.b; };
         auto pair = std::ranges::find_if(pairing.pairs, [&](const ArrayPair& each) {
@@ -245,6 +268,10 @@ void ComparePanel::showProgress() {
     const auto& [a, b] = m_comparer.request().sides;
     const auto left = std::ssize(m_comparer.pairing()->pairs) - std::ssize(m_comparer.results());
     QStringList parts;
+    for (const auto& [letter, side] : {std::pair("A", &a), std::pair("B", &b)}) {
+        if (const OpenSource* open = m_workbench.sources().find(side->location); open && open->staleness)
+            parts << tr("%1 is stale, as its file cannot be read now").arg(letter);
+    }
     if (!m_comparer.results().empty())
         parts << shownText(m_comparer.tally().text());
     if (left > 0)

@@ -26,6 +26,10 @@ public:
     void compareSources();
     /// Takes the array on show for A, and offers the arrays of B.
     void compareArray();
+    /// Begins a comparison, and shows `view` of A once there are pairs.
+    void reopen(const CompareRequest& request, const ShowRequest& view);
+    /// Gives it a button above the table.
+    void offer(QAction* action);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -50,6 +54,7 @@ private:
     DiffModel m_model;
     QTableView* m_table;
     std::array<SideChooser*, 2> m_sides{};
+    QBoxLayout* m_options = nullptr;
     QLabel* m_summary;
     QPushButton* m_suggestion;
     QLineEdit* m_prefixes;
@@ -58,6 +63,7 @@ private:
     bool m_isMarking = false;
     /// The user has asked for something new, so a pair is to be shown once there are any.
     bool m_wantsPair = false;
+    std::optional<ShowRequest> m_wantedView;
     /// The array that was shown then, until a changed one takes its place or the user chooses another.
     ArrayPtr m_provisional;
     /// The side panels that have given way to the three pictures.

@@ -1,8 +1,10 @@
 #include "ui/compare/compare_view.h"
 
 #include "core/analysis/reshape.h"
+#include "core/analysis/search.h"
 #include "ui/support/text.h"
 #include "ui/views/cell_text.h"
+#include "ui/views/figure.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -13,9 +15,27 @@
 
 namespace tg::ui {
 
+namespace {
+
+std::optional<Index> largestDifference(const ArrayPtr& a, const ArrayPtr& b, Job& job) {
+    const ArrayPtr difference = subtracted(a, b, Overflow::Round);
+    const Box box = wholeBox(difference->shape);
+    const Statistics figures = computeStatistics(*difference, box, job);
+    if (figures.zeros == figures.count)
+        return std::nullopt;
+    const Condition condition =
+        figures.finite < figures.count
+            ? Condition::notFinite()
+            : Condition::equalTo(-figures.min > figures.max ? figures.min : figures.max);
+    const std::vector<Match> matches = matchesFrom(*difference, box, condition, 0, 1, job);
+    return matches.empty() ? std::nullopt : std::optional(matches.front().indexIn(box));
+}
+
+} // namespace
+
 CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
     : View({"compare", tr("Compare")}), m_workbench(workbench), m_comparer(comparer),
-      m_panes(new LinkedPanes(workbench.jobs())), m_copying(workbench.jobs()) {
+      m_panes(new LinkedPanes(workbench.jobs())), m_copying(workbench.jobs()), m_seeking(workbench.jobs()) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(m_panes);
@@ -31,6 +51,12 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
             return;
         m_derived.operands = {};
         present(m_shown, m_state);
+    });
+    // The window itself marks a stale A.
+    connect(&workbench.sources(), &OpenSources::changed, this, [this](const QString& location) {
+        const OpenSource* open = m_workbench.sources().find(location);
+        if (m_shown.array && location == m_comparer.request().sides[1].location && open && open->staleness)
+            present(m_shown, m_state);
     });
     connect(&comparer, &Comparer::pairingChanged, this, [this] {
         const Shown shown = m_workbench.shown();
@@ -78,7 +104,8 @@ void CompareView::present(const Shown& shown, const SliceState& state) {
     const QString& locationB = m_comparer.request().sides[1].location;
     const auto titleOf = [&](const QString& location, const Array& array) {
         const OpenSource* source = m_workbench.sources().find(location);
-        return source && shown.location != locationB ? source->title() : shownText(array.name);
+        return (source && source->staleness ? tr("stale · ") : QString()) +
+               (source && shown.location != locationB ? source->title() : shownText(array.name));
     };
     m_panes->a().present("A", titleOf(shown.location, *a), shown, state, shown.array->dtype);
 
@@ -128,7 +155,42 @@ void CompareView::presentDifference(const ArrayPtr& b) {
         {shownText(m_shown.array->name), nullptr, m_derived.difference}, m_state, m_shown.array->dtype);
 }
 
+void CompareView::goToLargestDifference() {
+    const Shown shown = m_workbench.shown();
+    const ArrayPtr b = counterpartOf(shown);
+    if (!b)
+        return;
+    m_seeking.start(
+        {Priority::Ahead, tr("Searching")},
+        [a = shown.array, b](Job& job) { return largestDifference(a, b, job); },
+        [this, shown](const Result<std::optional<Index>>& cell) {
+            if (m_workbench.shown().array != shown.array)
+                return;
+            if (cell && *cell)
+                m_workbench.showSource(shown.location,
+                                       {.array = shown.array->name, .view = traits().id, .cell = *cell});
+            else
+                m_workbench.notify(cell ? tr("A and B have the same values.") : sentenceOf(cell.error()),
+                                   !cell);
+        });
+}
+
+std::shared_ptr<Figure> CompareView::figure() {
+    const auto joined = std::make_shared<Figure>();
+    for (const Pane* pane : m_panes->all()) {
+        const auto own = pane->view() ? pane->view()->figure() : nullptr;
+        if (!own)
+            continue;
+        for (const Figure::Panel& panel : own->panels)
+            joined->panels.emplace_back(panel).caption = pane->heading();
+        for (const Figure::Panel& profile : own->profiles)
+            joined->profiles.emplace_back(profile).caption.prepend(pane->heading() + " · ");
+    }
+    return joined->panels.empty() && joined->profiles.empty() ? nullptr : joined;
+}
+
 void CompareView::clear() {
+    m_seeking.cancel();
     m_shown = {};
     m_derived = {};
     for (Pane* pane : m_panes->all())

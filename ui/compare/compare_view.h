@@ -16,6 +16,7 @@ public:
     CompareView(Workbench& workbench, const Comparer& comparer);
 
     const LinkedPanes& panes() const { return *m_panes; }
+    const Comparer& comparer() const { return m_comparer; }
 
     bool accepts(const Shown& shown) const override { return counterpartOf(shown) != nullptr; }
     int suitability(const Shown&, const Slice&) const override { return 100; }
@@ -26,9 +27,12 @@ public:
     /// To the rest of the window, this is a view of A.
     std::optional<CellRect> selection() const override;
     std::optional<ColourScale> scale() const override;
+    std::shared_ptr<Figure> figure() override;
     Look look() const override { return m_panes->look(); }
     void setLook(const Look& look) override { m_panes->setLook(look); }
     void markCell(const CellRect& cell) override;
+    /// Goes to where only one side is finite, or else to the largest |A − B| of the whole array.
+    void goToLargestDifference();
 
 protected:
     bool event(QEvent* event) override;
@@ -56,6 +60,7 @@ private:
     };
     Derived m_derived;
     LatestJob m_copying;
+    LatestJob m_seeking;
 };
 
 } // namespace tg::ui

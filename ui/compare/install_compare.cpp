@@ -18,8 +18,14 @@ void installCompare(Workbench& workbench) {
     array->setShortcut(QKeySequence("Ctrl+Shift+A"));
     QObject::connect(sources, &QAction::triggered, panel, &ComparePanel::compareSources);
     QObject::connect(array, &QAction::triggered, panel, &ComparePanel::compareArray);
-    const std::array ofView{view->panes().flickAction(), view->panes().spreadAction()};
-    for (QAction* action : {sources, array, ofView[0], ofView[1]}) {
+    auto* largest = new QAction(QObject::tr("Go to the Largest &Difference"), panel);
+    largest->setIconText(QObject::tr("Largest difference"));
+    largest->setToolTip(QObject::tr("Go to where this pair differs most (D)"));
+    largest->setShortcut(QKeySequence("D"));
+    QObject::connect(largest, &QAction::triggered, view, &CompareView::goToLargestDifference);
+    panel->offer(largest);
+    const std::array ofView{view->panes().flickAction(), view->panes().spreadAction(), largest};
+    for (QAction* action : {sources, array, ofView[0], ofView[1], largest}) {
         action->setEnabled(false);
         workbench.addMenuAction(Workbench::Menu::Analyse, action);
     }

@@ -125,8 +125,13 @@ void LinkedPanes::shareColours() {
     if (m_isLinking || !a().view())
         return;
     const QScopedValueRollback linking(m_isLinking, true);
+    // A scale counts in its array's own unit, so days and seconds cannot share one.
+    const DType dtypeA = a().shown().array->dtype;
+    const DType dtypeB = b().view() ? b().shown().array->dtype : dtypeA;
+    const bool shareUnit =
+        dtypeA == dtypeB || (dtypeKind(dtypeA) != DTypeKind::Time && dtypeKind(dtypeB) != DTypeKind::Time);
     ValueRange range;
-    for (const Pane* pane : {&a(), &b()}) {
+    for (const Pane* pane : {&a(), shareUnit ? &b() : &a()}) {
         if (const Plane* plane = pane->overview())
             range.include(std::array{plane->range.low, plane->range.high, plane->range.lowestPositive});
     }
@@ -136,9 +141,11 @@ void LinkedPanes::shareColours() {
     m_shared->showScale(scale);
     const auto before = a().view()->scale();
     for (Pane* pane : m_panes) {
+        ColourChoice colours = pane == &difference() ? m_own->choice() : shared;
+        if (pane == &b() && !shareUnit)
+            colours.lockedRange.reset();
         if (pane->view())
-            pane->view()->setLook(
-                {.colours = pane == &difference() ? m_own->choice() : shared, .part = m_shared->part()});
+            pane->view()->setLook({.colours = colours, .part = m_shared->part()});
         pane->showTitle();
     }
     if (const auto own = difference().view() ? difference().view()->scale() : std::nullopt)

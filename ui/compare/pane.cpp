@@ -122,6 +122,10 @@ void Pane::clear() {
         m_view->clear();
 }
 
+QString Pane::heading() const {
+    return m_heading->text();
+}
+
 void Pane::showTitle() {
     QStringList parts{m_letter, overview() && !overview()->isComplete() ? tr("preview") : "", m_title};
     parts.removeAll("");

@@ -28,6 +28,7 @@ public:
     const Plane* overview() const { return view() && m_overview ? m_overview() : nullptr; }
     bool isImage() const { return m_kind == Kind::Image; }
     bool hasColours() const { return isImage() || m_kind == Kind::Heatmap; }
+    QString heading() const;
     /// Says in the title whether the picture is still a preview.
     void showTitle();
 

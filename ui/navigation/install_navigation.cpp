@@ -1,4 +1,6 @@
 #include "core/io/http/credentials.h"
+#include "ui/compare/compare_arguments.h"
+#include "ui/compare/compare_view.h"
 #include "ui/features.h"
 #include "ui/navigation/go_to_box.h"
 #include "ui/navigation/history.h"
@@ -17,10 +19,15 @@ void copyAsCommand(Workbench& workbench) {
     QStringList words{"tensorglass", QString::fromStdString(http::withoutSecrets(location.toStdString()))};
     for (const QString& file : workbench.nameFiles())
         words << "--names=" + OpenSources::normalised(file);
+    bool isWhole = words[1] == location;
+    if (const auto* view = qobject_cast<const CompareView*>(workbench.currentView())) {
+        const QStringList comparison = argumentsFor(view->comparer());
+        isWhole = isWhole && comparison.first().endsWith(view->comparer().request().sides[1].location);
+        words << comparison;
+    }
     QApplication::clipboard()->setText(shellLine(words + argumentsFor(workbench.currentRequest())));
-    workbench.notify(words[1] == location
-                         ? QObject::tr("Copied the command that opens this view.")
-                         : QObject::tr("Copied the command, without the URL's password or query."));
+    workbench.notify(isWhole ? QObject::tr("Copied the command that opens this view.")
+                             : QObject::tr("Copied the command, without the URL's password or query."));
 }
 
 } // namespace
