@@ -93,6 +93,18 @@ private Q_SLOTS:
         QCOMPARE(user.label("readout"), "mean of [3, :, 0, 1] = 196.0");
     }
 
+    void keepsWhatIsBeingTypedThroughAReload() {
+        Driver user;
+        user.drop({writeCounting(m_scratch, "typing.npy", {5, 6})});
+        for (const auto& [shortcut, box] :
+             {std::pair("Ctrl+L", "slice"), std::pair("Ctrl+Shift+L", "shape")}) {
+            user.press(shortcut);
+            QTest::keyClicks(QApplication::focusWidget(), "2, ");
+            rewrite(user, "typing.npy", {5, 6});
+            QCOMPARE(user.text(box), "2, ");
+        }
+    }
+
     void repaintsTheRowThatGetsABadge() {
         Driver user;
         user.drop({writeCounting(m_scratch, "badged.npy", {5, 6})});

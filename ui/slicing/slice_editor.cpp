@@ -69,7 +69,10 @@ SliceEditor::SliceEditor(const SliceState& state)
 
 void SliceEditor::refresh(const QString& typeName) {
     m_typeName = typeName;
-    m_text->setText(QString::fromStdString(formatSlice(m_state.slice(), m_state.shape())));
+    const QString text = QString::fromStdString(formatSlice(m_state.slice(), m_state.shape()));
+    // A reload leaves what is being typed alone.
+    if (std::exchange(m_applied, text) != text || !m_text->hasFocus() || !m_text->isModified())
+        m_text->setText(text);
     preview();
 }
 
@@ -79,6 +82,7 @@ std::optional<Error> SliceEditor::enter(const QString& text) {
     const Result<Slice> slice = preview();
     if (!slice)
         return slice.error();
+    m_text->setModified(false);
     Q_EMIT sliceEntered(*slice);
     return std::nullopt;
 }
@@ -89,10 +93,10 @@ void SliceEditor::focusText() {
 }
 
 void SliceEditor::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Escape)
-        refresh(m_typeName);
-    else
-        QWidget::keyPressEvent(event);
+    if (event->key() != Qt::Key_Escape)
+        return QWidget::keyPressEvent(event);
+    m_text->setModified(false);
+    refresh(m_typeName);
 }
 
 Result<Slice> SliceEditor::preview() {
@@ -119,6 +123,10 @@ void SliceEditor::showShape(bool isReshaped) {
     m_reshape->setChecked(isReshaped);
     m_shape->setVisible(isReshaped);
     m_shape->setText(QString::fromStdString(fmt::to_string(fmt::join(m_state.shape(), ", "))));
+}
+
+bool SliceEditor::isTypingShape() const {
+    return m_shape->hasFocus() && (m_shape->isModified() || m_shape->hasSelectedText());
 }
 
 void SliceEditor::toggleShape() {

@@ -26,6 +26,7 @@ public:
     void toggleShape();
     /// Keeps that box open while `isReshaped`.
     void showShape(bool isReshaped);
+    bool isTypingShape() const;
 
 Q_SIGNALS:
     void sliceEntered(const tg::Slice& slice);
@@ -42,6 +43,7 @@ private:
 
     const SliceState& m_state;
     QString m_typeName;
+    QString m_applied;
     QLineEdit* m_text;
     QLabel* m_result;
     QLabel* m_reason;

@@ -193,10 +193,12 @@ void ArrayPage::takeArray(const Shown& shown, const ShowRequest& request, std::o
         m_state = SliceState(array->dtype, array->shape);
     }
     m_awaitsConsent = !array->readWarning.empty() && (shown.array != m_original || m_awaitsConsent);
+    const bool isReload = request.isReturn && shown.source != m_shown.source && shown.continues(m_shown);
     m_original = shown.array;
     m_shown = {shown.location, shown.source, array};
     m_title->setText(shownText(array->name));
-    m_editor->showShape(array != m_original);
+    if (!isReload || !m_editor->isTypingShape())
+        m_editor->showShape(array != m_original);
 }
 
 View* ArrayPage::offerViews(const QString& wantedId) {
