@@ -50,8 +50,10 @@ void Finder::follow() {
     } else if (m_query && array) {
         const std::vector<ArrayPtr> arrays = searchedIn(array);
         // A match in a table of records is shown in its field, from which the walk goes on to the others.
-        const bool isAtStop = m_stop && array->name == m_stopArray && m_workbench.shown().source == m_stopSource.lock();
-        const bool isSame = m_scan && (m_scan->arrays() == arrays || (isAtStop && m_scan->arrays().size() > 1));
+        const bool isAtStop =
+            m_stop && array->name == m_stopArray && m_workbench.shown().source == m_stopSource.lock();
+        const bool isSame =
+            m_scan && (m_scan->arrays() == arrays || (isAtStop && m_scan->arrays().size() > 1));
         scan = isSame ? m_scan : std::make_shared<SourceScan>(arrays, m_scans.current().scan.get());
     }
     if (std::exchange(m_scan, scan) != scan) {
