@@ -229,6 +229,16 @@ private Q_SLOTS:
         QVERIFY(QImage(path).width() / 3 > 2 * user.widget<ui::Pane>("paneA").width());
     }
 
+    void callsNoValueOfAnUnreducedBAMean() {
+        Driver user;
+        compare(user, writeCounting(m_scratch, "long.npy", {6, 8, 8}),
+                writeCounting(m_scratch, "short.npy", {5, 8, 8}));
+        user.choose("role0", "mean");
+        user.widget<ui::Pane>("paneB").view()->markCell({1, 2, 1, 1});
+        user.waitUntilIdle();
+        QCOMPARE(user.label("readout"), "B[0, 1, 2] = 10.0  in B");
+    }
+
     void marksAStaleB() {
         Driver user;
         std::filesystem::resize_file(compareWithSpike(user, 7), 200);

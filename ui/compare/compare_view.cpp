@@ -43,8 +43,14 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
 
     connect(m_panes, &LinkedPanes::lookChanged, this, &View::lookChanged);
     connect(&m_panes->a(), &Pane::selectionChanged, this, &View::selectionChanged);
-    for (const Pane* pane : m_panes->all())
-        connect(pane, &Pane::readout, this, &View::readout);
+    for (const Pane* pane : m_panes->all()) {
+        connect(pane, &Pane::readout, this, [this, pane](const QString& text) {
+            // The window takes a bare index for one of A, and would add a reduction that this B lacks.
+            const ArrayPtr b = pane == &m_panes->b() ? counterpartOf(m_workbench.shown()) : nullptr;
+            const bool isApart = b && b->shape != m_workbench.shown().array->shape && text.startsWith(u'[');
+            Q_EMIT readout(isApart ? "B" + text : text);
+        });
+    }
     connect(&m_panes->difference(), &Pane::failed, this, [this](const Error& error) {
         if (error.kind() != ErrorKind::OverLimit ||
             std::exchange(m_derived.overflow, Overflow::Round) == Overflow::Round)
