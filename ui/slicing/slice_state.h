@@ -4,6 +4,8 @@
 #include "core/render/plane.h"
 #include "ui/slicing/axis_role.h"
 
+#include <algorithm>
+
 namespace tg::ui {
 
 /// Which axes a view lays out.
