@@ -6,6 +6,8 @@
 #include "core/io/byte_source.h"
 #include "core/work/runtime.h"
 
+#include <QHashFunctions>
+
 #include <algorithm>
 #include <numeric>
 
@@ -55,15 +57,27 @@ struct Site {
     int64_t number = 0;
 };
 
+/// Whether a read that takes `taken` of a chunk's values is unlikely to be followed by another: it takes
+/// them all, or it is the first to take a sliver of a large chunk, as a column is.
+bool isOnlyVisit(ChunkKey key, int64_t taken, int64_t all) {
+    static std::array<std::atomic<size_t>, 1 << 14> slivered;
+    if (taken == 0 || all < 64 * KiB || taken > all / 512)
+        return taken == all;
+    const size_t hash = qHashMulti(0, key.owner, key.number);
+    return slivered[hash % slivered.size()].exchange(hash) != hash;
+}
+
+/// `taken` is how many of its values are wanted, or 0 if that is not known.
 Block decodeChunk(DType dtype, const Chunked& layout, const Site& site, const EncodedChunk& encoded,
-                  bool isTakenWhole, Job& job) {
+                  int64_t taken, Job& job) {
     if (encoded.bytes > limits::chunkBytes)
         fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 2 GiB for one chunk", encoded.bytes);
     ChunkCache& cache = job.runtime().cache();
     const ChunkKey key{layout.cacheOwner, site.number};
     Block block;
-    // A stream will not return to a chunk that it takes whole, and fresh memory for each is slow.
-    if (job.priority() == Priority::Background && !layout.remote && isTakenWhole && !cache.contains(key))
+    // Fresh memory for each chunk is slow, so one that will not be wanted again stays out of the cache.
+    if (job.priority() == Priority::Background && !layout.remote && !cache.contains(key) &&
+        isOnlyVisit(key, taken, elementCount(site.shape)))
         cache.withMemory(encoded.bytes, job, [&] { block = encoded.decode(job); });
     else
         block = cache.get(key, encoded.bytes, job, [&] { return encoded.decode(job); });
@@ -83,7 +97,7 @@ Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, Jo
             return {readBox(**nested, site.inside, job), 0, rowMajorStrides(shape)};
         }
         return fromBlock(
-            decodeChunk(dtype, layout, site, std::get<EncodedChunk>(chunk), shape == site.shape, job),
+            decodeChunk(dtype, layout, site, std::get<EncodedChunk>(chunk), elementCount(shape), job),
             site.inside);
     });
 }
@@ -165,7 +179,7 @@ OpenChunk openChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& 
         if (const auto* absent = std::get_if<AbsentChunk>(&chunk))
             return arrayOfFill(dtype, site.shape, *absent);
         if (const auto* encoded = std::get_if<EncodedChunk>(&chunk))
-            return arrayOfDecoded(decodeChunk(dtype, layout, site, *encoded, false, job));
+            return arrayOfDecoded(decodeChunk(dtype, layout, site, *encoded, 0, job));
         const auto& nested = std::get<ArrayPtr>(chunk);
         requireFits(nested->dtype, nested->shape, dtype, site.shape);
         return nested;

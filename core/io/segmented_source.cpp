@@ -68,8 +68,15 @@ public:
     Bytes fetch(int64_t offset, int64_t length, Job& job) const override {
         if (length > 0 && offset < m_size) {
             const Piece& piece = pieceAt(offset);
-            if (!piece.stream && length <= piece.end() - offset)
-                return cached(piece, job).part(offset - piece.begin, length);
+            if (!piece.stream && length <= piece.end() - offset) {
+                // One read across nearly all of it, as for a column, is a stream's only one.
+                const bool isOnlyVisit = length > piece.stored.size / 8 * 7 &&
+                                         job.priority() == Priority::Background &&
+                                         !job.runtime().cache().contains(keyOf(piece));
+                const Bytes whole =
+                    isOnlyVisit ? ByteSource::fetch(piece.begin, piece.stored.size, job) : cached(piece, job);
+                return whole.part(offset - piece.begin, length);
+            }
         }
         return ByteSource::fetch(offset, length, job);
     }
