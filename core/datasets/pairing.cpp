@@ -145,7 +145,10 @@ SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
     listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location));
     listing.arrays[1].name = fileNameOf(*path);
     const bool ownsImages = meaningOf(fileNameOf(location)).role == Role::Images;
-    return imageLayoutOf(listing.arrays[ownsImages ? 0 : 1]) ? listedSource(std::move(listing)) : source;
+    const Array& labels = listing.arrays[ownsImages ? 1 : 0];
+    return imageLayoutOf(listing.arrays[ownsImages ? 0 : 1]) && (labels.problem() || mayBeLabels(labels))
+               ? listedSource(std::move(listing))
+               : source;
 }
 
 std::vector<SamplePair> findPairs(const SourcePtr& source, const std::string& location, Job& job) {

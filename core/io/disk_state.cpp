@@ -19,9 +19,10 @@ void include(DiskState& state, const std::string& path) {
     const auto timeOf = [](const timespec& time) {
         return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
     };
-    // A sum, since a folder lists its files in no fixed order.
-    state.digest +=
-        qHashMulti(0, QByteArrayView(path), status.st_ino, status.st_size, timeOf(status.st_mtim).count());
+    // A sum, since a folder lists its files in no fixed order. A folder's own time tells only of a removal.
+    if (!S_ISDIR(status.st_mode))
+        state.digest += qHashMulti(0, QByteArrayView(path), status.st_ino, status.st_size,
+                                   timeOf(status.st_mtim).count());
     state.lastChange =
         std::max(state.lastChange, std::chrono::system_clock::time_point(timeOf(status.st_ctim)));
 }
@@ -33,17 +34,17 @@ std::optional<DiskState> diskStateOf(const std::string& path, Job& job) {
     if (!fs::exists(path, error))
         return std::nullopt;
     DiskState state;
-    if (!fs::is_directory(path, error)) {
-        include(state, path);
+    include(state, path);
+    if (!fs::is_directory(path, error))
         return state;
-    }
     for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error);
          !error && entry != end(entry); entry.increment(error)) {
         job.checkCancelled();
-        if (std::error_code ignored; !entry->is_directory(ignored))
-            include(state, entry->path());
-        else if (entry->path().filename().string().starts_with('.'))
+        if (std::error_code ignored;
+            entry->is_directory(ignored) && entry->path().filename().string().starts_with('.'))
             entry.disable_recursion_pending();
+        else
+            include(state, entry->path());
     }
     return state;
 }

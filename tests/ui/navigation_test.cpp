@@ -140,6 +140,32 @@ private Q_SLOTS:
         writeCounting(m_scratch, "run/b.npy", {7, 8});
         user.waitUntil([&] { return user.treeRows().join(u'\n').contains("(7, 8)"); }, "the new file");
         QCOMPARE(user.window().shown().array->name, "a");
+
+        Driver early;
+        early.drop({m_scratch.path("run")});
+        std::filesystem::remove(m_scratch.path("run/b.npy"));
+        early.waitUntil([&] { return !early.treeRows().join(u'\n').contains("(7, 8)"); }, "the removal");
+    }
+
+    void takesNoSecondStackOfImagesForLabels() {
+        Driver user;
+        writeCounting(m_scratch, "pair/y.npy", {3, 8, 8});
+        user.drop({writeCounting(m_scratch, "pair/x.npy", {3, 8, 8})});
+        QVERIFY(!user.treeRows().join(u'\n').contains("y.npy"));
+    }
+
+    void bringsBackAMontageWithARangePerTile() {
+        Driver user;
+        user.drop({writeCounting(m_scratch, "tiles.npy", {6, 8, 8})});
+        user.clickTab("Montage");
+        user.click("perTile");
+        QCommandLineParser parser;
+        ui::declareViewOptions(parser);
+        QVERIFY(parser.parse(QStringList{"tensorglass"} + ui::argumentsFor(user.window().currentRequest())));
+        Driver other;
+        other.window().showSources({user.window().shown().location}, ui::requestFrom(parser));
+        other.waitUntilDrawn();
+        QVERIFY(other.window().currentView()->look().perTile.value_or(false));
     }
 
     void goesBackAndForthAndToAnArrayByName() {

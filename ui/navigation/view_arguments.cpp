@@ -67,6 +67,8 @@ Look lookFrom(const QCommandLineParser& parser) {
         const std::vector<double> zoom = numbersIn(parser.value("zoom"), 3, "--zoom=FACTOR,ROW,COLUMN");
         look.zoom = {zoom[0], zoom[1], zoom[2]};
     }
+    if (parser.isSet("per-tile"))
+        look.perTile = true;
     if (parser.isSet("part"))
         look.part = static_cast<ComplexPart>(placeAmong(partNames(), parser.value("part"), "--part"));
     ColourChoice colours{.logarithmic = parser.isSet("log"), .centredOnZero = parser.isSet("centre")};
@@ -112,6 +114,7 @@ void declareViewOptions(QCommandLineParser& parser) {
         {"range", "The ends of the scale.", "LOW,HIGH"},
         {"log", "Use a logarithmic scale."},
         {"centre", "Centre the scale on zero."},
+        {"per-tile", "Give each tile of a montage a range of its own."},
         {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
     });
 }
@@ -150,7 +153,9 @@ QStringList argumentsFor(const ShowRequest& request) {
                      (frame > 0 ? QString(":%1").arg(frame) : QString());
     if (!roles.isEmpty())
         words << "--axes=" + roles.join(u',');
-    const auto& [zoom, colours, part] = request.look;
+    const auto& [zoom, colours, part, perTile] = request.look;
+    if (perTile == true)
+        words << "--per-tile";
     if (zoom && *zoom != Zoom{})
         add("--zoom={},{},{}", zoom->factor, zoom->row, zoom->column);
     if (part && part != ComplexPart::Magnitude)

@@ -17,6 +17,7 @@ struct Look {
     std::optional<Zoom> zoom;
     std::optional<ColourChoice> colours;
     std::optional<ComplexPart> part;
+    std::optional<bool> perTile; ///< Each tile of a montage has a range of its own.
     bool operator==(const Look&) const = default;
 };
 

@@ -218,8 +218,9 @@ void MainWindow::followReload(const OpenSource& source) {
 }
 
 void MainWindow::markStale(const Error& reason) {
-    const QString cause = sentenceOf(reason).remove(shownText(m_shown.location.toStdString()) + ": ");
-    m_stale->showNews(tr("Stale: this is the last good picture, since %1").arg(cause), true);
+    const QString cause =
+        shownText(reason.message()).remove(shownText(m_shown.location.toStdString()) + ": ");
+    m_stale->showNews(tr("Stale: this is the last good picture, since %1.").arg(cause), true);
 }
 
 void MainWindow::sourceClosed(const QString& location) {

@@ -171,12 +171,12 @@ std::shared_ptr<Figure> MontageView::figure() {
 }
 
 Look MontageView::look() const {
-    return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part()};
+    return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part(), m_perTile->isChecked()};
 }
 
 void MontageView::setLook(const Look& look) {
-    if (look.colours && look.colours->lockedRange)
-        m_perTile->setChecked(false);
+    if (look.perTile || (look.colours && look.colours->lockedRange))
+        m_perTile->setChecked(look.perTile.value_or(false));
     m_controls->setPart(look.part.value_or(m_controls->part()));
     m_controls->setChoice(look.colours.value_or(m_controls->choice()));
     if (look.zoom)
