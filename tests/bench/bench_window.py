@@ -1,8 +1,11 @@
 """The real window beside Debian's silx, on one virtual screen, with a watchdog on our GUI thread."""
 
+import os
 import re
 import subprocess
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,38 +18,59 @@ def range_of(plane: np.ndarray) -> list[float]:
     return [float(plane.min()), float(plane.max())]
 
 
-def silx_view(path: Path) -> Run:
-    """Until its window is on the screen, which is before it has drawn a picture."""
-    began = time.perf_counter()
-    with subprocess.Popen(["/usr/bin/silx", "view", "--fresh", path], stderr=subprocess.DEVNULL) as silx:
+@contextmanager
+def watched_screen(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """An empty X display, and its live pixels."""
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-fbdir", folder, "-screen", "0", "1600x1000x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
-            wanted = ["xdotool", "search", "--onlyvisible", "--pid", str(silx.pid)]
-            while subprocess.run(wanted, capture_output=True, check=False).returncode != 0:
-                require_same(silx.poll(), None, "silx view's exit status")
-                time.sleep(0.02)
-            seconds = time.perf_counter() - began
-            kib = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{silx.pid}/status").read_text())[0]
+            display = ":" + server.stdout.readline().strip()
+            dump = np.memmap(folder / "Xvfb_screen0", "uint8", "r")
+            yield display, dump[-1000 * 1600 * 4 :].reshape(1000, 1600, 4)[::20, ::20, :3]
         finally:
-            silx.kill()
+            server.terminate()
+
+
+def has_window(pixels: np.ndarray) -> bool:
+    return pixels.any(axis=2).sum() > 100
+
+
+def has_picture(pixels: np.ndarray) -> bool:
+    """The window itself is grey, but for a row or two."""
+    return (np.ptp(pixels, axis=2) > 40).sum() > 400
+
+
+def until_seen(bench: Bench, command: list, is_seen: Callable[[np.ndarray], bool]) -> Run:
+    with watched_screen(bench.scratch) as (display, pixels):
+        environment = os.environ | {"DISPLAY": display, "XDG_CONFIG_HOME": str(bench.scratch / "settings")}
+        began = time.perf_counter()
+        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as program:
+            try:
+                while not is_seen(pixels):
+                    require_same([program.poll(), time.perf_counter() - began < 60], [None, True], "a launch")
+                    time.sleep(0.004)
+                seconds = time.perf_counter() - began
+                kib = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{program.pid}/status").read_text())[0]
+            finally:
+                program.kill()
     return Run(None, seconds, 0, int(kib) * 1024)
 
 
 def launch(bench: Bench, path: Path, values: np.ndarray) -> None:
-    """Our time runs on until the refined picture has been saved as a PNG and the program has ended."""
-    peers = []
-
-    def ours() -> Run:
-        run = bench.command(bench.program("tensorglass"), path, "--screenshot", bench.scratch / "shot.png")
-        return replace(run, answer=None)
-
-    def peer() -> Run:
-        peers.append(silx_view(path))
-        return peers[-1]
-
-    run = bench.race(
-        "Launch to the first picture of a 2 GiB .npy, to silx view's window", ours, peer, goal=10
+    """Both programs are watched from outside. silx's time ends before it has drawn any picture."""
+    ours, saves, peers = [], [], []
+    os.sync()
+    for _ in range(5):
+        ours.append(until_seen(bench, [bench.program("tensorglass"), path], has_picture))
+        saves.append(
+            bench.command(bench.program("tensorglass"), path, "--screenshot", bench.scratch / "shot.png")
+        )
+        peers.append(until_seen(bench, ["/usr/bin/silx", "view", "--fresh", path], has_window))
+    bench.ratio("Launch to the first picture of a 2 GiB .npy, to silx view's window", ours, peers, goal=10)
+    saved = bench.ratio("The same, on to the refined picture, a screenshot and the exit", saves, peers)
+    bench.memory(
+        "The memory of that, against a tenth of silx's", saved, under=typical(peers).peak_bytes // 10
     )
-    bench.memory("The same, in a tenth of silx's memory", run, under=typical(peers).peak_bytes // 10)
     opened = bench.window("open", path)
     require_same(opened[0].answer, range_of(values[0]), "the first picture")
     bench.pause("opening it", opened)

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import os
 import socket
 import struct
 import sys
@@ -119,6 +120,9 @@ def relay(location, limit):
 
 def main():
     names = dict(globals())
+    # The client's C++ side writes to standard output too, which must not pass for a reply.
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
     for line in sys.stdin:
         output, failure = io.StringIO(), ""
         try:
@@ -126,7 +130,7 @@ def main():
                 exec(json.loads(line), names)  # noqa: S102 - the code is the test's own
         except Exception:  # noqa: BLE001 - the test reports it
             failure = traceback.format_exc()
-        print(json.dumps({"output": output.getvalue().strip(), "failure": failure}), flush=True)
+        print(json.dumps({"output": output.getvalue().strip(), "failure": failure}), file=replies, flush=True)
 
 
 if __name__ == "__main__":
