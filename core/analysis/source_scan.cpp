@@ -1,6 +1,7 @@
 #include "core/analysis/source_scan.h"
 
 #include "core/analysis/histogram.h"
+#include "core/analysis/shared_statistics.h"
 #include "core/array/text.h"
 #include "core/io/byte_source.h"
 
@@ -15,12 +16,13 @@ bool isEnough(const FindingsPtr& findings, bool withHistogram) {
 }
 
 /// One step further than `before`: the statistics, or else the histogram.
-Findings deepened(const Array& array, const FindingsPtr& before, Job& job) {
+Findings deepened(const ArrayPtr& shared, const FindingsPtr& before, Job& job) {
+    const Array& array = *shared;
     const Box box = wholeBox(array.shape);
     if (!before && array.dtype == DType::String && !array.problem())
         return {Statistics{.count = elementCount(array.shape)}};
     if (!before)
-        return {computeStatistics(array, box, job)};
+        return {sharedStatistics(shared, job)};
     const Statistics& figures = *before->statistics;
     const Bins bins = Bins::even(figures.min, figures.max, SourceScan::histogramBins, array.dtype);
     return {figures, computeHistogram(array, box, bins, job).counts};
@@ -89,7 +91,7 @@ FindingsPtr SourceScan::findingsOf(size_t row, Job& job, bool withHistogram) {
             return before;
         m_isBeingRead[row] = true;
         lock.unlock();
-        auto outcome = attempt([&] { return deepened(*m_arrays[row], before, job); });
+        auto outcome = attempt([&] { return deepened(m_arrays[row], before, job); });
         lock.lock();
         m_isBeingRead[row] = false;
         m_rowEnded.notify_all();

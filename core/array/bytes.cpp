@@ -12,7 +12,7 @@ Bytes Bytes::allocate(int64_t size) {
     constexpr size_t hugePage = 2 * MiB;
     void* aligned = memory.get();
     auto room = static_cast<size_t>(size);
-    if (size >= 16 * MiB && std::align(hugePage, hugePage, aligned, room))
+    if (size >= 4 * MiB && std::align(hugePage, hugePage, aligned, room))
         madvise(aligned, room / hugePage * hugePage, MADV_HUGEPAGE);
     return {memory, memory.get(), size};
 }

@@ -1,5 +1,6 @@
 #include "ui/inspector/inspector.h"
 
+#include "core/analysis/shared_statistics.h"
 #include "core/analysis/source_scan.h"
 #include "core/array/text.h"
 #include "core/io/http/credentials.h"
@@ -157,9 +158,7 @@ void Inspector::computeStatistics() {
     m_statistics.reset();
     m_computing.start(
         {Priority::Background, tr("Statistics")},
-        [array = m_shown.array](Job& job) {
-            return tg::computeStatistics(*array, wholeBox(array->shape), job);
-        },
+        [array = m_shown.array](Job& job) { return sharedStatistics(array, job); },
         [this](const Result<Statistics>& statistics) {
             m_statistics = statistics;
             render();
