@@ -2,6 +2,7 @@
 
 #include "ui/support/text.h"
 
+#include <QObject>
 #include <QStringList>
 
 namespace tg::ui {

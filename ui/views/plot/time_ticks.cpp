@@ -1,6 +1,8 @@
 #include "core/array/time_text.h"
 #include "ui/views/plot/ticks.h"
 
+#include <fmt/format.h>
+
 #include <chrono>
 #include <cmath>
 

@@ -4,6 +4,8 @@
 #include "core/array/text.h"
 #include "ui/support/text.h"
 
+#include <fmt/format.h>
+
 namespace tg::ui {
 namespace {
 
