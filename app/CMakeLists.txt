@@ -22,6 +22,7 @@ target_link_libraries(tensorglass-hdf5 PRIVATE tensorglass-hdf5-messages fmt::fm
 target_compile_definitions(tensorglass-hdf5 PRIVATE H5_USE_110_API)
 # That check opens a pipe, and the helper may open nothing.
 target_compile_options(tensorglass-hdf5 PRIVATE -fno-sanitize=vptr)
+target_compile_options(tensorglass-hdf5-messages PRIVATE -fno-sanitize=vptr)
 get_target_property(helperFolder tensorglass-core HDF5_HELPER_FOLDER)
 cmake_path(ABSOLUTE_PATH helperFolder BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE)
 set_target_properties(tensorglass-hdf5 PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${helperFolder})

@@ -52,10 +52,11 @@ Sparse layoutOf(const std::string& format, const Shape& shape, const Members& me
         fail(ErrorKind::Damaged, "it is damaged: 'data' holds {}, not numbers", data.typeName());
     if (format == "dia")
         return diagonalLayout(shape, data, members["offsets"], job);
+    // Not a ?: of two lists: if an item throws, g++ 12 destroys the others after their scope has ended.
+    if (format == "coo" && members.has("coords"))
+        return coordinateLayout(shape, data, {members["coords"]});
     if (format == "coo")
-        return coordinateLayout(shape, data,
-                                members.has("coords") ? std::vector{members["coords"]}
-                                                      : std::vector{members["row"], members["col"]});
+        return coordinateLayout(shape, data, {members["row"], members["col"]});
     if (data.shape.size() != (format == "bsr" ? 3 : 1))
         fail(ErrorKind::Damaged, "it is damaged: {} does not allow 'data' of shape {}", format,
              formatShape(data.shape));
