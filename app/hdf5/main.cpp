@@ -6,6 +6,8 @@
 
 #include <cstdlib>
 
+#include <csignal>
+
 namespace tg::hdf5 {
 namespace {
 
@@ -47,6 +49,7 @@ wire::Reply perform(const wire::Request& request) {
 } // namespace tg::hdf5
 
 int main() {
+    std::signal(SIGSEGV, SIG_DFL); // A sanitizer would turn the crash that the parent looks for into an exit.
     try {
         tg::hdf5::serve();
     } catch (const tg::hdf5::BrokenChannel&) {
