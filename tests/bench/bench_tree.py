@@ -1,6 +1,7 @@
 """The GUI thread's longest pause while the tree holds 100,000 arrays."""
 
 import json
+import os
 import struct
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def write_safetensors(path: Path, names: list[str]) -> None:
 def browse(bench: Bench, kind: str, names: list[str]) -> None:
     path = bench.scratch / f"{kind}.safetensors"
     write_safetensors(path, names)
+    os.sync()
     runs = bench.window("tree", path)
     listed, _, _, selected, revealed, _, matching = runs
     require_same([selected.answer, revealed.answer, matching.answer], [COUNT, 1, 1], "the arrays selected")

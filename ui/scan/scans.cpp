@@ -146,7 +146,12 @@ void Scans::publish() {
             continue;
         if (entry.badged == 0) // Any that are there belong to an earlier listing.
             m_workbench.badges().clear(location);
-        const std::vector<size_t> rows = entry.scan->changesSince(entry.badged);
+        std::vector<size_t> rows = entry.scan->changesSince(entry.badged);
+        if (constexpr size_t mostAtOnce = 4000; rows.size() > mostAtOnce) { // More would be a pause.
+            entry.badged -= rows.size() - mostAtOnce;
+            rows.resize(mostAtOnce);
+            QTimer::singleShot(5, this, &Scans::publish);
+        }
         Badges::ByName badges;
         for (const size_t row : rows) {
             const FindingsPtr findings = entry.scan->known(row);
