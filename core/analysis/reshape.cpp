@@ -3,6 +3,7 @@
 #include "core/array/block_builder.h"
 #include "core/array/limits.h"
 #include "core/array/text.h"
+#include "core/engine/region.h"
 #include "core/engine/row_major_grid.h"
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
@@ -43,8 +44,7 @@ Block readRun(const Array& array, int64_t first, const Shape& shape, Job& job) {
 
 Chunked inRuns(const ArrayPtr& array, const Shape& shape) {
     Chunked layout{rowMajorGrid(shape, valuesPerChunk)};
-    const auto* inner = std::get_if<Chunked>(&array->layout);
-    layout.remote = inner && inner->remote;
+    layout.remote = isRemote(*array);
     layout.chunkAt = [array, grid = layout.grid, strides = rowMajorStrides(shape)](const Index& at,
                                                                                    Job&) -> Chunk {
         int64_t first = 0;

@@ -3,7 +3,7 @@
 #include "core/analysis/histogram.h"
 #include "core/analysis/shared_statistics.h"
 #include "core/array/text.h"
-#include "core/io/byte_source.h"
+#include "core/engine/region.h"
 
 #include <algorithm>
 #include <numeric>
@@ -31,10 +31,7 @@ Findings deepened(const ArrayPtr& shared, const FindingsPtr& before, Job& job) {
 } // namespace
 
 bool isCostlyToRead(const Array& array) {
-    const auto* chunked = std::get_if<Chunked>(&array.layout);
-    const auto* strided = std::get_if<Strided>(&array.layout);
-    return !array.readWarning.empty() || (chunked && chunked->remote) ||
-           (strided && strided->source->hints().remote);
+    return !array.readWarning.empty() || isRemote(array);
 }
 
 SourceScan::SourceScan(std::vector<ArrayPtr> arrays, const SourceScan* earlier)
