@@ -117,6 +117,8 @@ struct Array {
     std::string omission;
     /// If set, it gives facts about the storage that take a search, such as how many chunks are absent.
     std::function<Fields(Job&)> survey;
+    /// If set, the first axis runs over records, and this gives the number of the one behind a row.
+    std::function<int64_t(int64_t row, Job&)> recordOfRow;
     /// If there are any, this is a table of records: their text, with the last axis running over these.
     std::vector<ArrayPtr> fields;
     Origin origin;

@@ -16,7 +16,8 @@ public:
     explicit ListedSource(Listing listing)
         : m_format(std::move(listing.format)), m_attributes(std::move(listing.attributes)),
           m_problems(std::move(listing.problems)), m_groupAttributes(std::move(listing.groupAttributes)),
-          m_tables(std::move(listing.tables)) {
+          m_tables(std::move(listing.tables)), m_warnings(std::move(listing.warnings)),
+          m_passedOver(std::move(listing.passedOver)) {
         m_byName.reserve(m_tables.size() + listing.arrays.size());
         m_arrays.reserve(listing.arrays.size());
         for (const ArrayPtr& table : m_tables)
@@ -36,6 +37,8 @@ public:
     std::string format() const override { return m_format; }
     Fields attributes() const override { return m_attributes; }
     std::vector<Error> problems(Job&) const override { return m_problems; }
+    std::vector<Error> warnings(Job&) const override { return m_warnings; }
+    FileKinds passedOver() const override { return m_passedOver; }
 
     Fields attributesOf(const std::string& group, Job&) const override {
         const auto found = m_groupAttributes.find(group);
@@ -92,6 +95,8 @@ private:
     std::vector<Error> m_problems;
     std::map<std::string, Fields> m_groupAttributes;
     std::vector<ArrayPtr> m_tables;
+    std::vector<Error> m_warnings;
+    FileKinds m_passedOver;
     std::vector<ArrayPtr> m_arrays;
     /// Its keys are the arrays' own names. Its nodes lie together, and are freed at once.
     std::pmr::monotonic_buffer_resource m_nodes;

@@ -2,8 +2,6 @@
 
 #include "core/formats/source.h"
 
-#include <map>
-
 namespace tg {
 
 /// Everything that a format learns from a header.
@@ -15,6 +13,8 @@ struct Listing {
     std::map<std::string, Fields> groupAttributes;
     /// Tables of records (see recordTable), each named as the group of its fields.
     std::vector<ArrayPtr> tables;
+    std::vector<Error> warnings;
+    FileKinds passedOver;
 };
 
 /// A source whose arrays are all known when it opens. Names group on "/" in the order given. A name

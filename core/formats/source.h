@@ -2,6 +2,8 @@
 
 #include "core/array/array.h"
 
+#include <map>
+
 namespace tg {
 
 class Records;
@@ -33,6 +35,9 @@ struct Page {
     int64_t total = 0; ///< How many children the group has.
 };
 
+/// How many files there are of each kind, such as ".md".
+using FileKinds = std::map<std::string, int64_t>;
+
 /// An opened file, folder or store: a tree that describes arrays and never reads their values.
 /// Several threads may use it at once. Members that take a Job may read or wait; the others do not.
 class Source {
@@ -59,8 +64,13 @@ public:
     virtual Page search(const std::string& text, int64_t limit, Job& job) const;
     /// The array to show first: the earliest that makes a picture, if there is one. May be null.
     virtual ArrayPtr firstUseful(Job& job) const;
-    /// Faults that belong to no array, and did not stop the source from opening.
+    /// Data that no array stands for, damaged or unread, each with the reason. While there is any, no
+    /// answer covers the whole source.
     virtual std::vector<Error> problems(Job&) const { return {}; }
+    /// Faults that cost no data, such as a file of names that does not parse.
+    virtual std::vector<Error> warnings(Job&) const { return {}; }
+    /// The files in it that hold no tensor data, such as notes and logs.
+    virtual FileKinds passedOver() const { return {}; }
 
     /// For a source that must be scanned: reads on until the tree is whole, which meanwhile grows.
     virtual void index(Job&) const {}

@@ -67,6 +67,8 @@ Listing seenFromOutside(Listing file, const std::string& key) {
         file.groupAttributes[key] = attributes;
     for (Error& problem : file.problems)
         problem = problem.within(printable(key));
+    for (Error& warning : file.warnings)
+        warning = warning.within(printable(key));
     return file;
 }
 
@@ -130,6 +132,8 @@ Listing listingOf(const Source& source, Job& job) {
         listing.arrays.push_back(*array);
     listing.attributes = source.attributes();
     listing.problems = source.problems(job);
+    listing.warnings = source.warnings(job);
+    listing.passedOver = source.passedOver();
     // A file of records has a group for each, and nothing to say of them.
     for (const std::string& group : source.records() ? std::set<std::string>() : groupsOf(listing.arrays)) {
         if (ArrayPtr table = source.find(group, job); table && !table->fields.empty())
@@ -151,6 +155,9 @@ void append(Listing& whole, Listing part) {
     std::ranges::move(part.attributes, std::back_inserter(whole.attributes));
     std::ranges::move(part.problems, std::back_inserter(whole.problems));
     std::ranges::move(part.tables, std::back_inserter(whole.tables));
+    std::ranges::move(part.warnings, std::back_inserter(whole.warnings));
+    for (const auto& [kind, count] : part.passedOver)
+        whole.passedOver[kind] += count;
     whole.groupAttributes.merge(part.groupAttributes);
 }
 
