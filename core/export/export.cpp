@@ -9,6 +9,7 @@
 #include "core/formats/png/png.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scheme.h"
+#include "core/io/protected_files.h"
 #include "core/work/job.h"
 
 #include <QString>
@@ -76,6 +77,7 @@ void exportArrays(const ExportRequest& request, const std::string& target, Job& 
     job.expect(countValues(request));
 
     OutputFile out(target);
+    requireUnprotected(target, job);
     writer.write(request, out, job);
     job.checkCancelled();
     out.commit();

@@ -2,6 +2,7 @@
 
 #include "core/array/text.h"
 #include "core/io/output_file.h"
+#include "core/io/protected_files.h"
 #include "ui/export/target_file.h"
 #include "ui/scan/bars.h"
 #include "ui/support/labels.h"
@@ -42,6 +43,7 @@ public:
 /// It finishes the scan first, so that the file is whole however early it is asked for.
 void writeCsv(SourceScan& scan, const std::vector<size_t>& order, const std::string& path, Job& job) {
     OutputFile out(path);
+    requireUnprotected(path, job);
     scan.run(true, job);
     out.write(overviewCsvHeader() + '\n');
     for (const size_t row : order) {
