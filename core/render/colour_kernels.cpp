@@ -1,4 +1,5 @@
 #include "core/render/colour_map.h"
+#include "core/render/label_colours.h"
 
 #include <algorithm>
 #include <array>
@@ -51,6 +52,8 @@ namespace tg {
 HWY_EXPORT(lookUpKernel);
 
 void colourise(std::span<const double> values, const ColourScale& scale, Rgb* out) {
+    if (scale.map == ColourMap::Labels)
+        return colouriseLabels(values, out);
     // Halving keeps the span finite when the range runs from near -DBL_MAX to near DBL_MAX.
     const bool isRescaled = scale.logarithmic || !std::isfinite(scale.high - scale.low);
     const auto placeOf = [&](double value) { return scale.logarithmic ? std::log(value) : value / 2; };

@@ -1,5 +1,7 @@
 #include "core/render/colour_map.h"
 
+#include "core/render/label_colours.h"
+
 #include <array>
 #include <cmath>
 #include <vector>
@@ -24,6 +26,13 @@ Table interpolated(const std::vector<Rgb>& stops) {
     return table;
 }
 
+Table labelBands() {
+    Table table{};
+    for (int64_t i = 0; Rgb & colour : table)
+        colour = labelColour(i++ / 43);
+    return table;
+}
+
 } // namespace
 
 std::span<const ColourMapName> colourMaps() {
@@ -32,6 +41,7 @@ std::span<const ColourMapName> colourMaps() {
         {ColourMap::Magma, "Magma"},
         {ColourMap::BlueRed, "Blue–red"},
         {ColourMap::Grey, "Grey"},
+        {ColourMap::Labels, "Labels"},
     });
     return names;
 }
@@ -47,6 +57,7 @@ std::span<const Rgb, 256> coloursOf(ColourMap map) {
         interpolated({0x053061, 0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582,
                       0xd6604d, 0xb2182b, 0x67001f}),
         interpolated({0x000000, 0xffffff}),
+        labelBands(),
     };
     return inEnumOrder[static_cast<size_t>(map)];
 }

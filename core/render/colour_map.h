@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/render/label_set.h"
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -9,7 +11,8 @@ namespace tg {
 /// 0xAARRGGBB, as in QImage.
 using Rgb = uint32_t;
 
-enum class ColourMap { Viridis, Magma, BlueRed, Grey };
+/// Labels gives each small integer a colour of its own, whatever the range.
+enum class ColourMap { Viridis, Magma, BlueRed, Grey, Labels };
 
 struct ColourMapName {
     ColourMap map;
@@ -17,7 +20,7 @@ struct ColourMapName {
 };
 std::span<const ColourMapName> colourMaps();
 
-/// From the lowest value to the highest.
+/// From the lowest value to the highest. For Labels, bands of the first few.
 std::span<const Rgb, 256> coloursOf(ColourMap map);
 
 /// For values that no map can place. None of them occurs in a map.
@@ -31,6 +34,7 @@ struct ColourScale {
     bool logarithmic = false;
     double low = 0;
     double high = 1;
+    LabelSet labels; ///< Those that a legend lists, if the map is Labels.
     bool operator==(const ColourScale&) const = default;
 };
 

@@ -1,5 +1,4 @@
 #include "core/render/kernels.h"
-#include "core/render/plane.h"
 
 #include <algorithm>
 #include <array>
@@ -34,7 +33,9 @@ void foldRowKernel(const double* row, size_t count, const ColumnFolds& folds) {
         hn::StoreU(hn::IfThenElse(isFinite, hn::Max(high, value), high), tag, folds.high + i);
         hn::StoreU(hn::Add(hn::LoadU(tag, folds.sum + i), hn::IfThenElseZero(isFinite, value)), tag,
                    folds.sum + i);
-        hn::StoreU(hn::IfThenElse(hn::Or(isFinite, hn::IsNaN(odd)), odd, value), tag, folds.odd + i);
+        const auto agrees = hn::Or(hn::Or(hn::Eq(odd, hn::Zero(tag)), hn::Eq(odd, value)), hn::IsNaN(value));
+        const auto joined = hn::IfThenElse(agrees, value, hn::Set(tag, bothInfinities));
+        hn::StoreU(hn::IfThenElse(hn::Or(isFinite, hn::IsNaN(odd)), odd, joined), tag, folds.odd + i);
     });
 }
 
@@ -48,14 +49,22 @@ template <typename Tag, typename T> HWY_INLINE auto loadLanes(Tag tag, const T* 
 
 /// Assumes that the values are finite, and says whether they were: a sum shows any that is not.
 template <typename T>
-bool foldIfFinite(const T* values, const Strip& strip, size_t stride, const ColumnFolds& folds) {
+bool foldIfFinite(const T* values, const Strip& strip, size_t stride, const ColumnFolds& folds,
+                  ValueRange& range) {
     using Lane = std::conditional_t<std::is_same_v<T, double>, double, float>;
     // Distances from the first row are summed, so that a large offset costs no digits.
     HWY_ALIGN std::array<Lane, Strip::mostColumns> lows, highs, firsts, distances;
+    // What a log scale starts from may be no bin's extreme.
+    HWY_ALIGN std::array<Lane, hn::MaxLanes(hn::ScalableTag<Lane>())> positives;
+    positives.fill(INFINITY);
     const int64_t rows = strip.rows;
     bool areFinite = true;
     forEachVector<Lane>(strip.columns, [&](auto tag, size_t i) HWY_ATTR {
         const auto first = loadLanes(tag, values + i);
+        const auto ifPositive = [tag](auto value) HWY_ATTR {
+            return hn::IfThenElse(hn::Gt(value, hn::Zero(tag)), value, hn::Inf(tag));
+        };
+        auto positive = ifPositive(first);
         auto low = first;
         auto high = first;
         auto distance = hn::Sub(first, first);
@@ -63,9 +72,11 @@ bool foldIfFinite(const T* values, const Strip& strip, size_t stride, const Colu
             const auto value = loadLanes(tag, values + row * stride + i);
             low = hn::Min(low, value);
             high = hn::Max(high, value);
+            positive = hn::Min(positive, ifPositive(value));
             distance = hn::Add(distance, hn::Sub(value, first));
         }
         areFinite &= hn::AllTrue(tag, hn::IsFinite(distance));
+        hn::StoreU(hn::Min(positive, hn::LoadU(tag, positives.data())), tag, positives.data());
         hn::StoreU(low, tag, &lows[i]);
         hn::StoreU(high, tag, &highs[i]);
         hn::StoreU(first, tag, &firsts[i]);
@@ -73,6 +84,7 @@ bool foldIfFinite(const T* values, const Strip& strip, size_t stride, const Colu
     });
     if (!areFinite)
         return false;
+    range.lowestPositive = std::min<double>(range.lowestPositive, std::ranges::min(positives));
     forEachVector<double>(strip.columns, [&, out = folds](auto tag, size_t i) HWY_ATTR {
         const auto wide = [&](const auto& lanes) HWY_ATTR {
             if constexpr (std::is_same_v<Lane, double>)
@@ -88,14 +100,14 @@ bool foldIfFinite(const T* values, const Strip& strip, size_t stride, const Colu
     return true;
 }
 
-bool foldStripKernel(const Strip& strip, ComplexPart part, const ColumnFolds& folds) {
+bool foldStripKernel(const Strip& strip, ComplexPart part, const ColumnFolds& folds, ValueRange& range) {
     const auto columns = static_cast<size_t>(strip.columns);
     const auto rowAt = [&, step = strip.stride * dtypeSize(strip.dtype)](int64_t row) {
         return strip.first + row * step;
     };
     const bool isDone = visitNumeric(strip.dtype, [&]<typename T>(T) {
         if constexpr (std::is_floating_point_v<T> || (std::is_integral_v<T> && sizeof(T) <= 2)) {
-            return foldIfFinite(reinterpret_cast<const T*>(strip.first), strip, strip.stride, folds);
+            return foldIfFinite(reinterpret_cast<const T*>(strip.first), strip, strip.stride, folds, range);
         } else {
             std::array<std::conditional_t<isSmallFloat<T>, float, double>, Strip::mostValues> converted;
             for (int64_t row = 0; row < strip.rows; ++row) {
@@ -104,7 +116,7 @@ bool foldStripKernel(const Strip& strip, ComplexPart part, const ColumnFolds& fo
                 else
                     toDoubles(strip.dtype, rowAt(row), {&converted[row * columns], columns}, part);
             }
-            return foldIfFinite(converted.data(), strip, columns, folds);
+            return foldIfFinite(converted.data(), strip, columns, folds, range);
         }
     });
     if (isDone)
@@ -117,17 +129,21 @@ bool foldStripKernel(const Strip& strip, ComplexPart part, const ColumnFolds& fo
     for (int64_t row = 0; row < strip.rows; ++row) {
         toDoubles(strip.dtype, rowAt(row), {values.data(), columns}, part);
         foldRowKernel(values.data(), columns, folds);
+        range.include({values.data(), columns});
     }
     return false;
 }
 
-void chooseKernel(double* sums, size_t count, const double* lows, const double* highs, double cells) {
+void meanKernel(double* sums, size_t count, const double* lows, const double* highs, double cells) {
     forEachVector<double>(count, [=](auto tag, size_t i) HWY_ATTR {
         const auto low = hn::LoadU(tag, lows + i);
         const auto high = hn::LoadU(tag, highs + i);
         const auto half = hn::Set(tag, 0.5);
-        const auto evenSum = hn::Mul(hn::MulAdd(low, half, hn::Mul(high, half)), hn::Set(tag, cells));
-        hn::StoreU(hn::IfThenElse(hn::Le(hn::LoadU(tag, sums + i), evenSum), high, low), tag, sums + i);
+        const auto mean = hn::Div(hn::LoadU(tag, sums + i), hn::Set(tag, cells));
+        // A sum may overflow, or round to beyond the extremes.
+        const auto middle = hn::Add(hn::Mul(low, half), hn::Mul(high, half));
+        hn::StoreU(hn::Min(hn::Max(hn::IfThenElse(hn::IsFinite(mean), mean, middle), low), high), tag,
+                   sums + i);
     });
 }
 
@@ -173,19 +189,19 @@ namespace tg {
 
 HWY_EXPORT(foldRowKernel);
 HWY_EXPORT(foldStripKernel);
-HWY_EXPORT(chooseKernel);
+HWY_EXPORT(meanKernel);
 HWY_EXPORT(includeKernel);
 
 void foldRow(std::span<const double> row, const ColumnFolds& folds) {
     HWY_DYNAMIC_DISPATCH(foldRowKernel)(row.data(), row.size(), folds);
 }
 
-bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds) {
-    return HWY_DYNAMIC_DISPATCH(foldStripKernel)(strip, part, folds);
+bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds, ValueRange& range) {
+    return HWY_DYNAMIC_DISPATCH(foldStripKernel)(strip, part, folds, range);
 }
 
-void chooseExtremes(std::span<double> sums, const double* lows, const double* highs, int64_t cells) {
-    HWY_DYNAMIC_DISPATCH(chooseKernel)(sums.data(), sums.size(), lows, highs, static_cast<double>(cells));
+void takeMeans(std::span<double> sums, const double* lows, const double* highs, int64_t cells) {
+    HWY_DYNAMIC_DISPATCH(meanKernel)(sums.data(), sums.size(), lows, highs, static_cast<double>(cells));
 }
 
 void ValueRange::include(std::span<const double> values) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/convert.h"
+#include "core/render/plane.h"
 
 namespace tg {
 
@@ -9,8 +9,10 @@ struct ColumnFolds {
     double* low; ///< Of the finite values, as are the next two.
     double* high;
     double* sum;
-    double* odd; ///< NaN if any value was, else an infinity if any was, else 0.
+    double* odd; ///< NaN if any value was, else an infinity or `bothInfinities` if any was, else 0.
 };
+
+inline constexpr double bothInfinities = 1;
 
 /// Vectorised. Adds one row to `folds`.
 void foldRow(std::span<const double> row, const ColumnFolds& folds);
@@ -28,10 +30,11 @@ struct Strip {
 };
 
 /// Vectorised, in floats if they hold the dtype exactly. Sets `folds` to those of the strip. If
-/// it finds at once that all are finite, it says so, and leaves `odd` alone.
-bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds);
+/// it finds at once that all are finite, it says so, and leaves `odd` alone. Either way `range` gains
+/// the lowest positive value, and the kinds that are not finite.
+bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds, ValueRange& range);
 
-/// Vectorised. Replaces each sum, of `cells` values, by the extreme that is further from their mean.
-void chooseExtremes(std::span<double> sums, const double* lows, const double* highs, int64_t cells);
+/// Vectorised. Replaces each sum, of `cells` values, by their mean.
+void takeMeans(std::span<double> sums, const double* lows, const double* highs, int64_t cells);
 
 } // namespace tg

@@ -40,7 +40,9 @@ ValueRange MontageTiles::rangeOf(int64_t number) const {
 
 MontageTiles readTiles(const Array& array, const MontageSpec& spec, const Range& positions, Resolution most,
                        bool isPreview, Job& job) {
-    const PlaneSpec plane = spec.part(positions).plane;
+    PlaneSpec plane = spec.part(positions).plane;
+    plane.isPhotograph =
+        array.dtype == DType::UInt8 || (plane.channelAxis != noAxis && suitsPhotographs(array.dtype));
     return {positions, (isPreview ? sampleStack : completeStack)(array, plane, spec.tileAxis,
                                                                  plane.allCells(), most, job)};
 }
@@ -64,7 +66,8 @@ QImage paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
     std::vector<Rgb> colours(stack.height() * stack.width());
     for (int64_t number = 0; number < count; ++number) {
         job.checkCancelled();
-        paintPixels(valuesOfTile(stack.values, count, number), tiles.channels(), scaleOf(number),
+        const ColourScale scale = scaleOf(number);
+        paintPixels(valuesOfTile(stack.valuesFor(scale.map), count, number), tiles.channels(), scale,
                     colours.data());
         auto y = static_cast<int>(layout.topOf(number));
         for (const int64_t row : rows) {

@@ -27,7 +27,7 @@ struct MontageTiles {
     ValueRange rangeOf(int64_t number) const;
 };
 
-/// Takes account of every cell, so that no NaN or spike is lost, unless `isPreview`.
+/// Takes account of every cell, unless `isPreview`. Tiles in colour or of bytes count as photographs.
 MontageTiles readTiles(const Array& array, const MontageSpec& spec, const Range& positions, Resolution most,
                        bool isPreview, Job& job);
 

@@ -88,15 +88,17 @@ struct Painter {
             return montageScale({.map = ColourMap::Grey}, array->dtype, range, isShared);
         };
         ValueRange all;
+        LabelTally tally;
         for (int64_t first = 0; first < layout.tiles; first += batch) {
             const MontageTiles tiles = readTiles(
                 *array, spec, {first, 1, std::min(batch, layout.tiles - first)}, {1, 1}, false, job);
             all.include(std::array{tiles.stack.range.low, tiles.stack.range.high});
+            tally.merge(tiles.stack.tally);
             for (int64_t number = 0; number < tiles.positions.count && !isShared; ++number)
                 scales.push_back(scaleOf(tiles.rangeOf(number)));
         }
         if (isShared)
-            scales = {scaleOf(all)};
+            scales = {tally.areLabels() ? ColourScale{ColourMap::Labels} : scaleOf(all)};
     }
 
     Block paintBand(int64_t top, int64_t bottom, Job& job) const {

@@ -13,8 +13,8 @@ struct MontageOptions {
     bool isRangePerTile = false;
 };
 
-/// A whole montage in grey or colour, as uint8 of shape (height, width, 4), with clear gaps. This
-/// finds the range; the pixels are painted as they are read.
+/// A whole montage in grey, in colour or as labels, as uint8 of shape (height, width, 4), with clear gaps.
+/// This finds the range; the pixels are painted as they are read.
 ArrayPtr montagePicture(const ArrayPtr& array, const Slice& slice, const MontageOptions& options, Job& job);
 
 } // namespace tg

@@ -37,7 +37,19 @@ void paintChannels(std::span<const double> values, size_t channels, ColourScale 
 
 } // namespace
 
-ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range) {
+ColourChoice suited(ColourChoice choice, ColourMap usual, const LabelTally& tally) {
+    if (choice.map == ColourMap::Labels) {
+        if (choice.setsScale() || !(choice.isMapChosen ? tally.canBeLabels() : tally.suitLabels())) {
+            choice.map = usual;
+            choice.isMapChosen = false;
+        }
+    } else if (choice.map == usual && !choice.isMapChosen && !choice.setsScale() && tally.areLabels()) {
+        choice.map = ColourMap::Labels;
+    }
+    return choice;
+}
+
+ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range, const LabelSet& labels) {
     auto [low, high] =
         choice.lockedRange.value_or(range.isEmpty() ? std::pair(0.0, 1.0) : std::pair(range.low, range.high));
     if (choice.logarithmic) {
@@ -56,7 +68,7 @@ ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range) {
         low = std::max(high - margin, choice.logarithmic ? DBL_TRUE_MIN : -DBL_MAX);
         high = std::min(high + margin, DBL_MAX);
     }
-    return {choice.map, choice.logarithmic, low, high};
+    return {choice.map, choice.logarithmic, low, high, choice.map == ColourMap::Labels ? labels : LabelSet{}};
 }
 
 ValueRange imageRange(DType dtype, ValueRange range) {
@@ -67,6 +79,19 @@ ValueRange imageRange(DType dtype, ValueRange range) {
         range.high = dtype == DType::UInt8 ? 255 : 1;
     }
     return range;
+}
+
+ValueRange shownRange(DType dtype, const PlaneSpec& spec, const ValueRange& range) {
+    const bool looksBlack = range.high > 0 && range.high < 32;
+    if (dtype != DType::UInt8 || spec.channelAxis != noAxis || !looksBlack)
+        return imageRange(dtype, range);
+    ValueRange fromZero = range;
+    fromZero.low = 0;
+    return fromZero;
+}
+
+bool suitsPhotographs(DType dtype) {
+    return dtypeKind(dtype) == DTypeKind::Unsigned || dtypeKind(dtype) == DTypeKind::Float;
 }
 
 void paintPixels(std::span<const double> values, int64_t channels, const ColourScale& scale, Rgb* pixels) {
@@ -83,7 +108,7 @@ QImage paintPlane(const Plane& plane, const ColourScale& scale) {
                  plane.channels == 4 ? QImage::Format_ARGB32 : QImage::Format_RGB32);
     if (image.isNull() && !plane.values.empty())
         throw std::bad_alloc();
-    paintPixels(plane.values, plane.channels, scale, reinterpret_cast<Rgb*>(image.bits()));
+    paintPixels(plane.valuesFor(scale.map), plane.channels, scale, reinterpret_cast<Rgb*>(image.bits()));
     return image;
 }
 

@@ -13,15 +13,30 @@ struct ColourChoice {
     bool logarithmic = false;
     bool centredOnZero = false;
     std::optional<std::pair<double, double>> lockedRange;
+    /// If not, the map gives way to Labels for a mask.
+    bool isMapChosen = false;
+
+    /// Labels have no scale, so any say in it turns them off.
+    bool setsScale() const { return logarithmic || centredOnZero || lockedRange; }
     bool operator==(const ColourChoice&) const = default;
 };
 
+/// `choice` for values with this tally, in a view whose map is `usual` until the user picks another.
+/// Labels stay through the empty slices of a mask, and go if the values cannot be labels.
+ColourChoice suited(ColourChoice choice, ColourMap usual, const LabelTally& tally);
+
 /// Always a usable scale: `low` is below `high`, and positive on a log scale.
-ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range);
+ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range, const LabelSet& labels = {});
 
 /// The range that an image of this dtype has by convention, if its values fit in it: 0 to 255
 /// for 8 bits, and 0 to 1 for bools and floats.
 ValueRange imageRange(DType dtype, ValueRange range);
+
+/// The same beside a scale, where bytes of one channel that would all look black span their own range.
+ValueRange shownRange(DType dtype, const PlaneSpec& spec, const ValueRange& range);
+
+/// Whether an image of this dtype may be a photograph. Bools and signed integers are taken for data.
+bool suitsPhotographs(DType dtype);
 
 /// One pixel for each value. One channel goes through the colour map; three are red, green and
 /// blue, and a fourth is opacity.

@@ -32,6 +32,20 @@ int64_t PlaneSpec::positionIn(const Block& block, int64_t row, int64_t column, i
            channel * strideAlong(block.shape, channelAxis);
 }
 
+void ValueRange::merge(const ValueRange& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+    lowestPositive = std::min(lowestPositive, other.lowestPositive);
+    hasNan = hasNan || other.hasNan;
+    hasPlusInf = hasPlusInf || other.hasPlusInf;
+    hasMinusInf = hasMinusInf || other.hasMinusInf;
+}
+
+const std::vector<double>& Plane::valuesFor(ColourMap map) const {
+    const bool isMask = map == ColourMap::Labels || (map != ColourMap::BlueRed && tally.areLabels());
+    return isMask && !labels.empty() ? labels : values;
+}
+
 Bytes inAxisOrder(const Block& block, std::initializer_list<int> axes) {
     const int64_t size = dtypeSize(block.dtype);
     if (block.data.size() == 0)
@@ -58,6 +72,8 @@ Plane blankStack(const PlaneSpec& spec, int stackAxis, const CellRect& cells, Re
     Plane plane{cells, binFor(cells.rows, most.height), binFor(cells.columns, most.width),
                 spec.along(stackAxis).count * spec.along(spec.channelAxis).count};
     plane.values.resize(plane.channels * plane.height() * plane.width());
+    if (spec.channelAxis != noAxis)
+        plane.tally.ruleOut();
     return plane;
 }
 
@@ -65,9 +81,9 @@ Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, cons
                   Resolution most, Job& job) {
     Plane plane = blankStack(spec, stackAxis, cells, most);
     const Block block = readBox(array, spec.boxOf(cells, plane.rowBin, plane.columnBin), job);
-    toDoubles(block.dtype,
-              inAxisOrder(block, {stackAxis, spec.channelAxis, spec.rowAxis, spec.columnAxis}).data(),
-              plane.values, spec.part);
+    const Bytes ordered = inAxisOrder(block, {stackAxis, spec.channelAxis, spec.rowAxis, spec.columnAxis});
+    toDoubles(block.dtype, ordered.data(), plane.values, spec.part);
+    plane.tally.include(block.dtype, ordered.data(), block.count());
     plane.range.include(plane.values);
     if (plane.rowBin == 1 && plane.columnBin == 1)
         plane.exact = block;

@@ -2,6 +2,7 @@
 
 #include "core/array/array.h"
 #include "core/array/convert.h"
+#include "core/render/label_colours.h"
 
 #include <cmath>
 
@@ -30,6 +31,7 @@ struct PlaneSpec {
     int columnAxis = noAxis;
     int channelAxis = noAxis;
     ComplexPart part = ComplexPart::Magnitude;
+    bool isPhotograph = false; ///< It changes only how cells are pooled.
 
     /// A single position for `noAxis`.
     Range along(int axis) const { return axis == noAxis ? Range::only(0) : box[axis]; }
@@ -52,6 +54,7 @@ struct ValueRange {
 
     bool isEmpty() const { return low > high; }
     void include(std::span<const double> values);
+    void merge(const ValueRange& other);
 };
 
 /// Cells of a plane at no more than a screen's resolution. One value stands for a bin of cells.
@@ -65,14 +68,19 @@ struct Plane {
     /// Only when pooled: the finite extremes of each bin.
     std::vector<double> lows;
     std::vector<double> highs;
+    /// Only when pooled, and if the values can be labels: for each bin, one that it holds.
+    std::vector<double> labels;
     /// Only when each bin is one cell: the values themselves.
     std::optional<Block> exact;
     ValueRange range;
+    LabelTally tally;
 
     int64_t height() const { return divideUp(cells.rows, rowBin); }
     int64_t width() const { return divideUp(cells.columns, columnBin); }
     /// Whether it takes account of every cell.
     bool isComplete() const { return exact || !lows.empty(); }
+    /// What a picture in this map shows. A mask keeps to its labels, unless the map is one for signs.
+    const std::vector<double>& valuesFor(ColourMap map) const;
 };
 
 struct Resolution {
@@ -84,8 +92,8 @@ struct Resolution {
 Plane samplePlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most,
                   Job& job);
 
-/// Streams every cell. A bin shows its NaN or Inf if it has one, else its value furthest from its
-/// mean, so that no lone spike is lost.
+/// Streams every cell. A bin shows its NaN or Inf if it has one, an outlier if it has one, and else
+/// about its mean: see outliers.h. The plane of −A is the negative of that of A.
 Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most, Job& job);
 
 /// A plane with its bins chosen and no values yet.

@@ -1,7 +1,6 @@
-#include "core/engine/sparse_reader.h"
-#include "core/engine/stored_tiles.h"
 #include "core/render/kernels.h"
-#include "core/render/stack.h"
+#include "core/render/label_pool.h"
+#include "core/render/ties.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -17,6 +16,13 @@ struct Bin {
     double sum;
     double odd;
 };
+
+/// As ColumnFolds::odd, for the values of both.
+double joinedOdd(double a, double b) {
+    if (std::isnan(a) || b == 0)
+        return a;
+    return std::isnan(b) || a == 0 || a == b ? b : bothInfinities;
+}
 
 /// One of a tile's two axes, as it falls on the bins.
 struct Side {
@@ -61,80 +67,46 @@ public:
                 firstBinOf(planes.first + layer / channels.count, channels.first + layer % channels.count));
     }
 
-    /// Takes the value once for each bin that the tile reaches.
-    void addFill(const FillTile& tile) {
-        const auto sideOf = [&](int axis, int64_t bin) {
-            return axis == noAxis ? Side{} : Side{tile.origin[axis], tile.shape[axis], bin};
-        };
-        const Side rows = sideOf(m_spec.rowAxis, m_plane.rowBin);
-        const Side columns = sideOf(m_spec.columnAxis, m_plane.columnBin);
-        const Side planes = sideOf(m_stackAxis, 1);
-        const Side channels = sideOf(m_spec.channelAxis, 1);
-        double value = 0;
-        toDoubles(tile.block.dtype, tile.block.data.data(), {&value, 1}, m_spec.part);
+    void add(const FillTile& tile, const Binning& binning) {
         const std::scoped_lock lock(m_mutex);
-        for (int64_t layer = 0; layer < planes.count * channels.count; ++layer) {
-            const int64_t first =
-                firstBinOf(planes.first + layer / channels.count, channels.first + layer % channels.count);
-            for (int64_t row = 0; row < rows.count; row = rows.binEnd(row)) {
-                for (int64_t column = 0; column < columns.count; column = columns.binEnd(column)) {
-                    const auto cells =
-                        static_cast<double>((rows.binEnd(row) - row) * (columns.binEnd(column) - column));
-                    merge(first + rows.binOf(row) * m_width + columns.binOf(column),
-                          std::isfinite(value) ? Bin{value, value, value * cells, 0}
-                                               : Bin{INFINITY, -INFINITY, 0, value});
-                }
-            }
+        binning.forEachFilled(
+            tile, [this](int64_t bin, const CellRect& cells, double value) { add(bin, cells, value); });
+    }
+
+    /// As Binning::VisitCells, for one thread at a time.
+    void add(int64_t bin, const CellRect& cells, double value) {
+        if (std::isfinite(value)) {
+            merge(bin, {value, value, value * static_cast<double>(cells.rows * cells.columns), 0});
+            if (value > 0)
+                m_plane.range.lowestPositive = std::min(m_plane.range.lowestPositive, value);
+        } else {
+            noteOdd(bin, value);
+            m_plane.range.include({&value, 1});
         }
     }
 
-    /// Takes the stored values one by one, and the fill once for each bin that they do not cover.
-    void addSparse(const Array& array, const Box& box, Job& job) {
-        const Shape shape = shapeOf(box);
-        const Shape strides = rowMajorStrides(shape);
-        std::vector<int64_t> stored(m_plane.values.size());
-        forEachSparsePart(array, box, job, [&](const SparsePart& part) {
-            std::vector<double> values(part.positions.size());
-            toDoubles(array.dtype, part.values.data.data(), values, m_spec.part);
-            for (size_t i = 0; i < values.size(); ++i) {
-                const auto along = [&](int axis) {
-                    return axis == noAxis ? 0 : part.positions[i] / strides[axis] % shape[axis];
-                };
-                const int64_t bin = firstBinOf(along(m_stackAxis), along(m_spec.channelAxis)) +
-                                    along(m_spec.rowAxis) / m_plane.rowBin * m_width +
-                                    along(m_spec.columnAxis) / m_plane.columnBin;
-                const double value = values[i];
-                merge(bin, std::isfinite(value) ? Bin{value, value, value, 0}
-                                                : Bin{INFINITY, -INFINITY, 0, value});
-                ++stored[bin];
-            }
-        });
-        forEachRun([&](int64_t first, int64_t count, int64_t cells) {
-            for (int64_t bin = first; bin < first + count; ++bin) {
-                if (stored[bin] < cells)
-                    merge(bin, {0, 0, 0, 0});
-            }
-        });
-        job.advance(elementCount(shape));
-    }
-
-    void finish() {
+    std::vector<Tie> finish() {
         Plane& plane = m_plane;
         forEachRun([&](int64_t first, int64_t count, int64_t cells) {
-            chooseExtremes(std::span(plane.values).subspan(first, count), &plane.lows[first],
-                           &plane.highs[first], cells);
+            takeMeans(std::span(plane.values).subspan(first, count), plane.lows.data() + first,
+                      plane.highs.data() + first, cells);
         });
-        for (size_t bin = 0; bin < m_odd.size(); ++bin) {
+        std::vector<Tie> ties;
+        for (int64_t bin = 0; bin < std::ssize(m_odd); ++bin) {
             if (m_odd[bin] == 0)
                 continue;
-            plane.values[bin] = m_odd[bin];
-            if (plane.lows[bin] > plane.highs[bin])
-                plane.lows[bin] = plane.highs[bin] = m_odd[bin];
+            plane.values[bin] = m_odd[bin] == bothInfinities ? INFINITY : m_odd[bin];
+            if (m_odd[bin] == bothInfinities)
+                ties.push_back({bin, -INFINITY, INFINITY});
+            if (plane.lows[bin] > plane.highs[bin]) {
+                plane.lows[bin] = m_odd[bin] == bothInfinities ? -INFINITY : m_odd[bin];
+                plane.highs[bin] = plane.values[bin];
+            }
         }
         plane.range.include(plane.lows);
         plane.range.include(plane.highs);
-        if (!m_odd.empty())
-            plane.range.include(plane.values);
+        std::ranges::copy(bringOutOutliers(plane, m_spec.isPhotograph), std::back_inserter(ties));
+        return ties;
     }
 
 private:
@@ -166,8 +138,7 @@ private:
 
     void noteOdd(int64_t bin, double odd) {
         m_odd.resize(m_plane.values.size());
-        if (!std::isnan(m_odd[bin]))
-            m_odd[bin] = static_cast<float>(odd);
+        m_odd[bin] = static_cast<float>(joinedOdd(m_odd[bin], odd));
     }
 
     void addLayer(DType dtype, const uint8_t* values, const Side& outer, const Side& inner,
@@ -197,20 +168,22 @@ private:
     /// Folds the rows on to each other, which vectorises, and only then across.
     void addStrip(const Strip& strip, int64_t leftInBin, const Side& inner, int64_t firstBin) {
         std::array<double, Strip::mostColumns> low, high, sum, odd;
+        ValueRange range;
         const bool areFinite =
-            foldStrip(strip, m_spec.part, {low.data(), high.data(), sum.data(), odd.data()});
+            foldStrip(strip, m_spec.part, {low.data(), high.data(), sum.data(), odd.data()}, range);
         std::array<Bin, Strip::mostColumns> across;
         int64_t used = 0;
         for (int64_t i = 0, binEnd = leftInBin; i < strip.columns; binEnd += inner.bin) {
             const int64_t end = std::min(binEnd, strip.columns);
             Bin bin{low[i], high[i], sum[i], 0};
             for (int64_t at = i; !areFinite && at < end; ++at)
-                bin.odd = odd[at] == 0 || std::isnan(bin.odd) ? bin.odd : odd[at];
+                bin.odd = joinedOdd(bin.odd, odd[at]);
             for (++i; i < end; ++i)
                 bin = {std::min(bin.low, low[i]), std::max(bin.high, high[i]), bin.sum + sum[i], bin.odd};
             across[used++] = bin;
         }
         const std::scoped_lock lock(m_mutex);
+        m_plane.range.merge(range);
         for (int64_t i = 0; i < used; ++i)
             merge(firstBin + i * inner.stride, across[i]);
     }
@@ -229,16 +202,31 @@ private:
 Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
                 Resolution most, Job& job) {
     Plane plane = blankStack(spec, stackAxis, cells, most);
-    const Box box = spec.boxOf(cells);
-    job.expect(elementCount(shapeOf(box)));
+    const Binning binning(spec, stackAxis, plane, {0, 0, cells.rows, cells.columns});
+    const int64_t count = elementCount(shapeOf(binning.box()));
+    job.expect(count);
     Pool pool(spec, stackAxis, plane);
-    if (array.sparse())
-        pool.addSparse(array, box, job);
-    else
-        forEachStoredTile(
-            array, box, TileOrder::Any, job, [&](const Tile& tile) { pool.add(tile); },
-            [&](const FillTile& tile) { pool.addFill(tile); }, Checksums::OnlyIfQuick);
-    pool.finish();
+    LabelPool labels(binning, array.dtype, plane);
+    if (array.sparse()) {
+        binning.forEachEntry(array, job, [&](int64_t bin, const CellRect& own, double value) {
+            pool.add(bin, own, value);
+            labels.add(bin, own, value);
+        });
+        job.advance(count);
+    } else {
+        const auto addStored = [&](const Tile& tile) {
+            pool.add(tile);
+            labels.add(tile);
+        };
+        const auto addFill = [&](const FillTile& tile) {
+            pool.add(tile, binning);
+            labels.add(tile);
+        };
+        forEachStoredTile(array, binning.box(), TileOrder::Any, job, addStored, addFill,
+                          Checksums::OnlyIfQuick);
+    }
+    labels.finish();
+    settleTies(array, spec, stackAxis, pool.finish(), plane, job);
     return plane;
 }
 

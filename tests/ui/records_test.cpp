@@ -4,8 +4,8 @@
 #include "tests/support/records.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/suites.h"
+#include "ui/views/entries/density_canvas.h"
 #include "ui/views/entries/export_entries.h"
-#include "ui/views/entries/pattern_picture.h"
 
 #include <QAbstractItemModelTester>
 #include <QSpinBox>
@@ -128,8 +128,10 @@ private Q_SLOTS:
         const auto& table = user.widget<QTableView>("entriesTable");
         QCOMPARE(rowOf(table, 0), "999999999|7|2.5");
         QCOMPARE(rowOf(table, 2), "123456789|3|nan");
-        QCOMPARE(static_cast<ui::PatternPicture&>(user.widget<QWidget>("pattern")).marks(),
-                 (std::vector<QPoint>{{0, 0}, {3, 31}, {7, 255}}));
+        const Plane& density = *static_cast<ui::DensityCanvas&>(user.widget<QWidget>("pattern")).density();
+        QCOMPARE(std::ranges::count(density.values, 0.0), std::ssize(density.values) - 3);
+        for (const auto& [row, column] : {std::pair(0, 0), {123'456'789, 3}, {999'999'999, 7}})
+            QVERIFY(density.values[row / density.rowBin * density.width() + column / density.columnBin] > 0);
 
         const std::string target = scratch.path("entries.npz");
         ui::exportEntries(user.window(), user.window().shown().array, QString::fromStdString(target));

@@ -108,7 +108,7 @@ void LinkedPanes::link() {
     for (ScaleControls* bar : {m_shared, m_own})
         bar->findChild<QWidget*>("map")->setEnabled(a().hasColours());
     if (std::exchange(m_wasImage, a().isImage()) != a().isImage())
-        m_shared->setChoice({.map = m_wasImage ? ColourMap::Grey : ColourMap::Viridis});
+        m_shared->setUsualMap(m_wasImage ? ColourMap::Grey : ColourMap::Viridis);
     shareColours();
     follow(a());
 }
@@ -138,13 +138,22 @@ void LinkedPanes::shareColours() {
     const bool shareUnit =
         dtypeA == dtypeB || (dtypeKind(dtypeA) != DTypeKind::Time && dtypeKind(dtypeB) != DTypeKind::Time);
     ValueRange range;
+    LabelTally tally;
     for (const Pane* pane : {&a(), shareUnit ? &b() : &a()}) {
-        if (const Plane* plane = pane->overview())
-            range.include(std::array{plane->range.low, plane->range.high, plane->range.lowestPositive});
+        if (const Plane* plane = pane->overview()) {
+            range.merge(plane->range);
+            tally.merge(plane->tally);
+        }
     }
-    ColourChoice shared = m_shared->choice();
-    const ColourScale scale = scaleFor(shared, a().isImage() ? imageRange(DType::UInt8, range) : range);
-    shared.lockedRange = {scale.low, scale.high};
+    if (!a().hasColours())
+        tally.ruleOut();
+    ColourChoice shared = m_shared->suit(tally);
+    const ColourScale scale =
+        scaleFor(shared, a().isImage() ? shownRange(DType::UInt8, a().state().plane(), range) : range);
+    // The panes are not to decide for themselves.
+    shared.isMapChosen = true;
+    if (shared.map != ColourMap::Labels)
+        shared.lockedRange = {scale.low, scale.high};
     m_shared->showScale(scale);
     const auto before = a().view()->scale();
     for (Pane* pane : m_panes) {

@@ -7,13 +7,12 @@
 #include <QPainter>
 #include <QPdfWriter>
 #include <QTextDocument>
+#include <QtMath>
 
 namespace tg::ui {
 namespace {
 
 constexpr int margin = 10;
-/// To each of the screen's, which makes a PNG about 300 dots to the inch.
-constexpr int printedPixels = 3;
 
 /// The title, then the panels in a row, then the profiles in another.
 class Page {
@@ -110,6 +109,8 @@ std::function<void()> paintFigure(const Figure& figure, const QString& title, co
     if (path.endsWith(".pdf", Qt::CaseInsensitive))
         return [path, bytes = pdfOf(page, title)] { write(path, bytes); };
 
+    // About 300 dots to the inch, and never fewer than the screen has, or pooled pixels would be dropped.
+    const int printedPixels = std::max(3, qCeil(qApp->devicePixelRatio()));
     QImage image(page.size() * printedPixels, QImage::Format_RGB32);
     QPainter painter(&image);
     painter.scale(printedPixels, printedPixels);

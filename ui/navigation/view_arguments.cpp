@@ -16,7 +16,7 @@ QStringList partNames() {
     return {"magnitude", "phase", "real", "imaginary"};
 }
 QStringList mapNames() {
-    return {"viridis", "magma", "blue-red", "grey"};
+    return {"viridis", "magma", "blue-red", "grey", "labels"};
 }
 
 int placeAmong(const QStringList& names, const QString& given, std::string_view option) {
@@ -71,9 +71,10 @@ Look lookFrom(const QCommandLineParser& parser) {
             fail(ErrorKind::Usage, "--range takes the lower number first");
         colours.lockedRange = {range[0], range[1]};
     }
-    if (parser.isSet("colours"))
+    colours.isMapChosen = parser.isSet("colours");
+    if (colours.isMapChosen)
         colours.map = static_cast<ColourMap>(placeAmong(mapNames(), parser.value("colours"), "--colours"));
-    if (parser.isSet("colours") || colours != ColourChoice{})
+    if (colours != ColourChoice{})
         look.colours = colours;
     return look;
 }

@@ -89,16 +89,23 @@ PlaneSpec planeOf(const ExportRequest& request) {
 ColourScale scaleOf(const ExportRequest& request, const PlaneSpec& spec, Job& job) {
     const Array& array = *request.items.front().array;
     ValueRange range;
+    LabelTally tally;
     std::mutex mutex;
     forEachTile(array, spec.box, TileOrder::Unplaced, job, [&](const Tile& tile) {
         std::vector<double> values(tile.block.count());
         toDoubles(array.dtype, tile.block.data.data(), values, spec.part);
+        LabelTally own;
+        own.include(array.dtype, tile.block.data.data(), tile.block.count());
         const std::scoped_lock lock(mutex);
+        tally.merge(own);
         range.include(values);
         job.advance(-tile.block.count()); // Progress counts the pass that writes.
     });
     const bool isImage = spec.channelAxis != noAxis || array.dtype == DType::Bool;
-    return scaleFor(request.colours, isImage ? imageRange(array.dtype, range) : range);
+    if (spec.channelAxis != noAxis)
+        tally.ruleOut();
+    return scaleFor(suited(request.colours, ColourMap::Viridis, tally),
+                    isImage ? imageRange(array.dtype, range) : range);
 }
 
 Bytes interleaved(const Block& block, const PlaneSpec& spec, const CellRect& band) {

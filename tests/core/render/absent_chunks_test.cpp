@@ -21,7 +21,7 @@ TEST(AbsentChunks, ArePooledWithoutBeingExpanded) {
     ASSERT_EQ(plane.values.size(), 4U);
     EXPECT_EQ(std::vector<double>(plane.lows.begin(), plane.lows.end()), (std::vector<double>{0, 1, 0, 1}));
     EXPECT_EQ(std::vector<double>(plane.highs.begin(), plane.highs.end()), (std::vector<double>{1, 2, 1, 2}));
-    EXPECT_EQ(plane.values[0], 1); // The extreme that is further from the mean.
+    EXPECT_DOUBLE_EQ(plane.values[0], 1.0 / 3); // The mean.
     EXPECT_TRUE(std::isnan(plane.values[3]));
 }
 

@@ -44,8 +44,10 @@ TEST_P(Folds, OfEachDTypeAgreeWithAPlainLoop) {
             std::vector<double> values(block.count());
             toDoubles(dtype, block.data.data(), values);
             std::vector<double> low(columns), high(columns), sum(columns), odd(columns);
+            ValueRange found;
             foldStrip({dtype, block.data.data(), rows, columns, columns + 3}, ComplexPart::Magnitude,
-                      {low.data(), high.data(), sum.data(), odd.data()});
+                      {low.data(), high.data(), sum.data(), odd.data()}, found);
+            ValueRange all;
             for (int64_t column = 0; column < columns; ++column) {
                 std::vector<double> down;
                 long double total = 0;
@@ -54,6 +56,9 @@ TEST_P(Folds, OfEachDTypeAgreeWithAPlainLoop) {
                     total += std::isfinite(down.back()) ? down.back() : 0;
                 }
                 const ValueRange range = plainRangeOf(down);
+                all.merge(range);
+                ASSERT_EQ(odd[column] == bothInfinities,
+                          !range.hasNan && range.hasPlusInf && range.hasMinusInf);
                 ASSERT_EQ(std::pair(low[column], high[column]), std::pair(range.low, range.high));
                 ASSERT_EQ(std::isnan(odd[column]), range.hasNan);
                 ASSERT_EQ(odd[column] != 0, range.hasNan || range.hasPlusInf || range.hasMinusInf);
@@ -61,6 +66,7 @@ TEST_P(Folds, OfEachDTypeAgreeWithAPlainLoop) {
                     ASSERT_NEAR(sum[column], static_cast<double>(total), size * 1e-5);
                 }
             }
+            ASSERT_EQ(found.lowestPositive, all.lowestPositive);
         }
     }
 }
@@ -110,8 +116,10 @@ TEST_P(Folds, KeepEverySpikeOfALongLineInItsPlace) {
         TestJob job;
         const Plane line = poolPlane(packedArray(block.dtype, block.shape, memorySource(block.data)), spec,
                                      spec.allCells(), {pixels, 1}, job);
-        for (size_t i = 0; i < expected.size(); ++i)
-            ASSERT_THAT(line.values[i], NanSensitiveDoubleEq(expected[i])) << pixels << " " << i;
+        for (size_t i = 0; i < expected.size(); ++i) {
+            const double drawn = std::isnan(line.values[i]) ? NAN : line.lows[i] + line.highs[i];
+            ASSERT_THAT(drawn, NanSensitiveDoubleEq(expected[i])) << pixels << " " << i;
+        }
     }
 }
 

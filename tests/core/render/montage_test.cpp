@@ -39,7 +39,8 @@ TEST(Montage, TilesAreThePlanesReadOneByOne) {
             const MontageTiles tiles = readTiles(array, spec, {2, 1, 6}, most, false, job);
             std::vector<double> expected;
             for (int64_t number = 0; number < 6; ++number) {
-                const PlaneSpec one = spec.part(Range::only(2 + number)).plane;
+                PlaneSpec one = spec.part(Range::only(2 + number)).plane;
+                one.isPhotograph = true;
                 const Plane plane = poolPlane(array, one, one.allCells(), most, job);
                 expected.insert(expected.end(), plane.values.begin(), plane.values.end());
                 EXPECT_EQ(tiles.rangeOf(number).low, plane.range.low);
@@ -117,6 +118,14 @@ TEST_F(MontageCommand, SharesTheRangeOrGivesEachTileItsOwn) {
     EXPECT_EQ(shared.pixel(2, 0), nanColour);
     EXPECT_EQ(shared.pixel(5, 0), qRgb(255, 255, 255));
     EXPECT_EQ(picture(block, {"--montage=-1", "--per-tile"}).pixel(1, 0), qRgb(255, 255, 255));
+}
+
+TEST_F(MontageCommand, ColoursTheLabelsOfAMask) {
+    const Block bytes = blockOf<uint8_t>(DType::UInt8, {1, 2, 2}, {0, 1, 3, 255});
+    EXPECT_EQ(picture(bytes, {"--montage=0"}).pixel(0, 1), labelColour(3));
+    EXPECT_EQ(picture(bytes, {}).pixel(0, 1), qRgb(3, 3, 3));
+    EXPECT_EQ(picture(blockOf<int64_t>(DType::Int64, {2, 2}, {0, 1, 3, 255}), {}).pixel(0, 1),
+              labelColour(3));
 }
 
 TEST_F(MontageCommand, CountsTheAxesOfTheResultAndSaysWhatItCannotTile) {

@@ -42,7 +42,7 @@ void expectBins(const Array& array, const Block& block, const PlaneSpec& spec, c
             continue;
         const auto [low, high] = std::ranges::minmax(values);
         ASSERT_EQ(std::pair(pooled.lows[number], pooled.highs[number]), std::pair(low, high)) << number;
-        ASSERT_TRUE(hasNan || pooled.values[number] == low || pooled.values[number] == high) << number;
+        ASSERT_TRUE(hasNan || (pooled.values[number] >= low && pooled.values[number] <= high)) << number;
     }
 }
 

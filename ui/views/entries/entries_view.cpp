@@ -6,7 +6,7 @@
 #include "ui/support/labels.h"
 #include "ui/support/row_table.h"
 #include "ui/support/text.h"
-#include "ui/views/entries/pattern_picture.h"
+#include "ui/views/entries/density_canvas.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -36,9 +36,11 @@ QString summaryOf(const Array& array) {
 EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     : View({"entries", tr("Entries"), ViewAxes::Own}), m_summary(new ElidedLabel), m_rowAxis(new QComboBox),
       m_columnAxis(new QComboBox), m_table(rowTable(&m_model, "entriesTable", tr("Stored entries"))),
-      m_picture(new PatternPicture), m_listing(jobs), m_drawing(jobs) {
+      m_picture(new DensityCanvas), m_legend(new ElidedLabel), m_listing(jobs), m_drawing(jobs) {
     m_table->horizontalHeader()->setStretchLastSection(true);
     m_picture->setObjectName("pattern");
+    m_legend->setObjectName("legend");
+    m_legend->setAlignment(Qt::AlignCenter);
     m_rowAxis->setAccessibleName(tr("The axis that runs down the pattern"));
     m_columnAxis->setAccessibleName(tr("The axis that runs across the pattern"));
     setFocusProxy(m_table);
@@ -51,19 +53,28 @@ EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     for (QComboBox* axis : {m_rowAxis, m_columnAxis}) {
         axis->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         controls->addWidget(axis);
-        connect(axis, &QComboBox::activated, this, &EntriesView::drawPattern);
+        connect(axis, &QComboBox::activated, this, &EntriesView::layOutPattern);
     }
     controls->addWidget(exportButton);
     auto* halves = new QSplitter;
     halves->setChildrenCollapsible(false);
     halves->addWidget(m_table);
-    halves->addWidget(m_picture);
-    halves->setSizes({1100, 900});
+    auto* pattern = new QWidget;
+    auto* column = new QVBoxLayout(pattern);
+    column->setContentsMargins({});
+    column->addWidget(m_picture, 1);
+    column->addWidget(m_legend);
+    halves->addWidget(pattern);
+    halves->setSizes({800, 1200});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addLayout(controls);
     layout->addWidget(halves, 1);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &EntriesView::pointAt);
+    connect(m_table, &QTableView::activated, this,
+            [this](const QModelIndex& entry) { m_picture->mark(cellOf(entry)); });
+    connect(m_picture, &Canvas::viewportChanged, this, &EntriesView::drawPattern);
+    connect(m_picture, &Canvas::pointedCellChanged, this, &EntriesView::showReadout);
 }
 
 bool EntriesView::accepts(const Shown& shown) const {
@@ -84,7 +95,7 @@ void EntriesView::present(const Shown& shown, const SliceState&) {
     m_summary->setText(summaryOf(*m_array));
     offerAxes();
     listEntries();
-    drawPattern();
+    layOutPattern();
 }
 
 void EntriesView::clear() {
@@ -92,7 +103,8 @@ void EntriesView::clear() {
     m_listing.cancel();
     m_drawing.cancel();
     m_model.setEntries({});
-    m_picture->setPattern({});
+    m_picture->forgetPicture();
+    m_legend->clear();
 }
 
 void EntriesView::offerAxes() {
@@ -132,30 +144,69 @@ void EntriesView::fitColumns() {
     }
 }
 
+void EntriesView::layOutPattern() {
+    m_picture->forgetPicture();
+    m_picture->setPlane({wholeBox(m_array->shape), m_rowAxis->currentIndex(), m_columnAxis->currentIndex()});
+    m_picture->highlight({});
+    pointAt(m_table->currentIndex());
+    drawPattern();
+}
+
 void EntriesView::drawPattern() {
-    m_picture->setPattern({});
-    const auto draw = [array = m_array, rows = m_rowAxis->currentIndex(),
-                       columns = m_columnAxis->currentIndex()](Job& job) {
-        return sparsePattern(*array, rows, columns, PatternPicture::resolution, job);
+    if (!m_array)
+        return;
+    const auto draw = [array = m_array, spec = m_picture->spec(),
+                       cells = m_picture->viewport().visibleCells(),
+                       most = m_picture->resolution()](Job& job) {
+        return std::make_shared<const Plane>(
+            sparseDensity(*array, spec.rowAxis, spec.columnAxis, cells, most, job));
     };
-    m_drawing.start({Priority::OnScreen, tr("Drawing")}, draw, [this](Result<Plane> pattern) {
-        if (!pattern) {
-            Q_EMIT failed(pattern.error());
+    m_drawing.start({Priority::OnScreen, tr("Drawing")}, draw, [this](Result<PlanePtr> density) {
+        if (!density) {
+            Q_EMIT failed(density.error());
             return;
         }
-        m_picture->setPattern(std::move(*pattern));
-        pointAt(m_table->currentIndex());
+        m_picture->setDensity(*density);
+        m_legend->setText(tr("% stored, of each %1 × %2 cells · wheel zooms")
+                              .arg(shownText(formatCount((*density)->rowBin)),
+                                   shownText(formatCount((*density)->columnBin))));
     });
+}
+
+void EntriesView::showReadout() {
+    const CellRect& cell = m_picture->pointedCell();
+    const PlanePtr& density = m_picture->density();
+    if (!density || cell.isEmpty() || !density->cells.contains(cell.row, cell.column)) {
+        Q_EMIT readout({});
+        return;
+    }
+    const CellRect& all = density->cells;
+    const int64_t row = (cell.row - all.row) / density->rowBin;
+    const int64_t column = (cell.column - all.column) / density->columnBin;
+    const auto span = [](int64_t first, int64_t bin, int64_t end) {
+        return bin == 1 ? QString::number(first)
+                        : QString("%1:%2").arg(first).arg(std::min(first + bin, end));
+    };
+    Q_EMIT readout(
+        tr("Rows %1, columns %2: %3% stored")
+            .arg(span(all.row + row * density->rowBin, density->rowBin, all.row + all.rows),
+                 span(all.column + column * density->columnBin, density->columnBin, all.column + all.columns),
+                 QString::number(density->values[row * density->width() + column], 'g', 3)));
+}
+
+CellRect EntriesView::cellOf(const QModelIndex& entry) const {
+    const Index index = m_model.indexAt(entry.row());
+    const auto along = [&](const QComboBox* axis) {
+        return axis->currentIndex() == noAxis ? 0 : index[axis->currentIndex()];
+    };
+    return {along(m_rowAxis), along(m_columnAxis), 1, 1};
 }
 
 void EntriesView::pointAt(const QModelIndex& current) {
     if (!current.isValid())
         return;
     const Index index = m_model.indexAt(current.row());
-    const auto along = [&](const QComboBox* axis) {
-        return axis->currentIndex() == noAxis ? 0 : index[axis->currentIndex()];
-    };
-    m_picture->highlight({along(m_rowAxis), along(m_columnAxis), 1, 1});
+    m_picture->highlight(cellOf(current));
     Q_EMIT readout(tr("Entry %1 at %2").arg(current.row()).arg(shownText(formatIndex(index))));
 }
 

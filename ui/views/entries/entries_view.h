@@ -10,9 +10,9 @@ class QTableView;
 
 namespace tg::ui {
 
-class PatternPicture;
+class DensityCanvas;
 
-/// What a sparse array stores: its entries as a table, beside a picture of where they lie.
+/// What a sparse array stores: its entries as a table, beside a picture of how densely they lie.
 class EntriesView : public View {
     Q_OBJECT
 
@@ -30,7 +30,10 @@ private:
     void offerAxes();
     void listEntries();
     void fitColumns();
+    void layOutPattern();
     void drawPattern();
+    void showReadout();
+    CellRect cellOf(const QModelIndex& entry) const;
     void pointAt(const QModelIndex& current);
 
     ArrayPtr m_array;
@@ -39,7 +42,8 @@ private:
     QComboBox* m_rowAxis;
     QComboBox* m_columnAxis;
     QTableView* m_table;
-    PatternPicture* m_picture;
+    DensityCanvas* m_picture;
+    QLabel* m_legend;
     LatestJob m_listing;
     LatestJob m_drawing;
 };

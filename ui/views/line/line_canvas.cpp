@@ -47,7 +47,7 @@ void LineCanvas::addPoint(double x, double value) {
 
 void LineCanvas::noteOddity(double x, double value) {
     Rgb colour = 0;
-    colourise({&value, 1}, *m_scale, &colour);
+    colourise({&value, 1}, {.logarithmic = m_scale->logarithmic}, &colour);
     m_oddities.push_back({x, colour});
 }
 

@@ -18,7 +18,7 @@ void LineView::draw() {
                            detail()->cells.contains(0, seen.column + seen.columns - 1);
     const Plane& plane = isCovered ? *detail() : *overview();
     const ColourScale scale = scaleFor(controls().choice(), plane.range);
-    describe(scale, plane.range);
+    describe(scale, plane.range, plane);
     m_canvas->setLine(plane, scale);
 }
 

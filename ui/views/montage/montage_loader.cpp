@@ -7,17 +7,32 @@ namespace {
 
 MontagePicture paint(const MontageRequest& request, const std::shared_ptr<const MontageTiles>& tiles,
                      Job& job) {
-    const auto scaleOf = [&](const ValueRange& range) {
-        return montageScale(request.colours, request.array->dtype, range, request.isShared);
-    };
-    const ColourScale shared = scaleOf(tiles->stack.range);
+    MontagePicture picture{request, tiles};
+    const ColourChoice colours = suited(request.colours, ColourMap::Grey, picture.tally());
+    const DType dtype = request.array->dtype;
+    const auto scaleOf = [&](const ValueRange& range) { return montageScale(colours, dtype, range, false); };
+    const ColourScale shared =
+        request.isShared ? scaleFor(colours, shownRange(dtype, request.spec.plane, tiles->stack.range),
+                                    picture.tally().labels())
+                         : scaleOf(tiles->stack.range);
     const auto scaleOfTile = [&](int64_t number) {
         return request.isShared ? shared : scaleOf(tiles->rangeOf(number));
     };
-    return {request, tiles, shared, paintTiles(*tiles, request.layout, scaleOfTile, job)};
+    picture.scale = shared;
+    picture.image = paintTiles(*tiles, request.layout, scaleOfTile, job);
+    // The controls come to the same choice, which then needs no second painting.
+    picture.request.colours = colours;
+    return picture;
 }
 
 } // namespace
+
+LabelTally MontagePicture::tally() const {
+    LabelTally tally = tiles->stack.tally;
+    if (!request.isShared)
+        tally.ruleOut();
+    return tally;
+}
 
 void MontageLoader::request(const MontageRequest& request) {
     if (std::exchange(m_request, request) == request)
@@ -56,6 +71,7 @@ void MontageLoader::load(bool isPreview, const std::shared_ptr<const MontageTile
                 [this](Result<std::shared_ptr<const MontagePicture>> picture) {
                     if (picture) {
                         m_picture = *picture;
+                        m_request = m_picture->request;
                         finish();
                         m_arrived();
                     } else if (picture.error().kind() != ErrorKind::Cancelled || !isCurrent()) {

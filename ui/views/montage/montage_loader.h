@@ -23,6 +23,9 @@ struct MontagePicture {
     std::shared_ptr<const MontageTiles> tiles;
     ColourScale scale; ///< For the range of them all.
     QImage image;
+
+    /// That of the values, unless each tile has a range of its own, which labels lack.
+    LabelTally tally() const;
 };
 
 /// Reads and paints tiles: if they hold many values, at once from a sample, and then from all.

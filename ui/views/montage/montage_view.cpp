@@ -16,7 +16,7 @@ MontageView::MontageView(JobRunner& jobs)
     : View({"montage", tr("Montage"), ViewAxes::Montage}), m_controls(new ScaleControls(ColourMap::Grey)),
       m_perTile(toolButton(tr("Per tile"), tr("Give each tile a range of its own"), true)),
       m_canvas(new MontageCanvas), m_bar(new QScrollBar), m_hint(new ElidedLabel(QPalette::PlaceholderText)),
-      m_legend(new QLabel),
+      m_legend(legendLabel()),
       m_loader(
           jobs, [this] { showPicture(); }, [this](const Error& error) { loadingFailed(error); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
@@ -27,7 +27,6 @@ MontageView::MontageView(JobRunner& jobs)
     m_perTile->setObjectName("perTile");
     m_bar->setAccessibleName(tr("Rows of tiles"));
     m_hint->setObjectName("hint");
-    m_legend->setObjectName("legend");
     // Its room is kept, or the tiles that make it appear could fit once it had.
     QSizePolicy barPolicy = m_bar->sizePolicy();
     barPolicy.setRetainSizeWhenHidden(true);
@@ -104,8 +103,10 @@ void MontageView::load() {
 
 void MontageView::showPicture() {
     const auto picture = m_loader.picture();
+    m_controls->suit(picture->tally());
     m_controls->showScale(picture->scale);
-    m_legend->setText(legendOf(picture->scale, picture->tiles->stack.range, m_shown.array->dtype));
+    m_legend->setText(legendOf(picture->scale, picture->tiles->stack.range, m_shown.array->dtype) +
+                      poolingLegendOf(picture->tiles->stack));
     m_canvas->setPicture(picture);
 }
 

@@ -44,18 +44,24 @@ void PlaneView::stopPainting() {
 
 void PlaneView::styleExport(ExportRequest& request) const {
     request.colours = controls().choice();
-    if (!m_planes.empty())
+    if (!m_planes.empty() && m_scale.map != ColourMap::Labels)
         request.colours.lockedRange = {m_scale.low, m_scale.high};
     request.layout = m_canvas->spec();
     request.part = controls().part();
+}
+
+bool PlaneView::showsPhotograph() const {
+    return m_kind == Kind::Image && array() && suitsPhotographs(array()->dtype);
 }
 
 void PlaneView::draw() {
     if (!overview())
         return;
     const ValueRange& range = overview()->range;
-    const ColourScale scale =
-        scaleFor(controls().choice(), m_kind == Kind::Image ? imageRange(array()->dtype, range) : range);
+    const LabelTally& tally = overview()->tally;
+    const ColourScale scale = scaleFor(
+        controls().suit(tally),
+        m_kind == Kind::Image ? shownRange(array()->dtype, m_canvas->spec(), range) : range, tally.labels());
     std::vector planes{overview()};
     if (detail())
         planes.push_back(detail());
@@ -63,7 +69,7 @@ void PlaneView::draw() {
         return;
     m_planes = planes;
     m_scale = scale;
-    describe(scale, range);
+    describe(scale, range, *planes.back());
 
     const auto paint = [planes, scale](Job&) {
         std::vector<PlaneCanvas::Layer> layers(planes.size());
@@ -73,10 +79,13 @@ void PlaneView::draw() {
         return layers;
     };
     m_painting.start({}, paint, [this, scale](Result<std::vector<PlaneCanvas::Layer>> layers) {
-        if (layers)
-            m_canvas->setLayers(std::move(*layers), scale);
-        else
+        if (!layers) {
             Q_EMIT failed(layers.error());
+            return;
+        }
+        m_canvas->setLayers(std::move(*layers), scale);
+        // The scale's labels may have taken room, and a picture that is shrunk to fit loses columns.
+        load();
     });
 }
 

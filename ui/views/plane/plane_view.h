@@ -23,6 +23,7 @@ public:
 private:
     PlaneView(Kind kind, JobRunner& jobs, PlaneCanvas* canvas);
     void draw() override;
+    bool showsPhotograph() const override;
     void stopPainting();
 
     Kind m_kind;

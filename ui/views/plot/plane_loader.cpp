@@ -42,7 +42,8 @@ void PlaneLoader::request(const ArrayPtr& array, const PlaneSpec& spec, const Ce
     const auto ahead =
         std::ranges::find_if(m_ahead, [&](const Ahead& each) { return each.request.serves(wanted); });
     if (ahead == m_ahead.end()) {
-        load(isLarge(m_request));
+        // A sample would be a step back from the same cells at another size.
+        load(isLarge(m_request) && !(m_plane && m_plane->isComplete() && m_plane->cells == cells));
         return;
     }
     m_request = ahead->request;

@@ -31,6 +31,20 @@ QString nameOf(int axis) {
     return axis == noAxis ? QString() : QObject::tr("axis %1").arg(axis);
 }
 
+/// From the top down.
+QImage barOf(const ColourScale& scale) {
+    const std::vector<LegendEntry> labels = legendEntries(scale.labels);
+    // Bands are many pixels high, so that scaling does not blend them.
+    constexpr int band = 256;
+    QImage bar(1, labels.empty() ? 256 : band * static_cast<int>(labels.size()), QImage::Format_RGB32);
+    auto* pixel = reinterpret_cast<QRgb*>(bar.bits());
+    if (labels.empty())
+        std::ranges::reverse_copy(coloursOf(scale.map), pixel);
+    for (auto label = labels.rbegin(); label != labels.rend(); ++label)
+        pixel = std::fill_n(pixel, band, label->colour);
+    return bar;
+}
+
 } // namespace
 
 class Plot::Widget : public QCustomPlot {
@@ -60,6 +74,8 @@ public:
     Ticks scaleTicks(const std::optional<ColourScale>& scale, double height, int linesApart) const {
         if (!scale)
             return {};
+        if (!scale->labels.isEmpty())
+            return labelTicks(scale->labels, static_cast<int>(height) / (fontMetrics().height() - 4));
         const int most = std::max(3, static_cast<int>(height) / (linesApart * fontMetrics().height()));
         const Ticks times = dtypeKind(dtype) == DTypeKind::Time ? timeTicks(*scale, dtype, most) : Ticks();
         return times.isEmpty() ? valueTicks(*scale, most) : times;
@@ -132,24 +148,28 @@ public:
             axisRect()->insetLayout()->addElement(m_scale, QRectF());
         }
         const QSizeF plane = axisRect()->size().expandedTo({1, 1});
+        const auto labels = static_cast<int>(scale->labels.values().size());
+        const int line = fontMetrics().height();
         // Beside a low plane it overhangs, as far as leaves its top label in sight.
-        const double shortest =
-            std::min<double>(shortestScale, plane.height() + 2 * (axisRect()->top() - margins.top()));
-        const double height = std::max(plane.height(), shortest) / plane.height();
+        const double shortest = std::min<double>(labels > 0 ? labels * line : shortestScale,
+                                                 plane.height() + 2 * (axisRect()->top() - margins.top()));
+        const double wanted =
+            labels > 0 ? std::min<double>(plane.height(), 2 * labels * line) : plane.height();
+        m_scaleHeight = std::max(wanted, shortest);
+        const double height = m_scaleHeight / plane.height();
         // The first inset is the legend, which stays hidden.
         axisRect()->insetLayout()->setInsetRect(
             1, {1 + 14 / plane.width(), (1 - height) / 2, 14 / plane.width(), height});
         m_scale->setMinimumSize(1, 1);
-        QImage bar(1, 256, QImage::Format_RGB32);
-        std::ranges::reverse_copy(coloursOf(scale->map), reinterpret_cast<QRgb*>(bar.bits()));
-        m_scale->setBackground(QPixmap::fromImage(bar), true, Qt::IgnoreAspectRatio);
-        setTicks(m_scale->axis(QCPAxis::atRight), scaleTicks(scale, plane.height(), 3));
+        m_scale->setBackground(QPixmap::fromImage(barOf(*scale)), true, Qt::IgnoreAspectRatio);
+        setTicks(m_scale->axis(QCPAxis::atRight),
+                 scaleTicks(scale, labels > 0 ? m_scaleHeight : plane.height(), 3));
         style(m_scale->axis(QCPAxis::atRight));
     }
 
     QRect bounds() const {
         const QRect inside = axisRect()->rect();
-        const int overhang = m_scale ? std::max(0, shortestScale - inside.height()) / 2 + 10 : 0;
+        const int overhang = m_scale ? std::max(0, qCeil(m_scaleHeight) - inside.height()) / 2 + 10 : 0;
         return (inside.marginsAdded(margins) | inside.adjusted(0, -overhang, 0, overhang)) & rect();
     }
 
@@ -181,6 +201,7 @@ private:
     static constexpr int shortestScale = 120;
 
     QCPAxisRect* m_scale = nullptr;
+    double m_scaleHeight = 0;
 };
 
 Plot::Plot(QWidget* parent, std::function<void(QPainter&)> draw)

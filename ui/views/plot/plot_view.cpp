@@ -13,7 +13,7 @@ namespace tg::ui {
 
 PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map)
     : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)),
-      m_hint(new ElidedLabel(QPalette::PlaceholderText)), m_legend(new QLabel),
+      m_hint(new ElidedLabel(QPalette::PlaceholderText)), m_legend(legendLabel()),
       m_summary(new SelectionSummary(jobs)),
       m_overview(
           jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
@@ -21,7 +21,6 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
           jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers"));
-    m_legend->setObjectName("legend");
     auto* footer = new QGridLayout;
     footer->setContentsMargins(2, 0, 2, 0);
     footer->setVerticalSpacing(0);
@@ -131,6 +130,7 @@ void PlotView::clear() {
 PlaneSpec PlotView::spec() const {
     PlaneSpec spec = m_canvas->spec();
     spec.part = m_controls->part();
+    spec.isPhotograph = showsPhotograph();
     return spec;
 }
 
@@ -159,9 +159,9 @@ void PlotView::load() {
         m_detail.clear();
 }
 
-void PlotView::describe(const ColourScale& scale, const ValueRange& range) {
+void PlotView::describe(const ColourScale& scale, const ValueRange& range, const Plane& finest) {
     m_controls->showScale(scale);
-    m_legend->setText(legendOf(scale, range, m_shown.array->dtype));
+    m_legend->setText(legendOf(scale, range, m_shown.array->dtype) + poolingLegendOf(finest));
     showHint();
     if (std::exchange(m_scale, scale) != scale)
         Q_EMIT lookChanged();

@@ -37,8 +37,12 @@ protected:
 
     /// The planes, the viewport or the user's choice of scale have changed.
     virtual void draw() = 0;
-    /// Shows the range in the controls, and the legend for what the scale cannot place.
-    void describe(const ColourScale& scale, const ValueRange& range);
+    /// Shows the range in the controls, and the legend for what the scale cannot place and for the
+    /// pooling of the `finest` plane on show.
+    void describe(const ColourScale& scale, const ValueRange& range, const Plane& finest);
+    /// Reads what is in sight, unless it has that at a resolution that suits the room.
+    void load();
+    virtual bool showsPhotograph() const { return false; }
 
     const ArrayPtr& array() const { return m_shown.array; }
     const PlanePtr& overview() const { return m_overview.plane(); }
@@ -46,12 +50,11 @@ protected:
     ScaleControls& controls() const { return *m_controls; }
 
 private:
-    void load();
     void loadingFailed(const Error& error);
     void showHint();
     void showSelection();
     void showProfile();
-    /// With the part of complex values that is chosen.
+    /// With the part of complex values that is chosen, and the way to pool.
     PlaneSpec spec() const;
 
     Shown m_shown;

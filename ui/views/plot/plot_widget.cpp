@@ -1,7 +1,11 @@
 #include "ui/views/plot/plot_widget.h"
 
-#include <QEvent>
+#include "core/array/text.h"
+#include "ui/support/text.h"
+
+#include <QLabel>
 #include <QPaintEngine>
+#include <QResizeEvent>
 #include <QtMath>
 
 namespace tg::ui {
@@ -32,6 +36,15 @@ void PlotWidget::print(QPainter& painter) {
     drawOver(painter);
     painter.restore();
     setPalette({});
+}
+
+bool PlotWidget::event(QEvent* event) {
+    // On another screen the same room may have fewer pixels.
+    if (event->type() == QEvent::ScreenChangeInternal && isVisible()) {
+        QResizeEvent resize(size(), size());
+        resizeEvent(&resize);
+    }
+    return QWidget::event(event);
 }
 
 void PlotWidget::changeEvent(QEvent* event) {
@@ -68,6 +81,24 @@ QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype)
     explain(range.hasMinusInf, minusInfColour, "−Inf");
     explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");
     return legend;
+}
+
+QString poolingLegendOf(const Plane& plane) {
+    if (plane.rowBin == 1 && plane.columnBin == 1)
+        return {};
+    const QString rows = plane.cells.rows > 1 ? shownText(formatCount(plane.rowBin)) + " × " : QString();
+    return "&nbsp; " + (plane.isComplete() ? QObject::tr("Pooled: %1 cells a pixel")
+                                           : QObject::tr("Preview: one of each %1 cells"))
+                           .arg(rows + shownText(formatCount(plane.columnBin)));
+}
+
+QLabel* legendLabel() {
+    auto* label = new QLabel;
+    label->setObjectName("legend");
+    label->setTextFormat(Qt::RichText);
+    label->setMinimumWidth(1);
+    label->setFixedHeight(label->fontMetrics().height() + 2);
+    return label;
 }
 
 QString channelLegendOf(const ColourScale& scale) {

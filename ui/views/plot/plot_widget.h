@@ -2,6 +2,8 @@
 
 #include "ui/views/plot/plot.h"
 
+class QLabel;
+
 namespace tg::ui {
 
 /// A widget that a Plot fills, and that can be printed in a figure.
@@ -27,6 +29,7 @@ protected:
 
     Plot& plot() { return m_plot; }
     const Plot& plot() const { return m_plot; }
+    bool event(QEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:
@@ -40,6 +43,10 @@ void drawOutline(QPainter& painter, const QRectF& rect, const QColor& colour);
 
 /// Markup that explains the colours of what the scale cannot place.
 QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype);
+/// Markup that says how many cells share a pixel. Empty if none do.
+QString poolingLegendOf(const Plane& plane);
+/// For such markup. What it says never changes the room of the plot above it.
+QLabel* legendLabel();
 /// In the place of a scale, which a picture in colour lacks.
 QString channelLegendOf(const ColourScale& scale);
 

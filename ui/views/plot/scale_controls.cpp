@@ -8,6 +8,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QStandardItemModel>
 #include <QToolButton>
 #include <QToolTip>
 
@@ -22,7 +23,7 @@ QIcon swatchOf(ColourMap map) {
 } // namespace
 
 ScaleControls::ScaleControls(std::optional<ColourMap> map)
-    : m_part(new QComboBox), m_map(new QComboBox),
+    : m_usualMap(map), m_part(new QComboBox), m_map(new QComboBox),
       m_log(toolButton(tr("Log"), tr("Logarithmic scale"), true)),
       m_centre(toolButton("±", tr("Centre the range on zero"), true)), m_low(new QLineEdit),
       m_high(new QLineEdit),
@@ -67,10 +68,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
         m_lock->setChecked(false);
         Q_EMIT partChanged();
     });
-    connect(m_map, &QComboBox::currentIndexChanged, this, [this](int index) {
-        m_centre->setChecked(static_cast<ColourMap>(index) == ColourMap::BlueRed);
-        readChoice();
-    });
+    connect(m_map, &QComboBox::currentIndexChanged, this, &ScaleControls::readMap);
     for (const QToolButton* toggle : {m_log, m_centre, m_lock})
         connect(toggle, &QToolButton::toggled, this, &ScaleControls::readChoice);
     connect(m_select, &QToolButton::toggled, this, &ScaleControls::selectingChanged);
@@ -86,12 +84,55 @@ void ScaleControls::setChoice(const ColourChoice& choice) {
         return;
     {
         const QSignalBlocker blocker(this);
-        m_map->setCurrentIndex(static_cast<int>(choice.map));
         m_log->setChecked(choice.logarithmic);
         m_centre->setChecked(choice.centredOnZero);
         m_lock->setChecked(choice.lockedRange.has_value());
     }
     m_choice = choice;
+    showMap();
+    readChoice();
+}
+
+void ScaleControls::setUsualMap(ColourMap map) {
+    m_usualMap = map;
+    setChoice({.map = map});
+}
+
+const ColourChoice& ScaleControls::suit(const LabelTally& tally) {
+    if (m_usualMap) {
+        m_choice = suited(m_choice, *m_usualMap, tally);
+        const auto* maps = static_cast<QStandardItemModel*>(m_map->model());
+        maps->item(static_cast<int>(ColourMap::Labels))->setEnabled(tally.canBeLabels());
+        showMap();
+    }
+    return m_choice;
+}
+
+void ScaleControls::showMap() {
+    const QSignalBlocker blocker(m_map);
+    m_map->setCurrentIndex(static_cast<int>(m_choice.map));
+    enableControls();
+}
+
+void ScaleControls::enableControls() {
+    m_centre->setEnabled(!m_choice.logarithmic && !m_choice.lockedRange);
+    m_low->setEnabled(m_offersRange);
+    m_high->setEnabled(m_offersRange);
+    // Labels keep their colours anyway.
+    m_lock->setEnabled(m_offersRange && m_choice.map != ColourMap::Labels);
+}
+
+void ScaleControls::readMap() {
+    m_choice.map = static_cast<ColourMap>(m_map->currentIndex());
+    m_choice.isMapChosen = true;
+    {
+        const QSignalBlocker blocker(this);
+        m_centre->setChecked(m_choice.map == ColourMap::BlueRed);
+        if (m_choice.map == ColourMap::Labels) {
+            m_log->setChecked(false);
+            m_lock->setChecked(false);
+        }
+    }
     readChoice();
 }
 
@@ -104,6 +145,12 @@ void ScaleControls::startArray(DType dtype) {
     for (QLineEdit* end : {m_low, m_high})
         end->setReadOnly(dtypeKind(dtype) == DTypeKind::Time);
     m_part->setVisible(dtypeKind(dtype) == DTypeKind::Complex);
+    // Another map stays from array to array, but whether it is a mask is asked anew.
+    if (m_usualMap && (m_choice.map == m_usualMap || m_choice.map == ColourMap::Labels)) {
+        m_choice.map = *m_usualMap;
+        m_choice.isMapChosen = false;
+        showMap();
+    }
     m_lock->setChecked(false);
 }
 
@@ -120,8 +167,8 @@ void ScaleControls::replaceSelect(const QList<QWidget*>& tools) {
 
 void ScaleControls::setOffersRange(bool offers) {
     m_lock->setChecked(offers && m_lock->isChecked());
-    for (QWidget* control : std::initializer_list<QWidget*>{m_low, m_high, m_lock})
-        control->setEnabled(offers);
+    m_offersRange = offers;
+    enableControls();
 }
 
 void ScaleControls::showScale(const ColourScale& scale) {
@@ -144,14 +191,13 @@ void ScaleControls::showScale(const ColourScale& scale) {
 }
 
 void ScaleControls::readChoice() {
-    m_choice.map = static_cast<ColourMap>(m_map->currentIndex());
     m_choice.logarithmic = m_log->isChecked();
     m_choice.centredOnZero = m_centre->isChecked();
     if (!m_lock->isChecked())
         m_choice.lockedRange.reset();
     else if (!m_choice.lockedRange)
         m_choice.lockedRange = {m_scale.low, m_scale.high};
-    m_centre->setEnabled(!m_choice.logarithmic && !m_choice.lockedRange);
+    enableControls();
     Q_EMIT choiceChanged();
 }
 

@@ -23,6 +23,10 @@ public:
 
     void setChoice(const ColourChoice& choice);
     void setPart(ComplexPart part);
+    /// For a view that changes its kind.
+    void setUsualMap(ColourMap map);
+    /// Turns Labels on or off as these values call for, without a signal, and gives the choice.
+    const ColourChoice& suit(const LabelTally& tally);
 
     /// Unlocks the range, and offers what suits the dtype.
     void startArray(DType dtype);
@@ -42,8 +46,13 @@ Q_SIGNALS:
 
 private:
     void readChoice();
+    void readMap();
     void readRange();
+    void showMap();
+    void enableControls();
 
+    std::optional<ColourMap> m_usualMap;
+    bool m_offersRange = true;
     ColourChoice m_choice;
     ColourScale m_scale;
     QComboBox* m_part;

@@ -34,6 +34,15 @@ Ticks indexTicks(const Range& range, double from, double to, int most) {
     return ticks;
 }
 
+Ticks labelTicks(const LabelSet& labels, int most) {
+    const std::vector<int64_t> values = labels.values();
+    Ticks ticks;
+    for (int64_t i = 0; i < std::ssize(values); i += divideUp(std::ssize(values), std::max(most, 1)))
+        ticks[(static_cast<double>(i) + 0.5) / static_cast<double>(values.size())] =
+            QString::number(values[i]);
+    return ticks;
+}
+
 double fractionOf(double value, const ColourScale& scale) {
     const auto place = [&](long double x) { return scale.logarithmic ? std::log(x) : x; };
     return static_cast<double>((place(value) - place(scale.low)) / (place(scale.high) - place(scale.low)));

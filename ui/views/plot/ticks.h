@@ -20,6 +20,8 @@ Ticks indexTicks(const Range& range, double from, double to, int most);
 Ticks valueTicks(const ColourScale& scale, int most);
 /// The same at round dates or durations. There are none if the scale or the unit does not allow it.
 Ticks timeTicks(const ColourScale& scale, DType dtype, int most);
+/// At the middles of equal bands, one for each label. All are named, if `most` allows.
+Ticks labelTicks(const LabelSet& labels, int most);
 double fractionOf(double value, const ColourScale& scale);
 
 } // namespace tg::ui

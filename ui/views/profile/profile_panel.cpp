@@ -79,7 +79,7 @@ private:
     void draw() {
         const Plane& line = *m_loader.plane();
         const ColourScale scale = scaleFor({}, line.range);
-        m_legend = legendOf(scale, line.range, m_line.array->dtype);
+        m_legend = legendOf(scale, line.range, m_line.array->dtype) + poolingLegendOf(line);
         m_canvas->setLine(line, scale);
     }
 
