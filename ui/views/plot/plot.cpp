@@ -165,6 +165,9 @@ public:
         setTicks(m_scale->axis(QCPAxis::atRight),
                  scaleTicks(scale, labels > 0 ? m_scaleHeight : plane.height(), 3));
         style(m_scale->axis(QCPAxis::atRight));
+        // Close before a number, a tick reads as a minus sign.
+        m_scale->axis(QCPAxis::atRight)->setTickLength(labels > 0 ? 0 : 4, 0);
+        m_scale->axis(QCPAxis::atRight)->setTickLabelPadding(6);
     }
 
     QRect bounds() const {
