@@ -1,6 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
-pkg_check_modules(CoreLibraries REQUIRED IMPORTED_TARGET libarchive libdeflate libhwy libpng libzip zlib)
+pkg_check_modules(CoreLibraries REQUIRED IMPORTED_TARGET libarchive libdeflate libhwy libpng libxxhash libzip zlib)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET blosc libzstd)
 
 add_library(tensorglass-core STATIC)

@@ -1,23 +1,17 @@
 #include "core/analysis/check.h"
 
+#include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/array/json_text.h"
+#include "core/array/out_of_memory.h"
 #include "core/array/text.h"
+#include "core/io/files_read.h"
 
 #include <algorithm>
 
 namespace tg::cli {
 namespace {
-
-std::string asJson(const std::vector<CheckReport::Finding>& findings) {
-    std::vector<std::string> objects(findings.size());
-    std::ranges::transform(findings, objects.begin(), [](const CheckReport::Finding& finding) {
-        return jsonObject({{"name", finding.array.empty() ? "null" : jsonString(finding.array)},
-                           {"error", jsonString(finding.error.message())}});
-    });
-    return jsonArray(objects);
-}
 
 class Check final : public Command {
 public:
@@ -33,26 +27,41 @@ public:
     }
 
     ExitStatus run(Job& job) override {
-        const CheckReport report = checkSource(*m_source.open(job), job);
+        FilesRead files;
+        const FilesRead::Recorder recorder(files, job);
+        const SourcePtr source = m_source.open(job);
+        const CheckReport report = checkSource(*source, job);
+        files.requireSameBytes(job);
+        const Coverage coverage{report.unchecked, source->passedOver()};
         if (m_json) {
-            printLine(jsonObject({{"checked", std::to_string(report.arrays)},
-                                  {"damaged", asJson(report.damaged)},
-                                  {"unchecked", asJson(report.unchecked)}}));
+            Fields members{{"checked", std::to_string(report.arrays)},
+                           {"damaged", asJson(report.damaged)},
+                           {"unchecked", asJson(report.unchecked)}};
+            std::ranges::copy(membersOf(coverage), std::back_inserter(members));
+            printLine(jsonObject(members));
         } else {
             for (const auto& finding : report.damaged)
                 printLine(printable(finding.error.message()));
             for (const auto& finding : report.unchecked)
                 printLine("not checked: " + printable(finding.error.message()));
-            printLine(fmt::format("{}: {}", formatCount(report.arrays, "array"),
-                                  report.damaged.empty()
-                                      ? "no faults found"
-                                      : formatCount(std::ssize(report.damaged), "fault") + " found"));
+            printPassedOver(coverage);
+            printLine(fmt::format("{}: {} found{}", formatCount(report.arrays, "array"),
+                                  report.damaged.empty() ? "no faults"
+                                                         : formatCount(std::ssize(report.damaged), "fault"),
+                                  coverage.isWhole() ? "" : " in what was read"));
         }
-        for (const auto& finding : report.unchecked) {
-            if (finding.error.kind() != ErrorKind::Unsupported)
-                throw finding.error;
+        printWarnings(*source, job);
+        for (const auto& [array, error] : report.unchecked) {
+            // Damage elsewhere is an answer, unless the machine kept us from looking.
+            if (error.kind() != ErrorKind::Unsupported &&
+                (error.kind() != ErrorKind::OverLimit || isOutOfMemory(error)))
+                throw error;
         }
-        return report.damaged.empty() ? ExitStatus::Success : ExitStatus::Found;
+        if (!report.damaged.empty())
+            return ExitStatus::Found;
+        if (!coverage.isWhole())
+            fail(ErrorKind::Unsupported, "not everything was read: {}", describeUnread(coverage.unread));
+        return ExitStatus::Success;
     }
 
 private:

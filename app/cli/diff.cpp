@@ -1,8 +1,10 @@
+#include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/comparison.h"
 #include "core/array/json_text.h"
 #include "core/array/text.h"
+#include "core/io/files_read.h"
 
 #include <cmath>
 
@@ -81,6 +83,8 @@ public:
     ExitStatus run(Job& job) override {
         const Tolerance tolerance{m_absolute.value_or(0), m_relative.value_or(0)};
         validateTolerance(tolerance);
+        FilesRead files;
+        const FilesRead::Recorder recorder(files, job);
         const SourcePtr a = m_a.open(job);
         const SourcePtr b = m_b.open(job);
         const std::vector<ArrayPair> pairs =
@@ -88,32 +92,35 @@ public:
                     : pairByName(a->allArrays(job), b->allArrays(job), m_prefixes);
 
         DiffTally tally;
-        std::optional<Error> failure;
+        Coverage coverage;
         std::vector<std::string> objects;
         std::vector<std::vector<std::string>> rows{
             {"name", "status", "differing", "max_abs", "max_rel", "cosine"}};
         comparePairs(pairs, tolerance, job, [&](size_t number, const Comparison& comparison) {
             ++tally[comparison.status];
-            if (comparison.error && (!failure || failure->kind() == ErrorKind::Unsupported))
-                failure = comparison.error;
+            if (comparison.error)
+                coverage.unread.push_back({pairs[number].name, *comparison.error});
             if (m_json)
                 objects.push_back(asJson(pairs[number], comparison));
             else
                 rows.push_back(asRow(pairs[number], comparison));
         });
+        files.requireSameBytes(job);
+        coverage.add(m_nameA ? Coverage::of(*pairs[0].a) : Coverage::of(*a, job), "A");
+        coverage.add(m_nameA ? Coverage::of(*pairs[0].b) : Coverage::of(*b, job), "B");
         if (m_json) {
-            printLine(jsonObject({{"arrays", jsonArray(objects)}}));
+            Fields members = membersOf(coverage);
+            members.emplace(members.begin(), "arrays", jsonArray(objects));
+            printLine(jsonObject(members));
         } else {
             printTable(rows);
-            printLine(tally.text());
+            printPassedOver(coverage);
+            printLine(tally.text() + (coverage.isWhole() ? "" : "; not everything was read"));
             suggest(pairs);
         }
-        // An array of a kind that we do not read is no fault, but nor can the sources be called the same.
-        if (failure && (failure->kind() != ErrorKind::Unsupported || !tally.anyDiffer()))
-            throw *failure;
-        warnOfProblems(*a, job);
-        warnOfProblems(*b, job);
-        return tally.anyDiffer() ? ExitStatus::Found : ExitStatus::Success;
+        printWarnings(*a, job);
+        printWarnings(*b, job);
+        return conclude(coverage, tally.anyDiffer() ? Verdict::Found : Verdict::AllClear);
     }
 
 private:

@@ -1,5 +1,6 @@
 #include "core/export/export.h"
 
+#include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "core/analysis/reduction.h"
 #include "core/array/text.h"
@@ -83,7 +84,7 @@ public:
             layout = PlaneSpec{item.slice.box, 0, 1, 2};
         }
         exportArrays({.items = {item}, .layout = layout}, m_output, job);
-        return ExitStatus::Success;
+        return conclude(Coverage::of(*array), Verdict::Figures);
     }
 
 private:

@@ -1,6 +1,8 @@
+#include "app/cli/coverage_report.h"
 #include "app/cli/match_printer.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
+#include "core/io/files_read.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>
@@ -37,29 +39,23 @@ public:
         m_query = query();
         if (m_limit.value_or(0) < 0)
             fail(ErrorKind::Usage, "--limit must not be negative");
+        FilesRead files;
+        const FilesRead::Recorder recorder(files, job);
         m_opened = m_source.open(job);
         listArrays(job);
         if (m_query.seeksExtreme())
             findExtreme(job);
         const int64_t total = count(job);
+        files.requireSameBytes(job);
         MatchPrinter printer(total, m_json);
         list(printer, std::min(total, m_limit.value_or(total)), job);
 
-        // One bad array does not hide the others, and one of a kind that we do not read is no failure.
-        Fields skipped;
-        std::optional<Error> fatal;
-        for (const auto& [name, error] : std::views::values(m_failures)) {
-            skipped.emplace_back(name, error.message());
-            if (!fatal && error.kind() != ErrorKind::Unsupported)
-                fatal = error;
-            else
-                printDiagnostic("warning: not searched: " + error.message());
-        }
-        printer.finish(skipped);
-        if (fatal)
-            throw *fatal;
-        warnOfProblems(*m_opened, job);
-        return total > 0 ? ExitStatus::Found : ExitStatus::Success;
+        Coverage coverage = m_slice.name ? Coverage::of(*m_arrays->front()) : Coverage::of(*m_opened, job);
+        const auto skipped = std::views::values(m_failures);
+        coverage.unread.insert(coverage.unread.begin(), skipped.begin(), skipped.end());
+        printer.finish(coverage);
+        printWarnings(*m_opened, job);
+        return conclude(coverage, total > 0 ? Verdict::Found : Verdict::AllClear);
     }
 
 private:
@@ -105,7 +101,7 @@ private:
             const bool isCounted = place < m_totals.size();
             if (isCounted || goesOn.error().kind() == ErrorKind::Usage || (m_arrays && m_arrays->size() == 1))
                 throw goesOn.error();
-            m_failures.emplace(place, std::pair(array->name, goesOn.error()));
+            m_failures.emplace(place, Unread{array->name, goesOn.error()});
             return true;
         };
         if (m_arrays)
@@ -155,7 +151,7 @@ private:
                 if (page.empty())
                     fail(ErrorKind::Changed, "{} changed while it was read", array.place());
                 for (const Match& match : page)
-                    printer.add(array, box, match);
+                    printer.add(array, box, match, job);
                 from = page.back().position + 1;
             }
             return printer.listed() < wanted;
@@ -181,7 +177,7 @@ private:
     std::vector<WideFloat> m_extremes;
     std::vector<int64_t> m_totals;
     std::map<size_t, std::vector<Match>> m_firstMatches;
-    std::map<size_t, std::pair<std::string, Error>> m_failures;
+    std::map<size_t, Unread> m_failures;
 };
 
 } // namespace

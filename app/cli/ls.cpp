@@ -1,3 +1,4 @@
+#include "app/cli/coverage_report.h"
 #include "app/cli/ls_rows.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
@@ -86,16 +87,19 @@ public:
         Listing listing = list(*source, job);
         if (m_long && !source->records())
             listing.groups = summariseGroups(*source, job);
-        if (m_json)
-            printJson(*source, listing, job);
-        else
+        const Coverage coverage = Coverage::of(*source, job);
+        if (m_json) {
+            printJson(*source, listing, coverage, job);
+        } else {
             printText(*source, listing, job);
-        warnOfProblems(*source, job);
+            printPassedOver(coverage);
+        }
+        printWarnings(*source, job);
         if (!m_source.nameFiles.empty() && !listing.features.empty() &&
             std::ranges::all_of(listing.features,
                                 [](const FeatureSummary& one) { return one.name == one.id; }))
             printDiagnostic("warning: none of the names has the id of a feature");
-        return ExitStatus::Success;
+        return conclude(coverage, Verdict::Figures);
     }
 
 private:
@@ -116,11 +120,14 @@ private:
                 fmt::format("from array {} of {}", first, formatCount(std::ssize(all)))};
     }
 
-    void printJson(const Source& source, const Listing& listing, Job& job) const {
+    void printJson(const Source& source, const Listing& listing, Coverage coverage, Job& job) const {
         std::vector<std::string> objects;
         objects.reserve(listing.arrays.size());
-        for (const ArrayPtr& array : listing.arrays)
+        for (const ArrayPtr& array : listing.arrays) {
             objects.push_back(asJson(*array, m_long, job));
+            if (const Error* problem = array->problem())
+                coverage.unread.push_back({array->name, problem->within(array->place())});
+        }
         Fields members{{"format", jsonString(source.format())}, {"arrays", jsonArray(objects)}};
         members.insert(members.end(), listing.members.begin(), listing.members.end());
         if (!listing.groups.empty()) {
@@ -133,6 +140,7 @@ private:
             }
             members.emplace_back("groups", jsonArray(groups));
         }
+        std::ranges::copy(membersOf(coverage), std::back_inserter(members));
         printLine(jsonObject(members));
     }
 

@@ -1,5 +1,6 @@
 #include "app/cli/match_printer.h"
 
+#include "app/cli/coverage_report.h"
 #include "app/cli/terminal.h"
 #include "core/array/json_text.h"
 #include "core/array/limits.h"
@@ -40,7 +41,7 @@ MatchPrinter::MatchPrinter(int64_t total, bool asJson)
     : m_total(total), m_asJson(asJson),
       m_text(asJson ? fmt::format(R"({{"total": {}, "matches": [)", total) : "") {}
 
-void MatchPrinter::add(const Array& array, const Box& box, const Match& match) {
+void MatchPrinter::add(const Array& array, const Box& box, const Match& match, Job& job) {
     if (m_listed++ > 0) {
         m_text += m_asJson ? "," : "";
         if (std::ssize(m_text) > 64 * KiB) {
@@ -50,23 +51,35 @@ void MatchPrinter::add(const Array& array, const Box& box, const Match& match) {
             m_text += m_asJson ? ' ' : '\n';
         }
     }
-    const std::string index = formatIndex(match.indexIn(box));
+    const Index index = match.indexIn(box);
     const Block value = match.value(array.dtype);
-    m_text += m_asJson ? fmt::format(R"({{"name": {}, "index": {}, "value": {}}})", jsonString(array.name),
-                                     index, jsonValue(value))
-                       : fmt::format("{}{} = {}", printable(array.name), index, value.textAt(0));
+    const std::optional<int64_t> record = recordAt(array, index, job);
+    m_text += m_asJson ? fmt::format(R"({{"name": {}, "index": {}, "value": {}{}}})", jsonString(array.name),
+                                     formatIndex(index), jsonValue(value),
+                                     record ? fmt::format(R"(, "record": {})", *record) : "")
+                       : fmt::format("{}{} = {}{}", printable(array.name), formatIndex(index),
+                                     value.textAt(0), record ? fmt::format(" in record {}", *record) : "");
 }
 
-void MatchPrinter::finish(const Fields& skipped) {
-    if (!m_asJson)
+void MatchPrinter::finish(const Coverage& coverage) {
+    if (!m_asJson) {
+        if (m_listed > 0)
+            printLine(m_text);
+        printPassedOver(coverage);
         return printLine(
-            fmt::format("{}{}{} match{}{}", m_text, m_listed > 0 ? "\n" : "", formatCount(m_total),
-                        m_total == 1 ? "" : "es",
+            fmt::format("{} match{}{}{}", formatCount(m_total), m_total == 1 ? "" : "es",
+                        coverage.isWhole() ? "" : " in what was read",
                         m_listed < m_total ? fmt::format(", {} listed", formatCount(m_listed)) : ""));
-    std::vector<std::string> objects;
-    for (const auto& [name, reason] : skipped)
-        objects.push_back(jsonObject({{"name", jsonString(name)}, {"error", jsonString(reason)}}));
-    printLine(m_text + (objects.empty() ? "]}" : R"(], "skipped": )" + jsonArray(objects) + "}"));
+    }
+    Fields members = membersOf(coverage);
+    std::vector<Unread> skipped = coverage.unread;
+    std::erase_if(skipped, [](const Unread& one) { return one.array.empty(); });
+    if (!skipped.empty())
+        members.emplace(members.begin(), "skipped", asJson(skipped));
+    m_text += ']';
+    for (const auto& [name, value] : members)
+        m_text += fmt::format(", {}: {}", jsonString(name), value);
+    printLine(m_text + '}');
 }
 
 } // namespace tg::cli

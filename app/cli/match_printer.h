@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/search.h"
 
 namespace tg::cli {
@@ -10,9 +11,8 @@ public:
     MatchPrinter(int64_t total, bool asJson);
 
     int64_t listed() const { return m_listed; }
-    void add(const Array& array, const Box& box, const Match& match);
-    /// `skipped` has the name of each array that could not be searched, and the reason.
-    void finish(const Fields& skipped);
+    void add(const Array& array, const Box& box, const Match& match, Job& job);
+    void finish(const Coverage& coverage);
 
 private:
     int64_t m_total;

@@ -1,3 +1,4 @@
+#include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/array_text.h"
@@ -25,7 +26,7 @@ public:
         const ArrayPtr array = m_slice.array(*source, job);
         printLine(m_python ? script(source, *array, job)
                            : abbreviatedText(*array, m_slice.sliceOf(*array), job));
-        return ExitStatus::Success;
+        return conclude(Coverage::of(*array), Verdict::Figures);
     }
 
 private:

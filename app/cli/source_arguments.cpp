@@ -1,6 +1,5 @@
 #include "app/cli/source_arguments.h"
 
-#include "app/cli/terminal.h"
 #include "core/analysis/reshape.h"
 #include "core/array/text.h"
 #include "core/engine/sparse_reader.h"
@@ -35,9 +34,6 @@ void SliceArguments::declare(Arguments& arguments) {
 
 ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
     ArrayPtr array = name ? source.require(*name, job) : source.onlyArray(job);
-    if (!array->omission.empty())
-        printDiagnostic(
-            fmt::format("warning: {}: {}; run check to see why", array->place(), array->omission));
     if (shape && !array->problem())
         array = reshaped(array, parseLengths(*shape));
     if (!sparsePart || array->problem())
@@ -47,7 +43,9 @@ ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
     if (!array->sparse())
         fail(ErrorKind::Usage, "--sparse does not apply to {}, which is dense", array->place());
     const SparseEntries entries = storedEntries(*array, job);
-    return arrayOf(*sparsePart, *sparsePart == "indices" ? entries.indices : entries.values);
+    Array part = *arrayOf(*sparsePart, *sparsePart == "indices" ? entries.indices : entries.values);
+    part.omission = array->omission;
+    return std::make_shared<const Array>(std::move(part));
 }
 
 Slice SliceArguments::sliceOf(const Array& array) const {
@@ -60,11 +58,6 @@ Slice SliceArguments::sliceOf(const Array& array) const {
     const std::string text = expression.value_or("");
     return within(fmt::format("slice {} of {}", inQuotes(text), array.place()),
                   [&] { return parseSlice(text, array.shape); });
-}
-
-void warnOfProblems(const Source& source, Job& job) {
-    for (const Error& problem : source.problems(job))
-        printDiagnostic("warning: " + problem.message());
 }
 
 } // namespace tg::cli

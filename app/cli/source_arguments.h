@@ -26,7 +26,4 @@ struct SliceArguments {
     Slice sliceOf(const Array& array) const;
 };
 
-/// Tells of the faults that did not stop the source from opening.
-void warnOfProblems(const Source& source, Job& job);
-
 } // namespace tg::cli

@@ -1,9 +1,11 @@
+#include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/histogram.h"
 #include "core/analysis/overview.h"
 #include "core/analysis/percentiles.h"
 #include "core/array/json_text.h"
+#include "core/io/files_read.h"
 
 #include <fmt/format.h>
 
@@ -80,6 +82,8 @@ public:
 
     ExitStatus run(Job& job) override {
         checkOptions();
+        FilesRead files;
+        const FilesRead::Recorder recorder(files, job);
         const SourcePtr source = m_source.open(job);
         const std::vector<ArrayPtr> arrays =
             m_slice.name ? std::vector{m_slice.array(*source, job)} : source->allArrays(job);
@@ -88,7 +92,7 @@ public:
             values = checkedAdd(values, array->problem() ? 0 : elementCount(m_slice.sliceOf(*array).shape()));
         job.expect(m_bins && values <= INT64_MAX / 2 ? 2 * values : values);
 
-        std::optional<Error> firstFailure;
+        std::vector<Unread> failures;
         for (const ArrayPtr& array : arrays) {
             std::optional<Histogram> histogram;
             const auto statistics = attempt([&] {
@@ -101,23 +105,18 @@ public:
             job.checkCancelled();
             if (!statistics && arrays.size() == 1)
                 throw statistics.error();
-            // One bad array does not hide the others, and one of a kind that we do not read is no failure.
-            if (!statistics && !firstFailure && statistics.error().kind() != ErrorKind::Unsupported)
-                firstFailure = statistics.error();
+            if (!statistics) // One bad array does not hide the others.
+                failures.push_back({array->name, statistics.error()});
             report(*array, statistics, histogram);
         }
-        if (m_bins)
-            m_rows.front().emplace_back("histogram");
-        if (m_json)
-            printLine(jsonObject({{"arrays", jsonArray(m_objects)}}));
-        else if (m_csv)
-            printLine(m_csvText);
-        else
-            printTable(m_rows);
-        if (firstFailure)
-            throw *firstFailure;
-        warnOfProblems(*source, job);
-        return ExitStatus::Success;
+        files.requireSameBytes(job);
+        Coverage coverage = m_slice.name ? Coverage::of(*arrays.front()) : Coverage::of(*source, job);
+        for (const Unread& problem : coverage.unread)
+            m_csvText += '\n' + overviewCsvLine(problem.error);
+        coverage.unread.insert(coverage.unread.begin(), failures.begin(), failures.end());
+        print(coverage);
+        printWarnings(*source, job);
+        return conclude(coverage, Verdict::Figures);
     }
 
 private:
@@ -131,6 +130,20 @@ private:
             fail(ErrorKind::Usage, "--clip must be at least 0 and less than 50");
         if (m_clip && (!m_bins || m_csv))
             fail(ErrorKind::Usage, "--clip needs --histogram, and not --csv, whose bins run from min to max");
+    }
+
+    void print(const Coverage& coverage) {
+        if (m_csv)
+            return printLine(m_csvText);
+        if (m_json) {
+            Fields members = membersOf(coverage);
+            members.emplace(members.begin(), "arrays", jsonArray(m_objects));
+            return printLine(jsonObject(members));
+        }
+        if (m_bins)
+            m_rows.front().emplace_back("histogram");
+        printTable(m_rows);
+        printPassedOver(coverage);
     }
 
     Histogram histogramOf(const Array& array, const Box& box, const Statistics& statistics, Job& job) const {

@@ -10,7 +10,8 @@ namespace {
 
 void record(CheckReport& report, const std::string& name, const Error& error) {
     const bool saysNothingOfData = error.kind() == ErrorKind::Unsupported || error.kind() == ErrorKind::Io ||
-                                   error.kind() == ErrorKind::Changed || isOutOfMemory(error);
+                                   error.kind() == ErrorKind::Changed ||
+                                   error.kind() == ErrorKind::OverLimit || isOutOfMemory(error);
     (saysNothingOfData ? report.unchecked : report.damaged).push_back({name, error});
 }
 
@@ -43,8 +44,8 @@ CheckReport checkSource(const Source& source, Job& job) {
         if (!outcome)
             record(report, array->name, outcome.error());
     }
-    for (const Error& problem : source.problems(job))
-        record(report, {}, problem);
+    for (const Unread& problem : Coverage::of(source, job).unread)
+        record(report, {}, problem.error);
     return report;
 }
 

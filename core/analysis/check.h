@@ -1,14 +1,11 @@
 #pragma once
 
-#include "core/formats/source.h"
+#include "core/analysis/coverage.h"
 
 namespace tg {
 
 struct CheckReport {
-    struct Finding {
-        std::string array; ///< Empty for a fault that belongs to no array.
-        Error error;
-    };
+    using Finding = Unread;
 
     int64_t arrays = 0;
     std::vector<Finding> damaged;

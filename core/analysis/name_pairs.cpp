@@ -23,9 +23,11 @@ void forEachCut(const std::string& name,
     }
 }
 
-int64_t countPaired(const std::vector<ArrayPair>& pairs) {
-    return std::ranges::count_if(pairs, [](const ArrayPair& pair) { return pair.a && pair.b; });
-}
+/// Where one name's cut falls, and the shape of its array.
+struct Cut {
+    std::string prefix;
+    const Shape* shape;
+};
 
 } // namespace
 
@@ -86,18 +88,19 @@ PrefixSuggestion suggestPrefixes(const std::vector<ArrayPair>& pairs,
             (pair.a ? onlyA : onlyB).push_back(pair.a ? pair.a : pair.b);
     }
     // A sample of A's names is enough to find a prefix that many share.
-    std::unordered_map<std::string, std::string> prefixBefore;
+    std::unordered_map<std::string, Cut> cutBefore;
     for (size_t i = 0; i < onlyA.size(); i += onlyA.size() / 500 + 1)
         forEachCut(withoutPrefixes(onlyA[i]->name, prefixes), [&](std::string prefix, std::string rest) {
-            const auto [known, isNew] = prefixBefore.try_emplace(std::move(rest), prefix);
-            if (!isNew && prefix.size() < known->second.size())
-                known->second = std::move(prefix);
+            const auto [known, isNew] = cutBefore.try_emplace(std::move(rest), Cut{prefix, &onlyA[i]->shape});
+            if (!isNew && prefix.size() < known->second.prefix.size())
+                known->second = {std::move(prefix), &onlyA[i]->shape};
         });
     std::map<std::pair<std::string, std::string>, int64_t> votes;
     for (const ArrayPtr& array : onlyB)
         forEachCut(withoutPrefixes(array->name, prefixes), [&](std::string prefix, const std::string& rest) {
-            if (const auto found = prefixBefore.find(rest); found != prefixBefore.end())
-                ++votes[{found->second, std::move(prefix)}];
+            if (const auto found = cutBefore.find(rest);
+                found != cutBefore.end() && *found->second.shape == array->shape)
+                ++votes[{found->second.prefix, std::move(prefix)}];
         });
     if (votes.empty())
         return {};
@@ -109,10 +112,17 @@ PrefixSuggestion suggestPrefixes(const std::vector<ArrayPair>& pairs,
     std::erase(suggestion.prefixes, "");
     std::vector<std::string> all = prefixes;
     all.insert(all.end(), suggestion.prefixes.begin(), suggestion.prefixes.end());
-    suggestion.gain = countPaired(pairByName(onlyA, onlyB, all));
-    // Any two names that end in "weight" have prefixes that would pair them.
-    return suggestion.gain >= std::max<int64_t>(1, std::ssize(suggestion.prefixes)) ? suggestion
-                                                                                    : PrefixSuggestion{};
+    int64_t alike = 0;
+    for (const ArrayPair& pair : pairByName(onlyA, onlyB, all)) {
+        suggestion.gain += pair.a && pair.b ? 1 : 0;
+        alike += pair.a && pair.b && pair.a->shape == pair.b->shape ? 1 : 0;
+    }
+    // Any two names that end in "weight" have prefixes that would pair them. The smaller side stands for
+    // the model, as the other may hold an optimiser too. Only its head may have been given another shape.
+    const int64_t modelSize = std::ssize(pairs) - std::max(std::ssize(onlyA), std::ssize(onlyB));
+    const bool isPlausible = alike >= std::ssize(suggestion.prefixes) && 2 * alike > modelSize &&
+                             10 * alike >= 9 * suggestion.gain;
+    return isPlausible ? suggestion : PrefixSuggestion{};
 }
 
 } // namespace tg

@@ -29,7 +29,8 @@ struct PrefixSuggestion {
     int64_t gain = 0;                  ///< How many more arrays would pair.
 };
 
-/// What to ignore besides `prefixes`, with which `pairs` were made.
+/// What to ignore besides `prefixes`, with which `pairs` were made, if that pairs most of the model with
+/// arrays of the same shapes.
 PrefixSuggestion suggestPrefixes(const std::vector<ArrayPair>& pairs,
                                  const std::vector<std::string>& prefixes);
 

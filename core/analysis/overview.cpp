@@ -49,4 +49,9 @@ std::string overviewCsvLine(const Array& array, const Shape& shape, const Findin
     return fmt::to_string(fmt::join(cells, ","));
 }
 
+std::string overviewCsvLine(const Error& problem) {
+    return std::string(std::ranges::count(overviewCsvHeader(), ','), ',') +
+           csvCell(printable(problem.message()));
+}
+
 } // namespace tg

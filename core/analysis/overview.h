@@ -27,4 +27,7 @@ std::string overviewCsvHeader();
 /// `shape` is that of the part that was read. Cells stay empty where `findings` is null or has nothing.
 std::string overviewCsvLine(const Array& array, const Shape& shape, const Findings* findings);
 
+/// For data that was not read, and that no array stands for. Only its last cell is filled.
+std::string overviewCsvLine(const Error& problem);
+
 } // namespace tg

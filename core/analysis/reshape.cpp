@@ -106,9 +106,15 @@ ArrayPtr reshaped(const ArrayPtr& array, const Shape& lengths) {
     const Shape shape = shapeOfCount(lengths, elementCount(array->shape));
     if (shape == array->shape)
         return array;
+    // Only its column says whether a cell of a table is a number or text.
+    if (!array->fields.empty() && (shape.empty() || shape.back() != array->shape.back()))
+        fail(ErrorKind::Usage,
+             "a table of records keeps its {} as the last axis; reshape one of them instead",
+             formatCount(std::ssize(array->fields), "field"));
     Array result = *array;
     result.shape = shape;
-    result.fields.clear();
+    if (shape.empty() || array->shape.empty() || shape[0] != array->shape[0])
+        result.recordOfRow = nullptr;
     if (auto* strided = std::get_if<Strided>(&result.layout);
         strided && strided->strides == rowMajorStrides(array->shape, strided->itemSize))
         strided->strides = rowMajorStrides(shape, strided->itemSize);

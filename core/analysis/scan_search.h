@@ -5,8 +5,25 @@
 
 namespace tg {
 
-// Searches across the arrays of a scan, which spares them reading those that cannot match. They leave
+// Searches across the arrays of some scans, which spares them reading those that cannot match. They leave
 // out arrays that cannot or may not be read.
+
+/// Scans end to end, with their rows numbered through.
+class ScanList {
+public:
+    explicit ScanList(std::vector<std::shared_ptr<SourceScan>> scans = {});
+
+    const std::vector<std::shared_ptr<SourceScan>>& scans() const { return m_scans; }
+    size_t rowCount() const { return m_firstRows.back(); }
+    size_t firstRowOf(size_t scan) const { return m_firstRows[scan]; }
+    /// The number of the scan that has a row, and the row's number there.
+    std::pair<size_t, size_t> placeOf(size_t row) const;
+    const ArrayPtr& array(size_t row) const;
+
+private:
+    std::vector<std::shared_ptr<SourceScan>> m_scans;
+    std::vector<size_t> m_firstRows{0};
+};
 
 /// One match on a walk from each to the next.
 struct Stop {
@@ -21,20 +38,20 @@ struct MatchCounts {
     std::vector<int64_t> before{0};
     int64_t arraysWithMatches = 0;
     int64_t unreadable = 0;
-    std::optional<Error> firstFailure;
+    std::optional<std::pair<size_t, Error>> firstFailure; ///< With its row.
 
     int64_t total() const { return before.back(); }
     /// From 1, among all matches, if that is known.
     std::optional<int64_t> numberOf(const Stop& stop) const;
 };
 
-MatchCounts countMatches(SourceScan& scan, const Query& query, Job& job);
+MatchCounts countMatches(const ScanList& scans, const Query& query, Job& job);
 
 enum class Direction { Forward, Backward };
 
 /// The match beside `from`, going round at the ends. From a row, the walk begins with that row's first or
 /// last. Nothing if there is no match at all.
-std::optional<Stop> nextStop(SourceScan& scan, const Query& query, const std::variant<size_t, Stop>& from,
-                             Direction direction, Job& job);
+std::optional<Stop> nextStop(const ScanList& scans, const Query& query,
+                             const std::variant<size_t, Stop>& from, Direction direction, Job& job);
 
 } // namespace tg

@@ -151,6 +151,11 @@ Index Match::indexIn(const Box& box) const {
     return index;
 }
 
+std::optional<int64_t> recordAt(const Array& array, const Index& index, Job& job) {
+    return array.recordOfRow && !index.empty() ? std::optional(array.recordOfRow(index[0], job))
+                                               : std::nullopt;
+}
+
 Matches findMatches(const Array& array, const Box& box, const Condition& condition, int64_t limit, Job& job) {
     if (!holdsNumbers(array))
         return {};

@@ -14,6 +14,9 @@ struct Match {
     Index indexIn(const Box& box) const;
 };
 
+/// The number of the record that holds `index`, if the array runs across records.
+std::optional<int64_t> recordAt(const Array& array, const Index& index, Job& job);
+
 struct Matches {
     int64_t total = 0;
     std::vector<Match> first; ///< By rising position.

@@ -58,6 +58,14 @@ std::optional<size_t> SourceScan::rowOf(const std::string& name) const {
     return row != m_byName.end() && nameOf(*row) == name ? std::optional(*row) : std::nullopt;
 }
 
+std::span<const size_t> SourceScan::rowsFrom(const std::string& prefix) const {
+    const auto firstFrom = [&](std::string_view name) {
+        return std::ranges::lower_bound(m_byName, name, naturallyBefore,
+                                        [&](size_t row) -> std::string_view { return m_arrays[row]->name; });
+    };
+    return {firstFrom(prefix), firstFrom(prefix + '\xff')};
+}
+
 std::pair<size_t, int64_t> SourceScan::withheld() const {
     const auto first =
         m_readsCostly ? m_isCostly.end() : std::find(m_isCostly.begin(), m_isCostly.end(), true);
@@ -101,7 +109,7 @@ FindingsPtr SourceScan::findingsOf(size_t row, Job& job, bool withHistogram) {
     }
 }
 
-void SourceScan::run(bool withHistograms, Job& job) {
+int64_t SourceScan::valuesToRead(bool withHistograms) const {
     int64_t values = 0;
     for (size_t row = 0; row < m_arrays.size(); ++row) {
         const FindingsPtr findings = known(row);
@@ -109,7 +117,11 @@ void SourceScan::run(bool withHistograms, Job& job) {
         for (int pass = 0; pass < passes && mayRead(row) && !m_arrays[row]->problem(); ++pass)
             values += std::min(elementCount(m_arrays[row]->shape), INT64_MAX - values);
     }
-    job.expect(values);
+    return values;
+}
+
+void SourceScan::run(bool withHistograms, Job& job) {
+    job.expect(valuesToRead(withHistograms));
     for (size_t row = 0; row < m_arrays.size(); ++row)
         findingsOf(row, job);
     for (size_t row = 0; withHistograms && row < m_arrays.size(); ++row)

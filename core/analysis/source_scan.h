@@ -23,6 +23,8 @@ public:
     /// Every row, in the natural order of the names.
     const std::vector<size_t>& byName() const { return m_byName; }
     std::optional<size_t> rowOf(const std::string& name) const;
+    /// Those whose names begin with `prefix`.
+    std::span<const size_t> rowsFrom(const std::string& prefix) const;
 
     void allowCostlyReads() { m_readsCostly = true; }
     bool mayRead(size_t row) const { return m_readsCostly || !m_isCostly[row]; }
@@ -36,6 +38,8 @@ public:
 
     /// Reads the row if need be. Null if it may not.
     FindingsPtr findingsOf(size_t row, Job& job, bool withHistogram = false);
+    /// How many values `run` has yet to read, counting each once for each pass.
+    int64_t valuesToRead(bool withHistograms) const;
     /// Fills in the statistics of every row, and only then the histograms, which take longer.
     void run(bool withHistograms, Job& job);
 

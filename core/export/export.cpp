@@ -9,6 +9,7 @@
 #include "core/formats/png/png.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scheme.h"
+#include "core/io/files_read.h"
 #include "core/io/protected_files.h"
 #include "core/work/job.h"
 
@@ -78,7 +79,10 @@ void exportArrays(const ExportRequest& request, const std::string& target, Job& 
 
     OutputFile out(target);
     requireUnprotected(target, job);
+    FilesRead files;
+    const FilesRead::Recorder recorder(files, job);
     writer.write(request, out, job);
+    files.requireSameBytes(job);
     job.checkCancelled();
     out.commit();
 }

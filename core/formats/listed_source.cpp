@@ -57,7 +57,7 @@ public:
     }
 
     void forEachArray(Job&, const std::function<bool(const ArrayPtr&)>& visit) const override {
-        for (const ArrayPtr& array : m_arrays) {
+        for (const ArrayPtr& array : m_arrays.size() > 1 ? tree().arrays() : m_arrays) {
             if (!visit(array))
                 return;
         }
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    /// Made on first use, as most commands never ask for it.
+    /// Made on first use, as a command that names its array never asks for it.
     const NameTree& tree() const {
         const std::scoped_lock lock(m_mutex);
         if (!m_tree) {

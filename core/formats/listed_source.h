@@ -17,7 +17,7 @@ struct Listing {
     FileKinds passedOver;
 };
 
-/// A source whose arrays are all known when it opens. Names group on "/" in the order given. A name
+/// A source whose arrays are all known when it opens. They come in the order of their NameTree. A name
 /// that is already taken gets " (2)", " (3)" and so on, so that no array hides another.
 SourcePtr listedSource(Listing listing);
 

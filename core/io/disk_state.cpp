@@ -1,5 +1,7 @@
 #include "core/io/disk_state.h"
 
+#include "core/array/error.h"
+#include "core/io/folder_walk.h"
 #include "core/os/file.h"
 #include "core/work/job.h"
 
@@ -19,7 +21,8 @@ void include(DiskState& state, const std::string& path) {
     // A sum, since a folder lists its files in no fixed order. A folder's own time tells only of a removal.
     if (!status->isFolder)
         state.digest += qHashMulti(0, QByteArrayView(path), status->identity.second, status->size,
-                                   status->written.time_since_epoch().count());
+                                   status->written.time_since_epoch().count(),
+                                   status->touched.time_since_epoch().count());
     state.lastChange = std::max(state.lastChange, status->touched);
 }
 
@@ -33,15 +36,14 @@ std::optional<DiskState> diskStateOf(const std::string& path, Job& job) {
     include(state, path);
     if (!fs::is_directory(path, error))
         return state;
-    for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error);
-         !error && entry != end(entry); entry.increment(error)) {
-        job.checkCancelled();
-        if (std::error_code ignored;
-            entry->is_directory(ignored) && entry->path().filename().string().starts_with('.'))
-            entry.disable_recursion_pending();
-        else
-            include(state, entry->path());
-    }
+    const auto includeKey = [&](const std::string& key) {
+        if (!key.ends_with('/'))
+            include(state, path + '/' + key);
+    };
+    // Opening it will say why it cannot be listed.
+    attempt(
+        [&] { walkFolder(path, job, includeKey, [&](const fs::path& folder) { include(state, folder); }); });
+    job.checkCancelled();
     return state;
 }
 

@@ -1,5 +1,6 @@
 #include "core/array/text.h"
 #include "core/io/file_source.h"
+#include "core/io/folder_walk.h"
 #include "core/io/links.h"
 #include "core/io/store.h"
 #include "core/os/file.h"
@@ -18,11 +19,6 @@ using Clock = std::chrono::system_clock;
 bool isPlainFolder(const fs::directory_entry& entry) {
     std::error_code ignored;
     return entry.is_directory(ignored) && !entry.is_symlink(ignored);
-}
-
-bool isBrokenLink(const fs::directory_entry& entry) {
-    std::error_code ignored;
-    return entry.is_symlink(ignored) && !entry.exists(ignored);
 }
 
 bool isLinkToOtherFolder(const fs::directory_entry& entry) {
@@ -68,8 +64,7 @@ public:
 
     std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {
         return namesWhere(folder, job, [](const fs::directory_entry& entry) {
-            std::error_code ignored;
-            return entry.is_regular_file(ignored) || isPlainFolder(entry);
+            return standsForFile(entry) || isPlainFolder(entry);
         });
     }
 
@@ -143,26 +138,12 @@ private:
 
     std::vector<std::string> list(Job& job) const {
         std::vector<std::string> found;
-        std::error_code error;
-        // Opened once without skipping, so that an unreadable root is not taken for an empty one.
-        const fs::directory_iterator probe(m_root, error);
-        fs::recursive_directory_iterator entry;
-        if (!error)
-            entry = fs::recursive_directory_iterator(m_root, fs::directory_options::skip_permission_denied,
-                                                     error);
-        for (; !error && entry != end(entry); entry.increment(error)) {
-            job.checkCancelled();
-            std::error_code ignored;
-            if (entry->path().filename().string().starts_with('.'))
-                entry.disable_recursion_pending();
-            else if (entry->is_regular_file(ignored))
-                found.push_back(entry->path().lexically_relative(m_root).generic_string());
+        walkFolder(m_root, job, [&](const std::string& key) {
+            found.push_back(key);
             if (std::ssize(found) > limits::folderFiles)
                 fail(ErrorKind::OverLimit, "the folder holds more than the limit of {} files",
                      formatCount(limits::folderFiles));
-        }
-        if (error)
-            fail(ErrorKind::Io, "cannot list the folder: {}", error.message());
+        });
         std::ranges::sort(found);
         return found;
     }
@@ -199,11 +180,6 @@ bool isLinkedOutside(const Store& store, const std::string& key) {
 std::vector<std::string> linkedFoldersIn(const Store& store, const std::string& folder, Job& job) {
     const auto* disk = dynamic_cast<const FolderStore*>(&store);
     return disk ? disk->namesWhere(folder, job, isLinkToOtherFolder) : std::vector<std::string>();
-}
-
-std::vector<std::string> brokenLinksIn(const Store& store, Job& job) {
-    const auto* disk = dynamic_cast<const FolderStore*>(&store);
-    return disk ? disk->namesWhere("", job, isBrokenLink) : std::vector<std::string>();
 }
 
 StorePtr folderStore(const std::string& path) {

@@ -21,7 +21,4 @@ bool isLinkedOutside(const Store& store, const std::string& key);
 /// around themselves. Links can still form a cycle together, so the caller bounds how far it follows them.
 std::vector<std::string> linkedFoldersIn(const Store& store, const std::string& folder, Job& job);
 
-/// The links that lie directly in the store's own folder and lead nowhere. No listing has them.
-std::vector<std::string> brokenLinksIn(const Store& store, Job& job);
-
 } // namespace tg

@@ -47,8 +47,8 @@ OutputFile::OutputFile(const std::string& path) : m_path(path) {
     using enum os::NewFile::Readers;
     m_file = std::make_unique<Draft>(behindLinks(path), exists(old) ? Owner : AsUmaskAllows);
     require(static_cast<bool>(m_file->file));
-    if (exists(old)) // Some file systems have no permissions to set.
-        fs::permissions(m_file->file.path(), old.permissions() & fs::perms::all, error);
+    if (exists(old))
+        os::copyAccess(path, m_file->file.path());
 }
 
 OutputFile::~OutputFile() = default;

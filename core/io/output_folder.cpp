@@ -65,6 +65,8 @@ void OutputFolder::commit() {
     }
     const std::vector<std::string> names = namesIn(m_draft);
     for (const std::string& name : names) {
+        if (fs::is_regular_file(m_target / name, error) && fs::is_regular_file(m_draft / name, error))
+            os::copyAccess(m_target / name, m_draft / name);
         fs::remove(m_target / name, error);
         require(error);
     }

@@ -24,7 +24,7 @@ void TemporaryFile::write(int64_t offset, std::string_view bytes) {
 }
 
 ByteSourcePtr TemporaryFile::finish() const {
-    return openFile(m_file.path());
+    return openOwnFile(m_file.path());
 }
 
 void TemporaryFile::require(bool succeeded) const {

@@ -1,10 +1,14 @@
 #include "core/os/file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
+#include <mutex>
 
 namespace tg::os {
 namespace {
@@ -20,8 +24,27 @@ FileStatus describe(const struct stat& status) {
             .isRegular = S_ISREG(status.st_mode),
             .isFolder = S_ISDIR(status.st_mode),
             .size = status.st_size,
+            .standing = {status.st_mode, status.st_uid, status.st_gid, status.st_nlink},
             .written = timeOf(status.st_mtim),
             .touched = timeOf(status.st_ctim)};
+}
+
+uint32_t fileSystemOf(int descriptor) {
+    struct statfs system {};
+    return ::fstatfs(descriptor, &system) == 0 ? static_cast<uint32_t>(system.f_type) : 0;
+}
+
+/// Linux grants a read lease only on a file that nobody can write. It is given back at once, and a
+/// writer that comes in between waits for that. Gives the `errno` of a refusal, or 0.
+int tryLease(int descriptor) {
+    // Such a writer also has a signal sent to us. The usual one would end the process, and this one is
+    // ignored. Giving the lease back resets the choice, so no other thread may do that meanwhile.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (::fcntl(descriptor, F_SETSIG, SIGURG) != 0 || ::fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0)
+        return errno;
+    ::fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    return 0;
 }
 
 } // namespace
@@ -56,6 +79,25 @@ int64_t readAt(int descriptor, int64_t offset, std::span<std::byte> out) {
 
 int64_t writeAt(int descriptor, int64_t offset, std::string_view bytes) {
     return TEMP_FAILURE_RETRY(::pwrite(descriptor, bytes.data(), bytes.size(), offset));
+}
+
+bool mayHaveWriter(int descriptor) {
+    const int refusal = tryLease(descriptor);
+    if (refusal == 0)
+        return false;
+    // A share also refuses whenever its server has delegated nothing.
+    const uint32_t system = fileSystemOf(descriptor);
+    if (refusal == EAGAIN && system != NFS_SUPER_MAGIC && system != CIFS_SUPER_MAGIC &&
+        system != SMB2_SUPER_MAGIC)
+        return true;
+    // Mapped pages reach the disk within about half a minute, and the next write then moves the time.
+    const std::optional<FileStatus> status = statusOf(descriptor);
+    return system == TMPFS_MAGIC ||
+           (status && std::chrono::system_clock::now() - status->touched < std::chrono::minutes(1));
+}
+
+bool liesInMemory(int descriptor) {
+    return fileSystemOf(descriptor) == TMPFS_MAGIC;
 }
 
 bool isLockedByWriter(int descriptor) {

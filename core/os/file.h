@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -33,6 +34,8 @@ struct FileStatus {
     bool isRegular = false;
     bool isFolder = false;
     int64_t size = 0;
+    /// Its permissions, owner, group and number of names.
+    std::array<uint64_t, 4> standing{};
     /// A program may set this one, and not the next, which a rename moves too.
     std::chrono::system_clock::time_point written;
     std::chrono::system_clock::time_point touched;
@@ -46,6 +49,12 @@ Descriptor openToRead(const std::string& path);
 /// These give the count of bytes moved, which may be short, or -1.
 int64_t readAt(int descriptor, int64_t offset, std::span<std::byte> out);
 int64_t writeAt(int descriptor, int64_t offset, std::string_view bytes);
+
+/// Whether a process has the file open or mapped for writing. Where the system will not say, as of
+/// another user's file or one on a network share, it is whether the file changed in the last minute.
+bool mayHaveWriter(int descriptor);
+/// Whether it lies in tmpfs, where a write through a mapping need never move its time.
+bool liesInMemory(int descriptor);
 
 /// Whether any process holds an exclusive lock on the file. It takes no lock to find out, as that
 /// could make a writer fail that comes at the same moment.

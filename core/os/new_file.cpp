@@ -3,7 +3,10 @@
 #include <QRandomGenerator>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/limits.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 namespace tg::os {
@@ -67,6 +70,24 @@ bool NewFile::takeName(const std::string& target) {
         return false;
     m_hiddenPath.clear();
     return true;
+}
+
+void copyAccess(const std::string& model, const std::string& path) {
+    struct stat old {};
+    if (::stat(model.c_str(), &old) != 0)
+        return;
+    // Only root may give a file away, but its owner may choose among their own groups.
+    const bool keepsGroup = ::chown(path.c_str(), old.st_uid, old.st_gid) == 0 ||
+                            ::chown(path.c_str(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    constexpr const char* accessList = "system.posix_acl_access";
+    std::string list(XATTR_SIZE_MAX, '\0');
+    if (const ssize_t size = ::getxattr(model.c_str(), accessList, list.data(), list.size()); size > 0)
+        ::setxattr(path.c_str(), accessList, list.data(), size, 0);
+    else
+        ::removexattr(path.c_str(), accessList); // It may have inherited its folder's.
+    // Another group gets no more than everyone had.
+    const mode_t group = keepsGroup ? S_IRWXG : (old.st_mode & S_IRWXO) << 3;
+    ::chmod(path.c_str(), old.st_mode & (S_IRWXU | group | S_IRWXO));
 }
 
 bool mayWrite(const std::string& path) {

@@ -30,6 +30,10 @@ private:
     std::string m_hiddenPath;
 };
 
+/// Gives the file at `path` the owner, group, permissions and access list of the one at `model`, as far
+/// as this user and the file system allow.
+void copyAccess(const std::string& model, const std::string& path);
+
 bool mayWrite(const std::string& path);
 
 /// Locks a folder until the descriptor is closed, or the process dies. Nothing only if another holds it.

@@ -114,7 +114,7 @@ private Q_SLOTS:
         QApplication::processEvents();
         Repainted repainted;
         tree.viewport()->installEventFilter(&repainted);
-        user.window().badges().add(user.window().shown().location, {{"data", {.hasNan = true}}});
+        user.window().badges().add(user.window().shown().location, {0});
         QTRY_VERIFY(repainted.region.contains(tree.visualRect(tree.currentIndex()).center()));
     }
 

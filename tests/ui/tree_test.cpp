@@ -1,6 +1,7 @@
 #include "core/formats/listed_source.h"
 #include "core/formats/record_table.h"
 #include "tests/support/mirror.h"
+#include "tests/support/model.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
@@ -11,6 +12,8 @@
 #include <QLineEdit>
 #include <QTest>
 #include <QTreeView>
+
+#include <cmath>
 
 namespace tg::test {
 
@@ -94,16 +97,17 @@ private Q_SLOTS:
 
     void badgesRiseToTheGroupsAbove() {
         Driver user;
-        open(user, listingOf({"top", "h.2.w", "h.2.b", "h.20.w", "h.20.b", "s/x", "s.y"}));
+        Listing listing = listingOf({"top", "h.2.w", "h.20.b", "s/x"});
+        for (const auto& [name, value] : {std::pair("h.20.w", NAN), {"h.2.b", 1.0F}, {"s.y", INFINITY}})
+            listing.arrays.push_back(*arrayOf(name, blockOf<float>(DType::Float32, {2}, {1, value})));
+        open(user, listing);
         user.click("expandAll");
         user.waitUntilIdle();
         const auto badgesOf = [&](const char* label) {
             return rowCalled(user, label).data(ui::SourceTreeModel::BadgesRole).toStringList().join(u' ');
         };
-        QCOMPARE(badgesOf("h"), "");
-        user.window().badges().add(
-            user.window().shown().location,
-            {{"h.20.w", {.hasNan = true}}, {"h.2.b", {.isConstant = true}}, {"s.y", {.hasInf = true}}});
+        QTRY_COMPARE(badgesOf("top"), "");
+        user.waitUntilIdle();
         QCOMPARE(badgesOf("2"), "const");
         QCOMPARE(badgesOf("20"), "NaN");
         QCOMPARE(badgesOf("h"), "NaN const");

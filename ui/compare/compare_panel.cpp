@@ -170,6 +170,8 @@ void ComparePanel::showProgress() {
     if (left > 0)
         parts << (m_comparer.isRunning() ? tr("%1 to go") : tr("%1 not compared"))
                      .arg(shownText(formatCount(left)));
+    if (const Coverage& coverage = m_comparer.pairing()->coverage; !coverage.isWhole())
+        parts << shownText("not read: " + describeUnread(coverage.unread));
     if (const std::optional<Error>& error = m_comparer.error())
         parts << sentenceOf(*error);
     if (parts.isEmpty() && (a.location.isEmpty() || b.location.isEmpty()))

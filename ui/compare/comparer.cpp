@@ -35,6 +35,10 @@ std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::
         pairing->pairs = std::move(*pairs);
     else
         pairing->problem = pairs.error();
+    if (!request.sides[0].array && !request.sides[1].array) {
+        pairing->coverage.add(Coverage::of(*sources[0], job), "A");
+        pairing->coverage.add(Coverage::of(*sources[1], job), "B");
+    }
     pairing->suggestion = suggestPrefixes(pairing->pairs, request.prefixes);
 
     std::vector<int> byName(pairing->pairs.size());

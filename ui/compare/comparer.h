@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/comparison.h"
+#include "core/analysis/coverage.h"
 #include "ui/sources/open_sources.h"
 
 namespace tg::ui {
@@ -28,6 +29,8 @@ struct Pairing {
     /// All that each side's source has, and the same as it is shown.
     std::array<std::vector<ArrayPtr>, 2> arrays;
     std::array<QStringList, 2> names;
+    /// What lies outside the pairs.
+    Coverage coverage;
     /// Why there are no pairs, if a named array is missing.
     std::optional<Error> problem;
 };

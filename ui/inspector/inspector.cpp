@@ -1,5 +1,6 @@
 #include "ui/inspector/inspector.h"
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/shared_statistics.h"
 #include "core/analysis/source_scan.h"
 #include "core/array/text.h"
@@ -254,9 +255,18 @@ void Inspector::render() {
         const Fields attributes = open->source ? open->source->attributes() : Fields{};
         if (open->error && open->source)
             markup += errorRow(*open->error);
+        if (const FileKinds kinds = open->source ? open->source->passedOver() : FileKinds{}; !kinds.empty())
+            markup += rows({{"passed over", describeFiles(kinds)}});
+        for (const Error& warning :
+             std::span(open->warnings).first(std::min(open->warnings.size(), mostRows)))
+            markup += errorRow(warning);
+        if (!open->problems.empty())
+            markup += heading(tr("Not read"));
         for (const Error& problem :
              std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
             markup += errorRow(problem);
+        if (open->problems.size() > mostRows)
+            markup += wideRow(tr("and %1 more").arg(open->problems.size() - mostRows));
         if (!attributes.empty())
             markup += heading(tr("Its attributes")) + rows(attributes);
     }

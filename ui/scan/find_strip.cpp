@@ -27,7 +27,8 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     m_threshold->setAccessibleName(tr("Threshold"));
     m_threshold->setPlaceholderText(tr("number"));
     m_threshold->setMaximumWidth(fontMetrics().horizontalAdvance("-0.00000e-000"));
-    m_scope->addItems({tr("in all arrays"), tr("in this array")});
+    // In the order of Finder::Scope.
+    m_scope->addItems({tr("in all sources"), tr("in this source"), tr("in this array")});
     m_scope->setAccessibleName(tr("Where to look"));
     m_status->claimRoom();
     m_omissions->setForegroundRole(QPalette::PlaceholderText);
@@ -91,7 +92,7 @@ QAction* FindStrip::addCommand(const QString& text, const QKeySequence& shortcut
     action->setEnabled(false);
     connect(action, &QAction::triggered, this, act);
     connect(&m_workbench, &Workbench::shownChanged, action,
-            [this, action] { action->setEnabled(m_workbench.shown().source != nullptr); });
+            [this, action] { action->setEnabled(!m_workbench.sources().all().empty()); });
     m_workbench.addMenuAction(Workbench::Menu::Analyse, action);
     return action;
 }
@@ -122,7 +123,8 @@ void FindStrip::readQuery() {
                                : Threshold()};
     });
     m_refusal = query ? QString() : tr("Type a number, such as -0.5 or 1e30");
-    m_finder->seek(query && !isHidden() ? std::optional(*query) : std::nullopt, m_scope->currentIndex() == 0);
+    m_finder->seek(query && !isHidden() ? std::optional(*query) : std::nullopt,
+                   static_cast<Finder::Scope>(m_scope->currentIndex()));
 }
 
 void FindStrip::step(Direction direction) {
@@ -139,7 +141,7 @@ void FindStrip::findInShownArray(Sought sought) {
                              : sought == Sought::Inf ? Inf
                              : sought == Sought::Min ? Minimum
                                                      : Maximum;
-    m_scope->setCurrentIndex(1);
+    m_scope->setCurrentIndex(static_cast<int>(Finder::Scope::Array));
     m_kind->setCurrentIndex(static_cast<int>(kind));
     open();
     if (m_finder->awaitsConsent()) // The link is there because the user had this array read.

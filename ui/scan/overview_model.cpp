@@ -41,6 +41,7 @@ void OverviewModel::catchUp() {
             continue;
         const Statistics* figures = m_findings[row]->figures();
         ++m_tally.read;
+        m_tally.failed += figures ? 0 : 1;
         m_tally.notFinite += figures && figures->nan + figures->inf > 0 ? 1 : 0;
     }
     const int firstFound = static_cast<int>(OverviewColumn::Min);

@@ -16,6 +16,7 @@ public:
         Totals totals;
         int64_t read = 0;
         int64_t notFinite = 0;
+        int64_t failed = 0;
     };
 
     const ScanPtr& scan() const { return m_scan; }

@@ -41,7 +41,9 @@ public:
 };
 
 /// It finishes the scan first, so that the file is whole however early it is asked for.
-void writeCsv(SourceScan& scan, const std::vector<size_t>& order, const std::string& path, Job& job) {
+void writeCsv(const Scans::State& state, const FilesRead& files, const std::vector<size_t>& order,
+              const std::string& path, Job& job) {
+    SourceScan& scan = *state.scan;
     OutputFile out(path);
     requireUnprotected(path, job);
     scan.run(true, job);
@@ -50,6 +52,9 @@ void writeCsv(SourceScan& scan, const std::vector<size_t>& order, const std::str
         const Array& array = *scan.arrays()[row];
         out.write(overviewCsvLine(array, array.shape, scan.known(row).get()) + '\n');
     }
+    for (const Unread& problem : state.coverage.unread)
+        out.write(overviewCsvLine(problem.error) + '\n');
+    files.requireCurrent(job);
     job.checkCancelled();
     out.commit();
 }
@@ -92,8 +97,10 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     connect(exporting, &QToolButton::clicked, m_export, &QAction::trigger);
     connect(m_export, &QAction::triggered, this, &OverviewPanel::askToExport);
     connect(m_export, &QAction::enabledChanged, exporting, &QWidget::setEnabled);
-    connect(m_resume, &QToolButton::clicked, this,
-            [this] { m_scans.current().stop ? m_scans.resume() : m_scans.allowCostlyReads(); });
+    connect(m_resume, &QToolButton::clicked, this, [this] {
+        const QString location = m_workbench.shown().location;
+        m_scans.current().stop ? m_scans.resume(location) : m_scans.allowCostlyReads(location);
+    });
     // Not on a change of the current row, which taking the focus alone would make.
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this] { choose(m_table->selectionModel()->selectedRows().value(0)); });
@@ -126,7 +133,7 @@ void OverviewPanel::comeForward() {
 
 void OverviewPanel::follow() {
     if (!isHidden())
-        m_scans.want(true);
+        m_scans.want(m_workbench.shown().location, true);
     m_export->setEnabled(m_scans.current().scan != nullptr);
     if (const ScanPtr scan = isHidden() ? nullptr : m_scans.current().scan; scan != m_model->scan()) {
         m_model->setScan(scan);
@@ -169,7 +176,7 @@ void OverviewPanel::widenNumbersInSight() {
 
 void OverviewPanel::summarise() {
     const Scans::State& state = m_scans.current();
-    const auto& [totals, read, notFinite] = m_model->tally();
+    const auto& [totals, read, notFinite, failed] = m_model->tally();
     const QString withheld = m_model->scan() ? withheldText(*m_model->scan()) : QString();
     QStringList parts;
     if (m_model->scan())
@@ -182,6 +189,12 @@ void OverviewPanel::summarise() {
         parts << tr("%1 scanned").arg(shownText(formatCount(read)));
     if (notFinite > 0)
         parts << tr("%1 with NaN or Inf").arg(shownText(formatCount(notFinite)));
+    if (failed > 0)
+        parts << tr("%1 could not be read").arg(shownText(formatCount(failed)));
+    if (!state.coverage.isWhole())
+        parts << shownText("not read: " + describeUnread(state.coverage.unread));
+    if (!state.coverage.passedOver.empty())
+        parts << shownText("passed over " + describeFiles(state.coverage.passedOver));
     if (state.stop)
         parts << (state.stop->kind() == ErrorKind::Cancelled ? tr("Stopped") : sentenceOf(*state.stop));
     else if (!withheld.isEmpty())
@@ -206,13 +219,16 @@ void OverviewPanel::choose(const QModelIndex& row) {
 }
 
 void OverviewPanel::askToExport() {
-    const ScanPtr scan = m_scans.current().scan;
-
+    const Scans::State state = m_scans.current();
+    const ScanPtr& scan = state.scan;
+    const auto files = m_workbench.sources().find(m_workbench.shown().location)->files;
     const std::vector<size_t> order = scan == m_model->scan() ? m_model->order() : scan->byName();
-    const auto save = [this, scan, order](const QString& path) {
+    const auto save = [this, state, files, order](const QString& path) {
         m_workbench.jobs().start(
             {Priority::Background, tr("Exporting")},
-            [scan, order, path](Job& job) { writeCsv(*scan, order, path.toStdString(), job); },
+            [state, files, order, path](Job& job) {
+                writeCsv(state, *files, order, path.toStdString(), job);
+            },
             [&workbench = m_workbench, path](const Result<Done>& done) {
                 workbench.notify(done ? tr("Exported %1.").arg(shownText(path.toStdString()))
                                       : sentenceOf(done.error().within("export failed")),

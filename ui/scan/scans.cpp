@@ -13,11 +13,8 @@ namespace tg::ui {
 
 Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {
     connect(&workbench, &Workbench::shownChanged, this, [this] {
-        const Shown& shown = m_workbench.shown();
-        const bool isOther = std::exchange(m_location, shown.location) != shown.location;
-        if (shown.source && m_entries.try_emplace(shown.location, m_workbench.jobs()).second)
-            renew(shown.location);
-        else if (isOther)
+        if (const QString location = m_workbench.shown().location;
+            std::exchange(m_location, location) != location)
             Q_EMIT changed();
     });
     OpenSources* sources = &workbench.sources();
@@ -33,57 +30,58 @@ Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench)
     timer->start(200);
 }
 
-const Scans::State& Scans::current() const {
+const Scans::State& Scans::stateOf(const QString& location) const {
     static const State none;
-    const auto entry = m_entries.find(m_location);
+    const auto entry = m_entries.find(location);
     return entry != m_entries.end() ? entry->second : none;
 }
 
-Scans::Entry* Scans::shownEntry() {
-    const auto entry = m_entries.find(m_location);
+Scans::Entry* Scans::entryAt(const QString& location) {
+    const auto entry = m_entries.find(location);
     return entry != m_entries.end() ? &entry->second : nullptr;
 }
 
-void Scans::want(bool withHistograms) {
-    if (Entry* entry = shownEntry()) {
+void Scans::want(const QString& location, bool withHistograms) {
+    if (Entry* entry = entryAt(location)) {
         entry->isWanted = true;
         entry->needsRun |= withHistograms && !std::exchange(entry->wantsHistograms, true);
         advance();
     }
 }
 
-void Scans::resume() {
-    if (Entry* entry = shownEntry()) {
+void Scans::resume(const QString& location) {
+    if (Entry* entry = entryAt(location)) {
         entry->stop.reset();
         entry->needsListing |= !entry->scan;
         entry->needsRun = true;
-        want(false);
+        want(location, false);
         Q_EMIT changed();
     }
 }
 
-void Scans::allowCostlyReads() {
-    if (const ScanPtr& scan = current().scan)
+void Scans::allowCostlyReads(const QString& location) {
+    if (const ScanPtr& scan = stateOf(location).scan)
         scan->allowCostlyReads();
-    resume();
+    resume(location);
 }
 
 void Scans::renew(const QString& location) {
-    if (m_entries.erase(location) == 0)
-        return;
+    m_entries.erase(location);
+    m_workbench.badges().clear(location);
     if (const OpenSource* open = m_workbench.sources().find(location); open && open->source) {
         Entry& entry = m_entries.try_emplace(location, m_workbench.jobs()).first->second;
         entry.source = open->source;
         // Even to list the arrays of a web address may take a request for each.
         entry.isWanted = !location.startsWith("http", Qt::CaseInsensitive);
     }
-    if (location == m_location)
-        Q_EMIT changed();
+    Q_EMIT changed();
 }
 
 void Scans::advance() {
     if (m_workbench.jobs().isDrawing())
         return;
+    // Sources that are not on show take turns.
+    const auto isAtWork = [](const auto& other) { return other.second.work.isRunning(); };
     for (auto& [location, entry] : m_entries) {
         const OpenSource* open = m_workbench.sources().find(location);
         if (!open || open->isIndexing() || entry.work.isRunning() || entry.stop || !entry.isWanted)
@@ -94,14 +92,15 @@ void Scans::advance() {
             entry.stop = Error(ErrorKind::Cancelled, "cancelled"); // Listing would take up the index again.
             Q_EMIT changed();
         } else if (std::exchange(entry.needsListing, false)) {
-            list(entry);
-        } else if (std::exchange(entry.needsRun, false)) {
-            run(entry);
+            list(location, entry);
+        } else if (entry.needsRun && (location == m_location || std::ranges::none_of(m_entries, isAtWork))) {
+            entry.needsRun = false;
+            run(location, entry);
         }
     }
 }
 
-void Scans::list(Entry& entry) {
+void Scans::list(const QString& location, Entry& entry) {
     const auto work = [source = entry.source, earlier = entry.scan](Job& job) {
         std::vector<ArrayPtr> arrays;
         source->forEachArray(job, [&](const ArrayPtr& array) {
@@ -112,59 +111,61 @@ void Scans::list(Entry& entry) {
         const bool isCutShort = arrays.size() > mostArrays;
         arrays.resize(std::min(arrays.size(), mostArrays));
         const bool isSame = earlier && earlier->arrays() == arrays;
+        Coverage coverage = Coverage::of(*source, job);
+        if (isCutShort)
+            coverage.unread.push_back(
+                {{},
+                 {ErrorKind::OverLimit, fmt::format("the window scans only the first {} arrays, and "
+                                                    "tensorglass-cli all",
+                                                    formatCount(mostArrays))}});
         return State{isSame ? earlier
                             : disposable(std::make_shared<SourceScan>(std::move(arrays), earlier.get())),
-                     isCutShort};
+                     isCutShort, std::move(coverage)};
     };
-    entry.work.start({Priority::Background, tr("Listing arrays")}, work,
-                     [this, &entry](Result<State> listed) {
-                         if (listed && listed->scan == entry.scan)
-                             return;
-                         static_cast<State&>(entry) = listed ? *listed : State{.stop = listed.error()};
-                         entry.needsRun = true;
-                         entry.badged = 0;
-                         publish();
-                         if (&entry == shownEntry())
-                             Q_EMIT changed();
-                     });
+    entry.work.start(
+        {Priority::Background, tr("Listing arrays")}, work, [this, location, &entry](Result<State> listed) {
+            if (listed && listed->scan == entry.scan)
+                return;
+            static_cast<State&>(entry) = listed ? std::move(*listed) : State{.stop = listed.error()};
+            entry.needsRun = true;
+            entry.badged = 0;
+            if (entry.scan)
+                m_workbench.badges().follow(location, entry.scan, entry.isCutShort);
+            else
+                m_workbench.badges().clear(location);
+            publish();
+            Q_EMIT changed();
+        });
 }
 
-void Scans::run(Entry& entry) {
+void Scans::run(const QString& location, Entry& entry) {
     entry.work.start(
         {Priority::Background, tr("Scanning")},
         [scan = entry.scan, histograms = entry.wantsHistograms](Job& job) { scan->run(histograms, job); },
-        [this, &entry](const Result<Done>& outcome) {
-            publish();
+        [this, location, &entry](const Result<Done>& outcome) {
             if (!outcome)
                 entry.stop = outcome.error();
-            if (!outcome && &entry == shownEntry())
+            if (!outcome && outcome.error().kind() == ErrorKind::Changed)
+                m_workbench.sources().reloadIfChanged(location);
+            publish();
+            if (!outcome)
                 Q_EMIT changed();
         });
 }
 
 void Scans::publish() {
     for (auto& [location, entry] : m_entries) {
-        if (!entry.scan)
+        std::vector<size_t> rows =
+            entry.scan ? entry.scan->changesSince(entry.badged) : std::vector<size_t>();
+        if (rows.empty())
             continue;
-        if (entry.badged == 0) // Any that are there belong to an earlier listing.
-            m_workbench.badges().clear(location);
-        std::vector<size_t> rows = entry.scan->changesSince(entry.badged);
         if (constexpr size_t mostAtOnce = 4000; rows.size() > mostAtOnce) { // More would be a pause.
             entry.badged -= rows.size() - mostAtOnce;
             rows.resize(mostAtOnce);
             QTimer::singleShot(5, this, &Scans::publish);
         }
-        Badges::ByName badges;
-        for (const size_t row : rows) {
-            const FindingsPtr findings = entry.scan->known(row);
-            const Statistics* figures = findings->figures();
-            if (figures && (figures->nan > 0 || figures->inf > 0 || findings->isConstant()))
-                badges[entry.scan->arrays()[row]->name] = {figures->nan > 0, figures->inf > 0,
-                                                           findings->isConstant()};
-        }
-        if (!badges.empty())
-            m_workbench.badges().add(location, badges);
-        if (!rows.empty() && location == m_location)
+        m_workbench.badges().add(location, rows);
+        if (location == m_location)
             Q_EMIT progressed();
     }
     advance();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/coverage.h"
 #include "core/analysis/source_scan.h"
 #include "ui/workbench.h"
 
@@ -9,7 +10,7 @@ namespace tg::ui {
 
 using ScanPtr = std::shared_ptr<SourceScan>;
 
-/// The one background scan of each source that has been on show. It feeds the badges in the tree, the
+/// The one background scan of each open source. It feeds the badges in the tree, the
 /// overview and the search, and begins only once the picture is drawn.
 class Scans : public QObject {
     Q_OBJECT
@@ -21,23 +22,26 @@ public:
     struct State {
         ScanPtr scan; ///< Null until the arrays are listed.
         bool isCutShort = false;
+        /// What lies outside the arrays of the scan.
+        Coverage coverage;
         /// Why it ended early, which may be that the user cancelled it.
         std::optional<Error> stop;
     };
 
     explicit Scans(Workbench& workbench);
 
-    /// Of the source on show; so are the next three.
-    const State& current() const;
+    const State& stateOf(const QString& location) const;
+    /// Of the source on show.
+    const State& current() const { return stateOf(m_location); }
     /// The user is looking at the results, so even a remote source is listed.
-    void want(bool withHistograms);
-    void resume();
-    void allowCostlyReads();
+    void want(const QString& location, bool withHistograms);
+    void resume(const QString& location);
+    void allowCostlyReads(const QString& location);
 
 Q_SIGNALS:
-    /// `current` is another, or has changed.
+    /// `current` is another, or the state of some source has changed.
     void changed();
-    /// More is known about its rows.
+    /// More is known about the rows of `current`.
     void progressed();
 
 private:
@@ -54,11 +58,11 @@ private:
         bool hasHeededCancel = false; ///< That of the source's index.
     };
 
-    Entry* shownEntry();
+    Entry* entryAt(const QString& location);
     void renew(const QString& location);
     void advance();
-    void list(Entry& entry);
-    void run(Entry& entry);
+    void list(const QString& location, Entry& entry);
+    void run(const QString& location, Entry& entry);
     void publish();
 
     Workbench& m_workbench;

@@ -3,14 +3,22 @@
 #include <QObject>
 
 #include <map>
+#include <memory>
+#include <vector>
+
+namespace tg {
+class SourceScan;
+}
 
 namespace tg::ui {
 
-/// What a scan found in an array.
+/// What a scan found in an array. Only one with no mark at all is known to be clean.
 struct Badge {
     bool hasNan = false;
     bool hasInf = false;
     bool isConstant = false;
+    bool isUnread = false; ///< The scan came to it, and could not read it.
+    bool isUnscanned = false;
     bool operator==(const Badge&) const = default;
 };
 
@@ -21,27 +29,36 @@ class Badges : public QObject {
 public:
     using ByName = std::map<std::string, Badge>;
 
-    const ByName& of(const QString& location) const {
-        static const ByName none;
-        const auto found = m_sources.find(location);
-        return found != m_sources.end() ? found->second : none;
-    }
+    /// Without the mark `isUnscanned`, which the next three decide.
+    const ByName& of(const QString& location) const { return stateOf(location).badges; }
+    bool isSourceScanned(const QString& location) const;
+    bool isGroupScanned(const QString& location, const std::string& name) const;
+    bool isArrayScanned(const QString& location, const std::string& name) const;
 
-    void add(const QString& location, const ByName& badges) {
-        m_sources[location].insert(badges.begin(), badges.end());
-        Q_EMIT changed(location);
-    }
-
-    void clear(const QString& location) {
-        if (m_sources.erase(location) > 0)
-            Q_EMIT changed(location);
-    }
+    /// Begins again, with a scan that may be cut short of the source's last arrays.
+    void follow(const QString& location, const std::shared_ptr<const SourceScan>& scan, bool isCutShort);
+    /// The scan has got further by these rows, whose findings give the badges.
+    void add(const QString& location, const std::vector<size_t>& rows);
+    void clear(const QString& location);
 
 Q_SIGNALS:
     void changed(const QString& location);
 
 private:
-    std::map<QString, ByName> m_sources;
+    struct State {
+        std::shared_ptr<const SourceScan> scan;
+        bool isCutShort = false;
+        std::vector<bool> isBadged; ///< By the scan's rows, which it finishes before we hear of them.
+        size_t badgedCount = 0;
+        ByName badges;
+        bool hasFaults = false;
+    };
+
+    const State& stateOf(const QString& location) const;
+    /// A row that the scan lacks, such as one record's, shows values that it has under another name.
+    bool isAllClean(const QString& location) const;
+
+    std::map<QString, State> m_sources;
 };
 
 } // namespace tg::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/disk_state.h"
+#include "core/io/files_read.h"
 #include "ui/support/jobs.h"
 
 #include <QTimer>
@@ -16,13 +17,21 @@ public:
 
     /// The source is being opened anew, so what has changed until now is dealt with.
     void restart();
+    /// Also tells when these change, which may lie elsewhere, or be written in place.
+    void watch(std::shared_ptr<const FilesRead> files);
 
 private:
+    struct Sighting {
+        std::optional<DiskState> state;
+        bool areFilesOutdated = false;
+    };
+
     void look();
-    void compare(const std::optional<DiskState>& state);
+    void compare(const Sighting& sighting);
 
     std::string m_path;
     std::function<void()> m_changed;
+    std::shared_ptr<const FilesRead> m_files; ///< Null once they are known to have changed.
     LatestJob m_looking;
     QTimer m_timer;
     std::chrono::system_clock::time_point m_since;

@@ -1,6 +1,7 @@
 #include "ui/sources/open_sources.h"
 
 #include "core/formats/open_source.h"
+#include "core/io/file_source.h"
 #include "core/io/http/credentials.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
@@ -24,6 +25,7 @@ QString OpenSource::title() const {
 }
 
 OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
+    distrustFilesInMemory();
     connect(&m_pollTimer, &QTimer::timeout, this, [this] {
         for (OpenSource& entry : m_sources) {
             if (entry.source && !entry.error && (entry.isIndexing() || entry.source->isLive()))
@@ -46,8 +48,9 @@ const OpenSource* OpenSources::find(const QString& location) const {
     return entry != m_sources.end() ? &*entry : nullptr;
 }
 
-std::function<SourcePtr(Job&)> OpenSources::opener(const QString& location) const {
-    return [where = location.toStdString(), adapters = m_adapters](Job& job) {
+std::function<SourcePtr(Job&)> OpenSources::opener(const QString& location, const FilesPtr& files) const {
+    return [where = location.toStdString(), adapters = m_adapters, files](Job& job) {
+        const FilesRead::Recorder recorder(*files, job);
         SourcePtr source = openSource(where, job);
         for (const Adapter& adapt : adapters)
             source = adapt(where, source, job);
@@ -64,8 +67,10 @@ void OpenSources::open(const QString& location) {
     if (entry.watcher)
         entry.watcher->restart();
     entry.reloading.cancel();
-    entry.opening.start({Priority::OnScreen, tr("Opening %1").arg(entry.title())}, opener(location),
-                        [this, &entry](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome)); });
+    const FilesPtr files = disposable(std::make_shared<FilesRead>());
+    entry.opening.start(
+        {Priority::OnScreen, tr("Opening %1").arg(entry.title())}, opener(location, files),
+        [this, &entry, files](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome), files); });
     if (isNew)
         Q_EMIT added(location);
 }
@@ -74,16 +79,31 @@ void OpenSources::reload(const QString& location) {
     const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
     if (found == m_sources.end())
         return;
-    found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())}, opener(location),
-                           [this, &entry = *found](Result<SourcePtr> outcome) {
+    const FilesPtr files = disposable(std::make_shared<FilesRead>());
+    found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())},
+                           opener(location, files),
+                           [this, &entry = *found, files](Result<SourcePtr> outcome) {
                                if (outcome || !entry.source) {
                                    entry.opening.cancel();
-                                   adopt(entry, std::move(outcome));
+                                   adopt(entry, std::move(outcome), files);
                                    return;
                                }
                                entry.staleness = outcome.error();
                                Q_EMIT changed(QString(entry.location));
                            });
+}
+
+void OpenSources::reloadIfChanged(const QString& location) {
+    const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    if (found == m_sources.end() || !found->files || found->checking.isRunning() ||
+        found->reloading.isRunning())
+        return;
+    found->checking.start(
+        {Priority::Background}, [files = found->files](Job& job) { files->requireCurrent(job); },
+        [this, location](const Result<Done>& outcome) {
+            if (!outcome && outcome.error().kind() == ErrorKind::Changed)
+                reload(location);
+        });
 }
 
 void OpenSources::close(const QString& location) {
@@ -95,25 +115,33 @@ void OpenSources::close(const QString& location) {
 void OpenSources::replace(const QString& location, SourcePtr source) {
     if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
         entry != m_sources.end())
-        adopt(*entry, std::move(source));
+        adopt(*entry, std::move(source), entry->files);
 }
 
-void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome) {
+void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome,
+                        std::shared_ptr<const FilesRead> files) {
+    entry.files = std::move(files);
+    if (entry.watcher)
+        entry.watcher->watch(entry.files);
+    entry.checking.cancel();
     entry.indexing.cancel();
     entry.polling.cancel();
     entry.source = outcome ? *outcome : nullptr;
     entry.error = outcome ? std::nullopt : std::optional(outcome.error());
     entry.problems.clear();
+    entry.warnings.clear();
     entry.staleness.reset();
     if (outcome) {
         const auto work = [source = entry.source](Job& job) {
             source->index(job);
-            return source->problems(job);
+            return std::pair(source->problems(job), source->warnings(job));
         };
         entry.indexing.start({Priority::Background, tr("Indexing %1").arg(entry.title())}, work,
-                             [this, &entry](Result<std::vector<Error>> problems) {
-                                 entry.problems =
-                                     problems ? *problems : std::vector{problems.error().within("indexing")};
+                             [this, &entry](const auto& faults) {
+                                 if (faults)
+                                     std::tie(entry.problems, entry.warnings) = *faults;
+                                 else
+                                     entry.problems = {faults.error().within("indexing")};
                                  Q_EMIT changed(QString(entry.location));
                              });
     }

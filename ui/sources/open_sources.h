@@ -10,7 +10,8 @@ namespace tg::ui {
 
 struct OpenSource {
     OpenSource(QString at, JobRunner& jobs)
-        : location(std::move(at)), opening(jobs), indexing(jobs), polling(jobs), reloading(jobs) {}
+        : location(std::move(at)), opening(jobs), indexing(jobs), polling(jobs), reloading(jobs),
+          checking(jobs) {}
 
     /// The last part of the location.
     QString title() const;
@@ -21,6 +22,9 @@ struct OpenSource {
     SourcePtr source; ///< Null while it opens, and if that failed.
     std::optional<Error> error;
     std::vector<Error> problems;
+    std::vector<Error> warnings;
+    /// The local files behind `source`. What is remembered of its values holds while they are current.
+    std::shared_ptr<const FilesRead> files;
     /// Why the file, which has changed since `source` was opened, does not open as it is now.
     std::optional<Error> staleness;
 
@@ -30,6 +34,7 @@ private:
     LatestJob indexing;
     LatestJob polling;
     LatestJob reloading;
+    LatestJob checking;
     std::optional<DiskWatcher> watcher;
     int64_t revision = 0;
 };
@@ -54,6 +59,8 @@ public:
     void open(const QString& location);
     /// Opens it again in the background, and keeps what it has if that fails.
     void reload(const QString& location);
+    /// Does so if any of its files has changed.
+    void reloadIfChanged(const QString& location);
     void close(const QString& location);
     /// Puts `source` in the place of an open one, as when names have been found for it.
     void replace(const QString& location, SourcePtr source);
@@ -70,8 +77,10 @@ Q_SIGNALS:
     void closed(const QString& location);
 
 private:
-    std::function<SourcePtr(Job&)> opener(const QString& location) const;
-    void adopt(OpenSource& entry, Result<SourcePtr> outcome);
+    using FilesPtr = std::shared_ptr<FilesRead>;
+
+    std::function<SourcePtr(Job&)> opener(const QString& location, const FilesPtr& files) const;
+    void adopt(OpenSource& entry, Result<SourcePtr> outcome, std::shared_ptr<const FilesRead> files);
     void poll(OpenSource& entry);
 
     JobRunner& m_jobs;

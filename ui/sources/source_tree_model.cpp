@@ -76,8 +76,10 @@ SourcePtr SourceTreeModel::sourceOf(const TreeNode& node) const {
 }
 
 Badge SourceTreeModel::badgeOf(const TreeNode& node) const {
-    if (node.knownBadge.first != m_badgesRevision)
+    if (node.knownBadge.first != m_badgesRevision) {
         node.knownBadge = {m_badgesRevision, node.badgeIn(m_badges.of(node.location))};
+        node.knownBadge.second.isUnscanned = !node.isScannedIn(m_badges);
+    }
     return node.knownBadge.second;
 }
 

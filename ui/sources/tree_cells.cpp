@@ -42,9 +42,10 @@ std::string textOf(const Totals& totals, int column) {
     return column == SourceTreeModel::ShapeColumn ? shortCount(totals.values) : formatBytes(totals.bytes);
 }
 
+/// The gravest first.
 QStringList wordsOf(const Badge& badge) {
-    QStringList words{badge.hasNan ? "NaN" : "", badge.hasInf ? "Inf" : "",
-                      badge.isConstant ? constantBadge : ""};
+    QStringList words{badge.hasNan ? "NaN" : "", badge.hasInf ? "Inf" : "", badge.isUnscanned ? "?" : "",
+                      badge.isUnread ? "unread" : "", badge.isConstant ? "const" : ""};
     words.removeAll(QString());
     return words;
 }
@@ -60,6 +61,12 @@ QString detailsOf(const std::optional<Totals>& totals, const Badge& badge, bool 
         text += u'\n' + QObject::tr("Holds NaN");
     if (badge.hasInf)
         text += u'\n' + QObject::tr("Holds infinite values");
+    if (badge.isUnscanned)
+        text += u'\n' + (isGroup ? QObject::tr("Not all of it has been scanned for NaN and Inf")
+                                 : QObject::tr("Not scanned for NaN and Inf"));
+    if (badge.isUnread)
+        text += u'\n' + (isGroup ? QObject::tr("Holds data that could not be read")
+                                 : QObject::tr("Could not be read"));
     if (badge.isConstant)
         text += u'\n' +
                 (isGroup ? QObject::tr("Holds a constant array") : QObject::tr("All its values are equal"));
@@ -68,8 +75,14 @@ QString detailsOf(const std::optional<Totals>& totals, const Badge& badge, bool 
 
 } // namespace
 
-QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, const Badge& badge,
-                    int role) {
+bool isFaultBadge(const QString& word) {
+    return word == "NaN" || word == "Inf";
+}
+
+QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, Badge badge, int role) {
+    badge.isUnread |= !source.problems.empty();
+    // What was found in a file that has changed since says nothing of it now.
+    badge.isUnscanned = source.source && (badge.isUnscanned || source.staleness);
     switch (role) {
     case SourceTreeModel::BadgesRole:
         return wordsOf(badge);
@@ -80,7 +93,8 @@ QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& total
     case Qt::AccessibleDescriptionRole:
         return detailsOf(totals, badge, true).trimmed();
     case Qt::DisplayRole:
-        return source.error || !source.problems.empty() ? "⚠ " + source.title() : source.title();
+        return source.error || !source.problems.empty() || !source.warnings.empty() ? "⚠ " + source.title()
+                                                                                    : source.title();
     case Qt::ToolTipRole:
         return plainToolTip(source.error ? sentenceOf(*source.error)
                                          : shownText(http::withoutSecrets(source.location.toStdString())) +

@@ -7,13 +7,12 @@
 
 namespace tg::ui {
 
-/// The one badge that is no sign of a fault.
-inline const QString constantBadge = QStringLiteral("const");
+/// Whether a badge's word tells of a fault in the values, and not of what is unknown or harmless.
+bool isFaultBadge(const QString& word);
 
 // How each kind of row in the source tree looks, by Qt::ItemDataRole.
 
-QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, const Badge& badge,
-                    int role);
+QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, Badge badge, int role);
 QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role);
 QVariant noteCell(const std::string& text, int role);
 

@@ -38,7 +38,7 @@ void paintBadges(QPainter& painter, const QStyleOptionViewItem& option, const QS
     for (const QString& word : words) {
         const QRect pill(left, option.rect.center().y() - height / 2 + 1, widthOfBadge(word, option.font),
                          height);
-        const bool isFault = word != constantBadge;
+        const bool isFault = isFaultBadge(word);
         const QColor quiet = option.palette.color(QPalette::PlaceholderText);
         painter.setPen(isFault ? errorColour(option.palette) : quiet);
         painter.setBrush(isFault ? errorColour(option.palette) : background);

@@ -6,7 +6,8 @@ namespace tg::ui {
 namespace {
 
 Badge joined(const Badge& a, const Badge& b) {
-    return {a.hasNan || b.hasNan, a.hasInf || b.hasInf, a.isConstant || b.isConstant};
+    return {a.hasNan || b.hasNan, a.hasInf || b.hasInf, a.isConstant || b.isConstant,
+            a.isUnread || b.isUnread};
 }
 
 bool continuesWithSlash(std::string_view name, std::string_view group) {
@@ -51,6 +52,14 @@ const TreeNode* TreeNode::childToward(const std::string& name, bool wantsGroup) 
             holder = child.get();
     }
     return holder;
+}
+
+bool TreeNode::isScannedIn(const Badges& badges) const {
+    if (kind == Kind::Source)
+        return badges.isSourceScanned(location);
+    if (!isGroup())
+        return badges.isArrayScanned(location, entry.name);
+    return (entry.totals && entry.totals->arrays == 0) || badges.isGroupScanned(location, entry.name);
 }
 
 Badge TreeNode::badgeIn(const Badges::ByName& badges) const {

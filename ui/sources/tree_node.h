@@ -38,6 +38,7 @@ struct TreeNode {
     const TreeNode* childToward(const std::string& name, bool wantsGroup) const;
     /// An array's own badge. A group has every mark that an array below it has.
     Badge badgeIn(const Badges::ByName& badges) const;
+    bool isScannedIn(const Badges& badges) const;
 };
 
 } // namespace tg::ui

@@ -46,6 +46,7 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
              formatCount(count), formatCount(mostCopied));
     const Block block = readBox(array, box, job);
     verifyAfterReading(array, box, job);
+    const Range last = box.empty() ? Range::all(1) : box.back();
     std::string text;
     const int64_t tileStride =
         tileAxis == noAxis ? 0 : elementCount(Shape(block.shape.begin() + tileAxis + 1, block.shape.end()));
@@ -55,10 +56,10 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
         if (tile > 0 && row == 0)
             text += '\n';
         for (int64_t column = 0; column < cells.columns; ++column) {
-            for (int64_t channel = 0; channel < spec.along(spec.channelAxis).count; ++channel)
-                text +=
-                    valueCell(block, tile * tileStride + spec.positionIn(block, row, column, channel), '\t') +
-                    '\t';
+            for (int64_t channel = 0; channel < spec.along(spec.channelAxis).count; ++channel) {
+                const int64_t position = tile * tileStride + spec.positionIn(block, row, column, channel);
+                text += valueCell(array, block, position, last.at(position % last.count), '\t') + '\t';
+            }
         }
         text.back() = '\n';
     }

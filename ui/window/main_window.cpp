@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include "core/array/text.h"
 #include "core/export/export.h"
 #include "ui/export/export_choices.h"
 #include "ui/features.h"
@@ -28,6 +29,11 @@ namespace tg::ui {
 
 QStringList sampleLocations() {
     return {":/sample/waves.hpt", ":/sample/fashion-mnist.npz"};
+}
+
+QStringList inNaturalOrder(QStringList locations) {
+    std::ranges::sort(locations, naturallyBefore, &QString::toStdString);
+    return locations;
 }
 
 MainWindow::MainWindow(const WindowOptions& options)
@@ -96,8 +102,6 @@ void MainWindow::connectParts() {
     connect(m_page, &ArrayPage::lookChanged, this, &Workbench::lookChanged);
     connect(m_page, &ArrayPage::aboutToMove, this, &Workbench::aboutToMove);
     connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
-    connect(&m_sources, &OpenSources::settled, &badges(), &Badges::clear);
-    connect(&m_sources, &OpenSources::closed, &badges(), &Badges::clear);
     connect(m_welcome, &WelcomePage::recentChosen, this,
             [this](const QString& location) { showSource(location); });
     connect(m_sourcePanel, &SourcePanel::chosen, this, [this](const Shown& shown) {
@@ -235,7 +239,7 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
         QStringList locations;
         for (const QUrl& url : drop->mimeData()->urls())
             locations << (url.isLocalFile() ? url.toLocalFile() : url.toString());
-        showSources(locations);
+        showSources(inNaturalOrder(locations));
     }
     return true;
 }

@@ -24,6 +24,8 @@ struct WindowOptions {
 
 /// The sources that are built into the program.
 QStringList sampleLocations();
+/// For files that were picked together, whose order is an accident: step_750 comes before step_1000.
+QStringList inNaturalOrder(QStringList locations);
 
 /// Puts the panels together, and offers them to the features.
 class MainWindow : public Workbench {

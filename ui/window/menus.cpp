@@ -38,7 +38,8 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
 void Menus::fillFile(SourcePanel& sourcePanel) {
     const auto lastFolder = [] { return QFileInfo(Settings::recentSources().value(0)).path(); };
     m_openActions << m_file->addAction(tr("&Open…"), QKeySequence::Open, this, [this, lastFolder] {
-        m_window.showSources(QFileDialog::getOpenFileNames(&m_window, tr("Open"), lastFolder()));
+        m_window.showSources(
+            inNaturalOrder(QFileDialog::getOpenFileNames(&m_window, tr("Open"), lastFolder())));
     });
     m_openActions << m_file->addAction(
         tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this, [this, lastFolder] {

@@ -67,9 +67,14 @@ void Presenter::sourceChanged(const QString& location, bool isSettled) {
     if (isSettled)
         m_problemsTold.remove(location);
     // Once only, though a live source changes again and again.
-    if (location == m_shown.location && !source->problems.empty() && !m_problemsTold.contains(location)) {
+    const std::vector<Error>& faults = source->problems.empty() ? source->warnings : source->problems;
+    if (location == m_shown.location && !faults.empty() && !m_problemsTold.contains(location)) {
         m_problemsTold.insert(location);
-        Q_EMIT news(sentenceOf(source->problems.back()), true);
+        const bool isForeign = !source->problems.empty() && faults.back().kind() == ErrorKind::Unsupported;
+        const QString more = faults.size() > 1 ? tr(" The inspector lists the rest.") : QString();
+        Q_EMIT news(isForeign ? sentenceOf(faults.back().within("not everything is read")) + more
+                              : sentenceOf(faults.back()),
+                    true);
     }
     if (location != m_shown.location || (!isSettled && m_finding.isRunning()))
         return;

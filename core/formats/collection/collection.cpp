@@ -1,10 +1,11 @@
 #include "core/formats/collection/collection.h"
 
 #include "core/array/text.h"
-#include "core/formats/foreign.h"
+#include "core/formats/collection/other_files.h"
 #include "core/formats/lone_array.h"
 #include "core/formats/text_budget.h"
 #include "core/io/links.h"
+#include "core/io/unwrap.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -72,42 +73,42 @@ Listing seenFromOutside(Listing file, const std::string& key) {
     return file;
 }
 
-/// What one file adds to the listing. An unrecognised file adds nothing. Nor does a Git LFS pointer,
-/// which may stand for anything, but it has `pointer` set to its key.
-Listing listFile(const Input& input, const std::string& key, std::string& pointer, Job& job) {
+/// The store of all the files, where `store` has only some.
+const Store& wholeOf(const Store& store) {
+    const auto* part = dynamic_cast<const PartOfStore*>(&store);
+    return part ? wholeOf(part->whole()) : store;
+}
+
+/// What one file adds to the listing.
+Listing listFile(const Input& input, const std::string& key, Job& job) {
+    const bool isOnDisk = input.store->kind() == "folder";
+    if (isOnDisk && isHiddenKey(key))
+        return hiddenFile(wholeOf(*input.store), key, job);
     StoredFile file;
     Result<Listing> part = attempt([&] {
         file = input.store->open(key, job);
         if (!file.bytes)
             return Listing{};
-        const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
-        return seenFromOutside(listingOf(*source, job), key);
+        const auto source =
+            attempt([&] { return openStoredFile(file, input.store, key, input.depth + 1, job); });
+        if (source)
+            return seenFromOutside(listingOf(**source, job), key);
+        // A member that NumPy would list is listed, with its fault.
+        if (source.error().kind() != ErrorKind::Unrecognised || (isNpyName(key) && !isHiddenKey(key)))
+            throw source.error();
+        return foreignFile(key, unwrapped(file, job).bytes->peek(0, KiB, job));
     });
     job.checkCancelled();
     if (part)
         return std::move(*part);
-    // The name decides no format, but it does tell a damaged array from a stray note.
-    if (part.error().kind() == ErrorKind::Unrecognised && !isNpyName(key)) {
-        if (file.bytes && isLfsPointer(file.bytes->peek(0, KiB, job)))
-            pointer = key;
-        return {};
-    }
+    if (!file.bytes && isNamedAsNote(key))
+        return passOver(key);
+    // Neither a folder nor a broken link need stand for an array, and neither is damage.
+    if (key.ends_with('/') || (!file.bytes && isOnDisk && part.error().isDamage()))
+        return {.problems = {Error(ErrorKind::Unsupported, part.error().message()).within(printable(key))}};
     return {.arrays = {{.name = loneArrayName(key),
                         .layout = Unreadable{part.error(), "unknown"},
                         .origin = {.files = {key}}}}};
-}
-
-/// Warns once of files that only stand in for their contents.
-void warnOf(const std::vector<std::string>& keys, std::string_view noun, std::string_view rest,
-            Listing& listing) {
-    if (keys.empty())
-        return;
-    const std::string are =
-        keys.size() == 1
-            ? fmt::format("is a {}", noun)
-            : fmt::format("and {} are {}s", formatCount(std::ssize(keys) - 1, "other file"), noun);
-    listing.problems.emplace_back(ErrorKind::Unsupported,
-                                  fmt::format("{} {}{}", inQuotes(keys.front()), are, rest));
 }
 
 std::set<std::string> groupsOf(const std::vector<Array>& arrays) {
@@ -165,24 +166,15 @@ Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
     std::vector<Listing> parts(keys.size());
-    std::vector<std::string> pointers(keys.size());
     const auto first =
         attempt([&] { return keys.empty() ? nullptr : input.store->open(keys[0], job).bytes; });
     job.forEach(
-        std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], pointers[i], job); },
+        std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], job); },
         first && *first && (*first)->hints().remote ? Workload::Waiting : Workload::Decoding);
 
     Listing listing{.format = input.store->kind()};
     if (listing.format == "zip" && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
         listing.format = "npz";
-    const auto others = std::ranges::count_if(parts, [](const Listing& part) { return part.arrays.empty(); });
-    if (others > 0)
-        listing.attributes.emplace_back("files without arrays", formatCount(others));
-    std::erase(pointers, "");
-    warnOf(pointers, "Git LFS pointer", "; run 'git lfs pull' to get the data", listing);
-    std::vector<std::string> links = brokenLinksIn(*input.store, job);
-    std::erase_if(links, [](const std::string& name) { return name.starts_with('.'); });
-    warnOf(links, "broken link", "", listing);
     for (Listing& part : parts)
         append(listing, std::move(part));
     return listing;

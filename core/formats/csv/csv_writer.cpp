@@ -13,6 +13,7 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const Shape shape = item.slice.shape();
     const int64_t columns = shape.size() < 2 ? 1 : shape.back();
     const Shape strides = rowMajorStrides(shapeOf(item.slice.box));
+    const Range last = item.slice.box.empty() ? Range::all(1) : item.slice.box.back();
     // Text is several times the size of its values, so what does not fit the budget waits for its turn.
     const int64_t mostText = job.runtime().tileBudget() / 4;
     Turnstile writers;
@@ -25,7 +26,8 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
             job.checkCancelled();
             std::string text;
             while (done < count && std::ssize(text) < mostText) {
-                text += valueCell(tile.block, done++, ',');
+                text += valueCell(*item.array, tile.block, done, last.at((first + done) % last.count), ',');
+                ++done;
                 text += (first + done) % columns == 0 ? '\n' : ',';
             }
             return text;
@@ -40,7 +42,12 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
 
 } // namespace
 
-std::string valueCell(const Block& block, int64_t position, char separator) {
+std::string valueCell(const Array& array, const Block& block, int64_t position, int64_t column,
+                      char separator) {
+    // A table of records holds the text of its fields, and that of a number is ours, not the file's.
+    const Array* field = array.fields.empty() ? nullptr : array.fields[column].get();
+    if (field && field->dtype != DType::String && !field->problem())
+        return std::string(block.stringAt(position));
     if (block.dtype == DType::String)
         return csvCell(block.stringAt(position), separator);
     if (block.dtype == DType::Bool)

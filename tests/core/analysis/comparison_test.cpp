@@ -226,12 +226,35 @@ TEST(NamePairs, PrefersEqualNamesAndSuggestsPrefixes) {
     EXPECT_EQ(pairs[1].b, b[1]);
     EXPECT_EQ(pairs[2].b, b[0]);
     EXPECT_EQ(pairs[2].name, "net/fc.b");
-    EXPECT_THAT(suggestPrefixes(pairByName(a, b, {}), {}).prefixes, ElementsAre("module."));
+    EXPECT_THAT(suggestPrefixes(pairByName(a, named({"net/fc.b"}), {}), {}).prefixes, ElementsAre("module."));
     EXPECT_THAT(suggestPrefixes(pairs, {"module."}).prefixes, ElementsAre());
     const auto both = suggestPrefixes(
         pairByName(named({"model.h.0.w", "model.h.1.w"}), named({"state/m.h.0.w", "state/m.h.1.w"}), {}), {});
     EXPECT_THAT(both.prefixes, ElementsAre("model.", "state/m."));
     EXPECT_EQ(both.gain, 2);
+}
+
+TEST(NamePairs, SuggestsOnlyWhatPairsEqualShapesAndMostOfTheModel) {
+    const auto model = [](const std::string& prefix, const std::string& last, int64_t width) {
+        std::vector<ArrayPtr> arrays;
+        for (int layer = 0; layer < 10; ++layer) {
+            const std::string stem = layer < 9 ? fmt::format("{}h.{}.", prefix, layer) : last;
+            arrays.push_back(std::make_shared<const Array>(Array{.name = stem + "weight", .shape = {width}}));
+            arrays.push_back(std::make_shared<const Array>(Array{.name = stem + "bias", .shape = {width}}));
+        }
+        return arrays;
+    };
+    const auto a = model("", "LayerNorm.", 4);
+    const auto suggested = [&](const std::vector<ArrayPtr>& b) {
+        return suggestPrefixes(pairByName(a, b, {}), {}).prefixes;
+    };
+    EXPECT_THAT(suggested(model("", "attention.key.", 4)), ElementsAre());
+    EXPECT_THAT(suggested(model("module.", "module.LayerNorm.", 8)), ElementsAre());
+    std::vector<ArrayPtr> tuned = model("module.", "module.LayerNorm.", 4);
+    tuned.back() = model("module.", "module.LayerNorm.", 8).back();
+    std::ranges::copy(model("optimiser/first", "a", 4), std::back_inserter(tuned));
+    std::ranges::copy(model("optimiser/second", "b", 4), std::back_inserter(tuned));
+    EXPECT_THAT(suggested(tuned), ElementsAre("module."));
 }
 
 TEST(DiffCommand, ReportsEachStatus) {

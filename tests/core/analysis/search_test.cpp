@@ -196,42 +196,44 @@ TEST(Search, WalksRoundAllArraysInBothDirections) {
     costly->readWarning = "It is far away.";
     TestJob job;
     for (const bool isScanned : {false, true}) {
-        SourceScan scan(
-            {floats("a", {NAN, 1, NAN}), broken, floats("empty", {}), costly, floats("b", {2, NAN})});
+        const auto scan = std::make_shared<SourceScan>(
+            std::vector<ArrayPtr>{floats("a", {NAN, 1, NAN}), broken, floats("empty", {}), costly});
+        const ScanList scans({scan, std::make_shared<SourceScan>(std::vector<ArrayPtr>()),
+                              std::make_shared<SourceScan>(std::vector{floats("b", {2, NAN})})});
         if (isScanned)
-            scan.run(true, job);
+            scan->run(true, job);
         std::variant<size_t, Stop> from = size_t{2};
         std::vector<Stop> stops;
         for (const char way : std::string_view(">>>><<<<>")) {
             stops.push_back(
-                nextStop(scan, {NaN}, from, way == '>' ? Direction::Forward : Direction::Backward, job)
+                nextStop(scans, {NaN}, from, way == '>' ? Direction::Forward : Direction::Backward, job)
                     .value_or(Stop{}));
             from = stops.back();
         }
-        const MatchCounts counts = countMatches(scan, {NaN}, job);
+        const MatchCounts counts = countMatches(scans, {NaN}, job);
         std::string walked;
         for (const Stop& stop : stops)
-            walked += fmt::format("{}{}#{} ", scan.arrays()[stop.row]->name, stop.match.position,
+            walked += fmt::format("{}{}#{} ", scans.array(stop.row)->name, stop.match.position,
                                   counts.numberOf(stop).value_or(0));
         EXPECT_EQ(walked, "b1#3 a0#1 a2#2 b1#3 a2#2 a0#1 b1#3 a2#2 b1#3 ");
         EXPECT_EQ(counts.unreadable, 1);
-        EXPECT_EQ(scan.withheld(), std::pair(size_t{3}, int64_t{1}));
-        scan.allowCostlyReads();
-        EXPECT_EQ(countMatches(scan, {NaN}, job).total(), 4);
-        EXPECT_EQ(countMatches(scan, {Maximum}, job).total(), 1);
+        EXPECT_EQ(scan->withheld(), std::pair(size_t{3}, int64_t{1}));
+        scan->allowCostlyReads();
+        EXPECT_EQ(countMatches(scans, {NaN}, job).total(), 4);
+        EXPECT_EQ(countMatches(scans, {Maximum}, job).total(), 1);
     }
 }
 
 TEST(Search, AScanReadsEachArrayOnceAndOutlivesCancellation) {
     const auto bytes = std::make_shared<CountingSource>(Bytes::from(std::string(100, '\7')));
     const auto array = std::make_shared<Array>(packedArray(DType::UInt8, {100}, bytes));
-    SourceScan scan({array});
+    const auto scan = std::make_shared<SourceScan>(std::vector<ArrayPtr>{array});
     TestJob cancelled;
     cancelled.cancel();
-    EXPECT_THAT(errorOf([&] { scan.run(false, cancelled); }), isError(ErrorKind::Cancelled));
+    EXPECT_THAT(errorOf([&] { scan->run(false, cancelled); }), isError(ErrorKind::Cancelled));
     TestJob job;
-    EXPECT_EQ(countMatches(scan, {Minimum}, job).total(), 100);
-    SourceScan later({floats("new", {1}), array}, &scan);
+    EXPECT_EQ(countMatches(ScanList({scan}), {Minimum}, job).total(), 100);
+    SourceScan later({floats("new", {1}), array}, scan.get());
     later.run(false, job);
     EXPECT_TRUE(later.known(1)->isConstant());
     EXPECT_FALSE(later.known(0)->isConstant());

@@ -92,12 +92,13 @@ void limit(decltype(RLIMIT_AS) resource, rlim_t most) {
 }
 
 void heedPermissions() {
-    prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE); // Or an exec would give it back.
+    for (const int capability : {CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH})
+        prctl(PR_CAPBSET_DROP, capability); // Or an exec would give it back.
     __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
     std::array<__user_cap_data_struct, 2> sets{};
     syscall(SYS_capget, &header, sets.data());
     for (uint32_t* set : {&sets[0].effective, &sets[0].permitted, &sets[0].inheritable})
-        *set &= ~CAP_TO_MASK(CAP_DAC_OVERRIDE);
+        *set &= ~(CAP_TO_MASK(CAP_DAC_OVERRIDE) | CAP_TO_MASK(CAP_DAC_READ_SEARCH));
     syscall(SYS_capset, &header, sets.data());
 }
 

@@ -363,7 +363,7 @@ TEST_F(LittleMemory, GivesTheRightResultOrSaysSo) {
             SCOPED_TRACE(fmt::format("{} {} with {} MiB", command[0], command[1], spare));
             const Outcome outcome = Child(command, [&] { limit(RLIMIT_AS, least + spare * MiB); }).outcome();
             EXPECT_TRUE(contentsOf(m_out) == written);
-            if (outcome.status == 2) {
+            if (outcome.status == 2 && outcome.err != usual.err) {
                 ++refusals;
                 EXPECT_THAT(outcome.err, testing::MatchesRegex("(tensorglass-cli: [^\n]*memory[^\n]*\n)+"));
                 continue;

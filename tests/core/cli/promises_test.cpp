@@ -114,7 +114,8 @@ TEST_F(Promises, OfLs) {
     expectJson({"ls", m_pickled}, 0, R"({"format": "npz", "arrays": [
         {"name": "before", "dtype": "int8", "shape": [2, 3, 4]},
         {"name": "objects", "dtype": "object", "shape": [3], "error": ~},
-        {"name": "after", "dtype": "float32", "shape": [2, 3, 4]}]})");
+        {"name": "after", "dtype": "float32", "shape": [2, 3, 4]}],
+        "unread": [{"name": "objects", "error": ~}]})");
     expectJson({"ls", fixture("scipy/csr.npz"), "--limit=1"}, 0, R"({"format": "npz", "arrays": [
         {"name": "matrix", "dtype": "int16", "shape": [6, 8], "stored": 17}], "from": 0, "next": 1})");
     expectJson({"ls", fixture("zarr/group_v3"), "--long", "--from=1"}, 0, R"({"format": "zarr", "arrays": [
@@ -158,7 +159,8 @@ TEST_F(Promises, OfStats) {
          "mean": null, "std": null, "error": ~},
         {"name": "huge", "count": 1, "nan": 0, "inf": 0, "zeros": 1, "min": 0, "max": 0, "mean": 0.0, "std": 0.0},
         {"name": "text", "count": 1, "nan": 0, "inf": 0, "zeros": 0, "min": null, "max": null, "mean": null,
-         "std": null}]})");
+         "std": null}],
+        "unread": [{"name": "g/odd", "error": ~}]})");
     outputOf({"stats", m_pickled}, 0);
 }
 
@@ -174,7 +176,8 @@ TEST_F(Promises, OfFind) {
     expectJson({"find", complex, "--nan"}, 1, R"({"total": 1, "matches": [
         {"name": "data", "index": [0], "value": [1.0, "NaN"]}]})");
     expectJson({"find", m_pickled, "--nan", "--limit=0"}, 1,
-               R"({"total": 1, "matches": [], "skipped": [{"name": "objects", "error": ~}]})");
+               R"({"total": 1, "matches": [], "skipped": [{"name": "objects", "error": ~}],
+                   "unread": [{"name": "objects", "error": ~}]})");
     expectJson({"find", m_file, "huge", "--nan"}, 0, R"({"total": 0, "matches": []})");
     outputOf({"find", damaged(), "--nan"}, 2);
 }
@@ -202,19 +205,22 @@ TEST_F(Promises, OfDiff) {
     expectJson({"diff", m_pickled, m_pickled, "objects"}, 2, R"({"arrays": [
         {"name": "objects", "status": "unreadable", "differing": null, "max_abs": null, "cosine": null,
          "max_rel": null, "nonfinite": null, "a": {"name": "objects", "dtype": "object", "shape": [3]},
-         "b": {"name": "objects", "dtype": "object", "shape": [3]}, "error": ~}]})");
+         "b": {"name": "objects", "dtype": "object", "shape": [3]}, "error": ~}],
+        "unread": [{"name": "objects", "error": ~}]})");
 }
 
 TEST_F(Promises, OfCheck) {
     expectJson({"check", m_file}, 0, R"({"checked": 3, "damaged": [], "unchecked": []})");
     expectJson({"check", damaged()}, 1,
                R"({"checked": 3, "damaged": [{"name": "g/odd", "error": ~}], "unchecked": []})");
-    expectJson({"check", m_pickled}, 0,
-               R"({"checked": 3, "damaged": [], "unchecked": [{"name": "objects", "error": ~}]})");
+    expectJson({"check", m_pickled}, 2,
+               R"({"checked": 3, "damaged": [], "unchecked": [{"name": "objects", "error": ~}],
+                   "unread": [{"name": "objects", "error": ~}]})");
     m_scratch.write("folder/a.npz", readFile(m_file));
     fs::create_symlink("nowhere", m_scratch.path("folder/b.npy"));
-    expectJson({"check", m_scratch.path("folder")}, 0,
-               R"({"checked": 3, "damaged": [], "unchecked": [{"name": null, "error": ~}]})");
+    expectJson({"check", m_scratch.path("folder")}, 2,
+               R"({"checked": 3, "damaged": [], "unchecked": [{"name": null, "error": ~}],
+                   "unread": [{"name": null, "error": ~}]})");
 }
 
 TEST_F(Promises, OfAuditAndOfTheCommandsWithoutJson) {

@@ -31,14 +31,14 @@ std::string outline(const std::vector<std::string>& names) {
     return outline(*listedSource(listingOf(names)));
 }
 
-TEST(NameTree, GroupsDottedNamesInNaturalOrderAndKeepsTheListing) {
+TEST(NameTree, GroupsDottedNamesAndListsThemInNaturalOrder) {
     const std::vector<std::string> names{"model.layers.10.w", "model.layers.10.b", "model.layers.2.w",
                                          "model.layers.2.b",  "model.layers.3.w",  "head.w"};
     const SourcePtr source = listedSource(listingOf(names));
     EXPECT_EQ(outline(*source), "head.w model.layers(2(b w) 3.w 10(b w))");
     TestJob job;
-    for (size_t i = 0; i < names.size(); ++i)
-        EXPECT_EQ(source->allArrays(job)[i]->name, names[i]);
+    for (size_t place = 0; const size_t given : {5, 3, 2, 4, 1, 0})
+        EXPECT_EQ(source->allArrays(job)[place++]->name, names[given]);
     EXPECT_EQ(source->search(".W", 9, job).entries[1].name, "model.layers.2.w");
 
     const Entry layers = source->children("", 1, 1, job).entries.at(0);

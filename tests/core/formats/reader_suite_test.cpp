@@ -49,7 +49,7 @@ void checkArray(const Array& array, const QJsonValue& expected, int mostSlices) 
 }
 
 /// Small pages, so that paging is tested too.
-void collectTree(const Source& source, const std::string& group, Job& job, std::set<std::string>& names) {
+void collectTree(const Source& source, const std::string& group, Job& job, std::vector<std::string>& names) {
     constexpr int64_t pageSize = 3;
     for (int64_t first = 0, total = 1; first < total; first += pageSize) {
         const Page page = source.children(group, first, pageSize, job);
@@ -57,7 +57,7 @@ void collectTree(const Source& source, const std::string& group, Job& job, std::
         EXPECT_EQ(std::ssize(page.entries), std::min(pageSize, total - first)) << group;
         for (const Entry& entry : page.entries) {
             if (entry.array)
-                EXPECT_TRUE(names.insert(entry.name).second) << entry.name << " is in the tree twice";
+                names.push_back(entry.name);
             else
                 collectTree(source, entry.name, job, names);
         }
@@ -85,11 +85,18 @@ void checkSource(const std::function<SourcePtr(Job&)>& open, const QJsonDocument
     std::vector<std::string> names;
     for (const QJsonValue array : expected[u"arrays"].toArray())
         names.push_back(textOf(array[u"name"]));
-    EXPECT_EQ(listed, names);
+    EXPECT_THAT(listed, testing::UnorderedElementsAreArray(names));
 
     source->index(job);
-    std::set<std::string> tree;
-    collectTree(*source, "", job, tree);
+    std::vector<std::string> rows;
+    collectTree(*source, "", job, rows);
+    const std::set<std::string> tree(rows.begin(), rows.end());
+    EXPECT_EQ(tree.size(), rows.size()) << "an array is in the tree twice";
+    // Records are listed feature by feature, and the tree has those in groups by kind.
+    std::erase_if(rows, [&](const std::string& name) { return std::ranges::count(listed, name) == 0; });
+    if (!source->records()) {
+        EXPECT_EQ(listed, rows);
+    }
     for (const char16_t* key : {u"arrays", u"also"}) {
         for (const QJsonValue array : expected[QStringView(key)].toArray()) {
             const std::string name = textOf(array[u"name"]);

@@ -40,7 +40,9 @@ TEST(RecordDamage, ABadFeatureSpoilsOnlyItself) {
         EXPECT_THAT(file.errorIn("records/1/9"), tellsAll);
         EXPECT_THAT(file.problems(), ElementsAre(tellsAll));
         EXPECT_THAT(file.integers("features/1"), ElementsAre(0, 1, 2));
-        EXPECT_THAT(checkSource(*file.source, file.job).damaged,
+        const CheckReport report = checkSource(*file.source, file.job);
+        const bool isPastLimit = words == "rank 65" || words.starts_with("over the limit");
+        EXPECT_THAT(isPastLimit ? report.unchecked : report.damaged,
                     ElementsAre(Field(&CheckReport::Finding::array, "records/1/9")));
     }
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/formats/listed_source.h"
+#include "core/io/store.h"
+
+// What becomes of the files in a folder or zip that give no array. A note or a log is passed over.
+// Anything that may hold tensors is a problem, since an answer would not cover it.
+namespace tg {
+
+/// Whether its own name, or that of a folder on the way, begins with a dot.
+bool isHiddenKey(const std::string& key);
+/// Whether the name alone says that it is a note, a log, a picture or the like.
+bool isNamedAsNote(const std::string& key);
+
+Listing passOver(const std::string& key);
+/// For a file that no format recognises, which begins with `head` once it is unpacked.
+Listing foreignFile(const std::string& key, std::string_view head);
+/// For a hidden file or folder on disk, which is never read.
+Listing hiddenFile(const Store& store, const std::string& key, Job& job);
+
+} // namespace tg
