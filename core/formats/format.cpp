@@ -1,6 +1,7 @@
 #include "core/formats/format.h"
 
 #include "core/formats/collection/collection.h"
+#include "core/formats/distcp/distcp.h"
 #include "core/formats/foreign.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/hdf5/hdf5.h"
@@ -27,6 +28,7 @@ const Format* formatOf(const Input& input, Job& job) {
              &hdf5Format,
              &safetensorsFormat,
              &pytorchFormat,
+             &distcpFormat,
              &zarrFormat,
              &shardsFormat,
              &hptFormat,
@@ -65,6 +67,8 @@ SourcePtr openInput(const Input& input, Job& job) {
 SourcePtr openStoredFile(const StoredFile& file, const StorePtr& store, const std::string& key, int depth,
                          Job& job) {
     constexpr int deepestArchive = 4;
+    if (depth == 0 && store && distcp::isShardName(key))
+        return distcp::openAround(file, store, key, job);
     const auto mostBytes = [&](const ByteSourcePtr& start) { return mostBytesOf(start, job); };
     Input input{unwrapped(file, job, mostBytes), {}, store, key, depth};
     input.head = input.file.bytes->peek(0, KiB, job);
@@ -72,6 +76,8 @@ SourcePtr openStoredFile(const StoredFile& file, const StorePtr& store, const st
         return openInput(input, job);
     if (depth >= deepestArchive)
         fail(ErrorKind::OverLimit, "archives lie inside each other beyond the limit of {}", deepestArchive);
+    if (SourcePtr saves = pytorch::openIfJoined(input, job))
+        return saves;
     return openInput({.store = zipStore(input.file.bytes, job), .depth = depth}, job);
 }
 

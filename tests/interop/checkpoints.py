@@ -2,8 +2,10 @@
 
 import argparse
 import collections
+import io
 import json
 import pathlib
+import pickle
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -122,6 +124,54 @@ def numpy_arrays() -> dict[str, np.ndarray]:
     }
 
 
+def odd_places() -> tuple[dict, dict[str, object]]:
+    """Numbers that are not simply tensors in a dict, and the arrays that they give, in order."""
+    inner = io.BytesIO()
+    torch.save({"scale": torch.arange(2.0)}, inner)
+    losses = [0.5 * step for step in range(20)]
+    table = collections.OrderedDict(size=3)
+    table.average = torch.arange(4)
+    ragged = np.array([np.ones(2), np.arange(3)], object)
+    masked = np.ma.array(np.arange(6.0).reshape(2, 3), mask=[[0, 1, 0], [1, 1, 0]]).T
+    saved = {
+        "losses": losses,
+        "short": [1.0, 2.0],
+        "spoilt": (1, np.nan),
+        "loss": np.inf,
+        "scalars": [np.float32(loss) for loss in losses],
+        "scalar": np.float16("nan"),
+        "pairs": list(enumerate(losses)),
+        "flags": [True, False] * 9,
+        "window": collections.deque(range(17), 17),
+        "file": inner,
+        "pickled": pickle.dumps({"a": np.ones(3)}),
+        "bytes": bytes(range(100, 200)),
+        "ragged": ragged,
+        "masked": masked,
+        "keys": {torch.arange(5): 1},
+        "table": table,
+    }
+    return saved, {
+        "losses": np.array(losses),
+        "spoilt": np.array([1, np.nan]),
+        "loss": np.array(np.inf),
+        "scalars": np.array(losses, "float32"),
+        "scalar": np.array(np.nan, "float16"),
+        "pairs": np.array(saved["pairs"]),
+        "flags": np.array(saved["flags"]),
+        "window": np.arange(17),
+        "file/0/scale": torch.arange(2.0),
+        "pickled/a": np.ones(3),
+        "bytes": np.arange(100, 200, dtype="uint8"),
+        "ragged/0": ragged[0],
+        "ragged/1": ragged[1],
+        "masked": masked.data,
+        "masked/mask": masked.mask,
+        "(unnamed)/0": torch.arange(5),
+        "(unnamed)/1": table.average,
+    }
+
+
 def save_shards(
     folder: Path, tensors: Mapping[str, torch.Tensor], name: str, save: Callable, count: int
 ) -> Path:
@@ -157,9 +207,10 @@ def save_gguf(
     tensors: Mapping[str, np.ndarray | tuple[str, np.ndarray]],
     describe: Callable[[gguf.GGUFWriter], None] = lambda _: None,
     endian: gguf.GGUFEndian = gguf.GGUFEndian.LITTLE,
+    **splitting: object,
 ) -> None:
     """A pair is the name of a ggml type, and bytes of that type."""
-    writer = gguf.GGUFWriter(path, "llama", endianess=endian)
+    writer = gguf.GGUFWriter(path, "llama", endianess=endian, **splitting)
     describe(writer)
     for name, tensor in tensors.items():
         if isinstance(tensor, tuple):

@@ -9,15 +9,18 @@ from pathlib import Path
 from unittest import mock
 
 import checkpoints
+import distributed
 import gguf
 import ml_dtypes
 import numpy as np
+import programs
 import safetensors
 import torch
 from checkpoints import array_of, save_gguf, tensor_of
 from make_fixtures import describe, gzipped
 from safetensors.torch import save_file
 from support import BYTE_FLOAT_DTYPES, FIXTURES, SAFETENSORS_DTYPES, random_array
+from torch.distributed.checkpoint import FileSystemReader
 
 RNG = np.random.default_rng(6)
 
@@ -120,6 +123,7 @@ def make_pytorch(folder: Path) -> None:
         write(f"sparse_quantised{kind}.pt", checkpoints.sparse_and_quantised())
     write("numpy_legacy.pt", checkpoints.numpy_arrays())
     write("numpy_protocol5.pt", checkpoints.numpy_arrays(), pickle_protocol=5)
+    write("odd_places.pt", *checkpoints.odd_places())
     write("no_tensors.pt", {"epoch": 3}, {})
     lone = torch.arange(6.0).reshape(2, 3)
     for name in ("lone.pt", "lone_legacy.pt"):
@@ -132,7 +136,7 @@ def make_pytorch(folder: Path) -> None:
         "blocks": (torch.eye(4).to_sparse_bsr(2), ("float32", [4, 4], "sparse_bsr")),
         "hybrid": (torch.eye(3).to_sparse(1), ("float32", [3, 3], "dense or batch axes")),
         "bits": (torch.zeros(2, dtype=torch.uint8).view(torch.bits8), ("bits8", [2], "not supported")),
-        "objects": (np.array([None, 1]), ("object", [2], "pickled")),
+        "objects": (np.array([[None, 1]]), ("object", [1, 2], "pickled")),
         "sound": (lone, lone),
     }
     write("unreadable.pt", *({name: pair[i] for name, pair in unreadable.items()} for i in (0, 1)))
@@ -149,6 +153,33 @@ def make_pytorch(folder: Path) -> None:
     torch.serialization.set_crc32_options(False)
     write("no_checksums.pt", {"a": lone})
     torch.serialization.set_crc32_options(True)
+
+
+def empty_debug_members(path: Path) -> None:
+    """TorchScript's hold the paths and the source code of the files that made the model."""
+    with zipfile.ZipFile(path) as archive:
+        members = [(member, archive.read(member)) for member in archive.infolist()]
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, content in members:
+            archive.writestr(member, b"" if "debug" in member.filename else content)
+
+
+def make_programs(folder: Path) -> None:
+    for name, save in programs.SAVERS.items():
+        if name not in ("two_programs.pt2", "export_2_8.pt2"):
+            expect(folder / name, "pytorch", save(folder / name))
+        if name in ("frozen.pt", "mobile.ptl", "quantised_script.pt"):
+            empty_debug_members(folder / name)
+
+
+def make_distributed(folder: Path) -> None:
+    variants = ["small", "zstd", "safetensors"]
+    distributed.save(folder, variants)
+    for variant in variants:
+        arrays = distributed.arrays(variant)
+        order = list(FileSystemReader(folder / variant).read_metadata().state_dict_metadata)
+        names = sorted(arrays, key=lambda name: order.index(name.split("/")[0]))
+        expect(folder / variant, "pytorch", {name: arrays[name] for name in names})
 
 
 def describe_gguf(writer: gguf.GGUFWriter) -> None:
@@ -191,6 +222,8 @@ def main() -> None:
         ("shards", make_shards),
         ("pytorch", make_pytorch),
         ("gguf", make_gguf),
+        ("programs", make_programs),
+        ("distcp", make_distributed),
     ):
         shutil.rmtree(FIXTURES / name, ignore_errors=True)
         (FIXTURES / name).mkdir()

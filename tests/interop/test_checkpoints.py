@@ -1,7 +1,10 @@
 """What torch, safetensors and gguf write has the values that they read back from it."""
 
 import gzip
+import json
+import os
 import shutil
+import subprocess
 
 import checkpoints
 import gguf
@@ -23,6 +26,25 @@ from support import (
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
+
+
+def run_cli(*arguments):
+    """For a command that may end with any status."""
+    command = [os.environ["TENSORGLASS_CLI"], *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def nans_in(path):
+    return [
+        (match["name"], match["index"])
+        for match in json.loads(run_cli("find", path, "--nan", "--json").stdout)["matches"]
+    ]
+
+
+def problems_of(path):
+    """What `check` says is wrong or unread, which is nothing only if it ends with 0."""
+    result = run_cli("check", path)
+    return f"status {result.returncode}: {result.stdout}{result.stderr}" if result.returncode else ""
 
 
 def check(path, values, out, rng=None):

@@ -1,6 +1,7 @@
 #include "core/formats/collection/collection.h"
 
 #include "core/array/text.h"
+#include "core/formats/collection/model_folders.h"
 #include "core/formats/collection/other_files.h"
 #include "core/formats/lone_array.h"
 #include "core/formats/text_budget.h"
@@ -165,6 +166,7 @@ void append(Listing& whole, Listing part) {
 Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
+    Listing models = listModelFolders(input, keys, job);
     std::vector<Listing> parts(keys.size());
     const auto first =
         attempt([&] { return keys.empty() ? nullptr : input.store->open(keys[0], job).bytes; });
@@ -175,6 +177,9 @@ Listing listCollection(const Input& input, Job& job) {
     Listing listing{.format = input.store->kind()};
     if (listing.format == "zip" && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
         listing.format = "npz";
+    if (!models.format.empty())
+        listing.format = models.format;
+    append(listing, std::move(models));
     for (Listing& part : parts)
         append(listing, std::move(part));
     return listing;

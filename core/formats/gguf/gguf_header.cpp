@@ -2,8 +2,11 @@
 
 #include "core/array/text.h"
 #include "core/formats/header_cursor.h"
+#include "core/formats/text_budget.h"
 
 #include <QtEndian>
+
+#include <cmath>
 
 namespace tg {
 namespace {
@@ -21,7 +24,7 @@ public:
         m_cursor.take(4);
         readVersion();
         const uint64_t tensors = count("tensors");
-        int64_t alignment = 32;
+        int64_t& alignment = m_header.alignment;
         for (uint64_t keys = count("metadata keys"); keys > 0; --keys) {
             const std::string_view key = string();
             const auto type = number<ValueType>();
@@ -33,6 +36,7 @@ public:
                 text = std::to_string(alignment);
             } else {
                 value(type, 0, &text);
+                noteIfNotFinite(type, {});
             }
         }
         while (m_header.tensors.size() < tensors)
@@ -80,6 +84,8 @@ private:
 
     template <typename T> void scalar(std::string* text) {
         const T value = number<T>();
+        if constexpr (std::is_floating_point_v<T>)
+            m_isFinite = m_isFinite && std::isfinite(value);
         if (!text)
             return;
         if constexpr (std::is_floating_point_v<T>)
@@ -130,12 +136,26 @@ private:
                 items += ", ";
             value(type, depth, isShown ? &items : nullptr);
         }
+        noteIfNotFinite(type, {static_cast<int64_t>(length)});
         if (text && length > listItemsShown)
             *text += fmt::format("[{}, …] ({})", items, formatCount(static_cast<int64_t>(length), "item"));
         else if (text)
             *text += fmt::format("[{}]", items);
     }
 
+    /// For the floats that have just been read.
+    void noteIfNotFinite(ValueType type, Shape shape) {
+        if (std::exchange(m_isFinite, true))
+            return;
+        const std::string& key = m_header.metadata.back().first;
+        m_names.spend(key.size() + sizeof(Array));
+        const DType dtype = type == ValueType::F32 ? DType::Float32 : DType::Float64;
+        const int64_t offset = m_cursor.position() - elementCount(shape) * dtypeSize(dtype);
+        m_header.notFinite.push_back({key, dtype, std::move(shape), offset});
+    }
+
+    bool m_isFinite = true;
+    TextBudget m_names{"the names of its metadata"};
     HeaderCursor m_cursor;
     GgufHeader m_header;
 };

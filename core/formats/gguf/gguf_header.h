@@ -14,12 +14,23 @@ struct GgufTensor {
     int64_t offset = 0; ///< From the header's `dataOffset`. Not yet validated.
 };
 
+/// A float, or a list of them, among the metadata.
+struct GgufFloats {
+    std::string key;
+    DType dtype;
+    Shape shape;
+    int64_t offset;
+};
+
 struct GgufHeader {
     std::endian order = std::endian::little;
     /// Long lists, such as a vocabulary, are abbreviated.
     Fields metadata;
     std::vector<GgufTensor> tensors;
     int64_t dataOffset = 0;
+    int64_t alignment = 32;
+    /// Those that hold a NaN or an infinity.
+    std::vector<GgufFloats> notFinite;
 };
 
 GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job);

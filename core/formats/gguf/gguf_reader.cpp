@@ -1,7 +1,9 @@
+#include "core/array/text.h"
 #include "core/formats/cut_short.h"
 #include "core/formats/gguf/ggml_types.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/gguf/gguf_header.h"
+#include "core/formats/gguf/gguf_parts.h"
 #include "core/formats/listed_source.h"
 #include "core/io/block_source.h"
 
@@ -17,9 +19,12 @@ BlockCode dequantising(const GgmlType& type) {
             }};
 }
 
-/// Fills in `array`, and raises `end` to where its bytes end.
+/// Where the bytes of each tensor begin and end.
+using Extents = std::vector<std::pair<int64_t, int64_t>>;
+
+/// Fills in `array`, and adds its extent as soon as that is known.
 void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, const ByteSourcePtr& file,
-              int64_t& end) {
+              Extents& extents) {
     const GgmlType* type = ggmlType(tensor.type);
     validateShape(tensor.shape, type && type->dtype ? dtypeSize(*type->dtype) : 1);
     array.shape = tensor.shape;
@@ -35,8 +40,7 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
              type->blockValues);
     const int64_t blocks = elementCount(array.shape) / type->blockValues;
     const int64_t bytes = checkedMultiply(blocks, type->blockBytes);
-    if (bytes > 0)
-        end = std::max(end, checkedAdd(offset, bytes));
+    extents.push_back(bytes > 0 ? std::pair(offset, checkedAdd(offset, bytes)) : Extents::value_type());
     if (type->blockValues > 1)
         array.storage = {std::string(type->name), fmt::format("blocks of {}", type->blockValues), bytes};
 
@@ -55,22 +59,56 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
     array.layout = std::move(layout);
 }
 
+/// How many bytes lie in gaps that are too wide for padding. A compressed file's size is not known yet.
+int64_t unclaimedBytes(Extents extents, const GgufHeader& header, const ByteSource& file) {
+    if (!file.hints().sequential)
+        extents.emplace_back(file.sizeBound(), file.sizeBound());
+    std::ranges::sort(extents);
+    int64_t unclaimed = 0;
+    int64_t reached = header.dataOffset;
+    for (const auto& [begin, end] : extents) {
+        unclaimed += begin - reached >= header.alignment ? begin - reached : 0;
+        reached = std::max(reached, end);
+    }
+    return unclaimed;
+}
+
+/// As an attribute alone, such metadata would escape a search.
+Array metadataArray(const GgufFloats& floats, const GgufHeader& header, const ByteSourcePtr& file) {
+    const int64_t size = dtypeSize(floats.dtype);
+    return {.name = floats.key,
+            .dtype = floats.dtype,
+            .shape = floats.shape,
+            .layout =
+                Strided{file, floats.offset, rowMajorStrides(floats.shape, size), size,
+                        header.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian},
+            .origin = {.format = "gguf metadata"}};
+}
+
 SourcePtr open(const Input& input, Job& job) {
     GgufHeader header = readGgufHeader(input.file.bytes, job);
     Listing listing{.format = "gguf", .attributes = std::move(header.metadata)};
     listing.arrays.reserve(header.tensors.size());
-    int64_t end = 0;
+    Extents extents;
     for (const GgufTensor& tensor : header.tensors) {
         Array array{.name = tensor.name, .storage = input.file.storage};
         array.origin = {.format = listing.format, .key = tensor.name};
-        if (const auto outcome = attempt([&] { describe(array, tensor, header, input.file.bytes, end); });
+        if (const auto outcome = attempt([&] { describe(array, tensor, header, input.file.bytes, extents); });
             !outcome) {
             const GgmlType* type = ggmlType(tensor.type);
             array.layout = Unreadable{outcome.error(), type ? std::string(type->name) : "unknown"};
         }
         listing.arrays.push_back(std::move(array));
     }
-    requireFileSize(*input.file.bytes, end);
+    requireFileSize(*input.file.bytes,
+                    extents.empty() ? 0 : std::ranges::max(extents, {}, &Extents::value_type::second).second);
+    if (const int64_t unclaimed = unclaimedBytes(extents, header, *input.file.bytes);
+        unclaimed > 0 && extents.size() == header.tensors.size())
+        listing.problems.emplace_back(ErrorKind::Damaged, fmt::format("the file has {} outside every tensor",
+                                                                      formatCount(unclaimed, "byte")));
+    for (const GgufFloats& floats : header.notFinite)
+        listing.arrays.push_back(metadataArray(floats, header, input.file.bytes));
+    addOtherGgufParts(listing, input, job);
     return listedSource(std::move(listing));
 }
 

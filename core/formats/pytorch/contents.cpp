@@ -2,6 +2,7 @@
 
 #include "core/array/text.h"
 #include "core/formats/lone_array.h"
+#include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/place.h"
 #include "core/formats/pytorch/settings.h"
 #include "core/formats/pytorch/tensors.h"
@@ -26,13 +27,37 @@ struct TooManyRepeats {};
 
 enum class Shared { UnderEachName, Once };
 
+/// Marks an array's value, and those that it is made from, such as a tensor's storage.
+void markListed(const Value& array) {
+    std::vector<const Value*> waiting{&array};
+    while (!waiting.empty()) {
+        const Value& value = *waiting.back();
+        waiting.pop_back();
+        const bool isPart = value.is(Kind::Object) || value.is(Kind::Tuple) || value.is(Kind::Persistent);
+        if (!isPart || std::exchange(value.isListed, true))
+            continue;
+        if (value.is(Kind::Object))
+            waiting.push_back(&value.at(Value::Arguments));
+        else if (value.is(Kind::Tuple))
+            waiting.insert(waiting.end(), value.items.begin(), value.items.end());
+    }
+}
+
+/// An optimiser's group lists its parameters by number, which makes a long list that is no data.
+bool listsParameters(const Value& dict, const Value& key, const Value& value) {
+    return key.text == "params" && value.is(Kind::List) && !dict.member("lr").is(Kind::None) &&
+           std::ranges::all_of(value.items, [](const Value* item) { return item->is(Kind::Integer); });
+}
+
 class Walk {
 public:
     Walk(const Storages& storages, Shared shared, Job& job)
-        : m_storages(storages), m_shared(shared), m_job(job), m_settings(m_numpy, job) {}
+        : m_storages(storages), m_shared(shared), m_job(job), m_numbers(m_numpy, job),
+          m_settings(m_numpy, m_numbers, job) {}
 
-    Listing list(const Value& root) && {
-        visit(root, {});
+    Listing list(const Pickle& pickle) && {
+        visit(pickle.root(), {});
+        visitUnnamed(pickle);
         const auto depthOf = [](const auto& field) { return std::ranges::count(field.first, '/'); };
         std::ranges::stable_sort(m_listing.attributes, {}, depthOf);
         if (m_listing.attributes.size() > mostSourceAttributes) {
@@ -51,17 +76,72 @@ private:
         if (m_repeating > 0 && ++m_repeatedValues > mostRepeatedValues)
             throw TooManyRepeats();
         if (isTensor(value)) {
+            markListed(value);
             add(tensorArray(value, m_storages), place);
             if (const Value& state = tensorState(value); !state.items.empty())
                 enter(state, place, [&] { visitState(state, place); });
         } else if (isNumpyArray(value)) {
-            add(m_numpy.arrayOf(value), place);
+            visitNumpyArray(value, place);
+        } else if (m_numbers.isArray(value)) {
+            add(m_numbers.arrayOf(value), place.unreachable());
+            noteValue(value, place);
+        } else if (isBlob(value)) {
+            visitBlob(value, place);
         } else if (!m_settings.isSetting(value)) {
             enter(value, place,
                   [&] { value.is(Kind::Object) ? visitObject(value, place) : visitItems(value, place); });
-        } else if (m_listing.attributes.size() < mostAttributes) {
-            note(m_depth == 0 ? "value" : place.name, m_settings.textOf(value));
+        } else {
+            noteValue(value, place);
         }
+    }
+
+    /// Arrays that no name leads to, such as the keys of a dict or the attributes of an OrderedDict.
+    void visitUnnamed(const Pickle& pickle) {
+        std::vector<const Value*> found;
+        // Backwards, so that a tensor comes before its parts.
+        for (auto value = pickle.values().rbegin(); value != pickle.values().rend(); ++value) {
+            if (!value->isListed && (value->is(Kind::Object) || value->is(Kind::Persistent)) &&
+                (isTensor(*value) || isNumpyArray(*value))) {
+                markListed(*value);
+                found.push_back(&*value);
+            }
+        }
+        const Place group{"(unnamed)", "(unnamed)/", std::nullopt};
+        for (size_t i = 0; i < found.size(); ++i)
+            visit(*found[found.size() - 1 - i], group.item(i));
+    }
+
+    void visitNumpyArray(const Value& value, const Place& place) {
+        markListed(value);
+        if (const Value& objects = objectsIn(value); objects.is(Kind::List))
+            return visit(objects, place.unreachable());
+        Array array = m_numpy.arrayOf(value);
+        std::optional<Array> mask = m_numpy.maskOf(value, array);
+        add(std::move(array), place);
+        if (mask)
+            add(std::move(*mask), {place.prefix + "mask", place.prefix + "mask/", std::nullopt});
+    }
+
+    void visitBlob(const Value& value, const Place& place) {
+        const auto [known, isNew] = m_blobs.try_emplace(&bytesIn(value));
+        if (isNew)
+            known->second = listEmbeddedOrBytes(m_numpy.bytesOf(value), m_storages.depth, m_job);
+        else if (m_shared == Shared::Once)
+            return;
+        else if ((m_repeatedValues += std::ssize(known->second.arrays) +
+                                      std::ssize(known->second.attributes) +
+                                      std::ssize(known->second.problems)) > mostRepeatedValues)
+            throw TooManyRepeats();
+        Listing inner = place.prefix.empty() ? known->second : named(known->second, place.name);
+        for (Array& array : inner.arrays) {
+            m_text.spend(array.name.size());
+            keep(std::move(array));
+        }
+        for (auto& [name, text] : inner.attributes)
+            note(std::move(name), std::move(text));
+        std::ranges::move(inner.problems, std::back_inserter(m_listing.problems));
+        if (isNew)
+            std::ranges::move(inner.warnings, std::back_inserter(m_listing.warnings));
     }
 
     /// Runs `visitMembers`, unless that would go round a cycle or find nothing new.
@@ -95,19 +175,22 @@ private:
     void visitItems(const Value& container, const Place& place) {
         if (container.is(Kind::Dict))
             return forEachEntry(container, [&](const Value& key, const Value& value, std::string_view label) {
-                visit(value, place.entry(key, label));
+                const Place below = place.entry(key, label);
+                listsParameters(container, key, value) ? noteValue(value, below) : visit(value, below);
             });
         for (size_t i = 0; i < container.items.size(); ++i)
             visit(container.at(i), place.item(i));
     }
 
     void visitObject(const Value& object, const Place& place) {
-        if (m_listing.attributes.size() < mostAttributes)
-            note(place.prefix + "__class__", std::string(object.called().substr(0, 200)));
+        note(place.prefix + "__class__", std::string(object.called().substr(0, 200)));
         // Those of a named tuple are its items. No code leads back to any others.
         if (const Value& arguments = object.at(Value::Arguments); !m_settings.isSetting(arguments))
             visitItems(arguments, object.number != 0 ? place : place.unreachable());
-        visitItems(object.at(Value::ListItems), place);
+        if (const Value& items = object.at(Value::ListItems); m_numbers.isArray(items))
+            add(m_numbers.arrayOf(items), place.unreachable());
+        else
+            visitItems(items, place);
         visitItems(object.at(Value::DictItems), place);
         visitState(object.at(Value::State), place);
     }
@@ -162,17 +245,28 @@ private:
     }
 
     void add(Array array, const Place& place) {
+        array.name = place.prefix.empty() ? std::string(unnamedArray) : place.name;
+        // A missing key stands for the array's name, which must never be taken for code.
+        array.origin = place.code ? Origin{.format = m_listing.format, .key = place.code} : noLoader;
+        keep(std::move(array));
+    }
+
+    void keep(Array array) {
         if (std::ssize(m_listing.arrays) >= mostArrays)
             fail(ErrorKind::OverLimit, "the pickle holds more than the limit of {} arrays",
                  formatCount(mostArrays));
-        array.name = m_depth == 0 ? std::string(unnamedArray) : place.name;
-        // A missing key stands for the array's name, which must never be taken for code.
-        array.origin = {.format = place.code ? m_listing.format : "pickle", .key = place.code};
         m_listing.arrays.push_back(std::move(array));
     }
 
+    void noteValue(const Value& value, const Place& place) {
+        if (m_listing.attributes.size() < mostAttributes)
+            note(place.prefix.empty() ? "value" : place.name, m_settings.textOf(value));
+    }
+
     void note(std::string name, std::string text) {
-        m_text.spend(text.size());
+        if (m_listing.attributes.size() >= mostAttributes)
+            return;
+        m_text.spend(name.size() + text.size());
         m_unplaced.push_back(m_listing.attributes.size());
         m_listing.attributes.emplace_back(std::move(name), std::move(text));
     }
@@ -181,7 +275,9 @@ private:
     Shared m_shared;
     Job& m_job;
     NumpyValues m_numpy;
+    Numbers m_numbers;
     Settings m_settings;
+    std::unordered_map<const Value*, Listing> m_blobs;
     Listing m_listing{.format = "pytorch"};
     /// The attributes that no group has taken yet, by position.
     std::vector<size_t> m_unplaced;
@@ -194,12 +290,12 @@ private:
 
 } // namespace
 
-Listing contentsOf(const Value& root, const Storages& storages, Job& job) {
+Listing contentsOf(const Pickle& pickle, const Storages& storages, Job& job) {
     try {
-        return Walk(storages, Shared::UnderEachName, job).list(root);
+        return Walk(storages, Shared::UnderEachName, job).list(pickle);
     } catch (const TooManyRepeats&) {
-        Listing listing = Walk(storages, Shared::Once, job).list(root);
-        listing.problems.emplace_back(
+        Listing listing = Walk(storages, Shared::Once, job).list(pickle);
+        listing.warnings.emplace_back(
             ErrorKind::OverLimit,
             fmt::format("shared containers repeat more than the limit of {} values, so each is listed only "
                         "under its first name",

@@ -18,6 +18,10 @@ bool calls(const Value& value, std::string_view function) {
     return (name.starts_with("numpy.core.") || name.starts_with("numpy._core.")) && name.ends_with(function);
 }
 
+bool isMasked(const Value& value) {
+    return value.called() == "numpy.ma.core._mareconstruct";
+}
+
 /// Before protocol 3, bytes are pickled as a call that encodes a string.
 bool isEncodedBytes(const Value& value) {
     return value.called() == "_codecs.encode";
@@ -48,11 +52,37 @@ void transpose(Array& array, const Shape& axes) {
 } // namespace
 
 bool isNumpyArray(const Value& value) {
-    return calls(value, ".multiarray._reconstruct") || calls(value, ".numeric._frombuffer");
+    return calls(value, ".multiarray._reconstruct") || calls(value, ".numeric._frombuffer") ||
+           isMasked(value);
 }
 
 bool isNumpyScalar(const Value& value) {
     return calls(value, ".multiarray.scalar");
+}
+
+const Value& bytesIn(const Value& value) {
+    return value.is(Kind::Bytes) ? value : value.argument(isEncodedBytes(value) ? 0 : SIZE_MAX);
+}
+
+const Value& objectsIn(const Value& value) {
+    const Value& state = value.at(Value::State);
+    const bool holdsList = calls(value, ".multiarray._reconstruct") && state.at(1).items.size() == 1 &&
+                           state.at(2).argument(0).text.starts_with('O') && state.at(4).is(Kind::List);
+    return state.at(holdsList ? 4 : SIZE_MAX);
+}
+
+std::optional<Array> NumpyValues::maskOf(const Value& value, const Array& array) {
+    if (!isMasked(value) || array.problem())
+        return std::nullopt;
+    const Value& state = value.at(Value::State);
+    const ByteSourcePtr bytes = bytesOf(state.at(5));
+    Array mask{.dtype = DType::Bool, .shape = array.shape};
+    if (bytes->sizeBound() != elementCount(array.shape))
+        mask.layout = Unreadable{{ErrorKind::Damaged, "it does not have one byte for each value"}, ""};
+    else
+        mask.layout = Strided{
+            bytes, 0, (state.at(3).number != 0 ? columnMajorStrides : rowMajorStrides)(array.shape, 1)};
+    return mask;
 }
 
 Array NumpyValues::arrayOf(const Value& value) {

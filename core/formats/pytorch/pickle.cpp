@@ -126,6 +126,8 @@ bool Pickle::buildObject(uint8_t opcode) {
         // The legacy format refers to a module's class in this way, along with its source code.
         if (Value* id = pop(); id->at(0).text == "module" && id->at(1).is(Kind::Global)) {
             m_stack.push_back(id->items[1]);
+        } else if (id->at(0).text == "reduce_package" && id->isSequence() && id->items.size() == 4) {
+            call(id->items[2], id->items[3], false); // torch.package's own way to spell a call.
         } else {
             push({.kind = Kind::Persistent, .items = {id}});
             m_references.push_back(top());
@@ -166,6 +168,11 @@ Value* Pickle::global(std::string_view module, std::string_view name) {
 void Pickle::call(Value* callable, Value* arguments, bool isNew) {
     if (!arguments->is(Kind::Tuple))
         failDamaged("the arguments of an object are not a tuple");
+    // TorchScript passes each list and dict through a function that only states its type.
+    if (callable->text.starts_with("torch.jit._pickle.") && !arguments->items.empty()) {
+        m_stack.push_back(arguments->items[0]);
+        return;
+    }
     if (callable->text != "collections.OrderedDict") {
         push({Kind::Object, isNew ? 1 : 0, {}, {callable, arguments, nullptr, nullptr, nullptr}});
         return;

@@ -7,6 +7,11 @@
 
 namespace tg::pytorch {
 
+/// Whether it begins by stating protocol 2 to 5.
+inline bool isBinaryPickle(std::string_view head) {
+    return head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
+}
+
 /// Reads one pickle, of protocol 1 to 5, as data: nothing is imported or called. Its values last as
 /// long as both it and the cursor.
 class Pickle {
@@ -16,6 +21,8 @@ public:
     Pickle& operator=(const Pickle&) = delete;
 
     const Value& root() const { return *m_stack.back(); }
+    /// All that it makes, reachable from the root or not. Each comes after its arguments.
+    const std::deque<Value>& values() const { return m_values; }
     /// Every Persistent value.
     const std::vector<const Value*>& references() const { return m_references; }
 

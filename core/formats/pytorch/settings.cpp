@@ -36,7 +36,14 @@ std::string longIntegerText(std::string_view bytes) {
 
 } // namespace
 
+bool isBlob(const Value& value) {
+    constexpr size_t longestDigest = 64;
+    return bytesIn(value).text.size() > longestDigest;
+}
+
 bool Settings::isSetting(const Value& value, int depth) {
+    if (isBlob(value) || m_numbers.isArray(value))
+        return false;
     if (value.items.empty() || isNumpyScalar(value))
         return true;
     if (value.is(Kind::Dict) || isTensor(value) || isNumpyArray(value) || depth > deepest)

@@ -1,13 +1,17 @@
 #pragma once
 
-#include "core/formats/pytorch/numpy_values.h"
+#include "core/formats/pytorch/numbers.h"
 
 namespace tg::pytorch {
+
+/// Bytes that are long enough to be a file with numbers in it.
+bool isBlob(const Value& value);
 
 /// Values that hold no array and read well on one line, such as 3, (0.9, 0.999) or device('cpu').
 class Settings {
 public:
-    Settings(NumpyValues& numpy, Job& job) : m_numpy(numpy), m_job(job) {}
+    Settings(NumpyValues& numpy, Numbers& numbers, Job& job)
+        : m_numpy(numpy), m_numbers(numbers), m_job(job) {}
 
     bool isSetting(const Value& value, int depth = 0);
     /// A string comes without quotes. Long lists and strings are abbreviated.
@@ -18,6 +22,7 @@ private:
     void appendItems(const Value& sequence, std::string& text, int depth);
 
     NumpyValues& m_numpy;
+    Numbers& m_numbers;
     Job& m_job;
     /// Each container is judged once, however often it is shared.
     std::unordered_map<const Value*, bool> m_verdicts;

@@ -1,8 +1,10 @@
 #include "core/formats/pytorch/storages.h"
 
 #include "core/array/text.h"
+#include "core/work/job.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 namespace tg::pytorch {
@@ -61,6 +63,7 @@ public:
     ReadHints hints() const override { return m_hints; }
 
     int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
+        m_bytesRead.fetch_add(std::ssize(out), std::memory_order_relaxed);
         return opened(job)->readSome(
             offset, out.first(std::clamp<int64_t>(m_size - offset, 0, std::ssize(out))), job);
     }
@@ -69,6 +72,8 @@ public:
         if (m_checksum == Checksum::Compare)
             opened(job)->verify(job);
     }
+
+    bool isHalfRead() const { return m_bytesRead >= m_size / 2; }
 
 private:
     /// Two threads may both open it, so that neither waits on the other's job.
@@ -86,6 +91,27 @@ private:
     std::function<ByteSourcePtr(Job&)> m_open;
     mutable std::mutex m_mutex;
     mutable ByteSourcePtr m_opened;
+    mutable std::atomic<int64_t> m_bytesRead{0};
+};
+
+class SmallView final : public ByteSource {
+public:
+    explicit SmallView(std::shared_ptr<const DeferredSource> storage) : m_storage(std::move(storage)) {}
+
+    int64_t size(Job& job) const override { return m_storage->size(job); }
+    int64_t sizeBound() const override { return m_storage->sizeBound(); }
+    ReadHints hints() const override { return m_storage->hints(); }
+    int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
+        return m_storage->readSome(offset, out, job);
+    }
+
+    void verify(Job& job) const override {
+        if (m_storage->isHalfRead() && job.priority() == Priority::Background)
+            m_storage->verify(job);
+    }
+
+private:
+    std::shared_ptr<const DeferredSource> m_storage;
 };
 
 } // namespace
@@ -94,10 +120,17 @@ const TorchType* torchType(const Value& dtype) {
     return typeBy(&TorchType::name, dtype);
 }
 
+const TorchType* torchType(std::string_view name) {
+    const auto* type = std::ranges::find(types, name, &TorchType::name);
+    return type != types.end() ? type : nullptr;
+}
+
 StorageReference storageReference(const Value& persistent) {
     constexpr size_t longestName = 200;
     const Value& id = persistent.at(0);
     const std::string_view key = id.at(2).text;
+    if (persistent.called() == "torch.storage._load_from_bytes")
+        fail(ErrorKind::Unsupported, "a tensor that was pickled without torch.save is not supported");
     if (!persistent.is(Value::Kind::Persistent) || id.at(0).text != "storage" || key.size() > longestName)
         fail(ErrorKind::Damaged, "its description is damaged: it refers to no storage");
     const TorchType* type = typeBy(&TorchType::storageClass, id.at(1));
@@ -107,13 +140,20 @@ StorageReference storageReference(const Value& persistent) {
     const auto bytesOf = [&](const Value& count) {
         return checkedMultiply(count.asCount("storage size"), type->bytes);
     };
-    return {key, type, bytesOf(id.at(4)), id.at(3).text.substr(0, longestName),
+    // torch.package numbers its storages.
+    return {id.at(2).is(Value::Kind::Integer) ? std::to_string(id.at(2).number) : std::string(key), type,
+            bytesOf(id.at(4)), id.at(3).text.substr(0, longestName),
             id.at(5).isSequence() ? bytesOf(id.at(5).at(1)) : 0};
 }
 
 ByteSourcePtr deferredSource(int64_t size, ReadHints hints, Checksum checksum,
                              std::function<ByteSourcePtr(Job&)> open) {
     return std::make_shared<DeferredSource>(size, hints, checksum, std::move(open));
+}
+
+ByteSourcePtr forSmallView(const ByteSourcePtr& storage) {
+    auto deferred = std::dynamic_pointer_cast<const DeferredSource>(storage);
+    return deferred ? std::make_shared<SmallView>(std::move(deferred)) : storage;
 }
 
 } // namespace tg::pytorch

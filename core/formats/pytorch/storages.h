@@ -16,10 +16,12 @@ struct TorchType {
 
 /// From a Global such as torch.float32. Null if it is unknown.
 const TorchType* torchType(const Value& dtype);
+/// From a name such as "float32".
+const TorchType* torchType(std::string_view name);
 
 /// The pickle's reference to a run of numbers, which any number of tensors may view.
 struct StorageReference {
-    std::string_view key;
+    std::string key;
     const TorchType* type;
     int64_t bytes;
     std::string_view device;
@@ -35,6 +37,8 @@ struct Storages {
     std::function<ByteSourcePtr(const StorageReference&)> find;
     Encoding encoding = Encoding::LittleEndian;
     Storage storage;
+    /// How many files lie around the checkpoint.
+    int depth = 0;
 };
 
 enum class Checksum { Compare, Ignore };
@@ -43,5 +47,9 @@ enum class Checksum { Compare, Ignore };
 /// listing must not make one for each.
 ByteSourcePtr deferredSource(int64_t size, ReadHints hints, Checksum checksum,
                              std::function<ByteSourcePtr(Job&)> open);
+
+/// A storage from `deferredSource`, for a view of a small part of it. Its checksum covers it all, so
+/// that is compared only once all its views together have read half as much.
+ByteSourcePtr forSmallView(const ByteSourcePtr& storage);
 
 } // namespace tg::pytorch

@@ -15,7 +15,8 @@ constexpr int64_t largestStorageAlwaysVerified = 64 * MiB;
 /// What follows "_rebuild_" in the name of one of torch's functions for unpickling; otherwise empty.
 std::string_view rebuilderOf(std::string_view function) {
     for (const std::string_view prefix :
-         {"torch._utils._rebuild_", "torch._tensor._rebuild_", "torch.tensor._rebuild_"}) {
+         {"torch._utils._rebuild_", "torch._tensor._rebuild_", "torch.tensor._rebuild_",
+          "torch.nested._internal.nested_tensor._rebuild_"}) {
         if (function.starts_with(prefix))
             return function.substr(prefix.size());
     }
@@ -34,6 +35,17 @@ public:
 
     Array read(const Value& value) && {
         if (const auto outcome = attempt([&] { describe(value); }); !outcome)
+            m_array.layout = Unreadable{outcome.error(), m_typeName};
+        return std::move(m_array);
+    }
+
+    Array read(const StorageReference& storage, Shape shape, Shape strides, int64_t offset) && {
+        const auto outcome = attempt([&] {
+            setShape(std::move(shape));
+            view(storage, *storage.type, offset, std::move(strides));
+            unpack(*storage.type);
+        });
+        if (!outcome)
             m_array.layout = Unreadable{outcome.error(), m_typeName};
         return std::move(m_array);
     }
@@ -120,8 +132,7 @@ private:
         if (const ByteSourcePtr whole = layout.source; whole->sizeBound() > largestStorageAlwaysVerified &&
                                                        *m_array.byteSize() < whole->sizeBound() / 2 &&
                                                        !whole->hints().sequential)
-            layout.source = deferredSource(whole->sizeBound(), whole->hints(), Checksum::Ignore,
-                                           [whole](Job&) { return whole; });
+            layout.source = forSmallView(whole);
     }
 
     /// Every kind of strided tensor begins with a storage, an offset, a shape and strides.
@@ -137,12 +148,15 @@ private:
         return *type;
     }
 
-    void dense(const Value& arguments, bool statesDtype) {
-        const TorchType& type = strided(arguments, statesDtype ? &arguments.at(6) : nullptr);
+    void unpack(const TorchType& type) {
         if (type.name.ends_with("complex32"))
             widenComplex(m_array);
         if (m_array.dtype == DType::Float4E2M1FN)
             unpackFloat4(m_array);
+    }
+
+    void dense(const Value& arguments, bool statesDtype) {
+        unpack(strided(arguments, statesDtype ? &arguments.at(6) : nullptr));
         const Value& flags = arguments.at(statesDtype ? 7 : 6);
         const bool negates = flags.member("neg").number != 0;
         const bool conjugates = flags.member("conj").number != 0;
@@ -219,6 +233,11 @@ bool isTensor(const Value& value) {
 
 Array tensorArray(const Value& value, const Storages& storages) {
     return TensorReader(storages, 0).read(value);
+}
+
+Array viewArray(const StorageReference& storage, Shape shape, Shape strides, int64_t offset,
+                const Storages& storages) {
+    return TensorReader(storages, 0).read(storage, std::move(shape), std::move(strides), offset);
 }
 
 const Value& tensorState(const Value& value) {

@@ -31,6 +31,8 @@ struct Value {
     int64_t number = 0;
     std::string_view text;
     std::vector<Value*> items;
+    /// Set once a listed array stands for it, so that those left over can be found.
+    mutable bool isListed = false;
 
     bool is(Kind other) const { return kind == other; }
     bool isSequence() const { return is(Kind::Tuple) || is(Kind::List); }

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace tg {
 namespace {
@@ -57,6 +57,10 @@ void addFacts(Listing& listing, const Shard& shard, std::set<Fields::value_type>
     }
     for (const Error& problem : shard.source->problems(job))
         listing.problems.push_back(problem.within(printable(shard.key)));
+    for (const Error& warning : shard.source->warnings(job))
+        listing.warnings.push_back(warning.within(printable(shard.key)));
+    for (const auto& [kind, count] : shard.source->passedOver())
+        listing.passedOver[kind] += count;
 }
 
 } // namespace
@@ -83,10 +87,10 @@ Listing listSharded(const Input& input, const std::string& indexKey, const Shard
                     .attributes = index.metadata};
     listing.attributes.emplace_back("shards", formatCount(std::ssize(shards)));
     listing.arrays.reserve(index.shardOfTensor.size());
-    std::unordered_set<std::string_view> indexed;
+    std::unordered_map<std::string_view, const Shard*> indexed;
     for (const auto& [tensor, name] : index.shardOfTensor) {
-        indexed.insert(tensor);
         const Shard& shard = shards.at(name);
+        indexed.try_emplace(tensor, &shard);
         if (const ArrayPtr array = shard.source ? shard.source->find(tensor, job) : nullptr) {
             addTensor(listing, *array, shard);
             continue;
@@ -105,8 +109,12 @@ Listing listSharded(const Input& input, const std::string& indexKey, const Shard
         addFacts(listing, shard, known, job);
         // Loaders take all of a shard, also what the index forgot.
         for (const ArrayPtr& array : shard.source->allArrays(job)) {
-            if (!indexed.contains(array->name))
-                addTensor(listing, *array, shard);
+            const auto home = indexed.find(array->name);
+            if (home != indexed.end() && home->second == &shard)
+                continue;
+            addTensor(listing, *array, shard);
+            if (home != indexed.end()) // The index gives the name to another shard's tensor.
+                listing.arrays.back().name.insert(0, name + "/");
         }
     }
     return listing;

@@ -1,9 +1,14 @@
 #pragma once
 
 #include "core/formats/format.h"
+#include "core/formats/listed_source.h"
 
 namespace tg {
 
 extern const Format shardsFormat;
+
+/// For models whose shards are listed as plain files: says which shards the indexes among `keys` name
+/// and `store` lacks.
+Listing checkShardIndexes(const Store& store, const std::vector<std::string>& keys, Job& job);
 
 } // namespace tg

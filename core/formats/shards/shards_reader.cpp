@@ -13,32 +13,31 @@
 namespace tg {
 namespace {
 
-/// Lists the best copy of the model that opens. `taken` gains its files, and those of the others.
+/// Lists the best copy of the model that opens, and `taken` gains its files. Another copy may hold other
+/// values, so it is left to be listed as any file is.
 Listing listModel(const Input& input, std::set<std::string>& taken, Job& job) {
     std::optional<Listing> model;
     Listing notes{.format = input.store->kind()};
     for (const Weights& weights : weightsIn(*input.store, job)) {
         const std::string& key = weights.key;
-        const bool isCopy = model.has_value();
+        if (model)
+            break;
         const auto outcome = attempt([&] {
             if (weights.isIndex) {
                 const ShardIndex index = readShardIndex(*input.store->open(key, job).bytes, job);
-                if (!isCopy)
-                    model = listSharded(input, key, index, job);
+                model = listSharded(input, key, index, job);
                 std::set<std::string> names;
                 for (const auto& [tensor, name] : index.shardOfTensor) {
                     if (names.insert(name).second)
                         taken.insert(shardKey(key, name));
                 }
             } else if (Listing whole = listWhole(input, key, job);
-                       whole.format != "safetensors" && whole.format != "pytorch") {
-                return; // It is an ordinary file with a model's name.
-            } else if (!isCopy) {
+                       whole.format == "safetensors" || whole.format == "pytorch") {
                 model = std::move(whole);
+            } else {
+                return; // It is an ordinary file with a model's name.
             }
             taken.insert(key);
-            if (isCopy)
-                notes.attributes.emplace_back(key, "passed over, as another copy of the model");
         });
         job.checkCancelled();
         if (!outcome) {

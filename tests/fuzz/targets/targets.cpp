@@ -45,7 +45,7 @@ int64_t runPickle(std::string_view input) {
         const auto find = [](const pytorch::StorageReference& storage) {
             return rangeOf(numbers, 0, storage.bytes);
         };
-        return listedSource(pytorch::contentsOf(pickle.root(), {find}, job));
+        return listedSource(pytorch::contentsOf(pickle, {find}, job));
     });
 }
 
@@ -166,6 +166,8 @@ constexpr auto all = std::to_array<Target>({
     {"safetensors", runFiles, [] { return seedsFrom({"safetensors"}); }},
     {"shards", runFiles, [] { return seedsFrom({"shards"}); }},
     {"pytorch", runFiles, [] { return seedsFrom({"pytorch"}); }},
+    {"programs", runFiles, [] { return seedsFrom({"programs"}); }},
+    {"distcp", runFiles, [] { return seedsFrom({"distcp"}); }},
     {"pickle", runPickle, pickleSeeds},
     {"gguf", runFiles, [] { return seedsFrom({"gguf"}); }},
     {"zarr", runFiles, zarrSeeds},

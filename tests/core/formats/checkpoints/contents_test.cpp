@@ -137,8 +137,28 @@ TEST_F(Checkpoint, ListsSharedContainersUnderEachNameWithinALimit) {
     EXPECT_EQ(openPickle(tensor + repeated(doubling, 5))->allArrays(m_job).size(), 32U);
     const SourcePtr many = openPickle(tensor + repeated(doubling, 100));
     EXPECT_EQ(many->allArrays(m_job).size(), 2U);
-    EXPECT_THAT(many->problems(m_job), testing::ElementsAre(isError(OverLimit, "only under its first name")));
+    EXPECT_THAT(many->warnings(m_job), testing::ElementsAre(isError(OverLimit, "only under its first name")));
     EXPECT_THAT(openPickle("N" + repeated(doubling, 100))->allArrays(m_job), testing::IsEmpty());
+}
+
+TEST_F(Checkpoint, MakesAnArrayOfSharedRowsWithinALimit) {
+    const auto rows = [](int count) { return repeated("2", count - 1) + "l"; };
+    EXPECT_EQ(readWhole(*openPickle("((K\7" + rows(500) + rows(400))->onlyArray(m_job)).shape,
+              (Shape{400, 500}));
+    const SourcePtr huge = openPickle("(((K\7" + rows(1000) + rows(1000) + rows(1000));
+    EXPECT_THAT(errorOf([&] { readWhole(*huge->onlyArray(m_job)); }), isError(OverLimit, "shared lists"));
+}
+
+TEST_F(Checkpoint, OpensPicklesInsidePicklesWithinALimit) {
+    const auto inside = [](int levels) {
+        std::string opcodes = "(" + repeated("M\1\1", 30) + "l";
+        while (levels-- > 0)
+            opcodes = fmt::format("C{}\x80\2{}.", static_cast<char>(opcodes.size() + 3), opcodes);
+        return opcodes;
+    };
+    EXPECT_EQ(readWhole(*openPickle(inside(4))->onlyArray(m_job)).textAt(29), "257");
+    EXPECT_THAT(errorOf([&] { readWhole(*openPickle(inside(5))->onlyArray(m_job)); }),
+                isError(OverLimit, "inside each other"));
 }
 
 TEST_F(Checkpoint, BeyondALimitNamesIt) {

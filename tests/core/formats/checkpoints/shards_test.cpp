@@ -151,9 +151,10 @@ TEST_F(Shards, SayWhatStandsInPlaceOfTheirIndex) {
     }
 }
 
-TEST_F(Shards, LeaveOtherFilesTheirNamesAndPassOverACopy) {
+TEST_F(Shards, LeaveOtherFilesTheirNamesAndListACopy) {
     fs::copy(fixture("shards/pytorch"), path());
-    EXPECT_EQ(namesIn(path()), m_names);
+    EXPECT_THAT(namesIn(path()), testing::IsSupersetOf(m_names));
+    EXPECT_THAT(namesIn(path()), Contains("pytorch_model-00001-of-00002.bin/conv.weight"));
     fs::copy(fixture("pytorch/training.ckpt"), path("optimizer.pt"));
     fs::copy(fixture("npy/rank1.npy"), path("conv.bias.npy"));
     EXPECT_THAT(namesIn(path()),

@@ -1,0 +1,119 @@
+#include "core/formats/collection/model_folders.h"
+
+#include "core/array/text.h"
+#include "core/formats/collection/collection.h"
+#include "core/formats/distcp/distcp.h"
+#include "core/formats/pytorch/embedded.h"
+#include "core/formats/pytorch/pytorch.h"
+#include "core/formats/shards/shards.h"
+#include "core/io/links.h"
+#include "core/work/job.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace tg {
+namespace {
+
+/// The files that lie directly in each folder. A folder's name is "" or ends in "/".
+using Folders = std::map<std::string, std::vector<std::string>>;
+
+/// A subset does not reach hidden files.
+StorePtr wholeOf(const StorePtr& store) {
+    const auto* part = dynamic_cast<const PartOfStore*>(store.get());
+    return part ? wholeOf(StorePtr(store, &part->whole())) : store;
+}
+
+std::string parentOf(const std::string& key) {
+    return key.size() < 2 ? "" : key.substr(0, key.rfind('/', key.size() - 2) + 1);
+}
+
+Folders foldersOf(const Store& store, const std::vector<std::string>& keys, Job& job) {
+    Folders folders{{"", {}}};
+    for (const std::string& key : keys)
+        folders[parentOf(key)].push_back(key);
+    if (store.kind() != "folder")
+        return folders;
+    // No key tells of a folder whose files are all hidden, so look beside the folders that are known.
+    std::unordered_set<std::string> parents{""};
+    for (const auto& [folder, files] : folders) {
+        for (std::string above = parentOf(folder); parents.insert(above).second;)
+            above = parentOf(above);
+    }
+    for (const std::string& parent : parents) {
+        folders.try_emplace(parent);
+        const auto names = attempt([&] { return store.namesIn(parent, job); });
+        for (const std::string& name : names ? *names : std::vector<std::string>()) {
+            if (name.ends_with('/') && !name.starts_with('.') && name != "__MACOSX/")
+                folders.try_emplace(parent + name);
+        }
+    }
+    return folders;
+}
+
+/// Zipping a model's folder brings that folder along.
+bool isAllOf(const Store& store, const std::string& folder, Job& job) {
+    if (folder.empty() || store.kind() != "zip" || !parentOf(folder).empty())
+        return folder.empty();
+    std::vector<std::string> names = store.namesIn("", job);
+    std::erase(names, "__MACOSX/");
+    return names.size() == 1;
+}
+
+/// Takes the archive's files out of `folders`.
+std::optional<Listing> listUnpacked(const Input& input, const std::string& folder, Folders& folders,
+                                    Job& job) {
+    const auto marksIt = [&](const std::string& key) {
+        return pytorch::unpackedFolderOf(*input.store, key, job).has_value();
+    };
+    if (std::ranges::none_of(folders.at(folder), marksIt))
+        return std::nullopt;
+    std::vector<std::string> keys;
+    for (auto below = folders.find(folder); below != folders.end() && below->first.starts_with(folder);
+         ++below)
+        std::ranges::move(std::exchange(below->second, {}), std::back_inserter(keys));
+    Result<Listing> listing = attempt([&] { return pytorch::listArchive(input, folder, keys, job); });
+    job.checkCancelled();
+    for (std::string& key : keys)
+        folders.at(parentOf(key)).push_back(std::move(key));
+    if (!listing)
+        return Listing{.problems = {listing.error()}};
+    for (Array& array : listing->arrays)
+        array.origin = pytorch::noLoader;
+    return std::move(*listing);
+}
+
+void add(Listing& all, Listing model, const std::string& folder, const Store& store, Job& job) {
+    if (isAllOf(store, folder, job)) {
+        all.format = model.format.empty() ? all.format : model.format;
+    } else {
+        model = pytorch::named(std::move(model), folder.substr(0, folder.size() - 1));
+        model.attributes.clear(); // Its group has them.
+    }
+    append(all, std::move(model));
+}
+
+} // namespace
+
+Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job& job) {
+    const Input whole{.store = wholeOf(input.store), .depth = input.depth};
+    Folders folders = foldersOf(*whole.store, keys, job);
+    Listing all;
+    for (auto& [folder, files] : folders) {
+        job.checkCancelled();
+        if (std::optional<Listing> model = listUnpacked(whole, folder, folders, job))
+            add(all, std::move(*model), folder, *whole.store, job);
+        if (std::optional<Listing> model = distcp::listFolder(whole, folder, files, job))
+            add(all, std::move(*model), folder, *whole.store, job);
+        append(all, checkShardIndexes(*whole.store, files, job));
+    }
+    std::unordered_set<std::string_view> left;
+    for (const auto& [folder, files] : folders)
+        left.insert(files.begin(), files.end());
+    std::erase_if(keys, [&](const std::string& key) { return !left.contains(key); });
+    if (keys.empty() && !all.arrays.empty() && all.format.empty())
+        all.format = input.store->kind(); // With no files left, a zip would pass for an empty .npz.
+    return all;
+}
+
+} // namespace tg

@@ -1,0 +1,102 @@
+#include "core/formats/pytorch/embedded.h"
+
+#include "core/array/text.h"
+#include "core/formats/collection/collection.h"
+#include "core/formats/lone_array.h"
+#include "core/formats/numpy/npy.h"
+#include "core/formats/pytorch/contents.h"
+#include "core/formats/pytorch/legacy.h"
+#include "core/formats/text_budget.h"
+#include "core/work/job.h"
+
+namespace tg::pytorch {
+namespace {
+
+constexpr int deepest = 4;
+
+Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
+    HeaderCursor cursor(bytes, "the pickle", job);
+    const Pickle pickle(cursor);
+    const auto find = [](const StorageReference&) -> ByteSourcePtr {
+        fail(ErrorKind::Damaged, "its storage lies outside the pickle");
+    };
+    Listing listing = contentsOf(pickle, {.find = find, .depth = depth}, job);
+    if (cursor.position() < bytes->sizeBound())
+        listing.problems.emplace_back(ErrorKind::Unsupported,
+                                      "more follows its first pickle, and is not read");
+    return listing;
+}
+
+} // namespace
+
+std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& job) {
+    const std::string head = bytes->peek(0, 32, job);
+    const bool isFile = looksLikeZip(head) || isLegacy(head) || head.starts_with(npyMagic);
+    const bool isPickle = !isFile && isBinaryPickle(head) && bytes->peek(bytes->size(job) - 1, 1, job) == ".";
+    Result<Listing> listing = attempt([&] {
+        if (depth >= deepest)
+            fail(ErrorKind::OverLimit, "files lie inside each other beyond the limit of {}", deepest);
+        return isPickle ? listPlainPickle(bytes, depth + 1, job)
+                        : listingOf(*openStoredFile({bytes, {}}, nullptr, {}, depth + 1, job), job);
+    });
+    job.checkCancelled();
+    // Other formats have weaker signs, which any bytes may show by chance.
+    if (!isFile && !isPickle &&
+        (!listing || (listing->arrays.empty() && listing->problems.empty() && listing->format != "pytorch")))
+        return std::nullopt;
+    if (!listing)
+        listing = Listing{.arrays = {{.name = std::string(unnamedArray),
+                                      .layout = Unreadable{listing.error(), "unknown"}}}};
+    for (Array& array : listing->arrays)
+        array.origin = noLoader;
+    listing->tables.clear(); // Their fields are among the arrays.
+    return std::move(*listing);
+}
+
+Listing listEmbeddedOrBytes(const ByteSourcePtr& bytes, int depth, Job& job) {
+    if (std::optional<Listing> listing = listEmbedded(bytes, depth, job))
+        return std::move(*listing);
+    return {.arrays = {{.name = std::string(unnamedArray),
+                        .shape = {bytes->size(job)},
+                        .layout = Strided{bytes, 0, {1}},
+                        .header = {{"class", "bytes"}},
+                        .origin = noLoader}}};
+}
+
+Listing prefixed(Listing listing, const std::string& prefix) {
+    TextBudget names("the names in the checkpoint");
+    const auto extend = [&](std::string& name) {
+        names.spend(prefix.size());
+        name.insert(0, prefix);
+    };
+    for (Array& array : listing.arrays)
+        extend(array.name);
+    for (auto& [name, text] : listing.attributes)
+        extend(name);
+    for (auto& [group, attributes] : std::exchange(listing.groupAttributes, {})) {
+        std::string name = group;
+        extend(name);
+        listing.groupAttributes[name] = std::move(attributes);
+    }
+    return listing;
+}
+
+Listing named(Listing listing, const std::string& name) {
+    const bool isOneArray = listing.arrays.size() == 1 && listing.arrays[0].name == unnamedArray;
+    const bool isOneValue = listing.attributes.size() == 1 && listing.attributes[0].first == "value";
+    Fields attributes = listing.attributes;
+    listing = prefixed(std::move(listing), name + "/");
+    if (isOneArray)
+        listing.arrays[0].name = name;
+    else if (!listing.arrays.empty() && !attributes.empty())
+        listing.groupAttributes[name] = std::move(attributes);
+    if (isOneValue)
+        listing.attributes[0].first = name;
+    for (std::vector<Error>* errors : {&listing.problems, &listing.warnings}) {
+        for (Error& error : *errors)
+            error = error.within(printable(name));
+    }
+    return listing;
+}
+
+} // namespace tg::pytorch

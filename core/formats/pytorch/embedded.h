@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/formats/listed_source.h"
+#include "core/io/byte_source.h"
+
+// Files that lie inside a checkpoint: in a pickle's bytes, an archive's member or a range of a shard.
+namespace tg::pytorch {
+
+/// The origin of an array that no library's one call reaches.
+inline const Origin noLoader{.format = "pickle"};
+
+/// What such a file holds, or nothing if the bytes are no file that we know. A damaged one is an
+/// Unreadable array. `depth` is that of the file around it.
+std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& job);
+
+/// The same, where any other bytes are one array of uint8.
+Listing listEmbeddedOrBytes(const ByteSourcePtr& bytes, int depth, Job& job);
+
+/// Puts `prefix` before every name.
+Listing prefixed(Listing listing, const std::string& prefix);
+
+/// Makes a group of it, unless it is one array or one value, which takes the name itself.
+Listing named(Listing listing, const std::string& name);
+
+} // namespace tg::pytorch

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/formats/format.h"
+#include "core/formats/listed_source.h"
+
+namespace tg::pytorch {
+
+/// Whether a file begins as torch.save's did before it wrote zips.
+bool isLegacy(std::string_view head);
+
+/// Also lists whatever further saves were written to the same file.
+Listing listLegacy(const Input& input, Job& job);
+
+} // namespace tg::pytorch

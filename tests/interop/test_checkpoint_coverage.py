@@ -1,0 +1,218 @@
+"""Whatever a checkpoint holds is listed or reported, and an ordinary one has nothing to report."""
+
+import collections
+import json
+import random
+import shutil
+import zipfile
+
+import checkpoints
+import gguf
+import numpy as np
+import programs
+import pytest
+import torch
+from checkpoints import array_of
+from programs import saved
+from safetensors.torch import save, save_file
+from support import assert_identical
+from test_checkpoints import check, nans_in, problems_of
+from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::UserWarning", "ignore::DeprecationWarning", "ignore::FutureWarning"
+)
+
+NAN = torch.tensor([1.0, torch.nan])
+
+
+def check_whole(path, values, out):
+    """Also that nothing is reported, and that each array's script gives its values."""
+    check(path, values, out)
+    assert not problems_of(path)
+    for name, value in values.items():
+        assert_identical(run_script(path, name)[0], array_of(value), name)
+
+
+def unpack(archive, folder):
+    with zipfile.ZipFile(archive) as members:
+        members.extractall(folder)
+
+
+@pytest.mark.parametrize("name", programs.SAVERS)
+def test_programs(name, tmp_path):
+    check_whole(tmp_path / name, programs.SAVERS[name](tmp_path / name), tmp_path)
+
+
+def test_weights_that_are_compiled_in(tmp_path):
+    programs.save_compiled(tmp_path / "m.pt2", weights_on_disk=False)
+    assert "AOTInductor" in problems_of(tmp_path / "m.pt2")
+
+
+def test_lists_of_torchscript(tmp_path):
+    class Lists(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.losses, self.tensors, self.table = [1.0, np.nan], [NAN], {"a": NAN}
+
+        def forward(self, x):
+            return x
+
+    programs.script(Lists()).save(str(tmp_path / "in"))
+    check_whole(
+        tmp_path / "in", {"losses": np.array([1, np.nan]), "tensors/0": NAN, "table/a": NAN}, tmp_path
+    )
+
+
+@pytest.mark.parametrize("zipped", [True, False], ids=["zip", "legacy"])
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_values_in_odd_places(protocol, zipped, tmp_path):
+    value, arrays = checkpoints.odd_places()
+    torch.save(value, tmp_path / "in", pickle_protocol=protocol, _use_new_zipfile_serialization=zipped)
+    (check_whole if zipped else check)(tmp_path / "in", arrays, tmp_path)
+    assert not problems_of(tmp_path / "in")
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        {NAN},
+        frozenset([NAN]),
+        {(1, NAN): 2},
+        collections.Counter({"a": np.nan}),
+        collections.defaultdict(list, a=[NAN]),
+        [None, 1.0, np.nan],
+        [[1.0], [2.0, np.nan]],
+        complex(1, np.nan),
+        np.complex64(np.nan),
+        np.array([[NAN.numpy(), None]], object),
+        bytearray(saved(NAN)),
+        save({"a": NAN}),
+        torch.nested.nested_tensor([NAN, NAN[:1]], layout=torch.jagged),
+    ],
+    ids=lambda holder: type(holder).__name__,
+)
+def test_a_nan_is_found_wherever_it_is(holder, tmp_path):
+    torch.save({"a": torch.ones(2), "holder": holder}, tmp_path / "in")
+    assert len(nans_in(tmp_path / "in")) == 1
+
+
+def test_an_ordinary_training_state_is_clean(tmp_path):
+    network = torch.nn.Sequential(*(torch.nn.Linear(1, 1) for _ in range(10)))
+    optimiser = torch.optim.AdamW(network.parameters())
+    state = {
+        "optimizer": optimiser.state_dict(),
+        "scheduler": torch.optim.lr_scheduler.StepLR(optimiser, 3).state_dict(),
+        "python": random.getstate(),
+        "numpy": np.random.RandomState(1).get_state(),
+        "cpu": torch.get_rng_state(),
+    }
+    torch.save(state, tmp_path / "in")
+    arrays = {"python/1": np.array(state["python"][1]), "numpy/1": state["numpy"][1], "cpu": state["cpu"]}
+    check_whole(tmp_path / "in", arrays, tmp_path)
+
+
+@pytest.mark.parametrize("zipped", [True, False], ids=["zip", "legacy"])
+def test_several_saves_in_one_file(zipped, tmp_path):
+    with (tmp_path / "in").open("wb") as file:
+        for value in ({"a": torch.ones(2)}, NAN, {"a": torch.zeros(3)}):
+            torch.save(value, file, _use_new_zipfile_serialization=zipped)
+    arrays = {"a": torch.ones(2), "#2": NAN, "#3/a": torch.zeros(3)}
+    check_whole(tmp_path / "in", arrays, tmp_path)
+    with (tmp_path / "in").open("ab") as file:
+        file.write(b"\1\2\3")
+    check(tmp_path / "in", arrays, tmp_path)
+    assert "3 bytes after the end" in problems_of(tmp_path / "in")
+
+
+@pytest.mark.parametrize("member", ["data/7", "constants/7", "data/weights/weight_9"])
+def test_a_storage_that_no_tensor_names(member, tmp_path):
+    torch.save({"a": torch.ones(2)}, tmp_path / "in.pt")
+    with zipfile.ZipFile(tmp_path / "in.pt", "a") as archive:
+        archive.writestr(f"in/{member}", NAN.numpy().tobytes())
+    assert f"'{member}'" in problems_of(tmp_path / "in.pt")
+
+
+def test_unpacked_checkpoints_in_a_folder(tmp_path):
+    torch.save({"a": NAN}, tmp_path / "one.pt")
+    arrays = {"one/a": NAN, "one/more": np.ones(2)}
+    for name in ("frozen.pt", "exported.pt2"):
+        stem = name.split(".")[0]
+        arrays |= {f"{stem}/{key}": value for key, value in programs.SAVERS[name](tmp_path / name).items()}
+    for name in ("one.pt", "frozen.pt", "exported.pt2"):
+        unpack(tmp_path / name, tmp_path / "all")
+    np.save(tmp_path / "all/one/more.npy", np.ones(2))
+    check_whole(tmp_path / "all", arrays, tmp_path)
+    check_whole(tmp_path / "all/one", {"a": NAN, "more": np.ones(2)}, tmp_path)
+    check_whole(shutil.make_archive(tmp_path / "all", "zip", tmp_path / "all"), arrays, tmp_path)
+
+
+def test_both_copies_of_a_model(tmp_path):
+    folder = tmp_path / "model"
+    checkpoints.save_shards(folder, {"a": torch.ones(2)}, "model.safetensors", save_file, 1)
+    checkpoints.save_shards(folder, {"a": NAN}, "pytorch_model.bin", torch.save, 1)
+    check_whole(folder, {"a": torch.ones(2), "pytorch_model-00001-of-00001.bin/a": NAN}, tmp_path)
+    (folder / "pytorch_model-00001-of-00001.bin").unlink()
+    assert not problems_of(folder)
+
+
+def test_a_tensor_that_is_in_two_shards(tmp_path):
+    save_file({"a": torch.ones(2)}, tmp_path / "one")
+    save_file({"a": NAN, "b": NAN.clone()}, tmp_path / "two")
+    (tmp_path / "index.json").write_text(json.dumps({"weight_map": {"a": "one", "b": "two"}}))
+    check_whole(tmp_path / "index.json", {"a": torch.ones(2), "b": NAN, "two/a": NAN}, tmp_path)
+
+
+def test_a_missing_shard_deeper_in_a_folder(tmp_path):
+    checkpoints.save_shards(
+        tmp_path / "step", {"a": torch.ones(2), "b": NAN}, "model.safetensors", save_file, 2
+    )
+    assert not problems_of(tmp_path)
+    (tmp_path / "step/model-00002-of-00002.safetensors").unlink()
+    assert "model-00002-of-00002.safetensors" in problems_of(tmp_path)
+
+
+def test_a_split_gguf_model(tmp_path):
+    arrays = {name: np.full(3, number, "float32") for number, name in enumerate("abc")}
+    (folder := tmp_path / "model").mkdir()
+    checkpoints.save_gguf(folder / "m.gguf", arrays, split_max_tensors=1, small_first_shard=True)
+    parts = sorted(folder.iterdir())
+    check_whole(parts[0], arrays, tmp_path)
+    check_whole(
+        folder, {f"{parts[i + 1].name}/{name}": arrays[name] for i, name in enumerate(arrays)}, tmp_path
+    )
+    parts[2].unlink()
+    for path in (parts[0], folder):
+        assert parts[2].name in problems_of(path)
+    parts[0].unlink()
+    assert parts[0].name in problems_of(folder)
+
+
+@pytest.mark.parametrize("endian", gguf.GGUFEndian)
+def test_gguf_beyond_its_tensors(endian, tmp_path):
+    def describe(writer):
+        writer.add_array("scores", [0.5] * 20 + [np.nan])
+        writer.add_float64("limit", np.inf)
+        writer.add_array("finite", [0.5] * 20)
+
+    path = tmp_path / "in"
+    checkpoints.save_gguf(path, {"a": np.ones(3)}, describe, endian)
+    arrays = {
+        "a": np.ones(3),
+        "scores": np.array([0.5] * 20 + [np.nan], "float32"),
+        "limit": np.array(np.inf),
+    }
+    check(path, arrays, tmp_path)
+    assert not problems_of(path)
+    assert_identical(run_script(path, "scores")[0], arrays["scores"])
+    path.write_bytes(path.read_bytes() + bytes(100))
+    assert "outside every tensor" in problems_of(path)
+
+
+def test_the_checksum_of_a_storage_that_has_only_small_views(tmp_path):
+    torch.save(torch.zeros(17 << 20).chunk(8), tmp_path / "in")
+    assert not problems_of(tmp_path / "in")
+    with (tmp_path / "in").open("r+b") as file:
+        file.seek(1 << 20)
+        file.write(b"\1")
+    assert "CRC-32" in problems_of(tmp_path / "in")
