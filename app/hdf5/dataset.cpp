@@ -95,16 +95,50 @@ wire::Dataset describeDataset(hid_t dataset) {
     return out;
 }
 
+std::optional<wire::Dataset> describeLongAttribute(hid_t attribute) {
+    const Handle type(H5Aget_type(attribute));
+    const Shape shape = shapeOfSpace(Handle(H5Aget_space(attribute)));
+    const int64_t items = elementCount(shape);
+    if (checkedMultiply(items, sizeOf(type)) <= mostValuesInText || holdsPointers(type))
+        return std::nullopt;
+    wire::Dataset out;
+    bool isLong = false;
+    for (Member& member : membersOf(type)) {
+        isLong |= member.field.dtype() != "string" &&
+                  items * elementCount(toShape(member.field.shape())) > mostValuesInText;
+        member.field.set_plain(false);
+        *out.add_fields() = std::move(member.field);
+    }
+    out.set_layout(wire::Dataset::ATTRIBUTE);
+    out.mutable_shape()->Add(shape.begin(), shape.end());
+    out.set_item_size(sizeOf(type));
+    return isLong ? std::optional(out) : std::nullopt;
+}
+
+std::vector<std::string> filesNamedBy(hid_t dataset) {
+    const Handle creation(H5Dget_create_plist(dataset));
+    if (checked(H5Pget_layout(creation)) == H5D_VIRTUAL)
+        return sourceFiles(dataset, creation);
+    wire::Dataset storage;
+    addExternalFiles(creation, storage);
+    std::vector<std::string> files;
+    for (const wire::Extent& extent : storage.extents())
+        files.push_back(extent.file());
+    return files;
+}
+
 void addFilters(hid_t creation, google::protobuf::RepeatedPtrField<wire::Filter>* filters) {
     for (int i = 0; i < checked(H5Pget_nfilters(creation)); ++i) {
-        std::array<unsigned, 4> parameters{};
+        // libhdf5 takes a larger count for a mistake.
+        std::array<unsigned, 256> parameters{};
         size_t count = parameters.size();
         std::array<char, 128> name{};
         wire::Filter& filter = *filters->Add();
         filter.set_id(checked(H5Pget_filter2(creation, i, nullptr, &count, parameters.data(), name.size() - 1,
                                              name.data(), nullptr)));
         filter.set_name(name.data());
-        filter.mutable_parameters()->Add(parameters.begin(), parameters.end());
+        filter.mutable_parameters()->Add(parameters.begin(),
+                                         parameters.begin() + std::min(count, parameters.size()));
         filter.set_available(H5Zfilter_avail(filter.id()) > 0);
     }
 }

@@ -5,6 +5,10 @@
 namespace tg::hdf5 {
 
 wire::Dataset describeDataset(hid_t dataset);
+/// Nothing unless the attribute holds numbers, and more than its text shows.
+std::optional<wire::Dataset> describeLongAttribute(hid_t attribute);
+/// Those of its external storage or its virtual sources, as it names them.
+std::vector<std::string> filesNamedBy(hid_t dataset);
 
 // These read a dataset's creation properties.
 

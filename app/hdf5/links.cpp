@@ -10,16 +10,16 @@
 namespace tg::hdf5 {
 namespace {
 
-/// Where a soft or external link says that it leads.
-std::string targetOf(hid_t group, const char* name, const H5L_info_t& link) {
+/// The file, if it is another, and the path to which a soft or external link says that it leads.
+std::pair<std::string, std::string> targetOf(hid_t group, const char* name, const H5L_info_t& link) {
     std::string value(link.u.val_size, '\0');
     checked(H5Lget_val(group, name, value.data(), value.size(), H5P_DEFAULT));
     if (link.type != H5L_TYPE_EXTERNAL)
-        return value.c_str();
+        return {"", value.c_str()};
     const char* file = nullptr;
     const char* path = nullptr;
     checked(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &path));
-    return fmt::format("{}:{}", file, path);
+    return {file, path};
 }
 
 Handle follow(hid_t group, const char* name, wire::Object& out) {
@@ -31,7 +31,8 @@ Handle follow(hid_t group, const char* name, wire::Object& out) {
     if (link.type == H5L_TYPE_HARD)
         return Handle(link.u.address != 0 ? H5Oopen_by_addr(group, link.u.address)
                                           : H5Oopen(group, name, H5P_DEFAULT));
-    out.set_target(targetOf(group, name, link));
+    const auto [file, path] = targetOf(group, name, link);
+    out.set_target(link.type == H5L_TYPE_EXTERNAL ? file + ":" + path : path);
     const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
     if (object < 0) {
         if (libraryComplaint() == "too many links")
@@ -53,7 +54,21 @@ void describe(hid_t group, const std::string& name, bool withAttributes, wire::O
     if (info.type == H5O_TYPE_DATASET)
         *out.mutable_dataset() = describeDataset(object);
     if (withAttributes)
-        addAttributes(object, out.mutable_attributes());
+        addAttributes(object, out);
+}
+
+void addFilesOf(hid_t group, const char* name, const H5L_info_t& link, wire::Reply& out) {
+    if (link.type == H5L_TYPE_EXTERNAL)
+        out.add_names(targetOf(group, name, link).first);
+    if (link.type != H5L_TYPE_HARD)
+        return;
+    const Handle object(H5Oopen_by_addr(group, link.u.address));
+    const H5O_type_t type = infoOf(object).type;
+    if (type == H5O_TYPE_GROUP)
+        out.add_offsets(static_cast<int64_t>(link.u.address));
+    for (const std::string& file :
+         type == H5O_TYPE_DATASET ? filesNamedBy(object) : std::vector<std::string>())
+        out.add_names(file);
 }
 
 } // namespace
@@ -70,6 +85,18 @@ wire::Reply listLinks(const wire::Request& request) {
             fail(ErrorKind::OverLimit, "its list of links is over the limit of 256 MiB for an index");
         if (reply.names_size() % 4096 == 0)
             noteProgress();
+    });
+    return reply;
+}
+
+wire::Reply nameFiles(const wire::Request& request) {
+    wire::Reply reply;
+    const hid_t group = objectAt(request.place());
+    forEachLink(group, [&](const char* name, const H5L_info_t& link) {
+        noteProgress();
+        // A member that does not open hides only its own files.
+        attempt([&] { addFilesOf(group, name, link, reply); });
+        takeCause();
     });
     return reply;
 }

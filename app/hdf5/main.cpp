@@ -19,6 +19,8 @@ wire::Reply perform(const wire::Request& request) {
         return listLinks(request);
     case wire::Request::DESCRIBE:
         return describeLinks(request);
+    case wire::Request::NAME_FILES:
+        return nameFiles(request);
     case wire::Request::LOCATE:
         return locateChunks(request);
     case wire::Request::READ:

@@ -1,6 +1,7 @@
 #include "app/hdf5/value_text.h"
 
 #include "app/hdf5/confinement.h"
+#include "app/hdf5/dataset.h"
 #include "app/hdf5/references.h"
 #include "app/hdf5/types.h"
 #include "core/array/limits.h"
@@ -80,7 +81,7 @@ std::string listText(hid_t type, const char*& items, std::span<const int64_t> sh
 }
 
 std::string listText(hid_t type, const char* items, const Shape& shape, hid_t object) {
-    int budget = 1000;
+    int budget = mostValuesInText;
     return elementCount(shape) == 0 ? "[]" : listText(type, items, shape, object, budget);
 }
 
@@ -94,9 +95,29 @@ std::string recordText(hid_t type, const char* item, hid_t object) {
     return fmt::format("({})", fmt::join(parts, ", "));
 }
 
-std::string attributeText(hid_t object, const char* name) {
-    noteProgress();
-    const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+void addIfLong(hid_t attribute, const char* name, wire::Object& owner) {
+    std::optional<wire::Dataset> values = describeLongAttribute(attribute);
+    if (!values)
+        return;
+    wire::Object& out = *owner.add_long_attributes();
+    *out.mutable_dataset() = std::move(*values);
+    *out.mutable_place() = owner.place();
+    out.mutable_place()->set_attribute(name);
+}
+
+/// It may have been a long one.
+void addIfDamaged(const char* name, const Error& error, wire::Object& owner) {
+    if (!error.isDamage())
+        return;
+    const auto& known = owner.long_attributes();
+    if (!known.empty() && known.rbegin()->place().attribute() == name)
+        return;
+    wire::Object& out = *owner.add_long_attributes();
+    out.mutable_place()->set_attribute(name);
+    pack(error, out.mutable_failure());
+}
+
+std::string attributeText(hid_t object, hid_t attribute) {
     const Handle type(H5Aget_type(attribute));
     const Handle space(H5Aget_space(attribute));
     const Shape shape = shapeOfSpace(space);
@@ -151,17 +172,27 @@ std::string textOf(hid_t type, const char* item, hid_t object) {
     return fmt::format("<bytes {:02x}>", fmt::join(bytes, " "));
 }
 
-void addAttributes(hid_t object, google::protobuf::RepeatedPtrField<wire::Fact>* attributes) {
-    const auto addOne = [](hid_t owner, const char* name, const H5A_info_t*, void* out) {
-        const auto text = attempt([&] { return attributeText(owner, name); });
-        addFact(static_cast<decltype(attributes)>(out), name,
+void addAttributes(hid_t object, wire::Object& out) {
+    const auto addOne = [](hid_t owner, const char* name, const H5A_info_t*, void* context) {
+        auto& described = *static_cast<wire::Object*>(context);
+        const auto text = attempt([&] {
+            noteProgress();
+            const Handle attribute(H5Aopen(owner, name, H5P_DEFAULT));
+            addIfLong(attribute, name, described);
+            return attributeText(owner, attribute);
+        });
+        addFact(described.mutable_attributes(), name,
                 text ? *text : "cannot be read: " + text.error().message());
+        if (!text)
+            addIfDamaged(name, text.error(), described);
         return herr_t{0};
     };
-    const auto outcome = attempt(
-        [&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, attributes)); });
-    if (!outcome)
-        addFact(attributes, "attributes", "cannot be read: " + outcome.error().message());
+    const auto outcome =
+        attempt([&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, &out)); });
+    if (!outcome) {
+        addFact(out.mutable_attributes(), "attributes", "cannot be read: " + outcome.error().message());
+        addIfDamaged("", outcome.error(), out);
+    }
 }
 
 } // namespace tg::hdf5

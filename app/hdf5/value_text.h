@@ -21,10 +21,13 @@ private:
     std::string m_bytes;
 };
 
+/// Where the text of a list ends in "...".
+inline constexpr int mostValuesInText = 1000;
+
 /// One item as text, where a string is itself. References are looked up in the file of `object`.
 std::string textOf(hid_t type, const char* item, hid_t object = H5I_INVALID_HID);
 
-/// One that cannot be read has the reason for its text.
-void addAttributes(hid_t object, google::protobuf::RepeatedPtrField<wire::Fact>* attributes);
+/// One that cannot be read has the reason for its text. `out` has its place already.
+void addAttributes(hid_t object, wire::Object& out);
 
 } // namespace tg::hdf5

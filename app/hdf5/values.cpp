@@ -88,9 +88,31 @@ void shedSources(int64_t bytesRead) {
     }
 }
 
+/// libhdf5 reads an attribute only whole. The box is one run of its items.
+wire::Reply readAttribute(const wire::Request& request) {
+    const hid_t owner = objectAt(request.place());
+    const Handle attribute(H5Aopen(owner, request.place().attribute().c_str(), H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    const Handle space(H5Aget_space(attribute));
+    const Shape shape = shapeOfSpace(space);
+    const int64_t bytes = checkedMultiply(elementCount(shape), sizeOf(type));
+    if (bytes > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "it is over the limit of 256 MiB for a header");
+    expectToDecode(bytes);
+    Items items(type, space);
+    checked(H5Aread(attribute, type, items.data()));
+    const Shape strides = rowMajorStrides(shape, sizeOf(type));
+    const int64_t first =
+        std::inner_product(strides.begin(), strides.end(), request.start().begin(), int64_t{0});
+    return gather(membersOf(type).at(request.field()), items.data() + first,
+                  elementCount(toShape(request.count())), sizeOf(type), owner);
+}
+
 } // namespace
 
 wire::Reply readValues(const wire::Request& request) {
+    if (request.place().has_attribute())
+        return readAttribute(request);
     const hid_t dataset = objectAt(request.place());
     const Handle type(H5Dget_type(dataset));
     const Handle creation(H5Dget_create_plist(dataset));

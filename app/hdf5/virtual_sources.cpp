@@ -172,6 +172,21 @@ std::vector<Handle> requireSources(hid_t dataset, hid_t creation, hid_t selectio
     return kept;
 }
 
+std::vector<std::string> sourceFiles(hid_t dataset, hid_t creation) {
+    std::vector<std::string> files;
+    for (const Mapping& mapping : mappingsOf(dataset, creation)) {
+        noteProgress();
+        files.push_back(mapping.file(0));
+        for (hsize_t block = 1; mapping.file(0) != mapping.file(1); ++block) {
+            files.push_back(mapping.file(block));
+            if (const auto source = attempt([&] { return mapping.open(block).has_value(); });
+                !source || !*source)
+                break;
+        }
+    }
+    return files;
+}
+
 void requireSourcesOfShape(hid_t dataset, hid_t creation) {
     for (const Mapping& mapping : mappingsOf(dataset, creation)) {
         if (!EndlessSelection::of(mapping.target()))

@@ -12,5 +12,7 @@ namespace tg::hdf5 {
 
 /// The same for the sources that decide how long an unlimited axis is. libhdf5 would make it shorter.
 void requireSourcesOfShape(hid_t dataset, hid_t creation);
+/// The files of its sources, as it names them. A pattern gives those that exist, and one more.
+std::vector<std::string> sourceFiles(hid_t dataset, hid_t creation);
 
 } // namespace tg::hdf5

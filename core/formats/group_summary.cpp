@@ -32,7 +32,12 @@ std::vector<GroupSummary> summariseGroups(const Source& source, Job& job) {
 
 Totals sumOf(const Totals& a, const Totals& b) {
     return {a.arrays + b.arrays, a.values + std::min(b.values, INT64_MAX - a.values),
-            a.bytes + std::min(b.bytes, INT64_MAX - a.bytes)};
+            a.bytes + std::min(b.bytes, INT64_MAX - a.bytes), a.lacksValues || b.lacksValues,
+            a.lacksBytes || b.lacksBytes};
+}
+
+std::string atLeast(bool isPartial, const std::string& sum) {
+    return isPartial ? "≥ " + sum : sum;
 }
 
 } // namespace tg

@@ -16,4 +16,7 @@ std::vector<GroupSummary> summariseGroups(const Source& source, Job& job);
 /// Stops at the largest int64.
 Totals sumOf(const Totals& a, const Totals& b);
 
+/// The text of a sum, after "≥ " if the sum leaves something out.
+std::string atLeast(bool isPartial, const std::string& sum);
+
 } // namespace tg

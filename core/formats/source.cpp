@@ -46,10 +46,14 @@ void Totals::add(const Array& array) {
     ++arrays;
     // The shape of an array that cannot be read may be what is wrong with it, or be unknown.
     const Result<int64_t> count = attempt([&] { return elementCount(array.shape); });
-    if (!count || *count < 0 || (array.problem() && array.shape.empty()))
+    if (!count || *count < 0 || (array.problem() && array.shape.empty())) {
+        lacksValues = lacksBytes = true;
         return;
+    }
+    const std::optional<int64_t> size = array.byteSize();
+    lacksBytes |= !size;
     values += std::min(*count, INT64_MAX - values);
-    bytes += std::min(array.byteSize().value_or(0), INT64_MAX - bytes);
+    bytes += std::min(size.value_or(0), INT64_MAX - bytes);
 }
 
 Totals Source::totalsOf(const std::string& group, Job& job) const {

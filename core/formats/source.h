@@ -13,6 +13,9 @@ struct Totals {
     int64_t arrays = 0;
     int64_t values = 0;
     int64_t bytes = 0;
+    /// Set where the sum leaves something out: an unknown shape, or strings of varying length.
+    bool lacksValues = false;
+    bool lacksBytes = false;
 
     /// Sums stop at the largest int64.
     void add(const Array& array);

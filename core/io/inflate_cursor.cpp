@@ -69,8 +69,22 @@ void InflateCursor::refill(Job& job) {
     m_zlib.avail_in = static_cast<uInt>(m_input.size());
 }
 
+/// As in Python's gzip, zeros may lie between members as well as after them.
+void InflateCursor::skipPadding(Job& job) {
+    while (m_consumed < m_stream.storedBytes) {
+        if (m_zlib.avail_in == 0)
+            refill(job);
+        if (*m_zlib.next_in != 0)
+            return;
+        ++m_zlib.next_in;
+        --m_zlib.avail_in;
+        ++m_consumed;
+    }
+}
+
 void InflateCursor::endMember(Job& job) {
     if (m_stream.frame == DeflateFrame::Gzip) {
+        skipPadding(job);
         constexpr int64_t smallestMember = 20;
         const std::string next = m_stream.source->peek(
             m_stream.offset + m_consumed, std::min(smallestMember, m_stream.storedBytes - m_consumed), job);
@@ -78,8 +92,8 @@ void InflateCursor::endMember(Job& job) {
             inflateReset(&m_zlib);
             return;
         }
-        // Padding is harmless, but anything else may be a further member whose start is damaged.
-        if (std::ssize(next) == smallestMember && next.find_first_not_of('\0') != std::string::npos)
+        // Anything else may be a further member whose start is damaged.
+        if (std::ssize(next) == smallestMember)
             failDamaged("what follows it is neither padding nor more gzip data");
     }
     if (m_stream.size && m_position != *m_stream.size)

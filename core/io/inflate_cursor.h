@@ -38,6 +38,7 @@ public:
 
 private:
     void refill(Job& job);
+    void skipPadding(Job& job);
     void endMember(Job& job);
     [[noreturn]] void failDamaged(std::string_view reason) const;
 

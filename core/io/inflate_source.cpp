@@ -4,6 +4,8 @@
 #include "core/io/checkpoints.h"
 #include "core/work/job.h"
 
+#include <QtEndian>
+
 namespace tg {
 namespace {
 
@@ -42,6 +44,15 @@ public:
                 m_damage = error;
             throw;
         }
+    }
+
+    bool isGzipFile() const { return !m_stream.size && m_stream.frame == DeflateFrame::Gzip; }
+
+    uint32_t lastMemberSize(Job& job) const {
+        std::array<uint8_t, 4> size{};
+        if (m_stream.storedBytes >= std::ssize(size))
+            m_stream.source->read(m_stream.offset + m_stream.storedBytes - std::ssize(size), size, job);
+        return qFromLittleEndian<quint32>(size.data());
     }
 
 private:
@@ -87,6 +98,15 @@ ByteSourcePtr inflatedSource(DeflateStream stream) {
         fail(ErrorKind::Damaged, "the {} compressed bytes at offset {} cannot hold the stated {} bytes",
              stream.storedBytes, stream.offset, *stream.size);
     return std::make_shared<InflateSource>(std::move(stream));
+}
+
+bool isGzipFile(const ByteSource& source) {
+    const auto* inflated = dynamic_cast<const InflateSource*>(&source);
+    return inflated && inflated->isGzipFile();
+}
+
+uint32_t lastMemberSize(const ByteSource& source, Job& job) {
+    return dynamic_cast<const InflateSource&>(source).lastMemberSize(job);
 }
 
 } // namespace tg

@@ -91,6 +91,12 @@ ByteSourcePtr unpack(const ByteSourcePtr& packed, const Wrapper& wrapper, const 
         size += given;
     }
 
+    // libarchive ends without a word where it does not find a further stream.
+    constexpr int64_t smallestStream = 9;
+    if (const std::string rest = packed->peek(archive_filter_bytes(reader.get(), -1), 64 * KiB, job);
+        std::ssize(rest) - std::ranges::count(rest, '\0') >= smallestStream)
+        fail(ErrorKind::Damaged,
+             "the {0} data is damaged: what follows it is neither padding nor more {0} data", wrapper.codec);
     // The packed file stays open with its contents, so that export still knows it as a source.
     const auto both = std::make_shared<std::pair<ByteSourcePtr, ByteSourcePtr>>(spool.finish(), packed);
     return {both, both->first.get()};

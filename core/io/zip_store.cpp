@@ -2,6 +2,7 @@
 #include "core/io/inflate_source.h"
 #include "core/io/key_index.h"
 #include "core/io/store.h"
+#include "core/io/zip_extent.h"
 #include "core/work/job.h"
 
 #include <QScopedValueRollback>
@@ -17,7 +18,9 @@ namespace {
 /// the file between threads, as libzip cannot.
 class ZipStore final : public Store {
 public:
-    ZipStore(ByteSourcePtr file, Job& job) : m_file(std::move(file)), m_size(m_file->size(job)), m_job(&job) {
+    ZipStore(const ByteSourcePtr& file, ZipExtent extent, Job& job)
+        : m_file(extent.origin > 0 ? rangeOf(file, extent.origin, extent.end - extent.origin) : file),
+          m_begin(extent.begin - extent.origin), m_size(extent.end - extent.origin), m_job(&job) {
         zip_error_t error;
         zip_error_init(&error);
         zip_source_t* source = zip_source_function_create(serve, this, &error);
@@ -34,14 +37,22 @@ public:
                      m_size);
             fail(ErrorKind::Damaged, "the zip archive is damaged: {}", reason);
         }
+        std::vector<std::pair<std::string, zip_int64_t>> replaced;
         for (zip_int64_t i = 0; i < zip_get_num_entries(m_archive.get(), 0); ++i) {
             // Left to guess, libzip would turn control characters into CP437's pictures.
             const char* raw = zip_get_name(m_archive.get(), i, ZIP_FL_ENC_RAW);
             const char* name = raw && isUtf8(raw) ? raw : zip_get_name(m_archive.get(), i, 0);
-            // Of two members with one name the later counts, as in Python.
-            if (name && !std::string_view(name).ends_with('/') && m_members.insert_or_assign(name, i).second)
+            if (!name || std::string_view(name).ends_with('/'))
+                continue;
+            // A name means the last member that has it, as in Python.
+            if (const auto [member, isNew] = m_members.try_emplace(name, i); isNew)
                 m_keys.emplace_back(name);
+            else
+                replaced.emplace_back(name, std::exchange(member->second, i));
         }
+        addReplaced(replaced);
+        addPart("(earlier archive)", rangeOf(file, 0, extent.begin));
+        addPart("(trailing bytes)", rangeOf(file, extent.end, file->size(job) - extent.end));
         m_index = KeyIndex(m_keys);
     }
 
@@ -52,6 +63,8 @@ public:
     }
 
     StoredFile open(const std::string& key, Job& job) const override {
+        if (const auto part = m_parts.find(key); part != m_parts.end())
+            return {part->second, {}};
         const std::optional<Member> member = locate(key, job);
         if (!member)
             return {};
@@ -90,6 +103,31 @@ private:
         uint32_t crc;
         bool isDeflated;
     };
+
+    /// Gives each a name of its own, with the same extension.
+    void addReplaced(const std::vector<std::pair<std::string, zip_int64_t>>& members) {
+        std::map<std::string, int> counts;
+        for (const auto& [name, index] : members) {
+            const size_t dot = std::min(name.size(), name.find('.', name.rfind('/') + 2));
+            std::string key;
+            do {
+                const int count = ++counts[name];
+                key = fmt::format("{} (replaced{}){}", name.substr(0, dot),
+                                  count > 1 ? fmt::format(" {}", count) : "", name.substr(dot));
+            } while (!m_members.try_emplace(key, index).second);
+            m_keys.push_back(key);
+        }
+    }
+
+    /// Bytes that lie outside the archive are offered as one more file.
+    void addPart(std::string key, ByteSourcePtr bytes) {
+        if (bytes->sizeBound() == 0)
+            return;
+        while (m_members.contains(key))
+            key += '_';
+        m_keys.push_back(key);
+        m_parts[key] = std::move(bytes);
+    }
 
     std::optional<Member> locate(const std::string& key, Job& job) const {
         const auto member = m_members.find(key);
@@ -169,6 +207,8 @@ private:
                 return static_cast<zip_int64_t>(length);
             }
             const int64_t given = m_file->readSome(m_position, {static_cast<uint8_t*>(data), length}, *m_job);
+            // Of several directories, libzip may take any.
+            std::fill_n(static_cast<uint8_t*>(data), std::clamp<int64_t>(m_begin - m_position, 0, given), 0);
             m_position += given;
             return given;
         }
@@ -194,10 +234,12 @@ private:
     }
 
     ByteSourcePtr m_file;
+    int64_t m_begin; ///< What lies before belongs to an earlier archive.
     int64_t m_size;
     std::vector<std::string> m_keys;
     KeyIndex m_index;
     std::map<std::string, zip_int64_t> m_members;
+    std::map<std::string, ByteSourcePtr> m_parts;
 
     mutable std::mutex m_mutex; // Guards libzip, and what follows.
     mutable Job* m_job;
@@ -215,7 +257,7 @@ bool looksLikeZip(std::string_view head) {
 }
 
 StorePtr zipStore(ByteSourcePtr file, Job& job) {
-    return std::make_shared<ZipStore>(std::move(file), job);
+    return std::make_shared<ZipStore>(file, findLastZip(*file, job), job);
 }
 
 } // namespace tg

@@ -194,6 +194,11 @@ def neighbours(path: Path) -> None:
         view(file, "view_root", "group/w", (4,), holder="/nowhere/secret.h5")
 
 
+def aliased(path: Path) -> None:
+    with h5py.File(path, "w", libver=V110) as file:
+        file["data/x"], file["view/all"] = np.zeros(3, "i2"), h5py.SoftLink("/data")
+
+
 def limits(path: Path) -> None:
     """A name that ends in 0 is at its limit, and one that ends in 1 just beyond it."""
     with h5py.File(path, "w", libver=V110) as file:

@@ -16,7 +16,7 @@ import hdf5storage
 import ml_dtypes
 import netCDF4
 import numpy as np
-from hdf5_oddities import later, limits, neighbours, odd, refused, unsound
+from hdf5_oddities import aliased, later, limits, neighbours, odd, refused, unsound
 from make_fixtures import describe, sample
 from support import FIXTURES, NUMPY_DTYPES
 
@@ -99,6 +99,7 @@ def types(path: Path) -> dict:
                 "record": np.array((1, b"x"), "i4,S2"),
             }
         )
+        arrays["float32@many"] = file["float32"].attrs["many"]
     return arrays
 
 
@@ -264,7 +265,9 @@ def keras(path: Path) -> dict:
 
 
 def listing_order(name: str) -> list:
-    """Natural within each group. The fields of a record keep their own order."""
+    """Natural within each group. The fields of a record keep their own order, and attributes come last."""
+    if "@" in name:
+        return ["~", name]
     parts = name.split("/")[: 1 if name.startswith(("flat/", "packed/", "unwritten/")) else None]
     return [re.sub(r"\d+", lambda number: number[0].zfill(9), part) for part in parts]
 
@@ -272,7 +275,7 @@ def listing_order(name: str) -> list:
 def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
-    for make in (unsound, later, neighbours, limits):
+    for make in (unsound, later, neighbours, aliased, limits):
         make(FOLDER / f"{make.__name__}.h5")
     makers = {f"{make.__name__}.h5": make for make in (types, layouts, records, links, outward, odd)}
     for file, make in (makers | {"netcdf.nc": netcdf, "matlab.mat": matlab, "keras.h5.gz": keras}).items():

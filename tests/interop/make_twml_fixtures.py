@@ -1,13 +1,17 @@
-"""Remakes tests/fixtures/twml with Apache Thrift's Python library and the tfrecord package."""
+"""Remakes tests/fixtures/twml with Apache Thrift's Python library, the tfrecord package and TensorBoard."""
 
 import gzip
 import hashlib
 import json
+import tempfile
+from pathlib import Path
 
 import numpy as np
+import torch
 import twml_wire as wire
 from support import FIXTURES, canonical_bytes, dtype_name
 from tfrecord.writer import TFRecordWriter
+from torch.utils.tensorboard import SummaryWriter
 from twml_samples import (
     LIST_MEMBERS,
     RAW_TYPES,
@@ -110,6 +114,22 @@ def write_examples() -> None:
     write("examples.tfrecord", None, samples, "tfrecord")
 
 
+def write_events() -> None:
+    """The step and the time of each event are features too."""
+    samples = [Sample(None)]
+    with tempfile.TemporaryDirectory() as folder:
+        with SummaryWriter(folder) as writer:
+            for step, loss in enumerate([0.5, np.nan]):
+                weights = torch.arange(6.0).reshape(2, 3) * step
+                writer.add_scalar("train/loss", loss, step, walltime=7.0)
+                writer.add_tensor("weights", weights, step, walltime=7.0)
+                for tag, values in ("train/loss", np.array(loss, "float32")), ("weights", weights.numpy()):
+                    arrays = {tag: values, f"{tag} (step)": np.array(step), "(wall time)": np.array(7.0)}
+                    samples.append(Sample(None, arrays))
+        (log,) = Path(folder).iterdir()
+        write("events.tfrecord", log.read_bytes(), samples, "tensorboard")
+
+
 def write_named() -> None:
     (FOLDER / "named").mkdir(exist_ok=True)
     names = ["meta.user_id", "user.topics#sports", "café.😀", "a/b"]
@@ -155,6 +175,7 @@ def main() -> None:
     write("unknown_fields.bin", unknown + encode(newer(continuous={1: 0.5, 2: 7.0}, extra={})), plain[:1])
     write_huge_sparse()
     write_examples()
+    write_events()
     write_named()
 
 

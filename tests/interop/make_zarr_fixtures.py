@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import netCDF4
 import numpy as np
 import zarr
 from make_fixtures import describe_fixture, sample
@@ -45,6 +46,24 @@ def small_group(path: Path, version: int) -> list[zarr.Array]:
     return [heat, steps]
 
 
+def write_netcdf() -> None:
+    """netCDF-C's shuffle states no size. zarr-python misreads it, so netCDF4 gives the expected values."""
+    arrays = {name: sample(name, (7, 9)) for name in ("float64", "int16")}
+    arrays["text"] = arrays["int16"].astype(str)
+    with tempfile.TemporaryDirectory() as scratch:
+        address = f"file://{scratch}/store#mode=nczarr,file"
+        with netCDF4.Dataset(address, "w") as file:
+            axes = file.createDimension("y", 7), file.createDimension("x", 9)
+            for name, values in arrays.items():
+                options = {"compression": "zlib", "chunksizes": (4, 9)}
+                file.createVariable(name, str if name == "text" else name, axes, **options)[:] = values
+        with netCDF4.Dataset(address) as file:
+            file.set_auto_mask(False)
+            arrays = {name: file[name][:].astype(values.dtype) for name, values in arrays.items()}
+        zip_folder(Path(scratch, "store"), FOLDER / "netcdf.zip")
+    describe_fixture(FOLDER / "netcdf.zip", "zarr", arrays)
+
+
 def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
@@ -66,6 +85,7 @@ def main() -> None:
     array = zarr.create_array(FOLDER / "sharded", shape=(7, 9), dtype="int32", chunks=(2, 3), shards=(4, 6))
     array[:6, :6] = sample("int32", (6, 6))
     describe_fixture(FOLDER / "sharded", "zarr", {"data": array[...]})
+    write_netcdf()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import json
 import zipfile
 
+import netCDF4
+import numcodecs
 import numpy as np
 import pytest
 import zarr
@@ -69,6 +71,46 @@ def test_sub_arrays_in_version_2(rng, tmp_path):
     (folder / ".zarray").write_text(json.dumps(metadata | {"compressor": None, "fill_value": None}))
     (folder / "0").write_bytes(values.tobytes())
     check_slices(rng, folder, "data/a", np.concatenate([values["a"], np.zeros((2, 2, 3), "int16")]), 6)
+
+
+NETCDF_OPTIONS = [
+    *({"compression": name} for name in (None, "zlib", "zstd", "bzip2", "blosc_lz4")),
+    {"compression": "zlib", "shuffle": False},
+    {"compression": "zlib", "fletcher32": True},
+]
+
+
+@pytest.mark.parametrize("mode", ["zarr", "nczarr"])
+def test_what_netcdf_writes(mode, rng, tmp_path):
+    cases = [("f4", options) for options in NETCDF_OPTIONS]
+    cases += [(dtype, {"compression": "zlib"}) for dtype in ("u1", "i2", "u8", "f8", str)]
+    cases += [(">f8", {"compression": "zlib", "endian": "big"})]
+    address = f"file://{tmp_path}/store#mode={mode},file"
+    with netCDF4.Dataset(address, "w") as file:
+        axes = file.createDimension("y", 40), file.createDimension("x", 60)
+        for number, (dtype, options) in enumerate(cases):
+            variable = file.createVariable(f"v{number}", dtype, axes, chunksizes=(20, 45), **options)
+            # netCDF-C swaps the bytes of a big-endian variable's fill value.
+            rows = 40 if "endian" in options else 20
+            variable[:rows] = np.arange(60 * rows).reshape(rows, 60).astype(dtype)
+    with netCDF4.Dataset(address) as file:
+        file.set_auto_mask(False)
+        for name, variable in file.variables.items():
+            check_slices(rng, tmp_path / "store", name, variable[:].astype(variable.dtype), 1)
+        # Other releases of netCDF-C put numbers in quotes, or give no size.
+        metadata = tmp_path / "store/v1/.zarray"
+        written = metadata.read_text()
+        for size in ', "elementsize": "0"', "":
+            metadata.write_text(
+                written.replace(', "elementsize": 0', size).replace('"level": 4', '"level": "4"')
+            )
+            check_slices(rng, tmp_path / "store", "v1", file["v1"][:], 0)
+
+
+def test_to_zarr_python_a_shuffle_of_size_0_does_nothing(rng, tmp_path):
+    values = random_array(rng, "float32", (20,))
+    zarr.create_array(tmp_path / "a", data=values, zarr_format=2, filters=[numcodecs.Shuffle(0)])
+    check_slices(rng, tmp_path / "a", "data", values, 0)
 
 
 def test_unknown_codec_is_named(tmp_path):

@@ -1,6 +1,7 @@
 #include "ui/sources/tree_cells.h"
 
 #include "core/array/text.h"
+#include "core/formats/group_summary.h"
 #include "core/io/http/credentials.h"
 #include "ui/sources/source_tree_model.h"
 #include "ui/support/text.h"
@@ -39,7 +40,8 @@ std::string shortCount(int64_t count) {
 std::string textOf(const Totals& totals, int column) {
     if (totals.arrays == 0 || column == SourceTreeModel::TypeColumn)
         return {};
-    return column == SourceTreeModel::ShapeColumn ? shortCount(totals.values) : formatBytes(totals.bytes);
+    return column == SourceTreeModel::ShapeColumn ? atLeast(totals.lacksValues, shortCount(totals.values))
+                                                  : atLeast(totals.lacksBytes, formatBytes(totals.bytes));
 }
 
 /// The gravest first.
@@ -54,8 +56,9 @@ QStringList wordsOf(const Badge& badge) {
 QString detailsOf(const std::optional<Totals>& totals, const Badge& badge, bool isGroup) {
     QString text;
     if (totals)
-        text += shownText(formatCount(totals->arrays, "array") + ", " + formatCount(totals->values, "value") +
-                          ", " + formatBytes(totals->bytes))
+        text += shownText(formatCount(totals->arrays, "array") + ", " +
+                          atLeast(totals->lacksValues, formatCount(totals->values, "value")) + ", " +
+                          atLeast(totals->lacksBytes, formatBytes(totals->bytes)))
                     .prepend(u'\n');
     if (badge.hasNan)
         text += u'\n' + QObject::tr("Holds NaN");
@@ -79,17 +82,20 @@ bool isFaultBadge(const QString& word) {
     return word == "NaN" || word == "Inf";
 }
 
-QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, Badge badge, int role) {
+QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& listed, Badge badge, int role) {
     badge.isUnread |= !source.problems.empty();
     // What was found in a file that has changed since says nothing of it now.
     badge.isUnscanned = source.source && (badge.isUnscanned || source.staleness);
+    std::optional<Totals> totals = listed;
+    if (totals && !source.problems.empty())
+        totals->lacksValues = totals->lacksBytes = true;
     switch (role) {
     case SourceTreeModel::BadgesRole:
         return wordsOf(badge);
     case SourceTreeModel::SummaryRole:
-        return totals && totals->arrays > 0
-                   ? shownText(shortCount(totals->values) + " · " + formatBytes(totals->bytes))
-                   : QString();
+        return totals && totals->arrays > 0 ? shownText(textOf(*totals, SourceTreeModel::ShapeColumn) +
+                                                        " · " + textOf(*totals, SourceTreeModel::SizeColumn))
+                                            : QString();
     case Qt::AccessibleDescriptionRole:
         return detailsOf(totals, badge, true).trimmed();
     case Qt::DisplayRole:

@@ -12,7 +12,7 @@ bool isFaultBadge(const QString& word);
 
 // How each kind of row in the source tree looks, by Qt::ItemDataRole.
 
-QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& totals, Badge badge, int role);
+QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& listed, Badge badge, int role);
 QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role);
 QVariant noteCell(const std::string& text, int role);
 

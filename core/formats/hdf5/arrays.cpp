@@ -18,8 +18,9 @@ std::string nameOf(const wire::Filter& filter) {
 }
 
 std::string layoutName(wire::Dataset::Layout layout) {
-    return std::array{"not yet written", "compact", "contiguous", "chunked", "external files", "virtual"}.at(
-        layout);
+    return std::array{"not yet written", "compact", "contiguous", "chunked",
+                      "external files",  "virtual", "attribute"}
+        .at(layout);
 }
 
 /// Makes the arrays of one dataset.

@@ -36,7 +36,7 @@ std::string readForLibrary(const File& file, int64_t offset, int64_t length, Job
 
 Files::Files(const Input& input, Job& job)
     : m_store(input.store), m_folder(fmt::format("/tensorglass-{}/", m_client.number())) {
-    requireFinished(*input.file.bytes, job);
+    m_statedSize = requireFinished(*input.file.bytes, job);
     const std::string name = fs::path(m_folder + (input.key.empty() ? "file" : input.key)).lexically_normal();
     m_root = &(m_files[name] = {name, input.file.bytes});
 }
@@ -79,6 +79,13 @@ const File& Files::named(const std::string& name, Job& job) const {
 
 ByteSourcePtr Files::neighbour(const File& beside, const std::string& name, Job& job) const {
     return open(fs::path(beside.name).parent_path() / name, job);
+}
+
+std::optional<std::string> Files::diskPathOf(const std::string& name) const {
+    const std::optional<std::string> folder = m_store ? pathOnDisk(*m_store, ".") : std::nullopt;
+    if (!folder)
+        return std::nullopt;
+    return name.starts_with(m_folder) ? *folder + "/" + name.substr(m_folder.size()) : name;
 }
 
 wire::Answer Files::answer(const wire::Reply& question, Job& job) const {

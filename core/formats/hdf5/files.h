@@ -21,11 +21,15 @@ public:
     Files(const Input& input, Job& job);
 
     const File& root() const { return *m_root; }
+    /// Of the root, by its superblock.
+    int64_t statedSize() const { return m_statedSize; }
     /// An HDF5 file, under any name that libhdf5 may have for it.
     const File& named(const std::string& name, Job& job) const;
     /// Any file, by a name relative to `beside`.
     ByteSourcePtr neighbour(const File& beside, const std::string& name, Job& job) const;
 
+    /// Where a name of libhdf5's leads on disk, even outside the folder. Nothing for a zip or a server.
+    std::optional<std::string> diskPathOf(const std::string& name) const;
     wire::Reply ask(wire::Request request, Job& job) const;
 
 private:
@@ -37,6 +41,7 @@ private:
     StorePtr m_store;
     std::string m_folder;
     const File* m_root = nullptr;
+    int64_t m_statedSize = 0;
     mutable std::mutex m_mutex;
     mutable std::map<std::string, File> m_files;
 };

@@ -2,8 +2,19 @@
 
 namespace tg::hdf5 {
 
-/// The numbers that the HDF Group has given to the filters that we know. We decode all but SZIP.
-enum FilterId { Gzip = 1, Shuffle = 2, Fletcher32 = 3, Szip = 4, Lzf = 32000, Blosc = 32001, Zstd = 32015 };
+/// The numbers that the HDF Group has given to the filters that we know. libhdf5 decodes SZIP, N-bit
+/// and scale-offset.
+enum FilterId {
+    Gzip = 1,
+    Shuffle = 2,
+    Fletcher32 = 3,
+    Szip = 4,
+    NBit = 5,
+    ScaleOffset = 6,
+    Lzf = 32000,
+    Blosc = 32001,
+    Zstd = 32015
+};
 
 /// Three bytes of LZF give at most 264.
 inline constexpr int bestLzfRatio = 88;

@@ -1,5 +1,6 @@
 #include "core/array/text.h"
 #include "core/formats/hdf5/hdf5.h"
+#include "core/formats/hdf5/linked_files.h"
 #include "core/formats/hdf5/node.h"
 #include "core/formats/hdf5/superblock.h"
 #include "core/work/job.h"
@@ -26,10 +27,20 @@ ArrayPtr faultOf(const Node& group, Job& job) {
         Array{.name = group.name, .layout = Unreadable{outcome.error(), "group"}});
 }
 
+/// They follow a group's links: the root's own, and then those of each member.
+std::vector<ArrayPtr> longAttributesIn(const Node& group, Job& job) {
+    std::vector<ArrayPtr> arrays = group.name.empty() ? group.longAttributes : std::vector<ArrayPtr>();
+    for (const Node* child : group.children(group.links(job), job))
+        std::ranges::copy(child->longAttributes, std::back_inserter(arrays));
+    return arrays;
+}
+
 /// Visits the arrays below a node. Each group is entered once, however many links lead to it.
 class Walk {
 public:
-    Walk(Job& job, const Visit& visit) : m_job(job), m_visit(visit) {}
+    /// From the root, hard links reach all that soft ones do.
+    Walk(Job& job, const Visit& visit, bool isFromRoot)
+        : m_job(job), m_visit(visit), m_isFromRoot(isFromRoot) {}
 
     /// False once the visitor has had enough.
     bool through(const Node& node) {
@@ -45,16 +56,17 @@ public:
             const std::span some = rest.first(std::min(batch, rest.size()));
             rest = rest.subspan(some.size());
             for (const Node* child : node.children(some, m_job)) {
-                if ((child->array || !child->isAlias) && !through(*child))
+                if ((child->array || !child->isAlias || !m_isFromRoot) && !through(*child))
                     return false;
             }
         }
-        return true;
+        return std::ranges::all_of(longAttributesIn(node, m_job), m_visit);
     }
 
 private:
     Job& m_job;
     const Visit& m_visit;
+    bool m_isFromRoot;
     std::set<decltype(Node::identity)> m_entered;
 };
 
@@ -65,11 +77,17 @@ template <typename T> std::span<const T> pageOf(const std::vector<T>& all, int64
 
 class Hdf5Source final : public Source {
 public:
-    Hdf5Source(const Input& input, Job& job)
-        : m_root(Node::root(std::make_shared<const Files>(input, job), job)) {}
+    Hdf5Source(const FilesPtr& files, Job& job) : m_root(Node::root(files, job)) {
+        if (goesOnAfter(*files->root().bytes, files->statedSize(), job))
+            m_problems.emplace_back(
+                ErrorKind::Unsupported,
+                fmt::format("its HDF5 data ends at offset {}, and the bytes after that are not shown",
+                            files->statedSize()));
+    }
 
     std::string format() const override { return "hdf5"; }
     Fields attributes() const override { return m_root->attributes; }
+    std::vector<Error> problems(Job&) const override { return m_problems; }
 
     Fields attributesOf(const std::string& group, Job& job) const override {
         const Node* node = nodeAt(group, job);
@@ -97,10 +115,40 @@ public:
             Entry& entry = page.entries.emplace_back(Entry{child->name, child->label});
             (isTable(*child) ? entry.table : entry.array) = child->array;
         }
+        // They are known only once every member has been opened.
+        if (first + std::ssize(page.entries) >= page.total) {
+            const std::vector<ArrayPtr> more = longAttributesIn(*node, job);
+            for (const ArrayPtr& array :
+                 pageOf(more, std::max<int64_t>(0, first - page.total), limit - std::ssize(page.entries)))
+                page.entries.push_back(
+                    {array->name, array->name.substr(node->name.empty() ? 0 : node->name.size() + 1), array});
+            page.total += std::ssize(more);
+        }
         return page;
     }
 
     ArrayPtr find(const std::string& name, Job& job) const override {
+        const ArrayPtr array = findDataset(name, job);
+        return array ? array : findAttribute(name, job);
+    }
+
+    void forEachArray(Job& job, const Visit& visit) const override {
+        Walk(job, visit, true).through(*m_root);
+    }
+
+    Totals totalsOf(const std::string& group, Job& job) const override {
+        Totals totals;
+        const Visit add = [&](const ArrayPtr& array) {
+            totals.add(*array);
+            return true;
+        };
+        if (const Node* node = nodeAt(group, job))
+            Walk(job, add, node == m_root.get()).through(*node);
+        return totals;
+    }
+
+private:
+    ArrayPtr findDataset(const std::string& name, Job& job) const {
         const auto [node, rest] = follow(name, job);
         // What made a group unreadable is the answer for all that should lie in it, too.
         if (!node->array || rest.empty() || (node->array->problem() && !node->identity.first))
@@ -110,20 +158,17 @@ public:
         return found != fields.end() ? *found : nullptr;
     }
 
-    void forEachArray(Job& job, const Visit& visit) const override { Walk(job, visit).through(*m_root); }
-
-    Totals totalsOf(const std::string& group, Job& job) const override {
-        Totals totals;
-        const Visit add = [&](const ArrayPtr& array) {
-            totals.add(*array);
-            return true;
-        };
-        if (const Node* node = nodeAt(group, job))
-            Walk(job, add).through(*node);
-        return totals;
+    ArrayPtr findAttribute(const std::string& name, Job& job) const {
+        for (size_t mark = name.find('@'); mark != name.npos; mark = name.find('@', mark + 1)) {
+            const Node* owner = nodeAt(name.substr(0, mark), job);
+            for (const ArrayPtr& array : owner ? owner->longAttributes : std::vector<ArrayPtr>()) {
+                if (array->name == owner->name + name.substr(mark))
+                    return array;
+            }
+        }
+        return nullptr;
     }
 
-private:
     /// As far as the name leads, and what is left of it. As in HDF5, spare slashes mean nothing.
     std::pair<const Node*, std::string> follow(std::string_view name, Job& job) const {
         const Node* node = m_root.get();
@@ -159,13 +204,16 @@ private:
     }
 
     std::unique_ptr<const Node> m_root;
+    std::vector<Error> m_problems;
     mutable std::mutex m_mutex;
     mutable std::map<decltype(Node::identity), const Node*> m_firstShown;
     mutable std::set<const Node*> m_repeats;
 };
 
 SourcePtr open(const Input& input, Job& job) {
-    return std::make_shared<Hdf5Source>(input, job);
+    const auto files = std::make_shared<const Files>(input, job);
+    protectLinkedFiles(files);
+    return std::make_shared<Hdf5Source>(files, job);
 }
 
 bool showsSignature(const Input& input, Job&) {

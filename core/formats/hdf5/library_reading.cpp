@@ -7,8 +7,10 @@ namespace {
 Shape pieceShape(const Column& column) {
     const wire::Dataset& facts = column.dataset->facts;
     const bool isChunked = facts.layout() == wire::Dataset::CHUNKED;
-    int64_t room = (isChunked ? 64 * MiB : 4 * MiB) / facts.item_size();
-    if (column.dtype == DType::String) // Their lengths are not known yet.
+    int64_t room =
+        (isChunked || facts.layout() == wire::Dataset::ATTRIBUTE ? 64 * MiB : 4 * MiB) / facts.item_size();
+    if (column.dtype == DType::String &&
+        facts.layout() != wire::Dataset::ATTRIBUTE) // Their lengths are not known yet.
         room = std::min<int64_t>(room, 4096);
     Shape piece = isChunked ? toShape(facts.chunk()) : column.dataset->shape;
     for (size_t axis = piece.size(); axis-- > 0;) {

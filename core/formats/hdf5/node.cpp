@@ -57,6 +57,7 @@ std::vector<wire::Object> Node::describe(const std::vector<std::string>& names, 
         wire::Fact& note = *object.add_attributes();
         note.set_name("attributes");
         note.set_text("cannot be read: " + error.message());
+        pack(error, object.add_long_attributes()->mutable_failure());
     } else {
         pack(error, object.mutable_failure());
     }
@@ -67,6 +68,7 @@ void Node::become(const wire::Object& object, Job& job) {
     attributes = toFields(object.attributes());
     m_isGroup = object.group();
     m_place = object.place();
+    longAttributes.clear();
     Array like{.name = name, .attributes = attributes};
     if (!object.target().empty())
         like.header.emplace_back("link to", object.target());
@@ -79,6 +81,17 @@ void Node::become(const wire::Object& object, Job& job) {
     }
     identity = {&m_files->named(m_place.file(), job), m_place.address()};
     isAlias = !object.target().empty() && identity.first == &m_files->root();
+    for (const wire::Object& attribute : object.long_attributes()) {
+        Array values{.name = name + "@" + attribute.place().attribute(),
+                     .origin = {.format = "hdf5 attribute"}};
+        if (attribute.has_failure())
+            values.layout = Unreadable{printableError(attribute.failure()), "attribute"};
+        const ArrayPtr made = attribute.has_failure()
+                                  ? std::make_shared<const Array>(std::move(values))
+                                  : arrayOfDataset(m_files, attribute, std::move(values), job);
+        std::ranges::copy(made->fields.empty() ? std::vector{made} : made->fields,
+                          std::back_inserter(longAttributes));
+    }
     if (object.has_dataset())
         array = arrayOfDataset(m_files, object, std::move(like), job);
     else if (!m_isGroup)

@@ -28,6 +28,9 @@ public:
     /// A dataset, the table of a compound one, or the reason why the object cannot be read. Null for a group.
     ArrayPtr array;
     Fields attributes;
+    /// Attributes with more numbers than their text shows, each called "NAME@ATTRIBUTE". Damaged ones may
+    /// have had as many.
+    std::vector<ArrayPtr> longAttributes;
     /// Its file and address, which tell when two paths lead to one object.
     std::pair<const File*, uint64_t> identity;
     /// A soft or external link to something that the file which was opened also has a hard link to.

@@ -1,6 +1,7 @@
 #include "core/formats/hdf5/pipeline.h"
 
 #include "core/formats/hdf5/filter_ids.h"
+#include "core/formats/hdf5/library_filters.h"
 #include "core/io/codecs.h"
 #include "core/io/compressed_bound.h"
 #include "core/io/deflate.h"
@@ -169,6 +170,7 @@ void checkChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_t 
         if (step.isExact || stated > step.size)
             requireSize(stated, step.size);
     }
+    requireAllValues(*steps.back().filter, stored);
 }
 
 } // namespace tg::hdf5

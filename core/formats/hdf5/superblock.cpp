@@ -48,7 +48,7 @@ std::optional<int64_t> findSuperblock(const ByteSource& file, Job& job) {
     return std::nullopt;
 }
 
-void requireFinished(const ByteSource& file, Job& job) {
+int64_t requireFinished(const ByteSource& file, Job& job) {
     const std::optional<int64_t> offset = findSuperblock(file, job);
     if (!offset)
         fail(ErrorKind::Damaged, "it is not an HDF5 file");
@@ -62,11 +62,17 @@ void requireFinished(const ByteSource& file, Job& job) {
                             "ended without closing it, in which case 'h5clear -s' removes the mark");
     const int64_t size = file.size(job);
     if (block.fileSize <= static_cast<uint64_t>(size))
-        return;
+        return static_cast<int64_t>(block.fileSize);
     if (file.peek(*offset, 256, job).find("NCSAfami") != std::string::npos)
         fail(ErrorKind::Unsupported, "it is the first of a family of files; join them with 'h5repart'");
     fail(ErrorKind::Truncated, "the file is truncated: it should have {} bytes, but has {}", block.fileSize,
          size);
+}
+
+bool goesOnAfter(const ByteSource& file, int64_t statedSize, Job& job) {
+    // A file that was built in memory is padded with zeros.
+    const int64_t length = std::min(file.size(job) - statedSize, 16 * MiB);
+    return length > 0 && file.peek(statedSize, length, job).find_first_not_of('\0') != std::string::npos;
 }
 
 } // namespace tg::hdf5

@@ -97,20 +97,20 @@ std::optional<HptHeader> parseSaverTemplate(std::string_view text) {
     return header;
 }
 
-/// As in Hpt's loader, the last tensor saved under a name is the one that counts.
-void dropReplaced(HptHeader& header) {
+/// As in Hpt's loader, a name means the last tensor saved under it. Earlier ones follow the others.
+void renameReplaced(HptHeader& header) {
     std::unordered_map<std::string, size_t> positions;
     std::vector<HptEntry> kept;
+    std::vector<HptEntry> replaced;
     for (HptEntry& entry : header.entries) {
         const auto [position, isNew] = positions.try_emplace(entry.name, kept.size());
-        if (isNew) {
+        if (isNew)
             kept.push_back(std::move(entry));
-        } else {
-            header.values.emplace_back(entry.name,
-                                       "saved again under the same name; the later tensor is shown");
-            kept[position->second] = std::move(entry);
-        }
+        else
+            replaced.emplace_back(std::exchange(kept[position->second], std::move(entry))).name +=
+                " (replaced)";
     }
+    std::ranges::move(replaced, std::back_inserter(kept));
     header.entries = std::move(kept);
 }
 
@@ -125,17 +125,8 @@ HptHeader parseHptHeader(std::string_view text) {
         collect(parseJson(parser, text), {}, true, header, names);
     }
     if (header.isMap)
-        dropReplaced(header);
+        renameReplaced(header);
     return header;
-}
-
-bool isCompactJsonObject(std::string_view text) {
-    std::string minified(text.size() + simdjson::SIMDJSON_PADDING, '\0');
-    size_t length = 0;
-    dom::parser parser;
-    return text.starts_with("{\"") &&
-           simdjson::minify(text.data(), text.size(), minified.data(), length) == simdjson::SUCCESS &&
-           length == text.size() && attempt([&] { parseJson(parser, text); });
 }
 
 } // namespace tg

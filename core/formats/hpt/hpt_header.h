@@ -29,7 +29,4 @@ struct HptHeader {
 
 HptHeader parseHptHeader(std::string_view text);
 
-/// Whether `text` is JSON as Hpt writes a struct: an object, with no space outside its strings.
-bool isCompactJsonObject(std::string_view text);
-
 } // namespace tg

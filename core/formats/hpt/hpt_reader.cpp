@@ -9,9 +9,6 @@
 namespace tg {
 namespace {
 
-/// Hpt writes a struct that holds no tensor as bare JSON, without the magic.
-constexpr int64_t largestBareStruct = MiB;
-
 int64_t totalOf(const std::vector<Segment>& chunks, int64_t Segment::*field) {
     int64_t total = 0;
     for (const Segment& chunk : chunks)
@@ -138,19 +135,14 @@ int64_t findHeader(const Input& input, int64_t fileSize) {
     return offset;
 }
 
-bool recognises(const Input& input, Job& job) {
-    if (!input.head.starts_with("{\""))
-        return input.head.starts_with(hptMagic);
-    // No content tells such a struct from other compact JSON. But a file that is called JSON is
-    // someone's settings, and so are those in a folder, where there may be thousands.
-    return input.depth == 0 && !containsIgnoringCase(input.key, ".json") &&
-           isCompactJsonObject(input.file.bytes->peek(0, largestBareStruct, job));
+bool recognises(const Input& input, Job&) {
+    return input.head.starts_with(hptMagic);
 }
 
 SourcePtr open(const Input& input, Job& job) {
     const ByteSourcePtr& file = input.file.bytes;
     const int64_t fileSize = file->size(job);
-    const int64_t headerOffset = input.head.starts_with(hptMagic) ? findHeader(input, fileSize) : 0;
+    const int64_t headerOffset = findHeader(input, fileSize);
     if (fileSize - headerOffset > limits::headerBytes)
         fail(ErrorKind::OverLimit, "the header's {} bytes are over the limit of 256 MiB",
              fileSize - headerOffset);

@@ -40,12 +40,12 @@ Array described(std::string_view head) {
     return array;
 }
 
-SourcePtr open(const Input& input, Job&) {
+SourcePtr open(const Input& input, Job& job) {
     Array array = described(input.head);
     const int64_t itemSize = dtypeSize(array.dtype);
     array.layout = Strided{input.file.bytes, dataOffsetOf(input.head), rowMajorStrides(array.shape, itemSize),
                            itemSize, Encoding::BigEndian};
-    return loneArraySource("idx", std::move(array), input.file);
+    return loneArraySource("idx", std::move(array), input.file, job);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "core/formats/collection/collection.h"
 #include "core/formats/listed_source.h"
 #include "core/formats/mnist/mnist.h"
+#include "core/formats/mnist/spare_copies.h"
 #include "core/work/job.h"
 
 #include <QRegularExpression>
@@ -53,6 +54,7 @@ struct OpenedFile {
     std::string key;
     Array array;
     std::vector<Error> problems;
+    std::vector<Error> warnings;
 };
 
 OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
@@ -69,6 +71,8 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
         origin.key = origin.key.value_or(opened.array.name);
         for (const Error& problem : source->problems(job))
             opened.problems.push_back(problem.within(printable(key)));
+        for (const Error& warning : source->warnings(job))
+            opened.warnings.push_back(warning.within(printable(key)));
     });
     job.checkCancelled();
     if (!outcome)
@@ -79,7 +83,7 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
 
 /// torchvision keeps each file both packed and unpacked. The unpacked one is quicker to read.
 void addBestCopy(const Input& input, const std::vector<std::string>& keys, const std::string& name,
-                 Listing& listing, Job& job) {
+                 Listing& listing, std::vector<SpareCopy>& spares, Job& job) {
     std::vector<OpenedFile> copies;
     for (const std::string& key : keys)
         copies.push_back(openMember(input, key, job));
@@ -89,13 +93,16 @@ void addBestCopy(const Input& input, const std::vector<std::string>& keys, const
     const OpenedFile& best = copies.front();
     for (const OpenedFile& copy : copies) {
         listing.problems.insert(listing.problems.end(), copy.problems.begin(), copy.problems.end());
+        listing.warnings.insert(listing.warnings.end(), copy.warnings.begin(), copy.warnings.end());
         if (&copy != &best && copy.array.problem()) {
             listing.problems.push_back(*copy.array.problem());
-        } else if (&copy == &best || copy.array.shape != best.array.shape) {
+        } else if (&copy == &best || copy.array.shape != best.array.shape ||
+                   copy.array.dtype != best.array.dtype) {
             listing.arrays.push_back(copy.array);
             listing.arrays.back().name = &copy == &best ? name : copy.key;
         } else {
             listing.attributes.emplace_back(copy.key, "passed over for " + best.key);
+            spares.push_back({copy.key, best.key});
         }
     }
 }
@@ -113,11 +120,12 @@ SourcePtr open(const Input& input, Job& job) {
         }
     }
     Listing listing{.format = "idx"};
+    std::vector<SpareCopy> spares;
     for (const auto& [member, keys] : files) {
         const std::string group =
             (sets.size() > 1 && !member.set.empty() ? member.set + "/" : "") + member.split;
         const size_t position = listing.arrays.size();
-        addBestCopy(input, keys, group + "/" + member.role, listing, job);
+        addBestCopy(input, keys, group + "/" + member.role, listing, spares, job);
         const auto images = std::ranges::find(listing.arrays, group + "/images", &Array::name);
         if (member.role == "labels" && images != listing.arrays.end()) {
             if (const auto mismatch = countMismatch(*images, listing.arrays[position]))
@@ -129,7 +137,7 @@ SourcePtr open(const Input& input, Job& job) {
     if (!others.arrays.empty())
         listing.format = others.format;
     append(listing, std::move(others));
-    return listedSource(std::move(listing));
+    return withSpareCopies(listedSource(std::move(listing)), input.store, std::move(spares));
 }
 
 bool recognises(const Input& input, Job& job) {

@@ -2,6 +2,7 @@
 #include "core/array/time_text.h"
 #include "core/formats/lone_array.h"
 #include "core/formats/numpy/item_layout.h"
+#include "core/work/job.h"
 
 #include <QtEndian>
 
@@ -42,15 +43,17 @@ Shape parseShape(const PythonLiteral& literal) {
     return shape;
 }
 
-SourcePtr open(const Input& input, Job& job) {
-    const ByteSource& file = *input.file.bytes;
-    file.require(0, 12, "the .npy header");
-    const Bytes preamble = file.fetch(0, 12, job);
+/// Lists the array whose header lies at `start`, and gives where it ends if the file goes on.
+std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile& stored, int64_t start,
+                                 Job& job) {
+    const ByteSource& file = *stored.bytes;
+    file.require(start, 12, "the .npy header");
+    const Bytes preamble = file.fetch(start, 12, job);
     const int major = preamble.data()[6];
     const std::string version = fmt::format("{}.{}", major, preamble.data()[7]);
     if (major < 1 || major > 3 || preamble.data()[7] != 0)
         fail(ErrorKind::Unsupported, ".npy version {} is not supported, only 1.0 to 3.0", version);
-    const int64_t headerOffset = major == 1 ? 10 : 12;
+    const int64_t headerOffset = start + (major == 1 ? 10 : 12);
     const int64_t headerBytes = major == 1 ? qFromLittleEndian<quint16>(preamble.data() + 8)
                                            : qFromLittleEndian<quint32>(preamble.data() + 8);
     if (headerBytes > limits::headerBytes)
@@ -66,9 +69,8 @@ SourcePtr open(const Input& input, Job& job) {
         fail(ErrorKind::Damaged, "the header is damaged: its fortran_order is neither True nor False");
     const int64_t dataOffset = headerOffset + headerBytes;
     const PythonLiteral& descr = field(header, "descr");
-    Array array{.name = std::string(unnamedArray),
-                .shape = parseShape(field(header, "shape")),
-                .storage = input.file.storage};
+    array.shape = parseShape(field(header, "shape"));
+    array.storage = stored.storage;
     array.header = {{"version", version},
                     {"descr", descr.kind == Kind::Sequence ? "record" : descr.text},
                     {"fortran_order", order.text},
@@ -76,13 +78,45 @@ SourcePtr open(const Input& input, Job& job) {
 
     const ItemLayout item = parseDescr(descr);
     validateShape(array.shape, item.size);
-    Listing listing{.format = "npy"};
-    if (!item.records.empty() || std::holds_alternative<NumpyItemType>(item.columns[0].type))
-        checkExtent(listing, array, file, dataOffset, elementCount(array.shape) * item.size);
+    // Where pickled objects end is not known.
+    PackedValues values{stored.bytes};
+    if (item.size >= 0)
+        values = locateValues(array, stored.bytes, dataOffset, elementCount(array.shape) * item.size, job);
     const auto stridesOf = order.text == "True" ? columnMajorStrides : rowMajorStrides;
     listColumns(listing, array, item, [&](const Column& column) {
-        return column.within({input.file.bytes, dataOffset, stridesOf(array.shape, item.size)});
+        return column.within({values.file, dataOffset, stridesOf(array.shape, item.size)});
     });
+    return values.rest;
+}
+
+/// As `listArray`, for the bytes that follow another array.
+std::optional<int64_t> listNext(Listing& listing, int64_t number, const StoredFile& file, int64_t start,
+                                Job& job) {
+    if (file.bytes->peek(start, npyMagic.size(), job) != npyMagic)
+        throw unreadRest(*file.bytes, start);
+    if (std::ssize(listing.arrays) >= limits::folderFiles)
+        fail(ErrorKind::OverLimit, "the file holds more than the limit of {} arrays",
+             formatCount(limits::folderFiles));
+    // A plain numpy.load would give the first array in its place.
+    const Array like{.name = fmt::format("{} ({})", unnamedArray, number),
+                     .origin = {.format = "npy sequence"}};
+    return within(fmt::format("the array at offset {}", start),
+                  [&] { return listArray(listing, like, file, start, job); });
+}
+
+/// numpy.save may be called again and again on one open file.
+SourcePtr open(const Input& input, Job& job) {
+    Listing listing{.format = "npy"};
+    int64_t start = listArray(listing, {.name = std::string(unnamedArray)}, input.file, 0, job).value_or(0);
+    const auto outcome = attempt([&] {
+        for (int64_t number = 2; start > 0; ++number) {
+            job.checkCancelled();
+            start = listNext(listing, number, input.file, start, job).value_or(0);
+        }
+    });
+    job.checkCancelled();
+    if (!outcome)
+        listing.problems.push_back(outcome.error());
     return listedSource(std::move(listing));
 }
 

@@ -7,11 +7,13 @@ find_program(PROTOC protoc REQUIRED)
 # A library of its own keeps our warnings off the generated code.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
-add_custom_command(
-    OUTPUT ${generated}/example.pb.cc ${generated}/example.pb.h
-    COMMAND ${PROTOC} --proto_path=${CMAKE_CURRENT_LIST_DIR} --cpp_out=${generated} example.proto
-    DEPENDS ${CMAKE_CURRENT_LIST_DIR}/example.proto)
-add_library(tensorglass-example-proto STATIC ${generated}/example.pb.cc)
+foreach(name event example)
+    add_custom_command(
+        OUTPUT ${generated}/${name}.pb.cc ${generated}/${name}.pb.h
+        COMMAND ${PROTOC} --proto_path=${CMAKE_CURRENT_LIST_DIR} --cpp_out=${generated} ${name}.proto
+        DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name}.proto)
+endforeach()
+add_library(tensorglass-example-proto STATIC ${generated}/event.pb.cc ${generated}/example.pb.cc)
 target_include_directories(tensorglass-example-proto SYSTEM PUBLIC ${generated})
 target_link_libraries(tensorglass-example-proto PUBLIC PkgConfig::RecordLibraries)
 

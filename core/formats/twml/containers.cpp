@@ -80,14 +80,14 @@ Split splitBackToBack(std::string_view bytes, int64_t enough, bool isAll) {
 Split split(Container container, std::string_view bytes, int64_t enough, bool isAll) {
     if (container == Container::Blocks)
         return splitBlocks(bytes, enough, isAll);
-    return container == Container::TfRecord ? splitTfRecord(bytes, enough, isAll)
-                                            : splitBackToBack(bytes, enough, isAll);
+    return isTfRecord(container) ? splitTfRecord(bytes, enough, isAll)
+                                 : splitBackToBack(bytes, enough, isAll);
 }
 
 size_t findUnit(Container container, std::string_view bytes) {
     if (container == Container::Blocks)
         return bytes.find(blockMarker);
-    for (size_t at = 0; container == Container::TfRecord && at + tfRecordHeadBytes <= bytes.size(); ++at) {
+    for (size_t at = 0; isTfRecord(container) && at + tfRecordHeadBytes <= bytes.size(); ++at) {
         if (qFromLittleEndian<quint32>(&bytes[at + 4]) == 0 && beginsTfRecord(bytes.substr(at)))
             return at;
     }

@@ -7,7 +7,12 @@
 
 namespace tg::twml {
 
-enum class Container { BackToBack, Blocks, TfRecord };
+/// A TensorBoard log is a TFRecord file too, but only its first record tells what the others are.
+enum class Container { BackToBack, Blocks, TfRecord, EventLog };
+
+constexpr bool isTfRecord(Container container) {
+    return container == Container::TfRecord || container == Container::EventLog;
+}
 
 inline constexpr std::string_view blockMarker =
     "\x29\xd8\xd5\x06\x58\xcd\x4c\x29\xb2\xbc\x57\x99\x21\x71\xbd\xff";

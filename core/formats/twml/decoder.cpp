@@ -16,8 +16,7 @@ constexpr size_t mostSharedValues = size_t{1} << 28;
 void Decoder::forEachRecord(const Run& run, Job& job, const Visitor& visit) {
     job.checkCancelled();
     for (const std::string_view frame : run.frames) {
-        const int64_t offset =
-            run.offsetOf(frame) - (m_container == Container::TfRecord ? tfRecordHeadBytes : 0);
+        const int64_t offset = run.offsetOf(frame) - (isTfRecord(m_container) ? tfRecordHeadBytes : 0);
         try {
             decode(frame);
         } catch (const Error& error) {
@@ -31,19 +30,7 @@ void Decoder::forEachRecord(const Run& run, Job& job, const Visitor& visit) {
     }
 }
 
-void Decoder::decode(std::string_view frame) {
-    if (m_container == Container::TfRecord) {
-        if (!hasRightChecksum(frame))
-            fail(ErrorKind::Damaged, "its CRC-32C checksum does not match");
-        // In Thrift the second byte is the top of a field's id, and in protobuf a length or value.
-        const bool looksLikeThrift =
-            frame.size() == 1 || (frame.size() > 3 && frame[1] == 0 && frame[0] != '\x12' &&
-                                  !(frame[0] == '\x0a' && frame[2] == '\x12'));
-        if (!looksLikeThrift && (m_example ? *m_example : m_example.emplace()).decode(frame, m_draft))
-            return;
-        if (!looksLikeThrift && !beginsThriftRecord(frame))
-            fail(ErrorKind::Unsupported, "it is neither a twml record nor a tf.train.Example");
-    }
+void Decoder::decodeThrift(std::string_view frame) {
     const Extent extent = m_thrift.decode(frame, m_draft);
     if (extent.missing > 0)
         fail(ErrorKind::Truncated, "the record is truncated: it ends at least {} too soon",
@@ -51,6 +38,35 @@ void Decoder::decode(std::string_view frame) {
     if (extent.length < std::ssize(frame))
         fail(ErrorKind::Damaged, "it ends after {} of its {}", extent.length,
              formatCount(std::ssize(frame), "byte"));
+}
+
+void Decoder::decodeTfRecord(std::string_view frame) {
+    if (!hasRightChecksum(frame))
+        fail(ErrorKind::Damaged, "its CRC-32C checksum does not match");
+    if (m_container == Container::EventLog)
+        return (m_event ? *m_event : m_event.emplace()).decode(frame, m_draft);
+    // In Thrift the second byte is the top of a field's id, and in protobuf a length or value.
+    const bool looksLikeThrift =
+        frame.size() == 1 || (frame.size() > 3 && frame[1] == 0 && frame[0] != '\x12' &&
+                              !(frame[0] == '\x0a' && frame[2] == '\x12'));
+    if (!looksLikeThrift && (m_example ? *m_example : m_example.emplace()).decode(frame, m_draft))
+        return;
+    // By its checksum the record is as it was written, so what does not decode is of another kind.
+    if (looksLikeThrift || beginsThriftRecord(frame)) {
+        const auto outcome = attempt([&] { decodeThrift(frame); });
+        if (outcome)
+            return;
+        if (outcome.error().kind() == ErrorKind::OverLimit && beginsThriftRecord(frame))
+            throw outcome.error();
+    }
+    fail(ErrorKind::Unsupported, "it is neither a twml record nor a tf.train.Example");
+}
+
+void Decoder::decode(std::string_view frame) {
+    if (isTfRecord(m_container))
+        decodeTfRecord(frame);
+    else
+        decodeThrift(frame);
     if (m_draft.refusal)
         throw *m_draft.refusal;
     if ((m_draft.shared.end - m_draft.shared.begin) * m_draft.records.size() > mostSharedValues)
@@ -85,7 +101,9 @@ size_t Decoder::foldRepeats(std::span<Value> values) {
             if (&values[kept] != &value)
                 values[kept] = value;
             ++kept;
-        } else if (Value& first = values[m_seen[slot].value]; first.isShared == value.isShared) {
+        } else if (Value& first = values[m_seen[slot].value]; value.name) {
+            first = value; // In protobuf's maps, the last entry with a key counts.
+        } else if (first.isShared == value.isShared) {
             first.fault = &repeated; // A record's own value overrides a shared one, and is no repeat.
         }
     }

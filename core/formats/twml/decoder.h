@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/twml/event_decoder.h"
 #include "core/formats/twml/example_decoder.h"
 #include "core/formats/twml/run_reader.h"
 #include "core/formats/twml/thrift_decoder.h"
@@ -19,6 +20,8 @@ public:
 
 private:
     void decode(std::string_view frame);
+    void decodeThrift(std::string_view frame);
+    void decodeTfRecord(std::string_view frame);
     std::span<const Value> valuesOf(Draft::Part part);
     /// Leaves one value of each id in `values`, and gives how many that is.
     size_t foldRepeats(std::span<Value> values);
@@ -31,6 +34,7 @@ private:
     Container m_container;
     ThriftDecoder m_thrift;
     std::optional<ExampleDecoder> m_example;
+    std::optional<EventDecoder> m_event;
     Draft m_draft;
     std::vector<Value> m_withShared;
     std::vector<Seen> m_seen; ///< A hash table that a new round empties.

@@ -142,12 +142,48 @@ Chunked chunkedStack(const Column& column, Across across, DType dtype, const Sha
     return layout;
 }
 
+/// For the records of a stretch that have the feature: where the rows of each end, and then their numbers.
+Block recordsIn(const Column& column, const Stretch& stretch, Across across, Job& job) {
+    BlockBuilder ends(DType::Int64);
+    std::vector<int64_t> records;
+    int64_t end = across == Across::Joined ? stretch.itemsBefore : stretch.recordsBefore;
+    column.forEachValue(stretch, job, [&](const Value& value, int64_t record) {
+        ends.addNumber(end += across == Across::Joined ? value.items.count : 1);
+        records.push_back(record);
+    });
+    for (const int64_t record : records)
+        ends.addNumber(record);
+    return ends.finish();
+}
+
+decltype(Array::recordOfRow) recordFinder(const Column& column, Across across) {
+    if (across != Across::Joined && column.feature->tally.records == column.contents->total.records)
+        return [](int64_t row, Job&) { return row; };
+    return [column, across, owner = newCacheOwner()](int64_t row, Job& job) {
+        const std::vector<Stretch>& stretches = column.feature->stretches;
+        const auto rowsBefore = across == Across::Joined ? &Stretch::itemsBefore : &Stretch::recordsBefore;
+        const int64_t number =
+            std::ranges::upper_bound(stretches, row, {}, rowsBefore) - stretches.begin() - 1;
+        const Stretch& stretch = stretches.at(number);
+        const Block table = job.runtime().cache().get(
+            {owner, number}, 0, job, [&] { return recordsIn(column, stretch, across, job); });
+        const auto ends = table.values<int64_t>().first(table.count() / 2);
+        const auto found = std::ranges::upper_bound(ends, row);
+        if (found == ends.end())
+            fail(ErrorKind::Usage, "no record has the row {}", row);
+        return table.values<int64_t>()[ends.size() + (found - ends.begin())];
+    };
+}
+
 std::string omissionOf(const Contents& contents, const FeatureTally& feature) {
     if (contents.total.lostRecords > 0 || contents.brokenBlocks > 0)
         return "it lacks the records that were lost to damage";
     if (feature.faults > 0)
         return fmt::format("it lacks {} in which the feature cannot be read",
                            formatCount(feature.faults, "record"));
+    if (contents.total.unsupportedRecords > 0)
+        return fmt::format("it may lack values from {} with contents that are not supported",
+                           formatCount(contents.total.unsupportedRecords, "record"));
     return {};
 }
 
@@ -174,6 +210,7 @@ Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Content
                              : Shape{across == Across::Rows ? tally.records : tally.items},
                 .omission = omissionOf(contents, tally)};
     const Column column{index, &contents, &feature};
+    array.recordOfRow = recordFinder(column, across);
     if (across == Across::Stacked && tally.kind == Kind::SparseTensor)
         array.layout = sparseStack(column);
     else

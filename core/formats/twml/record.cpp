@@ -9,7 +9,7 @@ namespace tg::twml {
 std::string_view kindName(Kind kind) {
     constexpr auto names = std::to_array<std::string_view>(
         {"binary", "continuous", "discrete", "string", "sparse binary", "sparse continuous", "blob", "tensor",
-         "sparse tensor", "float list", "int64 list", "bytes list", "feature list"});
+         "sparse tensor", "float list", "int64 list", "bytes list", "feature list", "scalar", "histogram"});
     return names[static_cast<size_t>(kind)];
 }
 
@@ -20,7 +20,15 @@ void Draft::clear() {
     shared = {};
     if (!errors.empty())
         errors.clear();
+    if (!texts.empty())
+        texts.clear();
     omission = refusal = nullptr;
+}
+
+void Draft::omit(int field) {
+    if (!omission)
+        omission = keep(
+            {ErrorKind::Unsupported, fmt::format("field {} has an unknown type, and is skipped", field)});
 }
 
 void Draft::shapeAsList(Value& value) {

@@ -21,6 +21,8 @@ enum class Kind : uint8_t {
     Int64List,
     BytesList,
     FeatureList,
+    Scalar,
+    Histogram,
 };
 
 std::string_view kindName(Kind kind);
@@ -103,11 +105,15 @@ struct Draft {
     std::vector<Part> records; ///< Of `values`.
     Part shared;
     std::deque<Error> errors;
+    std::deque<std::string> texts; ///< Names and values that the decoder has had to put together.
     const Error* omission = nullptr;
     const Error* refusal = nullptr; ///< Well-formed, but not records that we read.
 
     void clear();
     const Error* keep(Error error) { return &errors.emplace_back(std::move(error)); }
+    const std::string& keepText(std::string text) { return texts.emplace_back(std::move(text)); }
+    /// Notes a field that is skipped, though it may hold values.
+    void omit(int field);
     /// Gives `value` the one axis of its items.
     void shapeAsList(Value& value);
 };

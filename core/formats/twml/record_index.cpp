@@ -95,6 +95,7 @@ void RecordIndex::append(const Run& run, RunTally tally) {
     total.records += tally.records;
     total.arrays += tally.arrays;
     total.lostRecords += tally.lostRecords;
+    total.unsupportedRecords += tally.unsupportedRecords;
     total.damageNotKept += tally.damageNotKept;
     total.refusalsNotKept += tally.refusalsNotKept;
     if (m_contents.className.empty())
@@ -142,7 +143,7 @@ void RecordIndex::appendGap(const Gap& gap) {
     else
         ++total.lostRecords;
     // Most likely one record is gone. Leaving it its number keeps the later numbers right.
-    if (m_file.container == Container::TfRecord && !gap.reachesEnd)
+    if (isTfRecord(m_file.container) && !gap.reachesEnd)
         ++total.records;
 }
 

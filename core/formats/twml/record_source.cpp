@@ -16,6 +16,8 @@ RecordSource::RecordSource(RecordFile file, Storage storage)
     : m_index(std::make_shared<RecordIndex>(std::move(file))), m_storage(std::move(storage)) {}
 
 std::string RecordSource::format() const {
+    if (m_index->file().container == Container::EventLog)
+        return "tensorboard";
     const bool isTensorFlow = m_index->peek([](const Contents& contents) {
         return contents.total.types.empty() || contents.total.types.front().starts_with("tf.");
     });
@@ -65,9 +67,7 @@ std::vector<FeatureSummary> RecordSource::features() const {
 
 std::vector<RecordFault> RecordSource::faults() const {
     const auto known = names();
-    auto faults = m_index->peek([&](const Contents& contents) { return describeFaults(contents, *known); });
-    faults.insert(faults.end(), m_warnings.begin(), m_warnings.end());
-    return faults;
+    return m_index->peek([&](const Contents& contents) { return describeFaults(contents, *known); });
 }
 
 std::vector<Error> RecordSource::problems(Job&) const {

@@ -16,8 +16,8 @@ public:
 
     /// Adds the names in `file`, which is called `origin` in messages.
     void readNames(const StoredFile& file, const std::string& origin, Job& job) const;
-    /// A fault that is told with those of the records. Only before the source is shared.
-    void warn(Error error) { m_warnings.push_back({{}, std::move(error)}); }
+    /// Only before the source is shared.
+    void warn(Error error) { m_warnings.push_back(std::move(error)); }
     void reach(int64_t records, Job& job) const { m_index->reach(records, job); }
 
     std::string format() const override;
@@ -27,7 +27,10 @@ public:
     void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override;
     Page search(const std::string& text, int64_t limit, Job& job) const override;
     ArrayPtr firstUseful(Job& job) const override;
+    Totals totalsOf(const std::string& group, Job& job) const override;
+    /// Of the records that have been scanned, which after `index` or `forEachArray` are all.
     std::vector<Error> problems(Job& job) const override;
+    std::vector<Error> warnings(Job&) const override { return m_warnings; }
     void index(Job& job) const override;
     int64_t revision(Job& job) const override;
     const Records* records() const override { return this; }
@@ -53,7 +56,7 @@ private:
 
     const std::shared_ptr<RecordIndex> m_index;
     const Storage m_storage;
-    std::vector<RecordFault> m_warnings;
+    std::vector<Error> m_warnings;
 
     mutable std::mutex m_mutex;
     mutable std::shared_ptr<const FeatureNames> m_names = std::make_shared<FeatureNames>();

@@ -1,4 +1,5 @@
 #include "core/array/text.h"
+#include "core/formats/group_summary.h"
 #include "core/formats/twml/record_arrays.h"
 #include "core/formats/twml/record_source.h"
 #include "core/formats/twml/reports.h"
@@ -7,6 +8,7 @@
 #include <QString>
 
 #include <algorithm>
+#include <numeric>
 
 namespace tg::twml {
 namespace {
@@ -22,6 +24,22 @@ Entry entryOf(const ArrayPtr& array, const std::string& group) {
 
 bool isCoveredAcross(const Contents& contents, const FeatureTally& feature) {
     return hasArray(contents, feature, Across::Stacked) || hasArray(contents, feature, Across::Joined);
+}
+
+/// As Totals::add would, but without making the arrays.
+void addRecord(Totals& totals, const Record& record) {
+    const bool isPartial = record.fault || record.omission;
+    totals =
+        sumOf(totals, {.arrays = record.fault ? 1 : 0, .lacksValues = isPartial, .lacksBytes = isPartial});
+    for (const Value& value : record.values) {
+        const auto shape = record.shapeOf(value);
+        const bool isKnown = !value.fault || !shape.empty();
+        const bool isSized = !value.fault && value.items.dtype != DType::String;
+        const int64_t count =
+            isKnown ? std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies()) : 0;
+        totals =
+            sumOf(totals, {1, count, isSized ? count * dtypeSize(value.items.dtype) : 0, !isKnown, !isSized});
+    }
 }
 
 } // namespace
@@ -165,10 +183,33 @@ void RecordSource::forEachArray(Job& job, const std::function<bool(const ArrayPt
         const int64_t end =
             run + 1 < contents.runs.size() ? contents.runs[run + 1].firstRecord : contents.total.records;
         for (const ArrayPtr& array : arraysWhere(first, end - first, isLeftOut, job)) {
-            if (!visit(array))
+            // The problems tell of records of an unknown kind, of which there may be millions.
+            const bool isForeign = array->problem() && array->problem()->kind() == ErrorKind::Unsupported &&
+                                   featureIn(array->name).empty();
+            if (!isForeign && !visit(array))
                 return;
         }
     }
+}
+
+Totals RecordSource::totalsOf(const std::string& group, Job& job) const {
+    if (group.empty())
+        return Source::totalsOf(group, job);
+    Totals totals;
+    const auto add = [&](const Record& record, int64_t, int64_t) { addRecord(totals, record); };
+    if (group == "records") {
+        const Contents& contents = m_index->complete(job);
+        forEachRecordIn(*m_index, 0, contents.total.records, job, add);
+        if (contents.brokenBlocks > 0 || contents.earlyEnd)
+            totals.lacksValues = totals.lacksBytes = true;
+    } else if (const auto name = RecordName::parse(group); name && name->feature.empty()) {
+        reach(endOf(name->record, 1), job);
+        forEachRecordIn(*m_index, name->record, std::min(endOf(name->record, 1), count().records), job, add);
+    } else {
+        for (const Entry& entry : children(group, 0, INT64_MAX, job).entries)
+            totals.add(*entry.array);
+    }
+    return totals;
 }
 
 Page RecordSource::search(const std::string& text, int64_t limit, Job& job) const {

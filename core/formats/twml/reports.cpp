@@ -66,10 +66,10 @@ std::string arrayNameOf(const Contents& contents, const FeatureTally& feature, c
 
 Fields describeFile(const Contents& contents, Container container) {
     const bool isBare = contents.isComplete && contents.total.records == 1;
-    Fields fields{{"container", container == Container::Blocks     ? "blocks"
-                                : container == Container::TfRecord ? "TFRecord"
-                                : isBare                           ? "one bare record"
-                                                                   : "bare records"},
+    Fields fields{{"container", container == Container::Blocks ? "blocks"
+                                : isTfRecord(container)        ? "TFRecord"
+                                : isBare                       ? "one bare record"
+                                                               : "bare records"},
                   {"record type", fmt::to_string(fmt::join(contents.total.types, ", "))},
                   {"records", formatCount(contents.total.records) + (contents.isComplete ? "" : " so far")}};
     if (!contents.className.empty())

@@ -133,11 +133,13 @@ RunTally tallyRun(const Run& run, Container container, Job& job) {
     Decoder(container).forEachRecord(run, job, [&](const Record& record, int64_t offset) {
         const int64_t number = tally.records++;
         if (record.fault) {
-            tally.lostRecords += record.fault->kind() != ErrorKind::Unsupported ? 1 : 0;
+            ++(record.fault->kind() == ErrorKind::Unsupported ? tally.unsupportedRecords : tally.lostRecords);
             return tally.note({number, offset, std::nullopt, *record.fault});
         }
-        if (record.omission)
+        if (record.omission) {
+            ++tally.unsupportedRecords;
             tally.note({number, offset, std::nullopt, *record.omission});
+        }
         if (std::ranges::find(tally.types, record.type) == tally.types.end())
             tally.types.push_back(record.type);
         tally.arrays += std::ssize(record.values);

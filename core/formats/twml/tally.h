@@ -56,6 +56,7 @@ struct RunTally {
     int64_t records = 0;
     int64_t arrays = 0;
     int64_t lostRecords = 0;
+    int64_t unsupportedRecords = 0; ///< Wholly or in part.
     std::vector<std::string_view> types;
     std::vector<FeatureTally> features;
     std::vector<Fault> faults;

@@ -50,7 +50,7 @@ private:
         const auto head = m_wire.container(T_LIST);
         if (head.item != T_STRUCT) {
             m_wire.skipItems(head);
-            passOver(field);
+            m_draft.omit(field.id);
             return false;
         }
         for (uint32_t i = 0; i < head.size; ++i)
@@ -73,7 +73,7 @@ private:
     void readField(Wire::Field field) {
         if (field.type != T_MAP && field.type != T_SET) {
             m_wire.skip(field.type);
-            return passOver(field);
+            return m_draft.omit(field.id);
         }
         const auto level = m_wire.enter();
         const auto head = m_wire.container(field.type);
@@ -83,7 +83,7 @@ private:
             if (isCompact(field, head))
                 refuse("it is a CompactDataRecord, whose packing is not published");
             else if (head.size > 0)
-                passOver(field, head.key == T_I64);
+                m_draft.omit(field.id);
             return;
         }
         if (slot->item == T_STRUCT && slot->id <= 2)
@@ -151,15 +151,6 @@ private:
         m_wire.skipItems(head);
         value.fault =
             m_draft.keep({ErrorKind::Unsupported, "its items are not of the types that twml defines"});
-    }
-
-    /// An unknown field is skipped in silence, unless it may have been features: DataRecord has those
-    /// up to field 9, and CompactDataRecord up to 15.
-    void passOver(Wire::Field field, bool isMapOfIds = false) {
-        if (field.id >= 1 && field.id <= (isMapOfIds ? 15 : 9) && !m_draft.omission)
-            m_draft.omission =
-                m_draft.keep({ErrorKind::Unsupported,
-                              fmt::format("field {} has an unknown type, and is skipped", field.id)});
     }
 
     void refuse(const char* reason) {

@@ -34,7 +34,18 @@ struct Stated {
     int members = 0;
     int unknownMember = 0;
     int mistypedField = 0;
+    std::optional<int> unknownField;
 };
+
+void skipUnknown(Wire& wire, Wire::Field field, Stated& stated) {
+    stated.unknownField = field.id;
+    wire.skip(field.type);
+}
+
+void noteUnknown(const Stated& stated, Draft& draft) {
+    if (stated.unknownField || stated.unknownMember != 0)
+        draft.omit(stated.unknownField.value_or(stated.unknownMember));
+}
 
 std::optional<Items> readList(Wire& wire, Wire::Field field, ListMember member, Stated& stated) {
     if (field.type != T_LIST) {
@@ -58,7 +69,7 @@ void readListTensor(Wire& wire, ListMember member, Stated& stated) {
         else if (field.id == 2)
             stated.dims = readList(wire, field, int64List, stated);
         else
-            wire.skip(field.type);
+            skipUnknown(wire, field, stated);
     }
 }
 
@@ -73,7 +84,7 @@ void readRawTensor(Wire& wire, Stated& stated) {
         else if (field.id == 3)
             stated.dims = readList(wire, field, int64List, stated);
         else
-            wire.skip(field.type);
+            skipUnknown(wire, field, stated);
     }
 }
 
@@ -150,6 +161,7 @@ Shape shapeOf(const Draft& draft, const Value& value) {
 
 void settleDense(const Stated& stated, Draft& draft, Value& value) {
     requireOneMember(stated);
+    noteUnknown(stated, draft);
     if (!stated.items && !(stated.rawType && stated.rawBytes))
         fail(ErrorKind::Damaged, "the tensor lacks its data or its data type");
     value.items = stated.items ? *stated.items : rawItems(*stated.rawType, *stated.rawBytes);
@@ -164,6 +176,7 @@ void settleDense(const Stated& stated, Draft& draft, Value& value) {
 void settleSparse(const Stated& dense, const Stated& coordinates, const Stated& values, Draft& draft,
                   Value& value) {
     requireOneMember(dense);
+    noteUnknown(dense, draft);
     if (!dense.dims || coordinates.members == 0 || (values.members == 0 && values.unknownMember == 0))
         fail(ErrorKind::Damaged, "the sparse tensor lacks its shape, indices or values");
     Value indices;
@@ -225,7 +238,7 @@ void readSparseTensor(Wire& wire, Draft& draft, Value& value) {
             else if (field.id == 3 && field.type == T_STRUCT)
                 readUnion(wire, values);
             else
-                wire.skip(field.type);
+                skipUnknown(wire, field, dense);
         }
     }
     try {

@@ -1,6 +1,7 @@
 #include "core/formats/twml/twml.h"
 
 #include "core/array/text.h"
+#include "core/formats/twml/event_decoder.h"
 #include "core/formats/twml/record_source.h"
 #include "core/formats/twml/thrift_decoder.h"
 #include "core/work/job.h"
@@ -43,7 +44,7 @@ std::optional<Container> damagedContainerOf(const Input& input, Job& job) {
     const auto length = qFromLittleEndian<qint64>(head.data());
     if (length > 0 && length <= MiB &&
         beginsTfRecord(input.file.bytes->peek(tfRecordHeadBytes + length + 4, tfRecordHeadBytes, job)))
-        return Container::TfRecord;
+        return beginsEventLog(head.substr(tfRecordHeadBytes)) ? Container::EventLog : Container::TfRecord;
     return std::nullopt;
 }
 
@@ -51,7 +52,8 @@ std::optional<Container> containerOf(const Input& input, Job& job) {
     if (input.head.starts_with(blockMarker))
         return Container::Blocks;
     if (beginsTfRecord(input.head))
-        return Container::TfRecord;
+        return beginsEventLog(std::string_view(input.head).substr(tfRecordHeadBytes)) ? Container::EventLog
+                                                                                      : Container::TfRecord;
     return beginsBareRecords(input, job) ? Container::BackToBack : damagedContainerOf(input, job);
 }
 

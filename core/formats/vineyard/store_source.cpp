@@ -1,3 +1,4 @@
+#include "core/formats/group_summary.h"
 #include "core/formats/listed_source.h"
 #include "core/formats/vineyard/catalogue.h"
 #include "core/formats/vineyard/objects.h"
@@ -46,6 +47,8 @@ public:
         for (Entry& entry : page.entries) {
             if (entry.array)
                 entry.array = arrayIn(*now, entry.name, job);
+            else
+                entry.totals = totalsIn(*now, entry.name, job);
         }
         return page;
     }
@@ -60,7 +63,11 @@ public:
             job, [&](const ArrayPtr& named) { return visit(arrayIn(*now, named->name, job)); });
     }
 
-    std::vector<Error> problems(Job& job) const override {
+    Totals totalsOf(const std::string& group, Job& job) const override {
+        return totalsIn(*snapshot(), group, job);
+    }
+
+    std::vector<Error> warnings(Job& job) const override {
         std::vector<Error> found;
         for (const ArrayPtr& array : allArrays(job)) {
             for (const auto& [field, count] : array->header) {
@@ -76,7 +83,7 @@ public:
 private:
     struct Snapshot {
         Catalogue catalogue;
-        /// Only groups the names: its arrays are blank.
+        /// Only groups the names: its arrays are blank, and so its totals mean nothing.
         SourcePtr tree;
     };
     /// A name, and the id of the object that it stands for.
@@ -97,6 +104,18 @@ private:
         if (!array)
             array = describeObject(name, *object, m_cluster, job);
         return array;
+    }
+
+    Totals totalsIn(const Snapshot& snapshot, const std::string& group, Job& job) const {
+        job.checkCancelled();
+        Totals totals;
+        for (const Entry& entry : snapshot.tree->children(group, 0, INT64_MAX, job).entries) {
+            if (entry.array)
+                totals.add(*arrayIn(snapshot, entry.name, job));
+            else
+                totals = sumOf(totals, totalsIn(snapshot, entry.name, job));
+        }
+        return totals;
     }
 
     void refresh(Connection& connection, Job& job) const {

@@ -3,6 +3,7 @@
 #include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/zarr/data_type.h"
+#include "core/formats/zarr/shuffle_size.h"
 #include "core/formats/zarr/values.h"
 
 #include <set>
@@ -62,7 +63,8 @@ Listing describe(Array& array, const Node& node, const Shelf& shelf) {
     array.shape = shape;
     if (node.version == 3)
         requireUnderstood(node.metadata);
-    const Pipeline pipeline = parsePipeline(node.metadata, node.version, shape);
+    const Pipeline pipeline = node.version == 2 ? parsePipeline(withShuffleSizes(node), 2, shape)
+                                                : parsePipeline(node.metadata, node.version, shape);
     array.storage = pipeline.description();
 
     const ItemLayout item = itemLayoutOf(node, pipeline.chunk);

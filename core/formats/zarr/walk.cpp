@@ -1,21 +1,61 @@
 #include "core/formats/zarr/walk.h"
 
 #include "core/array/text.h"
+#include "core/io/folder_walk.h"
 #include "core/io/links.h"
 #include "core/work/job.h"
 
 #include <algorithm>
+#include <map>
 
 namespace tg::zarr {
 namespace {
 
+/// A zip keeps each earlier version of a file too, as in "zarr (replaced).json".
+bool isMetadata(std::string_view name, bool isInNode) {
+    constexpr auto starts =
+        std::to_array<std::string_view>({".zarray", ".zattrs", ".zgroup", ".zmetadata", ".ncz"});
+    return (isInNode && (name == "zarr.json" || name.starts_with("zarr (replaced"))) ||
+           std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+/// If `path` ends like the key of a chunk, as "0.0" and "c/0/0" do, the length of what comes before.
+std::optional<size_t> beforeChunkKey(std::string_view path) {
+    std::optional<size_t> length;
+    for (size_t end = path.size(); end > 0;) {
+        const size_t begin = path.rfind('/', end - 1) + 1;
+        std::string_view part = path.substr(begin, end - begin);
+        part.remove_prefix(part.starts_with("c.") || (part == "c" && length) ? 1 : 0);
+        if (part.find_first_not_of("0123456789.") != part.npos || (part.empty() && !length))
+            break;
+        length = begin;
+        end = std::max<size_t>(begin, 1) - 1;
+    }
+    return length;
+}
+
 class Walk {
 public:
     Walk(const Store& store, bool stopsAtFirst, Job& job)
-        : m_store(store), m_stopsAtFirst(stopsAtFirst), m_job(job) {}
+        : m_store(store), m_stopsAtFirst(stopsAtFirst), m_job(job) {
+        if (const std::optional<std::string> root = pathOnDisk(store, "."))
+            m_links.emplace(*root);
+    }
 
-    Contents from(const std::string& folder, std::optional<Node> node) {
-        visit(folder, std::move(node), 0);
+    Contents from(const std::string& folder, std::optional<Node> node, Contents consolidated = {}) {
+        m_found.problems = std::move(consolidated.problems);
+        for (Node& listed : consolidated.nodes)
+            m_consolidated.try_emplace(listed.folder, std::move(listed));
+        visit(folder, orConsolidated(std::move(node), folder), 0, false);
+        // An array without chunks needs no folder.
+        for (auto& [name, listed] : m_consolidated)
+            m_found.nodes.push_back(std::move(listed));
+        if (!m_consolidated.empty())
+            std::ranges::stable_sort(m_found.nodes, naturallyBefore, &Node::folder);
+        for (const std::string& orphan : m_orphans)
+            m_found.problems.emplace_back(ErrorKind::Damaged,
+                                          fmt::format("{} holds chunks, but no metadata of an array",
+                                                      orphan.empty() ? "the group" : inQuotes(orphan)));
         if (isFull()) {
             m_found.otherFiles.clear();
             m_found.problems.emplace_back(ErrorKind::OverLimit,
@@ -30,7 +70,12 @@ public:
 private:
     bool isFull() const { return std::ssize(m_found.otherFiles) > limits::folderFiles; }
 
-    void visit(const std::string& folder, std::optional<Node> node, int depth) {
+    std::optional<Node> orConsolidated(std::optional<Node> own, const std::string& folder) {
+        auto listed = m_consolidated.extract(folder);
+        return own || !listed ? std::move(own) : std::move(listed.mapped());
+    }
+
+    void visit(const std::string& folder, std::optional<Node> node, int depth, bool isInGroup) {
         const bool isNode = node.has_value();
         const bool isArray = isNode && !node->isGroup;
         const auto list = [&] { return attempt([&] { return m_store.namesIn(folder, m_job); }); };
@@ -55,41 +100,44 @@ private:
             m_found.problems.push_back(names.error().within(printable(folder)));
             return;
         }
-        const auto linked = isNode ? linkedFoldersIn(m_store, folder, m_job) : std::vector<std::string>();
+        const std::vector<std::string> linked = linkedFoldersIn(m_store, folder, m_job);
         names->insert(names->end(), linked.begin(), linked.end());
         if (!m_stopsAtFirst)
             std::ranges::sort(*names, naturallyBefore);
+        isInGroup |= isNode;
         for (const std::string& name : *names) {
             const std::string key = folder + name;
-            // A group may give its members any name. Elsewhere, what is hidden stays so.
-            const bool isHidden = name.starts_with('.');
-            if (isDone() || key == "__MACOSX/" || (isHidden && !isNode) || (isNode && name == "zarr.json"))
+            if (isDone() || key == "__MACOSX/" || (!name.ends_with('/') && isMetadata(name, isNode)))
                 continue;
-            if (!name.ends_with('/')) {
-                if (!isHidden && !isFull())
-                    m_found.otherFiles.push_back(key);
-            } else if (std::ranges::binary_search(linked, name)) {
-                follow(key, depth + 1);
-            } else if (std::optional<Node> inner = readNode(m_store, key, m_job); inner || !isHidden) {
-                visit(key, std::move(inner), depth + 1);
-            }
+            // A group may give its members any name. Elsewhere, a hidden folder is not entered.
+            const bool isHidden = name.starts_with('.');
+            std::optional<Node> inner;
+            if (name.ends_with('/') && (isNode || !isHidden))
+                inner = orConsolidated(readNode(m_store, key, m_job), key);
+            if (!name.ends_with('/') || (isHidden && !inner && m_links))
+                addOther(key, isInGroup);
+            else if (std::ranges::binary_search(linked, name))
+                follow(key, std::move(inner), depth + 1, isInGroup);
+            else
+                visit(key, std::move(inner), depth + 1, isInGroup);
         }
     }
 
-    /// A group's member may be a link. A linked group's own linked groups are left, so that no cycle forms.
-    void follow(const std::string& link, int depth) {
-        std::optional<Node> node = readNode(m_store, link, m_job);
-        if (!node)
+    void addOther(const std::string& key, bool isInGroup) {
+        if (const std::optional<size_t> length = isInGroup ? beforeChunkKey(key) : std::nullopt)
+            m_orphans.insert(key.substr(0, *length));
+        else if (!isFull())
+            m_found.otherFiles.push_back(key);
+    }
+
+    /// A group's member shows under each of its names. Any other folder, and a linked group behind a link,
+    /// is entered only if the walk does not cover it anyway, so that no cycle forms.
+    void follow(const std::string& link, std::optional<Node> node, int depth, bool isInGroup) {
+        const bool isMember = isInGroup && node && (!node->isGroup || !m_isBehindLink);
+        if (!m_links->follows(*pathOnDisk(m_store, link.substr(0, link.size() - 1))) && !isMember)
             return;
-        if (node->isGroup && m_isBehindLink) {
-            m_found.problems.emplace_back(
-                ErrorKind::Unsupported,
-                fmt::format("{} is a linked group inside a linked group, and is not shown; open it by itself",
-                            inQuotes(link)));
-            return;
-        }
         const bool wasBehindLink = std::exchange(m_isBehindLink, true);
-        visit(link, std::move(node), depth);
+        visit(link, std::move(node), depth, isInGroup);
         m_isBehindLink = wasBehindLink;
     }
 
@@ -98,14 +146,18 @@ private:
     const Store& m_store;
     bool m_stopsAtFirst;
     Job& m_job;
+    std::optional<FolderLinks> m_links; ///< For a folder on disk.
     bool m_isBehindLink = false;
+    std::map<std::string, Node> m_consolidated; ///< Those whose folders have not been met.
+    std::set<std::string> m_orphans;
     Contents m_found;
 };
 
 } // namespace
 
-Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root, Job& job) {
-    return Walk(store, false, job).from(folder, std::move(root));
+Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root,
+                    Contents consolidated, Job& job) {
+    return Walk(store, false, job).from(folder, std::move(root), std::move(consolidated));
 }
 
 bool hasNodeInside(const Store& store, Job& job) {

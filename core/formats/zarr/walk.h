@@ -12,8 +12,10 @@ struct Contents {
     std::vector<Error> problems;
 };
 
-/// `root` is the node in `folder`, if there is one.
-Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root, Job& job);
+/// `root` is the node in `folder`, if there is one. The nodes of `consolidated` count where a folder has no
+/// metadata of its own.
+Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root,
+                    Contents consolidated, Job& job);
 
 /// Whether any folder below the store's own holds a node.
 bool hasNodeInside(const Store& store, Job& job);

@@ -52,14 +52,18 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
                                         : contents.problems.front();
     const Node& first = contents.nodes.front();
     // Zipping a store often brings its own folder along.
-    const bool isEnclosed =
-        input.store->kind() == "zip" && contents.nodes.back().folder.starts_with(first.folder) &&
-        std::ranges::all_of(contents.otherFiles,
-                            [&](const std::string& key) { return key.starts_with(first.folder); });
+    const bool isEnclosed = input.store->kind() == "zip" &&
+                            contents.nodes.back().folder.starts_with(first.folder) &&
+                            std::ranges::all_of(contents.otherFiles, [&](const std::string& key) {
+                                return key.starts_with(first.folder) || key.starts_with('.');
+                            });
     const bool isStore = first.folder == folder || isEnclosed;
     if (isStore && first.problem)
         throw *first.problem;
-    const ByteSourcePtr sample = first.problem ? nullptr : input.store->open(first.key, job).bytes;
+    const ByteSourcePtr sample =
+        first.problem
+            ? nullptr
+            : input.store->open(first.consolidatedKey.empty() ? first.key : first.consolidatedKey, job).bytes;
     const std::string base = isStore ? first.folder : folder;
     Listing listing =
         listNodes(contents.nodes, base, folder, Shelf(input.store, sample && sample->hints().remote));
@@ -80,16 +84,17 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
 SourcePtr openFolder(const Input& input, const std::string& folder, std::optional<Node> root, Job& job) {
     const Store& store = *input.store;
     // Consolidated metadata may be out of date, so it serves only where nothing else does.
-    if (!root || (store.isRemote() && root->isGroup)) {
-        Contents contents = consolidatedContents(store, folder, root ? &*root : nullptr, job);
-        if (!contents.nodes.empty()) {
-            Listing listing = listNodes(contents.nodes, folder, folder, Shelf(input.store, store.isRemote()));
-            listing.problems = std::move(contents.problems);
-            return listedSource(std::move(listing));
-        }
-    }
+    Contents consolidated;
+    if (!root || (store.isRemote() && root->isGroup))
+        consolidated = consolidatedContents(store, folder, root ? &*root : nullptr, job);
     if (!store.isRemote())
-        return openContents(input, folder, contentsOf(store, folder, std::move(root), job), job);
+        return openContents(input, folder,
+                            contentsOf(store, folder, std::move(root), std::move(consolidated), job), job);
+    if (!consolidated.nodes.empty()) {
+        Listing listing = listNodes(consolidated.nodes, folder, folder, Shelf(input.store, true));
+        listing.problems = std::move(consolidated.problems);
+        return listedSource(std::move(listing));
+    }
     if (!root)
         fail(ErrorKind::Unrecognised, "the server has no Zarr metadata there");
     if (root->problem)

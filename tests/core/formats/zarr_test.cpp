@@ -151,8 +151,8 @@ TEST_F(Zarr, FollowsLinksToMembersButNoCycle) {
                                              {"other/back", "main"}})
         fs::create_directory_symlink(fs::path(path) / target, fs::path(path) / link);
     const SourcePtr source = open(path + "/main");
-    EXPECT_THAT(namesIn(*source), ElementsAre("array", "group/x"));
-    EXPECT_THAT(source->problems(m_job), ElementsAre(isError(Unsupported, "'group/back/'")));
+    EXPECT_THAT(namesIn(*source), ElementsAre("array", "group/x", "plain/b"));
+    EXPECT_THAT(source->problems(m_job), testing::IsEmpty());
     EXPECT_EQ(readWhole(path + "/main", "array").data.text(), "ab\t\t");
 }
 
@@ -516,7 +516,8 @@ TEST_F(Zarr, ConsolidatedNamesStayInside) {
         {{".zmetadata", fmt::format(R"({{"metadata": {{{}, "link/.zarray": {}}}}})", copies2, version2)}});
     fs::create_directory_symlink(outside, path + "/link");
     EXPECT_THAT(namesIn(*open(path)), ElementsAre("in"));
-    EXPECT_THAT(open(path)->problems(m_job), ElementsAre(refusal, refusal, refusal, refusal));
+    EXPECT_THAT(open(path)->problems(m_job),
+                ElementsAre(refusal, refusal, refusal, refusal, isError(Damaged, "'link/' holds chunks")));
 
     const std::string group =
         R"({"zarr_format": 3, "node_type": "group", "consolidated_metadata": {"metadata": {)";

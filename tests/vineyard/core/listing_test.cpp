@@ -23,6 +23,16 @@ TEST_P(Listing, GivesNameIdTypeShapeSizeAndInstance) {
     EXPECT_EQ(source->require(id, job)->shape, loss->shape);
 }
 
+TEST_P(Listing, GroupsHaveTheTotalsOfTheirTensors) {
+    server().run("put(c, 'run/fc.w', np.zeros((75, 100), 'f4')); put(c, 'run/fc.b', np.zeros(25, 'f4'))");
+    const SourcePtr source = open();
+    const Totals expected{2, 7525, 30100};
+    EXPECT_EQ(source->children("", 0, 10, job).entries.at(0).totals, expected);
+    EXPECT_EQ(source->children("run", 0, 10, job).entries.at(0).totals, expected);
+    for (const char* group : {"", "run", "run/fc"})
+        EXPECT_EQ(source->totalsOf(group, job), expected) << group;
+}
+
 TEST_P(Listing, OtherObjectsComeWithTheirMetadata) {
     server().run("handmade(c, 'note', 'my::Note', author='Ada', pages=3, text=b'hello')");
     const ArrayPtr note = array("note");

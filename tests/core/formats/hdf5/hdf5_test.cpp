@@ -364,7 +364,11 @@ TEST_F(Hdf5, LosesOnlyWhatCrashesTheLibrary) {
     bytes[bytes.find("record") - 8] ^= '\xff';
     const SourcePtr source = openBytes(bytes);
     const SourcePtr intact = open("types.h5");
-    EXPECT_EQ(source->totalsOf("", m_job), intact->totalsOf("", m_job));
+    const Totals all = intact->totalsOf("", m_job);
+    const int64_t many = intact->require("float32@many", m_job)->shape.at(0);
+    EXPECT_EQ(source->totalsOf("", m_job),
+              (Totals{all.arrays, all.values - many, all.bytes - many, true, true}));
+    EXPECT_THAT(errorIn(source, "float32@"), isError(Damaged));
     EXPECT_THAT(source->require("float32", m_job)->attributes,
                 ElementsAre(Pair("attributes", testing::HasSubstr("cannot be read: it is damaged"))));
     for (const std::string name : {"float32", "text/varying"})

@@ -195,7 +195,7 @@ TEST(RecordDamage, UnknownFieldsOfUuidsAreSkipped) {
                                 field(13, 32) + "\x10\x02" + i32(1) + uuid + '\1';
     Opened file(unknown + numbered(5) + numbered(6));
     EXPECT_THAT(file.integers("features/1"), ElementsAre(5, 6));
-    EXPECT_THAT(file.problems(), IsEmpty());
+    EXPECT_THAT(file.problems(), ElementsAre(HasSubstr("field 30 has an unknown type")));
 }
 
 TEST(RecordDamage, TheCompactProtocolIsNotTakenForTheBinaryOne) {

@@ -17,6 +17,7 @@ const _: () = assert!(
 pub struct Expected {
     pub path: PathBuf,
     arrays: Vec<(String, String)>,
+    replaced: Vec<String>,
 }
 
 pub fn generate<T>(shape: &[i64], value: impl Fn(usize) -> T) -> Vec<T> {
@@ -25,10 +26,10 @@ pub fn generate<T>(shape: &[i64], value: impl Fn(usize) -> T) -> Vec<T> {
 
 impl Expected {
     pub fn new(dir: &Path, file: &str) -> Self {
-        Self { path: dir.join(file), arrays: Vec::new() }
+        Self { path: dir.join(file), arrays: Vec::new(), replaced: Vec::new() }
     }
 
-    /// A repeated name replaces the earlier array and keeps its position.
+    /// A repeated name takes the position of the earlier array, which follows the others.
     pub fn note<T: Element>(&mut self, name: &str, shape: &[i64], values: &[T]) {
         let line = format!(
             r#"    {{"name": {}, "dtype": "{}", "shape": {shape:?}, "sha256": "{:x}"}}"#,
@@ -37,7 +38,11 @@ impl Expected {
             Sha256::digest(bytemuck::cast_slice::<T, u8>(values)),
         );
         match self.arrays.iter_mut().find(|(known, _)| known == name) {
-            Some(array) => array.1 = line,
+            Some(array) => {
+                let earlier = std::mem::replace(&mut array.1, line);
+                let renamed = json!(format!("{name} (replaced)")).to_string();
+                self.replaced.push(earlier.replacen(&json!(name).to_string(), &renamed, 1));
+            }
             None => self.arrays.push((name.to_owned(), line)),
         }
     }
@@ -59,9 +64,13 @@ impl Expected {
     }
 
     pub fn write(self) -> Result {
-        let lines: Vec<String> = self.arrays.into_iter().map(|(_, line)| line).collect();
-        let arrays = if lines.is_empty() { String::new() } else { format!("\n{}\n  ", lines.join(",\n")) };
-        let text = format!("{{\n  \"format\": \"hpt\",\n  \"arrays\": [{arrays}]\n}}\n");
+        let lines: Vec<String> = self.arrays.into_iter().map(|(_, line)| line).chain(self.replaced).collect();
+        // Without a tensor, Hpt writes bare JSON.
+        let text = if lines.is_empty() {
+            "{\n  \"error\": \"not a tensor file\"\n}\n".to_owned()
+        } else {
+            format!("{{\n  \"format\": \"hpt\",\n  \"arrays\": [\n{}\n  ]\n}}\n", lines.join(",\n"))
+        };
         Ok(std::fs::write(format!("{}.expected.json", self.path.display()), text)?)
     }
 }
