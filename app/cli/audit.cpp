@@ -32,7 +32,8 @@ std::string asJson(const std::vector<SampleRef>& samples, const Dataset& dataset
     return jsonArray(items);
 }
 
-void printJson(const Dataset& dataset, const AuditReport& report) {
+void printJson(const AuditReport& report) {
+    const Dataset& dataset = report.dataset;
     std::vector<std::string> splits;
     for (const Split& split : dataset.splits) {
         Fields classes;
@@ -52,6 +53,12 @@ void printJson(const Dataset& dataset, const AuditReport& report) {
         members.emplace_back(finding.key, jsonArray(groups));
     }
     members.emplace_back("blank", asJson(report.blank, dataset));
+    std::vector<std::string> unread;
+    for (const LeftOut& each : report.unread)
+        unread.push_back(jsonObject({{"name", each.array ? jsonString(*each.array) : "null"},
+                                     {"error", jsonString(each.reason.message())}}));
+    if (!unread.empty())
+        members.emplace_back("unread", jsonArray(unread));
     printLine(jsonObject(members));
 }
 
@@ -69,7 +76,8 @@ void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset)
     printLine(fmt::format("  {}{}", fmt::join(items, ", "), samples.size() > mostShown ? ", ..." : ""));
 }
 
-void printText(const Dataset& dataset, const AuditReport& report) {
+void printText(const AuditReport& report) {
+    const Dataset& dataset = report.dataset;
     std::vector<std::vector<std::string>> rows{{"class"}};
     for (const SampleClass& each : dataset.classes)
         rows.push_back({each.caption()});
@@ -94,6 +102,12 @@ void printText(const Dataset& dataset, const AuditReport& report) {
         if (finding.groups.size() > mostShown)
             printLine("  ... (--json lists all)");
     }
+    if (!report.unread.empty())
+        printLine("\nNot read, so not covered by the above: " + formatCount(std::ssize(report.unread)));
+    for (size_t i = 0; i < std::min(mostShown, report.unread.size()); ++i)
+        printLine("  " + printable(report.unread[i].placed().message()));
+    if (report.unread.size() > mostShown)
+        printLine("  ... (--json lists all)");
 }
 
 class Audit final : public Command {
@@ -109,14 +123,23 @@ public:
         m_dataset.declare(arguments);
         arguments.flag(
             "--json", m_json,
-            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank"})");
+            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "unread"})");
     }
 
     ExitStatus run(Job& job) override {
-        const Dataset dataset = loadDataset(m_dataset.pairs(job), job);
-        const AuditReport report = auditDataset(dataset, job);
-        (m_json ? printJson : printText)(dataset, report);
-        return report.isClean() ? ExitStatus::Success : ExitStatus::Found;
+        const SourcePtr source = m_dataset.source.open(job);
+        const std::vector<SamplePair> pairs = m_dataset.pairs(source, job);
+        std::vector<LeftOut> unread = lossesOf(*source, pairs, job);
+        // Whoever names the images asks about no others.
+        if (!m_dataset.images)
+            std::ranges::move(unpairedImages(*source, pairs, job), std::back_inserter(unread));
+        const AuditReport report = auditDataset(pairs, std::move(unread), job);
+        (m_json ? printJson : printText)(report);
+        if (report.hasFindings())
+            return ExitStatus::Found;
+        if (!report.unread.empty())
+            throw report.unread.front().placed().within("not everything was audited");
+        return ExitStatus::Success;
     }
 
 private:

@@ -3,6 +3,7 @@
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/array/text.h"
+#include "core/datasets/coverage.h"
 
 #include <fmt/format.h>
 
@@ -26,7 +27,8 @@ public:
         arguments.optional("--batch-size", "N", m_batchSize, "Samples in each batch");
         arguments.optional("--budget", "SIZE", m_budget, "Or as many samples as fit in this, as float32");
         arguments.optional("--mean", "M", m_mean,
-                           "For (x / 255 - M) / S (default: the catalogue's, or the training split's)");
+                           "For (x / D - M) / S, where D is 255 for uint8, 65535 for uint16 and 1 for floats "
+                           "(default: the catalogue's, or the training split's)");
         arguments.optional("--std", "S", m_deviation, "The default is chosen as for --mean");
         arguments.flag("--shuffle", m_shuffle, "Shuffle the samples");
         arguments.optional("--seed", "N", m_seed, "Shuffle with this seed (default: 0)");
@@ -41,7 +43,8 @@ public:
         if (m_deviation && !(*m_deviation > 0 && std::isfinite(*m_deviation)))
             fail(ErrorKind::Usage, "--std must be above 0 and finite, not {}", *m_deviation);
 
-        const std::vector<SamplePair> pairs = m_dataset.pairs(job);
+        const SourcePtr source = m_dataset.source.open(job);
+        const std::vector<SamplePair> pairs = m_dataset.pairs(source, job);
         const Dataset dataset = loadSplit(chosenPair(pairs), pairs, job);
         const Split& split = dataset.splits.front();
         BatchRequest request{m_batchSize ? BatchPlan::ofSize(*split.images, *m_batchSize)
@@ -53,23 +56,34 @@ public:
 
         // As if the statistics took a pass over this split, which they mostly do.
         job.expect(elementCount(split.images->shape) * (m_mean && m_deviation ? 1 : 2));
-        const ChosenNormalisation usual = m_mean && m_deviation ? ChosenNormalisation{.origin = "as given"}
-                                                                : defaultNormalisation(split, pairs, job);
+        const ChosenNormalisation usual =
+            m_mean && m_deviation
+                ? ChosenNormalisation{{.divisor = pixelDivisor(split, pairs, job)}, "as given"}
+                : defaultNormalisation(split, pairs, job);
         request.normalisation = {m_mean.value_or(usual.values.mean),
-                                 m_deviation.value_or(usual.values.deviation)};
+                                 m_deviation.value_or(usual.values.deviation), usual.values.divisor};
         printLine(fmt::format("mean {}, std {} ({}{})", request.normalisation.mean,
                               request.normalisation.deviation,
                               m_mean.has_value() == m_deviation.has_value() ? ""
                               : m_mean                                      ? "std "
                                                                             : "mean ",
                               usual.origin));
+        printLine(describeDivision(*split.images, usual.values.divisor));
         if (split.labels && split.labels->dtype == DType::String) {
             for (const SampleClass& each : dataset.classes)
                 printLine(fmt::format("target {}: {}", each.target, each.caption()));
         }
         writeBatches(dataset, request, m_output, job);
         printLine(request.plan.describe());
-        return ExitStatus::Success;
+        // With no name given, the batches pass for all that the source holds.
+        if (!m_dataset.images && !m_split) {
+            for (const LeftOut& other : unpairedImages(*source, pairs, job))
+                printDiagnostic("warning: not in the batches: " + printable(other.placed().message()));
+        }
+        const std::vector<LeftOut> losses = lossesOf(*source, {split}, job);
+        for (const LeftOut& loss : losses)
+            printDiagnostic("the batches may lack samples: " + printable(loss.placed().message()));
+        return losses.empty() ? ExitStatus::Success : ExitStatus::Failure;
     }
 
 private:

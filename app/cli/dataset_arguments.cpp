@@ -11,8 +11,7 @@ void DatasetArguments::declare(Arguments& arguments) {
     arguments.optional("--labels", "ARRAY", labels, "Their labels: integers, one-hot rows or strings");
 }
 
-std::vector<SamplePair> DatasetArguments::pairs(Job& job) const {
-    const SourcePtr opened = source.open(job);
+std::vector<SamplePair> DatasetArguments::pairs(const SourcePtr& opened, Job& job) const {
     std::vector<SamplePair> found = findPairs(opened, source.location, job);
     if (images) {
         std::erase_if(found, [&](const SamplePair& pair) { return pair.images->name != *images; });

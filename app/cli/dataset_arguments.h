@@ -13,7 +13,7 @@ struct DatasetArguments {
 
     void declare(Arguments& arguments);
     /// The pair that was named, or else those that the source's names give. Never none.
-    std::vector<SamplePair> pairs(Job& job) const;
+    std::vector<SamplePair> pairs(const SourcePtr& opened, Job& job) const;
 };
 
 } // namespace tg::cli

@@ -15,6 +15,10 @@ void reportFile(const FetchStatus& status) {
               (transfer.bytes == 0 ? "verified"
                                    : fmt::format("{} at {}/s, verified", formatBytes(transfer.bytes),
                                                  formatBytes(transfer.bytesPerSecond))));
+    if (status.flaw)
+        printDiagnostic(
+            fmt::format("warning: other programs may not read {}, which could not be packed anew: {}",
+                        status.file, status.flaw->message()));
 }
 
 class Fetch final : public Command {

@@ -1,37 +1,63 @@
 #include "core/datasets/audit.h"
 
 #include "core/array/text.h"
-#include "core/datasets/samples.h"
-#include "core/work/job.h"
-
-#include <xxhash.h>
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 namespace tg {
 namespace {
 
-/// With 128 bits, a billion samples have less than one chance in 10^20 of a false match.
-struct Fingerprint {
-    uint64_t high = 0;
-    uint64_t low = 0;
-    SampleRef sample;
-    auto operator<=>(const Fingerprint&) const = default;
-};
-
 DuplicateGroup groupOf(std::span<const Fingerprint> same, const Dataset& dataset) {
     DuplicateGroup group;
-    std::set<int32_t> classes;
+    std::set<int32_t> numbers;
+    std::set<int32_t> words;
     for (const Fingerprint& each : same) {
         group.samples.push_back(each.sample);
-        if (const Split& split = dataset.splits[each.sample.split]; split.labels)
-            classes.insert(split.classOf[each.sample.index]);
+        if (const Split& split = dataset.splits[each.sample.split]; split.labels) {
+            const int32_t place = split.classOf[each.sample.index];
+            (dataset.classes[place].isNumber ? numbers : words).insert(place);
+        }
     }
     group.spansSplits = same.front().sample.split != same.back().sample.split;
-    group.labelsDiffer = classes.size() > 1;
+    group.labelsDiffer = numbers.size() > 1 || words.size() > 1;
     return group;
+}
+
+/// Takes out the splits that failed, and numbers the others anew.
+void dropFailures(Fingerprints& found, AuditReport& report, Job& job) {
+    std::vector<SamplePair> kept;
+    std::vector<size_t> places;
+    for (const Split& split : report.dataset.splits) {
+        const std::optional<Error>& failure = found.failures[places.size()];
+        places.push_back(kept.size());
+        if (failure)
+            report.unread.push_back({split.images->name, *failure});
+        else
+            kept.push_back(split);
+    }
+    if (kept.size() == places.size())
+        return;
+    if (kept.empty())
+        throw report.unread.back().placed();
+    report.dataset = loadDataset(kept, job);
+    for (Fingerprint& print : found.prints)
+        print.sample.split = places[print.sample.split];
+    for (SampleRef& sample : found.blank)
+        sample.split = places[sample.split];
+}
+
+/// Nothing says whether "cat" is class 3.
+void noteUncomparedLabels(AuditReport& report) {
+    const std::vector<SampleClass>& classes = report.dataset.classes;
+    if (classes.empty() || classes.front().isNumber == classes.back().isNumber)
+        return;
+    for (const Split& split : report.dataset.splits) {
+        if (split.labels && split.labels->dtype == DType::String)
+            report.unread.push_back(
+                {split.labels->name,
+                 {ErrorKind::Unsupported, "its strings cannot be compared with another split's numbers"}});
+    }
 }
 
 } // namespace
@@ -45,40 +71,29 @@ std::vector<std::vector<SampleRef>> AuditReport::groups(bool DuplicateGroup::*tr
     return chosen;
 }
 
-AuditReport auditDataset(const Dataset& dataset, Job& job) {
-    int64_t values = 0;
-    for (const Split& split : dataset.splits)
-        values = checkedAdd(values, elementCount(split.images->shape));
-    job.expect(values);
+AuditReport auditDataset(const std::vector<SamplePair>& pairs, std::vector<LeftOut> unread, Job& job) {
+    AuditReport report{.unread = std::move(unread)};
+    report.dataset = loadUsable(pairs, report.unread, job);
+    std::vector<ArrayPtr> images;
+    std::ranges::transform(report.dataset.splits, std::back_inserter(images), &Split::images);
+    Fingerprints found = fingerprintsOf(images, job);
+    dropFailures(found, report, job);
+    noteUncomparedLabels(report);
+    // A source of IDX files has a problem for labels of the wrong number, which also fail to load.
+    std::set<std::string> told;
+    for (const LeftOut& each : report.unread) {
+        if (each.array)
+            told.insert(each.reason.message());
+    }
+    std::erase_if(report.unread,
+                  [&](const LeftOut& each) { return !each.array && told.contains(each.reason.message()); });
 
-    AuditReport report;
-    std::vector<Fingerprint> prints;
-    std::mutex mutex;
-    job.forEach(std::ssize(dataset.splits), [&](size_t split) {
-        const Array& images = *dataset.splits[split].images;
-        const int64_t item = dtypeSize(images.dtype);
-        const int64_t bytes = sampleValues(images) * item;
-        forEachSampleRun(images, job, [&](int64_t first, const Block& run) {
-            const std::scoped_lock lock(mutex);
-            for (int64_t i = 0; i < run.shape[0]; ++i) {
-                const uint8_t* sample = run.data.data() + i * bytes;
-                const XXH128_hash_t hash =
-                    XXH3_128bits_withSeed(sample, bytes, static_cast<uint64_t>(images.dtype));
-                prints.push_back({hash.high64, hash.low64, {split, first + i}});
-                if (std::memcmp(sample, sample + item, bytes - item) == 0)
-                    report.blank.push_back({split, first + i});
-            }
-        });
-    });
-
-    std::ranges::sort(report.blank);
-    std::ranges::sort(prints);
-    for (auto begin = prints.begin(); begin != prints.end();) {
-        const auto end = std::find_if(begin, prints.end(), [&](const Fingerprint& other) {
-            return other.high != begin->high || other.low != begin->low;
-        });
+    report.blank = std::move(found.blank);
+    for (auto begin = found.prints.begin(); begin != found.prints.end();) {
+        const auto end = std::find_if(begin, found.prints.end(),
+                                      [&](const Fingerprint& other) { return other.hash != begin->hash; });
         if (end - begin > 1)
-            report.duplicates.push_back(groupOf({begin, end}, dataset));
+            report.duplicates.push_back(groupOf({begin, end}, report.dataset));
         begin = end;
     }
     std::ranges::sort(report.duplicates, {},

@@ -1,6 +1,6 @@
 #include "core/datasets/batches.h"
 
-#include "core/analysis/statistics.h"
+#include "core/analysis/shared_statistics.h"
 #include "core/array/convert.h"
 #include "core/array/text.h"
 #include "core/engine/slicer.h"
@@ -10,10 +10,10 @@
 
 #include <QRegularExpression>
 
+#include <map>
+
 namespace tg {
 namespace {
-
-constexpr double fullScale = 255;
 
 const SamplePair& trainingPairFor(const SamplePair& own, const std::vector<SamplePair>& pairs) {
     static const QRegularExpression heldOut(u"test(ing)?|val(id(ation)?)?"_qs);
@@ -23,6 +23,38 @@ const SamplePair& trainingPairFor(const SamplePair& own, const std::vector<Sampl
         return *found;
     const auto isTraining = [](const SamplePair& pair) { return containsIgnoringCase(pair.split, "train"); };
     return std::ranges::count_if(pairs, isTraining) == 1 ? *std::ranges::find_if(pairs, isTraining) : own;
+}
+
+bool isWideInteger(DType dtype) {
+    return (dtypeKind(dtype) == DTypeKind::Signed || dtypeKind(dtype) == DTypeKind::Unsigned) &&
+           dtypeSize(dtype) > 2;
+}
+
+double divisorOf(const ArrayPtr& images, Job& job) {
+    if (isWideInteger(images->dtype)) {
+        // Nobody means the range of such a dtype, but NumPy widens bytes readily. Zeros and ones are bools.
+        const Statistics pixels = sharedStatistics(images, job);
+        return pixels.finite > 0 && pixels.min >= 0 && pixels.max > 1 && pixels.max <= UINT8_MAX ? UINT8_MAX
+                                                                                                 : 1;
+    }
+    static const std::map<DType, double> largest{{DType::UInt8, UINT8_MAX},
+                                                 {DType::Int8, INT8_MAX},
+                                                 {DType::UInt16, UINT16_MAX},
+                                                 {DType::Int16, INT16_MAX}};
+    return largest.contains(images->dtype) ? largest.at(images->dtype) : 1;
+}
+
+/// The value that stands for white in a split that is not divided, beside one that is divided by `divisor`.
+double whiteOf(const SamplePair& undivided, const SamplePair& divided, double divisor, Job& job) {
+    const Statistics pixels = sharedStatistics(undivided.images, job);
+    const bool mayBeNegative = dtypeKind(divided.images->dtype) == DTypeKind::Signed;
+    for (const double white : {1.0, divisor}) {
+        if (pixels.max <= white && pixels.min >= (mayBeNegative ? -white * (1 + 1 / divisor) : 0))
+            return white;
+    }
+    fail(ErrorKind::Usage,
+         "the pixels of {} and {} are on different scales, so a mean and std have to be given",
+         inQuotes(undivided.split), inQuotes(divided.split));
 }
 
 /// A batch may be larger than the memory budget, so it too is made on demand.
@@ -99,23 +131,49 @@ std::string BatchPlan::describe() const {
                        last == perBatch ? "" : "; the last has " + formatCount(last));
 }
 
+double pixelDivisor(const Split& split, const std::vector<SamplePair>& pairs, Job& job) {
+    // Splits that are stored alike are divided alike.
+    const ArrayPtr& training = trainingPairFor(split, pairs).images;
+    const bool areAlike = isWideInteger(split.images->dtype) && isWideInteger(training->dtype);
+    return divisorOf(areAlike ? training : split.images, job);
+}
+
+std::string describeDivision(const Array& images, double divisor) {
+    const bool isWide = isWideInteger(images.dtype);
+    if (divisor == 1)
+        return fmt::format("{} values are not divided{}", images.typeName(),
+                           isWide ? ", as they are not 8-bit pixels" : "");
+    return fmt::format("{} values are divided by {}{}", images.typeName(), divisor,
+                       isWide ? ", as they are 8-bit pixels" : "");
+}
+
 ChosenNormalisation defaultNormalisation(const Split& split, const std::vector<SamplePair>& pairs, Job& job) {
     // A copy in floats may have been scaled already.
     if (split.known && split.known->normalisation && split.images->dtype == DType::UInt8)
         return {*split.known->normalisation, "from the catalogue, for " + split.known->title};
     const SamplePair& training = trainingPairFor(split, pairs);
-    const Statistics pixels = computeStatistics(*training.images, wholeBox(training.images->shape), job);
+    if (const Error* problem = training.images->problem())
+        throw problem->within(training.images->place());
+    const Statistics pixels = sharedStatistics(training.images, job);
     if (pixels.finite == 0 || pixels.min == pixels.max)
         fail(ErrorKind::Usage, "the pixels of {} do not vary, so a mean and std have to be given",
              inQuotes(training.split));
-    return {{pixels.mean() / fullScale, pixels.standardDeviation() / fullScale},
+    const double divisor = pixelDivisor(split, pairs, job);
+    double unit = divisorOf(training.images, job);
+    // One split may have been turned into floats, with or without being divided.
+    if (divisor == 1 && unit != 1)
+        unit /= whiteOf(split, training, unit, job);
+    else if (divisor != 1 && unit == 1)
+        unit = whiteOf(training, split, divisor, job);
+    return {{pixels.mean() / unit, pixels.standardDeviation() / unit, divisor},
             "computed from " + inQuotes(training.split) +
                 (containsIgnoringCase(training.split, "train") ? "" : ", as there is no training split")};
 }
 
 Block normalised(const Block& samples, const Normalisation& normalisation) {
     const auto convert = [&](double value) {
-        return static_cast<float>((value / fullScale - normalisation.mean) / normalisation.deviation);
+        return static_cast<float>((value / normalisation.divisor - normalisation.mean) /
+                                  normalisation.deviation);
     };
     Block result = Block::allocate(DType::Float32, samples.shape);
     if (samples.dtype == DType::UInt8) {

@@ -26,11 +26,18 @@ struct ChosenNormalisation {
     std::string origin; ///< "from the catalogue, for MNIST" or "computed from 'train'".
 };
 
+/// What the pixels of `split` are divided by: for integers of 8 or 16 bits their dtype's largest value,
+/// and 255 for wider ones if those of the training split are bytes. For all others it is 1.
+double pixelDivisor(const Split& split, const std::vector<SamplePair>& pairs, Job& job);
+
+/// "uint8 values are divided by 255", or "float32 values are not divided".
+std::string describeDivision(const Array& images, double divisor);
+
 /// The catalogue's, or else that of the training split among `pairs` which goes with `split`, or
 /// else that of `split` itself.
 ChosenNormalisation defaultNormalisation(const Split& split, const std::vector<SamplePair>& pairs, Job& job);
 
-/// (x / 255 - mean) / deviation, as float32.
+/// As float32.
 Block normalised(const Block& samples, const Normalisation& normalisation);
 
 /// Loads one of `pairs`. Labels that are strings are numbered as over all of them, so that a class

@@ -42,7 +42,7 @@ CatalogueEntry entryOf(const QJsonValue& own, const QJsonValue& families) {
                          .firstLabels = textsOf(field(u"firstLabels")),
                          .mirrors = textsOf(field(u"mirrors"))};
     if (field(u"mean").isDouble())
-        entry.normalisation = {field(u"mean").toDouble(), field(u"std").toDouble()};
+        entry.normalisation = {field(u"mean").toDouble(), field(u"std").toDouble(), UINT8_MAX};
     for (const QJsonValue file : field(u"files").toArray())
         entry.files.push_back(fileOf(file, u"split"));
     if (const QJsonValue archive = field(u"archive"); archive.isObject()) {

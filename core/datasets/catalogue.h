@@ -13,10 +13,11 @@ struct CatalogueFile {
     std::string contentSha256;
 };
 
-/// For pixels that are divided by 255 first.
+/// (x / divisor - mean) / deviation
 struct Normalisation {
     double mean = 0;
     double deviation = 1;
+    double divisor = 1;
     bool operator==(const Normalisation&) const = default;
 };
 

@@ -12,7 +12,17 @@
 namespace tg {
 namespace {
 
-void requireSamples(const SamplePair& pair) {
+/// Features that are missing from different records may still have the same number of rows.
+void requireSameRecords(const Array& images, const Array& labels, Job& job) {
+    for (int64_t row = 0; images.recordOfRow && labels.recordOfRow && row < images.shape[0]; ++row) {
+        if (images.recordOfRow(row, job) != labels.recordOfRow(row, job))
+            fail(ErrorKind::Usage, "row {} of {} is from record {}, but that of {} is from record {}", row,
+                 inQuotes(images.name), images.recordOfRow(row, job), inQuotes(labels.name),
+                 labels.recordOfRow(row, job));
+    }
+}
+
+void requireSamples(const SamplePair& pair, Job& job) {
     const Array& images = *pair.images;
     if (const Error* problem = images.problem())
         throw problem->within(images.place());
@@ -22,6 +32,16 @@ void requireSamples(const SamplePair& pair) {
              formatShape(images.shape));
     if (const auto mismatch = pair.labels ? countMismatch(images, *pair.labels) : std::nullopt)
         throw *mismatch;
+    if (pair.labels && mayBeLabels(*pair.labels))
+        requireSameRecords(images, *pair.labels, job);
+}
+
+/// Only the sets that come in an archive have file names of their own. A copy in another format may
+/// have been turned upright or numbered anew.
+bool isFileOf(const CatalogueEntry& entry, const std::string& file) {
+    const QString name = QString::fromStdString(file).toLower();
+    return entry.archive && name.startsWith(QString::fromStdString(entry.name + "-")) &&
+           name.contains(u"idx");
 }
 
 bool isStoredAsPublished(const Array& array, const CatalogueEntry& entry) {
@@ -34,10 +54,8 @@ const CatalogueEntry* identify(const Split& split, const std::vector<SampleClass
     constexpr size_t telltaleLabels = 16;
     if (sampleValues(*split.images) != mnistPixels)
         return nullptr;
-    // Only the sets that come in an archive have file names of their own.
-    const QString file = QString::fromStdString(split.file).toLower();
     for (const CatalogueEntry& entry : catalogue()) {
-        if (entry.archive && file.startsWith(QString::fromStdString(entry.name + "-")))
+        if (isFileOf(entry, split.file))
             return &entry;
     }
     if (!split.labels)
@@ -46,7 +64,7 @@ const CatalogueEntry* identify(const Split& split, const std::vector<SampleClass
     for (size_t sample = 0; sample < std::min(telltaleLabels, split.classOf.size()); ++sample)
         opening += classes[split.classOf[sample]].label;
     // QMNIST has MNIST's digits in the same order.
-    const bool isQmnist = hasQmnistForm(*split.labels) || file.startsWith(u"qmnist-");
+    const bool isQmnist = hasQmnistForm(*split.labels) || containsIgnoringCase(split.file, "qmnist-");
     for (const CatalogueEntry& entry : catalogue()) {
         if (std::ranges::count(entry.firstLabels, opening) > 0 ||
             (isStoredAsPublished(*split.images, entry) && isStoredAsPublished(*split.labels, entry)))
@@ -57,14 +75,25 @@ const CatalogueEntry* identify(const Split& split, const std::vector<SampleClass
 
 void nameClasses(Dataset& dataset) {
     const CatalogueEntry* known = dataset.splits.empty() ? nullptr : dataset.splits.front().known;
-    if (!known ||
-        !std::ranges::all_of(dataset.splits, [&](const Split& split) { return split.known == known; }))
+    // Images that are known by their file's name may have been given any labels.
+    const auto hasItsLabels = [&](const Split& split) {
+        return split.known == known &&
+               (!known->archive || !split.labels || isFileOf(*known, fileOf(*split.labels)));
+    };
+    if (!known || !std::ranges::all_of(dataset.splits, hasItsLabels))
         return;
     for (SampleClass& each : dataset.classes) {
-        if (each.label == std::to_string(each.target) && each.target >= known->firstClass &&
+        if (each.isNumber && each.target >= known->firstClass &&
             each.target - known->firstClass < std::ssize(known->classes))
             each.name = known->classes[each.target - known->firstClass];
     }
+}
+
+/// Beside labels that are numbers, the string "7" is the number 7.
+Label besideNumbers(const Label& label) {
+    const auto* text = std::get_if<std::string>(&label);
+    const int64_t number = text ? QByteArray::fromStdString(*text).toLongLong() : 0;
+    return text && *text == std::to_string(number) ? Label(number) : label;
 }
 
 } // namespace
@@ -82,16 +111,25 @@ Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
     Dataset dataset;
     LabelNumbers numbers;
     for (const SamplePair& pair : pairs) {
-        requireSamples(pair);
+        requireSamples(pair, job);
         dataset.splits.push_back(
             {pair, pair.labels ? readLabels(*pair.labels, numbers, job) : std::vector<int32_t>()});
     }
+    // Numbers sort before strings.
+    const bool hasNumbers = !numbers.empty() && std::holds_alternative<int64_t>(numbers.begin()->first);
+    std::multimap<Label, int32_t> byValue;
+    for (const auto& [label, number] : numbers)
+        byValue.emplace_hint(byValue.end(), hasNumbers ? besideNumbers(label) : label, number);
     std::vector<int32_t> places(numbers.size());
-    for (const auto& [label, number] : numbers) {
-        places[number] = static_cast<int32_t>(dataset.classes.size());
+    const Label* last = nullptr;
+    for (const auto& [label, number] : byValue) {
         const auto* value = std::get_if<int64_t>(&label);
         const std::string text = value ? std::to_string(*value) : std::get<std::string>(label);
-        dataset.classes.push_back({text, text, value ? *value : places[number]});
+        if (!last || *last != label)
+            dataset.classes.push_back(
+                {text, text, value ? *value : std::ssize(dataset.classes), value != nullptr});
+        places[number] = static_cast<int32_t>(dataset.classes.size() - 1);
+        last = &label;
     }
     for (Split& split : dataset.splits) {
         split.classCounts.resize(dataset.classes.size());

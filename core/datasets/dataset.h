@@ -11,6 +11,7 @@ struct SampleClass {
     std::string name;  ///< The catalogue's, or else the label.
     /// The label as a number. A string's is its place in sorted order.
     int64_t target = 0;
+    bool isNumber = true;
 
     /// "7 Sneaker", or just "7". Safe to show.
     std::string caption() const;

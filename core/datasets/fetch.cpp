@@ -1,8 +1,10 @@
 #include "core/datasets/fetch.h"
 
 #include "core/array/text.h"
+#include "core/io/deflate.h"
 #include "core/io/file_source.h"
 #include "core/io/http/credentials.h"
+#include "core/io/inflate_source.h"
 #include "core/io/output_file.h"
 #include "core/io/unwrap.h"
 #include "core/work/job.h"
@@ -47,13 +49,54 @@ void streamBytes(const ByteSource& source, Job& job, const std::function<void(st
     source.verify(job);
 }
 
+/// What is there may be open in the window, which OutputFile would refuse, so this goes by another name.
 void save(const ByteSource& source, const fs::path& path, Job& job) {
-    // What is there is damaged, and may be open in the window, which OutputFile would refuse.
-    if (std::error_code error; !fs::remove(path, error) && error)
-        fail(ErrorKind::Io, "cannot replace {}: {}", inQuotes(path.string()), error.message());
-    OutputFile out(path);
+    const fs::path draft = path.parent_path() / ("." + path.filename().string() + ".new");
+    OutputFile out(draft);
     streamBytes(source, job, [&](std::string_view bytes) { out.write(bytes); });
     out.commit();
+    std::error_code error;
+    if (fs::rename(draft, path, error); error)
+        fail(ErrorKind::Io, "cannot replace {}: {}", inQuotes(path.string()), error.message());
+}
+
+/// Null unless `bytes` are gzip.
+ByteSourcePtr gunzipped(const ByteSourcePtr& bytes, Job& job) {
+    return bytes->peek(0, 3, job) == "\x1f\x8b\x08"
+               ? inflatedSource({bytes, 0, bytes->size(job), DeflateFrame::Gzip})
+               : nullptr;
+}
+
+/// Without the gzip that a server may put around any file, as its content coding.
+ByteSourcePtr withoutCoding(const ByteSourcePtr& stored, const CatalogueFile& file, Job& job) {
+    const ByteSourcePtr inner = gunzipped(stored, job);
+    return inner && (!file.name.ends_with(".gz") || inner->peek(0, 2, job) == "\x1f\x8b") ? inner : stored;
+}
+
+/// Whether other programs can read it as its name says: a `.gz` is IDX inside one layer of gzip.
+bool isPackedAsNamed(const ByteSourcePtr& bytes, const CatalogueFile& file, Job& job) {
+    const ByteSourcePtr inner = gunzipped(bytes, job);
+    return file.name.ends_with(".gz") ? inner && inner->peek(0, 2, job) == std::string(2, '\0') : !inner;
+}
+
+/// If the sound file at `from` is not packed as its name says, writes one that is to `path`, and says so.
+bool repack(const fs::path& from, const fs::path& path, const CatalogueFile& file, Job& job) {
+    const ByteSourcePtr stored = openFile(from);
+    if (isPackedAsNamed(stored, file, job))
+        return false;
+    ByteSourcePtr packed = withoutCoding(stored, file, job);
+    if (!isPackedAsNamed(packed, file, job)) {
+        const ByteSourcePtr content = unwrapped({stored, {}}, job).bytes;
+        packed = memorySource(gzipWhole(content->fetch(0, content->size(job), job).text()));
+    }
+    save(*packed, path, job);
+    return true;
+}
+
+/// A file's name goes at the end of the path, before any query, which may sign the whole folder.
+std::string addressAt(const std::string& mirror, const std::string& file) {
+    const size_t end = std::min(mirror.find_first_of("?#"), mirror.size());
+    return mirror.substr(0, end) + (mirror[end - 1] == '/' ? "" : "/") + file + mirror.substr(end);
 }
 
 std::string sha256Of(const ByteSource& source, Job& job) {
@@ -64,7 +107,7 @@ std::string sha256Of(const ByteSource& source, Job& job) {
 
 bool isSound(const fs::path& path, const CatalogueFile& file, Job& job) {
     const auto verdict = attempt([&] {
-        const ByteSourcePtr stored = openFile(path);
+        const ByteSourcePtr stored = withoutCoding(openFile(path), file, job);
         const bool mayBePublished = file.bytes == 0 || file.bytes == stored->size(job);
         if (!file.sha256.empty() && mayBePublished && sha256Of(*stored, job) == file.sha256)
             return true;
@@ -113,12 +156,11 @@ public:
     Fetch(const CatalogueEntry& entry, const FetchOptions& options, Job& job)
         : m_entry(entry), m_options(options), m_job(job), m_root(cacheRoot(options.cacheFolder)),
           m_mirrors(options.mirrors.empty() ? entry.mirrors : options.mirrors) {
-        for (std::string& mirror : m_mirrors) {
+        for (const std::string& mirror : m_mirrors) {
             const QUrl url(QString::fromStdString(mirror));
             if (url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https"))
                 fail(ErrorKind::Usage, "the mirror {} is not an http:// or https:// address",
-                     inQuotes(http::withoutSecrets(mirror)));
-            mirror += mirror.ends_with('/') ? "" : "/";
+                     inQuotes(http::addressWithoutSecrets(mirror)));
         }
     }
 
@@ -158,7 +200,19 @@ private:
                 isMember ? unpack(file, path) : downloadTo(path, file, report);
         }
         m_job.advance(weightOf(file) - counted);
-        m_options.report({FetchStage::Ready, file.name, last});
+        // The file opens here as it is, so a cache that cannot be written is still of use.
+        const Result<Done> mended = attempt([&] { mend(file, path); });
+        m_job.checkCancelled();
+        m_options.report(
+            {FetchStage::Ready, file.name, last, mended ? std::nullopt : std::optional(mended.error())});
+    }
+
+    /// A cache may hold a file just as a mirror unpacked it.
+    void mend(const CatalogueFile& file, const fs::path& path) const {
+        if (!isPresent(path) || isPackedAsNamed(openFile(path), file, m_job) || !isSound(path, file, m_job))
+            return;
+        const FolderLock lock(path.parent_path(), m_options, m_job);
+        repack(path, path, file, m_job);
     }
 
     void downloadTo(const fs::path& path, const CatalogueFile& file,
@@ -170,11 +224,12 @@ private:
                          .report = std::move(report),
                          .retry = m_options.retry};
         for (const std::string& mirror : m_mirrors)
-            request.urls.push_back(mirror + file.name);
+            request.urls.push_back(addressAt(mirror, file.name));
         request.isRight = [&](const std::string& partial) {
             m_options.report({FetchStage::Checking, file.name});
             return isSound(partial, file, m_job);
         };
+        request.converts = [&](const std::string& partial) { return repack(partial, path, file, m_job); };
         // The next file starts with the mirror that worked.
         std::swap(m_mirrors.front(), m_mirrors[download(request, m_job)]);
         if (!file.contentSha256.empty() && isPresent(unpackedTwin(path)))

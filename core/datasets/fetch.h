@@ -12,6 +12,8 @@ struct FetchStatus {
     std::string file;
     /// For a file that is ready, all zero if it was cached.
     TransferProgress transfer;
+    /// For a file that is ready, why it is not packed as its name says, if it could not be mended.
+    std::optional<Error> flaw;
 };
 
 struct FetchOptions {

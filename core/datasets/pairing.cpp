@@ -115,6 +115,10 @@ std::vector<SamplePair> pairsByName(const std::vector<ArrayPtr>& arrays) {
 
 } // namespace
 
+std::string fileOf(const Array& array) {
+    return fileNameOf(fieldOr(array, fileField, tellingName(array)));
+}
+
 bool mayBeLabels(const Array& array) {
     return !array.problem() && dtypeKind(array.dtype) != DTypeKind::Complex &&
            (array.shape.size() == 1 ||

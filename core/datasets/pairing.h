@@ -13,6 +13,9 @@ struct SamplePair {
     std::string file;
 };
 
+/// The name of the file that holds nothing but this array, or else the array's own.
+std::string fileOf(const Array& array);
+
 /// Whether an array has a form that labels come in, whatever its length.
 bool mayBeLabels(const Array& array);
 

@@ -94,7 +94,26 @@ bool savePng(const QImage& image, const std::filesystem::path& path) {
     return file.good();
 }
 
-void writePngFolders(const Dataset& dataset, SampleList samples, const std::string& path, Job& job) {
+/// A mask keeps its values, as indices into a palette of its colours, if they fit in a byte.
+QImage pictureForPng(const Block& samples, int64_t sample, const ImageLayout& layout,
+                     const SampleScale& scale) {
+    const std::vector<int64_t> labels = scale.labels.values();
+    if (labels.empty() || labels.front() < 0 || labels.back() > UINT8_MAX) {
+        const QImage image = paintSample(samples, sample, layout, scale);
+        return layout.channels == 1 && image.allGray() ? image.convertToFormat(QImage::Format_Grayscale8)
+                                                       : image;
+    }
+    QImage image = paintSample(samples, sample, layout, {}).convertToFormat(QImage::Format_Grayscale8);
+    image.reinterpretAsFormat(QImage::Format_Indexed8);
+    QList<QRgb> palette;
+    for (int64_t value = 0; value <= UINT8_MAX; ++value)
+        palette << labelColour(value);
+    image.setColorTable(palette);
+    return image;
+}
+
+void writePngFolders(const Dataset& dataset, SampleList samples, const std::string& path,
+                     const std::optional<Limits>& limits, Job& job) {
     const Split& split = dataset.splits.front();
     const auto layout = imageLayoutOf(*split.images);
     if (!layout)
@@ -103,6 +122,9 @@ void writePngFolders(const Dataset& dataset, SampleList samples, const std::stri
     if (!out.oldNames().empty())
         fail(ErrorKind::Usage, "the folder {} is not empty; choose a new one", inQuotes(path));
 
+    SampleScale scale = limits ? SampleScale{*limits} : wholeScale(split.images, job);
+    if (!limits && split.images->dtype == DType::UInt8)
+        scale.limits = {0, UINT8_MAX};
     std::ranges::sort(samples);
     const ArrayPtr images = gatheredSamples(split.images, samples, job.runtime());
     forEachSampleRun(*images, job, [&](int64_t first, const Block& run) {
@@ -111,10 +133,8 @@ void writePngFolders(const Dataset& dataset, SampleList samples, const std::stri
             const int64_t sample = samples[first + i];
             const std::string folder =
                 split.labels ? folderName(dataset.classes[split.classOf[sample]]) : ".";
-            QImage image = paintSample(run, i, *layout);
-            if (image.allGray() && layout->channels == 1)
-                image.convertTo(QImage::Format_Grayscale8);
-            if (!savePng(image, out.pathOf(fmt::format("{}/{:05}.png", folder, sample))))
+            if (!savePng(pictureForPng(run, i, *layout, scale),
+                         out.pathOf(fmt::format("{}/{:05}.png", folder, sample))))
                 fail(ErrorKind::Io, "cannot write sample {} into {}: {}", sample, inQuotes(path),
                      systemReason(errno));
         }
@@ -125,11 +145,11 @@ void writePngFolders(const Dataset& dataset, SampleList samples, const std::stri
 } // namespace
 
 void exportSamples(const Dataset& dataset, const SampleList& samples, SampleFormat format,
-                   const std::string& path, Job& job) {
+                   const std::string& path, Job& job, const std::optional<Limits>& limits) {
     if (samples.empty())
         fail(ErrorKind::Usage, "there are no samples to export");
     if (format == SampleFormat::PngFolders)
-        return writePngFolders(dataset, samples, path, job);
+        return writePngFolders(dataset, samples, path, limits, job);
     const Split& split = dataset.splits.front();
     std::vector items{whole("images", gatheredSamples(split.images, samples, job.runtime()))};
     if (split.labels)

@@ -11,8 +11,9 @@ enum class SampleFormat {
     PngFolders, ///< PATH/CLASS/INDEX.png, in a folder that is new or empty.
 };
 
-/// Writes samples of the dataset's first split, in the order given and as they are stored.
+/// Writes samples of the dataset's first split, in the order given and as they are stored. PNGs run from
+/// black to white over `limits`. Without those, uint8 is kept, and the rest has the whole split's scale.
 void exportSamples(const Dataset& dataset, const SampleList& samples, SampleFormat format,
-                   const std::string& path, Job& job);
+                   const std::string& path, Job& job, const std::optional<Limits>& limits = {});
 
 } // namespace tg

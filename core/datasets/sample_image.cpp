@@ -1,10 +1,89 @@
 #include "core/datasets/sample_image.h"
 
-#include "core/render/picture.h"
+#include "core/array/convert.h"
+#include "core/render/pixels.h"
 
 #include <QImage>
 
+#include <algorithm>
+#include <cmath>
+
 namespace tg {
+namespace {
+
+double meanOf(std::span<const double> values) {
+    // Dividing first keeps the sum finite.
+    const double weight = 1 / static_cast<double>(values.size());
+    double mean = 0;
+    double infinite = 0;
+    for (const double value : values) {
+        if (std::isnan(value))
+            return value;
+        if (std::isinf(value))
+            infinite = value;
+        mean += value * weight;
+    }
+    return infinite != 0 ? infinite : mean;
+}
+
+/// Chooses among the labels of a pixel so that a small region stays visible, and noise stays mixed.
+class LabelVote {
+public:
+    explicit LabelVote(std::span<const double> sample) {
+        for (const double value : sample)
+            ++m_areas[slotOf(value)];
+    }
+
+    double operator()(std::span<const double> values) {
+        for (const double value : values)
+            ++m_votes[slotOf(value)];
+        const double winner = std::ranges::max(
+            values, {}, [&](double value) { return m_votes[slotOf(value)] / m_areas[slotOf(value)]; });
+        for (const double value : values)
+            m_votes[slotOf(value)] = 0;
+        return winner;
+    }
+
+private:
+    static size_t slotOf(double value) {
+        return static_cast<size_t>(value >= 0 && value < labelLimit ? value : labelLimit);
+    }
+
+    std::array<double, labelLimit + 1> m_areas{};
+    std::array<double, labelLimit + 1> m_votes{};
+};
+
+/// Channel after channel, each row after row, with what `pool` makes of the values under each pixel.
+std::vector<double> pixelsOf(std::span<const double> values, const ImageLayout& layout, const QSize& size,
+                             auto pool) {
+    const int64_t height = size.height();
+    const int64_t width = size.width();
+    std::vector<double> pixels;
+    pixels.reserve(height * width * layout.channels);
+    std::vector<double> bin;
+    for (int64_t line = 0; line < layout.channels * height; ++line) {
+        const int64_t channel = line / height;
+        const int64_t top = line % height * layout.height / height;
+        const int64_t bottom = (line % height + 1) * layout.height / height;
+        for (int64_t x = 0; x < width; ++x) {
+            if (height == layout.height && width == layout.width) {
+                pixels.push_back(values[layout.position(top, x, channel)]);
+                continue;
+            }
+            const int64_t left = x * layout.width / width;
+            const int64_t right = (x + 1) * layout.width / width;
+            bin.clear();
+            for (int64_t row = top; row < bottom; ++row) {
+                for (int64_t column = left; column < right; ++column)
+                    bin.push_back(values[layout.position(row, column, channel)]);
+            }
+            pixels.push_back(pool(bin));
+        }
+    }
+    return pixels;
+}
+
+} // namespace
 
 std::optional<ImageLayout> imageLayoutOf(const Array& array) {
     // Samples are read whole. Anything larger is better seen in a view that reads only a part.
@@ -29,25 +108,30 @@ std::optional<ImageLayout> imageLayoutOf(const Array& array) {
     return layout.values() > 0 && layout.values() <= mostValues ? std::optional(layout) : std::nullopt;
 }
 
-QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, int64_t longestSide) {
+QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout,
+                   const SampleScale& scale) {
+    return paintSample(samples, sample, layout, scale, {INT_MAX, INT_MAX});
+}
+
+QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale,
+                   const QSize& room) {
     std::vector<double> values(layout.values());
     toDoubles(samples.dtype, samples.data.data() + sample * layout.values() * dtypeSize(samples.dtype),
               values);
-    const int64_t step = divideUp(std::max(layout.height, layout.width), longestSide);
-    Plane plane{{0, 0, layout.height, layout.width}, step, step, layout.channels};
-    plane.values.reserve(plane.height() * plane.width() * plane.channels);
-    for (int64_t channel = 0; channel < layout.channels; ++channel) {
-        for (int64_t row = 0; row < layout.height; row += step) {
-            for (int64_t column = 0; column < layout.width; column += step)
-                plane.values.push_back(values[layout.position(row, column, channel)]);
-        }
-    }
-    if (samples.dtype != DType::UInt8)
-        plane.range.include(values);
-    // A blank sample is black, as it is in uint8, and not the middle of an empty range.
-    if (plane.range.low == 0 && plane.range.high == 0)
-        plane.range.high = 1;
-    return paintPlane(plane, scaleFor({.map = ColourMap::Grey}, imageRange(samples.dtype, plane.range)));
+    QSize size(static_cast<int>(layout.width), static_cast<int>(layout.height));
+    if (size.boundedTo(room) != size)
+        size = size.scaled(room, Qt::KeepAspectRatio).expandedTo({1, 1});
+    QImage image(size, layout.channels == 4 ? QImage::Format_ARGB32 : QImage::Format_RGB32);
+    if (image.isNull())
+        throw std::bad_alloc();
+    auto* pixels = reinterpret_cast<Rgb*>(image.bits());
+    // A mean of masks has floats, and is no mask.
+    if (!scale.labels.isEmpty() && dtypeKind(samples.dtype) != DTypeKind::Float)
+        colouriseLabels(pixelsOf(values, layout, size, LabelVote(values)), pixels);
+    else
+        paintPixels(pixelsOf(values, layout, size, meanOf), layout.channels,
+                    {.map = ColourMap::Grey, .low = scale.limits.first, .high = scale.limits.second}, pixels);
+    return image;
 }
 
 } // namespace tg

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/array/array.h"
+#include "core/datasets/sample_scale.h"
 
 class QImage;
+class QSize;
 
 namespace tg {
 
@@ -28,9 +29,12 @@ struct ImageLayout {
 /// (N, S * S): flattened squares.
 std::optional<ImageLayout> imageLayoutOf(const Array& array);
 
-/// The `sample`th of a block of them, shrunk if a side exceeds `longestSide`. Values of uint8 are
-/// kept; others go from black to white over the sample's range.
-QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout,
-                   int64_t longestSide = INT64_MAX);
+/// The `sample`th of a block of them, with a pixel for each of its own.
+QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale);
+
+/// The same, shrunk if it does not fit in `room`. A pixel then shows any NaN or Inf among its values,
+/// and otherwise their mean or, of a mask, the label that has the largest part of its area there.
+QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale,
+                   const QSize& room);
 
 } // namespace tg

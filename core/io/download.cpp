@@ -61,7 +61,10 @@ size_t download(const Download& request, Job& job) {
             if (!failure) {
                 partial.close();
                 std::error_code error;
-                fs::rename(partialPath(request.path), request.path, error);
+                if (request.converts(partialPath(request.path)))
+                    fs::remove(partialPath(request.path), error);
+                else
+                    fs::rename(partialPath(request.path), request.path, error);
                 if (error)
                     fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(request.path), error.message());
                 return i;

@@ -33,6 +33,8 @@ struct Download {
     int64_t mostBytes = INT64_MAX;
     /// Whether the file at the given path is the one that is wanted.
     std::function<bool(const std::string&)> isRight;
+    /// Is given the right file. It may make the one at `path` from it, and then says so.
+    std::function<bool(const std::string&)> converts = [](const std::string&) { return false; };
     std::function<void(const TransferProgress&)> report = [](const TransferProgress&) {};
     RetryPolicy retry;
 };

@@ -44,6 +44,30 @@ with tempfile.TemporaryDirectory() as folder:
     return script;
 }
 
+/// Narrows the slice to the span of the samples, and gives the lines that pick them from it, if any must.
+std::string pickSamples(SnippetRequest& request) {
+    constexpr size_t longestLine = 96;
+    const std::vector<int64_t>& samples = request.samples;
+    const auto [first, last] = std::ranges::minmax(samples);
+    request.slice.box[0] = {first, 1, last - first + 1};
+    std::vector<std::string> lines{"   "};
+    for (auto begin = samples.begin(); begin != samples.end();) {
+        const auto gap =
+            std::adjacent_find(begin, samples.end(), [](int64_t a, int64_t b) { return b != a + 1; });
+        const auto end = gap == samples.end() ? gap : gap + 1;
+        if (end - begin == std::ssize(samples))
+            return {};
+        const std::string term =
+            end - begin > 1 ? fmt::format(" {}:{},", *begin, end[-1] + 1) : fmt::format(" {},", *begin);
+        if (lines.back().size() + term.size() > longestLine)
+            lines.emplace_back("   ");
+        lines.back() += term;
+        begin = end;
+    }
+    return fmt::format("indices = np.r_[\n{}\n]\narray = array[indices{}]", fmt::join(lines, "\n"),
+                       first > 0 ? fmt::format(" - {}", first) : "");
+}
+
 } // namespace
 
 std::string pythonSnippet(SnippetRequest request, Job& job) {
@@ -59,7 +83,12 @@ std::string pythonSnippet(SnippetRequest request, Job& job) {
         request.source = openSource(*partner, job);
         request.array = request.source->onlyArray(job);
     }
+    const std::string picking = request.samples.empty() ? "" : pickSamples(request);
     PythonScript script = loadWithLibrary(request, job).value_or(loadThroughExport(request));
+    if (!picking.empty()) {
+        script.import("numpy as np");
+        script.add(picking);
+    }
     if (request.reduction) {
         script.import("numpy as np");
         script.add(fmt::format("array = np.{}(array{})", reductionName(*request.reduction),

@@ -15,6 +15,8 @@ struct SnippetRequest {
     std::optional<Reduction> reduction;
     std::vector<int64_t> axes; ///< Of the slice's shape. None means all.
     std::vector<std::string> nameFiles;
+    /// If there are any, these indices of the first axis, in this order, take the place of the slice's.
+    std::vector<int64_t> samples;
 };
 
 /// A script that leaves the slice in `array`, for NumPy. It uses the format's usual library where that

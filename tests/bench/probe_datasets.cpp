@@ -16,9 +16,10 @@ std::string firstPage(const std::vector<std::string>& arguments, Stopwatch& stop
         const std::string& file = arguments.at(0);
         const Split split = loadDataset(findPairs(openSource(file, job), file, job), job).splits.at(0);
         const Block samples = readSamples(*split.images, allSamples(std::stoll(arguments.at(1))), job);
+        const SampleScale scale = firstScale(split.images, job);
         std::vector<QImage> painted;
         for (int64_t i = 0; i < samples.shape[0]; ++i)
-            painted.push_back(paintSample(samples, i, *split.uprightLayout()));
+            painted.push_back(paintSample(samples, i, *split.uprightLayout(), scale));
         return painted;
     });
     uint32_t crc = 0;

@@ -112,6 +112,39 @@ private Q_SLOTS:
         QCOMPARE(QSettings().value("theme"), "dark");
     }
 
+    void storesNoSecretOfAMirror() {
+        for (const QString start : {"https://", " https://", "ftp://", ""}) {
+            {
+                const Settings::Session session;
+                Settings::setDatasetPlaces(start + "me:s3cret@mirror.invalid/sets?sig=s3cret", "/data/cache");
+            }
+            QCOMPARE(QSettings().value("datasets/mirror"), start + "mirror.invalid/sets");
+        }
+    }
+
+    void cleansStoredSecretsAndKeepsTheRest() {
+        const std::string secret = "\"http://me:s3cret@mirror.invalid?a=1,2&sig=s3cret\"";
+        writeSettings(replaced(std::string(version1), "http://mirror.invalid", secret));
+        writeFile(settingsPath() + ".damaged",
+                  "\xff\nrecent https://h/a?s3cret, /data/a?.npy\nmirror=me:s3cret@h/b\n");
+        {
+            const Settings::Session session;
+            QCOMPARE(Settings::datasetMirror(), "http://mirror.invalid");
+        }
+        QCOMPARE(readFile(settingsPath()), version1);
+        QCOMPARE(readFile(settingsPath() + ".damaged"),
+                 "\xff\nrecent https://h/a, /data/a?.npy\nmirror=h/b\n");
+
+        writeSettings("[General]\nrecent=https://me:s3cret@h/a, /data/b\nlost https://h/c?s3cret\n");
+        {
+            const Settings::Session session;
+            QCOMPARE(Settings::recentSources(), (QStringList{"https://h/a", "/data/b"}));
+        }
+        QCOMPARE(readFile(settingsPath()), "[General]\nrecent=https://h/a, /data/b\nversion=1\n");
+        QCOMPARE(readFile(settingsPath() + ".damaged"),
+                 "[General]\nrecent=https://h/a, /data/b\nlost https://h/c\n");
+    }
+
     void goesOnWhileAnotherWindowWritesTheSettings() {
         const Scratch scratch;
         const std::string path = writeCounting(scratch, "a.npy", {3, 4});

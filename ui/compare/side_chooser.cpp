@@ -1,5 +1,6 @@
 #include "ui/compare/side_chooser.h"
 
+#include "core/io/http/credentials.h"
 #include "ui/support/text.h"
 
 #include <QBoxLayout>
@@ -61,11 +62,9 @@ void SideChooser::listSources() {
     for (const OpenSource& open : m_sources.all()) {
         // Checkpoints of two runs often differ only in their folders.
         const bool isAmbiguous = std::ranges::count(m_sources.all(), open.title(), &OpenSource::title) > 1;
-        m_source->addItem(isAmbiguous ? shownText(open.location.section(u'/', -2).toStdString())
-                                      : open.title(),
-                          open.location);
-        m_source->setItemData(m_source->count() - 1, plainToolTip(shownText(open.location.toStdString())),
-                              Qt::ToolTipRole);
+        const QString location = shownText(http::withoutSecrets(open.location.toStdString()));
+        m_source->addItem(isAmbiguous ? location.section(u'/', -2) : open.title(), open.location);
+        m_source->setItemData(m_source->count() - 1, plainToolTip(location), Qt::ToolTipRole);
     }
     m_source->insertSeparator(m_source->count());
     m_source->addItems({tr("A file…"), tr("A folder…")});

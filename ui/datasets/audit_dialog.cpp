@@ -57,26 +57,43 @@ AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
         if (location == m_location)
             close();
     });
+    connect(&workbench.sources(), &OpenSources::settled, this, [this](const QString& location) {
+        if (location != m_location)
+            return;
+        m_auditing.cancel();
+        m_samples.clear();
+        m_findings->clear();
+        m_dataset.reset();
+        showNote(*m_status, tr("The source has been read anew, so it needs another audit."), true);
+    });
 
     m_auditing.start(
         {Priority::Background, tr("Auditing")},
         [request = gallery.requestFor(workbench.shown())](Job& job) {
-            const auto dataset = std::make_shared<const Dataset>(loadDataset(request.find(job).pairs, job));
-            return std::pair(dataset, auditDataset(*dataset, job));
+            const Source& source = *request.shown.source;
+            source.index(job);
+            const std::vector<SamplePair> pairs = request.find(job).pairs;
+            std::vector<LeftOut> unread = lossesOf(source, pairs, job);
+            std::ranges::move(unpairedImages(source, pairs, job), std::back_inserter(unread));
+            return auditDataset(pairs, std::move(unread), job);
         },
-        [this](const Result<std::pair<DatasetPtr, AuditReport>>& outcome) {
-            if (!outcome) {
-                showNote(*m_status, sentenceOf(outcome.error()), true);
+        [this](Result<AuditReport> report) {
+            if (!report) {
+                showNote(*m_status, sentenceOf(report.error()), true);
                 return;
             }
-            m_dataset = outcome->first;
-            list(outcome->second);
+            m_dataset = std::make_shared<const Dataset>(std::move(report->dataset));
+            list(*report);
         });
 }
 
 void AuditDialog::list(const AuditReport& report) {
-    m_status->setText(report.isClean() ? tr("No sample is blank, and no two are identical.")
-                                       : tr("Choose a finding to see it in the gallery."));
+    const bool isWhole = report.unread.empty();
+    const QString verdict = report.hasFindings() ? tr("Choose a finding to see it in the gallery.")
+                            : isWhole            ? tr("No sample is blank, and no two are identical.")
+                                                 : tr("The rest has no findings.");
+    showNote(*m_status, isWhole ? verdict : tr("Not everything was read. %1").arg(verdict), !isWhole);
+    addUnread(report.unread);
     for (size_t place = 0; place < m_dataset->splits.size(); ++place) {
         const Split& split = m_dataset->splits[place];
         auto* heading = new QTreeWidgetItem(
@@ -121,14 +138,27 @@ void AuditDialog::addFinding(const QString& title, const Groups& groups, bool ar
     m_samples[heading] = [samples = std::move(all)] { return samples; };
 }
 
+void AuditDialog::addUnread(const std::vector<LeftOut>& unread) {
+    if (unread.empty())
+        return;
+    auto* heading =
+        new QTreeWidgetItem(m_findings, {tr("Not read"), shownText(formatCount(std::ssize(unread)))});
+    for (const LeftOut& each : std::span(unread).first(std::min(mostRows, unread.size()))) {
+        auto* row = new QTreeWidgetItem(
+            heading, {each.array ? shownText(*each.array) : tr("The source"), sentenceOf(each.reason)});
+        row->setToolTip(1, plainToolTip(row->text(1)));
+    }
+    heading->setExpanded(unread.size() <= 3);
+}
+
 void AuditDialog::openFinding(const QTreeWidgetItem* item) {
     SampleSet set{m_dataset, m_samples.contains(item) ? m_samples[item]() : std::vector<SampleRef>(),
                   item->text(0)};
     if (set.samples.empty())
         return;
-    const std::string images = m_dataset->splits[set.samples.front().split].images->name;
+    const ArrayPtr images = m_dataset->splits[set.samples.front().split].images;
     m_gallery.expect(std::move(set));
-    m_workbench.showSource(m_location, {.array = images, .view = "gallery"});
+    m_workbench.showSource(m_location, {.array = images->name, .view = "gallery", .shape = images->shape});
 }
 
 } // namespace tg::ui

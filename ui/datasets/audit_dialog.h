@@ -21,6 +21,7 @@ private:
     using Groups = std::vector<std::vector<SampleRef>>;
     void list(const AuditReport& report);
     void addFinding(const QString& title, const Groups& groups, bool areGroups);
+    void addUnread(const std::vector<LeftOut>& unread);
     void openFinding(const QTreeWidgetItem* item);
 
     Workbench& m_workbench;

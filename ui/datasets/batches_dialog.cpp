@@ -6,6 +6,7 @@
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
 #include "ui/support/typed_number.h"
+#include "ui/views/gallery/range_bar.h"
 #include "ui/views/gallery/sample_detail.h"
 #include "ui/views/gallery/sample_grid.h"
 #include "ui/workbench.h"
@@ -41,13 +42,21 @@ QHBoxLayout* rowOf(std::initializer_list<QWidget*> widgets, QWidget* filler = ne
 
 } // namespace
 
-BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request)
+struct BatchesDialog::Loaded {
+    DatasetPtr dataset;
+    double divisor = 1;
+    Result<ChosenNormalisation> usual;
+    std::vector<LeftOut> losses;
+};
+
+BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request,
+                             const std::optional<Limits>& limits)
     : QDialog(&workbench), m_workbench(workbench), m_limit(new QComboBox), m_amount(new QLineEdit("64")),
       m_mean(new QLineEdit), m_deviation(new QLineEdit), m_origin(new ElidedLabel(QPalette::PlaceholderText)),
       m_shuffle(new QCheckBox(tr("Shuffle, with seed"))), m_seed(new QSpinBox), m_plan(noteLabel()),
-      m_batch(new QSpinBox), m_shapes(quietLabel()), m_grid(new SampleGrid(workbench.jobs())),
-      m_detail(new SampleDetail(workbench.jobs())), m_write(new QPushButton(tr("&Write Batches…"))),
-      m_loading(workbench.jobs()) {
+      m_division(quietLabel()), m_losses(noteLabel()), m_batch(new QSpinBox), m_shapes(quietLabel()),
+      m_grid(new SampleGrid(workbench.jobs())), m_detail(new SampleDetail(workbench.jobs())),
+      m_write(new QPushButton(tr("&Write Batches…"))), m_loading(workbench.jobs()) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Batches of %1").arg(plainWindowTitle(shownText(request.shown.array->name))));
     layOut();
@@ -61,34 +70,49 @@ BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request)
     connect(m_seed, &QSpinBox::valueChanged, this, &BatchesDialog::plan);
     connect(m_batch, &QSpinBox::valueChanged, this, &BatchesDialog::preview);
     connect(m_write, &QPushButton::clicked, this, &BatchesDialog::askWhere);
-    connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this,
-            [this](const QModelIndex& row) { m_detail->showSample(m_grid->samples(), row); });
+    m_grid->samples().scales().setLimits(limits);
+    const auto enlarge = [this] { m_detail->showSample(m_grid->samples(), m_grid->currentIndex()); };
+    connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this, enlarge);
+    connect(&m_grid->samples().scales(), &SampleScales::changed, this, enlarge);
     connect(&m_grid->samples(), &SampleModel::failed, this,
             [this](const Error& error) { showNote(*m_plan, sentenceOf(error), true); });
 
-    using Loaded = std::pair<DatasetPtr, Result<ChosenNormalisation>>;
     m_loading.start(
         {Priority::Background, tr("Preparing batches")},
         [request](Job& job) {
+            request.shown.source->index(job);
             const PairRequest::Found found = request.find(job);
             const auto dataset =
                 std::make_shared<const Dataset>(loadSplit(found.pairs[found.current], found.pairs, job));
-            return Loaded(
-                dataset, attempt([&] { return defaultNormalisation(dataset->splits[0], found.pairs, job); }));
+            const Split& split = dataset->splits[0];
+            return Loaded{dataset, pixelDivisor(split, found.pairs, job),
+                          attempt([&] { return defaultNormalisation(split, found.pairs, job); }),
+                          lossesOf(*request.shown.source, {split}, job)};
         },
         [this](const Result<Loaded>& loaded) {
-            if (!loaded) {
-                showNote(*m_plan, sentenceOf(loaded.error()), true);
-                return;
-            }
-            const Result<ChosenNormalisation>& usual = loaded->second;
-            m_origin->setText(usual ? shownText(usual->origin) : sentenceOf(usual.error()));
-            // Every digit, so that the command line's batches are the same.
-            m_mean->setText(usual ? shownText(formatFloat(usual->values.mean)) : QString());
-            m_deviation->setText(usual ? shownText(formatFloat(usual->values.deviation)) : QString());
-            m_dataset = loaded->first;
-            plan();
+            loaded ? adopt(*loaded) : showNote(*m_plan, sentenceOf(loaded.error()), true);
         });
+}
+
+void BatchesDialog::adopt(const Loaded& loaded) {
+    const Result<ChosenNormalisation>& usual = loaded.usual;
+    m_origin->setText(usual ? shownText(usual->origin) : sentenceOf(usual.error()));
+    // Every digit, so that the command line's batches are the same.
+    m_mean->setText(usual ? shownText(formatFloat(usual->values.mean)) : QString());
+    m_deviation->setText(usual ? shownText(formatFloat(usual->values.deviation)) : QString());
+    m_dataset = loaded.dataset;
+    m_divisor = loaded.divisor;
+    m_division->setText(
+        tr("The %1.").arg(shownText(describeDivision(*m_dataset->splits[0].images, m_divisor))));
+    if (!loaded.losses.empty()) {
+        const auto others = std::ssize(loaded.losses) - 1;
+        showNote(*m_losses,
+                 sentenceOf(loaded.losses.front().placed().within("the batches may lack samples")) +
+                     (others > 0 ? tr(" The audit lists %1 more.").arg(others) : QString()),
+                 true);
+        m_losses->show();
+    }
+    plan();
 }
 
 void BatchesDialog::layOut() {
@@ -107,6 +131,9 @@ void BatchesDialog::layOut() {
     }
     for (QLineEdit* field : {m_mean, m_deviation})
         field->setMinimumWidth(fontMetrics().horizontalAdvance(u'0') * 21);
+    m_division->setObjectName("division");
+    m_losses->setObjectName("losses");
+    m_losses->hide();
     m_plan->setObjectName("plan");
     m_plan->setText(tr("Working out the mean and std…"));
     m_write->setObjectName("write");
@@ -124,9 +151,12 @@ void BatchesDialog::layOut() {
     auto* column = new QVBoxLayout(this);
     column->addLayout(rowOf({m_limit, m_amount, m_shuffle, m_seed}));
     column->addLayout(rowOf({plainLabel(tr("Mean")), m_mean, plainLabel(tr("Std")), m_deviation}, m_origin));
+    column->addWidget(m_division);
     column->addWidget(m_plan);
+    column->addWidget(m_losses);
     column->addLayout(rowOf({m_batch, m_shapes}));
     column->addWidget(body, 1);
+    column->addWidget(new RangeBar(m_grid->samples()));
     column->addWidget(buttons);
     // Enter only ends a field.
     for (QPushButton* button : buttons->findChildren<QPushButton*>())
@@ -140,7 +170,7 @@ BatchRequest BatchesDialog::typedRequest() const {
         m_limit->currentIndex() == 0
             ? BatchPlan::ofSize(images, static_cast<int64_t>(numberIn(m_amount)))
             : BatchPlan::ofBudget(images, parseByteSize(withDecimalPoint(m_amount->text()).toStdString())),
-        {numberIn(m_mean), numberIn(m_deviation)},
+        {numberIn(m_mean), numberIn(m_deviation), m_divisor},
         m_shuffle->isChecked() ? std::optional<uint64_t>(m_seed->value()) : std::nullopt};
     if (request.normalisation.deviation <= 0)
         fail(ErrorKind::Usage, "the std must be above 0");

@@ -22,10 +22,12 @@ class Workbench;
 /// Plans batches of the split on show, previews any of them, and writes them.
 class BatchesDialog : public QDialog {
 public:
-    BatchesDialog(Workbench& workbench, const PairRequest& request);
+    BatchesDialog(Workbench& workbench, const PairRequest& request, const std::optional<Limits>& limits);
 
 private:
+    struct Loaded;
     void layOut();
+    void adopt(const Loaded& loaded);
     /// Throws Usage if a field is wrong.
     BatchRequest typedRequest() const;
     void plan();
@@ -34,6 +36,7 @@ private:
 
     Workbench& m_workbench;
     DatasetPtr m_dataset;
+    double m_divisor = 1;
     std::optional<BatchRequest> m_request;
     SampleList m_order;
 
@@ -45,6 +48,8 @@ private:
     QCheckBox* m_shuffle;
     QSpinBox* m_seed;
     QLabel* m_plan;
+    QLabel* m_division;
+    QLabel* m_losses;
     QSpinBox* m_batch;
     QLabel* m_shapes;
     SampleGrid* m_grid;

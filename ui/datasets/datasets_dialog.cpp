@@ -79,6 +79,7 @@ DatasetsDialog::DatasetsDialog(Workbench& workbench)
     }
     m_about->setMinimumHeight(6 * fontMetrics().height());
     m_mirror->setPlaceholderText(tr("The catalogue's own"));
+    m_mirror->setToolTip(tr("A user, password or query is used until you quit, and never stored"));
     m_folder->setPlaceholderText(shownText(defaultCacheFolder()));
     m_list->setObjectName("catalogue");
     m_mirror->setObjectName("mirror");

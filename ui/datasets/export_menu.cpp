@@ -10,22 +10,22 @@
 namespace tg::ui {
 namespace {
 
-void exportSet(const SampleSet& set, SampleFormat format, const std::string& path, Job& job) {
-    const size_t split = set.samples.front().split;
-    SampleList samples;
-    for (const SampleRef& sample : set.samples) {
-        if (sample.split != split)
-            fail(ErrorKind::Usage, "the samples lie in several splits; select those of one");
-        samples.push_back(sample.index);
-    }
-    exportSamples({{set.dataset->splits[split]}, set.dataset->classes}, samples, format, path, job);
+void exportSet(const SampleSet& set, SampleFormat format, const std::optional<Limits>& limits,
+               const std::string& path, Job& job) {
+    const auto [split, samples] = set.inOneSplit();
+    exportSamples({{split}, set.dataset->classes}, samples, format, path, job, limits);
 }
 
-void askWhere(Workbench& workbench, SampleSet set, SampleFormat format, const QString& title) {
-    const auto save = [&workbench, set = std::move(set), format](const QString& path) {
+void askWhere(Workbench& workbench, const GalleryView& gallery, SampleSet set, SampleFormat format,
+              const QString& title) {
+    if (set.samples.empty())
+        return;
+    const std::optional<Limits> limits =
+        gallery.limitsFor(workbench.shown().location, *set.dataset->splits[set.samples.front().split].images);
+    const auto save = [&workbench, set = std::move(set), format, limits](const QString& path) {
         workbench.jobs().start(
             {Priority::Background, QObject::tr("Exporting samples")},
-            [=](Job& job) { exportSet(set, format, path.toStdString(), job); },
+            [=](Job& job) { exportSet(set, format, limits, path.toStdString(), job); },
             [&workbench, what = shownText(formatCount(std::ssize(set.samples), "sample")),
              target = format == SampleFormat::IdxPair ? path + "-*" : path](const Result<Done>& outcome) {
                 reportWriting(workbench, outcome, what, target);
@@ -63,7 +63,7 @@ QMenu* sampleExportMenu(Workbench& workbench, const GalleryView& gallery) {
                     continue;
                 const auto choose = [&workbench, &gallery, onlySelected, chosen = format,
                                      title = form.arg(what)] {
-                    askWhere(workbench, gallery.samples(onlySelected), chosen, title.chopped(1));
+                    askWhere(workbench, gallery, gallery.samples(onlySelected), chosen, title.chopped(1));
                 };
                 menu->addAction(form.arg(what), choose)->setEnabled(count > 0);
             }

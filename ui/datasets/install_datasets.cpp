@@ -41,7 +41,9 @@ void installDatasets(Workbench& workbench) {
             [&workbench, gallery] { bringUp(new AuditDialog(workbench, *gallery)); }),
         add(Workbench::Menu::Analyse, "batches", QObject::tr("&Batches…"),
             [&workbench, gallery] {
-                bringUp(new BatchesDialog(workbench, gallery->requestFor(workbench.shown())));
+                const Shown& shown = workbench.shown();
+                bringUp(new BatchesDialog(workbench, gallery->requestFor(shown),
+                                          gallery->limitsFor(shown.location, *shown.array)));
             }),
         sampleExportMenu(workbench, *gallery)->menuAction()};
     workbench.addMenuAction(Workbench::Menu::Export, onSamples.back());

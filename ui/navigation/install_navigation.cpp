@@ -1,3 +1,4 @@
+#include "core/array/limits.h"
 #include "core/io/http/credentials.h"
 #include "ui/compare/compare_arguments.h"
 #include "ui/compare/compare_view.h"
@@ -25,7 +26,17 @@ void copyAsCommand(Workbench& workbench) {
         isWhole = isWhole && comparison.first().endsWith(view->comparer().request().sides[1].location);
         words << comparison;
     }
-    QApplication::clipboard()->setText(shellLine(words + argumentsFor(workbench.currentRequest())));
+    const ShowRequest request = workbench.currentRequest();
+    if (const auto& samples = request.look.samples; samples && samples->labels) {
+        const std::string labels = samples->labels->location.toStdString();
+        isWhole = isWhole && http::withoutSecrets(labels) == labels;
+    }
+    const QString line = shellLine(words + argumentsFor(request));
+    // Linux usually takes 2 MiB of arguments and environment together.
+    if (line.size() > MiB)
+        return workbench.notify(
+            QObject::tr("There are too many samples to list in a command; export them instead."), true);
+    QApplication::clipboard()->setText(line);
     workbench.notify(isWhole ? QObject::tr("Copied the command that opens this view.")
                              : QObject::tr("Copied the command, without the URL's password or query."));
 }

@@ -2,6 +2,7 @@
 
 #include "core/analysis/reshape.h"
 #include "core/array/text.h"
+#include "ui/navigation/gallery_arguments.h"
 #include "ui/slicing/role_choice.h"
 
 #include <QCommandLineParser>
@@ -111,6 +112,7 @@ void declareViewOptions(QCommandLineParser& parser) {
         {"per-tile", "Give each tile of a montage a range of its own."},
         {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
     });
+    declareGalleryOptions(parser);
 }
 
 ShowRequest requestFrom(const QCommandLineParser& parser) {
@@ -124,6 +126,11 @@ ShowRequest requestFrom(const QCommandLineParser& parser) {
             within("--reshape", [&] { return parseLengths(parser.value("reshape").toStdString()); });
     if (parser.isSet("axes"))
         readAxes(parser.value("axes"), request);
+    request.look.samples = sampleChoiceFrom(parser);
+    if (request.look.samples && !request.view.isEmpty() && request.view != u"gallery")
+        fail(ErrorKind::Usage, "labels and samples can be chosen only with --view=gallery");
+    if (request.look.samples)
+        request.view = "gallery";
     return request;
 }
 
@@ -146,7 +153,9 @@ QStringList argumentsFor(const ShowRequest& request) {
                      (frame > 0 ? QString(":%1").arg(frame) : QString());
     if (!roles.isEmpty())
         words << "--axes=" + roles.join(u',');
-    const auto& [zoom, colours, part, perTile] = request.look;
+    const auto& [zoom, colours, part, perTile, samples] = request.look;
+    if (samples)
+        words << argumentsFor(*samples);
     if (perTile == true)
         words << "--per-tile";
     if (zoom && *zoom != Zoom{})

@@ -5,6 +5,8 @@
 
 #include <QDir>
 #include <QMainWindow>
+#include <QRegularExpression>
+#include <QSaveFile>
 #include <QSettings>
 #include <QThreadPool>
 
@@ -26,17 +28,86 @@ QThreadPool& writer() {
     return pool;
 }
 
+constexpr auto mirrorKey = "datasets/mirror";
+
+QString withoutSecrets(const QString& text, bool isAddress = false) {
+    return QString::fromStdString(
+        (isAddress ? http::addressWithoutSecrets : http::withoutSecrets)(text.toStdString()));
+}
+
+QVariant withoutSecrets(const QString& key, const QVariant& value) {
+    if (value.typeId() == QMetaType::QString)
+        return withoutSecrets(value.toString(), key == mirrorKey);
+    if (value.typeId() != QMetaType::QStringList)
+        return value;
+    QStringList items;
+    for (const QString& item : value.toStringList())
+        items << withoutSecrets(item, key == mirrorKey);
+    if (items != value.toStringList())
+        items.removeDuplicates();
+    return items;
+}
+
+QByteArray contentOf(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+/// For a file that may not parse. An address ends with its quotes, its line or its item of a list.
+QByteArray textWithoutSecrets(const QByteArray& content) {
+    static const QRegularExpression address(
+        uR"re((?:\bmirror[ =]+"?\K|\b(?!vineyard:|file:)[a-z][a-z0-9+.-]*://)(?:\\.|[^"\r\n,]|,(?! ))*+)re"_qs,
+        QRegularExpression::CaseInsensitiveOption);
+    const QString text = QString::fromLatin1(content);
+    QString clean;
+    qsizetype done = 0;
+    for (const QRegularExpressionMatch& match : address.globalMatch(text)) {
+        clean += text.mid(done, match.capturedStart() - done) + withoutSecrets(match.captured(), true);
+        done = match.capturedEnd();
+    }
+    return (clean + text.mid(done)).toLatin1();
+}
+
+QString damagedCopyOf(const QSettings& settings) {
+    return settings.fileName() + ".damaged";
+}
+
+void copyWithoutSecrets(const QString& from, const QString& to) {
+    QSaveFile copy(to);
+    if (copy.open(QIODevice::WriteOnly) &&
+        copy.setPermissions(QFile::permissions(from) | QFile::WriteOwner)) {
+        copy.write(textWithoutSecrets(contentOf(from)));
+        copy.commit();
+    }
+}
+
 /// Reads all keys. Qt's next write would drop what it cannot parse, so a damaged file is first copied.
 QVariantMap readAll(const QSettings& settings) {
     QVariantMap all;
     for (const QString& key : settings.allKeys())
         all[key] = settings.value(key);
-    if (settings.status() == QSettings::FormatError) {
-        const QString copy = settings.fileName() + ".damaged";
-        QFile::remove(copy);
-        QFile::copy(settings.fileName(), copy);
-    }
+    if (settings.status() == QSettings::FormatError)
+        copyWithoutSecrets(settings.fileName(), damagedCopyOf(settings));
     return all;
+}
+
+/// Files that are already on users' disks may hold the password or the signed query of a URL.
+void removeStoredSecrets() {
+    const auto holdsSecrets = [](const QString& path) {
+        const QByteArray content = contentOf(path);
+        return textWithoutSecrets(content) != content;
+    };
+    QSettings settings;
+    const QVariantMap stored = readAll(settings);
+    for (const auto& [key, value] : stored.asKeyValueRange()) {
+        if (const QVariant clean = withoutSecrets(key, value); clean != value)
+            settings.setValue(key, clean);
+    }
+    // Any write drops the lines that do not parse.
+    if (holdsSecrets(settings.fileName()))
+        settings.setValue("version", stored.value("version", formatVersion));
+    if (holdsSecrets(damagedCopyOf(settings)))
+        copyWithoutSecrets(damagedCopyOf(settings), damagedCopyOf(settings));
 }
 
 /// `change` is applied to the file's own value too, which another window may have written meanwhile.
@@ -55,7 +126,7 @@ void update(const QString& key, const std::function<QVariant(const QVariant&)>& 
 }
 
 void store(const QString& key, const QVariant& value) {
-    update(key, [value](const QVariant&) { return value; });
+    update(key, [clean = withoutSecrets(key, value)](const QVariant&) { return clean; });
 }
 
 void putFirst(const QString& key, const QString& item) {
@@ -76,6 +147,9 @@ QStringList listAt(const QString& key) {
 
 Session::Session() {
     values() = readAll(QSettings());
+    for (auto [key, value] : values().asKeyValueRange())
+        value = withoutSecrets(key, value);
+    startOn(writer(), removeStoredSecrets);
 }
 
 Session::~Session() {
@@ -88,8 +162,7 @@ QStringList recentSources() {
 
 void addRecentSource(const QString& location) {
     // A file that is being written is opened anew every few seconds.
-    if (const std::string text = location.toStdString();
-        http::withoutSecrets(text) == text && location != recentSources().value(0))
+    if (withoutSecrets(location) == location && location != recentSources().value(0))
         putFirst("recent", location);
 }
 
@@ -116,7 +189,7 @@ void setTheme(const QString& name) {
 }
 
 QString datasetMirror() {
-    return values().value("datasets/mirror").toString();
+    return values().value(mirrorKey).toString();
 }
 
 QString datasetFolder() {
@@ -124,7 +197,7 @@ QString datasetFolder() {
 }
 
 void setDatasetPlaces(const QString& mirror, const QString& folder) {
-    store("datasets/mirror", mirror);
+    store(mirrorKey, mirror);
     store("datasets/cacheFolder", folder);
 }
 

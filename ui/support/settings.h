@@ -5,7 +5,8 @@
 class QMainWindow;
 
 /// What the window remembers between runs. Users keep these across versions, so a key never
-/// changes its meaning; docs/window.md lists them. Use them on the GUI thread only.
+/// changes its meaning; docs/window.md lists them. No URL keeps its user, password or query.
+/// Use them on the GUI thread only.
 namespace tg::ui::Settings {
 
 /// Reads the file. From then on values come from memory, and changes are written in the background.

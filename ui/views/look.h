@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/render/picture.h"
+#include "ui/views/sample_choice.h"
 
 namespace tg::ui {
 
@@ -18,6 +19,7 @@ struct Look {
     std::optional<ColourChoice> colours;
     std::optional<ComplexPart> part;
     std::optional<bool> perTile; ///< Each tile of a montage has a range of its own.
+    std::optional<SampleChoice> samples;
     bool operator==(const Look&) const = default;
 };
 

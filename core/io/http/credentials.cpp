@@ -62,10 +62,18 @@ std::string adviceOnAccess(const QUrl& url) {
 std::string withoutSecrets(const std::string& location) {
     // Not QUrl, which gives nothing for a mistyped URL, such as one with a bare "/" in its password.
     static const QRegularExpression parts(
-        uR"(^(https?://)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@)?([^?#]*))"_qs,
+        uR"(^(\s*(?!vineyard:|file:)[a-z][a-z0-9+.-]*://)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@)?([^?#]*))"_qs,
         QRegularExpression::CaseInsensitiveOption);
     const auto match = parts.match(QString::fromStdString(location));
     return match.hasMatch() ? (match.captured(1) + match.captured(2)).toStdString() : location;
+}
+
+std::string addressWithoutSecrets(const std::string& address) {
+    static const QRegularExpression scheme(uR"(^\s*([a-z][a-z0-9+.-]*:/+|https?/+|:?//)?)"_qs,
+                                           QRegularExpression::CaseInsensitiveOption);
+    const std::string start = scheme.match(QString::fromStdString(address)).captured().toStdString();
+    const std::string usual = "http://";
+    return start + withoutSecrets(usual + address.substr(start.size())).substr(usual.size());
 }
 
 } // namespace tg::http

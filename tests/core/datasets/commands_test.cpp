@@ -111,7 +111,7 @@ TEST(Batches, ShufflingKeepsEachImageWithItsTarget) {
     scratch.write("train-labels-idx1-ubyte", idxLabels("0123456789"));
     TestJob job({.memory = 10 * KiB});
     const Dataset dataset = datasetAt(source);
-    const BatchRequest request{BatchPlan::ofSize(*dataset.splits[0].images, 4), {0, 1 / 255.0}, 5};
+    const BatchRequest request{BatchPlan::ofSize(*dataset.splits[0].images, 4), {}, 5};
     writeBatches(dataset, request, scratch.path("out"), job);
     SampleList seen;
     for (const char* name : {"out/00000.npz", "out/00001.npz", "out/00002.npz"}) {

@@ -1,8 +1,10 @@
 #include "core/datasets/fetch.h"
 
+#include "core/formats/open_source.h"
 #include "core/io/deflate.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
+#include "tests/support/made.h"
 #include "tests/support/mirror.h"
 #include "tests/support/reading.h"
 #include "tests/support/small_datasets.h"
@@ -273,6 +275,104 @@ TEST(Fetch, TakesOrMendsTheUnpackedFilesOfLumenDataset) {
     const std::string folder = fetchDataset(labelsOnly(), {scratch.path(), {mirror.url()}}, job);
     EXPECT_THAT(mirror.requests(), ElementsAre(MirrorRequest{"/t10k-labels-idx1-ubyte.gz"}));
     EXPECT_EQ(readWhole(folder, "test/labels").textAt(0), "9");
+}
+
+TEST(Catalogue, TriesHttpsFirst) {
+    const auto isEncrypted = [](const std::string& mirror) { return mirror.starts_with("https://"); };
+    for (const CatalogueEntry& entry : catalogue())
+        EXPECT_TRUE(isEncrypted(entry.mirrors.at(0)) &&
+                    std::ranges::is_partitioned(entry.mirrors, isEncrypted))
+            << entry.name;
+    EXPECT_THAT(catalogueEntry("qmnist").mirrors, ElementsAre(EndsWith("/main/"), EndsWith("/master/")));
+}
+
+/// Fashion-MNIST's test labels, which a mirror or a cache holds in another packing.
+class Repacking : public testing::Test {
+protected:
+    void SetUp() override { entry.files.erase(entry.files.begin()); }
+
+    /// As a program would that trusts the file's name. Throws unless it is one gzip of the content's size.
+    std::string gunzippedOnce(const std::string& packed) const {
+        Bytes content = Bytes::allocate(10'008);
+        inflateWhole(DeflateFrame::Gzip, Bytes::from(packed), content.writable());
+        return std::string(content.text());
+    }
+
+    void fetchFrom(const MirrorReply& reply) {
+        const Mirror mirror([&](const MirrorRequest&, size_t) { return reply; });
+        fetchDataset(entry, {scratch.path(), {mirror.url()}}, job);
+    }
+
+    Scratch scratch;
+    TestJob job;
+    CatalogueEntry entry = labelsOnly();
+    const std::string name = "fashion-mnist/test/t10k-labels-idx1-ubyte.gz";
+    const std::string published = readFile(fashionMnist("t10k-labels-idx1-ubyte.gz"));
+    const std::string plain = gunzippedOnce(published);
+};
+
+TEST_F(Repacking, AGzNameHoldsOneLayerOfGzipWhateverTheMirrorSends) {
+    const std::string coded = "Content-Encoding: gzip\r\n";
+    for (const MirrorReply& reply :
+         {MirrorReply{.body = plain}, MirrorReply{.body = published, .headers = coded},
+          MirrorReply{.body = gzipped(published), .headers = coded}}) {
+        fetchFrom(reply);
+        EXPECT_TRUE(gunzippedOnce(readFile(scratch.path(name))) == plain);
+        EXPECT_THAT(filesBelow(scratch.path()), ElementsAre(name));
+        fs::remove(scratch.path(name));
+    }
+}
+
+TEST_F(Repacking, AFileWithOnlyItsOwnHashSurvivesAContentCoding) {
+    entry.files[0].contentSha256.clear();
+    entry.files[0].bytes = std::ssize(published);
+    entry.files[0].sha256 =
+        QCryptographicHash::hash(QByteArrayView(published), QCryptographicHash::Sha256).toHex().toStdString();
+    EXPECT_THAT(errorOf([&] { fetchFrom({.body = plain}); }).message(), HasSubstr("checksum"));
+    EXPECT_THAT(filesBelow(scratch.path()), ElementsAre());
+    fetchFrom({.body = gzipped(published), .headers = "Content-Encoding: gzip\r\n"});
+    EXPECT_TRUE(readFile(scratch.path(name)) == published);
+}
+
+TEST_F(Repacking, ACacheIsMendedOfflineThoughItsFileIsOpen) {
+    for (const bool hasTwin : {false, true}) {
+        scratch.write(name, plain);
+        if (hasTwin)
+            scratch.write(name.substr(0, name.size() - 3), plain);
+        const SourcePtr open = openSource(scratch.path(name), job);
+        fetchFrom({.status = 404});
+        EXPECT_TRUE(gunzippedOnce(readFile(scratch.path(name))) == plain);
+        EXPECT_EQ(readWhole(scratch.path("fashion-mnist"), "test/labels").textAt(0), "9");
+    }
+}
+
+TEST_F(Repacking, AReadOnlyCacheKeepsWorking) {
+    for (const CatalogueFile& file : catalogueEntry("fashion-mnist").files)
+        scratch.write("fashion-mnist/" + file.folder + "/" + file.name, readFile(fashionMnist(file.name)));
+    scratch.write(name, plain);
+    const Mirror mirror;
+    fs::permissions(scratch.path("fashion-mnist/test"), fs::perms::owner_read | fs::perms::owner_exec);
+    Restricted fetch({"fetch", "fashion-mnist", "--mirror", mirror.url(), "--cache-dir", scratch.path()},
+                     withoutPrivilege);
+    EXPECT_TRUE(fetch.waitForFinished(120'000) && fetch.exitCode() == 0);
+    EXPECT_THAT(fetch.readAllStandardError().toStdString(), HasSubstr("could not be packed anew"));
+    fs::permissions(scratch.path("fashion-mnist/test"), fs::perms::owner_all);
+}
+
+TEST(Fetch, SendsAMirrorsSecretsButNeitherShowsNorKeepsThem) {
+    const Scratch scratch;
+    const Mirror mirror([](const MirrorRequest&, size_t) { return MirrorReply{.status = 403}; });
+    const std::string host = fmt::format("127.0.0.1:{}", mirror.port());
+    for (const char* start : {"http://", "", "ftp://", " http://", "http:/", "http//"}) {
+        const CliResult result = runCli({"fetch", "mnist", "--cache-dir", scratch.path(), "--mirror",
+                                         start + ("me:s3cret@" + host) + "/sets?sig=s3cret"});
+        EXPECT_EQ(result.status, 2);
+        EXPECT_THAT(result.out + result.err, AllOf(HasSubstr(host), Not(HasSubstr("s3cret")))) << start;
+    }
+    EXPECT_THAT(mirror.requests(),
+                ElementsAre(MirrorRequest{.target = "/sets/train-images-idx3-ubyte.gz?sig=s3cret",
+                                          .authorization = "Basic bWU6czNjcmV0"}));
+    EXPECT_THAT(filesBelow(scratch.path()), ElementsAre());
 }
 
 TEST(Fetch, RefusesAnotherSetThatHasTheSameFileNames) {

@@ -186,5 +186,28 @@ TEST(Identifying, GoesByContentWhereFileNamesAreShared) {
     EXPECT_EQ(datasetAt(scratch.path("mnist")).splits.at(0).known, nullptr);
 }
 
+TEST(Identifying, GivesEmnistsClassNamesOnlyToItsOwnLabels) {
+    const Scratch scratch;
+    const std::string file = scratch.write("emnist-letters-test-images-idx3-ubyte", idxImages(2));
+    scratch.write("emnist-letters-test-labels-idx1-ubyte", idxLabels("12"));
+    const Dataset own = datasetAt(file);
+    EXPECT_EQ(own.classes.at(1).name, "b");
+    SamplePair other = own.splits.at(0);
+    other.labels = arrayOf("writer", blockOf<uint8_t>(DType::UInt8, {2}, {1, 2}));
+    TestJob job;
+    EXPECT_EQ(loadDataset({other}, job).classes.at(1).name, "2");
+}
+
+TEST(Pairing, RefusesImagesAndLabelsOfDifferentRecords) {
+    Array pictures = *arrayOf("x", images(2));
+    Array labels = *arrayOf("y", blockOf<uint8_t>(DType::UInt8, {2}, {1, 2}));
+    pictures.recordOfRow = [](int64_t row, Job&) { return row; };
+    labels.recordOfRow = [](int64_t row, Job&) { return 2 * row; };
+    const SamplePair pair{"all", std::make_shared<Array>(pictures), std::make_shared<Array>(labels)};
+    TestJob job;
+    EXPECT_THAT(errorOf([&] { loadDataset({pair}, job); }).message(),
+                HasSubstr("row 1 of 'x' is from record 1, but that of 'y' is from record 2"));
+}
+
 } // namespace
 } // namespace tg::test

@@ -60,16 +60,16 @@ TEST(SampleImage, KeepsEveryByteAndFindsTheChannels) {
     std::iota(ramp.begin(), ramp.end(), 0);
     const Block flat = blockOf(DType::UInt8, {1, 256}, ramp);
     const ImageLayout square = *imageLayoutOf(*arrayOf("x", flat));
-    const QImage image = paintSample(flat, 0, square);
+    const QImage image = paintSample(flat, 0, square, {});
     for (int value = 0; value < 256; ++value)
         ASSERT_EQ(image.pixel(value % 16, value / 16), qRgb(value, value, value));
-    EXPECT_EQ(paintSample(flat, 0, square.transposed()).pixel(1, 0), qRgb(16, 16, 16));
+    EXPECT_EQ(paintSample(flat, 0, square.transposed(), {}).pixel(1, 0), qRgb(16, 16, 16));
 
     ramp.resize(30);
     const Block last = blockOf(DType::UInt8, {1, 2, 5, 3}, ramp);
     const Block first = blockOf(DType::UInt8, {1, 3, 2, 5}, ramp);
-    EXPECT_EQ(paintSample(last, 0, *imageLayoutOf(*arrayOf("x", last))).pixel(1, 1), qRgb(18, 19, 20));
-    EXPECT_EQ(paintSample(first, 0, *imageLayoutOf(*arrayOf("x", first))).pixel(1, 1), qRgb(6, 16, 26));
+    EXPECT_EQ(paintSample(last, 0, *imageLayoutOf(*arrayOf("x", last)), {}).pixel(1, 1), qRgb(18, 19, 20));
+    EXPECT_EQ(paintSample(first, 0, *imageLayoutOf(*arrayOf("x", first)), {}).pixel(1, 1), qRgb(6, 16, 26));
 }
 
 class SampleExport : public testing::Test {

@@ -79,12 +79,16 @@ public:
             return shownText(formatCount(count));
         if (role == ShareRole && place >= 0)
             return static_cast<double>(count) / static_cast<double>(m_largest);
-        if (role == Qt::DecorationRole && place >= 0 && means && count > 0)
-            return paintSample(*means, place, *split.uprightLayout(), 2 * pictureSize);
+        if (role == Qt::DecorationRole && place >= 0 && means && scale && count > 0) {
+            const double pixels = static_cast<const QWidget*>(QObject::parent())->devicePixelRatio();
+            return paintSample(*means, place, *split.uprightLayout(), *scale,
+                               QSize(pictureSize, pictureSize) * pixels);
+        }
         return {};
     }
 
     std::optional<Block> means;
+    std::optional<SampleScale> scale;
 
 private:
     DatasetPtr m_dataset;
@@ -104,7 +108,7 @@ ClassList::ClassList(JobRunner& jobs) : m_model(new Model(this)), m_averaging(jo
 void ClassList::setDataset(const DatasetPtr& dataset) {
     m_averaging.cancel();
     m_model->reset(dataset);
-    chooseAll();
+    choose(std::nullopt);
     if (!dataset || dataset->classes.empty())
         return;
     m_averaging.start(
@@ -116,6 +120,7 @@ void ClassList::setDataset(const DatasetPtr& dataset) {
             else if (means.error().isDamage())
                 Q_EMIT damageFound(means.error());
             viewport()->update();
+            Q_EMIT meansArrived();
         });
 }
 
@@ -124,9 +129,15 @@ std::optional<int32_t> ClassList::chosen() const {
     return rows.empty() || rows[0].row() == 0 ? std::nullopt : std::optional(rows[0].row() - 1);
 }
 
-void ClassList::chooseAll() {
+void ClassList::choose(std::optional<int32_t> place) {
     const QSignalBlocker blocker(this);
-    setCurrentIndex(m_model->index(0));
+    selectionModel()->setCurrentIndex(m_model->index(place.value_or(-1) + 1),
+                                      QItemSelectionModel::ClearAndSelect);
+}
+
+void ClassList::setScale(const std::optional<SampleScale>& scale) {
+    if (std::exchange(m_model->scale, scale) != scale)
+        viewport()->update();
 }
 
 const Block* ClassList::means() const {

@@ -17,12 +17,16 @@ public:
     void setDataset(const DatasetPtr& dataset);
     /// A place in the dataset's classes.
     std::optional<int32_t> chosen() const;
-    void chooseAll();
+    /// Without `chosenChanged`.
+    void choose(std::optional<int32_t> place);
+    /// That of the samples, which the means share. Without one they are not shown.
+    void setScale(const std::optional<SampleScale>& scale);
     /// Null until they are known.
     const Block* means() const;
 
 Q_SIGNALS:
     void chosenChanged();
+    void meansArrived();
     /// The pass for the means is also the one that reaches a stream's checksum.
     void damageFound(const tg::Error& error);
 

@@ -5,14 +5,15 @@
 #include "ui/support/text.h"
 #include "ui/views/gallery/class_list.h"
 #include "ui/views/gallery/gallery_bar.h"
+#include "ui/views/gallery/range_bar.h"
 #include "ui/views/gallery/sample_detail.h"
 #include "ui/views/gallery/sample_grid.h"
+#include "ui/views/gallery/sample_runs.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QScrollBar>
 #include <QSlider>
 #include <QSplitter>
 #include <QToolButton>
@@ -20,22 +21,39 @@
 namespace tg::ui {
 namespace {
 
-/// Qt's list keeps a position for each item, and lays them all out on the GUI thread.
-constexpr int64_t mostSamples = 5'000'000;
 constexpr int sideWidth = 220;
+
+void dropSamples(SampleChoice& choice) {
+    choice.only.clear();
+    choice.selected.clear();
+    choice.selectsAll = false;
+    choice.enlarged.reset();
+}
+
+/// A class is one of its labels.
+void chooseLabels(SampleChoice& choice, const std::optional<LabelChoice>& labels) {
+    choice.labels = labels;
+    choice.onlyClass.reset();
+}
+
+bool hasLabelsAt(const SampleChoice& choice, const QString& location) {
+    return choice.labels && choice.labels->location == location;
+}
 
 } // namespace
 
-struct GalleryView::Loaded {
-    DatasetPtr dataset;
-    std::vector<SamplePair> pairs;
-    std::vector<ArrayPtr> labelChoices{nullptr};
-    QStringList labelNames{tr("None")};
-    ArrayPtr labels;
-    std::optional<Error> labelProblem;
-};
+std::pair<const Split&, std::vector<int64_t>> SampleSet::inOneSplit() const {
+    const size_t split = samples.empty() ? 0 : samples.front().split;
+    std::vector<int64_t> indices;
+    for (const SampleRef& sample : samples) {
+        if (sample.split != split)
+            fail(ErrorKind::Usage, "the samples lie in several splits; select those of one");
+        indices.push_back(sample.index);
+    }
+    return {dataset->splits[split], std::move(indices)};
+}
 
-GalleryView::GalleryView(JobRunner& jobs, const OpenSources& sources)
+GalleryView::GalleryView(JobRunner& jobs, OpenSources& sources)
     : View({"gallery", tr("Gallery"), ViewAxes::Own}), m_sources(sources), m_bar(new GalleryBar),
       m_grid(new SampleGrid(jobs)), m_detail(new SampleDetail(jobs)), m_classes(new ClassList(jobs)),
       m_loading(jobs) {
@@ -52,49 +70,54 @@ GalleryView::GalleryView(JobRunner& jobs, const OpenSources& sources)
     layout->setContentsMargins({});
     layout->addWidget(m_bar);
     layout->addWidget(body, 1);
+    layout->addWidget(new RangeBar(m_grid->samples()));
     setFocusProxy(m_grid);
 
-    connect(m_bar->labels, &QComboBox::activated, this, [this](int choice) {
-        m_chosenFor = m_shown.array;
-        m_chosenLabels = m_labelChoices[choice];
-        m_choseNoLabels = !m_labelChoices[choice];
-        load();
-    });
-    connect(m_bar->goTo, &QLineEdit::returnPressed, this, &GalleryView::goToTyped);
-    connect(m_bar->shuffle, &QToolButton::toggled, this, [this] {
-        ++m_seed;
-        fill();
-    });
-    connect(m_bar->size, &QSlider::valueChanged, m_grid, &SampleGrid::setThumbnailSize);
-    connect(m_bar->showAll, &QToolButton::clicked, this, [this] {
-        m_narrowed.reset();
-        m_classes->chooseAll();
-        fill();
-    });
-    connect(m_classes, &ClassList::chosenChanged, this, [this] {
-        m_narrowed.reset();
-        fill();
-    });
-    connect(m_classes, &ClassList::damageFound, this, &View::failed);
-    connect(&m_grid->samples(), &SampleModel::failed, this, &View::failed);
-    connect(m_grid->selectionModel(), &QItemSelectionModel::selectionChanged, this, &GalleryView::summarise);
-    connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this,
-            [this](const QModelIndex& row) { m_detail->showSample(m_grid->samples(), row); });
-    connect(m_detail, &SampleDetail::readout, this, &View::readout);
+    connectControls();
     connect(m_detail, &SampleDetail::valuesShown, this, [body, side](bool shown) {
         const int width = shown ? body->width() * 3 / 4 : sideWidth;
         body->setSizes({body->width() - width, width});
         side->setSizes({shown ? side->height() : 280, shown ? 0 : 340});
     });
-    // A source that opens later may hold the labels.
-    connect(&sources, &OpenSources::settled, this, [this] {
-        if (m_shown.array && !(m_dataset && m_dataset->splits[0].labels))
-            load();
+    connect(&sources, &OpenSources::settled, this, &GalleryView::sourceSettled);
+    connect(&sources, &OpenSources::closed, this, &GalleryView::sourceClosed);
+}
+
+void GalleryView::connectControls() {
+    connect(m_bar->labels, &QComboBox::activated, this, [this](int place) {
+        if (place == m_content.labelsInUse)
+            return;
+        State next = state();
+        chooseLabels(next.choice, m_content.labelChoices[place]);
+        start(std::move(next));
     });
+    connect(m_bar->goTo, &QLineEdit::returnPressed, this, &GalleryView::goToTyped);
+    connect(m_bar->shuffle, &QToolButton::toggled, this, [this](bool shuffles) {
+        refill([&](SampleChoice& choice) {
+            choice.shuffleSeed = shuffles ? std::optional(++m_seed) : std::nullopt;
+        });
+    });
+    connect(m_bar->size, &QSlider::valueChanged, m_grid, &SampleGrid::setThumbnailSize);
+    const auto showClass = [this](std::optional<int32_t> place) {
+        refill([&](SampleChoice& choice) {
+            choice.only.clear();
+            choice.onlyClass = place ? std::optional(m_content.dataset->classes[*place].label) : std::nullopt;
+        });
+    };
+    connect(m_bar->showAll, &QToolButton::clicked, this, [showClass] { showClass(std::nullopt); });
+    connect(m_classes, &ClassList::chosenChanged, this,
+            [this, showClass] { showClass(m_classes->chosen()); });
+    connect(m_classes, &ClassList::damageFound, this, &View::failed);
+    connect(m_classes, &ClassList::meansArrived, this, &GalleryView::showDetail);
+    connect(&m_grid->samples(), &SampleModel::failed, this, &View::failed);
+    connect(&m_grid->samples().scales(), &SampleScales::changed, this, &GalleryView::showDetail);
+    connect(m_grid->selectionModel(), &QItemSelectionModel::selectionChanged, this, &GalleryView::summarise);
+    connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this, &GalleryView::showDetail);
+    connect(m_detail, &SampleDetail::readout, this, &View::readout);
 }
 
 bool GalleryView::accepts(const Shown& shown) const {
-    return imageLayoutOf(*shown.array) && shown.array->shape[0] <= mostSamples;
+    return imageLayoutOf(*shown.array) && shown.array->shape[0] <= mostGallerySamples;
 }
 
 int GalleryView::suitability(const Shown& shown, const Slice& slice) const {
@@ -106,28 +129,66 @@ int GalleryView::suitability(const Shown& shown, const Slice& slice) const {
 }
 
 void GalleryView::present(const Shown& shown, const SliceState&) {
-    std::optional<SampleSet> expected = std::exchange(m_expected, std::nullopt);
-    std::optional<Place> place;
-    if (shown.continues(m_shown) && !expected && !m_narrowed && !m_classes->chosen())
-        place = m_place.value_or(Place{m_grid->verticalScrollBar()->value(), m_grid->currentIndex().row()});
+    const std::optional<SampleSet> expected = std::exchange(m_expected, std::nullopt);
     clear();
-    m_place = place;
     m_shown = shown;
-    if (expected && expected->dataset->splits[expected->samples.front().split].images == shown.array)
-        m_narrowed = std::move(expected);
-    load();
+    const State fresh{{.madeFor = std::pair(shown.array->dtype, shown.array->shape)}};
+    State next = m_kept[shown.location].try_emplace(keyOf(*shown.array), fresh).first->second;
+    if (expected &&
+        expected->dataset->splits[expected->samples.front().split].images->name == shown.array->name) {
+        dropSamples(next.choice);
+        next.choice.onlyClass.reset();
+        next.choice.only = runsOf(expected->samples, *expected->dataset);
+        next.choice.madeFor = fresh.choice.madeFor;
+        next = {next.choice, 0, expected->title, shown.source};
+    }
+    start(std::move(next));
 }
 
 void GalleryView::clear() {
-    m_loading.cancel();
+    if (m_shown.array && m_sources.find(m_shown.location))
+        m_kept[m_shown.location][keyOf(*m_shown.array)] = state();
     m_shown = {};
-    m_narrowed.reset();
-    m_place.reset();
-    adopt({});
+    start({});
 }
 
 bool GalleryView::isBusy() const {
-    return m_loading.isRunning() || m_grid->isBusy();
+    return m_awaitsLabels || m_loading.isRunning() || m_grid->isBusy();
+}
+
+Look GalleryView::look() const {
+    State now = state();
+    return {.zoom = Zoom{m_bar->size->value() / double{SampleGrid::usualSize}, now.scrolled},
+            .samples = std::move(now.choice)};
+}
+
+void GalleryView::setLook(const Look& look) {
+    if (!m_shown.array || look == Look())
+        return;
+    if (const auto madeFor = look.samples ? look.samples->madeFor : std::nullopt;
+        madeFor && keyOf({m_shown.array->name, madeFor->first, madeFor->second}) != keyOf(*m_shown.array))
+        return;
+    State next = state();
+    if (look.samples) {
+        if (look.samples->only != next.choice.only)
+            next.finding.clear();
+        next.choice = *look.samples;
+    }
+    if (look.colours)
+        next.choice.limits = look.colours->lockedRange;
+    if (look.zoom) {
+        m_bar->size->setValue(qRound(std::clamp(look.zoom->factor, 0.0, 100.0) * SampleGrid::usualSize));
+        next.scrolled = look.zoom->row;
+    }
+    if (std::optional<LabelChoice>& labels = next.choice.labels; labels && !labels->location.isEmpty()) {
+        if (labels->location == m_shown.location)
+            labels->location.clear();
+        else if (!m_sources.find(labels->location) && next.choice.madeFor)
+            chooseLabels(next.choice, std::nullopt);
+        else if (!m_sources.find(labels->location))
+            m_sources.open(labels->location);
+    }
+    start(std::move(next));
 }
 
 void GalleryView::offer(QAction* action) {
@@ -135,9 +196,33 @@ void GalleryView::offer(QAction* action) {
 }
 
 PairRequest GalleryView::requestFor(const Shown& shown) const {
-    const ArrayPtr labels = m_chosenLabels.lock();
-    const bool hasChosen = m_chosenFor.lock() == shown.array && (labels || m_choseNoLabels);
-    return {shown, hasChosen ? std::optional(labels) : std::nullopt};
+    PairRequest request{shown};
+    const auto note = [&](const ImagesKey& key, const std::optional<LabelChoice>& labels) {
+        request.labels.erase(key);
+        if (!labels)
+            return;
+        const OpenSource* open = m_sources.find(labels->location);
+        Result<SourcePtr> source = open ? open->source : shown.source;
+        if (open && !open->source)
+            source = open->error.value_or(Error(ErrorKind::Usage, "its source has not opened yet"));
+        request.labels.emplace(key, ChosenLabels{source, labels->array});
+    };
+    if (const auto kept = m_kept.find(shown.location); kept != m_kept.end()) {
+        for (const auto& [key, each] : kept->second)
+            note(key, each.choice.labels);
+    }
+    if (m_shown.array && m_shown.location == shown.location)
+        note(keyOf(*m_shown.array), m_state.choice.labels);
+    return request;
+}
+
+std::optional<Limits> GalleryView::limitsFor(const QString& location, const Array& images) const {
+    if (m_shown.location == location)
+        return m_grid->samples().scales().limitsFor(images);
+    const auto kept = m_kept.find(location);
+    return kept != m_kept.end() && kept->second.contains(keyOf(images))
+               ? kept->second.at(keyOf(images)).choice.limits
+               : std::nullopt;
 }
 
 SampleSet GalleryView::samples(bool onlySelected) const {
@@ -145,117 +230,235 @@ SampleSet GalleryView::samples(bool onlySelected) const {
             onlySelected ? m_grid->selectedSamples() : m_grid->samples().samples()};
 }
 
-void GalleryView::load() {
-    std::vector<std::pair<QString, SourcePtr>> sources{{{}, m_shown.source}};
-    for (const OpenSource& open : m_sources.all()) {
-        if (open.source && open.source != m_shown.source && !open.source->isLive())
-            sources.emplace_back(open.title() + ": ", open.source);
-    }
-    const auto work = [request = requestFor(m_shown), sources](Job& job) {
-        const auto [pairs, current] = request.find(job);
-        SamplePair pair = pairs[current];
-        Loaded loaded{.pairs = pairs, .labels = pair.labels};
-        for (const auto& [prefix, source] : sources) {
-            // Another source's fault is told where that source is shown.
-            const auto candidates =
-                attempt([&, other = source] { return labelCandidates(*other, *pair.images, job); });
-            for (const ArrayPtr& array : candidates ? *candidates : std::vector<ArrayPtr>()) {
-                loaded.labelChoices.push_back(array);
-                loaded.labelNames << prefix + shownText(array->name);
-            }
-        }
-        if (std::ranges::count(loaded.labelChoices, pair.labels) == 0) {
-            loaded.labelChoices.push_back(pair.labels);
-            loaded.labelNames << shownText(pair.labels->name);
-        }
-        // Labels that cannot be used do not hide the images.
-        auto dataset = attempt([&] { return loadDataset({pair}, job); });
-        job.checkCancelled();
-        if (!dataset)
-            loaded.labelProblem = dataset.error();
-        pair.labels = nullptr;
-        loaded.dataset =
-            std::make_shared<const Dataset>(dataset ? std::move(*dataset) : loadDataset({pair}, job));
-        return loaded;
-    };
-    m_loading.start({Priority::OnScreen, tr("Reading labels")}, work, [this](const Result<Loaded>& loaded) {
-        if (loaded)
-            adopt(*loaded);
-        else
-            Q_EMIT failed(loaded.error());
-    });
+GalleryView::State GalleryView::state() const {
+    State now = m_state;
+    const SampleModel& model = m_grid->samples();
+    if (!model.dataset())
+        return now;
+    now.scrolled = m_grid->scrolled();
+    now.choice.limits = model.scales().limits();
+    now.choice.selectsAll = model.rowCount() > 1 && m_grid->selectedCount() == model.rowCount();
+    std::vector<SampleRef> selected =
+        now.choice.selectsAll ? std::vector<SampleRef>() : m_grid->selectedSamples();
+    std::ranges::sort(selected);
+    now.choice.selected = runsOf(selected, *model.dataset());
+    now.choice.enlarged.reset();
+    if (const int row = m_grid->currentIndex().row(); row >= (m_classes->chosen() ? 0 : 1))
+        now.choice.enlarged = runsOf({model.samples()[row]}, *model.dataset()).front();
+    return now;
 }
 
-void GalleryView::adopt(const Loaded& loaded) {
-    m_dataset = loaded.dataset;
-    m_labelChoices = loaded.labelChoices;
+void GalleryView::start(State state) {
+    m_loading.cancel();
+    m_awaitsLabels = false;
+    m_state = std::move(state);
+    adopt({});
+    if (!m_shown.array)
+        return;
+    if (auto& madeFor = m_state.choice.madeFor) {
+        // Samples keep their indices while more are added, but not when some are taken out.
+        if (madeFor->second[0] > m_shown.array->shape[0])
+            dropSamples(m_state.choice);
+        madeFor->second = m_shown.array->shape;
+    }
+    load();
+}
+
+void GalleryView::refill(const std::function<void(SampleChoice&)>& change) {
+    // Qt is slow with a selection in very many pieces, and nobody has picked so many by hand.
+    constexpr int64_t mostCarried = 10'000;
+    if (!m_content.dataset)
+        return;
+    m_state = state();
+    SampleChoice& choice = m_state.choice;
+    if (choice.selectsAll || m_grid->selectedCount() > mostCarried || !choice.only.empty())
+        dropSamples(choice);
+    choice.enlarged.reset();
+    m_state.scrolled = 0;
+    change(choice);
+    fill();
+}
+
+void GalleryView::sourceSettled(const QString& location) {
+    if (!m_shown.array || location == m_shown.location)
+        return;
+    // A source that opens later may hold the labels.
+    if (hasLabelsAt(m_state.choice, location) || !m_content.dataset || !m_content.dataset->splits[0].labels)
+        load();
+}
+
+void GalleryView::sourceClosed(const QString& location) {
+    m_kept.erase(location);
+    for (auto& [at, arrays] : m_kept) {
+        for (auto& [key, kept] : arrays) {
+            if (hasLabelsAt(kept.choice, location))
+                chooseLabels(kept.choice, std::nullopt);
+        }
+    }
+    if (std::ranges::count(m_content.labelChoices, location, &LabelChoice::location) > 0 ||
+        hasLabelsAt(m_state.choice, location)) {
+        State next = state();
+        if (hasLabelsAt(next.choice, location))
+            chooseLabels(next.choice, std::nullopt);
+        start(std::move(next));
+    }
+}
+
+void GalleryView::load() {
+    const SampleChoice& choice = m_state.choice;
+    const OpenSource* labelSource = choice.labels ? m_sources.find(choice.labels->location) : nullptr;
+    m_awaitsLabels = labelSource && labelSource->isOpening();
+    if (m_awaitsLabels)
+        return m_loading.cancel();
+    GalleryRequest request{.pairs = requestFor(m_shown),
+                           .labels = choice.labels,
+                           .needsAllSplits = std::ranges::any_of(
+                               choice.only, [](const SampleRun& run) { return !run.split.empty(); })};
+    for (const OpenSource& open : m_sources.all()) {
+        if (open.source && open.location != m_shown.location && !open.source->isLive())
+            request.others.push_back({open.location, open.title(), open.source});
+    }
+    m_loading.start(
+        {Priority::OnScreen, tr("Reading labels")}, [request](Job& job) { return request.read(job); },
+        [this](Result<GalleryContent> content) {
+            if (!content) {
+                Q_EMIT failed(content.error());
+                return;
+            }
+            m_state = state();
+            adopt(std::move(*content));
+        });
+}
+
+void GalleryView::adopt(GalleryContent content) {
+    m_content = std::move(content);
+    const DatasetPtr& dataset = m_content.dataset;
     m_bar->labels->clear();
-    m_bar->labels->addItems(loaded.labelNames);
-    m_bar->labels->setCurrentIndex(
-        static_cast<int>(std::ranges::find(m_labelChoices, loaded.labels) - m_labelChoices.begin()));
-    m_bar->labels->setEnabled(m_dataset != nullptr);
-    m_bar->problem->setText(loaded.labelProblem ? sentenceOf(*loaded.labelProblem) : QString());
-    m_bar->problem->setVisible(loaded.labelProblem.has_value());
-    m_detail->setNormaliser([dataset = m_dataset, pairs = loaded.pairs](Job& job) {
+    m_bar->labels->addItems(m_content.labelNames);
+    m_bar->labels->setCurrentIndex(m_content.labelsInUse);
+    m_bar->labels->setEnabled(dataset != nullptr);
+    m_detail->setNormaliser([dataset, pairs = m_content.pairs](Job& job) {
         return defaultNormalisation(dataset->splits[0], pairs, job).values;
     });
-    m_classes->setDataset(m_dataset);
-    m_classes->setVisible(!m_dataset || !m_dataset->classes.empty());
+    m_classes->setDataset(dataset);
+    m_classes->setVisible(!dataset || !dataset->classes.empty());
     fill();
-    if (const std::optional<Place> place = std::exchange(m_place, std::nullopt)) {
-        m_grid->selectionModel()->setCurrentIndex(m_grid->samples().index(place->current),
-                                                  QItemSelectionModel::NoUpdate);
-        m_grid->doItemsLayout(); // Until then the bar has no range.
-        m_grid->verticalScrollBar()->setValue(place->scrolled);
-    }
 }
 
 void GalleryView::fill() {
-    const std::optional<int32_t> chosen = m_classes->chosen();
-    SampleList order = allSamples(m_dataset && !m_narrowed ? m_dataset->splits[0].count() : 0);
-    if (chosen)
-        std::erase_if(order, [&](int64_t sample) { return m_dataset->splits[0].classOf[sample] != *chosen; });
-    if (m_bar->shuffle->isChecked())
-        shuffleSamples(order, m_seed);
-    SampleSet set = m_narrowed.value_or(SampleSet{m_dataset});
-    for (const int64_t sample : order)
-        set.samples.push_back({0, sample});
-
+    SampleChoice& choice = m_state.choice;
+    const DatasetPtr& dataset = m_content.dataset;
     SampleModel& model = m_grid->samples();
-    model.setSamples(set.dataset, std::move(set.samples));
-    m_grid->scrollToTop();
-    if (const Block* means = m_classes->means(); chosen && means) {
-        m_detail->showSample(arrayOf("means", *means), *chosen, *m_dataset->splits[0].uprightLayout(),
-                             tr("Mean of class %1").arg(shownText(m_dataset->classes[*chosen].caption())));
-    } else {
+    std::optional<Error> problem = m_content.labelProblem;
+    const auto apply = [&](const auto& step) {
+        if (const Result<Done> outcome = dataset ? attempt(step) : Done(); !outcome && !problem)
+            problem = outcome.error();
+    };
+    std::vector<SampleRef> samples;
+    apply([&] { applyClass(); });
+    apply([&] { samples = namedSamples(); });
+    const std::optional<int32_t> chosen = m_classes->chosen();
+    SampleList order = allSamples(dataset && choice.only.empty() ? dataset->splits[0].count() : 0);
+    if (chosen)
+        std::erase_if(order, [&](int64_t sample) { return dataset->splits[0].classOf[sample] != *chosen; });
+    if (choice.shuffleSeed)
+        shuffleSamples(order, *choice.shuffleSeed);
+    for (const int64_t sample : order)
+        samples.push_back({0, sample});
+
+    if (!choice.only.empty() && m_content.allSplits)
+        model.setSamples(m_content.allSplits, std::move(samples), m_content.ownSplit);
+    else
+        model.setSamples(dataset, std::move(samples));
+    model.scales().setLimits(choice.limits);
+    if (!chosen)
         m_grid->selectionModel()->setCurrentIndex(model.index(0), QItemSelectionModel::NoUpdate);
-        m_detail->showSample(model, model.index(0));
-    }
-    m_bar->shuffle->setEnabled(!m_narrowed);
-    m_bar->showAll->setVisible(m_narrowed || chosen);
+    apply([&] { applySelection(); });
+    m_grid->setScrolled(m_state.scrolled);
+
+    const QSignalBlocker blocker(m_bar->shuffle);
+    m_bar->shuffle->setChecked(choice.shuffleSeed.has_value());
+    m_bar->shuffle->setEnabled(dataset && choice.only.empty());
+    m_bar->showAll->setVisible(dataset && (!choice.only.empty() || chosen));
+    m_bar->problem->setText(problem ? sentenceOf(*problem) : QString());
+    m_bar->problem->setVisible(problem.has_value());
+    showDetail();
     summarise();
+    if (dataset && !choice.madeFor) {
+        choice.madeFor = std::pair(m_shown.array->dtype, m_shown.array->shape);
+        if (problem && (choice.labels || choice.onlyClass || !m_content.labelProblem))
+            Q_EMIT failed(*problem);
+    }
+}
+
+void GalleryView::applyClass() {
+    std::optional<std::string>& wanted = m_state.choice.onlyClass;
+    m_classes->choose(std::nullopt);
+    // Labels that are being rewritten may soon be back.
+    if (!wanted || m_content.labelProblem)
+        return;
+    const std::vector<SampleClass>& classes = m_content.dataset->classes;
+    auto found = std::ranges::find(classes, *wanted, &SampleClass::label);
+    if (found == classes.end())
+        found = std::ranges::find(classes, *wanted, &SampleClass::name);
+    if (found == classes.end())
+        fail(ErrorKind::Usage, "no sample has the class {}", inQuotes(*std::exchange(wanted, std::nullopt)));
+    wanted = found->label;
+    m_classes->choose(static_cast<int32_t>(found - classes.begin()));
+}
+
+std::vector<SampleRef> GalleryView::namedSamples() {
+    std::vector<SampleRun> runs = std::exchange(m_state.choice.only, {});
+    std::vector<SampleRef> samples =
+        samplesOf(runs, m_content.allSplits ? *m_content.allSplits : *m_content.dataset, m_content.ownSplit);
+    m_state.choice.only = std::move(runs);
+    return samples;
+}
+
+void GalleryView::applySelection() {
+    const SampleChoice& choice = m_state.choice;
+    const SampleModel& model = m_grid->samples();
+    const size_t own = model.dataset() == m_content.allSplits ? m_content.ownSplit : 0;
+    const std::vector<SampleRef> selected = samplesOf(choice.selected, *model.dataset(), own);
+    choice.selectsAll ? m_grid->selectAll() : m_grid->selectSamples(selected);
+    if (choice.enlarged)
+        m_grid->setCurrentSample(samplesOf({*choice.enlarged}, *model.dataset(), own).front());
+}
+
+void GalleryView::showDetail() {
+    const SampleModel& model = m_grid->samples();
+    const DatasetPtr& dataset = m_content.dataset;
+    const auto scale = dataset ? model.scales().of(dataset->splits[0].images) : std::nullopt;
+    m_classes->setScale(scale);
+    const QModelIndex current = m_grid->currentIndex();
+    const std::optional<int32_t> chosen = m_classes->chosen();
+    if (const Block* means = m_classes->means(); chosen && means && scale && !current.isValid())
+        m_detail->showSample({arrayOf("means", *means), *chosen, *dataset->splits[0].uprightLayout(), *scale},
+                             tr("Mean of class %1").arg(shownText(dataset->classes[*chosen].caption())));
+    else
+        m_detail->showSample(model, current.isValid() ? current : model.index(0));
 }
 
 void GalleryView::summarise() {
+    const DatasetPtr& dataset = m_content.dataset;
     QStringList parts;
-    if (m_narrowed)
-        parts << m_narrowed->title;
-    else if (m_dataset && m_dataset->splits[0].known)
-        parts << shownText(m_dataset->splits[0].known->title);
-    if (m_dataset)
+    if (dataset && !m_state.choice.only.empty())
+        parts << (!m_state.finding.isEmpty() && m_state.foundIn.lock() == m_shown.source
+                      ? m_state.finding
+                      : tr("Chosen samples"));
+    else if (dataset && dataset->splits[0].known)
+        parts << shownText(dataset->splits[0].known->title);
+    if (dataset)
         parts << shownText(formatCount(m_grid->samples().rowCount(), "sample"));
-    int64_t selected = 0;
-    for (const QItemSelectionRange& range : m_grid->selectionModel()->selection())
-        selected += range.height();
-    if (selected > 0)
+    if (const int64_t selected = m_grid->selectedCount(); selected > 0)
         parts << tr("%1 selected").arg(shownText(formatCount(selected)));
     m_bar->summary->setText(parts.join(u" · "));
 }
 
 void GalleryView::goToTyped() {
-    if (!m_dataset)
+    if (!m_content.dataset)
         return;
-    const int64_t count = m_dataset->splits[0].count();
+    const int64_t count = m_content.dataset->splits[0].count();
     bool isNumber = false;
     const int64_t typed = m_bar->goTo->text().remove(u',').toLongLong(&isNumber);
     if (!isNumber || typed < -count || typed >= count) {
@@ -263,13 +466,11 @@ void GalleryView::goToTyped() {
         return;
     }
     const SampleRef wanted{0, typed < 0 ? typed + count : typed};
-    const std::vector<SampleRef>& rows = m_grid->samples().samples();
-    if (m_narrowed || std::ranges::count(rows, wanted) == 0)
+    if (!m_state.choice.only.empty() || std::ranges::count(m_grid->samples().samples(), wanted) == 0)
         m_bar->showAll->click();
-    const QModelIndex row =
-        m_grid->samples().index(static_cast<int>(std::ranges::find(rows, wanted) - rows.begin()));
-    m_grid->selectionModel()->setCurrentIndex(row, QItemSelectionModel::ClearAndSelect);
-    m_grid->scrollTo(row, QAbstractItemView::PositionAtCenter);
+    m_grid->setCurrentSample(wanted);
+    m_grid->selectSamples({wanted});
+    m_grid->scrollTo(m_grid->currentIndex(), QAbstractItemView::PositionAtCenter);
     m_grid->setFocus();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/views/gallery/sample_model.h"
-#include "ui/views/gallery/shown_pairs.h"
+#include "ui/views/gallery/gallery_content.h"
 #include "ui/views/view.h"
 
 namespace tg::ui {
@@ -17,50 +16,74 @@ struct SampleSet {
     DatasetPtr dataset;
     std::vector<SampleRef> samples;
     QString title;
+
+    /// The split of them all, and their indices in it. Throws Usage if they lie in several.
+    std::pair<const Split&, std::vector<int64_t>> inOneSplit() const;
 };
 
-/// An array's samples as labelled thumbnails.
+/// An array's samples as labelled thumbnails. It remembers what was set for each array, until its
+/// source is closed.
 class GalleryView : public View {
 public:
-    GalleryView(JobRunner& jobs, const OpenSources& sources);
+    GalleryView(JobRunner& jobs, OpenSources& sources);
 
     bool accepts(const Shown& shown) const override;
     int suitability(const Shown& shown, const Slice& slice) const override;
     void present(const Shown& shown, const SliceState&) override;
     void clear() override;
     bool isBusy() const override;
+    /// Its zoom is the size of the thumbnails, and its row the place in the grid of the one at the top left.
+    Look look() const override;
+    void setLook(const Look& look) override;
 
     void offer(QAction* action);
-    /// With the labels that the user chose for this array, if any.
+    /// With the labels that the user chose for the arrays of this source, if any.
     PairRequest requestFor(const Shown& shown) const;
+    /// The range that the user set for these images of the source at `location`, if any.
+    std::optional<Limits> limitsFor(const QString& location, const Array& images) const;
     /// Narrows the grid to `set` when the images of its first sample are next presented.
     void expect(SampleSet set) { m_expected = std::move(set); }
-    /// The selection, or else all that passes the filter.
+    /// The selection, or else all that passes the filter. It has no dataset while that is being read.
     SampleSet samples(bool onlySelected) const;
 
 private:
-    struct Loaded;
-    struct Place {
-        int scrolled = 0;
-        int current = 0;
+    struct State {
+        SampleChoice choice;
+        double scrolled = 0;
+        /// What the samples in `choice.only` were found to be, which holds only for that reading of the
+        /// source.
+        QString finding;
+        std::weak_ptr<const Source> foundIn;
     };
+
+    void connectControls();
+    /// `m_state` with what has since been done in the grid.
+    State state() const;
+    /// Empties the grid, to read what `state` needs.
+    void start(State state);
+    /// Fills the grid anew, after `change` has chosen other samples or another order.
+    void refill(const std::function<void(SampleChoice&)>& change);
+    void sourceSettled(const QString& location);
+    void sourceClosed(const QString& location);
     void load();
-    void adopt(const Loaded& loaded);
+    void adopt(GalleryContent content);
     void fill();
+    /// These three take what does not fit out of the choice, and throw the reason.
+    void applyClass();
+    std::vector<SampleRef> namedSamples();
+    void applySelection();
+    void showDetail();
     void summarise();
     void goToTyped();
 
-    const OpenSources& m_sources;
+    OpenSources& m_sources;
     Shown m_shown;
-    DatasetPtr m_dataset;
-    std::vector<ArrayPtr> m_labelChoices;
-    std::weak_ptr<const Array> m_chosenFor;
-    std::weak_ptr<const Array> m_chosenLabels; ///< Weak, or it would keep a closed file open.
-    bool m_choseNoLabels = false;
+    GalleryContent m_content;
+    State m_state;
+    /// Of the arrays that are not on show, by their source's location.
+    std::map<QString, std::map<ImagesKey, State>> m_kept;
     std::optional<SampleSet> m_expected;
-    std::optional<SampleSet> m_narrowed;
-    /// Where to return to, once the array that was read anew has loaded.
-    std::optional<Place> m_place;
+    bool m_awaitsLabels = false;
     uint64_t m_seed = 0;
 
     GalleryBar* m_bar;

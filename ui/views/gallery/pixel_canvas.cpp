@@ -69,7 +69,9 @@ void PixelCanvas::paintEvent(QPaintEvent* event) {
         return;
     QPainter painter(this);
     m_drawn = drawFitted(painter, rect(), picture);
-    if (!m_showsValues)
+    // A picture that was pooled to fit is soon replaced by one with a cell for each value.
+    if (!m_showsValues || picture.width() != m_content.layout.width ||
+        picture.height() != m_content.layout.height)
         return;
     const double cell = static_cast<double>(m_drawn.width()) / picture.width();
     const QRect exposed = event->rect().intersected(m_drawn).translated(-m_drawn.topLeft());

@@ -6,10 +6,21 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
+#include <QResizeEvent>
 #include <QScrollArea>
 #include <QScrollBar>
 
 namespace tg::ui {
+namespace {
+
+QString formulaOf(const Normalisation& used) {
+    return QString("(x%1 %2 %3) / %4")
+        .arg(used.divisor == 1 ? "" : QString(" / %1").arg(used.divisor), used.mean < 0 ? "+" : "−")
+        .arg(std::abs(used.mean))
+        .arg(used.deviation);
+}
+
+} // namespace
 
 SampleDetail::SampleDetail(JobRunner& jobs)
     : m_title(new ElidedLabel), m_mode(new QComboBox), m_canvas(new PixelCanvas), m_note(noteLabel()),
@@ -25,6 +36,7 @@ SampleDetail::SampleDetail(JobRunner& jobs)
     scroller->setWidget(m_canvas);
     scroller->setWidgetResizable(true);
     scroller->setFrameShape(QFrame::NoFrame);
+    scroller->installEventFilter(this);
     // The corners of a sample are mostly blank.
     for (QScrollBar* bar : {scroller->horizontalScrollBar(), scroller->verticalScrollBar()})
         connect(bar, &QScrollBar::rangeChanged, bar, [bar](int, int end) { bar->setValue(end / 2); });
@@ -53,11 +65,8 @@ void SampleDetail::setMode(Mode mode) {
     m_mode->setCurrentIndex(static_cast<int>(mode));
 }
 
-void SampleDetail::showSample(ArrayPtr images, int64_t index, const ImageLayout& layout,
-                              const QString& title) {
-    m_images = std::move(images);
-    m_index = index;
-    m_layout = layout;
+void SampleDetail::showSample(Sample sample, const QString& title) {
+    m_sample = std::move(sample);
     m_nextTitle = title;
     read();
 }
@@ -66,8 +75,19 @@ void SampleDetail::showSample(const SampleModel& model, const QModelIndex& row) 
     const SampleRef sample = row.isValid() ? model.samples()[row.row()] : SampleRef();
     const Split* split = row.isValid() ? &model.dataset()->splits[sample.split] : nullptr;
     const auto layout = split ? split->uprightLayout() : std::nullopt;
-    showSample(layout ? split->images : nullptr, sample.index, layout.value_or(ImageLayout()),
+    const auto scale = layout ? model.scales().of(split->images) : std::nullopt;
+    showSample(scale ? Sample{split->images, sample.index, *layout, *scale} : Sample(),
                row.data(Qt::AccessibleTextRole).toString());
+}
+
+bool SampleDetail::eventFilter(QObject*, QEvent* event) {
+    if (event->type() != QEvent::Resize)
+        return false;
+    const QSize room = (static_cast<QResizeEvent*>(event)->size() * devicePixelRatio()).expandedTo({1, 1});
+    const QSize least = room.boundedTo(std::exchange(m_room, room));
+    if (m_sample.layout.width > least.width() || m_sample.layout.height > least.height())
+        read();
+    return false;
 }
 
 void SampleDetail::read() {
@@ -79,22 +99,23 @@ void SampleDetail::read() {
         m_canvas->setContent(reading ? std::move(reading->first) : PixelCanvas::Content());
         if (reading)
             m_normalisation = reading->second;
-        const Normalisation used = m_normalisation.value_or(Normalisation());
-        m_note->setText(reading ? tr("(x / 255 − %1) / %2").arg(used.mean).arg(used.deviation)
+        m_note->setText(reading ? formulaOf(m_normalisation.value_or(Normalisation()))
                                 : sentenceOf(reading.error()));
         m_note->setVisible(!reading || (normalises && m_normalisation));
     };
-    if (!m_images) {
+    if (!m_sample.images) {
         m_reading.cancel();
         present(Reading({}, m_normalisation));
         return;
     }
+    // Values need a cell each, and the canvas grows for them.
+    const QSize room = Mode(m_mode->currentIndex()) == Mode::Picture ? m_room : QSize(INT_MAX, INT_MAX);
     m_reading.start(
         {Priority::OnScreen, tr("Reading a sample")},
-        [images = m_images, index = m_index, layout = m_layout, normalises, normaliser = m_normaliser,
-         known = m_normalisation](Job& job) {
-            const Block raw = readSamples(*images, SampleList{index}, job);
-            Reading reading{{paintSample(raw, 0, layout), layout, raw}, known};
+        [sample = m_sample, room, normalises, normaliser = m_normaliser, known = m_normalisation](Job& job) {
+            const Block raw = readSamples(*sample.images, SampleList{sample.index}, job);
+            Reading reading{{paintSample(raw, 0, sample.layout, sample.scale, room), sample.layout, raw},
+                            known};
             if (normalises) {
                 reading.second = known ? *known : normaliser(job);
                 reading.first.values = normalised(raw, *reading.second);

@@ -18,12 +18,18 @@ public:
     /// Runs on a worker, and only once normalised values are asked for.
     using Normaliser = std::function<Normalisation(Job&)>;
 
+    struct Sample {
+        ArrayPtr images; ///< Null for none.
+        int64_t index = 0;
+        ImageLayout layout;
+        SampleScale scale;
+    };
+
     explicit SampleDetail(JobRunner& jobs);
 
     void setNormaliser(Normaliser normaliser);
     void setMode(Mode mode);
-    /// Shows the `index`th sample of `images`; without those, nothing.
-    void showSample(ArrayPtr images, int64_t index, const ImageLayout& layout, const QString& title);
+    void showSample(Sample sample, const QString& title);
     /// The same for a row of a model, which may be invalid.
     void showSample(const SampleModel& model, const QModelIndex& row);
 
@@ -32,12 +38,15 @@ Q_SIGNALS:
     /// Values need more room than a picture does.
     void valuesShown(bool shown);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     void read();
 
-    ArrayPtr m_images;
-    int64_t m_index = 0;
-    ImageLayout m_layout;
+    Sample m_sample;
+    /// In pixels of the screen.
+    QSize m_room{1, 1};
     QString m_nextTitle;
     Normaliser m_normaliser;
     std::optional<Normalisation> m_normalisation;

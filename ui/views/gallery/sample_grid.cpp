@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
+#include <QtMath>
 
 namespace tg::ui {
 namespace {
@@ -63,7 +64,8 @@ private:
 QRect drawFitted(QPainter& painter, const QRect& room, const QImage& image) {
     QRect target({}, image.size().scaled(room.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
     target.moveCenter(room.center());
-    painter.setRenderHint(QPainter::SmoothPixmapTransform, target.width() < image.width());
+    painter.setRenderHint(QPainter::SmoothPixmapTransform,
+                          qRound(target.width() * painter.device()->devicePixelRatio()) < image.width());
     painter.drawImage(target, image);
     return target;
 }
@@ -85,6 +87,7 @@ SampleGrid::SampleGrid(JobRunner& jobs) : m_model(jobs) {
     m_askSoon.setSingleShot(true);
     connect(&m_askSoon, &QTimer::timeout, this, &SampleGrid::askForThumbnails);
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { m_askSoon.start(0); });
+    connect(&m_model, &SampleModel::looksChanged, this, [this] { m_askSoon.start(0); });
     connect(&m_model, &SampleModel::modelReset, this, &SampleGrid::fitCells);
     connect(&m_model, &SampleModel::thumbnailsArrived, viewport(), qOverload<>(&QWidget::update));
 }
@@ -127,10 +130,13 @@ void SampleGrid::askForThumbnails() {
                 }) -
             all.begin());
     };
+    m_model.setThumbnailSide(qFloor(iconSize().width() * devicePixelRatio()));
     m_model.want(firstBelow(0), firstBelow(2 * viewport()->height() + gridSize().height()));
 }
 
 std::vector<SampleRef> SampleGrid::selectedSamples() const {
+    if (!selectionModel()->hasSelection())
+        return {};
     std::vector<bool> isSelected(m_model.samples().size());
     for (const QItemSelectionRange& range : selectionModel()->selection())
         std::fill_n(isSelected.begin() + range.top(), range.height(), true);
@@ -140,6 +146,58 @@ std::vector<SampleRef> SampleGrid::selectedSamples() const {
             selected.push_back(m_model.samples()[row]);
     }
     return selected;
+}
+
+int64_t SampleGrid::selectedCount() const {
+    int64_t count = 0;
+    for (const QItemSelectionRange& range : selectionModel()->selection())
+        count += range.height();
+    return count;
+}
+
+void SampleGrid::selectSamples(std::vector<SampleRef> samples) {
+    std::ranges::sort(samples);
+    const auto isWanted = [&](const SampleRef& sample) {
+        return std::ranges::binary_search(samples, sample);
+    };
+    const std::vector<SampleRef>& rows = m_model.samples();
+    QItemSelection selection;
+    for (auto end = samples.empty() ? rows.end() : rows.begin(); end != rows.end();) {
+        const auto begin = std::find_if(end, rows.end(), isWanted);
+        end = std::find_if_not(begin, rows.end(), isWanted);
+        if (begin != end)
+            selection.select(m_model.index(static_cast<int>(begin - rows.begin())),
+                             m_model.index(static_cast<int>(end - rows.begin()) - 1));
+    }
+    selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+}
+
+void SampleGrid::setCurrentSample(const SampleRef& sample) {
+    const std::vector<SampleRef>& rows = m_model.samples();
+    if (const auto row = std::ranges::find(rows, sample); row != rows.end())
+        selectionModel()->setCurrentIndex(m_model.index(static_cast<int>(row - rows.begin())),
+                                          QItemSelectionModel::NoUpdate);
+}
+
+int SampleGrid::columns() const {
+    const int top = visualRect(m_model.index(0)).top();
+    int count = 1;
+    while (count < m_model.rowCount() && visualRect(m_model.index(count)).top() == top)
+        ++count;
+    return count;
+}
+
+double SampleGrid::scrolled() const {
+    const double lines = verticalScrollBar()->value() / static_cast<double>(gridSize().height());
+    return lines > 0 ? std::round(lines * columns() * 1000) / 1000 : 0;
+}
+
+void SampleGrid::setScrolled(double samples) {
+    if (samples <= 0)
+        return scrollToTop();
+    doItemsLayout(); // Until then the bar has no range.
+    const double pixels = samples / columns() * gridSize().height();
+    verticalScrollBar()->setValue(qRound(std::min<double>(pixels, verticalScrollBar()->maximum())));
 }
 
 } // namespace tg::ui

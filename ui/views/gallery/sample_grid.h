@@ -18,12 +18,20 @@ public:
     void setThumbnailSize(int size);
     /// In the order of the grid.
     std::vector<SampleRef> selectedSamples() const;
+    int64_t selectedCount() const;
+    /// Both pass over samples that are not in the grid.
+    void selectSamples(std::vector<SampleRef> samples);
+    void setCurrentSample(const SampleRef& sample);
+    /// How many samples lie above the top edge, counting a part of each that it cuts.
+    double scrolled() const;
+    void setScrolled(double samples);
     bool isBusy() const { return m_askSoon.isActive() || m_model.isReading(); }
 
 protected:
     void updateGeometries() override;
 
 private:
+    int columns() const;
     void fitCells();
     void askForThumbnails();
 

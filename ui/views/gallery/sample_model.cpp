@@ -6,22 +6,26 @@
 namespace tg::ui {
 namespace {
 
-std::vector<QImage> readThumbnails(const Split& split, const SampleList& samples, Job& job) {
+std::vector<QImage> readThumbnails(const Split& split, const SampleList& samples, const SampleScale& scale,
+                                   int side, Job& job) {
     const auto layout = split.uprightLayout();
     if (!layout)
         fail(ErrorKind::Unsupported, "the samples of {} are not pictures", split.images->place());
     const Block values = readSamples(*split.images, samples, job);
     std::vector<QImage> thumbnails;
     for (int64_t i = 0; i < std::ssize(samples); ++i)
-        thumbnails.push_back(paintSample(values, i, *layout, SampleModel::largestThumbnail));
+        thumbnails.push_back(paintSample(values, i, *layout, scale, {side, side}));
     return thumbnails;
 }
 
 } // namespace
 
-SampleModel::SampleModel(JobRunner& jobs) : m_thumbnails(48 * MiB), m_reading(jobs) {}
+SampleModel::SampleModel(JobRunner& jobs) : m_scales(jobs), m_thumbnails(48 * MiB), m_reading(jobs) {
+    connect(&m_scales, &SampleScales::changed, this, &SampleModel::renew);
+    connect(&m_scales, &SampleScales::failed, this, &SampleModel::failed);
+}
 
-void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples) {
+void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples, size_t mainSplit) {
     beginResetModel();
     m_reading.cancel();
     if (dataset != m_dataset)
@@ -30,6 +34,29 @@ void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples)
     m_samples = std::move(samples);
     m_nextWanted = m_endWanted = 0;
     endResetModel();
+
+    std::vector<ArrayPtr> arrays;
+    for (size_t split = 0; m_dataset && split < m_dataset->splits.size(); ++split) {
+        if (split == mainSplit || std::ranges::find(m_samples, split, &SampleRef::split) != m_samples.end())
+            arrays.insert(split == mainSplit ? arrays.begin() : arrays.end(),
+                          m_dataset->splits[split].images);
+    }
+    m_scales.follow(arrays);
+}
+
+void SampleModel::setThumbnailSide(int side) {
+    const int before = std::exchange(m_side, side);
+    const auto isAffected = [&](const ArrayPtr& images) {
+        const ImageLayout layout = imageLayoutOf(*images).value_or(ImageLayout());
+        return std::max(layout.height, layout.width) > std::min(before, side);
+    };
+    if (side != before && std::ranges::any_of(m_scales.arrays(), isAffected))
+        renew();
+}
+
+void SampleModel::renew() {
+    ++m_edition;
+    Q_EMIT looksChanged();
 }
 
 void SampleModel::want(int first, int end) {
@@ -45,7 +72,8 @@ void SampleModel::readMissing() {
     SampleList missing;
     for (int64_t values = 0; m_nextWanted < m_endWanted && values < MiB; ++m_nextWanted) {
         const SampleRef& sample = m_samples[m_nextWanted];
-        if (m_thumbnails.object({sample.split, sample.index}))
+        if (const Thumbnail* known = m_thumbnails.object({sample.split, sample.index});
+            known && known->edition == m_edition)
             continue;
         if (!missing.empty() && sample.split != split)
             break;
@@ -53,20 +81,21 @@ void SampleModel::readMissing() {
         missing.push_back(sample.index);
         values += sampleValues(*m_dataset->splits[split].images);
     }
-    if (missing.empty())
+    const auto scale = missing.empty() ? std::nullopt : m_scales.of(m_dataset->splits[split].images);
+    if (!scale)
         return;
     m_reading.start(
         {Priority::OnScreen, tr("Reading samples")},
-        [dataset = m_dataset, split, missing](Job& job) {
-            return readThumbnails(dataset->splits[split], missing, job);
+        [dataset = m_dataset, split, missing, scale, side = m_side](Job& job) {
+            return readThumbnails(dataset->splits[split], missing, *scale, side, job);
         },
-        [this, split, missing](const Result<std::vector<QImage>>& thumbnails) {
+        [this, split, missing, edition = m_edition](const Result<std::vector<QImage>>& thumbnails) {
             if (!thumbnails) {
                 Q_EMIT failed(thumbnails.error());
                 return;
             }
             for (size_t i = 0; const QImage& thumbnail : *thumbnails)
-                m_thumbnails.insert({split, missing[i++]}, new QImage(thumbnail),
+                m_thumbnails.insert({split, missing[i++]}, new Thumbnail{thumbnail, edition},
                                     thumbnail.sizeInBytes() + 256);
             Q_EMIT thumbnailsArrived();
             readMissing();
@@ -95,8 +124,8 @@ QVariant SampleModel::data(const QModelIndex& index, int role) const {
     case Qt::ToolTipRole:
         return plainToolTip(data(index, Qt::AccessibleTextRole).toString());
     case Qt::DecorationRole:
-        if (const QImage* thumbnail = m_thumbnails.object({sample.split, sample.index}))
-            return *thumbnail;
+        if (const Thumbnail* thumbnail = m_thumbnails.object({sample.split, sample.index}))
+            return thumbnail->image;
         return {};
     default:
         return {};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/datasets/audit.h"
-#include "ui/support/jobs.h"
+#include "ui/views/gallery/sample_scales.h"
 
 #include <QAbstractListModel>
 #include <QCache>
@@ -22,13 +22,20 @@ public:
 
     explicit SampleModel(JobRunner& jobs);
 
-    void setSamples(DatasetPtr dataset, std::vector<SampleRef> samples);
+    /// The range that a user sets is that of `mainSplit`.
+    void setSamples(DatasetPtr dataset, std::vector<SampleRef> samples, size_t mainSplit = 0);
     const DatasetPtr& dataset() const { return m_dataset; }
     const std::vector<SampleRef>& samples() const { return m_samples; }
+    SampleScales& scales() { return m_scales; }
+    const SampleScales& scales() const { return m_scales; }
+
+    /// In pixels of the screen. Larger samples are pooled to it, as Qt's scaling would skip values.
+    void setThumbnailSide(int side);
+    bool shrinks(const ImageLayout& layout) const { return std::max(layout.height, layout.width) > m_side; }
 
     /// Reads the thumbnails of these rows, in place of any that were asked for before.
     void want(int first, int end);
-    bool isReading() const { return m_reading.isRunning(); }
+    bool isReading() const { return m_reading.isRunning() || m_scales.isBusy(); }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -36,15 +43,26 @@ public:
 Q_SIGNALS:
     /// In place of dataChanged, for which a view would go over every row in between.
     void thumbnailsArrived();
+    /// The thumbnails are out of date, and have to be wanted again.
+    void looksChanged();
     void failed(const tg::Error& error);
 
 private:
     using Key = std::pair<size_t, int64_t>;
+    /// One of an earlier edition is shown until the next has been read.
+    struct Thumbnail {
+        QImage image;
+        int edition = 0;
+    };
+    void renew();
     void readMissing();
 
     DatasetPtr m_dataset;
     std::vector<SampleRef> m_samples;
-    QCache<Key, QImage> m_thumbnails;
+    SampleScales m_scales;
+    QCache<Key, Thumbnail> m_thumbnails;
+    int m_edition = 0;
+    int m_side = largestThumbnail;
     int m_nextWanted = 0;
     int m_endWanted = 0;
     LatestJob m_reading;

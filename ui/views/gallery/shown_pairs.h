@@ -5,11 +5,21 @@
 
 namespace tg::ui {
 
+/// What stays the same when a source's images are read anew: name, dtype and the shape of a sample.
+using ImagesKey = std::tuple<std::string, DType, Shape>;
+ImagesKey keyOf(const Array& images);
+
+/// A LabelChoice with its source at hand.
+struct ChosenLabels {
+    Result<SourcePtr> source;
+    std::optional<std::string> array;
+};
+
 /// The dataset around the array on show, as a request that a worker can carry out.
 struct PairRequest {
     Shown shown;
-    /// The user's choice in place of the guess. Null means no labels.
-    std::optional<ArrayPtr> labels;
+    /// The user's choices in place of the guesses.
+    std::map<ImagesKey, ChosenLabels> labels;
 
     struct Found {
         std::vector<SamplePair> pairs;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/views/gallery/sample_model.h"
+#include "ui/views/gallery/shown_pairs.h"
+
+#include <QStringList>
+
+namespace tg::ui {
+
+/// What the gallery reads before it can show anything.
+struct GalleryContent {
+    /// The array on show, as the only split.
+    DatasetPtr dataset;
+    std::vector<SamplePair> pairs;
+    /// Every split, if that was asked for, and the place of the array on show among them.
+    DatasetPtr allSplits;
+    size_t ownSplit = 0;
+
+    std::vector<LabelChoice> labelChoices;
+    QStringList labelNames;
+    int labelsInUse = -1;
+    /// Why those cannot be used.
+    std::optional<Error> labelProblem;
+};
+
+struct GalleryRequest {
+    struct OtherSource {
+        QString location;
+        QString title;
+        SourcePtr source;
+    };
+
+    PairRequest pairs;
+    std::optional<LabelChoice> labels;
+    /// Their arrays are offered as labels too.
+    std::vector<OtherSource> others;
+    bool needsAllSplits = false;
+
+    GalleryContent read(Job& job) const;
+};
+
+} // namespace tg::ui
