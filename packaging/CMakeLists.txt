@@ -23,7 +23,7 @@ install_compressed(tensorglass-cli.1 ${CMAKE_INSTALL_MANDIR}/man1)
 
 # Laid out as in the source, so that the links between the pages hold.
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/tensorglass)
-install(FILES ${root}/README.md copyright DESTINATION ${manual})
+install(FILES ${root}/README.md ${root}/CHANGELOG.md copyright DESTINATION ${manual})
 install(FILES ${root}/resources/sample/README.md DESTINATION ${manual}/resources/sample)
 install(DIRECTORY ${root}/docs DESTINATION ${manual})
 install_compressed(changelog ${manual})
