@@ -5,20 +5,10 @@
 #include <QtEndian>
 #include <fmt/format.h>
 
-#include <cmath>
 #include <cstring>
 
 namespace tg {
 namespace {
-
-template <typename T> std::string shortest(T value) {
-    if (std::isnan(value))
-        return "nan";
-    std::string text = fmt::to_string(value);
-    if (text.find_first_of(".ei") == std::string::npos)
-        text += ".0";
-    return text;
-}
 
 template <typename T> void swapEach(std::span<uint8_t> bytes) {
     qbswap<sizeof(T)>(bytes.data(), static_cast<qsizetype>(bytes.size() / sizeof(T)), bytes.data());
@@ -58,24 +48,16 @@ std::string Block::textAt(int64_t position) const {
         if constexpr (std::is_integral_v<T>) {
             return fmt::to_string(+value);
         } else if constexpr (isSmallFloat<T>) {
-            return shortest(floatOf(dtype, value));
+            return formatFloat(floatOf(dtype, value));
         } else if constexpr (std::is_same_v<T, Ticks>) {
             return formatTime(value, dtype);
         } else if constexpr (isComplex<T>) {
-            const std::string imaginary = shortest(value.imag());
-            return shortest(value.real()) + (imaginary[0] == '-' ? "" : "+") + imaginary + "j";
+            const std::string imaginary = formatFloat(value.imag());
+            return formatFloat(value.real()) + (imaginary[0] == '-' ? "" : "+") + imaginary + "j";
         } else {
-            return shortest(value);
+            return formatFloat(value);
         }
     });
-}
-
-std::string formatFloat(float value) {
-    return shortest(value);
-}
-
-std::string formatFloat(double value) {
-    return shortest(value);
 }
 
 void swapByteOrder(DType dtype, std::span<uint8_t> values) {

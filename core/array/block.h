@@ -3,6 +3,7 @@
 #include "core/array/bytes.h"
 #include "core/array/dtype.h"
 #include "core/array/shape.h"
+#include "core/array/text.h"
 
 namespace tg {
 
@@ -33,10 +34,6 @@ struct Block {
     /// One value in the fewest digits that read back to it. A string comes as it is stored.
     std::string textAt(int64_t position) const;
 };
-
-/// A float as Python prints it: "1.0", "1e+20", "nan".
-std::string formatFloat(float value);
-std::string formatFloat(double value);
 
 /// Reverses the byte order of each number, in place. The parts of a complex number stay put.
 void swapByteOrder(DType dtype, std::span<uint8_t> values);

@@ -1,6 +1,6 @@
 #include "core/array/json_text.h"
 
-#include "core/array/block.h"
+#include "core/array/text.h"
 
 #include <QString>
 #include <fmt/format.h>

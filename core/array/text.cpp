@@ -4,6 +4,7 @@
 
 #include <QRegularExpression>
 #include <QString>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
@@ -32,6 +33,15 @@ QString escaped(char16_t code) {
     default:
         return code < 0x100 ? QString::asprintf("\\x%02x", code) : QString::asprintf("\\u%04x", code);
     }
+}
+
+template <typename T> std::string shortest(T value) {
+    if (std::isnan(value))
+        return "nan";
+    std::string text = fmt::to_string(value);
+    if (text.find_first_of(".ei") == std::string::npos)
+        text += ".0";
+    return text;
 }
 
 } // namespace
@@ -92,6 +102,14 @@ std::string inQuotes(std::string_view text) {
 
 bool containsIgnoringCase(std::string_view text, std::string_view part) {
     return toQString(text).contains(toQString(part), Qt::CaseInsensitive);
+}
+
+std::string formatFloat(float value) {
+    return shortest(value);
+}
+
+std::string formatFloat(double value) {
+    return shortest(value);
 }
 
 std::string formatCount(int64_t count) {

@@ -20,6 +20,9 @@ bool containsIgnoringCase(std::string_view text, std::string_view part);
 /// Orders runs of digits by their value, so that "layers.2" comes before "layers.10".
 bool naturallyBefore(std::string_view a, std::string_view b);
 
+/// A float as Python prints it: "1.0", "1e+20", "nan".
+std::string formatFloat(float value);
+std::string formatFloat(double value);
 /// "60,000"
 std::string formatCount(int64_t count);
 /// "1 chunk", "60,000 chunks"
