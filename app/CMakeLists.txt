@@ -14,7 +14,7 @@ install(TARGETS tensorglass tensorglass-cli)
 # libhdf5 is linked only into this helper, which has no Qt.
 pkg_check_modules(Hdf5 REQUIRED IMPORTED_TARGET hdf5 blosc libzstd)
 find_package(fmt REQUIRED)
-add_executable(tensorglass-hdf5 ../core/array/error.cpp ../core/array/shape.cpp ../core/formats/hdf5/channel.cpp
+add_executable(tensorglass-hdf5 ../core/base/error.cpp ../core/array/shape.cpp ../core/formats/hdf5/helper/channel.cpp
                                 ../core/os/file.cpp ../core/os/socket.cpp ../core/os/this_process.cpp)
 tensorglass_sources(tensorglass-hdf5 hdf5)
 target_precompile_headers(tensorglass-hdf5 PRIVATE <fmt/format.h> <google/protobuf/generated_message_util.h>

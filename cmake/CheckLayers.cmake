@@ -2,8 +2,8 @@
 cmake_minimum_required(VERSION 3.22)
 
 # Each may include itself, and those before it.
-set(layers core/os core/array core/work core/io core/engine core/render core/formats core/analysis core/export
-           core/datasets core/python ui app)
+set(layers core/base core/os core/text core/array core/work core/io core/engine core/render core/source
+           core/formats core/analysis core/export core/datasets core/samples core/python ui app)
 
 # Why FILE may not include HEADER, or nothing.
 function(objection file header result)

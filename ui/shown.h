@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/reduction.h"
-#include "core/formats/source.h"
+#include "core/analysis/derive/reduction.h"
+#include "core/source/source.h"
 #include "ui/slicing/axis_role.h"
 #include "ui/views/look.h"
 

@@ -1,9 +1,9 @@
-#include "core/datasets/audit.h"
+#include "core/samples/audit.h"
 
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/array/json_text.h"
-#include "core/array/text.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
-#include "core/datasets/batches.h"
+#include "core/samples/batches.h"
 
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/array/text.h"
-#include "core/datasets/coverage.h"
+#include "core/samples/coverage.h"
+#include "core/text/text.h"
 
 #include <fmt/format.h>
 

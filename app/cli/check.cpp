@@ -1,12 +1,12 @@
-#include "core/analysis/check.h"
+#include "core/analysis/scan/check.h"
 
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/array/json_text.h"
-#include "core/array/out_of_memory.h"
-#include "core/array/text.h"
-#include "core/io/files_read.h"
+#include "core/base/out_of_memory.h"
+#include "core/io/bytes/files_read.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 

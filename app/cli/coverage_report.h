@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "core/analysis/coverage.h"
+#include "core/analysis/scan/coverage.h"
 
 namespace tg::cli {
 

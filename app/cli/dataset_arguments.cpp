@@ -1,7 +1,7 @@
 #include "app/cli/dataset_arguments.h"
 
-#include "core/array/text.h"
 #include "core/io/http/credentials.h"
+#include "core/text/text.h"
 
 namespace tg::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/source_arguments.h"
-#include "core/datasets/pairing.h"
+#include "core/samples/pairing.h"
 
 namespace tg::cli {
 

@@ -1,10 +1,10 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/comparison.h"
-#include "core/array/json_text.h"
-#include "core/array/text.h"
-#include "core/io/files_read.h"
+#include "core/analysis/diff/comparison.h"
+#include "core/io/bytes/files_read.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <cmath>
 

@@ -2,10 +2,10 @@
 
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
-#include "core/analysis/reduction.h"
-#include "core/array/text.h"
+#include "core/analysis/derive/reduction.h"
 #include "core/formats/png/png.h"
-#include "core/render/montage_picture.h"
+#include "core/render/montage/montage_picture.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QStringList>

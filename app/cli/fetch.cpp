@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 namespace tg::cli {
 namespace {

@@ -2,7 +2,7 @@
 #include "app/cli/match_printer.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/io/files_read.h"
+#include "core/io/bytes/files_read.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "app/cli/ls_rows.h"
 
 #include "app/cli/terminal.h"
-#include "core/array/json_text.h"
-#include "core/array/text.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 

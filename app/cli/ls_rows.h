@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/group_summary.h"
-#include "core/formats/records.h"
+#include "core/source/group_summary.h"
+#include "core/source/records.h"
 
 // How ls prints an array, a group and a feature.
 namespace tg::cli {

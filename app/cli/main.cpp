@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
-#include "core/array/out_of_memory.h"
-#include "core/array/text.h"
+#include "core/base/out_of_memory.h"
+#include "core/text/text.h"
 #include "core/work/runtime.h"
 
 #include <CLI/CLI.hpp>

@@ -2,9 +2,9 @@
 
 #include "app/cli/coverage_report.h"
 #include "app/cli/terminal.h"
-#include "core/array/json_text.h"
-#include "core/array/limits.h"
-#include "core/array/text.h"
+#include "core/base/limits.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <cmath>
 

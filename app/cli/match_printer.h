@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/coverage.h"
-#include "core/analysis/search.h"
+#include "core/analysis/scan/coverage.h"
+#include "core/analysis/search/search.h"
 
 namespace tg::cli {
 

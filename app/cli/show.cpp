@@ -1,7 +1,7 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/array_text.h"
+#include "core/export/array_text.h"
 #include "core/python/python_snippet.h"
 
 namespace tg::cli {

@@ -1,9 +1,9 @@
 #include "app/cli/source_arguments.h"
 
-#include "core/analysis/reshape.h"
-#include "core/array/text.h"
+#include "core/analysis/derive/reshape.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
+#include "core/text/text.h"
 
 namespace tg::cli {
 

@@ -1,11 +1,11 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/histogram.h"
-#include "core/analysis/overview.h"
-#include "core/analysis/percentiles.h"
-#include "core/array/json_text.h"
-#include "core/io/files_read.h"
+#include "core/analysis/scan/overview.h"
+#include "core/analysis/statistics/histogram.h"
+#include "core/analysis/statistics/percentiles.h"
+#include "core/io/bytes/files_read.h"
+#include "core/text/json_text.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "app/cli/terminal.h"
 
-#include "core/array/error.h"
-#include "core/array/text.h"
-#include "core/io/file_source.h"
+#include "core/base/error.h"
+#include "core/io/bytes/file_source.h"
 #include "core/os/this_process.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 #include <csignal>

@@ -5,7 +5,7 @@
 #include "app/hdf5/parent.h"
 #include "app/hdf5/tasks.h"
 #include "app/hdf5/types.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "app/hdf5/confinement.h"
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/os/this_process.h"
 
 namespace tg::hdf5 {

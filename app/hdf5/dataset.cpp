@@ -3,7 +3,7 @@
 #include "app/hdf5/types.h"
 #include "app/hdf5/value_text.h"
 #include "app/hdf5/virtual_sources.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #include "app/hdf5/filters.h"
 
 #include "app/hdf5/library.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/formats/hdf5/filter_ids.h"
 
 #include <blosc.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/hdf5/channel.h"
+#include "core/formats/hdf5/helper/channel.h"
 
 #include <hdf5.h>
 

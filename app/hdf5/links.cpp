@@ -3,7 +3,7 @@
 #include "app/hdf5/parent.h"
 #include "app/hdf5/tasks.h"
 #include "app/hdf5/value_text.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <cstring>
 

@@ -2,7 +2,7 @@
 
 #include "app/hdf5/confinement.h"
 #include "app/hdf5/driver.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/os/child_process.h"
 
 #include <algorithm>

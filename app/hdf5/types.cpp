@@ -2,7 +2,7 @@
 
 #include "app/hdf5/float_formats.h"
 #include "app/hdf5/value_text.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <fmt/format.h>
 

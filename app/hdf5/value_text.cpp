@@ -4,7 +4,7 @@
 #include "app/hdf5/dataset.h"
 #include "app/hdf5/references.h"
 #include "app/hdf5/types.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "core/array/text.h"
-#include "core/io/output_file.h"
+#include "core/io/output/output_file.h"
 #include "core/os/this_process.h"
+#include "core/text/text.h"
 #include "ui/compare/compare_arguments.h"
 #include "ui/compare/compare_panel.h"
 #include "ui/navigation/view_arguments.h"

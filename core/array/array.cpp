@@ -1,6 +1,6 @@
 #include "core/array/array.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <atomic>
 

@@ -2,7 +2,7 @@
 
 #include "core/array/axis_cuts.h"
 #include "core/array/block.h"
-#include "core/array/error.h"
+#include "core/base/error.h"
 
 #include <functional>
 #include <optional>

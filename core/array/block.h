@@ -3,7 +3,7 @@
 #include "core/array/bytes.h"
 #include "core/array/dtype.h"
 #include "core/array/shape.h"
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 namespace tg {
 

@@ -1,6 +1,6 @@
 #include "core/array/dtype.h"
 
-#include "core/array/error.h"
+#include "core/base/error.h"
 
 #include <bit>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "core/array/shape.h"
 
-#include "core/array/error.h"
-#include "core/array/limits.h"
+#include "core/base/error.h"
+#include "core/base/limits.h"
 
 #include <fmt/format.h>
 

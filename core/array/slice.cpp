@@ -1,8 +1,8 @@
 #include "core/array/slice.h"
 
-#include "core/array/error.h"
-#include "core/array/limits.h"
-#include "core/array/text.h"
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/text/text.h"
 
 #include <QRegularExpression>
 #include <QStringList>

@@ -1,6 +1,6 @@
 #include "core/datasets/catalogue.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

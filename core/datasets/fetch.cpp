@@ -1,12 +1,12 @@
 #include "core/datasets/fetch.h"
 
-#include "core/array/text.h"
-#include "core/io/deflate.h"
-#include "core/io/file_source.h"
+#include "core/io/bytes/file_source.h"
+#include "core/io/codecs/deflate.h"
+#include "core/io/codecs/inflate_source.h"
 #include "core/io/http/credentials.h"
-#include "core/io/inflate_source.h"
-#include "core/io/output_file.h"
-#include "core/io/unwrap.h"
+#include "core/io/output/output_file.h"
+#include "core/io/stores/unwrap.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QCryptographicHash>

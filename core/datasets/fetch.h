@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/datasets/catalogue.h"
-#include "core/io/download.h"
+#include "core/io/http/download.h"
 
 namespace tg {
 

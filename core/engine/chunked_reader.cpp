@@ -3,7 +3,7 @@
 #include "core/engine/row_major_grid.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
 #include "core/work/cache_bypass.h"
 
 #include <QHashFunctions>

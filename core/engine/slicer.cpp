@@ -4,7 +4,7 @@
 #include "core/engine/sparse_reader.h"
 #include "core/engine/strided_copy.h"
 #include "core/engine/strided_reader.h"
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
 
 #include <algorithm>
 

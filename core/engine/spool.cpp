@@ -1,7 +1,7 @@
 #include "core/engine/spool.h"
 
 #include "core/engine/row_major_grid.h"
-#include "core/io/temporary_file.h"
+#include "core/io/bytes/temporary_file.h"
 #include "core/work/job.h"
 
 #include <algorithm>

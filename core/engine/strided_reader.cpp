@@ -2,7 +2,7 @@
 
 #include "core/engine/item_decoding.h"
 #include "core/engine/strided_copy.h"
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
 #include "core/work/job.h"
 
 #include <algorithm>

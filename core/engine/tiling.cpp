@@ -1,6 +1,6 @@
 #include "core/engine/tiling.h"
 
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
 
 #include <algorithm>
 #include <numeric>

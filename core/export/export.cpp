@@ -1,6 +1,5 @@
 #include "core/export/export.h"
 
-#include "core/array/text.h"
 #include "core/formats/csv/csv.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hpt/hpt.h"
@@ -9,8 +8,9 @@
 #include "core/formats/png/png.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scheme.h"
-#include "core/io/files_read.h"
-#include "core/io/protected_files.h"
+#include "core/io/bytes/files_read.h"
+#include "core/io/output/protected_files.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QString>

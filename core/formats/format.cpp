@@ -2,7 +2,6 @@
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/distcp/distcp.h"
-#include "core/formats/foreign.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hpt/hpt.h"
@@ -13,9 +12,10 @@
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scipy/scipy.h"
 #include "core/formats/shards/shards.h"
+#include "core/formats/support/foreign.h"
 #include "core/formats/twml/twml.h"
 #include "core/formats/zarr/zarr.h"
-#include "core/io/unwrap.h"
+#include "core/io/stores/unwrap.h"
 
 namespace tg {
 namespace {

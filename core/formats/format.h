@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/source.h"
-#include "core/io/store.h"
+#include "core/io/stores/store.h"
+#include "core/source/source.h"
 
 namespace tg {
 

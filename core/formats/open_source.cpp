@@ -1,10 +1,10 @@
 #include "core/formats/open_source.h"
 
-#include "core/array/text.h"
 #include "core/formats/format.h"
 #include "core/formats/scheme.h"
-#include "core/io/file_source.h"
+#include "core/io/bytes/file_source.h"
 #include "core/io/http/credentials.h"
+#include "core/text/text.h"
 
 #include <QResource>
 

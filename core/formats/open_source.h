@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/source.h"
+#include "core/source/source.h"
 
 namespace tg {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/io/output_file.h"
+#include "core/io/output/output_file.h"
 #include "core/render/picture.h"
 
 namespace tg {

@@ -1,9 +1,9 @@
 #include "core/python/python_file.h"
 
 #include "core/formats/url/url.h"
-#include "core/io/file_source.h"
+#include "core/io/bytes/file_source.h"
 #include "core/io/http/remote_file.h"
-#include "core/io/unwrap.h"
+#include "core/io/stores/unwrap.h"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 #include "core/python/python_loaders.h"
 
 #include "core/formats/numpy/npy.h"
-#include "core/formats/vineyard/address.h"
+#include "core/formats/vineyard/client/address.h"
 #include "core/python/python_file.h"
 #include "core/work/job.h"
 

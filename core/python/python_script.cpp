@@ -1,6 +1,6 @@
 #include "core/python/python_script.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <QList>
 #include <QString>

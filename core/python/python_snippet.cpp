@@ -1,10 +1,10 @@
 #include "core/python/python_snippet.h"
 
-#include "core/datasets/pairing.h"
 #include "core/formats/open_source.h"
 #include "core/formats/scheme.h"
 #include "core/io/http/credentials.h"
 #include "core/python/python_loaders.h"
+#include "core/samples/pairing.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "core/render/pattern.h"
 
-#include "core/render/binning.h"
-#include "core/render/outliers.h"
+#include "core/render/pooling/binning.h"
+#include "core/render/pooling/outliers.h"
 #include "core/work/job.h"
 
 namespace tg {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/render/colour_map.h"
+#include "core/render/colours/colour_map.h"
 #include "core/render/plane.h"
 
 class QImage;

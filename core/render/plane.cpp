@@ -1,9 +1,9 @@
 #include "core/render/plane.h"
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
-#include "core/render/stack.h"
+#include "core/render/pooling/stack.h"
 
 namespace tg {
 namespace {

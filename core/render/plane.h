@@ -2,7 +2,7 @@
 
 #include "core/array/array.h"
 #include "core/array/convert.h"
-#include "core/render/label_colours.h"
+#include "core/render/colours/label_colours.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "core/work/job.h"
 
-#include "core/array/error.h"
+#include "core/base/error.h"
 #include "core/work/reservations.h"
 #include "core/work/runtime.h"
 

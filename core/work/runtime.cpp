@@ -1,8 +1,8 @@
 #include "core/work/runtime.h"
 
-#include "core/array/error.h"
-#include "core/array/text.h"
+#include "core/base/error.h"
 #include "core/os/memory.h"
+#include "core/text/text.h"
 
 #include <QThread>
 

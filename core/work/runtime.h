@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/work/chunk_cache.h"
 #include "core/work/worker_pool.h"
 

@@ -1,8 +1,8 @@
-#include "core/array/json_text.h"
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
 #include "core/render/image_axes.h"
+#include "core/text/json_text.h"
 #include "core/work/job.h"
 #include "tests/bench/probe.h"
 

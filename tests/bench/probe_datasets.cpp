@@ -1,7 +1,7 @@
-#include "core/datasets/dataset.h"
-#include "core/datasets/samples.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
+#include "core/samples/dataset.h"
+#include "core/samples/samples.h"
 #include "tests/bench/probe.h"
 
 #include <QImage>

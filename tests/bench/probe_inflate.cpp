@@ -1,4 +1,4 @@
-#include "core/io/file_source.h"
+#include "core/io/bytes/file_source.h"
 #include "core/work/job.h"
 #include "tests/bench/probe.h"
 

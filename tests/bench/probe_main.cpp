@@ -1,4 +1,4 @@
-#include "core/array/json_text.h"
+#include "core/text/json_text.h"
 #include "core/work/runtime.h"
 #include "tests/bench/probe.h"
 

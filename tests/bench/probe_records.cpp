@@ -1,7 +1,7 @@
-#include "core/array/json_text.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
-#include "core/formats/records.h"
+#include "core/source/records.h"
+#include "core/text/json_text.h"
 #include "tests/bench/probe.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "core/array/json_text.h"
 #include "core/formats/open_source.h"
 #include "core/render/image_axes.h"
+#include "core/text/json_text.h"
 #include "tests/bench/probe.h"
 
 #include <sys/resource.h>

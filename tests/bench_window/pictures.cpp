@@ -1,4 +1,4 @@
-#include "core/array/json_text.h"
+#include "core/text/json_text.h"
 #include "tests/bench_window/session.h"
 #include "ui/slicing/axis_controls.h"
 #include "ui/views/view.h"

@@ -1,6 +1,6 @@
 #include "tests/bench_window/session.h"
 
-#include "core/array/json_text.h"
+#include "core/text/json_text.h"
 
 #include <QApplication>
 

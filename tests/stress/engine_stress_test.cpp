@@ -1,5 +1,5 @@
-#include "core/analysis/difference.h"
-#include "core/analysis/source_scan.h"
+#include "core/analysis/diff/difference.h"
+#include "core/analysis/scan/source_scan.h"
 #include "core/engine/slicer.h"
 #include "core/export/export.h"
 #include "core/formats/open_source.h"

@@ -1,7 +1,7 @@
 #include "tests/support/made.h"
 
 #include "core/formats/numpy/npy.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
 #include "tests/support/model.h"
 
 namespace tg::test {

@@ -1,6 +1,6 @@
 #include "tests/support/model.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <QCryptographicHash>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "tests/support/records.h"
 
-#include "core/formats/twml/containers.h"
+#include "core/formats/twml/containers/containers.h"
 
 #include <algorithm>
 #include <bit>

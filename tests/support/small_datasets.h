@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/dataset.h"
+#include "core/samples/dataset.h"
 
 namespace tg::test {
 

@@ -1,4 +1,4 @@
-#include "core/formats/listed_source.h"
+#include "core/source/listed_source.h"
 #include "tests/support/mapped_floats.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"

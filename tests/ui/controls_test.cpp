@@ -1,4 +1,4 @@
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/inspection.h"
 #include "tests/ui/made_files.h"

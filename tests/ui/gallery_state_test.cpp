@@ -1,4 +1,4 @@
-#include "core/render/label_colours.h"
+#include "core/render/colours/label_colours.h"
 #include "tests/support/small_datasets.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"

@@ -1,5 +1,5 @@
-#include "core/formats/listed_source.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
+#include "core/source/listed_source.h"
 #include "tests/support/files.h"
 #include "tests/support/mirror.h"
 #include "tests/support/reading.h"

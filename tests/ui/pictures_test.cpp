@@ -1,4 +1,4 @@
-#include "core/render/label_colours.h"
+#include "core/render/colours/label_colours.h"
 #include "tests/support/model.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"

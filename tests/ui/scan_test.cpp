@@ -1,5 +1,5 @@
 #include "core/export/export.h"
-#include "core/formats/listed_source.h"
+#include "core/source/listed_source.h"
 #include "tests/support/jobs.h"
 #include "tests/support/model.h"
 #include "tests/ui/driver.h"

@@ -1,6 +1,6 @@
 #include "ui/compare/compare_options.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/labels.h"
 #include "ui/support/text.h"
 #include "ui/support/typed_number.h"

@@ -1,6 +1,6 @@
 #include "ui/compare/compare_panel.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/compare/compare_options.h"
 #include "ui/compare/diff_table.h"
 #include "ui/compare/side_chooser.h"

@@ -1,7 +1,7 @@
 #include "ui/compare/compare_view.h"
 
-#include "core/analysis/reshape.h"
-#include "core/analysis/search.h"
+#include "core/analysis/derive/reshape.h"
+#include "core/analysis/search/search.h"
 #include "ui/support/text.h"
 #include "ui/views/figure.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/subtraction.h"
+#include "core/analysis/diff/subtraction.h"
 #include "ui/compare/comparer.h"
 #include "ui/compare/linked_panes.h"
 #include "ui/slicing/reducer.h"

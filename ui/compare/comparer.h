@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/comparison.h"
-#include "core/analysis/coverage.h"
+#include "core/analysis/diff/comparison.h"
+#include "core/analysis/scan/coverage.h"
 #include "ui/sources/open_sources.h"
 
 namespace tg::ui {

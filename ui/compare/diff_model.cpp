@@ -1,6 +1,6 @@
 #include "ui/compare/diff_model.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
 

@@ -1,6 +1,6 @@
 #include "ui/compare/diff_table.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/row_table.h"
 #include "ui/support/text.h"
 

@@ -1,6 +1,6 @@
 #include "ui/datasets/batches_dialog.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/datasets/export_menu.h"
 #include "ui/support/labels.h"
 #include "ui/support/settings.h"

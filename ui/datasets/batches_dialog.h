@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/batches.h"
+#include "core/samples/batches.h"
 #include "ui/views/gallery/sample_model.h"
 #include "ui/views/gallery/shown_pairs.h"
 

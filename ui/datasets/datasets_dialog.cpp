@@ -1,6 +1,6 @@
 #include "ui/datasets/datasets_dialog.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/labels.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"

@@ -1,6 +1,6 @@
 #include "ui/datasets/export_menu.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/export/target_file.h"
 #include "ui/support/text.h"
 #include "ui/workbench.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/sample_export.h"
+#include "core/samples/sample_export.h"
 #include "ui/views/gallery/gallery_view.h"
 
 class QMenu;

@@ -1,6 +1,6 @@
 #include "ui/figure/figure_file.h"
 
-#include "core/io/output_file.h"
+#include "core/io/output/output_file.h"
 
 #include <QApplication>
 #include <QBuffer>

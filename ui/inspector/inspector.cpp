@@ -1,10 +1,10 @@
 #include "ui/inspector/inspector.h"
 
-#include "core/analysis/coverage.h"
-#include "core/analysis/shared_statistics.h"
-#include "core/analysis/source_scan.h"
-#include "core/array/text.h"
+#include "core/analysis/scan/coverage.h"
+#include "core/analysis/scan/source_scan.h"
+#include "core/analysis/statistics/shared_statistics.h"
 #include "core/io/http/credentials.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"
 

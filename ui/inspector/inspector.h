@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "ui/workbench.h"
 
 #include <QTextBrowser>

@@ -1,7 +1,7 @@
 #include "ui/navigation/gallery_arguments.h"
 
-#include "core/array/text.h"
 #include "core/io/http/credentials.h"
+#include "core/text/text.h"
 #include "ui/sources/open_sources.h"
 
 #include <QCommandLineParser>

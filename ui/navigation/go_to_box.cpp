@@ -1,6 +1,6 @@
 #include "ui/navigation/go_to_box.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 #include <QApplication>

@@ -1,4 +1,4 @@
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/io/http/credentials.h"
 #include "ui/compare/compare_arguments.h"
 #include "ui/compare/compare_view.h"

@@ -1,7 +1,7 @@
 #include "ui/navigation/view_arguments.h"
 
-#include "core/analysis/reshape.h"
-#include "core/array/text.h"
+#include "core/analysis/derive/reshape.h"
+#include "core/text/text.h"
 #include "ui/navigation/gallery_arguments.h"
 #include "ui/slicing/role_choice.h"
 

@@ -1,6 +1,6 @@
 #include "ui/records/feature_model.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/records.h"
+#include "core/source/records.h"
 
 #include <QAbstractTableModel>
 

@@ -1,7 +1,7 @@
 #include "ui/records/name_files.h"
 
-#include "core/array/text.h"
-#include "core/formats/records.h"
+#include "core/source/records.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 #include <QFileDialog>

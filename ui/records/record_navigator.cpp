@@ -1,7 +1,7 @@
 #include "ui/records/record_navigator.h"
 
-#include "core/array/text.h"
-#include "core/formats/records.h"
+#include "core/source/records.h"
+#include "core/text/text.h"
 #include "ui/support/labels.h"
 #include "ui/support/text.h"
 

@@ -1,6 +1,6 @@
 #include "ui/scan/finder.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 #include <algorithm>

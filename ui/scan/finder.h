@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/scan_search.h"
+#include "core/analysis/scan/scan_search.h"
 #include "ui/scan/scans.h"
 
 namespace tg::ui {

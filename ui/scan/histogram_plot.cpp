@@ -1,6 +1,6 @@
 #include "ui/scan/histogram_plot.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/scan/bars.h"
 #include "ui/support/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/render/colour_map.h"
+#include "core/render/colours/colour_map.h"
 #include "ui/scan/histogram_request.h"
 
 #include <QWidget>

@@ -1,6 +1,6 @@
 #include "ui/scan/histogram_request.h"
 
-#include "core/analysis/percentiles.h"
+#include "core/analysis/statistics/percentiles.h"
 
 namespace tg::ui {
 

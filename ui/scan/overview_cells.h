@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/overview.h"
+#include "core/analysis/scan/overview.h"
 
 #include <QString>
 

@@ -1,8 +1,8 @@
 #include "ui/scan/overview_panel.h"
 
-#include "core/array/text.h"
-#include "core/io/output_file.h"
-#include "core/io/protected_files.h"
+#include "core/io/output/output_file.h"
+#include "core/io/output/protected_files.h"
+#include "core/text/text.h"
 #include "ui/export/target_file.h"
 #include "ui/scan/bars.h"
 #include "ui/support/labels.h"

@@ -1,6 +1,6 @@
 #include "ui/scan/scans.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/sources/badges.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/coverage.h"
-#include "core/analysis/source_scan.h"
+#include "core/analysis/scan/coverage.h"
+#include "core/analysis/scan/source_scan.h"
 #include "ui/workbench.h"
 
 #include <map>

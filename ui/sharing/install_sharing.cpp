@@ -1,5 +1,5 @@
-#include "core/array/text.h"
 #include "core/python/python_snippet.h"
+#include "core/text/text.h"
 #include "ui/features.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/gallery_view.h"

@@ -1,6 +1,6 @@
 #include "ui/slicing/axis_controls.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/slicing/role_choice.h"
 #include "ui/support/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/reduction.h"
+#include "core/analysis/derive/reduction.h"
 #include "ui/slicing/axis_role.h"
 
 #include <QStringList>

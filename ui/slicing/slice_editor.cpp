@@ -1,6 +1,6 @@
 #include "ui/slicing/slice_editor.h"
 
-#include "core/analysis/reshape.h"
+#include "core/analysis/derive/reshape.h"
 #include "ui/support/labels.h"
 #include "ui/support/text.h"
 

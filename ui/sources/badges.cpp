@@ -1,6 +1,6 @@
 #include "ui/sources/badges.h"
 
-#include "core/analysis/source_scan.h"
+#include "core/analysis/scan/source_scan.h"
 
 #include <algorithm>
 #include <array>

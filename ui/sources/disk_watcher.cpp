@@ -1,6 +1,6 @@
 #include "ui/sources/disk_watcher.h"
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 namespace tg::ui {
 namespace {

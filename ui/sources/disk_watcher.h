@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/io/disk_state.h"
-#include "core/io/files_read.h"
+#include "core/io/bytes/files_read.h"
+#include "core/io/stores/disk_state.h"
 #include "ui/support/jobs.h"
 
 #include <QTimer>

@@ -1,7 +1,7 @@
 #include "ui/sources/open_sources.h"
 
 #include "core/formats/open_source.h"
-#include "core/io/file_source.h"
+#include "core/io/bytes/file_source.h"
 #include "core/io/http/credentials.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"

@@ -1,4 +1,4 @@
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/sources/source_tree_model.h"
 
 #include <set>

@@ -1,8 +1,8 @@
 #include "ui/sources/tree_cells.h"
 
-#include "core/array/text.h"
-#include "core/formats/group_summary.h"
 #include "core/io/http/credentials.h"
+#include "core/source/group_summary.h"
+#include "core/text/text.h"
 #include "ui/sources/source_tree_model.h"
 #include "ui/support/text.h"
 #include "ui/support/theme.h"

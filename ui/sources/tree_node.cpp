@@ -1,6 +1,6 @@
 #include "ui/sources/tree_node.h"
 
-#include "core/formats/name_parts.h"
+#include "core/source/name_parts.h"
 
 namespace tg::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/support/text.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <QLabel>
 #include <QToolButton>

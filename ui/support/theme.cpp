@@ -1,6 +1,6 @@
 #include "ui/support/theme.h"
 
-#include "core/render/colour_map.h"
+#include "core/render/colours/colour_map.h"
 #include "ui/support/labels.h"
 
 #include <QApplication>

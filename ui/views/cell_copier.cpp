@@ -1,6 +1,6 @@
 #include "ui/views/cell_copier.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/views/cell_text.h"
 

@@ -1,8 +1,8 @@
 #include "ui/views/cell_text.h"
 
-#include "core/array/text.h"
 #include "core/engine/slicer.h"
 #include "core/formats/csv/csv.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {

@@ -1,6 +1,6 @@
 #include "ui/vineyard/address_box.h"
 
-#include "core/formats/vineyard/address.h"
+#include "core/formats/vineyard/client/address.h"
 #include "ui/support/settings.h"
 
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/error.h"
+#include "core/base/error.h"
 
 #include <QComboBox>
 

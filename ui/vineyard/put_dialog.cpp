@@ -1,7 +1,7 @@
 #include "ui/vineyard/put_dialog.h"
 
-#include "core/array/text.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/text/text.h"
 #include "ui/export/export_choices.h"
 #include "ui/support/labels.h"
 #include "ui/support/text.h"

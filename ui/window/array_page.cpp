@@ -1,7 +1,7 @@
 #include "ui/window/array_page.h"
 
-#include "core/analysis/reshape.h"
-#include "core/array/text.h"
+#include "core/analysis/derive/reshape.h"
+#include "core/text/text.h"
 #include "ui/slicing/axis_controls.h"
 #include "ui/slicing/slice_editor.h"
 #include "ui/support/labels.h"

@@ -1,7 +1,7 @@
 #include "ui/window/main_window.h"
 
-#include "core/array/text.h"
 #include "core/export/export.h"
+#include "core/text/text.h"
 #include "ui/export/export_choices.h"
 #include "ui/features.h"
 #include "ui/inspector/inspector.h"

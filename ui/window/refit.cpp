@@ -1,6 +1,6 @@
 #include "ui/window/refit.h"
 
-#include "core/analysis/reshape.h"
+#include "core/analysis/derive/reshape.h"
 
 #include <QStringList>
 

@@ -1,6 +1,6 @@
 #include "ui/window/status_bar.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/labels.h"
 #include "ui/support/text.h"
 

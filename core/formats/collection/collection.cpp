@@ -1,12 +1,12 @@
 #include "core/formats/collection/collection.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/model_folders.h"
 #include "core/formats/collection/other_files.h"
-#include "core/formats/lone_array.h"
-#include "core/formats/text_budget.h"
-#include "core/io/links.h"
-#include "core/io/unwrap.h"
+#include "core/formats/support/lone_array.h"
+#include "core/io/stores/links.h"
+#include "core/io/stores/unwrap.h"
+#include "core/source/text_budget.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

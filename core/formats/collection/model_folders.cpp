@@ -1,12 +1,12 @@
 #include "core/formats/collection/model_folders.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/distcp/distcp.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/formats/shards/shards.h"
-#include "core/io/links.h"
+#include "core/io/stores/links.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

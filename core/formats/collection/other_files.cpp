@@ -1,7 +1,7 @@
 #include "core/formats/collection/other_files.h"
 
-#include "core/array/text.h"
-#include "core/formats/foreign.h"
+#include "core/formats/support/foreign.h"
+#include "core/text/text.h"
 
 #include <QRegularExpression>
 #include <QStringList>

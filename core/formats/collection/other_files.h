@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/listed_source.h"
-#include "core/io/store.h"
+#include "core/io/stores/store.h"
+#include "core/source/listed_source.h"
 
 // What becomes of the files in a folder or zip that give no array. A note or a log is passed over.
 // Anything that may hold tensors is a problem, since an answer would not cover it.

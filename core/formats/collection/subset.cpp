@@ -1,6 +1,6 @@
 #include "core/formats/collection/collection.h"
-#include "core/io/key_index.h"
-#include "core/io/links.h"
+#include "core/io/stores/key_index.h"
+#include "core/io/stores/links.h"
 
 namespace tg {
 namespace {

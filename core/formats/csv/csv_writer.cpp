@@ -1,6 +1,6 @@
-#include "core/array/csv_text.h"
 #include "core/engine/tiles.h"
 #include "core/formats/csv/csv.h"
+#include "core/text/csv_text.h"
 #include "core/work/runtime.h"
 
 #include <numeric>

@@ -1,10 +1,10 @@
 #include "core/formats/distcp/checkpoint.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/distcp/assembly.h"
 #include "core/formats/distcp/shard_file.h"
 #include "core/formats/pytorch/embedded.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "core/formats/distcp/metadata.h"
 #include "core/formats/format.h"
-#include "core/formats/listed_source.h"
+#include "core/source/listed_source.h"
 
 #include <set>
 

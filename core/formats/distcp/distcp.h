@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/listed_source.h"
+#include "core/source/listed_source.h"
 
 // What torch.distributed.checkpoint writes: a folder of shards, and hidden metadata that places them.
 namespace tg {

@@ -1,9 +1,9 @@
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/distcp/checkpoint.h"
 #include "core/formats/distcp/distcp.h"
-#include "core/formats/foreign.h"
-#include "core/formats/pytorch/pickle.h"
+#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/formats/support/foreign.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "core/formats/distcp/metadata.h"
 
-#include "core/formats/pytorch/pickle.h"
-#include "core/formats/text_budget.h"
+#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/source/text_budget.h"
 #include "core/work/job.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/pytorch/storages.h"
+#include "core/formats/pytorch/tensors/storages.h"
 
 namespace tg::distcp {
 

@@ -1,9 +1,9 @@
 #include "core/formats/distcp/shard_file.h"
 
-#include "core/array/text.h"
-#include "core/formats/foreign.h"
 #include "core/formats/shards/shard_names.h"
-#include "core/io/json.h"
+#include "core/formats/support/foreign.h"
+#include "core/text/json.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::distcp {

@@ -1,8 +1,8 @@
 #include "core/formats/gguf/gguf_header.h"
 
-#include "core/array/text.h"
-#include "core/formats/header_cursor.h"
-#include "core/formats/text_budget.h"
+#include "core/formats/support/header_cursor.h"
+#include "core/source/text_budget.h"
+#include "core/text/text.h"
 
 #include <QtEndian>
 

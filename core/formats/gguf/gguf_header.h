@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
 
 #include <bit>
 

@@ -1,7 +1,7 @@
 #include "core/formats/gguf/gguf_parts.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
-#include "core/array/text.h"
-#include "core/formats/cut_short.h"
 #include "core/formats/gguf/ggml_types.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/gguf/gguf_header.h"
 #include "core/formats/gguf/gguf_parts.h"
-#include "core/formats/listed_source.h"
-#include "core/io/block_source.h"
+#include "core/formats/support/cut_short.h"
+#include "core/io/bytes/block_source.h"
+#include "core/source/listed_source.h"
+#include "core/text/text.h"
 
 namespace tg {
 namespace {

@@ -1,10 +1,10 @@
 #include "core/formats/hdf5/arrays.h"
 
-#include "core/array/text.h"
 #include "core/formats/hdf5/external_storage.h"
 #include "core/formats/hdf5/library_reading.h"
 #include "core/formats/hdf5/stored_chunks.h"
-#include "core/formats/record_table.h"
+#include "core/source/record_table.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::hdf5 {

@@ -17,6 +17,6 @@ target_link_libraries(tensorglass-core PRIVATE tensorglass-hdf5-messages ${AEC_L
 # The way from a program to the helper is the same under any prefix, and in the build tree.
 file(RELATIVE_PATH helperFolder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass)
 set_property(TARGET tensorglass-core PROPERTY HDF5_HELPER_FOLDER ${helperFolder})
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/helper.cpp PROPERTIES
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/helper/helper.cpp PROPERTIES
     COMPILE_DEFINITIONS TENSORGLASS_HDF5_HELPER="${helperFolder}/tensorglass-hdf5"
     SKIP_PRECOMPILE_HEADERS ON)

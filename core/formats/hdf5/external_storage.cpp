@@ -1,6 +1,6 @@
 #include "core/formats/hdf5/external_storage.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 namespace tg::hdf5 {
 namespace {

@@ -1,9 +1,9 @@
 #include "core/formats/hdf5/files.h"
 
-#include "core/array/text.h"
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
-#include "core/io/links.h"
+#include "core/io/stores/links.h"
+#include "core/text/text.h"
 #include "core/work/reservations.h"
 #include "core/work/runtime.h"
 

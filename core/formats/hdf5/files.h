@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/hdf5/helper_client.h"
+#include "core/formats/hdf5/helper/helper_client.h"
 
 #include <map>
 #include <mutex>

@@ -1,8 +1,8 @@
-#include "core/array/text.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hdf5/linked_files.h"
 #include "core/formats/hdf5/node.h"
 #include "core/formats/hdf5/superblock.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <set>

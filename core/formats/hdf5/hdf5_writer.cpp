@@ -1,9 +1,9 @@
 #include "core/array/convert.h"
-#include "core/array/limits.h"
-#include "core/array/text.h"
+#include "core/base/limits.h"
 #include "core/engine/tiles.h"
 #include "core/formats/hdf5/hdf5.h"
-#include "core/formats/hdf5/helper_client.h"
+#include "core/formats/hdf5/helper/helper_client.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <set>

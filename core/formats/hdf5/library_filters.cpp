@@ -1,7 +1,7 @@
 #include "core/formats/hdf5/library_filters.h"
 
-#include "core/array/error.h"
-#include "core/array/limits.h"
+#include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/formats/hdf5/filter_ids.h"
 
 #include <QScopeGuard>

@@ -1,6 +1,6 @@
 #include "core/formats/hdf5/linked_files.h"
 
-#include "core/io/protected_files.h"
+#include "core/io/output/protected_files.h"
 #include "core/work/job.h"
 
 #include <filesystem>

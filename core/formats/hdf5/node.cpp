@@ -1,7 +1,7 @@
 #include "core/formats/hdf5/node.h"
 
-#include "core/array/text.h"
 #include "core/formats/hdf5/arrays.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::hdf5 {

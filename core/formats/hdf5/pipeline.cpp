@@ -2,9 +2,9 @@
 
 #include "core/formats/hdf5/filter_ids.h"
 #include "core/formats/hdf5/library_filters.h"
-#include "core/io/codecs.h"
-#include "core/io/compressed_bound.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/codecs.h"
+#include "core/io/codecs/compressed_bound.h"
+#include "core/io/codecs/deflate.h"
 
 #include <QtEndian>
 #include <blosc.h>

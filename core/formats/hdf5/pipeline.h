@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/array/bytes.h"
-#include "core/formats/hdf5/channel.h"
+#include "core/formats/hdf5/helper/channel.h"
 
 namespace tg::hdf5 {
 

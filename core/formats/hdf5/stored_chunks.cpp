@@ -1,7 +1,7 @@
 #include "core/formats/hdf5/stored_chunks.h"
 
-#include "core/array/text.h"
 #include "core/engine/slicer.h"
+#include "core/text/text.h"
 #include "core/work/runtime.h"
 
 namespace tg::hdf5 {

@@ -1,6 +1,6 @@
 #include "core/formats/hdf5/superblock.h"
 
-#include "core/array/error.h"
+#include "core/base/error.h"
 #include "core/os/file.h"
 
 namespace tg::hdf5 {

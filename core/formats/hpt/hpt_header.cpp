@@ -1,9 +1,9 @@
 #include "core/formats/hpt/hpt_header.h"
 
-#include "core/array/text.h"
-#include "core/formats/json_header.h"
-#include "core/formats/lone_array.h"
-#include "core/formats/text_budget.h"
+#include "core/formats/support/json_header.h"
+#include "core/formats/support/lone_array.h"
+#include "core/source/text_budget.h"
+#include "core/text/text.h"
 
 #include <unordered_map>
 

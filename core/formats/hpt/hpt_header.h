@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/io/segmented_source.h"
+#include "core/io/bytes/segmented_source.h"
 
 namespace tg {
 

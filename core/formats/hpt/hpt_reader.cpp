@@ -1,7 +1,7 @@
-#include "core/array/text.h"
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/hpt/hpt_header.h"
-#include "core/formats/listed_source.h"
+#include "core/source/listed_source.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 #include <charconv>

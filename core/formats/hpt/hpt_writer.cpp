@@ -1,9 +1,9 @@
 #include "core/array/convert.h"
-#include "core/array/json_text.h"
-#include "core/array/text.h"
 #include "core/engine/tiles.h"
 #include "core/formats/hpt/hpt.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "core/formats/idx/idx.h"
-#include "core/formats/lone_array.h"
+#include "core/formats/support/lone_array.h"
 
 #include <QtEndian>
 

@@ -1,8 +1,8 @@
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
-#include "core/formats/listed_source.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/formats/mnist/spare_copies.h"
+#include "core/source/listed_source.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "core/formats/mnist/spare_copies.h"
 
-#include "core/array/text.h"
-#include "core/io/unwrap.h"
+#include "core/io/stores/unwrap.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>

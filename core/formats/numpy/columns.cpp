@@ -1,7 +1,7 @@
-#include "core/array/limits.h"
-#include "core/formats/computed.h"
+#include "core/base/limits.h"
+#include "core/engine/computed.h"
 #include "core/formats/numpy/item_layout.h"
-#include "core/formats/record_table.h"
+#include "core/source/record_table.h"
 
 #include <algorithm>
 

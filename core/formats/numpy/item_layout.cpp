@@ -1,7 +1,7 @@
 #include "core/formats/numpy/item_layout.h"
 
-#include "core/array/text.h"
-#include "core/formats/text_budget.h"
+#include "core/source/text_budget.h"
+#include "core/text/text.h"
 
 #include <QRegularExpression>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/listed_source.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/numpy/python_literal.h"
+#include "core/source/listed_source.h"
 
 namespace tg {
 

@@ -1,7 +1,7 @@
-#include "core/array/text.h"
 #include "core/array/time_text.h"
-#include "core/formats/lone_array.h"
 #include "core/formats/numpy/item_layout.h"
+#include "core/formats/support/lone_array.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>

@@ -1,6 +1,6 @@
-#include "core/array/text.h"
 #include "core/engine/tiles.h"
 #include "core/formats/numpy/npy.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>

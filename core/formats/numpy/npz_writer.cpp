@@ -1,7 +1,7 @@
-#include "core/array/limits.h"
-#include "core/array/text.h"
+#include "core/base/limits.h"
 #include "core/formats/numpy/npy.h"
 #include "core/os/this_process.h"
+#include "core/text/text.h"
 
 #include <QRegularExpression>
 #include <archive.h>

@@ -1,7 +1,7 @@
 #include "core/formats/numpy/python_literal.h"
 
-#include "core/array/error.h"
-#include "core/array/limits.h"
+#include "core/base/error.h"
+#include "core/base/limits.h"
 
 #include <QString>
 

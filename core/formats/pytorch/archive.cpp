@@ -1,8 +1,8 @@
 #include "core/formats/pytorch/archive.h"
 
-#include "core/array/text.h"
 #include "core/formats/pytorch/contents.h"
 #include "core/formats/pytorch/embedded.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::pytorch {

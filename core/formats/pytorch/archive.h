@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/listed_source.h"
-#include "core/formats/pytorch/storages.h"
+#include "core/formats/pytorch/tensors/storages.h"
+#include "core/source/listed_source.h"
 
 #include <unordered_map>
 

@@ -1,9 +1,9 @@
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/exported.h"
-#include "core/formats/pytorch/pickle.h"
+#include "core/formats/pytorch/pickle/pickle.h"
 #include "core/formats/pytorch/pytorch.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::pytorch {

@@ -1,12 +1,12 @@
 #include "core/formats/pytorch/contents.h"
 
-#include "core/array/text.h"
-#include "core/formats/lone_array.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/place.h"
 #include "core/formats/pytorch/settings.h"
-#include "core/formats/pytorch/tensors.h"
-#include "core/formats/text_budget.h"
+#include "core/formats/pytorch/tensors/tensors.h"
+#include "core/formats/support/lone_array.h"
+#include "core/source/text_budget.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

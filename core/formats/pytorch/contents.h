@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/listed_source.h"
-#include "core/formats/pytorch/pickle.h"
-#include "core/formats/pytorch/storages.h"
+#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/formats/pytorch/tensors/storages.h"
+#include "core/source/listed_source.h"
 
 namespace tg::pytorch {
 

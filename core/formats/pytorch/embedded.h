@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/listed_source.h"
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
+#include "core/source/listed_source.h"
 
 // Files that lie inside a checkpoint: in a pickle's bytes, an archive's member or a range of a shard.
 namespace tg::pytorch {

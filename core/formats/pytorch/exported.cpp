@@ -1,11 +1,11 @@
 #include "core/formats/pytorch/exported.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
-#include "core/formats/lone_array.h"
 #include "core/formats/pytorch/embedded.h"
-#include "core/formats/pytorch/tensors.h"
-#include "core/io/json.h"
+#include "core/formats/pytorch/tensors/tensors.h"
+#include "core/formats/support/lone_array.h"
+#include "core/text/json.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <set>

@@ -1,7 +1,7 @@
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/pytorch.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>

@@ -1,10 +1,10 @@
 #include "core/formats/pytorch/legacy.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
-#include "core/formats/cut_short.h"
 #include "core/formats/pytorch/contents.h"
 #include "core/formats/pytorch/embedded.h"
+#include "core/formats/support/cut_short.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/listed_source.h"
+#include "core/source/listed_source.h"
 
 namespace tg::pytorch {
 

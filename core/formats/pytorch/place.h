@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/pytorch/value.h"
+#include "core/formats/pytorch/pickle/value.h"
 
 #include <optional>
 

@@ -1,8 +1,8 @@
 #include "core/formats/pytorch/settings.h"
 
-#include "core/array/text.h"
 #include "core/engine/slicer.h"
-#include "core/formats/pytorch/tensors.h"
+#include "core/formats/pytorch/tensors/tensors.h"
+#include "core/text/text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/pytorch/numbers.h"
+#include "core/formats/pytorch/pickle/numbers.h"
 
 namespace tg::pytorch {
 

@@ -1,9 +1,9 @@
-#include "core/array/text.h"
-#include "core/formats/cut_short.h"
-#include "core/formats/json_header.h"
-#include "core/formats/listed_source.h"
 #include "core/formats/safetensors/safetensors.h"
-#include "core/io/block_source.h"
+#include "core/formats/support/cut_short.h"
+#include "core/formats/support/json_header.h"
+#include "core/io/bytes/block_source.h"
+#include "core/source/listed_source.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>

@@ -1,8 +1,8 @@
 #include "core/array/convert.h"
-#include "core/array/json_text.h"
-#include "core/array/text.h"
 #include "core/engine/tiles.h"
 #include "core/formats/safetensors/safetensors.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 #include <map>

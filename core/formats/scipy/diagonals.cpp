@@ -1,4 +1,4 @@
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/engine/slicer.h"
 #include "core/formats/scipy/entries.h"
 #include "core/formats/scipy/layouts.h"

@@ -1,8 +1,8 @@
 #include "core/formats/scipy/entries.h"
 
 #include "core/array/block_builder.h"
-#include "core/array/text.h"
 #include "core/engine/slicer.h"
+#include "core/text/text.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
-#include "core/array/text.h"
 #include "core/formats/shards/shard_index.h"
 #include "core/formats/shards/shard_names.h"
 #include "core/formats/shards/shards.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/store.h"
+#include "core/io/stores/store.h"
 
 namespace tg {
 

@@ -1,7 +1,7 @@
 #include "core/formats/shards/model_listing.h"
 
-#include "core/array/text.h"
 #include "core/formats/shards/shard_names.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/listed_source.h"
 #include "core/formats/shards/shard_index.h"
+#include "core/source/listed_source.h"
 
 namespace tg {
 

@@ -1,7 +1,7 @@
 #include "core/formats/shards/shard_index.h"
 
-#include "core/formats/foreign.h"
-#include "core/io/json.h"
+#include "core/formats/support/foreign.h"
+#include "core/text/json.h"
 
 #include <QString>
 #include <QTextStream>

@@ -1,6 +1,6 @@
 #include "core/formats/shards/shard_names.h"
 
-#include "core/io/links.h"
+#include "core/io/stores/links.h"
 
 #include <algorithm>
 #include <filesystem>

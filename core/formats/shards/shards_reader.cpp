@@ -1,10 +1,10 @@
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/formats/shards/model_files.h"
 #include "core/formats/shards/model_listing.h"
 #include "core/formats/shards/shard_names.h"
 #include "core/formats/shards/shards.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

@@ -21,6 +21,6 @@ target_link_libraries(tensorglass-core PRIVATE tensorglass-example-proto ${MURMU
 
 # Thrift's header casts any byte to its enum of types, and checks it afterwards.
 if(TENSORGLASS_SANITIZE MATCHES undefined)
-    file(GLOB thriftUsers ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
+    file(GLOB_RECURSE thriftUsers ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
     set_source_files_properties(${thriftUsers} PROPERTIES COMPILE_OPTIONS -fno-sanitize=enum)
 endif()

@@ -1,9 +1,9 @@
 #include "core/formats/twml/feature_arrays.h"
 
-#include "core/array/text.h"
-#include "core/formats/records.h"
-#include "core/formats/twml/decoder.h"
+#include "core/formats/twml/decoders/decoder.h"
 #include "core/formats/twml/plain_columns.h"
+#include "core/source/records.h"
+#include "core/text/text.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>

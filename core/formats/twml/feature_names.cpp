@@ -1,6 +1,6 @@
 #include "core/formats/twml/feature_names.h"
 
-#include "core/formats/twml/thrift_decoder.h"
+#include "core/formats/twml/decoders/thrift_decoder.h"
 
 #include <QStringEncoder>
 #include <QtEndian>

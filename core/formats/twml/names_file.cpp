@@ -1,6 +1,6 @@
 #include "core/formats/twml/feature_names.h"
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

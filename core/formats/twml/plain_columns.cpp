@@ -1,6 +1,6 @@
 #include "core/formats/twml/plain_columns.h"
 
-#include "core/formats/twml/decoder.h"
+#include "core/formats/twml/decoders/decoder.h"
 #include "core/work/runtime.h"
 
 #include <QtEndian>

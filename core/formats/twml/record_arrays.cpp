@@ -1,9 +1,9 @@
 #include "core/formats/twml/record_arrays.h"
 
-#include "core/array/text.h"
 #include "core/engine/sparse_reader.h"
-#include "core/formats/twml/decoder.h"
+#include "core/formats/twml/decoders/decoder.h"
 #include "core/formats/twml/items.h"
+#include "core/text/text.h"
 
 namespace tg::twml {
 namespace {

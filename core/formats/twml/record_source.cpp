@@ -1,9 +1,9 @@
 #include "core/formats/twml/record_source.h"
 
-#include "core/array/text.h"
 #include "core/formats/twml/reports.h"
-#include "core/io/file_source.h"
-#include "core/io/unwrap.h"
+#include "core/io/bytes/file_source.h"
+#include "core/io/stores/unwrap.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/records.h"
 #include "core/formats/twml/feature_arrays.h"
 #include "core/formats/twml/feature_names.h"
+#include "core/source/records.h"
 
 #include <atomic>
 

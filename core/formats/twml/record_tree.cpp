@@ -1,8 +1,8 @@
-#include "core/array/text.h"
-#include "core/formats/group_summary.h"
 #include "core/formats/twml/record_arrays.h"
 #include "core/formats/twml/record_source.h"
 #include "core/formats/twml/reports.h"
+#include "core/source/group_summary.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QString>

@@ -1,8 +1,8 @@
 #include "core/formats/twml/reports.h"
 
-#include "core/array/text.h"
 #include "core/formats/twml/feature_arrays.h"
 #include "core/formats/twml/record_arrays.h"
+#include "core/text/text.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/records.h"
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/twml/record_index.h"
+#include "core/source/records.h"
 
 namespace tg::twml {
 

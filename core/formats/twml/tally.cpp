@@ -1,6 +1,6 @@
 #include "core/formats/twml/tally.h"
 
-#include "core/formats/twml/decoder.h"
+#include "core/formats/twml/decoders/decoder.h"
 #include "core/formats/twml/items.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/formats/twml/containers/run_reader.h"
 #include "core/formats/twml/record.h"
-#include "core/formats/twml/run_reader.h"
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
 #include "core/formats/twml/twml.h"
 
-#include "core/array/text.h"
-#include "core/formats/twml/event_decoder.h"
+#include "core/formats/twml/decoders/event_decoder.h"
+#include "core/formats/twml/decoders/thrift_decoder.h"
 #include "core/formats/twml/record_source.h"
-#include "core/formats/twml/thrift_decoder.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "core/formats/scheme.h"
-#include "core/io/download.h"
+#include "core/io/http/download.h"
 
 namespace tg {
 

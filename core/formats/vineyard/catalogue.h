@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/vineyard/connection.h"
+#include "core/formats/vineyard/client/connection.h"
 
 #include <map>
 

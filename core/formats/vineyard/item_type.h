@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/numpy/npy.h"
-#include "core/formats/vineyard/json.h"
+#include "core/formats/vineyard/client/json.h"
 
 namespace tg::vineyard {
 

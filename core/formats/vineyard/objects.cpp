@@ -1,8 +1,8 @@
 #include "core/formats/vineyard/objects.h"
 
-#include "core/array/text.h"
 #include "core/formats/vineyard/item_type.h"
 #include "core/formats/vineyard/values.h"
+#include "core/text/text.h"
 
 #include <fmt/format.h>
 

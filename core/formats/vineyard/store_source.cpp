@@ -1,8 +1,8 @@
-#include "core/formats/group_summary.h"
-#include "core/formats/listed_source.h"
 #include "core/formats/vineyard/catalogue.h"
 #include "core/formats/vineyard/objects.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/source/group_summary.h"
+#include "core/source/listed_source.h"
 
 #include <QDeadlineTimer>
 

@@ -1,8 +1,8 @@
 #include "core/formats/vineyard/tensor.h"
 
-#include "core/array/text.h"
 #include "core/formats/vineyard/arrow_strings.h"
 #include "core/formats/vineyard/item_type.h"
+#include "core/text/text.h"
 
 namespace tg::vineyard {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/numpy/npy.h"
-#include "core/formats/vineyard/blob.h"
+#include "core/formats/vineyard/client/blob.h"
 
 namespace tg::vineyard {
 

@@ -1,9 +1,9 @@
-#include "core/array/json_text.h"
-#include "core/array/text.h"
 #include "core/engine/tiles.h"
 #include "core/formats/numpy/npy.h"
-#include "core/formats/vineyard/upload.h"
+#include "core/formats/vineyard/client/upload.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #include "core/formats/vineyard/values.h"
 
-#include "core/array/text.h"
-#include "core/formats/vineyard/remote_blob.h"
+#include "core/formats/vineyard/client/remote_blob.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/vineyard/cluster.h"
+#include "core/formats/vineyard/client/cluster.h"
 #include "core/formats/vineyard/partitions.h"
 
 namespace tg::vineyard {

@@ -1,7 +1,7 @@
 #include "core/formats/zarr/array_watch.h"
 
-#include "core/array/text.h"
-#include "core/io/links.h"
+#include "core/io/stores/links.h"
+#include "core/text/text.h"
 
 namespace tg::zarr {
 

@@ -1,8 +1,8 @@
 #include "core/formats/zarr/chunk_files.h"
 
-#include "core/array/text.h"
-#include "core/formats/foreign.h"
-#include "core/io/links.h"
+#include "core/formats/support/foreign.h"
+#include "core/io/stores/links.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "core/formats/zarr/chunks.h"
 
-#include "core/array/text.h"
 #include "core/engine/strided_reader.h"
+#include "core/text/text.h"
 #include "core/work/runtime.h"
 
 #include <QCache>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/zarr/chunk_files.h"
-#include "core/formats/zarr/pipeline.h"
+#include "core/formats/zarr/codecs/pipeline.h"
 
 namespace tg::zarr {
 

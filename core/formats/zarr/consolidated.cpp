@@ -1,7 +1,7 @@
 #include "core/formats/zarr/consolidated.h"
 
-#include "core/array/text.h"
-#include "core/io/links.h"
+#include "core/io/stores/links.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "core/formats/zarr/data_type.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <QRegularExpression>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/numpy/item_layout.h"
+#include "core/formats/zarr/codecs/pipeline.h"
 #include "core/formats/zarr/node.h"
-#include "core/formats/zarr/pipeline.h"
 
 namespace tg::zarr {
 

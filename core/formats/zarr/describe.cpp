@@ -1,10 +1,10 @@
 #include "core/formats/zarr/describe.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
+#include "core/formats/zarr/codecs/shuffle_size.h"
 #include "core/formats/zarr/data_type.h"
-#include "core/formats/zarr/shuffle_size.h"
 #include "core/formats/zarr/values.h"
+#include "core/text/text.h"
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "core/formats/zarr/node.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

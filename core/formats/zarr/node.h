@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/io/json.h"
-#include "core/io/store.h"
+#include "core/io/stores/store.h"
+#include "core/text/json.h"
 
 namespace tg::zarr {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/source.h"
 #include "core/formats/zarr/chunks.h"
+#include "core/source/source.h"
 
 namespace tg::zarr {
 

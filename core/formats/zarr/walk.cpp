@@ -1,8 +1,8 @@
 #include "core/formats/zarr/walk.h"
 
-#include "core/array/text.h"
-#include "core/io/folder_walk.h"
-#include "core/io/links.h"
+#include "core/io/stores/folder_walk.h"
+#include "core/io/stores/links.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>

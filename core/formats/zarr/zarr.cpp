@@ -1,13 +1,13 @@
 #include "core/formats/zarr/zarr.h"
 
-#include "core/array/text.h"
 #include "core/formats/collection/collection.h"
-#include "core/formats/foreign.h"
-#include "core/formats/lone_array.h"
+#include "core/formats/support/foreign.h"
+#include "core/formats/support/lone_array.h"
 #include "core/formats/zarr/consolidated.h"
 #include "core/formats/zarr/describe.h"
 #include "core/formats/zarr/unlisted_group.h"
 #include "core/formats/zarr/walk.h"
+#include "core/text/text.h"
 
 #include <algorithm>
 

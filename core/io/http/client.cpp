@@ -1,7 +1,7 @@
 #include "core/io/http/client.h"
 
-#include "core/array/limits.h"
-#include "core/array/text.h"
+#include "core/base/limits.h"
+#include "core/text/text.h"
 #include "core/work/handover.h"
 #include "core/work/job.h"
 

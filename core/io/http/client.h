@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/array/error.h"
-#include "core/io/download.h"
+#include "core/base/error.h"
+#include "core/io/http/download.h"
 
 #include <QThread>
 #include <QUrl>

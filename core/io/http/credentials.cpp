@@ -1,6 +1,6 @@
 #include "core/io/http/credentials.h"
 
-#include "core/array/error.h"
+#include "core/base/error.h"
 
 #include <QRegularExpression>
 #include <QUrl>

@@ -1,7 +1,7 @@
 #include "core/io/http/fields.h"
 
-#include "core/array/limits.h"
-#include "core/array/text.h"
+#include "core/base/limits.h"
+#include "core/text/text.h"
 
 #include <QDateTime>
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "core/io/http/ranged_source.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 #include <cstring>
 

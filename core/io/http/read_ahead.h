@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
 
 namespace tg::http {
 

@@ -1,9 +1,9 @@
 #include "core/io/http/remote_file.h"
 
-#include "core/array/text.h"
+#include "core/io/bytes/temporary_file.h"
+#include "core/io/codecs/inflate_source.h"
 #include "core/io/http/read_ahead.h"
-#include "core/io/inflate_source.h"
-#include "core/io/temporary_file.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QScopeGuard>

@@ -1,8 +1,8 @@
 #include "core/io/http/resource.h"
 
-#include "core/array/text.h"
 #include "core/io/http/credentials.h"
 #include "core/io/http/fields.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QDeadlineTimer>

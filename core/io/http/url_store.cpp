@@ -1,7 +1,7 @@
 #include "core/io/http/url_store.h"
 
-#include "core/array/text.h"
 #include "core/io/http/remote_file.h"
+#include "core/text/text.h"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/io/http/client.h"
-#include "core/io/store.h"
+#include "core/io/stores/store.h"
 
 namespace tg::http {
 

@@ -1,7 +1,7 @@
-#include "core/analysis/statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/array/convert.h"
-#include "core/render/colour_map.h"
-#include "core/render/kernels.h"
+#include "core/render/colours/colour_map.h"
+#include "core/render/pooling/kernels.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 

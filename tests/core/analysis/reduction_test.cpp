@@ -1,7 +1,7 @@
-#include "core/analysis/reduction.h"
+#include "core/analysis/derive/reduction.h"
 
-#include "core/analysis/reshape.h"
-#include "core/analysis/subtraction.h"
+#include "core/analysis/derive/reshape.h"
+#include "core/analysis/diff/subtraction.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
 #include "tests/support/cli.h"

@@ -1,4 +1,4 @@
-#include "core/analysis/reshape.h"
+#include "core/analysis/derive/reshape.h"
 
 #include "core/engine/sparse_reader.h"
 #include "tests/core/matchers.h"

@@ -1,5 +1,5 @@
-#include "core/array/json_text.h"
-#include "core/array/text.h"
+#include "core/text/json_text.h"
+#include "core/text/text.h"
 #include "tests/core/matchers.h"
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "tests/core/cli/child.h"
 
-#include "core/array/error.h"
+#include "core/base/error.h"
 
 #include <fcntl.h>
 #include <linux/capability.h>

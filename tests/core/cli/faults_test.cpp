@@ -1,8 +1,8 @@
 // What the machine can do to a command: a full disk, a folder that cannot be written, a signal, too little
 // memory.
-#include "core/datasets/sample_export.h"
 #include "core/export/export.h"
 #include "core/os/child_process.h"
+#include "core/samples/sample_export.h"
 #include "tests/core/cli/child.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"

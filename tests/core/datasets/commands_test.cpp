@@ -1,4 +1,4 @@
-#include "core/datasets/batches.h"
+#include "core/samples/batches.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"

@@ -1,5 +1,5 @@
-#include "core/datasets/audit.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
+#include "core/samples/audit.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"

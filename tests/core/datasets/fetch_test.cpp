@@ -1,7 +1,7 @@
 #include "core/datasets/fetch.h"
 
 #include "core/formats/open_source.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"

@@ -1,8 +1,8 @@
-#include "core/datasets/pairing.h"
+#include "core/samples/pairing.h"
 
-#include "core/datasets/class_means.h"
 #include "core/formats/open_source.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
+#include "core/samples/class_means.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"
 #include "tests/support/reading.h"

@@ -1,6 +1,6 @@
-#include "core/datasets/sample_scale.h"
+#include "core/samples/sample_scale.h"
 
-#include "core/datasets/sample_export.h"
+#include "core/samples/sample_export.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
 #include "tests/support/small_datasets.h"

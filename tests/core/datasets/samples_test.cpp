@@ -1,8 +1,8 @@
-#include "core/datasets/samples.h"
+#include "core/samples/samples.h"
 
-#include "core/datasets/class_means.h"
-#include "core/datasets/sample_export.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
+#include "core/samples/class_means.h"
+#include "core/samples/sample_export.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
 #include "tests/support/small_datasets.h"

@@ -1,10 +1,10 @@
 #include "core/engine/sparse_reader.h"
 
-#include "core/analysis/check.h"
-#include "core/analysis/statistics.h"
+#include "core/analysis/scan/check.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/engine/slicer.h"
-#include "core/formats/listed_source.h"
 #include "core/render/plane.h"
+#include "core/source/listed_source.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"

@@ -1,6 +1,6 @@
 #include "core/export/export.h"
 #include "core/formats/open_source.h"
-#include "core/io/protected_files.h"
+#include "core/io/output/protected_files.h"
 #include "tests/core/matchers.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"

@@ -1,4 +1,4 @@
-#include "core/analysis/check.h"
+#include "core/analysis/scan/check.h"
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
 #include "tests/core/matchers.h"

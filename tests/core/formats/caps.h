@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>

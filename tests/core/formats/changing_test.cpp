@@ -1,5 +1,5 @@
 // Every fixture is changed on disk while it is open. Each array then gives its old values whole, or says so.
-#include "core/analysis/check.h"
+#include "core/analysis/scan/check.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
 #include "tests/core/matchers.h"

@@ -2,7 +2,7 @@
 #include "core/engine/slicer.h"
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
-#include "core/io/json.h"
+#include "core/text/json.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"

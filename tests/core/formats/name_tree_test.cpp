@@ -1,5 +1,5 @@
-#include "core/formats/listed_source.h"
-#include "core/formats/record_table.h"
+#include "core/source/listed_source.h"
+#include "core/source/record_table.h"
 #include "tests/core/matchers.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"

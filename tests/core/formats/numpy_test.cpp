@@ -1,5 +1,5 @@
-#include "core/analysis/array_text.h"
 #include "core/engine/slicer.h"
+#include "core/export/array_text.h"
 #include "core/formats/open_source.h"
 #include "core/formats/scipy/layouts.h"
 #include "tests/core/matchers.h"

@@ -1,5 +1,5 @@
-#include "core/formats/listed_source.h"
 #include "core/formats/open_source.h"
+#include "core/source/listed_source.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
 

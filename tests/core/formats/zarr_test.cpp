@@ -2,7 +2,7 @@
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
 #include "core/formats/url/url.h"
-#include "core/io/codecs.h"
+#include "core/io/codecs/codecs.h"
 #include "tests/core/formats/caps.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"

@@ -1,4 +1,4 @@
-#include "core/io/download.h"
+#include "core/io/http/download.h"
 
 #include "tests/support/files.h"
 #include "tests/support/mirror_faults.h"

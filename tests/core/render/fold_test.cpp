@@ -1,5 +1,5 @@
-#include "core/render/kernels.h"
-#include "core/render/stack.h"
+#include "core/render/pooling/kernels.h"
+#include "core/render/pooling/stack.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 

@@ -1,7 +1,7 @@
 #include "core/engine/sparse_reader.h"
 #include "core/render/pattern.h"
 #include "core/render/picture.h"
-#include "core/render/stack.h"
+#include "core/render/pooling/stack.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 

@@ -1,4 +1,4 @@
-#include "core/array/limits.h"
+#include "core/base/limits.h"
 #include "tests/fuzz/suite/allocations.h"
 
 #include <QCoreApplication>

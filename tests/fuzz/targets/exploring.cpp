@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets/exploring.h"
 
 #include "core/engine/tiles.h"
-#include "core/formats/records.h"
+#include "core/source/records.h"
 #include "tests/support/model.h"
 
 namespace tg::fuzz {

@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets/opening.h"
 
 #include "core/formats/format.h"
-#include "core/io/key_index.h"
+#include "core/io/stores/key_index.h"
 #include "tests/fuzz/targets/notation.h"
 #include "tests/support/made.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/source.h"
-#include "core/io/byte_source.h"
+#include "core/io/bytes/byte_source.h"
+#include "core/source/source.h"
 
 namespace tg::fuzz {
 

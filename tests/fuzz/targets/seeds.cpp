@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets/seeds.h"
 
-#include "core/formats/twml/containers.h"
-#include "core/io/unwrap.h"
+#include "core/formats/twml/containers/containers.h"
+#include "core/io/stores/unwrap.h"
 #include "tests/fuzz/targets/notation.h"
 #include "tests/fuzz/targets/opening.h"
 #include "tests/support/files.h"

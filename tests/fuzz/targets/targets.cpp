@@ -4,7 +4,7 @@
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
 #include "core/formats/pytorch/contents.h"
-#include "core/formats/pytorch/pickle.h"
+#include "core/formats/pytorch/pickle/pickle.h"
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/vineyard/vineyard.h"
 #include "tests/fuzz/targets/exploring.h"

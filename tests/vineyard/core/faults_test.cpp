@@ -1,5 +1,5 @@
 #include "core/engine/slicer.h"
-#include "core/formats/vineyard/connection.h"
+#include "core/formats/vineyard/client/connection.h"
 #include "tests/support/cli.h"
 #include "tests/vineyard/core/store_test.h"
 

@@ -1,4 +1,4 @@
-#include "core/analysis/statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/engine/slicer.h"
 #include "core/export/export.h"
 #include "tests/vineyard/core/store_test.h"

@@ -1,4 +1,4 @@
-#include "core/formats/vineyard/address.h"
+#include "core/formats/vineyard/client/address.h"
 #include "tests/vineyard/core/store_test.h"
 
 namespace tg::test {

@@ -1,6 +1,6 @@
 #include "tests/vineyard/support/servers.h"
 
-#include "core/array/json_text.h"
+#include "core/text/json_text.h"
 
 #include <QDeadlineTimer>
 #include <QFile>

@@ -1,8 +1,8 @@
 #include "ui/views/entries/entries_view.h"
 
-#include "core/array/text.h"
 #include "core/engine/sparse_reader.h"
 #include "core/render/pattern.h"
+#include "core/text/text.h"
 #include "ui/support/labels.h"
 #include "ui/support/row_table.h"
 #include "ui/support/text.h"

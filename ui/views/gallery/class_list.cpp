@@ -1,7 +1,7 @@
 #include "ui/views/gallery/class_list.h"
 
-#include "core/array/text.h"
-#include "core/datasets/class_means.h"
+#include "core/samples/class_means.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/sample_grid.h"
 

@@ -1,6 +1,6 @@
 #include "ui/views/gallery/gallery_view.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/sources/open_sources.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/class_list.h"

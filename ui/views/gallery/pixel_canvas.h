@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/sample_image.h"
+#include "core/samples/sample_image.h"
 
 #include <QImage>
 #include <QWidget>

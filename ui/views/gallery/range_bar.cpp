@@ -1,6 +1,6 @@
 #include "ui/views/gallery/range_bar.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/support/typed_number.h"
 #include "ui/views/gallery/sample_model.h"

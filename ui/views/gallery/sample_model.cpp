@@ -1,6 +1,6 @@
 #include "ui/views/gallery/sample_model.h"
 
-#include "core/datasets/samples.h"
+#include "core/samples/samples.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {

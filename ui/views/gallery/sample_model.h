@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/audit.h"
+#include "core/samples/audit.h"
 #include "ui/views/gallery/sample_scales.h"
 
 #include <QAbstractListModel>

@@ -1,6 +1,6 @@
 #include "ui/views/gallery/sample_runs.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 
 namespace tg::ui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/audit.h"
+#include "core/samples/audit.h"
 #include "ui/views/sample_choice.h"
 
 namespace tg::ui {

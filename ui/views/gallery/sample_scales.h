@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/sample_scale.h"
+#include "core/samples/sample_scale.h"
 #include "ui/support/jobs.h"
 
 namespace tg::ui {

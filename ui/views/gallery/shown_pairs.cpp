@@ -1,6 +1,6 @@
 #include "ui/views/gallery/shown_pairs.h"
 
-#include "core/datasets/samples.h"
+#include "core/samples/samples.h"
 #include "core/work/job.h"
 
 namespace tg::ui {

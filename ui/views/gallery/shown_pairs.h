@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/datasets/pairing.h"
+#include "core/samples/pairing.h"
 #include "ui/shown.h"
 
 namespace tg::ui {

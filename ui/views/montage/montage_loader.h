@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/render/montage.h"
+#include "core/render/montage/montage.h"
 #include "ui/support/jobs.h"
 
 #include <QImage>

@@ -1,6 +1,6 @@
 #include "ui/views/montage/montage_view.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/labels.h"
 #include "ui/support/text.h"
 #include "ui/views/figure.h"

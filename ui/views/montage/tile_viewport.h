@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/render/montage_layout.h"
+#include "core/render/montage/montage_layout.h"
 #include "ui/views/look.h"
 
 namespace tg::ui {

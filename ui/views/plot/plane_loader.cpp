@@ -1,6 +1,6 @@
 #include "ui/views/plot/plane_loader.h"
 
-#include "core/render/stack.h"
+#include "core/render/pooling/stack.h"
 
 namespace tg::ui {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/views/plot/plot_widget.h"
 
-#include "core/array/text.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 #include <QLabel>

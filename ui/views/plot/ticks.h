@@ -2,7 +2,7 @@
 
 #include "core/array/dtype.h"
 #include "core/array/slice.h"
-#include "core/render/colour_map.h"
+#include "core/render/colours/colour_map.h"
 
 #include <QMap>
 #include <QString>

@@ -1,7 +1,7 @@
 #include "ui/views/profile/selection_summary.h"
 
-#include "core/analysis/statistics.h"
-#include "core/array/text.h"
+#include "core/analysis/statistics/statistics.h"
+#include "core/text/text.h"
 #include "ui/support/text.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 // writes.
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
-#include "core/io/file_source.h"
+#include "core/io/bytes/file_source.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"

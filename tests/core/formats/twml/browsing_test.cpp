@@ -1,6 +1,6 @@
 #include "core/formats/open_source.h"
 #include "core/formats/twml/feature_names.h"
-#include "core/io/deflate.h"
+#include "core/io/codecs/deflate.h"
 #include "tests/core/formats/twml/opened.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"

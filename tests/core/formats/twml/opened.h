@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/format.h"
-#include "core/formats/records.h"
+#include "core/source/records.h"
 #include "tests/support/reading.h"
 #include "tests/support/records.h"
 

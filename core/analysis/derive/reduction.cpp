@@ -1,0 +1,117 @@
+#include "core/analysis/derive/reduction.h"
+
+#include "core/analysis/derive/reduction_fold.h"
+#include "core/engine/computed_layout.h"
+#include "core/engine/row_major_grid.h"
+#include "core/text/text.h"
+#include "core/work/runtime.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tg {
+namespace {
+
+constexpr auto names = std::to_array<std::string_view>({"mean", "sum", "min", "max", "std"});
+/// For the running totals of one result, and those of the tile in hand.
+constexpr int64_t workingBytes = 128;
+
+/// For each axis of the slice's shape, the array's axis, or nothing where `None` made it.
+std::vector<std::optional<size_t>> arrayAxesOf(const Slice& slice) {
+    std::vector<std::optional<size_t>> axes;
+    for (size_t axis = 0; axis <= slice.box.size(); ++axis) {
+        axes.insert(axes.end(), std::ranges::count(slice.newAxes, axis), std::nullopt);
+        if (axis < slice.box.size() && !slice.dropped[axis])
+            axes.emplace_back(axis);
+    }
+    return axes;
+}
+
+std::vector<bool> chosenAxes(const std::vector<int64_t>& axes, const Shape& shape) {
+    const int64_t rank = std::ssize(shape);
+    std::vector<bool> chosen(rank, axes.empty());
+    for (const int64_t given : axes) {
+        if (given < -rank || given >= rank)
+            fail(ErrorKind::Usage, "axis {} is out of bounds for the shape {}", given, formatShape(shape));
+        const int64_t axis = given < 0 ? given + rank : given;
+        if (chosen[axis])
+            fail(ErrorKind::Usage, "axis {} is given twice", axis);
+        chosen[axis] = true;
+    }
+    return chosen;
+}
+
+} // namespace
+
+Reduction parseReduction(std::string_view name) {
+    const auto* found = std::ranges::find(names, name);
+    if (found == names.end())
+        fail(ErrorKind::Usage, "there is no reduction {}; use one of {}", inQuotes(name),
+             fmt::join(names, ", "));
+    return static_cast<Reduction>(found - names.begin());
+}
+
+std::string_view reductionName(Reduction reduction) {
+    return names[static_cast<size_t>(reduction)];
+}
+
+DType reducedType(Reduction reduction, DType dtype) {
+    const DTypeKind kind = dtypeKind(dtype);
+    if (kind == DTypeKind::String)
+        fail(ErrorKind::Unsupported, "strings have no {}", reductionName(reduction));
+    if (kind == DTypeKind::Time)
+        fail(ErrorKind::Unsupported, "{} values cannot be reduced", dtypeName(dtype));
+    if (kind == DTypeKind::Float)
+        return dtype == DType::Float16 || dtype == DType::Float64 ? dtype : DType::Float32;
+    if (kind == DTypeKind::Complex && reduction == Reduction::Std)
+        return dtype == DType::Complex64 ? DType::Float32 : DType::Float64;
+    if (kind == DTypeKind::Complex || reduction == Reduction::Min || reduction == Reduction::Max)
+        return dtype;
+    if (reduction == Reduction::Sum)
+        return kind == DTypeKind::Unsigned ? DType::UInt64 : DType::Int64;
+    return DType::Float64;
+}
+
+ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
+                 const std::vector<int64_t>& axes, const Runtime& runtime,
+                 const std::vector<bool>& isStepped) {
+    if (const Error* problem = array->problem())
+        throw problem->within(array->place());
+    Array result{.name = fmt::format("{}({})", reductionName(reduction), array->name),
+                 .dtype = reducedType(reduction, array->dtype),
+                 .readWarning = array->readWarning};
+    const Shape shape = slice.shape();
+    const std::vector<bool> chosen = chosenAxes(axes, shape);
+    const std::vector<std::optional<size_t>> arrayAxes = arrayAxesOf(slice);
+    Fold whole{array, slice.box, std::vector<bool>(slice.box.size(), true), reduction};
+    std::vector<std::optional<size_t>> kept;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+        if (chosen[axis] && shape[axis] == 0 && (reduction == Reduction::Min || reduction == Reduction::Max))
+            fail(ErrorKind::Usage, "axis {} of the shape {} is empty, so it has no {}", axis,
+                 formatShape(shape), reductionName(reduction));
+        if (chosen[axis])
+            continue;
+        result.shape.push_back(shape[axis]);
+        kept.push_back(arrayAxes[axis]);
+        if (arrayAxes[axis])
+            whole.isReduced[*arrayAxes[axis]] = false;
+    }
+    validateShape(result.shape, dtypeSize(result.dtype));
+
+    const auto compute = [whole, kept](const Box& box, Job& job) {
+        Fold fold = whole;
+        for (size_t axis = 0; axis < box.size(); ++axis) {
+            if (kept[axis])
+                fold.box[*kept[axis]] = whole.box[*kept[axis]].part(box[axis].start, box[axis].count);
+        }
+        return runFold(fold, shapeOf(box), job);
+    };
+    result.layout = computedLayout(
+        rowMajorGrid(result.shape, std::min(runtime.tileBudget() / workingBytes, MiB), isStepped),
+        {{{array, slice.box}}, workingBytes, compute});
+    return std::make_shared<const Array>(std::move(result));
+}
+
+} // namespace tg

@@ -1,0 +1,52 @@
+#include "core/analysis/scan/check.h"
+
+#include "core/analysis/derive/stored_values.h"
+#include "core/base/out_of_memory.h"
+#include "core/source/records.h"
+#include "core/work/job.h"
+
+namespace tg {
+namespace {
+
+void record(CheckReport& report, const std::string& name, const Error& error) {
+    const bool saysNothingOfData = error.kind() == ErrorKind::Unsupported || error.kind() == ErrorKind::Io ||
+                                   error.kind() == ErrorKind::Changed ||
+                                   error.kind() == ErrorKind::OverLimit || isOutOfMemory(error);
+    (saysNothingOfData ? report.unchecked : report.damaged).push_back({name, error});
+}
+
+} // namespace
+
+CheckReport checkSource(const Source& source, Job& job) {
+    if (const Records* records = source.records()) { // Indexing has looked at every value.
+        const auto indexed = attempt([&] { source.index(job); });
+        if (!indexed && !indexed.error().isDamage())
+            throw indexed.error();
+        CheckReport report{.arrays = records->count().arrays};
+        for (const RecordFault& fault : records->faults())
+            record(report, fault.array, fault.error);
+        if (!indexed)
+            record(report, {}, indexed.error());
+        return report;
+    }
+
+    const std::vector<ArrayPtr> arrays = source.allArrays(job);
+    int64_t values = 0;
+    for (const ArrayPtr& array : arrays)
+        values += std::min(array->problem() ? 0 : elementCount(array->shape), INT64_MAX - values);
+    job.expect(values);
+
+    CheckReport report{.arrays = std::ssize(arrays)};
+    for (const ArrayPtr& array : arrays) {
+        const auto outcome = attempt(
+            [&] { forEachStoredBlock(*array, wholeBox(array->shape), job, [](const Block&, int64_t) {}); });
+        job.checkCancelled();
+        if (!outcome)
+            record(report, array->name, outcome.error());
+    }
+    for (const Unread& problem : Coverage::of(source, job).unread)
+        record(report, {}, problem.error);
+    return report;
+}
+
+} // namespace tg

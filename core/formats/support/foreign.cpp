@@ -1,0 +1,79 @@
+#include "core/formats/support/foreign.h"
+
+#include <QStringDecoder>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace tg {
+namespace {
+
+struct Signature {
+    size_t offset;
+    std::string_view magic;
+    std::string_view description;
+};
+
+constexpr std::string_view plainPickle =
+    "a Python pickle that torch.save did not write, which is never loaded";
+
+constexpr std::string_view lfsMagic = "version https://git-lfs";
+constexpr std::string_view oldGgml = "a GGML model from before GGUF";
+constexpr std::string_view oldNetcdf = "a NetCDF-3 file; convert it with 'nccopy -k nc4'";
+
+constexpr auto signatures = std::to_array<Signature>({
+    {0, lfsMagic, "a Git LFS pointer; run 'git lfs pull' to get the data"},
+    {0, "<!DOCTYPE", "a web page, as a failed download may leave"},
+    {0, "<!doctype", "a web page, as a failed download may leave"},
+    {0, "<html", "a web page, as a failed download may leave"},
+    {0, "CDF\x01", oldNetcdf},
+    {0, "CDF\x02", oldNetcdf},
+    {0, "CDF\x05", oldNetcdf},
+    {0, "MATLAB 5.0 MAT-file", "a MATLAB file from before version 7.3; save it with -v7.3"},
+    {0, "\x0e\x03\x13\x01", "an HDF4 file; convert it with h4toh5"},
+    {0, "lmgg", oldGgml},
+    {0, "fmgg", oldGgml},
+    {0, "tjgg", oldGgml},
+    {0, "ARROW1", "an Arrow or Feather file"},
+    {0, "7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
+    {0, "Rar!\x1a", "a RAR archive; unpack it first"},
+    {0, "PAR1", "a Parquet file"},
+    {0, "\x89PNG", "a PNG picture"},
+    {0, "\xff\xd8\xff", "a JPEG picture"},
+    {0, "%PDF", "a PDF document"},
+    {0, "\x80\x02", plainPickle},
+    {0, "\x80\x03", plainPickle},
+    {0, "\x80\x04", plainPickle},
+    {0, "\x80\x05", plainPickle},
+    {257, "ustar", "a tar archive; unpack it first"},
+});
+
+} // namespace
+
+bool isLfsPointer(std::string_view head) {
+    return head.starts_with(lfsMagic);
+}
+
+std::string describeForeignFile(std::string_view head) {
+    if (head.empty())
+        return "the file is empty (0 bytes)";
+    if (std::ssize(head) >= 512 && head.find_first_not_of('\0') == head.npos)
+        return "unknown format: it begins with nothing but zeros, as an unfinished download may";
+    for (const Signature& signature : signatures) {
+        if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.magic))
+            return fmt::format("unsupported format: it is {}", signature.description);
+    }
+    const std::span bytes(reinterpret_cast<const unsigned char*>(head.data()), head.size());
+    // A decoder, unlike isUtf8, allows the head to end in the middle of a character.
+    QStringDecoder decoder(QStringDecoder::Utf8);
+    const QString text = decoder(QByteArrayView(head));
+    if (!text.isEmpty() && !decoder.hasError() &&
+        std::ranges::all_of(bytes, [](unsigned char c) { return c >= ' ' || (c >= '\t' && c <= '\r'); }))
+        return "unknown format: it is text, not a tensor file";
+    return fmt::format("unknown format: no supported format begins with the bytes {:02x}",
+                       fmt::join(bytes.first(std::min<size_t>(8, bytes.size())), " "));
+}
+
+} // namespace tg

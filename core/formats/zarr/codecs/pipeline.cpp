@@ -1,0 +1,185 @@
+#include "core/formats/zarr/codecs/pipeline.h"
+
+#include "core/base/limits.h"
+#include "core/formats/zarr/node.h"
+#include "core/text/text.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tg::zarr {
+namespace {
+
+constexpr std::string_view numcodecsPrefix = "numcodecs.";
+
+[[noreturn]] void failUnknown(std::string_view codec) {
+    fail(ErrorKind::Unsupported, "the codec {} is not supported", inQuotes(codec));
+}
+
+bool isStringCodec(std::string_view name) {
+    return name == "vlen-utf8" || name == "vlen-bytes";
+}
+
+bool isBigEndianType(const Json& setting) {
+    return setting.text.starts_with('>');
+}
+
+Packing rowMajor(Shape shape) {
+    Packing packing{std::move(shape)};
+    packing.order.resize(packing.shape.size());
+    std::iota(packing.order.begin(), packing.order.end(), 0);
+    return packing;
+}
+
+/// Of the chunks of `whole`.
+Shape chunkShape(const Json& lengths, const Shape& whole) {
+    Shape shape = lengthsIn(lengths);
+    // zarr-python gives an empty axis chunks of no length.
+    if (!std::ranges::equal(shape, whole, [](int64_t part, int64_t length) {
+            return part > 0 || (part == 0 && length == 0);
+        }))
+        lengths.failNot("a length for each axis");
+    std::ranges::replace(shape, 0, 1);
+    validateShape(shape, 1);
+    return shape;
+}
+
+/// Says whether the codec is one of those that `named` knows.
+bool add(Packing& packing, decltype(filterNamed) named, std::string_view name, const Json& settings) {
+    std::optional<Codec> codec = within("codec " + inQuotes(name), [&] { return named(name, settings); });
+    if (!codec)
+        return false;
+    if (std::ssize(packing.codecs) >= limits::nesting)
+        fail(ErrorKind::OverLimit, "it has more than the limit of {} codecs", limits::nesting);
+    const std::string_view inner = settings.textAt("cname");
+    codec->name = inner.empty() ? std::string(name) : fmt::format("{} {}", name, inner);
+    packing.codecs.push_back(std::move(*codec));
+    return true;
+}
+
+bool addByteCodec(Packing& packing, std::string_view name, const Json& settings) {
+    return add(packing, compressorNamed, name, settings) || add(packing, checksumNamed, name, settings);
+}
+
+Packing parseVersion2(const Json& metadata, const Shape& shape) {
+    Packing packing = rowMajor(chunkShape(metadata.at("chunks"), shape));
+    if (const Json& order = metadata.at("order"); order.text == "F")
+        std::ranges::reverse(packing.order);
+    else if (order.text != "C")
+        order.failNot("C or F");
+    std::vector<Json> steps;
+    if (const Json* filters = metadata.find("filters"); filters && !filters->isNull())
+        steps = filters->list();
+    if (const Json& compressor = metadata.at("compressor"); !compressor.isNull())
+        steps.push_back(compressor);
+    for (const Json& step : steps) {
+        const std::string& name = step.at("id").text;
+        if (isStringCodec(name) && &step == &steps.front())
+            packing.stringCodec = name;
+        else if (!addByteCodec(packing, name, step) && !add(packing, filterNamed, name, step))
+            failUnknown(name);
+    }
+    return packing;
+}
+
+void transpose(Packing& packing, const Json& axes) {
+    const std::vector<int64_t> given = axes.integers();
+    const std::vector<size_t> before = packing.order;
+    const std::vector<size_t> chosen(given.begin(), given.end());
+    if (!std::ranges::is_permutation(chosen, before))
+        axes.failNot("an order of the axes");
+    std::ranges::transform(chosen, packing.order.begin(), [&](size_t axis) { return before[axis]; });
+}
+
+/// Applies a list of codecs to `packing`, and gives the settings of its sharding, or null.
+const Json* parseCodecs(Packing& packing, const Json& codecs) {
+    const Json* sharding = nullptr;
+    bool areBytes = false;
+    for (const Json& codec : codecs.list()) {
+        const auto [name, settings] = extensionOf(codec);
+        const bool isFromNumcodecs = name.starts_with(numcodecsPrefix);
+        const std::string_view shortName = name.substr(isFromNumcodecs ? numcodecsPrefix.size() : 0);
+        const bool isFiltered = !packing.codecs.empty();
+        const bool isBigEndian = settings.textAt("endian") == "big";
+        if (areBytes) {
+            if (!addByteCodec(packing, shortName, settings))
+                failUnknown(name);
+        } else if (isFiltered && (name == "transpose" || name == "sharding_indexed" || isBigEndian)) {
+            fail(ErrorKind::Unsupported, "the codec {} is not supported after {}",
+                 inQuotes(isBigEndian ? "bytes (big-endian)" : name), inQuotes(packing.codecs.back().name));
+        } else if (name == "transpose") {
+            transpose(packing, settings.at("order"));
+        } else if (name == "bytes" || name == "sharding_indexed" || isStringCodec(name)) {
+            if (const Json* endian = settings.find("endian");
+                endian && !isBigEndian && endian->text != "little")
+                endian->failNot("little or big");
+            areBytes = true;
+            packing.isBigEndian = isBigEndian;
+            packing.stringCodec = isStringCodec(name) ? name : "";
+            sharding = name == "sharding_indexed" ? &settings : nullptr;
+        } else if (isFromNumcodecs && std::ranges::any_of(settings.items, isBigEndianType)) {
+            // zarr-python stores such numbers in the order of `bytes`, and cannot read them back itself.
+            fail(ErrorKind::Unsupported, "the codec {} is not supported with a big-endian dtype",
+                 inQuotes(name));
+        } else if (!isFromNumcodecs || !add(packing, filterNamed, shortName, settings)) {
+            failUnknown(name);
+        }
+    }
+    if (!areBytes)
+        codecs.failNot("a list with a codec that makes bytes");
+    return sharding;
+}
+
+/// Adds a level of shards to `pipeline`, whose `chunk` becomes what lies inside them.
+void enterShard(Pipeline& pipeline, const Json& settings) {
+    const Packing shard = pipeline.chunk;
+    const size_t rank = shard.shape.size();
+    const Shape stored = chunkShape(settings.at("chunk_shape"), shard.shape);
+    pipeline.chunk = {shard.shape, shard.order};
+    Packing index = pipeline.chunk;
+    for (size_t place = 0; place < rank; ++place) {
+        const size_t axis = shard.order[place];
+        if (shard.shape[axis] % stored[place] != 0)
+            settings.at("chunk_shape").failNot("a shape that divides the shard");
+        pipeline.chunk.shape[axis] = stored[place];
+        index.shape[axis] /= stored[place];
+    }
+    index.shape.push_back(2);
+    index.order.push_back(rank);
+    const bool isPlain = !parseCodecs(index, settings.at("index_codecs")) && index.stringCodec.empty();
+    const Size indexBytes = index.storedSize(checkedMultiply(elementCount(index.shape), sizeof(uint64_t)));
+    if (!isPlain || !indexBytes)
+        settings.at("index_codecs").failNot("a list of codecs of fixed size");
+    if (*indexBytes > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "a shard's index of {} bytes is over the limit of 256 MiB", *indexBytes);
+    const Json* location = settings.find("index_location");
+    if (location && location->text != "start" && location->text != "end")
+        location->failNot("start or end");
+    pipeline.shardings.push_back({shard, index, *indexBytes, location && location->text == "start"});
+}
+
+} // namespace
+
+Shape lengthsIn(const Json& list) {
+    for (const Json& length : list.items) {
+        const bool isWhole =
+            !length.text.empty() && length.text.find_first_not_of("0123456789") == std::string::npos;
+        if (isWhole && !attempt([&] { return length.integer(); }))
+            fail(ErrorKind::OverLimit, "a size is over the limit of 2^63 bytes");
+    }
+    return list.integers();
+}
+
+Pipeline parsePipeline(const Json& metadata, int version, const Shape& shape) {
+    if (version == 2)
+        return {.chunk = parseVersion2(metadata, shape)};
+    const auto [grid, gridSettings] = extensionOf(metadata.at("chunk_grid"));
+    if (grid != "regular")
+        fail(ErrorKind::Unsupported, "the chunk grid {} is not supported", inQuotes(grid));
+    Pipeline pipeline{.chunk = rowMajor(chunkShape(gridSettings.at("chunk_shape"), shape))};
+    for (const Json* holder = &metadata; (holder = parseCodecs(pipeline.chunk, holder->at("codecs")));)
+        enterShard(pipeline, *holder);
+    return pipeline;
+}
+
+} // namespace tg::zarr

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/array/array.h"
+#include "core/formats/zarr/codecs/codec.h"
+
+namespace tg::zarr {
+
+/// How a box of items becomes bytes. Shapes and strides follow the array's own axes.
+struct Packing {
+    Shape shape;
+    std::vector<size_t> order; ///< The axes as they are stored, outermost first.
+    bool isBigEndian = false;  ///< In version 2 the dtype says so instead.
+    /// "vlen-utf8" or "vlen-bytes", if each item is a length and then that many bytes.
+    std::string stringCodec;
+    std::vector<Codec> codecs; ///< In the order of encoding.
+
+    Shape strides(int64_t itemSize) const;
+    /// What the first `steps` codecs make of `size` bytes.
+    Size storedSize(Size size, size_t steps = SIZE_MAX) const;
+    Due dueAfter(Size size, size_t steps) const;
+    static void requireSize(int64_t found, int64_t due);
+    /// Throws unless the result has `size` bytes.
+    Bytes decode(Bytes stored, Size size) const;
+};
+
+/// A box that holds smaller ones, and an index of where they lie.
+struct Sharding {
+    Packing shard;
+    /// Of an offset and a length for each smaller box, along one more axis.
+    Packing index;
+    int64_t indexBytes = 0;
+    bool isIndexFirst = false;
+};
+
+struct Pipeline {
+    std::vector<Sharding> shardings; ///< Outermost first.
+    Packing chunk;
+
+    /// Level 0 is what one file holds, and the last level is a chunk.
+    const Shape& shapeAt(size_t level) const {
+        return level < shardings.size() ? shardings[level].shard.shape : chunk.shape;
+    }
+    Storage description() const;
+};
+
+/// A shape, as metadata gives it.
+Shape lengthsIn(const Json& list);
+
+/// Reads an array's metadata. Throws Unsupported with the name of a codec that we lack.
+Pipeline parsePipeline(const Json& metadata, int version, const Shape& shape);
+
+} // namespace tg::zarr

@@ -1,0 +1,49 @@
+#include "core/io/codecs/deflate.h"
+
+#include "core/base/error.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+
+namespace tg {
+
+int64_t inflatedBound(int64_t storedBytes) {
+    constexpr int64_t bestRatio = 1032;
+    return std::min(storedBytes, INT64_MAX / bestRatio) * bestRatio;
+}
+
+void inflateWhole(DeflateFrame frame, const Bytes& stored, std::span<uint8_t> out) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!decompressor)
+        throw std::bad_alloc();
+    auto* inflate = libdeflate_deflate_decompress;
+    if (frame != DeflateFrame::Raw)
+        inflate = frame == DeflateFrame::Zlib ? libdeflate_zlib_decompress : libdeflate_gzip_decompress;
+    switch (inflate(decompressor.get(), stored.data(), stored.size(), out.data(), out.size(), nullptr)) {
+    case LIBDEFLATE_SUCCESS:
+        return;
+    case LIBDEFLATE_SHORT_OUTPUT:
+        fail(ErrorKind::Damaged, "it is damaged: it inflates to less than the stated {} bytes", out.size());
+    case LIBDEFLATE_INSUFFICIENT_SPACE:
+        fail(ErrorKind::Damaged, "it is damaged: it inflates to more than the stated {} bytes", out.size());
+    case LIBDEFLATE_BAD_DATA:
+        break;
+    }
+    fail(ErrorKind::Damaged, "it is damaged: the compressed data is invalid or fails its checksum");
+}
+
+Bytes gzipWhole(std::string_view plain) {
+    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+    if (!compressor)
+        throw std::bad_alloc();
+    Bytes out =
+        Bytes::allocate(static_cast<int64_t>(libdeflate_gzip_compress_bound(compressor.get(), plain.size())));
+    const size_t length = libdeflate_gzip_compress(compressor.get(), plain.data(), plain.size(),
+                                                   out.writable().data(), out.size());
+    return out.part(0, static_cast<int64_t>(length));
+}
+
+} // namespace tg

@@ -1,0 +1,50 @@
+#include "core/io/stores/disk_state.h"
+
+#include "core/base/error.h"
+#include "core/io/stores/folder_walk.h"
+#include "core/os/file.h"
+#include "core/work/job.h"
+
+#include <QHashFunctions>
+
+#include <filesystem>
+
+namespace tg {
+namespace {
+
+namespace fs = std::filesystem;
+
+void include(DiskState& state, const std::string& path) {
+    const std::optional<os::FileStatus> status = os::statusOf(path);
+    if (!status)
+        return;
+    // A sum, since a folder lists its files in no fixed order. A folder's own time tells only of a removal.
+    if (!status->isFolder)
+        state.digest += qHashMulti(0, QByteArrayView(path), status->identity.second, status->size,
+                                   status->written.time_since_epoch().count(),
+                                   status->touched.time_since_epoch().count());
+    state.lastChange = std::max(state.lastChange, status->touched);
+}
+
+} // namespace
+
+std::optional<DiskState> diskStateOf(const std::string& path, Job& job) {
+    std::error_code error;
+    if (!fs::exists(path, error))
+        return std::nullopt;
+    DiskState state;
+    include(state, path);
+    if (!fs::is_directory(path, error))
+        return state;
+    const auto includeKey = [&](const std::string& key) {
+        if (!key.ends_with('/'))
+            include(state, path + '/' + key);
+    };
+    // Opening it will say why it cannot be listed.
+    attempt(
+        [&] { walkFolder(path, job, includeKey, [&](const fs::path& folder) { include(state, folder); }); });
+    job.checkCancelled();
+    return state;
+}
+
+} // namespace tg

@@ -1,0 +1,28 @@
+#include "core/io/stores/key_index.h"
+
+#include <algorithm>
+
+namespace tg {
+
+KeyIndex::KeyIndex(std::vector<std::string> keys) : m_sorted(std::move(keys)) {
+    std::ranges::sort(m_sorted);
+}
+
+bool KeyIndex::contains(const std::string& key) const {
+    return std::ranges::binary_search(m_sorted, key);
+}
+
+std::vector<std::string> KeyIndex::namesIn(const std::string& folder) const {
+    std::vector<std::string> names;
+    auto key = std::ranges::lower_bound(m_sorted, folder);
+    while (key != m_sorted.end() && key->starts_with(folder)) {
+        const size_t slash = key->find('/', folder.size());
+        const std::string path = key->substr(0, slash == std::string::npos ? slash : slash + 1);
+        names.push_back(path.substr(folder.size()));
+        const auto isInside = [&](const std::string& other) { return other.starts_with(path); };
+        key = slash == std::string::npos ? key + 1 : std::partition_point(key, m_sorted.end(), isInside);
+    }
+    return names;
+}
+
+} // namespace tg

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/render/colours/label_set.h"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace tg {
+
+/// 0xAARRGGBB, as in QImage.
+using Rgb = uint32_t;
+
+/// Labels gives each small integer a colour of its own, whatever the range.
+enum class ColourMap { Viridis, Magma, BlueRed, Grey, Labels };
+
+struct ColourMapName {
+    ColourMap map;
+    std::string_view name;
+};
+std::span<const ColourMapName> colourMaps();
+
+/// From the lowest value to the highest. For Labels, bands of the first few.
+std::span<const Rgb, 256> coloursOf(ColourMap map);
+
+/// For values that no map can place. None of them occurs in a map.
+inline constexpr Rgb nanColour = 0xffff00ff;
+inline constexpr Rgb plusInfColour = 0xff00ffff;
+inline constexpr Rgb minusInfColour = 0xff00c000;
+inline constexpr Rgb notPositiveColour = 0xff7a6a4f; ///< On a log scale.
+
+struct ColourScale {
+    ColourMap map = ColourMap::Viridis;
+    bool logarithmic = false;
+    double low = 0;
+    double high = 1;
+    LabelSet labels; ///< Those that a legend lists, if the map is Labels.
+    bool operator==(const ColourScale&) const = default;
+};
+
+/// Vectorised. Values beyond the range take the colour of its end.
+void colourise(std::span<const double> values, const ColourScale& scale, Rgb* out);
+
+} // namespace tg

@@ -1,0 +1,83 @@
+#include "core/render/montage/montage.h"
+
+#include "core/render/pixels.h"
+#include "core/render/pooling/stack.h"
+#include "core/work/job.h"
+
+#include <QImage>
+
+namespace tg {
+namespace {
+
+/// For each of `pixels`, which of `count` values it shows. With no fewer pixels, none is left out.
+std::vector<int64_t> nearest(int64_t count, int64_t pixels) {
+    std::vector<int64_t> sources(pixels);
+    for (int64_t pixel = 0; pixel < pixels; ++pixel)
+        sources[pixel] = (2 * pixel + 1) * count / (2 * pixels);
+    return sources;
+}
+
+std::span<const double> valuesOfTile(const std::vector<double>& values, int64_t tiles, int64_t number) {
+    const size_t each = values.size() / tiles;
+    return std::span(values).subspan(number * each, each);
+}
+
+} // namespace
+
+MontageSpec MontageSpec::part(const Range& positions) const {
+    MontageSpec result = *this;
+    if (tileAxis != noAxis)
+        result.plane.box[tileAxis] = indices().part(positions.start, positions.count);
+    return result;
+}
+
+ValueRange MontageTiles::rangeOf(int64_t number) const {
+    ValueRange range;
+    for (const auto* values : {&stack.values, &stack.lows, &stack.highs})
+        range.include(valuesOfTile(*values, positions.count, number));
+    return range;
+}
+
+MontageTiles readTiles(const Array& array, const MontageSpec& spec, const Range& positions, Resolution most,
+                       bool isPreview, Job& job) {
+    PlaneSpec plane = spec.part(positions).plane;
+    plane.isPhotograph =
+        array.dtype == DType::UInt8 || (plane.channelAxis != noAxis && suitsPhotographs(array.dtype));
+    return {positions, (isPreview ? sampleStack : completeStack)(array, plane, spec.tileAxis,
+                                                                 plane.allCells(), most, job)};
+}
+
+ColourScale montageScale(const ColourChoice& choice, DType dtype, const ValueRange& range, bool isShared) {
+    return scaleFor(choice, isShared || dtype == DType::Bool ? imageRange(dtype, range) : range);
+}
+
+QImage paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
+                  const std::function<ColourScale(int64_t)>& scaleOf, Job& job) {
+    const Plane& stack = tiles.stack;
+    const int64_t count = tiles.positions.count;
+    QImage image(static_cast<int>(layout.width()),
+                 static_cast<int>(divideUp(count, layout.columns) * layout.rowPitch()),
+                 QImage::Format_ARGB32);
+    if (image.isNull())
+        throw std::bad_alloc();
+    image.fill(0);
+    const std::vector<int64_t> rows = nearest(stack.height(), layout.tile.height);
+    const std::vector<int64_t> columns = nearest(stack.width(), layout.tile.width);
+    std::vector<Rgb> colours(stack.height() * stack.width());
+    for (int64_t number = 0; number < count; ++number) {
+        job.checkCancelled();
+        const ColourScale scale = scaleOf(number);
+        paintPixels(valuesOfTile(stack.valuesFor(scale.map), count, number), tiles.channels(), scale,
+                    colours.data());
+        auto y = static_cast<int>(layout.topOf(number));
+        for (const int64_t row : rows) {
+            const Rgb* from = &colours[row * stack.width()];
+            std::ranges::transform(columns,
+                                   reinterpret_cast<Rgb*>(image.scanLine(y++)) + layout.leftOf(number),
+                                   [from](int64_t column) { return from[column]; });
+        }
+    }
+    return image;
+}
+
+} // namespace tg

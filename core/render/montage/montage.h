@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/render/montage/montage_layout.h"
+#include "core/render/picture.h"
+
+namespace tg {
+
+/// A plane for each position along one more axis.
+struct MontageSpec {
+    PlaneSpec plane; ///< Its box covers all the tiles.
+    int tileAxis = noAxis;
+
+    /// Their indices in the array.
+    Range indices() const { return plane.along(tileAxis); }
+    /// The same, with only the tiles at these positions.
+    MontageSpec part(const Range& positions) const;
+    bool operator==(const MontageSpec&) const = default;
+};
+
+/// The values of neighbouring tiles, at no more than the resolution that they are shown in.
+struct MontageTiles {
+    Range positions;
+    Plane stack; ///< See stack.h.
+
+    int64_t channels() const { return stack.channels / positions.count; }
+    /// Of the tile that is `number`th among these.
+    ValueRange rangeOf(int64_t number) const;
+};
+
+/// Takes account of every cell, unless `isPreview`. Tiles in colour or of bytes count as photographs.
+MontageTiles readTiles(const Array& array, const MontageSpec& spec, const Range& positions, Resolution most,
+                       bool isPreview, Job& job);
+
+/// The scale for tiles that hold `range`. Floats from 0 to 1 and bytes keep their usual range only if
+/// it is shared, as a range for each tile is asked for to bring out the faint ones.
+ColourScale montageScale(const ColourChoice& choice, DType dtype, const ValueRange& range, bool isShared);
+
+/// The rows of `layout` that hold `tiles`, which must begin a row, with clear gaps and captions.
+/// `scaleOf` is asked about each, by its number among these.
+QImage paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
+                  const std::function<ColourScale(int64_t)>& scaleOf, Job& job);
+
+} // namespace tg

@@ -1,0 +1,233 @@
+#include "core/render/pooling/kernels.h"
+#include "core/render/pooling/label_pool.h"
+#include "core/render/pooling/ties.h"
+#include "core/work/job.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tg {
+namespace {
+
+/// One column of ColumnFolds. It has no defaults, so that an array of them costs nothing to make.
+struct Bin {
+    double low;
+    double high;
+    double sum;
+    double odd;
+};
+
+/// As ColumnFolds::odd, for the values of both.
+double joinedOdd(double a, double b) {
+    if (std::isnan(a) || b == 0)
+        return a;
+    return std::isnan(b) || a == 0 || a == b ? b : bothInfinities;
+}
+
+/// One of a tile's two axes, as it falls on the bins.
+struct Side {
+    int64_t first = 0;
+    int64_t count = 1;
+    int64_t bin = 1;
+    int64_t stride = 0; ///< Between bins.
+
+    int64_t binOf(int64_t position) const { return (first + position) / bin; }
+    /// Where the bin that holds `position` ends, within the tile.
+    int64_t binEnd(int64_t position) const { return std::min(count, (binOf(position) + 1) * bin - first); }
+};
+
+/// Gathers bins in the plane itself, whose values are their sums until `finish`.
+class Pool {
+public:
+    Pool(const PlaneSpec& spec, int stackAxis, Plane& plane)
+        : m_spec(spec), m_stackAxis(stackAxis), m_plane(plane), m_width(plane.width()),
+          m_area(m_width * plane.height()) {
+        plane.lows.assign(plane.values.size(), INFINITY);
+        plane.highs.assign(plane.values.size(), -INFINITY);
+    }
+
+    void add(const Tile& tile) {
+        const auto sideOf = [&](int axis, int64_t bin, int64_t stride) {
+            return axis == noAxis ? Side{} : Side{tile.origin[axis], tile.block.shape[axis], bin, stride};
+        };
+        Side outer = sideOf(m_spec.rowAxis, m_plane.rowBin, m_width);
+        Side inner = sideOf(m_spec.columnAxis, m_plane.columnBin, 1);
+        const auto [outerAxis, innerAxis] = std::minmax(m_spec.rowAxis, m_spec.columnAxis);
+        if (outerAxis != m_spec.rowAxis)
+            std::swap(outer, inner);
+        if (inner.count == 1) // Then the outer axis is contiguous, and makes the better run.
+            std::swap(outer, inner);
+        const Bytes values = inAxisOrder(tile.block, {m_stackAxis, m_spec.channelAxis, outerAxis, innerAxis});
+        const Side planes = sideOf(m_stackAxis, 1, 0);
+        const Side channels = sideOf(m_spec.channelAxis, 1, 0);
+        const int64_t layerBytes = outer.count * inner.count * dtypeSize(tile.block.dtype);
+        for (int64_t layer = 0; layer < planes.count * channels.count; ++layer)
+            addLayer(
+                tile.block.dtype, values.data() + layer * layerBytes, outer, inner,
+                firstBinOf(planes.first + layer / channels.count, channels.first + layer % channels.count));
+    }
+
+    void add(const FillTile& tile, const Binning& binning) {
+        const std::scoped_lock lock(m_mutex);
+        binning.forEachFilled(
+            tile, [this](int64_t bin, const CellRect& cells, double value) { add(bin, cells, value); });
+    }
+
+    /// As Binning::VisitCells, for one thread at a time.
+    void add(int64_t bin, const CellRect& cells, double value) {
+        if (std::isfinite(value)) {
+            merge(bin, {value, value, value * static_cast<double>(cells.rows * cells.columns), 0});
+            if (value > 0)
+                m_plane.range.lowestPositive = std::min(m_plane.range.lowestPositive, value);
+        } else {
+            noteOdd(bin, value);
+            m_plane.range.include({&value, 1});
+        }
+    }
+
+    std::vector<Tie> finish() {
+        Plane& plane = m_plane;
+        forEachRun([&](int64_t first, int64_t count, int64_t cells) {
+            takeMeans(std::span(plane.values).subspan(first, count), plane.lows.data() + first,
+                      plane.highs.data() + first, cells);
+        });
+        std::vector<Tie> ties;
+        for (int64_t bin = 0; bin < std::ssize(m_odd); ++bin) {
+            if (m_odd[bin] == 0)
+                continue;
+            plane.values[bin] = m_odd[bin] == bothInfinities ? INFINITY : m_odd[bin];
+            if (m_odd[bin] == bothInfinities)
+                ties.push_back({bin, -INFINITY, INFINITY});
+            if (plane.lows[bin] > plane.highs[bin]) {
+                plane.lows[bin] = m_odd[bin] == bothInfinities ? -INFINITY : m_odd[bin];
+                plane.highs[bin] = plane.values[bin];
+            }
+        }
+        plane.range.include(plane.lows);
+        plane.range.include(plane.highs);
+        std::ranges::copy(bringOutOutliers(plane, m_spec.isPhotograph), std::back_inserter(ties));
+        return ties;
+    }
+
+private:
+    int64_t firstBinOf(int64_t plane, int64_t channel) const {
+        return (plane * m_spec.along(m_spec.channelAxis).count + channel) * m_area;
+    }
+
+    /// Visits neighbouring bins that have as many cells as each other. The last of a row may have fewer.
+    template <typename Visit> void forEachRun(const Visit& visit) const {
+        const Plane& plane = m_plane;
+        const int64_t whole = plane.cells.columns / plane.columnBin;
+        for (int64_t layer = 0, bin = 0; layer < plane.channels && m_width > 0; ++layer) {
+            for (int64_t left = plane.cells.rows; left > 0; left -= plane.rowBin, bin += m_width) {
+                const int64_t rows = std::min(left, plane.rowBin);
+                visit(bin, whole, rows * plane.columnBin);
+                if (whole < m_width)
+                    visit(bin + whole, 1, rows * (plane.cells.columns % plane.columnBin));
+            }
+        }
+    }
+
+    void merge(int64_t bin, const Bin& more) {
+        m_plane.lows[bin] = std::min(m_plane.lows[bin], more.low);
+        m_plane.highs[bin] = std::max(m_plane.highs[bin], more.high);
+        m_plane.values[bin] += more.sum;
+        if (more.odd != 0) [[unlikely]]
+            noteOdd(bin, more.odd);
+    }
+
+    void noteOdd(int64_t bin, double odd) {
+        m_odd.resize(m_plane.values.size());
+        m_odd[bin] = static_cast<float>(joinedOdd(m_odd[bin], odd));
+    }
+
+    void addLayer(DType dtype, const uint8_t* values, const Side& outer, const Side& inner,
+                  int64_t firstBin) {
+        constexpr int64_t wrapped = 32;
+        const int64_t size = dtypeSize(dtype);
+        const int64_t mostRows = Strip::mostValues / std::min(inner.count, Strip::mostColumns);
+        for (int64_t row = 0, rows = 0; row < outer.count; row += rows) {
+            rows = std::min(outer.binEnd(row) - row, mostRows);
+            for (int64_t column = 0, columns = 0; column < inner.count; column += columns) {
+                columns = std::min(inner.count - column, Strip::mostColumns);
+                Strip strip{dtype, values + (row * inner.count + column) * size, rows, columns, inner.count};
+                const int64_t leftInBin = inner.binEnd(column) - column;
+                // A long run within one bin, as a line has, is wrapped into rows, since those vectorise.
+                if (rows == 1 && leftInBin >= 4 * wrapped) {
+                    columns = std::min(leftInBin, Strip::mostValues) / wrapped * wrapped;
+                    strip = {dtype, strip.first, columns / wrapped, wrapped, wrapped};
+                } else if (rows == 1 && inner.bin >= 8 * wrapped) {
+                    strip.columns = columns = leftInBin;
+                }
+                addStrip(strip, leftInBin, inner,
+                         firstBin + outer.binOf(row) * outer.stride + inner.binOf(column) * inner.stride);
+            }
+        }
+    }
+
+    /// Folds the rows on to each other, which vectorises, and only then across.
+    void addStrip(const Strip& strip, int64_t leftInBin, const Side& inner, int64_t firstBin) {
+        std::array<double, Strip::mostColumns> low, high, sum, odd;
+        ValueRange range;
+        const bool areFinite =
+            foldStrip(strip, m_spec.part, {low.data(), high.data(), sum.data(), odd.data()}, range);
+        std::array<Bin, Strip::mostColumns> across;
+        int64_t used = 0;
+        for (int64_t i = 0, binEnd = leftInBin; i < strip.columns; binEnd += inner.bin) {
+            const int64_t end = std::min(binEnd, strip.columns);
+            Bin bin{low[i], high[i], sum[i], 0};
+            for (int64_t at = i; !areFinite && at < end; ++at)
+                bin.odd = joinedOdd(bin.odd, odd[at]);
+            for (++i; i < end; ++i)
+                bin = {std::min(bin.low, low[i]), std::max(bin.high, high[i]), bin.sum + sum[i], bin.odd};
+            across[used++] = bin;
+        }
+        const std::scoped_lock lock(m_mutex);
+        m_plane.range.merge(range);
+        for (int64_t i = 0; i < used; ++i)
+            merge(firstBin + i * inner.stride, across[i]);
+    }
+
+    const PlaneSpec& m_spec;
+    int m_stackAxis;
+    Plane& m_plane;
+    int64_t m_width;
+    int64_t m_area;
+    std::vector<float> m_odd; ///< Empty until there is one.
+    std::mutex m_mutex;
+};
+
+} // namespace
+
+Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                Resolution most, Job& job) {
+    Plane plane = blankStack(spec, stackAxis, cells, most);
+    const Binning binning(spec, stackAxis, plane, {0, 0, cells.rows, cells.columns});
+    const int64_t count = elementCount(shapeOf(binning.box()));
+    job.expect(count);
+    Pool pool(spec, stackAxis, plane);
+    LabelPool labels(binning, array.dtype, plane);
+    if (array.sparse()) {
+        binning.forEachEntry(array, job, [&](int64_t bin, const CellRect& own, double value) {
+            pool.add(bin, own, value);
+            labels.add(bin, own, value);
+        });
+        job.advance(count);
+    } else {
+        const auto addStored = [&](const Tile& tile) {
+            pool.add(tile);
+            labels.add(tile);
+        };
+        const auto addFill = [&](const FillTile& tile) {
+            pool.add(tile, binning);
+            labels.add(tile);
+        };
+        forEachStoredTile(array, binning.box(), TileOrder::Any, job, addStored, addFill,
+                          Checksums::OnlyIfQuick);
+    }
+    labels.finish();
+    settleTies(array, spec, stackAxis, pool.finish(), plane, job);
+    return plane;
+}
+
+} // namespace tg

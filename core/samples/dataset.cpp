@@ -1,0 +1,146 @@
+#include "core/samples/dataset.h"
+
+#include "core/formats/mnist/mnist.h"
+#include "core/samples/labels.h"
+#include "core/samples/samples.h"
+#include "core/text/text.h"
+
+#include <QString>
+
+#include <algorithm>
+
+namespace tg {
+namespace {
+
+/// Features that are missing from different records may still have the same number of rows.
+void requireSameRecords(const Array& images, const Array& labels, Job& job) {
+    for (int64_t row = 0; images.recordOfRow && labels.recordOfRow && row < images.shape[0]; ++row) {
+        if (images.recordOfRow(row, job) != labels.recordOfRow(row, job))
+            fail(ErrorKind::Usage, "row {} of {} is from record {}, but that of {} is from record {}", row,
+                 inQuotes(images.name), images.recordOfRow(row, job), inQuotes(labels.name),
+                 labels.recordOfRow(row, job));
+    }
+}
+
+void requireSamples(const SamplePair& pair, Job& job) {
+    const Array& images = *pair.images;
+    if (const Error* problem = images.problem())
+        throw problem->within(images.place());
+    if (images.shape.size() < 2 || sampleValues(images) == 0 || images.dtype == DType::String ||
+        dtypeKind(images.dtype) == DTypeKind::Complex)
+        fail(ErrorKind::Usage, "{} does not hold images: it is {} {}", images.place(), images.typeName(),
+             formatShape(images.shape));
+    if (const auto mismatch = pair.labels ? countMismatch(images, *pair.labels) : std::nullopt)
+        throw *mismatch;
+    if (pair.labels && mayBeLabels(*pair.labels))
+        requireSameRecords(images, *pair.labels, job);
+}
+
+/// Only the sets that come in an archive have file names of their own. A copy in another format may
+/// have been turned upright or numbered anew.
+bool isFileOf(const CatalogueEntry& entry, const std::string& file) {
+    const QString name = QString::fromStdString(file).toLower();
+    return entry.archive && name.startsWith(QString::fromStdString(entry.name + "-")) &&
+           name.contains(u"idx");
+}
+
+bool isStoredAsPublished(const Array& array, const CatalogueEntry& entry) {
+    return array.storage.storedBytes > 0 &&
+           std::ranges::count(entry.files, *array.storage.storedBytes, &CatalogueFile::bytes) > 0;
+}
+
+const CatalogueEntry* identify(const Split& split, const std::vector<SampleClass>& classes) {
+    constexpr int64_t mnistPixels = 784;
+    constexpr size_t telltaleLabels = 16;
+    if (sampleValues(*split.images) != mnistPixels)
+        return nullptr;
+    for (const CatalogueEntry& entry : catalogue()) {
+        if (isFileOf(entry, split.file))
+            return &entry;
+    }
+    if (!split.labels)
+        return nullptr;
+    std::string opening;
+    for (size_t sample = 0; sample < std::min(telltaleLabels, split.classOf.size()); ++sample)
+        opening += classes[split.classOf[sample]].label;
+    // QMNIST has MNIST's digits in the same order.
+    const bool isQmnist = hasQmnistForm(*split.labels) || containsIgnoringCase(split.file, "qmnist-");
+    for (const CatalogueEntry& entry : catalogue()) {
+        if (std::ranges::count(entry.firstLabels, opening) > 0 ||
+            (isStoredAsPublished(*split.images, entry) && isStoredAsPublished(*split.labels, entry)))
+            return isQmnist && entry.name == "mnist" ? &catalogueEntry("qmnist") : &entry;
+    }
+    return nullptr;
+}
+
+void nameClasses(Dataset& dataset) {
+    const CatalogueEntry* known = dataset.splits.empty() ? nullptr : dataset.splits.front().known;
+    // Images that are known by their file's name may have been given any labels.
+    const auto hasItsLabels = [&](const Split& split) {
+        return split.known == known &&
+               (!known->archive || !split.labels || isFileOf(*known, fileOf(*split.labels)));
+    };
+    if (!known || !std::ranges::all_of(dataset.splits, hasItsLabels))
+        return;
+    for (SampleClass& each : dataset.classes) {
+        if (each.isNumber && each.target >= known->firstClass &&
+            each.target - known->firstClass < std::ssize(known->classes))
+            each.name = known->classes[each.target - known->firstClass];
+    }
+}
+
+/// Beside labels that are numbers, the string "7" is the number 7.
+Label besideNumbers(const Label& label) {
+    const auto* text = std::get_if<std::string>(&label);
+    const int64_t number = text ? QByteArray::fromStdString(*text).toLongLong() : 0;
+    return text && *text == std::to_string(number) ? Label(number) : label;
+}
+
+} // namespace
+
+std::string SampleClass::caption() const {
+    return name == label ? printable(label) : label + " " + name;
+}
+
+std::optional<ImageLayout> Split::uprightLayout() const {
+    const auto layout = imageLayoutOf(*images);
+    return layout && known && known->transposed ? layout->transposed() : layout;
+}
+
+Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
+    Dataset dataset;
+    LabelNumbers numbers;
+    for (const SamplePair& pair : pairs) {
+        requireSamples(pair, job);
+        dataset.splits.push_back(
+            {pair, pair.labels ? readLabels(*pair.labels, numbers, job) : std::vector<int32_t>()});
+    }
+    // Numbers sort before strings.
+    const bool hasNumbers = !numbers.empty() && std::holds_alternative<int64_t>(numbers.begin()->first);
+    std::multimap<Label, int32_t> byValue;
+    for (const auto& [label, number] : numbers)
+        byValue.emplace_hint(byValue.end(), hasNumbers ? besideNumbers(label) : label, number);
+    std::vector<int32_t> places(numbers.size());
+    const Label* last = nullptr;
+    for (const auto& [label, number] : byValue) {
+        const auto* value = std::get_if<int64_t>(&label);
+        const std::string text = value ? std::to_string(*value) : std::get<std::string>(label);
+        if (!last || *last != label)
+            dataset.classes.push_back(
+                {text, text, value ? *value : std::ssize(dataset.classes), value != nullptr});
+        places[number] = static_cast<int32_t>(dataset.classes.size() - 1);
+        last = &label;
+    }
+    for (Split& split : dataset.splits) {
+        split.classCounts.resize(dataset.classes.size());
+        for (int32_t& number : split.classOf) {
+            number = places[number];
+            ++split.classCounts[number];
+        }
+        split.known = identify(split, dataset.classes);
+    }
+    nameClasses(dataset);
+    return dataset;
+}
+
+} // namespace tg

@@ -1,0 +1,198 @@
+#include "core/samples/pairing.h"
+
+#include "core/formats/mnist/mnist.h"
+#include "core/formats/open_source.h"
+#include "core/samples/sample_image.h"
+#include "core/source/listed_source.h"
+#include "core/work/job.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+namespace tg {
+namespace {
+
+/// In the header of a file's only array: the name of that file, which says more than the array's.
+constexpr std::string_view loneFileField = "paired by file name";
+
+/// A dataset has few arrays, and a source of records may have millions.
+constexpr size_t mostArrays = 10'000;
+
+enum class Role { None, Images, Labels };
+
+/// What a name says: two names pair up if their roles differ and the rest is the same.
+struct Meaning {
+    Role role = Role::None;
+    QString rest;
+    bool mayBeClassNames = false;
+
+    bool pairsWith(const Meaning& other) const {
+        return role != Role::None && other.role != Role::None && role != other.role && rest == other.rest;
+    }
+    std::string split() const { return rest.isEmpty() ? "all" : rest.toStdString(); }
+};
+
+Meaning meaningOf(const std::string& name) {
+    static const QRegularExpression packaging(
+        QStringLiteral(R"(([-_. ](idx\d?|ubyte|int|gz|xz|bz2|zst|np[yz]))+$)"));
+    static const QRegularExpression camelHump(QStringLiteral("([a-z])([A-Z])"));
+    static const QRegularExpression gluedLetter(QStringLiteral("(?<![a-z])([xy])(train|test|val)"));
+    static const QRegularExpression word(
+        QStringLiteral("(?<![a-z0-9])(?:(x|images?|imgs?|data|inputs?|features|"
+                       "pixels)|(y|labels?|lbls?|targets?|classes))(?![a-z0-9])"));
+    static const QRegularExpression looseJoints(QStringLiteral("^[-_./ ]+|[-_./ ]+$|(?<=[-_./ ])[-_./ ]+"));
+    QString text = QString::fromStdString(name).replace(camelHump, u"\\1_\\2"_qs).toLower();
+    text.remove(packaging).replace(gluedLetter, u"\\1_\\2"_qs).replace(u"t10k"_qs, u"test"_qs);
+    // The last such word decides, so that "data/train_labels" holds labels.
+    QRegularExpressionMatch last;
+    if (text.lastIndexOf(word, &last) < 0)
+        return {};
+    text.remove(last.capturedStart(), last.capturedLength()).remove(looseJoints);
+    return {last.hasCaptured(1) ? Role::Images : Role::Labels, text.replace(u'_', u'-').replace(u'.', u'-'),
+            last.captured() == u"classes"};
+}
+
+std::string fileNameOf(const std::string& path) {
+    return QFileInfo(QString::fromStdString(path)).fileName().toStdString();
+}
+
+std::string fieldOr(const Array& array, std::string_view key, const std::string& otherwise) {
+    const auto field = std::ranges::find(array.header, key, &Fields::value_type::first);
+    return field != array.header.end() ? field->second : otherwise;
+}
+
+std::string tellingName(const Array& array) {
+    return fieldOr(array, loneFileField, array.name);
+}
+
+SamplePair pairOf(const ArrayPtr& images, const ArrayPtr& labels, const std::string& name) {
+    return {meaningOf(name).split(), images, labels, fileNameOf(fieldOr(*images, fileField, name))};
+}
+
+std::vector<ArrayPtr> firstArrays(const Source& source, size_t most, Job& job) {
+    std::vector<ArrayPtr> arrays;
+    source.forEachArray(job, [&](const ArrayPtr& array) {
+        arrays.push_back(array);
+        return arrays.size() < most;
+    });
+    return arrays;
+}
+
+bool mayLabel(const Array& labels, const Array& images) {
+    return mayBeLabels(labels) && labels.shape[0] == images.shape[0];
+}
+
+/// The first with a label for each image, since another may hold the names of the classes. If none
+/// has, the very first, so that its error is given.
+ArrayPtr labelsAmong(const std::vector<ArrayPtr>& named, const Array& images) {
+    const auto fitting = std::ranges::find_if(
+        named, [&](const ArrayPtr& labels) { return !images.shape.empty() && mayLabel(*labels, images); });
+    return fitting != named.end() ? *fitting : named.front();
+}
+
+std::vector<SamplePair> pairsByName(const std::vector<ArrayPtr>& arrays) {
+    std::map<QString, std::vector<ArrayPtr>> labels;
+    for (const ArrayPtr& array : arrays) {
+        if (const Meaning meaning = meaningOf(tellingName(*array)); meaning.role == Role::Labels)
+            labels[meaning.rest].push_back(array);
+    }
+    std::vector<SamplePair> pairs;
+    for (const ArrayPtr& array : arrays) {
+        const Meaning meaning = meaningOf(tellingName(*array));
+        const ArrayPtr partner =
+            labels.contains(meaning.rest) ? labelsAmong(labels[meaning.rest], *array) : nullptr;
+        // What cannot be read is paired too, so that its error is given and the split is not lost.
+        if (meaning.role != Role::Images ||
+            !(array->problem() || imageLayoutOf(*array) || (partner && array->shape.size() > 1)))
+            continue;
+        SamplePair pair = pairOf(array, partner, tellingName(*array));
+        if (std::ranges::count(pairs, pair.split, &SamplePair::split) > 0)
+            pair.split = array->name;
+        pairs.push_back(std::move(pair));
+    }
+    return pairs;
+}
+
+} // namespace
+
+std::string fileOf(const Array& array) {
+    return fileNameOf(fieldOr(array, fileField, tellingName(array)));
+}
+
+bool mayBeLabels(const Array& array) {
+    return !array.problem() && dtypeKind(array.dtype) != DTypeKind::Complex &&
+           (array.shape.size() == 1 ||
+            (array.shape.size() == 2 && (array.dtype != DType::String || array.shape[1] == 1)));
+}
+
+std::optional<std::string> partnerFile(const std::string& path) {
+    const QFileInfo own(QString::fromStdString(path));
+    const Meaning meaning = meaningOf(own.fileName().toStdString());
+    if (meaning.role == Role::None || !own.isFile())
+        return std::nullopt;
+    std::optional<std::string> lastResort;
+    // Sorted by name, an unpacked file comes before its packed twin.
+    for (const QString& name : own.dir().entryList(QDir::Files, QDir::Name)) {
+        const Meaning other = meaningOf(name.toStdString());
+        if (!meaning.pairsWith(other))
+            continue;
+        const std::string partner = own.dir().filePath(name).toStdString();
+        if (!other.mayBeClassNames)
+            return partner;
+        lastResort = lastResort.value_or(partner);
+    }
+    return lastResort;
+}
+
+bool isNamedAsImages(const Array& array) {
+    static const QRegularExpression plainly(
+        QStringLiteral(
+            R"((images|imgs)$|(^|[/_.-])(images|imgs)[_.-]|(^|/)(x_?(train|test|val)|(train|test|val)_?x$))"),
+        QRegularExpression::CaseInsensitiveOption);
+    return QString::fromStdString(tellingName(array)).contains(plainly);
+}
+
+SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
+    const auto path = partnerFile(location);
+    const std::vector<ArrayPtr> own = path ? firstArrays(*source, 2, job) : std::vector<ArrayPtr>();
+    if (own.size() != 1)
+        return source;
+    const auto opened = attempt([&] { return *openSource(*path, job)->onlyArray(job); });
+    job.checkCancelled();
+    Listing listing{source->format(),
+                    {*own[0], opened ? *opened : Array{.layout = Unreadable{opened.error(), "unknown"}}},
+                    source->attributes(),
+                    source->problems(job)};
+    listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location));
+    listing.arrays[1].name = fileNameOf(*path);
+    const bool ownsImages = meaningOf(fileNameOf(location)).role == Role::Images;
+    const Array& labels = listing.arrays[ownsImages ? 1 : 0];
+    return imageLayoutOf(listing.arrays[ownsImages ? 0 : 1]) && (labels.problem() || mayBeLabels(labels))
+               ? listedSource(std::move(listing))
+               : source;
+}
+
+std::vector<SamplePair> findPairs(const SourcePtr& source, const std::string& location, Job& job) {
+    std::vector<ArrayPtr> arrays = firstArrays(*withPartner(location, source, job), mostArrays, job);
+    if (arrays.size() == 1 && arrays[0]->shape.size() > 1)
+        return {pairOf(arrays[0], nullptr, fileNameOf(location))};
+    std::vector<SamplePair> pairs = pairsByName(arrays);
+    const auto isLabelled = [](const SamplePair& pair) { return pair.labels != nullptr; };
+    const auto isImages = [](const ArrayPtr& array) { return imageLayoutOf(*array).has_value(); };
+    if (std::ranges::any_of(pairs, isLabelled) || std::ranges::count_if(arrays, isImages) != 1)
+        return pairs;
+    const ArrayPtr images = *std::ranges::find_if(arrays, isImages);
+    std::erase_if(arrays, [&](const ArrayPtr& array) {
+        return array == images || !mayLabel(*array, *images) || dtypeKind(array->dtype) == DTypeKind::Float;
+    });
+    return {pairOf(images, arrays.size() == 1 ? arrays[0] : nullptr, images->name)};
+}
+
+std::vector<ArrayPtr> labelCandidates(const Source& source, const Array& images, Job& job) {
+    std::vector<ArrayPtr> arrays = firstArrays(source, mostArrays, job);
+    std::erase_if(arrays,
+                  [&](const ArrayPtr& array) { return array.get() == &images || !mayLabel(*array, images); });
+    return arrays;
+}
+
+} // namespace tg

@@ -1,0 +1,164 @@
+#include "core/samples/sample_export.h"
+
+#include "core/array/convert.h"
+#include "core/export/export.h"
+#include "core/formats/idx/idx.h"
+#include "core/io/bytes/file_source.h"
+#include "core/io/output/output_folder.h"
+#include "core/text/text.h"
+#include "core/work/job.h"
+
+#include <QBuffer>
+#include <QImage>
+#include <QRegularExpression>
+
+#include <fstream>
+
+namespace tg {
+namespace {
+
+ExportItem whole(std::string name, const ArrayPtr& array) {
+    return {std::move(name), array, Slice::all(array->shape)};
+}
+
+Block integerBlock(const std::vector<int64_t>& values) {
+    Block block = Block::allocate(DType::Int64, {std::ssize(values)});
+    std::ranges::copy(values, block.writable<int64_t>().begin());
+    return block;
+}
+
+ArrayPtr storedLabels(const Dataset& dataset, const SampleList& samples, Job& job) {
+    const Split& split = dataset.splits.front();
+    if (split.labels->dtype != DType::String)
+        return gatheredSamples(split.labels, samples, job.runtime());
+    std::vector<std::string_view> strings;
+    for (const int64_t sample : samples)
+        strings.emplace_back(dataset.classes[split.classOf[sample]].label);
+    return arrayOf("labels", Block::ofStrings({std::ssize(strings)}, strings));
+}
+
+/// IDX has neither strings nor 64-bit integers, and its readers expect a number for each sample.
+ArrayPtr idxLabels(const Dataset& dataset, const SampleList& samples) {
+    std::vector<int64_t> targets;
+    for (const int64_t sample : samples)
+        targets.push_back(dataset.classes[dataset.splits.front().classOf[sample]].target);
+    const auto [low, high] = std::ranges::minmax(targets);
+    if (low < INT32_MIN || high > INT32_MAX)
+        fail(ErrorKind::Unsupported, "IDX cannot hold labels from {} to {}; export to .npz instead", low,
+             high);
+    return arrayOf("labels", widened(integerBlock(targets),
+                                     low >= 0 && high <= UINT8_MAX ? DType::UInt8 : DType::Int32));
+}
+
+void writeIdxPair(const std::vector<ExportItem>& items, const std::string& prefix, Job& job) {
+    job.expect(elementCount(items.front().array->shape));
+    // Neither file takes its name before both are whole.
+    std::vector<std::unique_ptr<OutputFile>> files;
+    for (const ExportItem& item : items) {
+        const Array& array = *item.array;
+        files.push_back(
+            std::make_unique<OutputFile>(fmt::format("{}-{}-idx{}-{}", prefix, item.name, array.shape.size(),
+                                                     array.dtype == DType::UInt8                  ? "ubyte"
+                                                     : dtypeKind(array.dtype) == DTypeKind::Float ? "float"
+                                                                                                  : "int")));
+        idxWriter.write({.items = {item}}, *files.back(), job);
+        files.back()->sync();
+    }
+    job.checkCancelled();
+    for (const auto& file : files)
+        file->commit();
+}
+
+/// The number keeps classes apart whose names differ only in what a file name cannot hold.
+std::string folderName(const SampleClass& each) {
+    static const QRegularExpression unsafe(QStringLiteral(R"([^\p{L}\p{N}-]+)"));
+    const QString number = QString::number(each.target);
+    const QString name = QString::fromStdString(each.name);
+    return (name == number ? number : number + u'_' + name.left(48).replace(unsafe, u"_"_qs)).toStdString();
+}
+
+/// False with the cause in `errno`. QImage::save would take a file that a full disk has cut for a success,
+/// and an OutputFile would wait for the disk after each of many thousands.
+bool savePng(const QImage& image, const std::filesystem::path& path) {
+    QBuffer png;
+    if (!image.save(&png, "PNG"))
+        throw std::bad_alloc();
+    std::error_code error;
+    if (create_directory(path.parent_path(), error); error) {
+        errno = error.value();
+        return false;
+    }
+    std::ofstream file(path, std::ios::binary);
+    file.write(png.data().constData(), png.size());
+    file.close();
+    return file.good();
+}
+
+/// A mask keeps its values, as indices into a palette of its colours, if they fit in a byte.
+QImage pictureForPng(const Block& samples, int64_t sample, const ImageLayout& layout,
+                     const SampleScale& scale) {
+    const std::vector<int64_t> labels = scale.labels.values();
+    if (labels.empty() || labels.front() < 0 || labels.back() > UINT8_MAX) {
+        const QImage image = paintSample(samples, sample, layout, scale);
+        return layout.channels == 1 && image.allGray() ? image.convertToFormat(QImage::Format_Grayscale8)
+                                                       : image;
+    }
+    QImage image = paintSample(samples, sample, layout, {}).convertToFormat(QImage::Format_Grayscale8);
+    image.reinterpretAsFormat(QImage::Format_Indexed8);
+    QList<QRgb> palette;
+    for (int64_t value = 0; value <= UINT8_MAX; ++value)
+        palette << labelColour(value);
+    image.setColorTable(palette);
+    return image;
+}
+
+void writePngFolders(const Dataset& dataset, SampleList samples, const std::string& path,
+                     const std::optional<Limits>& limits, Job& job) {
+    const Split& split = dataset.splits.front();
+    const auto layout = imageLayoutOf(*split.images);
+    if (!layout)
+        fail(ErrorKind::Usage, "the samples of {} are not pictures", split.images->place());
+    OutputFolder out(path);
+    if (!out.oldNames().empty())
+        fail(ErrorKind::Usage, "the folder {} is not empty; choose a new one", inQuotes(path));
+
+    SampleScale scale = limits ? SampleScale{*limits} : wholeScale(split.images, job);
+    if (!limits && split.images->dtype == DType::UInt8)
+        scale.limits = {0, UINT8_MAX};
+    std::ranges::sort(samples);
+    const ArrayPtr images = gatheredSamples(split.images, samples, job.runtime());
+    forEachSampleRun(*images, job, [&](int64_t first, const Block& run) {
+        for (int64_t i = 0; i < run.shape[0]; ++i) {
+            job.checkCancelled();
+            const int64_t sample = samples[first + i];
+            const std::string folder =
+                split.labels ? folderName(dataset.classes[split.classOf[sample]]) : ".";
+            if (!savePng(pictureForPng(run, i, *layout, scale),
+                         out.pathOf(fmt::format("{}/{:05}.png", folder, sample))))
+                fail(ErrorKind::Io, "cannot write sample {} into {}: {}", sample, inQuotes(path),
+                     systemReason(errno));
+        }
+    });
+    out.commit();
+}
+
+} // namespace
+
+void exportSamples(const Dataset& dataset, const SampleList& samples, SampleFormat format,
+                   const std::string& path, Job& job, const std::optional<Limits>& limits) {
+    if (samples.empty())
+        fail(ErrorKind::Usage, "there are no samples to export");
+    if (format == SampleFormat::PngFolders)
+        return writePngFolders(dataset, samples, path, limits, job);
+    const Split& split = dataset.splits.front();
+    std::vector items{whole("images", gatheredSamples(split.images, samples, job.runtime()))};
+    if (split.labels)
+        items.push_back(whole("labels", format == SampleFormat::Npz ? storedLabels(dataset, samples, job)
+                                                                    : idxLabels(dataset, samples)));
+    if (format == SampleFormat::IdxPair)
+        return writeIdxPair(items, path, job);
+    items.push_back(whole("indices", arrayOf("indices", integerBlock(samples))));
+    exportArrays({.items = std::move(items)}, path, job);
+}
+
+} // namespace tg
