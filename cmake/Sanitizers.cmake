@@ -9,8 +9,7 @@ function(tensorglass_instrument_core)
     target_compile_options(tensorglass-core PRIVATE -O1)
     if(TENSORGLASS_SANITIZE MATCHES address)
         # libFuzzer steers by the code that parses, so one build serves the tests and the fuzzers.
-        file(GLOB_RECURSE parsers array/*.cpp formats/*.cpp io/*.cpp source/*.cpp text/*.cpp)
-        set_property(SOURCE ${parsers} APPEND PROPERTY COMPILE_OPTIONS
-                     -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
+        target_compile_options(tensorglass-core PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp
+                               -fsanitize-coverage-allowlist=${PROJECT_SOURCE_DIR}/cmake/parsers.txt)
     endif()
 endfunction()

@@ -1,8 +1,24 @@
+# Compiles each folder of TARGET as one unit, since most of the time goes on the headers that its files
+# share. So two files of one folder cannot define the same private name.
+function(tensorglass_unite target)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        string(REPLACE / - group ${folder})
+        # Highway includes a file of kernels once for each instruction set.
+        if(NOT source MATCHES "_kernels\\.cpp$")
+            set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+        endif()
+    endforeach()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Gives TARGET our warnings, and every source file below the folders that follow.
 function(tensorglass_sources target)
     foreach(folder IN LISTS ARGN)
         file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
         target_sources(${target} PRIVATE ${sources})
+        tensorglass_unite(${target} ${sources})
     endforeach()
     # AUTOMOC misses a file that a glob has newly found, but runs again when a CMake file changes.
     file(CONFIGURE OUTPUT ${target}-sources.cmake CONTENT "# ${sources}")

@@ -17,8 +17,6 @@ ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tensorglass-dev" / "clang-tidy"
 TIDY = "clang-tidy-16"
 CONFIG = ROOT / ".clang-tidy"
-# Most of a run goes on the libraries' headers, so sources are joined to share them.
-BATCH = 12
 
 Flags = tuple[str, ...]
 
@@ -41,7 +39,6 @@ def clang_flags(command: str) -> Flags:
     words = shlex.split(command)
     flags = [word for word in words if word.startswith(("-D", "-I", "-std=", "-fPIC"))]
     flags += [f"-isystem{words[i + 1]}" for i, word in enumerate(words) if word == "-isystem"]
-    # Otherwise a source could lean on the includes of its batch, and fail in the next one.
     for header in (words[i + 1] for i, word in enumerate(words) if word == "-include"):
         flags += ["-Xclang", "-include", "-Xclang", header]
     return tuple(flags)
@@ -65,57 +62,49 @@ def complaints(file: Path, flags: Flags) -> str | None:
     return None if result.returncode == 0 else result.stdout or result.stderr
 
 
-def suspects(sources: list[Path], flags: Flags) -> list[Path]:
-    """The sources that fail when joined, for a fault or for a clash of private names."""
-    texts = [source.read_text(encoding="utf-8") + "\n" for source in sources]
+def check(sources: list[Path], flags: Flags) -> bool:
+    """Their text is joined, since some checks pass over a file that is only included."""
     with tempfile.TemporaryDirectory() as folder:
         joined = Path(folder) / "joined.cpp"
+        texts = [source.read_text(encoding="utf-8") for source in sources]
         joined.write_text("".join(texts), encoding="utf-8")
-        report = complaints(joined, flags)
+        report = complaints(joined if len(sources) > 1 else sources[0], flags)
     if report is None:
-        return []
-    last_lines = list(itertools.accumulate(text.count("\n") for text in texts))
-    lines = re.findall(r"joined\.cpp:(\d+):\d+: (?:fatal )?error", report)
-    return sorted({sources[bisect.bisect_left(last_lines, int(line))] for line in lines}) or sources
-
-
-def check_alone(source: Path, flags: Flags) -> bool:
-    report = complaints(source, flags)
-    if report is None:
-        stamp(source).touch()
-    else:
-        print(report, flush=True)
-    return report is None
-
-
-def check(sources: list[Path], flags: Flags) -> bool:
-    """Only a source that fails alone has failed."""
-    if len(sources) <= 1:
-        return all(check_alone(source, flags) for source in sources)
-    failed = suspects(sources, flags)
-    if not failed:
         for source in sources:
             stamp(source).touch()
         return True
-    results = [check_alone(source, flags) for source in failed]
-    return check([source for source in sources if source not in failed], flags) and all(results)
+    starts = [0, *itertools.accumulate(text.count("\n") for text in texts)]
+
+    def place(match: re.Match[str]) -> str:
+        number = bisect.bisect_left(starts, int(match[1])) - 1
+        return f"{sources[number]}:{int(match[1]) - starts[number]}"
+
+    print(re.sub(r"\S*joined\.cpp:(\d+)", place, report), flush=True)
+    return False
+
+
+def sources_in(unit: Path) -> list[Path]:
+    """The files that the build joins into this one, or else itself."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', unit.read_text(encoding="utf-8"))]
 
 
 def tidy_all(build: Path, sources: list[Path]) -> bool:
     entries = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    flags = {Path(entry["file"]).resolve(): clang_flags(entry["command"]) for entry in entries}
-    unbuilt = [source for source in sources if source not in flags]
+    # Most of a run goes on the libraries' headers, so sources are joined as the build joins them.
+    units = [
+        ([source.resolve() for source in sources_in(Path(entry["file"]))], clang_flags(entry["command"]))
+        for entry in entries
+    ]
+    built = {source for members, _ in units for source in members}
+    unbuilt = [source for source in sources if source not in built]
     for source in unbuilt:
         print(f"{source}: no target compiles this file")
-    waiting: dict[Flags, list[Path]] = {}
-    for source in sources:
-        if source in flags and not stamp(source).exists():
-            waiting.setdefault(flags[source], []).append(source)
+    waiting = {source for source in sources if not stamp(source).exists()}
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(int(os.environ.get("JOBS", os.cpu_count() or 1))) as pool:
         batches = [
-            pool.submit(check, alike[start : start + BATCH], shared)
-            for shared, alike in waiting.items()
-            for start in range(0, len(alike), BATCH)
+            pool.submit(check, members, flags) for members, flags in units if waiting.intersection(members)
         ]
     return all(batch.result() for batch in batches) and not unbuilt

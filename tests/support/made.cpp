@@ -55,6 +55,13 @@ std::string gzipped(std::string_view plain) {
     return std::string(gzipWhole(plain).text());
 }
 
+std::string repeated(std::string_view text, int64_t times) {
+    std::string all;
+    while (times-- > 0)
+        all += text;
+    return all;
+}
+
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
     return text.replace(text.find(from), from.size(), to);
 }

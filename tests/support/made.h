@@ -44,6 +44,8 @@ std::string npyFile(const Block& values);
 
 std::string gzipped(std::string_view plain);
 
+std::string repeated(std::string_view text, int64_t times);
+
 /// `text` with the first `from` turned into `to`. Throws if there is none.
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 

@@ -157,7 +157,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<AllClearTest>();
+const bool hasAllClearTest = addSuite<AllClearTest>();
 
 } // namespace tg::test
 

@@ -36,12 +36,6 @@ void hoverOver(Driver& user, QWidget& widget, QPoint pixel) {
     user.waitUntilDrawn();
 }
 
-int64_t countOf(const QImage& image, QRgb colour) {
-    const QImage plain = image.convertToFormat(QImage::Format_RGB32);
-    const auto* pixels = reinterpret_cast<const QRgb*>(plain.constBits());
-    return std::count(pixels, pixels + plain.sizeInBytes() / 4, colour);
-}
-
 QString saveFigure(Driver& user, const std::string& path, const QString& what = {}) {
     user.press("Ctrl+S");
     if (!what.isEmpty())
@@ -264,7 +258,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<ChannelsTest>();
+const bool hasChannelsTest = addSuite<ChannelsTest>();
 
 } // namespace tg::test
 

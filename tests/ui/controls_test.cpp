@@ -239,7 +239,7 @@ private:
     Scratch m_scratch;
 };
 
-const bool registered = addSuite<ControlsTest>();
+const bool hasControlsTest = addSuite<ControlsTest>();
 
 } // namespace tg::test
 

@@ -165,7 +165,7 @@ private:
     Scratch m_scratch;
 };
 
-const bool registered = addSuite<DesktopTest>();
+const bool hasDesktopTest = addSuite<DesktopTest>();
 
 } // namespace tg::test
 

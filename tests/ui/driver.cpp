@@ -109,6 +109,15 @@ void Driver::choose(const QString& comboName, const QString& item) {
     waitUntilDrawn();
 }
 
+void Driver::trigger(const char* action) {
+    m_window.findChild<QAction*>(action)->trigger();
+}
+
+void Driver::run(const char* action) {
+    trigger(action);
+    waitUntilIdle();
+}
+
 void Driver::press(const QString& shortcut) {
     QTest::keySequence(m_window.focusWidget() ? m_window.focusWidget() : &m_window, QKeySequence(shortcut));
     waitUntilDrawn();
@@ -193,6 +202,12 @@ QStringList Driver::treeRows() {
         rows << cells.join(" | ");
     }
     return rows;
+}
+
+int64_t countOf(const QImage& image, QRgb colour) {
+    const QImage plain = image.convertToFormat(QImage::Format_RGB32);
+    const auto* pixels = reinterpret_cast<const QRgb*>(plain.constBits());
+    return std::count(pixels, pixels + plain.sizeInBytes() / 4, colour);
 }
 
 } // namespace tg::test

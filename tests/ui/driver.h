@@ -36,6 +36,10 @@ public:
     void type(const QString& boxName, const QString& text);
     void choose(const QString& comboName, const QString& item);
     void press(const QString& shortcut);
+    /// Takes a menu's action by its object name, and waits for nothing.
+    void trigger(const char* action);
+    /// The same, but waits until all its work has ended.
+    void run(const char* action);
     /// Through the dialog, taking the choice whose label starts with `choice`. Gives the banner.
     QString exportTo(const std::string& path, const QString& choice = {});
 
@@ -60,5 +64,8 @@ public:
 private:
     ui::MainWindow m_window;
 };
+
+/// How many pixels have that colour.
+int64_t countOf(const QImage& image, QRgb colour);
 
 } // namespace tg::test

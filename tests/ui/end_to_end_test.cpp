@@ -129,7 +129,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<EndToEndTest>();
+const bool hasEndToEndTest = addSuite<EndToEndTest>();
 
 } // namespace tg::test
 

@@ -21,7 +21,7 @@
 namespace tg::test {
 namespace {
 
-ui::SampleGrid& grid(Driver& user) {
+ui::SampleGrid& sampleGrid(Driver& user) {
     return static_cast<ui::SampleGrid&>(user.widget<QListView>("samples"));
 }
 
@@ -43,11 +43,6 @@ void clickRow(Driver& user, const QString& name, int row, Qt::KeyboardModifiers 
     user.waitUntilIdle();
 }
 
-void trigger(Driver& user, const char* action) {
-    user.window().findChild<QAction*>(action)->trigger();
-    user.waitUntilIdle();
-}
-
 void show(Driver& user, const std::string& path, const ui::ShowRequest& request = {.view = "gallery"}) {
     user.window().showSource(QString::fromStdString(path), request);
     user.waitUntilIdle();
@@ -56,16 +51,16 @@ void show(Driver& user, const std::string& path, const ui::ShowRequest& request 
 /// All that the user can see of the gallery's state, but for the title of a finding.
 QString stateOf(Driver& user) {
     user.waitUntilIdle();
-    const ui::SampleModel& model = grid(user).samples();
+    const ui::SampleModel& model = sampleGrid(user).samples();
     QStringList parts{user.widget<QComboBox>("labels").currentText(),
                       user.text("low"),
                       user.text("high"),
                       user.label("sampleTitle"),
-                      QString::number(grid(user).iconSize().width()),
-                      QString::number(grid(user).verticalScrollBar()->value())};
+                      QString::number(sampleGrid(user).iconSize().width()),
+                      QString::number(sampleGrid(user).verticalScrollBar()->value())};
     for (int row = 0; row < model.rowCount(); ++row)
         parts << model.index(row).data(Qt::AccessibleTextRole).toString() +
-                     (grid(user).selectionModel()->isSelected(model.index(row)) ? " selected" : "");
+                     (sampleGrid(user).selectionModel()->isSelected(model.index(row)) ? " selected" : "");
     return parts.join("; ");
 }
 
@@ -137,14 +132,14 @@ private Q_SLOTS:
         QCOMPARE(user.text("low") + ' ' + user.text("high"), "0 5");
         clickRow(user, "samples", 2);
         const auto expectGreys = [&](int sample, int mean) {
-            QCOMPARE(qGray(pictureAt(grid(user), 2).pixel(0, 0)), sample);
+            QCOMPARE(qGray(pictureAt(sampleGrid(user), 2).pixel(0, 0)), sample);
             QVERIFY(shows(user.widget<QWidget>("pixels"), qRgb(sample, sample, sample)));
             QCOMPARE(qGray(pictureAt(user.widget<QListView>("classes"), 2).pixel(0, 0)), mean);
         };
         expectGreys(102, 153);
         user.type("high", "15");
         expectGreys(34, 51);
-        trigger(user, "batches");
+        user.run("batches");
         QWidget* dialog = user.widget<QLabel>("plan").window();
         QCOMPARE(qGray(pictureAt(*dialog->findChild<QListView*>("samples"), 2).pixel(0, 0)), 34);
         QCOMPARE(user.label("division"), "The float32 values are not divided.");
@@ -168,18 +163,18 @@ private Q_SLOTS:
         show(user, writeNpy(m_scratch, "masks.npy", DType::UInt8, {4, 8, 8},
                             [](int64_t i) { return static_cast<uint8_t>(i / 64); }));
         for (int label = 0; label < 4; ++label) {
-            QCOMPARE(pictureAt(grid(user), label).pixel(0, 0), labelColour(label));
+            QCOMPARE(pictureAt(sampleGrid(user), label).pixel(0, 0), labelColour(label));
             QVERIFY(user.label("legend").contains(QColor(labelColour(label)).name()));
         }
         user.click("lock");
-        QCOMPARE(pictureAt(grid(user), 1).pixel(0, 0), qRgb(85, 85, 85));
+        QCOMPARE(pictureAt(sampleGrid(user), 1).pixel(0, 0), qRgb(85, 85, 85));
     }
 
     void aLoneNanReachesTheScreen() {
         Driver user;
         show(user, writeNpy(m_scratch, "nan.npy", DType::Float32, {1, 900, 900},
                             [](int64_t i) { return i == 901 * 431 ? NAN : 0.25F; }));
-        QVERIFY(shows(*grid(user).viewport(), nanColour));
+        QVERIFY(shows(*sampleGrid(user).viewport(), nanColour));
         QVERIFY(shows(user.widget<QWidget>("pixels"), nanColour));
         QVERIFY(user.label("legend").contains(QRegularExpression("NaN.*pooled from 900 × 900")));
     }
@@ -188,7 +183,7 @@ private Q_SLOTS:
         Driver user;
         show(user, writeSet("shape.npz", 6),
              {.array = "x_train", .view = "gallery", .shape = Shape{6, 4, 16}});
-        QCOMPARE(pictureAt(grid(user), 0).size(), QSize(16, 4));
+        QCOMPARE(pictureAt(sampleGrid(user), 0).size(), QSize(16, 4));
     }
 
     void remembersEachArrayAndOnlyThat() {
@@ -263,7 +258,7 @@ private Q_SLOTS:
     void aFindingIsKeptAndShared() {
         Driver user;
         show(user, writeSet("finding.npz", 3), {.array = "x_train"});
-        trigger(user, "audit");
+        user.run("audit");
         clickRow(user, "findings", 4);
         user.widget<QTreeWidget>("findings").window()->close();
         const QString found = stateOf(user);
@@ -288,7 +283,7 @@ private Q_SLOTS:
         const Block one = blockOf<uint8_t>(DType::UInt8, {1, 1, 2}, {1, 2});
         show(user, writeNpz(m_scratch.path("part.npz"), {{"images", one}, {"holdout", one}}),
              {.array = "images"});
-        trigger(user, "audit");
+        user.run("audit");
         QVERIFY(user.label("auditStatus").startsWith("Not everything was read"));
         QCOMPARE(user.widget<QTreeWidget>("findings").topLevelItem(0)->child(0)->text(0), "holdout");
     }
@@ -336,7 +331,7 @@ private Q_SLOTS:
 };
 
 namespace {
-const bool registered = addSuite<GalleryStateTest>();
+const bool hasGalleryStateTest = addSuite<GalleryStateTest>();
 }
 
 } // namespace tg::test

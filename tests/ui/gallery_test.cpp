@@ -48,11 +48,6 @@ void clickRow(Driver& user, QAbstractItemView& list, int row, Qt::KeyboardModifi
     user.waitUntilDrawn();
 }
 
-void trigger(Driver& user, const char* action) {
-    user.window().findChild<QAction*>(action)->trigger();
-    user.waitUntilIdle();
-}
-
 void answerFileDialog(Driver& user, const std::string& path) {
     auto& dialog = user.widget<QFileDialog>({});
     dialog.findChild<QLineEdit*>("fileNameEdit")->setText(QString::fromStdString(path));
@@ -198,7 +193,7 @@ private Q_SLOTS:
         scratch.write("t10k-labels-idx1-ubyte", idxLabels("07"));
         Driver user;
         user.drop({scratch.path()});
-        trigger(user, "audit");
+        user.run("audit");
         auto& findings = user.widget<QTreeWidget>("findings");
         QCOMPARE(findings.topLevelItem(4)->text(0), "Leaked between splits");
         clickRow(user, findings, 4);
@@ -219,7 +214,7 @@ private Q_SLOTS:
         scratch.write("in/t10k-labels-idx1-ubyte", idxLabels("7210414959069015"));
         Driver user;
         user.drop({scratch.path("in")});
-        trigger(user, "batches");
+        user.run("batches");
         const QWidget* dialog = user.widget<QLabel>("plan").window();
         user.choose("limit", "Memory budget");
         user.widget<QLineEdit>("batch size").setText("3000");
@@ -246,7 +241,7 @@ private Q_SLOTS:
             return reply;
         });
         Driver user;
-        trigger(user, "datasets");
+        user.run("datasets");
         user.widget<QLineEdit>("mirror").setText(QString::fromStdString(mirror.url()));
         user.widget<QLineEdit>("cacheFolder").setText(QString::fromStdString(scratch.path()));
         clickRow(user, user.widget<QTreeWidget>("catalogue"), 1);
@@ -262,7 +257,7 @@ private Q_SLOTS:
 };
 
 namespace {
-const bool registered = addSuite<GalleryTest>();
+const bool hasGalleryTest = addSuite<GalleryTest>();
 }
 
 } // namespace tg::test

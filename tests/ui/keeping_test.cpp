@@ -215,7 +215,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<KeepingTest>();
+const bool hasKeepingTest = addSuite<KeepingTest>();
 
 } // namespace tg::test
 

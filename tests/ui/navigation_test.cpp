@@ -240,7 +240,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<NavigationTest>();
+const bool hasNavigationTest = addSuite<NavigationTest>();
 
 } // namespace tg::test
 

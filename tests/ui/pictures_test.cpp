@@ -24,10 +24,6 @@ std::span<const QRgb> pixelsOf(const QImage& image) {
     return {reinterpret_cast<const QRgb*>(image.constBits()), static_cast<size_t>(image.sizeInBytes() / 4)};
 }
 
-int64_t countOf(const QImage& image, QRgb colour) {
-    return std::ranges::count(pixelsOf(image), colour);
-}
-
 void setLook(Driver& user, const ui::Look& look) {
     user.window().currentView()->setLook(look);
     user.waitUntilDrawn();
@@ -264,7 +260,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<PicturesTest>();
+const bool hasPicturesTest = addSuite<PicturesTest>();
 
 } // namespace tg::test
 

@@ -156,7 +156,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<RecordsTest>();
+const bool hasRecordsTest = addSuite<RecordsTest>();
 
 } // namespace tg::test
 

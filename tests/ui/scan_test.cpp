@@ -41,7 +41,7 @@ std::string writeModel(const Scratch& scratch, int64_t nanAt = 105) {
     return scratch.path("model.npz");
 }
 
-void awaitLabel(Driver& driver, const QString& name, const QString& text) {
+void awaitLabelAndPicture(Driver& driver, const QString& name, const QString& text) {
     driver.waitUntil([&] { return driver.label(name) == text && driver.window().isDrawn(); },
                      text.toStdString());
 }
@@ -50,7 +50,7 @@ void awaitLabel(Driver& driver, const QString& name, const QString& text) {
 QString stopAfter(Driver& driver, const QString& key, const QString& status) {
     driver.press(key);
     driver.waitUntilIdle();
-    awaitLabel(driver, "findStatus", status);
+    awaitLabelAndPicture(driver, "findStatus", status);
     driver.waitUntilIdle();
     return QString::fromStdString(driver.window().shown().array->name) +
            driver.label("readout").section(" = ", 0, 0);
@@ -111,7 +111,7 @@ private Q_SLOTS:
         QCOMPARE(stopAfter(driver, "F3", "1 of 3 in 2 arrays"), "first[1, 4, 5]");
         writeModel(scratch, 299);
         driver.press("F5");
-        awaitLabel(driver, "findStatus", "2 matches in 2 arrays");
+        awaitLabelAndPicture(driver, "findStatus", "2 matches in 2 arrays");
         QCOMPARE(stopAfter(driver, "F3", "2 matches in 2 arrays"), "first[4, 5, 9]");
     }
 
@@ -122,7 +122,8 @@ private Q_SLOTS:
         driver.press("F4");
         auto& table = driver.widget<QTableView>("overviewTable");
         const QAbstractItemModelTester tester(table.model());
-        awaitLabel(driver, "overviewSummary", "3 arrays · 307 values · 1.2 KiB · 2 with NaN or Inf");
+        awaitLabelAndPicture(driver, "overviewSummary",
+                             "3 arrays · 307 values · 1.2 KiB · 2 with NaN or Inf");
         const int max = static_cast<int>(ui::OverviewColumn::Max);
         table.setCurrentIndex(table.model()->index(0, max));
         driver.press("S");
@@ -203,7 +204,7 @@ private Q_SLOTS:
         driver.drop({writeCounting(scratch, "any.npy", {1})});
         driver.press("F4");
         driver.press("F3");
-        awaitLabel(driver, "findStatus", "No match in what was read");
+        awaitLabelAndPicture(driver, "findStatus", "No match in what was read");
         QVERIFY(driver.label("findOmissions").contains("It is far away."));
         driver.waitUntil(
             [&] { return driver.window().findChild<QPushButton*>("histogramCompute")->isVisible(); },
@@ -211,13 +212,13 @@ private Q_SLOTS:
         driver.waitUntilIdle();
         QCOMPARE(bytes->reads.load(), 0);
         driver.click("findConsent");
-        awaitLabel(driver, "findStatus", "1 of 1");
+        awaitLabelAndPicture(driver, "findStatus", "1 of 1");
         driver.click("histogramCompute");
         awaitHistogramOf(driver, 3);
     }
 };
 
-const bool registered = addSuite<ScanTest>();
+const bool hasScanTest = addSuite<ScanTest>();
 
 } // namespace tg::test
 

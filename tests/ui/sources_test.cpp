@@ -184,7 +184,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<SourcesTest>();
+const bool hasSourcesTest = addSuite<SourcesTest>();
 
 } // namespace tg::test
 

@@ -157,7 +157,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<TreeTest>();
+const bool hasTreeTest = addSuite<TreeTest>();
 
 } // namespace tg::test
 

@@ -256,7 +256,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<ViewsTest>();
+const bool hasViewsTest = addSuite<ViewsTest>();
 
 } // namespace tg::test
 

@@ -13,12 +13,8 @@ QString qt(const std::string& text) {
     return QString::fromStdString(text);
 }
 
-void trigger(Driver& user, const char* action) {
-    user.window().findChild<QAction*>(action)->trigger();
-}
-
 void connectTo(Driver& user, const std::string& address) {
-    trigger(user, "connectToVineyard");
+    user.trigger("connectToVineyard");
     auto& box = user.widget<QComboBox>("address");
     box.setCurrentText(qt(address));
     QTest::keyClick(&box, Qt::Key_Return);
@@ -62,7 +58,7 @@ private Q_SLOTS:
 
         qputenv("VINEYARD_IPC_SOCKET", scratch.path("named.sock").c_str());
         qunsetenv("VINEYARD_RPC_ENDPOINT");
-        trigger(user, "connectToVineyard");
+        user.trigger("connectToVineyard");
         qunsetenv("VINEYARD_IPC_SOCKET");
         const auto& box = user.widget<QComboBox>("address");
         QCOMPARE(box.count(), 2);
@@ -105,12 +101,12 @@ private Q_SLOTS:
             return qt(store.run("print(c.get(c.get_name('" + name + "')).tolist())"));
         };
 
-        trigger(user, "exportToVineyard");
+        user.trigger("exportToVineyard");
         user.type("name", "z");
         user.waitUntilIdle();
         QCOMPARE(valuesOf("z"), "[100, 101, 102]");
 
-        trigger(user, "exportToVineyard");
+        user.trigger("exportToVineyard");
         user.type("name", "y");
         user.waitUntilIdle();
         QCOMPARE(user.widget<QPushButton>("export").text(), "Replace");
@@ -140,7 +136,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<VineyardTest>();
+const bool hasVineyardTest = addSuite<VineyardTest>();
 
 } // namespace tg::test
 

@@ -1,6 +1,6 @@
 #include "core/analysis/diff/difference.h"
 
-#include "core/analysis/diff/difference_kernel.h"
+#include "core/analysis/diff/difference_kernels.h"
 #include "core/analysis/diff/sparse_pairs.h"
 #include "core/analysis/diff/tile_pairs.h"
 #include "core/work/job.h"

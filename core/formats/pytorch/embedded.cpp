@@ -12,7 +12,7 @@
 namespace tg::pytorch {
 namespace {
 
-constexpr int deepest = 4;
+constexpr int deepestFile = 4;
 
 Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
     HeaderCursor cursor(bytes, "the pickle", job);
@@ -34,8 +34,8 @@ std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& 
     const bool isFile = looksLikeZip(head) || isLegacy(head) || head.starts_with(npyMagic);
     const bool isPickle = !isFile && isBinaryPickle(head) && bytes->peek(bytes->size(job) - 1, 1, job) == ".";
     Result<Listing> listing = attempt([&] {
-        if (depth >= deepest)
-            fail(ErrorKind::OverLimit, "files lie inside each other beyond the limit of {}", deepest);
+        if (depth >= deepestFile)
+            fail(ErrorKind::OverLimit, "files lie inside each other beyond the limit of {}", deepestFile);
         return isPickle ? listPlainPickle(bytes, depth + 1, job)
                         : listingOf(*openStoredFile({bytes, {}}, nullptr, {}, depth + 1, job), job);
     });

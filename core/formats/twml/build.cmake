@@ -21,6 +21,5 @@ target_link_libraries(tensorglass-core PRIVATE tensorglass-example-proto ${MURMU
 
 # Thrift's header casts any byte to its enum of types, and checks it afterwards.
 if(TENSORGLASS_SANITIZE MATCHES undefined)
-    file(GLOB_RECURSE thriftUsers ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
-    set_source_files_properties(${thriftUsers} PROPERTIES COMPILE_OPTIONS -fno-sanitize=enum)
+    target_compile_options(tensorglass-core PRIVATE -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/unchecked.txt)
 endif()

@@ -60,13 +60,6 @@ template <typename T> std::string bytesOf(T number) {
     return {reinterpret_cast<const char*>(&number), sizeof number};
 }
 
-std::string repeated(std::string_view text, int64_t times) {
-    std::string all;
-    while (times-- > 0)
-        all += text;
-    return all;
-}
-
 std::string nestedLists(int levels) {
     return repeated("[", levels) + "1" + repeated("]", levels);
 }

@@ -59,10 +59,6 @@ std::string compressed(const std::string& codec, const std::string& plain) {
     return out.substr(0, size);
 }
 
-std::string repeated(const std::string& text, int times) {
-    return QByteArray::fromStdString(text).repeated(times).toStdString();
-}
-
 /// The dates of files come from a clock that moves in steps, so this waits for its next.
 void letFileClockTick(const Scratch& scratch) {
     const auto now = fs::file_time_type::clock::now();

@@ -183,7 +183,7 @@ private Q_SLOTS:
     }
 };
 
-const bool registered = addSuite<WalkTest>();
+const bool hasWalkTest = addSuite<WalkTest>();
 
 } // namespace tg::test
 

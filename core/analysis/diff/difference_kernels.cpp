@@ -1,4 +1,4 @@
-#include "core/analysis/diff/difference_kernel.h"
+#include "core/analysis/diff/difference_kernels.h"
 
 #include "core/array/convert.h"
 
@@ -7,7 +7,7 @@
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/analysis/diff/difference_kernel.cpp"
+#define HWY_TARGET_INCLUDE "core/analysis/diff/difference_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/array/lanes-inl.h"

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/array/convert.cpp"
+#define HWY_TARGET_INCLUDE "core/array/convert_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/array/lanes-inl.h"

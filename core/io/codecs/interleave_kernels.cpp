@@ -4,7 +4,7 @@
 #include <array>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/io/codecs/interleave.cpp"
+#define HWY_TARGET_INCLUDE "core/io/codecs/interleave_kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
