@@ -21,7 +21,7 @@ template <typename Work> herr_t shielded(Work&& work) {
     return outcome ? 0 : -1;
 }
 
-H5FD_t* openFile(const char* name, unsigned, hid_t access, haddr_t) {
+H5FD_t* openMedium(const char* name, unsigned, hid_t access, haddr_t) {
     DriverFile* file = nullptr;
     shielded([&] {
         const OpenMedium open = *static_cast<const OpenMedium*>(H5Pget_driver_info(access));
@@ -35,7 +35,7 @@ H5FD_class_t driverClass() {
                         .maxaddr = INT64_MAX,
                         .fc_degree = H5F_CLOSE_WEAK,
                         .fapl_size = sizeof(OpenMedium),
-                        .open = openFile,
+                        .open = openMedium,
                         .fl_map = H5FD_FLMAP_DICHOTOMY};
 #if H5_VERSION_GE(1, 14, 0)
     driver.version = H5FD_CLASS_VERSION;
