@@ -2,7 +2,8 @@
 # share. So two files of one folder cannot define the same private name.
 function(tensorglass_unite target)
     foreach(source IN LISTS ARGN)
-        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(NORMAL_PATH source OUTPUT_VARIABLE folder)
+        cmake_path(GET folder PARENT_PATH folder)
         cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
         string(REPLACE / - group ${folder})
         # Highway includes a file of kernels once for each instruction set.
