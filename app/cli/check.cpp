@@ -3,7 +3,6 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/base/out_of_memory.h"
 #include "core/io/bytes/files_read.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
@@ -53,8 +52,7 @@ public:
         printWarnings(*source, job);
         for (const auto& [array, error] : report.unchecked) {
             // Damage elsewhere is an answer, unless the machine kept us from looking.
-            if (error.kind() != ErrorKind::Unsupported &&
-                (error.kind() != ErrorKind::OverLimit || isOutOfMemory(error)))
+            if (error.kind() != ErrorKind::Unsupported && error.kind() != ErrorKind::OverLimit)
                 throw error;
         }
         if (!report.damaged.empty())

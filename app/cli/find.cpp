@@ -92,7 +92,7 @@ private:
         size_t next = 0;
         const auto visitOne = [&](const ArrayPtr& array) {
             const size_t place = next++;
-            const auto goesOn = attempt([&] {
+            const auto goesOn = capture([&] {
                 return m_failures.contains(place) || visit(place, *array, m_slice.sliceOf(*array).box);
             });
             job.checkCancelled();

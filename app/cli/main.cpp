@@ -1,6 +1,5 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
-#include "core/base/out_of_memory.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
@@ -157,9 +156,10 @@ int main(int argc, char** argv) {
     tg::cli::reportUncaughtLackOfMemory();
     const QCoreApplication application(argc, argv);
     std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, in which C libraries may not read "0.5".
-    const auto status = tg::attempt([&] { return tg::cli::run({argv, static_cast<size_t>(argc)}); });
+    const auto status = tg::capture([&] { return tg::cli::run({argv, static_cast<size_t>(argc)}); });
     if (!status)
-        tg::cli::printDiagnostic(status.error().message() +
-                                 (isOutOfMemory(status.error()) ? tg::cli::memoryAdvice : ""));
+        tg::cli::printDiagnostic(
+            status.error().message() +
+            (status.error().kind() == tg::ErrorKind::OutOfMemory ? tg::cli::memoryAdvice : ""));
     return static_cast<int>(status ? *status : tg::cli::ExitStatus::Failure);
 }

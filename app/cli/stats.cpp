@@ -95,7 +95,7 @@ public:
         std::vector<Unread> failures;
         for (const ArrayPtr& array : arrays) {
             std::optional<Histogram> histogram;
-            const auto statistics = attempt([&] {
+            const auto statistics = capture([&] {
                 const Box box = m_slice.sliceOf(*array).box;
                 const Statistics figures = computeStatistics(*array, box, job);
                 if (m_bins && figures.finite > 0)

@@ -87,7 +87,7 @@ JobMonitor::JobMonitor(Job& job) {
     }
     os::surviveFileSizeLimit();
     if (os::isStandardErrorATerminal()) // The job matters more than its progress, if no thread can start.
-        attempt([&] { m_reporter = std::jthread(reportProgress, std::cref(job)); });
+        capture([&] { m_reporter = std::jthread(reportProgress, std::cref(job)); });
 }
 
 JobMonitor::~JobMonitor() {

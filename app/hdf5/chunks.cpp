@@ -141,7 +141,7 @@ wire::Reply locateChunks(const wire::Request& request) {
     for (int64_t i = 0; i < request.count(0); ++i) {
         const Index corner = grid.cornerOf(request.start(0) + i, counts, Index(counts.size()));
         wire::StoredChunk& stored = *reply.add_chunks();
-        if (const auto outcome = attempt([&] { stored = grid.storedAt(corner); }); !outcome)
+        if (const auto outcome = capture([&] { stored = grid.storedAt(corner); }); !outcome)
             pack(outcome.error(), stored.mutable_failure());
     }
     return reply;

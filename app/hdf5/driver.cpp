@@ -15,7 +15,7 @@ Medium& mediumOf(const H5FD_t* file) {
 
 /// No exception may pass through libhdf5.
 template <typename Work> herr_t shielded(Work&& work) {
-    const auto outcome = attempt(work);
+    const auto outcome = capture(work);
     if (!outcome)
         noteCause(outcome.error());
     return outcome ? 0 : -1;

@@ -90,7 +90,7 @@ std::string takeName(char* name) {
 void forEachLink(hid_t group, const std::function<void(const char*, const H5L_info_t&)>& visit) {
     using Visit = std::remove_reference_t<decltype(visit)>;
     const auto step = [](hid_t, const char* name, const H5L_info_t* link, void* context) {
-        const auto outcome = attempt([&] { (*static_cast<Visit*>(context))(name, *link); });
+        const auto outcome = capture([&] { (*static_cast<Visit*>(context))(name, *link); });
         if (!outcome)
             noteCause(outcome.error());
         return outcome ? 0 : -1;

@@ -95,7 +95,7 @@ wire::Reply nameFiles(const wire::Request& request) {
     forEachLink(group, [&](const char* name, const H5L_info_t& link) {
         noteProgress();
         // A member that does not open hides only its own files.
-        attempt([&] { addFilesOf(group, name, link, reply); });
+        capture([&] { addFilesOf(group, name, link, reply); });
         takeCause();
     });
     return reply;
@@ -108,7 +108,7 @@ wire::Reply describeLinks(const wire::Request& request) {
         noteProgress();
         takeCause();
         wire::Object& object = *reply.add_objects();
-        const auto outcome = attempt([&] { describe(group, name, !request.without_attributes(), object); });
+        const auto outcome = capture([&] { describe(group, name, !request.without_attributes(), object); });
         if (!outcome)
             pack(outcome.error(), object.mutable_failure());
     }

@@ -39,7 +39,7 @@ wire::Reply perform(const wire::Request& request) {
     registerFilters();
     while (true) {
         const wire::Request request = receiveRequest();
-        if (const auto outcome = attempt([&] { sendReply(perform(request)); }); !outcome) {
+        if (const auto outcome = capture([&] { sendReply(perform(request)); }); !outcome) {
             wire::Reply reply;
             pack(outcome.error(), reply.mutable_failure());
             sendReply(reply);

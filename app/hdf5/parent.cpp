@@ -141,7 +141,7 @@ void haveChecked(wire::ChunkCheck check) {
 wire::Extent extentReadBy(const std::function<void()>& read) {
     wire::Extent extent;
     watchedRead = &extent;
-    const auto outcome = attempt(read);
+    const auto outcome = capture(read);
     watchedRead = nullptr;
     if (!outcome)
         throw outcome.error();

@@ -46,7 +46,7 @@ std::string pathOfObject(hid_t neighbour, haddr_t address) {
     }
     // A damaged object hides only what lies below it.
     for (; !search.paths.contains(address) && !search.unexplored.empty(); search.unexplored.pop_front())
-        attempt([&] { search.explore(neighbour, search.unexplored.front()); });
+        capture([&] { search.explore(neighbour, search.unexplored.front()); });
     const auto found = search.paths.find(address);
     return found != search.paths.end() ? found->second : fmt::format("<unnamed object at {}>", address);
 }

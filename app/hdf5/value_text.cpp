@@ -175,7 +175,7 @@ std::string textOf(hid_t type, const char* item, hid_t object) {
 void addAttributes(hid_t object, wire::Object& out) {
     const auto addOne = [](hid_t owner, const char* name, const H5A_info_t*, void* context) {
         auto& described = *static_cast<wire::Object*>(context);
-        const auto text = attempt([&] {
+        const auto text = capture([&] {
             noteProgress();
             const Handle attribute(H5Aopen(owner, name, H5P_DEFAULT));
             addIfLong(attribute, name, described);
@@ -188,7 +188,7 @@ void addAttributes(hid_t object, wire::Object& out) {
         return herr_t{0};
     };
     const auto outcome =
-        attempt([&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, &out)); });
+        capture([&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, &out)); });
     if (!outcome) {
         addFact(out.mutable_attributes(), "attributes", "cannot be read: " + outcome.error().message());
         addIfDamaged("", outcome.error(), out);

@@ -179,7 +179,7 @@ std::vector<std::string> sourceFiles(hid_t dataset, hid_t creation) {
         files.push_back(mapping.file(0));
         for (hsize_t block = 1; mapping.file(0) != mapping.file(1); ++block) {
             files.push_back(mapping.file(block));
-            if (const auto source = attempt([&] { return mapping.open(block).has_value(); });
+            if (const auto source = capture([&] { return mapping.open(block).has_value(); });
                 !source || !*source)
                 break;
         }

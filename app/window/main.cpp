@@ -151,7 +151,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     tg::os::surviveFileSizeLimit();
-    const auto status = tg::attempt([&] { return tg::ui::run(argc, argv); });
+    const auto status = tg::capture([&] { return tg::ui::run(argc, argv); });
     if (!status)
         std::fputs(fmt::format("tensorglass: {}\n", tg::printable(status.error().message())).c_str(), stderr);
     return status ? *status : tg::ui::failure;

@@ -1,22 +1,31 @@
 #include "core/base/error.h"
 
-#include "core/base/out_of_memory.h"
-
 namespace tg {
-namespace {
 
-constexpr const char* outOfMemory = "there is not enough memory";
+Error::Error(ErrorKind kind, const std::string& cause) : Error(Details{cause, {}, {}, cause}, kind) {}
 
-} // namespace
-
-bool isOutOfMemory(const Error& error) {
-    return error.kind() == ErrorKind::OverLimit && error.message().ends_with(outOfMemory);
-}
+Error::Error(Details details, ErrorKind kind)
+    : m_kind(kind), m_details(std::make_shared<const Details>(std::move(details))) {}
 
 Error Error::within(std::string_view place) const {
-    if (m_kind == ErrorKind::Cancelled || m_message.starts_with(fmt::format("{}: ", place)))
+    if (m_kind == ErrorKind::Cancelled || (!places().empty() && places().front() == place))
         return *this;
-    return {m_kind, fmt::format("{}: {}", place, m_message)};
+    Details details = *m_details;
+    details.places.emplace(details.places.begin(), place);
+    details.message = fmt::format("{}: {}", place, message());
+    return {std::move(details), m_kind};
+}
+
+Error Error::withKind(ErrorKind kind) const {
+    Error error = *this;
+    error.m_kind = kind;
+    return error;
+}
+
+Error Error::withArray(std::string name) const {
+    Details details = *m_details;
+    details.array = std::move(name);
+    return {std::move(details), m_kind};
 }
 
 Error currentError() {
@@ -25,7 +34,7 @@ Error currentError() {
     } catch (const Error& error) {
         return error;
     } catch (const std::bad_alloc&) {
-        return {ErrorKind::OverLimit, outOfMemory};
+        return {ErrorKind::OutOfMemory, "there is not enough memory"};
     } catch (const std::exception& exception) {
         return {ErrorKind::Internal, fmt::format("internal error ({})", exception.what())};
     } catch (...) {

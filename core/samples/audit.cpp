@@ -80,13 +80,14 @@ AuditReport auditDataset(const std::vector<SamplePair>& pairs, std::vector<LeftO
     dropFailures(found, report, job);
     noteUncomparedLabels(report);
     // A source of IDX files has a problem for labels of the wrong number, which also fail to load.
-    std::set<std::string> told;
+    std::vector<Error> told;
     for (const LeftOut& each : report.unread) {
         if (each.array)
-            told.insert(each.reason.message());
+            told.push_back(each.reason);
     }
-    std::erase_if(report.unread,
-                  [&](const LeftOut& each) { return !each.array && told.contains(each.reason.message()); });
+    std::erase_if(report.unread, [&](const LeftOut& each) {
+        return !each.array && std::ranges::count(told, each.reason) > 0;
+    });
 
     report.blank = std::move(found.blank);
     for (auto begin = found.prints.begin(); begin != found.prints.end();) {

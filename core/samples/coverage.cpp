@@ -25,8 +25,7 @@ bool mayBeImages(const Array& array, const std::vector<SamplePair>& pairs) {
 } // namespace
 
 Error LeftOut::placed() const {
-    const std::string name = array ? inQuotes(*array) : "";
-    return reason.message().find(name) == std::string::npos ? reason.within("array " + name) : reason;
+    return array ? reason.within("array " + inQuotes(*array)) : reason;
 }
 
 std::vector<LeftOut> lossesOf(const Source& source, const std::vector<SamplePair>& pairs, Job& job) {

@@ -222,7 +222,7 @@ Fingerprints fingerprintsOf(const std::vector<ArrayPtr>& splits, Job& job) {
     std::vector<std::pair<ImageHash, ImageHash>> scaled;
     std::mutex mutex;
     const auto take = [&](size_t split) {
-        const Result<SplitPrints> found = attempt([&] { return printsOf(split, splits, job); });
+        const Result<SplitPrints> found = capture([&] { return printsOf(split, splits, job); });
         job.checkCancelled();
         const std::scoped_lock lock(mutex);
         if (!found) {

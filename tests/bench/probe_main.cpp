@@ -34,7 +34,7 @@ RegisteredProbe::RegisteredProbe(const std::string& name, Probe probe) {
 
 int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
-    const auto outcome = tg::attempt([&] { tg::bench::run({argv + 1, argv + argc}); });
+    const auto outcome = tg::capture([&] { tg::bench::run({argv + 1, argv + argc}); });
     if (!outcome)
         fmt::print(stderr, "bench-probe: {}\n", outcome.error().message());
     return outcome ? 0 : 2;

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     const std::map<QString, void (*)(Session&, const QString&)> uses{
         {"open", openFile},         {"planes", stepThroughPlanes}, {"play", playPlanes},
         {"gallery", scrollGallery}, {"expand", expandLastGroup},   {"tree", browseTree}};
-    const auto outcome = tg::attempt([&] {
+    const auto outcome = tg::capture([&] {
         Session session;
         uses.at(QApplication::arguments().value(1))(session, QApplication::arguments().value(2));
     });

@@ -147,7 +147,7 @@ private:
         std::function<void(Job&)> work, std::function<void()> succeeded = [] {}) {
         const auto job = m_jobs.emplace(m_jobs.end(), m_runtime, static_cast<Priority>(m_random.below(3)));
         startOn(m_threads, [=, this, &subject = m_subjects[m_current]] {
-            const Result<Done> outcome = attempt([&] { work(*job); });
+            const Result<Done> outcome = capture([&] { work(*job); });
             if (!outcome && !(job->isCancelled() && outcome.error().kind() == ErrorKind::Cancelled))
                 ADD_FAILURE() << subject.location << ": " << outcome.error().message();
             queueFor(m_receiver, [=, this, hasSucceeded = static_cast<bool>(outcome)] {

@@ -115,7 +115,7 @@ std::string misreadOf(const Array& array, const Block& expected, int slices, uin
         // The whole comes last, so that slices also meet a source that has not been read yet.
         const RandomSlice slice = round < slices ? randomSlice(array.shape, random)
                                                  : RandomSlice{"...", wholeBox(array.shape), array.shape};
-        if (const auto outcome = attempt([&] { checkSlice(array, expected, slice, jobs); }); !outcome)
+        if (const auto outcome = capture([&] { checkSlice(array, expected, slice, jobs); }); !outcome)
             return fmt::format("{} of shape {}, [{}]: {}", array.place(), formatShape(array.shape),
                                slice.text, outcome.error().message());
     }
@@ -123,7 +123,7 @@ std::string misreadOf(const Array& array, const Block& expected, int slices, uin
 }
 
 Error errorOf(const std::function<void()>& work) {
-    const auto outcome = attempt(work);
+    const auto outcome = capture(work);
     return outcome ? Error(ErrorKind::Internal, "nothing was thrown") : outcome.error();
 }
 

@@ -47,7 +47,7 @@ public:
         return launch(
             options,
             [outcome, work = std::move(work)](Job& job) {
-                outcome->emplace(attempt([&] {
+                outcome->emplace(capture([&] {
                     job.checkCancelled();
                     return work(job);
                 }));

@@ -27,7 +27,7 @@ Comparison compare(const ArrayPair& pair, Tolerance tolerance, Job& job) {
     }
     if (pair.a->shape != pair.b->shape)
         return {DiffStatus::Reshaped};
-    const auto difference = attempt([&] { return computeDifference(*pair.a, *pair.b, tolerance, job); });
+    const auto difference = capture([&] { return computeDifference(*pair.a, *pair.b, tolerance, job); });
     job.checkCancelled();
     if (!difference)
         return {DiffStatus::Unreadable, {}, difference.error()};

@@ -1,7 +1,6 @@
 #include "core/analysis/scan/check.h"
 
 #include "core/analysis/derive/stored_values.h"
-#include "core/base/out_of_memory.h"
 #include "core/source/records.h"
 #include "core/work/job.h"
 
@@ -11,7 +10,7 @@ namespace {
 void record(CheckReport& report, const std::string& name, const Error& error) {
     const bool saysNothingOfData = error.kind() == ErrorKind::Unsupported || error.kind() == ErrorKind::Io ||
                                    error.kind() == ErrorKind::Changed ||
-                                   error.kind() == ErrorKind::OverLimit || isOutOfMemory(error);
+                                   error.kind() == ErrorKind::OverLimit || error.isInterruption();
     (saysNothingOfData ? report.unchecked : report.damaged).push_back({name, error});
 }
 
@@ -38,7 +37,7 @@ CheckReport checkSource(const Source& source, Job& job) {
 
     CheckReport report{.arrays = std::ssize(arrays)};
     for (const ArrayPtr& array : arrays) {
-        const auto outcome = attempt(
+        const auto outcome = capture(
             [&] { forEachStoredBlock(*array, wholeBox(array->shape), job, [](const Block&, int64_t) {}); });
         job.checkCancelled();
         if (!outcome)

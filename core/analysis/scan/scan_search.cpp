@@ -18,7 +18,7 @@ Extremes scopeOf(const ScanList& scans, const Query& query, Job& job) {
 
 /// A fault of one array spoils only that array; anything else ends the search.
 template <typename Work> auto attemptArray(Job& job, const Work& work) {
-    auto outcome = attempt(work);
+    auto outcome = capture(work);
     job.checkCancelled();
     if (!outcome && outcome.error().kind() == ErrorKind::Changed)
         throw outcome.error();

@@ -96,7 +96,7 @@ FindingsPtr SourceScan::findingsOf(size_t row, Job& job, bool withHistogram) {
             return before;
         m_isBeingRead[row] = true;
         lock.unlock();
-        auto outcome = attempt([&] { return deepened(m_arrays[row], before, job); });
+        auto outcome = capture([&] { return deepened(m_arrays[row], before, job); });
         lock.lock();
         m_isBeingRead[row] = false;
         m_rowEnded.notify_all();

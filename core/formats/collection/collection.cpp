@@ -86,7 +86,7 @@ Listing listFile(const Input& input, const std::string& key, Job& job) {
     if (isOnDisk && isHiddenKey(key))
         return hiddenFile(wholeOf(*input.store), key, job);
     StoredFile file;
-    Result<Listing> part = attempt([&] {
+    Result<Listing> part = capture([&] {
         file = input.store->open(key, job);
         if (!file.bytes)
             return Listing{};
@@ -106,7 +106,7 @@ Listing listFile(const Input& input, const std::string& key, Job& job) {
         return passOver(key);
     // Neither a folder nor a broken link need stand for an array, and neither is damage.
     if (key.ends_with('/') || (!file.bytes && isOnDisk && part.error().isDamage()))
-        return {.problems = {Error(ErrorKind::Unsupported, part.error().message()).within(printable(key))}};
+        return {.problems = {part.error().withKind(ErrorKind::Unsupported).within(printable(key))}};
     return {.arrays = {{.name = loneArrayName(key),
                         .layout = Unreadable{part.error(), "unknown"},
                         .origin = {.files = {key}}}}};

@@ -71,7 +71,8 @@ Array ShardFile::tensorOf(const Extent& extent, bool isSafetensors, Job& job) co
     const std::string place = fmt::format("shard {} at offset {}", inQuotes(extent.file), extent.offset);
     if (!found) { // The metadata says that a tensor belongs there, so bytes of no format are a fault.
         const ErrorKind kind = found.error().kind();
-        throw Error(kind == ErrorKind::Unrecognised ? ErrorKind::Damaged : kind, found.error().message())
+        throw found.error()
+            .withKind(kind == ErrorKind::Unrecognised ? ErrorKind::Damaged : kind)
             .within(place);
     }
     if (!*found)

@@ -16,7 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view missingEnding = ", which is missing";
+/// libhdf5 looks in several places for a file, and goes on only after this.
+struct MissingFile : Error {
+    using Error::Error;
+};
 
 /// libhdf5 reads a few bytes at a time, here and there, and in a compressed stream each seek is dear.
 std::string readForLibrary(const File& file, int64_t offset, int64_t length, Job& job) {
@@ -59,7 +62,8 @@ ByteSourcePtr Files::open(const std::string& name, Job& job) const {
         m_store ? within("the file " + inQuotes(key), [&] { return m_store->open(key, job).bytes; })
                 : nullptr;
     if (!bytes)
-        fail(ErrorKind::Damaged, "it needs the file {}{}", inQuotes(key), missingEnding);
+        throw MissingFile(ErrorKind::Damaged,
+                          fmt::format("it needs the file {}, which is missing", inQuotes(key)));
     return bytes;
 }
 
@@ -95,21 +99,24 @@ wire::Answer Files::answer(const wire::Reply& question, Job& job) const {
         answer.set_data(readForLibrary(named(wanted.file(), job), wanted.offset(), wanted.size(), job));
         return answer;
     }
-    const auto outcome = attempt([&] {
+    try {
         if (question.has_wanted_check()) {
             const wire::ChunkCheck& check = question.wanted_check();
             const wire::StoredChunk& stored = check.stored();
-            return checkChunk(named(check.file(), job).bytes->fetch(stored.offset(), stored.size(), job),
-                              check.filters(), stored.skipped_filters(), check.size());
+            checkChunk(named(check.file(), job).bytes->fetch(stored.offset(), stored.size(), job),
+                       check.filters(), stored.skipped_filters(), check.size());
+        } else {
+            const File& file = named(question.wanted_file(), job);
+            answer.mutable_file()->set_file(file.name);
+            answer.mutable_file()->set_size(file.bytes->size(job));
         }
-        const File& file = named(question.wanted_file(), job);
-        answer.mutable_file()->set_file(file.name);
-        answer.mutable_file()->set_size(file.bytes->size(job));
-    });
-    job.checkCancelled();
-    if (!outcome) {
-        pack(outcome.error(), answer.mutable_refusal());
-        answer.set_missing(outcome.error().message().ends_with(missingEnding));
+    } catch (const MissingFile& missing) {
+        pack(missing, answer.mutable_refusal());
+        answer.set_missing(true);
+    } catch (const Error& error) {
+        if (error.isInterruption())
+            throw;
+        pack(error, answer.mutable_refusal());
     }
     return answer;
 }
@@ -119,7 +126,7 @@ wire::Reply Files::ask(wire::Request request, Job& job) const {
     request.mutable_place()->set_file(file.name);
     const Errand errand{std::move(request), file.bytes->descriptor(),
                         [&](const wire::Reply& question) { return answer(question, job); }};
-    auto reply = attempt([&] { return m_client.run(errand, job); });
+    auto reply = capture([&] { return m_client.run(errand, job); });
     // The helper has read behind the source's back. Reading nothing throws if the file has changed.
     if (errand.descriptor)
         file.bytes->readSome(0, {}, job);

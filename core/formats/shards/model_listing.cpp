@@ -35,9 +35,9 @@ void openShard(const Input& input, const std::string& indexKey, const std::strin
         return;
     // The index says that tensors belong there, so a file of no format is a fault.
     const ErrorKind kind = outcome.error().kind();
-    shard.failure =
-        Error(kind == ErrorKind::Unrecognised ? ErrorKind::Damaged : kind, outcome.error().message())
-            .within("shard " + inQuotes(name));
+    shard.failure = outcome.error()
+                        .withKind(kind == ErrorKind::Unrecognised ? ErrorKind::Damaged : kind)
+                        .within("shard " + inQuotes(name));
 }
 
 void addTensor(Listing& listing, const Array& array, const Shard& shard) {

@@ -48,7 +48,7 @@ OutputFolder::OutputFolder(std::string path) : m_path(std::move(path)) {
 }
 
 OutputFolder::~OutputFolder() {
-    attempt([&] { fs::remove_all(m_draft); });
+    capture([&] { fs::remove_all(m_draft); });
 }
 
 std::vector<std::string> OutputFolder::oldNames() const {

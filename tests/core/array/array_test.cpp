@@ -131,5 +131,24 @@ TEST(Sizes, AreReadAndPrinted) {
     EXPECT_EQ(formatCount(-123'456), "-123,456");
 }
 
+TEST(Errors, KeepTheirPlacesApartFromTheirCause) {
+    const Error error = Error(ErrorKind::Damaged, "a: b").within("a").within("file").within("file");
+    EXPECT_EQ(error.message(), "file: a: a: b");
+    EXPECT_EQ(error.cause(), "a: b");
+    EXPECT_THAT(error.places(), testing::ElementsAre("file", "a"));
+    EXPECT_THAT(error.withKind(ErrorKind::Io), isError(ErrorKind::Io, "file: a: a: b"));
+    EXPECT_EQ(error.withArray("w").within("folder").array(), "w");
+}
+
+TEST(Errors, AnAttemptHidesNoInterruption) {
+    EXPECT_THAT(attempt([] { fail(ErrorKind::Damaged, "bad"); }).error(), isError(ErrorKind::Damaged, "bad"));
+    const auto kindAfter = [](const std::function<void()>& work) {
+        return capture([&] { attempt(work); }).error().kind();
+    };
+    EXPECT_EQ(kindAfter([] { fail(ErrorKind::Cancelled, "cancelled"); }), ErrorKind::Cancelled);
+    EXPECT_EQ(kindAfter([] { throw std::bad_alloc(); }), ErrorKind::OutOfMemory);
+    EXPECT_EQ(kindAfter([] { throw std::out_of_range("a bug"); }), ErrorKind::Internal);
+}
+
 } // namespace
 } // namespace tg::test

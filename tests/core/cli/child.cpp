@@ -30,7 +30,7 @@ Child::Child(const std::function<void()>& work) : m_id(fork()) {
         std::signal(signal, SIG_DFL);
     dup2(creat(m_streams.path("out").c_str(), 0600), STDOUT_FILENO);
     dup2(creat(m_streams.path("err").c_str(), 0600), STDERR_FILENO);
-    const auto result = attempt(work);
+    const auto result = capture(work);
     if (!result) {
         limit(RLIMIT_FSIZE, RLIM_INFINITY);
         std::fputs(result.error().what(), stderr);

@@ -66,10 +66,10 @@ Block allOf(const Array& array, Job& job) {
 Values valuesOf(const std::string& location) {
     Values values;
     TestJob job;
-    attempt([&] {
+    capture([&] {
         for (const ArrayPtr& array : openSource(location, job)->allArrays(job)) {
             if (!array->problem() && elementCount(array->shape) < 1'000'000)
-                attempt([&] { values.emplace(array->name, allOf(*array, job)); });
+                capture([&] { values.emplace(array->name, allOf(*array, job)); });
         }
     });
     return values;
@@ -124,7 +124,7 @@ protected:
     void expectOldOrChanged(const std::string& name, const Source& source, Job& job) {
         for (const auto& array : m_expected[name]) {
             SCOPED_TRACE(name + ": " + array.first);
-            const auto values = attempt([&] { return allOf(*source.require(array.first, job), job); });
+            const auto values = capture([&] { return allOf(*source.require(array.first, job), job); });
             m_errors += values ? 0 : 1;
             if (values)
                 EXPECT_EQ(differenceBetween(*values, array.second), "");

@@ -115,7 +115,7 @@ std::string legacyHead(const std::string& opcodes, int64_t count) {
 
 /// Files of bytes whose last value is 7. Each has `count` of them, whatever `shape` says.
 std::map<std::string, Padded> filesOf(const Shape& shape, int64_t count) {
-    const Result<Shape> fitting = attempt([&] { return rowMajorStrides(shape); });
+    const Result<Shape> fitting = capture([&] { return rowMajorStrides(shape); });
     const Shape strides = fitting ? *fitting : Shape(shape.size(), 1);
     std::string gguf = ggufHead(1, 0) + bytesOf<uint32_t>(shape.size());
     for (auto length = shape.rbegin(); length != shape.rend(); ++length)

@@ -65,7 +65,7 @@ std::string unsealed(const std::string& file, Job& job) {
     if (const std::optional<std::string> checked = checksumMarked(file))
         return *checked;
     if (file.starts_with("\x1f\x8b\x08")) {
-        const auto plain = attempt([&] {
+        const auto plain = capture([&] {
             return unwrapped({fileOf(file), {}}, job).bytes->peek(0, MiB, job);
         });
         return plain ? marked(Seal::Gzip, unsealed(*plain, job)) : file;

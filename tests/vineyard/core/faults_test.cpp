@@ -127,7 +127,7 @@ TEST(Replies, KeepToTheLimits) {
                         scratch.path("v.sock"), reply));
         TestJob job;
         vineyard::Connection connection({.path = scratch.path("v.sock")}, job);
-        const auto answer = attempt([&] { return connection.ask("cluster_meta", {}, job); });
+        const auto answer = capture([&] { return connection.ask("cluster_meta", {}, job); });
         return answer ? "accepted" : answer.error().message();
     };
     EXPECT_THAT(outcomeOf("struct.pack('<Q', 256 << 20)"), HasSubstr("connection to the server was lost"));

@@ -60,8 +60,10 @@ void pack(const Error& error, wire::Failure* failure) {
 }
 
 Error unpack(const wire::Failure& failure) {
-    return {static_cast<ErrorKind>(std::clamp(failure.kind(), 0, static_cast<int>(ErrorKind::Internal))),
-            failure.message()};
+    const auto kind =
+        static_cast<ErrorKind>(std::clamp(failure.kind(), 0, static_cast<int>(ErrorKind::Internal)));
+    // The helper's memory has a cap of its own, which only a file can make it reach.
+    return {kind == ErrorKind::OutOfMemory ? ErrorKind::OverLimit : kind, failure.message()};
 }
 
 } // namespace tg::hdf5

@@ -18,7 +18,7 @@ void Cluster::releaseIdleBlobs(Job& job) {
     lock.unlock();
     for (const auto& known : blobs) {
         if (const auto blob = known.lock()) // It keeps any failure for its own readers.
-            attempt([&] { blob->verify(job); });
+            capture([&] { blob->verify(job); });
     }
 }
 

@@ -74,8 +74,6 @@ void MappedBlob::verify(Job& job) const {
             // Asked first: bytes that are still in use during the check need another.
             const bool isIdle = m_lease.use_count() == 1;
             const Result<Done> check = attempt([&] { requireInPlace(*m_lease, job); });
-            if (!check && check.error().kind() == ErrorKind::Cancelled)
-                throw check.error();
             if (!check)
                 m_loss = check.error();
             if (isIdle || m_loss)

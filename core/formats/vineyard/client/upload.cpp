@@ -33,7 +33,7 @@ Upload::Upload(const Address& address, Job& job)
 
 Upload::~Upload() {
     if (!m_unnamed.empty()) // If this fails too, the server has gone, and its memory with it.
-        attempt([&] { discard(); });
+        capture([&] { discard(); });
 }
 
 std::string Upload::blob(int64_t size, const std::function<void(const Write&)>& fill) {
@@ -73,7 +73,7 @@ ObjectId Upload::sentBlob(int64_t size, const std::function<void(const Write&)>&
     Connection connection(m_address, m_job);
     const ObjectId id = idIn(
         connection.ask("create_remote_buffer_request", {{"size", std::to_string(size)}}, m_steady).at("id"));
-    const Result<Done> sent = attempt([&] {
+    const Result<Done> sent = capture([&] {
         fillExactly(size, fill,
                     [&](int64_t, std::string_view bytes) { connection.socket().send(bytes, m_job); });
     });
@@ -83,7 +83,7 @@ ObjectId Upload::sentBlob(int64_t size, const std::function<void(const Write&)>&
         connection.socket().finishSending();
         connection.socket().setPatience(std::chrono::seconds(2));
     }
-    const Result<Json> received = attempt([&] { return connection.nextReply(m_steady); });
+    const Result<Json> received = capture([&] { return connection.nextReply(m_steady); });
     if (received)
         m_unnamed.push_back(id);
     if (!sent || !received)

@@ -262,7 +262,7 @@ TEST_F(Hdf5, MixesInNothingOfAFileThatTakesItsPlace) {
         for (const pid_t helper : ownHelpers()) // A new one has to open the file again.
             kill(helper, SIGKILL);
         for (const std::string name : {"plain", "gzip", "szip", "compact", "words", "holes"}) {
-            if (const auto values = attempt([&] { return read(source, name); }))
+            if (const auto values = capture([&] { return read(source, name); }))
                 EXPECT_EQ(differenceBetween(*values, read(intact, name)), "") << name;
             else
                 EXPECT_THAT(values.error(), isError(Changed)) << name;

@@ -87,7 +87,7 @@ TEST(RecordBrowsing, ReadsARecordLargerThanARun) {
 TEST(RecordBrowsing, ACancelledScanGoesOnForOthers) {
     Opened file(manyRecords());
     Job cancelled(file.job.runtime());
-    auto first = std::async([&] { return attempt([&] { file.source->index(cancelled); }); });
+    auto first = std::async([&] { return capture([&] { file.source->index(cancelled); }); });
     auto second = std::async([&] { return file.integers("records/30000/1"); });
     cancelled.cancel();
     EXPECT_THAT(second.get(), ElementsAre(30000));

@@ -225,7 +225,7 @@ TEST(RecordDamage, AFileThatChangesWhileOpenIsNeverMixedIn) {
             const SourcePtr source = openSource(path, job);
             isReplaced ? fs::rename(scratch.write("new", numbered(1)), path) : void(fs::remove(path));
             if (const auto last =
-                    attempt([&] { return readWhole(*source->require("records/19999/1", job)); }))
+                    capture([&] { return readWhole(*source->require("records/19999/1", job)); }))
                 EXPECT_EQ(last->textAt(0), "19999");
             else
                 EXPECT_THAT(last.error(), isError(ErrorKind::Changed));
@@ -326,7 +326,7 @@ TEST(RecordDamage, WhatIsIndexedCanBeReadWhateverTheBytes) {
             std::string bytes = sound;
             bytes[random.below(std::ssize(bytes))] =
                 static_cast<char>(random.oneIn(2) ? random.bits() : random.below(16));
-            auto file = attempt([&] { return std::make_unique<Opened>(bytes); });
+            auto file = capture([&] { return std::make_unique<Opened>(bytes); });
             if (!file) {
                 EXPECT_NE(file.error().kind(), ErrorKind::Internal) << name << round;
                 continue;

@@ -50,7 +50,7 @@ protected:
     /// On a busy machine, a sound server may outlast a short patience.
     template <typename Work> static std::invoke_result_t<Work> persistently(const Work& work) {
         for (int tries = 0; tries < 100; ++tries) {
-            if (auto result = attempt(work))
+            if (auto result = capture(work))
                 return *result;
             else if (result.error().message().find("sent nothing") == std::string::npos)
                 break;
@@ -134,7 +134,7 @@ TEST_F(UrlFaults, AfterAnInterimAnswerNoOtherIsTrusted) {
     const auto ask = [&] {
         return http::Reply(client, QUrl(QString::fromStdString(mirror.url())), {}, job).status();
     };
-    if (const auto first = attempt(ask); first && *first == 200)
+    if (const auto first = capture(ask); first && *first == 200)
         GTEST_SKIP() << "this Qt passes over interim answers";
     EXPECT_THAT(errorOf(ask), isError(ErrorKind::Io, "interim answers"));
 }
