@@ -13,7 +13,7 @@
 namespace tg::pytorch {
 namespace {
 
-using enum Value::Kind;
+using Kind = Value::Kind;
 
 const Value none;
 
@@ -38,17 +38,17 @@ template <typename Codes> std::string quoted(const Codes& codes) {
 
 std::string scalarLiteral(const Value& value) {
     switch (value.kind) {
-    case None:
+    case Kind::None:
         return "None";
-    case Bool:
+    case Kind::Bool:
         return value.number != 0 ? "True" : "False";
-    case Integer:
+    case Kind::Integer:
         return std::to_string(value.number);
-    case Float:
+    case Kind::Float:
         return std::isfinite(value.asReal("value")) ? formatFloat(value.asReal("value")) : "";
-    case Text:
+    case Kind::Text:
         return asciiLiteral(value.text);
-    case Value::Kind::Bytes:
+    case Kind::Bytes:
         return "b" +
                quoted(std::span(reinterpret_cast<const uint8_t*>(value.text.data()), value.text.size()));
     default:
@@ -64,7 +64,7 @@ const Value& Value::at(size_t position) const {
 
 const Value& Value::member(std::string_view key) const {
     constexpr size_t mostKeys = 64;
-    for (size_t i = 0; is(Dict) && i < std::min(items.size(), 2 * mostKeys); i += 2) {
+    for (size_t i = 0; is(Kind::Dict) && i < std::min(items.size(), 2 * mostKeys); i += 2) {
         if (at(i).text == key)
             return at(i + 1);
     }
@@ -72,15 +72,15 @@ const Value& Value::member(std::string_view key) const {
 }
 
 int64_t Value::asCount(std::string_view what) const {
-    if (!is(Integer) || number < 0)
+    if (!is(Kind::Integer) || number < 0)
         failWrongKind(what);
     return number;
 }
 
 double Value::asReal(std::string_view what) const {
-    if (!is(Integer) && !is(Float))
+    if (!is(Kind::Integer) && !is(Kind::Float))
         failWrongKind(what);
-    return is(Float) ? std::bit_cast<double>(number) : static_cast<double>(number);
+    return is(Kind::Float) ? std::bit_cast<double>(number) : static_cast<double>(number);
 }
 
 Shape Value::asShape(std::string_view what) const {
@@ -101,7 +101,7 @@ std::string asciiLiteral(std::string_view text) {
 }
 
 std::string pythonLiteral(const Value& value) {
-    if (!value.is(Tuple))
+    if (!value.is(Kind::Tuple))
         return scalarLiteral(value);
     constexpr size_t longest = 1000;
     std::string items;
