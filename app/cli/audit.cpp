@@ -24,7 +24,7 @@ std::vector<Finding> findingsOf(const AuditReport& report) {
             {"conflicts", "Of those, with different labels", report.groups(&DuplicateGroup::labelsDiffer)}};
 }
 
-std::string asJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {
+std::string samplesAsJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {
     std::vector<std::string> items;
     for (const SampleRef& sample : samples)
         items.push_back(
@@ -49,10 +49,10 @@ void printJson(const AuditReport& report) {
     for (const Finding& finding : findingsOf(report)) {
         std::vector<std::string> groups;
         for (const auto& group : finding.groups)
-            groups.push_back(asJson(group, dataset));
+            groups.push_back(samplesAsJson(group, dataset));
         members.emplace_back(finding.key, jsonArray(groups));
     }
-    members.emplace_back("blank", asJson(report.blank, dataset));
+    members.emplace_back("blank", samplesAsJson(report.blank, dataset));
     std::vector<std::string> unread;
     for (const LeftOut& each : report.unread)
         unread.push_back(jsonObject({{"name", each.array ? jsonString(*each.array) : "null"},

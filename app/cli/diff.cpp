@@ -11,7 +11,7 @@
 namespace tg::cli {
 namespace {
 
-std::string asJson(const ArrayPair& pair, const Comparison& comparison) {
+std::string pairAsJson(const ArrayPair& pair, const Comparison& comparison) {
     const std::optional<Difference>& found = comparison.difference;
     const bool hasFigures = found && found->finite > 0;
     const std::string largest = maxAbsoluteText(pair, comparison);
@@ -101,7 +101,7 @@ public:
             if (comparison.error)
                 coverage.unread.push_back({pairs[number].name, *comparison.error});
             if (m_json)
-                objects.push_back(asJson(pairs[number], comparison));
+                objects.push_back(pairAsJson(pairs[number], comparison));
             else
                 rows.push_back(asRow(pairs[number], comparison));
         });

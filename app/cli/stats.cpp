@@ -38,7 +38,7 @@ std::string edgeText(WideFloat edge) {
     return rounded == edge ? formatFloat(rounded) : fmt::format("{:.21g}", edge);
 }
 
-std::string asJson(const Histogram& histogram) {
+std::string histogramAsJson(const Histogram& histogram) {
     std::vector<std::string> edges(histogram.bins.edges.size());
     std::ranges::transform(histogram.bins.edges, edges.begin(), edgeText);
     return jsonObject({{"edges", jsonArray(edges)},
@@ -169,7 +169,7 @@ private:
         }
         figures.insert(figures.begin(), {"name", jsonString(array.name)});
         if (m_bins) {
-            figures.emplace_back("histogram", histogram ? asJson(*histogram) : "null");
+            figures.emplace_back("histogram", histogram ? histogramAsJson(*histogram) : "null");
             row.push_back(histogram ? asBars(*histogram) : "-");
         }
         if (!statistics) {

@@ -16,7 +16,8 @@ constexpr int64_t mostSteps = 16'000'000;
 
 /// As Python's pickletools names them.
 // clang-format off
-enum Opcode : uint8_t {
+namespace op {
+enum : uint8_t {
     Mark = '(', Stop = '.', Pop = '0', PopMark = '1', Dup = '2', Proto = 0x80, Frame = 0x95,
     BinGet = 'h', LongBinGet = 'j', BinPut = 'q', LongBinPut = 'r', Memoize = 0x94,
     None = 'N', NewTrue = 0x88, NewFalse = 0x89, BinFloat = 'G',
@@ -29,12 +30,13 @@ enum Opcode : uint8_t {
     Global = 'c', StackGlobal = 0x93, Reduce = 'R', NewObj = 0x81, NewObjEx = 0x92, Obj = 'o', Build = 'b',
     BinPersId = 'Q',
 };
+} // namespace op
 // clang-format on
 
 } // namespace
 
 Pickle::Pickle(HeaderCursor& cursor) : m_cursor(cursor) {
-    for (uint8_t opcode = 0; (opcode = cursor.number<uint8_t>()) != Stop;) {
+    for (uint8_t opcode = 0; (opcode = cursor.number<uint8_t>()) != op::Stop;) {
         spend(1);
         if (!moveValues(opcode) && !pushScalar(opcode) && !buildContainer(opcode) && !buildObject(opcode))
             failDamaged(fmt::format("the opcode {:#04x} is not one that torch.save writes", opcode));
@@ -45,17 +47,17 @@ Pickle::Pickle(HeaderCursor& cursor) : m_cursor(cursor) {
 // clang-format off
 bool Pickle::moveValues(uint8_t opcode) {
     switch (opcode) {
-    case BinPut: remember(m_cursor.number<uint8_t>()); break;
-    case LongBinPut: remember(m_cursor.number<uint32_t>()); break;
-    case Memoize: remember(m_memo.size()); break;
-    case BinGet: recall(m_cursor.number<uint8_t>()); break;
-    case LongBinGet: recall(m_cursor.number<uint32_t>()); break;
-    case Mark: m_marks.push_back(m_stack.size()); break;
-    case Pop: pop(); break;
-    case PopMark: popToMark(); break;
-    case Dup: m_stack.push_back(top()); break;
-    case Proto: m_cursor.take(1); break;
-    case Frame: m_cursor.take(8); break;
+    case op::BinPut: remember(m_cursor.number<uint8_t>()); break;
+    case op::LongBinPut: remember(m_cursor.number<uint32_t>()); break;
+    case op::Memoize: remember(m_memo.size()); break;
+    case op::BinGet: recall(m_cursor.number<uint8_t>()); break;
+    case op::LongBinGet: recall(m_cursor.number<uint32_t>()); break;
+    case op::Mark: m_marks.push_back(m_stack.size()); break;
+    case op::Pop: pop(); break;
+    case op::PopMark: popToMark(); break;
+    case op::Dup: m_stack.push_back(top()); break;
+    case op::Proto: m_cursor.take(1); break;
+    case op::Frame: m_cursor.take(8); break;
     default: return false;
     }
     return true;
@@ -64,21 +66,21 @@ bool Pickle::moveValues(uint8_t opcode) {
 bool Pickle::pushScalar(uint8_t opcode) {
     const auto counted = [&]<typename Length>(Length) { return m_cursor.take(m_cursor.number<Length>()); };
     switch (opcode) {
-    case None: push({}); break;
-    case NewTrue: case NewFalse: push({Kind::Bool, opcode == NewTrue ? 1 : 0}); break;
-    case BinInt1: push({Kind::Integer, m_cursor.number<uint8_t>()}); break;
-    case BinInt2: push({Kind::Integer, m_cursor.number<uint16_t>()}); break;
-    case BinInt: push({Kind::Integer, m_cursor.number<int32_t>()}); break;
-    case Long1: pushLong(counted(uint8_t{})); break;
-    case Long4: pushLong(counted(uint32_t{})); break;
-    case Int: case Long: pushDecimal(m_cursor.line()); break;
-    case BinFloat: push({Kind::Float, m_cursor.number<int64_t>(std::endian::big)}); break;
-    case ShortBinString: case ShortBinUnicode: push({Kind::Text, 0, counted(uint8_t{})}); break;
-    case BinString: case BinUnicode: push({Kind::Text, 0, counted(uint32_t{})}); break;
-    case BinUnicode8: push({Kind::Text, 0, counted(uint64_t{})}); break;
-    case ShortBinBytes: push({Kind::Bytes, 0, counted(uint8_t{})}); break;
-    case BinBytes: push({Kind::Bytes, 0, counted(uint32_t{})}); break;
-    case BinBytes8: case ByteArray8: push({Kind::Bytes, 0, counted(uint64_t{})}); break;
+    case op::None: push({}); break;
+    case op::NewTrue: case op::NewFalse: push({Kind::Bool, opcode == op::NewTrue ? 1 : 0}); break;
+    case op::BinInt1: push({Kind::Integer, m_cursor.number<uint8_t>()}); break;
+    case op::BinInt2: push({Kind::Integer, m_cursor.number<uint16_t>()}); break;
+    case op::BinInt: push({Kind::Integer, m_cursor.number<int32_t>()}); break;
+    case op::Long1: pushLong(counted(uint8_t{})); break;
+    case op::Long4: pushLong(counted(uint32_t{})); break;
+    case op::Int: case op::Long: pushDecimal(m_cursor.line()); break;
+    case op::BinFloat: push({Kind::Float, m_cursor.number<int64_t>(std::endian::big)}); break;
+    case op::ShortBinString: case op::ShortBinUnicode: push({Kind::Text, 0, counted(uint8_t{})}); break;
+    case op::BinString: case op::BinUnicode: push({Kind::Text, 0, counted(uint32_t{})}); break;
+    case op::BinUnicode8: push({Kind::Text, 0, counted(uint64_t{})}); break;
+    case op::ShortBinBytes: push({Kind::Bytes, 0, counted(uint8_t{})}); break;
+    case op::BinBytes: push({Kind::Bytes, 0, counted(uint32_t{})}); break;
+    case op::BinBytes8: case op::ByteArray8: push({Kind::Bytes, 0, counted(uint64_t{})}); break;
     default: return false;
     }
     return true;
@@ -86,17 +88,17 @@ bool Pickle::pushScalar(uint8_t opcode) {
 
 bool Pickle::buildContainer(uint8_t opcode) {
     switch (opcode) {
-    case EmptyTuple: push({Kind::Tuple}); break;
-    case Tuple: push({.kind = Kind::Tuple, .items = popToMark()}); break;
-    case Tuple1: case Tuple2: case Tuple3: push({.kind = Kind::Tuple, .items = pop(opcode - Tuple1 + 1)}); break;
-    case EmptyList: case EmptySet: push({Kind::List}); break;
-    case List: case FrozenSet: push({.kind = Kind::List, .items = popToMark()}); break;
-    case Append: extend(Kind::List, pop(1)); break;
-    case Appends: case AddItems: extend(Kind::List, popToMark()); break;
-    case EmptyDict: push({Kind::Dict}); break;
-    case Dict: push({.kind = Kind::Dict, .items = popToMark()}); break;
-    case SetItem: extend(Kind::Dict, pop(2)); break;
-    case SetItems: extend(Kind::Dict, popToMark()); break;
+    case op::EmptyTuple: push({Kind::Tuple}); break;
+    case op::Tuple: push({.kind = Kind::Tuple, .items = popToMark()}); break;
+    case op::Tuple1: case op::Tuple2: case op::Tuple3: push({.kind = Kind::Tuple, .items = pop(opcode - op::Tuple1 + 1)}); break;
+    case op::EmptyList: case op::EmptySet: push({Kind::List}); break;
+    case op::List: case op::FrozenSet: push({.kind = Kind::List, .items = popToMark()}); break;
+    case op::Append: extend(Kind::List, pop(1)); break;
+    case op::Appends: case op::AddItems: extend(Kind::List, popToMark()); break;
+    case op::EmptyDict: push({Kind::Dict}); break;
+    case op::Dict: push({.kind = Kind::Dict, .items = popToMark()}); break;
+    case op::SetItem: extend(Kind::Dict, pop(2)); break;
+    case op::SetItems: extend(Kind::Dict, popToMark()); break;
     default: return false;
     }
     return true;
@@ -104,25 +106,25 @@ bool Pickle::buildContainer(uint8_t opcode) {
 // clang-format on
 
 bool Pickle::buildObject(uint8_t opcode) {
-    if (opcode == Global) {
+    if (opcode == op::Global) {
         const std::string_view module = m_cursor.line();
         m_stack.push_back(global(module, m_cursor.line()));
-    } else if (opcode == StackGlobal) {
+    } else if (opcode == op::StackGlobal) {
         const std::vector<Value*> parts = pop(2);
         m_stack.push_back(global(parts[0]->text, parts[1]->text));
-    } else if (opcode == Reduce || opcode == NewObj || opcode == NewObjEx) {
-        const std::vector<Value*> parts = pop(opcode == NewObjEx ? 3 : 2);
-        call(parts[0], parts[1], opcode != Reduce);
-    } else if (opcode == Obj) {
+    } else if (opcode == op::Reduce || opcode == op::NewObj || opcode == op::NewObjEx) {
+        const std::vector<Value*> parts = pop(opcode == op::NewObjEx ? 3 : 2);
+        call(parts[0], parts[1], opcode != op::Reduce);
+    } else if (opcode == op::Obj) {
         std::vector<Value*> parts = popToMark();
         if (parts.empty())
             failDamaged("an object has no class");
         call(parts[0], make({.kind = Kind::Tuple, .items = {parts.begin() + 1, parts.end()}}), false);
-    } else if (opcode == Build) {
+    } else if (opcode == op::Build) {
         // A state dict's own state is only its layers' version numbers.
         if (Value* state = pop(); top()->is(Kind::Object))
             top()->items[Value::State] = state;
-    } else if (opcode == BinPersId) {
+    } else if (opcode == op::BinPersId) {
         // The legacy format refers to a module's class in this way, along with its source code.
         if (Value* id = pop(); id->at(0).text == "module" && id->at(1).is(Kind::Global)) {
             m_stack.push_back(id->items[1]);
