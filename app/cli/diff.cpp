@@ -87,9 +87,9 @@ public:
         const FilesRead::Recorder recorder(files, job);
         const SourcePtr a = m_a.open(job);
         const SourcePtr b = m_b.open(job);
+        const ArrayPair named = m_nameA ? namedPair(*a, *b, job) : ArrayPair();
         const std::vector<ArrayPair> pairs =
-            m_nameA ? std::vector{namedPair(*a, *b, job)}
-                    : pairByName(a->allArrays(job), b->allArrays(job), m_prefixes);
+            m_nameA ? pairColumns(named) : pairByName(a->allArrays(job), b->allArrays(job), m_prefixes);
 
         DiffTally tally;
         Coverage coverage;
@@ -106,8 +106,8 @@ public:
                 rows.push_back(asRow(pairs[number], comparison));
         });
         files.requireSameBytes(job);
-        coverage.add(m_nameA ? Coverage::of(*pairs[0].a) : Coverage::of(*a, job), "A");
-        coverage.add(m_nameA ? Coverage::of(*pairs[0].b) : Coverage::of(*b, job), "B");
+        coverage.add(m_nameA ? Coverage::of(*named.a) : Coverage::of(*a, job), "A");
+        coverage.add(m_nameA ? Coverage::of(*named.b) : Coverage::of(*b, job), "B");
         if (m_json) {
             Fields members = membersOf(coverage);
             members.emplace(members.begin(), "arrays", jsonArray(objects));

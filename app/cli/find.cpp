@@ -50,7 +50,7 @@ public:
         MatchPrinter printer(total, m_json);
         list(printer, std::min(total, m_limit.value_or(total)), job);
 
-        Coverage coverage = m_slice.name ? Coverage::of(*m_arrays->front()) : Coverage::of(*m_opened, job);
+        Coverage coverage = m_slice.name ? Coverage::of(*m_arrays) : Coverage::of(*m_opened, job);
         const auto skipped = std::views::values(m_failures);
         coverage.unread.insert(coverage.unread.begin(), skipped.begin(), skipped.end());
         printer.finish(coverage);
@@ -76,9 +76,9 @@ private:
     static int64_t pageSize(const Job& job) { return job.runtime().tileBudget() / 256; }
 
     void listArrays(Job& job) {
-        if (!m_slice.name && m_opened->records())
+        if (!m_slice.name && m_opened->traits().hasRowGroups)
             return; // Each record may have arrays of its own, too many to hold.
-        m_arrays = m_slice.name ? std::vector{m_slice.array(*m_opened, job)} : m_opened->allArrays(job);
+        m_arrays = m_slice.name ? m_slice.arrays(*m_opened, job) : m_opened->allArrays(job);
         int64_t values = 0;
         for (const ArrayPtr& array : *m_arrays) {
             if (!array->problem())

@@ -2,6 +2,7 @@
 #include "app/cli/ls_rows.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
+#include "core/source/records.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
 
@@ -16,19 +17,19 @@ struct Listing {
     Fields members;
     std::string heading;
     std::string footing;
-    std::vector<FeatureSummary> features;
+    std::vector<ColumnSummary> features;
     std::vector<GroupSummary> groups;
 };
 
 constexpr int64_t mostArraysListed = 100'000;
 constexpr int64_t recordsInPage = 100;
 
-Listing listPage(const Records& records, int64_t first, int64_t limit, Job& job) {
-    Listing listing{records.arraysOf(first, limit, job)};
-    const RecordCount count = records.count();
-    const int64_t listed = std::clamp<int64_t>(count.records - first, 0, limit);
-    const bool hasMore = !count.isFinal || first + listed < count.records;
-    listing.members = {{"records", count.isFinal ? std::to_string(count.records) : "null"},
+Listing listPage(const Source& source, int64_t first, int64_t limit, Job& job) {
+    Listing listing{source.arraysOfRows(first, limit, job)};
+    const RowCount count = source.rowCount();
+    const int64_t listed = std::clamp<int64_t>(count.rows - first, 0, limit);
+    const bool hasMore = !count.isFinal || first + listed < count.rows;
+    listing.members = {{"records", count.isFinal ? std::to_string(count.rows) : "null"},
                        {"from", std::to_string(first)},
                        {"next", hasMore ? std::to_string(first + listed) : "null"}};
     listing.heading = fmt::format("{} from record {}", formatCount(listed, "record"), first);
@@ -39,17 +40,21 @@ Listing listPage(const Records& records, int64_t first, int64_t limit, Job& job)
 
 Listing listRecords(const Source& source, Job& job) {
     source.index(job);
-    const Records& records = *source.records();
-    const RecordCount count = records.count();
-    const bool summarises = count.records > mostRecordsListed || count.arrays > mostArraysListed;
-    Listing listing{.arrays = records.arraysOf(0, summarises ? 1 : count.records, job),
-                    .heading = formatCount(count.records, "record"),
-                    .features = records.features()};
-    std::ranges::copy(records.arraysAcross(job), std::back_inserter(listing.arrays));
+    const RowCount count = source.rowCount();
+    const bool summarises = count.rows > mostRecordsListed || count.arrays > mostArraysListed;
+    Listing listing{.arrays = source.arraysOfRows(0, summarises ? 1 : count.rows, job),
+                    .heading = formatCount(count.rows, "record"),
+                    .features = source.columnSummaries()};
+    for (const Entry& group : source.children("", 0, INT64_MAX, job).entries) {
+        if (group.array || group.name == recordsGroup)
+            continue;
+        for (const Entry& entry : source.children(group.name, 0, INT64_MAX, job).entries)
+            listing.arrays.push_back(entry.array);
+    }
     std::vector<std::string> features;
-    for (const FeatureSummary& feature : listing.features)
+    for (const ColumnSummary& feature : listing.features)
         features.push_back(asJson(feature));
-    listing.members = {{"records", std::to_string(count.records)},
+    listing.members = {{"records", std::to_string(count.rows)},
                        {"summarised", summarises ? "true" : "false"},
                        {"features", jsonArray(features)}};
     if (summarises)
@@ -85,7 +90,7 @@ public:
             fail(ErrorKind::Usage, "--from must be at least 0, and --limit at least 1");
         const SourcePtr source = m_source.open(job);
         Listing listing = list(*source, job);
-        if (m_long && !source->records())
+        if (m_long && !source->traits().hasRowGroups)
             listing.groups = summariseGroups(*source, job);
         const Coverage coverage = Coverage::of(*source, job);
         if (m_json) {
@@ -97,7 +102,7 @@ public:
         printWarnings(*source, job);
         if (!m_source.nameFiles.empty() && !listing.features.empty() &&
             std::ranges::all_of(listing.features,
-                                [](const FeatureSummary& one) { return one.name == one.id; }))
+                                [](const ColumnSummary& one) { return one.name == one.id; }))
             printDiagnostic("warning: none of the names has the id of a feature");
         return conclude(coverage, Verdict::Figures);
     }
@@ -107,8 +112,8 @@ private:
         const bool pages = m_first || m_limit;
         const int64_t first = m_first.value_or(0);
         const int64_t limit = m_limit.value_or(recordsInPage);
-        if (const Records* records = source.records())
-            return pages ? listPage(*records, first, limit, job) : listRecords(source, job);
+        if (source.traits().hasRowGroups)
+            return pages ? listPage(source, first, limit, job) : listRecords(source, job);
         std::vector<ArrayPtr> all = source.allArrays(job);
         if (!pages)
             return {std::move(all)};
@@ -155,7 +160,7 @@ private:
         printTable(rows);
         if (!listing.features.empty()) {
             printLine("");
-            printFeatures(listing.features, source.records()->count().records);
+            printFeatures(listing.features, source.rowCount().rows);
         }
         if (!listing.groups.empty()) {
             printLine("");

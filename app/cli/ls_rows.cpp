@@ -22,6 +22,26 @@ std::string asText(const Fields& fields) {
     return text;
 }
 
+std::string dimsAsJson(const std::vector<Axis>& axes) {
+    std::vector<std::string> names;
+    for (const Axis& axis : axes)
+        names.push_back(axis.name.empty() ? "null" : jsonString(axis.name));
+    return jsonArray(names);
+}
+
+Fields classesOf(const Categories& categories) {
+    std::vector<std::string> names;
+    Index codes;
+    for (const auto& [code, name] : categories) {
+        names.push_back(jsonString(name));
+        codes.push_back(code);
+    }
+    Fields members{{"classes", jsonArray(names)}};
+    if (codes.front() != 0 || codes.back() != std::ssize(codes) - 1)
+        members.emplace_back("codes", formatIndex(codes));
+    return members;
+}
+
 Fields surveyOf(const Array& array, Job& job) {
     const Result<Fields> survey = attempt([&] { return array.survey ? array.survey(job) : Fields{}; });
     job.checkCancelled();
@@ -38,6 +58,10 @@ std::string asJson(const Array& array, bool isLong, Job& job) {
         members.emplace_back("error", jsonString(problem->message()));
     if (const Sparse* sparse = array.sparse())
         members.emplace_back("stored", std::to_string(sparse->storedCount));
+    if (!array.axes.empty())
+        members.emplace_back("dims", dimsAsJson(array.axes));
+    if (array.categories)
+        std::ranges::copy(classesOf(*array.categories), std::back_inserter(members));
     if (isLong)
         members.insert(members.end(),
                        {{"header", asJson(array.header)}, {"attributes", asJson(array.attributes)}});
@@ -83,25 +107,25 @@ void printGroups(const std::vector<GroupSummary>& groups) {
     printTable(rows);
 }
 
-std::string asJson(const FeatureSummary& feature) {
+std::string asJson(const ColumnSummary& feature) {
     const auto orNull = [](const std::string& number) { return number.empty() ? "null" : number; };
     return jsonObject({{"name", jsonString(feature.name)},
                        {"id", orNull(feature.id)},
                        {"kind", jsonString(feature.kind)},
                        {"dtype", jsonString(feature.dtype)},
                        {"shape", jsonString(feature.shape)},
-                       {"records", std::to_string(feature.records)},
+                       {"records", std::to_string(feature.rows)},
                        {"not_finite", std::to_string(feature.notFinite)},
                        {"min", orNull(feature.min)},
                        {"max", orNull(feature.max)}});
 }
 
-void printFeatures(const std::vector<FeatureSummary>& features, int64_t records) {
+void printFeatures(const std::vector<ColumnSummary>& features, int64_t records) {
     std::vector<std::vector<std::string>> rows{
         {"feature", "kind", "dtype", "shape", "records", "min", "max"}};
-    for (const FeatureSummary& feature : features)
+    for (const ColumnSummary& feature : features)
         rows.push_back({feature.name, feature.kind, feature.dtype, feature.shape,
-                        formatShare(feature.records, records), feature.min.empty() ? "-" : feature.min,
+                        formatShare(feature.rows, records), feature.min.empty() ? "-" : feature.min,
                         feature.max.empty() ? "-" : feature.max});
     printTable(rows);
 }

@@ -14,7 +14,7 @@ std::vector<std::string> asRow(const Array& array, bool isLong, Job& job);
 Fields membersOf(const GroupSummary& group);
 void printGroups(const std::vector<GroupSummary>& groups);
 
-std::string asJson(const FeatureSummary& feature);
-void printFeatures(const std::vector<FeatureSummary>& features, int64_t records);
+std::string asJson(const ColumnSummary& feature);
+void printFeatures(const std::vector<ColumnSummary>& features, int64_t records);
 
 } // namespace tg::cli

@@ -1,9 +1,13 @@
 #include "app/cli/source_arguments.h"
 
 #include "core/analysis/derive/reshape.h"
+#include "core/engine/cells.h"
+#include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
 #include "core/text/text.h"
+
+#include <QRegularExpression>
 
 namespace tg::cli {
 
@@ -32,8 +36,36 @@ void SliceArguments::declare(Arguments& arguments) {
                        "Of a sparse array, take the stored 'indices' (one row each) or 'values' instead");
 }
 
-ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
+ArrayPtr SliceArguments::chosenItem(const ArrayPtr& array, Job& job) {
+    static const QRegularExpression parts(QStringLiteral(R"(^\s*\[?\s*([-+]?\d+)\s*(?:,(.*?))?\]?\s*$)"));
+    const auto match = parts.match(QString::fromStdString(expression.value_or("")));
+    if (!match.hasMatch())
+        return array;
+    expression = match.captured(1).toStdString();
+    const Range position = sliceOf(*array).box[0];
+    expression = match.captured(2).toStdString();
+    if (array->validity && readBox(*array->validity, {position}, job).values<uint8_t>()[0] == 0)
+        fail(ErrorKind::Usage, "item {} of {} is missing", position.start, array->place());
+    return arrayOf(fmt::format("{}[{}]", array->name, position.start),
+                   array->items()->read(position, job).at(0));
+}
+
+std::vector<ArrayPtr> SliceArguments::arrays(const Source& source, Job& job) {
+    const ArrayPtr named = array(source, job);
+    if (!named->table())
+        return {named};
+    std::vector<ArrayPtr> columns;
+    for (const auto& [values, slice] : columnsIn(*named, sliceOf(*named))) {
+        columns.push_back(values);
+        m_columnSlices[values.get()] = slice;
+    }
+    return columns;
+}
+
+ArrayPtr SliceArguments::array(const Source& source, Job& job) {
     ArrayPtr array = name ? source.require(*name, job) : source.onlyArray(job);
+    if (array->items())
+        array = chosenItem(array, job);
     if (shape && !array->problem())
         array = reshaped(array, parseLengths(*shape));
     if (!sparsePart || array->problem())
@@ -51,6 +83,8 @@ ArrayPtr SliceArguments::array(const Source& source, Job& job) const {
 Slice SliceArguments::sliceOf(const Array& array) const {
     if (const Error* problem = array.problem())
         throw problem->within(array.place());
+    if (const auto column = m_columnSlices.find(&array); column != m_columnSlices.end())
+        return column->second;
     if (sparsePart && array.name != *sparsePart) // It did not come from array().
         fail(ErrorKind::Usage, "--sparse needs the name of one array");
     if (shape && !sparsePart && shapeOfCount(parseLengths(*shape), elementCount(array.shape)) != array.shape)

@@ -21,9 +21,17 @@ struct SliceArguments {
     std::optional<std::string> sparsePart;
 
     void declare(Arguments& arguments);
-    /// The array that was named, or else the source's only one.
-    ArrayPtr array(const Source& source, Job& job) const;
+    /// The array that was named, or else the source's only one. If it has items and the slice begins with an
+    /// integer, it is that item, and the rest of the slice goes into it.
+    ArrayPtr array(const Source& source, Job& job);
+    /// As `array`, but a table gives the columns that its slice touches.
+    std::vector<ArrayPtr> arrays(const Source& source, Job& job);
     Slice sliceOf(const Array& array) const;
+
+private:
+    ArrayPtr chosenItem(const ArrayPtr& array, Job& job);
+
+    std::map<const Array*, Slice> m_columnSlices;
 };
 
 } // namespace tg::cli

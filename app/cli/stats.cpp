@@ -86,7 +86,7 @@ public:
         const FilesRead::Recorder recorder(files, job);
         const SourcePtr source = m_source.open(job);
         const std::vector<ArrayPtr> arrays =
-            m_slice.name ? std::vector{m_slice.array(*source, job)} : source->allArrays(job);
+            m_slice.name ? m_slice.arrays(*source, job) : source->allArrays(job);
         int64_t values = 0;
         for (const ArrayPtr& array : arrays)
             values = checkedAdd(values, array->problem() ? 0 : elementCount(m_slice.sliceOf(*array).shape()));
@@ -110,7 +110,7 @@ public:
             report(*array, statistics, histogram);
         }
         files.requireSameBytes(job);
-        Coverage coverage = m_slice.name ? Coverage::of(*arrays.front()) : Coverage::of(*source, job);
+        Coverage coverage = m_slice.name ? Coverage::of(arrays) : Coverage::of(*source, job);
         for (const Unread& problem : coverage.unread)
             m_csvText += '\n' + overviewCsvLine(problem.error);
         coverage.unread.insert(coverage.unread.begin(), failures.begin(), failures.end());
@@ -168,10 +168,13 @@ private:
             row.push_back(text == "null" ? "-" : text);
         }
         figures.insert(figures.begin(), {"name", jsonString(array.name)});
+        figures.emplace_back("missing", statistics ? std::to_string(statistics->missing) : "null");
         if (m_bins) {
             figures.emplace_back("histogram", histogram ? histogramAsJson(*histogram) : "null");
             row.push_back(histogram ? asBars(*histogram) : "-");
         }
+        if (statistics && statistics->missing > 0)
+            row.push_back(formatCount(statistics->missing) + " missing");
         if (!statistics) {
             figures.emplace_back("error", jsonString(statistics.error().message()));
             row.push_back(statistics.error().message());

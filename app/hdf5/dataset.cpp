@@ -75,9 +75,25 @@ wire::Dataset::Layout describeStorage(hid_t dataset, hid_t creation, hid_t type,
     return wire::Dataset::CONTIGUOUS;
 }
 
+/// As h5py's `dims[i].label` and HDF5's H5DSset_label store them.
+void addAxisNames(hid_t dataset, wire::Dataset& out) {
+    constexpr const char* labels = "DIMENSION_LABELS";
+    if (H5Aexists(dataset, labels) <= 0)
+        return;
+    const Handle attribute(H5Aopen(dataset, labels, H5P_DEFAULT));
+    const Handle type(H5Aget_type(attribute));
+    const Handle space(H5Aget_space(attribute));
+    if (H5Tget_class(type) != H5T_STRING || shapeOfSpace(space) != Shape{out.shape_size()})
+        return;
+    Items names(type, space);
+    checked(H5Aread(attribute, type, names.data()));
+    for (int axis = 0; axis < out.shape_size(); ++axis)
+        out.add_axis_names(textOf(type, names.data() + axis * sizeOf(type)));
+}
+
 } // namespace
 
-wire::Dataset describeDataset(hid_t dataset) {
+wire::Dataset describeDataset(hid_t dataset, bool withAttributes) {
     wire::Dataset out;
     const Handle type(H5Dget_type(dataset));
     const Handle space(H5Dget_space(dataset));
@@ -92,6 +108,8 @@ wire::Dataset describeDataset(hid_t dataset) {
     else
         out.set_layout(describeStorage(dataset, creation, type, out));
     addFill(dataset, creation, type, out);
+    if (withAttributes) // One that is damaged spoils no values, and is reported with the others.
+        attempt([&] { addAxisNames(dataset, out); });
     return out;
 }
 

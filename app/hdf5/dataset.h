@@ -4,7 +4,7 @@
 
 namespace tg::hdf5 {
 
-wire::Dataset describeDataset(hid_t dataset);
+wire::Dataset describeDataset(hid_t dataset, bool withAttributes);
 /// Nothing unless the attribute holds numbers, and more than its text shows.
 std::optional<wire::Dataset> describeLongAttribute(hid_t attribute);
 /// Those of its external storage or its virtual sources, as it names them.

@@ -52,7 +52,7 @@ void describe(hid_t group, const std::string& name, bool withAttributes, wire::O
     out.mutable_place()->set_address(info.addr);
     out.set_group(info.type == H5O_TYPE_GROUP);
     if (info.type == H5O_TYPE_DATASET)
-        *out.mutable_dataset() = describeDataset(object);
+        *out.mutable_dataset() = describeDataset(object, withAttributes);
     if (withAttributes)
         addAttributes(object, out);
 }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstring>
 
 namespace tg::hdf5 {
 namespace {
@@ -63,13 +64,23 @@ void describeEnum(Member& member) {
     std::string value(sizeOf(names), '\0');
     for (int i = 0; i < checked(H5Tget_nmembers(names)); ++i) {
         checked(H5Tget_member_value(names, i, value.data()));
-        pairs.push_back(takeName(H5Tget_member_name(names, i)) + " = " + textOf(member.type, value.data()));
+        const std::string name = takeName(H5Tget_member_name(names, i));
+        pairs.push_back(name + " = " + textOf(member.type, value.data()));
+        std::string code = value + std::string(sizeof(int64_t), '\0');
+        checked(H5Tconvert(member.type, H5T_NATIVE_INT64, 1, code.data(), nullptr, H5P_DEFAULT));
+        wire::Class& each = *member.field.add_classes();
+        each.set_name(name);
+        int64_t number = 0;
+        std::memcpy(&number, code.data(), sizeof number);
+        each.set_code(number);
     }
     const std::string text = fmt::to_string(fmt::join(pairs, ", "));
-    if (value.size() == 1 && (text == "FALSE = 0, TRUE = 1" || text == "TRUE = 1, FALSE = 0"))
+    if (value.size() == 1 && (text == "FALSE = 0, TRUE = 1" || text == "TRUE = 1, FALSE = 0")) {
         member.field.set_dtype("bool");
-    else
+        member.field.clear_classes();
+    } else {
         addFact(member.field.mutable_header(), "enum", text);
+    }
 }
 
 void describeOpaque(Member& member) {

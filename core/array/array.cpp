@@ -12,6 +12,10 @@ uint64_t newCacheOwner() {
 }
 
 std::string Array::typeName() const {
+    if (table())
+        return "table";
+    if (items())
+        return fmt::format("list of {}", dtypeName(dtype));
     const auto* unreadable = std::get_if<Unreadable>(&layout);
     return unreadable && !unreadable->typeName.empty() ? unreadable->typeName : std::string(dtypeName(dtype));
 }
@@ -19,7 +23,7 @@ std::string Array::typeName() const {
 std::optional<int64_t> Array::byteSize() const {
     if (const auto* strided = std::get_if<Strided>(&layout))
         return elementCount(shape) * strided->itemSize;
-    if (dtype == DType::String || problem())
+    if (dtype == DType::String || problem() || items())
         return std::nullopt;
     return elementCount(shape) * dtypeSize(dtype);
 }
@@ -42,6 +46,18 @@ ArrayPtr arrayOf(std::string name, const Block& values) {
     };
     return std::make_shared<Array>(Array{
         .name = std::move(name), .dtype = values.dtype, .shape = values.shape, .layout = std::move(whole)});
+}
+
+Array tableOf(Array like, const std::vector<ArrayPtr>& columns) {
+    Table table;
+    for (const ArrayPtr& column : columns)
+        table.columns.push_back({column->name.substr(like.name.size() + 1), column});
+    like.dtype = DType::String; // That of its cells, for whoever must take them as text.
+    like.shape.push_back(std::ssize(columns));
+    if (!like.axes.empty())
+        like.axes.emplace_back();
+    like.layout = std::move(table);
+    return like;
 }
 
 } // namespace tg

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 
 #include <functional>
+#include <map>
 #include <optional>
 
 namespace tg {
@@ -81,12 +82,42 @@ struct Sparse {
     std::function<void(const Box&, Job&, const std::function<void(const SparseEntries&)>&)> forEachPart;
 };
 
+/// An array of shape (N,) whose items are arrays of its dtype, each with a shape of its own.
+struct Items {
+    /// The items at these positions. Several workers may call it at once.
+    std::function<std::vector<Block>(const Range&, Job&)> read;
+};
+
+/// Named columns over the same rows. The array that has this layout has the axes of the rows, and then one
+/// that runs over the columns. It holds no values of its own, so it is read by column: see Cells.
+struct Table {
+    struct Column {
+        std::string name;
+        /// Its shape begins with that of the rows. Any further axes make each of its cells a list.
+        ArrayPtr values;
+    };
+    std::vector<Column> columns;
+};
+
 /// An array that is listed, but whose values cannot be had.
 struct Unreadable {
     Error reason;
     /// Shown in place of the dtype if we have none for it, as with "object".
     std::string typeName;
 };
+
+/// What the positions along one axis mean. Each part may be empty.
+struct Axis {
+    std::string name;
+    std::string unit;
+    /// One value for each position.
+    ArrayPtr coordinates;
+    /// The coordinates are the numbers of records in a file, as int64.
+    bool isOfRecords = false;
+};
+
+/// The names of classes, by their integer codes.
+using Categories = std::map<int64_t, std::string>;
 
 struct Storage {
     std::string codec; ///< Empty if uncompressed.
@@ -107,7 +138,7 @@ struct Array {
     std::string name;
     DType dtype = DType::UInt8;
     Shape shape;
-    std::variant<Strided, Chunked, Sparse, Unreadable> layout;
+    std::variant<Strided, Chunked, Sparse, Items, Table, Unreadable> layout;
     Storage storage;
     Fields header;     ///< What the format records about the array.
     Fields attributes; ///< What the file's author attached to it.
@@ -117,11 +148,14 @@ struct Array {
     std::string omission;
     /// If set, it gives facts about the storage that take a search, such as how many chunks are absent.
     std::function<Fields(Job&)> survey;
-    /// If set, the first axis runs over records, and this gives the number of the one behind a row.
-    std::function<int64_t(int64_t row, Job&)> recordOfRow;
-    /// If there are any, this is a table of records: their text, with the last axis running over these.
-    std::vector<ArrayPtr> fields;
     Origin origin;
+    /// None, or one for each of the shape's.
+    std::vector<Axis> axes;
+    /// If set, the values are the codes of classes.
+    std::shared_ptr<const Categories> categories;
+    /// If set, bools of the same shape that are false where a value or an item is missing. What the layout
+    /// holds there means nothing, so the array is read only through core/engine/missing_values.h.
+    ArrayPtr validity;
 
     std::string typeName() const;
     /// The size of the values when decoded; unknown for strings of varying length.
@@ -130,11 +164,19 @@ struct Array {
     const Error* problem() const;
     /// Null unless the array is Sparse.
     const Sparse* sparse() const { return std::get_if<Sparse>(&layout); }
+    const Items* items() const { return std::get_if<Items>(&layout); }
+    const Table* table() const { return std::get_if<Table>(&layout); }
+    /// Whether there is one value of its dtype at every index, which is what most operations need.
+    bool isRegular() const { return !items() && !table() && !validity; }
     /// "array 'name'", to begin a message.
     std::string place() const;
 };
 
 /// An array whose values are already in memory.
 ArrayPtr arrayOf(std::string name, const Block& values);
+
+/// The table of `columns`, whose shapes begin with `like.shape` and whose names with `like.name` and a slash.
+/// All else is as in `like`.
+Array tableOf(Array like, const std::vector<ArrayPtr>& columns);
 
 } // namespace tg

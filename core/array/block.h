@@ -15,13 +15,16 @@ struct Block {
     Bytes data;
     /// Strings only: count() + 1 positions in `data`, as int64.
     Bytes offsets;
+    /// A byte for each value, which is 0 if that is missing. Empty if none is.
+    Bytes validity;
 
     /// Uninitialised numbers, to be filled through `writable`.
     static Block allocate(DType dtype, Shape shape);
     static Block ofStrings(Shape shape, std::span<const std::string_view> strings);
 
     int64_t count() const { return elementCount(shape); }
-    int64_t memoryBytes() const { return data.size() + offsets.size(); }
+    int64_t memoryBytes() const { return data.size() + offsets.size() + validity.size(); }
+    bool isMissing(int64_t position) const { return validity.size() > 0 && validity.data()[position] == 0; }
 
     template <typename T> std::span<const T> values() const {
         return {reinterpret_cast<const T*>(data.data()), data.size() / sizeof(T)};

@@ -124,6 +124,16 @@ Slice Slice::of(Box box) {
     return {std::move(box), std::vector<bool>(rank, false), {}};
 }
 
+std::vector<std::optional<size_t>> Slice::arrayAxes() const {
+    std::vector<std::optional<size_t>> axes;
+    for (size_t axis = 0; axis <= box.size(); ++axis) {
+        axes.insert(axes.end(), std::ranges::count(newAxes, axis), std::nullopt);
+        if (axis < box.size() && !dropped[axis])
+            axes.emplace_back(axis);
+    }
+    return axes;
+}
+
 Shape Slice::shape() const {
     Shape result;
     for (size_t axis = 0; axis <= box.size(); ++axis) {

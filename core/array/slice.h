@@ -2,6 +2,7 @@
 
 #include "core/array/shape.h"
 
+#include <optional>
 #include <string_view>
 
 namespace tg {
@@ -44,6 +45,8 @@ struct Slice {
 
     /// The shape of the result.
     Shape shape() const;
+    /// For each axis of the result, the array's, or nothing where `None` made it.
+    std::vector<std::optional<size_t>> arrayAxes() const;
     bool operator==(const Slice&) const = default;
 };
 

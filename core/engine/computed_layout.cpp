@@ -1,6 +1,7 @@
 #include "core/engine/computed_layout.h"
 
-#include "core/engine/slicer.h"
+#include "core/engine/region.h"
+#include "core/engine/row_major_grid.h"
 #include "core/work/job.h"
 
 namespace tg {
@@ -18,7 +19,8 @@ Chunked computedLayout(std::vector<AxisCuts> grid, Computation computation) {
             isFirst = isFirst && at[axis] == 0;
             isLast = isLast && at[axis] + 1 == grid[axis].parts();
         }
-        // Not while decoding, as a picture may have left the chunk in the cache. An only chunk reads all.
+        // Here and not while decoding, since a picture may have left the chunk in the cache. A single chunk
+        // reads, and so verifies, all of its input.
         if (isLast && !isFirst && job.priority() == Priority::Background) {
             for (const Computation::Input& input : shared->inputs)
                 verifyAfterReading(*input.array, input.box, job);
@@ -27,6 +29,38 @@ Chunked computedLayout(std::vector<AxisCuts> grid, Computation computation) {
                             [shared, box](Job& reader) { return shared->compute(box, reader); }};
     };
     return layout;
+}
+
+Array mapped(const ArrayPtr& input, DType dtype, const std::function<Block(const Box&, Job&)>& compute) {
+    Array result = *input;
+    result.dtype = dtype;
+    Chunked layout = computedLayout(
+        rowMajorGrid(input->shape, 64 * KiB),
+        {{{input, wholeBox(input->shape)}}, dtypeSize(input->dtype) + dtypeSize(dtype), compute});
+    layout.remote = isRemote(*input);
+    result.layout = std::move(layout);
+    return result;
+}
+
+std::vector<Axis> axesOf(const Array& array, const Slice& slice) {
+    std::vector<Axis> axes;
+    if (array.axes.empty())
+        return axes;
+    for (const std::optional<size_t> from : slice.arrayAxes()) {
+        Axis& axis = axes.emplace_back(from ? array.axes[*from] : Axis{});
+        if (!axis.coordinates || slice.box[*from] == Range::all(array.shape[*from]))
+            continue;
+        const auto read = [all = axis.coordinates, kept = slice.box[*from]](const Box& box, Job& job) {
+            return readBox(*all, {kept.part(box[0].start, box[0].count)}, job);
+        };
+        Array part = *axis.coordinates;
+        part.shape = {slice.box[*from].count};
+        part.axes.clear();
+        part.layout = computedLayout(rowMajorGrid(part.shape, 64 * KiB),
+                                     {{{axis.coordinates, {slice.box[*from]}}}, dtypeSize(part.dtype), read});
+        axis.coordinates = std::make_shared<const Array>(std::move(part));
+    }
+    return axes;
 }
 
 } // namespace tg

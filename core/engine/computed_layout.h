@@ -17,8 +17,14 @@ struct Computation {
     std::function<Block(const Box&, Job&)> compute;
 };
 
-/// No single chunk may read enough to reach an input's checksum, so the last one compares them all,
-/// unless it is wanted for a picture.
+/// The one way in which arrays are computed: a chunk for each cell of `grid`. A chunk may read too little of
+/// an input to reach its checksum, so the last one compares them all, unless it is wanted for a picture.
 Chunked computedLayout(std::vector<AxisCuts> grid, Computation computation);
+
+/// An array like `input`, but of `dtype`, in which each value is worked out from the one at its index.
+Array mapped(const ArrayPtr& input, DType dtype, const std::function<Block(const Box&, Job&)>& compute);
+
+/// The axes that a slice of `array` has, with their coordinates cut to match. None if the array has none.
+std::vector<Axis> axesOf(const Array& array, const Slice& slice);
 
 } // namespace tg

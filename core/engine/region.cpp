@@ -59,10 +59,10 @@ Block Region::read(Job& job) const {
                   [&] { return isChunk ? readBox(*array, box, job) : readUnverified(*array, box, job); });
 }
 
-void visitTiles(const Region& region, const Course& course, TileOrder order, Job& job,
+void visitTiles(const Region& region, const TraversalPlan& plan, TileOrder order, Job& job,
                 const TileVisitor& visit) {
     const Array& array = *region.array;
-    const Shape parts = gridShape(course.grid);
+    const Shape parts = gridShape(plan.grid);
     // Two threads in one compressed stream would both inflate what lies before their tiles.
     const bool readsTakeTurns = isSequential(array);
     const bool followsStorage = readsTakeTurns && order != TileOrder::RowMajor;
@@ -70,7 +70,7 @@ void visitTiles(const Region& region, const Course& course, TileOrder order, Job
     Turnstile readers;
     const auto visitOne = [&](int64_t number) {
         const int64_t cell = followsStorage ? rowMajorNumber(number, parts, axes) : number;
-        const Region tile = region.part(cellOf(course.grid, cell, region.box));
+        const Region tile = region.part(cellOf(plan.grid, cell, region.box));
         visit(number, tile, [&] {
             if (!readsTakeTurns)
                 return tile.read(job);
@@ -88,15 +88,15 @@ void visitTiles(const Region& region, const Course& course, TileOrder order, Job
     }
 }
 
-void visitChunks(const Region& region, const Course& course, Job& job,
+void visitChunks(const Region& region, const TraversalPlan& plan, Job& job,
                  const std::function<void(const Region&)>& visit) {
     const Array& array = *region.array;
     const int64_t together =
         std::clamp<int64_t>(chunksThatFit(array, job.runtime()) / 2, 1, job.runtime().decoders().threads());
-    for (int64_t first = 0, count = elementCount(gridShape(course.grid)); first < count; first += together) {
+    for (int64_t first = 0, count = elementCount(gridShape(plan.grid)); first < count; first += together) {
         std::vector<Region> chunks(std::min(together, count - first));
         const auto open = [&](int64_t i) {
-            const Region part = region.part(cellOf(course.grid, first + i, region.box));
+            const Region part = region.part(cellOf(plan.grid, first + i, region.box));
             const OpenChunk chunk = within(region.place, [&] {
                 return openChunk(array.dtype, std::get<Chunked>(array.layout), part.box, job);
             });

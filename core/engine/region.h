@@ -28,7 +28,7 @@ bool isRemote(const Array& array);
 int64_t chunksThatFit(const Array& array, const Runtime& runtime);
 
 /// How to stream a region without decoding anything again and again.
-struct Course {
+struct TraversalPlan {
     enum class Kind {
         Tiles,  ///< Each cell is a tile.
         Chunks, ///< Each cell is a chunk, to be opened once and streamed by itself.
@@ -38,17 +38,17 @@ struct Course {
     std::vector<AxisCuts> grid;
 };
 
-/// Only a row-major course has spools.
-Course courseOf(const Region& region, TileOrder order, bool wantsLargeTiles, Job& job);
+/// Only a row-major plan has spools.
+TraversalPlan planTraversal(const Region& region, TileOrder order, bool wantsLargeTiles, Job& job);
 
 /// Gets a number from 0, the tile, and the way to read it, which it must use unless the array is Chunked.
 using TileVisitor = std::function<void(int64_t, const Region&, const std::function<Block()>&)>;
 
-/// Visits the cells of a course of tiles, on several threads at once.
-void visitTiles(const Region& region, const Course& course, TileOrder order, Job& job,
+/// Visits the cells of a plan of tiles, on several threads at once.
+void visitTiles(const Region& region, const TraversalPlan& plan, TileOrder order, Job& job,
                 const TileVisitor& visit);
-/// Visits the cells of a course of chunks in turn, each as a region of the opened chunk.
-void visitChunks(const Region& region, const Course& course, Job& job,
+/// Visits the cells of a plan of chunks in turn, each as a region of the opened chunk.
+void visitChunks(const Region& region, const TraversalPlan& plan, Job& job,
                  const std::function<void(const Region&)>& visit);
 
 } // namespace tg

@@ -19,9 +19,19 @@ void requireInside(const Box& box, const Shape& shape) {
         fail(ErrorKind::Usage, "the selection lies outside the shape {}", formatShape(shape));
 }
 
-Block readUnverified(const Array& array, const Box& box, Job& job) {
+void requireRegular(const Array& array) {
     if (const Error* problem = array.problem())
         throw *problem;
+    if (array.table())
+        fail(ErrorKind::Unsupported, "it is a table; name one of its columns");
+    if (array.items())
+        fail(ErrorKind::Unsupported, "its items differ in shape; give the index of one");
+    if (array.validity)
+        fail(ErrorKind::Unsupported, "some of its values may be missing, which this does not allow for");
+}
+
+Block readUnverified(const Array& array, const Box& box, Job& job) {
+    requireRegular(array);
     requireInside(box, array.shape);
     const Shape shape = shapeOf(box);
     if (elementCount(shape) == 0)

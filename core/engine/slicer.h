@@ -27,6 +27,9 @@ void verifyAfterReading(const Array& array, const Box& box, Job& job,
 /// Throws Usage unless every index of `box` exists.
 void requireInside(const Box& box, const Shape& shape);
 
+/// Throws unless `array` is readable and regular. It says what to ask for instead, but not the array's name.
+void requireRegular(const Array& array);
+
 /// For a caller that verifies once, after many reads. Its errors do not name the array.
 Block readUnverified(const Array& array, const Box& box, Job& job);
 

@@ -62,16 +62,16 @@ public:
 
     /// Appends tile after tile. The result can be read after `finish`.
     ArrayPtr add(const Region& region) {
-        const Course course = courseOf(region, TileOrder::Any, true, m_job);
-        Chunked layout{course.grid};
-        if (course.kind == Course::Kind::Chunks) {
+        const TraversalPlan plan = planTraversal(region, TileOrder::Any, true, m_job);
+        Chunked layout{plan.grid};
+        if (plan.kind == TraversalPlan::Kind::Chunks) {
             std::vector<ArrayPtr> chunks;
-            visitChunks(region, course, m_job, [&](const Region& chunk) { chunks.push_back(add(chunk)); });
-            layout.chunkAt = [chunks, grid = course.grid](const Index& at, Job&) -> Chunk {
+            visitChunks(region, plan, m_job, [&](const Region& chunk) { chunks.push_back(add(chunk)); });
+            layout.chunkAt = [chunks, grid = plan.grid](const Index& at, Job&) -> Chunk {
                 return chunks[numberOf(at, grid)];
             };
         } else {
-            layout.chunkAt = addTiles(region, course);
+            layout.chunkAt = addTiles(region, plan);
         }
         return std::make_shared<const Array>(Array{.name = region.array->name,
                                                    .dtype = region.array->dtype,
@@ -82,19 +82,18 @@ public:
     void finish() { *m_written = m_file.finish(); }
 
 private:
-    decltype(Chunked::chunkAt) addTiles(const Region& region, const Course& course) {
+    decltype(Chunked::chunkAt) addTiles(const Region& region, const TraversalPlan& plan) {
         const Shape shape = shapeOf(region.box);
         const DType dtype = region.array->dtype;
         const int64_t size = dtype == DType::String ? int64_t{sizeof(Extent)} : dtypeSize(dtype);
         const int64_t start = std::exchange(m_end, checkedAdd(m_end, elementCount(shape) * size));
         Region fromZero = region;
         std::ranges::fill(fromZero.origin, 0);
-        visitTiles(fromZero, course, TileOrder::Any, m_job,
-                   [&](int64_t, const Region& tile, const auto& read) {
-                       const Block block = read();
-                       addTile(start + valuesBefore(tile.origin, block.shape, shape) * size, block);
-                   });
-        return [=, grid = course.grid, written = m_written](const Index& at, Job&) -> Chunk {
+        visitTiles(fromZero, plan, TileOrder::Any, m_job, [&](int64_t, const Region& tile, const auto& read) {
+            const Block block = read();
+            addTile(start + valuesBefore(tile.origin, block.shape, shape) * size, block);
+        });
+        return [=, grid = plan.grid, written = m_written](const Index& at, Job&) -> Chunk {
             const GridCell cell = cellOf(grid, numberOf(at, grid), wholeBox(shape));
             const Shape tile = shapeOf(cell.box);
             const int64_t offset = start + valuesBefore(cell.origin, tile, shape) * size;

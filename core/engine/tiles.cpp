@@ -1,6 +1,7 @@
 #include "core/engine/tiles.h"
 
 #include "core/engine/chunked_reader.h"
+#include "core/engine/missing_values.h"
 #include "core/engine/spool.h"
 #include "core/engine/stored_tiles.h"
 #include "core/engine/strided_copy.h"
@@ -37,20 +38,20 @@ public:
         : m_order(order), m_job(job), m_consume(consume), m_consumeFill(consumeFill) {}
 
     void add(const Region& region, bool wantsLargeTiles = false) {
-        const Course course = courseOf(region, m_order, wantsLargeTiles, m_job);
-        const int64_t cells = elementCount(gridShape(course.grid));
-        if (course.kind == Course::Kind::Tiles) {
-            visitTiles(region, course, m_order, m_job, std::bind_front(&Stream::deliver, this));
+        const TraversalPlan plan = planTraversal(region, m_order, wantsLargeTiles, m_job);
+        const int64_t cells = elementCount(gridShape(plan.grid));
+        if (plan.kind == TraversalPlan::Kind::Tiles) {
+            visitTiles(region, plan, m_order, m_job, std::bind_front(&Stream::deliver, this));
             m_tiles += cells;
-        } else if (course.kind == Course::Kind::Chunks) {
-            visitChunks(region, course, m_job, [&](const Region& chunk) {
+        } else if (plan.kind == TraversalPlan::Kind::Chunks) {
+            visitChunks(region, plan, m_job, [&](const Region& chunk) {
                 if (!deliverFill(0, chunk))
                     return add(chunk);
                 ++m_tiles;
             });
         } else {
             for (int64_t number = 0; number < cells; ++number)
-                add(spooled(region.part(cellOf(course.grid, number, region.box)), m_job), true);
+                add(spooled(region.part(cellOf(plan.grid, number, region.box)), m_job), true);
         }
     }
 
@@ -90,9 +91,12 @@ void forEachTile(const Array& array, const Box& box, TileOrder order, Job& job,
 void forEachStoredTile(const Array& array, const Box& box, TileOrder order, Job& job,
                        const std::function<void(const Tile&)>& consume,
                        const std::function<void(const FillTile&)>& consumeFill, Checksums checksums) {
-    if (const Error* problem = array.problem())
-        throw problem->within(array.place());
-    within(array.place(), [&] { requireInside(box, array.shape); });
+    if (order == TileOrder::Unplaced && (array.items() || array.validity))
+        return forEachPresentValue(array, box, job, consume);
+    within(array.place(), [&] {
+        requireRegular(array);
+        requireInside(box, array.shape);
+    });
     const int64_t count = elementCount(shapeOf(box));
     job.expect(count);
     const auto* strided = std::get_if<Strided>(&array.layout);

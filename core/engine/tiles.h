@@ -14,7 +14,8 @@ struct Tile {
 enum class TileOrder {
     RowMajor, ///< Joined by number, the tiles give the values in row-major order.
     Any,      ///< Boxes of whatever shape the storage makes cheapest.
-    Unplaced, ///< Each value once, in no order; `origin` and the block's shape mean nothing.
+    Unplaced, ///< Each value that is not missing once, in no order; `origin` and the block's shape mean
+              ///< nothing.
 };
 
 /// Streams `box` through `consume` within the memory budget, advancing the job by one for each

@@ -1,5 +1,6 @@
 #include "core/export/array_text.h"
 
+#include "core/engine/cells.h"
 #include "core/engine/slicer.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/text/text.h"
@@ -22,6 +23,14 @@ std::string literalOf(std::string_view value) {
     return inQuotes(text);
 }
 
+/// Damage spreads through a compressed stream, so inflate the rest, unless a glance would become a wait.
+void verifyStream(const Array& array, const Box& box, Job& job) {
+    const auto* strided = std::get_if<Strided>(&array.layout);
+    if (strided && strided->source->hints().sequential &&
+        (shapeOf(box) == array.shape || array.byteSize() <= 256 * MiB))
+        verifyAfterReading(array, box, job);
+}
+
 class Printer {
 public:
     Printer(const Array& array, const Slice& slice, Job& job)
@@ -41,7 +50,7 @@ public:
             return "[]";
         if (m_shape.empty())
             return m_cells.front();
-        if (m_array.dtype != DType::String)
+        if (m_array.dtype != DType::String && !m_array.items())
             m_width = std::ranges::max_element(m_cells, {}, &std::string::size)->size();
         print(0);
         return m_text;
@@ -54,12 +63,16 @@ private:
     void collect(Box box, size_t axis) {
         const auto rest = std::span(box).subspan(axis);
         if (std::ranges::none_of(rest, [&](const Range& range) { return isCut(range.count); })) {
-            const Block block = readBox(m_array, box, m_job);
-            // NumPy quotes dates too. It would leave the unit off a duration, which we keep.
-            const bool isQuoted = block.dtype == DType::String ||
-                                  (dtypeKind(block.dtype) == DTypeKind::Time && !m_shape.empty());
-            for (int64_t i = 0; i < block.count(); ++i)
-                m_cells.push_back(isQuoted ? literalOf(block.textAt(i)) : block.textAt(i));
+            const Cells cells(m_array, box, m_job);
+            for (int64_t i = 0, count = cells.count(); i < count; ++i) {
+                // NumPy quotes dates too. It would leave the unit off a duration, which we keep.
+                const bool isQuoted = (m_array.dtype == DType::String && !m_array.items()) ||
+                                      (dtypeKind(m_array.dtype) == DTypeKind::Time && !m_shape.empty());
+                // As NumPy prints a masked value.
+                m_cells.push_back(cells.isMissing(i) ? "--"
+                                  : isQuoted         ? literalOf(cells.textAt(i))
+                                                     : cells.textAt(i));
+            }
             return;
         }
         const Range whole = box[axis];
@@ -108,11 +121,10 @@ private:
 
 std::string abbreviatedText(const Array& array, const Slice& slice, Job& job) {
     std::string text = Printer(array, slice, job).text();
-    // Damage spreads through a compressed stream, so inflate the rest, unless a glance would become a wait.
-    const auto* strided = std::get_if<Strided>(&array.layout);
-    if (strided && strided->source->hints().sequential &&
-        (shapeOf(slice.box) == array.shape || array.byteSize() <= 256 * MiB))
-        verifyAfterReading(array, slice.box, job);
+    if (!array.table())
+        verifyStream(array, slice.box, job);
+    for (const auto& [values, part] : array.table() ? columnsIn(array, slice) : std::vector<ColumnSlice>())
+        verifyStream(*values, part.box, job);
     return text;
 }
 

@@ -1,5 +1,7 @@
 #include "core/export/export.h"
 
+#include "core/engine/cells.h"
+#include "core/engine/missing_values.h"
 #include "core/formats/csv/csv.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hpt/hpt.h"
@@ -45,6 +47,15 @@ int64_t countValues(const ExportRequest& request) {
     return values;
 }
 
+/// For a target that has neither tables nor nulls.
+ExportRequest withRegularArrays(ExportRequest request) {
+    for (ExportItem& item : request.items) {
+        item.array = item.array->table() ? cellText(item.array) : withMissingAsNan(item.array);
+        within(item.array->place(), [&] { requireRegular(*item.array); });
+    }
+    return request;
+}
+
 } // namespace
 
 std::span<const Writer* const> writers() {
@@ -68,7 +79,7 @@ void exportArrays(const ExportRequest& request, const std::string& target, Job& 
         if (!scheme->write)
             fail(ErrorKind::Usage, "an address that begins with {} can only be read", scheme->prefix);
         job.expect(countValues(request));
-        within(printable(target), [&] { scheme->write(request, target, job); });
+        within(printable(target), [&] { scheme->write(withRegularArrays(request), target, job); });
         return;
     }
     const Writer& writer = writerFor(target);
@@ -81,7 +92,7 @@ void exportArrays(const ExportRequest& request, const std::string& target, Job& 
     requireUnprotected(target, job);
     FilesRead files;
     const FilesRead::Recorder recorder(files, job);
-    writer.write(request, out, job);
+    writer.write(writer.takesCells ? request : withRegularArrays(request), out, job);
     files.requireSameBytes(job);
     job.checkCancelled();
     out.commit();

@@ -27,6 +27,8 @@ struct Writer {
     bool holdsSeveral;
     /// Streams the values. It is given at least one item, and all are readable.
     void (*write)(const ExportRequest&, OutputFile&, Job&);
+    /// It takes tables, items and missing values as they are. Any other is given regular arrays alone.
+    bool takesCells = false;
 };
 
 } // namespace tg

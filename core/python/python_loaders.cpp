@@ -267,7 +267,7 @@ std::optional<PythonScript> loadWithLibrary(const SnippetRequest& request, Job& 
         loaders.find(array.origin.format.empty() ? request.source->format() : array.origin.format);
     Loader loader(request, job);
     // A table of records is text of our own making.
-    if (found == loaders.end() || !array.fields.empty() || !(loader.*found->second)())
+    if (found == loaders.end() || !array.isRegular() || !(loader.*found->second)())
         return std::nullopt;
     return loader.script;
 }

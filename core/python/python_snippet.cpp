@@ -23,7 +23,7 @@ std::string portable(const std::string& location) {
 PythonScript loadThroughExport(const SnippetRequest& request) {
     std::vector<std::string> options;
     for (const std::string& path :
-         request.source->takesNames() ? request.nameFiles : std::vector<std::string>())
+         request.source->traits().takesNames ? request.nameFiles : std::vector<std::string>())
         options.push_back("--names=" + portable(path));
     if (request.shape)
         options.push_back("--reshape=" + formatShape(*request.shape));

@@ -2,6 +2,7 @@
 
 #include "core/analysis/statistics/shared_statistics.h"
 #include "core/array/convert.h"
+#include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
 #include "core/export/export.h"
 #include "core/io/output/output_folder.h"
@@ -62,15 +63,12 @@ ArrayPtr normalisedRun(const ArrayPtr& samples, const Range& run, const Normalis
     Array result{
         .name = "images", .dtype = DType::Float32, .shape = shapeOf(sampleBox(samples->shape, 0, run.count))};
     const int64_t sampleBytes = sampleValues(*samples) * dtypeSize(DType::Float32);
-    Chunked layout{sampleGrid(result.shape, MiB / sampleBytes)};
-    layout.chunkAt = [=, cuts = layout.grid[0]](const Index& at, Job&) -> Chunk {
-        const Box box =
-            sampleBox(samples->shape, run.at(cuts.begin(at[0])), cuts.end(at[0]) - cuts.begin(at[0]));
-        return EncodedChunk{box[0].count * sampleBytes, [=](Job& job) {
-                                return normalised(readUnverified(*samples, box, job), normalisation);
-                            }};
+    const auto compute = [=](const Box& box, Job& job) {
+        const Box part = sampleBox(samples->shape, run.at(box[0].start), box[0].count);
+        return normalised(readUnverified(*samples, part, job), normalisation);
     };
-    result.layout = std::move(layout);
+    result.layout =
+        computedLayout(sampleGrid(result.shape, MiB / sampleBytes), {{}, dtypeSize(DType::Float32), compute});
     return std::make_shared<const Array>(std::move(result));
 }
 

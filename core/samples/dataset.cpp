@@ -1,5 +1,6 @@
 #include "core/samples/dataset.h"
 
+#include "core/engine/slicer.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/samples/labels.h"
 #include "core/samples/samples.h"
@@ -14,12 +15,19 @@ namespace {
 
 /// Features that are missing from different records may still have the same number of rows.
 void requireSameRecords(const Array& images, const Array& labels, Job& job) {
-    for (int64_t row = 0; images.recordOfRow && labels.recordOfRow && row < images.shape[0]; ++row) {
-        if (images.recordOfRow(row, job) != labels.recordOfRow(row, job))
-            fail(ErrorKind::Usage, "row {} of {} is from record {}, but that of {} is from record {}", row,
-                 inQuotes(images.name), images.recordOfRow(row, job), inQuotes(labels.name),
-                 labels.recordOfRow(row, job));
-    }
+    const auto isOfRecords = [](const Array& array) {
+        return !array.axes.empty() && array.axes[0].isOfRecords;
+    };
+    if (!isOfRecords(images) || !isOfRecords(labels))
+        return;
+    const Box rows{Range::all(images.shape[0])};
+    const Block ofImages = readBox(*images.axes[0].coordinates, rows, job);
+    const Block ofLabels = readBox(*labels.axes[0].coordinates, rows, job);
+    const auto numbers = ofImages.values<int64_t>();
+    if (const auto [image, label] = std::ranges::mismatch(numbers, ofLabels.values<int64_t>());
+        image != numbers.end())
+        fail(ErrorKind::Usage, "row {} of {} is from record {}, but that of {} is from record {}",
+             image - numbers.begin(), inQuotes(images.name), *image, inQuotes(labels.name), *label);
 }
 
 void requireSamples(const SamplePair& pair, Job& job) {
@@ -89,6 +97,21 @@ void nameClasses(Dataset& dataset) {
     }
 }
 
+/// The file's own names come before the catalogue's, unless its splits disagree about them.
+void nameCategories(Dataset& dataset) {
+    const Categories* names = nullptr;
+    for (const Split& split : dataset.splits) {
+        const Categories* own = split.labels ? split.labels->categories.get() : nullptr;
+        if (own && names && *own != *names)
+            return;
+        names = own ? own : names;
+    }
+    for (SampleClass& each : dataset.classes) {
+        if (names && each.isNumber && names->contains(each.target))
+            each.name = printable(names->at(each.target));
+    }
+}
+
 /// Beside labels that are numbers, the string "7" is the number 7.
 Label besideNumbers(const Label& label) {
     const auto* text = std::get_if<std::string>(&label);
@@ -140,6 +163,7 @@ Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
         split.known = identify(split, dataset.classes);
     }
     nameClasses(dataset);
+    nameCategories(dataset);
     return dataset;
 }
 

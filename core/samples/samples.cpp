@@ -1,5 +1,6 @@
 #include "core/samples/samples.h"
 
+#include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/runtime.h"
@@ -110,19 +111,15 @@ ArrayPtr gatheredSamples(const ArrayPtr& array, SampleList samples, const Runtim
     // Out of order, each chunk takes a pass over the whole array, so have few.
     const int64_t chunkBytes =
         std::min(runtime.memoryBudget() / 4, std::ranges::is_sorted(samples) ? 4 * MiB : GiB);
-    Chunked layout{sampleGrid(gathered.shape, samplesWithin(chunkBytes, *array))};
-    layout.chunkAt = [array, cuts = layout.grid[0],
-                      list = std::make_shared<const SampleList>(std::move(samples))](const Index& at,
-                                                                                     Job&) -> Chunk {
-        const auto part = std::span(*list).subspan(cuts.begin(at[0]), cuts.end(at[0]) - cuts.begin(at[0]));
-        return EncodedChunk{std::ssize(part) * sampleValues(*array) * dtypeSize(array->dtype),
-                            [array, list, part](Job& job) {
-                                Block block = readSamples(*array, part, job);
-                                verifyAfterReading(*array, wholeBox(array->shape), job);
-                                return block;
-                            }};
+    const auto gather = [array, list = std::move(samples)](const Box& box, Job& job) {
+        Block block = readSamples(*array, std::span(list).subspan(box[0].start, box[0].count), job);
+        // Any sample may be the last that is wanted of a compressed stream.
+        verifyAfterReading(*array, wholeBox(array->shape), job);
+        return block;
     };
-    gathered.layout = std::move(layout);
+    gathered.categories = array->categories;
+    gathered.layout = computedLayout(sampleGrid(gathered.shape, samplesWithin(chunkBytes, *array)),
+                                     {{}, dtypeSize(array->dtype), gather});
     return std::make_shared<const Array>(std::move(gathered));
 }
 

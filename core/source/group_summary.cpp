@@ -12,7 +12,7 @@ Totals addGroup(const Source& source, const std::string& name, std::vector<Group
     groups.push_back({name, {}, name.empty() ? source.attributes() : source.attributesOf(name, job)});
     Totals totals;
     for (const Entry& entry : source.children(name, 0, INT64_MAX, job).entries) {
-        if (entry.array)
+        if (!entry.isGroup())
             totals.add(*entry.array);
         else
             totals = sumOf(totals, addGroup(source, entry.name, groups, job));

@@ -11,7 +11,7 @@ struct Listing {
     Fields attributes;
     std::vector<Error> problems;
     std::map<std::string, Fields> groupAttributes;
-    /// Tables of records (see recordTable), each named as the group of its fields.
+    /// Each is named as the group of its columns, which are among the arrays.
     std::vector<ArrayPtr> tables;
     std::vector<Error> warnings;
     FileKinds passedOver;

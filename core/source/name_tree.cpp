@@ -134,7 +134,7 @@ void NameTree::finish(Group& group) {
         Group& inner = m_groups[entry.name];
         finish(inner);
         entry.totals = inner.totals;
-        entry.table = inner.table;
+        entry.array = inner.table;
         group.totals = sumOf(group.totals, inner.totals);
     }
 }

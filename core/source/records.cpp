@@ -1,26 +1,28 @@
 #include "core/source/records.h"
 
+#include <fmt/format.h>
+
 #include <charconv>
 
 namespace tg {
 namespace {
-constexpr std::string_view prefix = "records/";
+constexpr std::string_view recordPrefix = "records/";
 }
 
 std::optional<RecordName> RecordName::parse(std::string_view name) {
-    if (!name.starts_with(prefix))
+    if (!name.starts_with(recordPrefix))
         return std::nullopt;
-    name.remove_prefix(prefix.size());
-    const std::string_view digits = name.substr(0, name.find('/'));
+    name.remove_prefix(recordPrefix.size());
+    const std::string_view number = name.substr(0, name.find('/'));
     int64_t record = -1;
-    std::from_chars(digits.begin(), digits.end(), record);
-    if (record < 0 || std::to_string(record) != digits)
+    std::from_chars(number.begin(), number.end(), record);
+    if (record < 0 || std::to_string(record) != number)
         return std::nullopt;
-    return RecordName{record, std::string(name.substr(std::min(name.size(), digits.size() + 1)))};
+    return RecordName{record, std::string(name.substr(std::min(name.size(), number.size() + 1)))};
 }
 
 std::string RecordName::text() const {
-    return fmt::format("{}{}{}{}", prefix, record, feature.empty() ? "" : "/", feature);
+    return fmt::format("{}{}{}{}", recordPrefix, record, feature.empty() ? "" : "/", feature);
 }
 
 std::string featureIn(const std::string& arrayName) {

@@ -1,52 +1,13 @@
 #pragma once
 
-#include "core/array/array.h"
+#include <cstdint>
+#include <optional>
+#include <string>
 
+// The names of arrays in a source whose rows have groups of their own.
 namespace tg {
 
-struct RecordCount {
-    int64_t records = 0;
-    int64_t arrays = 0; ///< Of those records, together.
-    bool isFinal = false;
-};
-
-/// One row of the feature table.
-struct FeatureSummary {
-    std::string name;
-    std::string id;   ///< Empty if the file itself names its features.
-    std::string kind; ///< In the format's own words.
-    std::string dtype;
-    std::string shape; ///< "(3, 4)", with "1..5" for an axis whose length varies.
-    int64_t records = 0;
-    int64_t notFinite = 0;
-    /// The finite extremes, exactly as they print. Both are empty if there are none.
-    std::string min;
-    std::string max;
-    /// Where to look at it: across the records if that can be, else in the first that has it.
-    std::string array;
-};
-
-struct RecordFault {
-    std::string array; ///< Empty if it belongs to no array.
-    Error error;       ///< It gives the record's number and offset.
-};
-
-/// The side of a Source that is a numbered run of records, each with features. Members without a
-/// Job tell what Source::index has found so far, and read nothing.
-class Records {
-public:
-    virtual ~Records() = default;
-
-    virtual RecordCount count() const = 0;
-    virtual std::vector<FeatureSummary> features() const = 0;
-    /// The first ones in full, then a count of the rest and of what was lost.
-    virtual std::vector<RecordFault> faults() const = 0;
-
-    /// The arrays of up to `count` records. It scans only as far as those.
-    virtual std::vector<ArrayPtr> arraysOf(int64_t first, int64_t count, Job& job) const = 0;
-    /// The arrays that run across all records. It waits for the whole index.
-    virtual std::vector<ArrayPtr> arraysAcross(Job& job) const = 0;
-};
+inline constexpr std::string_view recordsGroup = "records";
 
 /// An array of one record is called "records/N/FEATURE".
 struct RecordName {

@@ -1,6 +1,5 @@
 #include "core/source/source.h"
 
-#include "core/source/records.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -20,7 +19,7 @@ std::vector<ArrayPtr> firstArrays(const Source& source, size_t limit, Job& job) 
 
 std::string someNames(const Source& source, Job& job) {
     constexpr size_t most = 5;
-    if (const Records* records = source.records(); records && !records->count().isFinal)
+    if (!source.rowCount().isFinal)
         return "the source has arrays such as 'records/0/FEATURE' and 'features/FEATURE'";
     const std::vector<ArrayPtr> arrays = firstArrays(source, most + 1, job);
     if (arrays.empty())

@@ -6,8 +6,6 @@
 
 namespace tg {
 
-class Records;
-
 /// Of the arrays in a group, at any depth.
 struct Totals {
     int64_t arrays = 0;
@@ -26,11 +24,12 @@ struct Totals {
 struct Entry {
     std::string name;  ///< In full, from the root.
     std::string label; ///< Its last part, for the tree.
-    ArrayPtr array;    ///< Null for a group.
+    /// Null for a group, unless that is a table, whose columns are its children.
+    ArrayPtr array;
     /// For a group, if they are known without reading.
     std::optional<Totals> totals;
-    /// For a group that is the fields of an array of records: their table, which `find` gives too.
-    ArrayPtr table;
+
+    bool isGroup() const { return !array || array->table(); }
 };
 
 struct Page {
@@ -41,6 +40,42 @@ struct Page {
 /// How many files there are of each kind, such as ".md".
 using FileKinds = std::map<std::string, int64_t>;
 
+/// What sets a source apart from one whose header lists all its arrays.
+struct SourceTraits {
+    /// The tree may change at any time, as a store's does.
+    bool isLive = false;
+    /// Its data is a run of rows, each with a group of its own (see RecordName). There may be millions, so
+    /// nobody walks the tree whole.
+    bool hasRowGroups = false;
+    /// `index` decodes every value, so that afterwards `problems` tells of all that is damaged.
+    bool indexReadsValues = false;
+    /// It knows its arrays by number, so that a file of names helps.
+    bool takesNames = false;
+};
+
+/// How far `Source::index` has come.
+struct RowCount {
+    int64_t rows = 0;
+    int64_t arrays = 0; ///< Of those rows, together.
+    bool isFinal = true;
+};
+
+/// What `Source::index` has learnt of one column. Its rows need not agree in dtype or shape.
+struct ColumnSummary {
+    std::string name;
+    std::string id;   ///< Empty if the file itself names its columns.
+    std::string kind; ///< In the format's own words.
+    std::string dtype;
+    std::string shape; ///< "(3, 4)", with "1..5" for an axis whose length varies.
+    int64_t rows = 0;  ///< That have it.
+    int64_t notFinite = 0;
+    /// The finite extremes, exactly as they print. Both are empty if there are none.
+    std::string min;
+    std::string max;
+    /// Where to look at it: across the rows if that can be, else in the first that has it.
+    std::string array;
+};
+
 /// An opened file, folder or store: a tree that describes arrays and never reads their values.
 /// Several threads may use it at once. Members that take a Job may read or wait; the others do not.
 class Source {
@@ -49,6 +84,7 @@ public:
 
     /// As `ls --json` gives it.
     virtual std::string format() const = 0;
+    virtual SourceTraits traits() const { return {}; }
     /// What the source says about itself as a whole.
     virtual Fields attributes() const { return {}; }
 
@@ -77,16 +113,18 @@ public:
 
     /// For a source that must be scanned: reads on until the tree is whole, which meanwhile grows.
     virtual void index(Job&) const {}
-    /// Whether the tree may change at any time, as a store's does.
-    virtual bool isLive() const { return false; }
     /// Differs from the last answer if the tree has changed. The window asks while it indexes, and
     /// always of a live source. `find` gives the same pointer for as long as an array is unchanged.
     virtual int64_t revision(Job&) const { return 0; }
 
-    /// Null unless the source is a run of records. It lives as long as the source.
-    virtual const Records* records() const { return nullptr; }
-    /// Whether the source knows its arrays by number, so that a file of names helps.
-    virtual bool takesNames() const { return false; }
+    /// These three are for a source with row groups. The first two read nothing.
+    virtual RowCount rowCount() const { return {}; }
+    virtual std::vector<ColumnSummary> columnSummaries() const { return {}; }
+    /// The arrays of up to `count` rows. It indexes only as far as those.
+    virtual std::vector<ArrayPtr> arraysOfRows(int64_t /*first*/, int64_t /*count*/, Job&) const {
+        return {};
+    }
+
     /// Renames the arrays for which the file has a name, which is a new revision.
     virtual void addNames(const std::string& path, Job& job) const;
 

@@ -16,7 +16,7 @@ namespace {
 std::string openRecords(const std::vector<std::string>& arguments, Stopwatch&, Job& job) {
     const SourcePtr source = openSource(arguments.at(0), job);
     source->index(job);
-    const int64_t tenth = source->records()->count().records / 10;
+    const int64_t tenth = source->rowCount().rows / 10;
     std::mt19937 random(1);
     std::array<std::vector<double>, 3> seconds;
     for (int64_t round = 0; round < 300; ++round) {

@@ -1,5 +1,6 @@
 #include "tests/support/reading.h"
 
+#include "core/engine/cells.h"
 #include "core/engine/tiles.h"
 #include "core/formats/open_source.h"
 
@@ -92,6 +93,8 @@ void checkSlice(const Array& array, const Block& whole, const RandomSlice& drawn
 } // namespace
 
 Block readWhole(const Array& array) {
+    if (array.table())
+        return readWhole(*cellText(std::make_shared<const Array>(array)));
     TestJob job;
     const Box box = wholeBox(array.shape);
     Block block = readBox(array, box, job);

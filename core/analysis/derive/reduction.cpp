@@ -3,6 +3,7 @@
 #include "core/analysis/derive/reduction_fold.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/row_major_grid.h"
+#include "core/engine/slicer.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
@@ -17,17 +18,6 @@ namespace {
 constexpr auto names = std::to_array<std::string_view>({"mean", "sum", "min", "max", "std"});
 /// For the running totals of one result, and those of the tile in hand.
 constexpr int64_t workingBytes = 128;
-
-/// For each axis of the slice's shape, the array's axis, or nothing where `None` made it.
-std::vector<std::optional<size_t>> arrayAxesOf(const Slice& slice) {
-    std::vector<std::optional<size_t>> axes;
-    for (size_t axis = 0; axis <= slice.box.size(); ++axis) {
-        axes.insert(axes.end(), std::ranges::count(slice.newAxes, axis), std::nullopt);
-        if (axis < slice.box.size() && !slice.dropped[axis])
-            axes.emplace_back(axis);
-    }
-    return axes;
-}
 
 std::vector<bool> chosenAxes(const std::vector<int64_t>& axes, const Shape& shape) {
     const int64_t rank = std::ssize(shape);
@@ -77,14 +67,14 @@ DType reducedType(Reduction reduction, DType dtype) {
 ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
                  const std::vector<int64_t>& axes, const Runtime& runtime,
                  const std::vector<bool>& isStepped) {
-    if (const Error* problem = array->problem())
-        throw problem->within(array->place());
+    within(array->place(), [&] { requireRegular(*array); });
     Array result{.name = fmt::format("{}({})", reductionName(reduction), array->name),
                  .dtype = reducedType(reduction, array->dtype),
                  .readWarning = array->readWarning};
     const Shape shape = slice.shape();
     const std::vector<bool> chosen = chosenAxes(axes, shape);
-    const std::vector<std::optional<size_t>> arrayAxes = arrayAxesOf(slice);
+    const std::vector<std::optional<size_t>> arrayAxes = slice.arrayAxes();
+    const std::vector<Axis> sliced = axesOf(*array, slice);
     Fold whole{array, slice.box, std::vector<bool>(slice.box.size(), true), reduction};
     std::vector<std::optional<size_t>> kept;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -94,6 +84,8 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
         if (chosen[axis])
             continue;
         result.shape.push_back(shape[axis]);
+        if (!sliced.empty())
+            result.axes.push_back(sliced[axis]);
         kept.push_back(arrayAxes[axis]);
         if (arrayAxes[axis])
             whole.isReduced[*arrayAxes[axis]] = false;

@@ -70,6 +70,32 @@ Sparse renumbered(const ArrayPtr& array, const Shape& shape) {
             }};
 }
 
+/// An axis keeps its meaning while it and all before it keep their lengths.
+std::vector<Axis> axesKept(const Array& array, const Shape& shape) {
+    if (array.axes.empty())
+        return {};
+    std::vector<Axis> axes(shape.size());
+    std::copy_n(array.axes.begin(), std::ranges::mismatch(shape, array.shape).in1 - shape.begin(),
+                axes.begin());
+    return axes;
+}
+
+Table withRowsReshaped(const Array& array, const Shape& shape) {
+    if (shape.empty() || shape.back() != array.shape.back())
+        fail(ErrorKind::Usage,
+             "a table of records keeps its {} as the last axis; reshape one of them instead",
+             formatCount(array.shape.back(), "field"));
+    Table table = *array.table();
+    for (auto& [name, values] : table.columns) {
+        if (values->problem())
+            continue;
+        Shape own(shape.begin(), shape.end() - 1);
+        own.insert(own.end(), values->shape.begin() + std::ssize(array.shape) - 1, values->shape.end());
+        values = reshaped(values, own);
+    }
+    return table;
+}
+
 } // namespace
 
 Shape parseLengths(std::string_view text) {
@@ -106,15 +132,22 @@ ArrayPtr reshaped(const ArrayPtr& array, const Shape& lengths) {
     const Shape shape = shapeOfCount(lengths, elementCount(array->shape));
     if (shape == array->shape)
         return array;
-    // Only its column says whether a cell of a table is a number or text.
-    if (!array->fields.empty() && (shape.empty() || shape.back() != array->shape.back()))
-        fail(ErrorKind::Usage,
-             "a table of records keeps its {} as the last axis; reshape one of them instead",
-             formatCount(std::ssize(array->fields), "field"));
+    if (array->items())
+        within(array->place(), [&] { requireRegular(*array); });
     Array result = *array;
     result.shape = shape;
-    if (shape.empty() || array->shape.empty() || shape[0] != array->shape[0])
-        result.recordOfRow = nullptr;
+    result.axes = axesKept(*array, shape);
+    if (array->table()) {
+        result.layout = withRowsReshaped(*array, shape);
+        return std::make_shared<const Array>(std::move(result));
+    }
+    if (array->validity) {
+        result = *array;
+        result.validity = nullptr;
+        result = *reshaped(std::make_shared<const Array>(std::move(result)), shape);
+        result.validity = reshaped(array->validity, shape);
+        return std::make_shared<const Array>(std::move(result));
+    }
     if (auto* strided = std::get_if<Strided>(&result.layout);
         strided && strided->strides == rowMajorStrides(array->shape, strided->itemSize))
         strided->strides = rowMajorStrides(shape, strided->itemSize);

@@ -3,6 +3,8 @@
 #include "core/analysis/diff/difference_kernels.h"
 #include "core/analysis/diff/sparse_pairs.h"
 #include "core/analysis/diff/tile_pairs.h"
+#include "core/array/block_builder.h"
+#include "core/engine/missing_values.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -115,6 +117,49 @@ Difference sparseDifference(const Array& a, const Array& b, Tolerance tolerance,
     return total;
 }
 
+/// A missing value equals another, and differs from any that is present.
+Difference differenceWithMissing(const Block& a, const Block& b, Tolerance tolerance) {
+    BlockBuilder presentA(a.dtype);
+    BlockBuilder presentB(b.dtype);
+    int64_t lopsided = 0;
+    for (int64_t i = 0, count = a.count(); i < count; ++i) {
+        lopsided += a.isMissing(i) != b.isMissing(i) ? 1 : 0;
+        if (!a.isMissing(i) && !b.isMissing(i)) {
+            presentA.add(a, i);
+            presentB.add(b, i);
+        }
+    }
+    Difference total = differenceOf(presentA.finish(), presentB.finish(), tolerance);
+    total.differing += lopsided;
+    return total;
+}
+
+Difference differenceOfItems(const Array& a, const Array& b, Tolerance tolerance, Job& job) {
+    constexpr int64_t itemsAtOnce = 4096;
+    Difference total;
+    for (int64_t first = 0; first < a.shape[0]; first += itemsAtOnce) {
+        const Range run{first, 1, std::min(itemsAtOnce, a.shape[0] - first)};
+        const auto read = [&](const Array& array) {
+            return std::pair(
+                within(array.place(), [&] { return array.items()->read(run, job); }),
+                Block{.validity = array.validity ? readBox(*array.validity, {run}, job).data : Bytes()});
+        };
+        const auto [itemsA, marksA] = read(a);
+        const auto [itemsB, marksB] = read(b);
+        // An item that only one side has, or that has another shape there, counts as one difference.
+        for (int64_t i = 0; i < run.count; ++i) {
+            if (marksA.isMissing(i) || marksB.isMissing(i))
+                total.differing += marksA.isMissing(i) != marksB.isMissing(i) ? 1 : 0;
+            else if (itemsA[i].shape != itemsB[i].shape)
+                ++total.differing;
+            else
+                total.merge(differenceOf(itemsA[i], itemsB[i], tolerance));
+        }
+        job.advance(run.count);
+    }
+    return total;
+}
+
 } // namespace
 
 double Difference::cosine() const {
@@ -135,6 +180,8 @@ void Difference::merge(const Difference& other) {
 }
 
 Difference differenceOf(const Block& a, const Block& b, Tolerance tolerance) {
+    if (a.validity.size() > 0 || b.validity.size() > 0)
+        return differenceWithMissing(a, b, tolerance);
     const Meeting meeting = meetingOf(a.dtype, b.dtype);
     const int64_t count = a.count();
     Difference total;
@@ -154,6 +201,12 @@ Difference differenceOf(const Block& a, const Block& b, Tolerance tolerance) {
 Difference computeDifference(const Array& a, const Array& b, Tolerance tolerance, Job& job) {
     const int64_t count = elementCount(a.shape);
     job.expect(count);
+    if (a.items() && b.items())
+        return differenceOfItems(a, b, tolerance, job);
+    for (const Array* array : {&a, &b}) {
+        if (array->items() || array->table())
+            within(array->place(), [&] { requireRegular(*array); });
+    }
     if (count == 0 || meetingOf(a.dtype, b.dtype) == Meeting::Never) {
         job.advance(count);
         return {.differing = count};
@@ -165,7 +218,7 @@ Difference computeDifference(const Array& a, const Array& b, Tolerance tolerance
     std::map<int64_t, Difference> waiting;
     int64_t merged = 0;
     Difference total;
-    forEachTilePair(a, b, job, [&](int64_t number, const Block& tileA, const Block& tileB, int64_t times) {
+    const auto add = [&](int64_t number, const Block& tileA, const Block& tileB, int64_t times) {
         const Difference part = repeated(differenceOf(tileA, tileB, tolerance), times);
         const std::scoped_lock lock(mutex);
         waiting[number] = part;
@@ -173,7 +226,16 @@ Difference computeDifference(const Array& a, const Array& b, Tolerance tolerance
             total.merge(next.mapped());
             ++merged;
         }
+    };
+    if (a.isRegular() && b.isRegular()) {
+        forEachTilePair(a, b, job, add);
+        return total;
+    }
+    const Box all = wholeBox(a.shape);
+    forEachTileWithValidity(a, all, job, [&](const Tile& tile) {
+        add(tile.number, tile.block, readWithValidity(b, boxOf(tile, all), job), 1);
     });
+    verifyAfterReading(b, all, job);
     return total;
 }
 

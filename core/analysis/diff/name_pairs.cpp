@@ -67,6 +67,24 @@ std::vector<ArrayPair> pairByName(const std::vector<ArrayPtr>& a, const std::vec
     return pairs;
 }
 
+std::vector<ArrayPair> pairColumns(const ArrayPair& pair) {
+    if (!pair.a || !pair.b || !pair.a->table() || !pair.b->table())
+        return {pair};
+    std::vector<ArrayPair> pairs;
+    std::map<std::string_view, size_t> unpaired;
+    for (const auto& [name, values] : pair.a->table()->columns) {
+        unpaired.try_emplace(name, pairs.size());
+        pairs.push_back({values->name, values, nullptr});
+    }
+    for (const auto& [name, values] : pair.b->table()->columns) {
+        if (const auto found = unpaired.extract(name))
+            pairs[found.mapped()].b = values;
+        else
+            pairs.push_back({values->name, nullptr, values});
+    }
+    return pairs;
+}
+
 ArrayPtr counterpartIn(const Source& source, const std::string& name,
                        const std::vector<std::string>& prefixes, Job& job) {
     if (ArrayPtr array = source.find(name, job))

@@ -106,14 +106,13 @@ Sparse sparseDifferences(const ArrayPtr& a, const ArrayPtr& b, DType dtype) {
 } // namespace
 
 ArrayPtr subtracted(const ArrayPtr& a, const ArrayPtr& b, Overflow overflow) {
-    for (const ArrayPtr& array : {a, b}) {
-        if (const Error* problem = array->problem())
-            throw problem->within(array->place());
-    }
+    for (const ArrayPtr& array : {a, b})
+        within(array->place(), [&] { requireRegular(*array); });
     if (a->shape != b->shape)
         fail(ErrorKind::Usage, "the shapes {} and {} differ", formatShape(a->shape), formatShape(b->shape));
     const DType dtype = resultType(a->dtype, b->dtype, overflow);
-    Array result{.name = dtype == DType::Bool ? "A ≠ B" : "A − B", .dtype = dtype, .shape = a->shape};
+    Array result{
+        .name = dtype == DType::Bool ? "A ≠ B" : "A − B", .dtype = dtype, .shape = a->shape, .axes = a->axes};
     if (a->sparse() && b->sparse()) {
         result.layout = sparseDifferences(a, b, dtype);
         return std::make_shared<const Array>(std::move(result));

@@ -1,7 +1,6 @@
 #include "core/analysis/scan/check.h"
 
 #include "core/analysis/derive/stored_values.h"
-#include "core/source/records.h"
 #include "core/work/job.h"
 
 namespace tg {
@@ -17,13 +16,13 @@ void record(CheckReport& report, const std::string& name, const Error& error) {
 } // namespace
 
 CheckReport checkSource(const Source& source, Job& job) {
-    if (const Records* records = source.records()) { // Indexing has looked at every value.
+    if (source.traits().indexReadsValues) {
         const auto indexed = attempt([&] { source.index(job); });
         if (!indexed && !indexed.error().isDamage())
             throw indexed.error();
-        CheckReport report{.arrays = records->count().arrays};
-        for (const RecordFault& fault : records->faults())
-            record(report, fault.array, fault.error);
+        CheckReport report{.arrays = source.rowCount().arrays};
+        for (const Error& problem : source.problems(job))
+            record(report, problem.array(), problem);
         if (!indexed)
             record(report, {}, indexed.error());
         return report;

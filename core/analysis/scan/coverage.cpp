@@ -24,6 +24,13 @@ Coverage Coverage::of(const Array& array) {
         {{{}, Error(ErrorKind::Damaged, array.omission + "; run check to see why").within(array.place())}}};
 }
 
+Coverage Coverage::of(const std::vector<ArrayPtr>& arrays) {
+    Coverage coverage;
+    for (const ArrayPtr& array : arrays)
+        std::ranges::move(of(*array).unread, std::back_inserter(coverage.unread));
+    return coverage;
+}
+
 void Coverage::add(const Coverage& other, std::string_view place) {
     for (const auto& [array, error] : other.unread)
         unread.push_back({array, error.within(place)});

@@ -19,6 +19,7 @@ struct Coverage {
     static Coverage of(const Source& source, Job& job);
     /// What an array lacks, for an answer about that one alone.
     static Coverage of(const Array& array);
+    static Coverage of(const std::vector<ArrayPtr>& arrays);
 
     /// Takes in another source's, whose errors are said of `place`.
     void add(const Coverage& other, std::string_view place);

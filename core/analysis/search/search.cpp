@@ -1,7 +1,9 @@
 #include "core/analysis/search/search.h"
 
+#include "core/engine/missing_values.h"
 #include "core/engine/sparse_reader.h"
 #include "core/engine/stored_tiles.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -89,6 +91,27 @@ Matches searchTiles(const Array& array, const Box& box, const Condition& conditi
             return position;
         };
     };
+    if (limit > 0 && array.items()) {
+        if (const int64_t total = searchTiles(array, box, condition, 0, job).total; total > 0)
+            throw Error(
+                ErrorKind::Unsupported,
+                fmt::format("its items differ in shape, so give the index of one to see where its {} lie",
+                            formatCount(total, "matching value")))
+                .within(array.place());
+        return {};
+    }
+    if (limit > 0 && array.validity) {
+        forEachTileWithValidity(array, box, job, [&](const Tile& tile) {
+            std::vector<int64_t> present;
+            for (int64_t i = 0, count = tile.block.count(); i < count; ++i) {
+                if (!tile.block.isMissing(i))
+                    present.push_back(i);
+            }
+            const auto positionOf = positionsIn(tile.origin, tile.block.shape);
+            collector.add(presentValuesOf(tile.block), [&](int64_t i) { return positionOf(present[i]); });
+        });
+        return collector.finish();
+    }
     forEachStoredTile(
         array, box, limit > 0 ? TileOrder::Any : TileOrder::Unplaced, job,
         [&](const Tile& tile) { collector.add(tile.block, positionsIn(tile.origin, tile.block.shape)); },
@@ -131,8 +154,8 @@ Box runAt(const Box& box, int64_t from, int64_t most) {
 }
 
 bool holdsNumbers(const Array& array) {
-    if (const Error* problem = array.problem())
-        throw problem->within(array.place());
+    if (array.problem() || array.table())
+        within(array.place(), [&] { requireRegular(array); });
     return array.dtype != DType::String;
 }
 
@@ -152,8 +175,9 @@ Index Match::indexIn(const Box& box) const {
 }
 
 std::optional<int64_t> recordAt(const Array& array, const Index& index, Job& job) {
-    return array.recordOfRow && !index.empty() ? std::optional(array.recordOfRow(index[0], job))
-                                               : std::nullopt;
+    if (array.axes.empty() || !array.axes[0].isOfRecords)
+        return std::nullopt;
+    return readUnverified(*array.axes[0].coordinates, {Range::only(index[0])}, job).values<int64_t>()[0];
 }
 
 Matches findMatches(const Array& array, const Box& box, const Condition& condition, int64_t limit, Job& job) {

@@ -24,6 +24,7 @@ double Statistics::standardDeviation() const {
 
 void Statistics::merge(const Statistics& other) {
     count += other.count;
+    missing += other.missing;
     nan += other.nan;
     inf += other.inf;
     zeros += other.zeros;
@@ -88,6 +89,8 @@ Statistics computeStatistics(const Array& array, const Box& box, Job& job) {
                 *count *= elementCount(tile.shape);
             add(tile.number, {.fill = fill});
         });
+    if (array.validity)
+        total.stored.missing = computeStatistics(*array.validity, box, job).zeros;
     if (total.fill.count == 0)
         return total.stored;
     total.fill.merge(total.stored); // The fill comes first, as for a sparse array.

@@ -10,6 +10,8 @@ using WideFloat = long double;
 /// A summary of numbers that can be merged with another. Complex values count by their magnitude.
 struct Statistics {
     int64_t count = 0;
+    /// They are in no other figure, not even `count`. For Items, these are whole items.
+    int64_t missing = 0;
     int64_t nan = 0;
     int64_t inf = 0;
     int64_t zeros = 0;

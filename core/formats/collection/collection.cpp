@@ -25,12 +25,13 @@ std::string loneArrayName(const std::string& key) {
     return isNpyName(key) ? key.substr(0, key.size() - npyExtension.size()) : key;
 }
 
-/// Applies `change` to every array, to every table, and to the tables' own copies of their fields.
+/// Applies `change` to every array, to every table, and to the tables' own copies of their columns.
 void changeEach(Listing& listing, const std::function<void(Array&)>& change) {
     const std::function<void(ArrayPtr&)> replace = [&](ArrayPtr& array) {
         Array copy = *array;
         change(copy);
-        std::ranges::for_each(copy.fields, replace);
+        if (auto* table = std::get_if<Table>(&copy.layout))
+            std::ranges::for_each(table->columns, replace, &Table::Column::values);
         array = std::make_shared<const Array>(std::move(copy));
     };
     std::ranges::for_each(listing.arrays, change);
@@ -137,8 +138,9 @@ Listing listingOf(const Source& source, Job& job) {
     listing.warnings = source.warnings(job);
     listing.passedOver = source.passedOver();
     // A file of records has a group for each, and nothing to say of them.
-    for (const std::string& group : source.records() ? std::set<std::string>() : groupsOf(listing.arrays)) {
-        if (ArrayPtr table = source.find(group, job); table && !table->fields.empty())
+    for (const std::string& group :
+         source.traits().hasRowGroups ? std::set<std::string>() : groupsOf(listing.arrays)) {
+        if (ArrayPtr table = source.find(group, job); table && table->table())
             listing.tables.push_back(std::move(table));
         if (Fields attributes = source.attributesOf(group, job); !attributes.empty())
             listing.groupAttributes[group] = std::move(attributes);

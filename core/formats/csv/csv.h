@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/cells.h"
 #include "core/formats/writer.h"
 
 namespace tg {
@@ -7,9 +8,7 @@ namespace tg {
 /// One line for each run along the last axis; a 1-D array is one column.
 extern const Writer csvWriter;
 
-/// One value of `block`, which was read from `array`, as a cell. `column` is its index on the array's last
-/// axis. Bools are 0 and 1, so that numeric readers take them.
-std::string valueCell(const Array& array, const Block& block, int64_t position, int64_t column,
-                      char separator);
+/// One cell as it is written. A plain bool is 0 or 1, so that numeric readers take it.
+std::string csvCellAt(const Cells& cells, int64_t position, char separator);
 
 } // namespace tg

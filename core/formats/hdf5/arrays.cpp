@@ -3,7 +3,6 @@
 #include "core/formats/hdf5/external_storage.h"
 #include "core/formats/hdf5/library_reading.h"
 #include "core/formats/hdf5/stored_chunks.h"
-#include "core/source/record_table.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -31,6 +30,10 @@ public:
         validateShape(m_dataset->shape, m_facts.item_size());
         m_bytes = elementCount(m_dataset->shape) * m_facts.item_size();
         m_like.shape = m_dataset->shape;
+        if (m_facts.axis_names_size() == std::ssize(m_like.shape)) {
+            for (const std::string& name : m_facts.axis_names())
+                m_like.axes.push_back({name});
+        }
         m_like.header.emplace_back("layout", layoutName(m_facts.layout()));
         std::ranges::move(toFields(m_facts.header()), std::back_inserter(m_like.header));
         if (m_facts.layout() == wire::Dataset::CHUNKED)
@@ -43,12 +46,7 @@ public:
         std::vector<ArrayPtr> fields;
         for (int number = 0; number < m_facts.fields_size(); ++number)
             fields.push_back(arrayOfField(number));
-        Array table = *recordTable(m_like.name, m_like.shape, std::move(fields));
-        table.storage = m_like.storage;
-        table.header = m_like.header;
-        table.attributes = m_like.attributes;
-        table.survey = m_like.survey;
-        return std::make_shared<const Array>(std::move(table));
+        return std::make_shared<const Array>(tableOf(m_like, fields));
     }
 
 private:
@@ -69,6 +67,13 @@ private:
         array.dtype = column.dtype;
         array.shape = column.shapeFor(m_dataset->shape);
         validateShape(array.shape, field.size());
+        array.axes.resize(array.axes.empty() ? 0 : array.shape.size());
+        if (!field.classes().empty()) {
+            Categories names;
+            for (const wire::Class& each : field.classes())
+                names.emplace(each.code(), each.name());
+            array.categories = std::make_shared<const Categories>(std::move(names));
+        }
         std::ranges::move(toFields(field.header()), std::back_inserter(array.header));
         if (!field.name().empty())
             array.origin.key = m_like.name;

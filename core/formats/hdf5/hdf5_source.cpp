@@ -13,7 +13,7 @@ namespace {
 using Visit = std::function<bool(const ArrayPtr&)>;
 
 bool isTable(const Node& node) {
-    return node.array && !node.array->fields.empty();
+    return node.array && node.array->table();
 }
 
 /// Stands for the contents of a group whose links are damaged, so that it spoils only itself. Else null.
@@ -45,7 +45,9 @@ public:
     /// False once the visitor has had enough.
     bool through(const Node& node) {
         if (node.array)
-            return isTable(node) ? std::ranges::all_of(node.array->fields, m_visit) : m_visit(node.array);
+            return isTable(node)
+                       ? std::ranges::all_of(node.array->table()->columns, m_visit, &Table::Column::values)
+                       : m_visit(node.array);
         if (!m_entered.insert(node.identity).second)
             return true;
         if (const ArrayPtr fault = faultOf(node, m_job))
@@ -100,9 +102,9 @@ public:
             return {};
         Page page;
         if (isTable(*node)) {
-            page.total = std::ssize(node->array->fields);
-            for (const ArrayPtr& field : pageOf(node->array->fields, first, limit))
-                page.entries.push_back({field->name, field->name.substr(node->name.size() + 1), field});
+            page.total = node->array->shape.back();
+            for (const auto& [label, values] : pageOf(node->array->table()->columns, first, limit))
+                page.entries.push_back({values->name, label, values});
             return page;
         }
         if (const ArrayPtr fault = faultOf(*node, job))
@@ -111,10 +113,8 @@ public:
         if (!links.empty())
             countShowing(*node);
         page.total = std::ssize(links);
-        for (const Node* child : node->children(pageOf(links, first, limit), job)) {
-            Entry& entry = page.entries.emplace_back(Entry{child->name, child->label});
-            (isTable(*child) ? entry.table : entry.array) = child->array;
-        }
+        for (const Node* child : node->children(pageOf(links, first, limit), job))
+            page.entries.push_back({child->name, child->label, child->array});
         // They are known only once every member has been opened.
         if (first + std::ssize(page.entries) >= page.total) {
             const std::vector<ArrayPtr> more = longAttributesIn(*node, job);
@@ -153,9 +153,12 @@ private:
         // What made a group unreadable is the answer for all that should lie in it, too.
         if (!node->array || rest.empty() || (node->array->problem() && !node->identity.first))
             return node->array;
-        const std::vector<ArrayPtr>& fields = node->array->fields;
-        const auto found = std::ranges::find(fields, node->name + rest, &Array::name);
-        return found != fields.end() ? *found : nullptr;
+        for (const auto& [label, values] :
+             isTable(*node) ? node->array->table()->columns : std::vector<Table::Column>()) {
+            if (values->name == node->name + rest)
+                return values;
+        }
+        return nullptr;
     }
 
     ArrayPtr findAttribute(const std::string& name, Job& job) const {

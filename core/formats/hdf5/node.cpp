@@ -89,8 +89,11 @@ void Node::become(const wire::Object& object, Job& job) {
         const ArrayPtr made = attribute.has_failure()
                                   ? std::make_shared<const Array>(std::move(values))
                                   : arrayOfDataset(m_files, attribute, std::move(values), job);
-        std::ranges::copy(made->fields.empty() ? std::vector{made} : made->fields,
-                          std::back_inserter(longAttributes));
+        if (const Table* table = made->table())
+            std::ranges::transform(table->columns, std::back_inserter(longAttributes),
+                                   &Table::Column::values);
+        else
+            longAttributes.push_back(made);
     }
     if (object.has_dataset())
         array = arrayOfDataset(m_files, object, std::move(like), job);

@@ -1,7 +1,7 @@
 #include "core/base/limits.h"
-#include "core/engine/computed.h"
+#include "core/engine/computed_layout.h"
+#include "core/engine/slicer.h"
 #include "core/formats/numpy/item_layout.h"
-#include "core/source/record_table.h"
 
 #include <algorithm>
 
@@ -9,9 +9,9 @@ namespace tg {
 namespace {
 
 /// Our dtypes count whole units, so times that are stored in steps of `tick` units are multiplied out.
-Chunked inWholeUnits(const Array& steps, int64_t tick) {
-    return computedFrom(steps.shape, 64 * KiB, sizeof(Ticks), [steps, tick](const Box& box, Job& job) {
-        const Block stored = readForChunk(steps, box, job);
+Array inWholeUnits(const ArrayPtr& steps, int64_t tick) {
+    return mapped(steps, steps->dtype, [steps, tick](const Box& box, Job& job) {
+        const Block stored = readBox(*steps, box, job);
         Block times = Block::allocate(stored.dtype, stored.shape);
         std::ranges::transform(stored.values<Ticks>(), times.writable<Ticks>().begin(), [&](Ticks time) {
             Ticks whole = time;
@@ -27,6 +27,7 @@ Chunked inWholeUnits(const Array& steps, int64_t tick) {
 Array describedAs(Array array, const Column& column) {
     array.name += column.path;
     array.shape.insert(array.shape.end(), column.shape.begin(), column.shape.end());
+    array.axes.resize(array.axes.empty() ? 0 : array.shape.size());
     if (!column.path.empty()) {
         if (array.origin.key)
             *array.origin.key += column.path;
@@ -70,7 +71,7 @@ void listColumns(Listing& listing, const Array& whole, const ItemLayout& item,
         array.dtype = type->dtype;
         array.layout = layoutOf(column);
         if (column.tick != 1)
-            array.layout = inWholeUnits(array, column.tick);
+            array = inWholeUnits(std::make_shared<const Array>(array), column.tick);
     }
     auto fields = fieldsOfRecords(whole, item, arrays);
     for (const Column& record : item.records) {
@@ -78,13 +79,7 @@ void listColumns(Listing& listing, const Array& whole, const ItemLayout& item,
         std::vector<ArrayPtr> own = std::exchange(fields[like.name], {});
         if (own.empty()) // Another record has its name, or all that it holds is padding.
             continue;
-        Array table = *recordTable(like.name, like.shape, std::move(own));
-        table.storage = like.storage;
-        table.header = like.header;
-        table.attributes = like.attributes;
-        table.survey = like.survey;
-        table.origin = like.origin;
-        listing.tables.push_back(std::make_shared<const Array>(std::move(table)));
+        listing.tables.push_back(std::make_shared<const Array>(tableOf(like, own)));
     }
     std::ranges::move(arrays, std::back_inserter(listing.arrays));
 }

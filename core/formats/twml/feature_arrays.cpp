@@ -7,6 +7,7 @@
 #include "core/work/runtime.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tg::twml {
 namespace {
@@ -156,7 +157,7 @@ Block recordsIn(const Column& column, const Stretch& stretch, Across across, Job
     return ends.finish();
 }
 
-decltype(Array::recordOfRow) recordFinder(const Column& column, Across across) {
+RecordOfRow recordFinder(const Column& column, Across across) {
     if (across != Across::Joined && column.feature->tally.records == column.contents->total.records)
         return [](int64_t row, Job&) { return row; };
     return [column, across, owner = newCacheOwner()](int64_t row, Job& job) {
@@ -175,6 +176,48 @@ decltype(Array::recordOfRow) recordFinder(const Column& column, Across across) {
     };
 }
 
+/// The numbers of records as int64. Each is worked out when it is read, since a search asks for single ones.
+class RecordNumbers final : public ByteSource {
+public:
+    RecordNumbers(int64_t rows, RecordOfRow recordOfRow)
+        : m_rows(rows), m_recordOfRow(std::move(recordOfRow)) {}
+
+    int64_t size(Job&) const override { return sizeBound(); }
+    int64_t sizeBound() const override { return m_rows * width; }
+    ReadHints hints() const override { return {.mergeGap = 0}; }
+
+    int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
+        const int64_t length = std::clamp<int64_t>(sizeBound() - offset, 0, std::ssize(out));
+        for (int64_t done = 0; done < length;) {
+            const int64_t number = m_recordOfRow((offset + done) / width, job);
+            const int64_t skipped = (offset + done) % width;
+            const int64_t taken = std::min(width - skipped, length - done);
+            std::memcpy(&out[done], reinterpret_cast<const char*>(&number) + skipped, taken);
+            done += taken;
+        }
+        return length;
+    }
+
+    static constexpr int64_t width = sizeof(int64_t);
+
+private:
+    int64_t m_rows;
+    RecordOfRow m_recordOfRow;
+};
+
+} // namespace
+
+Axis recordAxis(int64_t rows, RecordOfRow recordOfRow) {
+    const Strided layout{std::make_shared<RecordNumbers>(rows, std::move(recordOfRow)),
+                         0,
+                         {RecordNumbers::width},
+                         RecordNumbers::width};
+    return {.name = "record",
+            .coordinates = std::make_shared<const Array>(
+                Array{.name = "record", .dtype = DType::Int64, .shape = {rows}, .layout = layout}),
+            .isOfRecords = true};
+}
+
 std::string omissionOf(const Contents& contents, const FeatureTally& feature) {
     if (contents.total.lostRecords > 0 || contents.brokenBlocks > 0)
         return "it lacks the records that were lost to damage";
@@ -186,8 +229,6 @@ std::string omissionOf(const Contents& contents, const FeatureTally& feature) {
                            formatCount(contents.total.unsupportedRecords, "record"));
     return {};
 }
-
-} // namespace
 
 std::string groupOf(Across across) {
     return across == Across::Stacked ? "features" : across == Across::Joined ? "values" : "rows";
@@ -210,7 +251,8 @@ Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Content
                              : Shape{across == Across::Rows ? tally.records : tally.items},
                 .omission = omissionOf(contents, tally)};
     const Column column{index, &contents, &feature};
-    array.recordOfRow = recordFinder(column, across);
+    array.axes.resize(array.shape.size());
+    array.axes[0] = recordAxis(array.shape[0], recordFinder(column, across));
     if (across == Across::Stacked && tally.kind == Kind::SparseTensor)
         array.layout = sparseStack(column);
     else

@@ -21,6 +21,15 @@ std::string groupOf(Across across);
 /// `contents` is complete, here and below.
 bool hasArray(const Contents& contents, const FeatureTally& feature, Across across);
 
+/// The number of the record behind a row.
+using RecordOfRow = std::function<int64_t(int64_t, Job&)>;
+
+/// An axis of `rows` positions whose coordinates are the numbers of records.
+Axis recordAxis(int64_t rows, RecordOfRow recordOfRow);
+
+/// What an array of the feature lacks because the file is damaged. Empty if nothing.
+std::string omissionOf(const Contents& contents, const FeatureTally& feature);
+
 Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Contents& contents,
                   const IndexedFeature& feature, Across across, const std::string& label);
 

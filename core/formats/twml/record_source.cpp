@@ -40,8 +40,8 @@ void RecordSource::index(Job& job) const {
     // How much a compressed stream holds is not known until its end.
     if (!bytes.hints().sequential)
         job.expect(bytes.sizeBound());
-    for (int64_t done = 0; !count().isFinal;) {
-        m_index->reach(count().records + 1, job);
+    for (int64_t done = 0; !rowCount().isFinal;) {
+        m_index->reach(rowCount().rows + 1, job);
         const int64_t offset =
             m_index->peek([](const Contents& contents) { return contents.runs.back().offset; });
         job.advance(offset - std::exchange(done, offset));
@@ -54,27 +54,20 @@ int64_t RecordSource::revision(Job&) const {
     return runs + std::ssize(m_nameFiles);
 }
 
-RecordCount RecordSource::count() const {
+RowCount RecordSource::rowCount() const {
     return m_index->peek([](const Contents& contents) {
-        return RecordCount{contents.total.records, contents.total.arrays, contents.isComplete};
+        return RowCount{contents.total.records, contents.total.arrays, contents.isComplete};
     });
 }
 
-std::vector<FeatureSummary> RecordSource::features() const {
+std::vector<ColumnSummary> RecordSource::columnSummaries() const {
     const auto known = names();
     return m_index->peek([&](const Contents& contents) { return describeFeatures(contents, *known); });
 }
 
-std::vector<RecordFault> RecordSource::faults() const {
+std::vector<Error> RecordSource::problems(Job&) const {
     const auto known = names();
     return m_index->peek([&](const Contents& contents) { return describeFaults(contents, *known); });
-}
-
-std::vector<Error> RecordSource::problems(Job&) const {
-    std::vector<Error> errors;
-    for (const RecordFault& fault : faults())
-        errors.push_back(fault.error);
-    return errors;
 }
 
 std::shared_ptr<const FeatureNames> RecordSource::names() const {

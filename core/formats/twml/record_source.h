@@ -10,7 +10,7 @@
 namespace tg::twml {
 
 /// The tree over a RecordIndex. Arrays are made when they are asked for.
-class RecordSource final : public Source, public Records {
+class RecordSource final : public Source {
 public:
     RecordSource(RecordFile file, Storage storage);
 
@@ -33,15 +33,13 @@ public:
     std::vector<Error> warnings(Job&) const override { return m_warnings; }
     void index(Job& job) const override;
     int64_t revision(Job& job) const override;
-    const Records* records() const override { return this; }
-    bool takesNames() const override { return true; }
+    SourceTraits traits() const override {
+        return {.hasRowGroups = true, .indexReadsValues = true, .takesNames = true};
+    }
     void addNames(const std::string& path, Job& job) const override;
-
-    RecordCount count() const override;
-    std::vector<FeatureSummary> features() const override;
-    std::vector<RecordFault> faults() const override;
-    std::vector<ArrayPtr> arraysOf(int64_t first, int64_t count, Job& job) const override;
-    std::vector<ArrayPtr> arraysAcross(Job& job) const override;
+    RowCount rowCount() const override;
+    std::vector<ColumnSummary> columnSummaries() const override;
+    std::vector<ArrayPtr> arraysOfRows(int64_t first, int64_t count, Job& job) const override;
 
 private:
     using Wanted = std::function<bool(const Value&)>;
@@ -50,7 +48,10 @@ private:
     std::vector<ArrayPtr> arraysWhere(int64_t first, int64_t count, const Wanted& isWanted, Job& job) const;
     ArrayPtr findInRecord(const RecordName& name, Job& job) const;
     ArrayPtr across(const IndexedFeature& feature, Across how, Job& job) const;
-    Page groups() const;
+    ArrayPtr column(const IndexedFeature& feature, Job& job) const;
+    /// Null if there are no features, or too many.
+    ArrayPtr table(Job& job) const;
+    Page groups(Job& job) const;
     /// The array of that name if someone still holds it, else a new one.
     ArrayPtr shared(const std::string& name, const std::function<Array()>& make) const;
 

@@ -1,3 +1,4 @@
+#include "core/formats/twml/feature_table.h"
 #include "core/formats/twml/record_arrays.h"
 #include "core/formats/twml/record_source.h"
 #include "core/formats/twml/reports.h"
@@ -62,11 +63,11 @@ std::vector<ArrayPtr> RecordSource::arraysWhere(int64_t first, int64_t count, co
                 add(&value);
         }
     };
-    forEachRecordIn(*m_index, first, std::min(endOf(first, count), this->count().records), job, collect);
+    forEachRecordIn(*m_index, first, std::min(endOf(first, count), rowCount().rows), job, collect);
     return arrays;
 }
 
-std::vector<ArrayPtr> RecordSource::arraysOf(int64_t first, int64_t count, Job& job) const {
+std::vector<ArrayPtr> RecordSource::arraysOfRows(int64_t first, int64_t count, Job& job) const {
     return arraysWhere(
         first, count, [](const Value&) { return true; }, job);
 }
@@ -78,16 +79,31 @@ ArrayPtr RecordSource::across(const IndexedFeature& feature, Across how, Job& jo
                   [&] { return arrayAcross(m_index, contents, feature, how, label); });
 }
 
-std::vector<ArrayPtr> RecordSource::arraysAcross(Job& job) const {
-    std::vector<ArrayPtr> arrays;
-    for (const Across how : allAcross) {
-        for (const Entry& entry : children(groupOf(how), 0, INT64_MAX, job).entries)
-            arrays.push_back(entry.array);
-    }
-    return arrays;
+ArrayPtr RecordSource::column(const IndexedFeature& feature, Job& job) const {
+    const Contents& contents = m_index->complete(job);
+    const std::string label = labelOf(feature.tally, *names());
+    return shared(fmt::format("{}/{}", tableName, label),
+                  [&] { return featureColumn(m_index, contents, feature, label); });
 }
 
-Page RecordSource::groups() const {
+ArrayPtr RecordSource::table(Job& job) const {
+    constexpr size_t mostColumns = 100'000;
+    const Contents& contents = m_index->complete(job);
+    if (contents.features.empty() || contents.features.size() > mostColumns)
+        return nullptr;
+    // New names make a new table.
+    return shared(fmt::format("{} {}", tableName, revision(job)), [&] {
+        std::vector<ArrayPtr> columns;
+        Array like{.name = std::string(tableName), .shape = {contents.total.records}};
+        for (const IndexedFeature& feature : contents.features) {
+            columns.push_back(column(feature, job));
+            like.omission = like.omission.empty() ? columns.back()->omission : like.omission;
+        }
+        return tableOf(std::move(like), columns);
+    });
+}
+
+Page RecordSource::groups(Job& job) const {
     Page page;
     m_index->peek([&](const Contents& contents) {
         for (const Across how : allAcross) {
@@ -98,8 +114,10 @@ Page RecordSource::groups() const {
                 page.entries.push_back({groupOf(how), groupOf(how), nullptr});
         }
     });
+    if (const ArrayPtr all = rowCount().isFinal ? table(job) : nullptr)
+        page.entries.push_back({all->name, all->name, all});
     // Last, as nobody would scroll past a million records to the other groups.
-    page.entries.push_back({"records", "records", nullptr});
+    page.entries.push_back({std::string(recordsGroup), std::string(recordsGroup), nullptr});
     return page;
 }
 
@@ -111,14 +129,17 @@ Page RecordSource::children(const std::string& group, int64_t first, int64_t lim
         ++page.total;
     };
     if (group.empty()) {
-        for (const Entry& entry : groups().entries)
+        for (const Entry& entry : groups(job).entries)
             offer([&] { return entry; });
-    } else if (group == "records") {
-        page.total = count().records;
+    } else if (group == tableName) {
+        for (const IndexedFeature& feature : m_index->complete(job).features)
+            offer([&] { return entryOf(column(feature, job), group); });
+    } else if (group == recordsGroup) {
+        page.total = rowCount().rows;
         for (int64_t number = first; number < std::min(page.total, endOf(first, limit)); ++number)
             page.entries.push_back({RecordName{number}.text(), std::to_string(number), nullptr});
     } else if (const auto name = RecordName::parse(group); name && name->feature.empty()) {
-        for (const ArrayPtr& array : arraysOf(name->record, 1, job))
+        for (const ArrayPtr& array : arraysOfRows(name->record, 1, job))
             offer([&] { return entryOf(array, group); });
     } else if (const auto* how = std::ranges::find(allAcross, group, groupOf); how != allAcross.end()) {
         const Contents& contents = m_index->complete(job);
@@ -151,14 +172,19 @@ ArrayPtr RecordSource::findInRecord(const RecordName& name, Job& job) const {
 ArrayPtr RecordSource::find(const std::string& name, Job& job) const {
     if (const auto inRecord = RecordName::parse(name))
         return findInRecord(*inRecord, job);
+    if (name == tableName)
+        return table(job);
     const size_t slash = name.find('/');
+    const bool isColumn = name.substr(0, slash) == tableName;
     const auto* how = std::ranges::find(allAcross, name.substr(0, slash), groupOf);
-    if (how == allAcross.end() || slash == std::string::npos || slash + 1 == name.size())
+    if ((how == allAcross.end() && !isColumn) || slash == std::string::npos || slash + 1 == name.size())
         return nullptr;
     const Contents& contents = m_index->complete(job);
     for (const FeatureKey key : names()->keysOf(name.substr(slash + 1))) {
         if (const IndexedFeature* feature = contents.feature(key))
-            return hasArray(contents, feature->tally, *how) ? across(*feature, *how, job) : nullptr;
+            return isColumn                                   ? column(*feature, job)
+                   : hasArray(contents, feature->tally, *how) ? across(*feature, *how, job)
+                                                              : nullptr;
     }
     return nullptr;
 }
@@ -197,14 +223,14 @@ Totals RecordSource::totalsOf(const std::string& group, Job& job) const {
         return Source::totalsOf(group, job);
     Totals totals;
     const auto add = [&](const Record& record, int64_t, int64_t) { addRecord(totals, record); };
-    if (group == "records") {
+    if (group == recordsGroup) {
         const Contents& contents = m_index->complete(job);
         forEachRecordIn(*m_index, 0, contents.total.records, job, add);
         if (contents.brokenBlocks > 0 || contents.earlyEnd)
             totals.lacksValues = totals.lacksBytes = true;
     } else if (const auto name = RecordName::parse(group); name && name->feature.empty()) {
         reach(endOf(name->record, 1), job);
-        forEachRecordIn(*m_index, name->record, std::min(endOf(name->record, 1), count().records), job, add);
+        forEachRecordIn(*m_index, name->record, std::min(endOf(name->record, 1), rowCount().rows), job, add);
     } else {
         for (const Entry& entry : children(group, 0, INT64_MAX, job).entries)
             totals.add(*entry.array);
@@ -216,7 +242,7 @@ Page RecordSource::search(const std::string& text, int64_t limit, Job& job) cons
     const std::string typed = QString::fromStdString(text).trimmed().toStdString();
     if (const auto name = RecordName::parse(typed)) {
         Page page;
-        for (const ArrayPtr& array : arraysOf(name->record, 1, job)) {
+        for (const ArrayPtr& array : arraysOfRows(name->record, 1, job)) {
             if (containsIgnoringCase(array->name, typed) && page.total++ < limit)
                 page.entries.push_back({array->name, array->name, array});
         }
@@ -244,8 +270,8 @@ Page RecordSource::search(const std::string& text, int64_t limit, Job& job) cons
 ArrayPtr RecordSource::firstUseful(Job& job) const {
     constexpr int64_t mostRecords = 16;
     for (int64_t record = 0; record < mostRecords; ++record) {
-        const ArrayPtr array = mostUseful(arraysOf(record, 1, job));
-        if (array && (!array->problem() || record + 1 == std::min(mostRecords, count().records)))
+        const ArrayPtr array = mostUseful(arraysOfRows(record, 1, job));
+        if (array && (!array->problem() || record + 1 == std::min(mostRecords, rowCount().rows)))
             return array;
     }
     return nullptr;

@@ -20,7 +20,7 @@ std::string shapeText(const FeatureTally& feature) {
     return fmt::format("({}{})", fmt::join(axes, ", "), axes.size() == 1 ? "," : "");
 }
 
-void setRange(const FeatureTally& feature, FeatureSummary& summary) {
+void setRange(const FeatureTally& feature, ColumnSummary& summary) {
     const bool hasReals = feature.lowestReal <= feature.highestReal;
     const bool hasIntegers = feature.lowestInteger <= feature.highestInteger;
     const auto textOf = [isSingle = !feature.dtypeVaries && dtypeSize(feature.dtype) <= 4](double value) {
@@ -79,8 +79,8 @@ Fields describeFile(const Contents& contents, Container container) {
     return fields;
 }
 
-std::vector<FeatureSummary> describeFeatures(const Contents& contents, const FeatureNames& names) {
-    std::vector<FeatureSummary> summaries;
+std::vector<ColumnSummary> describeFeatures(const Contents& contents, const FeatureNames& names) {
+    std::vector<ColumnSummary> summaries;
     for (const auto& [feature, stretches] : contents.features) {
         if (feature.key.isKeys)
             continue;
@@ -92,7 +92,7 @@ std::vector<FeatureSummary> describeFeatures(const Contents& contents, const Fea
                                                   : feature.dtypeVaries ? "mixed"
                                                                         : dtypeName(feature.dtype)),
                              .shape = isKnown ? shapeText(feature) : "unknown",
-                             .records = feature.records + feature.faults,
+                             .rows = feature.records + feature.faults,
                              .notFinite = feature.notFinite,
                              .array = arrayNameOf(contents, feature, names)});
         setRange(feature, summaries.back());
@@ -100,25 +100,25 @@ std::vector<FeatureSummary> describeFeatures(const Contents& contents, const Fea
     return summaries;
 }
 
-std::vector<RecordFault> describeFaults(const Contents& contents, const FeatureNames& names) {
-    std::vector<RecordFault> faults;
+std::vector<Error> describeFaults(const Contents& contents, const FeatureNames& names) {
+    std::vector<Error> faults;
     for (const Fault& fault : contents.total.faults) {
-        RecordFault told{{}, fault.cause.within(placeOf(fault.record, fault.offset))};
+        Error told = fault.cause.within(placeOf(fault.record, fault.offset));
         if (fault.feature) {
-            told.array =
+            const std::string array =
                 RecordName{fault.record, labelOf(contents.feature(*fault.feature)->tally, names)}.text();
-            told.error = told.error.within("array " + inQuotes(told.array));
+            told = told.within("array " + inQuotes(array)).withArray(array);
         }
         faults.push_back(std::move(told));
     }
     const auto addRest = [&](int64_t count, ErrorKind kind, std::string_view noun) {
         if (count > 0)
-            faults.push_back({{}, {kind, formatCount(count, noun) + " not listed"}});
+            faults.emplace_back(kind, formatCount(count, noun) + " not listed");
     };
     addRest(contents.total.damageNotKept, ErrorKind::Damaged, "more fault");
     addRest(contents.total.refusalsNotKept, ErrorKind::Unsupported, "more unsupported part");
     if (const std::string loss = lossText(contents); !loss.empty())
-        faults.push_back({{}, {ErrorKind::Damaged, "lost: " + loss}});
+        faults.emplace_back(ErrorKind::Damaged, "lost: " + loss);
     return faults;
 }
 

@@ -3,6 +3,7 @@
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/twml/record_index.h"
 #include "core/source/records.h"
+#include "core/source/source.h"
 
 namespace tg::twml {
 
@@ -13,7 +14,8 @@ std::string labelOf(const FeatureTally& feature, const FeatureNames& names);
 std::string arrayNameOf(const Contents& contents, const FeatureTally& feature, const FeatureNames& names);
 
 Fields describeFile(const Contents& contents, Container container);
-std::vector<FeatureSummary> describeFeatures(const Contents& contents, const FeatureNames& names);
-std::vector<RecordFault> describeFaults(const Contents& contents, const FeatureNames& names);
+std::vector<ColumnSummary> describeFeatures(const Contents& contents, const FeatureNames& names);
+/// The first ones in full, with their records and offsets, then a count of the rest and of what was lost.
+std::vector<Error> describeFaults(const Contents& contents, const FeatureNames& names);
 
 } // namespace tg::twml

@@ -92,9 +92,9 @@ SourcePtr open(const Input& input, Job& job) {
                                                        input.file.storage);
     source->reach(1, job);
     // A file of which nothing can be read is an error, not an empty list.
-    if (const RecordCount count = source->count(); count.isFinal && count.arrays == 0 && count.records <= 1) {
-        if (const std::vector<RecordFault> faults = source->faults(); !faults.empty())
-            throw faults.front().error;
+    if (const RowCount count = source->rowCount(); count.isFinal && count.arrays == 0 && count.rows <= 1) {
+        if (const std::vector<Error> faults = source->problems(job); !faults.empty())
+            throw faults.front();
     }
     if (input.store && source->format() == "twml")
         readNamesBeside(input, *source, job);

@@ -27,7 +27,7 @@ public:
 
     std::string format() const override { return "vineyard"; }
     Fields attributes() const override { return m_attributes; }
-    bool isLive() const override { return true; }
+    SourceTraits traits() const override { return {.isLive = true}; }
 
     int64_t revision(Job& job) const override {
         return m_refreshing.pass(job, [&] {

@@ -201,8 +201,11 @@ TEST(Identifying, GivesEmnistsClassNamesOnlyToItsOwnLabels) {
 TEST(Pairing, RefusesImagesAndLabelsOfDifferentRecords) {
     Array pictures = *arrayOf("x", images(2));
     Array labels = *arrayOf("y", blockOf<uint8_t>(DType::UInt8, {2}, {1, 2}));
-    pictures.recordOfRow = [](int64_t row, Job&) { return row; };
-    labels.recordOfRow = [](int64_t row, Job&) { return 2 * row; };
+    for (const auto& [array, second] : {std::pair(&pictures, 1), std::pair(&labels, 2)}) {
+        array->axes.resize(array->shape.size());
+        array->axes[0] = {.coordinates = arrayOf("record", blockOf<int64_t>(DType::Int64, {2}, {0, second})),
+                          .isOfRecords = true};
+    }
     const SamplePair pair{"all", std::make_shared<Array>(pictures), std::make_shared<Array>(labels)};
     TestJob job;
     EXPECT_THAT(errorOf([&] { loadDataset({pair}, job); }).message(),

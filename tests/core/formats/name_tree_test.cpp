@@ -1,5 +1,4 @@
 #include "core/source/listed_source.h"
-#include "core/source/record_table.h"
 #include "tests/core/matchers.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
@@ -23,7 +22,7 @@ std::string outline(const Source& source, const std::string& group = {}) {
     std::string text;
     for (const Entry& entry : source.children(group, 0, 100, job).entries)
         text += (text.empty() ? "" : " ") + entry.label +
-                (entry.array ? "" : "(" + outline(source, entry.name) + ")");
+                (!entry.isGroup() ? "" : "(" + outline(source, entry.name) + ")");
     return text;
 }
 
@@ -66,12 +65,13 @@ TEST(NameTree, SlashesComeFirstAndPlainNamesKeepTheirOrder) {
 
 TEST(NameTree, ShowsTablesAndGroupsThatHoldOnlyAttributes) {
     Listing listing = listingOf({"rows/z1", "rows/p.x", "rows/p.y"});
-    listing.tables = {recordTable("rows", {2}, {std::make_shared<Array>(listing.arrays[0])})};
+    listing.tables = {std::make_shared<Array>(
+        tableOf({.name = "rows", .shape = {2}}, {std::make_shared<Array>(listing.arrays[0])}))};
     listing.groupAttributes["config/adam"] = {{"lr", "0.1"}};
     const SourcePtr source = listedSource(listing);
     EXPECT_EQ(outline(*source), "rows(z1 p.x p.y) config(adam())");
     TestJob job;
-    EXPECT_EQ(source->children("", 0, 1, job).entries.at(0).table, listing.tables[0]);
+    EXPECT_EQ(source->children("", 0, 1, job).entries.at(0).array, listing.tables[0]);
 }
 
 TEST(NameTree, LsLongGivesTotals) {

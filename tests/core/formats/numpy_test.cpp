@@ -44,7 +44,7 @@ TEST_F(NumPy, AFolderPassesOnTablesAndSaysWhereArraysLie) {
     m_scratch.write("sub/a.npz", readFile(fixture("npz/records.npz")));
     const ArrayPtr table = openSource(m_scratch.path(), m_job)->require("sub/a.npz/log", m_job);
     EXPECT_EQ(table->shape, (Shape{4, 6}));
-    const Array& field = *table->fields.at(1);
+    const Array& field = *table->table()->columns.at(1).values;
     EXPECT_EQ(field.name, "sub/a.npz/log/path/x");
     EXPECT_EQ(field.origin.format, "npy");
     EXPECT_THAT(field.origin.files, ElementsAre("sub/a.npz", "log.npy"));

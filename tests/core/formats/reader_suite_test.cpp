@@ -56,7 +56,7 @@ void collectTree(const Source& source, const std::string& group, Job& job, std::
         total = page.total;
         EXPECT_EQ(std::ssize(page.entries), std::min(pageSize, total - first)) << group;
         for (const Entry& entry : page.entries) {
-            if (entry.array)
+            if (!entry.isGroup())
                 names.push_back(entry.name);
             else
                 collectTree(source, entry.name, job, names);
@@ -94,7 +94,7 @@ void checkSource(const std::function<SourcePtr(Job&)>& open, const QJsonDocument
     EXPECT_EQ(tree.size(), rows.size()) << "an array is in the tree twice";
     // Records are listed feature by feature, and the tree has those in groups by kind.
     std::erase_if(rows, [&](const std::string& name) { return std::ranges::count(listed, name) == 0; });
-    if (!source->records()) {
+    if (!source->traits().hasRowGroups) {
         EXPECT_EQ(listed, rows);
     }
     for (const char16_t* key : {u"arrays", u"also"}) {

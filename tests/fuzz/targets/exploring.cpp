@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets/exploring.h"
 
+#include "core/engine/cells.h"
 #include "core/engine/tiles.h"
 #include "core/source/records.h"
 #include "tests/support/model.h"
@@ -14,7 +15,7 @@ void requireExplained(const Error& error) {
 void browse(const Source& source, const std::string& group, int& groupsLeft, Job& job) {
     source.attributesOf(group, job);
     for (const Entry& entry : source.children(group, 0, 20, job).entries) {
-        if (!entry.array && --groupsLeft > 0)
+        if (entry.isGroup() && --groupsLeft > 0)
             succeeds([&] { browse(source, entry.name, groupsLeft, job); });
     }
 }
@@ -28,11 +29,7 @@ void describe(const Source& source, Job& job) {
     succeeds([&] { source.firstUseful(job); });
     succeeds([&] { source.totalsOf("", job); });
     succeeds([&] { source.search("a", 3, job); });
-    if (const Records* records = source.records()) {
-        records->features();
-        for (const RecordFault& fault : records->faults())
-            requireExplained(fault.error);
-    }
+    source.columnSummaries();
 }
 
 Box firstValues(const Shape& shape, int64_t most) {
@@ -100,19 +97,25 @@ std::map<std::string, Block> explore(const Source& source, Effort effort, Job& j
             return std::ssize(arrays) < effort.arrays;
         });
     });
-    if (const Records* records = source.records()) {
+    for (const char* group : {"features", "values", "rows"}) {
         succeeds([&] {
-            const std::vector<ArrayPtr> across = records->arraysAcross(job);
-            std::copy_n(across.begin(), std::min(std::ssize(across), effort.arrays), back_inserter(arrays));
+            for (const Entry& entry : source.traits().hasRowGroups
+                                          ? source.children(group, 0, effort.arrays, job).entries
+                                          : std::vector<Entry>())
+                arrays.push_back(entry.array);
         });
     }
+    succeeds([&] {
+        if (const ArrayPtr table = source.traits().hasRowGroups ? source.find("table", job) : nullptr)
+            read(*cellText(table), effort.values, job);
+    });
     std::map<std::string, Block> found;
     for (const ArrayPtr& array : arrays) {
         succeeds([&] {
             source.find(array->name, job);
             if (const ArrayPtr table = source.find(array->name.substr(0, array->name.rfind('/')), job);
-                table && !table->fields.empty() && table->fields.front()->name == array->name)
-                read(*table, effort.values, job);
+                table && table->table() && table->table()->columns.front().values->name == array->name)
+                read(*cellText(table), effort.values, job);
         });
         succeeds([&] {
             Block values = read(*array, effort.values, job);

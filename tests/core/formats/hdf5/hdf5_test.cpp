@@ -117,8 +117,8 @@ TEST_F(Hdf5, DescribesStorage) {
 TEST_F(Hdf5, ShowsRecordsAsATable) {
     const SourcePtr source = open("records.h5");
     const Entry named = source->children("", 1, 1, m_job).entries.at(0);
-    ASSERT_EQ(named.table, source->find("named", m_job));
-    const Block cells = readWhole(*named.table);
+    ASSERT_EQ(named.array, source->find("named", m_job));
+    const Block cells = readWhole(*named.array);
     EXPECT_EQ(cells.shape, Shape({2, 2}));
     EXPECT_EQ(cells.stringAt(0), "größe");
     EXPECT_EQ(cells.stringAt(3), "-2.0");

@@ -27,7 +27,7 @@ TEST(RecordBrowsing, ScansOnlyAsFarAsItIsAsked) {
         Opened file(bytes);
         const int64_t revision = file.source->revision(file.job);
         EXPECT_THAT(file.integers("records/7000/1"), ElementsAre(7000));
-        EXPECT_LT(file.source->records()->count().records, many / 2);
+        EXPECT_LT(file.source->rowCount().rows, many / 2);
         EXPECT_NE(file.source->revision(file.job), revision);
         EXPECT_EQ(file.source->children("", 0, 9, file.job).total, 1);
 
@@ -51,8 +51,8 @@ TEST(RecordBrowsing, StacksAcrossRuns) {
     const ArrayPtr held = file.source->find("features/3", file.job);
     EXPECT_EQ(file.source->find("features/3", file.job), held);
 
-    const FeatureSummary summary = file.source->records()->features().at(2);
-    EXPECT_EQ(fmt::format("{} {} {} {} {} {}", summary.name, summary.kind, summary.shape, summary.records,
+    const ColumnSummary summary = file.source->columnSummaries().at(2);
+    EXPECT_EQ(fmt::format("{} {} {} {} {} {}", summary.name, summary.kind, summary.shape, summary.rows,
                           summary.min, summary.max),
               "3 discrete () 20000 1 39999");
 }
@@ -69,7 +69,7 @@ TEST(RecordBrowsing, JoinsWhatDoesNotStackInALargeFile) {
     Opened file(bytes);
     EXPECT_EQ(file.integers("values/9"), all);
     EXPECT_THAT(file.source->allArrays(file.job), SizeIs(1));
-    EXPECT_EQ(file.source->records()->features().at(0).shape, "(0..2,)");
+    EXPECT_EQ(file.source->columnSummaries().at(0).shape, "(0..2,)");
 }
 
 TEST(RecordBrowsing, ReadsARecordLargerThanARun) {

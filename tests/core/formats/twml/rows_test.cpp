@@ -1,3 +1,4 @@
+#include "core/analysis/search/search.h"
 #include "core/formats/open_source.h"
 #include "tests/core/formats/twml/opened.h"
 #include "tests/support/files.h"
@@ -18,7 +19,7 @@ TEST(RecordRows, EachRowOfAStackKnowsItsRecordInAFolderToo) {
         const ArrayPtr array = source->require(name, job);
         const Block numbers = readWhole(*array);
         for (int64_t row = 0; row < numbers.count(); ++row)
-            ASSERT_EQ(array->recordOfRow(row, job), numbers.values<int64_t>()[row]) << name << row;
+            ASSERT_EQ(recordAt(*array, {row}, job), numbers.values<int64_t>()[row]) << name << row;
     }
 }
 
@@ -32,7 +33,7 @@ TEST(RecordRows, EachJoinedValueKnowsItsRecord) {
     Opened file(bytes);
     const ArrayPtr array = file.source->require("values/1", file.job);
     for (int64_t row = 0; const int64_t number : file.integers("values/1"))
-        ASSERT_EQ(array->recordOfRow(row++, file.job), number);
+        ASSERT_EQ(recordAt(*array, {row++}, file.job), number);
 }
 
 TEST(RecordTotals, CoverWhatEachGroupShows) {

@@ -63,13 +63,13 @@ int64_t chunksThatFit(const Array& array, const Runtime& runtime) {
     return values;
 }
 
-Course courseOf(const Region& region, TileOrder order, bool wantsLargeTiles, Job& job) {
-    using enum Course::Kind;
+TraversalPlan planTraversal(const Region& region, TileOrder order, bool wantsLargeTiles, Job& job) {
+    using enum TraversalPlan::Kind;
     const Array& array = *region.array;
     Runtime& runtime = job.runtime();
     const int workers = (isRemote(array) ? runtime.waiters() : runtime.decoders()).threads();
     const int64_t budget = runtime.tileBudget() * runtime.decoders().threads() / workers;
-    Course usual{Tiles, planTiles(array, region.box, order, budget, wantsLargeTiles)};
+    TraversalPlan usual{Tiles, planTiles(array, region.box, order, budget, wantsLargeTiles)};
     if (region.isDecoded || array.sparse() || array.problem())
         return usual;
 
@@ -79,7 +79,7 @@ Course courseOf(const Region& region, TileOrder order, bool wantsLargeTiles, Job
         if (order != TileOrder::RowMajor || !isPacked(array) || elementCount(gridShape(usual.grid)) <= 2 ||
             std::ranges::is_sorted(axesInStorageOrder(array, region.box)))
             return usual;
-        Course whole{Spools, {}};
+        TraversalPlan whole{Spools, {}};
         for (const Range& range : region.box)
             whole.grid.push_back(AxisCuts::every(range.count, range.count));
         return whole;
@@ -89,7 +89,7 @@ Course courseOf(const Region& region, TileOrder order, bool wantsLargeTiles, Job
     if (!outrunsCache(array, chunks, usual.grid, runtime) ||
         (order == TileOrder::RowMajor && !hasPackedChunks(region, *chunked, job)))
         return usual;
-    Course large{Tiles, planTiles(array, region.box, order, budget, true)};
+    TraversalPlan large{Tiles, planTiles(array, region.box, order, budget, true)};
     if (!outrunsCache(array, chunks, large.grid, runtime))
         return large;
     const std::vector<AxisCuts> bands = bandsOf(chunks, region.box);

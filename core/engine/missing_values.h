@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/engine/tiles.h"
+
+// The ways to read an array that has a validity mask. Every other way refuses it, so that no figure or
+// picture takes a missing value for whatever is stored in its place. These take a regular array too.
+namespace tg {
+
+/// As `readBox`, with the block's validity.
+Block readWithValidity(const Array& array, const Box& box, Job& job);
+
+/// As `forEachTile` in any order, with each block's validity.
+void forEachTileWithValidity(const Array& array, const Box& box, Job& job,
+                             const std::function<void(const Tile&)>& consume);
+
+/// What `forEachTile` gives as Unplaced: the values that are present, which for Items are those of each item.
+void forEachPresentValue(const Array& array, const Box& box, Job& job,
+                         const std::function<void(const Tile&)>& consume);
+
+/// The indices of the array that a tile of `box` holds.
+Box boxOf(const Tile& tile, const Box& box);
+
+/// The values that are not missing, along one axis.
+Block presentValuesOf(const Block& block);
+
+/// For a target that has no null: NaN or NaT for each missing value, with integers and bools as float64.
+/// Reading it throws if that would round an integer, or if a string is missing.
+ArrayPtr withMissingAsNan(const ArrayPtr& array);
+
+} // namespace tg
