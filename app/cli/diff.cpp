@@ -32,7 +32,7 @@ std::string pairAsJson(const ArrayPair& pair, const Comparison& comparison) {
     return jsonObject(members);
 }
 
-std::vector<std::string> asRow(const ArrayPair& pair, const Comparison& comparison) {
+std::vector<std::string> pairAsRow(const ArrayPair& pair, const Comparison& comparison) {
     std::vector<std::string> row{pair.name, std::string(statusName(comparison.status)), "-", "-", "-", "-"};
     if (const std::optional<Difference>& found = comparison.difference) {
         row[2] = fmt::format("{} of {}", found->differing, elementCount(pair.a->shape));
@@ -103,7 +103,7 @@ public:
             if (m_json)
                 objects.push_back(pairAsJson(pairs[number], comparison));
             else
-                rows.push_back(asRow(pairs[number], comparison));
+                rows.push_back(pairAsRow(pairs[number], comparison));
         });
         files.requireSameBytes(job);
         coverage.add(m_nameA ? Coverage::of(*pairs[0].a) : Coverage::of(*a, job), "A");
