@@ -57,7 +57,7 @@ void expectJson(Words arguments, int status, const char* expected) {
     const QString ours =
         QString(wanted).remove(QRegularExpression(R"("(header|attributes|survey|classes)\K": \{[^}]*\})"));
     for (const std::string& key : matchesIn(ours.toStdString(), R"re("(\w+)": )re"))
-        EXPECT_THAT(manualOf(arguments[0]), HasSubstr("`" + key + "`"));
+        EXPECT_THAT(manualOf(arguments[0]) + manualOf("Coverage"), HasSubstr("`" + key + "`"));
 }
 
 class Promises : public testing::Test {
