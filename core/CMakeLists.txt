@@ -7,7 +7,7 @@ add_library(tensorglass-core STATIC)
 tensorglass_sources(tensorglass-core .)
 tensorglass_precompile(tensorglass-core)
 target_link_libraries(tensorglass-core
-    PUBLIC Qt6::Core Qt6::Gui Qt6::Network fmt::fmt PkgConfig::CoreLibraries
+    PUBLIC Qt6::Core Qt6::Network fmt::fmt PkgConfig::CoreLibraries
     PRIVATE PkgConfig::Codecs simdjson::simdjson)
 # g++ cannot compile Highway's gathers without any optimisation.
 target_compile_options(tensorglass-core PRIVATE $<$<CONFIG:Debug>:-Og>)

@@ -14,7 +14,7 @@ target_compile_definitions(tensorglass-test-support PRIVATE
 add_executable(core-tests)
 tensorglass_sources(core-tests core)
 tensorglass_precompile(core-tests <gmock/gmock.h>)
-target_link_libraries(core-tests PRIVATE tensorglass-test-support GTest::gmock)
+target_link_libraries(core-tests PRIVATE tensorglass-test-support GTest::gmock Qt6::Gui)
 add_dependencies(core-tests tensorglass-cli)
 add_test(NAME core COMMAND core-tests --gtest_brief=1)
 

@@ -1,17 +1,11 @@
 #include "core/render/picture.h"
 
-#include "core/render/pixels.h"
-
-#include <QImage>
-
+#include <algorithm>
+#include <array>
 #include <cfloat>
 
 namespace tg {
 namespace {
-
-bool isMapped(Rgb grey) {
-    return qRed(grey) == qGreen(grey) && qGreen(grey) == qBlue(grey);
-}
 
 void paintChannels(std::span<const double> values, size_t channels, ColourScale scale, Rgb* pixels) {
     scale.map = ColourMap::Grey;
@@ -25,12 +19,13 @@ void paintChannels(std::span<const double> values, size_t channels, ColourScale 
         for (size_t x = 0; x < run; ++x) {
             const std::array parts{levels[0][x], levels[1][x], levels[2][x], levels[3][x]};
             // A NaN or Inf in any channel marks the whole pixel.
-            const auto* odd = std::ranges::find_if(
-                parts, [](Rgb part) { return !isMapped(part) && part != notPositiveColour; });
-            const auto level = [&](size_t channel) {
-                return isMapped(parts[channel]) ? qRed(parts[channel]) : 0;
+            const auto* marker = std::ranges::find_if(
+                parts, [](Rgb part) { return !isGrey(part) && part != notPositiveColour; });
+            const auto level = [&](size_t channel) -> uint8_t {
+                return isGrey(parts[channel]) ? redOf(parts[channel]) : 0;
             };
-            pixels[start + x] = odd != parts.end() ? *odd : qRgba(level(0), level(1), level(2), level(3));
+            pixels[start + x] =
+                marker != parts.end() ? *marker : rgbOf(level(0), level(1), level(2), level(3));
         }
     }
 }
@@ -103,12 +98,9 @@ void paintPixels(std::span<const double> values, int64_t channels, const ColourS
         fail(ErrorKind::Usage, "a colour image has 1, 3 or 4 channels, not {}", channels);
 }
 
-QImage paintPlane(const Plane& plane, const ColourScale& scale) {
-    QImage image(static_cast<int>(plane.width()), static_cast<int>(plane.height()),
-                 plane.channels == 4 ? QImage::Format_ARGB32 : QImage::Format_RGB32);
-    if (image.isNull() && !plane.values.empty())
-        throw std::bad_alloc();
-    paintPixels(plane.valuesFor(scale.map), plane.channels, scale, reinterpret_cast<Rgb*>(image.bits()));
+Image paintPlane(const Plane& plane, const ColourScale& scale) {
+    Image image(plane.width(), plane.height(), plane.channels == 4);
+    paintPixels(plane.valuesFor(scale.map), plane.channels, scale, image.pixels().data());
     return image;
 }
 

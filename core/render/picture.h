@@ -3,8 +3,6 @@
 #include "core/render/colours/colour_map.h"
 #include "core/render/plane.h"
 
-class QImage;
-
 namespace tg {
 
 /// How a user wants values coloured. The range follows the data unless it is locked.
@@ -38,8 +36,11 @@ ValueRange shownRange(DType dtype, const PlaneSpec& spec, const ValueRange& rang
 /// Whether an image of this dtype may be a photograph. Bools and signed integers are taken for data.
 bool suitsPhotographs(DType dtype);
 
-/// One pixel for each value. One channel goes through the colour map; three are red, green and
-/// blue, and a fourth is opacity.
-QImage paintPlane(const Plane& plane, const ColourScale& scale);
+/// `values` holds channel after channel, and gives a pixel for each value of one channel. A single
+/// channel goes through the colour map; three are red, green and blue, and a fourth is opacity.
+void paintPixels(std::span<const double> values, int64_t channels, const ColourScale& scale, Rgb* pixels);
+
+/// One pixel for each bin, coloured as by `paintPixels`.
+Image paintPlane(const Plane& plane, const ColourScale& scale);
 
 } // namespace tg

@@ -3,13 +3,12 @@
 #include "core/array/convert.h"
 #include "core/export/export.h"
 #include "core/formats/idx/idx.h"
+#include "core/formats/png/png.h"
 #include "core/io/bytes/file_source.h"
 #include "core/io/output/output_folder.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
-#include <QBuffer>
-#include <QImage>
 #include <QRegularExpression>
 
 #include <fstream>
@@ -77,39 +76,32 @@ std::string folderName(const SampleClass& each) {
     return (name == number ? number : number + u'_' + name.left(48).replace(unsafe, u"_"_qs)).toStdString();
 }
 
-/// False with the cause in `errno`. QImage::save would take a file that a full disk has cut for a success,
-/// and an OutputFile would wait for the disk after each of many thousands.
-bool savePng(const QImage& image, const std::filesystem::path& path) {
-    QBuffer png;
-    if (!image.save(&png, "PNG"))
-        throw std::bad_alloc();
+/// False with the cause in `errno`. An OutputFile would wait for the disk after each of many thousands.
+bool savePng(const std::string& png, const std::filesystem::path& path) {
     std::error_code error;
     if (create_directory(path.parent_path(), error); error) {
         errno = error.value();
         return false;
     }
     std::ofstream file(path, std::ios::binary);
-    file.write(png.data().constData(), png.size());
+    file.write(png.data(), std::ssize(png));
     file.close();
     return file.good();
 }
 
 /// A mask keeps its values, as indices into a palette of its colours, if they fit in a byte.
-QImage pictureForPng(const Block& samples, int64_t sample, const ImageLayout& layout,
-                     const SampleScale& scale) {
+std::string samplePng(const Block& samples, int64_t sample, const ImageLayout& layout,
+                      const SampleScale& scale) {
     const std::vector<int64_t> labels = scale.labels.values();
     if (labels.empty() || labels.front() < 0 || labels.back() > UINT8_MAX) {
-        const QImage image = paintSample(samples, sample, layout, scale);
-        return layout.channels == 1 && image.allGray() ? image.convertToFormat(QImage::Format_Grayscale8)
-                                                       : image;
+        const Image image = paintSample(samples, sample, layout, scale);
+        return layout.channels == 1 && std::ranges::all_of(image.pixels(), isGrey) ? encodeGreyPng(image)
+                                                                                   : encodePng(image);
     }
-    QImage image = paintSample(samples, sample, layout, {}).convertToFormat(QImage::Format_Grayscale8);
-    image.reinterpretAsFormat(QImage::Format_Indexed8);
-    QList<QRgb> palette;
+    std::vector<Rgb> palette;
     for (int64_t value = 0; value <= UINT8_MAX; ++value)
-        palette << labelColour(value);
-    image.setColorTable(palette);
-    return image;
+        palette.push_back(labelColour(value));
+    return encodeGreyPng(paintSample(samples, sample, layout, {}), palette);
 }
 
 void writePngFolders(const Dataset& dataset, SampleList samples, const std::string& path,
@@ -133,7 +125,7 @@ void writePngFolders(const Dataset& dataset, SampleList samples, const std::stri
             const int64_t sample = samples[first + i];
             const std::string folder =
                 split.labels ? folderName(dataset.classes[split.classOf[sample]]) : ".";
-            if (!savePng(pictureForPng(run, i, *layout, scale),
+            if (!savePng(samplePng(run, i, *layout, scale),
                          out.pathOf(fmt::format("{}/{:05}.png", folder, sample))))
                 fail(ErrorKind::Io, "cannot write sample {} into {}: {}", sample, inQuotes(path),
                      systemReason(errno));

@@ -1,9 +1,9 @@
 #include "core/samples/sample_image.h"
 
 #include "core/array/convert.h"
-#include "core/render/pixels.h"
+#include "core/render/picture.h"
 
-#include <QImage>
+#include <QSize>
 
 #include <algorithm>
 #include <cmath>
@@ -108,23 +108,20 @@ std::optional<ImageLayout> imageLayoutOf(const Array& array) {
     return layout.values() > 0 && layout.values() <= mostValues ? std::optional(layout) : std::nullopt;
 }
 
-QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout,
-                   const SampleScale& scale) {
+Image paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale) {
     return paintSample(samples, sample, layout, scale, {INT_MAX, INT_MAX});
 }
 
-QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale,
-                   const QSize& room) {
+Image paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale,
+                  const QSize& room) {
     std::vector<double> values(layout.values());
     toDoubles(samples.dtype, samples.data.data() + sample * layout.values() * dtypeSize(samples.dtype),
               values);
     QSize size(static_cast<int>(layout.width), static_cast<int>(layout.height));
     if (size.boundedTo(room) != size)
         size = size.scaled(room, Qt::KeepAspectRatio).expandedTo({1, 1});
-    QImage image(size, layout.channels == 4 ? QImage::Format_ARGB32 : QImage::Format_RGB32);
-    if (image.isNull())
-        throw std::bad_alloc();
-    auto* pixels = reinterpret_cast<Rgb*>(image.bits());
+    Image image(size.width(), size.height(), layout.channels == 4);
+    Rgb* pixels = image.pixels().data();
     // A mean of masks has floats, and is no mask.
     if (!scale.labels.isEmpty() && dtypeKind(samples.dtype) != DTypeKind::Float)
         colouriseLabels(pixelsOf(values, layout, size, LabelVote(values)), pixels);

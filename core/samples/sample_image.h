@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/render/image.h"
 #include "core/samples/sample_scale.h"
 
-class QImage;
 class QSize;
 
 namespace tg {
@@ -30,11 +30,11 @@ struct ImageLayout {
 std::optional<ImageLayout> imageLayoutOf(const Array& array);
 
 /// The `sample`th of a block of them, with a pixel for each of its own.
-QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale);
+Image paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale);
 
 /// The same, shrunk if it does not fit in `room`. A pixel then shows any NaN or Inf among its values,
 /// and otherwise their mean or, of a mask, the label that has the largest part of its area there.
-QImage paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale,
-                   const QSize& room);
+Image paintSample(const Block& samples, int64_t sample, const ImageLayout& layout, const SampleScale& scale,
+                  const QSize& room);
 
 } // namespace tg

@@ -4,7 +4,6 @@
 #include "core/samples/samples.h"
 #include "tests/bench/probe.h"
 
-#include <QImage>
 #include <libdeflate.h>
 
 namespace tg::bench {
@@ -12,20 +11,21 @@ namespace {
 
 /// FILE COUNT: what the gallery does for its first page. Answers with the CRC-32 of the pictures.
 std::string firstPage(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
-    const std::vector<QImage> pictures = stopwatch.time([&] {
+    const std::vector<Image> pictures = stopwatch.time([&] {
         const std::string& file = arguments.at(0);
         const Split split = loadDataset(findPairs(openSource(file, job), file, job), job).splits.at(0);
         const Block samples = readSamples(*split.images, allSamples(std::stoll(arguments.at(1))), job);
         const SampleScale scale = firstScale(split.images, job);
-        std::vector<QImage> painted;
+        std::vector<Image> painted;
         for (int64_t i = 0; i < samples.shape[0]; ++i)
             painted.push_back(paintSample(samples, i, *split.uprightLayout(), scale));
         return painted;
     });
     uint32_t crc = 0;
-    for (const QImage& picture : pictures) {
-        const QImage grey = picture.convertToFormat(QImage::Format_Grayscale8);
-        crc = libdeflate_crc32(crc, grey.constBits(), grey.sizeInBytes());
+    for (const Image& picture : pictures) {
+        std::vector<uint8_t> levels(picture.pixels().size());
+        std::ranges::transform(picture.pixels(), levels.begin(), redOf);
+        crc = libdeflate_crc32(crc, levels.data(), levels.size());
     }
     return std::to_string(crc);
 }

@@ -3,9 +3,9 @@
 #include "core/engine/tiles.h"
 #include "core/formats/png/png.h"
 #include "core/render/image_axes.h"
+#include "core/render/picture.h"
 #include "core/work/job.h"
 
-#include <QImage>
 #include <png.h>
 
 namespace tg {
@@ -14,10 +14,12 @@ namespace {
 /// What libpng, and so most readers, accept by default.
 constexpr int64_t longestSide = 1'000'000;
 
-/// Takes rows as they come, where Qt would need the whole picture in memory.
+/// Encodes a PNG row by row, so that the whole picture need not be in memory.
 class PngStream {
 public:
-    explicit PngStream(OutputFile& out) {
+    using Sink = std::function<void(std::string_view)>;
+
+    explicit PngStream(Sink sink) : m_sink(std::move(sink)) {
         // libpng expects its handlers to jump out of it, so an exception may do the same.
         const auto raise = [](png_structp, const char* reason) {
             fail(ErrorKind::Io, "cannot write the PNG: {}", reason);
@@ -27,28 +29,41 @@ public:
         if (!m_info)
             throw std::bad_alloc();
         const auto emit = [](png_structp png, png_bytep data, size_t size) {
-            static_cast<OutputFile*>(png_get_io_ptr(png))->write({reinterpret_cast<const char*>(data), size});
+            (*static_cast<Sink*>(png_get_io_ptr(png)))({reinterpret_cast<const char*>(data), size});
         };
-        png_set_write_fn(m_png, &out, emit, [](png_structp) {});
+        png_set_write_fn(m_png, &m_sink, emit, [](png_structp) {});
     }
     ~PngStream() { png_destroy_write_struct(&m_png, &m_info); }
     PngStream(const PngStream&) = delete;
     PngStream& operator=(const PngStream&) = delete;
 
-    void begin(const CellRect& cells, int64_t channels, int64_t sampleBytes) {
+    /// With a `palette`, the one channel holds indices into it.
+    void begin(Resolution size, int64_t channels, int64_t sampleBytes, std::span<const Rgb> palette = {}) {
+        const int single = palette.empty() ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_PALETTE;
         const int colour = channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB;
-        png_set_IHDR(m_png, m_info, cells.columns, cells.rows, static_cast<int>(8 * sampleBytes),
-                     channels == 1 ? PNG_COLOR_TYPE_GRAY : colour, PNG_INTERLACE_NONE,
-                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        png_set_IHDR(m_png, m_info, size.width, size.height, static_cast<int>(8 * sampleBytes),
+                     channels == 1 ? single : colour, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                     PNG_FILTER_TYPE_DEFAULT);
+        std::vector<png_color> entries;
+        for (const Rgb entry : palette)
+            entries.push_back({redOf(entry), greenOf(entry), blueOf(entry)});
+        if (!entries.empty())
+            png_set_PLTE(m_png, m_info, entries.data(), static_cast<int>(entries.size()));
         png_write_info(m_png, m_info);
         png_set_swap(m_png);
     }
 
-    /// Rows will have QImage's four bytes to a pixel. Its own conversion hangs if a thread cannot start.
-    void takeQtPixels(bool hasAlpha) {
+    /// For rows that come through `writeImage`.
+    void beginImage(Resolution size, bool hasAlpha) {
+        begin(size, hasAlpha ? 4 : 3, 1);
         png_set_bgr(m_png);
         if (!hasAlpha)
             png_set_filler(m_png, 0, PNG_FILLER_AFTER);
+    }
+
+    void writeImage(const Image& image) {
+        writeRows(reinterpret_cast<const uint8_t*>(image.pixels().data()), image.height(),
+                  image.width() * int64_t{sizeof(Rgb)});
     }
 
     void writeRows(const uint8_t* first, int64_t rows, int64_t stride) {
@@ -59,6 +74,7 @@ public:
     void end() { png_write_end(m_png, nullptr); }
 
 private:
+    Sink m_sink;
     png_structp m_png;
     png_infop m_info;
 };
@@ -128,11 +144,11 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const bool keepsValues = array.dtype == DType::UInt8 || array.dtype == DType::UInt16;
     const ColourScale scale = keepsValues ? ColourScale{} : scaleOf(request, spec, job);
 
-    PngStream png(out);
-    png.begin(cells, keepsValues ? channels : std::max<int64_t>(channels, 3),
-              keepsValues ? dtypeSize(array.dtype) : 1);
-    if (!keepsValues)
-        png.takeQtPixels(channels == 4);
+    PngStream png([&](std::string_view bytes) { out.write(bytes); });
+    if (keepsValues)
+        png.begin({cells.columns, cells.rows}, channels, dtypeSize(array.dtype));
+    else
+        png.beginImage({cells.columns, cells.rows}, channels == 4);
     const int64_t bandRows = std::max<int64_t>(1, 256 * 1024 / cells.columns);
     for (int64_t row = 0; row < cells.rows; row += bandRows) {
         const CellRect band{row, 0, std::min(bandRows, cells.rows - row), cells.columns};
@@ -140,9 +156,7 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
             const Bytes pixels = interleaved(readBox(array, spec.boxOf(band), job), spec, band);
             png.writeRows(pixels.data(), band.rows, pixels.size() / band.rows);
         } else {
-            const QImage image =
-                paintPlane(samplePlane(array, spec, band, {band.columns, band.rows}, job), scale);
-            png.writeRows(image.constBits(), band.rows, image.bytesPerLine());
+            png.writeImage(paintPlane(samplePlane(array, spec, band, {band.columns, band.rows}, job), scale));
         }
         job.advance(band.rows * band.columns * channels);
     }
@@ -153,5 +167,25 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
 } // namespace
 
 const Writer pngWriter{".png", "PNG picture", false, write};
+
+std::string encodePng(const Image& image) {
+    std::string file;
+    PngStream png([&](std::string_view bytes) { file += bytes; });
+    png.beginImage({image.width(), image.height()}, image.hasAlpha());
+    png.writeImage(image);
+    png.end();
+    return file;
+}
+
+std::string encodeGreyPng(const Image& image, std::span<const Rgb> palette) {
+    std::vector<uint8_t> levels(image.pixels().size());
+    std::ranges::transform(image.pixels(), levels.begin(), redOf);
+    std::string file;
+    PngStream png([&](std::string_view bytes) { file += bytes; });
+    png.begin({image.width(), image.height()}, 1, 1, palette);
+    png.writeRows(levels.data(), image.height(), image.width());
+    png.end();
+    return file;
+}
 
 } // namespace tg

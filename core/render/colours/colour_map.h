@@ -1,15 +1,13 @@
 #pragma once
 
 #include "core/render/colours/label_set.h"
+#include "core/render/image.h"
 
 #include <cstdint>
 #include <span>
 #include <string_view>
 
 namespace tg {
-
-/// 0xAARRGGBB, as in QImage.
-using Rgb = uint32_t;
 
 /// Labels gives each small integer a colour of its own, whatever the range.
 enum class ColourMap { Viridis, Magma, BlueRed, Grey, Labels };

@@ -1,7 +1,5 @@
 #include "core/render/colours/label_colours.h"
 
-#include <QColor>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -10,14 +8,23 @@
 namespace tg {
 namespace {
 
+/// The hue is in degrees, and the others run to 255.
+Rgb fromHsv(int hue, int saturation, int value) {
+    const auto channel = [&](int offset) {
+        const int angle = (hue + offset) % 360;
+        const double fall = std::clamp(std::min(angle, 240 - angle), 0, 60) / 60.0;
+        return static_cast<uint8_t>(std::lround(value * (1 - fall * saturation / 255)));
+    };
+    return rgbOf(channel(300), channel(180), channel(60));
+}
+
 std::array<Rgb, LabelSet::noSlot + 1> coloursBySlot() {
     // The commonest labels get the colours that differ most. None is that of NaN or an infinity.
     std::array<Rgb, LabelSet::noSlot + 1> colours{0xff000000, 0xffe8710a, 0xff3d9bf0, 0xfff5e132, 0xff1a9668,
                                                   0xffd1263b, 0xff8a4fd6, 0xfff7a8cf, 0xff9be3a0, 0xff8c5420,
                                                   0xff2440b8, 0xffa8dff2, 0xff8f9a12};
     for (int label = 13; label < labelLimit; ++label)
-        colours[label] =
-            QColor::fromHsv(label * 137 % 360, label % 2 == 0 ? 215 : 125, 240 - label % 3 * 60).rgb();
+        colours[label] = fromHsv(label * 137 % 360, label % 2 == 0 ? 215 : 125, 240 - label % 3 * 60);
     std::ranges::copy(std::array<Rgb, 5>{0xff6e6e6e, 0xffa0a0a0, 0xffffffff, 0xffd2d2d2, notPositiveColour},
                       colours.begin() + labelLimit);
     return colours;

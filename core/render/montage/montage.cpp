@@ -1,10 +1,9 @@
 #include "core/render/montage/montage.h"
 
-#include "core/render/pixels.h"
 #include "core/render/pooling/stack.h"
 #include "core/work/job.h"
 
-#include <QImage>
+#include <algorithm>
 
 namespace tg {
 namespace {
@@ -51,16 +50,12 @@ ColourScale montageScale(const ColourChoice& choice, DType dtype, const ValueRan
     return scaleFor(choice, isShared || dtype == DType::Bool ? imageRange(dtype, range) : range);
 }
 
-QImage paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
-                  const std::function<ColourScale(int64_t)>& scaleOf, Job& job) {
+Image paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
+                 const std::function<ColourScale(int64_t)>& scaleOf, Job& job) {
     const Plane& stack = tiles.stack;
     const int64_t count = tiles.positions.count;
-    QImage image(static_cast<int>(layout.width()),
-                 static_cast<int>(divideUp(count, layout.columns) * layout.rowPitch()),
-                 QImage::Format_ARGB32);
-    if (image.isNull())
-        throw std::bad_alloc();
-    image.fill(0);
+    Image image(layout.width(), divideUp(count, layout.columns) * layout.rowPitch(), true);
+    std::ranges::fill(image.pixels(), 0);
     const std::vector<int64_t> rows = nearest(stack.height(), layout.tile.height);
     const std::vector<int64_t> columns = nearest(stack.width(), layout.tile.width);
     std::vector<Rgb> colours(stack.height() * stack.width());
@@ -69,11 +64,10 @@ QImage paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
         const ColourScale scale = scaleOf(number);
         paintPixels(valuesOfTile(stack.valuesFor(scale.map), count, number), tiles.channels(), scale,
                     colours.data());
-        auto y = static_cast<int>(layout.topOf(number));
+        int64_t y = layout.topOf(number);
         for (const int64_t row : rows) {
             const Rgb* from = &colours[row * stack.width()];
-            std::ranges::transform(columns,
-                                   reinterpret_cast<Rgb*>(image.scanLine(y++)) + layout.leftOf(number),
+            std::ranges::transform(columns, &image.pixel(layout.leftOf(number), y++),
                                    [from](int64_t column) { return from[column]; });
         }
     }

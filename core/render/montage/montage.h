@@ -37,7 +37,7 @@ ColourScale montageScale(const ColourChoice& choice, DType dtype, const ValueRan
 
 /// The rows of `layout` that hold `tiles`, which must begin a row, with clear gaps and captions.
 /// `scaleOf` is asked about each, by its number among these.
-QImage paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
-                  const std::function<ColourScale(int64_t)>& scaleOf, Job& job);
+Image paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
+                 const std::function<ColourScale(int64_t)>& scaleOf, Job& job);
 
 } // namespace tg

@@ -5,7 +5,7 @@
 #include "core/render/pooling/stack.h"
 #include "core/work/runtime.h"
 
-#include <QImage>
+#include <algorithm>
 
 namespace tg {
 namespace {
@@ -114,10 +114,15 @@ struct Painter {
         const auto scaleOf = [&](int64_t number) {
             return scales[(tiles.positions.start + number) % scales.size()];
         };
-        const QImage image =
-            paintTiles(tiles, bandLayout, scaleOf, job).convertToFormat(QImage::Format_RGBA8888);
+        const Image image = paintTiles(tiles, bandLayout, scaleOf, job);
         Block pixels = Block::allocate(DType::UInt8, {bottom - top, layout.width(), 4});
-        std::copy_n(image.constBits(), pixels.data.size(), pixels.data.writable().data());
+        uint8_t* out = pixels.data.writable().data();
+        for (const Rgb colour : image.pixels().first((bottom - top) * layout.width())) {
+            *out++ = redOf(colour);
+            *out++ = greenOf(colour);
+            *out++ = blueOf(colour);
+            *out++ = alphaOf(colour);
+        }
         return pixels;
     }
 };

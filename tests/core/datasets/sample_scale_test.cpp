@@ -20,13 +20,12 @@ template <typename T> Limits limitsOf(DType dtype, const std::vector<T>& values)
     return wholeScale(arrayOf("x", blockOf(dtype, {std::ssize(values), 1, 1}, values)), job).limits;
 }
 
-QImage shrunk(const Block& sample, const SampleScale& scale, int side) {
+Image shrunk(const Block& sample, const SampleScale& scale, int side) {
     return paintSample(sample, 0, *imageLayoutOf(*arrayOf("x", sample)), scale, {side, side});
 }
 
-int64_t countOf(const QImage& image, QRgb colour) {
-    const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
-    return std::count(pixels, pixels + int64_t{image.width()} * image.height(), colour);
+int64_t countOf(const Image& image, Rgb colour) {
+    return std::ranges::count(image.pixels(), colour);
 }
 
 TEST(SampleScale, IsTheUsualRangeOrElseTheExtremesOfAllSamples) {
@@ -63,12 +62,12 @@ TEST(Thumbnail, KeepsALoneNanOrLabelAtEverySize) {
         for (const int at : {0, 1, 4321, 9999}) {
             std::vector<float> values(10'000, 0.5);
             values[at] = NAN;
-            const QImage picture = shrunk(blockOf(DType::Float32, {1, 100, 100}, values), {{0, 1}}, side);
-            EXPECT_EQ(picture.size(), QSize(side, side));
+            const Image picture = shrunk(blockOf(DType::Float32, {1, 100, 100}, values), {{0, 1}}, side);
+            EXPECT_EQ(Shape({picture.width(), picture.height()}), Shape({side, side}));
             EXPECT_EQ(countOf(picture, nanColour), 1) << side << ' ' << at;
             std::vector<uint8_t> labels(10'000, 3);
             labels[at] = 2;
-            const QImage regions = shrunk(blockOf(DType::UInt8, {1, 100, 100}, labels), mask, side);
+            const Image regions = shrunk(blockOf(DType::UInt8, {1, 100, 100}, labels), mask, side);
             EXPECT_TRUE(side == 1 || countOf(regions, labelColour(2)) == 1) << side << ' ' << at;
             EXPECT_EQ(countOf(regions, labelColour(2)) + countOf(regions, labelColour(3)), side * side);
         }
@@ -79,8 +78,8 @@ TEST(Thumbnail, AveragesAPhotograph) {
     std::vector<uint8_t> stripes;
     for (int pixel = 0; pixel < 40 * 80; ++pixel)
         stripes.insert(stripes.end(), {static_cast<uint8_t>(pixel % 2 * 200), 10, 30});
-    const QImage picture = shrunk(blockOf(DType::UInt8, {1, 40, 80, 3}, stripes), {}, 20);
-    EXPECT_EQ(picture.size(), QSize(20, 10));
+    const Image picture = shrunk(blockOf(DType::UInt8, {1, 40, 80, 3}, stripes), {}, 20);
+    EXPECT_EQ(Shape({picture.width(), picture.height()}), Shape({20, 10}));
     EXPECT_EQ(countOf(picture, qRgb(100, 10, 30)), 200);
 }
 

@@ -60,7 +60,7 @@ TEST(SampleImage, KeepsEveryByteAndFindsTheChannels) {
     std::iota(ramp.begin(), ramp.end(), 0);
     const Block flat = blockOf(DType::UInt8, {1, 256}, ramp);
     const ImageLayout square = *imageLayoutOf(*arrayOf("x", flat));
-    const QImage image = paintSample(flat, 0, square, {});
+    const Image image = paintSample(flat, 0, square, {});
     for (int value = 0; value < 256; ++value)
         ASSERT_EQ(image.pixel(value % 16, value / 16), qRgb(value, value, value));
     EXPECT_EQ(paintSample(flat, 0, square.transposed(), {}).pixel(1, 0), qRgb(16, 16, 16));

@@ -3,7 +3,7 @@
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 
-#include <QImage>
+#include <QColor>
 
 namespace tg::test {
 namespace {
@@ -107,9 +107,17 @@ TEST(Planes, PaintChannelsAsColoursAndMarkANan) {
     const PlaneSpec spec{wholeBox(array->shape), 0, 1, 2};
     TestJob job;
     const Plane plane = samplePlane(*array, spec, spec.allCells(), {9, 9}, job);
-    const QImage image = paintPlane(plane, scaleFor({}, imageRange(array->dtype, plane.range)));
+    const Image image = paintPlane(plane, scaleFor({}, imageRange(array->dtype, plane.range)));
     EXPECT_EQ(image.pixel(0, 0), qRgb(255, 0, 51));
     EXPECT_EQ(image.pixel(1, 0), nanColour);
+}
+
+TEST(Planes, RareLabelsTakeTheirColoursFromTheHueCircle) {
+    for (int label = 13; label < labelLimit; ++label) {
+        const QColor expected =
+            QColor::fromHsv(label * 137 % 360, label % 2 == 0 ? 215 : 125, 240 - label % 3 * 60);
+        EXPECT_EQ(labelColour(label), expected.rgb()) << label;
+    }
 }
 
 TEST(Planes, AlwaysGetAUsableScale) {

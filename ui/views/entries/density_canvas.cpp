@@ -1,6 +1,7 @@
 #include "ui/views/entries/density_canvas.h"
 
 #include "core/render/pattern.h"
+#include "ui/support/qimage.h"
 
 #include <QPainter>
 
@@ -20,7 +21,7 @@ void DensityCanvas::setDensity(const PlanePtr& density) {
     m_density = density;
     m_loneBins = loneBins(*density);
     const ColourScale scale = densityScale(*density);
-    QImage image = paintPlane(*density, scale);
+    QImage image = toQImage(paintPlane(*density, scale));
     auto* pixels = reinterpret_cast<Rgb*>(image.bits());
     std::replace(pixels, pixels + density->values.size(), notPositiveColour, coloursOf(scale.map).front());
     setLayers({{density, image}}, scale);

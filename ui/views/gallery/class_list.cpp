@@ -2,6 +2,7 @@
 
 #include "core/samples/class_means.h"
 #include "core/text/text.h"
+#include "ui/support/qimage.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/sample_grid.h"
 
@@ -81,8 +82,8 @@ public:
             return static_cast<double>(count) / static_cast<double>(m_largest);
         if (role == Qt::DecorationRole && place >= 0 && means && scale && count > 0) {
             const double pixels = static_cast<const QWidget*>(QObject::parent())->devicePixelRatio();
-            return paintSample(*means, place, *split.uprightLayout(), *scale,
-                               QSize(pictureSize, pictureSize) * pixels);
+            return toQImage(paintSample(*means, place, *split.uprightLayout(), *scale,
+                                        QSize(pictureSize, pictureSize) * pixels));
         }
         return {};
     }

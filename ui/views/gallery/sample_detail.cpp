@@ -1,6 +1,7 @@
 #include "ui/views/gallery/sample_detail.h"
 
 #include "ui/support/labels.h"
+#include "ui/support/qimage.h"
 #include "ui/support/text.h"
 
 #include <QBoxLayout>
@@ -114,8 +115,9 @@ void SampleDetail::read() {
         {Priority::OnScreen, tr("Reading a sample")},
         [sample = m_sample, room, normalises, normaliser = m_normaliser, known = m_normalisation](Job& job) {
             const Block raw = readSamples(*sample.images, SampleList{sample.index}, job);
-            Reading reading{{paintSample(raw, 0, sample.layout, sample.scale, room), sample.layout, raw},
-                            known};
+            Reading reading{
+                {toQImage(paintSample(raw, 0, sample.layout, sample.scale, room)), sample.layout, raw},
+                known};
             if (normalises) {
                 reading.second = known ? *known : normaliser(job);
                 reading.first.values = normalised(raw, *reading.second);

@@ -1,6 +1,7 @@
 #include "ui/views/gallery/sample_model.h"
 
 #include "core/samples/samples.h"
+#include "ui/support/qimage.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {
@@ -14,7 +15,7 @@ std::vector<QImage> readThumbnails(const Split& split, const SampleList& samples
     const Block values = readSamples(*split.images, samples, job);
     std::vector<QImage> thumbnails;
     for (int64_t i = 0; i < std::ssize(samples); ++i)
-        thumbnails.push_back(paintSample(values, i, *layout, scale, {side, side}));
+        thumbnails.push_back(toQImage(paintSample(values, i, *layout, scale, {side, side})));
     return thumbnails;
 }
 

@@ -1,6 +1,7 @@
 #include "ui/views/montage/montage_loader.h"
 
 #include "core/render/pooling/stack.h"
+#include "ui/support/qimage.h"
 
 namespace tg::ui {
 namespace {
@@ -19,7 +20,7 @@ MontagePicture paint(const MontageRequest& request, const std::shared_ptr<const 
         return request.isShared ? shared : scaleOf(tiles->rangeOf(number));
     };
     picture.scale = shared;
-    picture.image = paintTiles(*tiles, request.layout, scaleOfTile, job);
+    picture.image = toQImage(paintTiles(*tiles, request.layout, scaleOfTile, job));
     // The controls come to the same choice, which then needs no second painting.
     picture.request.colours = colours;
     return picture;

@@ -1,5 +1,6 @@
 #include "ui/views/plane/plane_view.h"
 
+#include "ui/support/qimage.h"
 #include "ui/views/plane/plane_canvas.h"
 
 namespace tg::ui {
@@ -74,7 +75,7 @@ void PlaneView::draw() {
     const auto paint = [planes, scale](Job&) {
         std::vector<PlaneCanvas::Layer> layers(planes.size());
         std::ranges::transform(planes, layers.begin(), [&](const PlanePtr& plane) {
-            return PlaneCanvas::Layer{plane, paintPlane(*plane, scale)};
+            return PlaneCanvas::Layer{plane, toQImage(paintPlane(*plane, scale))};
         });
         return layers;
     };
