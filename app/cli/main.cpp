@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
 #include "core/base/out_of_memory.h"
+#include "core/os/this_process.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
@@ -154,6 +155,7 @@ void reportUncaughtLackOfMemory() {
 } // namespace tg::cli
 
 int main(int argc, char** argv) {
+    tg::os::configureProcess();
     tg::cli::reportUncaughtLackOfMemory();
     const QCoreApplication application(argc, argv);
     std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, in which C libraries may not read "0.5".

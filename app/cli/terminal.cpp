@@ -85,7 +85,6 @@ JobMonitor::JobMonitor(Job& job) {
         if (std::signal(signal, interrupt) == SIG_IGN) // As under nohup.
             std::signal(signal, SIG_IGN);
     }
-    os::surviveFileSizeLimit();
     if (os::isStandardErrorATerminal()) // The job matters more than its progress, if no thread can start.
         attempt([&] { m_reporter = std::jthread(reportProgress, std::cref(job)); });
 }

@@ -150,7 +150,7 @@ int run(int argc, char** argv) {
 } // namespace tg::ui
 
 int main(int argc, char** argv) {
-    tg::os::surviveFileSizeLimit();
+    tg::os::configureProcess();
     const auto status = tg::attempt([&] { return tg::ui::run(argc, argv); });
     if (!status)
         std::fputs(fmt::format("tensorglass: {}\n", tg::printable(status.error().message())).c_str(), stderr);

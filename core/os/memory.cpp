@@ -1,6 +1,5 @@
 #include "core/os/memory.h"
 
-#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,13 +11,6 @@ void preferHugePages(std::span<uint8_t> fresh) {
     size_t room = fresh.size();
     if (room >= 2 * hugePage && std::align(hugePage, hugePage, aligned, room))
         ::madvise(aligned, room / hugePage * hugePage, MADV_HUGEPAGE);
-}
-
-void keepFreedMemory() {
-#ifdef __GLIBC__
-    ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
-#endif
 }
 
 std::shared_ptr<const uint8_t> mapReadOnly(int descriptor, int64_t offset, int64_t size) {

@@ -9,9 +9,6 @@ namespace tg::os {
 /// Filling fresh memory costs a fault for each page, so this asks for huge ones. It is only advice.
 void preferHugePages(std::span<uint8_t> fresh);
 
-/// Or malloc hands each chunk's memory back to the system, and faults it in again for the next.
-void keepFreedMemory();
-
 /// Null if it fails. Touching a byte beyond the file's end kills the process.
 std::shared_ptr<const uint8_t> mapReadOnly(int descriptor, int64_t offset, int64_t size);
 

@@ -1,5 +1,6 @@
 #include "core/os/this_process.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -32,12 +33,28 @@ bool isStandardErrorATerminal() {
     return ::isatty(STDERR_FILENO) != 0;
 }
 
-void forgetVariable(const char* name) {
-    ::unsetenv(name);
+bool withUtf8Locale(const std::function<void()>& work) {
+    static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    if (!utf8)
+        return false;
+    const std::shared_ptr<void> restoreLocale(nullptr,
+                                              [users = ::uselocale(utf8)](void*) { ::uselocale(users); });
+    work();
+    return true;
 }
 
-void surviveFileSizeLimit() {
+void configureProcess() {
+#ifdef __GLIBC__
+    // Otherwise malloc hands each chunk's memory back to the system, and faults it in again for the next.
+    ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+    allowOpeningFiles(); // A folder source keeps each of its files open.
     std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void forgetVariable(const char* name) {
+    ::unsetenv(name);
 }
 
 void allowOpeningFiles() {
@@ -59,16 +76,6 @@ void limitMemory(int64_t bytes) {
 void limitProcessorTime(std::chrono::seconds time) {
     const itimerval timer{.it_value = {.tv_sec = time.count()}};
     ::setitimer(ITIMER_PROF, &timer, nullptr);
-}
-
-bool withUtf8Locale(const std::function<void()>& work) {
-    static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    if (!utf8)
-        return false;
-    const std::shared_ptr<void> restoreLocale(nullptr,
-                                              [users = ::uselocale(utf8)](void*) { ::uselocale(users); });
-    work();
-    return true;
 }
 
 } // namespace tg::os

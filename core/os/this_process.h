@@ -12,11 +12,18 @@ std::string programPath();
 
 bool isStandardErrorATerminal();
 
+/// Runs `work` with UTF-8 as this thread's C encoding. False if the system lacks the locale C.UTF-8.
+bool withUtf8Locale(const std::function<void()>& work);
+
+// What follows changes the whole process. So only a program calls it, and never the core, which may be
+// a guest in another's process.
+
+/// The settings under which the core works best, for the start of a main function: freed memory is kept
+/// for reuse, many files may be open, and passing a limit on file size is an error instead of a signal.
+void configureProcess();
+
 /// Takes it out of the environment. Only while there is one thread.
 void forgetVariable(const char* name);
-
-/// Makes a limit on the size of files an error like a full disk, where it would be a signal.
-void surviveFileSizeLimit();
 
 /// As many as the system allows. The usual soft limit is only 1,024.
 void allowOpeningFiles();
@@ -25,8 +32,5 @@ void forbidCoreDump();
 void limitMemory(int64_t bytes);
 /// The process is killed once it has worked for so long from now. Zero lifts the limit.
 void limitProcessorTime(std::chrono::seconds time);
-
-/// Runs `work` with UTF-8 as this thread's C encoding. False if the system lacks the locale C.UTF-8.
-bool withUtf8Locale(const std::function<void()>& work);
 
 } // namespace tg::os

@@ -1,7 +1,6 @@
 #include "core/work/runtime.h"
 
 #include "core/base/error.h"
-#include "core/os/memory.h"
 #include "core/text/text.h"
 
 #include <QThread>
@@ -20,9 +19,7 @@ Resources parseResources(const std::optional<std::string>& memory, std::optional
 
 Runtime::Runtime(Resources resources)
     : m_memory(resources.memory), m_cache(resources.memory / 4 * 3),
-      m_decoders(resources.threads > 0 ? resources.threads : QThread::idealThreadCount()), m_waiters(8) {
-    os::keepFreedMemory();
-}
+      m_decoders(resources.threads > 0 ? resources.threads : QThread::idealThreadCount()), m_waiters(8) {}
 
 int64_t Runtime::tileBudget() const {
     return std::max(m_memory / 4 / m_decoders.threads(), 64 * KiB);

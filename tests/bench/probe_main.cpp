@@ -1,3 +1,4 @@
+#include "core/os/this_process.h"
 #include "core/text/json_text.h"
 #include "core/work/runtime.h"
 #include "tests/bench/probe.h"
@@ -33,6 +34,7 @@ RegisteredProbe::RegisteredProbe(const std::string& name, Probe probe) {
 } // namespace tg::bench
 
 int main(int argc, char** argv) {
+    tg::os::configureProcess();
     const QCoreApplication application(argc, argv);
     const auto outcome = tg::attempt([&] { tg::bench::run({argv + 1, argv + argc}); });
     if (!outcome)

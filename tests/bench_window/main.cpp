@@ -1,4 +1,5 @@
 // bench-window NAME FILE works the real window, and prints a line of JSON for each thing that it measures.
+#include "core/os/this_process.h"
 #include "tests/bench_window/session.h"
 
 #include <QApplication>
@@ -6,6 +7,7 @@
 #include <QTemporaryDir>
 
 int main(int argc, char** argv) {
+    tg::os::configureProcess();
     using namespace tg::bench;
     const QApplication application(argc, argv);
     const QTemporaryDir settings;

@@ -1,3 +1,4 @@
+#include "core/os/this_process.h"
 #include "tests/ui/suites.h"
 
 #include <QApplication>
@@ -23,6 +24,7 @@ bool addSuite(QObject* (*make)()) {
 } // namespace tg::test
 
 int main(int argc, char** argv) {
+    tg::os::configureProcess();
     // Tests leave the user's screen, settings and cache alone.
     const QTemporaryDir home;
     for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})

@@ -4,7 +4,6 @@
 #include "core/io/bytes/block_hashes.h"
 #include "core/io/bytes/files_read.h"
 #include "core/os/file.h"
-#include "core/os/this_process.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -171,8 +170,6 @@ private:
 };
 
 ByteSourcePtr openLocalFile(const std::string& path, bool isOurOwn) {
-    static std::once_flag once;
-    std::call_once(once, os::allowOpeningFiles); // A folder source keeps each of its files open.
     os::Descriptor file = os::openToRead(path);
     if (!file)
         fail(ErrorKind::Io, "cannot open it: {}", systemReason(errno));
