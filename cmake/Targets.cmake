@@ -40,6 +40,20 @@ function(tensorglass_precompile target)
                                                 <mutex> <span> <variant> <fmt/format.h> <QString> ${ARGN})
 endfunction()
 
+# Gives TARGET the headers of a pkg-config MODULE without linking it, and defines TENSORGLASS_<NAME> as the
+# file that an os::SharedLibrary is to load. Its package must be listed in packaging/CMakeLists.txt.
+function(tensorglass_load_on_first_use target name module)
+    pkg_check_modules(${name} REQUIRED ${module})
+    list(GET ${name}_LINK_LIBRARIES 0 library)
+    file(REAL_PATH ${library} library)
+    string(REGEX MATCH "[^/]+\\.so\\.[0-9]+" fileName ${library})
+    if(NOT fileName)
+        message(FATAL_ERROR "${module} must be a shared library with a version, but is ${library}")
+    endif()
+    target_include_directories(${target} SYSTEM PRIVATE ${${name}_INCLUDE_DIRS})
+    target_compile_definitions(${target} PRIVATE TENSORGLASS_${name}="${fileName}")
+endfunction()
+
 # Reads each build.cmake below this folder: a feature names there the libraries that only it needs.
 macro(tensorglass_features)
     file(GLOB_RECURSE features CONFIGURE_DEPENDS build.cmake)

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
+pkg_check_modules(Archivers REQUIRED IMPORTED_TARGET libarchive libzip)
 if(TENSORGLASS_SANITIZE MATCHES address) # As g++ does, for the tests that cap memory.
     add_compile_definitions(__SANITIZE_ADDRESS__=1)
 endif()
@@ -14,7 +15,7 @@ target_compile_definitions(tensorglass-test-support PRIVATE
 add_executable(core-tests)
 tensorglass_sources(core-tests core)
 tensorglass_precompile(core-tests <gmock/gmock.h>)
-target_link_libraries(core-tests PRIVATE tensorglass-test-support GTest::gmock Qt6::Gui)
+target_link_libraries(core-tests PRIVATE tensorglass-test-support GTest::gmock PkgConfig::Archivers Qt6::Gui)
 add_dependencies(core-tests tensorglass-cli)
 add_test(NAME core COMMAND core-tests --gtest_brief=1)
 

@@ -1,11 +1,10 @@
 #include "core/base/limits.h"
 #include "core/formats/numpy/npy.h"
+#include "core/io/stores/libarchive.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
 
 #include <QRegularExpression>
-#include <archive.h>
-#include <archive_entry.h>
 
 namespace tg {
 namespace {
@@ -29,8 +28,8 @@ public:
 
     void beginMember(const std::string& name, int64_t size) {
         Bytes::allocate(256 * KiB); // Throws here, as libarchive 3.6 crashes if its directory gets no memory.
-        const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
-                                                                                  archive_entry_free);
+        const std::unique_ptr<archive_entry, decltype(&::archive_entry_free)> entry(archive_entry_new(),
+                                                                                    archive_entry_free);
         archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
         archive_entry_set_size(entry.get(), size);
         // libarchive takes a name to be in the locale's encoding, and marks it as UTF-8 only if that is.
@@ -75,7 +74,7 @@ private:
     OutputFile& m_out;
     bool m_isAbandoned = false;
     std::exception_ptr m_failure;
-    std::unique_ptr<archive, decltype(&archive_write_free)> m_zip{archive_write_new(), archive_write_free};
+    std::unique_ptr<archive, decltype(&::archive_write_free)> m_zip{archive_write_new(), archive_write_free};
 };
 
 /// A member's name is a path to whoever unzips the file, on Windows too.

@@ -2,9 +2,8 @@
 
 #include "core/io/bytes/temporary_file.h"
 #include "core/io/codecs/inflate_source.h"
+#include "core/io/stores/libarchive.h"
 #include "core/work/job.h"
-
-#include <archive.h>
 
 #include <algorithm>
 #include <array>
@@ -18,15 +17,15 @@ constexpr int mostWrappers = 4;
 struct Wrapper {
     std::string_view codec;
     std::string_view magic;
-    int (*enableFilter)(archive*); ///< Null for gzip, which we read ourselves.
+    const os::LazyFunction<int(archive*)>* enableFilter; ///< Null for gzip, which we read ourselves.
 };
 
 constexpr auto wrappers = std::to_array<Wrapper>({
     {"gzip", "\x1f\x8b\x08", nullptr},
-    {"xz", "\xfd\x37zXZ", archive_read_support_filter_xz},
-    {"bzip2", "BZh", archive_read_support_filter_bzip2},
-    {"zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
-    {"zstd", "\x50\x2a\x4d\x18", archive_read_support_filter_zstd}, // pzstd begins with a skippable frame.
+    {"xz", "\xfd\x37zXZ", &archive_read_support_filter_xz},
+    {"bzip2", "BZh", &archive_read_support_filter_bzip2},
+    {"zstd", "\x28\xb5\x2f\xfd", &archive_read_support_filter_zstd},
+    {"zstd", "\x50\x2a\x4d\x18", &archive_read_support_filter_zstd}, // pzstd begins with a skippable frame.
 });
 
 struct PackedInput {
@@ -53,8 +52,8 @@ la_ssize_t readPacked(archive*, void* context, const void** out) {
 ByteSourcePtr unpack(const ByteSourcePtr& packed, const Wrapper& wrapper, const MostBytes& mostBytes,
                      Job& job) {
     PackedInput input{.source = *packed, .job = job};
-    const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(),
-                                                                        archive_read_free);
+    const std::unique_ptr<archive, decltype(&::archive_read_free)> reader(archive_read_new(),
+                                                                          archive_read_free);
     const auto require = [&](bool succeeded) {
         if (input.failure)
             std::rethrow_exception(input.failure);
@@ -66,7 +65,7 @@ ByteSourcePtr unpack(const ByteSourcePtr& packed, const Wrapper& wrapper, const 
                  wrapper.codec, input.position, reason ? reason : "no reason given");
     };
     archive_entry* entry = nullptr;
-    require(wrapper.enableFilter(reader.get()) == ARCHIVE_OK &&
+    require((*wrapper.enableFilter)(reader.get()) == ARCHIVE_OK &&
             archive_read_support_format_raw(reader.get()) == ARCHIVE_OK &&
             archive_read_open(reader.get(), &input, nullptr, readPacked, nullptr) == ARCHIVE_OK &&
             archive_read_next_header(reader.get(), &entry) == ARCHIVE_OK);

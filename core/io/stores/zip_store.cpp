@@ -1,5 +1,6 @@
 #include "core/io/codecs/inflate_source.h"
 #include "core/io/stores/key_index.h"
+#include "core/io/stores/libzip.h"
 #include "core/io/stores/store.h"
 #include "core/io/stores/zip_extent.h"
 #include "core/text/text.h"
@@ -7,7 +8,6 @@
 
 #include <QScopedValueRollback>
 #include <libdeflate.h>
-#include <zip.h>
 
 #include <map>
 
@@ -167,7 +167,7 @@ private:
     int64_t dataOffset(zip_int64_t index) const {
         if (const auto known = m_offsets.find(index); known != m_offsets.end())
             return known->second;
-        const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
+        const std::unique_ptr<zip_file_t, decltype(&::zip_fclose)> member(
             zip_fopen_index(m_archive.get(), index, ZIP_FL_COMPRESSED), zip_fclose);
         char first = 0;
         if (!member || zip_fread(member.get(), &first, 1) != 1)
@@ -247,7 +247,7 @@ private:
     mutable std::exception_ptr m_readFailure;
     mutable std::vector<int64_t>* m_rehearsedReads = nullptr;
     int64_t m_position = 0;
-    std::unique_ptr<zip_t, decltype(&zip_discard)> m_archive{nullptr, zip_discard};
+    std::unique_ptr<zip_t, decltype(&::zip_discard)> m_archive{nullptr, zip_discard};
 };
 
 } // namespace

@@ -351,7 +351,7 @@ TEST_F(LittleMemory, WorkGoesOnWithoutThreadsThatCannotStart) {
 }
 
 TEST_F(LittleMemory, GivesTheRightResultOrSaysSo) {
-    int64_t least = 64 * MiB; // With less than this, the system cannot load the program.
+    int64_t least = 32 * MiB; // With less than this, the system cannot load the program.
     while (Child({"--version"}, [&] { limit(RLIMIT_AS, least); }).outcome().status != 0)
         least += 2 * MiB;
     int refusals = 0;
