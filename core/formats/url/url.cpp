@@ -39,7 +39,7 @@ SourcePtr openUrl(const std::string& location, const UrlOptions& options, Job& j
         if (const ByteSourcePtr file = http::openRemote(resource, options.blockBytes, job).bytes)
             return openStoredFile({file, {}}, storeAt(url.adjusted(QUrl::RemoveFilename)),
                                   url.fileName().toStdString(), 0, job);
-    } catch (const http::Refusal& refusal) {
+    } catch (const http::PermanentError& refusal) {
         asFile = refusal;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::Unrecognised)

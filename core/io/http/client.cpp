@@ -52,8 +52,8 @@ std::exception_ptr failureOf(const QNetworkReply& reply) {
     const std::string reason = "the connection failed: " + printable(reply.errorString().toStdString());
     if (reply.error() == QNetworkReply::SslHandshakeFailedError ||
         reply.error() == QNetworkReply::ProtocolUnknownError)
-        return std::make_exception_ptr(Refusal(reason));
-    return std::make_exception_ptr(Setback(reason));
+        return std::make_exception_ptr(PermanentError(reason));
+    return std::make_exception_ptr(TransientError(reason));
 }
 
 } // namespace
@@ -64,12 +64,12 @@ struct Reply::Exchange {
         // After a break Qt may ask again by itself, and would add the second answer to the first,
         // even if one of them is an error page.
         if (++answers > 1)
-            endWith(Setback("the connection closed in mid-transfer"));
+            endWith(TransientError("the connection closed in mid-transfer"));
         // Qt 6.4 takes an interim answer for the last, and could give the true one to another request.
         if (statusOf(*reply) / 100 == 1)
             reply->manager()->setProperty(outOfStep, true);
         if (reply->manager()->property(outOfStep).toBool())
-            endWith(Refusal(
+            endWith(PermanentError(
                 "the server sends interim answers (HTTP 1xx), which this version of Qt cannot follow"));
         collect();
     }
@@ -79,7 +79,7 @@ struct Reply::Exchange {
         const std::scoped_lock lock(mutex);
         if (!reply || hasEnded)
             return;
-        failure = std::make_exception_ptr(Refusal(fmt::format(
+        failure = std::make_exception_ptr(PermanentError(fmt::format(
             "the TLS certificate of {} is not trusted ({})", inQuotes(reply->url().host().toStdString()),
             printable(errors.value(0).errorString().toStdString()))));
     }
@@ -165,7 +165,7 @@ Reply::Reply(Client& client, const Job& job)
 // It delegates, so that the destructor runs if the wait throws.
 Reply::Reply(Client& client, const QUrl& url, const Headers& headers, const Job& job) : Reply(client, job) {
     if (url.scheme() == u"https" && !QSslSocket::supportsSsl())
-        throw Refusal("https needs Qt's TLS plugin and OpenSSL, and they could not be loaded");
+        throw PermanentError("https needs Qt's TLS plugin and OpenSSL, and they could not be loaded");
     queueFor(*client.m_network, [network = client.m_network, exchange = m_exchange,
                                  request = requestFor(url, headers)] {
         QNetworkReply* reply = exchange->reply = network->get(request);
@@ -182,7 +182,7 @@ Reply::Reply(Client& client, const QUrl& url, const Headers& headers, const Job&
     std::unique_lock lock(m_exchange->mutex);
     await(lock, [&] { return m_exchange->status != 0; });
     if (m_exchange->status == 0)
-        throw Setback("the server gave no HTTP answer");
+        throw TransientError("the server gave no HTTP answer");
 }
 
 Reply::~Reply() {
@@ -205,8 +205,8 @@ void Reply::await(std::unique_lock<std::mutex>& lock, const std::function<bool()
     if (m_exchange->failure)
         std::rethrow_exception(m_exchange->failure);
     if (!m_exchange->hasEnded) {
-        Setback stall(fmt::format("the server sent nothing for {:g} s",
-                                  std::chrono::duration<double>(patience).count()));
+        TransientError stall(fmt::format("the server sent nothing for {:g} s",
+                                         std::chrono::duration<double>(patience).count()));
         stall.isStall = true;
         throw stall;
     }
@@ -245,7 +245,7 @@ QByteArray Reply::next() {
         queueFor(*m_client.m_network, [exchange = m_exchange] { exchange->collect(); });
     // Qt does not always report a body that breaks off.
     if (part.isEmpty() && m_received < contentLength().value_or(0))
-        throw Setback(
+        throw TransientError(
             fmt::format("the connection closed after {} of {} bytes", m_received, *contentLength()));
     return part;
 }

@@ -18,16 +18,16 @@ namespace tg::http {
 using Headers = std::map<std::string, std::string>;
 
 /// A request has failed, and would fail again.
-struct Refusal : Error {
-    explicit Refusal(std::string reason) : Error(ErrorKind::Io, std::move(reason)) {}
+struct PermanentError : Error {
+    explicit PermanentError(std::string reason) : Error(ErrorKind::Io, std::move(reason)) {}
 };
 
 /// A request has failed, but could succeed later.
-struct Setback : Error {
-    explicit Setback(std::string reason) : Error(ErrorKind::Io, std::move(reason)) {}
+struct TransientError : Error {
+    explicit TransientError(std::string reason) : Error(ErrorKind::Io, std::move(reason)) {}
 
     bool isStall = false;
-    std::chrono::milliseconds wantedPause{0};
+    std::chrono::milliseconds retryAfter{0};
 };
 
 /// Keeps connections alive between requests, on a thread of its own. Several threads may use it at once.
@@ -58,7 +58,8 @@ private:
     int m_urgentWaiting = 0;
 };
 
-/// One GET and its answer, with no redirect followed. Waiting throws Refusal, Setback or Cancelled.
+/// One GET and its answer, with no redirect followed. Waiting throws PermanentError, TransientError or
+/// Cancelled.
 class Reply {
 public:
     /// Waits for the status and the headers.

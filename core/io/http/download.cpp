@@ -2,11 +2,12 @@
 
 #include "core/base/error.h"
 #include "core/io/http/credentials.h"
-#include "core/io/http/download_attempt.h"
+#include "core/io/http/fields.h"
 #include "core/io/http/resource.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
+#include <QElapsedTimer>
 #include <QFile>
 #include <QScopeGuard>
 #include <fmt/format.h>
@@ -17,6 +18,78 @@ namespace tg {
 namespace {
 
 namespace fs = std::filesystem;
+
+struct TransferFailure {
+    std::string reason;
+    bool isTransient = false;
+    std::chrono::milliseconds retryAfter{0};
+};
+
+constexpr int64_t enoughToTellAPage = 256;
+
+/// One request for the file from `offset` on, into `partial`, which is open for appending. The bytes that
+/// are there are dropped only once the server sends something that may be the file.
+void transfer(int64_t offset, const http::Resource& resource, QFile& partial, const Download& request,
+              const Job& job) {
+    const auto requireDisk = [&](bool succeeded) {
+        if (!succeeded)
+            fail(ErrorKind::Io, "cannot write {}: {}", inQuotes(partial.fileName().toStdString()),
+                 partial.errorString().toStdString());
+    };
+    QElapsedTimer clock;
+    clock.start();
+    const auto reply = resource.get(offset > 0 ? fmt::format("{}-", offset) : "", job);
+    if (reply->status() == http::statusBeyondEnd) // All is here, or it is another file: the hash will tell.
+        return;
+    if (http::isMissing(*reply))
+        throw http::PermanentError(reply->statusText());
+    const auto range =
+        reply->status() == http::statusWhole ? http::ContentRange() : http::contentRangeOf(*reply);
+    const int64_t start = range.first;
+    if (start > offset) {
+        requireDisk(partial.resize(0));
+        throw http::TransientError("it sent another range than was asked for");
+    }
+    QByteArray part = QByteArray::fromStdString(reply->beginning(start == 0 ? enoughToTellAPage : 1));
+    if (start == 0 && http::isPage(*reply, part.toStdString()))
+        throw http::PermanentError("it answers with a web page, not the file; the network may want a login");
+    requireDisk(partial.resize(start));
+
+    const int64_t size = start == 0 ? reply->contentLength().value_or(0) : range.fileSize.value_or(0);
+    int64_t received = 0;
+    for (; !part.isEmpty(); part = reply->next()) {
+        received += part.size();
+        if (start + received > request.mostBytes) {
+            requireDisk(partial.resize(0));
+            throw http::PermanentError("it sends far more than the file's size");
+        }
+        // Qt gives no reason for a write that a full disk cuts short, only for the one after it.
+        while (!part.isEmpty()) {
+            const qint64 written = partial.write(part);
+            requireDisk(written > 0 && partial.flush());
+            part.remove(0, written);
+        }
+        request.report({start + received, std::min(size, request.mostBytes),
+                        received * 1000 / std::max<int64_t>(clock.elapsed(), 1)});
+    }
+    // A server may send less of a range than it was asked for.
+    if (start + received < size)
+        throw http::TransientError(fmt::format("it stopped after {} of {} bytes", start + received, size));
+}
+
+/// Faults of the server are returned, and those of the disk are thrown.
+std::optional<TransferFailure> transferFrom(int64_t offset, const std::string& url, QFile& partial,
+                                            const Download& request, Job& job) {
+    try {
+        transfer(offset, {std::make_shared<http::Client>(request.retry), QUrl(QString::fromStdString(url))},
+                 partial, request, job);
+        return std::nullopt;
+    } catch (const http::TransientError& error) {
+        return TransferFailure{error.message(), true, error.retryAfter};
+    } catch (const http::PermanentError& error) {
+        return TransferFailure{error.message()};
+    }
+}
 
 /// Leaves `partial` whole and right, or says why not.
 std::optional<TransferFailure> tryUrl(const std::string& url, QFile& partial, const Download& request,
@@ -52,10 +125,10 @@ size_t download(const Download& request, Job& job) {
 
     std::vector<TransferFailure> failures(request.urls.size(), {"not tried", true});
     int64_t furthest = partial.size();
-    for (int setbacks = 0;;) {
-        ++setbacks;
+    for (int failedRounds = 0;;) {
+        ++failedRounds;
         for (size_t i = 0; i < request.urls.size(); ++i) {
-            if (!failures[i].mayPass)
+            if (!failures[i].isTransient)
                 continue;
             const auto failure = tryUrl(request.urls[i], partial, request, job);
             if (!failure) {
@@ -72,14 +145,15 @@ size_t download(const Download& request, Job& job) {
             failures[i] = *failure;
             if (partial.size() > furthest) {
                 furthest = partial.size();
-                setbacks = 0;
+                failedRounds = 0;
             }
         }
-        if (setbacks >= request.retry.rounds || std::ranges::none_of(failures, &TransferFailure::mayPass))
+        if (failedRounds >= request.retry.rounds ||
+            std::ranges::none_of(failures, &TransferFailure::isTransient))
             break;
         http::pause(std::max<std::chrono::milliseconds>(
-                        request.retry.firstPause * (1 << std::max(0, setbacks - 1)),
-                        std::ranges::max(failures, {}, &TransferFailure::wantedPause).wantedPause),
+                        request.retry.firstPause * (1 << std::max(0, failedRounds - 1)),
+                        std::ranges::max(failures, {}, &TransferFailure::retryAfter).retryAfter),
                     job);
     }
     std::vector<std::string> reasons;

@@ -31,11 +31,11 @@ ContentRange contentRangeOf(const Reply& reply) {
         range.fileSize = match.captured(3).toLongLong();
     if (!match.hasMatch() || range.length < 1 ||
         range.first + range.length > range.fileSize.value_or(INT64_MAX))
-        throw Refusal(
+        throw PermanentError(
             fmt::format("the server sent a part with the invalid Content-Range {}", inQuotes(text)));
     if (reply.contentLength().value_or(range.length) != range.length)
-        throw Refusal(fmt::format("the server sent {} bytes for the Content-Range {}", *reply.contentLength(),
-                                  inQuotes(text)));
+        throw PermanentError(fmt::format("the server sent {} bytes for the Content-Range {}",
+                                         *reply.contentLength(), inQuotes(text)));
     return range;
 }
 

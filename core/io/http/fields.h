@@ -12,7 +12,8 @@ struct ContentRange {
     std::optional<int64_t> fileSize;
 };
 
-/// Of a partial reply. Throws Refusal if the header is absent or invalid, or contradicts the body's length.
+/// Of a partial reply. Throws PermanentError if the header is absent or invalid, or contradicts the body's
+/// length.
 ContentRange contentRangeOf(const Reply& reply);
 
 /// In lower case, and empty if the body is the file as it is.

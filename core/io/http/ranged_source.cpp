@@ -36,21 +36,22 @@ private:
         const int64_t end = std::min(offset + std::ssize(out), range.first + range.length);
         int64_t position = range.first;
         try {
-            // A body that ends with the wanted bytes is heard out, which keeps the connection.
+            // A body that ends with the wanted bytes is read to its end, so that the connection is kept.
             while (position < end || end == range.first + range.length) {
                 const QByteArray part = reply->next();
                 if (part.isEmpty() && position == end)
                     break;
                 if (part.isEmpty())
-                    throw Setback("the connection closed before the end of the range");
+                    throw TransientError("the connection closed before the end of the range");
                 if (position + part.size() > range.first + range.length)
-                    throw Refusal("the server sent another number of bytes than its Content-Range states");
+                    throw PermanentError(
+                        "the server sent another number of bytes than its Content-Range states");
                 const int64_t from = std::max(position, offset);
                 if (const int64_t count = std::min<int64_t>(position + part.size(), end) - from; count > 0)
                     std::memcpy(out.data() + (from - offset), part.data() + (from - position), count);
                 position += part.size();
             }
-        } catch (const Setback&) {
+        } catch (const TransientError&) {
             if (position <= offset)
                 throw;
         }
@@ -71,18 +72,19 @@ private:
         const ContentRange range =
             isWhole ? ContentRange{0, sizeBound(), reply.contentLength()} : contentRangeOf(reply);
         if (isLabelledAsPage(reply) && range.fileSize != sizeBound())
-            throw Refusal("the server now answers with a web page, as it may when a login has expired");
+            throw PermanentError(
+                "the server now answers with a web page, as it may when a login has expired");
         if (!range.fileSize && isWhole && m_version.entityTag.empty() && m_version.lastModified.empty())
-            throw Setback(
+            throw TransientError(
                 "the server no longer honours range requests, and nothing shows that it sends the same file");
         m_version.requireSame(Version::of(reply, range.fileSize.value_or(sizeBound())));
         // Some caches send all of a file that they do not hold yet.
         if (isWhole && offset > hints().largestRead)
-            throw Setback("the server no longer honours range requests");
+            throw TransientError("the server no longer honours range requests");
         if (range.first > offset || range.first + range.length <= offset ||
             offset - range.first > hints().largestRead)
-            throw Refusal(fmt::format("the server sent the range {} when asked for offset {}",
-                                      inQuotes(reply.header("content-range")), offset));
+            throw PermanentError(fmt::format("the server sent the range {} when asked for offset {}",
+                                             inQuotes(reply.header("content-range")), offset));
         return range;
     }
 

@@ -13,7 +13,7 @@ namespace {
 /// A larger read comes from the slicer, which knows what it needs.
 constexpr int64_t largestSmallRead = 256 * KiB;
 constexpr int64_t furthestAhead = 4 * MiB;
-constexpr size_t mostStreaks = 64;
+constexpr size_t mostSequentialRuns = 64;
 
 class ReadAheadSource final : public ByteSource {
 public:
@@ -21,7 +21,7 @@ public:
         : m_remote(std::move(remote)), m_size(m_remote->sizeBound()), m_blockBytes(blockBytes) {
         const int64_t blocks = head.size() / blockBytes;
         keep(0, head.part(0, blocks * blockBytes), job);
-        m_streaks[blocks] = blocks;
+        m_sequentialRuns[blocks] = blocks;
     }
 
     int64_t size(Job&) const override { return m_size; }
@@ -50,27 +50,28 @@ private:
     /// At least the block `first`. If that takes a request, also what else is lacking before `wantedEnd`.
     Bytes blocksFrom(int64_t first, int64_t wantedEnd, bool readsAhead, Job& job) const {
         std::unique_lock lock(m_mutex);
-        job.wait(m_arrived, lock, [&] { return !m_underWay.contains(first); });
+        job.wait(m_arrived, lock, [&] { return !m_inFlight.contains(first); });
         if (job.runtime().cache().contains({m_cacheOwner, first})) {
             lock.unlock();
             return cached(first, job, [&] { return request(first, first + 1, job); });
         }
-        int64_t streak = 0;
-        if (const auto ended = m_streaks.extract(first); ended && readsAhead)
-            streak = ended.mapped();
+        int64_t blocksSoFar = 0;
+        if (const auto ended = m_sequentialRuns.extract(first); ended && readsAhead)
+            blocksSoFar = ended.mapped();
         const int64_t mostAhead = std::min(furthestAhead, job.runtime().memoryBudget() / 32) / m_blockBytes;
-        const int64_t end = endOfRun(first, std::max(wantedEnd, first + std::min(streak, mostAhead)), job);
-        if (m_streaks.size() >= mostStreaks)
-            m_streaks.clear();
+        const int64_t end =
+            endOfRun(first, std::max(wantedEnd, first + std::min(blocksSoFar, mostAhead)), job);
+        if (m_sequentialRuns.size() >= mostSequentialRuns)
+            m_sequentialRuns.clear();
         if (readsAhead)
-            m_streaks[end] = streak + end - first;
+            m_sequentialRuns[end] = blocksSoFar + end - first;
 
         for (int64_t block = first; block < end; ++block)
-            m_underWay.insert(block);
+            m_inFlight.insert(block);
         lock.unlock();
-        const auto letOthersOn = qScopeGuard([&] {
+        const auto wakeWaiters = qScopeGuard([&] {
             lock.lock();
-            m_underWay.erase(m_underWay.lower_bound(first), m_underWay.lower_bound(end));
+            m_inFlight.erase(m_inFlight.lower_bound(first), m_inFlight.lower_bound(end));
             m_arrived.notify_all();
         });
         const Bytes run = request(first, end, job);
@@ -83,7 +84,7 @@ private:
         limit = std::min(limit, divideUp(m_size, m_blockBytes));
         const int64_t gap = hints().mergeGap / m_blockBytes;
         int64_t end = first + 1;
-        for (int64_t block = end; block < limit && block - end <= gap && !m_underWay.contains(block);
+        for (int64_t block = end; block < limit && block - end <= gap && !m_inFlight.contains(block);
              ++block) {
             if (!job.runtime().cache().contains({m_cacheOwner, block}))
                 end = block + 1;
@@ -121,9 +122,9 @@ private:
 
     mutable std::mutex m_mutex;
     mutable std::condition_variable m_arrived;
-    mutable std::set<int64_t> m_underWay;
-    /// How many blocks each run of small reads has taken, by the block at which it would go on.
-    mutable std::map<int64_t, int64_t> m_streaks;
+    mutable std::set<int64_t> m_inFlight;
+    /// How many blocks each run of sequential small reads has taken, by the block that would come next.
+    mutable std::map<int64_t, int64_t> m_sequentialRuns;
 };
 
 } // namespace

@@ -20,10 +20,11 @@ constexpr int64_t largestDownloadInMemory = MiB;
 std::string beginningOf(Reply& reply, int64_t length, const QUrl& url) {
     std::string body = reply.beginning(length);
     if (isPage(reply, body))
-        throw Refusal(fmt::format("the server answers with a web page, not a file; {}",
-                                  url.path().contains(u"/blob/")
-                                      ? "in place of /blob/, Hugging Face needs /resolve/ and GitHub /raw/"
-                                      : "use the address of the download itself, which may need a token"));
+        throw PermanentError(
+            fmt::format("the server answers with a web page, not a file; {}",
+                        url.path().contains(u"/blob/")
+                            ? "in place of /blob/, Hugging Face needs /resolve/ and GitHub /raw/"
+                            : "use the address of the download itself, which may need a token"));
     return body;
 }
 
@@ -70,7 +71,8 @@ RemoteFile download(Reply& reply, const QUrl& url, int64_t mostBytes, int64_t mo
     if (isMissing(reply))
         return {};
     if (reply.status() != statusWhole)
-        throw Refusal(fmt::format("the server answers {} when asked for the whole file", reply.statusText()));
+        throw PermanentError(
+            fmt::format("the server answers {} when asked for the whole file", reply.statusText()));
     const std::string coding = contentCodingOf(reply);
     if (!coding.empty() && coding != "gzip" && coding != "x-gzip")
         fail(ErrorKind::Unsupported, "the server insists on the content coding {}, which is not supported",
@@ -84,7 +86,7 @@ RemoteFile download(Reply& reply, const QUrl& url, int64_t mostBytes, int64_t mo
     requireWithinLimit(expected <= mostBytes);
     Spool spool(mostInMemory, expected);
 
-    // Chunks are too many and too small to be anyone's progress.
+    // Small files, such as a store's chunks, do not count towards the job's progress.
     int64_t toCome = expected > mostInMemory ? expected : 0;
     job.expectBytes(toCome);
     const auto withdraw = qScopeGuard([&] { job.expectBytes(-toCome); });
@@ -113,16 +115,16 @@ RemoteFile tryToOpen(const std::shared_ptr<const Resource>& resource, int64_t bl
     if (reply->status() == statusPartial && contentCodingOf(*reply).empty()) {
         const ContentRange range = contentRangeOf(*reply);
         if (range.first != 0)
-            throw Refusal(fmt::format("the server sent the range {} when asked for offset 0",
-                                      inQuotes(reply->header("content-range"))));
+            throw PermanentError(fmt::format("the server sent the range {} when asked for offset 0",
+                                             inQuotes(reply->header("content-range"))));
         if (range.fileSize) {
             const Version version = Version::of(*reply, *range.fileSize);
             const Bytes head =
                 Bytes::from(beginningOf(*reply, std::min(wanted, range.length) + 1, resource->url()));
             if (head.size() < std::min(wanted, range.length))
-                throw Setback("the connection closed before the end of the range");
+                throw TransientError("the connection closed before the end of the range");
             if (head.size() > range.length)
-                throw Refusal("the server sent another number of bytes than its Content-Range states");
+                throw PermanentError("the server sent another number of bytes than its Content-Range states");
             reply.reset();
             return {head.size() == range.fileSize
                         ? memorySource(head)

@@ -9,7 +9,7 @@ struct RemoteFile {
     Version version;
 };
 
-// Both throw Refusal for a web page, which is what a login or a folder's index looks like.
+// Both throw PermanentError for a web page, which is what a login or a folder's index looks like.
 
 /// Reads by range requests, in multiples of `blockBytes`. From a server without ranges it downloads
 /// the file now, as the job's progress, to a temporary one.

@@ -17,11 +17,12 @@ bool isRedirect(int status) {
     return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
 }
 
-bool mayPass(int status) {
+bool isTransient(int status) {
     return status == 408 || status == 429 || (status >= 500 && status != 501 && status != statusNetworkLogin);
 }
 
-/// A login page is no place to return to: it would go on answering after the user has logged in.
+/// Whether later ranges may go straight to where the redirects led. Not to a login page, which would go
+/// on answering after the user has logged in.
 bool isWorthReturningTo(const Reply& reply) {
     return reply.status() == statusPartial && !isLabelledAsPage(reply);
 }
@@ -31,9 +32,9 @@ QUrl redirectTarget(const QUrl& from, const Reply& reply) {
     const QUrl to = from.resolved(QUrl::fromEncoded(location));
     if (location.isEmpty() || !to.isValid() || to.host().isEmpty() ||
         (to.scheme() != u"https" && to.scheme() != u"http"))
-        throw Refusal("the server redirects to something that is not an http(s) URL");
+        throw PermanentError("the server redirects to something that is not an http(s) URL");
     if (from.scheme() == u"https" && to.scheme() == u"http")
-        throw Refusal("the server redirects from https to unencrypted http");
+        throw PermanentError("the server redirects from https to unencrypted http");
     return to;
 }
 
@@ -53,26 +54,26 @@ std::unique_ptr<Reply> Resource::follow(Target& target, const std::string& range
         target.url = redirectTarget(target.url, *reply);
         target.getsCredentials = target.getsCredentials && haveSameOrigin(target.url, m_url);
     }
-    throw Refusal(fmt::format("the server redirects more than the limit of {} times", mostRedirects));
+    throw PermanentError(fmt::format("the server redirects more than the limit of {} times", mostRedirects));
 }
 
 std::unique_ptr<Reply> Resource::get(const std::string& range, const Job& job) const {
     std::unique_lock lock(m_mutex);
-    std::optional<Target> shortcut = m_shortcut;
+    std::optional<Target> lastTarget = m_lastTarget;
     lock.unlock();
-    if (shortcut && !range.empty()) {
+    if (lastTarget && !range.empty()) {
         // A signed target expires, and the URL then gives a new one.
-        auto reply = attempt([&] { return follow(*shortcut, range, job); });
+        auto reply = attempt([&] { return follow(*lastTarget, range, job); });
         if (reply && isWorthReturningTo(**reply))
             return std::move(*reply);
-        const std::scoped_lock forgetting(m_mutex);
-        m_shortcut.reset();
+        const std::scoped_lock guard(m_mutex);
+        m_lastTarget.reset();
     }
     Target target{m_url};
     std::unique_ptr<Reply> reply = follow(target, range, job);
     lock.lock();
     if (isWorthReturningTo(*reply) && target.url != m_url)
-        m_shortcut = target;
+        m_lastTarget = target;
     const int status = reply->status();
     if (status == statusWhole || status == statusPartial || status == statusBeyondEnd || isMissing(*reply))
         return reply;
@@ -83,15 +84,15 @@ std::unique_ptr<Reply> Resource::get(const std::string& range, const Job& job) c
                                            : fmt::format("{}, to which it redirects,",
                                                          inQuotes(target.url.host().toStdString())),
                     reply->statusText());
-    if (mayPass(status)) {
-        Setback busy(answer);
-        busy.wantedPause = retryAfterOf(*reply);
+    if (isTransient(status)) {
+        TransientError busy(answer);
+        busy.retryAfter = retryAfterOf(*reply);
         throw busy;
     }
     if (status == statusNetworkLogin)
-        throw Refusal(answer + "; this network wants you to log in with a browser first");
+        throw PermanentError(answer + "; this network wants you to log in with a browser first");
     const bool isDenied = (status == 401 || status == 403) && target.getsCredentials;
-    throw Refusal(isDenied ? answer + "; " + adviceOnAccess(m_url) : answer);
+    throw PermanentError(isDenied ? answer + "; " + adviceOnAccess(m_url) : answer);
 }
 
 bool isMissing(const Reply& reply) {
@@ -102,11 +103,11 @@ void retrying(const RetryPolicy& policy, const Job& job, const std::function<voi
     for (int tries = 1, rounds = 0;; ++tries) {
         try {
             return work();
-        } catch (const Setback& setback) {
-            rounds += setback.isStall ? 2 : 1; // Someone has been waiting long already.
+        } catch (const TransientError& error) {
+            rounds += error.isStall ? 2 : 1; // A stall has already cost a long wait.
             if (rounds >= policy.rounds)
-                fail(ErrorKind::Io, "{} (tried {})", setback.message(), formatCount(tries, "time"));
-            pause(std::max(setback.wantedPause, policy.firstPause * (1 << (tries - 1))), job);
+                fail(ErrorKind::Io, "{} (tried {})", error.message(), formatCount(tries, "time"));
+            pause(std::max(error.retryAfter, policy.firstPause * (1 << (tries - 1))), job);
         }
     }
 }

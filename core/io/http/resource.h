@@ -13,7 +13,8 @@ public:
     const RetryPolicy& policy() const { return m_client->policy(); }
 
     /// One try, through any redirects, for `range` ("0-99", "100-") or else for everything. The reply's
-    /// status is 200, 206 or 416, or it `isMissing`. Any other is thrown, as a Refusal or a Setback.
+    /// status is 200, 206 or 416, or it `isMissing`. Any other is thrown, as a PermanentError or a
+    /// TransientError.
     std::unique_ptr<Reply> get(const std::string& range, const Job& job) const;
 
 private:
@@ -28,7 +29,7 @@ private:
     std::shared_ptr<Client> m_client;
     QUrl m_url;
     mutable std::mutex m_mutex;
-    mutable std::optional<Target> m_shortcut; ///< Where the redirects last led to a range.
+    mutable std::optional<Target> m_lastTarget; ///< Where the redirects last led to a range.
 };
 
 inline constexpr int statusWhole = 200;
@@ -37,7 +38,7 @@ inline constexpr int statusBeyondEnd = 416;
 
 bool isMissing(const Reply& reply);
 
-/// Runs `work` again after each Setback, with growing pauses, until the policy's rounds are used up.
+/// Runs `work` again after each TransientError, with growing pauses, until the policy's rounds are used up.
 void retrying(const RetryPolicy& policy, const Job& job, const std::function<void()>& work);
 
 /// Ends early only by throwing Cancelled.

@@ -79,7 +79,7 @@ private:
                 fail(ErrorKind::Changed,
                      "it is gone, and so is {}: they were moved or deleted on the server while open",
                      inQuotes(*neighbour));
-            reply->beginning(2); // Hearing it out keeps the connection.
+            reply->beginning(2); // Reading it to its end keeps the connection.
         });
     }
 
