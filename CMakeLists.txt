@@ -20,7 +20,7 @@ if(TENSORGLASS_SANITIZE)
     include(cmake/Sanitizers.cmake)
 endif()
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Network PrintSupport Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui PrintSupport Widgets)
 find_package(PkgConfig REQUIRED)
 
 file(GLOB_RECURSE layered CONFIGURE_DEPENDS core/*.cpp core/*.h ui/*.cpp ui/*.h app/*.cpp app/*.h)

@@ -8,7 +8,7 @@ add_library(tensorglass-core STATIC)
 tensorglass_sources(tensorglass-core .)
 tensorglass_precompile(tensorglass-core)
 target_link_libraries(tensorglass-core
-    PUBLIC Qt6::Core Qt6::Network fmt::fmt PkgConfig::CoreLibraries
+    PUBLIC Qt6::Core fmt::fmt PkgConfig::CoreLibraries
     PRIVATE PkgConfig::Codecs simdjson::simdjson)
 # Only its headers: see os/vector_targets.cpp.
 target_include_directories(tensorglass-core SYSTEM PUBLIC ${Highway_INCLUDE_DIRS})

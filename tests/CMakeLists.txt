@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(Qt6 REQUIRED COMPONENTS Network Test)
 pkg_check_modules(Archivers REQUIRED IMPORTED_TARGET libarchive libzip)
 if(TENSORGLASS_SANITIZE MATCHES address) # As g++ does, for the tests that cap memory.
     add_compile_definitions(__SANITIZE_ADDRESS__=1)
@@ -7,7 +7,7 @@ endif()
 
 add_library(tensorglass-test-support STATIC)
 tensorglass_sources(tensorglass-test-support support)
-target_link_libraries(tensorglass-test-support PUBLIC tensorglass-core)
+target_link_libraries(tensorglass-test-support PUBLIC tensorglass-core Qt6::Network)
 target_compile_definitions(tensorglass-test-support PRIVATE
     TENSORGLASS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
     TENSORGLASS_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

@@ -36,6 +36,8 @@ int ChildProcess::start(std::string program) {
     posix_spawn_file_actions_adddup2(&actions, childsEnd.number(), parentSocket);
     for (const int output : {STDOUT_FILENO, STDERR_FILENO})
         posix_spawn_file_actions_addopen(&actions, output, "/dev/null", O_WRONLY, 0);
+    // Libraries such as libcurl leave their sockets open across an exec.
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
     // In a group of its own, or Ctrl-C would end it before this process has cancelled its work.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

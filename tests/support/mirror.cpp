@@ -125,9 +125,6 @@ void Mirror::serve(intptr_t descriptor, const std::stop_token& stop) {
             socket.waitForBytesWritten(pollMilliseconds);
         if (!breaks)
             continue;
-        // Qt may drop the bytes that arrive together with a break, so let the client take them first.
-        if (reply.status != noAnswer)
-            socket.waitForReadyRead(200);
         while (reply.stalls && isOpen())
             socket.waitForReadyRead(pollMilliseconds);
         return;

@@ -50,24 +50,24 @@ void transfer(int64_t offset, const http::Resource& resource, QFile& partial, co
         requireDisk(partial.resize(0));
         throw http::TransientError("it sent another range than was asked for");
     }
-    QByteArray part = QByteArray::fromStdString(reply->beginning(start == 0 ? enoughToTellAPage : 1));
-    if (start == 0 && http::isPage(*reply, part.toStdString()))
+    std::string part = reply->beginning(start == 0 ? enoughToTellAPage : 1);
+    if (start == 0 && http::isPage(*reply, part))
         throw http::PermanentError("it answers with a web page, not the file; the network may want a login");
     requireDisk(partial.resize(start));
 
     const int64_t size = start == 0 ? reply->contentLength().value_or(0) : range.fileSize.value_or(0);
     int64_t received = 0;
-    for (; !part.isEmpty(); part = reply->next()) {
-        received += part.size();
+    for (; !part.empty(); part = reply->next()) {
+        received += std::ssize(part);
         if (start + received > request.mostBytes) {
             requireDisk(partial.resize(0));
             throw http::PermanentError("it sends far more than the file's size");
         }
         // Qt gives no reason for a write that a full disk cuts short, only for the one after it.
-        while (!part.isEmpty()) {
-            const qint64 written = partial.write(part);
+        while (!part.empty()) {
+            const qint64 written = partial.write(part.data(), std::ssize(part));
             requireDisk(written > 0 && partial.flush());
-            part.remove(0, written);
+            part.erase(0, written);
         }
         request.report({start + received, std::min(size, request.mostBytes),
                         received * 1000 / std::max<int64_t>(clock.elapsed(), 1)});

@@ -38,18 +38,19 @@ private:
         try {
             // A body that ends with the wanted bytes is read to its end, so that the connection is kept.
             while (position < end || end == range.first + range.length) {
-                const QByteArray part = reply->next();
-                if (part.isEmpty() && position == end)
+                const std::string part = reply->next();
+                if (part.empty() && position == end)
                     break;
-                if (part.isEmpty())
+                if (part.empty())
                     throw TransientError("the connection closed before the end of the range");
-                if (position + part.size() > range.first + range.length)
+                if (position + std::ssize(part) > range.first + range.length)
                     throw PermanentError(
                         "the server sent another number of bytes than its Content-Range states");
                 const int64_t from = std::max(position, offset);
-                if (const int64_t count = std::min<int64_t>(position + part.size(), end) - from; count > 0)
+                if (const int64_t count = std::min<int64_t>(position + std::ssize(part), end) - from;
+                    count > 0)
                     std::memcpy(out.data() + (from - offset), part.data() + (from - position), count);
-                position += part.size();
+                position += std::ssize(part);
             }
         } catch (const TransientError&) {
             if (position <= offset)

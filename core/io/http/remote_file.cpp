@@ -91,7 +91,7 @@ RemoteFile download(Reply& reply, const QUrl& url, int64_t mostBytes, int64_t mo
     job.expectBytes(toCome);
     const auto withdraw = qScopeGuard([&] { job.expectBytes(-toCome); });
     int64_t received = 0;
-    for (; !part.empty(); part = reply.next().toStdString()) {
+    for (; !part.empty(); part = reply.next()) {
         received += std::ssize(part);
         requireWithinLimit(received <= mostBytes);
         spool.add(part);

@@ -284,6 +284,18 @@ TEST_F(Faults, AHelperIsOutOfTheTerminalsReachAndCrashesOnlyByItsOwnFault) {
     }
 }
 
+TEST_F(Faults, AHelperInheritsNoDescriptor) {
+    const os::Descriptor inheritable(open("/dev/null", O_RDONLY));
+    const std::string program = m_scratch.write(
+        "helper", fmt::format("#!/bin/sh\ntest -e /proc/self/fd/{}; echo $? >&0\n", inheritable.number()));
+    fs::permissions(program, fs::perms::owner_all);
+    os::ChildProcess helper;
+    ASSERT_EQ(helper.start(program), 0);
+    char status = 0;
+    ASSERT_EQ(read(helper.socket(), &status, 1), 1);
+    EXPECT_EQ(status, '1');
+}
+
 TEST_F(Faults, EveryCommandNoticesThatItsOutputIsLost) {
     const std::string file = fixture("npz/stored.npz");
     const auto closePipe = [] {

@@ -389,7 +389,7 @@ TEST(Fetch, RefusesAnotherSetThatHasTheSameFileNames) {
 TEST(Fetch, GoesThroughTheSystemProxy) {
     const Scratch scratch;
     const Mirror proxy([](const MirrorRequest&, size_t) { return MirrorReply{.status = 404}; });
-    // Qt never proxies 127.0.0.1 or plain localhost, so this is another name for loopback.
+    // 127.0.0.1 and plain localhost are never proxied, so this is another name for loopback.
     const std::string mirror = fmt::format("http://mirror.localhost:{}", proxy.port());
     runCli({"fetch", "mnist", "--mirror", mirror, "--cache-dir", scratch.path()},
            {"http_proxy=" + proxy.url(), "no_proxy=", "NO_PROXY="});

@@ -42,8 +42,6 @@ protected:
     static std::vector<int64_t> offsetsAsked(const Mirror& mirror) {
         std::vector<int64_t> offsets;
         std::ranges::transform(mirror.requests(), std::back_inserter(offsets), &MirrorRequest::from);
-        // Qt sometimes repeats a request whose answer broke off.
-        offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
         return offsets;
     }
 

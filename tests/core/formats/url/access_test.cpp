@@ -80,6 +80,25 @@ TEST_F(UrlAccess, AnExpiredSignatureIsRenewed) {
     EXPECT_EQ(front.requests().size(), 2U);
 }
 
+TEST_F(UrlAccess, AProxyIsUsedExceptForListedHostsAndLoopback) {
+    const Mirror server(always({file}));
+    const Mirror proxy(always({file}));
+    const auto list = [&](const std::string& host, const std::string& exceptions) {
+        return runCli({"ls", fmt::format("http://{}:{}/a.npy", host, server.port())},
+                      {"http_proxy=" + replaced(proxy.url(), "//", "//me:s3cret@"), "no_proxy=" + exceptions,
+                       "NO_PROXY="})
+            .err;
+    };
+    // libcurl takes any name below localhost for loopback.
+    EXPECT_EQ(list("data.localhost", ""), "");
+    EXPECT_EQ(proxy.requests().size(), 1U);
+    EXPECT_EQ(list("data.localhost", "data.localhost"), "");
+    EXPECT_EQ(list("127.0.0.1", ""), "");
+    EXPECT_EQ(proxy.requests().size(), 1U);
+    EXPECT_EQ(server.requests().size(), 2U);
+    EXPECT_THAT(proxy.requests(), allCarry(""));
+}
+
 TEST_F(UrlAccess, ErrorsHoldNoSecret) {
     const Mirror mirror(always({.status = 403}));
     const std::string host = fmt::format("127.0.0.1:{}", mirror.port());

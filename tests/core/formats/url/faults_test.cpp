@@ -8,6 +8,7 @@
 #include <QProcess>
 #include <QSslKey>
 #include <QSslServer>
+#include <QThread>
 
 #include <filesystem>
 
@@ -90,10 +91,7 @@ TEST_F(UrlFaults, AServerThatDrops) {
                            "the connection");
     const Mirror chunked(
         always({.body = file, .headers = inChunks, .honoursRange = false, .breaksAfter = 5000}));
-    // Qt sometimes takes a break between or inside chunks for the end, and then the format notices.
-    EXPECT_THAT(
-        errorOf([&] { arrayAt(chunked); }),
-        testing::AnyOf(isError(ErrorKind::Io, "the connection"), isError(ErrorKind::Truncated, "truncated")));
+    EXPECT_THAT(errorOf([&] { arrayAt(chunked); }), isError(ErrorKind::Io, "the connection"));
 }
 
 TEST_F(UrlFaults, ACaptivePortal) {
@@ -125,18 +123,39 @@ TEST_F(UrlFaults, AnErrorPageIsNeverJoinedToABrokenAnswer) {
     }
 }
 
-TEST_F(UrlFaults, AfterAnInterimAnswerNoOtherIsTrusted) {
+TEST_F(UrlFaults, AnInterimAnswerIsPassedOver) {
     const Mirror mirror([](const MirrorRequest&, size_t earlier) {
-        return earlier == 0 ? MirrorReply{"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n", 103}
+        return earlier == 0 ? MirrorReply{"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\na", 103, "ETag: x\r\n"}
                             : MirrorReply{"b"};
     });
     http::Client client(options.retry);
-    const auto ask = [&] {
-        return http::Reply(client, QUrl(QString::fromStdString(mirror.url())), {}, job).status();
+    for (const char* body : {"a", "b"}) {
+        http::Reply reply(client, QUrl(QString::fromStdString(mirror.url())), {}, job);
+        EXPECT_EQ(reply.status(), 200);
+        EXPECT_EQ(reply.header("etag"), "");
+        EXPECT_EQ(reply.beginning(2), body);
+    }
+    EXPECT_EQ(mirror.connections(), 1);
+}
+
+TEST_F(UrlFaults, HeadersAreJoinedAndHaveALimit) {
+    http::Client client(options.retry);
+    const auto noteIn = [&](const std::string& headers) {
+        const Mirror mirror(always({"x", 200, headers}));
+        return http::Reply(client, QUrl(QString::fromStdString(mirror.url())), {}, job).header("note");
     };
-    if (const auto first = attempt(ask); first && *first == 200)
-        GTEST_SKIP() << "this Qt passes over interim answers";
-    EXPECT_THAT(errorOf(ask), isError(ErrorKind::Io, "interim answers"));
+    EXPECT_EQ(noteIn("Note: a\r\nNOTE:b \r\n\tc\r\n"), "a, b c");
+    std::string many;
+    while (std::ssize(many) < MiB)
+        many += "Note: " + std::string(1000, 'x') + "\r\n";
+    EXPECT_THAT(errorOf([&] { noteIn(many); }), isError(ErrorKind::Io, "more headers than the limit"));
+}
+
+TEST_F(UrlFaults, TheClientSpeaksOnlyHttp) {
+    http::Client client(options.retry);
+    const QUrl local = QUrl::fromLocalFile(QString::fromStdString(scratch.write("a.npy", file)));
+    EXPECT_THAT(errorOf([&] { http::Reply(client, local, {}, job); }),
+                isError(ErrorKind::Io, "not supported"));
 }
 
 TEST_F(UrlFaults, AStoreThatIsDeletedDoesNotReadAsItsFillValue) {
@@ -231,17 +250,13 @@ public:
         m_thread.start();
     }
     ~TlsFront() {
-        QSslConfiguration::setDefaultConfiguration(m_usual);
+        qputenv("SSL_CERT_FILE", m_usuallyTrusted);
         m_thread.quit();
         m_thread.wait();
     }
 
     std::string url() const { return fmt::format("https://127.0.0.1:{}/a.npy", m_port); }
-    void trust() const {
-        QSslConfiguration trusting = m_usual;
-        trusting.setCaCertificates({m_own.localCertificate()});
-        QSslConfiguration::setDefaultConfiguration(trusting);
-    }
+    void trust() const { qputenv("SSL_CERT_FILE", m_scratch.path("both.pem").c_str()); }
 
 private:
     static void relay(QTcpSocket* outer, int port) {
@@ -253,8 +268,8 @@ private:
     }
 
     Scratch m_scratch;
-    const QSslConfiguration m_usual = QSslConfiguration::defaultConfiguration();
-    QSslConfiguration m_own = m_usual;
+    const QByteArray m_usuallyTrusted = qgetenv("SSL_CERT_FILE");
+    QSslConfiguration m_own = QSslConfiguration::defaultConfiguration();
     QThread m_thread;
     int m_port = 0;
 };
