@@ -4,7 +4,7 @@
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
 #include "core/io/bytes/byte_source.h"
-#include "core/work/cache_bypass.h"
+#include "core/work/runtime.h"
 
 #include <QHashFunctions>
 

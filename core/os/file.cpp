@@ -24,7 +24,7 @@ FileStatus describe(const struct stat& status) {
             .isRegular = S_ISREG(status.st_mode),
             .isFolder = S_ISDIR(status.st_mode),
             .size = status.st_size,
-            .standing = {status.st_mode, status.st_uid, status.st_gid, status.st_nlink},
+            .attributes = {status.st_mode, status.st_uid, status.st_gid, status.st_nlink},
             .written = timeOf(status.st_mtim),
             .touched = timeOf(status.st_ctim)};
 }

@@ -26,7 +26,7 @@ private:
     int m_number;
 };
 
-/// The same under all of a file's names: its device, and its number there.
+/// A file's device and inode number, which are the same under all of its names.
 using FileIdentity = std::pair<uint64_t, uint64_t>;
 
 struct FileStatus {
@@ -34,10 +34,11 @@ struct FileStatus {
     bool isRegular = false;
     bool isFolder = false;
     int64_t size = 0;
-    /// Its permissions, owner, group and number of names.
-    std::array<uint64_t, 4> standing{};
-    /// A program may set this one, and not the next, which a rename moves too.
+    /// Its permissions, owner, group and number of links.
+    std::array<uint64_t, 4> attributes{};
+    /// Its mtime, which a program may set.
     std::chrono::system_clock::time_point written;
+    /// Its ctime, which no program can set, and which a rename moves too.
     std::chrono::system_clock::time_point touched;
 };
 

@@ -92,15 +92,15 @@ int64_t send(int socket, std::string_view bytes, Blocking blocking, std::optiona
     return TEMP_FAILURE_RETRY(::sendmsg(socket, &message.header, flagFor(blocking) | MSG_NOSIGNAL));
 }
 
-int64_t receive(int socket, std::span<std::byte> out, Blocking blocking, Descriptor* arrival) {
-    Message message(out.data(), out.size(), arrival != nullptr);
+int64_t receive(int socket, std::span<std::byte> out, Blocking blocking, Descriptor* descriptor) {
+    Message message(out.data(), out.size(), descriptor != nullptr);
     const int64_t count =
         TEMP_FAILURE_RETRY(::recvmsg(socket, &message.header, flagFor(blocking) | MSG_CMSG_CLOEXEC));
     const cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
     if (count > 0 && rights && rights->cmsg_level == SOL_SOCKET && rights->cmsg_type == SCM_RIGHTS) {
         int number = -1;
         std::memcpy(&number, CMSG_DATA(rights), sizeof number);
-        *arrival = Descriptor(number);
+        *descriptor = Descriptor(number);
     }
     return count;
 }

@@ -37,7 +37,7 @@ bool becomesReady(int socket, Direction direction, std::chrono::milliseconds wit
 /// These give the count of bytes moved, 0 if the peer has hung up, or -1. EAGAIN means "not yet".
 /// A descriptor travels with the bytes, on a local socket only.
 int64_t send(int socket, std::string_view bytes, Blocking blocking, std::optional<int> descriptor = {});
-int64_t receive(int socket, std::span<std::byte> out, Blocking blocking, Descriptor* arrival = nullptr);
+int64_t receive(int socket, std::span<std::byte> out, Blocking blocking, Descriptor* descriptor = nullptr);
 void finishSending(int socket);
 
 } // namespace tg::os

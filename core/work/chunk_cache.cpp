@@ -1,7 +1,5 @@
 #include "core/work/chunk_cache.h"
 
-#include "core/work/reservations.h"
-
 #include <QScopeGuard>
 
 namespace tg {
@@ -22,7 +20,7 @@ Block ChunkCache::get(ChunkKey key, int64_t bytes, const Job& job, const std::fu
         return found->second->block;
     }
     m_decoding.insert(key);
-    const auto letOthersOn = qScopeGuard([&] { m_decoding.erase(key); });
+    const auto releaseKey = qScopeGuard([&] { m_decoding.erase(key); });
     Block block;
     runReserved(bytes, lock, [&] { block = decode(); });
 

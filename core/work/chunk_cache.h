@@ -15,7 +15,12 @@ struct ChunkKey {
     auto operator<=>(const ChunkKey&) const = default;
 };
 
-/// Decoded chunks, least recently used first out. Decodes in flight count against its capacity.
+/// How many reservations of the cache's memory enclose the work on this thread. Such work never waits for
+/// memory, as it would be waiting for itself. Job::forEach passes the count on to its tasks.
+inline thread_local int reservationsHeld = 0;
+
+/// A cache of decoded chunks, which drops the least recently used first. Decodes in flight count against
+/// its capacity.
 class ChunkCache {
 public:
     explicit ChunkCache(int64_t capacity) : m_capacity(capacity) {}

@@ -20,7 +20,8 @@ void release(void*) {}
 void acquire(void*) {}
 #endif
 
-// Each is ordered by its own address, which the other thread has without reading any memory.
+// Each of these uses its own address as ThreadSanitizer's token, since the other thread knows that
+// without reading any memory.
 
 class Task final : public QRunnable {
 public:

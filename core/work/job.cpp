@@ -1,7 +1,7 @@
 #include "core/work/job.h"
 
 #include "core/base/error.h"
-#include "core/work/reservations.h"
+#include "core/work/chunk_cache.h"
 #include "core/work/runtime.h"
 
 #include <QScopedValueRollback>

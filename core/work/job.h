@@ -19,7 +19,7 @@ enum class Priority {
 /// What a task spends its time on, which decides the pool that runs it.
 enum class Workload { Decoding, Waiting };
 
-/// One piece of work as its parts see it: where to run, how far it is, and whether to stop.
+/// The context of one operation: the runtime that it runs on, its progress, and its cancellation.
 /// Every member may be called from any thread.
 class Job {
 public:
@@ -35,7 +35,7 @@ public:
     void checkCancelled() const;
 
     /// States the total that `advance` counts towards. The first call wins, so that an operation
-    /// over many arrays can speak for the steps that it is made of.
+    /// over many arrays sets the total, and its steps do not.
     void expect(int64_t total);
     void advance(int64_t amount) { m_done += amount; }
     /// Counts a download that the work waits for. Until the first `advance`, that is the progress.

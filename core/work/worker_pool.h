@@ -8,9 +8,7 @@
 
 namespace tg {
 
-class HelperThreads;
-
-/// Spreads numbered tasks over threads. Use it through Job::forEach.
+/// A thread pool that runs batches of numbered tasks. Use it through Job::forEach.
 class WorkerPool {
 public:
     explicit WorkerPool(int threads);
@@ -27,6 +25,8 @@ public:
     struct Batch;
 
 private:
+    class Threads;
+
     void work(Batch& batch);
     void giveWayToUrgentWork();
 
@@ -34,7 +34,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_urgentEnded;
     int m_urgentBatches = 0;
-    std::unique_ptr<HelperThreads> m_helpers; // Last, so that its threads end before the rest goes.
+    std::unique_ptr<Threads> m_helpers; // Last, so that its threads end before the rest goes.
 };
 
 } // namespace tg

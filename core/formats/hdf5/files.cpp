@@ -4,7 +4,7 @@
 #include "core/formats/hdf5/superblock.h"
 #include "core/io/stores/links.h"
 #include "core/text/text.h"
-#include "core/work/reservations.h"
+#include "core/work/chunk_cache.h"
 #include "core/work/runtime.h"
 
 #include <QScopedValueRollback>

@@ -143,7 +143,7 @@ private:
             return true;
         // A writer can put the time back, but not the time of that. Moving the file, linking to it and
         // changing its permissions touch it too, and leave its contents alone.
-        if (now.touched == m_opened.touched || now.standing != m_opened.standing)
+        if (now.touched == m_opened.touched || now.attributes != m_opened.attributes)
             return false;
         const std::optional<os::FileStatus> named = os::statusOf(m_path);
         return named && named->identity == now.identity;

@@ -2,7 +2,7 @@
 
 #include "core/array/array.h"
 #include "core/io/codecs/inflate_source.h"
-#include "core/work/cache_bypass.h"
+#include "core/work/runtime.h"
 
 #include <algorithm>
 

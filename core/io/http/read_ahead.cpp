@@ -1,7 +1,7 @@
 #include "core/io/http/read_ahead.h"
 
 #include "core/array/array.h"
-#include "core/work/reservations.h"
+#include "core/work/chunk_cache.h"
 #include "core/work/runtime.h"
 
 #include <QScopeGuard>

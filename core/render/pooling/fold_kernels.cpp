@@ -28,14 +28,16 @@ void foldRowKernel(const double* row, size_t count, const ColumnFolds& folds) {
         const auto isFinite = hn::IsFinite(value);
         const auto low = hn::LoadU(tag, folds.low + i);
         const auto high = hn::LoadU(tag, folds.high + i);
-        const auto odd = hn::LoadU(tag, folds.odd + i);
+        const auto nonFinite = hn::LoadU(tag, folds.nonFinite + i);
         hn::StoreU(hn::IfThenElse(isFinite, hn::Min(low, value), low), tag, folds.low + i);
         hn::StoreU(hn::IfThenElse(isFinite, hn::Max(high, value), high), tag, folds.high + i);
         hn::StoreU(hn::Add(hn::LoadU(tag, folds.sum + i), hn::IfThenElseZero(isFinite, value)), tag,
                    folds.sum + i);
-        const auto agrees = hn::Or(hn::Or(hn::Eq(odd, hn::Zero(tag)), hn::Eq(odd, value)), hn::IsNaN(value));
+        const auto agrees =
+            hn::Or(hn::Or(hn::Eq(nonFinite, hn::Zero(tag)), hn::Eq(nonFinite, value)), hn::IsNaN(value));
         const auto joined = hn::IfThenElse(agrees, value, hn::Set(tag, bothInfinities));
-        hn::StoreU(hn::IfThenElse(hn::Or(isFinite, hn::IsNaN(odd)), odd, joined), tag, folds.odd + i);
+        hn::StoreU(hn::IfThenElse(hn::Or(isFinite, hn::IsNaN(nonFinite)), nonFinite, joined), tag,
+                   folds.nonFinite + i);
     });
 }
 
@@ -124,7 +126,7 @@ bool foldStripKernel(const Strip& strip, ComplexPart part, const ColumnFolds& fo
     std::fill_n(folds.low, columns, INFINITY);
     std::fill_n(folds.high, columns, -INFINITY);
     std::fill_n(folds.sum, columns, 0);
-    std::fill_n(folds.odd, columns, 0);
+    std::fill_n(folds.nonFinite, columns, 0);
     std::array<double, Strip::mostColumns> values;
     for (int64_t row = 0; row < strip.rows; ++row) {
         toDoubles(strip.dtype, rowAt(row), {values.data(), columns}, part);

@@ -4,12 +4,13 @@
 
 namespace tg {
 
-/// What is known of some values, per column.
+/// The running minimum, maximum and sum of each column.
 struct ColumnFolds {
     double* low; ///< Of the finite values, as are the next two.
     double* high;
     double* sum;
-    double* odd; ///< NaN if any value was, else an infinity or `bothInfinities` if any was, else 0.
+    /// NaN if any value was, else an infinity or `bothInfinities` if any was, else 0.
+    double* nonFinite;
 };
 
 inline constexpr double bothInfinities = 1;
@@ -30,7 +31,7 @@ struct Strip {
 };
 
 /// Vectorised, in floats if they hold the dtype exactly. Sets `folds` to those of the strip. If
-/// it finds at once that all are finite, it says so, and leaves `odd` alone. Either way `range` gains
+/// it finds at once that all are finite, it says so, and leaves `nonFinite` alone. Either way `range` gains
 /// the lowest positive value, and the kinds that are not finite.
 bool foldStrip(const Strip& strip, ComplexPart part, const ColumnFolds& folds, ValueRange& range);
 

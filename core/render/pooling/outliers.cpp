@@ -11,7 +11,7 @@ double halfWay(double from, double to) {
 }
 
 /// How far a bin's extremes lie from its mean, halved.
-struct Reach {
+struct Deviation {
     double near;
     double far;
 
@@ -33,8 +33,8 @@ public:
         for (int64_t bin = 0; bin < m_count; ++bin) {
             if (m_lows[bin] == m_highs[bin] || !std::isfinite(m_values[bin]))
                 continue;
-            const Reach reach = reachOf(bin);
-            if (reach.far > m_fence || (m_areLoneFew && reach.isLone())) [[unlikely]]
+            const Deviation deviation = deviationOf(bin);
+            if (deviation.far > m_fence || (m_areLoneFew && deviation.isLone())) [[unlikely]]
                 outliers.push_back(bin);
             const double inset = halfWay(m_lows[bin], m_highs[bin]) * margin;
             m_values[bin] = std::min(std::max(m_values[bin], m_lows[bin] + inset), m_highs[bin] - inset);
@@ -53,34 +53,34 @@ public:
     }
 
 private:
-    Reach reachOf(int64_t bin) const {
+    Deviation deviationOf(int64_t bin) const {
         const double down = halfWay(m_lows[bin], m_values[bin]);
         const double up = halfWay(m_values[bin], m_highs[bin]);
         return {std::min(down, up), std::max(down, up)};
     }
 
-    /// Finds how far the bins usually reach, from a few thousand of them.
+    /// Finds how far the bins usually extend from their means, from a few thousand of them.
     void survey(bool isPhotograph) {
         const int64_t step = divideUp(m_count, 4096);
-        std::vector<double> reaches;
+        std::vector<double> deviations;
         int64_t lone = 0;
         for (int64_t start = 0; start < m_count; start += step) {
             // At uneven steps, as even ones could keep to a few columns.
             const auto scattered =
                 static_cast<int64_t>(static_cast<uint64_t>(start) * 0x9e3779b97f4a7c15 >> 40);
             const int64_t bin = std::min(start + scattered % step, m_count - 1);
-            const Reach reach = std::isfinite(m_values[bin]) ? reachOf(bin) : Reach{NAN, NAN};
-            if (!std::isnan(reach.far))
-                reaches.push_back(reach.far);
-            lone += reach.isLone() ? 1 : 0;
+            const Deviation deviation = std::isfinite(m_values[bin]) ? deviationOf(bin) : Deviation{NAN, NAN};
+            if (!std::isnan(deviation.far))
+                deviations.push_back(deviation.far);
+            lone += deviation.isLone() ? 1 : 0;
         }
         const auto quantile = [&](double share) {
             const auto at =
-                reaches.begin() + static_cast<int64_t>(share * static_cast<double>(reaches.size() - 1));
-            std::ranges::nth_element(reaches, at);
+                deviations.begin() + static_cast<int64_t>(share * static_cast<double>(deviations.size() - 1));
+            std::ranges::nth_element(deviations, at);
             return *at;
         };
-        if (reaches.empty())
+        if (deviations.empty())
             return;
         // For normal noise this lies near five deviations. The edges in a photograph are to stay below it.
         const double wide = quantile(isPhotograph ? 0.99 : 0.95);

@@ -1,6 +1,6 @@
 #include "core/render/pooling/kernels.h"
 #include "core/render/pooling/label_pool.h"
-#include "core/render/pooling/ties.h"
+#include "core/render/pooling/outliers.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -14,18 +14,18 @@ struct Bin {
     double low;
     double high;
     double sum;
-    double odd;
+    double nonFinite;
 };
 
-/// As ColumnFolds::odd, for the values of both.
-double joinedOdd(double a, double b) {
+/// As ColumnFolds::nonFinite, for the values of both.
+double joinedNonFinite(double a, double b) {
     if (std::isnan(a) || b == 0)
         return a;
     return std::isnan(b) || a == 0 || a == b ? b : bothInfinities;
 }
 
 /// One of a tile's two axes, as it falls on the bins.
-struct Side {
+struct TileAxis {
     int64_t first = 0;
     int64_t count = 1;
     int64_t bin = 1;
@@ -37,9 +37,9 @@ struct Side {
 };
 
 /// Gathers bins in the plane itself, whose values are their sums until `finish`.
-class Pool {
+class BinAccumulator {
 public:
-    Pool(const PlaneSpec& spec, int stackAxis, Plane& plane)
+    BinAccumulator(const PlaneSpec& spec, int stackAxis, Plane& plane)
         : m_spec(spec), m_stackAxis(stackAxis), m_plane(plane), m_width(plane.width()),
           m_area(m_width * plane.height()) {
         plane.lows.assign(plane.values.size(), INFINITY);
@@ -47,19 +47,20 @@ public:
     }
 
     void add(const Tile& tile) {
-        const auto sideOf = [&](int axis, int64_t bin, int64_t stride) {
-            return axis == noAxis ? Side{} : Side{tile.origin[axis], tile.block.shape[axis], bin, stride};
+        const auto tileAxisOf = [&](int axis, int64_t bin, int64_t stride) {
+            return axis == noAxis ? TileAxis{}
+                                  : TileAxis{tile.origin[axis], tile.block.shape[axis], bin, stride};
         };
-        Side outer = sideOf(m_spec.rowAxis, m_plane.rowBin, m_width);
-        Side inner = sideOf(m_spec.columnAxis, m_plane.columnBin, 1);
+        TileAxis outer = tileAxisOf(m_spec.rowAxis, m_plane.rowBin, m_width);
+        TileAxis inner = tileAxisOf(m_spec.columnAxis, m_plane.columnBin, 1);
         const auto [outerAxis, innerAxis] = std::minmax(m_spec.rowAxis, m_spec.columnAxis);
         if (outerAxis != m_spec.rowAxis)
             std::swap(outer, inner);
         if (inner.count == 1) // Then the outer axis is contiguous, and makes the better run.
             std::swap(outer, inner);
         const Bytes values = inAxisOrder(tile.block, {m_stackAxis, m_spec.channelAxis, outerAxis, innerAxis});
-        const Side planes = sideOf(m_stackAxis, 1, 0);
-        const Side channels = sideOf(m_spec.channelAxis, 1, 0);
+        const TileAxis planes = tileAxisOf(m_stackAxis, 1, 0);
+        const TileAxis channels = tileAxisOf(m_spec.channelAxis, 1, 0);
         const int64_t layerBytes = outer.count * inner.count * dtypeSize(tile.block.dtype);
         for (int64_t layer = 0; layer < planes.count * channels.count; ++layer)
             addLayer(
@@ -80,7 +81,7 @@ public:
             if (value > 0)
                 m_plane.range.lowestPositive = std::min(m_plane.range.lowestPositive, value);
         } else {
-            noteOdd(bin, value);
+            noteNonFinite(bin, value);
             m_plane.range.include({&value, 1});
         }
     }
@@ -92,14 +93,14 @@ public:
                       plane.highs.data() + first, cells);
         });
         std::vector<Tie> ties;
-        for (int64_t bin = 0; bin < std::ssize(m_odd); ++bin) {
-            if (m_odd[bin] == 0)
+        for (int64_t bin = 0; bin < std::ssize(m_nonFinite); ++bin) {
+            if (m_nonFinite[bin] == 0)
                 continue;
-            plane.values[bin] = m_odd[bin] == bothInfinities ? INFINITY : m_odd[bin];
-            if (m_odd[bin] == bothInfinities)
+            plane.values[bin] = m_nonFinite[bin] == bothInfinities ? INFINITY : m_nonFinite[bin];
+            if (m_nonFinite[bin] == bothInfinities)
                 ties.push_back({bin, -INFINITY, INFINITY});
             if (plane.lows[bin] > plane.highs[bin]) {
-                plane.lows[bin] = m_odd[bin] == bothInfinities ? -INFINITY : m_odd[bin];
+                plane.lows[bin] = m_nonFinite[bin] == bothInfinities ? -INFINITY : m_nonFinite[bin];
                 plane.highs[bin] = plane.values[bin];
             }
         }
@@ -132,16 +133,16 @@ private:
         m_plane.lows[bin] = std::min(m_plane.lows[bin], more.low);
         m_plane.highs[bin] = std::max(m_plane.highs[bin], more.high);
         m_plane.values[bin] += more.sum;
-        if (more.odd != 0) [[unlikely]]
-            noteOdd(bin, more.odd);
+        if (more.nonFinite != 0) [[unlikely]]
+            noteNonFinite(bin, more.nonFinite);
     }
 
-    void noteOdd(int64_t bin, double odd) {
-        m_odd.resize(m_plane.values.size());
-        m_odd[bin] = static_cast<float>(joinedOdd(m_odd[bin], odd));
+    void noteNonFinite(int64_t bin, double nonFinite) {
+        m_nonFinite.resize(m_plane.values.size());
+        m_nonFinite[bin] = static_cast<float>(joinedNonFinite(m_nonFinite[bin], nonFinite));
     }
 
-    void addLayer(DType dtype, const uint8_t* values, const Side& outer, const Side& inner,
+    void addLayer(DType dtype, const uint8_t* values, const TileAxis& outer, const TileAxis& inner,
                   int64_t firstBin) {
         constexpr int64_t wrapped = 32;
         const int64_t size = dtypeSize(dtype);
@@ -166,20 +167,21 @@ private:
     }
 
     /// Folds the rows on to each other, which vectorises, and only then across.
-    void addStrip(const Strip& strip, int64_t leftInBin, const Side& inner, int64_t firstBin) {
-        std::array<double, Strip::mostColumns> low, high, sum, odd;
+    void addStrip(const Strip& strip, int64_t leftInBin, const TileAxis& inner, int64_t firstBin) {
+        std::array<double, Strip::mostColumns> low, high, sum, nonFinite;
         ValueRange range;
         const bool areFinite =
-            foldStrip(strip, m_spec.part, {low.data(), high.data(), sum.data(), odd.data()}, range);
+            foldStrip(strip, m_spec.part, {low.data(), high.data(), sum.data(), nonFinite.data()}, range);
         std::array<Bin, Strip::mostColumns> across;
         int64_t used = 0;
         for (int64_t i = 0, binEnd = leftInBin; i < strip.columns; binEnd += inner.bin) {
             const int64_t end = std::min(binEnd, strip.columns);
             Bin bin{low[i], high[i], sum[i], 0};
             for (int64_t at = i; !areFinite && at < end; ++at)
-                bin.odd = joinedOdd(bin.odd, odd[at]);
+                bin.nonFinite = joinedNonFinite(bin.nonFinite, nonFinite[at]);
             for (++i; i < end; ++i)
-                bin = {std::min(bin.low, low[i]), std::max(bin.high, high[i]), bin.sum + sum[i], bin.odd};
+                bin = {std::min(bin.low, low[i]), std::max(bin.high, high[i]), bin.sum + sum[i],
+                       bin.nonFinite};
             across[used++] = bin;
         }
         const std::scoped_lock lock(m_mutex);
@@ -193,7 +195,7 @@ private:
     Plane& m_plane;
     int64_t m_width;
     int64_t m_area;
-    std::vector<float> m_odd; ///< Empty until there is one.
+    std::vector<float> m_nonFinite; ///< Empty until there is one.
     std::mutex m_mutex;
 };
 
@@ -205,7 +207,7 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     const Binning binning(spec, stackAxis, plane, {0, 0, cells.rows, cells.columns});
     const int64_t count = elementCount(shapeOf(binning.box()));
     job.expect(count);
-    Pool pool(spec, stackAxis, plane);
+    BinAccumulator pool(spec, stackAxis, plane);
     LabelPool labels(binning, array.dtype, plane);
     if (array.sparse()) {
         binning.forEachEntry(array, job, [&](int64_t bin, const CellRect& own, double value) {

@@ -1,6 +1,5 @@
-#include "core/render/pooling/ties.h"
-
 #include "core/render/pooling/binning.h"
+#include "core/render/pooling/outliers.h"
 
 #include <algorithm>
 #include <mutex>

@@ -43,10 +43,10 @@ TEST_P(Folds, OfEachDTypeAgreeWithAPlainLoop) {
             const Block block = randomBlock(dtype, {rows, columns + 3}, m_random);
             std::vector<double> values(block.count());
             toDoubles(dtype, block.data.data(), values);
-            std::vector<double> low(columns), high(columns), sum(columns), odd(columns);
+            std::vector<double> low(columns), high(columns), sum(columns), nonFinite(columns);
             ValueRange found;
             foldStrip({dtype, block.data.data(), rows, columns, columns + 3}, ComplexPart::Magnitude,
-                      {low.data(), high.data(), sum.data(), odd.data()}, found);
+                      {low.data(), high.data(), sum.data(), nonFinite.data()}, found);
             ValueRange all;
             for (int64_t column = 0; column < columns; ++column) {
                 std::vector<double> down;
@@ -57,11 +57,11 @@ TEST_P(Folds, OfEachDTypeAgreeWithAPlainLoop) {
                 }
                 const ValueRange range = plainRangeOf(down);
                 all.merge(range);
-                ASSERT_EQ(odd[column] == bothInfinities,
+                ASSERT_EQ(nonFinite[column] == bothInfinities,
                           !range.hasNan && range.hasPlusInf && range.hasMinusInf);
                 ASSERT_EQ(std::pair(low[column], high[column]), std::pair(range.low, range.high));
-                ASSERT_EQ(std::isnan(odd[column]), range.hasNan);
-                ASSERT_EQ(odd[column] != 0, range.hasNan || range.hasPlusInf || range.hasMinusInf);
+                ASSERT_EQ(std::isnan(nonFinite[column]), range.hasNan);
+                ASSERT_EQ(nonFinite[column] != 0, range.hasNan || range.hasPlusInf || range.hasMinusInf);
                 if (const double size = std::max(-range.low, range.high); !range.isEmpty() && size < 1e300) {
                     ASSERT_NEAR(sum[column], static_cast<double>(total), size * 1e-5);
                 }
