@@ -3,6 +3,8 @@ find_package(simdjson REQUIRED)
 pkg_check_modules(CoreLibraries REQUIRED IMPORTED_TARGET libdeflate libpng libxxhash zlib)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET blosc libzstd)
 pkg_check_modules(Highway REQUIRED libhwy)
+# A shared C++ library has many symbols to bind at every start, so its static archive is preferred.
+find_library(PROTOBUF_LIBRARY NAMES libprotobuf-lite.a protobuf-lite REQUIRED)
 
 add_library(tensorglass-core STATIC)
 tensorglass_sources(tensorglass-core .)

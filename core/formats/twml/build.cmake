@@ -1,4 +1,5 @@
-pkg_check_modules(RecordLibraries REQUIRED IMPORTED_TARGET libisal protobuf-lite yaml-cpp)
+pkg_check_modules(RecordLibraries REQUIRED IMPORTED_TARGET libisal)
+find_library(YAML_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 # The shared library would load OpenSSL at every start, for sockets that we never open.
 find_library(THRIFT_LIBRARY NAMES libthrift.a thrift REQUIRED)
 find_library(MURMURHASH_LIBRARY murmurhash REQUIRED)
@@ -15,7 +16,7 @@ foreach(name event example)
 endforeach()
 add_library(tensorglass-example-proto STATIC ${generated}/event.pb.cc ${generated}/example.pb.cc)
 target_include_directories(tensorglass-example-proto SYSTEM PUBLIC ${generated})
-target_link_libraries(tensorglass-example-proto PUBLIC PkgConfig::RecordLibraries)
+target_link_libraries(tensorglass-example-proto PUBLIC PkgConfig::RecordLibraries ${PROTOBUF_LIBRARY} ${YAML_LIBRARY})
 
 target_link_libraries(tensorglass-core PRIVATE tensorglass-example-proto ${MURMURHASH_LIBRARY} ${THRIFT_LIBRARY})
 
