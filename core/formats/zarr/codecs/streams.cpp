@@ -161,8 +161,11 @@ Codec lzmaCodec(const Json& settings) {
     return {[filters](const Bytes& stored, Due due) {
         lzma_stream stream{};
         const auto release = qScopeGuard([&] { lzma_end(&stream); });
-        if ((filters ? lzma_raw_decoder(&stream, filters->get())
-                     : lzma_auto_decoder(&stream, limits::chunkBytes, LZMA_CONCATENATED)) != LZMA_OK)
+        const lzma_ret status = filters ? lzma_raw_decoder(&stream, filters->get())
+                                        : lzma_auto_decoder(&stream, limits::chunkBytes, LZMA_CONCATENATED);
+        if (status == LZMA_MEM_ERROR)
+            throw std::bad_alloc();
+        if (status != LZMA_OK)
             fail(ErrorKind::Unsupported, "its LZMA filters are not supported");
         return drainStream("LZMA", stream, stored, due, LZMA_OK, LZMA_STREAM_END,
                            [&] { return lzma_code(&stream, LZMA_FINISH); });
