@@ -4,7 +4,6 @@
 #include "core/io/bytes/block_hashes.h"
 #include "core/io/bytes/files_read.h"
 #include "core/os/file.h"
-#include "core/os/this_process.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -144,7 +143,7 @@ private:
             return true;
         // A writer can put the time back, but not the time of that. Moving the file, linking to it and
         // changing its permissions touch it too, and leave its contents alone.
-        if (now.touched == m_opened.touched || now.standing != m_opened.standing)
+        if (now.touched == m_opened.touched || now.attributes != m_opened.attributes)
             return false;
         const std::optional<os::FileStatus> named = os::statusOf(m_path);
         return named && named->identity == now.identity;
@@ -171,8 +170,6 @@ private:
 };
 
 ByteSourcePtr openLocalFile(const std::string& path, bool isOurOwn) {
-    static std::once_flag once;
-    std::call_once(once, os::allowOpeningFiles); // A folder source keeps each of its files open.
     os::Descriptor file = os::openToRead(path);
     if (!file)
         fail(ErrorKind::Io, "cannot open it: {}", systemReason(errno));
