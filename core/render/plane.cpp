@@ -27,9 +27,9 @@ Box PlaneSpec::boxOf(const CellRect& cells, int64_t rowStep, int64_t columnStep)
     return result;
 }
 
-int64_t PlaneSpec::positionIn(const Block& block, int64_t row, int64_t column, int64_t channel) const {
-    return row * strideAlong(block.shape, rowAxis) + column * strideAlong(block.shape, columnAxis) +
-           channel * strideAlong(block.shape, channelAxis);
+int64_t PlaneSpec::positionIn(const Shape& shape, int64_t row, int64_t column, int64_t channel) const {
+    return row * strideAlong(shape, rowAxis) + column * strideAlong(shape, columnAxis) +
+           channel * strideAlong(shape, channelAxis);
 }
 
 void ValueRange::merge(const ValueRange& other) {

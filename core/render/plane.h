@@ -38,8 +38,8 @@ struct PlaneSpec {
     CellRect allCells() const { return {0, 0, along(rowAxis).count, along(columnAxis).count}; }
     /// The part of the box that `cells` covers, taking each so-many-th row and column.
     Box boxOf(const CellRect& cells, int64_t rowStep = 1, int64_t columnStep = 1) const;
-    /// Where a cell lies in a block that was read from `boxOf`.
-    int64_t positionIn(const Block& block, int64_t row, int64_t column, int64_t channel = 0) const;
+    /// Where a cell lies in values of this shape that were read from `boxOf`.
+    int64_t positionIn(const Shape& shape, int64_t row, int64_t column, int64_t channel = 0) const;
     bool operator==(const PlaneSpec&) const = default;
 };
 

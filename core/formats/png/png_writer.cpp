@@ -129,9 +129,9 @@ Bytes interleaved(const Block& block, const PlaneSpec& spec, const CellRect& ban
     const int64_t channels = spec.along(spec.channelAxis).count;
     Bytes pixels = Bytes::allocate(block.data.size());
     copyStrided(block.data.data(), pixels.writable().data(),
-                {{band.rows, spec.positionIn(block, 1, 0, 0) * size, band.columns * channels * size},
-                 {band.columns, spec.positionIn(block, 0, 1, 0) * size, channels * size},
-                 {channels, spec.positionIn(block, 0, 0, 1) * size, size}},
+                {{band.rows, spec.positionIn(block.shape, 1, 0, 0) * size, band.columns * channels * size},
+                 {band.columns, spec.positionIn(block.shape, 0, 1, 0) * size, channels * size},
+                 {channels, spec.positionIn(block.shape, 0, 0, 1) * size, size}},
                 size);
     return pixels;
 }

@@ -1,5 +1,6 @@
 #include "core/render/montage/montage_picture.h"
 
+#include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
 #include "core/render/image_axes.h"
 #include "core/render/pooling/stack.h"
@@ -150,13 +151,12 @@ ArrayPtr montagePicture(const ArrayPtr& array, const Slice& slice, const Montage
             bounds.push_back(row * layout.rowPitch() + inside);
     }
     bounds.push_back(layout.height());
-    Chunked bands{{AxisCuts::at(bounds), AxisCuts::every(shape[1], shape[1]), AxisCuts::every(4, 4)}};
-    bands.chunkAt = [painter, rowBytes, cuts = bands.grid[0]](const Index& at, Job&) -> Chunk {
-        const int64_t top = cuts.begin(at[0]);
-        const int64_t bottom = cuts.end(at[0]);
-        return EncodedChunk{(bottom - top) * rowBytes,
-                            [=](Job& reader) { return painter->paintBand(top, bottom, reader); }};
+    const auto paint = [painter](const Box& band, Job& reader) {
+        return painter->paintBand(band[0].start, band[0].start + band[0].count, reader);
     };
+    Chunked bands =
+        computedLayout({AxisCuts::at(bounds), AxisCuts::every(shape[1], shape[1]), AxisCuts::every(4, 4)},
+                       {{}, divideUp(workingBytesPerPixel, 4), paint});
     return std::make_shared<const Array>(
         Array{.name = array->name, .dtype = DType::UInt8, .shape = shape, .layout = std::move(bands)});
 }
