@@ -1,7 +1,10 @@
 """Whatever a checkpoint holds is listed or reported, and an ordinary one has nothing to report."""
 
+import array
 import collections
+import gzip
 import json
+import pickle
 import random
 import shutil
 import zipfile
@@ -18,6 +21,8 @@ from safetensors.torch import save, save_file
 from support import assert_identical
 from test_checkpoints import check, nans_in, problems_of
 from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+from torch.distributed.tensor import DTensor, Shard, init_device_mesh
+from torch.testing._internal.distributed.fake_pg import FakeStore
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::UserWarning", "ignore::DeprecationWarning", "ignore::FutureWarning"
@@ -88,6 +93,7 @@ def test_values_in_odd_places(protocol, zipped, tmp_path):
         np.array([[NAN.numpy(), None]], object),
         bytearray(saved(NAN)),
         save({"a": NAN}),
+        gzip.compress(pickle.dumps(NAN.numpy())),
         torch.nested.nested_tensor([NAN, NAN[:1]], layout=torch.jagged),
     ],
     ids=lambda holder: type(holder).__name__,
@@ -95,6 +101,39 @@ def test_values_in_odd_places(protocol, zipped, tmp_path):
 def test_a_nan_is_found_wherever_it_is(holder, tmp_path):
     torch.save({"a": torch.ones(2), "holder": holder}, tmp_path / "in")
     assert len(nans_in(tmp_path / "in")) == 1
+
+
+@pytest.mark.parametrize("code", "bBhHiIlLqQfd")
+def test_arrays_of_the_standard_library(code, tmp_path):
+    values = array.array(code, [1, np.nan] if code in "fd" else [1, 100, 127])
+    torch.save({"a": values}, tmp_path / "in", pickle_protocol=4)
+    check_whole(tmp_path / "in", {"a": np.array(values)}, tmp_path)
+
+
+class Keywords:
+    def __getnewargs_ex__(self):
+        return (), {"loss": np.nan}
+
+
+def test_numbers_that_no_name_leads_to(tmp_path):
+    table = torch.nn.Linear(1, 1).state_dict()
+    table.losses, table.step = [1.0, np.nan], 3
+    torch.save([table, Keywords()], tmp_path / "in", pickle_protocol=4)
+    assert nans_in(tmp_path / "in") == [("(unnamed)/0", [1]), ("(unnamed)/1", [])]
+
+
+def test_tensors_that_wrap_others(tmp_path):
+    torch.distributed.init_process_group("fake", store=FakeStore(), rank=0, world_size=1)
+    try:
+        sharded = DTensor.from_local(NAN, init_device_mesh("cpu", (1,)), [Shard(0)])
+        jagged = torch.nested.nested_tensor([NAN, NAN[:1]], layout=torch.jagged)
+        torch.save({"a": sharded, "b": torch.nn.Parameter(sharded), "c": jagged}, tmp_path / "in")
+    finally:
+        torch.distributed.destroy_process_group()
+    assert not problems_of(tmp_path / "in")
+    names = [name for name, _ in nans_in(tmp_path / "in")]
+    assert names == ["a/_local_tensor", "b/_local_tensor", "c/_values"]
+    assert_identical(run_script(tmp_path / "in", names[0])[0], NAN.numpy())
 
 
 def test_an_ordinary_training_state_is_clean(tmp_path):
@@ -170,6 +209,89 @@ def test_a_missing_shard_deeper_in_a_folder(tmp_path):
     assert not problems_of(tmp_path)
     (tmp_path / "step/model-00002-of-00002.safetensors").unlink()
     assert "model-00002-of-00002.safetensors" in problems_of(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model.bin"])
+def test_an_index_that_is_left_from_another_form(name, tmp_path):
+    folder = tmp_path / "run/model"
+    folder.parent.mkdir()
+    checkpoints.save_shards(folder, {"a": torch.ones(2)}, "model.safetensors", save_file, 1)
+    (folder / "model-00001-of-00001.safetensors").unlink()
+    (folder / "config.json").write_text("{}")
+    assert problems_of(folder)
+    assert problems_of(folder.parent)
+    (torch.save if name.endswith(".bin") else save_file)({"a": NAN}, folder / name)
+    check_whole(folder, {"a": NAN}, tmp_path)
+    assert not problems_of(folder.parent)
+
+
+def test_a_missing_shard_of_a_variant(tmp_path):
+    tensors = {"a": torch.ones(2), "b": NAN}
+    index = checkpoints.save_shards(tmp_path / "unet", tensors, "model.safetensors", save_file, 2)
+    index.rename(index.with_suffix(".fp16.json"))
+    assert not problems_of(tmp_path)
+    (tmp_path / "unet/model-00002-of-00002.safetensors").unlink()
+    assert "model-00002-of-00002.safetensors" in problems_of(tmp_path)
+
+
+@pytest.mark.parametrize("prefix", ["./", "model\\"], ids=["bsdtar", "powershell"])
+def test_other_ways_to_name_a_zips_members(prefix, tmp_path):
+    checkpoints.save_shards(tmp_path / "model", {"a": NAN}, "model.safetensors", save_file, 1)
+    with zipfile.ZipFile(path := tmp_path / "model.zip", "w") as archive:
+        for file in (tmp_path / "model").iterdir():
+            archive.writestr(prefix + file.name, file.read_bytes())
+    check_whole(path, {"a": NAN}, tmp_path)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(prefix + "weights.raw", NAN.numpy().tobytes())
+    assert "weights.raw" in problems_of(path)
+
+
+def test_a_repository_in_the_cache_of_hugging_face(tmp_path):
+    for folder in ("snapshots/abc", ".no_exist/abc"):
+        (tmp_path / "cache" / folder).mkdir(parents=True)
+    torch.save({"a": NAN}, tmp_path / "cache/snapshots/abc/pytorch_model.bin")
+    (marker := tmp_path / "cache/.no_exist/abc/model.safetensors").touch()
+    assert not problems_of(tmp_path / "cache")
+    assert not problems_of(shutil.make_archive(tmp_path / "cache", "zip", tmp_path / "cache"))
+    save_file({"a": NAN}, marker)
+    assert "it is hidden" in problems_of(tmp_path / "cache")
+
+
+def test_data_under_the_name_of_a_note(tmp_path):
+    torch.save(NAN, tmp_path / "a.pt")
+    notes = {"step": "1000\n", "ids": "1\n2\n", "version": "1.5\n", "hosts": "10.0.0.1\n10.0.0.2\n"}
+    for name, text in (notes | {"notes": "GGUF files come later", "title": "# 1.5 2.5\n"}).items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    assert not problems_of(tmp_path)
+    np.savetxt(tmp_path / "short.txt", NAN)
+    np.savetxt(tmp_path / "long.dat", np.full((99, 9), -0.5))
+    np.savetxt(tmp_path / "titled.csv", np.eye(2), delimiter=",", header="x,y")
+    (tmp_path / "results.out").write_bytes(pickle.dumps(NAN.numpy()))
+    problems = problems_of(tmp_path)
+    assert all(name in problems for name in ("short.txt", "long.dat", "titled.csv", "results.out"))
+
+
+@pytest.mark.parametrize("length", [3, 300_001])
+@pytest.mark.parametrize("kind", ["safetensors", "gguf"])
+def test_bytes_after_a_compressed_model(kind, length, tmp_path):
+    def gzipped(*parts):
+        (tmp_path / "in").write_bytes(b"".join(gzip.compress(part, 1) for part in parts))
+        return tmp_path / "in"
+
+    def zipped(content):
+        with zipfile.ZipFile(tmp_path / "in", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("model", content)
+        return tmp_path / "in"
+
+    checkpoints.save_gguf(tmp_path / "model", {"a": np.ones(length, "float32")})
+    model = (tmp_path / "model").read_bytes() if kind == "gguf" else save({"a": torch.ones(length)})
+    for whole in {model, model.rstrip(b"\0")}:  # GGUF's last padding is optional.
+        assert not problems_of(gzipped(whole))
+        assert not problems_of(gzipped(whole[:40], whole[40:]))
+        assert not problems_of(zipped(whole))
+    assert problems_of(gzipped(model + model))
+    assert problems_of(gzipped(model, model))
+    assert problems_of(zipped(model + model))
 
 
 def test_a_split_gguf_model(tmp_path):

@@ -45,12 +45,26 @@ bool isText(std::string_view head) {
                head, [](unsigned char c) { return c >= ' ' || (c >= '\a' && c <= '\r') || c == '\x1b'; });
 }
 
-/// As numpy.savetxt and our own export write a matrix. A log of metrics has a header.
+/// As numpy.savetxt and our own export write a matrix. A log of metrics has a header that is no comment.
 bool isTableOfNumbers(const std::string& key, std::string_view head) {
-    static const QRegularExpression numbers(QStringLiteral(R"(\A(?:[-+.,;\d\s]|(?<=\d)e|nan|inf)+\z)"),
-                                            QRegularExpression::CaseInsensitiveOption);
-    const std::string_view lines = head.substr(0, head.find_last_of(",;\t\n"));
-    return isAmong(extensionOf(key), " .csv .tsv ") && numbers.match(QString::fromLatin1(lines)).hasMatch();
+    static const QRegularExpression comment(QStringLiteral("^#.*"), QRegularExpression::MultilineOption);
+    static const QRegularExpression separator(QStringLiteral(R"([,;\s]+)"));
+    static const QRegularExpression number(
+        QStringLiteral(R"(\A[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)\z)"),
+        QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression notWhole(QStringLiteral("[.nN]"));
+    const std::string extension = extensionOf(key);
+    const bool isNamedAsTable = isAmong(extension, " .csv .tsv ");
+    if (!isNamedAsTable && !isAmong(extension, " .dat .out .txt "))
+        return false;
+    // The head may end in the middle of a number.
+    const QString text =
+        QString::fromLatin1(std::ssize(head) < KiB ? head : head.substr(0, head.find_last_of(",; \t\n")))
+            .remove(comment);
+    const QStringList words = text.split(separator, Qt::SkipEmptyParts);
+    // Other text files often note a step, a version or a list of identifiers.
+    return (isNamedAsTable ? !words.empty() : words.size() > 1 && text.contains(notWhole)) &&
+           std::ranges::all_of(words, [](const QString& word) { return word.contains(number); });
 }
 
 /// Pictures, documents and programs, and the vocabulary that lies beside most language models.
@@ -67,8 +81,11 @@ Listing unread(const std::string& key, const std::string& reason) {
 
 /// Tools keep whole trees in hidden folders, so only the top is looked at.
 bool showsData(const Store& store, const std::string& key, int levels, Job& job) {
-    if (isNamedAsData(key.ends_with('/') ? key.substr(0, key.size() - 1) : key))
-        return true;
+    if (isNamedAsData(key.ends_with('/') ? key.substr(0, key.size() - 1) : key)) {
+        // Hugging Face's cache marks each file that a repository lacks by an empty one in ".no_exist".
+        const auto file = attempt([&] { return key.ends_with('/') ? nullptr : store.open(key, job).bytes; });
+        return !file || !*file || (*file)->sizeBound() > 0;
+    }
     const auto names = attempt([&] {
         return key.ends_with('/') && levels > 0 ? store.namesIn(key, job) : std::vector<std::string>();
     });
@@ -80,7 +97,13 @@ bool showsData(const Store& store, const std::string& key, int levels, Job& job)
 } // namespace
 
 bool isHiddenKey(const std::string& key) {
-    return key.starts_with('.') || key.find("/.") != key.npos;
+    for (size_t at = key.find('.'); at != key.npos; at = key.find('.', at + 1)) {
+        // Some tools begin every name in a zip with "./".
+        const std::string_view rest = std::string_view(key).substr(at);
+        if ((at == 0 || key[at - 1] == '/') && !rest.starts_with("./") && !rest.starts_with("../"))
+            return true;
+    }
+    return false;
 }
 
 bool isNamedAsNote(const std::string& key) {
@@ -95,12 +118,14 @@ Listing passOver(const std::string& key) {
 }
 
 Listing foreignFile(const std::string& key, std::string_view head) {
+    if (head.empty() && isHiddenKey(key))
+        return passOver(key);
     if (isTableOfNumbers(key, head))
         return unread(key, "unsupported format: it is a table of numbers as text");
     // The name decides no format, but it does tell a failed download from a stray note.
-    const bool mayHoldTensors =
-        isNamedAsData(key) || (!isHiddenKey(key) && !isNamedAsNote(key) &&
-                               (isLfsPointer(head) || (!isText(head) && !isMadeForOtherUse(head))));
+    const bool mayHoldTensors = isNamedAsData(key) || (!isHiddenKey(key) && isForeignData(head)) ||
+                                (!isHiddenKey(key) && !isNamedAsNote(key) &&
+                                 (isLfsPointer(head) || (!isText(head) && !isMadeForOtherUse(head))));
     if (!mayHoldTensors)
         return passOver(key);
     // An ONNX file has no signature.

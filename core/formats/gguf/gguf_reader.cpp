@@ -3,7 +3,9 @@
 #include "core/formats/gguf/gguf_header.h"
 #include "core/formats/gguf/gguf_parts.h"
 #include "core/formats/support/cut_short.h"
+#include "core/formats/support/lone_array.h"
 #include "core/io/bytes/block_source.h"
+#include "core/io/codecs/inflate_source.h"
 #include "core/source/listed_source.h"
 #include "core/text/text.h"
 
@@ -59,10 +61,16 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
     array.layout = std::move(layout);
 }
 
-/// How many bytes lie in gaps that are too wide for padding. A compressed file's size is not known yet.
-int64_t unclaimedBytes(Extents extents, const GgufHeader& header, const ByteSource& file) {
-    if (!file.hints().sequential)
-        extents.emplace_back(file.sizeBound(), file.sizeBound());
+/// Where the file should end, as its last tensor may be padded or not.
+int64_t paddedEnd(int64_t end, int64_t alignment, const ByteSource& file, Job& job) {
+    const uint32_t padding =
+        isGzipFile(file) ? lastMemberSize(file, job) - static_cast<uint32_t>(end) : UINT32_MAX;
+    return std::min(checkedAdd(end, std::min<int64_t>(padding, alignment - 1)), file.sizeBound());
+}
+
+/// How many bytes lie in gaps that are too wide for padding.
+int64_t unclaimedBytes(Extents extents, const GgufHeader& header, int64_t fileSize) {
+    extents.emplace_back(fileSize, fileSize);
     std::ranges::sort(extents);
     int64_t unclaimed = 0;
     int64_t reached = header.dataOffset;
@@ -85,24 +93,38 @@ Array metadataArray(const GgufFloats& floats, const GgufHeader& header, const By
             .origin = {.format = "gguf metadata"}};
 }
 
-SourcePtr open(const Input& input, Job& job) {
-    GgufHeader header = readGgufHeader(input.file.bytes, job);
-    Listing listing{.format = "gguf", .attributes = std::move(header.metadata)};
+Extents listTensors(Listing& listing, const GgufHeader& header, const StoredFile& file) {
+    listing.arrays.clear();
     listing.arrays.reserve(header.tensors.size());
     Extents extents;
     for (const GgufTensor& tensor : header.tensors) {
-        Array array{.name = tensor.name, .storage = input.file.storage};
+        Array array{.name = tensor.name, .storage = file.storage};
         array.origin = {.format = listing.format, .key = tensor.name};
-        if (const auto outcome = attempt([&] { describe(array, tensor, header, input.file.bytes, extents); });
+        if (const auto outcome = attempt([&] { describe(array, tensor, header, file.bytes, extents); });
             !outcome) {
             const GgmlType* type = ggmlType(tensor.type);
             array.layout = Unreadable{outcome.error(), type ? std::string(type->name) : "unknown"};
         }
         listing.arrays.push_back(std::move(array));
     }
-    requireFileSize(*input.file.bytes,
-                    extents.empty() ? 0 : std::ranges::max(extents, {}, &Extents::value_type::second).second);
-    if (const int64_t unclaimed = unclaimedBytes(extents, header, *input.file.bytes);
+    return extents;
+}
+
+SourcePtr open(const Input& input, Job& job) {
+    const ByteSourcePtr& file = input.file.bytes;
+    GgufHeader header = readGgufHeader(file, job);
+    Listing listing{.format = "gguf", .attributes = std::move(header.metadata)};
+    const Extents extents = listTensors(listing, header, input.file);
+    const int64_t end =
+        extents.empty() ? 0 : std::ranges::max(extents, {}, &Extents::value_type::second).second;
+    requireFileSize(*file, end);
+    const PackedValues values = locateValues(
+        {}, file, 0, paddedEnd(std::max(end, header.dataOffset), header.alignment, *file, job), job);
+    if (values.file != file &&
+        extents.size() ==
+            header.tensors.size()) // These bytes make sure of the file's end when they are verified.
+        listTensors(listing, header, {values.file, input.file.storage});
+    if (const int64_t unclaimed = unclaimedBytes(extents, header, values.rest ? file->size(job) : end);
         unclaimed > 0 && extents.size() == header.tensors.size())
         listing.problems.emplace_back(ErrorKind::Damaged, fmt::format("the file has {} outside every tensor",
                                                                       formatCount(unclaimed, "byte")));
@@ -112,8 +134,13 @@ SourcePtr open(const Input& input, Job& job) {
     return listedSource(std::move(listing));
 }
 
+/// A note may begin with the word too, but a version has bytes of zero.
+bool recognises(const Input& input, Job&) {
+    return input.head.starts_with("GGUF") && (input.head.size() < 8 || input.head.find('\0') < 8);
+}
+
 } // namespace
 
-const Format ggufFormat{[](const Input& input, Job&) { return input.head.starts_with("GGUF"); }, open};
+const Format ggufFormat{recognises, open};
 
 } // namespace tg

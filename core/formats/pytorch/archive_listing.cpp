@@ -32,7 +32,7 @@ void addScript(Listing& listing, Archive& archive, Job& job) {
                                  "bytecode/"));
     for (const std::string& name : names) {
         const bool isDebugging =
-            name.find('/') == name.npos && name.find("debug") != name.npos && name.ends_with(".pkl");
+            name.find('/') == name.npos && name.find("debug") != name.npos && name.ends_with("pkl");
         // A trace keeps the shapes of its inputs, and empty members in place of their values.
         const bool isTrace = name == "traced_inputs.pkl" ||
                              (name.starts_with("traced_inputs/") && archive.peekAt(name).bytes &&

@@ -76,10 +76,7 @@ private:
         if (m_repeating > 0 && ++m_repeatedValues > mostRepeatedValues)
             throw TooManyRepeats();
         if (isTensor(value)) {
-            markListed(value);
-            add(tensorArray(value, m_storages), place);
-            if (const Value& state = tensorState(value); !state.items.empty())
-                enter(state, place, [&] { visitState(state, place); });
+            visitTensor(value, place);
         } else if (isNumpyArray(value)) {
             visitNumpyArray(value, place);
         } else if (m_numbers.isArray(value)) {
@@ -95,6 +92,22 @@ private:
         }
     }
 
+    /// A wrapper is a group, since the tensors in its state hold all its values.
+    void visitTensor(const Value& value, const Place& place) {
+        markListed(value);
+        const size_t before = m_listing.arrays.size();
+        if (!isWrapper(value))
+            add(tensorArray(value, m_storages), place);
+        if (const Value& state = tensorState(value); !state.items.empty())
+            enter(state, place, [&] {
+                if (isWrapper(value))
+                    note(place.prefix + "__class__", std::string(value.argument(1).text.substr(0, 200)));
+                visitState(state, place);
+            });
+        if (m_listing.arrays.size() == before)
+            add(tensorArray(value, m_storages), place);
+    }
+
     /// Arrays that no name leads to, such as the keys of a dict or the attributes of an OrderedDict.
     void visitUnnamed(const Pickle& pickle) {
         std::vector<const Value*> found;
@@ -107,8 +120,17 @@ private:
             }
         }
         const Place group{"(unnamed)", "(unnamed)/", std::nullopt};
-        for (size_t i = 0; i < found.size(); ++i)
-            visit(*found[found.size() - 1 - i], group.item(i));
+        size_t count = 0;
+        for (; count < found.size(); ++count)
+            visit(*found[found.size() - 1 - count], group.item(count));
+        for (const Value* dict : pickle.asides()) {
+            forEachEntry(*dict, [&](const Value& key, const Value& value, std::string_view) {
+                m_text.spend(1 + key.text.size());
+                // A state dict keeps its layers' version numbers there.
+                if (!value.isListed && key.text != "_metadata" && !m_settings.isSetting(value))
+                    visit(value, group.item(count++));
+            });
+        }
     }
 
     void visitNumpyArray(const Value& value, const Place& place) {

@@ -5,6 +5,7 @@
 #include "core/formats/pytorch/contents.h"
 #include "core/formats/pytorch/legacy.h"
 #include "core/formats/support/lone_array.h"
+#include "core/io/stores/unwrap.h"
 #include "core/source/text_budget.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -14,6 +15,17 @@ namespace {
 
 constexpr int deepestFile = 4;
 
+/// The pickle that the bytes are, perhaps compressed. Otherwise null.
+ByteSourcePtr pickleIn(const ByteSourcePtr& bytes, Job& job) {
+    const Result<ByteSourcePtr> pickle = attempt([&] {
+        const ByteSourcePtr plain = unwrapped({bytes, {}}, job).bytes;
+        const bool isPickle =
+            isBinaryPickle(plain->peek(0, 32, job)) && plain->peek(plain->size(job) - 1, 1, job) == ".";
+        return isPickle ? plain : nullptr;
+    });
+    return pickle ? *pickle : nullptr;
+}
+
 Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
     HeaderCursor cursor(bytes, "the pickle", job);
     const Pickle pickle(cursor);
@@ -21,7 +33,7 @@ Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
         fail(ErrorKind::Damaged, "its storage lies outside the pickle");
     };
     Listing listing = contentsOf(pickle, {.find = find, .depth = depth}, job);
-    if (cursor.position() < bytes->sizeBound())
+    if (cursor.position() < bytes->size(job))
         listing.problems.emplace_back(ErrorKind::Unsupported,
                                       "more follows its first pickle, and is not read");
     return listing;
@@ -32,16 +44,16 @@ Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
 std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& job) {
     const std::string head = bytes->peek(0, 32, job);
     const bool isFile = looksLikeZip(head) || isLegacy(head) || head.starts_with(npyMagic);
-    const bool isPickle = !isFile && isBinaryPickle(head) && bytes->peek(bytes->size(job) - 1, 1, job) == ".";
+    const ByteSourcePtr pickle = isFile ? nullptr : pickleIn(bytes, job);
     Result<Listing> listing = attempt([&] {
         if (depth >= deepestFile)
             fail(ErrorKind::OverLimit, "files lie inside each other beyond the limit of {}", deepestFile);
-        return isPickle ? listPlainPickle(bytes, depth + 1, job)
-                        : listingOf(*openStoredFile({bytes, {}}, nullptr, {}, depth + 1, job), job);
+        return pickle ? listPlainPickle(pickle, depth + 1, job)
+                      : listingOf(*openStoredFile({bytes, {}}, nullptr, {}, depth + 1, job), job);
     });
     job.checkCancelled();
     // Other formats have weaker signs, which any bytes may show by chance.
-    if (!isFile && !isPickle &&
+    if (!isFile && !pickle &&
         (!listing || (listing->arrays.empty() && listing->problems.empty() && listing->format != "pytorch")))
         return std::nullopt;
     if (!listing)

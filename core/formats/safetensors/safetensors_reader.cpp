@@ -1,6 +1,7 @@
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/support/cut_short.h"
 #include "core/formats/support/json_header.h"
+#include "core/formats/support/lone_array.h"
 #include "core/io/bytes/block_source.h"
 #include "core/source/listed_source.h"
 #include "core/text/text.h"
@@ -156,12 +157,13 @@ SourcePtr open(const Input& input, Job& job) {
     }
     requireFileSize(*file, end);
 
+    const PackedValues values = locateValues({}, file, 0, end, job);
     const auto described =
-        std::make_shared<DescribedBytes>(file, std::make_shared<Fields>(listing.attributes));
+        std::make_shared<DescribedBytes>(values.file, std::make_shared<Fields>(listing.attributes));
     for (const Extent& extent : extents)
         attach(listing.arrays[extent.array], extent, described);
-    const int64_t unclaimed = spoilOverlaps(extents, dataOffset, listing.arrays) +
-                              (file->hints().sequential ? 0 : file->sizeBound() - end);
+    const int64_t unclaimed =
+        spoilOverlaps(extents, dataOffset, listing.arrays) + (values.rest ? file->size(job) - end : 0);
     if (unclaimed > 0 && extents.size() == listing.arrays.size())
         listing.problems.emplace_back(
             ErrorKind::Damaged,

@@ -10,11 +10,15 @@
 namespace tg {
 namespace {
 
-void checkIndex(Listing& listing, const Store& store, const std::string& key, bool hasOtherWeights,
-                Job& job) {
+struct MissingShards {
+    std::set<std::string> names;
+    size_t all = 0;
+};
+
+MissingShards missingShardsOf(const Store& store, const std::string& key, Job& job) {
     const ByteSourcePtr file = store.open(key, job).bytes;
     if (!file || !looksLikeShardIndex(file->peek(0, KiB, job), *file, job))
-        return;
+        return {};
     std::set<std::string> names;
     for (const auto& [tensor, name] : readShardIndex(*file, job).shardOfTensor)
         names.insert(name);
@@ -26,32 +30,41 @@ void checkIndex(Listing& listing, const Store& store, const std::string& key, bo
         });
         return exists && *exists;
     });
-    if (names.empty())
-        return;
-    // A download of only one of a model's two formats often brings the other's index along.
-    (names.size() == all && hasOtherWeights ? listing.warnings : listing.problems)
-        .emplace_back(ErrorKind::Damaged,
-                      fmt::format("{}: the folder lacks {} of its {}, such as {}", printable(key),
-                                  names.size(), formatCount(static_cast<int64_t>(all), "shard"),
-                                  inQuotes(*names.begin())));
+    return {std::move(names), all};
+}
+
+bool hasWeightsBeside(const Store& store, const std::string& key, Job& job) {
+    return std::ranges::any_of(store.namesIn(key.substr(0, key.rfind('/') + 1), job),
+                               [](const std::string& name) {
+                                   return (name.ends_with(".safetensors") || name.ends_with(".bin")) &&
+                                          name.find("model") != name.npos;
+                               });
 }
 
 } // namespace
 
+bool isIndexWithoutShards(const Store& store, const std::string& key, Job& job) {
+    const Result<MissingShards> missing = attempt([&] { return missingShardsOf(store, key, job); });
+    job.checkCancelled();
+    return missing && missing->all > 0 && missing->names.size() == missing->all;
+}
+
 Listing checkShardIndexes(const Store& store, const std::vector<std::string>& keys, Job& job) {
     Listing listing;
     for (const std::string& key : keys) {
-        if (!key.ends_with(".index.json"))
+        // A variant's is named as in "model.safetensors.index.fp16.json".
+        if (!key.ends_with(".json") || key.find(".index.", key.rfind('/') + 1) == key.npos)
             continue;
-        const std::string folder = key.substr(0, key.rfind('/') + 1);
-        const std::string_view other = key.ends_with(".bin.index.json") ? ".safetensors" : ".bin";
         const auto outcome = attempt([&] {
-            // Those of the model that is the folder itself are no longer among the keys.
-            const bool hasOtherWeights =
-                std::ranges::any_of(store.namesIn(folder, job), [&](const std::string& name) {
-                    return name.ends_with(other) && name.find("model") != name.npos;
-                });
-            checkIndex(listing, store, key, hasOtherWeights, job);
+            const auto [names, all] = missingShardsOf(store, key, job);
+            if (names.empty())
+                return;
+            // A download of only one form of a model often brings another's index along.
+            (names.size() == all && hasWeightsBeside(store, key, job) ? listing.warnings : listing.problems)
+                .emplace_back(ErrorKind::Damaged,
+                              fmt::format("{}: the folder lacks {} of its {}, such as {}", printable(key),
+                                          names.size(), formatCount(static_cast<int64_t>(all), "shard"),
+                                          inQuotes(*names.begin())));
         });
         job.checkCancelled();
         if (!outcome)

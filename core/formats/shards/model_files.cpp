@@ -1,6 +1,7 @@
 #include "core/formats/shards/model_files.h"
 
 #include "core/formats/shards/shard_index.h"
+#include "core/formats/shards/shards.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -50,13 +51,19 @@ std::vector<Weights> weightsIn(const Store& store, Job& job) {
     for (const Convention& convention : conventions) {
         for (const std::string_view name : convention.weights) {
             const std::string whole = folder + std::string(name);
-            if (const std::string index = whole + ".index.json"; has(index) && isIndex(store, index, job))
+            const std::string index = whole + ".index.json";
+            const bool hasWhole = has(whole) && has(folder + std::string(convention.settings));
+            if (has(index) &&
+                (!hasWhole || isIndex(store, index, job))) // Reading a bad one says what is wrong.
                 found.push_back({index, true});
-            else if (has(whole) && has(folder + std::string(convention.settings)))
+            if (hasWhole)
                 found.push_back({whole});
-            else if (has(index)) // Reading it will say what is wrong.
-                found.push_back({index, true});
         }
+        // An index may be left from another form of the model.
+        if (found.size() > 1)
+            std::ranges::stable_partition(found, [&](const Weights& weights) {
+                return !weights.isIndex || !isIndexWithoutShards(store, weights.key, job);
+            });
         if (!found.empty())
             return found;
     }

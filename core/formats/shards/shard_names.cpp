@@ -39,7 +39,8 @@ bool isInAnnexOrDvc(const fs::path& folder) {
 } // namespace
 
 std::string shardKey(const std::string& indexKey, const std::string& name) {
-    return (fs::path(indexKey).parent_path() / name).lexically_normal();
+    // The folder stays as the store spells it: in a zip it may begin with "./", or end in a backslash.
+    return indexKey.substr(0, indexKey.find_last_of("/\\") + 1) + fs::path(name).lexically_normal().string();
 }
 
 void requireInsideFolder(const Store* store, const std::string& indexKey, const std::string& name) {

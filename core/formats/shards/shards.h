@@ -11,4 +11,7 @@ extern const Format shardsFormat;
 /// and `store` lacks.
 Listing checkShardIndexes(const Store& store, const std::vector<std::string>& keys, Job& job);
 
+/// Whether the file at `key` is an index, and `store` has none of the shards that it names.
+bool isIndexWithoutShards(const Store& store, const std::string& key, Job& job);
+
 } // namespace tg

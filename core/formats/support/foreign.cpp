@@ -56,6 +56,12 @@ bool isLfsPointer(std::string_view head) {
     return head.starts_with(lfsMagic);
 }
 
+bool isForeignData(std::string_view head) {
+    constexpr std::array<std::string_view, 6> starts{"\x80\x02", "\x80\x03", "\x80\x04",
+                                                     "\x80\x05", "PAR1\x15", {"ARROW1\0", 7}};
+    return std::ranges::any_of(starts, [&](std::string_view start) { return head.starts_with(start); });
+}
+
 std::string describeForeignFile(std::string_view head) {
     if (head.empty())
         return "the file is empty (0 bytes)";

@@ -77,17 +77,20 @@ TEST_F(BadInput, ThatIsAPointerInAFolderIsNamed) {
     const SourcePtr source = openSource(scratch.path(), m_job);
     EXPECT_EQ(source->allArrays(m_job).size(), 1);
     EXPECT_THAT(source->problems(m_job),
-                testing::ElementsAre(isError(Unsupported, "'q4.gguf' is a Git LFS pointer")));
+                testing::ElementsAre(isError(Unsupported, "q4.gguf: unsupported format: it is a Git LFS")));
     scratch.write("unet/weights", pointer);
-    EXPECT_THAT(openSource(scratch.path(), m_job)->problems(m_job),
-                testing::ElementsAre(isError(Unsupported, "'q4.gguf' and 1 other file are Git LFS")));
+    EXPECT_THAT(
+        openSource(scratch.path(), m_job)->problems(m_job),
+        testing::ElementsAre(isError(Unsupported, "q4.gguf"),
+                             isError(Unsupported, "unet/weights: unsupported format: it is a Git LFS")));
 }
 
 TEST_F(BadInput, ThatIsABrokenLinkInAFolderIsNamed) {
     const Scratch scratch;
     std::filesystem::create_symlink("../../blobs/0", scratch.path("model.safetensors"));
     EXPECT_THAT(openSource(scratch.path(), m_job)->problems(m_job),
-                testing::ElementsAre(isError(Unsupported, "'model.safetensors' is a broken link")));
+                testing::ElementsAre(isError(
+                    Unsupported, "'model.safetensors' is a link to '../../blobs/0', which is missing")));
 }
 
 TEST_F(BadInput, ThatIsSomeonesJsonIsNoHptStruct) {

@@ -5,6 +5,7 @@
 #include <QString>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace tg::pytorch {
@@ -20,6 +21,11 @@ bool calls(const Value& value, std::string_view function) {
 
 bool isMasked(const Value& value) {
     return value.called() == "numpy.ma.core._mareconstruct";
+}
+
+/// Before protocol 3, it is pickled as a list.
+bool isBuiltInArray(const Value& value) {
+    return value.called() == "array._array_reconstructor";
 }
 
 /// Before protocol 3, bytes are pickled as a call that encodes a string.
@@ -53,7 +59,7 @@ void transpose(Array& array, const Shape& axes) {
 
 bool isNumpyArray(const Value& value) {
     return calls(value, ".multiarray._reconstruct") || calls(value, ".numeric._frombuffer") ||
-           isMasked(value);
+           isMasked(value) || isBuiltInArray(value);
 }
 
 bool isNumpyScalar(const Value& value) {
@@ -87,7 +93,9 @@ std::optional<Array> NumpyValues::maskOf(const Value& value, const Array& array)
 
 Array NumpyValues::arrayOf(const Value& value) {
     Array array;
-    if (const auto outcome = attempt([&] { describe(array, value); }); !outcome)
+    if (const auto outcome =
+            attempt([&] { isBuiltInArray(value) ? describeBuiltIn(array, value) : describe(array, value); });
+        !outcome)
         array.layout = Unreadable{outcome.error(), "unknown"};
     return array;
 }
@@ -121,6 +129,23 @@ void NumpyValues::describe(Array& array, const Value& value) {
                            item->size, item->encoding};
     if (isBuffer && value.argument(3).text == "K" && !value.argument(4).is(Kind::None))
         transpose(array, value.argument(4).asShape("order of axes"));
+}
+
+void NumpyValues::describeBuiltIn(Array& array, const Value& value) {
+    // By CPython's machine_format_code. Text is given as its code units.
+    constexpr std::array descrs{"u1",  "i1",  "<u2", ">u2", "<i2", ">i2", "<u4", ">u4", "<i4", ">i4", "<u8",
+                                ">u8", "<i8", ">i8", "<f4", ">f4", "<f8", ">f8", "<u2", ">u2", "<u4", ">u4"};
+    const int64_t code = value.argument(2).asCount("machine format");
+    if (code >= std::ssize(descrs))
+        fail(ErrorKind::Unsupported, "an array.array of machine format {} is not supported", code);
+    const auto item = std::get<NumpyItemType>(parseNumpyType(descrs[code]));
+    const ByteSourcePtr bytes = bytesOf(value.argument(3));
+    if (bytes->sizeBound() % item.size != 0)
+        fail(ErrorKind::Damaged, "its {} bytes are not whole items of {}", bytes->sizeBound(), item.size);
+    array.dtype = item.dtype;
+    array.shape = {bytes->sizeBound() / item.size};
+    array.header = {{"class", "array.array"}};
+    array.layout = Strided{bytes, 0, {item.size}, item.size, item.encoding};
 }
 
 ByteSourcePtr NumpyValues::bytesOf(const Value& value) {

@@ -8,6 +8,7 @@
 
 namespace tg::pytorch {
 
+/// Also an array of Python's own `array` module, which is pickled in much the same way.
 bool isNumpyArray(const Value& value);
 bool isNumpyScalar(const Value& value);
 /// Bytes, however the protocol spells them. Its text is at least as long as they are. Otherwise None.
@@ -26,6 +27,7 @@ public:
 
 private:
     void describe(Array& array, const Value& value);
+    void describeBuiltIn(Array& array, const Value& value);
 
     /// One copy, however many values share the bytes.
     std::unordered_map<const Value*, ByteSourcePtr> m_bytes;

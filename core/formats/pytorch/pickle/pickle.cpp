@@ -115,15 +115,18 @@ bool Pickle::buildObject(uint8_t opcode) {
     } else if (opcode == op::Reduce || opcode == op::NewObj || opcode == op::NewObjEx) {
         const std::vector<Value*> parts = pop(opcode == op::NewObjEx ? 3 : 2);
         call(parts[0], parts[1], opcode != op::Reduce);
+        if (opcode == op::NewObjEx)
+            setAside(parts[2]);
     } else if (opcode == op::Obj) {
         std::vector<Value*> parts = popToMark();
         if (parts.empty())
             failDamaged("an object has no class");
         call(parts[0], make({.kind = Kind::Tuple, .items = {parts.begin() + 1, parts.end()}}), false);
     } else if (opcode == op::Build) {
-        // A state dict's own state is only its layers' version numbers.
         if (Value* state = pop(); top()->is(Kind::Object))
             top()->items[Value::State] = state;
+        else
+            setAside(state);
     } else if (opcode == op::BinPersId) {
         // The legacy format refers to a module's class in this way, along with its source code.
         if (Value* id = pop(); id->at(0).text == "module" && id->at(1).is(Kind::Global)) {
@@ -138,6 +141,12 @@ bool Pickle::buildObject(uint8_t opcode) {
         return false;
     }
     return true;
+}
+
+void Pickle::setAside(const Value* dict) {
+    spend(std::ssize(dict->items));
+    if (dict->is(Kind::Dict))
+        m_asides.push_back(dict);
 }
 
 Value* Pickle::make(Value value) {

@@ -25,6 +25,8 @@ public:
     const std::deque<Value>& values() const { return m_values; }
     /// Every Persistent value.
     const std::vector<const Value*>& references() const { return m_references; }
+    /// Dicts that no value holds: the attributes of an OrderedDict, and keyword arguments.
+    const std::vector<const Value*>& asides() const { return m_asides; }
 
 private:
     // Each says whether the opcode was one of its own.
@@ -40,6 +42,7 @@ private:
     Value* global(std::string_view module, std::string_view name);
     void call(Value* callable, Value* arguments, bool isNew);
     void extend(Value::Kind kind, const std::vector<Value*>& items);
+    void setAside(const Value* dict);
     void remember(size_t slot);
     void recall(size_t slot);
 
@@ -59,6 +62,7 @@ private:
     std::vector<size_t> m_marks;
     std::vector<Value*> m_memo;
     std::vector<const Value*> m_references;
+    std::vector<const Value*> m_asides;
 };
 
 } // namespace tg::pytorch

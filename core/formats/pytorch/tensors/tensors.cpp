@@ -82,7 +82,7 @@ private:
                              "it is on the meta device, so it has no values");
         if (how == "wrapper_subclass")
             return valueless(arguments.at(1), arguments.at(2),
-                             "it only wraps other tensors, which are listed below its name");
+                             "it is a wrapper, and was saved without the tensors that it wraps");
         if (how.empty())
             fail(ErrorKind::Damaged, "its description is damaged: it holds no tensor");
         fail(ErrorKind::Unsupported, "a tensor that torch rebuilds as {} is not supported",
@@ -244,6 +244,12 @@ const Value& tensorState(const Value& value) {
     const std::string_view how = rebuilderOf(value.called());
     return how == "parameter_with_state" || how.starts_with("from_type") ? value.argument(3)
                                                                          : value.at(Value::State);
+}
+
+bool isWrapper(const Value& value) {
+    const std::string_view how = rebuilderOf(value.argument(0).text);
+    return rebuilderOf(value.called()).starts_with("from_type") &&
+           (how == "wrapper_subclass" || how == "njt");
 }
 
 } // namespace tg::pytorch

@@ -18,4 +18,7 @@ Array viewArray(const StorageReference& storage, Shape shape, Shape strides, int
 /// tensors keeps them here.
 const Value& tensorState(const Value& value);
 
+/// Whether it is such a subclass, as DTensor is, and so has no values of its own.
+bool isWrapper(const Value& value);
+
 } // namespace tg::pytorch
