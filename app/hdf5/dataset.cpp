@@ -99,7 +99,8 @@ std::optional<wire::Dataset> describeLongAttribute(hid_t attribute) {
     const Handle type(H5Aget_type(attribute));
     const Shape shape = shapeOfSpace(Handle(H5Aget_space(attribute)));
     const int64_t items = elementCount(shape);
-    if (checkedMultiply(items, sizeOf(type)) <= mostValuesInText || holdsPointers(type))
+    // Dimension scales list their users by reference and number.
+    if (checkedMultiply(items, sizeOf(type)) <= mostValuesInText || H5Tdetect_class(type, H5T_REFERENCE) > 0)
         return std::nullopt;
     wire::Dataset out;
     bool isLong = false;

@@ -33,7 +33,7 @@ Handle follow(hid_t group, const char* name, wire::Object& out) {
                                           : H5Oopen(group, name, H5P_DEFAULT));
     const auto [file, path] = targetOf(group, name, link);
     out.set_target(link.type == H5L_TYPE_EXTERNAL ? file + ":" + path : path);
-    const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    const hid_t object = H5Oopen(group, name, linkAccess());
     if (object < 0) {
         if (libraryComplaint() == "too many links")
             noteCause(

@@ -116,6 +116,23 @@ Handle openFile(const std::string& name) {
     return Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, access));
 }
 
+hid_t linkAccess() {
+    static const hid_t access = [] {
+        const auto beforeLink = [](const char*, const char*, const char* file, const char*, unsigned*, hid_t,
+                                   void*) {
+            const Result<bool> outcome = attempt([&] { return file[0] == '/' && hasFile(file); });
+            if (!outcome)
+                noteCause(outcome.error());
+            return herr_t{outcome ? 0 : -1};
+        };
+        // A dataset's access properties serve as those of any link too.
+        const hid_t made = checked(H5Pcreate(H5P_DATASET_ACCESS));
+        checked(H5Pset_elink_cb(made, beforeLink, nullptr));
+        return made;
+    }();
+    return access;
+}
+
 hid_t objectAt(const wire::Place& place) {
     if (place.file() != openPlace.file() || place.address() != openPlace.address()) {
         closeObject();

@@ -12,6 +12,9 @@ void sendReply(const wire::Reply& reply);
 /// Throws if there is such a file, or may be, and it cannot be used.
 bool hasFile(const std::string& name);
 Handle openFile(const std::string& name);
+/// Access properties for a name that may lead through external links. Where libhdf5 cannot open an absolute
+/// name it takes a namesake beside the file, which these allow only if the absolute one does not exist.
+hid_t linkAccess();
 /// Valid until the next call.
 hid_t objectAt(const wire::Place& place);
 /// Frees what libhdf5 keeps for that object.

@@ -105,10 +105,7 @@ void addIfLong(hid_t attribute, const char* name, wire::Object& owner) {
     out.mutable_place()->set_attribute(name);
 }
 
-/// It may have been a long one.
-void addIfDamaged(const char* name, const Error& error, wire::Object& owner) {
-    if (!error.isDamage())
-        return;
+void addUnread(const char* name, const Error& error, wire::Object& owner) {
     const auto& known = owner.long_attributes();
     if (!known.empty() && known.rbegin()->place().attribute() == name)
         return;
@@ -117,7 +114,24 @@ void addIfDamaged(const char* name, const Error& error, wire::Object& owner) {
     pack(error, out.mutable_failure());
 }
 
-std::string attributeText(hid_t object, hid_t attribute) {
+/// Whether attributes that failed with `error` may include a long one.
+bool mayHideValues(hid_t object, const Error& error) {
+    H5O_info_t info{};
+    return error.isDamage() || H5Oget_info2(object, &info, H5O_INFO_HDR | H5O_INFO_META_SIZE) < 0 ||
+           info.hdr.space.mesg + info.meta_size.attr.heap_size > mostValuesInText;
+}
+
+/// Whether `items` are lists of varying length, with too many numbers in all to pass for a note.
+bool areLongLists(hid_t type, const char* items, int64_t count) {
+    if (H5Tget_class(type) != H5T_VLEN || holdsPointers(Handle(H5Tget_super(type))))
+        return false;
+    size_t total = 0;
+    for (int64_t i = 0; i < count; ++i)
+        total += load<hvl_t>(items + i * sizeOf(type)).len;
+    return total > mostValuesInText;
+}
+
+std::string attributeText(hid_t object, hid_t attribute, const char* name, wire::Object& owner) {
     const Handle type(H5Aget_type(attribute));
     const Handle space(H5Aget_space(attribute));
     const Shape shape = shapeOfSpace(space);
@@ -126,6 +140,10 @@ std::string attributeText(hid_t object, hid_t attribute) {
     Items items(type, space);
     if (elementCount(shape) > 0)
         checked(H5Aread(attribute, type, items.data()));
+    if (areLongLists(type, items.data(), elementCount(shape)))
+        addUnread(name,
+                  {ErrorKind::Unsupported, "its items are lists of varying length, which form no array"},
+                  owner);
     return shape.empty() ? textOf(type, items.data(), object) : listText(type, items.data(), shape, object);
 }
 
@@ -179,19 +197,20 @@ void addAttributes(hid_t object, wire::Object& out) {
             noteProgress();
             const Handle attribute(H5Aopen(owner, name, H5P_DEFAULT));
             addIfLong(attribute, name, described);
-            return attributeText(owner, attribute);
+            return attributeText(owner, attribute, name, described);
         });
         addFact(described.mutable_attributes(), name,
                 text ? *text : "cannot be read: " + text.error().message());
-        if (!text)
-            addIfDamaged(name, text.error(), described);
+        if (!text && mayHideValues(owner, text.error()))
+            addUnread(name, text.error(), described);
         return herr_t{0};
     };
     const auto outcome =
         attempt([&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, &out)); });
     if (!outcome) {
         addFact(out.mutable_attributes(), "attributes", "cannot be read: " + outcome.error().message());
-        addIfDamaged("", outcome.error(), out);
+        if (mayHideValues(object, outcome.error()))
+            addUnread("", outcome.error(), out);
     }
 }
 

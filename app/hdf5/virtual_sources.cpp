@@ -34,19 +34,21 @@ struct Mapping {
     std::string label(hsize_t block) const { return fmt::format("'{}:{}'", file(block), path(block)); }
     bool isPattern() const { return label(0) != label(1); }
 
-    /// Where libhdf5 will find it: beside the dataset's file, and an absolute name by its last part.
-    /// The sources of a pattern are whichever exist, so after the first, one that is missing gives nothing.
+    /// Where libhdf5 will find it: under an absolute name, or else by its last part beside the dataset's
+    /// file. The sources of a pattern are whichever exist, so after the first, one that is missing gives
+    /// nothing.
     std::optional<Handle> open(hsize_t block) const {
         const std::filesystem::path own = fileOf(dataset);
         const std::filesystem::path given = file(block);
         const std::filesystem::path beside =
             given == "." ? own : own.parent_path() / (given.is_absolute() ? given.filename() : given);
-        const bool isBeside = hasFile(beside);
-        if (!isBeside && block > 0)
+        const bool isAsNamed = given.is_absolute() && hasFile(given);
+        const bool isBeside = !isAsNamed && hasFile(beside);
+        if (!isAsNamed && !isBeside && block > 0)
             return std::nullopt;
         takeCause();
         const Handle holder = openFile(isBeside || given.is_relative() ? beside : given);
-        const hid_t source = H5Dopen2(holder, path(block).c_str(), H5P_DEFAULT);
+        const hid_t source = H5Dopen2(holder, path(block).c_str(), linkAccess());
         if (source < 0 && block > 0 && lackedObject())
             return std::nullopt;
         if (source < 0)

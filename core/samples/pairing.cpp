@@ -163,6 +163,8 @@ SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
                     {*own[0], opened ? *opened : Array{.layout = Unreadable{opened.error(), "unknown"}}},
                     source->attributes(),
                     source->problems(job)};
+    listing.warnings = source->warnings(job);
+    listing.passedOver = source->passedOver();
     listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location));
     listing.arrays[1].name = fileNameOf(*path);
     const bool ownsImages = meaningOf(fileNameOf(location)).role == Role::Images;

@@ -22,6 +22,9 @@ from support import (
 )
 from test_slices import check_slices, random_indices
 
+# Once netCDF4 has been imported, h5py would take its plugins, which belong to another libhdf5.
+hdf5plugin.register(force=True)
+
 STORAGE = {
     "contiguous": {},
     "chunked": {"chunks": True},
@@ -164,10 +167,11 @@ def test_inside_an_archive(wrap, rng, tmp_path):
 def test_the_latest_format_is_read_or_refused_as_such(tmp_path):
     array = np.arange(12) * 1j
     path = save(tmp_path / "source", array, "latest", compression="gzip")
-    cli("check", path)
     if error := cli_json("ls", path)["arrays"][0].get("error"):
         assert "later format" in error
+        cli("check", path, status=2)
     else:
+        cli("check", path)
         check_slices(path, array, [(...,)])
 
 

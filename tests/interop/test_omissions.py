@@ -5,6 +5,7 @@ import gzip
 import json
 import lzma
 import shutil
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -133,7 +134,7 @@ def test_zarr_with_only_consolidated_metadata(tmp_path):
     group.create_array("later", data=NAN)
     np.save(path / "stray.npy", NAN)
     (path / ".zgroup").unlink(), (path / "listed/.zarray").unlink(), shutil.rmtree(path / "unwritten")
-    assert with_nan(path) == ["later", "listed", "stray", "unwritten"]
+    assert sorted(with_nan(path)) == ["later", "listed", "stray", "unwritten"]
 
 
 @pytest.mark.parametrize("version", [2, 3])
@@ -250,3 +251,130 @@ def test_export_spares_every_file_that_hdf5_names(whole_folder, tmp_path):
         assert "refusing to overwrite" in cli("export", *source, "-o", path, status=2).stderr
         assert path.read_bytes() == before
     cli("export", top, "w", "-o", folder / "free.h5")
+
+
+def save_naming(path: Path, other: str | Path) -> None:
+    """A file that takes `w` from `other`, through a link and through a virtual dataset."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    layout = h5py.VirtualLayout(NAN.shape, "f8")
+    layout[:] = h5py.VirtualSource(str(other), "w", NAN.shape)
+    with h5py.File(path, "w") as file:
+        file["link"], file["soft"] = h5py.ExternalLink(str(other), "w"), h5py.SoftLink("/link")
+        file.create_virtual_dataset("view", layout)
+
+
+def save_part(path: Path, values: np.ndarray) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with h5py.File(path, "w") as file:
+        file["w"] = values
+    return path
+
+
+NAMING = ["link", "soft", "view"]
+
+
+def test_hdf5_in_a_linked_folder(tmp_path):
+    (run := tmp_path / "run").mkdir()
+    save_part(tmp_path / "disk/data/part.h5", NAN)
+    save_naming(tmp_path / "disk/data/beside.h5", "part.h5")
+    save_naming(tmp_path / "disk/data/sub/below.h5", "../part.h5")
+    (run / "data").symlink_to("../disk/data")
+    found = [f"data/{file}.h5/{name}" for file in ("beside", "sub/below") for name in NAMING]
+    assert sorted(with_nan(run)) == sorted([*found, "data/part.h5/w"])
+
+    # From behind the link, ".." is not the folder that was opened.
+    save_part(tmp_path / "disk/up.h5", NAN), save_part(run / "up.h5", CLEAN)
+    save_naming(tmp_path / "disk/data/up.h5", "../up.h5")
+    (tmp_path / "disk/data/out.h5").symlink_to("../up.h5")
+    save_naming(tmp_path / "disk/data/through.h5", "out.h5")
+    save_naming(run / "into.h5", "data/part.h5")
+    for file in "data/up.h5", "data/through.h5", "into.h5":
+        for name in NAMING:
+            assert "outside the source's folder" in cli("show", run, f"{file}/{name}", status=2).stderr
+
+
+def test_a_namesake_stands_in_only_for_an_absolute_name_that_is_gone(tmp_path):
+    part = save_part(tmp_path / "elsewhere/part.h5", NAN)
+    save_part(tmp_path / "run/part.h5", CLEAN)
+    save_naming(path := tmp_path / "run/main.h5", part)
+    with h5py.File(path) as file:
+        assert all(np.isnan(file[name][-1]) for name in NAMING)
+    for name in NAMING:
+        assert "outside the source's folder" in cli("show", path, name, status=2).stderr
+    assert with_nan(tmp_path) == ["elsewhere/part.h5/w", *(f"run/main.h5/{name}" for name in NAMING)]
+    part.unlink()
+    for name in NAMING:
+        assert_identical(np.load(export(path, tmp_path / "out.npy", name)), CLEAN)
+
+
+def test_a_user_block_is_passed_over_only_if_it_is_text(tmp_path):
+    with h5py.File(path := tmp_path / "a.h5", "w", userblock_size=512) as file:
+        file["w"] = CLEAN
+    with open(path, "r+b") as file:
+        file.write('{"note":\t"größe"}\n'.encode())
+    cli("find", path, "--nan")
+
+    # The third member begins at offset 2048, where a user block may end.
+    save_part(tmp_path / "run/b.h5", CLEAN), np.save(tmp_path / "run/a.npy", NAN)
+    with tarfile.open(path := tmp_path / "run.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+        archive.add(tmp_path / "run", "run")
+    assert "binary data comes before" in unread(path)
+
+
+def test_long_attributes_with_items_of_varying_length(tmp_path):
+    rows = np.zeros(1500, [("name", h5py.string_dtype()), ("x", "f4")])
+    rows["name"], rows["x"][-1] = "a", np.nan
+    ragged = np.array([np.zeros(3), np.full(1500, np.nan)], object)
+    with h5py.File(path := tmp_path / "a.h5", "w", libver="v108") as file:
+        file.attrs["rows"] = rows
+        file.attrs.create("short", np.array([CLEAN, CLEAN[:2]], object), dtype=h5py.vlen_dtype("f8"))
+    assert with_nan(path) == ["@rows/x"]
+    with h5py.File(path, "w") as file:
+        file.attrs.create("ragged", ragged, dtype=h5py.vlen_dtype("f8"))
+    assert "@ragged" in unread(path)
+
+
+@pytest.mark.parametrize("values", [CLEAN, np.full(1500, np.nan)])
+def test_an_attribute_in_a_later_format_hides_no_other(values, tmp_path):
+    with h5py.File(path := tmp_path / "a.h5", "w", libver="latest") as file:
+        file["w"] = CLEAN
+        file.attrs.update(done=True, values=values)
+    cli("find", path, "--nan", status=0 if values is CLEAN else 2)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_files_among_zarr_chunks(version, tmp_path):
+    zarr.create_array(
+        path := tmp_path / "run/a", data=CLEAN.reshape(2, 3), chunks=(1, 1), zarr_format=version
+    )
+    (path / "README.md").write_text("text"), (path / "0.4f2a.partial").write_bytes(bytes(8))
+    cli("find", path, "--nan")
+    np.save(path / "2024.npy", NAN)
+    for source in path, path.parent, shutil.make_archive(tmp_path / "run", "zip", path.parent):
+        assert "2024.npy' lies among an array's chunks" in unread(source)
+
+
+def test_a_zarr_array_written_over_one_of_version_2(tmp_path):
+    zarr.create_array(tmp_path, data=NAN, zarr_format=2)
+    # As after a migration, which keeps the chunks.
+    zarr.create_array(tmp_path, shape=6, dtype="f8", chunk_key_encoding={"name": "v2", "separator": "."})
+    assert "unread" not in json.loads(cli("find", tmp_path, "--nan", "--json", status=1).stdout)
+    (tmp_path / "zarr.json").unlink()
+    zarr.create_array(tmp_path, data=CLEAN)
+    assert "'.zarray' describes another array" in unread(tmp_path)
+    assert with_nan(tmp_path / ".zarray") == ["data"]
+
+
+def test_saved_indices_are_no_mnist_files(tmp_path):
+    np.savez(tmp_path / "train_images_idx.npz", a=CLEAN, b=CLEAN)
+    np.save(tmp_path / "test_images_idx.npy", CLEAN), np.save(tmp_path / "test_labels_idx.npy", CLEAN[:2])
+    assert cli_json("check", tmp_path)["checked"] == 4
+
+
+def test_checksums_and_notes_in_an_mnist_folder(tmp_path):
+    (tmp_path / "train-images-idx3-ubyte").write_bytes(idx2numpy.convert_to_string(np.zeros((2, 3, 3), "u1")))
+    for ending in "md5", "gz.sha256", "txt":
+        (tmp_path / f"train-images-idx3-ubyte.{ending}").write_text("text")
+    assert cli_json("check", tmp_path)["passed_over"] == {".md5": 1, ".sha256": 1, ".txt": 1}
+    (tmp_path / "train-labels-idx1-ubyte.gz").write_text("<html>Not found</html>")
+    assert "train-labels-idx1-ubyte.gz" in unread(tmp_path)

@@ -1,6 +1,7 @@
 """Files of records from Apache Thrift, tfrecord and TensorBoard, compared with the values that went in."""
 
 import gzip
+import io
 import json
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 import torch
 from support import assert_identical, cli, cli_json, export, index_text, random_index
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from tensorboard.compat.proto import event_pb2, summary_pb2, tensor_shape_pb2
+from tensorboard.compat.proto import event_pb2, graph_pb2, summary_pb2, tensor_shape_pb2
 from tensorboard.summary import Writer
 from tensorboard.util.tensor_util import make_ndarray, make_tensor_proto
 from tfrecord import example_pb2
@@ -186,11 +187,52 @@ def test_a_match_in_a_log_gives_its_record(tmp_path: Path) -> None:
 
 
 def test_tensors_in_events(tmp_path: Path) -> None:
-    tensors = [make_tensor_proto(np.arange(6).astype(dtype).reshape(2, 3)) for dtype in "?bBifdq"]
-    tensors += [make_tensor_proto(np.array(-3).astype(dtype), shape=(2, 2)) for dtype in "?bifdq"]
+    tensors = [make_tensor_proto(np.arange(6).astype(dtype).reshape(2, 3)) for dtype in "?bBhHiefdq"]
+    tensors += [make_tensor_proto(np.array(-3).astype(dtype), shape=(2, 2)) for dtype in "?bhiefdq"]
     summary = summary_pb2.Summary(value=[{"tag": "t", "tensor": tensor} for tensor in tensors])
     events = [event_pb2.Event(file_version="brain.Event:2"), event_pb2.Event(summary=summary)]
     (path := tmp_path / "log").write_bytes(tfrecord([event.SerializeToString() for event in events]))
     for number, tensor in enumerate(tensors, 1):
         name = f"records/1/t ({number})" if number > 1 else "records/1/t"
         assert_identical(np.load(export(path, tmp_path / "out.npy", name)), make_ndarray(tensor), name)
+
+
+def with_nan(path: Path) -> list[tuple]:
+    matches = json.loads(cli("find", path, "--nan", "--json", status=1).stdout)["matches"]
+    return [(match["name"], match["index"]) for match in matches]
+
+
+def test_the_weights_of_a_frozen_graph(tmp_path: Path) -> None:
+    def constant(name: str, array: np.ndarray) -> dict:
+        return {"name": name, "op": "Const", "attr": {"value": {"tensor": make_tensor_proto(array)}}}
+
+    weights = np.array([[1, 2], [np.nan, 4]], "f4")
+    nodes = [constant("w", weights), constant("shape", np.array([2, 2])), constant("no", np.float32("nan"))]
+    function = {"signature": {"name": "f"}, "node_def": [constant("half", weights.astype("f2"))]}
+    graph = graph_pb2.GraphDef(node=nodes, library={"function": [function]})
+    # Early releases of tensorboardX state no version.
+    event = event_pb2.Event(wall_time=1.7e9, graph_def=graph.SerializeToString())
+    (path := tmp_path / "log").write_bytes(tfrecord([event.SerializeToString()]))
+    assert with_nan(path) == [("features/(graph)/w", [0, 1, 0]), ("features/(graph)/f/half", [0, 1, 0])]
+    assert "shape" not in [feature["name"].split("/")[-1] for feature in cli_json("ls", path)["features"]]
+
+
+def test_tensors_in_the_strings_of_an_example(tmp_path: Path) -> None:
+    def write(context: dict, steps: dict | None = None) -> None:
+        writer = TFRecordWriter(str(path))
+        writer.write(context, steps)
+        writer.close()
+
+    path, array = tmp_path / "examples", np.array([[1, 2, 3], [4, np.nan, 6]], "f4")
+    tensor, clean = (make_tensor_proto(each).SerializeToString() for each in (array, np.ones(2)))
+    write({"x": (tensor, "byte"), "cut": (tensor[:-1], "byte"), "other": (b"\x08\x01\x12\x01a", "byte")})
+    assert with_nan(path) == [("features/x (tensor)", [0, 1, 1])]
+    assert_identical(np.load(export(path, tmp_path / "out.npy", "records/0/x (tensor)")), array)
+    assert len(cli_json("ls", path)["features"]) == 4
+
+    write({"n": (2, "int")}, {"frames": ([[clean], [tensor]], "byte")})
+    assert with_nan(path) == [("features/frames (tensor 2)", [0, 1, 1])]
+
+    np.save(saved := io.BytesIO(), array)
+    write({"x": (saved.getvalue(), "byte"), "n": (2, "int")})
+    assert "a .npy file inside a record" in cli("find", path, "--nan", status=2).stderr

@@ -32,6 +32,12 @@ std::string readForLibrary(const File& file, int64_t offset, int64_t length, Job
     return std::string(block.data.text().substr(offset % blockBytes, length));
 }
 
+/// Empty if there is no such file.
+fs::path withoutLinks(const fs::path& path) {
+    std::error_code ignored;
+    return fs::canonical(path, ignored);
+}
+
 } // namespace
 
 Files::Files(const Input& input, Job& job)
@@ -41,18 +47,46 @@ Files::Files(const Input& input, Job& job)
     m_root = &(m_files[name] = {name, input.file.bytes});
 }
 
+std::optional<std::string> Files::keyOfRealFolder(const std::string& real) const {
+    // A link on the way to the root is one that the user's folder has, and no file chose it.
+    for (fs::path above = fs::path(m_root->name.substr(m_folder.size())).parent_path();;
+         above = above.parent_path()) {
+        const fs::path bound = withoutLinks(diskPathOf(m_folder + above.string()).value());
+        const fs::path rest = fs::path(real).lexically_relative(bound);
+        if (!bound.empty() && !rest.empty() && *rest.begin() != "..")
+            return above / rest;
+        if (!above.has_relative_path())
+            return std::nullopt;
+    }
+}
+
+bool Files::isAbsentFromDisk(const std::string& name) const {
+    const std::optional<std::string> path = diskPathOf(name);
+    return !path || withoutLinks(*path).empty();
+}
+
 std::string Files::keyOf(const std::string& name) const {
-    const std::string given = name.starts_with(m_folder) ? name.substr(m_folder.size()) : name;
-    const fs::path key = fs::path(given).lexically_normal();
-    if (!name.starts_with(m_folder) || key.empty() || key.is_absolute() || *key.begin() == "..")
+    const bool isOurs = name.starts_with(m_folder);
+    const fs::path given = isOurs ? name.substr(m_folder.size()) : name;
+    fs::path key = isOurs ? given.lexically_normal() : fs::path();
+    // Only the disk knows where an absolute name leads, or ".." after a link.
+    const bool needsDisk = isOurs ? std::ranges::count(given, "..") > 0 : given.is_absolute();
+    if (const std::optional<std::string> path = needsDisk ? diskPathOf(name) : std::nullopt) {
+        if (const fs::path real = withoutLinks(fs::path(*path).parent_path()); !real.empty()) {
+            const std::optional<std::string> folder = keyOfRealFolder(real);
+            key = folder ? (*folder / given.filename()).lexically_normal() : fs::path();
+        }
+    }
+    if (key.empty() || key.is_absolute() || *key.begin() == "..")
         fail(ErrorKind::Unsupported, "it needs the file {}, which lies outside the source's folder",
-             inQuotes(given));
+             inQuotes(given.string()));
     return key;
 }
 
 ByteSourcePtr Files::open(const std::string& name, Job& job) const {
     const std::string key = keyOf(name);
-    if (m_store && isLinkedOutside(*m_store, key))
+    if (m_store && isLinkedOutside(*m_store, key) &&
+        !keyOfRealFolder(withoutLinks(diskPathOf(m_folder + key).value()).parent_path()))
         fail(ErrorKind::Unsupported, "it needs the file {}, which is a link to outside the source's folder",
              inQuotes(key));
     const ByteSourcePtr bytes =
@@ -109,7 +143,9 @@ wire::Answer Files::answer(const wire::Reply& question, Job& job) const {
     job.checkCancelled();
     if (!outcome) {
         pack(outcome.error(), answer.mutable_refusal());
-        answer.set_missing(outcome.error().message().ends_with(missingEnding));
+        const std::string& name = question.wanted_file();
+        answer.set_missing(outcome.error().message().ends_with(missingEnding) ||
+                           (name.starts_with('/') && !name.starts_with(m_folder) && isAbsentFromDisk(name)));
     }
     return answer;
 }

@@ -78,6 +78,9 @@ template <typename T> std::span<const T> pageOf(const std::vector<T>& all, int64
 class Hdf5Source final : public Source {
 public:
     Hdf5Source(const FilesPtr& files, Job& job) : m_root(Node::root(files, job)) {
+        if (hasBinaryUserBlock(*files->root().bytes, job))
+            m_problems.emplace_back(ErrorKind::Unsupported,
+                                    "binary data comes before its HDF5 data, and is not shown");
         if (goesOnAfter(*files->root().bytes, files->statedSize(), job))
             m_problems.emplace_back(
                 ErrorKind::Unsupported,

@@ -47,11 +47,13 @@ std::vector<std::string> linkedPaths(const Files& files, Job& job) {
             paths.push_back(files.diskPathOf(beside).value());
             if (given.is_absolute())
                 paths.push_back(given);
-            // It may be raw storage, missing, or out of bounds.
-            const Result<const File*> other = attempt([&] { return &files.named(beside, job); });
-            job.checkCancelled();
-            if (other && seen.insert(*other).second)
-                pending.push_back(*other);
+            for (const std::string& name : {beside, (folder / given).string()}) {
+                // It may be raw storage, missing, or out of bounds.
+                const Result<const File*> other = attempt([&] { return &files.named(name, job); });
+                job.checkCancelled();
+                if (other && seen.insert(*other).second)
+                    pending.push_back(*other);
+            }
         }
     }
     return paths;

@@ -3,6 +3,8 @@
 #include "core/base/error.h"
 #include "core/os/file.h"
 
+#include <algorithm>
+
 namespace tg::hdf5 {
 namespace {
 
@@ -73,6 +75,16 @@ bool goesOnAfter(const ByteSource& file, int64_t statedSize, Job& job) {
     // A file that was built in memory is padded with zeros.
     const int64_t length = std::min(file.size(job) - statedSize, 16 * MiB);
     return length > 0 && file.peek(statedSize, length, job).find_first_not_of('\0') != std::string::npos;
+}
+
+bool hasBinaryUserBlock(const ByteSource& file, Job& job) {
+    const int64_t size = findSuperblock(file, job).value_or(0);
+    const std::string block = size > 0 ? file.peek(0, std::min(size, 16 * MiB), job) : std::string();
+    // MATLAB's text ends with a version.
+    const size_t start = block.starts_with("MATLAB") ? 128 : 0;
+    return std::ranges::any_of(std::string_view(block).substr(start), [](unsigned char c) {
+        return (c != 0 && c < ' ' && (c < '\t' || c > '\r')) || c == 0x7f;
+    });
 }
 
 } // namespace tg::hdf5

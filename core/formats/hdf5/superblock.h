@@ -16,4 +16,7 @@ int64_t requireFinished(const ByteSource& file, Job& job);
 /// Whether other bytes than zeros follow soon after the size that the file states.
 bool goesOnAfter(const ByteSource& file, int64_t statedSize, Job& job);
 
+/// Whether the user block holds more than text, as when the file is one member of a tar.
+bool hasBinaryUserBlock(const ByteSource& file, Job& job);
+
 } // namespace tg::hdf5

@@ -1,4 +1,5 @@
 #include "core/formats/collection/collection.h"
+#include "core/formats/collection/other_files.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/formats/mnist/spare_copies.h"
 #include "core/source/listed_source.h"
@@ -23,6 +24,14 @@ struct Member {
     bool operator<(const Member& other) const { return order() < other.order(); }
 };
 
+/// A checksum or a note is often named after the file that it describes, and "idx" may mean indices.
+bool isLookalike(const std::string& key) {
+    static const QRegularExpression ending(QStringLiteral(R"(\.(md5|sha\d*)(sum)?$|\.(dvc|Identifier)$)"));
+    static const QRegularExpression indices(QStringLiteral(R"([-_]idx\.(np[yz]|pth?|pkl|h5|csv)$)"));
+    const QString name = QString::fromStdString(key);
+    return isNamedAsNote(key) || name.contains(ending) || name.contains(indices);
+}
+
 std::optional<Member> memberAt(const std::string& key) {
     static const QRegularExpression fileName(
         QStringLiteral(R"(^(.*?)[-_. ]?(images|labels)[-_. ](?:idx|ubyte))"));
@@ -30,7 +39,8 @@ std::optional<Member> memberAt(const std::string& key) {
         QStringLiteral(R"(^(?:(.*)[-_. ])?(train|training|test|testing|t10k|val|valid|validation)$)"));
     QStringList folders = QString::fromStdString(key).split(u'/');
     const auto file = fileName.match(folders.takeLast().toLower());
-    if (!file.hasMatch() || key.starts_with("__MACOSX/") || file.captured(1).startsWith(u'.'))
+    if (!file.hasMatch() || key.starts_with("__MACOSX/") || file.captured(1).startsWith(u'.') ||
+        isLookalike(key))
         return std::nullopt;
     // Some unpackers put each file in a folder of its own name.
     folders.removeIf([](const QString& folder) { return fileName.match(folder.toLower()).hasMatch(); });
@@ -55,6 +65,7 @@ struct OpenedFile {
     Array array;
     std::vector<Error> problems;
     std::vector<Error> warnings;
+    FileKinds passedOver;
 };
 
 OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
@@ -73,6 +84,7 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
             opened.problems.push_back(problem.within(printable(key)));
         for (const Error& warning : source->warnings(job))
             opened.warnings.push_back(warning.within(printable(key)));
+        opened.passedOver = source->passedOver();
     });
     job.checkCancelled();
     if (!outcome)
@@ -92,8 +104,8 @@ void addBestCopy(const Input& input, const std::vector<std::string>& keys, const
     });
     const OpenedFile& best = copies.front();
     for (const OpenedFile& copy : copies) {
-        listing.problems.insert(listing.problems.end(), copy.problems.begin(), copy.problems.end());
-        listing.warnings.insert(listing.warnings.end(), copy.warnings.begin(), copy.warnings.end());
+        append(listing,
+               {.problems = copy.problems, .warnings = copy.warnings, .passedOver = copy.passedOver});
         if (&copy != &best && copy.array.problem()) {
             listing.problems.push_back(*copy.array.problem());
         } else if (&copy == &best || copy.array.shape != best.array.shape ||

@@ -1,13 +1,12 @@
 #include "core/formats/mnist/spare_copies.h"
 
+#include "core/formats/zarr/late_problems.h"
 #include "core/io/stores/unwrap.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QtEndian>
 #include <libdeflate.h>
-
-#include <mutex>
 
 namespace tg {
 namespace {
@@ -52,60 +51,22 @@ void requireSame(const Store& store, const SpareCopy& copy, Job& job) {
              inQuotes(copy.listedKey));
 }
 
-class WithSpareCopies final : public Source {
-public:
-    WithSpareCopies(SourcePtr listed, StorePtr store, std::vector<SpareCopy> copies)
-        : m_listed(std::move(listed)), m_store(std::move(store)), m_copies(std::move(copies)) {}
-
-    std::vector<Error> problems(Job& job) const override {
-        if (const std::scoped_lock lock(m_mutex); m_problems)
-            return *m_problems;
-        std::vector<Error> found = m_listed->problems(job);
-        for (const SpareCopy& copy : m_copies) {
-            const auto outcome = attempt([&] { requireSame(*m_store, copy, job); });
-            job.checkCancelled();
-            if (!outcome)
-                found.push_back(outcome.error().within(printable(copy.key)));
-        }
-        const std::scoped_lock lock(m_mutex);
-        return m_problems.emplace(std::move(found));
-    }
-
-    std::string format() const override { return m_listed->format(); }
-    Fields attributes() const override { return m_listed->attributes(); }
-    std::vector<Error> warnings(Job& job) const override { return m_listed->warnings(job); }
-    FileKinds passedOver() const override { return m_listed->passedOver(); }
-    ArrayPtr find(const std::string& name, Job& job) const override { return m_listed->find(name, job); }
-    Fields attributesOf(const std::string& group, Job& job) const override {
-        return m_listed->attributesOf(group, job);
-    }
-    Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override {
-        return m_listed->children(group, first, limit, job);
-    }
-    void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override {
-        m_listed->forEachArray(job, visit);
-    }
-    Totals totalsOf(const std::string& group, Job& job) const override {
-        return m_listed->totalsOf(group, job);
-    }
-    Page search(const std::string& text, int64_t limit, Job& job) const override {
-        return m_listed->search(text, limit, job);
-    }
-
-private:
-    SourcePtr m_listed;
-    StorePtr m_store;
-    std::vector<SpareCopy> m_copies;
-    mutable std::mutex m_mutex;
-    mutable std::optional<std::vector<Error>> m_problems;
-};
-
 } // namespace
 
 SourcePtr withSpareCopies(SourcePtr listed, StorePtr store, std::vector<SpareCopy> copies) {
     if (copies.empty())
         return listed;
-    return std::make_shared<WithSpareCopies>(std::move(listed), std::move(store), std::move(copies));
+    return withLateProblems(std::move(listed),
+                            [store = std::move(store), copies = std::move(copies)](Job& job) {
+                                std::vector<Error> found;
+                                for (const SpareCopy& copy : copies) {
+                                    const auto outcome = attempt([&] { requireSame(*store, copy, job); });
+                                    job.checkCancelled();
+                                    if (!outcome)
+                                        found.push_back(outcome.error().within(printable(copy.key)));
+                                }
+                                return found;
+                            });
 }
 
 } // namespace tg

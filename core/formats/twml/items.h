@@ -37,7 +37,12 @@ template <typename T, typename Visitor> void forEachNumberOf(const Items& items,
     }
 }
 
-/// Visits each number as the type that stores it. Strings have none.
+template <typename Half, typename Visitor> void forEachHalf(const Items& items, Visitor& visit) {
+    const auto widen = [&](uint16_t bits) { visit(static_cast<float>(Half{bits})); };
+    forEachNumberOf<uint16_t>(items, widen);
+}
+
+/// Visits each number as the type that stores it, or a float of 16 bits as a `float`. Strings have none.
 template <typename Visitor> void forEachNumber(const Items& items, Visitor&& visit) {
     // clang-format off
     switch (items.dtype) {
@@ -45,6 +50,10 @@ template <typename Visitor> void forEachNumber(const Items& items, Visitor&& vis
     case DType::Float32: return forEachNumberOf<float>(items, visit);
     case DType::Int64: return forEachNumberOf<int64_t>(items, visit);
     case DType::Int32: return forEachNumberOf<int32_t>(items, visit);
+    case DType::Float16: return forEachHalf<Float16>(items, visit);
+    case DType::BFloat16: return forEachHalf<BFloat16>(items, visit);
+    case DType::Int16: return forEachNumberOf<int16_t>(items, visit);
+    case DType::UInt16: return forEachNumberOf<uint16_t>(items, visit);
     case DType::Int8: return forEachNumberOf<int8_t>(items, visit);
     case DType::UInt8:
     case DType::Bool: return forEachNumberOf<uint8_t>(items, visit);

@@ -38,6 +38,8 @@ void Draft::shapeAsList(Value& value) {
 }
 
 void appendItems(const Items& items, BlockBuilder& out) {
+    if (items.dtype == DType::Float16 || items.dtype == DType::BFloat16) // They are always little-endian.
+        return out.addPacked({items.data, static_cast<size_t>(2 * items.count)});
     if (items.dtype != DType::String)
         return forEachNumber(items, [&](auto number) { out.addNumber(number); });
     const char* at = items.data;

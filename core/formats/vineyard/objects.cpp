@@ -54,8 +54,10 @@ Array readableArray(const Partitions& partitions, bool isGlobal, const ClusterPt
     array.storage.storedBytes = bytes;
     array.header = {
         {instances.size() > 1 ? "instances" : "instance", fmt::to_string(fmt::join(instances, ", "))}};
-    if (missing > 0)
+    if (missing > 0) {
         array.header.emplace_back(missingStringsField, formatCount(missing));
+        array.omission = fmt::format("its missing strings ({}) read as empty ones", formatCount(missing));
+    }
     if (!isGlobal)
         return array;
     array.storage.chunks = fmt::format("{} partitions", fmt::join(gridShape(partitions.grid), " × "));

@@ -67,7 +67,7 @@ public:
         return totalsIn(*snapshot(), group, job);
     }
 
-    std::vector<Error> warnings(Job& job) const override {
+    std::vector<Error> problems(Job& job) const override {
         std::vector<Error> found;
         for (const ArrayPtr& array : allArrays(job)) {
             for (const auto& [field, count] : array->header) {

@@ -6,6 +6,7 @@
 #include "core/work/job.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 namespace tg::zarr {
@@ -32,6 +33,14 @@ std::optional<size_t> beforeChunkKey(std::string_view path) {
         end = std::max<size_t>(begin, 1) - 1;
     }
     return length;
+}
+
+/// Beside chunks and metadata there are a zip's earlier versions of them, and the drafts and locks of
+/// writers.
+bool belongsToArray(std::string_view name) {
+    name = name.substr(0, std::min(name.find(" (replaced"), name.find('/')));
+    return name == "c" || name == "zarr" || name.starts_with('.') || beforeChunkKey(name) ||
+           isMetadata(name, true) || name.ends_with(".partial") || name.ends_with(".__lock");
 }
 
 class Walk {
@@ -158,6 +167,32 @@ private:
 Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root,
                     Contents consolidated, Job& job) {
     return Walk(store, false, job).from(folder, std::move(root), std::move(consolidated));
+}
+
+std::vector<std::string> straysIn(const Store& store, const std::string& folder, Job& job) {
+    std::vector<std::string> keys;
+    const std::optional<std::string> path = pathOnDisk(store, folder + ".");
+    if (!path) {
+        for (const std::string& name : store.namesIn(folder, job)) {
+            if (!belongsToArray(name) && name != "__MACOSX/")
+                keys.push_back(folder + name);
+        }
+        return keys;
+    }
+    // There may be millions of chunks, whose names are not worth keeping and sorting.
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(*path, error); !error && entry != end(entry);
+         entry.increment(error)) {
+        job.checkCancelled();
+        const std::string_view whole = entry->path().native();
+        const std::string_view name = whole.substr(whole.rfind('/') + 1);
+        if (std::error_code ignored; !belongsToArray(name))
+            keys.push_back(fmt::format("{}{}{}", folder, name, entry->is_directory(ignored) ? "/" : ""));
+    }
+    if (error && error != std::errc::no_such_file_or_directory)
+        fail(ErrorKind::Io, "cannot list the folder: {}", error.message());
+    std::ranges::sort(keys);
+    return keys;
 }
 
 bool hasNodeInside(const Store& store, Job& job) {

@@ -17,6 +17,9 @@ struct Contents {
 Contents contentsOf(const Store& store, const std::string& folder, std::optional<Node> root,
                     Contents consolidated, Job& job);
 
+/// The keys of the files and folders that lie directly in an array's folder, and are no part of it.
+std::vector<std::string> straysIn(const Store& store, const std::string& folder, Job& job);
+
 /// Whether any folder below the store's own holds a node.
 bool hasNodeInside(const Store& store, Job& job);
 

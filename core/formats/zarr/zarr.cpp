@@ -5,9 +5,11 @@
 #include "core/formats/support/lone_array.h"
 #include "core/formats/zarr/consolidated.h"
 #include "core/formats/zarr/describe.h"
+#include "core/formats/zarr/late_problems.h"
 #include "core/formats/zarr/unlisted_group.h"
 #include "core/formats/zarr/walk.h"
 #include "core/text/text.h"
+#include "core/work/job.h"
 
 #include <algorithm>
 
@@ -46,6 +48,43 @@ Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const
     return listing;
 }
 
+struct ArrayFolder {
+    std::string key;
+    /// Whether its chunks are named otherwise than those of a version 2 array in the same folder.
+    bool hasOwnChunkKeys = false;
+};
+
+ArrayFolder arrayFolderOf(const Node& array) {
+    const Json* encoding = array.version == 3 ? array.metadata.find("chunk_key_encoding") : nullptr;
+    return {array.folder, encoding && encoding->text != "v2" && encoding->textAt("name") != "v2"};
+}
+
+void requireOnlyChunks(const Input& input, const ArrayFolder& folder, Job& job) {
+    if (folder.hasOwnChunkKeys && input.store->open(folder.key + ".zarray", job).bytes)
+        fail(ErrorKind::Unsupported, "{} describes another array, which is not read; open it by itself",
+             inQuotes(folder.key + ".zarray"));
+    for (const std::string& key : straysIn(*input.store, folder.key, job)) {
+        const bool isFolder = key.ends_with('/');
+        const Listing file =
+            isFolder ? Listing{}
+                     : listCollection({.store = subsetOf(input.store, {key}), .depth = input.depth}, job);
+        if (isFolder || !file.arrays.empty() || !file.problems.empty())
+            fail(ErrorKind::Unsupported,
+                 "{} lies among an array's chunks, and is not read; open it by itself", inQuotes(key));
+    }
+}
+
+std::vector<Error> unreadAmongChunks(const Input& input, const std::vector<ArrayFolder>& folders, Job& job) {
+    std::vector<Error> found;
+    for (const ArrayFolder& folder : folders) {
+        const auto outcome = attempt([&] { requireOnlyChunks(input, folder, job); });
+        job.checkCancelled();
+        if (!outcome)
+            found.push_back(outcome.error());
+    }
+    return found;
+}
+
 SourcePtr openContents(const Input& input, const std::string& folder, Contents contents, Job& job) {
     if (contents.nodes.empty()) // The folder itself could not be read, or has changed.
         throw contents.problems.empty() ? Error(ErrorKind::Unrecognised, describeForeignFile(input.head))
@@ -77,7 +116,13 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
             listing.format = others->format();
         append(listing, listingOf(*others, job));
     }
-    return listedSource(std::move(listing));
+    std::vector<ArrayFolder> arrayFolders;
+    for (const Node& node : contents.nodes) {
+        if (!node.isGroup && !node.problem)
+            arrayFolders.push_back(arrayFolderOf(node));
+    }
+    return withLateProblems(listedSource(std::move(listing)),
+                            std::bind_front(unreadAmongChunks, input, std::move(arrayFolders)));
 }
 
 /// `root` is the node in `folder`, if there is one.

@@ -3,6 +3,7 @@
 #include "core/formats/open_source.h"
 #include "core/io/codecs/deflate.h"
 #include "core/samples/class_means.h"
+#include "core/source/listed_source.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"
 #include "tests/support/reading.h"
@@ -102,6 +103,20 @@ TEST(Pairing, EitherFileFindsItsPartner) {
     EXPECT_EQ(split.split, "train");
     EXPECT_EQ(split.images->shape, (Shape{3, 28, 28}));
     EXPECT_THAT(split.classOf, ElementsAre(1, 2, 0));
+}
+
+TEST(Pairing, APartnerHidesNothingThatTheSourceSays) {
+    const Scratch scratch;
+    writeAll(scratch, {"train-images-idx3-ubyte", "train-labels-idx1-ubyte"});
+    const std::string path = scratch.path("train-images-idx3-ubyte");
+    TestJob job;
+    const SourcePtr own = listedSource({.arrays = {*openSource(path, job)->onlyArray(job)},
+                                        .warnings = {{ErrorKind::Unsupported, "a warning"}},
+                                        .passedOver = {{".md", 2}}});
+    const SourcePtr paired = withPartner(path, own, job);
+    EXPECT_EQ(paired->allArrays(job).size(), 2U);
+    EXPECT_EQ(paired->warnings(job).size(), 1U);
+    EXPECT_EQ(paired->passedOver(), (FileKinds{{".md", 2}}));
 }
 
 TEST(Pairing, GuessesFromUsualNames) {

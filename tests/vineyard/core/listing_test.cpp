@@ -13,7 +13,7 @@ TEST_P(Listing, GivesNameIdTypeShapeSizeAndInstance) {
     const std::string id = server().run("print('o%016x' % int(put(c, 'run/loss', np.zeros((2, 5), 'f4'))))");
     const std::string unnamed = server().run("print('o%016x' % int(c.put(np.array(['a']))))");
     const SourcePtr source = open();
-    EXPECT_THAT(namesIn(*source), ElementsAre("run/loss", unnamed));
+    EXPECT_THAT(namesIn(*source), ElementsAre(unnamed, "run/loss"));
 
     const ArrayPtr loss = source->children("run", 0, 10, job).entries.at(0).array;
     EXPECT_EQ(loss, source->find("run/loss", job));
@@ -61,7 +61,7 @@ TEST_P(Listing, FollowsObjectsAsTheyComeAndGo) {
     const std::string old = server().run("new = put(c, 'latest', np.arange(5)); print('o%016x' % int(old))");
     const int64_t second = source->revision(job);
     EXPECT_NE(second, first);
-    EXPECT_THAT(namesIn(*source), ElementsAre("latest", "steady", old));
+    EXPECT_THAT(namesIn(*source), ElementsAre("latest", old, "steady"));
     EXPECT_EQ(differenceBetween(readWhole(*source->find("latest", job)), numpy("np.arange(5)")), "");
     EXPECT_EQ(source->find("steady", job), steady);
 

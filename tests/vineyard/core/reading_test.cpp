@@ -49,6 +49,9 @@ TEST_P(Reading, MissingStringsAreEmptyAndSaidToBe) {
     EXPECT_EQ(misreadOf(*array("x"), numpy("['a', '', 'c']")), "");
     EXPECT_THAT(runCli({"ls", location()}).err,
                 HasSubstr("array 'x': its missing strings (1) read as empty"));
+    server().run("put(c, 'y', np.array(['a', '', 'c'], object))");
+    EXPECT_EQ(runCli({"diff", location(), location(), "x", "y"}).status, 2);
+    EXPECT_EQ(runCli({"find", location(), "--nan"}).status, 2);
 }
 
 TEST_P(Reading, TheFirstRowsOfAnotherTensorShareItsBlob) {

@@ -1,75 +1,13 @@
 #include "core/formats/twml/decoders/event_decoder.h"
 
 #include "core/formats/twml/decoders/named_values.h"
+#include "core/formats/twml/decoders/tensor_decoder.h"
 #include "core/text/text.h"
-
-#include <event.pb.h>
 
 #include <unordered_map>
 
 namespace tg::twml {
 namespace {
-
-/// By the numbers of TensorFlow's DataType.
-DType dtypeOf(const proto::Tensor& tensor) {
-    static const std::unordered_map<int, DType> types{
-        {1, DType::Float32}, {2, DType::Float64}, {3, DType::Int32}, {4, DType::UInt8},
-        {6, DType::Int8},    {7, DType::String},  {9, DType::Int64}, {10, DType::Bool}};
-    const auto found = types.find(tensor.type());
-    if (found == types.end())
-        fail(ErrorKind::Unsupported, "TensorFlow's data type {} is not supported", tensor.type());
-    return found->second;
-}
-
-/// A list that is shorter than its tensor repeats its last value.
-template <typename List, typename Add> void spread(const List& list, int64_t count, const Add& add) {
-    constexpr int64_t mostRepeats = 4096;
-    if (list.size() > count)
-        fail(ErrorKind::Damaged, "its shape needs {}, but its data has {}", formatCount(count, "value"),
-             list.size());
-    if (count - list.size() > mostRepeats)
-        fail(ErrorKind::Unsupported, "it repeats its last value more than the limit of {} times",
-             formatCount(mostRepeats));
-    const typename List::value_type zero{};
-    for (int i = 0; i < count; ++i)
-        add(list.empty() ? zero : list[std::min(i, list.size() - 1)]);
-}
-
-std::string listedValues(const proto::Tensor& tensor, DType dtype, int64_t count) {
-    std::string bytes;
-    const auto addNumber = [&](auto number) { bytes += bytesOf(number).substr(0, dtypeSize(dtype)); };
-    if (dtype == DType::String)
-        spread(tensor.strings(), count, [&](const std::string& text) { packString(text, bytes); });
-    else if (dtype == DType::Float32)
-        spread(tensor.floats(), count, addNumber);
-    else if (dtype == DType::Float64)
-        spread(tensor.doubles(), count, addNumber);
-    else if (dtype == DType::Int64)
-        spread(tensor.integers(), count, addNumber);
-    else if (dtype == DType::Bool)
-        spread(tensor.flags(), count, addNumber);
-    else
-        spread(tensor.small_integers(), count, addNumber);
-    return bytes;
-}
-
-void takeTensor(const proto::Tensor& tensor, Draft& draft, Value& value) {
-    const DType dtype = dtypeOf(tensor);
-    Shape shape;
-    for (const auto& axis : tensor.shape().axes())
-        shape.push_back(axis.length());
-    validateShape(shape, dtypeSize(dtype));
-    const int64_t count = elementCount(shape);
-    const std::string& content = tensor.content();
-    if (hasUnknownFields(tensor) || (dtype == DType::String && !content.empty()))
-        fail(ErrorKind::Unsupported, "its values are stored in a form that is not supported");
-    if (!content.empty() && std::ssize(content) != count * dtypeSize(dtype))
-        fail(ErrorKind::Damaged, "its shape {} needs {} bytes, but its data has {}", formatShape(shape),
-             count * dtypeSize(dtype), content.size());
-    value.items = content.empty() ? keptItems(draft, listedValues(tensor, dtype, count), dtype, count)
-                                  : Items{dtype, Packing::LittleEndian, count, content.data()};
-    setShape(draft, value, shape);
-}
 
 /// Fills a draft from one event.
 class EventReader {
@@ -78,6 +16,8 @@ public:
 
     void read(const proto::Event& event) {
         bool isKnown = !hasUnknownFields(event, event.summary());
+        if (event.has_graph())
+            isKnown &= addGraph(event.graph());
         for (const proto::Summary::Entry& entry : event.summary().entries()) {
             isKnown &= !hasUnknownFields(entry);
             if (entry.value_case() == proto::Summary::Entry::VALUE_NOT_SET)
@@ -100,13 +40,32 @@ private:
         } else if (entry.has_histogram()) {
             addHistogram(tag, entry.histogram());
         } else if (entry.has_tensor()) {
-            Value& value = add(tag, Kind::Tensor);
-            if (const auto outcome = attempt([&] { takeTensor(entry.tensor(), m_draft, value); }); !outcome)
-                value.fault = m_draft.keep(outcome.error());
+            takeTensor(entry.tensor(), m_draft, add(tag, Kind::Tensor));
         } else {
             std::string packed;
             packString((entry.has_image() ? entry.image() : entry.audio()).encoded(), packed);
             add(tag, Kind::Blob).items = keptItems(m_draft, std::move(packed), DType::String, 1);
+        }
+    }
+
+    /// The constants of a frozen graph are its weights. Says whether it is a graph.
+    bool addGraph(const std::string& bytes) {
+        proto::Graph graph;
+        if (!graph.ParseFromString(bytes))
+            return false;
+        for (const proto::Graph::Node& node : graph.nodes())
+            addConstants("(graph)/", node);
+        for (const proto::Graph::Function& function : graph.library().functions()) {
+            for (const proto::Graph::Node& node : function.nodes())
+                addConstants("(graph)/" + function.signature().name() + "/", node);
+        }
+        return true;
+    }
+
+    void addConstants(const std::string& prefix, const proto::Graph::Node& node) {
+        for (const proto::Graph::Attribute& attribute : node.attributes()) {
+            if (const proto::Tensor& tensor = attribute.value().tensor(); mayBeWeights(tensor))
+                takeTensor(tensor, m_draft, add(prefix + node.name(), Kind::Tensor));
         }
     }
 
@@ -148,7 +107,13 @@ private:
 bool beginsEventLog(std::string_view bytes) {
     // Only the time and the step come before it.
     constexpr size_t reach = 40;
-    return bytes.substr(0, reach).find("brain.Event:") != bytes.npos;
+    if (bytes.substr(0, reach).find("brain.Event:") != bytes.npos)
+        return true;
+    // Some writers state no version, but each begins an event with the time.
+    if (bytes.size() <= sizeof(double) || bytes[0] != '\x09')
+        return false;
+    const auto seconds = qFromLittleEndian<double>(bytes.data() + 1);
+    return seconds > 1e9 && seconds < 1e10;
 }
 
 struct EventDecoder::State {

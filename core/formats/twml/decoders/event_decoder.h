@@ -6,7 +6,7 @@
 
 namespace tg::twml {
 
-/// Whether `bytes` begin with the event by which a TensorBoard log states its version.
+/// Whether `bytes` begin with the first event of a TensorBoard log.
 bool beginsEventLog(std::string_view bytes);
 
 /// Makes a record of each of TensorBoard's events, with a feature for each tag.

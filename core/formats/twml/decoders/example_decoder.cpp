@@ -1,6 +1,7 @@
 #include "core/formats/twml/decoders/example_decoder.h"
 
 #include "core/formats/twml/decoders/named_values.h"
+#include "core/formats/twml/decoders/tensor_decoder.h"
 
 #include <example.pb.h>
 
@@ -30,6 +31,13 @@ template <typename Feature> bool hidesFields(const Feature& feature) {
            (feature.has_bytes_list() && hasUnknownFields(feature.bytes_list())) ||
            (feature.has_int64_list() && hasUnknownFields(feature.int64_list())) ||
            (feature.has_float_list() && hasUnknownFields(feature.float_list()));
+}
+
+/// tf.io.serialize_tensor is how an Example keeps a shape. `number` counts the feature's strings.
+template <typename Feature>
+void addTensorsIn(Draft& draft, const std::string& name, const Feature& feature, int64_t& number) {
+    for (const std::string& text : feature.bytes_list().value())
+        addIfSerialised(draft, name, number++, text);
 }
 
 /// A feature list has a row for each step or, if their lengths differ, one axis and a list of the lengths.
@@ -75,8 +83,10 @@ bool addFeatureLists(Draft& draft, const proto::FeatureLists& lists) {
     bool isKnown = !hasUnknownFields(lists);
     for (const auto& entry : lists.feature_list()) {
         const std::string& key = entry.key();
-        addSteps(draft, context.contains(murmurHash(key)) ? draft.keepText(key + " (steps)") : key,
-                 entry.value());
+        const std::string& name = context.contains(murmurHash(key)) ? draft.keepText(key + " (steps)") : key;
+        addSteps(draft, name, entry.value());
+        for (int64_t number = 0; const proto::OneList& step : entry.value().feature())
+            addTensorsIn(draft, name, step, number);
         isKnown &= !hasUnknownFields(entry, entry.value()) &&
                    std::ranges::none_of(entry.value().feature(), hidesFields<proto::OneList>);
     }
@@ -119,6 +129,8 @@ bool ExampleDecoder::decode(std::string_view bytes, Draft& draft) {
             takeList(strict.features().feature(i).value(), value, packed[i]);
         }
         draft.shapeAsList(value);
+        if (int64_t number = 0; value.kind == Kind::BytesList)
+            addTensorsIn(draft, entry.key(), feature, number);
         isKnown &= !hasUnknownFields(entry) && !hidesFields(feature);
         ++i;
     }
