@@ -12,6 +12,8 @@ function(tensorglass_unite target)
         endif()
     endforeach()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # g++ takes each joined file for a header, in which a private type would be a mistake.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # Gives TARGET our warnings, and every source file below the folders that follow.

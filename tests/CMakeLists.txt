@@ -20,3 +20,8 @@ add_dependencies(core-tests tensorglass-cli)
 add_test(NAME core COMMAND core-tests --gtest_brief=1)
 
 tensorglass_features()
+
+# Optimising the tests' own code would take far longer than it saves.
+foreach(suite core-tests fuzz-tests stress-tests ui-tests vineyard-tests)
+    target_compile_options(${suite} PRIVATE -O0)
+endforeach()
