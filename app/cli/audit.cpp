@@ -36,7 +36,7 @@ void printJson(const AuditReport& report) {
     const Dataset& dataset = report.dataset;
     std::vector<std::string> splits;
     for (const Split& split : dataset.splits) {
-        Fields classes;
+        JsonMembers classes;
         for (size_t i = 0; i < dataset.classes.size(); ++i) {
             if (split.classCounts[i] > 0)
                 classes.emplace_back(dataset.classes[i].label, std::to_string(split.classCounts[i]));
@@ -45,7 +45,7 @@ void printJson(const AuditReport& report) {
                                      {"count", std::to_string(split.count())},
                                      {"classes", jsonObject(classes)}}));
     }
-    Fields members{{"splits", jsonArray(splits)}};
+    JsonMembers members{{"splits", jsonArray(splits)}};
     for (const Finding& finding : findingsOf(report)) {
         std::vector<std::string> groups;
         for (const auto& group : finding.groups)

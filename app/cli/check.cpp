@@ -33,9 +33,9 @@ public:
         files.requireSameBytes(job);
         const Coverage coverage{report.unchecked, source->passedOver()};
         if (m_json) {
-            Fields members{{"checked", std::to_string(report.arrays)},
-                           {"damaged", asJson(report.damaged)},
-                           {"unchecked", asJson(report.unchecked)}};
+            JsonMembers members{{"checked", std::to_string(report.arrays)},
+                                {"damaged", asJson(report.damaged)},
+                                {"unchecked", asJson(report.unchecked)}};
             std::ranges::copy(membersOf(coverage), std::back_inserter(members));
             printLine(jsonObject(members));
         } else {

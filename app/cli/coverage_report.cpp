@@ -17,11 +17,11 @@ std::string asJson(const std::vector<Unread>& unread) {
     return jsonArray(objects);
 }
 
-Fields membersOf(const Coverage& coverage) {
-    Fields members;
+JsonMembers membersOf(const Coverage& coverage) {
+    JsonMembers members;
     if (!coverage.isWhole())
         members.emplace_back("unread", asJson(coverage.unread));
-    Fields kinds;
+    JsonMembers kinds;
     for (const auto& [kind, count] : coverage.passedOver)
         kinds.emplace_back(kind, std::to_string(count));
     if (!kinds.empty())

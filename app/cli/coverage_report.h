@@ -2,13 +2,14 @@
 
 #include "app/cli/command.h"
 #include "core/analysis/scan/coverage.h"
+#include "core/text/json_text.h"
 
 namespace tg::cli {
 
 /// A list of {"name", "error"}.
 std::string asJson(const std::vector<Unread>& unread);
 /// "unread" and "passed_over", each only if there is any.
-Fields membersOf(const Coverage& coverage);
+JsonMembers membersOf(const Coverage& coverage);
 
 /// The line of a plain answer that counts the files without tensors, if there are any.
 void printPassedOver(const Coverage& coverage);

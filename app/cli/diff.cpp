@@ -15,13 +15,13 @@ std::string pairAsJson(const ArrayPair& pair, const Comparison& comparison) {
     const std::optional<Difference>& found = comparison.difference;
     const bool hasFigures = found && found->finite > 0;
     const std::string largest = maxAbsoluteText(pair, comparison);
-    Fields members{{"name", jsonString(pair.name)},
-                   {"status", jsonString(statusName(comparison.status))},
-                   {"differing", found ? std::to_string(found->differing) : "null"},
-                   {"max_abs", hasFigures && largest != "inf" ? largest : "null"},
-                   {"cosine", jsonNumber(found ? found->cosine() : NAN)},
-                   {"max_rel", jsonNumber(hasFigures ? static_cast<double>(found->maxRelative) : NAN)},
-                   {"nonfinite", found ? std::to_string(found->nonFinite) : "null"}};
+    JsonMembers members{{"name", jsonString(pair.name)},
+                        {"status", jsonString(statusName(comparison.status))},
+                        {"differing", found ? std::to_string(found->differing) : "null"},
+                        {"max_abs", hasFigures && largest != "inf" ? largest : "null"},
+                        {"cosine", jsonNumber(found ? found->cosine() : NAN)},
+                        {"max_rel", jsonNumber(hasFigures ? static_cast<double>(found->maxRelative) : NAN)},
+                        {"nonfinite", found ? std::to_string(found->nonFinite) : "null"}};
     for (const auto& [key, array] : {std::pair("a", pair.a), std::pair("b", pair.b)})
         members.emplace_back(key, !array ? "null"
                                          : jsonObject({{"name", jsonString(array->name)},
@@ -109,7 +109,7 @@ public:
         coverage.add(m_nameA ? Coverage::of(*pairs[0].a) : Coverage::of(*a, job), "A");
         coverage.add(m_nameA ? Coverage::of(*pairs[0].b) : Coverage::of(*b, job), "B");
         if (m_json) {
-            Fields members = membersOf(coverage);
+            JsonMembers members = membersOf(coverage);
             members.emplace(members.begin(), "arrays", jsonArray(objects));
             printLine(jsonObject(members));
         } else {

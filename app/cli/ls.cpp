@@ -13,7 +13,7 @@ namespace {
 /// What is printed: the arrays, and whatever says that they are not all.
 struct Listing {
     std::vector<ArrayPtr> arrays;
-    Fields members;
+    JsonMembers members;
     std::string heading;
     std::string footing;
     std::vector<FeatureSummary> features;
@@ -121,27 +121,38 @@ private:
     }
 
     void printJson(const Source& source, const Listing& listing, Coverage coverage, Job& job) const {
-        std::vector<std::string> objects;
-        objects.reserve(listing.arrays.size());
+        // Whatever may fail or take time comes before the first byte is printed.
+        std::vector<Attributes> surveys;
         for (const ArrayPtr& array : listing.arrays) {
-            objects.push_back(asJson(*array, m_long, job));
+            if (m_long)
+                surveys.push_back(surveyOf(*array, job));
             if (const Error* problem = array->problem())
                 coverage.unread.push_back({array->name, problem->within(array->place())});
         }
-        Fields members{{"format", jsonString(source.format())}, {"arrays", jsonArray(objects)}};
-        members.insert(members.end(), listing.members.begin(), listing.members.end());
+        JsonPrinter out;
+        out.open('{');
+        out.members({{"format", jsonString(source.format())}});
+        out.key("arrays");
+        out.open('[');
+        for (size_t i = 0; i < listing.arrays.size(); ++i)
+            printArray(out, *listing.arrays[i], m_long ? &surveys[i] : nullptr);
+        out.close(']');
+        out.members(listing.members);
         if (!listing.groups.empty()) {
-            std::ranges::copy(membersOf(listing.groups.front()), std::back_inserter(members));
-            std::vector<std::string> groups;
+            printGroupMembers(out, listing.groups.front());
+            out.key("groups");
+            out.open('[');
             for (const GroupSummary& group : std::span(listing.groups).subspan(1)) {
-                Fields own = membersOf(group);
-                own.emplace(own.begin(), "name", jsonString(group.name));
-                groups.push_back(jsonObject(own));
+                out.open('{');
+                out.members({{"name", jsonString(group.name)}});
+                printGroupMembers(out, group);
+                out.close('}');
             }
-            members.emplace_back("groups", jsonArray(groups));
+            out.close(']');
         }
-        std::ranges::copy(membersOf(coverage), std::back_inserter(members));
-        printLine(jsonObject(members));
+        out.members(membersOf(coverage));
+        out.close('}');
+        out.finish();
     }
 
     void printText(const Source& source, const Listing& listing, Job& job) const {

@@ -9,41 +9,48 @@
 namespace tg::cli {
 namespace {
 
-std::string asJson(Fields fields) {
-    for (auto& [key, value] : fields)
-        value = jsonString(value);
-    return jsonObject(fields);
+void printAttributes(JsonPrinter& out, std::string_view key, const Attributes& attributes) {
+    out.key(key);
+    out.open('{');
+    for (const auto& [name, value] : attributes) {
+        out.key(name);
+        out.string(value.displayText());
+    }
+    out.close('}');
 }
 
-std::string asText(const Fields& fields) {
+std::string asText(const Attributes& attributes) {
     std::string text;
-    for (const auto& [key, value] : fields)
-        text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", key, value);
+    for (const auto& [name, value] : attributes)
+        text.append(text.empty() ? "" : "; ").append(name).append(": ").append(value.displayText());
     return text;
-}
-
-Fields surveyOf(const Array& array, Job& job) {
-    const Result<Fields> survey = attempt([&] { return array.survey ? array.survey(job) : Fields{}; });
-    job.checkCancelled();
-    return survey ? *survey : Fields{{"survey failed", survey.error().message()}};
 }
 
 } // namespace
 
-std::string asJson(const Array& array, bool isLong, Job& job) {
-    Fields members{{"name", jsonString(array.name)},
-                   {"dtype", jsonString(array.typeName())},
-                   {"shape", formatIndex(array.shape)}};
+Attributes surveyOf(const Array& array, Job& job) {
+    const Result<Attributes> survey =
+        attempt([&] { return array.survey ? array.survey(job) : Attributes{}; });
+    job.checkCancelled();
+    return survey ? *survey : Attributes{{"survey failed", survey.error().message()}};
+}
+
+void printArray(JsonPrinter& out, const Array& array, const Attributes* survey) {
+    out.open('{');
+    out.members({{"name", jsonString(array.name)},
+                 {"dtype", jsonString(array.typeName())},
+                 {"shape", formatIndex(array.shape)}});
     if (const Error* problem = array.problem())
-        members.emplace_back("error", jsonString(problem->message()));
+        out.members({{"error", jsonString(problem->message())}});
     if (const Sparse* sparse = array.sparse())
-        members.emplace_back("stored", std::to_string(sparse->storedCount));
-    if (isLong)
-        members.insert(members.end(),
-                       {{"header", asJson(array.header)}, {"attributes", asJson(array.attributes)}});
-    if (isLong && array.survey)
-        members.emplace_back("survey", asJson(surveyOf(array, job)));
-    return jsonObject(members);
+        out.members({{"stored", std::to_string(sparse->storedCount)}});
+    if (survey) {
+        printAttributes(out, "header", array.header);
+        printAttributes(out, "attributes", array.attributes);
+        if (array.survey)
+            printAttributes(out, "survey", *survey);
+    }
+    out.close('}');
 }
 
 std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
@@ -57,19 +64,19 @@ std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
     else if (!array.storage.codec.empty())
         row.push_back(array.storage.codec);
     if (isLong) {
-        Fields facts = array.header;
-        std::ranges::copy(surveyOf(array, job), std::back_inserter(facts));
-        std::ranges::copy(array.attributes, std::back_inserter(facts));
+        Attributes facts = array.header;
+        facts.append(surveyOf(array, job));
+        facts.append(array.attributes);
         row.insert(row.begin() + 4, asText(facts));
     }
     return row;
 }
 
-Fields membersOf(const GroupSummary& group) {
-    return {{"totals", jsonObject({{"arrays", std::to_string(group.totals.arrays)},
-                                   {"values", std::to_string(group.totals.values)},
-                                   {"bytes", std::to_string(group.totals.bytes)}})},
-            {"attributes", asJson(group.attributes)}};
+void printGroupMembers(JsonPrinter& out, const GroupSummary& group) {
+    out.members({{"totals", jsonObject({{"arrays", std::to_string(group.totals.arrays)},
+                                        {"values", std::to_string(group.totals.values)},
+                                        {"bytes", std::to_string(group.totals.bytes)}})}});
+    printAttributes(out, "attributes", group.attributes);
 }
 
 void printGroups(const std::vector<GroupSummary>& groups) {

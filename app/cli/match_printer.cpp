@@ -71,7 +71,7 @@ void MatchPrinter::finish(const Coverage& coverage) {
                         coverage.isWhole() ? "" : " in what was read",
                         m_listed < m_total ? fmt::format(", {} listed", formatCount(m_listed)) : ""));
     }
-    Fields members = membersOf(coverage);
+    JsonMembers members = membersOf(coverage);
     std::vector<Unread> skipped = coverage.unread;
     std::erase_if(skipped, [](const Unread& one) { return one.array.empty(); });
     if (!skipped.empty())

@@ -16,7 +16,7 @@ namespace tg::cli {
 namespace {
 
 /// Both forms of output have these columns; a missing number is "null".
-Fields figuresOf(const Statistics& statistics, DType dtype, bool forJson) {
+JsonMembers figuresOf(const Statistics& statistics, DType dtype, bool forJson) {
     // In JSON a float32 is widened, so that a reader of doubles gets the very value.
     DType printed = forJson && dtypeKind(dtype) == DTypeKind::Float ? DType::Float64 : dtype;
     if (forJson && dtypeKind(dtype) == DTypeKind::Time)
@@ -136,7 +136,7 @@ private:
         if (m_csv)
             return printLine(m_csvText);
         if (m_json) {
-            Fields members = membersOf(coverage);
+            JsonMembers members = membersOf(coverage);
             members.emplace(members.begin(), "arrays", jsonArray(m_objects));
             return printLine(jsonObject(members));
         }
@@ -161,7 +161,7 @@ private:
             m_csvText += '\n' + overviewCsvLine(array, shape, &findings);
             return;
         }
-        Fields figures = figuresOf(statistics ? *statistics : Statistics{}, array.dtype, m_json);
+        JsonMembers figures = figuresOf(statistics ? *statistics : Statistics{}, array.dtype, m_json);
         std::vector<std::string> row{array.name};
         for (auto& [key, text] : figures) {
             text = statistics ? text : "null";

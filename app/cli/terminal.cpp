@@ -1,6 +1,7 @@
 #include "app/cli/terminal.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
 #include "core/io/bytes/file_source.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
@@ -42,14 +43,86 @@ void reportProgress(const std::stop_token& stop, const Job& job) {
     eraseProgress();
 }
 
+constexpr size_t pieceBytes = 64 * KiB;
+
+void writeOut(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        fail(ErrorKind::Io, "cannot write to standard output: {}", systemReason(errno));
+}
+
+/// Cuts `text` between characters. Escaping all of a long text at once would take several times its size.
+template <typename Visitor> void forEachPiece(std::string_view text, const Visitor& visit) {
+    while (!text.empty()) {
+        size_t length = std::min(pieceBytes, text.size());
+        while (length < std::min(pieceBytes + 3, text.size()) && (text[length] & 0xc0) == 0x80)
+            ++length;
+        visit(text.substr(0, length));
+        text.remove_prefix(length);
+    }
+}
+
 } // namespace
 
-void printLine(std::string_view line) {
-    const std::scoped_lock lock(screenMutex);
+Printer::Printer() : m_lock(screenMutex) {
     eraseProgress();
-    if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size() || std::fputc('\n', stdout) == EOF ||
-        std::fflush(stdout) != 0)
-        fail(ErrorKind::Io, "cannot write to standard output: {}", systemReason(errno));
+}
+
+void Printer::add(std::string_view text) {
+    if (m_pending.size() + text.size() <= pieceBytes) {
+        m_pending += text;
+        return;
+    }
+    writeOut(m_pending);
+    m_pending.clear();
+    writeOut(text);
+}
+
+void Printer::finish() {
+    writeOut(std::exchange(m_pending, {}) + '\n');
+}
+
+void JsonPrinter::separate() {
+    if (std::exchange(m_followsValue, false))
+        m_printer.add(", ");
+}
+
+void JsonPrinter::open(char bracket) {
+    separate();
+    m_printer.add({&bracket, 1});
+}
+
+void JsonPrinter::close(char bracket) {
+    m_printer.add({&bracket, 1});
+    m_followsValue = true;
+}
+
+void JsonPrinter::key(std::string_view name) {
+    string(name);
+    m_printer.add(": ");
+    m_followsValue = false;
+}
+
+void JsonPrinter::string(std::string_view text) {
+    open('"');
+    forEachPiece(text, [&](std::string_view piece) {
+        const std::string quoted = jsonString(piece);
+        m_printer.add(std::string_view(quoted).substr(1, quoted.size() - 2));
+    });
+    close('"');
+}
+
+void JsonPrinter::members(const JsonMembers& members) {
+    for (const JsonMember& member : members) {
+        key(member.key);
+        m_printer.add(member.value);
+        m_followsValue = true;
+    }
+}
+
+void printLine(std::string_view line) {
+    Printer printer;
+    printer.add(line);
+    printer.finish();
 }
 
 void printDiagnostic(std::string_view sentence) {
@@ -59,24 +132,34 @@ void printDiagnostic(std::string_view sentence) {
 }
 
 void printTable(const std::vector<std::vector<std::string>>& rows) {
+    if (rows.empty())
+        return;
     std::vector<size_t> widths;
     for (const auto& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
-        for (size_t column = 0; column < row.size(); ++column)
-            widths[column] = std::max(widths[column], characterCount(printable(row[column])));
-    }
-    std::string text;
-    for (const auto& row : rows) {
-        text += text.empty() ? "" : "\n";
         for (size_t column = 0; column < row.size(); ++column) {
-            const std::string cell = printable(row[column]);
-            text += cell;
-            if (column + 1 < row.size())
-                text.append(widths[column] - characterCount(cell) + 2, ' ');
+            size_t width = 0;
+            forEachPiece(row[column],
+                         [&](std::string_view piece) { width += characterCount(printable(piece)); });
+            widths[column] = std::max(widths[column], width);
         }
     }
-    if (!rows.empty())
-        printLine(text);
+    Printer printer;
+    for (const auto& row : rows) {
+        printer.add(&row == &rows.front() ? "" : "\n");
+        for (size_t column = 0; column < row.size(); ++column) {
+            size_t padding = widths[column] + 2;
+            forEachPiece(row[column], [&](std::string_view piece) {
+                const std::string shown = printable(piece);
+                printer.add(shown);
+                padding -= characterCount(shown);
+            });
+            static const std::string spaces(256, ' ');
+            for (; column + 1 < row.size() && padding > 0; padding -= std::min(padding, spaces.size()))
+                printer.add(std::string_view(spaces).substr(0, padding));
+        }
+    }
+    printer.finish();
 }
 
 JobMonitor::JobMonitor(Job& job) {

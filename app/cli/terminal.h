@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/text/json_text.h"
 #include "core/work/job.h"
 
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -14,6 +16,37 @@ void printLine(std::string_view line);
 void printDiagnostic(std::string_view sentence);
 /// Aligns the cells in columns, and makes them printable.
 void printTable(const std::vector<std::vector<std::string>>& rows);
+
+/// Writes to standard output in pieces, so that a long answer is never in memory whole. Nothing else may
+/// print while it lives.
+class Printer {
+public:
+    Printer();
+    void add(std::string_view text);
+    /// Ends the last line. Throws if standard output cannot be written.
+    void finish();
+
+private:
+    std::unique_lock<std::mutex> m_lock;
+    std::string m_pending;
+};
+
+/// Prints one line of JSON in the same way, and puts in the commas.
+class JsonPrinter {
+public:
+    void open(char bracket);
+    void close(char bracket);
+    void key(std::string_view name);
+    void string(std::string_view text);
+    void members(const JsonMembers& members);
+    void finish() { m_printer.finish(); }
+
+private:
+    void separate();
+
+    Printer m_printer;
+    bool m_followsValue = false;
+};
 
 /// While it lives, shows the job's progress if standard error is a terminal, and turns Ctrl+C
 /// into cancellation, so that temporary files are removed. A second Ctrl+C ends the process.

@@ -31,7 +31,9 @@ void addFill(hid_t dataset, hid_t creation, hid_t type, wire::Dataset& out) {
     const Handle one(H5Screate(H5S_SCALAR));
     Items fill(type, one);
     checked(H5Pget_fill_value(creation, type, fill.data()));
-    addFact(out.mutable_header(), "fill value", textOf(type, fill.data(), dataset));
+    wire::Fact& fact = *out.add_header();
+    fact.set_name("fill value");
+    setValue(fact, type, fill.data(), {}, dataset);
     if (!holdsPointers(type))
         out.set_fill(fill.data(), out.item_size());
 }

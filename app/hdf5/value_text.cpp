@@ -117,7 +117,37 @@ void addIfDamaged(const char* name, const Error& error, wire::Object& owner) {
     pack(error, out.mutable_failure());
 }
 
-std::string attributeText(hid_t object, hid_t attribute) {
+/// Nothing unless each item is one number, bool or string.
+std::optional<wire::Values> valuesOf(hid_t type, const char* items, const Shape& shape) {
+    const H5T_class_t kind = H5Tget_class(type);
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_STRING && kind != H5T_ENUM &&
+        !isComplexPair(type))
+        return std::nullopt;
+    const std::vector<Member> members = membersOf(type);
+    const wire::Field& field = members[0].field;
+    if (!field.unsupported().empty() || (kind == H5T_ENUM && field.dtype() != "bool"))
+        return std::nullopt;
+
+    wire::Values values;
+    values.set_dtype(field.dtype());
+    values.mutable_shape()->Add(shape.begin(), shape.end());
+    values.set_big_endian(field.big_endian());
+    const int64_t count = elementCount(shape);
+    if (kind == H5T_STRING) {
+        for (int64_t i = 0; i < count; ++i)
+            values.add_strings(stringText(type, items + i * sizeOf(type)));
+        return values;
+    }
+    std::string& numbers = values.mutable_numbers()->assign(items, count * sizeOf(type));
+    if (members[0].reading == Member::Reading::Convert && count > 0) {
+        numbers.resize(count * std::max(sizeOf(type), field.size()));
+        checked(H5Tconvert(members[0].type, members[0].target, count, numbers.data(), nullptr, H5P_DEFAULT));
+        numbers.resize(count * field.size());
+    }
+    return values;
+}
+
+void readAttributeInto(wire::Fact& fact, hid_t object, hid_t attribute) {
     const Handle type(H5Aget_type(attribute));
     const Handle space(H5Aget_space(attribute));
     const Shape shape = shapeOfSpace(space);
@@ -126,7 +156,7 @@ std::string attributeText(hid_t object, hid_t attribute) {
     Items items(type, space);
     if (elementCount(shape) > 0)
         checked(H5Aread(attribute, type, items.data()));
-    return shape.empty() ? textOf(type, items.data(), object) : listText(type, items.data(), shape, object);
+    setValue(fact, type, items.data(), shape, object);
 }
 
 } // namespace
@@ -172,19 +202,32 @@ std::string textOf(hid_t type, const char* item, hid_t object) {
     return fmt::format("<bytes {:02x}>", fmt::join(bytes, " "));
 }
 
+void setValue(wire::Fact& fact, hid_t type, const char* items, const Shape& shape, hid_t object) {
+    // HDF5's default format allows no larger attribute. Those that are larger are listed as arrays.
+    constexpr int64_t mostBytes = 64 * KiB;
+    const bool isOneString = shape.empty() && H5Tget_class(type) == H5T_STRING;
+    const bool isSmall = elementCount(shape) * sizeOf(type) <= mostBytes;
+    if (auto values = isSmall && !isOneString ? valuesOf(type, items, shape) : std::nullopt)
+        *fact.mutable_values() = std::move(*values);
+    else
+        fact.set_text(shape.empty() ? textOf(type, items, object) : listText(type, items, shape, object));
+}
+
 void addAttributes(hid_t object, wire::Object& out) {
     const auto addOne = [](hid_t owner, const char* name, const H5A_info_t*, void* context) {
         auto& described = *static_cast<wire::Object*>(context);
-        const auto text = capture([&] {
+        wire::Fact& fact = *described.add_attributes();
+        fact.set_name(name);
+        const auto read = capture([&] {
             noteProgress();
             const Handle attribute(H5Aopen(owner, name, H5P_DEFAULT));
             addIfLong(attribute, name, described);
-            return attributeText(owner, attribute);
+            readAttributeInto(fact, owner, attribute);
         });
-        addFact(described.mutable_attributes(), name,
-                text ? *text : "cannot be read: " + text.error().message());
-        if (!text)
-            addIfDamaged(name, text.error(), described);
+        if (!read) {
+            fact.set_text("cannot be read: " + read.error().message());
+            addIfDamaged(name, read.error(), described);
+        }
         return herr_t{0};
     };
     const auto outcome =

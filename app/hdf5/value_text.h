@@ -27,6 +27,9 @@ inline constexpr int mostValuesInText = 1000;
 /// One item as text, where a string is itself. References are looked up in the file of `object`.
 std::string textOf(hid_t type, const char* item, hid_t object = H5I_INVALID_HID);
 
+/// Sets `fact` to the values of `items`. What has no dtype, such as a record, or is large, gets only text.
+void setValue(wire::Fact& fact, hid_t type, const char* items, const Shape& shape, hid_t object);
+
 /// One that cannot be read has the reason for its text. `out` has its place already.
 void addAttributes(hid_t object, wire::Object& out);
 

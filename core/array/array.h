@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/array/attributes.h"
 #include "core/array/axis_cuts.h"
 #include "core/array/block.h"
 #include "core/base/error.h"
@@ -13,9 +14,6 @@ class ByteSource;
 class Job;
 struct Array;
 using ArrayPtr = std::shared_ptr<const Array>;
-
-/// Named facts for the inspector. Both halves may come from a file.
-using Fields = std::vector<std::pair<std::string, std::string>>;
 
 /// How one stored item becomes a value.
 enum class Encoding {
@@ -100,6 +98,10 @@ struct Origin {
     /// The keys that lead through folders and zips to its file. Empty if that is the source itself.
     std::vector<std::string> files;
     std::optional<std::string> key; ///< Inside that file, unless it is the array's name.
+    /// The file's own attributes, if an export to the same format should bring them along.
+    std::shared_ptr<const Attributes> exportedAttributes;
+    /// The name of the source's file, if that name paired its only array with another file's.
+    std::string pairedFile;
 };
 
 /// A description of values and where they lie. It is immutable, so any thread may use it.
@@ -109,14 +111,14 @@ struct Array {
     Shape shape;
     std::variant<Strided, Chunked, Sparse, Unreadable> layout;
     Storage storage;
-    Fields header;     ///< What the format records about the array.
-    Fields attributes; ///< What the file's author attached to it.
+    Attributes header;     ///< What the format records about the array.
+    Attributes attributes; ///< What the file's author attached to it.
     /// If set, reading has a cost that the window states, in this sentence, before it reads.
     std::string readWarning;
     /// If set, this sentence says which values the array lacks because its file is damaged.
     std::string omission;
     /// If set, it gives facts about the storage that take a search, such as how many chunks are absent.
-    std::function<Fields(Job&)> survey;
+    std::function<Attributes(Job&)> survey;
     /// If set, the first axis runs over records, and this gives the number of the one behind a row.
     std::function<int64_t(int64_t row, Job&)> recordOfRow;
     /// If there are any, this is a table of records: their text, with the last axis running over these.

@@ -1,53 +1,54 @@
 #include "core/datasets/catalogue.h"
 
+#include "core/text/json.h"
 #include "core/text/text.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <QResource>
 #include <fmt/format.h>
 
 namespace tg {
 namespace {
 
-std::string textOf(const QJsonValue& value) {
-    return value.toString().toStdString();
+CatalogueFile fileOf(const Json& file, std::string_view folderKey) {
+    const std::optional<Json> bytes = file.find("bytes");
+    return {std::string(file.textAt("name")), std::string(file.textAt(folderKey)), bytes ? bytes->size() : 0,
+            std::string(file.textAt("sha256")), std::string(file.textAt("contentSha256"))};
 }
 
-std::vector<std::string> textsOf(const QJsonValue& list) {
-    std::vector<std::string> texts;
-    std::ranges::transform(list.toArray(), std::back_inserter(texts), textOf);
-    return texts;
-}
-
-CatalogueFile fileOf(const QJsonValue& file, QStringView folderKey) {
-    return {textOf(file[u"name"]), textOf(file[folderKey]), file[u"bytes"].toInteger(),
-            textOf(file[u"sha256"]), textOf(file[u"contentSha256"])};
-}
-
-CatalogueEntry entryOf(const QJsonValue& own, const QJsonValue& families) {
-    const QJsonValue family = families[own[u"family"].toString()];
-    const auto field = [&](QStringView key) { return own[key].isUndefined() ? family[key] : own[key]; };
-    CatalogueEntry entry{.name = textOf(field(u"name")),
-                         .title = textOf(field(u"title")),
-                         .summary = textOf(field(u"summary")),
-                         .licence = textOf(field(u"licence")),
-                         .credit = textOf(field(u"credit")),
-                         .trainCount = field(u"train").toInteger(),
-                         .testCount = field(u"test").toInteger(),
-                         .classes = textsOf(field(u"classes")),
-                         .firstClass = field(u"firstClass").toInteger(),
-                         .transposed = field(u"transposed").toBool(),
-                         .firstLabels = textsOf(field(u"firstLabels")),
-                         .mirrors = textsOf(field(u"mirrors"))};
-    if (field(u"mean").isDouble())
-        entry.normalisation = {field(u"mean").toDouble(), field(u"std").toDouble(), UINT8_MAX};
-    for (const QJsonValue file : field(u"files").toArray())
-        entry.files.push_back(fileOf(file, u"split"));
-    if (const QJsonValue archive = field(u"archive"); archive.isObject()) {
-        entry.archive = fileOf(archive, u"cacheFolder");
-        entry.memberFolder = textOf(archive[u"memberFolder"]);
+CatalogueEntry entryOf(const Json& own, const Json& families) {
+    const Json family = families.find(own.textAt("family")).value_or(Json());
+    const auto field = [&](std::string_view key) {
+        return own.find(key).value_or(family.find(key).value_or(Json()));
+    };
+    const auto text = [&](std::string_view key) {
+        return std::string(field(key).isNull() ? "" : field(key).string());
+    };
+    const auto number = [&](std::string_view key) { return field(key).isNull() ? 0 : field(key).integer(); };
+    const auto texts = [&](std::string_view key) {
+        std::vector<std::string> all;
+        for (const Json& item : field(key).items())
+            all.emplace_back(item.string());
+        return all;
+    };
+    CatalogueEntry entry{.name = text("name"),
+                         .title = text("title"),
+                         .summary = text("summary"),
+                         .licence = text("licence"),
+                         .credit = text("credit"),
+                         .trainCount = number("train"),
+                         .testCount = number("test"),
+                         .classes = texts("classes"),
+                         .firstClass = number("firstClass"),
+                         .transposed = own.boolAt("transposed").value_or(family.boolAt("transposed") == true),
+                         .firstLabels = texts("firstLabels"),
+                         .mirrors = texts("mirrors")};
+    if (!field("mean").isNull())
+        entry.normalisation = {field("mean").real(), field("std").real(), UINT8_MAX};
+    for (const Json& file : field("files").items())
+        entry.files.push_back(fileOf(file, "split"));
+    if (const Json archive = field("archive"); archive.isObject()) {
+        entry.archive = fileOf(archive, "cacheFolder");
+        entry.memberFolder = archive.textAt("memberFolder");
     }
     return entry;
 }
@@ -63,11 +64,11 @@ int64_t CatalogueEntry::downloadBytes() const {
 
 const std::vector<CatalogueEntry>& catalogue() {
     static const std::vector<CatalogueEntry> entries = [] {
-        const auto document =
-            QJsonDocument::fromJson(QResource(u":/datasets/catalogue.json"_qs).uncompressedData());
+        const QByteArray text = QResource(u":/datasets/catalogue.json"_qs).uncompressedData();
+        const Json document = Json::parse(text.toStdString(), "the catalogue of datasets");
         std::vector<CatalogueEntry> all;
-        for (const QJsonValue dataset : document[u"datasets"].toArray())
-            all.push_back(entryOf(dataset, document[u"families"]));
+        for (const Json& dataset : document.at("datasets").list())
+            all.push_back(entryOf(dataset, document.at("families")));
         return all;
     }();
     return entries;

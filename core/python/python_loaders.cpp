@@ -157,7 +157,7 @@ public:
             return false;
         // In a read-only file, it cannot fill an absent chunk with strings of varying length.
         const bool mayHoldText = m_array.dtype == DType::String || !pathBelowKey().empty();
-        const bool hasFill = std::ranges::count(m_array.header, "fill value", &Fields::value_type::first) > 0;
+        const bool hasFill = m_array.header.find("fill value").has_value();
         if (mayHoldText && hasFill && header("layout") == "chunked")
             return false;
         script.import("h5py");
@@ -214,8 +214,8 @@ private:
     bool numpyHasType() const { return !numpyTypeCode(m_array.dtype).empty(); }
 
     std::string header(std::string_view name) const {
-        const auto found = std::ranges::find(m_array.header, name, &Fields::value_type::first);
-        return found != m_array.header.end() ? found->second : "";
+        const std::optional<AttributeValue> found = m_array.header.find(name);
+        return found ? found->displayText() : "";
     }
 
     /// What the array's name has after its files and its key, from the slash on.

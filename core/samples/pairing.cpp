@@ -1,7 +1,7 @@
 #include "core/samples/pairing.h"
 
-#include "core/formats/mnist/mnist.h"
 #include "core/formats/open_source.h"
+#include "core/formats/support/lone_array.h"
 #include "core/samples/sample_image.h"
 #include "core/source/listed_source.h"
 #include "core/work/job.h"
@@ -11,9 +11,6 @@
 
 namespace tg {
 namespace {
-
-/// In the header of a file's only array: the name of that file, which says more than the array's.
-constexpr std::string_view loneFileField = "paired by file name";
 
 /// A dataset has few arrays, and a source of records may have millions.
 constexpr size_t mostArrays = 10'000;
@@ -56,17 +53,20 @@ std::string fileNameOf(const std::string& path) {
     return QFileInfo(QString::fromStdString(path)).fileName().toStdString();
 }
 
-std::string fieldOr(const Array& array, std::string_view key, const std::string& otherwise) {
-    const auto field = std::ranges::find(array.header, key, &Fields::value_type::first);
-    return field != array.header.end() ? field->second : otherwise;
+/// The name of the file, inside a folder or zip, that holds nothing but this array.
+std::optional<std::string> ownFileOf(const Array& array) {
+    const Origin& origin = array.origin;
+    return !origin.files.empty() && origin.key == unnamedArray ? std::optional(origin.files.back())
+                                                               : std::nullopt;
 }
 
+/// The name of a paired file says more than that of its only array.
 std::string tellingName(const Array& array) {
-    return fieldOr(array, loneFileField, array.name);
+    return array.origin.pairedFile.empty() ? array.name : array.origin.pairedFile;
 }
 
 SamplePair pairOf(const ArrayPtr& images, const ArrayPtr& labels, const std::string& name) {
-    return {meaningOf(name).split(), images, labels, fileNameOf(fieldOr(*images, fileField, name))};
+    return {meaningOf(name).split(), images, labels, fileNameOf(ownFileOf(*images).value_or(name))};
 }
 
 std::vector<ArrayPtr> firstArrays(const Source& source, size_t most, Job& job) {
@@ -116,7 +116,7 @@ std::vector<SamplePair> pairsByName(const std::vector<ArrayPtr>& arrays) {
 } // namespace
 
 std::string fileOf(const Array& array) {
-    return fileNameOf(fieldOr(array, fileField, tellingName(array)));
+    return fileNameOf(ownFileOf(array).value_or(tellingName(array)));
 }
 
 bool mayBeLabels(const Array& array) {
@@ -163,7 +163,8 @@ SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
                     {*own[0], opened ? *opened : Array{.layout = Unreadable{opened.error(), "unknown"}}},
                     source->attributes(),
                     source->problems(job)};
-    listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location));
+    listing.arrays[0].origin.pairedFile = fileNameOf(location);
+    listing.arrays[0].header.emplace_back("paired by file name", fileNameOf(location));
     listing.arrays[1].name = fileNameOf(*path);
     const bool ownsImages = meaningOf(fileNameOf(location)).role == Role::Images;
     const Array& labels = listing.arrays[ownsImages ? 1 : 0];

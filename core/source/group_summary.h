@@ -7,7 +7,7 @@ namespace tg {
 struct GroupSummary {
     std::string name;
     Totals totals;
-    Fields attributes;
+    Attributes attributes;
 };
 
 /// The source itself, named "", and then each of its groups in the order of the tree.

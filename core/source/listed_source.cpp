@@ -35,14 +35,14 @@ public:
     }
 
     std::string format() const override { return m_format; }
-    Fields attributes() const override { return m_attributes; }
+    Attributes attributes() const override { return m_attributes; }
     std::vector<Error> problems(Job&) const override { return m_problems; }
     std::vector<Error> warnings(Job&) const override { return m_warnings; }
     FileKinds passedOver() const override { return m_passedOver; }
 
-    Fields attributesOf(const std::string& group, Job&) const override {
+    Attributes attributesOf(const std::string& group, Job&) const override {
         const auto found = m_groupAttributes.find(group);
-        return found != m_groupAttributes.end() ? found->second : Fields{};
+        return found != m_groupAttributes.end() ? found->second : Attributes{};
     }
 
     Page children(const std::string& group, int64_t first, int64_t limit, Job&) const override {
@@ -91,9 +91,9 @@ private:
     }
 
     std::string m_format;
-    Fields m_attributes;
+    Attributes m_attributes;
     std::vector<Error> m_problems;
-    std::map<std::string, Fields> m_groupAttributes;
+    std::map<std::string, Attributes> m_groupAttributes;
     std::vector<ArrayPtr> m_tables;
     std::vector<Error> m_warnings;
     FileKinds m_passedOver;

@@ -8,9 +8,9 @@ namespace tg {
 struct Listing {
     std::string format;
     std::vector<Array> arrays;
-    Fields attributes;
+    Attributes attributes;
     std::vector<Error> problems;
-    std::map<std::string, Fields> groupAttributes;
+    std::map<std::string, Attributes> groupAttributes;
     /// Tables of records (see recordTable), each named as the group of its fields.
     std::vector<ArrayPtr> tables;
     std::vector<Error> warnings;

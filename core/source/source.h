@@ -50,10 +50,10 @@ public:
     /// As `ls --json` gives it.
     virtual std::string format() const = 0;
     /// What the source says about itself as a whole.
-    virtual Fields attributes() const { return {}; }
+    virtual Attributes attributes() const { return {}; }
 
     /// What the file's author attached to a group.
-    virtual Fields attributesOf(const std::string& /*group*/, Job&) const { return {}; }
+    virtual Attributes attributesOf(const std::string& /*group*/, Job&) const { return {}; }
     /// Up to `limit` children of `group`, from the `first` on. The root is "".
     virtual Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const = 0;
     /// Null if no array has that name.

@@ -35,7 +35,7 @@ std::string jsonArray(const std::vector<std::string>& items) {
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-std::string jsonObject(const std::vector<std::pair<std::string, std::string>>& members) {
+std::string jsonObject(const JsonMembers& members) {
     std::string json = "{";
     for (const auto& [key, value] : members)
         json.append(json.size() == 1 ? "" : ", ").append(jsonString(key)).append(": ").append(value);

@@ -8,12 +8,21 @@ namespace tg {
 
 // JSON is put together as text, since Qt's JSON classes round integers beyond 2^63.
 
+/// A member of an object that is being written.
+struct JsonMember {
+    JsonMember(std::string_view name, std::string json) : key(name), value(std::move(json)) {}
+
+    std::string key;
+    std::string value; ///< JSON already.
+};
+using JsonMembers = std::vector<JsonMember>;
+
 /// In quotes and all ASCII, so that it is safe on a terminal too.
 std::string jsonString(std::string_view text);
 /// `null` for NaN and infinities, which JSON lacks.
 std::string jsonNumber(double value);
-/// Each item or value is JSON already.
+/// Each item is JSON already.
 std::string jsonArray(const std::vector<std::string>& items);
-std::string jsonObject(const std::vector<std::pair<std::string, std::string>>& members);
+std::string jsonObject(const JsonMembers& members);
 
 } // namespace tg

@@ -122,6 +122,13 @@ std::string misreadOf(const Array& array, const Block& expected, int slices, uin
     return {};
 }
 
+TextPairs textsOf(const Attributes& attributes) {
+    TextPairs texts;
+    for (const auto& [name, value] : attributes)
+        texts.emplace_back(name, value.displayText());
+    return texts;
+}
+
 Error errorOf(const std::function<void()>& work) {
     const auto outcome = capture(work);
     return outcome ? Error(ErrorKind::Internal, "nothing was thrown") : outcome.error();

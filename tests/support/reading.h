@@ -16,6 +16,10 @@ Block readWhole(const std::string& location, const std::string& name = "data");
 ///     EXPECT_EQ(misreadOf(*array, values), "");
 std::string misreadOf(const Array& array, const Block& expected, int slices = 8, uint64_t seed = 1);
 
+using TextPairs = std::vector<std::pair<std::string, std::string>>;
+/// Each name and value, as the inspector shows them.
+TextPairs textsOf(const Attributes& attributes);
+
 /// The error that `work` throws, or else one of kind Internal that says that it threw none.
 Error errorOf(const std::function<void()>& work);
 

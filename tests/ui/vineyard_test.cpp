@@ -33,7 +33,7 @@ void waitForError(Driver& user, const std::string& text) {
 QString readoutOf(Driver& user, const Vineyardd& store, const std::string& name) {
     const std::string id = store.run("print('o%016x' % int(c.get_name('" + name + "')))");
     const ui::Shown& shown = user.window().shown();
-    user.waitUntil([&] { return shown.array && shown.array->header.front().second == id; },
+    user.waitUntil([&] { return shown.array && shown.array->header.find("id") == AttributeValue(id); },
                    "the object " + id);
     user.waitUntilIdle();
     user.hover(0, 0);

@@ -26,19 +26,19 @@ QString wideRow(const QString& markup) {
     return "<tr><td colspan='2'>" + markup + "</td></tr>";
 }
 
-Fields overviewOf(const Array& array) {
-    Fields fields{{"dtype", array.typeName()},
-                  {"shape", formatShape(array.shape)},
-                  {"values", formatCount(elementCount(array.shape))}};
+Attributes overviewOf(const Array& array) {
+    Attributes fields{{"dtype", array.typeName()},
+                      {"shape", formatShape(array.shape)},
+                      {"values", formatCount(elementCount(array.shape))}};
     const std::optional<int64_t> bytes = array.byteSize();
     if (bytes)
         fields.emplace_back("size", formatBytes(*bytes));
     return fields;
 }
 
-Fields storageOf(const Array& array) {
+Attributes storageOf(const Array& array) {
     const Storage& storage = array.storage;
-    Fields fields{{"codec", storage.codec.empty() ? "none" : storage.codec}};
+    Attributes fields{{"codec", storage.codec.empty() ? "none" : storage.codec}};
     if (!storage.chunks.empty())
         fields.emplace_back("chunks", storage.chunks);
     if (storage.storedBytes)
@@ -51,26 +51,26 @@ Fields storageOf(const Array& array) {
     return fields;
 }
 
-Fields figuresOf(const Statistics& statistics, DType dtype) {
+Attributes figuresOf(const Statistics& statistics, DType dtype) {
     const auto counted = [&](int64_t count) {
         const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
         return count == 0 || percent < 0.05 || percent > 99.95
                    ? formatCount(count)
                    : fmt::format("{} ({:.1f} %)", formatCount(count), percent);
     };
-    Fields fields;
+    Attributes fields;
     if (statistics.finite > 0) {
         // The mean gets enough digits to show a change of a hundredth of the spread.
         const double spread = statistics.standardDeviation();
         const double digits = spread > 0 ? std::log10(std::abs(statistics.mean()) / spread) + 4 : 17;
+        const std::string mean =
+            dtypeKind(dtype) == DTypeKind::Time
+                ? formatExtreme(std::round(statistics.origin + statistics.meanFromOrigin), dtype)
+                : fmt::format("{:.{}g}", statistics.mean(), static_cast<int>(std::clamp(digits, 7.0, 16.0)));
         fields = {{"min", formatExtreme(statistics.min, dtype)},
                   {"max", formatExtreme(statistics.max, dtype)},
-                  {"mean", fmt::format("{:.{}g}", statistics.mean(),
-                                       static_cast<int>(std::clamp(digits, 7.0, 16.0)))},
+                  {"mean", mean},
                   {"std", fmt::format("{:.7g}", spread)}};
-        if (dtypeKind(dtype) == DTypeKind::Time)
-            fields[2].second =
-                formatExtreme(std::round(statistics.origin + statistics.meanFromOrigin), dtype);
     }
     fields.emplace_back("zeros", counted(statistics.zeros));
     if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
@@ -129,12 +129,12 @@ void Inspector::computeOnceDrawn() {
 }
 
 void Inspector::lookUpDetails() {
-    m_details.clear();
-    m_groupAttributes.clear();
+    m_details = {};
+    m_groupAttributes = {};
     m_lookingUp.cancel();
     if (m_shown.array ? !m_shown.array->survey : m_shown.group.empty() || !m_shown.source)
         return;
-    const auto lookUp = [shown = m_shown](Job& job) -> std::pair<Fields, Fields> {
+    const auto lookUp = [shown = m_shown](Job& job) -> std::pair<Attributes, Attributes> {
         if (shown.array)
             return {shown.array->survey(job), {}};
         const Totals totals = shown.source->totalsOf(shown.group, job);
@@ -143,13 +143,14 @@ void Inspector::lookUpDetails() {
                  {"size", formatBytes(totals.bytes)}},
                 shown.source->attributesOf(shown.group, job)};
     };
-    m_lookingUp.start({Priority::Background}, lookUp, [this](const Result<std::pair<Fields, Fields>>& found) {
-        if (found)
-            std::tie(m_details, m_groupAttributes) = *found;
-        else
-            m_details = {{"error", found.error().message()}};
-        render();
-    });
+    m_lookingUp.start({Priority::Background}, lookUp,
+                      [this](const Result<std::pair<Attributes, Attributes>>& found) {
+                          if (found)
+                              std::tie(m_details, m_groupAttributes) = *found;
+                          else
+                              m_details = {{"error", found.error().message()}};
+                          render();
+                      });
 }
 
 void Inspector::computeStatistics() {
@@ -183,14 +184,17 @@ QString Inspector::link(const QString& target, const QString& text) const {
     return QString("<a href='%1' style='color:%2'>%3</a>").arg(target, palette().link().color().name(), text);
 }
 
-QString Inspector::rows(const Fields& fields, const std::map<std::string, Sought>& sought) const {
+QString Inspector::rows(const Attributes& fields, const std::map<std::string, Sought>& sought) const {
     const QString quiet = palette().color(QPalette::PlaceholderText).name();
     QString markup;
     // A number that is broken over two lines reads as two.
     const auto wrapOf = [](const std::string& text, size_t most) {
         return text.size() <= most ? "nowrap" : "normal";
     };
-    for (const auto& [name, value] : std::span(fields).first(std::min(fields.size(), mostRows)))
+    for (size_t shown = 0; const auto& [name, content] : fields) {
+        if (++shown > mostRows)
+            break;
+        const std::string value = content.displayText(64 * KiB);
         markup += QString("<tr><td style='color:%1; white-space:%2; padding-right:8px'>%3</td><td "
                           "width='70%' style='white-space:%4'>%5</td></tr>")
                       .arg(quiet, wrapOf(name, 13), markupOf(name), wrapOf(value, 24),
@@ -199,6 +203,7 @@ QString Inspector::rows(const Fields& fields, const std::map<std::string, Sought
                                     ? (value.size() > 16 ? "<br>" : "&nbsp; ") +
                                           link(QString::number(static_cast<int>(sought.at(name))), tr("go"))
                                     : QString()));
+    }
     return fields.size() > mostRows ? markup + wideRow(tr("and %1 more").arg(fields.size() - mostRows))
                                     : markup;
 }
@@ -252,7 +257,7 @@ void Inspector::render() {
                                     : markupOf(http::withoutSecrets(open->location.toStdString())));
         if (open->source)
             markup += rows({{"format", open->source->format()}});
-        const Fields attributes = open->source ? open->source->attributes() : Fields{};
+        const Attributes attributes = open->source ? open->source->attributes() : Attributes{};
         if (open->error && open->source)
             markup += errorRow(*open->error);
         if (const FileKinds kinds = open->source ? open->source->passedOver() : FileKinds{}; !kinds.empty())

@@ -36,7 +36,7 @@ private:
     QString statisticsRows() const;
     QString heading(const QString& title) const;
     /// The rows named in `sought` end in a link that goes to such a value.
-    QString rows(const Fields& fields, const std::map<std::string, Sought>& sought = {}) const;
+    QString rows(const Attributes& fields, const std::map<std::string, Sought>& sought = {}) const;
     QString errorRow(const Error& error) const;
 
     OpenSources& m_sources;
@@ -46,8 +46,8 @@ private:
     std::optional<Result<Statistics>> m_statistics;
     LatestJob m_computing;
     /// What takes a read to learn: of a group its totals and attributes, and of an array its survey.
-    Fields m_details;
-    Fields m_groupAttributes;
+    Attributes m_details;
+    Attributes m_groupAttributes;
     LatestJob m_lookingUp;
 };
 

@@ -62,9 +62,9 @@ Listing seenFromOutside(Listing file, const std::string& key) {
     for (auto& [group, attributes] : std::exchange(file.groupAttributes, {}))
         file.groupAttributes[renamed(group)] = std::move(attributes);
     // The file is a group, unless its one array stands in its place.
-    const Fields attributes = std::exchange(file.attributes, {});
+    const Attributes attributes = std::exchange(file.attributes, {});
     if (lone && file.tables.empty())
-        std::ranges::copy(attributes, std::back_inserter(file.arrays[0].attributes));
+        file.arrays[0].attributes.append(attributes);
     else if (!attributes.empty() && !file.arrays.empty())
         file.groupAttributes[key] = attributes;
     for (Error& problem : file.problems)
@@ -140,7 +140,7 @@ Listing listingOf(const Source& source, Job& job) {
     for (const std::string& group : source.records() ? std::set<std::string>() : groupsOf(listing.arrays)) {
         if (ArrayPtr table = source.find(group, job); table && !table->fields.empty())
             listing.tables.push_back(std::move(table));
-        if (Fields attributes = source.attributesOf(group, job); !attributes.empty())
+        if (Attributes attributes = source.attributesOf(group, job); !attributes.empty())
             listing.groupAttributes[group] = std::move(attributes);
     }
     changeEach(listing, [&](Array& array) {
@@ -154,7 +154,7 @@ Listing listingOf(const Source& source, Job& job) {
 
 void append(Listing& whole, Listing part) {
     std::ranges::move(part.arrays, std::back_inserter(whole.arrays));
-    std::ranges::move(part.attributes, std::back_inserter(whole.attributes));
+    whole.attributes.append(part.attributes);
     std::ranges::move(part.problems, std::back_inserter(whole.problems));
     std::ranges::move(part.tables, std::back_inserter(whole.tables));
     std::ranges::move(part.warnings, std::back_inserter(whole.warnings));

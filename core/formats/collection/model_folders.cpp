@@ -88,7 +88,7 @@ void add(Listing& all, Listing model, const std::string& folder, const Store& st
         all.format = model.format.empty() ? all.format : model.format;
     } else {
         model = pytorch::named(std::move(model), folder.substr(0, folder.size() - 1));
-        model.attributes.clear(); // Its group has them.
+        model.attributes = {}; // Its group has them.
     }
     append(all, std::move(model));
 }

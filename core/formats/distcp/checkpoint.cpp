@@ -176,7 +176,7 @@ Listing listItems(const Input& input, const std::string& metadataKey, const std:
         std::ssize(items), [&](int64_t i) { parts[i] = listItem(items[i], files, input.depth, job); },
         workload);
 
-    Listing listing{.format = "pytorch", .attributes = {{"shards", formatCount(std::ssize(files))}}};
+    Listing listing{.format = "pytorch", .attributes = {{"shards", ItemCount{std::ssize(files)}}}};
     for (const auto& [name, file] : files) {
         used.insert(file->key());
         if (std::optional<Error> problem = problemOf(name, *file, usages.at(name)))
@@ -185,10 +185,8 @@ Listing listItems(const Input& input, const std::string& metadataKey, const std:
     for (Listing& part : parts)
         append(listing, std::move(part));
     // An optimiser has a dozen settings for each parameter.
-    if (constexpr size_t mostAttributes = 1'000; listing.attributes.size() > mostAttributes) {
-        listing.attributes.resize(mostAttributes);
-        listing.attributes.emplace_back("…", "and more");
-    }
+    constexpr size_t mostAttributes = 1'000;
+    listing.attributes.abbreviate(mostAttributes);
     return listing;
 }
 

@@ -44,11 +44,11 @@ std::shared_ptr<const ShardFile::Safetensors> ShardFile::safetensorsAt(int64_t o
     auto file = std::make_shared<Safetensors>();
     file->source =
         openStoredFile({rangeOf(m_bytes, offset, m_size - offset), {}}, nullptr, {}, m_depth + 1, job);
-    for (const auto& [key, text] : file->source->attributes()) {
-        if (key != "DCP_SHARDING_INFO")
-            continue;
-        for (const Json& tensor : Json::parse(text, key).items)
-            file->origins[tensor.key] = tensor.at("saved_offsets").integers();
+    // safetensors allows only strings as metadata, so PyTorch puts JSON into one.
+    constexpr std::string_view key = "DCP_SHARDING_INFO";
+    if (const std::optional<AttributeValue> sharding = file->source->attributes().find(key)) {
+        for (const Json& tensor : Json::parse(sharding->string().value_or(""), key).items())
+            file->origins[std::string(tensor.key())] = tensor.at("saved_offsets").integers();
     }
     const std::scoped_lock lock(m_mutex);
     return m_safetensors[offset] = std::move(file);

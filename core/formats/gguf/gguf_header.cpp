@@ -6,7 +6,9 @@
 
 #include <QtEndian>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tg {
 namespace {
@@ -15,6 +17,17 @@ enum class ValueType : uint32_t { U8, I8, U16, I16, U32, I32, F32, Bool, String,
 
 constexpr uint64_t listItemsShown = 16;
 constexpr uint64_t mostEntries = 1'000'000;
+
+/// Nothing for a type that is no number.
+std::optional<DType> dtypeOfValue(ValueType type) {
+    static const std::map<ValueType, DType> dtypes{
+        {ValueType::U8, DType::UInt8},   {ValueType::I8, DType::Int8},    {ValueType::U16, DType::UInt16},
+        {ValueType::I16, DType::Int16},  {ValueType::U32, DType::UInt32}, {ValueType::I32, DType::Int32},
+        {ValueType::U64, DType::UInt64}, {ValueType::I64, DType::Int64},  {ValueType::F32, DType::Float32},
+        {ValueType::F64, DType::Float64}};
+    const auto found = dtypes.find(type);
+    return found != dtypes.end() ? std::optional(found->second) : std::nullopt;
+}
 
 class HeaderReader {
 public:
@@ -26,16 +39,15 @@ public:
         const uint64_t tensors = count("tensors");
         int64_t& alignment = m_header.alignment;
         for (uint64_t keys = count("metadata keys"); keys > 0; --keys) {
-            const std::string_view key = string();
+            m_key = string();
             const auto type = number<ValueType>();
-            std::string& text = m_header.metadata.emplace_back(key, "").second;
-            if (key == "general.alignment") {
+            if (m_key == "general.alignment") {
                 alignment = type == ValueType::U32 ? number<uint32_t>() : 0;
                 if (!std::has_single_bit(static_cast<uint64_t>(alignment)))
                     fail(ErrorKind::Damaged, "the GGUF header is damaged: its alignment is no power of two");
-                text = std::to_string(alignment);
+                m_header.metadata.emplace_back(m_key, alignment);
             } else {
-                value(type, 0, &text);
+                m_header.metadata.emplace_back(m_key, attribute(type));
                 noteIfNotFinite(type, {});
             }
         }
@@ -58,7 +70,7 @@ private:
         }
         if (version != 2 && version != 3)
             fail(ErrorKind::Unsupported, "GGUF version {} is not supported, only 2 and 3", version);
-        m_header.metadata.emplace_back("GGUF version", std::to_string(version));
+        m_header.metadata.emplace_back("GGUF version", version);
     }
 
     uint64_t count(std::string_view what) {
@@ -82,10 +94,53 @@ private:
         return tensor;
     }
 
-    template <typename T> void scalar(std::string* text) {
+    template <typename T> T checkedNumber() {
         const T value = number<T>();
         if constexpr (std::is_floating_point_v<T>)
             m_isFinite = m_isFinite && std::isfinite(value);
+        return value;
+    }
+
+    AttributeValue numbers(DType dtype, const Shape& shape) {
+        return visitNumeric(dtype, [&]<typename T>(T) -> AttributeValue {
+            if constexpr (std::is_arithmetic_v<T>) {
+                if (shape.empty() && dtype != DType::Float32) // As a double, it would show more digits.
+                    return checkedNumber<T>();
+                Block block = Block::allocate(dtype, shape);
+                std::ranges::generate(block.writable<T>(), [this] { return checkedNumber<T>(); });
+                return block;
+            }
+            return {};
+        });
+    }
+
+    /// A list that is long, or is not of numbers, is only summarised.
+    AttributeValue attribute(ValueType type) {
+        if (const std::optional<DType> dtype = dtypeOfValue(type))
+            return numbers(*dtype, {});
+        if (type == ValueType::Bool) { // GGUF's tools spell these as JSON does.
+            static const Json flags = Json::parse("[false, true]", "a flag");
+            return flags.items()[number<uint8_t>() != 0 ? 1 : 0];
+        }
+        std::string text;
+        if (type != ValueType::List) {
+            value(type, 0, &text);
+            return text;
+        }
+        const auto itemType = number<ValueType>();
+        const auto length = number<uint64_t>();
+        if (const std::optional<DType> dtype = dtypeOfValue(itemType); dtype && length <= listItemsShown) {
+            const Shape shape{static_cast<int64_t>(length)};
+            AttributeValue values = numbers(*dtype, shape);
+            noteIfNotFinite(itemType, shape);
+            return values;
+        }
+        listItems(itemType, length, 1, &text);
+        return text;
+    }
+
+    template <typename T> void scalar(std::string* text) {
+        const T value = checkedNumber<T>();
         if (!text)
             return;
         if constexpr (std::is_floating_point_v<T>)
@@ -120,7 +175,7 @@ private:
             return;
         }
         fail(ErrorKind::Damaged, "the GGUF header is damaged: {} has the unknown type {}, before offset {}",
-             inQuotes(m_header.metadata.back().first), static_cast<uint32_t>(type), m_cursor.position());
+             inQuotes(m_key), static_cast<uint32_t>(type), m_cursor.position());
     }
 
     void list(int depth, std::string* text) {
@@ -128,7 +183,10 @@ private:
             fail(ErrorKind::OverLimit, "the GGUF header nests beyond the limit of {} levels",
                  limits::nesting);
         const auto type = number<ValueType>();
-        const auto length = number<uint64_t>();
+        listItems(type, number<uint64_t>(), depth, text);
+    }
+
+    void listItems(ValueType type, uint64_t length, int depth, std::string* text) {
         std::string items;
         for (uint64_t i = 0; i < length; ++i) {
             const bool isShown = text && i < listItemsShown;
@@ -147,13 +205,13 @@ private:
     void noteIfNotFinite(ValueType type, Shape shape) {
         if (std::exchange(m_isFinite, true))
             return;
-        const std::string& key = m_header.metadata.back().first;
-        m_names.spend(key.size() + sizeof(Array));
+        m_names.spend(m_key.size() + sizeof(Array));
         const DType dtype = type == ValueType::F32 ? DType::Float32 : DType::Float64;
         const int64_t offset = m_cursor.position() - elementCount(shape) * dtypeSize(dtype);
-        m_header.notFinite.push_back({key, dtype, std::move(shape), offset});
+        m_header.notFinite.push_back({m_key, dtype, std::move(shape), offset});
     }
 
+    std::string m_key; ///< Of the metadata that is being read.
     bool m_isFinite = true;
     TextBudget m_names{"the names of its metadata"};
     HeaderCursor m_cursor;

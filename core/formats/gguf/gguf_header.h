@@ -25,7 +25,7 @@ struct GgufFloats {
 struct GgufHeader {
     std::endian order = std::endian::little;
     /// Long lists, such as a vocabulary, are abbreviated.
-    Fields metadata;
+    Attributes metadata;
     std::vector<GgufTensor> tensors;
     int64_t dataOffset = 0;
     int64_t alignment = 32;

@@ -4,18 +4,15 @@
 #include "core/text/text.h"
 #include "core/work/job.h"
 
-#include <algorithm>
-#include <charconv>
+#include <utility>
 
 namespace tg {
 namespace {
 
-int numberIn(const Fields& metadata, std::string_view key) {
-    uint16_t number = 0;
-    if (const auto found = std::ranges::find(metadata, key, &Fields::value_type::first);
-        found != metadata.end())
-        std::from_chars(found->second.data(), found->second.data() + found->second.size(), number);
-    return number;
+/// llama.cpp stores these as uint16. It is 0 if there is none.
+int numberIn(const Attributes& metadata, std::string_view key) {
+    const int64_t number = metadata.find(key).value_or(0).integer().value_or(0);
+    return std::in_range<uint16_t>(number) ? static_cast<int>(number) : 0;
 }
 
 /// The files of a split model, which llama.cpp finds by name. They count from 1.

@@ -33,7 +33,7 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
     if (tensor.offset < 0)
         fail(ErrorKind::Damaged, "its header entry is damaged: its offset is negative");
     const int64_t offset = checkedAdd(header.dataOffset, tensor.offset);
-    array.header = {{"type", std::string(type->name)}, {"data offset", std::to_string(offset)}};
+    array.header = {{"type", std::string(type->name)}, {"data offset", offset}};
     if (const int64_t row = array.shape.empty() ? 1 : array.shape.back(); row % type->blockValues != 0)
         fail(ErrorKind::Damaged,
              "its header entry is damaged: a row of {} values is not made of blocks of {}", row,

@@ -32,7 +32,7 @@ public:
         m_bytes = elementCount(m_dataset->shape) * m_facts.item_size();
         m_like.shape = m_dataset->shape;
         m_like.header.emplace_back("layout", layoutName(m_facts.layout()));
-        std::ranges::move(toFields(m_facts.header()), std::back_inserter(m_like.header));
+        m_like.header.append(toAttributes(m_facts.header()));
         if (m_facts.layout() == wire::Dataset::CHUNKED)
             describeChunks();
     }
@@ -69,7 +69,7 @@ private:
         array.dtype = column.dtype;
         array.shape = column.shapeFor(m_dataset->shape);
         validateShape(array.shape, field.size());
-        std::ranges::move(toFields(field.header()), std::back_inserter(array.header));
+        array.header.append(toAttributes(field.header()));
         if (!field.name().empty())
             array.origin.key = m_like.name;
 

@@ -35,6 +35,26 @@ std::string readForLibrary(const File& file, int64_t offset, int64_t length, Job
     return std::string(block.data.text().substr(offset % blockBytes, length));
 }
 
+/// The helper reads damaged files, so what it sends is checked too.
+Block blockOf(const wire::Values& values) {
+    const std::optional<DType> dtype = dtypeNamed(values.dtype());
+    const Shape shape = toShape(values.shape());
+    validateShape(shape, dtype ? dtypeSize(*dtype) : 1);
+    if (dtype == DType::String && values.strings_size() == elementCount(shape))
+        return Block::ofStrings(
+            shape, std::vector<std::string_view>(values.strings().begin(), values.strings().end()));
+    if (!dtype || dtype == DType::String ||
+        std::ssize(values.numbers()) != elementCount(shape) * dtypeSize(*dtype))
+        fail(ErrorKind::Damaged, "it is damaged: the values of an attribute do not fit their shape");
+    Block block = Block::allocate(*dtype, shape);
+    std::ranges::transform(values.numbers(), block.data.writable().begin(), [&](uint8_t byte) -> uint8_t {
+        return dtype == DType::Bool && byte != 0 ? 1 : byte;
+    });
+    if (values.big_endian())
+        swapByteOrder(*dtype, block.data.writable());
+    return block;
+}
+
 } // namespace
 
 Files::Files(const Input& input, Job& job)
@@ -142,11 +162,17 @@ wire::Request requestTo(wire::Request::Task task, const wire::Place& place) {
     return request;
 }
 
-Fields toFields(const google::protobuf::RepeatedPtrField<wire::Fact>& facts) {
-    Fields fields;
-    for (const wire::Fact& fact : facts)
-        fields.emplace_back(fact.name(), fact.text());
-    return fields;
+Attributes toAttributes(const google::protobuf::RepeatedPtrField<wire::Fact>& facts) {
+    Attributes attributes;
+    for (const wire::Fact& fact : facts) {
+        if (!fact.has_values())
+            attributes.emplace_back(fact.name(), fact.text());
+        else if (const Result<Block> values = attempt([&] { return blockOf(fact.values()); }))
+            attributes.emplace_back(fact.name(), *values);
+        else
+            attributes.emplace_back(fact.name(), "cannot be read: " + values.error().message());
+    }
+    return attributes;
 }
 
 } // namespace tg::hdf5

@@ -49,6 +49,6 @@ private:
 using FilesPtr = std::shared_ptr<const Files>;
 
 wire::Request requestTo(wire::Request::Task task, const wire::Place& place);
-Fields toFields(const google::protobuf::RepeatedPtrField<wire::Fact>& facts);
+Attributes toAttributes(const google::protobuf::RepeatedPtrField<wire::Fact>& facts);
 
 } // namespace tg::hdf5

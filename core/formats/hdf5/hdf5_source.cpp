@@ -86,12 +86,12 @@ public:
     }
 
     std::string format() const override { return "hdf5"; }
-    Fields attributes() const override { return m_root->attributes; }
+    Attributes attributes() const override { return m_root->attributes; }
     std::vector<Error> problems(Job&) const override { return m_problems; }
 
-    Fields attributesOf(const std::string& group, Job& job) const override {
+    Attributes attributesOf(const std::string& group, Job& job) const override {
         const Node* node = nodeAt(group, job);
-        return node ? node->attributes : Fields{};
+        return node ? node->attributes : Attributes{};
     }
 
     Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override {

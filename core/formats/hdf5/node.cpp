@@ -65,7 +65,7 @@ std::vector<wire::Object> Node::describe(const std::vector<std::string>& names, 
 }
 
 void Node::become(const wire::Object& object, Job& job) {
-    attributes = toFields(object.attributes());
+    attributes = toAttributes(object.attributes());
     m_isGroup = object.group();
     m_place = object.place();
     longAttributes.clear();

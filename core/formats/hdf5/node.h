@@ -27,7 +27,7 @@ public:
     std::string label;
     /// A dataset, the table of a compound one, or the reason why the object cannot be read. Null for a group.
     ArrayPtr array;
-    Fields attributes;
+    Attributes attributes;
     /// Attributes with more numbers than their text shows, each called "NAME@ATTRIBUTE". Damaged ones may
     /// have had as many.
     std::vector<ArrayPtr> longAttributes;

@@ -85,13 +85,11 @@ Chunked StoredChunks::layoutOf(const Column& column) const {
             .remote = m_dataset->file.bytes->hints().remote};
 }
 
-Fields StoredChunks::survey(Job& job) const {
+Attributes StoredChunks::survey(Job& job) const {
     const wire::Reply reply = m_dataset->files->ask(requestTo(wire::Request::SURVEY, m_dataset->place), job);
     const int64_t total = elementCount(m_grid);
-    return {{"stored", formatBytes(reply.size())},
-            {"absent chunks",
-             fmt::format("{} of {}", formatCount(std::max<int64_t>(0, total - reply.chunk_count())),
-                         formatCount(total))}};
+    return {{"stored", ByteCount{reply.size()}},
+            {"absent chunks", ItemCount{std::max<int64_t>(0, total - reply.chunk_count()), total}}};
 }
 
 } // namespace tg::hdf5

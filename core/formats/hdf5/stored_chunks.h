@@ -13,7 +13,7 @@ public:
     bool areDecodable() const { return canDecode(m_dataset->facts.filters()); }
     /// For a field that is plain.
     Chunked layoutOf(const Column& column) const;
-    Fields survey(Job& job) const;
+    Attributes survey(Job& job) const;
 
 private:
     Chunk chunkAt(const Column& column, const Index& position, Job& job) const;

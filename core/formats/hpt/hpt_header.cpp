@@ -1,41 +1,41 @@
 #include "core/formats/hpt/hpt_header.h"
 
-#include "core/formats/support/json_header.h"
+#include "core/base/limits.h"
 #include "core/formats/support/lone_array.h"
 #include "core/source/text_budget.h"
+#include "core/text/json.h"
 #include "core/text/text.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace tg {
 namespace {
 
-using namespace json_header;
-
-bool has(dom::element element, std::string_view key) {
-    return element[key].error() == simdjson::SUCCESS;
+Json parseHeaderJson(std::string_view text) {
+    return Json::parse(text, "the text, which is truncated or damaged,");
 }
 
 /// A user's struct may have fields called shape or indices, but hardly all of these.
-bool isTensor(dom::element element) {
-    int marks = has(element, "compress_algo") || has(element, "compression_algo") ? 1 : 0;
+bool isTensor(const Json& element) {
+    int marks = element.find("compress_algo") || element.find("compression_algo") ? 1 : 0;
     for (const std::string_view key : {"begin", "shape", "strides", "size", "dtype", "endian", "indices"})
-        marks += has(element, key) ? 1 : 0;
+        marks += element.find(key) ? 1 : 0;
     return marks >= 6;
 }
 
-HptEntry entryOf(std::string name, dom::element json) {
+HptEntry entryOf(std::string name, const Json& json) {
     HptEntry entry{std::move(name)};
     const auto outcome = attempt([&] {
-        const std::string_view codecKey = has(json, "compress_algo") ? "compress_algo" : "compression_algo";
-        entry.dtype = valueOf<std::string_view>(json["dtype"], "dtype");
-        entry.shape = integersOf(json["shape"], "shape");
-        entry.strides = integersOf(json["strides"], "strides");
-        entry.size = valueOf<int64_t>(json["size"], "size");
-        entry.codec = valueOf<std::string_view>(json[codecKey], codecKey);
-        entry.endian = valueOf<std::string_view>(json["endian"], "endian");
-        for (dom::element chunk : valueOf<dom::array>(json["indices"], "indices")) {
-            const Shape numbers = integersOf(dom::element(chunk), "indices");
+        const std::string_view codecKey = json.find("compress_algo") ? "compress_algo" : "compression_algo";
+        entry.dtype = json.at("dtype").string();
+        entry.shape = json.at("shape").sizes();
+        entry.strides = json.at("strides").sizes();
+        entry.size = json.at("size").integer();
+        entry.codec = json.at(codecKey).string();
+        entry.endian = json.at("endian").string();
+        for (const Json& chunk : json.at("indices").list()) {
+            const Shape numbers = chunk.sizes();
             if (numbers.size() != 4)
                 fail(ErrorKind::Damaged, "its header entry is damaged: a chunk has {} numbers, not 4",
                      numbers.size());
@@ -48,25 +48,23 @@ HptEntry entryOf(std::string name, dom::element json) {
     return entry;
 }
 
-void collect(dom::element json, const std::string& path, bool isRoot, HptHeader& header, TextBudget& names) {
+void collect(const Json& json, const std::string& path, bool isRoot, HptHeader& header, TextBudget& names) {
     names.spend(path.size());
     const auto below = [&](std::string_view key) {
         return isRoot ? std::string(key) : fmt::format("{}/{}", path, key);
     };
-    const auto isContainer = [](dom::element item) { return item.is_object() || item.is_array(); };
-    dom::object object;
-    dom::array array;
+    const auto isContainer = [](const Json& item) { return item.isObject() || item.isArray(); };
     if (isTensor(json)) {
-        header.isMap = has(json, "compress_algo");
+        header.isMap = json.find("compress_algo").has_value();
         header.entries.push_back(entryOf(isRoot ? std::string(unnamedArray) : path, json));
-    } else if (json.get(object) == simdjson::SUCCESS) {
-        for (const auto field : object)
-            collect(field.value, below(field.key), false, header, names);
-    } else if (json.get(array) == simdjson::SUCCESS && std::any_of(array.begin(), array.end(), isContainer)) {
-        for (size_t i = 0; const dom::element item : array)
+    } else if (json.isObject()) {
+        for (const Json& field : json.items())
+            collect(field, below(field.key()), false, header, names);
+    } else if (std::ranges::any_of(json.items(), isContainer)) {
+        for (size_t i = 0; const Json& item : json.items())
             collect(item, below(std::to_string(i++)), false, header, names);
     } else {
-        header.values.emplace_back(path, textOf(json));
+        header.values.emplace_back(path, MinifiedJson{json});
     }
 }
 
@@ -76,7 +74,6 @@ std::optional<HptHeader> parseSaverTemplate(std::string_view text) {
     constexpr std::string_view beforeBegin = R"(":{"begin":)";
     constexpr std::string_view beforeName = R"(,"name":")";
     HptHeader header{.isMap = true};
-    dom::parser parser;
     for (char separator = '{'; text != "}"; separator = ',') {
         const size_t nameEnd = text.find(beforeBegin, 2);
         if (!text.starts_with(std::string{separator, '"'}) || nameEnd == std::string_view::npos)
@@ -89,7 +86,7 @@ std::optional<HptHeader> parseSaverTemplate(std::string_view text) {
         if (!text.starts_with(repeat) || entryEnd == std::string_view::npos)
             return std::nullopt;
         const std::string rest = "{" + std::string(text.substr(repeat.size(), entryEnd + 3 - repeat.size()));
-        const auto json = attempt([&] { return parseJson(parser, rest); });
+        const auto json = attempt([&] { return parseHeaderJson(rest); });
         header.entries.push_back(json ? entryOf(std::string(name), *json)
                                       : HptEntry{std::string(name), json.error().within("its header entry")});
         text.remove_prefix(entryEnd + 3);
@@ -120,9 +117,8 @@ HptHeader parseHptHeader(std::string_view text) {
     HptHeader header =
         parseSaverTemplate(text.substr(0, text.find_last_not_of(" \r\n") + 1)).value_or(HptHeader{});
     if (!header.isMap) {
-        dom::parser parser;
         TextBudget names("the names of its fields");
-        collect(parseJson(parser, text), {}, true, header, names);
+        collect(parseHeaderJson(text), {}, true, header, names);
     }
     if (header.isMap)
         renameReplaced(header);

@@ -24,7 +24,7 @@ struct HptHeader {
     bool isMap = false;
     std::vector<HptEntry> entries;
     /// A struct's fields that are not tensors.
-    Fields values;
+    Attributes values;
 };
 
 HptHeader parseHptHeader(std::string_view text);

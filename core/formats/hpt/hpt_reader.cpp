@@ -100,7 +100,7 @@ Array arrayFrom(const HptEntry& entry, const ByteSourcePtr& file, int64_t header
         array.header = {
             {"dtype", entry.dtype}, {"strides", formatIndex(entry.strides)}, {"endian", entry.endian}};
         if (!entry.chunks.empty())
-            array.header.emplace_back("data offset", std::to_string(entry.chunks.front().offset));
+            array.header.emplace_back("data offset", entry.chunks.front().offset);
         array.storage = storageOf(entry);
         if (!dtype)
             fail(ErrorKind::Unsupported, "the dtype {} is not one of Hpt's own", inQuotes(entry.dtype));
@@ -151,7 +151,7 @@ SourcePtr open(const Input& input, Job& job) {
                                     [&] { return parseHptHeader(text.text()); });
 
     Listing listing{.format = "hpt", .attributes = {{"header kind", header.isMap ? "map" : "struct"}}};
-    listing.attributes.insert(listing.attributes.end(), header.values.begin(), header.values.end());
+    listing.attributes.append(header.values);
     for (const HptEntry& entry : header.entries)
         listing.arrays.push_back(arrayFrom(entry, file, headerOffset));
     if (header.entries.empty() && headerOffset > hptFirstChunk)

@@ -35,8 +35,7 @@ Array described(std::string_view head) {
     for (int64_t at = 4; at < dataOffset; at += 4)
         array.shape.push_back(qFromBigEndian<quint32>(head.data() + at));
     validateShape(array.shape, dtypeSize(array.dtype));
-    array.header = {{"magic", std::to_string(qFromBigEndian<quint32>(head.data()))},
-                    {"data offset", std::to_string(dataOffset)}};
+    array.header = {{"magic", qFromBigEndian<quint32>(head.data())}, {"data offset", dataOffset}};
     return array;
 }
 

@@ -9,9 +9,6 @@ namespace tg {
 /// listed as in any folder.
 extern const Format mnistFormat;
 
-/// The entry of an array's header that gives the file which holds it.
-inline constexpr std::string_view fileField = "file";
-
 /// The error for images and labels that cannot be paired by position, if they cannot.
 std::optional<Error> countMismatch(const Array& images, const Array& labels);
 

@@ -77,7 +77,7 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
     job.checkCancelled();
     if (!outcome)
         opened.array.layout = Unreadable{outcome.error().within(printable(key)), "unknown"};
-    opened.array.header.emplace_back(fileField, key);
+    opened.array.header.emplace_back("file", key);
     return opened;
 }
 

@@ -72,11 +72,11 @@ public:
     }
 
     std::string format() const override { return m_listed->format(); }
-    Fields attributes() const override { return m_listed->attributes(); }
+    Attributes attributes() const override { return m_listed->attributes(); }
     std::vector<Error> warnings(Job& job) const override { return m_listed->warnings(job); }
     FileKinds passedOver() const override { return m_listed->passedOver(); }
     ArrayPtr find(const std::string& name, Job& job) const override { return m_listed->find(name, job); }
-    Fields attributesOf(const std::string& group, Job& job) const override {
+    Attributes attributesOf(const std::string& group, Job& job) const override {
         return m_listed->attributesOf(group, job);
     }
     Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override {

@@ -30,7 +30,7 @@ Array describedAs(Array array, const Column& column) {
     if (!column.path.empty()) {
         if (array.origin.key)
             *array.origin.key += column.path;
-        array.header.emplace_back("field offset", std::to_string(column.offset));
+        array.header.emplace_back("field offset", column.offset);
     }
     if (!column.title.empty())
         array.attributes.emplace_back("title", column.title);

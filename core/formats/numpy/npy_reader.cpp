@@ -73,8 +73,8 @@ std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile
     array.storage = stored.storage;
     array.header = {{"version", version},
                     {"descr", descr.kind == Kind::Sequence ? "record" : descr.text},
-                    {"fortran_order", order.text},
-                    {"data offset", std::to_string(dataOffset)}};
+                    {"fortran_order", order.text == "True"},
+                    {"data offset", dataOffset}};
 
     const ItemLayout item = parseDescr(descr);
     validateShape(array.shape, item.size);

@@ -58,12 +58,17 @@ public:
     Listing list(const Pickle& pickle) && {
         visit(pickle.root(), {});
         visitUnnamed(pickle);
-        const auto depthOf = [](const auto& field) { return std::ranges::count(field.first, '/'); };
-        std::ranges::stable_sort(m_listing.attributes, {}, depthOf);
-        if (m_listing.attributes.size() > mostSourceAttributes) {
-            m_listing.attributes.resize(mostSourceAttributes);
-            m_listing.attributes.emplace_back("…", "and more");
+        const auto depthOf = [](const Attribute& attribute) {
+            return std::ranges::count(attribute.name, '/');
+        };
+        std::ranges::stable_sort(m_attributes, {}, depthOf);
+        if (m_isOneValue && m_attributes.size() == 1) {
+            m_listing.attributes = Attributes::ofUnnamed(m_attributes[0].value);
+        } else {
+            for (Attribute& attribute : m_attributes)
+                m_listing.attributes.push_back(std::move(attribute));
         }
+        m_listing.attributes.abbreviate(mostSourceAttributes);
         return std::move(m_listing);
     }
 
@@ -137,8 +142,9 @@ private:
             m_text.spend(array.name.size());
             keep(std::move(array));
         }
-        for (auto& [name, text] : inner.attributes)
-            note(std::move(name), std::move(text));
+        m_isOneValue |= place.prefix.empty() && inner.attributes.unnamed() != nullptr;
+        for (const auto& [name, content] : inner.attributes)
+            note(name, content);
         std::ranges::move(inner.problems, std::back_inserter(m_listing.problems));
         if (isNew)
             std::ranges::move(inner.warnings, std::back_inserter(m_listing.warnings));
@@ -165,8 +171,8 @@ private:
         state = hasArrays || !isNew ? Visit::WithArrays : Visit::WithoutArrays;
         // Only what holds arrays is in the tree, so any other container leaves its attributes to its parent.
         for (size_t i = attributes; hasArrays && place.prefix.ends_with('/') && i < m_unplaced.size(); ++i) {
-            const auto& [name, text] = m_listing.attributes[m_unplaced[i]];
-            m_listing.groupAttributes[place.name].emplace_back(name.substr(place.prefix.size()), text);
+            const auto& [name, value] = m_attributes[m_unplaced[i]];
+            m_listing.groupAttributes[place.name].emplace_back(name.substr(place.prefix.size()), value);
         }
         if (hasArrays && place.prefix.ends_with('/'))
             m_unplaced.resize(attributes);
@@ -259,16 +265,17 @@ private:
     }
 
     void noteValue(const Value& value, const Place& place) {
-        if (m_listing.attributes.size() < mostAttributes)
-            note(place.prefix.empty() ? "value" : place.name, m_settings.textOf(value));
+        m_isOneValue |= place.prefix.empty();
+        if (m_attributes.size() < mostAttributes)
+            note(place.prefix.empty() ? "value" : place.name, m_settings.attributeOf(value));
     }
 
-    void note(std::string name, std::string text) {
-        if (m_listing.attributes.size() >= mostAttributes)
+    void note(const std::string& name, AttributeValue value) {
+        if (m_attributes.size() >= mostAttributes)
             return;
-        m_text.spend(name.size() + text.size());
-        m_unplaced.push_back(m_listing.attributes.size());
-        m_listing.attributes.emplace_back(std::move(name), std::move(text));
+        m_text.spend(name.size() + value.string().value_or("").size());
+        m_unplaced.push_back(m_attributes.size());
+        m_attributes.emplace_back(name, std::move(value));
     }
 
     const Storages& m_storages;
@@ -279,6 +286,9 @@ private:
     Settings m_settings;
     std::unordered_map<const Value*, Listing> m_blobs;
     Listing m_listing{.format = "pytorch"};
+    std::vector<Attribute> m_attributes;
+    /// Whether the pickle's root is itself an attribute.
+    bool m_isOneValue = false;
     /// The attributes that no group has taken yet, by position.
     std::vector<size_t> m_unplaced;
     std::unordered_map<const Value*, Visit> m_visits;

@@ -71,8 +71,10 @@ Listing prefixed(Listing listing, const std::string& prefix) {
     };
     for (Array& array : listing.arrays)
         extend(array.name);
-    for (auto& [name, text] : listing.attributes)
-        extend(name);
+    for (Attribute attribute : std::exchange(listing.attributes, {})) {
+        extend(attribute.name);
+        listing.attributes.push_back(std::move(attribute));
+    }
     for (auto& [group, attributes] : std::exchange(listing.groupAttributes, {})) {
         std::string name = group;
         extend(name);
@@ -83,15 +85,14 @@ Listing prefixed(Listing listing, const std::string& prefix) {
 
 Listing named(Listing listing, const std::string& name) {
     const bool isOneArray = listing.arrays.size() == 1 && listing.arrays[0].name == unnamedArray;
-    const bool isOneValue = listing.attributes.size() == 1 && listing.attributes[0].first == "value";
-    Fields attributes = listing.attributes;
+    const Attributes attributes = listing.attributes;
     listing = prefixed(std::move(listing), name + "/");
     if (isOneArray)
         listing.arrays[0].name = name;
     else if (!listing.arrays.empty() && !attributes.empty())
-        listing.groupAttributes[name] = std::move(attributes);
-    if (isOneValue)
-        listing.attributes[0].first = name;
+        listing.groupAttributes[name] = attributes;
+    if (const AttributeValue* value = attributes.unnamed())
+        listing.attributes = {{name, *value}};
     for (std::vector<Error>* errors : {&listing.problems, &listing.warnings}) {
         for (Error& error : *errors)
             error = error.within(printable(name));

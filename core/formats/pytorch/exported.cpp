@@ -45,7 +45,7 @@ const TorchType& typeNumbered(int64_t number) {
 
 /// A size, which the schema wraps as it may also be a formula.
 int64_t sizeIn(const Json& size) {
-    return (size.kind == Json::Kind::Object ? size.at("as_int") : size).size();
+    return (size.isObject() ? size.at("as_int") : size).size();
 }
 
 struct View {
@@ -117,8 +117,9 @@ public:
         return orProblem([&] {
             Listing listing;
             if (m_archive.has(config)) {
-                for (const Json& weight : readJson(config).items)
-                    append(listing, entry(weight.key, [&] { return lone(compiledWeight(weight.list())); }));
+                for (const Json& weight : readJson(config).items())
+                    append(listing, entry(std::string(weight.key()),
+                                          [&] { return lone(compiledWeight(weight.list())); }));
             }
             if (listing.arrays.empty())
                 fail(ErrorKind::Unsupported,
@@ -160,7 +161,9 @@ private:
 
     Listing listDict(const std::string& name) {
         Listing listing = orProblem([&] { return listSaved(name); });
-        std::erase(listing.attributes, Fields::value_type("value", "{}"));
+        // An empty dict, as of a program without weights, is not worth showing.
+        if (const AttributeValue* root = listing.attributes.unnamed(); root && root->json())
+            listing.attributes = {};
         return listing;
     }
 
@@ -170,12 +173,12 @@ private:
 
     Listing listPayloads(const std::string& config, const std::string& folder) {
         const Json document = readJson(config);
-        const std::vector<Json>& payloads = document.at("config").items;
+        const Json::Items payloads = document.at("config").items();
         // Nothing states the size of a storage, short of a read for each. It must hold all its views.
         std::map<std::string_view, int64_t> sizes;
         for (const Json& payload : payloads) {
             const auto needed = attempt([&] {
-                const Json& tensor = payload.at("tensor_meta");
+                const Json tensor = payload.at("tensor_meta");
                 return checkedMultiply(View(tensor).reach(),
                                        typeNumbered(tensor.at("dtype").integer()).bytes);
             });
@@ -187,8 +190,8 @@ private:
         for (const Json& payload : payloads) {
             const std::string path(payload.textAt("path_name"));
             m_archive.passOver(folder + path);
-            append(listing, entry(payload.key, [&] {
-                       return payload.textAt("use_pickle") == "true"
+            append(listing, entry(std::string(payload.key()), [&] {
+                       return payload.boolAt("use_pickle") == true
                                   ? listSaved(folder + path)
                                   : lone(rawTensor(payload.at("tensor_meta"), path, sizes[path], storages));
                    }));
@@ -207,19 +210,20 @@ private:
     }
 
     /// A file, and the shape, strides and offset of a view of the tensor that is saved there.
-    Array compiledWeight(const std::vector<Json>& parts) {
+    Array compiledWeight(const Json::Items& parts) {
         if (parts.size() != 4)
             fail(ErrorKind::Damaged, "its description is damaged: it does not have four parts");
-        const std::vector<Array>& saved = listSaved("data/weights/" + parts[0].text).arrays;
+        const std::string file(parts[0].text());
+        const std::vector<Array>& saved = listSaved("data/weights/" + file).arrays;
         if (saved.size() == 1 && saved[0].problem())
             return saved[0];
         const auto* whole = saved.size() == 1 ? std::get_if<Strided>(&saved[0].layout) : nullptr;
         const TorchType* type = whole ? torchType(dtypeName(saved[0].dtype)) : nullptr;
         if (!type)
-            fail(ErrorKind::Unsupported, "{} does not hold one plain tensor", inQuotes(parts[0].text));
+            fail(ErrorKind::Unsupported, "{} does not hold one plain tensor", inQuotes(file));
         const View view(parts[1], parts[2], parts[3]);
-        return viewArray({parts[0].text, type, whole->source->sizeBound(), "cpu", 0}, view.shape,
-                         view.strides, view.offset,
+        return viewArray({file, type, whole->source->sizeBound(), "cpu", 0}, view.shape, view.strides,
+                         view.offset,
                          {[&](const StorageReference&) { return whole->source; }, whole->encoding});
     }
 

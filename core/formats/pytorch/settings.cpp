@@ -60,6 +60,29 @@ bool Settings::isSetting(const Value& value, int depth) {
     return verdict = std::ranges::all_of(value.items, isPlain);
 }
 
+AttributeValue Settings::attributeOf(const Value& value) {
+    static const Json emptyDict = Json::parse("{}", "an empty dict");
+    if (isNumpyScalar(value)) {
+        const Array scalar = m_numpy.arrayOf(value);
+        if (!scalar.problem() && scalar.dtype != DType::String)
+            return readBox(scalar, {}, m_job);
+    }
+    switch (value.kind) {
+    case Kind::None:
+        return {};
+    case Kind::Bool:
+        return value.number != 0;
+    case Kind::Integer:
+        return value.number;
+    case Kind::Float:
+        return value.asReal("value");
+    case Kind::Dict:
+        return emptyDict;
+    default:
+        return textOf(value);
+    }
+}
+
 std::string Settings::textOf(const Value& value) {
     if (value.is(Kind::Text))
         return abbreviated(value.text, longestString);

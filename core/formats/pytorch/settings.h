@@ -14,6 +14,8 @@ public:
         : m_numpy(numpy), m_numbers(numbers), m_job(job) {}
 
     bool isSetting(const Value& value, int depth = 0);
+    /// Typed if it is None, a bool, a number or an empty dict, and otherwise its text.
+    AttributeValue attributeOf(const Value& value);
     /// A string comes without quotes. Long lists and strings are abbreviated.
     std::string textOf(const Value& value);
 

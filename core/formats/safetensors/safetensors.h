@@ -43,7 +43,4 @@ inline constexpr auto safetensorsTypes = std::to_array<SafetensorsType>({
     {"F4", DType::Float4E2M1FN, 4},
 });
 
-/// The `__metadata__` of the file in which `array` lies. Null if that is no safetensors file.
-const Fields* safetensorsMetadataOf(const Array& array);
-
 } // namespace tg

@@ -1,8 +1,9 @@
+#include "core/base/limits.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/support/cut_short.h"
-#include "core/formats/support/json_header.h"
 #include "core/io/bytes/block_source.h"
 #include "core/source/listed_source.h"
+#include "core/text/json.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -13,30 +14,7 @@
 namespace tg {
 namespace {
 
-using namespace json_header;
-
 constexpr int64_t lengthBytes = 8;
-
-/// Bytes that know their file's metadata, so that export finds it without each array holding a copy.
-class DescribedBytes final : public ByteSource {
-public:
-    DescribedBytes(ByteSourcePtr bytes, std::shared_ptr<const Fields> metadata)
-        : m_bytes(std::move(bytes)), m_metadata(std::move(metadata)) {}
-
-    const std::shared_ptr<const Fields>& metadata() const { return m_metadata; }
-
-    int64_t size(Job& job) const override { return m_bytes->size(job); }
-    int64_t sizeBound() const override { return m_bytes->sizeBound(); }
-    ReadHints hints() const override { return m_bytes->hints(); }
-    void verify(Job& job) const override { m_bytes->verify(job); }
-    int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
-        return m_bytes->readSome(offset, out, job);
-    }
-
-private:
-    ByteSourcePtr m_bytes;
-    std::shared_ptr<const Fields> m_metadata;
-};
 
 /// Where in the file an array lies.
 struct Extent {
@@ -47,18 +25,18 @@ struct Extent {
 };
 
 /// Fills in all that the header says of `array`. Its bytes are attached once they are known to exist.
-Extent describe(Array& array, dom::element entry, int64_t dataOffset) {
-    const auto typeName = valueOf<std::string_view>(entry["dtype"], "dtype");
+Extent describe(Array& array, const Json& entry, int64_t dataOffset) {
+    const std::string_view typeName = entry.at("dtype").string();
     const auto* type = std::ranges::find(safetensorsTypes, typeName, &SafetensorsType::name);
     const bool isKnown = type != safetensorsTypes.end();
-    Shape shape = integersOf(entry["shape"], "shape");
+    Shape shape = entry.at("shape").sizes();
     validateShape(shape, isKnown ? dtypeSize(type->dtype) : 1);
     array.shape = std::move(shape);
-    const Shape offsets = integersOf(entry["data_offsets"], "data_offsets");
+    const Shape offsets = entry.at("data_offsets").sizes();
     if (offsets.size() != 2 || offsets[0] > offsets[1])
         fail(ErrorKind::Damaged, "its header entry is damaged: 'data_offsets' is not a rising pair");
     const Extent extent{checkedAdd(dataOffset, offsets[0]), checkedAdd(dataOffset, offsets[1]), 0};
-    array.header = {{"dtype", std::string(typeName)}, {"data offset", std::to_string(extent.begin)}};
+    array.header = {{"dtype", typeName}, {"data offset", extent.begin}};
     if (!isKnown) {
         array.layout = Unreadable{
             {ErrorKind::Unsupported, fmt::format("the safetensors dtype {} is unknown", inQuotes(typeName))},
@@ -75,7 +53,7 @@ Extent describe(Array& array, dom::element entry, int64_t dataOffset) {
     return extent;
 }
 
-void attach(Array& array, const Extent& extent, const std::shared_ptr<const DescribedBytes>& file) {
+void attach(Array& array, const Extent& extent, const ByteSourcePtr& file) {
     auto* layout = std::get_if<Strided>(&array.layout);
     if (!layout)
         return;
@@ -85,8 +63,7 @@ void attach(Array& array, const Extent& extent, const std::shared_ptr<const Desc
         return;
     const BlockCode code = bitUnpacking(bits);
     const int64_t bytes = extent.end - extent.begin;
-    layout->source = std::make_shared<DescribedBytes>(
-        blockSource(file, extent.begin, bytes / code.storedBytes, code), file->metadata());
+    layout->source = blockSource(file, extent.begin, bytes / code.storedBytes, code);
     layout->offset = 0;
     array.header.emplace_back("packing", fmt::format("{} bits each, the first value lowest", bits));
     array.storage.storedBytes = array.storage.storedBytes.value_or(bytes);
@@ -129,18 +106,19 @@ SourcePtr open(const Input& input, Job& job) {
     const ByteSourcePtr& file = input.file.bytes;
     const Bytes header = readHeader(input, job);
     const int64_t dataOffset = lengthBytes + header.size();
-    dom::parser parser;
-    const dom::object entries =
-        within("the safetensors header", [&] { return parseJson(parser, header.text()); });
+    const Json::Items entries = within("the safetensors header", [&] {
+        return Json::parse(header.text(), "the text, which is truncated or damaged,").items();
+    });
 
     Listing listing{.format = "safetensors"};
     listing.arrays.reserve(entries.size());
     std::vector<Extent> extents;
     int64_t end = dataOffset;
-    for (const auto [name, entry] : entries) {
+    for (const Json& entry : entries) {
         job.checkCancelled();
+        const std::string_view name = entry.key();
         if (name == safetensorsMetadataKey) {
-            listing.attributes = fieldsOf(dom::element(entry));
+            listing.attributes = Attributes::ofMembers(entry.detached());
             continue;
         }
         Array array{.name = std::string(name), .storage = input.file.storage};
@@ -156,10 +134,12 @@ SourcePtr open(const Input& input, Job& job) {
     }
     requireFileSize(*file, end);
 
-    const auto described =
-        std::make_shared<DescribedBytes>(file, std::make_shared<Fields>(listing.attributes));
-    for (const Extent& extent : extents)
-        attach(listing.arrays[extent.array], extent, described);
+    const auto metadata =
+        listing.attributes.empty() ? nullptr : std::make_shared<const Attributes>(listing.attributes);
+    for (const Extent& extent : extents) {
+        attach(listing.arrays[extent.array], extent, file);
+        listing.arrays[extent.array].origin.exportedAttributes = metadata;
+    }
     const int64_t unclaimed = spoilOverlaps(extents, dataOffset, listing.arrays) +
                               (file->hints().sequential ? 0 : file->sizeBound() - end);
     if (unclaimed > 0 && extents.size() == listing.arrays.size())
@@ -187,12 +167,6 @@ bool recognises(const Input& input, Job&) {
 }
 
 } // namespace
-
-const Fields* safetensorsMetadataOf(const Array& array) {
-    const auto* layout = std::get_if<Strided>(&array.layout);
-    const auto* file = layout ? dynamic_cast<const DescribedBytes*>(layout->source.get()) : nullptr;
-    return file ? file->metadata().get() : nullptr;
-}
 
 const Format safetensorsFormat{recognises, open};
 

@@ -36,11 +36,11 @@ Tensor tensorOf(const ExportItem& item) {
 }
 
 /// That of the items' own files, less any key on which those disagree.
-Fields metadataOf(const ExportRequest& request) {
-    std::set<const Fields*> seen{nullptr};
-    std::map<std::string_view, std::optional<std::string_view>> values;
+JsonMembers metadataOf(const ExportRequest& request) {
+    std::set<const Attributes*> seen{nullptr};
+    std::map<std::string, std::optional<AttributeValue>> values;
     for (const ExportItem& item : request.items) {
-        const Fields* metadata = safetensorsMetadataOf(*item.array);
+        const Attributes* metadata = item.array->origin.exportedAttributes.get();
         if (!seen.insert(metadata).second)
             continue;
         for (const auto& [key, value] : *metadata) {
@@ -48,16 +48,16 @@ Fields metadataOf(const ExportRequest& request) {
                 known.reset();
         }
     }
-    Fields members;
+    JsonMembers members;
     for (const auto& [key, value] : values) {
         if (value)
-            members.emplace_back(key, jsonString(*value));
+            members.emplace_back(key, jsonString(value->displayText()));
     }
     return members;
 }
 
-std::string headerOf(const std::vector<Tensor>& tensors, const Fields& metadata) {
-    Fields members;
+std::string headerOf(const std::vector<Tensor>& tensors, const JsonMembers& metadata) {
+    JsonMembers members;
     if (!metadata.empty())
         members.emplace_back(safetensorsMetadataKey, jsonObject(metadata));
     for (int64_t end = 0; const auto& [item, type] : tensors) {

@@ -49,7 +49,7 @@ void addTensor(Listing& listing, const Array& array, const Shard& shard) {
 }
 
 /// Shards repeat each other's metadata.
-void addFacts(Listing& listing, const Shard& shard, std::set<Fields::value_type>& known, Job& job) {
+void addFacts(Listing& listing, const Shard& shard, std::set<Attribute>& known, Job& job) {
     listing.format = shard.source->format();
     for (const auto& field : shard.source->attributes()) {
         if (known.insert(field).second)
@@ -85,7 +85,7 @@ Listing listSharded(const Input& input, const std::string& indexKey, const Shard
     // The shards' own format replaces this guess, if any of them opens.
     Listing listing{.format = indexKey.find(".bin.") != indexKey.npos ? "pytorch" : "safetensors",
                     .attributes = index.metadata};
-    listing.attributes.emplace_back("shards", formatCount(std::ssize(shards)));
+    listing.attributes.emplace_back("shards", ItemCount{std::ssize(shards)});
     listing.arrays.reserve(index.shardOfTensor.size());
     std::unordered_map<std::string_view, const Shard*> indexed;
     for (const auto& [tensor, name] : index.shardOfTensor) {
@@ -100,7 +100,7 @@ Listing listSharded(const Input& input, const std::string& indexKey, const Shard
                   fmt::format("the index puts it in shard {}, which lacks it", inQuotes(name))));
         listing.arrays.push_back({.name = tensor, .layout = Unreadable{reason, "unknown"}});
     }
-    std::set<Fields::value_type> known(listing.attributes.begin(), listing.attributes.end());
+    std::set<Attribute> known(listing.attributes.begin(), listing.attributes.end());
     for (const auto& [name, shard] : shards) {
         if (shard.failure) {
             listing.problems.push_back(*shard.failure);
@@ -123,7 +123,7 @@ Listing listSharded(const Input& input, const std::string& indexKey, const Shard
 Listing listWhole(const Input& input, const std::string& key, Job& job) {
     const Shard whole{key, openMember(input, key, job)};
     Listing listing;
-    std::set<Fields::value_type> known;
+    std::set<Attribute> known;
     addFacts(listing, whole, known, job);
     for (const ArrayPtr& array : whole.source->allArrays(job))
         addTensor(listing, *array, whole);

@@ -32,20 +32,17 @@ ShardIndex readShardIndex(const ByteSource& file, Job& job) {
     const Json root = Json::parse(textIn(bytes.text()).toStdString(), "the text, which may be truncated,");
     file.verify(job);
 
-    const Json& shards = root.at("weight_map");
-    if (shards.kind != Json::Kind::Object)
+    const Json shards = root.at("weight_map");
+    if (!shards.isObject())
         shards.failNot("an object");
     ShardIndex index;
-    for (const Json& shard : shards.items) {
-        if (shard.kind != Json::Kind::String)
+    for (const Json& shard : shards.items()) {
+        if (!shard.isString())
             shard.failNot("a file name");
-        index.shardOfTensor.emplace_back(shard.key, shard.text);
+        index.shardOfTensor.emplace_back(shard.key(), shard.text());
     }
-    if (const Json* metadata = root.find("metadata"); metadata && metadata->kind == Json::Kind::Object) {
-        for (const Json& item : metadata->items)
-            index.metadata.emplace_back(item.key,
-                                        item.kind == Json::Kind::String ? item.text : item.written());
-    }
+    if (const std::optional<Json> metadata = root.find("metadata"))
+        index.metadata = Attributes::ofMembers(metadata->detached());
     return index;
 }
 

@@ -8,8 +8,8 @@ namespace tg {
 /// A file such as model.safetensors.index.json.
 struct ShardIndex {
     /// Each tensor's name, and the file name of its shard, which has not been checked.
-    Fields shardOfTensor;
-    Fields metadata;
+    std::vector<std::pair<std::string, std::string>> shardOfTensor;
+    Attributes metadata;
 };
 
 /// `head` is the start of `file`.

@@ -217,12 +217,11 @@ Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Content
         array.layout = chunkedStack(column, across, array.dtype, array.shape);
 
     if (!tally.name)
-        array.header.emplace_back("id", std::to_string(tally.key.id));
+        array.header.emplace_back("id", tally.key.id);
     array.header.emplace_back("kind", tally.kindVaries ? "mixed" : kindName(tally.kind));
-    array.header.emplace_back("records",
-                              formatCount(tally.records) + " of " + formatCount(contents.total.records));
+    array.header.emplace_back("records", ItemCount{tally.records, contents.total.records});
     if (array.sparse())
-        array.header.emplace_back("stored entries", formatCount(tally.items));
+        array.header.emplace_back("stored entries", ItemCount{tally.items});
     if (!array.omission.empty())
         array.header.emplace_back("warning", array.omission);
     return array;

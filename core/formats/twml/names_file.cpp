@@ -1,10 +1,8 @@
 #include "core/formats/twml/feature_names.h"
 
 #include "core/base/limits.h"
+#include "core/text/json.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <QRegularExpression>
 #include <QTextStream>
 #include <yaml-cpp/eventhandler.h>
@@ -21,17 +19,13 @@ void requireNesting(int depth) {
         fail(ErrorKind::OverLimit, "its nesting is over the limit of {}", limits::nesting);
 }
 
-void addJson(const QJsonValue& value, QStringList& strings, int depth = 1) {
-    if (value.isArray() || value.isObject())
-        requireNesting(depth);
+void addJson(const Json& value, QStringList& strings) {
     if (value.isString())
-        strings.push_back(value.toString());
-    for (const auto& item : value.toArray())
-        addJson(item, strings, depth + 1);
-    const QJsonObject object = value.toObject();
-    for (auto member = object.begin(); member != object.end(); ++member) {
-        strings.push_back(member.key());
-        addJson(member.value(), strings, depth + 1);
+        strings.push_back(QString::fromUtf8(QByteArrayView(value.text())));
+    for (const Json& item : value.items()) {
+        if (value.isObject())
+            strings.push_back(QString::fromUtf8(QByteArrayView(item.key())));
+        addJson(item, strings);
     }
 }
 
@@ -72,18 +66,23 @@ void addLines(const QString& text, QStringList& strings) {
         strings.push_back(line);
         for (const auto& match : cell.globalMatch(line))
             strings.push_back(match.captured());
-        for (const auto& match : quoted.globalMatch(line))
-            addJson(QJsonDocument::fromJson('[' + match.captured().toUtf8() + ']').array(), strings);
+        for (const auto& match : quoted.globalMatch(line)) {
+            if (const auto json = attempt([&] { return Json::parse(match.captured().toStdString(), "it"); }))
+                addJson(*json, strings);
+        }
     }
 }
 
 QStringList stringsInText(const QString& text) {
     QStringList strings;
-    const QByteArray utf8 = text.toUtf8();
-    QJsonParseError jsonError;
-    if (const auto json = QJsonDocument::fromJson(utf8, &jsonError); !json.isNull()) {
-        addJson(json.isArray() ? QJsonValue(json.array()) : QJsonValue(json.object()), strings);
-        return strings;
+    std::optional<int64_t> jsonErrorLine;
+    try {
+        if (const Json json = Json::parse(text.toStdString(), "it"); json.isArray() || json.isObject()) {
+            addJson(json, strings);
+            return strings;
+        }
+    } catch (const JsonSyntaxError& error) {
+        jsonErrorLine = error.line;
     }
     // A list of names may or may not pass for YAML, so the text is taken both ways.
     YamlScalars scalars;
@@ -95,10 +94,12 @@ QStringList stringsInText(const QString& text) {
         static const QRegularExpression likeJson(QStringLiteral(R"(\A\s*(\{|\[\s*["{\[]))"));
         static const QRegularExpression likeYaml(QStringLiteral(R"(:\s*\n\s+\S+: )"));
         const bool isJson = text.contains(likeJson);
+        if (isJson && jsonErrorLine)
+            fail(ErrorKind::Damaged, "it is neither JSON nor YAML: the syntax is wrong on line {}",
+                 *jsonErrorLine);
         if (isJson || text.contains(likeYaml))
-            fail(ErrorKind::Damaged, "it is neither JSON nor YAML: {} on line {}",
-                 isJson ? jsonError.errorString().toStdString() : error.msg,
-                 1 + (isJson ? utf8.left(jsonError.offset).count('\n') : error.mark.line));
+            fail(ErrorKind::Damaged, "it is neither JSON nor YAML: {} on line {}", error.msg,
+                 1 + error.mark.line);
     }
     addLines(text, scalars.strings);
     return scalars.strings;

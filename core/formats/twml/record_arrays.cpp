@@ -9,13 +9,13 @@ namespace tg::twml {
 namespace {
 
 /// The inspector shows a sparse continuous feature as the map that it is.
-Fields firstPairs(const Items& pairs) {
+Attributes firstPairs(const Items& pairs) {
     constexpr int64_t most = 100;
-    Fields fields;
+    Attributes fields;
     const char* at = pairs.data;
     for (int64_t i = 0; i < std::min(pairs.count, most); ++i, at += sizeof(double)) {
         const std::string_view key = takeString(at);
-        fields.emplace_back(key, formatFloat(qFromBigEndian<double>(at)));
+        fields.emplace_back(key, qFromBigEndian<double>(at));
     }
     return fields;
 }
@@ -59,11 +59,10 @@ Array arrayOfValue(std::string name, const Record& record, const Value* value, i
 
     const auto shape = record.shapeOf(*value);
     Array array{.name = std::move(name), .dtype = value->items.dtype, .shape = {shape.begin(), shape.end()}};
-    array.header = {{"kind", std::string(kindName(value->kind))},
-                    {"record type", std::string(record.type)},
-                    {"record offset", std::to_string(offset)}};
     if (!value->name)
-        array.header.insert(array.header.begin(), {"id", std::to_string(value->key.id)});
+        array.header.emplace_back("id", value->key.id);
+    array.header.append(
+        {{"kind", kindName(value->kind)}, {"record type", record.type}, {"record offset", offset}});
     if (value->isShared)
         array.header.emplace_back("shared", "by all records of its batch");
     if (value->fault) {
@@ -81,7 +80,7 @@ Array arrayOfValue(std::string name, const Record& record, const Value* value, i
         SparseEntries entries{indices.finish(), values};
         entries.indices.shape = {values.count(), value->rank};
         array.layout = sparseLayout(entries);
-        array.header.emplace_back("stored entries", formatCount(values.count()));
+        array.header.emplace_back("stored entries", ItemCount{values.count()});
         return array;
     }
     values.shape = array.shape;

@@ -24,8 +24,8 @@ std::string RecordSource::format() const {
     return isTensorFlow && m_index->file().container == Container::TfRecord ? "tfrecord" : "twml";
 }
 
-Fields RecordSource::attributes() const {
-    Fields fields = m_index->peek(
+Attributes RecordSource::attributes() const {
+    Attributes fields = m_index->peek(
         [&](const Contents& contents) { return describeFile(contents, m_index->file().container); });
     if (!m_storage.codec.empty())
         fields.emplace_back("compression", m_storage.codec);

@@ -21,7 +21,7 @@ public:
     void reach(int64_t records, Job& job) const { m_index->reach(records, job); }
 
     std::string format() const override;
-    Fields attributes() const override;
+    Attributes attributes() const override;
     Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override;
     ArrayPtr find(const std::string& name, Job& job) const override;
     void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override;

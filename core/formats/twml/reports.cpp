@@ -64,14 +64,15 @@ std::string arrayNameOf(const Contents& contents, const FeatureTally& feature, c
     return RecordName{feature.firstRecord, labelOf(feature, names)}.text();
 }
 
-Fields describeFile(const Contents& contents, Container container) {
+Attributes describeFile(const Contents& contents, Container container) {
     const bool isBare = contents.isComplete && contents.total.records == 1;
-    Fields fields{{"container", container == Container::Blocks ? "blocks"
-                                : isTfRecord(container)        ? "TFRecord"
-                                : isBare                       ? "one bare record"
-                                                               : "bare records"},
-                  {"record type", fmt::to_string(fmt::join(contents.total.types, ", "))},
-                  {"records", formatCount(contents.total.records) + (contents.isComplete ? "" : " so far")}};
+    Attributes fields{{"container", container == Container::Blocks ? "blocks"
+                                    : isTfRecord(container)        ? "TFRecord"
+                                    : isBare                       ? "one bare record"
+                                                                   : "bare records"},
+                      {"record type", fmt::to_string(fmt::join(contents.total.types, ", "))},
+                      {"records", contents.isComplete ? AttributeValue(ItemCount{contents.total.records})
+                                                      : formatCount(contents.total.records) + " so far"}};
     if (!contents.className.empty())
         fields.emplace_back("class", contents.className);
     if (const std::string loss = lossText(contents); !loss.empty())

@@ -12,7 +12,7 @@ std::string labelOf(const FeatureTally& feature, const FeatureNames& names);
 /// The best place to look at a feature, so far.
 std::string arrayNameOf(const Contents& contents, const FeatureTally& feature, const FeatureNames& names);
 
-Fields describeFile(const Contents& contents, Container container);
+Attributes describeFile(const Contents& contents, Container container);
 std::vector<FeatureSummary> describeFeatures(const Contents& contents, const FeatureNames& names);
 std::vector<RecordFault> describeFaults(const Contents& contents, const FeatureNames& names);
 

@@ -3,6 +3,7 @@
 #include "core/formats/vineyard/item_type.h"
 #include "core/formats/vineyard/partitions.h"
 
+#include <charconv>
 #include <set>
 
 namespace tg::vineyard {
@@ -31,21 +32,14 @@ std::optional<Catalogue> Catalogue::fetch(Connection& connection, const Catalogu
                             .replyBytes = std::ssize(objects)};
         if (known && known->fingerprint == catalogue.fingerprint)
             return std::nullopt;
-        Json described = accepted(objects);
-        for (Json& member : described.items) {
-            if (member.key != "content")
-                continue;
-            for (Json& object : member.items) {
-                const ObjectId id = idIn(object.at("id"));
-                catalogue.objects[id] = std::move(object);
-            }
+        for (const Json& object : accepted(objects).find("content").value_or(Json()).items())
+            catalogue.objects[idIn(object.at("id"))] = object;
+        const Json::Items bound = accepted(names).at("names").items();
+        for (const Json& name : bound) {
+            if (!name.key().empty() && catalogue.objects.contains(idIn(name)))
+                catalogue.names[std::string(name.key())] = idIn(name);
         }
-        const Json bound = accepted(names);
-        for (const Json& name : bound.at("names").items) {
-            if (!name.key.empty() && catalogue.objects.contains(idIn(name)))
-                catalogue.names[name.key] = idIn(name);
-        }
-        if (catalogue.names.size() == bound.at("names").items.size() || triesLeft == 0)
+        if (catalogue.names.size() == bound.size() || triesLeft == 0)
             return catalogue;
         // A name without an object may have been bound anew between our two questions.
         if (const std::string earlier = std::exchange(names, listNames(connection, job)); names == earlier)
@@ -63,8 +57,8 @@ std::vector<std::string> Catalogue::listedNames() const {
     for (const auto& [id, object] : objects) {
         if (!isGlobalTensor(object) && !typeNameOf(object).starts_with("vineyard::Tensor<"))
             continue;
-        for (const Json& member : object.items) {
-            if (const Json* memberId = member.find("id"))
+        for (const Json& member : object.items()) {
+            if (const std::optional<Json> memberId = member.find("id"))
                 covered.insert(idIn(*memberId));
         }
     }
@@ -78,8 +72,10 @@ std::vector<std::string> Catalogue::listedNames() const {
 const Json* Catalogue::find(const std::string& name) const {
     if (const auto named = names.find(name); named != names.end())
         return &objects.at(named->second);
-    const Result<ObjectId> id = attempt([&] { return idIn(Json{.text = name}); });
-    const auto found = id && idText(*id) == name ? objects.find(*id) : objects.end();
+    ObjectId id = 0;
+    if (name.starts_with('o'))
+        std::from_chars(name.data() + 1, name.data() + name.size(), id, 16);
+    const auto found = idText(id) == name ? objects.find(id) : objects.end();
     return found != objects.end() ? &found->second : nullptr;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/numpy/npy.h"
-#include "core/formats/vineyard/client/json.h"
+#include "core/text/json.h"
 
 namespace tg::vineyard {
 

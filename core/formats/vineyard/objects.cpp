@@ -13,39 +13,41 @@ namespace {
 
 constexpr size_t mostPartitionsListed = 256;
 
-std::string textOf(const Json& value) {
-    if (value.kind == Json::Kind::Object)
-        return fmt::format("{} {}", typeNameOf(value), value.textAt("id"));
-    if (value.kind != Json::Kind::Array)
-        return value.text;
+/// A member that is an object is only named. Nothing refers to the server's reply, which may be large.
+AttributeValue attributeOf(const Json& member) {
+    if (member.isObject())
+        return fmt::format("{} {}", typeNameOf(member), member.textAt("id"));
+    if (!member.isArray())
+        return member.detached();
     std::vector<std::string> items;
-    for (const Json& item : value.items)
-        items.push_back(textOf(item));
+    for (const Json& item : member.items())
+        items.push_back(attributeOf(item).displayText());
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
 /// Leaves out what the header says, and what only the server or the reader of a tensor needs.
-Fields attributesOf(const Json& object, bool isReadable) {
+Attributes attributesOf(const Json& object, bool isReadable) {
     static const std::set<std::string_view> ofEveryObject{"id",     "typename",  "instance_id",
                                                           "nbytes", "signature", "transient",
                                                           "global", "__name",    "__timestamp"};
     static const std::set<std::string_view> ofTensors{"shape_", "value_type_", "value_type_meta_", "order_",
                                                       "buffer_"};
-    Fields attributes;
-    for (const Json& member : object.items) {
-        const bool isLayout = ofTensors.contains(member.key) || member.key.starts_with("partitions_-") ||
-                              (member.key.starts_with("partition_") && member.text == "[]");
-        if (!ofEveryObject.contains(member.key) && !(isReadable && isLayout))
-            attributes.emplace_back(member.key, textOf(member));
+    Attributes attributes;
+    for (const Json& member : object.items()) {
+        const bool isLayout = ofTensors.contains(member.key()) || member.key().starts_with("partitions_-") ||
+                              (member.key().starts_with("partition_") && member.text() == "[]");
+        if (!ofEveryObject.contains(member.key()) && !(isReadable && isLayout))
+            attributes.emplace_back(member.key(), attributeOf(member));
     }
     return attributes;
 }
 
-Array readableArray(const Partitions& partitions, bool isGlobal, const ClusterPtr& cluster, const Job& job) {
+/// Sets `missing` to the number of missing strings.
+Array readableArray(const Partitions& partitions, bool isGlobal, const ClusterPtr& cluster, int64_t& missing,
+                    const Job& job) {
     Array array = valuesOf(partitions, cluster, job);
     std::set<InstanceId> instances;
     int64_t bytes = 0;
-    int64_t missing = 0;
     for (const Tensor& tensor : partitions.tensors) {
         instances.insert(tensor.instance());
         bytes = checkedAdd(bytes, tensor.bytes);
@@ -55,7 +57,7 @@ Array readableArray(const Partitions& partitions, bool isGlobal, const ClusterPt
     array.header = {
         {instances.size() > 1 ? "instances" : "instance", fmt::to_string(fmt::join(instances, ", "))}};
     if (missing > 0)
-        array.header.emplace_back(missingStringsField, formatCount(missing));
+        array.header.emplace_back("missing strings, shown as empty", ItemCount{missing});
     if (!isGlobal)
         return array;
     array.storage.chunks = fmt::format("{} partitions", fmt::join(gridShape(partitions.grid), " × "));
@@ -79,28 +81,30 @@ Array unreadableArray(const Json& object, Unreadable why) {
     return array;
 }
 
-Array arrayFor(const Json& object, const ClusterPtr& cluster, const Job& job) {
+Array arrayFor(const Json& object, const ClusterPtr& cluster, int64_t& missingStrings, const Job& job) {
     if (isGlobalTensor(object))
-        return readableArray(Partitions::of(object), true, cluster, job);
+        return readableArray(Partitions::of(object), true, cluster, missingStrings, job);
     const auto parsed = Tensor::parse(object);
     if (const auto* tensor = std::get_if<Tensor>(&parsed))
-        return readableArray(Partitions::only(*tensor), false, cluster, job);
+        return readableArray(Partitions::only(*tensor), false, cluster, missingStrings, job);
     return unreadableArray(object, std::get<Unreadable>(parsed));
 }
 
 } // namespace
 
-ArrayPtr describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
-                        const Job& job) {
-    Result<Array> described = attempt([&] { return arrayFor(object, cluster, job); });
+DescribedObject describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
+                               const Job& job) {
+    int64_t missingStrings = 0;
+    Result<Array> described = attempt([&] { return arrayFor(object, cluster, missingStrings, job); });
     Array array = described ? std::move(*described)
                             : unreadableArray(object, {described.error(),
                                                        isGlobalTensor(object) ? "GlobalTensor" : "Tensor"});
     array.name = name;
-    array.header.insert(array.header.begin(),
-                        {{"id", std::string(object.textAt("id"))}, {"typename", typeNameOf(object)}});
+    Attributes header{{"id", object.textAt("id")}, {"typename", typeNameOf(object)}};
+    header.append(array.header);
+    array.header = std::move(header);
     array.attributes = attributesOf(object, !array.problem());
-    return std::make_shared<const Array>(std::move(array));
+    return {std::make_shared<const Array>(std::move(array)), described ? missingStrings : 0};
 }
 
 } // namespace tg::vineyard

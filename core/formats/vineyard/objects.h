@@ -4,11 +4,13 @@
 
 namespace tg::vineyard {
 
-/// Describes any object of the store. One that is no tensor, or is damaged, is Unreadable.
-ArrayPtr describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
-                        const Job& job);
+struct DescribedObject {
+    ArrayPtr array;
+    int64_t missingStrings = 0; ///< They read as empty ones.
+};
 
-/// The header's field that counts the missing strings of a tensor that has some.
-inline constexpr std::string_view missingStringsField = "missing strings, shown as empty";
+/// Describes any object of the store. One that is no tensor, or is damaged, is Unreadable.
+DescribedObject describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
+                               const Job& job);
 
 } // namespace tg::vineyard

@@ -1,8 +1,10 @@
 #include "core/formats/vineyard/partitions.h"
 
 #include "core/formats/vineyard/item_type.h"
+#include "core/text/text.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 
 namespace tg::vineyard {
@@ -17,10 +19,15 @@ template <typename... Args> [[noreturn]] void failToFit(fmt::format_string<Args.
 std::vector<Tensor> membersOf(const Json& global) {
     constexpr std::string_view prefix = "partitions_-";
     std::map<int64_t, Tensor> numbered;
-    for (const Json& member : global.items) {
-        if (!member.key.starts_with(prefix) || member.kind != Json::Kind::Object)
+    for (const Json& member : global.items()) {
+        if (!member.key().starts_with(prefix) || !member.isObject())
             continue;
-        const int64_t number = Json{.key = member.key, .text = member.key.substr(prefix.size())}.size();
+        const std::string_view digits = member.key().substr(prefix.size());
+        const char* end = digits.data() + digits.size();
+        int64_t number = -1;
+        if (std::from_chars(digits.data(), end, number).ptr != end || number < 0)
+            fail(ErrorKind::Damaged, "the metadata is damaged: {} does not end in a partition's number",
+                 inQuotes(member.key()));
         within(fmt::format("partition {}", number), [&] {
             auto parsed = Tensor::parse(member);
             if (const auto* unreadable = std::get_if<Unreadable>(&parsed))

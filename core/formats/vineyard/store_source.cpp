@@ -3,6 +3,7 @@
 #include "core/formats/vineyard/vineyard.h"
 #include "core/source/group_summary.h"
 #include "core/source/listed_source.h"
+#include "core/text/text.h"
 
 #include <QDeadlineTimer>
 
@@ -20,13 +21,13 @@ public:
     StoreSource(const Address& address, Connection& connection, Job& job)
         : m_cluster(std::make_shared<Cluster>(address, connection.instance())),
           m_attributes{{"version", connection.version()},
-                       {"instance", std::to_string(connection.instance())},
+                       {"instance", connection.instance()},
                        {"connection", address.isIpc() ? "IPC (shared memory)" : "RPC"}} {
         refresh(connection, job);
     }
 
     std::string format() const override { return "vineyard"; }
-    Fields attributes() const override { return m_attributes; }
+    Attributes attributes() const override { return m_attributes; }
     bool isLive() const override { return true; }
 
     int64_t revision(Job& job) const override {
@@ -69,13 +70,12 @@ public:
 
     std::vector<Error> warnings(Job& job) const override {
         std::vector<Error> found;
-        for (const ArrayPtr& array : allArrays(job)) {
-            for (const auto& [field, count] : array->header) {
-                if (field == missingStringsField)
-                    found.emplace_back(ErrorKind::Unsupported,
-                                       fmt::format("{}: its missing strings ({}) read as empty ones",
-                                                   array->place(), count));
-            }
+        const auto now = snapshot();
+        for (const ArrayPtr& named : now->tree->allArrays(job)) {
+            if (const DescribedObject object = objectIn(*now, named->name, job); object.missingStrings > 0)
+                found.emplace_back(ErrorKind::Unsupported,
+                                   fmt::format("{}: its missing strings ({}) read as empty ones",
+                                               object.array->place(), formatCount(object.missingStrings)));
         }
         return found;
     }
@@ -95,15 +95,19 @@ private:
     }
 
     /// Objects never change, so each is described once under each name.
-    ArrayPtr arrayIn(const Snapshot& snapshot, const std::string& name, const Job& job) const {
+    DescribedObject objectIn(const Snapshot& snapshot, const std::string& name, const Job& job) const {
         const Json* object = snapshot.catalogue.find(name);
         if (!object)
-            return nullptr;
+            return {};
         const std::scoped_lock lock(m_mutex);
-        ArrayPtr& array = m_arrays[{name, object->key}];
-        if (!array)
-            array = describeObject(name, *object, m_cluster, job);
-        return array;
+        DescribedObject& described = m_arrays[Binding(name, object->key())];
+        if (!described.array)
+            described = describeObject(name, *object, m_cluster, job);
+        return described;
+    }
+
+    ArrayPtr arrayIn(const Snapshot& snapshot, const std::string& name, const Job& job) const {
+        return objectIn(snapshot, name, job).array;
     }
 
     Totals totalsIn(const Snapshot& snapshot, const std::string& group, Job& job) const {
@@ -134,20 +138,20 @@ private:
         const std::scoped_lock lock(m_mutex);
         std::erase_if(m_arrays, [&](const auto& described) {
             const Json* object = now->catalogue.find(described.first.first);
-            return !object || object->key != described.first.second;
+            return !object || object->key() != described.first.second;
         });
         m_snapshot = std::move(now);
         ++m_revision;
     }
 
     const ClusterPtr m_cluster;
-    const Fields m_attributes;
+    const Attributes m_attributes;
     mutable Gate m_refreshing;
     mutable int64_t m_revision = 0;
     mutable QDeadlineTimer m_rest;
     mutable std::mutex m_mutex;
     mutable std::shared_ptr<const Snapshot> m_snapshot;
-    mutable std::map<Binding, ArrayPtr> m_arrays;
+    mutable std::map<Binding, DescribedObject> m_arrays;
 };
 
 } // namespace

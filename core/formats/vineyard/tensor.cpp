@@ -14,7 +14,7 @@ Unreadable unsupported(const std::string& typeName, std::string reason) {
 }
 
 BlobClaim claimOf(const Json& owner, std::string_view key, std::optional<int64_t> bytes, bool mayBeLarger) {
-    const Json& blob = owner.at(key);
+    const Json blob = owner.at(key);
     if (blob.textAt("typename") != "vineyard::Blob")
         fail(ErrorKind::Damaged, "the metadata is damaged: its '{}' is not a blob", key);
     BlobClaim claim{idIn(blob.at("id")), idIn(blob.at("instance_id")), bytes, mayBeLarger};
@@ -57,7 +57,7 @@ std::variant<Tensor, Unreadable> Tensor::parse(const Json& object) {
 
     // The items are row-major whatever "order_" says: that only asks Python for a copy in another order.
     Tensor tensor{idIn(object.at("id")), std::get<NumpyItemType>(type),
-                  integersAt(object, object.at("shape_").key), integersAt(object, "partition_index_")};
+                  integersAt(object, object.at("shape_").key()), integersAt(object, "partition_index_")};
     validateShape(tensor.shape, tensor.item.size);
     const std::string buffer = typeNameOf(object.at("buffer_"));
     if (tensor.item.dtype == DType::String && tensor.item.encoding == Encoding::LittleEndian) {

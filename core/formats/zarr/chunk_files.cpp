@@ -32,11 +32,11 @@ void refusePointer(const std::string& key, std::string_view contents) {
 
 ChunkFiles::ChunkFiles(StorePtr store, const Node& array)
     : m_store(std::move(store)), m_folder(array.folder), m_watch(m_store, array) {
-    const Json* separator = nullptr;
+    std::optional<Json> separator;
     if (array.version == 2) {
         separator = array.metadata.find("dimension_separator");
         // Before that field, it was the store's own affair whether chunks lay in folders.
-        m_separators = array.metadata.at("shape").items.size() > 1 ? "./" : ".";
+        m_separators = array.metadata.at("shape").items().size() > 1 ? "./" : ".";
     } else {
         const auto [name, settings] = extensionOf(array.metadata.at("chunk_key_encoding"));
         if (name != "default" && name != "v2")
@@ -47,9 +47,9 @@ ChunkFiles::ChunkFiles(StorePtr store, const Node& array)
     }
     if (!separator || separator->isNull())
         return;
-    if (separator->text != "." && separator->text != "/")
+    if (separator->text() != "." && separator->text() != "/")
         separator->failNot("a dot or a slash");
-    m_separators = separator->text;
+    m_separators = separator->text();
 }
 
 std::string ChunkFiles::keyOf(const Index& position, char separator) const {

@@ -145,10 +145,9 @@ int64_t Chunks::countInside(size_t level, const Index& position, Job& job) const
     return found;
 }
 
-Fields Chunks::survey(Job& job) const {
+Attributes Chunks::survey(Job& job) const {
     const auto absent = [](int64_t stored, const Shape& grid) {
-        return fmt::format("{} of {}", formatCount(elementCount(grid) - stored),
-                           formatCount(elementCount(grid)));
+        return ItemCount{elementCount(grid) - stored, elementCount(grid)};
     };
     const std::optional<std::vector<Index>> files = m_files.stored(gridAt(0), job);
     if (!files)
@@ -156,7 +155,7 @@ Fields Chunks::survey(Job& job) const {
     int64_t stored = 0;
     for (const Index& position : *files)
         stored += countInside(0, position, job);
-    Fields facts{{"absent chunks", absent(stored, grid())}};
+    Attributes facts{{"absent chunks", absent(stored, grid())}};
     if (!m_pipeline.shardings.empty())
         facts.emplace_back("absent shards", absent(std::ssize(*files), gridAt(0)));
     return facts;

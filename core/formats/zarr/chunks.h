@@ -35,7 +35,7 @@ public:
     std::optional<Bytes> read(const Index& position, Job& job) const;
 
     /// How many are absent.
-    Fields survey(Job& job) const;
+    Attributes survey(Job& job) const;
 
     struct Shard {
         ByteSourcePtr bytes; ///< Null if it is absent.

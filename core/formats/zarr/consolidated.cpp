@@ -10,7 +10,7 @@ namespace tg::zarr {
 namespace {
 
 /// Adds `node`, which the document in `folder` calls `name`, or else the reason why not.
-void admit(Contents& contents, Node node, const std::string& name, const std::string& folder,
+void admit(Contents& contents, Node node, std::string_view name, const std::string& folder,
            const Store& store) {
     const int64_t groups =
         std::ranges::count(node.folder.substr(folder.size()), '/') - (node.isGroup ? 0 : 1);
@@ -27,17 +27,17 @@ void admit(Contents& contents, Node node, const std::string& name, const std::st
 }
 
 Contents inVersion2(const Json& document, const std::string& folder, const Store& store) {
-    std::map<std::string, const Json*> documents;
-    for (const Json& member : document.at("metadata").items)
-        documents[folder + member.key] = &member;
+    std::map<std::string, Json> documents;
+    for (const Json& member : document.at("metadata").items())
+        documents[folder + std::string(member.key())] = member;
     const auto find = [&](const std::string& key) {
         const auto found = documents.find(key);
-        return found != documents.end() ? std::optional(*found->second) : std::nullopt;
+        return found != documents.end() ? std::optional(found->second) : std::nullopt;
     };
     Contents contents;
     for (const auto& [key, metadata] : documents) {
         if (const std::string name = key.substr(folderOf(key).size()); name == ".zarray" || name == ".zgroup")
-            admit(contents, describeNode(*metadata, key, find), metadata->key, folder, store);
+            admit(contents, describeNode(metadata, key, find), metadata.key(), folder, store);
     }
     if (std::ranges::count(contents.nodes, folder, &Node::folder) == 0)
         contents.nodes.push_back({.folder = folder, .version = 2, .isGroup = true});
@@ -45,14 +45,15 @@ Contents inVersion2(const Json& document, const std::string& folder, const Store
 }
 
 Contents inVersion3(const Node& root, const Store& store) {
-    const Json* copies = root.metadata.find("consolidated_metadata");
+    const std::optional<Json> copies = root.metadata.find("consolidated_metadata");
     if (!copies || copies->isNull())
         return {};
     const auto findNothing = [](const std::string&) { return std::nullopt; };
     Contents contents{.nodes = {Node{root.folder, root.key, 3, true, {}, root.attributes}}};
-    for (const Json& member : copies->at("metadata").items)
-        admit(contents, describeNode(member, root.folder + member.key + "/zarr.json", findNothing),
-              member.key, root.folder, store);
+    for (const Json& member : copies->at("metadata").items())
+        admit(contents,
+              describeNode(member, fmt::format("{}{}/zarr.json", root.folder, member.key()), findNothing),
+              member.key(), root.folder, store);
     return contents;
 }
 

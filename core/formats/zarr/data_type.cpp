@@ -13,9 +13,9 @@ namespace {
 using Kind = PythonLiteral::Kind;
 
 PythonLiteral literalOf(const Json& json) {
-    if (json.kind == Json::Kind::String)
-        return {Kind::String, json.text};
-    if (json.kind == Json::Kind::Scalar)
+    if (json.isString())
+        return {Kind::String, std::string(json.text())};
+    if (!json.isArray() && !json.isObject())
         return {.kind = Kind::Integer, .integer = json.integer()};
     PythonLiteral sequence{Kind::Sequence};
     std::ranges::transform(json.list(), std::back_inserter(sequence.items), literalOf);
@@ -23,7 +23,7 @@ PythonLiteral literalOf(const Json& json) {
 }
 
 std::string timeCode(char letter, const Json& settings) {
-    std::string unit = settings.at("unit").text;
+    std::string_view unit = settings.at("unit").text();
     if (unit == "μs")
         unit = "us";
     const int64_t tick = settings.at("scale_factor").size();
@@ -57,12 +57,12 @@ PythonLiteral descrOf(const Json& dataType, bool isBigEndian) {
     }
     PythonLiteral fields{Kind::Sequence};
     for (const Json& field : settings.at("fields").list()) {
-        const bool isPair = field.kind == Json::Kind::Array && field.items.size() == 2;
+        const bool isPair = field.isArray() && field.items().size() == 2;
         // zarr-python's older "structured" takes no byte order from the codec.
         const PythonLiteral type =
-            descrOf(isPair ? field.items[1] : field.at("data_type"), isBigEndian && name == "struct");
-        fields.items.push_back(
-            {.kind = Kind::Sequence, .items = {literalOf(isPair ? field.items[0] : field.at("name")), type}});
+            descrOf(isPair ? field.items()[1] : field.at("data_type"), isBigEndian && name == "struct");
+        fields.items.push_back({.kind = Kind::Sequence,
+                                .items = {literalOf(isPair ? field.items()[0] : field.at("name")), type}});
     }
     return fields;
 }
@@ -70,8 +70,8 @@ PythonLiteral descrOf(const Json& dataType, bool isBigEndian) {
 } // namespace
 
 ItemLayout itemLayoutOf(const Node& array, const Packing& chunk) {
-    const Json& type = array.metadata.at(array.version == 2 ? "dtype" : "data_type");
-    const std::string_view name = array.version == 2 ? type.text : extensionOf(type).name;
+    const Json type = array.metadata.at(array.version == 2 ? "dtype" : "data_type");
+    const std::string_view name = array.version == 2 ? type.text() : extensionOf(type).name;
     const bool varies = name == "string" || name == "bytes" || name.starts_with("variable_length_");
     if (!chunk.stringCodec.empty() && array.version == 3 && !varies)
         type.failNot("a type for " + chunk.stringCodec);

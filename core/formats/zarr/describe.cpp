@@ -1,7 +1,6 @@
 #include "core/formats/zarr/describe.h"
 
 #include "core/formats/collection/collection.h"
-#include "core/formats/zarr/codecs/shuffle_size.h"
 #include "core/formats/zarr/data_type.h"
 #include "core/formats/zarr/values.h"
 #include "core/text/text.h"
@@ -19,23 +18,24 @@ void requireUnderstood(const Json& metadata) {
         "zarr_format",         "node_type",  "shape",  "data_type",  "chunk_grid",
         "chunk_key_encoding",  "fill_value", "codecs", "attributes", "dimension_names",
         "storage_transformers"};
-    for (const Json& member : metadata.items) {
-        if (!known.contains(member.key) && member.textAt("must_understand") != "false")
-            fail(ErrorKind::Unsupported, "the extension {} is not supported", inQuotes(member.key));
-        if (member.key == "storage_transformers" && !member.items.empty())
+    for (const Json& member : metadata.items()) {
+        if (!known.contains(member.key()) && member.boolAt("must_understand") != false)
+            fail(ErrorKind::Unsupported, "the extension {} is not supported", inQuotes(member.key()));
+        if (member.key() == "storage_transformers" && !member.items().empty())
             fail(ErrorKind::Unsupported, "the storage transformer {} is not supported",
-                 inQuotes(extensionOf(member.items[0]).name));
+                 inQuotes(extensionOf(member.items()[0]).name));
     }
 }
 
-Fields headerOf(const Json& metadata) {
-    Fields header;
+Attributes headerOf(const Json& metadata) {
+    Attributes header;
     for (const char* key : {"zarr_format", "dtype", "data_type", "order", "fill_value", "dimension_names"}) {
-        if (const Json* member = metadata.find(key);
-            member && (!member->isNull() || member->key == "fill_value"))
-            header.emplace_back(key, member->kind == Json::Kind::String && !member->text.empty()
-                                         ? member->text
-                                         : member->written());
+        if (const std::optional<Json> member = metadata.find(key);
+            member && (!member->isNull() || member->key() == "fill_value"))
+            // An empty string is shown in quotes, or the row would seem to lack its value.
+            header.emplace_back(key, member->isString() && member->text().empty()
+                                         ? AttributeValue(member->written())
+                                         : *member);
     }
     return header;
 }
@@ -63,8 +63,7 @@ Listing describe(Array& array, const Node& node, const Shelf& shelf) {
     array.shape = shape;
     if (node.version == 3)
         requireUnderstood(node.metadata);
-    const Pipeline pipeline = node.version == 2 ? parsePipeline(withShuffleSizes(node), 2, shape)
-                                                : parsePipeline(node.metadata, node.version, shape);
+    const Pipeline pipeline = parsePipeline(node, shape);
     array.storage = pipeline.description();
 
     const ItemLayout item = itemLayoutOf(node, pipeline.chunk);

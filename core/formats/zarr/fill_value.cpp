@@ -13,23 +13,24 @@ template <typename T> std::string bytesOf(T value) {
 }
 
 std::optional<std::string> fromBase64(const Json& value) {
-    const auto decoded = QByteArray::fromBase64Encoding(QByteArray::fromStdString(value.text),
+    const auto decoded = QByteArray::fromBase64Encoding(QByteArrayView(value.text()).toByteArray(),
                                                         QByteArray::AbortOnBase64DecodingErrors);
     return decoded ? std::optional(decoded.decoded.toStdString()) : std::nullopt;
 }
 
 /// zarr-python 2 gave every array the fill value 0, unless it was told another.
 bool isDefault(const Json& value) {
-    return value.isNull() || (value.kind == Json::Kind::Scalar && value.text == "0");
+    return value.isNull() || (value.kind() == Json::Kind::Integer && value.text() == "0");
 }
 
 template <typename T> T integerOf(const Json& value) {
-    if (value.text == "true" || value.text == "false")
-        return value.text == "true";
-    const bool isPlain = value.text.find_first_not_of("-0123456789") == std::string::npos;
-    const long double number = !isPlain                      ? static_cast<long double>(value.real())
-                               : value.text.starts_with('-') ? static_cast<long double>(value.integer())
-                                                             : static_cast<long double>(value.bits(0, 10));
+    if (value.text() == "true" || value.text() == "false")
+        return value.text() == "true";
+    const bool isPlain = value.text().find_first_not_of("-0123456789") == std::string::npos;
+    const long double number = !isPlain ? static_cast<long double>(value.real())
+                               : value.text().starts_with('-')
+                                   ? static_cast<long double>(value.integer())
+                                   : static_cast<long double>(value.unsignedInteger());
     if (number != std::trunc(number) || number < std::numeric_limits<T>::min() ||
         number > std::numeric_limits<T>::max())
         value.failNot("a value of the array's dtype");
@@ -66,10 +67,10 @@ template <typename T> T nearestSmallFloat(const Json& value, DType dtype) {
 }
 
 template <typename T> std::string floatBytes(const Json& value, DType dtype) {
-    if (value.text.starts_with("0x")) {
-        if (value.text.size() != 2 + 2 * sizeof(T))
+    if (value.text().starts_with("0x")) {
+        if (value.text().size() != 2 + 2 * sizeof(T))
             value.failNot("the bits of one value");
-        return bytesOf(value.bits(2, 16)).substr(0, sizeof(T));
+        return bytesOf(value.unsignedInteger(2, 16)).substr(0, sizeof(T));
     }
     if constexpr (isSmallFloat<T>)
         return bytesOf(nearestSmallFloat<T>(value, dtype));
@@ -80,18 +81,18 @@ template <typename T> std::string floatBytes(const Json& value, DType dtype) {
 std::string numberBytes(const Json& value, DType dtype) {
     return visitNumeric(dtype, [&]<typename T>(T) {
         if constexpr (std::is_same_v<T, Ticks>) {
-            return bytesOf(value.isNull() || value.text == "NaT" ? INT64_MIN : integerOf<int64_t>(value));
+            return bytesOf(value.isNull() || value.text() == "NaT" ? INT64_MIN : integerOf<int64_t>(value));
         } else if (isDefault(value)) {
             return std::string(sizeof(T), '\0');
         } else if constexpr (std::is_integral_v<T>) {
             return bytesOf(integerOf<T>(value));
         } else if constexpr (isComplex<T>) {
             using Part = typename T::value_type;
-            if (value.kind != Json::Kind::Array)
+            if (!value.isArray())
                 return floatBytes<Part>(value, dtype) + bytesOf(Part{});
-            if (value.items.size() != 2)
+            if (value.items().size() != 2)
                 value.failNot("a real and an imaginary part");
-            return floatBytes<Part>(value.items[0], dtype) + floatBytes<Part>(value.items[1], dtype);
+            return floatBytes<Part>(value.items()[0], dtype) + floatBytes<Part>(value.items()[1], dtype);
         } else {
             return floatBytes<T>(value, dtype);
         }
@@ -101,10 +102,10 @@ std::string numberBytes(const Json& value, DType dtype) {
 /// A list of numbers, or Base64.
 std::string rawBytes(const Json& value) {
     std::string bytes;
-    for (const Json& byte : value.items)
+    for (const Json& byte : value.items())
         bytes += static_cast<char>(integerOf<uint8_t>(byte));
     // The first versions of Zarr wrote bytes as they were.
-    return value.kind != Json::Kind::String ? bytes : fromBase64(value).value_or(value.text);
+    return !value.isString() ? bytes : fromBase64(value).value_or(std::string(value.text()));
 }
 
 std::string itemBytes(const Json& value, const NumpyItemType& type) {
@@ -114,7 +115,7 @@ std::string itemBytes(const Json& value, const NumpyItemType& type) {
     } else if (type.encoding == Encoding::PaddedBytes) {
         bytes = rawBytes(value);
     } else if (!isDefault(value)) {
-        for (const char32_t code : QString::fromStdString(value.text).toStdU32String())
+        for (const char32_t code : QString::fromStdString(std::string(value.text())).toStdU32String())
             bytes += bytesOf(code);
     }
     bytes.resize(type.size);
@@ -128,11 +129,11 @@ std::string itemBytes(const Json& value, const NumpyItemType& type) {
 std::string recordBytes(const Json& value, const ItemLayout& item) {
     std::string bytes(item.size, '\0');
     for (const Column& column : item.columns) {
-        const Json* member = &value;
+        Json member = value;
         for (const QString& name : QString::fromStdString(column.path).mid(1).split(u'/'))
-            member = &member->at(name.toStdString());
+            member = member.at(name.toStdString());
         if (const auto* type = std::get_if<NumpyItemType>(&column.type)) {
-            std::string field = column.shape.empty() ? itemBytes(*member, *type) : rawBytes(*member);
+            std::string field = column.shape.empty() ? itemBytes(member, *type) : rawBytes(member);
             field.resize(elementCount(column.shape) * type->size);
             bytes.replace(column.offset, field.size(), field);
         }
@@ -143,19 +144,17 @@ std::string recordBytes(const Json& value, const ItemLayout& item) {
 } // namespace
 
 Bytes fillItemOf(const Node& array, const ItemLayout& item, const Packing& chunk) {
-    static const Json none{.text = "null"};
-    const Json* given = array.metadata.find("fill_value");
-    const Json& value = given ? *given : none;
+    const Json value = array.metadata.find("fill_value").value_or(Json());
     if (!chunk.stringCodec.empty())
         return Bytes::from(chunk.stringCodec == "vlen-bytes" ? rawBytes(value)
                            : value.isNull()                  ? ""
-                                                             : value.text);
+                                                             : std::string(value.text()));
     const Column& first = item.columns[0];
     if (item.records.empty() && first.shape.empty())
         return Bytes::from(itemBytes(value, std::get<NumpyItemType>(first.type)));
     if (isDefault(value))
         return Bytes::from(std::string(item.size, '\0'));
-    std::string bytes = value.kind == Json::Kind::Object ? recordBytes(value, item) : rawBytes(value);
+    std::string bytes = value.isObject() ? recordBytes(value, item) : rawBytes(value);
     if (std::ssize(bytes) != item.size)
         value.failNot(fmt::format("an item of {} bytes", item.size));
     return Bytes::from(std::move(bytes));

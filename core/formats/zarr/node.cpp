@@ -6,19 +6,6 @@
 #include <algorithm>
 
 namespace tg::zarr {
-namespace {
-
-Fields fieldsOf(const Json* attributes) {
-    Fields fields;
-    if (attributes && attributes->kind == Json::Kind::Object) {
-        for (const Json& member : attributes->items)
-            fields.emplace_back(member.key,
-                                member.kind == Json::Kind::String ? member.text : member.written());
-    }
-    return fields;
-}
-
-} // namespace
 
 std::string folderOf(const std::string& key) {
     return key.substr(0, key.rfind('/') + 1);
@@ -35,18 +22,18 @@ Node describeNode(Json metadata, const std::string& key, const FindDocument& fin
             node.isGroup = !key.ends_with(".zarray") && !metadata.find("shape");
             return;
         }
-        const Json& type = metadata.at("node_type");
-        if (type.text != "array" && type.text != "group")
+        const Json type = metadata.at("node_type");
+        if (type.text() != "array" && type.text() != "group")
             type.failNot("array or group");
-        node.isGroup = type.text == "group";
-        node.attributes = fieldsOf(metadata.find("attributes"));
+        node.isGroup = type.text() == "group";
+        node.attributes = Attributes::ofMembers(metadata.find("attributes").value_or(Json()));
     });
     if (!outcome)
         node.problem = outcome.error();
     if (node.version == 2) { // Attributes that cannot be read spoil no values.
         const auto attributes = attempt([&] { return find(node.folder + ".zattrs"); });
-        node.attributes = attributes ? fieldsOf(*attributes ? &**attributes : nullptr)
-                                     : Fields{{".zattrs", attributes.error().message()}};
+        node.attributes = attributes ? Attributes::ofMembers(attributes->value_or(Json()))
+                                     : Attributes{{".zattrs", attributes.error().message()}};
     }
     node.metadata = std::move(metadata);
     return node;
@@ -94,11 +81,9 @@ bool isPlainPath(std::string_view path) {
 }
 
 Extension extensionOf(const Json& json) {
-    static const Json noSettings{Json::Kind::Object};
-    if (json.kind == Json::Kind::String)
-        return {json.text, noSettings};
-    const Json* settings = json.find("configuration");
-    return {json.at("name").text, settings ? *settings : noSettings};
+    if (json.isString())
+        return {json.text(), {}};
+    return {json.at("name").text(), json.find("configuration").value_or(Json())};
 }
 
 } // namespace tg::zarr

@@ -12,7 +12,7 @@ struct Node {
     int version = 0;
     bool isGroup = false;
     Json metadata;
-    Fields attributes;
+    Attributes attributes;
     /// Set if the metadata cannot be read. The node then counts as an array.
     std::optional<Error> problem;
     /// Of the consolidated metadata from which it comes, if it does. Its own file may then be lacking.
@@ -43,8 +43,8 @@ bool isPlainPath(std::string_view path);
 
 /// How version 3 names a codec, a data type and the like.
 struct Extension {
-    std::string_view name;
-    const Json& settings;
+    std::string_view name; ///< It lies in the document.
+    Json settings;         ///< Null if there are none.
 };
 Extension extensionOf(const Json& json);
 

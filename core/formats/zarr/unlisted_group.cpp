@@ -12,7 +12,7 @@ public:
     UnlistedGroup(Node group, Shelf shelf) : m_group(std::move(group)), m_shelf(std::move(shelf)) {}
 
     std::string format() const override { return "zarr"; }
-    Fields attributes() const override { return m_group.attributes; }
+    Attributes attributes() const override { return m_group.attributes; }
     Page children(const std::string&, int64_t, int64_t, Job&) const override { failUnlisted(); }
     void forEachArray(Job&, const std::function<bool(const ArrayPtr&)>&) const override { failUnlisted(); }
 

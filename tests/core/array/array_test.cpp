@@ -18,57 +18,57 @@ std::string indicesOf(const std::string& text, int64_t length) {
 }
 
 TEST(SliceText, SelectsWhatNumPyDoesFromArangeOfTen) {
-    const Fields cases{{"", "0123456789"},
-                       {"[ : ]", "0123456789"},
-                       {"-1", "9"},
-                       {"−2", "8"},
-                       {"+3,", "3"},
-                       {"::-1", "9876543210"},
-                       {"::-3", "9630"},
-                       {"2:-2:2", "246"},
-                       {"-100:100:4", "048"},
-                       {"100:-100:-4", "951"},
-                       {"7:2", ""},
-                       {"2:7:-1", ""},
-                       {"10:", ""},
-                       {"-11::-1", ""},
-                       {":-1:-1", ""},
-                       {":0:-1", "987654321"},
-                       {"3:-11:-1", "3210"},
-                       {"None:None:-5", "94"},
-                       {"(1:1_0:4)", "159"},
-                       {"::99999999999999999999999", "0"},
-                       {"::-99999999999999999999999", "9"},
-                       {"-99999999999999999999999:2", "01"}};
+    const TextPairs cases{{"", "0123456789"},
+                          {"[ : ]", "0123456789"},
+                          {"-1", "9"},
+                          {"−2", "8"},
+                          {"+3,", "3"},
+                          {"::-1", "9876543210"},
+                          {"::-3", "9630"},
+                          {"2:-2:2", "246"},
+                          {"-100:100:4", "048"},
+                          {"100:-100:-4", "951"},
+                          {"7:2", ""},
+                          {"2:7:-1", ""},
+                          {"10:", ""},
+                          {"-11::-1", ""},
+                          {":-1:-1", ""},
+                          {":0:-1", "987654321"},
+                          {"3:-11:-1", "3210"},
+                          {"None:None:-5", "94"},
+                          {"(1:1_0:4)", "159"},
+                          {"::99999999999999999999999", "0"},
+                          {"::-99999999999999999999999", "9"},
+                          {"-99999999999999999999999:2", "01"}};
     for (const auto& [text, digits] : cases)
         EXPECT_EQ(indicesOf(text, 10), digits) << text;
 }
 
 TEST(SliceText, GivesNumPysShapes) {
-    const Fields cases{{"1", "(3, 4)"},
-                       {"..., 0", "(2, 3)"},
-                       {"0, ..., 0", "(3,)"},
-                       {"0, 0, ..., 0", "()"},
-                       {"None", "(1, 2, 3, 4)"},
-                       {"..., None", "(2, 3, 4, 1)"},
-                       {":, None, 0, None", "(2, 1, 1, 4)"},
-                       {"1:1, ::2", "(0, 2, 4)"}};
+    const TextPairs cases{{"1", "(3, 4)"},
+                          {"..., 0", "(2, 3)"},
+                          {"0, ..., 0", "(3,)"},
+                          {"0, 0, ..., 0", "()"},
+                          {"None", "(1, 2, 3, 4)"},
+                          {"..., None", "(2, 3, 4, 1)"},
+                          {":, None, 0, None", "(2, 1, 1, 4)"},
+                          {"1:1, ::2", "(0, 2, 4)"}};
     for (const auto& [text, shape] : cases)
         EXPECT_EQ(formatShape(parseSlice(text, {2, 3, 4}).shape()), shape) << text;
 }
 
 TEST(SliceText, SaysWhatIsWrong) {
-    const Fields cases{{"2", "index 2 is out of range for axis 0, which has length 2"},
-                       {":, -4", "axis 1"},
-                       {"0, 0, 0", "too many indices"},
-                       {"::0", "cannot be zero"},
-                       {"1:2:3:4", "too many colons"},
-                       {"..., ...", "only one ellipsis"},
-                       {"1.5", "'1.5' is not a whole number"},
-                       {"1 1", "not a whole number"},
-                       {"0,,1", "missing before a comma"},
-                       {"[0", "no partner"},
-                       {"[[0, 1]]", "lists of indices"}};
+    const TextPairs cases{{"2", "index 2 is out of range for axis 0, which has length 2"},
+                          {":, -4", "axis 1"},
+                          {"0, 0, 0", "too many indices"},
+                          {"::0", "cannot be zero"},
+                          {"1:2:3:4", "too many colons"},
+                          {"..., ...", "only one ellipsis"},
+                          {"1.5", "'1.5' is not a whole number"},
+                          {"1 1", "not a whole number"},
+                          {"0,,1", "missing before a comma"},
+                          {"[0", "no partner"},
+                          {"[[0, 1]]", "lists of indices"}};
     for (const auto& [text, words] : cases)
         EXPECT_THAT(errorOf([text = text] { parseSlice(text, {2, 3}); }), isError(Usage, words)) << text;
 }

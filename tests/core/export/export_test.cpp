@@ -108,7 +108,7 @@ TEST_F(Export, CarriesSafetensorsMetadata) {
     TestJob job;
     const ArrayPtr array = openSource(fixture("safetensors/odd.safetensors"), job)->require("rank0", job);
     const std::string path = write("out.safetensors", {{"data", array, Slice::all({})}});
-    EXPECT_EQ(openSource(path, job)->attributes(), (Fields{{"format", "pt"}}));
+    EXPECT_EQ(textsOf(openSource(path, job)->attributes()), (TextPairs{{"format", "pt"}}));
     EXPECT_THAT(refusal("out.safetensors", {{"__metadata__", array, Slice::all({})}}),
                 isError(Usage, "name"));
 }

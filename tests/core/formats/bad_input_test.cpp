@@ -51,20 +51,20 @@ std::string npyWith(std::string_view descr, std::string_view shape, std::string_
 }
 
 TEST_F(BadInput, OfNoFormatIsDescribed) {
-    const Fields cases{{"", "empty (0 bytes)"},
-                       {gzipped(""), "empty"},
-                       {"1,2,3\n", "it is text"},
-                       {"{\"a\": 1}", "it is text"},
-                       {"<!DOCTYPE html>", "web page"},
-                       {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
-                       {"CDF\1\0\0\0\r"s, "NetCDF-3"},
-                       {"MATLAB 5.0 MAT-file Platform: posix", "-v7.3"},
-                       {"tjgg\3\0\0\0"s, "before GGUF"},
-                       {"\x80\x04\x95", "pickle"},
-                       {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},
-                       {std::string(2000, '\0'), "nothing but zeros"},
-                       {R"({"abcd":{"data_offsets": [0, 1]}})", "it is text"},
-                       {"\xde\xad\xbe\xef", "de ad be ef"}};
+    const TextPairs cases{{"", "empty (0 bytes)"},
+                          {gzipped(""), "empty"},
+                          {"1,2,3\n", "it is text"},
+                          {"{\"a\": 1}", "it is text"},
+                          {"<!DOCTYPE html>", "web page"},
+                          {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
+                          {"CDF\1\0\0\0\r"s, "NetCDF-3"},
+                          {"MATLAB 5.0 MAT-file Platform: posix", "-v7.3"},
+                          {"tjgg\3\0\0\0"s, "before GGUF"},
+                          {"\x80\x04\x95", "pickle"},
+                          {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},
+                          {std::string(2000, '\0'), "nothing but zeros"},
+                          {R"({"abcd":{"data_offsets": [0, 1]}})", "it is text"},
+                          {"\xde\xad\xbe\xef", "de ad be ef"}};
     for (const auto& [bytes, words] : cases)
         EXPECT_THAT(errorIn(bytes), isError(Unrecognised, words));
 }
@@ -221,7 +221,7 @@ TEST_F(BadInput, InASafetensorsHeaderIsNamed) {
     EXPECT_THAT(open(good + "xyz")->problems(m_job),
                 testing::ElementsAre(isError(Damaged, "3 bytes outside")));
     EXPECT_THAT(errorIn(replaced(good, "I64", "Q99")), isError(Unsupported, "dtype 'Q99' is unknown"));
-    EXPECT_THAT(errorIn(replaced(good, "[5]", "[5}")), isError(Damaged, "JSON is not valid"));
+    EXPECT_THAT(errorIn(replaced(good, "[5]", "[5}")), isError(Damaged, "is not JSON"));
     EXPECT_THAT(errorIn("\0\0\0\x10\0\0\0\0"s + good.substr(8)), isError(Truncated, "safetensors header"));
     EXPECT_THAT(errorIn("\1\0\0\x10\0\0\0\0"s + good.substr(8)), isError(OverLimit, "256 MiB"));
     EXPECT_THAT(errorIn(std::string(8, '\xff') + good.substr(8)), isError(OverLimit, "256 MiB"));

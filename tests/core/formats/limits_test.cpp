@@ -284,7 +284,9 @@ TEST_F(FormatLimits, TheNamesMadeFromAHeaderHave256MiB) {
 
 TEST_F(FormatLimits, ALongJsonKeyIsNotCopiedToEachItem) {
     const std::string key(MiB, 'k');
-    EXPECT_LT(Json::parse("{\"" + key + "\":[1]}", "it").at(key).list().at(0).key.size(), 100U);
+    const Json list = Json::parse("{\"" + key + "\":[1]}", "it").at(key);
+    EXPECT_TRUE(list.list()[0].key().data() == list.key().data());
+    EXPECT_LT(errorOf([&] { list.list()[0].string(); }).message().size(), 200U);
 }
 
 TEST_F(FormatLimits, APickleHas16MillionSteps) {

@@ -69,7 +69,7 @@ void letFileClockTick(const Scratch& scratch) {
 class Zarr : public testing::Test {
 protected:
     /// In a folder of its own.
-    std::string write(const Fields& files) {
+    std::string write(const TextPairs& files) {
         const std::string folder = std::to_string(++m_folders);
         for (const auto& [key, content] : files)
             m_scratch.write(folder + "/" + key, content);
@@ -86,10 +86,10 @@ protected:
         std::ranges::transform(source.allArrays(m_job), std::back_inserter(names), &Array::name);
         return names;
     }
-    Block read(const Fields& files, const std::string& name = "data") {
+    Block read(const TextPairs& files, const std::string& name = "data") {
         return readWhole(write(files), name);
     }
-    Error errorIn(const Fields& files) {
+    Error errorIn(const TextPairs& files) {
         return errorOf([&] { read(files); });
     }
     static std::string withCodecs(const std::string& names) {
@@ -108,11 +108,12 @@ TEST_F(Zarr, OpensFromAnyOfItsMetadataFiles) {
     for (const std::string file : {"v2/.zgroup", "v2/.zattrs", "v2/.zmetadata", "v3/zarr.json"}) {
         const SourcePtr source = open(fixture("zarr/group_" + file));
         EXPECT_THAT(namesIn(*source), ElementsAre("run/heat", "steps")) << file;
-        EXPECT_THAT(source->attributes(), ElementsAre(Pair("title", "größe"),
-                                                      Pair("odd", "[NaN, -Infinity, 1180591620717411303424]"),
-                                                      Pair("deep", R"({"a": null})")));
-        EXPECT_THAT(source->attributesOf("run", m_job), ElementsAre(Pair("seed", "7")));
-        EXPECT_THAT(source->require("run/heat", m_job)->attributes, ElementsAre(Pair("units", "K")));
+        EXPECT_THAT(textsOf(source->attributes()),
+                    ElementsAre(Pair("title", "größe"),
+                                Pair("odd", "[NaN, -Infinity, 1180591620717411303424]"),
+                                Pair("deep", R"({"a": null})")));
+        EXPECT_THAT(textsOf(source->attributesOf("run", m_job)), ElementsAre(Pair("seed", "7")));
+        EXPECT_THAT(textsOf(source->require("run/heat", m_job)->attributes), ElementsAre(Pair("units", "K")));
     }
     const std::string folder = write({{"renamed", "\xef\xbb\xbf" + version2}, {"1.0", "ab"}});
     EXPECT_EQ(readWhole(folder + "/renamed", "data").data.text(), "\t\tab");
@@ -140,11 +141,11 @@ TEST_F(Zarr, FollowsLinksToMembersButNoCycle) {
                                     {"other/x/.zarray", version2},
                                     {"other/x/0.0", "ab"},
                                     {"plain/b.npy", readFile(fixture("npy/rank1.npy"))}});
-    for (const auto& [link, target] : Fields{{"main/array", "other/x"},
-                                             {"main/group", "other"},
-                                             {"main/plain", "plain"},
-                                             {"main/self", "main"},
-                                             {"other/back", "main"}})
+    for (const auto& [link, target] : TextPairs{{"main/array", "other/x"},
+                                                {"main/group", "other"},
+                                                {"main/plain", "plain"},
+                                                {"main/self", "main"},
+                                                {"other/back", "main"}})
         fs::create_directory_symlink(fs::path(path) / target, fs::path(path) / link);
     const SourcePtr source = open(path + "/main");
     EXPECT_THAT(namesIn(*source), ElementsAre("array", "group/x", "plain/b"));
@@ -155,7 +156,7 @@ TEST_F(Zarr, FollowsLinksToMembersButNoCycle) {
 TEST_F(Zarr, CountsChunksBehindALinkAndTakesNoneOutOfReachForAbsent) {
     const std::string path = write({{"a/zarr.json", version3}, {"disk/0", "ab"}});
     fs::create_directory_symlink("../disk", path + "/a/c");
-    EXPECT_THAT(open(path + "/a")->require("data", m_job)->survey(m_job),
+    EXPECT_THAT(textsOf(open(path + "/a")->require("data", m_job)->survey(m_job)),
                 ElementsAre(Pair("absent chunks", "0 of 1")));
     fs::remove(path + "/disk/0");
     EXPECT_EQ(readWhole(path + "/a").data.text(), "\t\t");
@@ -207,7 +208,7 @@ TEST_F(Zarr, ReadsEachSpellingOfAFillValue) {
 
 TEST_F(Zarr, CountsAbsentChunks) {
     const auto survey = [&](const std::string& path, const std::string& name) {
-        return open(path)->require(name, m_job)->survey(m_job);
+        return textsOf(open(path)->require(name, m_job)->survey(m_job));
     };
     EXPECT_THAT(survey(fixture("zarr/sharded"), "data"),
                 ElementsAre(Pair("absent chunks", "6 of 12"), Pair("absent shards", "2 of 4")));
@@ -329,9 +330,9 @@ TEST_F(Zarr, KeepsToTheLimitOfNesting) {
     const std::string deepest = repeated("g/", 128) + "x";
     const std::string consolidated =
         fmt::format(R"({{"metadata": {{"{0}/.zarray": {1}, "g/{0}/.zarray": {1}}}}})", deepest, version2);
-    for (const Fields& files :
-         {Fields{{deepest + "/.zarray", version2}, {"g/" + deepest + "/.zarray", version2}},
-          Fields{{".zmetadata", consolidated}}}) {
+    for (const TextPairs& files :
+         {TextPairs{{deepest + "/.zarray", version2}, {"g/" + deepest + "/.zarray", version2}},
+          TextPairs{{".zmetadata", consolidated}}}) {
         const SourcePtr source = open(write(files));
         EXPECT_THAT(namesIn(*source), ElementsAre(deepest));
         EXPECT_THAT(source->problems(m_job), ElementsAre(isError(OverLimit, "limit of 128")));
@@ -454,7 +455,7 @@ TEST_F(Zarr, OnAServerFindsByNameWhatItCannotList) {
     EXPECT_THAT(errorOf([&] { source->allArrays(m_job); }), isError(Unsupported, "no consolidated metadata"));
     const ArrayPtr heat = source->require("run/heat", m_job);
     EXPECT_EQ(differenceBetween(readWhole(*heat), readWhole(path, "run/heat")), "");
-    EXPECT_THAT(heat->survey(m_job), ElementsAre(Pair("absent chunks", "1 of 4")));
+    EXPECT_THAT(textsOf(heat->survey(m_job)), ElementsAre(Pair("absent chunks", "1 of 4")));
     EXPECT_EQ(source->find("run/heat", m_job), heat);
     for (const char* name : {"run", "run/cold", "run/../steps", ""})
         EXPECT_EQ(source->find(name, m_job), nullptr) << name;

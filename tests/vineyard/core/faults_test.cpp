@@ -49,11 +49,11 @@ strings('few', 1, [0, 1])
 strings('few offsets', 2, [0, 1])
 strings('beyond', 2, [0, 1, 4])
 strings('falling', 2, [0, 3, 2]))");
-    const Fields faults{{"short", "need 48 bytes, but blob"}, {"long", "holds 96"},
-                        {"vast", "need 8796093022208 bytes"}, {"two types", "both int64 and float64"},
-                        {"negative", "negative length"},      {"no list", "'shape_' holds 'two'"},
-                        {"few", "needs 2, but there are 1"},  {"few offsets", "need 24 bytes"},
-                        {"beyond", "do not fit its 3 bytes"}, {"falling", "do not fit its 3 bytes"}};
+    const TextPairs faults{{"short", "need 48 bytes, but blob"}, {"long", "holds 96"},
+                           {"vast", "need 8796093022208 bytes"}, {"two types", "both int64 and float64"},
+                           {"negative", "negative length"},      {"no list", "'shape_' holds 'two'"},
+                           {"few", "needs 2, but there are 1"},  {"few offsets", "need 24 bytes"},
+                           {"beyond", "do not fit its 3 bytes"}, {"falling", "do not fit its 3 bytes"}};
     for (const auto& [name, message] : faults) {
         const ArrayPtr faulty = array(name);
         const Error error =

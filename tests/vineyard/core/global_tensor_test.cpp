@@ -41,13 +41,13 @@ put_global(c, 'mixed', [part((0, 0)), part((1, 0), dtype='i4')])
 put_global(c, 'misstated', [part((0, 0))], shape=(4, 2))
 put_global(c, 'unplaced', [part(()) for _ in range(4)], partition_shape=(2, 2))
 put_global(c, 'pickled', [c.put(np.array([{}]))]))");
-    const Fields faults{{"hole", "none has the index [0, 1]"},
-                        {"twins", "two have the index [0, 0]"},
-                        {"ragged", "neighbours have 2 along axis 1"},
-                        {"mixed", "another int32"},
-                        {"misstated", "metadata says (4, 2)"},
-                        {"unplaced", "have no partition_index_"},
-                        {"pickled", "never loaded"}};
+    const TextPairs faults{{"hole", "none has the index [0, 1]"},
+                           {"twins", "two have the index [0, 0]"},
+                           {"ragged", "neighbours have 2 along axis 1"},
+                           {"mixed", "another int32"},
+                           {"misstated", "metadata says (4, 2)"},
+                           {"unplaced", "have no partition_index_"},
+                           {"pickled", "never loaded"}};
     for (const auto& [name, message] : faults)
         EXPECT_THAT(readError(*array(name)).message(), HasSubstr(message));
 }

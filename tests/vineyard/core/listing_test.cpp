@@ -19,7 +19,8 @@ TEST_P(Listing, GivesNameIdTypeShapeSizeAndInstance) {
     EXPECT_EQ(loss, source->find("run/loss", job));
     EXPECT_EQ(loss->shape, (Shape{2, 5}));
     EXPECT_EQ(loss->byteSize(), 40);
-    EXPECT_EQ(loss->header, (Fields{{"id", id}, {"typename", "vineyard::Tensor<float>"}, {"instance", "0"}}));
+    EXPECT_EQ(textsOf(loss->header),
+              (TextPairs{{"id", id}, {"typename", "vineyard::Tensor<float>"}, {"instance", "0"}}));
     EXPECT_EQ(source->require(id, job)->shape, loss->shape);
 }
 

@@ -25,9 +25,8 @@ inline Block numpy(const std::string& expression) {
     return readWhole(scratch.path("a.npy"));
 }
 
-inline std::string fieldOf(const Fields& fields, std::string_view key) {
-    const auto found = std::ranges::find(fields, key, &Fields::value_type::first);
-    return found != fields.end() ? found->second : "(absent)";
+inline std::string fieldOf(const Attributes& fields, std::string_view key) {
+    return fields.find(key).value_or("(absent)").displayText();
 }
 
 inline Error readError(const Array& array) {

@@ -111,11 +111,11 @@ private:
         validateShape(m_array.shape, type.bytes);
         m_array.dtype = *type.dtype;
         m_array.storage = m_storages.storage;
-        m_array.header.insert(m_array.header.end(), {{"dtype", "torch." + m_typeName},
-                                                     {"device", std::string(storage.device)},
-                                                     {"storage", std::string(storage.key)},
-                                                     {"storage offset", std::to_string(offset)},
-                                                     {"strides", formatShape(strides)}});
+        m_array.header.append({{"dtype", "torch." + m_typeName},
+                               {"device", std::string(storage.device)},
+                               {"storage", std::string(storage.key)},
+                               {"storage offset", offset},
+                               {"strides", formatShape(strides)}});
         // A stride that is never taken may be anything.
         const bool isEmpty = elementCount(m_array.shape) == 0;
         for (size_t axis = 0; axis < strides.size(); ++axis)
@@ -188,8 +188,7 @@ private:
         if (scheme == "per_tensor_affine") {
             const double scale = parameters.at(1).asReal("scale");
             const double zeroPoint = parameters.at(2).asReal("zero point");
-            m_array.header.insert(m_array.header.end(), {{"scale", formatFloat(scale)},
-                                                         {"zero point", fmt::format("{}", zeroPoint)}});
+            m_array.header.append({{"scale", scale}, {"zero point", fmt::format("{}", zeroPoint)}});
             return dequantise(m_array, constant(static_cast<float>(scale)), constant(zeroPoint),
                               std::nullopt);
         }

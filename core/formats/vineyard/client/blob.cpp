@@ -17,7 +17,7 @@ void BlobClaim::requireSize(int64_t actual) const {
 }
 
 Payload Payload::from(const Json& description) {
-    if (description.textAt("is_gpu") == "true")
+    if (description.boolAt("is_gpu") == true)
         fail(ErrorKind::Unsupported, "its blob is in GPU memory, which is not supported");
     return {description.at("data_size").size(), description.at("store_fd").integer(),
             description.at("data_offset").size()};
@@ -25,7 +25,7 @@ Payload Payload::from(const Json& description) {
 
 Payload Payload::of(const BlobClaim& claim, const Json& reply) {
     // The server leaves out a blob that it does not have.
-    const Json* description = reply.find("0");
+    const std::optional<Json> description = reply.find("0");
     if (!description || idIn(description->at("object_id")) != claim.id)
         failDeleted();
     const Payload payload = from(*description);
@@ -37,7 +37,7 @@ Payload Payload::of(const BlobClaim& claim, const Json& reply) {
 
 int64_t storedSize(ObjectId blob, Connection& connection, const Job& job) {
     const Json reply = connection.ask("get_data_request", {{"id", fmt::format("[{}]", blob)}}, job);
-    const Json* description = reply.at("content").find(idText(blob));
+    const std::optional<Json> description = reply.at("content").find(idText(blob));
     if (!description)
         failDeleted();
     return description->at("length").size();

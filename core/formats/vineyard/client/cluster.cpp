@@ -35,7 +35,7 @@ Address Cluster::addressOf(InstanceId instance, const Job& job) {
 
 Address Cluster::askAddressOf(InstanceId instance, const Job& job) const {
     const Json reply = Connection(m_home, job).ask("cluster_meta", {}, job);
-    const Json* listed = reply.at("meta").find(fmt::format("i{}", instance));
+    const std::optional<Json> listed = reply.at("meta").find(fmt::format("i{}", instance));
     if (!listed)
         fail(ErrorKind::Damaged, "its values are on instance {}, which has left the cluster", instance);
     // A server without RPC lists the port 0.

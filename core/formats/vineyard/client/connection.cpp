@@ -11,8 +11,12 @@ namespace {
 
 enum class Status { Ok = 0, NoSuchObject = 12, NotSealed = 14, LoginFailed = 34, OutOfMemory = 41 };
 
+Json parseReply(std::string_view text) {
+    return Json::parse(text, "the server's reply");
+}
+
 Status statusOf(const Json& reply) {
-    const Json* code = reply.find("code");
+    const std::optional<Json> code = reply.find("code");
     return code ? static_cast<Status>(code->integer()) : Status::Ok;
 }
 
@@ -20,6 +24,20 @@ Status statusOf(const Json& reply) {
 
 std::string idText(ObjectId id) {
     return fmt::format("o{:016x}", id);
+}
+
+uint64_t idIn(const Json& value) {
+    return value.text().starts_with('o') ? value.unsignedInteger(1, 16) : value.unsignedInteger();
+}
+
+std::vector<int64_t> integersAt(const Json& object, std::string_view name) {
+    const std::optional<Json> member = object.find(name);
+    if (!member)
+        return {};
+    if (!member->isString())
+        return member->integers();
+    const Result<Json> list = attempt([&] { return Json::parse(member->text(), name); });
+    return (list && list->isArray() ? *list : *member).integers();
 }
 
 Json accepted(std::string_view text) {
@@ -48,18 +66,18 @@ Connection::Connection(const Address& address, const Job& job, Patience patience
         throw reply.error();
     if (!reply || reply->textAt("type") != "register_reply")
         fail(ErrorKind::Unrecognised, "what answers there is not a Vineyard server");
-    if (reply->textAt("store_match") == "false")
+    if (reply->boolAt("store_match") == false)
         fail(ErrorKind::Unsupported, "the server is a Plasma store, which holds no tensors");
     m_instance = idIn(reply->at("instance_id"));
     m_version = reply->textAt("version");
     m_socket.setPatience(patience.reply);
 }
 
-Json Connection::ask(std::string_view type, Fields members, const Job& job) {
+Json Connection::ask(std::string_view type, JsonMembers members, const Job& job) {
     return accepted(askText(type, std::move(members), job));
 }
 
-std::string Connection::askText(std::string_view type, Fields members, const Job& job) {
+std::string Connection::askText(std::string_view type, JsonMembers members, const Job& job) {
     members.emplace_back("type", jsonString(type));
     std::string message = std::string(sizeof(quint64), '\0') + jsonObject(members);
     qToLittleEndian<quint64>(message.size() - sizeof(quint64), message.data());

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/formats/vineyard/client/json.h"
 #include "core/formats/vineyard/client/socket.h"
+#include "core/text/json.h"
+#include "core/text/json_text.h"
 
 namespace tg::vineyard {
 
@@ -13,6 +14,10 @@ inline constexpr ObjectId emptyBlob = uint64_t{1} << 63;
 
 /// "o" and 16 hex digits.
 std::string idText(ObjectId id);
+/// All 64 bits, from a number or from the text "o…".
+uint64_t idIn(const Json& value);
+/// Reads a list such as "[2, 3]", which metadata keeps as a string. Empty if there is no such member.
+std::vector<int64_t> integersAt(const Json& object, std::string_view name);
 
 /// How long a server may stay silent.
 struct Patience {
@@ -31,10 +36,10 @@ public:
     /// For what follows a message.
     Socket& socket() { return m_socket; }
 
-    /// Sends a request, whose values are JSON already, and gives the reply. Throws a refusal.
-    Json ask(std::string_view type, Fields members, const Job& job);
+    /// Sends a request, and gives the reply. Throws a refusal.
+    Json ask(std::string_view type, JsonMembers members, const Job& job);
     /// The same, but neither parsed nor judged.
-    std::string askText(std::string_view type, Fields members, const Job& job);
+    std::string askText(std::string_view type, JsonMembers members, const Job& job);
     /// The second reply to a request that has two.
     Json nextReply(const Job& job);
 

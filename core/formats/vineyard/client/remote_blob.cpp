@@ -45,7 +45,7 @@ void RemoteBlob::download(int64_t size, Job& job,
     job.expectBytes(size);
     const auto forgetTheRest = qScopeGuard([&] { job.expectBytes(done - size); });
     m_cluster->visit(m_claim.instance, job, [&](Connection& connection) {
-        const Fields request{{"num", "1"}, {"0", std::to_string(m_claim.id)}};
+        const JsonMembers request{{"num", "1"}, {"0", std::to_string(m_claim.id)}};
         if (Payload::of(m_claim, connection.ask("get_remote_buffers_request", request, job)).size < size)
             fail(ErrorKind::Changed, "its blob has shrunk");
         while (done < size) {

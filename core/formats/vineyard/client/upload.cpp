@@ -91,7 +91,7 @@ ObjectId Upload::sentBlob(int64_t size, const std::function<void(const Write&)>&
     return id;
 }
 
-ObjectId Upload::object(std::string_view typeName, int64_t bytes, Fields members) {
+ObjectId Upload::object(std::string_view typeName, int64_t bytes, JsonMembers members) {
     members.insert(members.end(), {{"typename", jsonString(typeName)},
                                    {"nbytes", std::to_string(bytes)},
                                    {"instance_id", std::to_string(m_connection.instance())},

@@ -17,8 +17,7 @@ public:
 
     /// A sealed blob of the `size` bytes that `fill` writes, as JSON for a member of an object.
     std::string blob(int64_t size, const std::function<void(const Write&)>& fill);
-    /// Its members are JSON already.
-    ObjectId object(std::string_view typeName, int64_t bytes, Fields members);
+    ObjectId object(std::string_view typeName, int64_t bytes, JsonMembers members);
     void persist(ObjectId object);
     /// From here on the object stays, with its members.
     void name(ObjectId object, const std::string& name);

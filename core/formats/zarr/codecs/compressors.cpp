@@ -69,7 +69,7 @@ Bytes unpackLz4(const Bytes& stored, Due due) {
 }
 
 Codec unshuffler(const Json& settings) {
-    const Json* given = settings.find("elementsize");
+    const std::optional<Json> given = settings.find("elementsize");
     const int64_t itemSize = given ? given->integer() : 4;
     return {[itemSize](const Bytes& stored, Due) {
                 if (itemSize <= 1 || itemSize >= stored.size())

@@ -19,7 +19,7 @@ bool isFloat(DType dtype) {
 }
 
 NumpyItemType numberType(const Json& descr) {
-    const ItemLayout item = parseItemLayout({PythonLiteral::Kind::String, descr.text});
+    const ItemLayout item = parseItemLayout({PythonLiteral::Kind::String, std::string(descr.text())});
     const auto* type = std::get_if<NumpyItemType>(&item.columns[0].type);
     if (!type || type->size != item.size || type->dtype == DType::Bool || type->dtype == DType::BFloat16 ||
         type->dtype > DType::Float64)
@@ -139,7 +139,7 @@ Bytes unpackBits(const Bytes& stored, Due) {
 std::optional<Codec> filterNamed(std::string_view name, const Json& settings) {
     const auto plain = [&] { return numberType(settings.at("dtype")); };
     const auto stored = [&] {
-        const Json* given = settings.find("astype");
+        const std::optional<Json> given = settings.find("astype");
         return given && !given->isNull() ? numberType(*given) : plain();
     };
     if (name == "delta")

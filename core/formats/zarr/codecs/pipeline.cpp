@@ -1,6 +1,7 @@
 #include "core/formats/zarr/codecs/pipeline.h"
 
 #include "core/base/limits.h"
+#include "core/formats/zarr/codecs/shuffle_size.h"
 #include "core/formats/zarr/node.h"
 #include "core/text/text.h"
 
@@ -21,7 +22,7 @@ bool isStringCodec(std::string_view name) {
 }
 
 bool isBigEndianType(const Json& setting) {
-    return setting.text.starts_with('>');
+    return setting.text().starts_with('>');
 }
 
 Packing rowMajor(Shape shape) {
@@ -61,22 +62,24 @@ bool addByteCodec(Packing& packing, std::string_view name, const Json& settings)
     return add(packing, compressorNamed, name, settings) || add(packing, checksumNamed, name, settings);
 }
 
-Packing parseVersion2(const Json& metadata, const Shape& shape) {
+Packing parseVersion2(const Node& array, const Shape& shape) {
+    const Json& metadata = array.metadata;
     Packing packing = rowMajor(chunkShape(metadata.at("chunks"), shape));
-    if (const Json& order = metadata.at("order"); order.text == "F")
+    if (const Json order = metadata.at("order"); order.text() == "F")
         std::ranges::reverse(packing.order);
-    else if (order.text != "C")
+    else if (order.text() != "C")
         order.failNot("C or F");
     std::vector<Json> steps;
-    if (const Json* filters = metadata.find("filters"); filters && !filters->isNull())
-        steps = filters->list();
-    if (const Json& compressor = metadata.at("compressor"); !compressor.isNull())
+    if (const std::optional<Json> filters = metadata.find("filters"); filters && !filters->isNull())
+        std::ranges::copy(filters->list(), std::back_inserter(steps));
+    if (const Json compressor = metadata.at("compressor"); !compressor.isNull())
         steps.push_back(compressor);
     for (const Json& step : steps) {
-        const std::string& name = step.at("id").text;
+        const std::string_view name = step.at("id").text();
         if (isStringCodec(name) && &step == &steps.front())
             packing.stringCodec = name;
-        else if (!addByteCodec(packing, name, step) && !add(packing, filterNamed, name, step))
+        else if (!addByteCodec(packing, name, withShuffleSize(step, array)) &&
+                 !add(packing, filterNamed, name, step))
             failUnknown(name);
     }
     return packing;
@@ -91,9 +94,9 @@ void transpose(Packing& packing, const Json& axes) {
     std::ranges::transform(chosen, packing.order.begin(), [&](size_t axis) { return before[axis]; });
 }
 
-/// Applies a list of codecs to `packing`, and gives the settings of its sharding, or null.
-const Json* parseCodecs(Packing& packing, const Json& codecs) {
-    const Json* sharding = nullptr;
+/// Applies a list of codecs to `packing`, and gives the settings of its sharding, if it has any.
+std::optional<Json> parseCodecs(Packing& packing, const Json& codecs) {
+    std::optional<Json> sharding;
     bool areBytes = false;
     for (const Json& codec : codecs.list()) {
         const auto [name, settings] = extensionOf(codec);
@@ -110,14 +113,14 @@ const Json* parseCodecs(Packing& packing, const Json& codecs) {
         } else if (name == "transpose") {
             transpose(packing, settings.at("order"));
         } else if (name == "bytes" || name == "sharding_indexed" || isStringCodec(name)) {
-            if (const Json* endian = settings.find("endian");
-                endian && !isBigEndian && endian->text != "little")
+            if (const std::optional<Json> endian = settings.find("endian");
+                endian && !isBigEndian && endian->text() != "little")
                 endian->failNot("little or big");
             areBytes = true;
             packing.isBigEndian = isBigEndian;
             packing.stringCodec = isStringCodec(name) ? name : "";
-            sharding = name == "sharding_indexed" ? &settings : nullptr;
-        } else if (isFromNumcodecs && std::ranges::any_of(settings.items, isBigEndianType)) {
+            sharding = name == "sharding_indexed" ? std::optional(settings) : std::nullopt;
+        } else if (isFromNumcodecs && std::ranges::any_of(settings.items(), isBigEndianType)) {
             // zarr-python stores such numbers in the order of `bytes`, and cannot read them back itself.
             fail(ErrorKind::Unsupported, "the codec {} is not supported with a big-endian dtype",
                  inQuotes(name));
@@ -152,32 +155,32 @@ void enterShard(Pipeline& pipeline, const Json& settings) {
         settings.at("index_codecs").failNot("a list of codecs of fixed size");
     if (*indexBytes > limits::headerBytes)
         fail(ErrorKind::OverLimit, "a shard's index of {} bytes is over the limit of 256 MiB", *indexBytes);
-    const Json* location = settings.find("index_location");
-    if (location && location->text != "start" && location->text != "end")
+    const std::optional<Json> location = settings.find("index_location");
+    if (location && location->text() != "start" && location->text() != "end")
         location->failNot("start or end");
-    pipeline.shardings.push_back({shard, index, *indexBytes, location && location->text == "start"});
+    pipeline.shardings.push_back({shard, index, *indexBytes, location && location->text() == "start"});
 }
 
 } // namespace
 
 Shape lengthsIn(const Json& list) {
-    for (const Json& length : list.items) {
-        const bool isWhole =
-            !length.text.empty() && length.text.find_first_not_of("0123456789") == std::string::npos;
+    for (const Json& length : list.items()) {
+        const bool isWhole = length.kind() == Json::Kind::Integer && !length.text().starts_with('-');
         if (isWhole && !attempt([&] { return length.integer(); }))
             fail(ErrorKind::OverLimit, "a size is over the limit of 2^63 bytes");
     }
     return list.integers();
 }
 
-Pipeline parsePipeline(const Json& metadata, int version, const Shape& shape) {
-    if (version == 2)
-        return {.chunk = parseVersion2(metadata, shape)};
+Pipeline parsePipeline(const Node& array, const Shape& shape) {
+    if (array.version == 2)
+        return {.chunk = parseVersion2(array, shape)};
+    const Json& metadata = array.metadata;
     const auto [grid, gridSettings] = extensionOf(metadata.at("chunk_grid"));
     if (grid != "regular")
         fail(ErrorKind::Unsupported, "the chunk grid {} is not supported", inQuotes(grid));
     Pipeline pipeline{.chunk = rowMajor(chunkShape(gridSettings.at("chunk_shape"), shape))};
-    for (const Json* holder = &metadata; (holder = parseCodecs(pipeline.chunk, holder->at("codecs")));)
+    for (std::optional<Json> holder = metadata; (holder = parseCodecs(pipeline.chunk, holder->at("codecs")));)
         enterShard(pipeline, *holder);
     return pipeline;
 }

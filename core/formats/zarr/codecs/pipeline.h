@@ -2,6 +2,7 @@
 
 #include "core/array/array.h"
 #include "core/formats/zarr/codecs/codec.h"
+#include "core/formats/zarr/node.h"
 
 namespace tg::zarr {
 
@@ -47,6 +48,6 @@ struct Pipeline {
 Shape lengthsIn(const Json& list);
 
 /// Reads an array's metadata. Throws Unsupported with the name of a codec that we lack.
-Pipeline parsePipeline(const Json& metadata, int version, const Shape& shape);
+Pipeline parsePipeline(const Node& array, const Shape& shape);
 
 } // namespace tg::zarr

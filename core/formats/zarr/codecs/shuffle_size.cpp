@@ -2,18 +2,14 @@
 
 #include "core/formats/zarr/data_type.h"
 
-#include <algorithm>
-
 namespace tg::zarr {
 namespace {
 
 /// To zarr-python, a size of 0 means no shuffling. Unlike netCDF-C, it neither begins with the version
 /// nor names the axes in an attribute, which outlasts a rewriting of the metadata.
 bool isFromNetcdf(const Node& array) {
-    return array.metadata.items.front().key == "zarr_format" ||
-           std::ranges::any_of(array.attributes, [](const auto& attribute) {
-               return attribute.first == "_ARRAY_DIMENSIONS" || attribute.first == "_nczarr_array";
-           });
+    return array.metadata.items()[0].key() == "zarr_format" || array.attributes.find("_ARRAY_DIMENSIONS") ||
+           array.attributes.find("_nczarr_array");
 }
 
 int64_t netcdfItemSize(const Node& array) {
@@ -23,27 +19,15 @@ int64_t netcdfItemSize(const Node& array) {
     return array.metadata.textAt("dtype").starts_with("|S") && size > 1 ? pointerSize : size;
 }
 
-void settle(Json& codec, const Node& array) {
-    if (codec.textAt("id") != "shuffle")
-        return;
-    const Json* given = codec.find("elementsize");
-    if (given && (given->text != "0" || (given->kind != Json::Kind::String && !isFromNetcdf(array))))
-        return;
-    std::erase_if(codec.items, [](const Json& setting) { return setting.key == "elementsize"; });
-    codec.items.push_back({.key = "elementsize", .text = std::to_string(netcdfItemSize(array))});
-}
-
 } // namespace
 
-Json withShuffleSizes(const Node& array) {
-    Json metadata = array.metadata;
-    for (Json& member : metadata.items) {
-        if (member.key == "compressor")
-            settle(member, array);
-        for (Json& filter : member.key == "filters" ? member.items : std::span<Json>())
-            settle(filter, array);
-    }
-    return metadata;
+Json withShuffleSize(const Json& codec, const Node& array) {
+    if (codec.textAt("id") != "shuffle")
+        return codec;
+    const std::optional<Json> given = codec.find("elementsize");
+    if (given && (given->text() != "0" || (!given->isString() && !isFromNetcdf(array))))
+        return codec;
+    return Json::parse(fmt::format(R"({{"elementsize": {}}})", netcdfItemSize(array)), codec.key());
 }
 
 } // namespace tg::zarr

@@ -4,8 +4,8 @@
 
 namespace tg::zarr {
 
-/// The array's metadata, in which each shuffle filter of version 2 states the size that it worked with.
-/// netCDF-C gives that as 0, or not at all.
-Json withShuffleSizes(const Node& array);
+/// The settings of a version 2 codec. For a shuffle filter they state the size that it worked with, which
+/// netCDF-C gives as 0, or not at all.
+Json withShuffleSize(const Json& codec, const Node& array);
 
 } // namespace tg::zarr

@@ -65,14 +65,14 @@ public:
     explicit RawLzmaFilters(const Json& list) {
         if (list.list().size() > LZMA_FILTERS_MAX)
             list.failNot("a short list");
-        for (const Json& filter : list.items) {
+        for (const Json& filter : list.items()) {
             const auto take = [&](std::string_view name, uint32_t& value) {
-                if (const Json* given = filter.find(name))
+                if (const std::optional<Json> given = filter.find(name))
                     value = given->size();
             };
             Options& options = m_options[m_filters.size()];
             lzma_filter& added =
-                m_filters.emplace_back(lzma_filter{filter.at("id").bits(0, 10), &options.branches});
+                m_filters.emplace_back(lzma_filter{filter.at("id").unsignedInteger(), &options.branches});
             if (added.id == LZMA_FILTER_LZMA1 || added.id == LZMA_FILTER_LZMA2) {
                 uint32_t preset = LZMA_PRESET_DEFAULT;
                 take("preset", preset);

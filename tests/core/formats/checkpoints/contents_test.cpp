@@ -65,30 +65,40 @@ TEST_F(Checkpoint, OpensWhenItsZipWasUnpacked) {
 TEST_F(Checkpoint, HasItsScalarsAsAttributes) {
     for (const char* name : {"pytorch/training.ckpt", "pytorch/training_legacy.ckpt"}) {
         const SourcePtr source = open(name);
-        EXPECT_THAT(source->attributes(),
-                    IsSupersetOf(Fields{{"epoch", "7"},
-                                        {"hyper_parameters/rate", "0.1"},
-                                        {"hyper_parameters/device", "torch.device('cpu')"},
-                                        {"hyper_parameters/seed", "18446744073709551616"},
-                                        {"optimizer_states/0/param_groups/0/lr", "0.25"}}));
-        EXPECT_THAT(source->attributesOf("optimizer_states/0", m_job),
-                    IsSupersetOf(Fields{{"param_groups/0/betas", "(0.9, 0.999)"},
-                                        {"param_groups/0/amsgrad", "False"}}));
+        EXPECT_THAT(textsOf(source->attributes()),
+                    IsSupersetOf(TextPairs{{"epoch", "7"},
+                                           {"hyper_parameters/rate", "0.1"},
+                                           {"hyper_parameters/device", "torch.device('cpu')"},
+                                           {"hyper_parameters/seed", "18446744073709551616"},
+                                           {"optimizer_states/0/param_groups/0/lr", "0.25"}}));
+        EXPECT_THAT(textsOf(source->attributesOf("optimizer_states/0", m_job)),
+                    IsSupersetOf(TextPairs{{"param_groups/0/betas", "(0.9, 0.999)"},
+                                           {"param_groups/0/amsgrad", "False"}}));
     }
 }
 
 TEST_F(Checkpoint, HasItsGgufMetadataAsAttributes) {
     for (const char* name : {"gguf/plain.gguf", "gguf/big_endian.gguf"}) {
-        const Fields attributes = open(name)->attributes();
-        EXPECT_THAT(attributes, IsSupersetOf(Fields{{"general.architecture", "llama"},
-                                                    {"epsilon", "1e-05"},
-                                                    {"large", "18446744073709551615"},
-                                                    {"small", "-3"},
-                                                    {"flag", "true"},
-                                                    {"nested", "[[1, 2], [3]]"}}));
+        const TextPairs attributes = textsOf(open(name)->attributes());
+        EXPECT_THAT(attributes, IsSupersetOf(TextPairs{{"general.architecture", "llama"},
+                                                       {"epsilon", "1e-05"},
+                                                       {"large", "18446744073709551615"},
+                                                       {"small", "-3"},
+                                                       {"flag", "true"},
+                                                       {"nested", "[[1, 2], [3]]"}}));
         EXPECT_THAT(attributes,
                     testing::Contains(testing::Pair("tokens", testing::EndsWith("'t15', …] (20 items)"))));
     }
+}
+
+TEST_F(Checkpoint, KeepsTheTypesOfItsAttributes) {
+    const Attributes pickledOnes = open("pytorch/training.ckpt")->attributes();
+    EXPECT_EQ(pickledOnes.find("epoch"), AttributeValue(7));
+    EXPECT_EQ(pickledOnes.find("optimizer_states/0/param_groups/0/lr"), AttributeValue(0.25));
+    EXPECT_NE(pickledOnes.find("hyper_parameters/rate").value_or(0).block(), nullptr) << "a NumPy scalar";
+    const Attributes gguf = open("gguf/big_endian.gguf")->attributes();
+    EXPECT_EQ(gguf.find("large"), AttributeValue(UINT64_MAX));
+    EXPECT_EQ(gguf.find("epsilon").value_or(0).real(), double{1e-5F});
 }
 
 TEST_F(Checkpoint, KnowsThePythonThatLeadsToATensor) {
@@ -121,7 +131,7 @@ TEST_F(Checkpoint, CallsNothing) {
     const SourcePtr source =
         openPickle("(cos\nsystem\n" + pickled("touch " + scratch.path("made")) + "\x85R" + tensor + "l");
     EXPECT_EQ(readWhole(*source->onlyArray(m_job)).textAt(0), "1.0");
-    EXPECT_THAT(source->attributes(),
+    EXPECT_THAT(textsOf(source->attributes()),
                 testing::ElementsAre(testing::Pair("0", testing::StartsWith("os.system('touch"))));
     EXPECT_THAT(errorOf([&] { readFile(scratch.path("made")); }).message(),
                 testing::Not("nothing was thrown"));
@@ -173,14 +183,14 @@ TEST_F(Checkpoint, BeyondALimitNamesIt) {
 }
 
 TEST_F(Checkpoint, WithADamagedPickleSaysWhere) {
-    for (const auto& [opcodes, words] : Fields{{"\xff", "before offset 22: the opcode 0xff"},
-                                               {"Na", "a value is missing"},
-                                               {"Nt", "a mark is missing"},
-                                               {"h\7", "has not stored"},
-                                               {")Na", "cannot hold them"},
-                                               {"}(Nu", "cannot hold them"},
-                                               {"Nr\xff\xff\xff\x7f", "cannot have reached"},
-                                               {"NNR", "not a tuple"}})
+    for (const auto& [opcodes, words] : TextPairs{{"\xff", "before offset 22: the opcode 0xff"},
+                                                  {"Na", "a value is missing"},
+                                                  {"Nt", "a mark is missing"},
+                                                  {"h\7", "has not stored"},
+                                                  {")Na", "cannot hold them"},
+                                                  {"}(Nu", "cannot hold them"},
+                                                  {"Nr\xff\xff\xff\x7f", "cannot have reached"},
+                                                  {"NNR", "not a tuple"}})
         EXPECT_THAT(errorIn(opcodes), isError(Damaged, words));
     EXPECT_THAT(errorIn("\x8e\xff\xff\xff\xff\xff\xff\xff\xff"), isError(Truncated, "the pickle"));
 }

@@ -34,13 +34,13 @@ protected:
 TEST_F(Distributed, OpensByAnyOfItsFilesAndInsideAFolder) {
     const Block rows = readWhole(step(), "model.rows");
     for (const auto& [location, prefix] :
-         Fields{{step(".metadata"), ""}, {step("__1_0.distcp"), ""}, {run(), "step_100/"}}) {
+         TextPairs{{step(".metadata"), ""}, {step("__1_0.distcp"), ""}, {run(), "step_100/"}}) {
         EXPECT_EQ(differenceBetween(readWhole(location, prefix + "model.rows"), rows), "");
         EXPECT_THAT(problemsOf(location), testing::IsEmpty());
     }
-    const Fields::value_type number("step", "100");
-    EXPECT_THAT(openSource(step(), m_job)->attributes(), Contains(number));
-    EXPECT_THAT(openSource(run(), m_job)->attributesOf("step_100", m_job), Contains(number));
+    const TextPairs::value_type number("step", "100");
+    EXPECT_THAT(textsOf(openSource(step(), m_job)->attributes()), Contains(number));
+    EXPECT_THAT(textsOf(openSource(run(), m_job)->attributesOf("step_100", m_job)), Contains(number));
 }
 
 TEST_F(Distributed, WithABadShardLosesOnlyThatShardsTensors) {

@@ -60,7 +60,7 @@ TEST_F(Shards, OpenInAHuggingFaceCache) {
     EXPECT_EQ(namesIn(path(indexName)), m_names);
     const SourcePtr source = openSource(path(), m_job);
     EXPECT_THAT(source->require("conv.weight", m_job)->origin.files, ElementsAre(firstShard));
-    EXPECT_EQ(std::ranges::count(source->attributes(), Fields::value_type("format", "pt")), 1);
+    EXPECT_EQ(std::ranges::count(textsOf(source->attributes()), TextPairs::value_type("format", "pt")), 1);
 }
 
 TEST_F(Shards, HaveAnIndexInAnyEditorsFormAndOfAnyName) {
@@ -144,7 +144,7 @@ TEST_F(Shards, WithADamagedIndexAreListedAsFiles) {
 
 TEST_F(Shards, SayWhatStandsInPlaceOfTheirIndex) {
     for (const auto& [bytes, words] :
-         Fields{{"", "empty"}, {pointer, "git lfs pull"}, {"// mine\n" + m_index, "not JSON"}}) {
+         TextPairs{{"", "empty"}, {pointer, "git lfs pull"}, {"// mine\n" + m_index, "not JSON"}}) {
         replace(indexName, bytes);
         EXPECT_THAT(openSource(path(), m_job)->problems(m_job), ElementsAre(isError(Damaged, words)));
         EXPECT_THAT(namesIn(path()), Contains(firstShard + "/conv.weight"));

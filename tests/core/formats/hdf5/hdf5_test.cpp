@@ -91,25 +91,49 @@ protected:
 
 TEST_F(Hdf5, GivesAttributesAsText) {
     const SourcePtr source = open("types.h5");
-    EXPECT_THAT(source->attributes(), ElementsAre(Pair("title", "größe")));
-    EXPECT_THAT(source->attributesOf("text", m_job), ElementsAre(Pair("names", "['a', 'b']")));
-    EXPECT_THAT(source->require("float32", m_job)->attributes,
+    EXPECT_THAT(textsOf(source->attributes()), ElementsAre(Pair("title", "größe")));
+    EXPECT_THAT(textsOf(source->attributesOf("text", m_job)), ElementsAre(Pair("names", "['a', 'b']")));
+    EXPECT_THAT(textsOf(source->require("float32", m_job)->attributes),
                 ElementsAre(Pair("big", "18446744073709551615"), Pair("complex", "1.0-2.0j"),
                             Pair("flag", "True"), Pair("grid", "[[0.1, 2.0], [3.0, 4.0]]"),
                             Pair("many", EndsWith("230, 231, ...]")), Pair("none", "[]"),
                             Pair("record", "(1, 'x')")));
-    EXPECT_THAT(source->require("enum", m_job)->header, Contains(Pair("enum", "B = 7, G = 1, R = 0")));
-    EXPECT_THAT(open("netcdf.nc")->require("sea/heat", m_job)->attributes,
+    EXPECT_THAT(textsOf(source->require("enum", m_job)->header),
+                Contains(Pair("enum", "B = 7, G = 1, R = 0")));
+    EXPECT_THAT(textsOf(open("netcdf.nc")->require("sea/heat", m_job)->attributes),
                 Contains(Pair("DIMENSION_LIST", "[[/time], [/x]]")));
+}
+
+TEST_F(Hdf5, GivesAttributesTheirStoredTypes) {
+    const SourcePtr source = open("types.h5");
+    const Attributes attributes = source->require("float32", m_job)->attributes;
+    const auto blockAt = [](const Attributes& among, std::string_view name) {
+        const AttributeValue value = among.find(name).value_or(AttributeValue());
+        return value.block() ? *value.block() : Block();
+    };
+    EXPECT_EQ(differenceBetween(blockAt(attributes, "grid"),
+                                blockOf<float>(DType::Float32, {2, 2}, {0.1F, 2, 3, 4})),
+              "");
+    EXPECT_EQ(
+        differenceBetween(blockAt(attributes, "big"), blockOf<uint64_t>(DType::UInt64, {}, {UINT64_MAX})),
+        "");
+    EXPECT_EQ(blockAt(attributes, "flag").dtype, DType::Bool);
+    EXPECT_EQ(blockAt(attributes, "many").shape, Shape{2000});
+    const Block names = blockAt(source->attributesOf("text", m_job), "names");
+    ASSERT_EQ(names.dtype, DType::String);
+    EXPECT_EQ(names.stringAt(1), "b");
+    EXPECT_EQ(open("layouts.h5")->require("holes", m_job)->header.find("fill value").value_or(0).real(),
+              -7.0);
 }
 
 TEST_F(Hdf5, DescribesStorage) {
     const SourcePtr source = open("layouts.h5");
     EXPECT_EQ(source->require("all", m_job)->storage.codec, "shuffle, gzip, Fletcher-32");
     const ArrayPtr holes = source->require("holes", m_job);
-    EXPECT_THAT(holes->header, Contains(Pair("fill value", "-7.0")));
-    EXPECT_THAT(open("odd.h5")->require("text_holes", m_job)->header, Contains(Pair("fill value", "none")));
-    EXPECT_THAT(holes->survey(m_job),
+    EXPECT_THAT(textsOf(holes->header), Contains(Pair("fill value", "-7.0")));
+    EXPECT_THAT(textsOf(open("odd.h5")->require("text_holes", m_job)->header),
+                Contains(Pair("fill value", "none")));
+    EXPECT_THAT(textsOf(holes->survey(m_job)),
                 ElementsAre(Pair("stored", "128 B"), Pair("absent chunks", "10 of 12")));
     EXPECT_TRUE(std::holds_alternative<Strided>(open("types.h5")->require("int8", m_job)->layout));
 }
@@ -369,7 +393,7 @@ TEST_F(Hdf5, LosesOnlyWhatCrashesTheLibrary) {
     EXPECT_EQ(source->totalsOf("", m_job),
               (Totals{all.arrays, all.values - many, all.bytes - many, true, true}));
     EXPECT_THAT(errorIn(source, "float32@"), isError(Damaged));
-    EXPECT_THAT(source->require("float32", m_job)->attributes,
+    EXPECT_THAT(textsOf(source->require("float32", m_job)->attributes),
                 ElementsAre(Pair("attributes", testing::HasSubstr("cannot be read: it is damaged"))));
     for (const std::string name : {"float32", "text/varying"})
         EXPECT_EQ(differenceBetween(read(source, name), read(intact, name)), "");
