@@ -35,7 +35,7 @@ public:
                 m_like.axes.push_back({name});
         }
         m_like.header.emplace_back("layout", layoutName(m_facts.layout()));
-        std::ranges::move(toFields(m_facts.header()), std::back_inserter(m_like.header));
+        m_like.header.append(toAttributes(m_facts.header()));
         if (m_facts.layout() == wire::Dataset::CHUNKED)
             describeChunks();
     }
@@ -74,7 +74,7 @@ private:
                 names.emplace(each.code(), each.name());
             array.categories = std::make_shared<const Categories>(std::move(names));
         }
-        std::ranges::move(toFields(field.header()), std::back_inserter(array.header));
+        array.header.append(toAttributes(field.header()));
         if (!field.name().empty())
             array.origin.key = m_like.name;
 

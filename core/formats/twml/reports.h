@@ -13,7 +13,7 @@ std::string labelOf(const FeatureTally& feature, const FeatureNames& names);
 /// The best place to look at a feature, so far.
 std::string arrayNameOf(const Contents& contents, const FeatureTally& feature, const FeatureNames& names);
 
-Fields describeFile(const Contents& contents, Container container);
+Attributes describeFile(const Contents& contents, Container container);
 std::vector<ColumnSummary> describeFeatures(const Contents& contents, const FeatureNames& names);
 /// The first ones in full, with their records and offsets, then a count of the rest and of what was lost.
 std::vector<Error> describeFaults(const Contents& contents, const FeatureNames& names);

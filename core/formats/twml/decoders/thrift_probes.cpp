@@ -2,15 +2,33 @@
 #include "core/formats/twml/decoders/thrift_schema.h"
 
 namespace tg::twml {
+namespace {
+
+/// What `read` says of bytes that may be anything. False if they are not Thrift's, or end too soon.
+bool probe(const std::function<bool()>& read) {
+    try {
+        return read();
+    } catch (const EndOfBytes&) {
+        return false;
+    } catch (const apache::thrift::protocol::TProtocolException&) {
+        return false;
+    }
+}
+
+} // namespace
 
 bool beginsThriftRecord(std::string_view head) {
-    const auto found = attempt([&] {
+    return probe([&] {
         Wire wire;
         wire.reset(head);
         while (const auto field = wire.field()) {
             // The types alone decide, as the count may reach beyond the head.
             const std::string_view types(wire.position(), head.end());
-            const auto typeAt = [&](size_t i) { return TType(std::min<uint8_t>(types.at(i), uuidType)); };
+            const auto typeAt = [&](size_t i) {
+                if (i >= types.size())
+                    throw EndOfBytes{1};
+                return TType(std::min<uint8_t>(types[i], uuidType));
+            };
             if (field.type == T_SET && slotOf(field, {T_STOP, typeAt(0)}))
                 return true;
             if (field.type == T_MAP &&
@@ -25,16 +43,15 @@ bool beginsThriftRecord(std::string_view head) {
         }
         return false;
     });
-    return found && *found;
 }
 
 std::vector<std::pair<int64_t, std::string>> catalogueNames(std::string_view bytes) {
     std::vector<std::pair<int64_t, std::string>> names;
-    const auto outcome = attempt([&] {
+    const bool isCatalogue = probe([&] {
         Wire wire;
         wire.reset(bytes);
         if (const auto field = wire.field(); field.id != 1 || field.type != T_LIST)
-            return;
+            return false;
         const auto head = wire.container(T_LIST);
         for (uint32_t i = 0; i < head.size && head.item == T_STRUCT; ++i) {
             std::optional<int64_t> id;
@@ -50,8 +67,9 @@ std::vector<std::pair<int64_t, std::string>> catalogueNames(std::string_view byt
             if (id && name)
                 names.emplace_back(*id, *name);
         }
+        return true;
     });
-    if (!outcome)
+    if (!isCatalogue)
         names.clear();
     return names;
 }
