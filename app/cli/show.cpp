@@ -2,7 +2,7 @@
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/export/array_text.h"
-#include "core/python/python_snippet.h"
+#include "core/export/python/python_snippet.h"
 
 namespace tg::cli {
 namespace {

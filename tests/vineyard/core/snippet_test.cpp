@@ -1,4 +1,4 @@
-#include "core/python/python_snippet.h"
+#include "core/export/python/python_snippet.h"
 #include "tests/vineyard/core/store_test.h"
 
 namespace tg::test {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/io/stores/store.h"
-#include "core/python/python_script.h"
+#include "core/formats/support/python_script.h"
 
 namespace tg {
 

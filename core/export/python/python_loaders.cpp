@@ -1,8 +1,8 @@
-#include "core/python/python_loaders.h"
+#include "core/export/python/python_loaders.h"
 
 #include "core/formats/numpy/npy.h"
 #include "core/formats/vineyard/client/address.h"
-#include "core/python/python_file.h"
+#include "core/formats/support/python_file.h"
 #include "core/work/job.h"
 
 #include <QRegularExpression>

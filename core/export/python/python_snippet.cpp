@@ -1,9 +1,9 @@
-#include "core/python/python_snippet.h"
+#include "core/export/python/python_snippet.h"
 
 #include "core/formats/open_source.h"
 #include "core/formats/scheme.h"
 #include "core/io/http/credentials.h"
-#include "core/python/python_loaders.h"
+#include "core/export/python/python_loaders.h"
 #include "core/samples/pairing.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/python/python_script.h"
-#include "core/python/python_snippet.h"
+#include "core/formats/support/python_script.h"
+#include "core/export/python/python_snippet.h"
 
 namespace tg {
 

@@ -1,4 +1,4 @@
-#include "core/python/python_file.h"
+#include "core/formats/support/python_file.h"
 
 #include "core/formats/url/url.h"
 #include "core/io/bytes/file_source.h"

@@ -1,4 +1,4 @@
-#include "core/python/python_script.h"
+#include "core/formats/support/python_script.h"
 
 #include "core/text/text.h"
 
