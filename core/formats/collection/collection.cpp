@@ -3,7 +3,6 @@
 #include "core/formats/collection/model_folders.h"
 #include "core/formats/collection/other_files.h"
 #include "core/formats/support/lone_array.h"
-#include "core/io/stores/links.h"
 #include "core/io/stores/unwrap.h"
 #include "core/source/text_budget.h"
 #include "core/text/text.h"
@@ -74,17 +73,11 @@ Listing seenFromOutside(Listing file, const std::string& key) {
     return file;
 }
 
-/// The store of all the files, where `store` has only some.
-const Store& wholeOf(const Store& store) {
-    const auto* part = dynamic_cast<const PartOfStore*>(&store);
-    return part ? wholeOf(part->whole()) : store;
-}
-
 /// What one file adds to the listing.
 Listing listFile(const Input& input, const std::string& key, Job& job) {
-    const bool isOnDisk = input.store->kind() == "folder";
+    const bool isOnDisk = input.store->kind() == StoreKind::Folder;
     if (isOnDisk && isHiddenKey(key))
-        return hiddenFile(wholeOf(*input.store), key, job);
+        return hiddenFile(input.store->whole(), key, job);
     StoredFile file;
     Result<Listing> part = capture([&] {
         file = input.store->open(key, job);
@@ -174,8 +167,8 @@ Listing listCollection(const Input& input, Job& job) {
         std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], job); },
         first && *first && (*first)->hints().remote ? Workload::Waiting : Workload::Decoding);
 
-    Listing listing{.format = input.store->kind()};
-    if (listing.format == "zip" && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
+    Listing listing{.format = storeKindName(input.store->kind())};
+    if (input.store->kind() == StoreKind::Zip && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
         listing.format = "npz";
     if (!models.format.empty())
         listing.format = models.format;

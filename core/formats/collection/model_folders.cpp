@@ -5,7 +5,6 @@
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/formats/shards/shards.h"
-#include "core/io/stores/links.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -18,12 +17,6 @@ namespace {
 /// The files that lie directly in each folder. A folder's name is "" or ends in "/".
 using Folders = std::map<std::string, std::vector<std::string>>;
 
-/// A subset does not reach hidden files.
-StorePtr wholeOf(const StorePtr& store) {
-    const auto* part = dynamic_cast<const PartOfStore*>(store.get());
-    return part ? wholeOf(StorePtr(store, &part->whole())) : store;
-}
-
 std::string parentOf(const std::string& key) {
     return key.size() < 2 ? "" : key.substr(0, key.rfind('/', key.size() - 2) + 1);
 }
@@ -32,7 +25,7 @@ Folders foldersOf(const Store& store, const std::vector<std::string>& keys, Job&
     Folders folders{{"", {}}};
     for (const std::string& key : keys)
         folders[parentOf(key)].push_back(key);
-    if (store.kind() != "folder")
+    if (store.kind() != StoreKind::Folder)
         return folders;
     // No key tells of a folder whose files are all hidden, so look beside the folders that are known.
     std::unordered_set<std::string> parents{""};
@@ -53,7 +46,7 @@ Folders foldersOf(const Store& store, const std::vector<std::string>& keys, Job&
 
 /// Zipping a model's folder brings that folder along.
 bool isAllOf(const Store& store, const std::string& folder, Job& job) {
-    if (folder.empty() || store.kind() != "zip" || !parentOf(folder).empty())
+    if (folder.empty() || store.kind() != StoreKind::Zip || !parentOf(folder).empty())
         return folder.empty();
     std::vector<std::string> names = store.namesIn("", job);
     std::erase(names, "__MACOSX/");
@@ -96,7 +89,8 @@ void add(Listing& all, Listing model, const std::string& folder, const Store& st
 } // namespace
 
 Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job& job) {
-    const Input whole{.store = wholeOf(input.store), .depth = input.depth};
+    // A subset does not reach hidden files.
+    const Input whole{.store = StorePtr(input.store, &input.store->whole()), .depth = input.depth};
     Folders folders = foldersOf(*whole.store, keys, job);
     Listing all;
     for (auto& [folder, files] : folders) {
@@ -111,8 +105,9 @@ Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job
     for (const auto& [folder, files] : folders)
         left.insert(files.begin(), files.end());
     std::erase_if(keys, [&](const std::string& key) { return !left.contains(key); });
+    // With no files left, a zip would pass for an empty .npz.
     if (keys.empty() && !all.arrays.empty() && all.format.empty())
-        all.format = input.store->kind(); // With no files left, a zip would pass for an empty .npz.
+        all.format = storeKindName(input.store->kind());
     return all;
 }
 

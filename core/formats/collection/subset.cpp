@@ -1,17 +1,20 @@
 #include "core/formats/collection/collection.h"
 #include "core/io/stores/key_index.h"
-#include "core/io/stores/links.h"
 
 namespace tg {
 namespace {
 
-class Subset final : public PartOfStore {
+/// Some of another store's files, under the same keys.
+class Subset final : public Store {
 public:
     Subset(StorePtr all, std::vector<std::string> keys)
         : m_all(std::move(all)), m_keys(std::move(keys)), m_index(m_keys) {}
 
-    const Store& whole() const override { return *m_all; }
-    std::string kind() const override { return m_all->kind(); }
+    const Store& whole() const override { return m_all->whole(); }
+    StoreKind kind() const override { return m_all->kind(); }
+    std::optional<std::string> pathOnDisk(const std::string& key) const override {
+        return m_all->pathOnDisk(key);
+    }
     std::vector<std::string> keys(Job&) const override { return m_keys; }
     std::vector<std::string> namesIn(const std::string& folder, Job&) const override {
         return m_index.namesIn(folder);

@@ -2,7 +2,6 @@
 
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
-#include "core/io/stores/links.h"
 #include "core/text/text.h"
 #include "core/work/reservations.h"
 #include "core/work/runtime.h"
@@ -55,7 +54,7 @@ std::string Files::keyOf(const std::string& name) const {
 
 ByteSourcePtr Files::open(const std::string& name, Job& job) const {
     const std::string key = keyOf(name);
-    if (m_store && isLinkedOutside(*m_store, key))
+    if (m_store && m_store->isLinkedOutside(key))
         fail(ErrorKind::Unsupported, "it needs the file {}, which is a link to outside the source's folder",
              inQuotes(key));
     const ByteSourcePtr bytes =
@@ -86,7 +85,7 @@ ByteSourcePtr Files::neighbour(const File& beside, const std::string& name, Job&
 }
 
 std::optional<std::string> Files::diskPathOf(const std::string& name) const {
-    const std::optional<std::string> folder = m_store ? pathOnDisk(*m_store, ".") : std::nullopt;
+    const std::optional<std::string> folder = m_store ? m_store->pathOnDisk(".") : std::nullopt;
     if (!folder)
         return std::nullopt;
     return name.starts_with(m_folder) ? *folder + "/" + name.substr(m_folder.size()) : name;

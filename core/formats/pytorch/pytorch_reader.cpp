@@ -34,7 +34,7 @@ std::vector<std::string> keysOf(const Store& store, Job& job) {
 std::optional<std::string> archiveFolder(const Input& input, Job& job) {
     if (input.file.bytes || input.store->isRemote())
         return std::nullopt;
-    if (input.store->kind() == "folder")
+    if (input.store->kind() == StoreKind::Folder)
         return unpackedFolderOf(*input.store, "data.pkl", job);
     const std::vector<std::string> keys = keysOf(*input.store, job);
     std::string folder = keys.empty() ? "" : keys.front().substr(0, keys.front().find('/') + 1);
@@ -50,11 +50,12 @@ std::optional<std::string> archiveFolder(const Input& input, Job& job) {
 }
 
 /// Some files of a zip, without the folder that they all lie in.
-class Inside final : public Store {
+class SubfolderStore final : public Store {
 public:
-    Inside(StorePtr files, std::string folder) : m_files(std::move(files)), m_folder(std::move(folder)) {}
+    SubfolderStore(StorePtr files, std::string folder)
+        : m_files(std::move(files)), m_folder(std::move(folder)) {}
 
-    std::string kind() const override { return m_files->kind(); }
+    StoreKind kind() const override { return m_files->kind(); }
     std::vector<std::string> keys(Job& job) const override {
         std::vector<std::string> keys = m_files->keys(job);
         for (std::string& key : keys)
@@ -74,7 +75,7 @@ private:
 Listing listOthers(const Input& input, const std::string& folder, std::vector<std::string> keys, Job& job) {
     StorePtr rest = subsetOf(input.store, std::move(keys));
     if (!folder.empty())
-        rest = std::make_shared<Inside>(rest, folder);
+        rest = std::make_shared<SubfolderStore>(rest, folder);
     Listing listing = listCollection({.store = rest, .depth = input.depth}, job);
     for (Array& array : listing.arrays) {
         if (!array.origin.files.empty())
@@ -100,7 +101,7 @@ SourcePtr open(const Input& input, Job& job) {
         return listedSource(listLegacy(input, job));
     std::vector<std::string> keys = keysOf(*input.store, job);
     Listing listing = listArchive(input, *folder, keys, job);
-    if (input.store->kind() == "folder") { // torch.load cannot open it.
+    if (input.store->kind() == StoreKind::Folder) { // torch.load cannot open it.
         for (Array& array : listing.arrays)
             array.origin = noLoader;
     }

@@ -100,7 +100,7 @@ SourcePtr open(const Input& input, Job& job) {
 }
 
 bool recognises(const Input& input, Job& job) {
-    if (input.file.bytes || input.store->kind() != "zip")
+    if (input.file.bytes || input.store->kind() != StoreKind::Zip)
         return false;
     const std::vector<std::string> names = input.store->namesIn("", job);
     const auto has = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };

@@ -1,7 +1,5 @@
 #include "core/formats/shards/shard_names.h"
 
-#include "core/io/stores/links.h"
-
 #include <algorithm>
 #include <filesystem>
 
@@ -19,7 +17,7 @@ bool staysInside(const std::string& name) {
 
 fs::path realFolderOf(const Store& store, const std::string& key) {
     std::error_code ignored;
-    return fs::canonical(pathOnDisk(store, key).value_or(""), ignored).parent_path();
+    return fs::canonical(store.pathOnDisk(key).value_or(""), ignored).parent_path();
 }
 
 /// A repository has its own blobs, which may in turn be links to those that the whole cache shares.
@@ -46,7 +44,7 @@ void requireInsideFolder(const Store* store, const std::string& indexKey, const 
     if (!staysInside(name))
         fail(ErrorKind::Damaged, "the name leads outside the folder");
     const std::string key = shardKey(indexKey, name);
-    if (!store || !isLinkedOutside(*store, key))
+    if (!store || !store->isLinkedOutside(key))
         return;
     const fs::path folder = realFolderOf(*store, key);
     if (folder != realFolderOf(*store, indexKey) && !holdsCachedBlobs(folder) && !isInAnnexOrDvc(folder))

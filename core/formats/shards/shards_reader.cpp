@@ -17,7 +17,7 @@ namespace {
 /// values, so it is left to be listed as any file is.
 Listing listModel(const Input& input, std::set<std::string>& taken, Job& job) {
     std::optional<Listing> model;
-    Listing notes{.format = input.store->kind()};
+    Listing notes{.format = storeKindName(input.store->kind())};
     for (const Weights& weights : weightsIn(*input.store, job)) {
         const std::string& key = weights.key;
         if (model)

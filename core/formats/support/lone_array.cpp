@@ -1,6 +1,5 @@
 #include "core/formats/support/lone_array.h"
 
-#include "core/io/codecs/inflate_source.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -9,9 +8,9 @@ namespace {
 
 /// A gzip file that is too long to inflate on opening, and seems to end with its one array. Several
 /// members of one size look the same, so `verify` makes sure.
-class TakenToEnd final : public ByteSource {
+class AssumedEndSource final : public ByteSource {
 public:
-    TakenToEnd(ByteSourcePtr file, int64_t end) : m_file(std::move(file)), m_end(end) {}
+    AssumedEndSource(ByteSourcePtr file, int64_t end) : m_file(std::move(file)), m_end(end) {}
 
     int64_t size(Job& job) const override { return m_file->size(job); }
     int64_t sizeBound() const override { return m_file->sizeBound(); }
@@ -39,11 +38,11 @@ PackedValues locateValues(const Array& array, const ByteSourcePtr& file, int64_t
                           Job& job) {
     file->require(offset, bytes, fmt::format("{} of shape {}", array.place(), formatShape(array.shape)));
     const int64_t end = offset + bytes;
-    if (!isGzipFile(*file))
+    if (!file->isOpenEnded())
         return {file, file->sizeBound() > end ? std::optional(end) : std::nullopt};
     // On a server, even a look at its end costs a round trip.
-    if (end > MiB && (file->hints().remote || lastMemberSize(*file, job) == static_cast<uint32_t>(end)))
-        return {std::make_shared<TakenToEnd>(file, end)};
+    if (end > MiB && (file->hints().remote || file->seemsToEndAt(end, job)))
+        return {std::make_shared<AssumedEndSource>(file, end)};
     const Result<std::string> next = attempt([&] { return file->peek(end, 1, job); });
     if (!next && !next.error().isDamage()) // Damage shows again when the values are read.
         throw next.error();

@@ -1,14 +1,12 @@
 #include "core/formats/zarr/array_watch.h"
 
-#include "core/io/stores/links.h"
 #include "core/text/text.h"
 
 namespace tg::zarr {
 
 ArrayWatch::ArrayWatch(StorePtr store, const Node& array)
     : m_store(std::move(store)), m_metadataKey(array.key),
-      m_metadataPath(
-          pathOnDisk(*m_store, array.consolidatedKey.empty() ? array.key : array.consolidatedKey)) {
+      m_metadataPath(m_store->pathOnDisk(array.consolidatedKey.empty() ? array.key : array.consolidatedKey)) {
     if (m_metadataPath)
         m_metadata = os::statusOf(*m_metadataPath);
 }
@@ -49,7 +47,7 @@ void ArrayWatch::requireUntouchedFolder(const std::string& key) const {
     for (std::string folder = key; !nearest.isFolder && !folder.empty();) {
         folder.pop_back();
         folder = folderOf(folder);
-        nearest = os::statusOf(*pathOnDisk(*m_store, folder + ".")).value_or(os::FileStatus{});
+        nearest = os::statusOf(*m_store->pathOnDisk(folder + ".")).value_or(os::FileStatus{});
     }
     // A date in the future says nothing.
     if (nearest.written > m_opened && nearest.written <= std::chrono::system_clock::now())

@@ -1,7 +1,6 @@
 #include "core/formats/zarr/chunk_files.h"
 
 #include "core/formats/support/foreign.h"
-#include "core/io/stores/links.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -98,7 +97,7 @@ void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& g
                          std::vector<Index>& found, Job& job) const {
     std::vector<std::string> names = m_store->namesIn(folder, job);
     if (depth < grid.size())
-        std::ranges::move(linkedFoldersIn(*m_store, folder, job), std::back_inserter(names));
+        std::ranges::move(m_store->linkedFoldersIn(folder, job), std::back_inserter(names));
     for (const std::string& name : names) {
         const std::string key = folder + name;
         if (name.ends_with('/')) {

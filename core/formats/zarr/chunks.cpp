@@ -35,11 +35,11 @@ private:
     QCache<std::pair<uint64_t, int64_t>, Chunks::Shard> m_shards{capacity};
 };
 
-Shelf::Shelf(StorePtr files, bool remote)
+StoreContext::StoreContext(StorePtr files, bool remote)
     : store(std::move(files)), isRemote(remote), shards(std::make_shared<OpenShards>()) {}
 
-Chunks::Chunks(Shelf shelf, const Node& array, Shape shape, Pipeline pipeline)
-    : m_shelf(std::move(shelf)), m_files(m_shelf.store, array), m_shape(std::move(shape)),
+Chunks::Chunks(StoreContext context, const Node& array, Shape shape, Pipeline pipeline)
+    : m_context(std::move(context)), m_files(m_context.store, array), m_shape(std::move(shape)),
       m_pipeline(std::move(pipeline)), m_cacheOwners(m_pipeline.shardings.size()) {
     std::ranges::generate(m_cacheOwners, newCacheOwner);
 }
@@ -82,7 +82,7 @@ Chunks::Shard Chunks::readShard(size_t level, const Index& position, Job& job) c
 
 Chunks::Shard Chunks::shardAt(size_t level, const Index& position, Job& job) const {
     const ChunkKey key{m_cacheOwners[level], numberAt(level, position)};
-    OpenShards& shards = *m_shelf.shards;
+    OpenShards& shards = *m_context.shards;
     std::optional<Shard> shard = shards.find(key);
     const auto load = [&] {
         shard = within("shard " + (level == 0 ? inQuotes(m_files.keyOf(position)) : formatIndex(position)),

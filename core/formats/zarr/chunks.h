@@ -7,9 +7,9 @@ namespace tg::zarr {
 
 class OpenShards;
 
-/// What the arrays of one source share.
-struct Shelf {
-    Shelf(StorePtr files, bool remote);
+/// The store and the cache of open shards, which all the arrays of one source share.
+struct StoreContext {
+    StoreContext(StorePtr files, bool remote);
 
     StorePtr store;
     bool isRemote; ///< Also for a zip on a server.
@@ -19,12 +19,12 @@ struct Shelf {
 /// Finds the stored bytes of an array's chunks, be they in files of their own or in shards.
 class Chunks {
 public:
-    Chunks(Shelf shelf, const Node& array, Shape shape, Pipeline pipeline);
+    Chunks(StoreContext context, const Node& array, Shape shape, Pipeline pipeline);
 
     const Packing& packing() const { return m_pipeline.chunk; }
     Shape grid() const { return gridAt(m_pipeline.shardings.size()); }
     int64_t numberOf(const Index& position) const { return numberAt(m_pipeline.shardings.size(), position); }
-    bool isRemote() const { return m_shelf.isRemote; }
+    bool isRemote() const { return m_context.isRemote; }
     /// Whether `open` is worth its cost for learning only if a chunk is there.
     bool opensCheaply() const { return !isRemote() || !m_pipeline.shardings.empty(); }
 
@@ -50,7 +50,7 @@ private:
     Shard readShard(size_t level, const Index& position, Job& job) const;
     int64_t countInside(size_t level, const Index& position, Job& job) const;
 
-    Shelf m_shelf;
+    StoreContext m_context;
     ChunkFiles m_files;
     Shape m_shape;
     Pipeline m_pipeline;

@@ -1,6 +1,5 @@
 #include "core/formats/zarr/consolidated.h"
 
-#include "core/io/stores/links.h"
 #include "core/text/text.h"
 
 #include <algorithm>
@@ -17,7 +16,7 @@ void admit(Contents& contents, Node node, const std::string& name, const std::st
     if (groups > limits::nesting)
         contents.problems.emplace_back(
             ErrorKind::OverLimit, fmt::format("groups are nested beyond the limit of {}", limits::nesting));
-    else if (!isPlainPath(name) || (node.folder != folder && isLinkedOutside(store, node.folder)))
+    else if (!isPlainPath(name) || (node.folder != folder && store.isLinkedOutside(node.folder)))
         contents.problems.emplace_back(
             ErrorKind::Damaged,
             fmt::format("the consolidated metadata names {}, which is no path inside the store",

@@ -55,7 +55,7 @@ std::string typeNameOf(const Node& node) {
 }
 
 /// Fills in `array` as it goes, so that a failure leaves what was learnt before it.
-Listing describe(Array& array, const Node& node, const Shelf& shelf) {
+Listing describe(Array& array, const Node& node, const StoreContext& context) {
     if (node.problem)
         throw *node.problem;
     const Shape shape = lengthsIn(node.metadata.at("shape"));
@@ -77,7 +77,7 @@ Listing describe(Array& array, const Node& node, const Shelf& shelf) {
         fail(ErrorKind::OverLimit, "one item of {} bytes is over the limit of {}", item.size,
              formatBytes(largestItem));
     const auto values = std::make_shared<const Values>(
-        Values{Chunks(shelf, node, shape, pipeline), item, fillItemOf(node, item, pipeline.chunk)});
+        Values{Chunks(context, node, shape, pipeline), item, fillItemOf(node, item, pipeline.chunk)});
     array.survey = [values](Job& job) { return values->chunks.survey(job); };
     Listing listing;
     listColumns(listing, array, item,
@@ -87,12 +87,13 @@ Listing describe(Array& array, const Node& node, const Shelf& shelf) {
 
 } // namespace
 
-void listArray(Listing& listing, const Node& node, std::string name, Origin origin, const Shelf& shelf) {
+void listArray(Listing& listing, const Node& node, std::string name, Origin origin,
+               const StoreContext& context) {
     Array array{.name = std::move(name),
                 .header = headerOf(node.metadata),
                 .attributes = node.attributes,
                 .origin = std::move(origin)};
-    Result<Listing> described = attempt([&] { return describe(array, node, shelf); });
+    Result<Listing> described = attempt([&] { return describe(array, node, context); });
     if (described)
         return append(listing, std::move(*described));
     array.layout = Unreadable{described.error(), typeNameOf(node)};

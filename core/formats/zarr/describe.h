@@ -7,6 +7,7 @@ namespace tg::zarr {
 
 /// Adds the array that `node` describes, or its fields and their table. If the metadata does not serve,
 /// the array is listed with the reason.
-void listArray(Listing& listing, const Node& node, std::string name, Origin origin, const Shelf& shelf);
+void listArray(Listing& listing, const Node& node, std::string name, Origin origin,
+               const StoreContext& context);
 
 } // namespace tg::zarr

@@ -9,7 +9,8 @@ namespace {
 
 class UnlistedGroup final : public Source {
 public:
-    UnlistedGroup(Node group, Shelf shelf) : m_group(std::move(group)), m_shelf(std::move(shelf)) {}
+    UnlistedGroup(Node group, StoreContext context)
+        : m_group(std::move(group)), m_context(std::move(context)) {}
 
     std::string format() const override { return "zarr"; }
     Fields attributes() const override { return m_group.attributes; }
@@ -37,27 +38,27 @@ private:
     SourcePtr arrayAt(const std::string& path, Job& job) const {
         if (const std::scoped_lock lock(m_mutex); m_found.contains(path))
             return m_found[path];
-        const std::optional<Node> node = readNode(*m_shelf.store, m_group.folder + path + "/", job);
+        const std::optional<Node> node = readNode(*m_context.store, m_group.folder + path + "/", job);
         if (!node || node->isGroup)
             return nullptr;
         if (node->problem)
             throw *node->problem;
         Listing listing;
-        listArray(listing, *node, path, {.format = "zarr", .key = path}, m_shelf);
+        listArray(listing, *node, path, {.format = "zarr", .key = path}, m_context);
         const std::scoped_lock lock(m_mutex);
         return m_found.try_emplace(path, listedSource(std::move(listing))).first->second;
     }
 
     Node m_group;
-    Shelf m_shelf;
+    StoreContext m_context;
     mutable std::mutex m_mutex;
     mutable std::map<std::string, SourcePtr> m_found;
 };
 
 } // namespace
 
-SourcePtr unlistedGroup(Node group, Shelf shelf) {
-    return std::make_shared<UnlistedGroup>(std::move(group), std::move(shelf));
+SourcePtr unlistedGroup(Node group, StoreContext context) {
+    return std::make_shared<UnlistedGroup>(std::move(group), std::move(context));
 }
 
 } // namespace tg::zarr

@@ -1,7 +1,6 @@
 #include "core/formats/zarr/walk.h"
 
 #include "core/io/stores/folder_walk.h"
-#include "core/io/stores/links.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -38,7 +37,7 @@ class Walk {
 public:
     Walk(const Store& store, bool stopsAtFirst, Job& job)
         : m_store(store), m_stopsAtFirst(stopsAtFirst), m_job(job) {
-        if (const std::optional<std::string> root = pathOnDisk(store, "."))
+        if (const std::optional<std::string> root = store.pathOnDisk("."))
             m_links.emplace(*root);
     }
 
@@ -100,7 +99,7 @@ private:
             m_found.problems.push_back(names.error().within(printable(folder)));
             return;
         }
-        const std::vector<std::string> linked = linkedFoldersIn(m_store, folder, m_job);
+        const std::vector<std::string> linked = m_store.linkedFoldersIn(folder, m_job);
         names->insert(names->end(), linked.begin(), linked.end());
         if (!m_stopsAtFirst)
             std::ranges::sort(*names, naturallyBefore);
@@ -134,7 +133,7 @@ private:
     /// is entered only if the walk does not cover it anyway, so that no cycle forms.
     void follow(const std::string& link, std::optional<Node> node, int depth, bool isInGroup) {
         const bool isMember = isInGroup && node && (!node->isGroup || !m_isBehindLink);
-        if (!m_links->follows(*pathOnDisk(m_store, link.substr(0, link.size() - 1))) && !isMember)
+        if (!m_links->follows(*m_store.pathOnDisk(link.substr(0, link.size() - 1))) && !isMember)
             return;
         const bool wasBehindLink = std::exchange(m_isBehindLink, true);
         visit(link, std::move(node), depth, isInGroup);

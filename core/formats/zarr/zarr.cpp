@@ -25,7 +25,7 @@ std::string pathBetween(const std::string& outer, const std::string& folder) {
 
 /// Names the nodes from `base` on. `opened` is the folder that the user named, which may lie around that.
 Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const std::string& opened,
-                  const Shelf& shelf) {
+                  const StoreContext& context) {
     Listing listing{.format = "zarr"};
     const Node* outermost = nullptr;
     for (const Node& node : nodes) {
@@ -37,11 +37,11 @@ Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const
             continue;
         }
         // To zarr-python a folder inside another is a store, whereas a zip is one as a whole.
-        const std::string& store = shelf.store->kind() == "zip" ? opened : outermost->folder;
+        const std::string& store = context.store->kind() == StoreKind::Zip ? opened : outermost->folder;
         Origin origin{.format = "zarr", .key = pathBetween(store, node.folder)};
         if (store != opened)
             origin.files = {pathBetween(opened, store)};
-        listArray(listing, node, path.empty() ? std::string(unnamedArray) : path, origin, shelf);
+        listArray(listing, node, path.empty() ? std::string(unnamedArray) : path, origin, context);
     }
     return listing;
 }
@@ -52,7 +52,7 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
                                         : contents.problems.front();
     const Node& first = contents.nodes.front();
     // Zipping a store often brings its own folder along.
-    const bool isEnclosed = input.store->kind() == "zip" &&
+    const bool isEnclosed = input.store->kind() == StoreKind::Zip &&
                             contents.nodes.back().folder.starts_with(first.folder) &&
                             std::ranges::all_of(contents.otherFiles, [&](const std::string& key) {
                                 return key.starts_with(first.folder) || key.starts_with('.');
@@ -66,10 +66,10 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
             : input.store->open(first.consolidatedKey.empty() ? first.key : first.consolidatedKey, job).bytes;
     const std::string base = isStore ? first.folder : folder;
     Listing listing =
-        listNodes(contents.nodes, base, folder, Shelf(input.store, sample && sample->hints().remote));
+        listNodes(contents.nodes, base, folder, StoreContext(input.store, sample && sample->hints().remote));
     listing.problems = std::move(contents.problems);
     if (!isStore)
-        listing.format = input.store->kind();
+        listing.format = storeKindName(input.store->kind());
     if (!contents.otherFiles.empty() && folder.empty()) {
         const SourcePtr others =
             openInput({.store = subsetOf(input.store, contents.otherFiles), .depth = input.depth}, job);
@@ -91,7 +91,7 @@ SourcePtr openFolder(const Input& input, const std::string& folder, std::optiona
         return openContents(input, folder,
                             contentsOf(store, folder, std::move(root), std::move(consolidated), job), job);
     if (!consolidated.nodes.empty()) {
-        Listing listing = listNodes(consolidated.nodes, folder, folder, Shelf(input.store, true));
+        Listing listing = listNodes(consolidated.nodes, folder, folder, StoreContext(input.store, true));
         listing.problems = std::move(consolidated.problems);
         return listedSource(std::move(listing));
     }
@@ -99,9 +99,9 @@ SourcePtr openFolder(const Input& input, const std::string& folder, std::optiona
         fail(ErrorKind::Unrecognised, "the server has no Zarr metadata there");
     if (root->problem)
         throw *root->problem;
-    const Shelf shelf(input.store, true);
-    return root->isGroup ? unlistedGroup(*root, shelf)
-                         : listedSource(listNodes({*root}, folder, folder, shelf));
+    const StoreContext context(input.store, true);
+    return root->isGroup ? unlistedGroup(*root, context)
+                         : listedSource(listNodes({*root}, folder, folder, context));
 }
 
 SourcePtr open(const Input& input, Job& job) {

@@ -41,6 +41,13 @@ public:
     virtual Bytes fetch(int64_t offset, int64_t length, Job& job) const;
     /// Throws if a checksum over the whole source is wrong. It may read all of it, once.
     virtual void verify(Job&) const {}
+    /// The same for a reader of only a small part, so the source may skip a check that costs far more.
+    virtual void verifyPart(Job& job) const { verify(job); }
+
+    /// Whether it states no size, so that only decompressing it finds its end, as with a gzip file.
+    virtual bool isOpenEnded() const { return false; }
+    /// For such a source: whether its trailer agrees with that size. This is cheap, but no proof.
+    virtual bool seemsToEndAt(int64_t /*size*/, Job&) const { return false; }
 
     virtual ReadHints hints() const { return {}; }
     /// Where the piece that holds `offset` ends.

@@ -46,13 +46,14 @@ public:
         }
     }
 
-    bool isGzipFile() const { return !m_stream.size && m_stream.frame == DeflateFrame::Gzip; }
+    bool isOpenEnded() const override { return !m_stream.size && m_stream.frame == DeflateFrame::Gzip; }
 
-    uint32_t lastMemberSize(Job& job) const {
-        std::array<uint8_t, 4> size{};
-        if (m_stream.storedBytes >= std::ssize(size))
-            m_stream.source->read(m_stream.offset + m_stream.storedBytes - std::ssize(size), size, job);
-        return qFromLittleEndian<quint32>(size.data());
+    /// A gzip file ends with the size of its last member, modulo 2^32.
+    bool seemsToEndAt(int64_t end, Job& job) const override {
+        std::array<uint8_t, 4> stated{};
+        if (m_stream.storedBytes >= std::ssize(stated))
+            m_stream.source->read(m_stream.offset + m_stream.storedBytes - std::ssize(stated), stated, job);
+        return qFromLittleEndian<quint32>(stated.data()) == static_cast<uint32_t>(end);
     }
 
 private:
@@ -98,15 +99,6 @@ ByteSourcePtr inflatedSource(DeflateStream stream) {
         fail(ErrorKind::Damaged, "the {} compressed bytes at offset {} cannot hold the stated {} bytes",
              stream.storedBytes, stream.offset, *stream.size);
     return std::make_shared<InflateSource>(std::move(stream));
-}
-
-bool isGzipFile(const ByteSource& source) {
-    const auto* inflated = dynamic_cast<const InflateSource*>(&source);
-    return inflated && inflated->isGzipFile();
-}
-
-uint32_t lastMemberSize(const ByteSource& source, Job& job) {
-    return dynamic_cast<const InflateSource&>(source).lastMemberSize(job);
 }
 
 } // namespace tg

@@ -17,8 +17,7 @@ public:
     UrlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes)
         : m_client(std::move(client)), m_folder(std::move(folder)), m_blockBytes(blockBytes) {}
 
-    std::string kind() const override { return "url"; }
-    bool isRemote() const override { return true; }
+    StoreKind kind() const override { return StoreKind::Url; }
 
     std::vector<std::string> keys(Job&) const override {
         fail(ErrorKind::Unsupported, "a folder cannot be listed over HTTP");

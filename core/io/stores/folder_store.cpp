@@ -1,6 +1,5 @@
 #include "core/io/bytes/file_source.h"
 #include "core/io/stores/folder_walk.h"
-#include "core/io/stores/links.h"
 #include "core/io/stores/store.h"
 #include "core/os/file.h"
 #include "core/text/text.h"
@@ -34,7 +33,7 @@ class FolderStore final : public Store {
 public:
     explicit FolderStore(fs::path root) : m_root(std::move(root)) { requireSameFolder({}); }
 
-    std::string kind() const override { return "folder"; }
+    StoreKind kind() const override { return StoreKind::Folder; }
 
     std::vector<std::string> keys(Job& job) const override {
         const std::scoped_lock lock(m_mutex);
@@ -68,6 +67,15 @@ public:
         });
     }
 
+    std::vector<std::string> linkedFoldersIn(const std::string& folder, Job& job) const override {
+        return namesWhere(folder, job, isLinkToOtherFolder);
+    }
+
+    std::optional<std::string> pathOnDisk(const std::string& key) const override {
+        return pathOf(key).string();
+    }
+
+private:
     std::vector<std::string> namesWhere(const std::string& folder, Job& job,
                                         bool (*isWanted)(const fs::directory_entry&)) const {
         std::vector<std::string> names;
@@ -96,7 +104,6 @@ public:
         return m_root / relative;
     }
 
-private:
     /// A date in the future says nothing.
     bool isNew(const os::FileStatus& status) const {
         const auto isSinceOpening = [&](Clock::time_point time) {
@@ -158,29 +165,6 @@ private:
 };
 
 } // namespace
-
-std::optional<std::string> pathOnDisk(const Store& store, const std::string& key) {
-    if (const auto* part = dynamic_cast<const PartOfStore*>(&store))
-        return pathOnDisk(part->whole(), key);
-    const auto* disk = dynamic_cast<const FolderStore*>(&store);
-    return disk ? std::optional(disk->pathOf(key).string()) : std::nullopt;
-}
-
-bool isLinkedOutside(const Store& store, const std::string& key) {
-    const std::optional<std::string> folder = pathOnDisk(store, ".");
-    const std::optional<std::string> path = pathOnDisk(store, key);
-    if (!folder || !path)
-        return false;
-    std::error_code ignored;
-    const fs::path root = fs::canonical(*folder, ignored);
-    const fs::path target = fs::canonical(*path, ignored);
-    return !target.empty() && std::ranges::mismatch(root, target).in1 != root.end();
-}
-
-std::vector<std::string> linkedFoldersIn(const Store& store, const std::string& folder, Job& job) {
-    const auto* disk = dynamic_cast<const FolderStore*>(&store);
-    return disk ? disk->namesWhere(folder, job, isLinkToOtherFolder) : std::vector<std::string>();
-}
 
 StorePtr folderStore(const std::string& path) {
     return std::make_shared<FolderStore>(path.empty() ? "." : path);

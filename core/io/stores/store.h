@@ -12,13 +12,17 @@ struct StoredFile {
     Storage storage;
 };
 
+enum class StoreKind { Folder, Zip, Url };
+
+/// "folder", "zip" or "url": the format of a source that is only the files in such a store.
+std::string storeKindName(StoreKind kind);
+
 /// Files by key, with "/" between folders. Several threads may use a store at once.
 class Store {
 public:
     virtual ~Store() = default;
 
-    /// "folder", "zip" or "url".
-    virtual std::string kind() const = 0;
+    virtual StoreKind kind() const = 0;
     /// Every file, at any depth.
     virtual std::vector<std::string> keys(Job& job) const = 0;
     /// Null bytes if there is no such file. No key leads outside the store.
@@ -30,8 +34,19 @@ public:
     /// What lies directly in `folder`, which is "" or ends in "/", as a folder's name here does too.
     /// Hidden files are among them.
     virtual std::vector<std::string> namesIn(const std::string& folder, Job& job) const;
+    /// If this store is a subset of another's files, that other store. Otherwise itself.
+    virtual const Store& whole() const { return *this; }
+
+    /// Where the file or folder `key` lies, or would. Nothing unless the store is a folder on disk.
+    virtual std::optional<std::string> pathOnDisk(const std::string& /*key*/) const { return std::nullopt; }
+    /// The links to folders that `namesIn` leaves out of `folder`, less any that lead to a folder around
+    /// themselves. Links can still form a cycle together, so the caller bounds how far it follows them.
+    virtual std::vector<std::string> linkedFoldersIn(const std::string& /*folder*/, Job&) const { return {}; }
+
+    /// Whether a link on the way to `key` takes it out of the store's folder.
+    bool isLinkedOutside(const std::string& key) const;
     /// Its files come over a network, and it cannot list them: `keys` and `namesIn` throw Unsupported.
-    virtual bool isRemote() const { return false; }
+    bool isRemote() const { return kind() == StoreKind::Url; }
 };
 
 using StorePtr = std::shared_ptr<const Store>;

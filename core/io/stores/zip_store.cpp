@@ -56,7 +56,7 @@ public:
         m_index = KeyIndex(m_keys);
     }
 
-    std::string kind() const override { return "zip"; }
+    StoreKind kind() const override { return StoreKind::Zip; }
     std::vector<std::string> keys(Job&) const override { return m_keys; }
     std::vector<std::string> namesIn(const std::string& folder, Job&) const override {
         return m_index.namesIn(folder);

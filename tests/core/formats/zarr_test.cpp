@@ -485,7 +485,7 @@ TEST_F(Zarr, OpensWithoutListingChunks) {
         StorePtr files;
         mutable std::set<std::string> listed;
 
-        std::string kind() const override { return files->kind(); }
+        StoreKind kind() const override { return files->kind(); }
         StoredFile open(const std::string& key, Job& job) const override { return files->open(key, job); }
         std::vector<std::string> keys(Job&) const override { fail(Internal, "everything was listed"); }
         std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {

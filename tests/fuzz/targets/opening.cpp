@@ -12,14 +12,14 @@ namespace {
 
 class MemoryStore final : public Store {
 public:
-    MemoryStore(std::string_view kind, const Bundle& bundle) : m_kind(kind) {
+    MemoryStore(StoreKind kind, const Bundle& bundle) : m_kind(kind) {
         for (const auto& [name, contents] : bundle.files) {
             if (!name.empty() && !name.ends_with('/') && m_files.try_emplace(name, fileOf(contents)).second)
                 m_keys.push_back(name);
         }
     }
 
-    std::string kind() const override { return m_kind; }
+    StoreKind kind() const override { return m_kind; }
     std::vector<std::string> keys(Job&) const override { return m_keys; }
     StoredFile open(const std::string& key, Job&) const override {
         const auto found = m_files.find(key);
@@ -27,7 +27,7 @@ public:
     }
 
 private:
-    std::string m_kind;
+    StoreKind m_kind;
     std::vector<std::string> m_keys;
     std::map<std::string, ByteSourcePtr> m_files;
 };
@@ -65,8 +65,8 @@ SourcePtr openBundle(std::string_view input, Job& job) {
         return openStoredFile({fileOf(bundle.head), {}}, nullptr, {}, 0, job);
     if (bundle.head == inStoredZip || bundle.head == inDeflatedZip)
         return openStoredFile({fileOf(zipOf(bundle, bundle.head == inDeflatedZip)), {}}, nullptr, {}, 0, job);
-    const auto store =
-        std::make_shared<MemoryStore>(bundle.head == inZipWithoutChecksums ? "zip" : "folder", bundle);
+    const auto store = std::make_shared<MemoryStore>(
+        bundle.head == inZipWithoutChecksums ? StoreKind::Zip : StoreKind::Folder, bundle);
     if (const StoredFile file = store->open(bundle.head, job); file.bytes)
         return openStoredFile(file, store, bundle.head, 0, job);
     return openInput({.store = store}, job);

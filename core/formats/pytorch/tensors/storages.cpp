@@ -73,7 +73,10 @@ public:
             opened(job)->verify(job);
     }
 
-    bool isHalfRead() const { return m_bytesRead >= m_size / 2; }
+    void verifyPart(Job& job) const override {
+        if (m_bytesRead >= m_size / 2 && job.priority() == Priority::Background)
+            verify(job);
+    }
 
 private:
     /// Two threads may both open it, so that neither waits on the other's job.
@@ -96,22 +99,20 @@ private:
 
 class SmallView final : public ByteSource {
 public:
-    explicit SmallView(std::shared_ptr<const DeferredSource> storage) : m_storage(std::move(storage)) {}
+    explicit SmallView(ByteSourcePtr storage) : m_storage(std::move(storage)) {}
 
     int64_t size(Job& job) const override { return m_storage->size(job); }
     int64_t sizeBound() const override { return m_storage->sizeBound(); }
     ReadHints hints() const override { return m_storage->hints(); }
+    int64_t segmentEnd(int64_t offset) const override { return m_storage->segmentEnd(offset); }
     int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
         return m_storage->readSome(offset, out, job);
     }
 
-    void verify(Job& job) const override {
-        if (m_storage->isHalfRead() && job.priority() == Priority::Background)
-            m_storage->verify(job);
-    }
+    void verify(Job& job) const override { m_storage->verifyPart(job); }
 
 private:
-    std::shared_ptr<const DeferredSource> m_storage;
+    ByteSourcePtr m_storage;
 };
 
 } // namespace
@@ -152,8 +153,7 @@ ByteSourcePtr deferredSource(int64_t size, ReadHints hints, Checksum checksum,
 }
 
 ByteSourcePtr forSmallView(const ByteSourcePtr& storage) {
-    auto deferred = std::dynamic_pointer_cast<const DeferredSource>(storage);
-    return deferred ? std::make_shared<SmallView>(std::move(deferred)) : storage;
+    return std::make_shared<SmallView>(storage);
 }
 
 } // namespace tg::pytorch
