@@ -3,6 +3,7 @@
 #include "app/hdf5/library.h"
 #include "core/base/limits.h"
 #include "core/formats/hdf5/filter_ids.h"
+#include "core/io/codecs/codecs.h"
 
 #include <blosc.h>
 #include <liblzf/lzf.h>

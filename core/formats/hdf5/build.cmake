@@ -1,5 +1,4 @@
 find_library(AEC_LIBRARY aec REQUIRED)
-find_library(LZF_LIBRARY lzf REQUIRED)
 pkg_check_modules(Protobuf REQUIRED IMPORTED_TARGET GLOBAL protobuf-lite)
 find_program(PROTOC protoc REQUIRED)
 
@@ -12,7 +11,7 @@ add_custom_command(
 add_library(tensorglass-hdf5-messages STATIC ${generated}/messages.pb.cc)
 target_include_directories(tensorglass-hdf5-messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(tensorglass-hdf5-messages PUBLIC PkgConfig::Protobuf)
-target_link_libraries(tensorglass-core PRIVATE tensorglass-hdf5-messages ${AEC_LIBRARY} ${LZF_LIBRARY})
+target_link_libraries(tensorglass-core PRIVATE tensorglass-hdf5-messages ${AEC_LIBRARY})
 
 # The way from a program to the helper is the same under any prefix, and in the build tree.
 file(RELATIVE_PATH helperFolder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass)

@@ -16,7 +16,4 @@ enum FilterId {
     Zstd = 32015
 };
 
-/// Three bytes of LZF give at most 264.
-inline constexpr int bestLzfRatio = 88;
-
 } // namespace tg::hdf5

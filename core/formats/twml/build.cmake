@@ -1,4 +1,4 @@
-pkg_check_modules(RecordLibraries REQUIRED IMPORTED_TARGET libisal protobuf-lite yaml-cpp)
+pkg_check_modules(RecordLibraries REQUIRED IMPORTED_TARGET protobuf-lite yaml-cpp)
 # The shared library would load OpenSSL at every start, for sockets that we never open.
 find_library(THRIFT_LIBRARY NAMES libthrift.a thrift REQUIRED)
 find_library(MURMURHASH_LIBRARY murmurhash REQUIRED)

@@ -1,19 +1,84 @@
 #pragma once
 
 #include "core/array/bytes.h"
+#include "core/base/limits.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
 
 namespace tg {
 
-// For chunks, beside `inflateWhole`. Each must fill `out` exactly, and never writes beyond it.
+/// What is known, before decoding, of the size of the result.
+struct ExpectedSize {
+    /// Nothing where it cannot be told, as for strings, or between two compressors.
+    std::optional<int64_t> exact;
+    /// The exact size, or else a bound on it.
+    int64_t most = limits::chunkBytes;
 
-void decodeZstd(const Bytes& stored, std::span<uint8_t> out);
-/// A frame of Blosc 1, with any of its compressors and shuffles.
-void decodeBlosc(const Bytes& stored, std::span<uint8_t> out);
-/// From all first bytes, then all second bytes and so on, back to items. Bytes beyond the last whole
-/// item are copied.
-void unshuffle(const Bytes& shuffled, int64_t itemSize, std::span<uint8_t> out);
+    static ExpectedSize exactly(int64_t size) { return {size, size}; }
 
-/// HDF5's form: big-endian words, and sums from 1 to 65,535 that are 0 only while every word is.
-uint32_t fletcher32(const Bytes& bytes);
+    /// Whether `most` says more than the limit for any chunk does.
+    bool isBounded() const { return exact || most < limits::chunkBytes; }
+    /// Throws, naming the codec, if so many bytes are too many.
+    void requireRoom(std::string_view codec, int64_t bytes) const;
+};
+
+/// Throws OverLimit if one chunk may not have so many bytes.
+void requireChunkLimit(int64_t bytes);
+
+/// More than any compressor makes of `size` bytes, though never beyond the limit for a chunk. Where one
+/// compressor follows another, this is all that is known of the size between them.
+constexpr int64_t compressedBound(int64_t size) {
+    size = std::min(size, limits::chunkBytes);
+    return std::min(size + size / 4 + 64 * KiB, limits::chunkBytes);
+}
+
+/// Three bytes of LZF give at most 264.
+inline constexpr int bestLzfRatio = 88;
+
+/// One filter of an LZMA stream that has no header to name them. What is not set is liblzma's default.
+struct LzmaFilter {
+    static constexpr size_t longestChain = 4;
+
+    uint64_t id = 0;
+    std::optional<uint32_t> preset;
+    std::optional<uint32_t> dictionarySize;
+    std::optional<uint32_t> literalContextBits;
+    std::optional<uint32_t> literalPositionBits;
+    std::optional<uint32_t> positionBits;
+    std::optional<uint32_t> deltaDistance;
+    std::optional<uint32_t> startOffset;
+
+    bool hasValidPreset() const;
+};
+
+/// What a codec cannot learn from the stored bytes. Each reads only the members that concern it.
+struct CodecSettings {
+    /// For "shuffle".
+    int64_t itemSize = 1;
+    /// A checksum comes before the data, and not after it.
+    bool isChecksumFirst = false;
+    /// A checksum also passes with the two bytes of each of its halves swapped.
+    bool allowsSwappedChecksum = false;
+    /// For "lzma", if the stream is raw. At most LzmaFilter::longestChain.
+    std::optional<std::vector<LzmaFilter>> lzmaFilters;
+};
+
+/// A compressor, a shuffle or a checksum: one step from a chunk's stored bytes towards its values. It
+/// knows no format. A format translates its own names and settings, and removes any framing of its own.
+struct ByteCodec {
+    std::string_view name;
+    /// Takes no more memory than the expected size allows and the stored bytes can fill. The result may
+    /// still have another size than expected, so the caller checks that.
+    Bytes (*decode)(const Bytes& stored, ExpectedSize, const CodecSettings&);
+    /// How many bytes encoding adds. Nothing for a compressor.
+    std::optional<int64_t> addedBytes;
+};
+
+/// Null if there is no such codec. codecs.cpp lists them.
+const ByteCodec* codecNamed(std::string_view name);
+
+uint32_t crc32c(std::string_view bytes);
 
 } // namespace tg

@@ -2,7 +2,6 @@
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
 #include "core/formats/url/url.h"
-#include "core/io/codecs/codecs.h"
 #include "tests/core/formats/caps.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
@@ -525,20 +524,6 @@ TEST_F(Zarr, ConsolidatedNamesStayInside) {
     EXPECT_EQ(readWhole(*served->require("%2e%2e", m_job)).data.text(), "\t\t");
     for (const MirrorRequest& request : mirror.requests())
         EXPECT_THAT(request.target, testing::MatchesRegex("/store/?(%252e%252e/)?[.a-z]*(/0)?"));
-}
-
-TEST(Unshuffle, RestoresItemsOfAnySize) {
-    Random random(1);
-    for (const int64_t itemSize : {1, 2, 3, 4, 8, 16}) {
-        const int64_t count = 1061;
-        const Bytes shuffled = randomBlock(DType::UInt8, {count * itemSize + itemSize / 2}, random).data;
-        std::string expected(shuffled.text());
-        for (int64_t i = 0; i < count * itemSize; ++i)
-            expected[i] = shuffled.text()[i % itemSize * count + i / itemSize];
-        Bytes out = Bytes::allocate(shuffled.size());
-        unshuffle(shuffled, itemSize, out.writable());
-        EXPECT_EQ(out.text(), expected) << itemSize;
-    }
 }
 
 } // namespace

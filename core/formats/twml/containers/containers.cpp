@@ -2,10 +2,10 @@
 
 #include "core/base/limits.h"
 #include "core/formats/twml/decoders/thrift_decoder.h"
+#include "core/io/codecs/codecs.h"
 #include "core/text/text.h"
 
 #include <QtEndian>
-#include <isa-l/crc.h>
 
 #include <bit>
 
@@ -13,8 +13,7 @@ namespace tg::twml {
 namespace {
 
 uint32_t maskedChecksum(std::string_view bytes) {
-    auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
-    return std::rotr(~crc32_iscsi(data, static_cast<int>(bytes.size()), ~0U), 15) + 0xa282ead8;
+    return std::rotr(crc32c(bytes), 15) + 0xa282ead8;
 }
 
 void stopShort(Split& split, int64_t missing, bool isAll) {

@@ -68,7 +68,7 @@ Block cast(const Block& from, DType dtype) {
 /// Decodes by taking the stored numbers to `working`, changing them there, and taking them to `plain`.
 Codec numberFilter(NumpyItemType plain, NumpyItemType stored, DType working,
                    const std::function<void(Block&)>& change) {
-    const auto decode = [=](const Bytes& bytes, Due) {
+    const auto decode = [=](const Bytes& bytes, ExpectedSize) {
         if (bytes.size() % stored.size != 0)
             fail(ErrorKind::Damaged, "it is damaged: {} bytes are no whole number of {}", bytes.size(),
                  dtypeName(stored.dtype));
@@ -87,7 +87,7 @@ Codec numberFilter(NumpyItemType plain, NumpyItemType stored, DType working,
 
 Codec converter(NumpyItemType plain, NumpyItemType stored) {
     if (plain.dtype == stored.dtype && plain.encoding == stored.encoding)
-        return {[](const Bytes& bytes, Due) { return bytes; }, std::identity()};
+        return {[](const Bytes& bytes, ExpectedSize) { return bytes; }, std::identity()};
     return numberFilter(plain, stored, plain.dtype, [](Block&) {});
 }
 
@@ -124,7 +124,7 @@ Codec fixedScaleOffset(NumpyItemType plain, NumpyItemType stored, double scale, 
 }
 
 /// The first byte says how many bits at the end are padding.
-Bytes unpackBits(const Bytes& stored, Due) {
+Bytes unpackBits(const Bytes& stored, ExpectedSize) {
     const int64_t count = stored.size() > 0 ? 8 * (stored.size() - 1) - stored.data()[0] : -1;
     if (count < 0)
         fail(ErrorKind::Damaged, "it is damaged: its packed bits are fewer than their padding");

@@ -1,26 +1,10 @@
 #include "core/formats/zarr/codecs/pipeline.h"
 
-#include "core/io/codecs/compressed_bound.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace tg::zarr {
-
-void requireChunkLimit(int64_t bytes) {
-    if (bytes > limits::chunkBytes)
-        fail(ErrorKind::OverLimit, "it decodes to more than the limit of 2 GiB for one chunk");
-}
-
-void Due::requireRoom(std::string_view codec, int64_t bytes) const {
-    if (size && bytes > *size)
-        fail(ErrorKind::Damaged, "it is damaged: its {} data holds more than the stated {} bytes", codec,
-             *size);
-    if (bytes > most && most < limits::chunkBytes)
-        fail(ErrorKind::Damaged, "it is damaged: its {} data holds far more than its chunk needs", codec);
-    requireChunkLimit(bytes);
-}
 
 Shape Packing::strides(int64_t itemSize) const {
     Shape strides(shape.size());
@@ -35,21 +19,21 @@ Size Packing::storedSize(Size size, size_t steps) const {
     return size;
 }
 
-Due Packing::dueAfter(Size size, size_t steps) const {
-    Due due{storedSize(size, steps), size.value_or(limits::chunkBytes)};
-    requireChunkLimit(due.size.value_or(0));
+ExpectedSize Packing::expectedAfter(Size size, size_t steps) const {
+    ExpectedSize expected{storedSize(size, steps), size.value_or(limits::chunkBytes)};
+    requireChunkLimit(expected.exact.value_or(0));
     for (const Codec& codec : std::span(codecs).first(steps))
-        due.most = codec.storedSize ? std::min(codec.storedSize(due.most), limits::chunkBytes)
-                                    : compressedBound(due.most);
-    due.most = due.size.value_or(size ? due.most : limits::chunkBytes);
-    return due;
+        expected.most = codec.storedSize ? std::min(codec.storedSize(expected.most), limits::chunkBytes)
+                                         : compressedBound(expected.most);
+    expected.most = expected.exact.value_or(size ? expected.most : limits::chunkBytes);
+    return expected;
 }
 
-void Packing::requireSize(int64_t found, int64_t due) {
-    if (found < due)
-        fail(ErrorKind::Truncated, "it is truncated: it holds {} bytes, where {} belong", found, due);
-    if (found > due)
-        fail(ErrorKind::Damaged, "it is damaged: it holds {} bytes, where {} belong", found, due);
+void Packing::requireSize(int64_t found, int64_t expected) {
+    if (found < expected)
+        fail(ErrorKind::Truncated, "it is truncated: it holds {} bytes, where {} belong", found, expected);
+    if (found > expected)
+        fail(ErrorKind::Damaged, "it is damaged: it holds {} bytes, where {} belong", found, expected);
 }
 
 Bytes Packing::decode(Bytes stored, Size size) const {
@@ -57,7 +41,7 @@ Bytes Packing::decode(Bytes stored, Size size) const {
         requireSize(stored.size(), storedSize(size, steps).value_or(stored.size()));
         if (steps == 0)
             return stored;
-        stored = codecs[steps - 1].decode(stored, dueAfter(size, steps - 1));
+        stored = codecs[steps - 1].decode(stored, expectedAfter(size, steps - 1));
     }
 }
 

@@ -57,10 +57,6 @@ bool add(Packing& packing, decltype(filterNamed) named, std::string_view name, c
     return true;
 }
 
-bool addByteCodec(Packing& packing, std::string_view name, const Json& settings) {
-    return add(packing, compressorNamed, name, settings) || add(packing, checksumNamed, name, settings);
-}
-
 Packing parseVersion2(const Json& metadata, const Shape& shape) {
     Packing packing = rowMajor(chunkShape(metadata.at("chunks"), shape));
     if (const Json& order = metadata.at("order"); order.text == "F")
@@ -76,7 +72,7 @@ Packing parseVersion2(const Json& metadata, const Shape& shape) {
         const std::string& name = step.at("id").text;
         if (isStringCodec(name) && &step == &steps.front())
             packing.stringCodec = name;
-        else if (!addByteCodec(packing, name, step) && !add(packing, filterNamed, name, step))
+        else if (!add(packing, byteCodecNamed, name, step) && !add(packing, filterNamed, name, step))
             failUnknown(name);
     }
     return packing;
@@ -102,7 +98,7 @@ const Json* parseCodecs(Packing& packing, const Json& codecs) {
         const bool isFiltered = !packing.codecs.empty();
         const bool isBigEndian = settings.textAt("endian") == "big";
         if (areBytes) {
-            if (!addByteCodec(packing, shortName, settings))
+            if (!add(packing, byteCodecNamed, shortName, settings))
                 failUnknown(name);
         } else if (isFiltered && (name == "transpose" || name == "sharding_indexed" || isBigEndian)) {
             fail(ErrorKind::Unsupported, "the codec {} is not supported after {}",

@@ -17,8 +17,8 @@ struct Packing {
     Shape strides(int64_t itemSize) const;
     /// What the first `steps` codecs make of `size` bytes.
     Size storedSize(Size size, size_t steps = SIZE_MAX) const;
-    Due dueAfter(Size size, size_t steps) const;
-    static void requireSize(int64_t found, int64_t due);
+    ExpectedSize expectedAfter(Size size, size_t steps) const;
+    static void requireSize(int64_t found, int64_t expected);
     /// Throws unless the result has `size` bytes.
     Bytes decode(Bytes stored, Size size) const;
 };
