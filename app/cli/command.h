@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/location.h"
 #include "core/source/source.h"
 
 namespace tg::cli {
@@ -13,7 +14,7 @@ public:
     virtual ~Arguments() = default;
 
     /// A name without dashes is positional, and "-o,--output" is one option with two spellings.
-    virtual void required(const std::string& name, const std::string& placeholder, std::string& value,
+    virtual void required(const std::string& name, const std::string& placeholder, Location& value,
                           const std::string& help) = 0;
     virtual void optional(const std::string& name, const std::string& placeholder,
                           std::optional<std::string>& value, const std::string& help) = 0;

@@ -1,6 +1,5 @@
 #include "app/cli/dataset_arguments.h"
 
-#include "core/io/http/credentials.h"
 #include "core/text/text.h"
 
 namespace tg::cli {
@@ -21,7 +20,7 @@ std::vector<SamplePair> DatasetArguments::pairs(const SourcePtr& opened, Job& jo
     if (found.empty())
         fail(ErrorKind::Usage,
              "cannot tell which arrays of {} are images; name them with --images and --labels",
-             inQuotes(http::withoutSecrets(source.location)));
+             inQuotes(source.location.text()));
     if (labels && found.size() > 1)
         fail(ErrorKind::Usage, "--labels needs --images, as the source has several splits");
     if (labels)

@@ -63,8 +63,8 @@ public:
         if (!m_tileAxis &&
             (m_montage.channelAxis || m_montage.columns || m_magnification || m_montage.isRangePerTile))
             fail(ErrorKind::Usage, "--channels, --columns, --magnify and --per-tile need --montage");
-        if (m_tileAxis &&
-            !QString::fromStdString(m_output).endsWith(pngWriter.extension.data(), Qt::CaseInsensitive))
+        if (m_tileAxis && !QString::fromStdString(m_output.text())
+                               .endsWith(pngWriter.extension.data(), Qt::CaseInsensitive))
             fail(ErrorKind::Usage, "--montage writes a picture, so OUT must end in .png");
         const SourcePtr source = m_source.open(job);
         const ArrayPtr array = m_slice.array(*source, job);
@@ -96,7 +96,7 @@ private:
     std::optional<int64_t> m_magnification;
     MontageOptions m_montage;
     std::optional<std::string> m_name;
-    std::string m_output;
+    Location m_output;
 };
 
 } // namespace

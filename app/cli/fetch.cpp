@@ -47,9 +47,11 @@ public:
             fail(ErrorKind::Usage, "name a dataset, such as mnist; --list shows them all");
         const CatalogueEntry& entry = catalogueEntry(*m_name);
         printLine(fmt::format("{}, by {}. Licence: {}", entry.title, entry.credit, entry.licence));
-        printLine(fetchDataset(
-            entry, {.cacheFolder = m_cacheFolder.value_or(""), .mirrors = m_mirrors, .report = reportFile},
-            job));
+        printLine(fetchDataset(entry,
+                               {.cacheFolder = m_cacheFolder.value_or(""),
+                                .mirrors = {m_mirrors.begin(), m_mirrors.end()},
+                                .report = reportFile},
+                               job));
         return ExitStatus::Success;
     }
 

@@ -16,9 +16,9 @@ class Cli11Arguments final : public Arguments {
 public:
     explicit Cli11Arguments(CLI::App& app) : m_app(app) {}
 
-    void required(const std::string& name, const std::string& placeholder, std::string& value,
+    void required(const std::string& name, const std::string& placeholder, Location& value,
                   const std::string& help) override {
-        m_app.add_option(name, value, help)->type_name(placeholder)->required();
+        add(name, placeholder, help, [&value](const std::string& given) { value = given; })->required();
     }
     void optional(const std::string& name, const std::string& placeholder, std::optional<std::string>& value,
                   const std::string& help) override {
@@ -53,9 +53,9 @@ public:
     }
 
 private:
-    void add(const std::string& name, const std::string& placeholder, const std::string& help,
-             const std::function<void(const std::string&)>& read) {
-        m_app.add_option_function<std::string>(name, read, help)->type_name(placeholder);
+    CLI::Option* add(const std::string& name, const std::string& placeholder, const std::string& help,
+                     const std::function<void(const std::string&)>& read) {
+        return m_app.add_option_function<std::string>(name, read, help)->type_name(placeholder);
     }
 
     CLI::App& m_app;

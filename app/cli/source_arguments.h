@@ -6,7 +6,7 @@ namespace tg::cli {
 
 /// SOURCE, and the options that say how to open it.
 struct SourceArguments {
-    std::string location;
+    Location location;
     std::vector<std::string> nameFiles;
 
     void declare(Arguments& arguments);

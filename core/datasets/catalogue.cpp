@@ -39,8 +39,9 @@ CatalogueEntry entryOf(const QJsonValue& own, const QJsonValue& families) {
                          .classes = textsOf(field(u"classes")),
                          .firstClass = field(u"firstClass").toInteger(),
                          .transposed = field(u"transposed").toBool(),
-                         .firstLabels = textsOf(field(u"firstLabels")),
-                         .mirrors = textsOf(field(u"mirrors"))};
+                         .firstLabels = textsOf(field(u"firstLabels"))};
+    for (const std::string& mirror : textsOf(field(u"mirrors")))
+        entry.mirrors.emplace_back(mirror);
     if (field(u"mean").isDouble())
         entry.normalisation = {field(u"mean").toDouble(), field(u"std").toDouble(), UINT8_MAX};
     for (const QJsonValue file : field(u"files").toArray())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/array/array.h"
+#include "core/base/location.h"
 
 namespace tg {
 
@@ -38,7 +39,7 @@ struct CatalogueEntry {
     /// How each split's labels begin, a digit for each. Several sets share their file names.
     std::vector<std::string> firstLabels;
 
-    std::vector<std::string> mirrors;
+    std::vector<Location> mirrors;
     std::vector<CatalogueFile> files;
     /// If set, the only download: a zip that has `files` in its `memberFolder`.
     std::optional<CatalogueFile> archive;

@@ -3,7 +3,6 @@
 #include "core/io/bytes/file_source.h"
 #include "core/io/codecs/deflate.h"
 #include "core/io/codecs/inflate_source.h"
-#include "core/io/http/credentials.h"
 #include "core/io/output/output_file.h"
 #include "core/io/stores/unwrap.h"
 #include "core/text/text.h"
@@ -94,9 +93,10 @@ bool repack(const fs::path& from, const fs::path& path, const CatalogueFile& fil
 }
 
 /// A file's name goes at the end of the path, before any query, which may sign the whole folder.
-std::string addressAt(const std::string& mirror, const std::string& file) {
-    const size_t end = std::min(mirror.find_first_of("?#"), mirror.size());
-    return mirror.substr(0, end) + (mirror[end - 1] == '/' ? "" : "/") + file + mirror.substr(end);
+Location addressAt(const Location& mirror, const std::string& file) {
+    const std::string& url = mirror.withSecrets();
+    const size_t end = std::min(url.find_first_of("?#"), url.size());
+    return url.substr(0, end) + (url[end - 1] == '/' ? "" : "/") + file + url.substr(end);
 }
 
 std::string sha256Of(const ByteSource& source, Job& job) {
@@ -156,11 +156,11 @@ public:
     Fetch(const CatalogueEntry& entry, const FetchOptions& options, Job& job)
         : m_entry(entry), m_options(options), m_job(job), m_root(cacheRoot(options.cacheFolder)),
           m_mirrors(options.mirrors.empty() ? entry.mirrors : options.mirrors) {
-        for (const std::string& mirror : m_mirrors) {
-            const QUrl url(QString::fromStdString(mirror));
+        for (const Location& mirror : m_mirrors) {
+            const QUrl url(QString::fromStdString(mirror.withSecrets()));
             if (url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https"))
                 fail(ErrorKind::Usage, "the mirror {} is not an http:// or https:// address",
-                     inQuotes(http::addressWithoutSecrets(mirror)));
+                     inQuotes(Location::ofUrl(mirror.withSecrets()).text()));
         }
     }
 
@@ -223,7 +223,7 @@ private:
                          .mostBytes = 2 * file.bytes + 128 * MiB,
                          .report = std::move(report),
                          .retry = m_options.retry};
-        for (const std::string& mirror : m_mirrors)
+        for (const Location& mirror : m_mirrors)
             request.urls.push_back(addressAt(mirror, file.name));
         request.isRight = [&](const std::string& partial) {
             m_options.report({FetchStage::Checking, file.name});
@@ -253,7 +253,7 @@ private:
     const FetchOptions& m_options;
     Job& m_job;
     fs::path m_root;
-    std::vector<std::string> m_mirrors;
+    std::vector<Location> m_mirrors;
     StorePtr m_archive;
 };
 

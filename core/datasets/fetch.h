@@ -17,8 +17,8 @@ struct FetchStatus {
 };
 
 struct FetchOptions {
-    std::string cacheFolder;          ///< Empty for `defaultCacheFolder`.
-    std::vector<std::string> mirrors; ///< If any, they replace the catalogue's.
+    std::string cacheFolder;       ///< Empty for `defaultCacheFolder`.
+    std::vector<Location> mirrors; ///< If any, they replace the catalogue's.
     RetryPolicy retry;
     /// Called on the fetching thread.
     std::function<void(const FetchStatus&)> report = [](const FetchStatus&) {};

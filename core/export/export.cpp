@@ -1,13 +1,5 @@
 #include "core/export/export.h"
 
-#include "core/formats/csv/csv.h"
-#include "core/formats/hdf5/hdf5.h"
-#include "core/formats/hpt/hpt.h"
-#include "core/formats/idx/idx.h"
-#include "core/formats/numpy/npy.h"
-#include "core/formats/png/png.h"
-#include "core/formats/safetensors/safetensors.h"
-#include "core/formats/scheme.h"
 #include "core/io/bytes/files_read.h"
 #include "core/io/output/protected_files.h"
 #include "core/text/text.h"
@@ -47,28 +39,22 @@ int64_t countValues(const ExportRequest& request) {
 
 } // namespace
 
-std::span<const Writer* const> writers() {
-    static constexpr std::array all{&npyWriter, &npzWriter, &safetensorsWriter, &hdf5Writer,
-                                    &hptWriter, &idxWriter, &csvWriter,         &pngWriter};
-    return all;
-}
-
-const Writer& writerFor(const std::string& path) {
-    const std::string lowered = QString::fromStdString(path).toLower().toStdString();
+const Writer& writerFor(const Location& target) {
+    const std::string lowered = QString::fromStdString(target.withSecrets()).toLower().toStdString();
     for (const Writer* writer : writers()) {
         if (lowered.ends_with(writer->extension))
             return *writer;
     }
     fail(ErrorKind::Usage, "cannot tell which format to write to {}: end the name in one of {}",
-         inQuotes(path), extensionsOf(false));
+         inQuotes(target.text()), extensionsOf(false));
 }
 
-void exportArrays(const ExportRequest& request, const std::string& target, Job& job) {
+void exportArrays(const ExportRequest& request, const Location& target, Job& job) {
     if (const Scheme* scheme = schemeOf(target)) {
         if (!scheme->write)
-            fail(ErrorKind::Usage, "an address that begins with {} can only be read", scheme->prefix);
+            fail(ErrorKind::Usage, "an address that begins with {}:// can only be read", scheme->name);
         job.expect(countValues(request));
-        within(printable(target), [&] { scheme->write(request, target, job); });
+        within(printable(target.text()), [&] { scheme->write(request, target, job); });
         return;
     }
     const Writer& writer = writerFor(target);
@@ -77,8 +63,8 @@ void exportArrays(const ExportRequest& request, const std::string& target, Job& 
              request.items.size(), extensionsOf(true));
     job.expect(countValues(request));
 
-    OutputFile out(target);
-    requireUnprotected(target, job);
+    OutputFile out(target.withSecrets());
+    requireUnprotected(target.withSecrets(), job);
     FilesRead files;
     const FilesRead::Recorder recorder(files, job);
     writer.write(request, out, job);

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "core/formats/writer.h"
+#include "core/base/location.h"
+#include "core/formats/registry.h"
 
 namespace tg {
 
-std::span<const Writer* const> writers();
-
-/// The writer that the end of `path` asks for, in any case. Throws Usage if there is none.
-const Writer& writerFor(const std::string& path);
+/// The writer that the end of `target` asks for, in any case. Throws Usage if there is none.
+const Writer& writerFor(const Location& target);
 
 /// Streams to `target`, a path or an address with a Scheme. What it writes gets its name only once
 /// it is whole.
-void exportArrays(const ExportRequest& request, const std::string& target, Job& job);
+void exportArrays(const ExportRequest& request, const Location& target, Job& job);
 
 } // namespace tg

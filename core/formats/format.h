@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/base/location.h"
 #include "core/io/stores/store.h"
 #include "core/source/source.h"
 
 namespace tg {
+
+struct ExportRequest;
 
 /// What a format is shown: one file, already decompressed, or a whole folder or zip.
 struct Input {
@@ -19,11 +22,33 @@ struct Input {
     int depth = 0;
 };
 
+/// The reader of one kind of file or folder. Most have only the first two members.
 struct Format {
     /// Decides by content, and cheaply: every format is asked about every input.
     bool (*recognises)(const Input&, Job&);
     /// Lists the arrays without reading their values.
     SourcePtr (*open)(const Input&, Job&);
+
+    /// For a format whose header says where its file must end: the most bytes that a file which begins with
+    /// `head` may have. Decompressing stops there.
+    int64_t (*mostBytes)(std::string_view head) = nullptr;
+    /// For a format with files that only their names tell from those of other formats. It is offered the
+    /// file that the user named, with its store, not yet decompressed and without a `head`. Null declines.
+    SourcePtr (*openByName)(const Input&, Job&) = nullptr;
+    /// For a format with files that begin as a zip but are more than that. It is offered each file that
+    /// begins so, before the zip is entered. Null declines.
+    SourcePtr (*openBeyondZip)(const Input&, Job&) = nullptr;
+    /// For a format that finds its files by name, and so can open a folder that cannot be listed, as on a
+    /// web server: what such a folder is called in messages, as in "a Zarr store".
+    std::string_view unlistedFolder;
+};
+
+/// A kind of address, such as "vineyard://…".
+struct Scheme {
+    std::string_view name; ///< As Location::scheme gives it.
+    SourcePtr (*open)(const Location&, Job&);
+    /// Given at least one item, all readable and differently named. Null if nothing can be written there.
+    void (*write)(const ExportRequest&, const Location&, Job&);
 };
 
 /// The first format that recognises the input opens it. Throws Unrecognised if none does.

@@ -1,9 +1,8 @@
 #include "core/formats/open_source.h"
 
 #include "core/formats/format.h"
-#include "core/formats/scheme.h"
+#include "core/formats/registry.h"
 #include "core/io/bytes/file_source.h"
-#include "core/io/http/credentials.h"
 #include "core/text/text.h"
 
 #include <QResource>
@@ -13,24 +12,24 @@
 namespace tg {
 namespace {
 
-SourcePtr openLocation(const std::string& location, Job& job) {
+SourcePtr openLocation(const Location& location, Job& job) {
     if (const Scheme* scheme = schemeOf(location))
         return scheme->open(location, job);
-    if (location.starts_with(":/")) {
-        if (const QResource resource(QString::fromStdString(location)); resource.isValid())
+    if (location.isBuiltIn()) {
+        if (const QResource resource(QString::fromStdString(location.text())); resource.isValid())
             return openStoredFile({memorySource(Bytes::from(resource.uncompressedData().toStdString())), {}},
                                   nullptr, {}, 0, job);
     }
-    const std::filesystem::path path(location);
+    const std::filesystem::path path(location.withSecrets());
     if (std::error_code ignored; is_directory(path, ignored))
-        return openInput({.store = folderStore(location)}, job);
+        return openInput({.store = folderStore(path)}, job);
     return openStoredFile({openFile(location), {}}, folderStore(path.parent_path()), path.filename(), 0, job);
 }
 
 } // namespace
 
-SourcePtr openSource(const std::string& location, Job& job) {
-    return within(printable(http::withoutSecrets(location)), [&] { return openLocation(location, job); });
+SourcePtr openSource(const Location& location, Job& job) {
+    return within(printable(location.text()), [&] { return openLocation(location, job); });
 }
 
 } // namespace tg

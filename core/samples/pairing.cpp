@@ -125,8 +125,8 @@ bool mayBeLabels(const Array& array) {
             (array.shape.size() == 2 && (array.dtype != DType::String || array.shape[1] == 1)));
 }
 
-std::optional<std::string> partnerFile(const std::string& path) {
-    const QFileInfo own(QString::fromStdString(path));
+std::optional<std::string> partnerFile(const Location& location) {
+    const QFileInfo own(QString::fromStdString(location.text()));
     const Meaning meaning = meaningOf(own.fileName().toStdString());
     if (meaning.role == Role::None || !own.isFile())
         return std::nullopt;
@@ -152,7 +152,7 @@ bool isNamedAsImages(const Array& array) {
     return QString::fromStdString(tellingName(array)).contains(plainly);
 }
 
-SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
+SourcePtr withPartner(const Location& location, SourcePtr source, Job& job) {
     const auto path = partnerFile(location);
     const std::vector<ArrayPtr> own = path ? firstArrays(*source, 2, job) : std::vector<ArrayPtr>();
     if (own.size() != 1)
@@ -163,19 +163,20 @@ SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job) {
                     {*own[0], opened ? *opened : Array{.layout = Unreadable{opened.error(), "unknown"}}},
                     source->attributes(),
                     source->problems(job)};
-    listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location));
+    listing.arrays[0].header.emplace_back(loneFileField, fileNameOf(location.text()));
     listing.arrays[1].name = fileNameOf(*path);
-    const bool ownsImages = meaningOf(fileNameOf(location)).role == Role::Images;
+    listing.arrays[1].origin.source = std::make_shared<const Location>(*path);
+    const bool ownsImages = meaningOf(fileNameOf(location.text())).role == Role::Images;
     const Array& labels = listing.arrays[ownsImages ? 1 : 0];
     return imageLayoutOf(listing.arrays[ownsImages ? 0 : 1]) && (labels.problem() || mayBeLabels(labels))
                ? listedSource(std::move(listing))
                : source;
 }
 
-std::vector<SamplePair> findPairs(const SourcePtr& source, const std::string& location, Job& job) {
+std::vector<SamplePair> findPairs(const SourcePtr& source, const Location& location, Job& job) {
     std::vector<ArrayPtr> arrays = firstArrays(*withPartner(location, source, job), mostArrays, job);
     if (arrays.size() == 1 && arrays[0]->shape.size() > 1)
-        return {pairOf(arrays[0], nullptr, fileNameOf(location))};
+        return {pairOf(arrays[0], nullptr, fileNameOf(location.text()))};
     std::vector<SamplePair> pairs = pairsByName(arrays);
     const auto isLabelled = [](const SamplePair& pair) { return pair.labels != nullptr; };
     const auto isImages = [](const ArrayPtr& array) { return imageLayoutOf(*array).has_value(); };

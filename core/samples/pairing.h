@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/location.h"
 #include "core/source/source.h"
 
 namespace tg {
@@ -22,7 +23,7 @@ bool mayBeLabels(const Array& array);
 /// The pairs that the usual names give, such as `train/images` and `train/labels`, or `x_test` and
 /// `y_test`. Failing that, a source's only images go with its only labels. If the source is one
 /// array in a file at `location`, its partner is looked for in the same folder.
-std::vector<SamplePair> findPairs(const SourcePtr& source, const std::string& location, Job& job);
+std::vector<SamplePair> findPairs(const SourcePtr& source, const Location& location, Job& job);
 
 /// Whether its name leaves no doubt that it holds a dataset's images, as `x_train` does.
 bool isNamedAsImages(const Array& array);
@@ -31,9 +32,9 @@ bool isNamedAsImages(const Array& array);
 std::vector<ArrayPtr> labelCandidates(const Source& source, const Array& images, Job& job);
 
 /// If `source` is one file of a pair, the same with the other's array added under its file's name.
-SourcePtr withPartner(const std::string& location, SourcePtr source, Job& job);
+SourcePtr withPartner(const Location& location, SourcePtr source, Job& job);
 
-/// The other file of the pair to which the file at `path` belongs, going by their names.
-std::optional<std::string> partnerFile(const std::string& path);
+/// The other file of the pair to which the file at `location` belongs, going by their names.
+std::optional<std::string> partnerFile(const Location& location);
 
 } // namespace tg

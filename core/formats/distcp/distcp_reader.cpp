@@ -21,6 +21,11 @@ std::string folderOf(const std::string& key) {
     return key.substr(0, key.rfind('/') + 1);
 }
 
+/// Only its name tells a shard: its content is just that of other formats, joined.
+bool isShardName(std::string_view key) {
+    return key.ends_with(".distcp");
+}
+
 /// Ranks that save without talking to each other each write their own, such as "__0.metadata".
 bool isMetadataOfRank(const std::string& key) {
     return key.ends_with(metadataName) && nameOf(key).starts_with("__");
@@ -128,11 +133,26 @@ SourcePtr open(const Input& input, Job& job) {
     return listedSource(listItems(input, input.key, items, used, job));
 }
 
-} // namespace
-
-bool isShardName(std::string_view key) {
-    return key.ends_with(".distcp");
+/// Opens the checkpoint that a shard belongs to or, if there is none, the shard alone.
+SourcePtr openIfShard(const Input& input, Job& job) {
+    const StorePtr& store = input.store;
+    const std::string& key = input.key;
+    if (!isShardName(key))
+        return nullptr;
+    Result<std::vector<std::string>> beside = attempt([&] { return keysBeside(*store, key, job); });
+    std::vector<std::string> keys = beside && !beside->empty() ? std::move(*beside) : std::vector{key};
+    std::optional<Listing> checkpoint = listFolder({.store = store}, folderOf(key), keys, job);
+    if (checkpoint && std::ranges::find(keys, key) == keys.end())
+        return listedSource(std::move(*checkpoint));
+    Listing alone = listingOf(*openStoredFile(input.file, store, key, 1, job), job);
+    if (checkpoint && checkpoint->format.empty())
+        append(alone, std::move(*checkpoint));
+    else
+        alone.warnings.emplace_back(ErrorKind::Damaged, "the metadata beside this shard does not name it");
+    return listedSource(std::move(alone));
 }
+
+} // namespace
 
 std::optional<Listing> listFolder(const Input& input, const std::string& folder,
                                   std::vector<std::string>& keys, Job& job) {
@@ -149,20 +169,7 @@ std::optional<Listing> listFolder(const Input& input, const std::string& folder,
     return listing ? std::move(*listing) : Listing{.problems = {listing.error()}};
 }
 
-SourcePtr openAround(const StoredFile& shard, const StorePtr& store, const std::string& key, Job& job) {
-    Result<std::vector<std::string>> beside = attempt([&] { return keysBeside(*store, key, job); });
-    std::vector<std::string> keys = beside && !beside->empty() ? std::move(*beside) : std::vector{key};
-    std::optional<Listing> checkpoint = listFolder({.store = store}, folderOf(key), keys, job);
-    if (checkpoint && std::ranges::find(keys, key) == keys.end())
-        return listedSource(std::move(*checkpoint));
-    Listing alone = listingOf(*openStoredFile(shard, store, key, 1, job), job);
-    if (checkpoint && checkpoint->format.empty())
-        append(alone, std::move(*checkpoint));
-    else
-        alone.warnings.emplace_back(ErrorKind::Damaged, "the metadata beside this shard does not name it");
-    return listedSource(std::move(alone));
-}
-
 } // namespace tg::distcp
 
-const tg::Format tg::distcpFormat{distcp::recognises, distcp::open};
+const tg::Format tg::distcpFormat{
+    .recognises = distcp::recognises, .open = distcp::open, .openByName = distcp::openIfShard};

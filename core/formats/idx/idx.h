@@ -10,9 +10,6 @@ namespace tg {
 extern const Format idxFormat;
 extern const Writer idxWriter;
 
-/// The size that the header states, for a file that `idxFormat` recognises. Throws if it is damaged.
-int64_t idxFileSize(std::string_view head);
-
 struct IdxType {
     char code;
     DType dtype;

@@ -48,13 +48,18 @@ SourcePtr open(const Input& input, Job& job) {
     return loneArraySource("idx", std::move(array), input.file, job);
 }
 
-} // namespace
-
-int64_t idxFileSize(std::string_view head) {
-    const Array array = described(head);
-    return checkedAdd(dataOffsetOf(head), elementCount(array.shape) * dtypeSize(array.dtype));
+int64_t mostBytesOfFile(std::string_view head) {
+    constexpr int64_t toleratedTail = MiB;
+    const Result<int64_t> most = attempt([&] {
+        const Array array = described(head);
+        return checkedAdd(dataOffsetOf(head) + toleratedTail,
+                          elementCount(array.shape) * dtypeSize(array.dtype));
+    });
+    return most ? *most : INT64_MAX; // Opening it will say what is wrong.
 }
 
-const Format idxFormat{recognises, open};
+} // namespace
+
+const Format idxFormat{.recognises = recognises, .open = open, .mostBytes = mostBytesOfFile};
 
 } // namespace tg

@@ -123,4 +123,5 @@ std::optional<std::string> unpackedFolderOf(const Store& store, const std::strin
 
 } // namespace tg::pytorch
 
-const tg::Format tg::pytorchFormat{pytorch::recognises, pytorch::open};
+const tg::Format tg::pytorchFormat{
+    .recognises = pytorch::recognises, .open = pytorch::open, .openBeyondZip = pytorch::openIfJoined};

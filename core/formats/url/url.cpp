@@ -1,6 +1,6 @@
 #include "core/formats/url/url.h"
 
-#include "core/formats/zarr/zarr.h"
+#include "core/formats/registry.h"
 #include "core/io/http/remote_file.h"
 #include "core/io/http/url_store.h"
 #include "core/work/job.h"
@@ -14,17 +14,17 @@ QUrl asFolder(QUrl url) {
     return url;
 }
 
-SourcePtr open(const std::string& location, Job& job) {
+SourcePtr open(const Location& location, Job& job) {
     return openUrl(location, {}, job);
 }
 
 } // namespace
 
-const Scheme httpScheme{"http://", open, nullptr};
-const Scheme httpsScheme{"https://", open, nullptr};
+const Scheme httpScheme{"http", open, nullptr};
+const Scheme httpsScheme{"https", open, nullptr};
 
-SourcePtr openUrl(const std::string& location, const UrlOptions& options, Job& job) {
-    const QUrl url(QString::fromStdString(location));
+SourcePtr openUrl(const Location& location, const UrlOptions& options, Job& job) {
+    const QUrl url(QString::fromStdString(location.withSecrets()));
     if (!url.isValid() || url.host().isEmpty())
         fail(ErrorKind::Usage, "it is not a valid URL");
     const auto client = std::make_shared<http::Client>(options.retry);
@@ -46,17 +46,22 @@ SourcePtr openUrl(const std::string& location, const UrlOptions& options, Job& j
             throw;
         asFile = error;
     }
-    // Only Zarr knows its files by name. Other formats would have to list the folder.
     const Input folder{.store = storeAt(url)};
-    const Result<bool> isZarr = attempt([&] { return zarrFormat.recognises(folder, job); });
-    job.checkCancelled();
-    if (isZarr && *isZarr)
-        return zarrFormat.open(folder, job);
+    std::string alsoTried;
+    for (const Format* format : formats()) {
+        if (format->unlistedFolder.empty())
+            continue;
+        const Result<bool> isIts = attempt([&] { return format->recognises(folder, job); });
+        job.checkCancelled();
+        if (isIts && *isIts)
+            return format->open(folder, job);
+        alsoTried += isIts ? fmt::format(", nor {} there", format->unlistedFolder)
+                           : fmt::format(", and it does not open as {}: {}", format->unlistedFolder,
+                                         isIts.error().message());
+    }
     if (asFile)
         throw *asFile;
-    fail(ErrorKind::Io, "the server has no such file (HTTP 404), {}",
-         isZarr ? "nor a Zarr store there"
-                : "and it does not open as a Zarr store: " + isZarr.error().message());
+    fail(ErrorKind::Io, "the server has no such file (HTTP 404){}", alsoTried);
 }
 
 } // namespace tg

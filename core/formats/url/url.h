@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/limits.h"
-#include "core/formats/scheme.h"
+#include "core/formats/format.h"
 #include "core/io/http/download.h"
 
 namespace tg {
@@ -15,7 +15,8 @@ struct UrlOptions {
     int64_t blockBytes = 8 * KiB;
 };
 
-/// Opens the file at an http(s) URL or, if there is none, the Zarr store. Errors do not quote the URL.
-SourcePtr openUrl(const std::string& location, const UrlOptions& options, Job& job);
+/// Opens the file at an http(s) URL or, if there is none, the folder, for a format that need not list it.
+/// Errors do not quote the URL.
+SourcePtr openUrl(const Location& location, const UrlOptions& options, Job& job);
 
 } // namespace tg

@@ -152,8 +152,10 @@ private:
 
 } // namespace
 
-SourcePtr openStore(const std::string& location, Job& job) {
-    const Address address = Address::parse(location);
+const Scheme scheme{schemeName, openStore, putTensors};
+
+SourcePtr openStore(const Location& location, Job& job) {
+    const Address address = Address::of(location);
     Connection connection(address, job);
     return std::make_shared<StoreSource>(address, connection, job);
 }

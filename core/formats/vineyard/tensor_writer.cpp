@@ -106,15 +106,15 @@ void requireUsableName(const std::string& name) {
              inQuotes(name));
 }
 
-bool hasName(const std::string& location, const std::string& name, Job& job) {
-    return within(printable(location),
-                  [&] { return Connection(Address::parse(location), job).lookUp(name, job).has_value(); });
+bool hasName(const Location& location, const std::string& name, Job& job) {
+    return within(printable(location.text()),
+                  [&] { return Connection(Address::of(location), job).lookUp(name, job).has_value(); });
 }
 
-void putTensors(const ExportRequest& request, const std::string& location, Job& job) {
+void putTensors(const ExportRequest& request, const Location& location, Job& job) {
     for (const ExportItem& item : request.items)
         requireUsableName(item.name);
-    Upload upload(Address::parse(location), job);
+    Upload upload(Address::of(location), job);
     std::vector<ObjectId> tensors;
     for (const ExportItem& item : request.items)
         tensors.push_back(putTensor(item, upload, job));

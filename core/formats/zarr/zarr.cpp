@@ -144,6 +144,6 @@ bool recognises(const Input& input, Job& job) {
 
 } // namespace
 
-const Format zarrFormat{recognises, open};
+const Format zarrFormat{.recognises = recognises, .open = open, .unlistedFolder = "a Zarr store"};
 
 } // namespace tg

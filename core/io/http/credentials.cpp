@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 
-#include <QRegularExpression>
 #include <QUrl>
 
 namespace tg::http {
@@ -57,23 +56,6 @@ std::string adviceOnAccess(const QUrl& url) {
     return fmt::format("{}to send a token, set {} and {}={}",
                        url.hasQuery() ? "a signed URL may have expired; " : "", ownToken, ownHosts,
                        origin.toEncoded().toStdString());
-}
-
-std::string withoutSecrets(const std::string& location) {
-    // Not QUrl, which gives nothing for a mistyped URL, such as one with a bare "/" in its password.
-    static const QRegularExpression parts(
-        uR"(^(\s*(?!vineyard:|file:)[a-z][a-z0-9+.-]*://)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@)?([^?#]*))"_qs,
-        QRegularExpression::CaseInsensitiveOption);
-    const auto match = parts.match(QString::fromStdString(location));
-    return match.hasMatch() ? (match.captured(1) + match.captured(2)).toStdString() : location;
-}
-
-std::string addressWithoutSecrets(const std::string& address) {
-    static const QRegularExpression scheme(uR"(^\s*([a-z][a-z0-9+.-]*:/+|https?/+|:?//)?)"_qs,
-                                           QRegularExpression::CaseInsensitiveOption);
-    const std::string start = scheme.match(QString::fromStdString(address)).captured().toStdString();
-    const std::string usual = "http://";
-    return start + withoutSecrets(usual + address.substr(start.size())).substr(usual.size());
 }
 
 } // namespace tg::http

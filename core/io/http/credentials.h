@@ -16,11 +16,4 @@ std::string authorizationFor(const QUrl& url);
 /// What a user who was denied `url` can do about it.
 std::string adviceOnAccess(const QUrl& url);
 
-/// A location as it may be shown or stored: a URL loses its user, password and query, any of which may be
-/// a secret. Paths and Vineyard's addresses stay as they are.
-std::string withoutSecrets(const std::string& location);
-
-/// The same for text that is meant as a URL, though its scheme may be missing or mistyped.
-std::string addressWithoutSecrets(const std::string& address);
-
 } // namespace tg::http

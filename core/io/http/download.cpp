@@ -1,7 +1,6 @@
 #include "core/io/http/download.h"
 
 #include "core/base/error.h"
-#include "core/io/http/credentials.h"
 #include "core/io/http/download_attempt.h"
 #include "core/io/http/resource.h"
 #include "core/text/text.h"
@@ -19,11 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Leaves `partial` whole and right, or says why not.
-std::optional<TransferFailure> tryUrl(const std::string& url, QFile& partial, const Download& request,
+std::optional<TransferFailure> tryUrl(const Location& url, QFile& partial, const Download& request,
                                       Job& job) {
     // If the bytes that were kept belong to another version of the file, the second pass does without.
     for (int64_t offset = partial.size();; offset = 0) {
-        if (auto failure = transferFrom(offset, url, partial, request, job))
+        if (auto failure = transferFrom(offset, url.withSecrets(), partial, request, job))
             return failure;
         if (request.isRight(partial.fileName().toStdString()))
             return std::nullopt;
@@ -84,8 +83,7 @@ size_t download(const Download& request, Job& job) {
     }
     std::vector<std::string> reasons;
     for (size_t i = 0; i < failures.size(); ++i)
-        reasons.push_back(
-            fmt::format("{} ({})", printable(http::withoutSecrets(request.urls[i])), failures[i].reason));
+        reasons.push_back(fmt::format("{} ({})", printable(request.urls[i].text()), failures[i].reason));
     fail(ErrorKind::Io, "cannot download {}", fmt::join(reasons, ", nor "));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/location.h"
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -27,7 +29,7 @@ struct TransferProgress {
 
 struct Download {
     /// Where the same file can be had, best first.
-    std::vector<std::string> urls;
+    std::vector<Location> urls;
     std::string path;
     /// Keeps an endless answer from filling the disk.
     int64_t mostBytes = INT64_MAX;

@@ -278,12 +278,14 @@ TEST(Fetch, TakesOrMendsTheUnpackedFilesOfLumenDataset) {
 }
 
 TEST(Catalogue, TriesHttpsFirst) {
-    const auto isEncrypted = [](const std::string& mirror) { return mirror.starts_with("https://"); };
+    const auto isEncrypted = [](const Location& mirror) { return mirror.scheme() == "https"; };
     for (const CatalogueEntry& entry : catalogue())
         EXPECT_TRUE(isEncrypted(entry.mirrors.at(0)) &&
                     std::ranges::is_partitioned(entry.mirrors, isEncrypted))
             << entry.name;
-    EXPECT_THAT(catalogueEntry("qmnist").mirrors, ElementsAre(EndsWith("/main/"), EndsWith("/master/")));
+    EXPECT_THAT(catalogueEntry("qmnist").mirrors,
+                ElementsAre(testing::Property(&Location::text, EndsWith("/main/")),
+                            testing::Property(&Location::text, EndsWith("/master/"))));
 }
 
 /// Fashion-MNIST's test labels, which a mirror or a cache holds in another packing.

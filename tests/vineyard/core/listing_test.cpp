@@ -72,7 +72,7 @@ TEST_P(Listing, FollowsObjectsAsTheyComeAndGo) {
 }
 
 TEST(Address, IsAPathOrAHostAndPort) {
-    const auto normal = [](const char* text) { return vineyard::Address::parse(text).location(); };
+    const auto normal = [](const char* text) { return vineyard::Address::parse(text).location().text(); };
     EXPECT_EQ(normal("/run/my store%20#1.sock"), "vineyard:///run/my store%20#1.sock");
     EXPECT_EQ(normal("VINEYARD://node7"), "vineyard://node7:9600");
     EXPECT_EQ(normal("vineyard://node7:12/"), "vineyard://node7:12");

@@ -1,17 +1,15 @@
 #include "core/formats/vineyard/client/address.h"
 
 #include "core/base/error.h"
-#include "core/formats/vineyard/vineyard.h"
 
 #include <QUrl>
 
 namespace tg::vineyard {
 
-const Scheme scheme{addressPrefix, openStore, putTensors};
-
 Address Address::parse(std::string_view text) {
-    if (schemeOf(text) == &scheme)
-        text.remove_prefix(addressPrefix.size());
+    constexpr std::string_view separator = "://";
+    if (Location(std::string(text)).scheme() == schemeName)
+        text.remove_prefix(text.find(separator) + separator.size());
     if (text.starts_with('/'))
         return {.path = std::string(text)};
 
@@ -26,10 +24,10 @@ Address Address::parse(std::string_view text) {
     return address;
 }
 
-std::string Address::location() const {
+Location Address::location() const {
     if (isIpc())
-        return std::string(addressPrefix) + path;
-    return fmt::format("{}{}:{}", addressPrefix, host.find(':') != host.npos ? "[" + host + "]" : host, port);
+        return fmt::format("{}://{}", schemeName, path);
+    return fmt::format("{}://{}:{}", schemeName, host.find(':') != host.npos ? "[" + host + "]" : host, port);
 }
 
 } // namespace tg::vineyard

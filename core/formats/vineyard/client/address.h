@@ -1,12 +1,14 @@
 #pragma once
 
+#include "core/base/location.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace tg::vineyard {
 
-inline constexpr std::string_view addressPrefix = "vineyard://";
+inline constexpr std::string_view schemeName = "vineyard";
 
 /// Where one server listens: at a socket's path (IPC), or at a host and port (RPC).
 struct Address {
@@ -14,12 +16,12 @@ struct Address {
     std::string host;
     uint16_t port = 9600;
 
-    /// Reads "/path/to.sock", "host" or "host:port", with or without the prefix. Throws Usage.
+    /// Reads "/path/to.sock", "host" or "host:port", with or without "vineyard://". Throws Usage.
     static Address parse(std::string_view text);
+    static Address of(const Location& location) { return parse(location.withSecrets()); }
 
     bool isIpc() const { return !path.empty(); }
-    /// With the prefix.
-    std::string location() const;
+    Location location() const;
 };
 
 } // namespace tg::vineyard

@@ -47,7 +47,7 @@ Address Cluster::askAddressOf(InstanceId instance, const Job& job) const {
 
 void Cluster::visit(InstanceId instance, const Job& job, const std::function<void(Connection&)>& work) {
     const Address address = isHome(instance) ? m_home : addressOf(instance, job);
-    within(fmt::format("instance {} at {}", instance, printable(address.location())), [&] {
+    within(fmt::format("instance {} at {}", instance, printable(address.location().text())), [&] {
         Connection connection(address, job);
         if (connection.instance() != instance)
             fail(ErrorKind::Changed, "instance {} answers there now", connection.instance());

@@ -92,11 +92,6 @@ TEST_F(UrlAccess, ErrorsHoldNoSecret) {
     const CliResult withToken = runCli({"ls", mirror.url() + "/a.npy"});
     EXPECT_THAT(withToken.err, HasSubstr("did not accept the token in TENSORGLASS_TOKEN"));
     EXPECT_THAT(withPassword.err + withToken.err, Not(HasSubstr("s3cret")));
-
-    for (const char* url : {"https://h/a", "https://u:p@h/a?q#f", "https://u:p/q#r@h/a", "https://u:p@q@h/a"})
-        EXPECT_EQ(http::withoutSecrets(url), "https://h/a");
-    for (const char* same : {"http://h:80/a@b", "http://[::1]:80/a@b", "/data/what?.npy"})
-        EXPECT_EQ(http::withoutSecrets(same), same);
 }
 
 } // namespace

@@ -1,0 +1,70 @@
+#include "core/formats/registry.h"
+
+#include "core/formats/collection/collection.h"
+#include "core/formats/csv/csv.h"
+#include "core/formats/distcp/distcp.h"
+#include "core/formats/gguf/gguf.h"
+#include "core/formats/hdf5/hdf5.h"
+#include "core/formats/hpt/hpt.h"
+#include "core/formats/idx/idx.h"
+#include "core/formats/mnist/mnist.h"
+#include "core/formats/numpy/npy.h"
+#include "core/formats/png/png.h"
+#include "core/formats/pytorch/pytorch.h"
+#include "core/formats/safetensors/safetensors.h"
+#include "core/formats/scipy/scipy.h"
+#include "core/formats/shards/shards.h"
+#include "core/formats/twml/twml.h"
+#include "core/formats/url/url.h"
+#include "core/formats/vineyard/vineyard.h"
+#include "core/formats/zarr/zarr.h"
+
+#include <array>
+
+namespace tg {
+
+std::span<const Format* const> formats() {
+    // Those with the surest signs come first.
+    static constexpr auto all = std::to_array<const Format*>({
+        &npyFormat,
+        &ggufFormat,
+        &hdf5Format,
+        &safetensorsFormat,
+        &pytorchFormat,
+        &distcpFormat,
+        &zarrFormat,
+        &shardsFormat,
+        &hptFormat,
+        &twmlFormat,
+        &idxFormat,
+        &scipyFormat,
+        &mnistFormat,
+        &hdf5AfterUserBlockFormat,
+        &collectionFormat,
+    });
+    return all;
+}
+
+std::span<const Writer* const> writers() {
+    static constexpr auto all = std::to_array<const Writer*>({
+        &npyWriter,
+        &npzWriter,
+        &safetensorsWriter,
+        &hdf5Writer,
+        &hptWriter,
+        &idxWriter,
+        &csvWriter,
+        &pngWriter,
+    });
+    return all;
+}
+
+const Scheme* schemeOf(const Location& location) {
+    for (const Scheme* scheme : {&httpScheme, &httpsScheme, &vineyard::scheme}) {
+        if (scheme->name == location.scheme())
+            return scheme;
+    }
+    return nullptr;
+}
+
+} // namespace tg
