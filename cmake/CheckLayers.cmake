@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 
 # Each may include itself, and those before it.
 set(layers core/base core/os core/text core/array core/work core/io core/engine core/render core/source
-           core/formats core/analysis core/export core/datasets core/samples core/python ui app)
+           core/formats core/analysis core/export core/datasets core/samples ui app)
 
 # Why FILE may not include HEADER, or nothing.
 function(objection file header result)

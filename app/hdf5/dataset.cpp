@@ -32,6 +32,7 @@ void addFill(hid_t dataset, hid_t creation, hid_t type, wire::Dataset& out) {
     Items fill(type, one);
     checked(H5Pget_fill_value(creation, type, fill.data()));
     addFact(out.mutable_header(), "fill value", textOf(type, fill.data(), dataset));
+    out.set_defines_fill(true);
     if (!holdsPointers(type))
         out.set_fill(fill.data(), out.item_size());
 }

@@ -16,6 +16,11 @@ void refuse(Member& member, const std::string& word, const std::string& reason) 
     member.field.set_unsupported(reason);
 }
 
+void reinterpret(wire::Field& field, const std::string& storedType) {
+    field.set_reinterpreted(true);
+    addFact(field.mutable_header(), "type", storedType);
+}
+
 void convertTo(Member& member, hid_t target) {
     member.reading = Member::Reading::Convert;
     member.target = target;
@@ -82,7 +87,7 @@ void describeOpaque(Member& member) {
         field.set_big_endian(tag[6] == '>');
         return;
     }
-    addFact(field.mutable_header(), "type", tag.empty() ? "opaque bytes" : "opaque bytes: " + tag);
+    reinterpret(field, tag.empty() ? "opaque bytes" : "opaque bytes: " + tag);
     field.add_shape(field.size());
     field.add_strides(1);
     field.set_dtype("uint8");
@@ -105,7 +110,7 @@ void describeValue(Member& member) {
         return describeOpaque(member);
     case H5T_COMPOUND:
         if (takeName(H5Tget_member_name(type, 0)) == "real")
-            addFact(field.mutable_header(), "type", "pairs of real and imag");
+            reinterpret(field, "pairs of real and imag");
         field.set_dtype(fmt::format("complex{}", 8 * field.size()));
         return field.set_big_endian(H5Tget_order(Handle(H5Tget_member_type(type, 0))) == H5T_ORDER_BE);
     case H5T_STRING:
@@ -118,7 +123,7 @@ void describeValue(Member& member) {
         if (H5Tequal(type, H5T_STD_REF_OBJ) <= 0)
             return refuse(member, "reference", "references to regions are not supported");
         member.reading = Member::Reading::Text;
-        addFact(field.mutable_header(), "type", "references, as the paths that they lead to");
+        reinterpret(field, "references, as the paths that they lead to");
         return field.set_dtype("string");
     case H5T_VLEN:
         return refuse(member, "vlen", "its items are lists of varying length, which form no array");
@@ -133,7 +138,7 @@ void collect(Handle type, wire::Field field, int depth, std::vector<Member>& mem
     const H5T_class_t kind = checked(H5Tget_class(type));
     if (kind == H5T_ARRAY) {
         if (field.name().empty())
-            addFact(field.mutable_header(), "type", "arrays, which give the last axes");
+            reinterpret(field, "arrays, which give the last axes");
         Handle base(H5Tget_super(type));
         const Shape shape = shapeOfArrayType(type);
         const Shape strides = rowMajorStrides(shape, sizeOf(base));

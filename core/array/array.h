@@ -11,6 +11,8 @@ namespace tg {
 
 class ByteSource;
 class Job;
+class Location;
+struct PythonLoader;
 struct Array;
 using ArrayPtr = std::shared_ptr<const Array>;
 
@@ -94,12 +96,20 @@ struct Storage {
     std::optional<int64_t> storedBytes;
 };
 
+/// Adds the lines of Python that load an array with its format's usual library, or gives false if that
+/// library cannot.
+using PythonRecipe = std::function<bool(PythonLoader&)>;
+
 /// Where an array lies, in the terms of its format's own library.
 struct Origin {
-    std::string format; ///< Empty if it is that of the source.
+    /// The reader sets it only if the library gives the same values as we do.
+    PythonRecipe recipe;
     /// The keys that lead through folders and zips to its file. Empty if that is the source itself.
     std::vector<std::string> files;
-    std::optional<std::string> key; ///< Inside that file, unless it is the array's name.
+    /// What leads to it inside that file, in the form that the recipe takes.
+    std::string key;
+    /// Set if it is listed beside a source's own arrays, but is the only array of the source that lies here.
+    std::shared_ptr<const Location> source;
 };
 
 /// A description of values and where they lie. It is immutable, so any thread may use it.

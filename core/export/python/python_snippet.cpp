@@ -1,30 +1,30 @@
 #include "core/export/python/python_snippet.h"
 
 #include "core/formats/open_source.h"
-#include "core/formats/scheme.h"
-#include "core/io/http/credentials.h"
-#include "core/export/python/python_loaders.h"
-#include "core/samples/pairing.h"
+#include "core/formats/support/python_loader.h"
 
 #include <fmt/format.h>
-
-#include <filesystem>
 
 #include <algorithm>
 
 namespace tg {
 namespace {
 
-/// It runs from any folder, and holds no secret.
-std::string portable(const std::string& location) {
-    return schemeOf(location) ? http::withoutSecrets(location) : std::filesystem::absolute(location).string();
+/// Nothing if the format's usual library cannot load the slice.
+std::optional<PythonScript> loadWithLibrary(const SnippetRequest& request, Job& job) {
+    const Array& array = *request.array;
+    PythonLoader loader{
+        request.location, array, request.shape, request.slice, request.reduction.has_value(), job};
+    if (!array.origin.recipe || !array.origin.recipe(loader))
+        return std::nullopt;
+    return std::move(loader.script);
 }
 
 PythonScript loadThroughExport(const SnippetRequest& request) {
     std::vector<std::string> options;
     for (const std::string& path :
          request.source->takesNames() ? request.nameFiles : std::vector<std::string>())
-        options.push_back("--names=" + portable(path));
+        options.push_back("--names=" + Location(path).stored());
     if (request.shape)
         options.push_back("--reshape=" + formatShape(*request.shape));
     options.push_back("--slice=" + formatSlice(request.slice, request.shape.value_or(request.array->shape)));
@@ -39,7 +39,7 @@ with tempfile.TemporaryDirectory() as folder:
     out = folder + "/slice.npy"
     subprocess.run(["tensorglass-cli", "export", {}, "-o", out, "--", source, name], check=True)
     array = np.load(out))",
-                           pythonString(portable(request.location)), pythonString(request.array->name),
+                           pythonString(request.location.stored()), pythonString(request.array->name),
                            fmt::join(options, ", ")));
     return script;
 }
@@ -73,14 +73,12 @@ std::string pickSamples(SnippetRequest& request) {
 std::string pythonSnippet(SnippetRequest request, Job& job) {
     if (const Error* problem = request.array->problem())
         throw problem->within(request.array->place());
-    if (request.location.starts_with(":/"))
+    if (request.location.isBuiltIn())
         fail(ErrorKind::Usage,
              "the sample is built into the program, where Python cannot reach it; export it first");
-    // The window lists a file of labels beside its images, though it is no part of that source.
-    if (const auto partner = partnerFile(request.location);
-        partner && std::filesystem::path(*partner).filename() == request.array->name) {
-        request.location = *partner;
-        request.source = openSource(*partner, job);
+    if (const auto& elsewhere = request.array->origin.source) {
+        request.location = *elsewhere;
+        request.source = openSource(request.location, job);
         request.array = request.source->onlyArray(job);
     }
     const std::string picking = request.samples.empty() ? "" : pickSamples(request);
@@ -94,8 +92,9 @@ std::string pythonSnippet(SnippetRequest request, Job& job) {
         script.add(fmt::format("array = np.{}(array{})", reductionName(*request.reduction),
                                request.axes.empty() ? "" : ", axis=" + formatShape(request.axes)));
     }
-    const bool lacksSecrets = http::withoutSecrets(request.location) != request.location;
-    return (lacksSecrets ? "# The URL's password or query is left out, as it may be a secret.\n" : "") +
+    return (request.location.hasSecrets()
+                ? "# The URL's password or query is left out, as it may be a secret.\n"
+                : "") +
            script.text();
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/analysis/derive/reduction.h"
+#include "core/base/location.h"
 #include "core/source/source.h"
 
 namespace tg {
 
+/// A slice of one array, and what to do with it, for "Copy as Python".
 struct SnippetRequest {
-    std::string location;
+    Location location;
     SourcePtr source;
     ArrayPtr array; ///< As the source gives it.
     /// Another shape for its values, to which `slice` then refers.

@@ -136,12 +136,6 @@ Listing listingOf(const Source& source, Job& job) {
         if (Fields attributes = source.attributesOf(group, job); !attributes.empty())
             listing.groupAttributes[group] = std::move(attributes);
     }
-    changeEach(listing, [&](Array& array) {
-        if (array.origin.format.empty())
-            array.origin.format = listing.format;
-        if (!array.origin.key)
-            array.origin.key = array.name;
-    });
     return listing;
 }
 

@@ -12,7 +12,7 @@ extern const Format collectionFormat;
 /// What `collectionFormat` lists, for a format that adds to it.
 Listing listCollection(const Input& input, Job& job);
 
-/// All that an open source lists, to be shown inside another. Each array's origin is complete.
+/// All that an open source lists, to be shown inside another.
 Listing listingOf(const Source& source, Job& job);
 
 /// Moves all of `part` but its format to the end of `whole`.

@@ -71,8 +71,7 @@ std::optional<Listing> listUnpacked(const Input& input, const std::string& folde
         folders.at(parentOf(key)).push_back(std::move(key));
     if (!listing)
         return Listing{.problems = {listing.error()}};
-    for (Array& array : listing->arrays)
-        array.origin = pytorch::noLoader;
+    pytorch::dropRecipes(*listing);
     return std::move(*listing);
 }
 

@@ -100,7 +100,7 @@ void describeTensor(Array& array, const Item& item, const Files& files) {
 }
 
 Listing listItem(const Item& item, const Files& files, int depth, Job& job) {
-    Array array{.name = item.name, .origin = pytorch::noLoader};
+    Array array{.name = item.name};
     Result<Listing> listing = attempt([&]() -> Listing {
         if (!item.dtype.empty() || item.problem) {
             describeTensor(array, item, files);

@@ -57,6 +57,7 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
     if (type->dequantise && blocks > 0)
         layout.source = blockSource(file, std::exchange(layout.offset, 0), blocks, dequantising(*type));
     array.layout = std::move(layout);
+    array.origin = {.recipe = ggufRecipe(*type), .key = tensor.name};
 }
 
 /// How many bytes lie in gaps that are too wide for padding. A compressed file's size is not known yet.
@@ -81,8 +82,7 @@ Array metadataArray(const GgufFloats& floats, const GgufHeader& header, const By
             .shape = floats.shape,
             .layout =
                 Strided{file, floats.offset, rowMajorStrides(floats.shape, size), size,
-                        header.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian},
-            .origin = {.format = "gguf metadata"}};
+                        header.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian}};
 }
 
 SourcePtr open(const Input& input, Job& job) {
@@ -92,7 +92,6 @@ SourcePtr open(const Input& input, Job& job) {
     Extents extents;
     for (const GgufTensor& tensor : header.tensors) {
         Array array{.name = tensor.name, .storage = input.file.storage};
-        array.origin = {.format = listing.format, .key = tensor.name};
         if (const auto outcome = attempt([&] { describe(array, tensor, header, input.file.bytes, extents); });
             !outcome) {
             const GgmlType* type = ggmlType(tensor.type);

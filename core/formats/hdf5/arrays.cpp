@@ -70,8 +70,7 @@ private:
         array.shape = column.shapeFor(m_dataset->shape);
         validateShape(array.shape, field.size());
         std::ranges::move(toFields(field.header()), std::back_inserter(array.header));
-        if (!field.name().empty())
-            array.origin.key = m_like.name;
+        array.origin = {.recipe = h5pyRecipe(m_facts, field), .key = m_like.name};
 
         const auto outcome = attempt([&] {
             if (!field.unsupported().empty())

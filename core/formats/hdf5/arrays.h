@@ -8,4 +8,8 @@ namespace tg::hdf5 {
 /// what is known already. A fault makes it, or a field, Unreadable.
 ArrayPtr arrayOfDataset(const FilesPtr& files, const wire::Object& object, Array like, Job& job);
 
+/// For the array of one field of a dataset, whose key is the dataset's path. Empty if h5py would give other
+/// values, or none.
+PythonRecipe h5pyRecipe(const wire::Dataset& dataset, const wire::Field& field);
+
 } // namespace tg::hdf5

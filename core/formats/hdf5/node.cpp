@@ -82,8 +82,7 @@ void Node::become(const wire::Object& object, Job& job) {
     identity = {&m_files->named(m_place.file(), job), m_place.address()};
     isAlias = !object.target().empty() && identity.first == &m_files->root();
     for (const wire::Object& attribute : object.long_attributes()) {
-        Array values{.name = name + "@" + attribute.place().attribute(),
-                     .origin = {.format = "hdf5 attribute"}};
+        Array values{.name = name + "@" + attribute.place().attribute()};
         if (attribute.has_failure())
             values.layout = Unreadable{printableError(attribute.failure()), "attribute"};
         const ArrayPtr made = attribute.has_failure()

@@ -1,5 +1,7 @@
 #include "core/formats/idx/idx.h"
+#include "core/formats/numpy/npy.h"
 #include "core/formats/support/lone_array.h"
+#include "core/formats/support/python_loader.h"
 
 #include <QtEndian>
 
@@ -40,11 +42,24 @@ Array described(std::string_view head) {
     return array;
 }
 
+bool loadIdxWithNumpy(PythonLoader& loader) {
+    const Array& array = loader.array;
+    const PythonFile file = loader.file();
+    const std::string opened = file.open(loader.script, PythonFile::Need::Stream);
+    loader.script.import("numpy as np");
+    return loader.finish(
+        fmt::format(R"({}, ">{}", count={}, offset={}).reshape({}))",
+                    file.isLocalPath() ? "np.fromfile(path" : "np.frombuffer(" + opened + ".read()",
+                    numpyTypeCode(array.dtype), elementCount(array.shape), 4 + 4 * array.shape.size(),
+                    formatShape(array.shape)));
+}
+
 SourcePtr open(const Input& input, Job& job) {
     Array array = described(input.head);
     const int64_t itemSize = dtypeSize(array.dtype);
     array.layout = Strided{input.file.bytes, dataOffsetOf(input.head), rowMajorStrides(array.shape, itemSize),
                            itemSize, Encoding::BigEndian};
+    array.origin.recipe = loadIdxWithNumpy;
     return loneArraySource("idx", std::move(array), input.file, job);
 }
 

@@ -65,10 +65,7 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
             fail(ErrorKind::Changed, "the file has gone");
         const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
         opened.array = *source->onlyArray(job);
-        Origin& origin = opened.array.origin;
-        origin.files.insert(origin.files.begin(), key);
-        origin.format = origin.format.empty() ? source->format() : origin.format;
-        origin.key = origin.key.value_or(opened.array.name);
+        opened.array.origin.files.insert(opened.array.origin.files.begin(), key);
         for (const Error& problem : source->problems(job))
             opened.problems.push_back(problem.within(printable(key)));
         for (const Error& warning : source->warnings(job))

@@ -28,8 +28,7 @@ Array describedAs(Array array, const Column& column) {
     array.name += column.path;
     array.shape.insert(array.shape.end(), column.shape.begin(), column.shape.end());
     if (!column.path.empty()) {
-        if (array.origin.key)
-            *array.origin.key += column.path;
+        array.origin.key += column.path;
         array.header.emplace_back("field offset", std::to_string(column.offset));
     }
     if (!column.title.empty())
@@ -83,7 +82,6 @@ void listColumns(Listing& listing, const Array& whole, const ItemLayout& item,
         table.header = like.header;
         table.attributes = like.attributes;
         table.survey = like.survey;
-        table.origin = like.origin;
         listing.tables.push_back(std::make_shared<const Array>(std::move(table)));
     }
     std::ranges::move(arrays, std::back_inserter(listing.arrays));

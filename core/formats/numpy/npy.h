@@ -10,6 +10,9 @@ extern const Format npyFormat;
 extern const Writer npyWriter;
 extern const Writer npzWriter;
 
+/// The PythonRecipe for a file's first array. The key is the path of a field, as in "/position/x", or empty.
+bool loadWithNumpy(PythonLoader& loader);
+
 inline constexpr std::string_view npyMagic = "\x93NUMPY";
 
 /// NumPy's letter and size, as in "f4". Empty for strings, and for types that NumPy lacks.

@@ -97,9 +97,8 @@ std::optional<int64_t> listNext(Listing& listing, int64_t number, const StoredFi
     if (std::ssize(listing.arrays) >= limits::folderFiles)
         fail(ErrorKind::OverLimit, "the file holds more than the limit of {} arrays",
              formatCount(limits::folderFiles));
-    // A plain numpy.load would give the first array in its place.
-    const Array like{.name = fmt::format("{} ({})", unnamedArray, number),
-                     .origin = {.format = "npy sequence"}};
+    // It has no recipe, as numpy.load would give the first array in its place.
+    const Array like{.name = fmt::format("{} ({})", unnamedArray, number)};
     return within(fmt::format("the array at offset {}", start),
                   [&] { return listArray(listing, like, file, start, job); });
 }
@@ -107,7 +106,8 @@ std::optional<int64_t> listNext(Listing& listing, int64_t number, const StoredFi
 /// numpy.save may be called again and again on one open file.
 SourcePtr open(const Input& input, Job& job) {
     Listing listing{.format = "npy"};
-    int64_t start = listArray(listing, {.name = std::string(unnamedArray)}, input.file, 0, job).value_or(0);
+    const Array first{.name = std::string(unnamedArray), .origin = {loadWithNumpy}};
+    int64_t start = listArray(listing, first, input.file, 0, job).value_or(0);
     const auto outcome = attempt([&] {
         for (int64_t number = 2; start > 0; ++number) {
             job.checkCancelled();

@@ -16,8 +16,7 @@ Listing listSidePickle(Archive& archive, const std::string& name, const std::vec
     job.checkCancelled();
     if (!listing)
         return {.problems = {listing.error().within(printable(name))}};
-    for (Array& array : listing->arrays)
-        array.origin = noLoader;
+    dropRecipes(*listing);
     return listing->arrays.empty() && listing->problems.empty() ? Listing() : std::move(*listing);
 }
 

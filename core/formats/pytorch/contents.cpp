@@ -246,8 +246,10 @@ private:
 
     void add(Array array, const Place& place) {
         array.name = place.prefix.empty() ? std::string(unnamedArray) : place.name;
-        // A missing key stands for the array's name, which must never be taken for code.
-        array.origin = place.code ? Origin{.format = m_listing.format, .key = place.code} : noLoader;
+        if (place.code)
+            array.origin.key = *place.code;
+        else
+            array.origin = {};
         keep(std::move(array));
     }
 

@@ -29,6 +29,11 @@ Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
 
 } // namespace
 
+void dropRecipes(Listing& listing) {
+    for (Array& array : listing.arrays)
+        array.origin = {};
+}
+
 std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& job) {
     const std::string head = bytes->peek(0, 32, job);
     const bool isFile = looksLikeZip(head) || isLegacy(head) || head.starts_with(npyMagic);
@@ -47,8 +52,7 @@ std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& 
     if (!listing)
         listing = Listing{.arrays = {{.name = std::string(unnamedArray),
                                       .layout = Unreadable{listing.error(), "unknown"}}}};
-    for (Array& array : listing->arrays)
-        array.origin = noLoader;
+    dropRecipes(*listing);
     listing->tables.clear(); // Their fields are among the arrays.
     return std::move(*listing);
 }
@@ -59,8 +63,7 @@ Listing listEmbeddedOrBytes(const ByteSourcePtr& bytes, int depth, Job& job) {
     return {.arrays = {{.name = std::string(unnamedArray),
                         .shape = {bytes->size(job)},
                         .layout = Strided{bytes, 0, {1}},
-                        .header = {{"class", "bytes"}},
-                        .origin = noLoader}}};
+                        .header = {{"class", "bytes"}}}}};
 }
 
 Listing prefixed(Listing listing, const std::string& prefix) {

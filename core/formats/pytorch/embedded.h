@@ -6,8 +6,8 @@
 // Files that lie inside a checkpoint: in a pickle's bytes, an archive's member or a range of a shard.
 namespace tg::pytorch {
 
-/// The origin of an array that no library's one call reaches.
-inline const Origin noLoader{.format = "pickle"};
+/// For arrays that torch.load does not reach, so that "Copy as Python" exports them.
+void dropRecipes(Listing& listing);
 
 /// What such a file holds, or nothing if the bytes are no file that we know. A damaged one is an
 /// Unreadable array. `depth` is that of the file around it.

@@ -74,7 +74,6 @@ struct View {
 
 Listing lone(Array array) {
     array.name = unnamedArray;
-    array.origin = noLoader;
     return {.arrays = {std::move(array)}};
 }
 

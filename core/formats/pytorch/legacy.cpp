@@ -105,8 +105,7 @@ Listing listLegacy(const Input& input, Job& job) {
             listing.problems.push_back(next.error());
             break;
         }
-        for (Array& array : next->listing.arrays)
-            array.origin = noLoader;
+        dropRecipes(next->listing);
         append(listing, named(std::move(next->listing), fmt::format("#{}", number)));
         end = next->size ? std::optional(offset + *next->size) : std::nullopt;
     }

@@ -101,10 +101,8 @@ SourcePtr open(const Input& input, Job& job) {
         return listedSource(listLegacy(input, job));
     std::vector<std::string> keys = keysOf(*input.store, job);
     Listing listing = listArchive(input, *folder, keys, job);
-    if (input.store->kind() == StoreKind::Folder) { // torch.load cannot open it.
-        for (Array& array : listing.arrays)
-            array.origin = noLoader;
-    }
+    if (input.store->kind() == StoreKind::Folder) // torch.load cannot open it.
+        dropRecipes(listing);
     if (!keys.empty())
         append(listing, listOthers(input, *folder, std::move(keys), job));
     return listedSource(std::move(listing));

@@ -10,6 +10,9 @@ namespace tg {
 extern const Format safetensorsFormat;
 extern const Writer safetensorsWriter;
 
+/// The PythonRecipe for a tensor, whose key is its name in the file.
+bool loadWithSafetensors(PythonLoader& loader);
+
 inline constexpr std::string_view safetensorsMetadataKey = "__metadata__";
 
 struct SafetensorsType {

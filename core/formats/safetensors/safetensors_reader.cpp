@@ -144,7 +144,7 @@ SourcePtr open(const Input& input, Job& job) {
             continue;
         }
         Array array{.name = std::string(name), .storage = input.file.storage};
-        array.origin = {.format = listing.format, .key = array.name};
+        array.origin = {.recipe = loadWithSafetensors, .key = array.name};
         try {
             extents.push_back(describe(array, entry, dataOffset));
             extents.back().array = listing.arrays.size();

@@ -65,9 +65,8 @@ Sparse layoutOf(const std::string& format, const Shape& shape, const Members& me
 }
 
 Array sparseArray(const std::string& format, const Members& members, Job& job) {
-    Array array{.name = std::string(sparseName),
-                .header = {{"sparse format", format}},
-                .origin = {.format = "scipy"}};
+    Array array{
+        .name = std::string(sparseName), .header = {{"sparse format", format}}, .origin = {loadWithScipy}};
     const auto outcome = attempt([&] {
         const Array& lengths = members["shape"];
         const int64_t rank = elementCount(lengths.shape);

@@ -44,8 +44,6 @@ void addTensor(Listing& listing, const Array& array, const Shard& shard) {
     Array& added = listing.arrays.emplace_back(array);
     added.header.emplace_back("file", shard.key);
     added.origin.files.insert(added.origin.files.begin(), shard.key);
-    if (added.origin.format.empty())
-        added.origin.format = shard.source->format();
 }
 
 /// Shards repeat each other's metadata.

@@ -1,5 +1,6 @@
 #include "core/formats/support/python_file.h"
 
+#include "core/formats/registry.h"
 #include "core/formats/url/url.h"
 #include "core/io/bytes/file_source.h"
 #include "core/io/http/remote_file.h"
@@ -10,16 +11,17 @@
 namespace tg {
 namespace {
 
-bool isUrl(const std::string& location) {
+bool isUrl(const Location& location) {
     return schemeOf(location) != nullptr;
 }
 
 /// The location of `key` in the folder at `location`, or else beside the file there.
-std::string locationOf(const std::string& key, const std::string& location, bool isFolder) {
-    if (!isUrl(location))
-        return (isFolder ? std::filesystem::path(location) : std::filesystem::path(location).parent_path()) /
-               key;
-    QUrl url(QString::fromStdString(location));
+Location locationOf(const std::string& key, const Location& location, bool isFolder) {
+    if (!isUrl(location)) {
+        const std::filesystem::path path(location.withSecrets());
+        return ((isFolder ? path : path.parent_path()) / key).string();
+    }
+    QUrl url(QString::fromStdString(location.withSecrets()));
     QString folder = url.adjusted(isFolder ? QUrl::None : QUrl::RemoveFilename).path(QUrl::FullyEncoded);
     folder += folder.endsWith(u'/') ? "" : "/";
     url.setPath(folder + QUrl::toPercentEncoding(QString::fromStdString(key), "/"), QUrl::TolerantMode);
@@ -28,8 +30,8 @@ std::string locationOf(const std::string& key, const std::string& location, bool
 
 } // namespace
 
-PythonFile::PythonFile(const std::string& location, const std::vector<std::string>& files, Job& job) {
-    std::string current = location;
+PythonFile::PythonFile(const Location& location, const std::vector<std::string>& files, Job& job) {
+    Location current = location;
     reach(current, job);
     for (const std::string& key : files) {
         if (!m_bytes || !looksLikeZip(m_bytes->peek(0, 4, job))) {
@@ -42,9 +44,9 @@ PythonFile::PythonFile(const std::string& location, const std::vector<std::strin
     }
 }
 
-void PythonFile::reach(const std::string& location, Job& job) {
+void PythonFile::reach(const Location& location, Job& job) {
     if (isUrl(location)) {
-        const QUrl url(QString::fromStdString(location));
+        const QUrl url(QString::fromStdString(location.withSecrets()));
         const UrlOptions options;
         const auto resource =
             std::make_shared<const http::Resource>(std::make_shared<http::Client>(options.retry), url);
@@ -55,8 +57,9 @@ void PythonFile::reach(const std::string& location, Job& job) {
             {m_bytes && !m_bytes->hints().remote ? Step::UrlWithoutRanges : Step::Url,
              url.toEncoded(QUrl::RemoveUserInfo | QUrl::RemoveQuery | QUrl::RemoveFragment).toStdString()}};
     } else {
-        m_bytes = std::filesystem::is_directory(location) ? nullptr : openFile(location);
-        m_steps = {{Step::Path, std::filesystem::absolute(location)}};
+        const std::string& path = location.withSecrets();
+        m_bytes = std::filesystem::is_directory(path) ? nullptr : openFile(path);
+        m_steps = {{Step::Path, location.stored()}};
     }
     unpack(job);
 }

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "core/io/stores/store.h"
+#include "core/base/location.h"
 #include "core/formats/support/python_script.h"
+#include "core/io/stores/store.h"
 
 namespace tg {
 
 /// The way to an array's file, through folders, zips, compression and URLs, as lines of Python.
 class PythonFile {
 public:
-    /// The least that a library makes do with.
+    /// What a library needs: any stream, a file that can seek, or a path.
     enum class Need { Stream, Seeking, Path };
 
     /// `files` are those of the array's Origin. It looks at each, as content decides what a file is.
-    PythonFile(const std::string& location, const std::vector<std::string>& files, Job& job);
+    PythonFile(const Location& location, const std::vector<std::string>& files, Job& job);
 
     /// Adds the lines that lead to the file, and gives the expression for a path or an open file.
     std::string open(PythonScript& script, Need need) const { return follow(script, m_steps.size(), need); }
@@ -30,7 +31,7 @@ private:
         std::string text;
     };
 
-    void reach(const std::string& location, Job& job);
+    void reach(const Location& location, Job& job);
     void unpack(Job& job);
     std::string follow(PythonScript& script, size_t steps, Need need) const;
 

@@ -97,6 +97,9 @@ ArrayPtr describeObject(const std::string& name, const Json& object, const Clust
                             : unreadableArray(object, {described.error(),
                                                        isGlobalTensor(object) ? "GlobalTensor" : "Tensor"});
     array.name = name;
+    // The Python client gives a GlobalTensor as a list, and reaches only one instance.
+    if (!isGlobalTensor(object))
+        array.origin = {.recipe = clientRecipe(name == object.textAt("id")), .key = name};
     array.header.insert(array.header.begin(),
                         {{"id", std::string(object.textAt("id"))}, {"typename", typeNameOf(object)}});
     array.attributes = attributesOf(object, !array.problem());

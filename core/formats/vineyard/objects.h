@@ -8,6 +8,9 @@ namespace tg::vineyard {
 ArrayPtr describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
                         const Job& job);
 
+/// For a tensor that lies on one instance, whose key is its name or, if `isKeyAnId`, its id.
+PythonRecipe clientRecipe(bool isKeyAnId);
+
 /// The header's field that counts the missing strings of a tensor that has some.
 inline constexpr std::string_view missingStringsField = "missing strings, shown as empty";
 

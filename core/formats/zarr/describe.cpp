@@ -79,6 +79,9 @@ Listing describe(Array& array, const Node& node, const StoreContext& context) {
     const auto values = std::make_shared<const Values>(
         Values{Chunks(context, node, shape, pipeline), item, fillItemOf(node, item, pipeline.chunk)});
     array.survey = [values](Job& job) { return values->chunks.survey(job); };
+    // zarr-python gives records whole, and raw items without the axis that we add for their bytes.
+    if (item.records.empty() && item.columns[0].shape.empty())
+        array.origin.recipe = loadWithZarr;
     Listing listing;
     listColumns(listing, array, item,
                 [&](const Column& column) { return columnLayout(values, shape, column); });

@@ -10,4 +10,7 @@ namespace tg::zarr {
 void listArray(Listing& listing, const Node& node, std::string name, Origin origin,
                const StoreContext& context);
 
+/// The PythonRecipe for an array of plain items, whose key is its path in the store.
+bool loadWithZarr(PythonLoader& loader);
+
 } // namespace tg::zarr

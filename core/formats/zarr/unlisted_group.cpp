@@ -44,7 +44,7 @@ private:
         if (node->problem)
             throw *node->problem;
         Listing listing;
-        listArray(listing, *node, path, {.format = "zarr", .key = path}, m_context);
+        listArray(listing, *node, path, {.key = path}, m_context);
         const std::scoped_lock lock(m_mutex);
         return m_found.try_emplace(path, listedSource(std::move(listing))).first->second;
     }

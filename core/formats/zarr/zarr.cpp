@@ -38,7 +38,7 @@ Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const
         }
         // To zarr-python a folder inside another is a store, whereas a zip is one as a whole.
         const std::string& store = context.store->kind() == StoreKind::Zip ? opened : outermost->folder;
-        Origin origin{.format = "zarr", .key = pathBetween(store, node.folder)};
+        Origin origin{.key = pathBetween(store, node.folder)};
         if (store != opened)
             origin.files = {pathBetween(opened, store)};
         listArray(listing, node, path.empty() ? std::string(unnamedArray) : path, origin, context);

@@ -46,9 +46,9 @@ TEST_F(NumPy, AFolderPassesOnTablesAndSaysWhereArraysLie) {
     EXPECT_EQ(table->shape, (Shape{4, 6}));
     const Array& field = *table->fields.at(1);
     EXPECT_EQ(field.name, "sub/a.npz/log/path/x");
-    EXPECT_EQ(field.origin.format, "npy");
+    EXPECT_TRUE(field.origin.recipe);
     EXPECT_THAT(field.origin.files, ElementsAre("sub/a.npz", "log.npy"));
-    EXPECT_EQ(field.origin.key, "data/path/x");
+    EXPECT_EQ(field.origin.key, "/path/x");
 }
 
 TEST_F(NumPy, RecordsThatCannotBeReadSayWhy) {

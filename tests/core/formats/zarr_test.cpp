@@ -128,8 +128,8 @@ TEST_F(Zarr, ShowsInsideAnOrdinaryFolder) {
     EXPECT_EQ(source->format(), "folder");
     EXPECT_THAT(namesIn(*source), ElementsAre("g/inner/x", "runs/a.zarr", "b"));
     const Origin origin = source->require("g/inner/x", m_job)->origin;
-    EXPECT_EQ(std::tie(origin.format, origin.files, origin.key),
-              std::tuple("zarr"s, std::vector{"g"s}, "inner/x"s));
+    EXPECT_TRUE(origin.recipe);
+    EXPECT_EQ(std::tie(origin.files, origin.key), std::tuple(std::vector{"g"s}, "inner/x"s));
 }
 
 TEST_F(Zarr, FollowsLinksToMembersButNoCycle) {

@@ -36,6 +36,9 @@ public:
     Array read(const Value& value) && {
         if (const auto outcome = attempt([&] { describe(value); }); !outcome)
             m_array.layout = Unreadable{outcome.error(), m_typeName};
+        else if (m_isQuantised ||
+                 m_typeName == dtypeName(m_array.dtype)) // Unlike types that we widen or unpack.
+            m_array.origin.recipe = torchRecipe(m_isQuantised);
         return std::move(m_array);
     }
 
@@ -181,6 +184,7 @@ private:
     }
 
     void quantised(const Value& arguments) {
+        m_isQuantised = true;
         m_array.storage.codec = strided(arguments).name;
         const Value& parameters = arguments.at(4);
         const std::string scheme = shortName(parameters.at(0));
@@ -223,6 +227,7 @@ private:
     int m_depth;
     Array m_array;
     std::string m_typeName = "unknown";
+    bool m_isQuantised = false;
 };
 
 } // namespace

@@ -14,6 +14,9 @@ Array tensorArray(const Value& value, const Storages& storages);
 Array viewArray(const StorageReference& storage, Shape shape, Shape strides, int64_t offset,
                 const Storages& storages);
 
+/// For a tensor that torch.load gives, whose key is the code that leads to it from what was saved.
+PythonRecipe torchRecipe(bool isQuantised);
+
 /// The attributes that Python code gave to a tensor, or else None. A subclass that only wraps other
 /// tensors keeps them here.
 const Value& tensorState(const Value& value);

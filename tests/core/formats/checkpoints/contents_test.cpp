@@ -43,7 +43,8 @@ protected:
         return errorOf([&] { openPickle(opcodes); });
     }
     std::string codeFor(const SourcePtr& source, const std::string& name) {
-        return source->require(name, m_job)->origin.key.value_or("none");
+        const Origin origin = source->require(name, m_job)->origin;
+        return origin.recipe ? origin.key : "none";
     }
 
     TestJob m_job;
@@ -113,7 +114,7 @@ TEST_F(Checkpoint, NamesKeysThatAreObjects) {
     const SourcePtr source = openPickle("}(cm\nSplit\nK\7\x85R" + tensor + tensor + tensor + "u");
     EXPECT_EQ(codeFor(source, "m.Split(7)"), "none");
     EXPECT_EQ(codeFor(source, "#1"), "none");
-    EXPECT_NE(source->require("#1", m_job)->origin.format, "pytorch");
+    EXPECT_EQ(source->require("#1", m_job)->origin.key, "");
 }
 
 TEST_F(Checkpoint, CallsNothing) {
