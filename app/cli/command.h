@@ -14,6 +14,8 @@ public:
     virtual ~Arguments() = default;
 
     /// A name without dashes is positional, and "-o,--output" is one option with two spellings.
+    virtual void required(const std::string& name, const std::string& placeholder, std::string& value,
+                          const std::string& help) = 0;
     virtual void required(const std::string& name, const std::string& placeholder, Location& value,
                           const std::string& help) = 0;
     virtual void optional(const std::string& name, const std::string& placeholder,

@@ -16,6 +16,10 @@ class Cli11Arguments final : public Arguments {
 public:
     explicit Cli11Arguments(CLI::App& app) : m_app(app) {}
 
+    void required(const std::string& name, const std::string& placeholder, std::string& value,
+                  const std::string& help) override {
+        m_app.add_option(name, value, help)->type_name(placeholder)->required();
+    }
     void required(const std::string& name, const std::string& placeholder, Location& value,
                   const std::string& help) override {
         add(name, placeholder, help, [&value](const std::string& given) { value = given; })->required();

@@ -1,5 +1,6 @@
 #include "core/samples/pairing.h"
 
+#include "core/export/python/python_snippet.h"
 #include "core/formats/open_source.h"
 #include "core/io/codecs/deflate.h"
 #include "core/samples/class_means.h"
@@ -102,6 +103,21 @@ TEST(Pairing, EitherFileFindsItsPartner) {
     EXPECT_EQ(split.split, "train");
     EXPECT_EQ(split.images->shape, (Shape{3, 28, 28}));
     EXPECT_THAT(split.classOf, ElementsAre(1, 2, 0));
+}
+
+TEST(Pairing, AScriptLoadsThePartnerFromItsOwnFile) {
+    const Scratch scratch;
+    writeAll(scratch, {"train-images-idx3-ubyte", "train-labels-idx1-ubyte"});
+    const Location images = scratch.path("train-images-idx3-ubyte");
+    TestJob job;
+    const SourcePtr source = withPartner(images, openSource(images, job), job);
+    const auto scriptFor = [&](const std::string& name) {
+        const ArrayPtr array = source->require(name, job);
+        return pythonSnippet({images, source, array, {}, Slice::all(array->shape)}, job);
+    };
+    EXPECT_THAT(scriptFor("data"), AllOf(HasSubstr(images.text()), HasSubstr("offset=16")));
+    EXPECT_THAT(scriptFor("train-labels-idx1-ubyte"),
+                AllOf(HasSubstr(scratch.path("train-labels-idx1-ubyte")), HasSubstr("offset=8")));
 }
 
 TEST(Pairing, GuessesFromUsualNames) {
