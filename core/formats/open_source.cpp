@@ -23,7 +23,7 @@ SourcePtr openLocation(const Location& location, Job& job) {
     const std::filesystem::path path(location.withSecrets());
     if (std::error_code ignored; is_directory(path, ignored))
         return openInput({.store = folderStore(path)}, job);
-    return openStoredFile({openFile(location), {}}, folderStore(path.parent_path()), path.filename(), 0, job);
+    return openStoredFile({openFile(path), {}}, folderStore(path.parent_path()), path.filename(), 0, job);
 }
 
 } // namespace
