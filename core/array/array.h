@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/array/attributes.h"
 #include "core/array/axis_cuts.h"
 #include "core/array/block.h"
 #include "core/base/error.h"
@@ -15,9 +16,6 @@ class Location;
 struct PythonLoader;
 struct Array;
 using ArrayPtr = std::shared_ptr<const Array>;
-
-/// Named facts for the inspector. Both halves may come from a file.
-using Fields = std::vector<std::pair<std::string, std::string>>;
 
 /// How one stored item becomes a value.
 enum class Encoding {
@@ -110,6 +108,12 @@ struct Origin {
     std::string key;
     /// Set if it is listed beside a source's own arrays, but is the only array of the source that lies here.
     std::shared_ptr<const Location> source;
+    /// The file's own attributes, if an export to the same format should bring them along.
+    std::shared_ptr<const Attributes> exportedAttributes;
+    /// The name of the source's file, if that name paired its only array with another file's.
+    std::string pairedFile;
+    /// It is a member of a dataset, and the last of `files` holds nothing else.
+    bool isAloneInFile = false;
 };
 
 /// A description of values and where they lie. It is immutable, so any thread may use it.
@@ -119,14 +123,14 @@ struct Array {
     Shape shape;
     std::variant<Strided, Chunked, Sparse, Unreadable> layout;
     Storage storage;
-    Fields header;     ///< What the format records about the array.
-    Fields attributes; ///< What the file's author attached to it.
+    Attributes header;     ///< What the format records about the array.
+    Attributes attributes; ///< What the file's author attached to it.
     /// If set, reading has a cost that the window states, in this sentence, before it reads.
     std::string readWarning;
     /// If set, this sentence says which values the array lacks because its file is damaged.
     std::string omission;
     /// If set, it gives facts about the storage that take a search, such as how many chunks are absent.
-    std::function<Fields(Job&)> survey;
+    std::function<Attributes(Job&)> survey;
     /// If set, the first axis runs over records, and this gives the number of the one behind a row.
     std::function<int64_t(int64_t row, Job&)> recordOfRow;
     /// If there are any, this is a table of records: their text, with the last axis running over these.

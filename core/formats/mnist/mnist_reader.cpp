@@ -66,6 +66,7 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
         const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
         opened.array = *source->onlyArray(job);
         opened.array.origin.files.insert(opened.array.origin.files.begin(), key);
+        opened.array.origin.isAloneInFile = true;
         for (const Error& problem : source->problems(job))
             opened.problems.push_back(problem.within(printable(key)));
         for (const Error& warning : source->warnings(job))
@@ -74,7 +75,7 @@ OpenedFile openMember(const Input& input, const std::string& key, Job& job) {
     job.checkCancelled();
     if (!outcome)
         opened.array.layout = Unreadable{outcome.error().within(printable(key)), "unknown"};
-    opened.array.header.emplace_back(fileField, key);
+    opened.array.header.emplace_back("file", key);
     return opened;
 }
 

@@ -29,7 +29,7 @@ Array describedAs(Array array, const Column& column) {
     array.shape.insert(array.shape.end(), column.shape.begin(), column.shape.end());
     if (!column.path.empty()) {
         array.origin.key += column.path;
-        array.header.emplace_back("field offset", std::to_string(column.offset));
+        array.header.emplace_back("field offset", column.offset);
     }
     if (!column.title.empty())
         array.attributes.emplace_back("title", column.title);

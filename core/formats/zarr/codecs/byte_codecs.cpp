@@ -32,11 +32,11 @@ std::vector<LzmaFilter> lzmaFiltersIn(const Json& list) {
     std::vector<LzmaFilter> filters;
     for (const Json& filter : list.list()) {
         const auto option = [&](std::string_view name) -> std::optional<uint32_t> {
-            const Json* given = filter.find(name);
+            const std::optional<Json> given = filter.find(name);
             return given ? std::optional(static_cast<uint32_t>(given->size())) : std::nullopt;
         };
-        filters.push_back({filter.at("id").bits(0, 10), option("preset"), option("dict_size"), option("lc"),
-                           option("lp"), option("pb"), option("dist"), option("start_offset")});
+        filters.push_back({filter.at("id").unsignedInteger(), option("preset"), option("dict_size"),
+                           option("lc"), option("lp"), option("pb"), option("dist"), option("start_offset")});
         if (!filters.back().hasValidPreset())
             filter.failNot("a filter with a valid preset");
     }
@@ -45,7 +45,7 @@ std::vector<LzmaFilter> lzmaFiltersIn(const Json& list) {
 
 CodecSettings translateSettings(std::string_view name, const Json& settings) {
     if (name == "shuffle") {
-        const Json* given = settings.find("elementsize");
+        const std::optional<Json> given = settings.find("elementsize");
         return {.itemSize = given ? given->integer() : 4};
     }
     if (name == "crc32c")
