@@ -248,7 +248,7 @@ TEST_F(Hdf5, NoticesAFileThatIsCutOrWrittenToWhileOpen) {
         std::erase_if(arrays, [](const ArrayPtr& array) { return array->name.ends_with("root"); });
         for (const std::string name : {"layouts.h5", "types.h5", "records.h5"}) {
             writeFile(folder / name, bytesOf(name));
-            for (const ArrayPtr& array : openSource(folder / name, m_job)->allArrays(m_job)) {
+            for (const ArrayPtr& array : openSource((folder / name).string(), m_job)->allArrays(m_job)) {
                 // What was never written is known without reading.
                 if (!array->problem() && elementCount(array->shape) > 0 &&
                     !array->name.starts_with("unwritten"))
