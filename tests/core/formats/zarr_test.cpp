@@ -373,7 +373,7 @@ TEST_F(Zarr, NoticesACutShard) {
     const std::string path = copyOf("zarr/sharded");
     fs::resize_file(path + "/c/0/0", fs::file_size(path + "/c/0/0") - 1);
     EXPECT_THAT(errorOf([&] { readWhole(path, "data"); }),
-                isError(Damaged, "shard 'c/0/0': its index: it is damaged: its crc32c"));
+                isError(Damaged, "shard 'c/0/0': its index: it is damaged: its CRC-32C"));
     fs::resize_file(path + "/c/0/0", 5);
     EXPECT_THAT(errorOf([&] { readWhole(path, "data"); }), isError(Truncated, "only 5 remain"));
 }
