@@ -34,6 +34,7 @@ void addFill(hid_t dataset, hid_t creation, hid_t type, wire::Dataset& out) {
     wire::Fact& fact = *out.add_header();
     fact.set_name("fill value");
     setValue(fact, type, fill.data(), {}, dataset);
+    out.set_defines_fill(true);
     if (!holdsPointers(type))
         out.set_fill(fill.data(), out.item_size());
 }

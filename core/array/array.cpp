@@ -57,6 +57,7 @@ Array tableOf(Array like, const std::vector<ArrayPtr>& columns) {
     if (!like.axes.empty())
         like.axes.emplace_back();
     like.layout = std::move(table);
+    like.origin.recipe = nullptr; // Its columns have their own.
     return like;
 }
 

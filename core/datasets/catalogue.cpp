@@ -40,8 +40,9 @@ CatalogueEntry entryOf(const Json& own, const Json& families) {
                          .classes = texts("classes"),
                          .firstClass = number("firstClass"),
                          .transposed = own.boolAt("transposed").value_or(family.boolAt("transposed") == true),
-                         .firstLabels = texts("firstLabels"),
-                         .mirrors = texts("mirrors")};
+                         .firstLabels = texts("firstLabels")};
+    for (const std::string& mirror : texts("mirrors"))
+        entry.mirrors.emplace_back(mirror);
     if (!field("mean").isNull())
         entry.normalisation = {field("mean").real(), field("std").real(), UINT8_MAX};
     for (const Json& file : field("files").items())

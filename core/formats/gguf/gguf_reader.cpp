@@ -59,6 +59,7 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
     if (type->dequantise && blocks > 0)
         layout.source = blockSource(file, std::exchange(layout.offset, 0), blocks, dequantising(*type));
     array.layout = std::move(layout);
+    array.origin = {.recipe = ggufRecipe(*type), .key = tensor.name};
 }
 
 /// Where the file should end, as its last tensor may be padded or not.
@@ -89,8 +90,7 @@ Array metadataArray(const GgufFloats& floats, const GgufHeader& header, const By
             .shape = floats.shape,
             .layout =
                 Strided{file, floats.offset, rowMajorStrides(floats.shape, size), size,
-                        header.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian},
-            .origin = {.format = "gguf metadata"}};
+                        header.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian}};
 }
 
 Extents listTensors(Listing& listing, const GgufHeader& header, const StoredFile& file) {
@@ -99,7 +99,6 @@ Extents listTensors(Listing& listing, const GgufHeader& header, const StoredFile
     Extents extents;
     for (const GgufTensor& tensor : header.tensors) {
         Array array{.name = tensor.name, .storage = file.storage};
-        array.origin = {.format = listing.format, .key = tensor.name};
         if (const auto outcome = attempt([&] { describe(array, tensor, header, file.bytes, extents); });
             !outcome) {
             const GgmlType* type = ggmlType(tensor.type);

@@ -75,8 +75,7 @@ private:
             array.categories = std::make_shared<const Categories>(std::move(names));
         }
         array.header.append(toAttributes(field.header()));
-        if (!field.name().empty())
-            array.origin.key = m_like.name;
+        array.origin = {.recipe = h5pyRecipe(m_facts, field), .key = m_like.name};
 
         const auto outcome = attempt([&] {
             if (!field.unsupported().empty())

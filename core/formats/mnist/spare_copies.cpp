@@ -1,6 +1,6 @@
 #include "core/formats/mnist/spare_copies.h"
 
-#include "core/formats/zarr/late_problems.h"
+#include "core/formats/support/late_problems.h"
 #include "core/io/stores/unwrap.h"
 #include "core/text/text.h"
 #include "core/work/job.h"

@@ -29,8 +29,7 @@ Array describedAs(Array array, const Column& column) {
     array.shape.insert(array.shape.end(), column.shape.begin(), column.shape.end());
     array.axes.resize(array.axes.empty() ? 0 : array.shape.size());
     if (!column.path.empty()) {
-        if (array.origin.key)
-            *array.origin.key += column.path;
+        array.origin.key += column.path;
         array.header.emplace_back("field offset", column.offset);
     }
     if (!column.title.empty())

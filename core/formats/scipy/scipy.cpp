@@ -65,9 +65,8 @@ Sparse layoutOf(const std::string& format, const Shape& shape, const Members& me
 }
 
 Array sparseArray(const std::string& format, const Members& members, Job& job) {
-    Array array{.name = std::string(sparseName),
-                .header = {{"sparse format", format}},
-                .origin = {.format = "scipy"}};
+    Array array{
+        .name = std::string(sparseName), .header = {{"sparse format", format}}, .origin = {loadWithScipy}};
     const auto outcome = attempt([&] {
         const Array& lengths = members["shape"];
         const int64_t rank = elementCount(lengths.shape);
@@ -100,7 +99,7 @@ SourcePtr open(const Input& input, Job& job) {
 }
 
 bool recognises(const Input& input, Job& job) {
-    if (input.file.bytes || input.store->kind() != "zip")
+    if (input.file.bytes || input.store->kind() != StoreKind::Zip)
         return false;
     const std::vector<std::string> names = input.store->namesIn("", job);
     const auto has = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };

@@ -102,6 +102,9 @@ DescribedObject describeObject(const std::string& name, const Json& object, cons
                             : unreadableArray(object, {described.error(),
                                                        isGlobalTensor(object) ? "GlobalTensor" : "Tensor"});
     array.name = name;
+    // The Python client gives a GlobalTensor as a list, and reaches only one instance.
+    if (!isGlobalTensor(object))
+        array.origin = {.recipe = clientRecipe(name == object.textAt("id")), .key = name};
     Attributes header{{"id", object.textAt("id")}, {"typename", typeNameOf(object)}};
     header.append(array.header);
     array.header = std::move(header);

@@ -13,4 +13,7 @@ struct DescribedObject {
 DescribedObject describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
                                const Job& job);
 
+/// For a tensor that lies on one instance, whose key is its name or, if `isKeyAnId`, its id.
+PythonRecipe clientRecipe(bool isKeyAnId);
+
 } // namespace tg::vineyard

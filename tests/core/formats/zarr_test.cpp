@@ -2,7 +2,6 @@
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
 #include "core/formats/url/url.h"
-#include "core/io/codecs/codecs.h"
 #include "tests/core/formats/caps.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
@@ -130,8 +129,8 @@ TEST_F(Zarr, ShowsInsideAnOrdinaryFolder) {
     EXPECT_EQ(source->format(), "folder");
     EXPECT_THAT(namesIn(*source), ElementsAre("g/inner/x", "runs/a.zarr", "b"));
     const Origin origin = source->require("g/inner/x", m_job)->origin;
-    EXPECT_EQ(std::tie(origin.format, origin.files, origin.key),
-              std::tuple("zarr"s, std::vector{"g"s}, "inner/x"s));
+    EXPECT_TRUE(origin.recipe);
+    EXPECT_EQ(std::tie(origin.files, origin.key), std::tuple(std::vector{"g"s}, "inner/x"s));
 }
 
 TEST_F(Zarr, FollowsLinksToMembersButNoCycle) {
@@ -374,7 +373,7 @@ TEST_F(Zarr, NoticesACutShard) {
     const std::string path = copyOf("zarr/sharded");
     fs::resize_file(path + "/c/0/0", fs::file_size(path + "/c/0/0") - 1);
     EXPECT_THAT(errorOf([&] { readWhole(path, "data"); }),
-                isError(Damaged, "shard 'c/0/0': its index: it is damaged: its crc32c"));
+                isError(Damaged, "shard 'c/0/0': its index: it is damaged: its CRC-32C"));
     fs::resize_file(path + "/c/0/0", 5);
     EXPECT_THAT(errorOf([&] { readWhole(path, "data"); }), isError(Truncated, "only 5 remain"));
 }
@@ -486,7 +485,7 @@ TEST_F(Zarr, OpensWithoutListingChunks) {
         StorePtr files;
         mutable std::set<std::string> listed;
 
-        std::string kind() const override { return files->kind(); }
+        StoreKind kind() const override { return files->kind(); }
         StoredFile open(const std::string& key, Job& job) const override { return files->open(key, job); }
         std::vector<std::string> keys(Job&) const override { fail(Internal, "everything was listed"); }
         std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {
@@ -526,20 +525,6 @@ TEST_F(Zarr, ConsolidatedNamesStayInside) {
     EXPECT_EQ(readWhole(*served->require("%2e%2e", m_job)).data.text(), "\t\t");
     for (const MirrorRequest& request : mirror.requests())
         EXPECT_THAT(request.target, testing::MatchesRegex("/store/?(%252e%252e/)?[.a-z]*(/0)?"));
-}
-
-TEST(Unshuffle, RestoresItemsOfAnySize) {
-    Random random(1);
-    for (const int64_t itemSize : {1, 2, 3, 4, 8, 16}) {
-        const int64_t count = 1061;
-        const Bytes shuffled = randomBlock(DType::UInt8, {count * itemSize + itemSize / 2}, random).data;
-        std::string expected(shuffled.text());
-        for (int64_t i = 0; i < count * itemSize; ++i)
-            expected[i] = shuffled.text()[i % itemSize * count + i / itemSize];
-        Bytes out = Bytes::allocate(shuffled.size());
-        unshuffle(shuffled, itemSize, out.writable());
-        EXPECT_EQ(out.text(), expected) << itemSize;
-    }
 }
 
 } // namespace

@@ -58,10 +58,6 @@ bool add(Packing& packing, decltype(filterNamed) named, std::string_view name, c
     return true;
 }
 
-bool addByteCodec(Packing& packing, std::string_view name, const Json& settings) {
-    return add(packing, compressorNamed, name, settings) || add(packing, checksumNamed, name, settings);
-}
-
 Packing parseVersion2(const Node& array, const Shape& shape) {
     const Json& metadata = array.metadata;
     Packing packing = rowMajor(chunkShape(metadata.at("chunks"), shape));
@@ -78,7 +74,7 @@ Packing parseVersion2(const Node& array, const Shape& shape) {
         const std::string_view name = step.at("id").text();
         if (isStringCodec(name) && &step == &steps.front())
             packing.stringCodec = name;
-        else if (!addByteCodec(packing, name, withShuffleSize(step, array)) &&
+        else if (!add(packing, byteCodecNamed, name, withShuffleSize(step, array)) &&
                  !add(packing, filterNamed, name, step))
             failUnknown(name);
     }
@@ -105,7 +101,7 @@ std::optional<Json> parseCodecs(Packing& packing, const Json& codecs) {
         const bool isFiltered = !packing.codecs.empty();
         const bool isBigEndian = settings.textAt("endian") == "big";
         if (areBytes) {
-            if (!addByteCodec(packing, shortName, settings))
+            if (!add(packing, byteCodecNamed, shortName, settings))
                 failUnknown(name);
         } else if (isFiltered && (name == "transpose" || name == "sharding_indexed" || isBigEndian)) {
             fail(ErrorKind::Unsupported, "the codec {} is not supported after {}",

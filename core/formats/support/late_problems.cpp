@@ -1,4 +1,4 @@
-#include "core/formats/zarr/late_problems.h"
+#include "core/formats/support/late_problems.h"
 
 #include <algorithm>
 #include <mutex>
