@@ -23,7 +23,7 @@ function(objection file header result)
         elseif(file MATCHES "^(ui|app)/" AND header MATCHES "^core/formats/([a-z0-9]+)/")
             # A format's own dialogs and helper may, and CSV and PNG are how views are saved.
             set(format ${CMAKE_MATCH_1})
-            if(NOT file MATCHES "^(ui|app)/${format}/" AND NOT format MATCHES "^(csv|png)$")
+            if(NOT file MATCHES "^(ui/features|app)/${format}/" AND NOT format MATCHES "^(csv|png)$")
                 set(reason "the window and the command line know no format")
             endif()
         endif()

@@ -1,10 +1,10 @@
 #include "core/io/output/output_file.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
-#include "ui/compare/compare_arguments.h"
-#include "ui/compare/compare_panel.h"
-#include "ui/navigation/view_arguments.h"
-#include "ui/window/main_window.h"
+#include "ui/features/compare/compare_flags.h"
+#include "ui/features/compare/compare_panel.h"
+#include "ui/shell/main_window.h"
+#include "ui/state/view_flags.h"
 
 #include <QApplication>
 #include <QBuffer>

@@ -1,7 +1,7 @@
 #include "core/text/json_text.h"
 #include "tests/bench_window/session.h"
-#include "ui/slicing/axis_controls.h"
 #include "ui/views/view.h"
+#include "ui/widgets/axis_controls.h"
 
 #include <QListView>
 #include <QScrollBar>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/window/main_window.h"
+#include "ui/shell/main_window.h"
 
 namespace tg::bench {
 

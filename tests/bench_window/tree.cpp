@@ -1,6 +1,6 @@
 #include "tests/bench_window/session.h"
-#include "ui/sources/source_panel.h"
-#include "ui/sources/source_tree.h"
+#include "ui/features/sources/source_panel.h"
+#include "ui/features/sources/source_tree.h"
 
 #include <QLineEdit>
 

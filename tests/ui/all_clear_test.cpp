@@ -3,7 +3,7 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/sources/source_tree_model.h"
+#include "ui/features/sources/source_tree_model.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -2,7 +2,7 @@
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
 #include "ui/views/montage/montage_canvas.h"
-#include "ui/views/plane/plane_view.h"
+#include "ui/views/plot/plane_view.h"
 
 #include <QDialog>
 #include <QLineEdit>

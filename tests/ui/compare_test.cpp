@@ -1,8 +1,8 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/compare/diff_model.h"
-#include "ui/compare/pane.h"
+#include "ui/features/compare/diff_model.h"
+#include "ui/features/compare/pane.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>

@@ -3,8 +3,8 @@
 #include "tests/ui/inspection.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/export/target_file.h"
 #include "ui/views/view.h"
+#include "ui/widgets/target_file.h"
 
 #include <QApplication>
 #include <QClipboard>

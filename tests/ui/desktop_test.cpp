@@ -1,8 +1,8 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/views/plot/ticks.h"
 #include "ui/views/view.h"
+#include "ui/widgets/plot/ticks.h"
 
 #include <QApplication>
 #include <QClipboard>

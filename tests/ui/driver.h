@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/views/plot/canvas.h"
-#include "ui/window/main_window.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/plot/canvas.h"
 
 namespace tg::test {
 

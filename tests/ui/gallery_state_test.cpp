@@ -3,7 +3,7 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/navigation/view_arguments.h"
+#include "ui/state/view_flags.h"
 #include "ui/views/gallery/pixel_canvas.h"
 #include "ui/views/gallery/sample_grid.h"
 

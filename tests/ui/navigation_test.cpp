@@ -1,7 +1,7 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/navigation/view_arguments.h"
+#include "ui/state/view_flags.h"
 #include "ui/views/view.h"
 
 #include <QApplication>

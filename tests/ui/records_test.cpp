@@ -4,8 +4,8 @@
 #include "tests/support/records.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/suites.h"
+#include "ui/features/records/export_entries.h"
 #include "ui/views/entries/density_canvas.h"
-#include "ui/views/entries/export_entries.h"
 
 #include <QAbstractItemModelTester>
 #include <QSpinBox>

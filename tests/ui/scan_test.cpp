@@ -5,9 +5,9 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/scan/histogram_plot.h"
-#include "ui/scan/overview_model.h"
-#include "ui/sources/badges.h"
+#include "ui/features/scan/histogram_plot.h"
+#include "ui/features/scan/overview_model.h"
+#include "ui/state/badges.h"
 #include "ui/views/view.h"
 
 #include <QAbstractItemModelTester>

@@ -1,10 +1,10 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/compare/pane.h"
-#include "ui/scan/histogram_plot.h"
-#include "ui/scan/overview_model.h"
-#include "ui/sources/badges.h"
+#include "ui/features/compare/pane.h"
+#include "ui/features/scan/histogram_plot.h"
+#include "ui/features/scan/overview_model.h"
+#include "ui/state/badges.h"
 
 #include <QApplication>
 #include <QClipboard>

@@ -5,7 +5,7 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/sources/source_panel.h"
+#include "ui/features/sources/source_panel.h"
 #include "ui/support/settings.h"
 
 #include <QAbstractItemModelTester>

@@ -1,7 +1,7 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/views/plot/ticks.h"
+#include "ui/widgets/plot/ticks.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/writer.h"
-#include "ui/shown.h"
-#include "ui/slicing/slice_state.h"
+#include "ui/state/array_ref.h"
+#include "ui/state/slice_state.h"
 
 #include <QWidget>
 

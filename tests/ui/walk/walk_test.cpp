@@ -3,7 +3,7 @@
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
 #include "tests/ui/walk/walker.h"
-#include "ui/window/array_page.h"
+#include "ui/shell/array_page.h"
 
 #include <QApplication>
 #include <QDir>

@@ -3,7 +3,7 @@
 #include "tests/support/files.h"
 #include "tests/support/model.h"
 #include "tests/ui/walk/walk_log.h"
-#include "ui/window/main_window.h"
+#include "ui/shell/main_window.h"
 
 #include <QEventLoop>
 

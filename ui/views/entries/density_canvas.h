@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/views/plane/plane_canvas.h"
+#include "ui/widgets/plot/plane_canvas.h"
 
 namespace tg::ui {
 

@@ -3,10 +3,10 @@
 #include "core/engine/sparse_reader.h"
 #include "core/render/pattern.h"
 #include "core/text/text.h"
-#include "ui/support/labels.h"
-#include "ui/support/row_table.h"
 #include "ui/support/text.h"
 #include "ui/views/entries/density_canvas.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/row_table.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

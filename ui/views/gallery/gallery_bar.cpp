@@ -1,8 +1,8 @@
 #include "ui/views/gallery/gallery_bar.h"
 
-#include "ui/support/labels.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/sample_grid.h"
+#include "ui/widgets/labels.h"
 
 #include <QAction>
 #include <QBoxLayout>

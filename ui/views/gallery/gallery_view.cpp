@@ -1,7 +1,7 @@
 #include "ui/views/gallery/gallery_view.h"
 
 #include "core/text/text.h"
-#include "ui/sources/open_sources.h"
+#include "ui/state/open_sources.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/class_list.h"
 #include "ui/views/gallery/gallery_bar.h"

@@ -1,7 +1,7 @@
 #include "ui/views/gallery/sample_detail.h"
 
-#include "ui/support/labels.h"
 #include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/samples/pairing.h"
-#include "ui/shown.h"
+#include "ui/state/array_ref.h"
 
 namespace tg::ui {
 

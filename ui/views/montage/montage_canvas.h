@@ -2,7 +2,7 @@
 
 #include "ui/views/montage/montage_loader.h"
 #include "ui/views/montage/tile_viewport.h"
-#include "ui/views/plot/plot_widget.h"
+#include "ui/widgets/plot/plot_widget.h"
 
 namespace tg::ui {
 

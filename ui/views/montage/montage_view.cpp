@@ -1,9 +1,9 @@
 #include "ui/views/montage/montage_view.h"
 
 #include "core/text/text.h"
-#include "ui/support/labels.h"
 #include "ui/support/text.h"
-#include "ui/views/figure.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/plot/figure.h"
 
 #include <QGridLayout>
 #include <QLabel>

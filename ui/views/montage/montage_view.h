@@ -1,9 +1,9 @@
 #pragma once
 
-#include "ui/views/cell_text.h"
 #include "ui/views/montage/montage_canvas.h"
-#include "ui/views/plot/scale_controls.h"
 #include "ui/views/view.h"
+#include "ui/widgets/cell_text.h"
+#include "ui/widgets/plot/scale_controls.h"
 
 class QLabel;
 class QScrollBar;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/render/montage/montage_layout.h"
-#include "ui/views/look.h"
+#include "ui/state/display_settings.h"
 
 namespace tg::ui {
 

@@ -1,9 +1,9 @@
 #include "ui/views/plot/plot_view.h"
 
-#include "ui/support/labels.h"
 #include "ui/support/text.h"
-#include "ui/views/profile/profile_panel.h"
-#include "ui/views/profile/selection_summary.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/plot/profile_panel.h"
+#include "ui/widgets/plot/selection_summary.h"
 
 #include <QBoxLayout>
 #include <QLabel>

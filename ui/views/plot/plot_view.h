@@ -1,11 +1,11 @@
 #pragma once
 
-#include "ui/views/cell_text.h"
-#include "ui/views/plot/canvas.h"
-#include "ui/views/plot/plane_loader.h"
-#include "ui/views/plot/scale_controls.h"
-#include "ui/views/plot/travel.h"
 #include "ui/views/view.h"
+#include "ui/widgets/cell_text.h"
+#include "ui/widgets/plot/canvas.h"
+#include "ui/widgets/plot/frame_predictor.h"
+#include "ui/widgets/plot/plane_loader.h"
+#include "ui/widgets/plot/scale_controls.h"
 
 class QLabel;
 

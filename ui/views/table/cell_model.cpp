@@ -1,8 +1,8 @@
 #include "ui/views/table/cell_model.h"
 
 #include "ui/support/text.h"
-#include "ui/support/theme.h"
-#include "ui/views/cell_text.h"
+#include "ui/widgets/cell_text.h"
+#include "ui/widgets/theme.h"
 
 #include <QApplication>
 

@@ -2,8 +2,8 @@
 
 #include "core/engine/slicer.h"
 #include "ui/support/text.h"
-#include "ui/views/profile/profile_panel.h"
-#include "ui/views/profile/selection_summary.h"
+#include "ui/widgets/plot/profile_panel.h"
+#include "ui/widgets/plot/selection_summary.h"
 
 #include <QBoxLayout>
 #include <QEvent>

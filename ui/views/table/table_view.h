@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/views/cell_text.h"
 #include "ui/views/table/cell_model.h"
 #include "ui/views/view.h"
+#include "ui/widgets/cell_text.h"
 
 #include <QTimer>
 

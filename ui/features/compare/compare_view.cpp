@@ -1,0 +1,243 @@
+#include "ui/features/compare/compare_view.h"
+
+#include "core/analysis/derive/reshape.h"
+#include "core/analysis/search/search.h"
+#include "ui/support/text.h"
+#include "ui/widgets/plot/figure.h"
+
+#include <QBoxLayout>
+#include <QKeyEvent>
+
+#include <algorithm>
+
+namespace tg::ui {
+
+namespace {
+
+std::optional<Index> largestDifference(const ArrayPtr& a, const ArrayPtr& b, Job& job) {
+    const ArrayPtr difference = subtracted(a, b, Overflow::Round);
+    const Box box = wholeBox(difference->shape);
+    const Statistics figures = computeStatistics(*difference, box, job);
+    if (figures.zeros == figures.count)
+        return std::nullopt;
+    const Condition condition =
+        figures.finite < figures.count
+            ? Condition::notFinite()
+            : Condition::equalTo(-figures.min > figures.max ? figures.min : figures.max);
+    const std::vector<Match> matches = matchesFrom(*difference, box, condition, 0, 1, job);
+    return matches.empty() ? std::nullopt : std::optional(matches.front().indexIn(box));
+}
+
+} // namespace
+
+CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
+    : View({"compare", tr("Compare")}), m_workbench(workbench), m_comparer(comparer),
+      m_panes(new LinkedPanes(workbench.jobs())), m_copier(workbench.jobs()), m_seeking(workbench.jobs()) {
+    setWhatsThis(tr("For a pair of arrays: choose Analyse ▸ Compare Sources"));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_panes);
+    setFocusProxy(m_panes);
+
+    connect(&m_copier, &CellCopier::copied, this, &View::readout);
+    connect(&m_copier, &CellCopier::failed, this,
+            [this](const QString& text) { m_workbench.notify(text, true); });
+    connect(m_panes, &LinkedPanes::lookChanged, this, &View::lookChanged);
+    connect(&m_panes->a(), &Pane::selectionChanged, this, &View::selectionChanged);
+    for (const Pane* pane : m_panes->all()) {
+        connect(pane, &Pane::readout, this, [this, pane](const QString& text) {
+            // The window takes a bare index for one of A, and would add a reduction that this B lacks.
+            const ArrayPtr b = pane == &m_panes->b() ? counterpartOf(m_workbench.shown()) : nullptr;
+            const bool isApart = b && b->shape != m_workbench.shown().array->shape && text.startsWith(u'[');
+            Q_EMIT readout(isApart ? "B" + text : text);
+        });
+    }
+    connect(&m_panes->difference(), &Pane::failed, this, [this](const Error& error) {
+        if (error.kind() != ErrorKind::OverLimit ||
+            std::exchange(m_derived.overflow, Overflow::Round) == Overflow::Round)
+            return;
+        m_derived.operands = {};
+        present(m_shown, m_state);
+    });
+    // The window itself marks a stale A.
+    connect(&workbench.sources(), &OpenSources::changed, this, [this](const QString& location) {
+        const OpenSource* open = m_workbench.sources().find(location);
+        if (m_shown.array && location == m_comparer.request().sides[1].location && open && open->staleness)
+            present(m_shown, m_state);
+    });
+    connect(&comparer, &Comparer::pairingChanged, this, [this] {
+        const Shown shown = m_workbench.shown();
+        if (m_shown.array && accepts(shown))
+            present(m_shown, m_state);
+        else if (m_shown.array && m_workbench.sources().find(shown.location))
+            m_workbench.showSource(shown.location, {shown.array->name});
+    });
+}
+
+ArrayPtr CompareView::counterpartOf(const Shown& shown) const {
+    if (!shown.array || shown.location != m_comparer.request().sides[0].location)
+        return nullptr;
+    const auto pair = m_comparer.pairOf(*shown.array);
+    return pair ? m_comparer.pairing()->pairs[*pair].b : nullptr;
+}
+
+ArrayPtr CompareView::treatedAsA(const ArrayPtr& b) {
+    const ShowRequest request = m_workbench.currentRequest();
+    const Shape shape = request.shape.value_or(b->shape);
+    if (m_derived.b != b || m_derived.reshaped->shape != shape)
+        m_derived.reshaped = reshaped(b, shape);
+    m_derived.b = b;
+    SliceState state(m_workbench.shown().array->dtype, shape);
+    state.setSlice(parseSlice(request.slice.value_or("").toStdString(), shape));
+    state.layOut(traits().axes, false);
+    state.setReduction(request.reduction);
+    state.setUses(request.axes);
+    return m_derived.reducer.apply(m_derived.reshaped, state, m_workbench.jobs().runtime());
+}
+
+void CompareView::present(const Shown& shown, const SliceState& state) {
+    const ArrayPtr a = m_workbench.shown().array;
+    const ArrayPtr b = counterpartOf(m_workbench.shown());
+    if (!b)
+        return clear();
+    const bool continues = shown.continues(m_shown);
+    m_shown = shown;
+    m_state = state;
+    if (!continues) {
+        m_derived = {};
+        m_panes->startPair(a->dtype, dtypeKind(a->dtype) == DTypeKind::Complex ||
+                                         dtypeKind(b->dtype) == DTypeKind::Complex);
+    }
+    const QString& locationB = m_comparer.request().sides[1].location;
+    const auto titleOf = [&](const QString& location, const Array& array) {
+        const OpenSource* source = m_workbench.sources().find(location);
+        return (source && source->staleness ? tr("stale · ") : QString()) +
+               (source && shown.location != locationB ? source->title() : shownText(array.name));
+    };
+    m_panes->a().present("A", titleOf(shown.location, *a), shown, state, shown.array->dtype);
+
+    const auto presentB = [&] {
+        if (const Error* problem = b->problem())
+            throw problem->within(b->place());
+        const bool isAlike = a->shape == b->shape;
+        if (elementCount(b->shape) == 0)
+            fail(ErrorKind::Usage, "no values: the shape is {}", formatShape(b->shape));
+        const ArrayPtr treated = isAlike ? treatedAsA(b) : b;
+        SliceState own(b->dtype, b->shape);
+        own.layOut(traits().axes, false);
+        const bool isText = b->dtype == DType::String || a->dtype == DType::String;
+        m_panes->b().present("B",
+                             titleOf(locationB, *b) +
+                                 (isAlike ? "" : shownText(" [" + formatSlice(own.slice(), b->shape) + "]")),
+                             {locationB, nullptr, treated}, isAlike ? state : own,
+                             isText ? b->dtype : shown.array->dtype);
+        return treated;
+    };
+    if (const Result<ArrayPtr> treated = attempt(presentB); !treated) {
+        m_panes->b().showMessage("B", titleOf(locationB, *b), sentenceOf(treated.error()));
+        m_panes->difference().showMessage("A − B", {}, {});
+    } else if (a->shape != b->shape) {
+        m_panes->difference().showMessage(
+            "A − B", {},
+            tr("The shapes %1 and %2 differ.")
+                .arg(shownText(formatShape(a->shape)), shownText(formatShape(b->shape))));
+    } else {
+        presentDifference(*treated);
+    }
+    m_panes->link();
+}
+
+void CompareView::presentDifference(const ArrayPtr& b) {
+    if (const std::array operands{m_shown.array, b}; operands != m_derived.operands) {
+        const auto difference = attempt([&] { return subtracted(m_shown.array, b, m_derived.overflow); });
+        if (!difference)
+            return m_panes->difference().showMessage("A − B", {}, sentenceOf(difference.error()));
+        m_derived.operands = operands;
+        m_derived.difference = *difference;
+    }
+    const Array& difference = *m_derived.difference;
+    // Its location stands for the pair, so that the view keeps a picture only of the same one.
+    m_panes->difference().present(
+        shownText(difference.name), m_derived.overflow == Overflow::Round ? tr("rounded") : "",
+        {shownText(m_shown.array->name), nullptr, m_derived.difference}, m_state, m_shown.array->dtype);
+}
+
+void CompareView::goToLargestDifference() {
+    const Shown shown = m_workbench.shown();
+    const ArrayPtr b = counterpartOf(shown);
+    if (!b)
+        return;
+    m_seeking.start(
+        {Priority::Ahead, tr("Searching")},
+        [a = shown.array, b](Job& job) { return largestDifference(a, b, job); },
+        [this, shown](const Result<std::optional<Index>>& cell) {
+            if (m_workbench.shown().array != shown.array)
+                return;
+            if (cell && *cell)
+                m_workbench.showSource(shown.location,
+                                       {.array = shown.array->name, .view = traits().id, .cell = *cell});
+            else
+                m_workbench.notify(cell ? tr("A and B have the same values.") : sentenceOf(cell.error()),
+                                   !cell);
+        });
+}
+
+std::shared_ptr<Figure> CompareView::figure() {
+    const auto joined = std::make_shared<Figure>();
+    for (const Pane* pane : m_panes->all()) {
+        const auto own = pane->view() ? pane->view()->figure() : nullptr;
+        if (!own)
+            continue;
+        for (const Figure::Panel& panel : own->panels)
+            joined->panels.emplace_back(panel).caption = pane->heading();
+        for (const Figure::Panel& profile : own->profiles)
+            joined->profiles.emplace_back(profile).caption.prepend(pane->heading() + " · ");
+    }
+    return joined->panels.empty() && joined->profiles.empty() ? nullptr : joined;
+}
+
+void CompareView::clear() {
+    m_seeking.cancel();
+    m_shown = {};
+    m_derived = {};
+    for (Pane* pane : m_panes->all())
+        pane->clear();
+}
+
+bool CompareView::isBusy() const {
+    return std::ranges::any_of(m_panes->all(),
+                               [](const Pane* pane) { return pane->view() && pane->view()->isBusy(); });
+}
+
+std::optional<CellRect> CompareView::selection() const {
+    return m_panes->a().view() ? m_panes->a().view()->selection() : std::nullopt;
+}
+
+std::optional<ColourScale> CompareView::scale() const {
+    return m_panes->a().view() ? m_panes->a().view()->scale() : std::nullopt;
+}
+
+void CompareView::markCell(const CellRect& cell) {
+    for (const Pane* pane : m_panes->all()) {
+        if (pane->view() && pane->state().shape() == m_state.shape())
+            pane->view()->markCell(cell);
+    }
+}
+
+bool CompareView::event(QEvent* event) {
+    // The window would copy from A, whichever pane the user is in.
+    const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
+    if (!isKey || !static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy))
+        return View::event(event);
+    for (const Pane* pane : {&m_panes->b(), &m_panes->difference()}) {
+        if (!pane->view() || !pane->isAncestorOf(window()->focusWidget()))
+            continue;
+        if (event->type() == QEvent::KeyPress)
+            m_copier.copy(pane->shown().array, pane->state(), pane->view()->selection());
+        event->accept();
+        return true;
+    }
+    return View::event(event);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,160 @@
+#include "ui/features/compare/comparer.h"
+
+#include "core/text/text.h"
+#include "ui/support/disposal.h"
+#include "ui/support/text.h"
+
+#include <numeric>
+
+#include <algorithm>
+
+namespace tg::ui {
+namespace {
+
+std::vector<ArrayPair> pairsFor(const CompareRequest& request, const std::array<SourcePtr, 2>& sources,
+                                const Pairing& pairing, Job& job) {
+    const auto& [a, b] = request.sides;
+    if (!a.array && !b.array)
+        return pairByName(pairing.arrays[0], pairing.arrays[1], request.prefixes);
+    const std::string name = a.array.value_or(b.array.value_or(""));
+    return {{name, within("A", [&] { return counterpartIn(*sources[0], name, request.prefixes, job); }),
+             within("B", [&] {
+                 return counterpartIn(*sources[1], b.array.value_or(name), request.prefixes, job);
+             })}};
+}
+
+std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::array<SourcePtr, 2>& sources,
+                                      Job& job) {
+    auto pairing = std::make_shared<Pairing>();
+    for (size_t side = 0; side < 2; ++side) {
+        pairing->arrays[side] = sources[side]->allArrays(job);
+        for (const ArrayPtr& array : pairing->arrays[side])
+            pairing->names[side] << shownText(array->name);
+    }
+    if (auto pairs = attempt([&] { return pairsFor(request, sources, *pairing, job); }))
+        pairing->pairs = std::move(*pairs);
+    else
+        pairing->problem = pairs.error();
+    if (!request.sides[0].array && !request.sides[1].array) {
+        pairing->coverage.add(Coverage::of(*sources[0], job), "A");
+        pairing->coverage.add(Coverage::of(*sources[1], job), "B");
+    }
+    pairing->suggestion = suggestPrefixes(pairing->pairs, request.prefixes);
+
+    std::vector<int> byName(pairing->pairs.size());
+    std::iota(byName.begin(), byName.end(), 0);
+    std::ranges::sort(byName, naturallyBefore,
+                      [&](int pair) -> std::string_view { return pairing->pairs[pair].name; });
+    pairing->nameRanks.resize(byName.size());
+    for (int rank = 0; const int pair : byName)
+        pairing->nameRanks[pair] = rank++;
+    return disposable(std::move(pairing));
+}
+
+} // namespace
+
+struct Comparer::Mailbox {
+    std::mutex mutex;
+    std::vector<Comparison> results;
+};
+
+Comparer::Comparer(JobRunner& jobs, OpenSources& sources) : m_sources(sources), m_job(jobs) {
+    m_collecting.setInterval(200);
+    connect(&m_collecting, &QTimer::timeout, this, &Comparer::collect);
+    for (const auto signal : {&OpenSources::settled, &OpenSources::changed, &OpenSources::closed})
+        connect(&sources, signal, this, &Comparer::sourceChanged);
+}
+
+void Comparer::start(const CompareRequest& request) {
+    m_request = request;
+    for (const CompareRequest::Side& side : request.sides) {
+        if (!side.location.isEmpty() && !m_sources.find(side.location))
+            m_sources.open(side.location);
+    }
+    restart();
+}
+
+void Comparer::sourceChanged(const QString& location) {
+    const OpenSource* open = m_sources.find(location);
+    bool isOutdated = false;
+    for (size_t side = 0; side < 2; ++side) {
+        if (m_request.sides[side].location != location)
+            continue;
+        if (!open)
+            m_request.sides[side] = {};
+        isOutdated = isOutdated || !open || !open->source || open->source != m_compared[side] ||
+                     open->source->isLive();
+    }
+    if (isOutdated)
+        restart();
+}
+
+void Comparer::restart() {
+    m_job.cancel();
+    m_collecting.stop();
+    m_error.reset();
+    for (size_t side = 0; side < 2; ++side) {
+        const OpenSource* open = m_sources.find(m_request.sides[side].location);
+        m_compared[side] = open ? open->source : nullptr;
+        if (open && !open->source && open->error)
+            m_error = open->error;
+    }
+    if (!m_compared[0] || !m_compared[1])
+        return setPairing(std::make_shared<Pairing>());
+    // The old pairs stay until the new ones come, so that a reload does not take the view away.
+    m_job.start(
+        {}, [request = m_request, sources = m_compared](Job& job) { return pairUp(request, sources, job); },
+        [this](Result<std::shared_ptr<const Pairing>> pairing) {
+            m_error = pairing ? (*pairing)->problem : pairing.error();
+            setPairing(pairing ? *pairing : std::make_shared<Pairing>());
+            if (!m_error && !isRunning())
+                compare();
+        });
+    Q_EMIT progressed();
+}
+
+void Comparer::setPairing(std::shared_ptr<const Pairing> pairing) {
+    m_pairing = std::move(pairing);
+    m_results.clear();
+    m_tally = {};
+    Q_EMIT pairingChanged();
+    Q_EMIT progressed();
+}
+
+void Comparer::compare() {
+    m_mailbox = std::make_shared<Mailbox>();
+    const auto work = [pairing = m_pairing, tolerance = m_request.tolerance, mailbox = m_mailbox](Job& job) {
+        comparePairs(pairing->pairs, tolerance, job, [&](size_t, const Comparison& comparison) {
+            const std::scoped_lock lock(mailbox->mutex);
+            mailbox->results.push_back(comparison);
+        });
+    };
+    m_job.start({Priority::Background, tr("Comparing")}, work, [this](const Result<Done>& outcome) {
+        if (!outcome)
+            m_error = outcome.error();
+        m_collecting.stop();
+        collect();
+    });
+    m_collecting.start();
+    Q_EMIT progressed();
+}
+
+void Comparer::collect() {
+    std::unique_lock lock(m_mailbox->mutex);
+    std::vector<Comparison> arrived = std::exchange(m_mailbox->results, {});
+    lock.unlock();
+    for (Comparison& comparison : arrived) {
+        ++m_tally[comparison.status];
+        m_results.push_back(std::move(comparison));
+    }
+    Q_EMIT progressed();
+}
+
+std::optional<size_t> Comparer::pairOf(const Array& a) const {
+    const auto found = std::ranges::find_if(
+        m_pairing->pairs, [&](const ArrayPair& pair) { return pair.a && pair.a->name == a.name; });
+    return found != m_pairing->pairs.end() ? std::optional<size_t>(found - m_pairing->pairs.begin())
+                                           : std::nullopt;
+}
+
+} // namespace tg::ui

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/analysis/diff/comparison.h"
+#include "core/analysis/scan/coverage.h"
+#include "ui/state/open_sources.h"
+
+namespace tg::ui {
+
+struct CompareRequest {
+    struct Side {
+        QString location;
+        /// With none on either side, all arrays are compared. With one, the other side has its counterpart.
+        std::optional<std::string> array;
+        bool operator==(const Side&) const = default;
+    };
+
+    std::array<Side, 2> sides;
+    std::vector<std::string> prefixes;
+    Tolerance tolerance;
+    bool operator==(const CompareRequest&) const = default;
+};
+
+/// What is known before any value is read.
+struct Pairing {
+    std::vector<ArrayPair> pairs;
+    /// Of each pair, its place when they are sorted by name.
+    std::vector<int> nameRanks;
+    PrefixSuggestion suggestion;
+    /// All that each side's source has, and the same as it is shown.
+    std::array<std::vector<ArrayPtr>, 2> arrays;
+    std::array<QStringList, 2> names;
+    /// What lies outside the pairs.
+    Coverage coverage;
+    /// Why there are no pairs, if a named array is missing.
+    std::optional<Error> problem;
+};
+
+/// Compares two open sources in the background, and again whenever one of them is read anew.
+class Comparer : public QObject {
+    Q_OBJECT
+
+public:
+    Comparer(JobRunner& jobs, OpenSources& sources);
+
+    /// Opens the sources that are not open. A request with no locations ends the comparison.
+    void start(const CompareRequest& request);
+
+    const CompareRequest& request() const { return m_request; }
+    /// Never null.
+    const std::shared_ptr<const Pairing>& pairing() const { return m_pairing; }
+    /// For the first so many pairs.
+    const std::vector<Comparison>& results() const { return m_results; }
+    const DiffTally& tally() const { return m_tally; }
+    /// Why the results are not all there, if nothing more will come.
+    const std::optional<Error>& error() const { return m_error; }
+    bool isRunning() const { return m_job.isRunning(); }
+
+    /// The number of the pair in which `a` is the array of A.
+    std::optional<size_t> pairOf(const Array& a) const;
+
+Q_SIGNALS:
+    void pairingChanged();
+    /// `results`, `error` or `isRunning` has changed.
+    void progressed();
+
+private:
+    struct Mailbox;
+
+    void restart();
+    void compare();
+    void collect();
+    void setPairing(std::shared_ptr<const Pairing> pairing);
+    void sourceChanged(const QString& location);
+
+    OpenSources& m_sources;
+    CompareRequest m_request;
+    std::array<SourcePtr, 2> m_compared;
+    std::shared_ptr<const Pairing> m_pairing = std::make_shared<Pairing>();
+    std::vector<Comparison> m_results;
+    DiffTally m_tally;
+    std::optional<Error> m_error;
+    std::shared_ptr<Mailbox> m_mailbox;
+    QTimer m_collecting;
+    LatestJob m_job;
+};
+
+} // namespace tg::ui

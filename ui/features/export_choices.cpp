@@ -1,0 +1,74 @@
+#include "ui/features/export_choices.h"
+
+#include "ui/support/text.h"
+#include "ui/views/view.h"
+#include "ui/widgets/labels.h"
+
+#include <QBoxLayout>
+#include <QButtonGroup>
+#include <QRadioButton>
+
+#include <set>
+
+namespace tg::ui {
+
+std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
+    const View* view = workbench.currentView();
+    if (!view)
+        return {};
+    const ArrayPtr& whole = workbench.shown().array;
+    const ArrayPtr& array = workbench.onScreen().shown.array;
+    const SliceState& state = workbench.onScreen().state;
+    std::vector<ExportChoice> choices;
+    const auto offer = [&](const QString& label, const ArrayPtr& of, const Slice& slice) {
+        const auto isSame = [&](const ExportChoice& other) {
+            return other.request.items.front().array == of && other.request.items.front().slice == slice;
+        };
+        if (std::ranges::any_of(choices, isSame))
+            return;
+        const std::string text = fmt::format("  {}[{}]  →  {}", of->name != whole->name ? of->name : "",
+                                             formatSlice(slice, of->shape), formatShape(slice.shape()));
+        choices.push_back({label + shownText(text), {.items = {{of->name, of, slice}}}});
+        if (of == array)
+            view->styleExport(choices.back().request);
+    };
+    if (view->traits().axes != ViewAxes::Own) {
+        const PlaneSpec plane = state.plane();
+        if (const auto cells = view->selection())
+            offer(QObject::tr("Selection"), array, state.sliceOf(plane.boxOf(*cells)));
+        const bool isWhole = array == whole && state.slice() == Slice::all(whole->shape);
+        offer(isWhole ? QObject::tr("Whole array") : QObject::tr("Slice"), array, state.slice());
+        if (state.tileAxis() == noAxis)
+            offer(QObject::tr("Frame on screen"), array, state.sliceOf(plane.box));
+    }
+    offer(QObject::tr("Whole array"), whole, Slice::all(whole->shape));
+    return choices;
+}
+
+ExportChoice exportChoiceOfSeveral(const std::vector<ArrayPtr>& arrays) {
+    ExportChoice several{QObject::tr("The %1 arrays selected in the tree").arg(arrays.size())};
+    std::set<std::string> taken;
+    std::map<std::string, int> copies;
+    for (const ArrayPtr& array : arrays) {
+        // Arrays from different sources may share a name, as every .npy's "data" does.
+        std::string name = array->name;
+        while (!taken.insert(name).second)
+            name = fmt::format("{}_{}", array->name, ++copies[array->name] + 1);
+        several.request.items.push_back({name, array, Slice::all(array->shape)});
+    }
+    return several;
+}
+
+QLayout* choiceButtons(const std::vector<ExportChoice>& choices, QButtonGroup& group) {
+    auto* column = new QVBoxLayout;
+    for (const ExportChoice& choice : choices) {
+        auto* button = new QRadioButton;
+        button->setText(shortActionText(choice.label, button->fontMetrics()));
+        group.addButton(button, column->count());
+        column->addWidget(button);
+    }
+    group.button(0)->setChecked(true);
+    return column;
+}
+
+} // namespace tg::ui

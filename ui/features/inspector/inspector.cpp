@@ -1,0 +1,287 @@
+#include "ui/features/inspector/inspector.h"
+
+#include "core/analysis/scan/coverage.h"
+#include "core/analysis/scan/source_scan.h"
+#include "core/analysis/statistics/shared_statistics.h"
+#include "core/io/http/credentials.h"
+#include "core/text/text.h"
+#include "ui/support/text.h"
+#include "ui/widgets/theme.h"
+
+#include <QEvent>
+#include <QScrollBar>
+
+namespace tg::ui {
+namespace {
+
+constexpr size_t mostRows = 200;
+constexpr qsizetype longestValue = 600;
+
+QString markupOf(std::string_view text) {
+    const QString shown = shownText(text.substr(0, 64 * KiB));
+    return (shown.size() > longestValue ? shown.left(longestValue) + "…" : shown).toHtmlEscaped();
+}
+
+QString wideRow(const QString& markup) {
+    return "<tr><td colspan='2'>" + markup + "</td></tr>";
+}
+
+Fields overviewOf(const Array& array) {
+    Fields fields{{"dtype", array.typeName()},
+                  {"shape", formatShape(array.shape)},
+                  {"values", formatCount(elementCount(array.shape))}};
+    const std::optional<int64_t> bytes = array.byteSize();
+    if (bytes)
+        fields.emplace_back("size", formatBytes(*bytes));
+    return fields;
+}
+
+Fields storageOf(const Array& array) {
+    const Storage& storage = array.storage;
+    Fields fields{{"codec", storage.codec.empty() ? "none" : storage.codec}};
+    if (!storage.chunks.empty())
+        fields.emplace_back("chunks", storage.chunks);
+    if (storage.storedBytes)
+        fields.emplace_back("stored", formatBytes(*storage.storedBytes));
+    if (const int64_t bytes = array.byteSize().value_or(0);
+        bytes > 0 && storage.storedBytes > 0 && !storage.codec.empty())
+        fields.emplace_back(
+            "ratio", fmt::format("{:.2f} : 1", static_cast<double>(bytes) /
+                                                   static_cast<double>(storage.storedBytes.value_or(1))));
+    return fields;
+}
+
+Fields figuresOf(const Statistics& statistics, DType dtype) {
+    const auto counted = [&](int64_t count) {
+        const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
+        return count == 0 || percent < 0.05 || percent > 99.95
+                   ? formatCount(count)
+                   : fmt::format("{} ({:.1f} %)", formatCount(count), percent);
+    };
+    Fields fields;
+    if (statistics.finite > 0) {
+        // The mean gets enough digits to show a change of a hundredth of the spread.
+        const double spread = statistics.standardDeviation();
+        const double digits = spread > 0 ? std::log10(std::abs(statistics.mean()) / spread) + 4 : 17;
+        fields = {{"min", formatExtreme(statistics.min, dtype)},
+                  {"max", formatExtreme(statistics.max, dtype)},
+                  {"mean", fmt::format("{:.{}g}", statistics.mean(),
+                                       static_cast<int>(std::clamp(digits, 7.0, 16.0)))},
+                  {"std", fmt::format("{:.7g}", spread)}};
+        if (dtypeKind(dtype) == DTypeKind::Time)
+            fields[2].second =
+                formatExtreme(std::round(statistics.origin + statistics.meanFromOrigin), dtype);
+    }
+    fields.emplace_back("zeros", counted(statistics.zeros));
+    if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
+        fields.emplace_back("NaN", counted(statistics.nan));
+        fields.emplace_back("Inf", counted(statistics.inf));
+    } else if (dtypeKind(dtype) == DTypeKind::Time) {
+        fields.emplace_back("NaT", counted(statistics.nan));
+    }
+    return fields;
+}
+
+} // namespace
+
+Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
+    : m_sources(sources), m_jobs(jobs), m_computing(jobs), m_lookingUp(jobs) {
+    setObjectName("inspector");
+    setAccessibleName(tr("Inspector"));
+    setOpenLinks(false);
+    setFrameShape(QFrame::NoFrame);
+    viewport()->setAutoFillBackground(false);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& target) {
+        if (target.path() == "compute")
+            computeStatistics();
+        else
+            Q_EMIT findWanted(static_cast<Sought>(target.path().toInt()));
+    });
+    connect(&jobs, &JobRunner::jobEnded, this, &Inspector::computeOnceDrawn);
+    connect(&sources, &OpenSources::changed, this, [this](const QString& location) {
+        if (location == m_shown.location)
+            render();
+    });
+}
+
+QSize Inspector::sizeHint() const {
+    return {fontMetrics().averageCharWidth() * 46, 400};
+}
+
+void Inspector::inspect(const Shown& shown) {
+    const Shown old = std::exchange(m_shown, shown);
+    if (old.array != shown.array) {
+        m_computing.cancel();
+        m_statistics.reset();
+        m_awaitsPicture = shown.array && !isCostlyToRead(*shown.array);
+        // Queued, since the view has yet to start its reading.
+        QTimer::singleShot(0, this, &Inspector::computeOnceDrawn);
+    }
+    if (old.array != shown.array || old.group != shown.group || old.source != shown.source)
+        lookUpDetails();
+    render();
+}
+
+void Inspector::computeOnceDrawn() {
+    if (m_awaitsPicture && !m_jobs.isDrawing())
+        computeStatistics();
+}
+
+void Inspector::lookUpDetails() {
+    m_details.clear();
+    m_groupAttributes.clear();
+    m_lookingUp.cancel();
+    if (m_shown.array ? !m_shown.array->survey : m_shown.group.empty() || !m_shown.source)
+        return;
+    const auto lookUp = [shown = m_shown](Job& job) -> std::pair<Fields, Fields> {
+        if (shown.array)
+            return {shown.array->survey(job), {}};
+        const Totals totals = shown.source->totalsOf(shown.group, job);
+        return {{{"arrays", formatCount(totals.arrays)},
+                 {"values", formatCount(totals.values)},
+                 {"size", formatBytes(totals.bytes)}},
+                shown.source->attributesOf(shown.group, job)};
+    };
+    m_lookingUp.start({Priority::Background}, lookUp, [this](const Result<std::pair<Fields, Fields>>& found) {
+        if (found)
+            std::tie(m_details, m_groupAttributes) = *found;
+        else
+            m_details = {{"error", found.error().message()}};
+        render();
+    });
+}
+
+void Inspector::computeStatistics() {
+    m_awaitsPicture = false;
+    if (!m_shown.array || m_shown.array->problem() || m_shown.array->dtype == DType::String)
+        return;
+    m_statistics.reset();
+    m_computing.start(
+        {Priority::Background, tr("Statistics")},
+        [array = m_shown.array](Job& job) { return sharedStatistics(array, job); },
+        [this](const Result<Statistics>& statistics) {
+            m_statistics = statistics;
+            render();
+            if (!statistics && statistics.error().isDamage())
+                Q_EMIT damageFound(statistics.error());
+        });
+    render();
+}
+
+void Inspector::changeEvent(QEvent* event) {
+    QTextBrowser::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        render();
+}
+
+QString Inspector::heading(const QString& title) const {
+    return "<tr><td colspan='2' style='padding-top:10px'><b>" + title + "</b></td></tr>";
+}
+
+QString Inspector::link(const QString& target, const QString& text) const {
+    return QString("<a href='%1' style='color:%2'>%3</a>").arg(target, palette().link().color().name(), text);
+}
+
+QString Inspector::rows(const Fields& fields, const std::map<std::string, Sought>& sought) const {
+    const QString quiet = palette().color(QPalette::PlaceholderText).name();
+    QString markup;
+    // A number that is broken over two lines reads as two.
+    const auto wrapOf = [](const std::string& text, size_t most) {
+        return text.size() <= most ? "nowrap" : "normal";
+    };
+    for (const auto& [name, value] : std::span(fields).first(std::min(fields.size(), mostRows)))
+        markup += QString("<tr><td style='color:%1; white-space:%2; padding-right:8px'>%3</td><td "
+                          "width='70%' style='white-space:%4'>%5</td></tr>")
+                      .arg(quiet, wrapOf(name, 13), markupOf(name), wrapOf(value, 24),
+                           markupOf(value) +
+                               (sought.contains(name)
+                                    ? (value.size() > 16 ? "<br>" : "&nbsp; ") +
+                                          link(QString::number(static_cast<int>(sought.at(name))), tr("go"))
+                                    : QString()));
+    return fields.size() > mostRows ? markup + wideRow(tr("and %1 more").arg(fields.size() - mostRows))
+                                    : markup;
+}
+
+QString Inspector::errorRow(const Error& error) const {
+    return wideRow(QString("<span style='color:%1'>%2</span>")
+                       .arg(errorColour(palette()).name(), sentenceOf(error).toHtmlEscaped()));
+}
+
+QString Inspector::statisticsRows() const {
+    const QString title =
+        heading(dtypeKind(m_shown.array->dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
+                                                                      : tr("Statistics of all values"));
+    if (m_awaitsPicture || m_computing.isRunning())
+        return title + wideRow(tr("Computing…"));
+    if (m_statistics && *m_statistics) {
+        const Statistics& statistics = **m_statistics;
+        std::map<std::string, Sought> sought{{"min", Sought::Min}, {"max", Sought::Max}};
+        if (statistics.nan > 0)
+            sought.insert({{"NaN", Sought::Nan}, {"NaT", Sought::Nan}});
+        if (statistics.inf > 0)
+            sought.emplace("Inf", Sought::Inf);
+        return title + rows(figuresOf(statistics, m_shown.array->dtype), sought);
+    }
+    const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;
+    return title + (hasFailed ? errorRow(m_statistics->error()) : QString()) +
+           wideRow(link("compute", tr("Compute")));
+}
+
+void Inspector::render() {
+    QString markup;
+    if (const ArrayPtr& array = m_shown.array) {
+        markup += wideRow("<b>" + markupOf(array->name) + "</b>") + rows(overviewOf(*array));
+        if (!array->problem() && array->dtype != DType::String)
+            markup += statisticsRows();
+        if (!array->problem())
+            markup += heading(tr("Storage")) + rows(storageOf(*array)) + rows(m_details);
+        if (!array->header.empty())
+            markup += heading(tr("Header")) + rows(array->header);
+        if (!array->attributes.empty())
+            markup += heading(tr("Attributes")) + rows(array->attributes);
+    } else if (!m_shown.group.empty()) {
+        markup += wideRow("<b>" + markupOf(m_shown.group) + "</b>") + rows(m_details);
+        if (!m_groupAttributes.empty())
+            markup += heading(tr("Attributes")) + rows(m_groupAttributes);
+    }
+    if (const OpenSource* open = m_sources.find(m_shown.location)) {
+        const bool isBuiltIn = open->location.startsWith(":/");
+        markup += heading(tr("Source")) +
+                  wideRow(isBuiltIn ? tr("The built-in sample")
+                                    : markupOf(http::withoutSecrets(open->location.toStdString())));
+        if (open->source)
+            markup += rows({{"format", open->source->format()}});
+        const Fields attributes = open->source ? open->source->attributes() : Fields{};
+        if (open->error && open->source)
+            markup += errorRow(*open->error);
+        if (const FileKinds kinds = open->source ? open->source->passedOver() : FileKinds{}; !kinds.empty())
+            markup += rows({{"passed over", describeFiles(kinds)}});
+        for (const Error& warning :
+             std::span(open->warnings).first(std::min(open->warnings.size(), mostRows)))
+            markup += errorRow(warning);
+        if (!open->problems.empty())
+            markup += heading(tr("Not read"));
+        for (const Error& problem :
+             std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
+            markup += errorRow(problem);
+        if (open->problems.size() > mostRows)
+            markup += wideRow(tr("and %1 more").arg(open->problems.size() - mostRows));
+        if (!attributes.empty())
+            markup += heading(tr("Its attributes")) + rows(attributes);
+    }
+    if (markup.isEmpty())
+        markup = heading(tr("Keys")) + rows({{"Ctrl+O", "open a file"},
+                                             {"Ctrl+F", "filter arrays"},
+                                             {"Ctrl+L", "edit the slice"},
+                                             {"Ctrl+1, 2…", "change the view"},
+                                             {"[ and ]", "step a slider"},
+                                             {"Ctrl+Space", "play"},
+                                             {"Ctrl+E", "export"},
+                                             {"F1", "all shortcuts"}});
+    const int scrolled = verticalScrollBar()->value();
+    setHtml("<table width='100%' cellspacing='0' cellpadding='2'>" + markup + "</table>");
+    verticalScrollBar()->setValue(scrolled);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,151 @@
+#include "ui/features/navigation/go_to_box.h"
+
+#include "core/text/text.h"
+#include "ui/support/text.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+
+namespace tg::ui {
+namespace {
+
+constexpr size_t mostListed = 100;
+
+/// The arrays whose names hold all the words. Shorter names come first, as they are the closer match.
+std::vector<ArrayPtr> arraysNamed(const Source& source, const QStringList& words, Job& job) {
+    constexpr int64_t mostConsidered = 200'000;
+    const QString longest = words.isEmpty() ? QString() : std::ranges::max(words, {}, &QString::size);
+    std::vector<ArrayPtr> arrays;
+    for (const Entry& entry :
+         source.search(longest.toStdString(), words.isEmpty() ? mostListed : mostConsidered, job).entries) {
+        const auto holds = [&](const QString& word) {
+            return containsIgnoringCase(entry.name, word.toStdString());
+        };
+        if (entry.array && std::ranges::all_of(words, holds))
+            arrays.push_back(entry.array);
+    }
+    if (!words.isEmpty())
+        std::ranges::stable_sort(arrays, {}, [](const ArrayPtr& array) { return array->name.size(); });
+    return arrays;
+}
+
+} // namespace
+
+GoToBox::GoToBox(Workbench& workbench)
+    : QFrame(&workbench), m_workbench(workbench), m_text(new QLineEdit), m_list(new QListWidget),
+      m_hint(quietLabel()), m_searching(workbench.jobs()) {
+    setFrameShape(QFrame::Box);
+    setAutoFillBackground(true);
+    hide();
+    m_text->setObjectName("goTo");
+    m_text->setAccessibleName(tr("Go to array"));
+    m_text->setPlaceholderText(tr("Parts of an array's name, such as  3 attn weight"));
+    m_text->installEventFilter(this);
+    m_list->setObjectName("goToMatches");
+    m_list->setAccessibleName(tr("Matching arrays"));
+    m_list->setFocusProxy(m_text);
+    m_list->setTextElideMode(Qt::ElideMiddle);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(m_text);
+    layout->addWidget(m_list);
+    layout->addWidget(m_hint);
+    connect(m_text, &QLineEdit::textEdited, this, &GoToBox::search);
+    connect(m_list, &QListWidget::itemClicked, this, &GoToBox::choose);
+    connect(&workbench.sources(), &OpenSources::closed, this, [this] {
+        list({}); // An array keeps its file open.
+        if (isVisible())
+            search();
+    });
+}
+
+void GoToBox::open() {
+    resize(QSize(640, 380).boundedTo(m_workbench.size() - QSize(20, 60)));
+    move((m_workbench.width() - width()) / 2, 40);
+    m_text->clear();
+    if (isHidden())
+        m_lastFocus = m_workbench.focusWidget();
+    show();
+    raise();
+    m_text->setFocus();
+    search();
+}
+
+void GoToBox::search() {
+    std::vector<std::pair<QString, SourcePtr>> sources;
+    for (const OpenSource& open : m_workbench.sources().all()) {
+        if (open.source)
+            sources.emplace(open.location == m_workbench.shown().location ? sources.begin() : sources.end(),
+                            open.location, open.source);
+    }
+    m_choosesWhenFound = false;
+    const auto find = [sources, words = m_text->text().split(u' ', Qt::SkipEmptyParts)](Job& job) {
+        std::vector<Match> matches;
+        for (const auto& [location, source] : sources) {
+            for (const ArrayPtr& array : arraysNamed(*source, words, job))
+                matches.push_back({location, array});
+        }
+        matches.resize(std::min(matches.size(), mostListed));
+        return matches;
+    };
+    m_searching.start({}, find, [this](const Result<std::vector<Match>>& matches) {
+        list(matches ? *matches : std::vector<Match>());
+        if (!matches)
+            m_hint->setText(sentenceOf(matches.error()));
+        if (m_choosesWhenFound)
+            choose();
+    });
+}
+
+void GoToBox::list(std::vector<Match> matches) {
+    m_matches = std::move(matches);
+    m_list->clear();
+    for (const auto& [location, array] : m_matches) {
+        const OpenSource* open = m_workbench.sources().find(location);
+        const bool namesSource = open && m_workbench.sources().all().size() > 1;
+        m_list->addItem(
+            shownText(fmt::format("{}    {} {}", array->name, formatShape(array->shape), array->typeName())) +
+            (namesSource ? "    · " + open->title() : QString()));
+    }
+    m_list->setCurrentRow(0);
+    m_hint->setText(m_matches.empty() ? tr("No array has such a name.")
+                                      : tr("↑ ↓ choose · Enter shows · Esc closes"));
+}
+
+void GoToBox::choose() {
+    m_choosesWhenFound = m_searching.isRunning();
+    if (m_choosesWhenFound || m_list->currentRow() < 0)
+        return;
+    const Match match = m_matches[m_list->currentRow()];
+    leave();
+    m_workbench.showSource(match.location, {.array = match.array->name});
+}
+
+void GoToBox::leave() {
+    if (m_lastFocus && m_lastFocus->isVisible())
+        m_lastFocus->setFocus();
+    hide();
+}
+
+bool GoToBox::eventFilter(QObject*, QEvent* event) {
+    const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+    if (event->type() == QEvent::FocusOut) {
+        m_searching.cancel();
+        hide();
+    } else if (key == Qt::Key_Escape) {
+        leave();
+    } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+        choose();
+    } else if (key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown) {
+        QApplication::sendEvent(m_list, event);
+    } else {
+        return false;
+    }
+    return key != 0;
+}
+
+} // namespace tg::ui

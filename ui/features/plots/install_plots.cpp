@@ -1,0 +1,53 @@
+#include "ui/features/feature.h"
+#include "ui/features/plots/figure_dialog.h"
+#include "ui/features/workbench.h"
+#include "ui/views/plot/line_view.h"
+#include "ui/views/plot/plane_view.h"
+#include "ui/views/table/table_view.h"
+
+#include <QAction>
+#include <QToolButton>
+
+namespace tg::ui {
+namespace {
+
+/// A view made of other views has several.
+QList<QToolButton*> profileToggles(const Workbench& workbench) {
+    const View* view = workbench.currentView();
+    return view ? view->findChildren<QToolButton*>("profile") : QList<QToolButton*>();
+}
+
+void addActions(Workbench& workbench) {
+    auto* figure = new QAction(QObject::tr("Save Fi&gure…"), &workbench);
+    figure->setShortcut(QKeySequence("Ctrl+S"));
+    QObject::connect(figure, &QAction::triggered, &workbench,
+                     [&workbench] { FigureDialog::openIn(workbench); });
+    workbench.addMenuAction(Workbench::Menu::Export, figure);
+
+    auto* profile = new QAction(QObject::tr("Ro&w and Column Profile"), &workbench);
+    profile->setShortcut(QKeySequence("Ctrl+Shift+P"));
+    QObject::connect(profile, &QAction::triggered, &workbench, [&workbench] {
+        for (QToolButton* toggle : profileToggles(workbench))
+            toggle->toggle();
+    });
+    workbench.addMenuAction(Workbench::Menu::Analyse, profile);
+
+    const auto enable = [&workbench, figure, profile] {
+        figure->setEnabled(workbench.currentView() != nullptr);
+        profile->setEnabled(!profileToggles(workbench).isEmpty());
+    };
+    enable();
+    QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);
+}
+
+} // namespace
+
+void installBasicViews(Workbench& workbench) {
+    workbench.addView(new PlaneView(PlaneView::Kind::Heatmap, workbench.jobs()));
+    workbench.addView(new PlaneView(PlaneView::Kind::Image, workbench.jobs()));
+    workbench.addView(new LineView(workbench.jobs()));
+    workbench.addView(new TableView(workbench.jobs()));
+    addActions(workbench);
+}
+
+} // namespace tg::ui

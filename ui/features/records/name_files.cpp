@@ -1,0 +1,113 @@
+#include "ui/features/records/name_files.h"
+
+#include "core/source/records.h"
+#include "core/text/text.h"
+#include "ui/support/text.h"
+
+#include <QFileDialog>
+
+#include <algorithm>
+
+namespace tg::ui {
+namespace {
+
+bool takesNames(const OpenSource& open) {
+    return open.source && open.source->takesNames();
+}
+
+std::string countNamed(const Source& source) {
+    const std::vector<FeatureSummary> features =
+        source.records() ? source.records()->features() : std::vector<FeatureSummary>();
+    const auto named =
+        std::ranges::count_if(features, [](const FeatureSummary& one) { return one.name != one.id; });
+    return formatCount(named) + " of " + formatCount(std::ssize(features), "feature");
+}
+
+} // namespace
+
+NameFiles::NameFiles(Workbench& workbench)
+    : QObject(&workbench), m_workbench(workbench), m_choosing(new QAction(tr("Names…"), this)) {
+    m_choosing->setToolTip(tr("Read the features' names from a JSON, YAML or text file, or drop one here"));
+    workbench.sources().addAdapter(
+        [paths = workbench.nameFiles()](const std::string&, SourcePtr source, Job& job) {
+            for (const QString& path : source->takesNames() ? paths : QStringList())
+                source->addNames(path.toStdString(), job);
+            return source;
+        });
+    connect(m_choosing, &QAction::triggered, this, &NameFiles::choose);
+    connect(&workbench, &Workbench::shownChanged, this, &NameFiles::followShown);
+    connect(&workbench.sources(), &OpenSources::settled, this, &NameFiles::tryUnopenedFiles);
+    connect(&workbench.sources(), &OpenSources::closed, this,
+            [this](const QString& location) { m_tried.remove(location); });
+}
+
+void NameFiles::followShown() {
+    const Shown& shown = m_workbench.shown();
+    if (!shown.source || !shown.source->takesNames())
+        return;
+    m_location = shown.location;
+    m_request.array = shown.array ? std::optional(shown.array->name) : std::nullopt;
+    if (!m_news.isEmpty())
+        m_workbench.notify(std::exchange(m_news, {}));
+}
+
+void NameFiles::choose() {
+    auto* dialog = new QFileDialog(&m_workbench, tr("Read names"), QFileInfo(m_location).path(),
+                                   tr("Names (*.json *.yaml *.yml *.txt);;All files (*)"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { apply(path, false); });
+    dialog->open();
+}
+
+void NameFiles::tryUnopenedFiles() {
+    const std::list<OpenSource>& all = m_workbench.sources().all();
+    if (std::ranges::none_of(all, takesNames) || std::ranges::any_of(all, &OpenSource::isOpening))
+        return;
+    for (const OpenSource& open : all) {
+        const bool isNoSource =
+            !open.source && open.error &&
+            (open.error->kind() == ErrorKind::Unrecognised || open.error->kind() == ErrorKind::Unsupported);
+        if (isNoSource && !m_tried.contains(open.location)) {
+            m_tried.insert(open.location);
+            apply(open.location, true);
+        }
+    }
+}
+
+void NameFiles::apply(const QString& path, bool isGuess) {
+    std::vector<Shown> targets;
+    for (const OpenSource& open : m_workbench.sources().all()) {
+        if (takesNames(open))
+            targets.insert(open.location == m_location ? targets.begin() : targets.end(),
+                           {open.location, open.source});
+    }
+    if (targets.empty())
+        return;
+    const auto read = [targets, file = path.toStdString()](Job& job) {
+        for (const Shown& target : targets)
+            target.source->addNames(file, job);
+        return countNamed(*targets.front().source);
+    };
+    const auto show = [this, targets, path, isGuess](const Result<std::string>& named) {
+        if (!named) {
+            if (!isGuess || named.error().isDamage())
+                m_workbench.notify(sentenceOf(named.error()), true);
+            return;
+        }
+        OpenSources& sources = m_workbench.sources();
+        const QString first = targets.front().location;
+        const ShowRequest request = first == m_location ? m_request : ShowRequest{};
+        sources.close(path);
+        for (const Shown& target : targets) {
+            if (const OpenSource* open = sources.find(target.location); open && open->source == target.source)
+                sources.replace(target.location, target.source);
+        }
+        m_workbench.showSource(first, request);
+        m_news = tr("Read the names in %1: %2 now named.")
+                     .arg(shownText(QFileInfo(path).fileName().toStdString()), shownText(*named));
+    };
+    m_workbench.jobs().start({Priority::OnScreen, tr("Reading names")}, read, show);
+}
+
+} // namespace tg::ui

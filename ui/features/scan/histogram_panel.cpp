@@ -1,0 +1,181 @@
+#include "ui/features/scan/histogram_panel.h"
+
+#include "ui/support/text.h"
+#include "ui/views/view.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace tg::ui {
+
+HistogramPanel::HistogramPanel(Workbench& workbench, Scans& scans)
+    : m_workbench(workbench), m_scans(scans), m_extent(new QComboBox), m_clip(new QComboBox),
+      m_compute(new QPushButton(tr("Compute"))), m_plot(new HistogramPlot), m_computing(workbench.jobs()) {
+    m_extent->addItems({tr("Slice"), tr("Whole array")});
+    m_extent->setAccessibleName(tr("Histogram of the slice on screen, or of the whole array"));
+    m_clip->addItem(tr("No clip"), 0.0);
+    for (const double percent : {0.01, 0.1, 1.0, 5.0})
+        m_clip->addItem(tr("Clip %1 %").arg(percent), percent);
+    m_clip->setAccessibleName(tr("Leave this share of the values at each end out of the range"));
+    QToolButton* log = toolButton(tr("Log"), tr("Logarithmic counts"), true);
+    m_compute->setObjectName("histogramCompute");
+    auto* row = new QHBoxLayout;
+    const std::initializer_list<std::pair<QWidget*, const char*>> controls{
+        {m_extent, "histogramExtent"}, {m_clip, "histogramClip"}, {log, "histogramLog"}};
+    for (const auto& [control, name] : controls) {
+        control->setObjectName(name);
+        control->setToolTip(control->accessibleName());
+        row->addWidget(control);
+    }
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(4, 4, 4, 2);
+    layout->setSpacing(3);
+    layout->addLayout(row);
+    layout->addWidget(m_plot);
+    layout->addWidget(m_compute);
+
+    auto* focus = new QAction(tr("&Histogram"), this);
+    focus->setShortcut(QKeySequence("Ctrl+H"));
+    workbench.addMenuAction(Workbench::Menu::Analyse, focus);
+    connect(focus, &QAction::triggered, this, [this] {
+        for (QWidget* holder = parentWidget(); holder; holder = holder->parentWidget())
+            holder->show();
+        m_plot->setFocus();
+    });
+    m_rest.setSingleShot(true);
+    m_rest.setInterval(120);
+    connect(&m_rest, &QTimer::timeout, this, &HistogramPanel::compute);
+    connect(&workbench, &Workbench::viewChanged, this, &HistogramPanel::follow);
+    connect(&workbench, &Workbench::lookChanged, this, &HistogramPanel::follow);
+    connect(m_extent, &QComboBox::currentIndexChanged, this, &HistogramPanel::follow);
+    connect(m_clip, &QComboBox::currentIndexChanged, this, [this] {
+        setRange(std::nullopt);
+        follow();
+    });
+    connect(log, &QToolButton::toggled, m_plot, &HistogramPlot::setLogarithmicCounts);
+    connect(m_compute, &QPushButton::clicked, this, [this] {
+        m_allowed = m_workbench.shown().array;
+        compute();
+    });
+    connect(m_plot, &HistogramPlot::rangeChosen, this, [this](double low, double high) {
+        setRange({{low, high}});
+    });
+    connect(m_plot, &HistogramPlot::automaticRangeWanted, this, [this] {
+        m_clip->setCurrentIndex(0);
+        setRange(std::nullopt);
+    });
+    hide();
+}
+
+void HistogramPanel::showEvent(QShowEvent*) {
+    if (m_request.array)
+        m_rest.start();
+}
+
+void HistogramPanel::hideEvent(QHideEvent*) {
+    m_computing.cancel();
+}
+
+std::optional<ColourScale> HistogramPanel::scale() const {
+    const View* view = m_workbench.currentView();
+    const ArrayPtr& array = m_workbench.onScreen().shown.array;
+    if (!view || !array)
+        return std::nullopt;
+    const bool isOtherPart =
+        dtypeKind(array->dtype) == DTypeKind::Complex && view->look().part != ComplexPart::Magnitude;
+    return isOtherPart ? std::nullopt : view->scale();
+}
+
+HistogramRequest HistogramPanel::wanted() const {
+    const auto& [shown, state] = m_workbench.onScreen();
+    const View* view = m_workbench.currentView();
+    if (!view || !shown.array || shown.array->dtype == DType::String)
+        return {};
+    Box box = wholeBox(shown.array->shape);
+    if (m_extent->currentIndex() == 0 && view->traits().axes != ViewAxes::Own) {
+        box = elementCount(state.slice().shape()) > 0 ? state.plane().box : state.slice().box;
+        if (state.tileAxis() != noAxis)
+            box[state.tileAxis()] = state.travel(state.tileAxis());
+    }
+    const std::optional<ColourScale> colours = scale();
+    return {shown.array, box, m_clip->currentData().toDouble(), colours && colours->logarithmic};
+}
+
+void HistogramPanel::follow() {
+    m_plot->setScale(scale(), m_workbench.onScreen().state.viewAxes() != ViewAxes::Line);
+    // A view such as the gallery has no slice, so both choices are the whole array.
+    m_extent->setEnabled(!m_workbench.currentView() ||
+                         m_workbench.currentView()->traits().axes != ViewAxes::Own);
+    m_extent->setItemText(0, m_extent->isEnabled() ? tr("Slice") : m_extent->itemText(1));
+    const HistogramRequest before = std::exchange(m_request, wanted());
+    if (m_request == before)
+        return;
+    m_computing.cancel();
+    m_compute->hide();
+    setVisible(m_request.array != nullptr);
+    if (!m_request.array)
+        return m_rest.stop();
+    if (before.array && before.array->name == m_request.array->name)
+        m_plot->markOutdated();
+    else
+        m_plot->showMessage({});
+    m_rest.start();
+}
+
+void HistogramPanel::compute() {
+    const ArrayPtr& original = m_workbench.shown().array;
+    if (!isVisible() || !m_request.array || !original)
+        return;
+    if (m_workbench.jobs().isDrawing())
+        return m_rest.start();
+    m_compute->setVisible(isCostlyToRead(*original) && m_allowed.lock() != original);
+    if (!m_compute->isHidden())
+        return m_plot->showMessage(original->readWarning.empty() ? tr("The values are remote.")
+                                                                 : shownText(original->readWarning));
+    if (m_plot->histogram().counts.empty())
+        m_plot->showMessage(tr("Computing…"));
+    const auto work = [request = m_request, scan = m_scans.current().scan](Job& job) {
+        const auto row = scan && request.box == wholeBox(request.array->shape)
+                             ? scan->rowOf(request.array->name)
+                             : std::nullopt;
+        const FindingsPtr findings =
+            row && scan->arrays()[*row] == request.array ? scan->findingsOf(*row, job) : nullptr;
+        return answer(request,
+                      findings && findings->figures() ? *findings->figures()
+                                                      : computeStatistics(*request.array, request.box, job),
+                      job);
+    };
+    m_computing.start({Priority::Background, tr("Histogram")}, work,
+                      [this](const Result<HistogramAnswer>& outcome) { arrive(outcome); });
+}
+
+void HistogramPanel::arrive(const Result<HistogramAnswer>& outcome) {
+    m_compute->setVisible(!outcome && outcome.error().kind() == ErrorKind::Cancelled);
+    if (!outcome)
+        return m_plot->showMessage(sentenceOf(outcome.error()));
+    if (outcome->histogram.counts.empty())
+        return m_plot->showMessage(tr("No finite values"));
+    m_plot->showHistogram(*outcome);
+    if (m_request.clipPercent == 0 || !scale())
+        return;
+    const auto locked = m_workbench.currentView()->look().colours.value_or(ColourChoice()).lockedRange;
+    if (!locked || locked == m_clipped) {
+        // A range of one value would hide all that differs from it.
+        m_clipped =
+            outcome->range.first < outcome->range.second ? std::optional(outcome->range) : std::nullopt;
+        setRange(m_clipped);
+    }
+}
+
+void HistogramPanel::setRange(const std::optional<std::pair<double, double>>& range) {
+    View* view = m_workbench.currentView();
+    if (std::optional<ColourChoice> colours = scale() ? view->look().colours : std::nullopt) {
+        colours->lockedRange = range;
+        view->setLook({.colours = colours});
+    }
+}
+
+} // namespace tg::ui

@@ -1,0 +1,15 @@
+#include "ui/features/feature.h"
+#include "ui/features/scan/find_strip.h"
+#include "ui/features/scan/histogram_panel.h"
+#include "ui/features/scan/overview_panel.h"
+
+namespace tg::ui {
+
+void installScan(Workbench& workbench) {
+    auto* scans = new Scans(workbench);
+    workbench.addStrip(new FindStrip(workbench, *scans));
+    workbench.addDockWidget(Qt::BottomDockWidgetArea, new OverviewPanel(workbench, *scans));
+    workbench.addInspectorPanel(new HistogramPanel(workbench, *scans));
+}
+
+} // namespace tg::ui

@@ -1,0 +1,157 @@
+#include "ui/features/sources/source_panel.h"
+
+#include "ui/features/sources/source_tree.h"
+#include "ui/support/text.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QMainWindow>
+#include <QScopedValueRollback>
+#include <QToolButton>
+
+namespace tg::ui {
+namespace {
+
+bool isSameRow(const Shown& a, const Shown& b) {
+    return a.location == b.location && a.group == b.group && !a.array == !b.array &&
+           (!a.array || a.array->name == b.array->name);
+}
+
+} // namespace
+
+SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
+    : m_model(sources, m_badges, jobs), m_filter(new QLineEdit) {
+    m_filter->setObjectName("filter");
+    m_filter->setPlaceholderText(tr("Filter by name (Ctrl+F)"));
+    m_filter->setAccessibleName(tr("Filter arrays by name"));
+    m_filter->setClearButtonEnabled(true);
+    m_filter->installEventFilter(this);
+
+    // Connected before the view is, which moves its selection when rows go.
+    connect(&m_model, &QAbstractItemModel::rowsAboutToBeRemoved, this, [this] { m_ignoresSelection = true; });
+    connect(&m_model, &QAbstractItemModel::rowsRemoved, this, [this] { m_ignoresSelection = false; });
+    m_tree = new SourceTree(m_model);
+    m_selection.emplace(m_model, *m_tree->selectionModel(), jobs);
+
+    auto* top = new QHBoxLayout;
+    top->setSpacing(0);
+    top->addWidget(m_filter);
+    const auto offer = [&](const char* name, const QString& sign, const QString& text, auto perform) {
+        QToolButton* button = toolButton(sign, text);
+        button->setObjectName(name);
+        top->addWidget(button);
+        connect(button, &QToolButton::clicked, m_tree, perform);
+        m_tree->addAction(text, m_tree, perform);
+    };
+    offer("expandAll", "⊞", tr("Expand All"), [this] { m_tree->expandBelow(); });
+    offer("collapseAll", "⊟", tr("Collapse All"), [this] { m_tree->collapseGroups(); });
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 6, 0, 0);
+    layout->addLayout(top);
+    layout->addWidget(m_tree);
+    setFocusProxy(m_tree);
+
+    // The model tells only of the source's own row, and any row beneath it may have changed.
+    connect(&m_badges, &Badges::changed, m_tree->viewport(), qOverload<>(&QWidget::update));
+    connect(m_tree, &SourceTree::aboutToTidy, this, &SourcePanel::continueReveal);
+    connect(m_tree, &SourceTree::widthLacking, this, &SourcePanel::widenBy);
+    connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_model.setFilter(text);
+        m_isRevealing = true;
+    });
+    connect(m_tree->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &SourcePanel::choose);
+    connect(m_tree, &QTreeView::clicked, this, &SourcePanel::choose);
+}
+
+QSize SourcePanel::sizeHint() const {
+    return {fontMetrics().averageCharWidth() * 63, 400};
+}
+
+void SourcePanel::focusFilter() {
+    m_filter->setFocus();
+    m_filter->selectAll();
+}
+
+void SourcePanel::addTreeActions(const QList<QAction*>& actions) {
+    m_tree->addActions(actions);
+}
+
+void SourcePanel::choose(const QModelIndex& index) {
+    if (m_ignoresSelection || !index.isValid())
+        return;
+    m_isRevealing = false;
+    const Shown row = m_model.shownAt(index);
+    const bool isOtherSource = !index.parent().isValid() && row.location != m_shown.location;
+    const bool isOtherGroup = !row.group.empty() && !isSameRow(row, m_shown);
+    if (!(row.array ? row.array != m_shown.array : isOtherSource || isOtherGroup))
+        return;
+    // A group leaves the picture as it is, so no `reveal` follows. Its array can then be chosen again.
+    if (isOtherGroup)
+        m_shown = m_shown.location == row.location ? row : Shown{m_shown.location};
+    Q_EMIT chosen(row);
+}
+
+void SourcePanel::reveal(const Shown& shown) {
+    m_shown = shown;
+    m_isRevealing =
+        (!shown.array && shown.group.empty()) || !isSameRow(m_model.shownAt(m_tree->currentIndex()), shown);
+    if (m_isRevealing)
+        m_tree->clearSelection();
+    continueReveal();
+}
+
+void SourcePanel::continueReveal() {
+    if (!m_isRevealing)
+        return;
+    const QModelIndex index = m_model.nearest(m_shown);
+    const QScopedValueRollback ignoring(m_ignoresSelection, true);
+    if (isSameRow(m_model.shownAt(index), m_shown)) {
+        m_isRevealing = false;
+        m_tree->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect |
+                                                             QItemSelectionModel::Rows);
+        m_tree->scrollTo(index);
+        return;
+    }
+    m_tree->expandPathTo(index);
+    if (index.isValid())
+        m_model.fetchFurther(index);
+}
+
+/// Only for rows wider than any before, so that it does not undo a user's narrowing.
+void SourcePanel::widenBy(int lacking) {
+    auto* dock = qobject_cast<QDockWidget*>(parentWidget());
+    auto* main = qobject_cast<QMainWindow*>(window());
+    if (!dock || !main || !isVisible())
+        return;
+    const int wanted = std::min(dock->width() + lacking + 6, main->width() * 36 / 100);
+    if (lacking > 0 && wanted > std::max(m_widestWanted, dock->width()))
+        main->resizeDocks({dock}, {wanted}, Qt::Horizontal);
+    m_widestWanted = std::max(m_widestWanted, wanted);
+}
+
+std::vector<ArrayPtr> SourcePanel::selectedArrays() const {
+    return m_selection->arrays();
+}
+
+bool SourcePanel::eventFilter(QObject* watched, QEvent* event) {
+    if (watched == m_filter && event->type() == QEvent::KeyPress) {
+        const int key = static_cast<QKeyEvent*>(event)->key();
+        if (key == Qt::Key_Escape)
+            m_filter->clear();
+        if (key == Qt::Key_Down || key == Qt::Key_Return || key == Qt::Key_Enter) {
+            QModelIndex row = m_model.index(0, 0);
+            while (row.isValid() && !m_model.shownAt(row).array)
+                row = m_tree->indexBelow(row);
+            if (row.isValid())
+                m_tree->setCurrentIndex(row);
+            m_tree->setFocus();
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace tg::ui

@@ -1,0 +1,154 @@
+#include "ui/features/sources/tree_cells.h"
+
+#include "core/io/http/credentials.h"
+#include "core/source/group_summary.h"
+#include "core/text/text.h"
+#include "ui/features/sources/source_tree_model.h"
+#include "ui/support/text.h"
+#include "ui/widgets/theme.h"
+
+#include <QApplication>
+#include <QFont>
+
+namespace tg::ui {
+namespace {
+
+QColor quietColour() {
+    return QApplication::palette().color(QPalette::PlaceholderText);
+}
+
+std::string textOf(const Array& array, int column) {
+    if (column == SourceTreeModel::ShapeColumn)
+        return formatShape(array.shape);
+    if (column == SourceTreeModel::TypeColumn)
+        return array.typeName();
+    const std::optional<int64_t> bytes = array.byteSize();
+    return bytes ? formatBytes(*bytes) : "";
+}
+
+/// "7.09M values"
+std::string shortCount(int64_t count) {
+    if (count < 10'000)
+        return formatCount(count, "value");
+    auto value = static_cast<double>(count) / 1000;
+    size_t unit = 0;
+    for (; value >= 999.5; ++unit)
+        value /= 1000;
+    return fmt::format("{:.3g}{} values", value, "KMBTPE"[unit]);
+}
+
+std::string textOf(const Totals& totals, int column) {
+    if (totals.arrays == 0 || column == SourceTreeModel::TypeColumn)
+        return {};
+    return column == SourceTreeModel::ShapeColumn ? atLeast(totals.lacksValues, shortCount(totals.values))
+                                                  : atLeast(totals.lacksBytes, formatBytes(totals.bytes));
+}
+
+/// The gravest first.
+QStringList wordsOf(const Badge& badge) {
+    QStringList words{badge.hasNan ? "NaN" : "", badge.hasInf ? "Inf" : "", badge.isUnscanned ? "?" : "",
+                      badge.isUnread ? "unread" : "", badge.isConstant ? "const" : ""};
+    words.removeAll(QString());
+    return words;
+}
+
+/// In full, what the row shows in short. Each sentence begins a line.
+QString detailsOf(const std::optional<Totals>& totals, const Badge& badge, bool isGroup) {
+    QString text;
+    if (totals)
+        text += shownText(formatCount(totals->arrays, "array") + ", " +
+                          atLeast(totals->lacksValues, formatCount(totals->values, "value")) + ", " +
+                          atLeast(totals->lacksBytes, formatBytes(totals->bytes)))
+                    .prepend(u'\n');
+    if (badge.hasNan)
+        text += u'\n' + QObject::tr("Holds NaN");
+    if (badge.hasInf)
+        text += u'\n' + QObject::tr("Holds infinite values");
+    if (badge.isUnscanned)
+        text += u'\n' + (isGroup ? QObject::tr("Not all of it has been scanned for NaN and Inf")
+                                 : QObject::tr("Not scanned for NaN and Inf"));
+    if (badge.isUnread)
+        text += u'\n' + (isGroup ? QObject::tr("Holds data that could not be read")
+                                 : QObject::tr("Could not be read"));
+    if (badge.isConstant)
+        text += u'\n' +
+                (isGroup ? QObject::tr("Holds a constant array") : QObject::tr("All its values are equal"));
+    return text;
+}
+
+} // namespace
+
+bool isFaultBadge(const QString& word) {
+    return word == "NaN" || word == "Inf";
+}
+
+QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& listed, Badge badge, int role) {
+    badge.isUnread |= !source.problems.empty();
+    // What was found in a file that has changed since says nothing of it now.
+    badge.isUnscanned = source.source && (badge.isUnscanned || source.staleness);
+    std::optional<Totals> totals = listed;
+    if (totals && !source.problems.empty())
+        totals->lacksValues = totals->lacksBytes = true;
+    switch (role) {
+    case SourceTreeModel::BadgesRole:
+        return wordsOf(badge);
+    case SourceTreeModel::SummaryRole:
+        return totals && totals->arrays > 0 ? shownText(textOf(*totals, SourceTreeModel::ShapeColumn) +
+                                                        " · " + textOf(*totals, SourceTreeModel::SizeColumn))
+                                            : QString();
+    case Qt::AccessibleDescriptionRole:
+        return detailsOf(totals, badge, true).trimmed();
+    case Qt::DisplayRole:
+        return source.error || !source.problems.empty() || !source.warnings.empty() ? "⚠ " + source.title()
+                                                                                    : source.title();
+    case Qt::ToolTipRole:
+        return plainToolTip(source.error ? sentenceOf(*source.error)
+                                         : shownText(http::withoutSecrets(source.location.toStdString())) +
+                                               detailsOf(totals, badge, true));
+    case Qt::ForegroundRole:
+        return source.error ? errorColour(QApplication::palette()) : QVariant();
+    case Qt::FontRole: {
+        QFont bold;
+        bold.setBold(true);
+        return bold;
+    }
+    default:
+        return {};
+    }
+}
+
+QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role) {
+    const Error* problem = entry.array ? entry.array->problem() : nullptr;
+    switch (role) {
+    case Qt::DisplayRole:
+        if (column == SourceTreeModel::NameColumn)
+            return shownText(entry.label);
+        if (entry.array)
+            return shownText(textOf(*entry.array, column));
+        return entry.totals ? shownText(textOf(*entry.totals, column)) : QVariant();
+    case SourceTreeModel::BadgesRole:
+        return column == SourceTreeModel::NameColumn ? wordsOf(badge) : QVariant();
+    case Qt::AccessibleDescriptionRole:
+        return detailsOf(entry.totals, badge, !entry.array).trimmed();
+    case Qt::ToolTipRole:
+        return plainToolTip(shownText(entry.name) + detailsOf(entry.totals, badge, !entry.array) +
+                            (problem ? "\n" + sentenceOf(*problem) : QString()));
+    case Qt::ForegroundRole:
+        if (problem && problem->kind() != ErrorKind::Unsupported)
+            return errorColour(QApplication::palette());
+        return problem || column != SourceTreeModel::NameColumn ? quietColour() : QVariant();
+    case Qt::TextAlignmentRole:
+        return static_cast<int>(Qt::AlignVCenter |
+                                (column == SourceTreeModel::SizeColumn ? Qt::AlignRight : Qt::AlignLeft));
+    default:
+        return {};
+    }
+}
+
+QVariant noteCell(const std::string& text, int role) {
+    if (role == Qt::DisplayRole || role == Qt::ToolTipRole)
+        return role == Qt::DisplayRole ? shownText(text) : plainToolTip(shownText(text));
+    return role == Qt::ForegroundRole ? quietColour() : QVariant();
+}
+
+} // namespace tg::ui

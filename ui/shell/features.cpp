@@ -1,0 +1,20 @@
+#include "ui/features/feature.h"
+
+#include "ui/features/workbench.h"
+
+namespace tg::ui {
+
+void installFeatures(Workbench& workbench) {
+    installBasicViews(workbench);
+    installMontage(workbench);
+    installScan(workbench);
+    installCompare(workbench);
+    installSharing(workbench);
+    installNavigation(workbench);
+    installUrls(workbench);
+    installDatasets(workbench);
+    installRecords(workbench);
+    installVineyard(workbench);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ui/features/workbench.h"
+
+namespace tg::ui {
+
+class ArrayPage;
+class MainWindow;
+class SourcePanel;
+
+/// The menu bar, and with it every shortcut.
+class Menus : public QObject {
+    Q_OBJECT
+
+public:
+    Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel);
+
+    /// Those that the empty window offers too.
+    const QList<QAction*>& openActions() const { return m_openActions; }
+    void add(Workbench::Menu menu, QAction* action);
+    void addViewAction(const QString& id, const QString& title);
+
+private:
+    void fillFile(SourcePanel& sourcePanel);
+    void fillView(SourcePanel& sourcePanel);
+    void fillRecent(QMenu& menu);
+    void showAbout();
+    /// An entry that would do nothing is greyed. `condition` is asked whenever the view changes.
+    void enableWhile(QAction* action, const std::function<bool()>& condition);
+    bool showsSlice() const;
+
+    MainWindow& m_window;
+    ArrayPage& m_page;
+    QMenu* m_file;
+    QMenu* m_view;
+    QMenu* m_go;
+    QMenu* m_analyse;
+    QMenu* m_help;
+    QList<QAction*> m_openActions;
+    /// Features' actions go before these.
+    QAction* m_endOfOpen = nullptr;
+    QAction* m_endOfExport = nullptr;
+    QAction* m_endOfViews = nullptr;
+    QAction* m_endOfGo = nullptr;
+    int m_viewCount = 0;
+};
+
+} // namespace tg::ui

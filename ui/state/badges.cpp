@@ -1,0 +1,69 @@
+#include "ui/state/badges.h"
+
+#include "core/analysis/scan/source_scan.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace tg::ui {
+
+const Badges::State& Badges::stateOf(const QString& location) const {
+    static const State none;
+    const auto found = m_sources.find(location);
+    return found != m_sources.end() ? found->second : none;
+}
+
+bool Badges::isSourceScanned(const QString& location) const {
+    const State& state = stateOf(location);
+    return state.scan && !state.isCutShort && state.badgedCount == state.isBadged.size();
+}
+
+bool Badges::isAllClean(const QString& location) const {
+    return isSourceScanned(location) && !stateOf(location).hasFaults;
+}
+
+bool Badges::isGroupScanned(const QString& location, const std::string& name) const {
+    const State& state = stateOf(location);
+    if (!state.scan || state.isCutShort)
+        return false;
+    const std::array below{state.scan->rowsFrom(name + '/'), state.scan->rowsFrom(name + '.')};
+    if (below[0].empty() && below[1].empty())
+        return isAllClean(location);
+    return isSourceScanned(location) ||
+           std::ranges::all_of(std::views::join(below), [&](size_t row) { return state.isBadged[row]; });
+}
+
+bool Badges::isArrayScanned(const QString& location, const std::string& name) const {
+    const State& state = stateOf(location);
+    const std::optional<size_t> row = state.scan ? state.scan->rowOf(name) : std::nullopt;
+    return row ? state.isBadged[*row] : isAllClean(location);
+}
+
+void Badges::follow(const QString& location, const std::shared_ptr<const SourceScan>& scan, bool isCutShort) {
+    m_sources[location] = {scan, isCutShort, std::vector<bool>(scan->arrays().size())};
+    Q_EMIT changed(location);
+}
+
+void Badges::add(const QString& location, const std::vector<size_t>& rows) {
+    State& state = m_sources.at(location);
+    for (const size_t row : rows) {
+        state.badgedCount += state.isBadged[row] ? 0 : 1;
+        state.isBadged[row] = true;
+        const FindingsPtr findings = state.scan->known(row);
+        const Statistics* figures = findings->figures();
+        const Badge badge{figures && figures->nan > 0, figures && figures->inf > 0, findings->isConstant(),
+                          !figures};
+        if (badge != Badge{})
+            state.badges[state.scan->arrays()[row]->name] = badge;
+        state.hasFaults |= badge.hasNan || badge.hasInf || badge.isUnread;
+    }
+    Q_EMIT changed(location);
+}
+
+void Badges::clear(const QString& location) {
+    if (m_sources.erase(location) > 0)
+        Q_EMIT changed(location);
+}
+
+} // namespace tg::ui

@@ -1,0 +1,164 @@
+#include "ui/state/open_sources.h"
+
+#include "core/formats/open_source.h"
+#include "core/io/bytes/file_source.h"
+#include "core/io/http/credentials.h"
+#include "ui/support/disposal.h"
+#include "ui/support/text.h"
+
+#include <QDir>
+
+namespace tg::ui {
+
+namespace {
+
+bool isPath(const QString& location) {
+    return !location.contains("://") && !location.startsWith(":/");
+}
+
+} // namespace
+
+QString OpenSource::title() const {
+    const QString shown = QString::fromStdString(http::withoutSecrets(location.toStdString()));
+    const QString last = shown.section(u'/', -1, -1, QString::SectionSkipEmpty);
+    return shownText((last.isEmpty() ? shown : last).toStdString());
+}
+
+OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
+    distrustFilesInMemory();
+    connect(&m_pollTimer, &QTimer::timeout, this, [this] {
+        for (OpenSource& entry : m_sources) {
+            if (entry.source && !entry.error && (entry.isIndexing() || entry.source->isLive()))
+                poll(entry);
+        }
+    });
+    m_pollTimer.start(400);
+}
+
+QString OpenSources::normalised(const QString& location) {
+    if (!isPath(location))
+        return location;
+    // ".." stays, since after a link it leads somewhere else than the text suggests.
+    const QString absolute = QDir::current().absoluteFilePath(location);
+    return absolute.split(u'/').contains("..") ? absolute : QDir::cleanPath(absolute);
+}
+
+const OpenSource* OpenSources::find(const QString& location) const {
+    const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
+    return entry != m_sources.end() ? &*entry : nullptr;
+}
+
+std::function<SourcePtr(Job&)> OpenSources::opener(const QString& location, const FilesPtr& files) const {
+    return [where = location.toStdString(), adapters = m_adapters, files](Job& job) {
+        const FilesRead::Recorder recorder(*files, job);
+        SourcePtr source = openSource(where, job);
+        for (const Adapter& adapt : adapters)
+            source = adapt(where, source, job);
+        return disposable(std::move(source));
+    };
+}
+
+void OpenSources::open(const QString& location) {
+    auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    const bool isNew = found == m_sources.end();
+    OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
+    if (isNew && isPath(location))
+        entry.watcher.emplace(m_jobs, location, [this, location] { reload(location); });
+    if (entry.watcher)
+        entry.watcher->restart();
+    entry.reloading.cancel();
+    const FilesPtr files = disposable(std::make_shared<FilesRead>());
+    entry.opening.start(
+        {Priority::OnScreen, tr("Opening %1").arg(entry.title())}, opener(location, files),
+        [this, &entry, files](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome), files); });
+    if (isNew)
+        Q_EMIT added(location);
+}
+
+void OpenSources::reload(const QString& location) {
+    const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    if (found == m_sources.end())
+        return;
+    const FilesPtr files = disposable(std::make_shared<FilesRead>());
+    found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())},
+                           opener(location, files),
+                           [this, &entry = *found, files](Result<SourcePtr> outcome) {
+                               if (outcome || !entry.source) {
+                                   entry.opening.cancel();
+                                   adopt(entry, std::move(outcome), files);
+                                   return;
+                               }
+                               entry.staleness = outcome.error();
+                               Q_EMIT changed(QString(entry.location));
+                           });
+}
+
+void OpenSources::reloadIfChanged(const QString& location) {
+    const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
+    if (found == m_sources.end() || !found->files || found->checking.isRunning() ||
+        found->reloading.isRunning())
+        return;
+    found->checking.start(
+        {Priority::Background}, [files = found->files](Job& job) { files->requireCurrent(job); },
+        [this, location](const Result<Done>& outcome) {
+            if (!outcome && outcome.error().kind() == ErrorKind::Changed)
+                reload(location);
+        });
+}
+
+void OpenSources::close(const QString& location) {
+    const QString closing = location; // It may be the entry's own string.
+    if (m_sources.remove_if([&](const OpenSource& entry) { return entry.location == closing; }) > 0)
+        Q_EMIT closed(closing);
+}
+
+void OpenSources::replace(const QString& location, SourcePtr source) {
+    if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
+        entry != m_sources.end())
+        adopt(*entry, std::move(source), entry->files);
+}
+
+void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome,
+                        std::shared_ptr<const FilesRead> files) {
+    entry.files = std::move(files);
+    if (entry.watcher)
+        entry.watcher->watch(entry.files);
+    entry.checking.cancel();
+    entry.indexing.cancel();
+    entry.polling.cancel();
+    entry.source = outcome ? *outcome : nullptr;
+    entry.error = outcome ? std::nullopt : std::optional(outcome.error());
+    entry.problems.clear();
+    entry.warnings.clear();
+    entry.staleness.reset();
+    if (outcome) {
+        const auto work = [source = entry.source](Job& job) {
+            source->index(job);
+            return std::pair(source->problems(job), source->warnings(job));
+        };
+        entry.indexing.start({Priority::Background, tr("Indexing %1").arg(entry.title())}, work,
+                             [this, &entry](const auto& faults) {
+                                 if (faults)
+                                     std::tie(entry.problems, entry.warnings) = *faults;
+                                 else
+                                     entry.problems = {faults.error().within("indexing")};
+                                 Q_EMIT changed(QString(entry.location));
+                             });
+    }
+    Q_EMIT settled(QString(entry.location));
+}
+
+void OpenSources::poll(OpenSource& entry) {
+    if (entry.polling.isRunning())
+        return;
+    entry.polling.start(
+        {Priority::Background}, [source = entry.source](Job& job) { return source->revision(job); },
+        [this, &entry](Result<int64_t> revision) {
+            if (!revision)
+                entry.error = revision.error();
+            if (!revision || std::exchange(entry.revision, *revision) != *revision)
+                Q_EMIT changed(QString(entry.location));
+        });
+}
+
+} // namespace tg::ui

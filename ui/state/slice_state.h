@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/analysis/derive/reduction.h"
+#include "core/render/plane.h"
+#include "ui/state/axis_role.h"
+
+#include <algorithm>
+
+namespace tg::ui {
+
+/// Which axes a view lays out.
+enum class ViewAxes {
+    Own,     ///< It has controls of its own, and ignores the slice.
+    Line,    ///< Columns.
+    Plane,   ///< Rows and columns.
+    Table,   ///< The same, but a lone axis runs down.
+    Image,   ///< Rows, columns and perhaps colour channels.
+    Montage, ///< The same, and tiles.
+};
+
+/// Whether the slice is best seen as a colour picture: HWC, CHW, NHWC or NCHW.
+bool looksLikeColourImage(DType dtype, const Slice& slice);
+
+/// The one state behind the slice text and the axis controls.
+class SliceState {
+public:
+    SliceState() = default;
+    /// Starts with the first plane of the array.
+    SliceState(DType dtype, Shape shape);
+
+    const Shape& shape() const { return m_shape; }
+    const Slice& slice() const { return m_slice; }
+    ViewAxes viewAxes() const { return m_viewAxes; }
+    /// What is on screen: the slice at its current frames. Of a montage, its first tile.
+    PlaneSpec plane() const;
+    /// A box inside `plane()` as a slice that lacks the axes which are not on screen.
+    Slice sliceOf(Box box) const;
+
+    void setSlice(Slice slice);
+    /// Gives roles to the axes that the slice keeps. If they are too few and `mayWiden`, an index
+    /// becomes its whole axis.
+    void layOut(ViewAxes axes, bool mayWiden);
+
+    AxisRole role(int axis) const;
+    bool allows(int axis, AxisRole role) const;
+    void setRole(int axis, AxisRole role);
+
+    /// The indices that an axis' slider runs over, and its position among them.
+    Range travel(int axis) const;
+    int64_t position(int axis) const;
+    void setPosition(int axis, int64_t position);
+
+    /// `noAxis` if there is none. Its indices are `travel(tileAxis())`.
+    int tileAxis() const { return m_tiles; }
+
+    std::vector<AxisUse> uses() const;
+    /// Throws Usage unless they suit the slice and the view.
+    void setUses(const std::vector<AxisUse>& uses);
+
+    /// Moves the sliders to a cell, and gives its row and column. Nothing if the slice lacks it.
+    std::optional<CellRect> goTo(const Index& cell);
+
+    /// One for all the Reduced axes. A view never sees those: it gets `afterReduction`.
+    Reduction reduction() const { return m_reduction; }
+    void setReduction(Reduction reduction) { m_reduction = reduction; }
+    bool isReducing() const { return std::ranges::count(m_isReduced, true) > 0; }
+    /// The state of the result, in which each Reduced axis has length 1 and is an Index.
+    SliceState afterReduction() const;
+
+private:
+    int& holderOf(AxisRole role);
+    Slice visibleSlice() const;
+    void widen(int axis);
+    void fillTiles(bool mayWiden);
+    void fillSides(int except, bool mayWiden);
+
+    DType m_dtype = DType::UInt8;
+    Shape m_shape;
+    Slice m_slice;
+    Index m_frames;
+    ViewAxes m_viewAxes = ViewAxes::Plane;
+    int m_rows = noAxis;
+    int m_columns = noAxis;
+    int m_channels = noAxis;
+    int m_tiles = noAxis;
+    std::vector<bool> m_isReduced;
+    Reduction m_reduction = Reduction::Mean;
+    bool m_rolesAreUsers = false;
+};
+
+} // namespace tg::ui

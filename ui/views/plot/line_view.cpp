@@ -1,0 +1,25 @@
+#include "ui/views/plot/line_view.h"
+
+#include "ui/widgets/plot/line_canvas.h"
+
+namespace tg::ui {
+
+LineView::LineView(JobRunner& jobs) : LineView(jobs, new LineCanvas) {}
+
+LineView::LineView(JobRunner& jobs, LineCanvas* canvas)
+    : PlotView({"line", tr("Line"), ViewAxes::Line}, jobs, canvas, std::nullopt), m_canvas(canvas) {}
+
+void LineView::draw() {
+    if (!overview())
+        return;
+    // While the detail lags behind a pan, the overview at least covers what is in sight.
+    const CellRect seen = m_canvas->viewport().visibleCells();
+    const bool isCovered = detail() && detail()->cells.contains(0, seen.column) &&
+                           detail()->cells.contains(0, seen.column + seen.columns - 1);
+    const Plane& plane = isCovered ? *detail() : *overview();
+    const ColourScale scale = scaleFor(controls().choice(), plane.range);
+    describe(scale, plane.range, plane);
+    m_canvas->setLine(plane, scale);
+}
+
+} // namespace tg::ui

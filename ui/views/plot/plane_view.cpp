@@ -1,0 +1,92 @@
+#include "ui/views/plot/plane_view.h"
+
+#include "ui/widgets/plot/plane_canvas.h"
+
+namespace tg::ui {
+
+PlaneView::PlaneView(Kind kind, JobRunner& jobs)
+    : PlaneView(kind, jobs, new PlaneCanvas(kind == Kind::Image)) {}
+
+PlaneView::PlaneView(Kind kind, JobRunner& jobs, PlaneCanvas* canvas)
+    : PlotView(kind == Kind::Image ? Traits{"image", tr("Image"), ViewAxes::Image}
+                                   : Traits{"heatmap", tr("Heatmap"), ViewAxes::Plane},
+               jobs, canvas, kind == Kind::Image ? ColourMap::Grey : ColourMap::Viridis),
+      m_kind(kind), m_canvas(canvas), m_painting(jobs) {}
+
+int PlaneView::suitability(const Shown& shown, const Slice& slice) const {
+    if (longAxes(slice) < 2)
+        return 0;
+    const DType dtype = shown.array->dtype;
+    if (m_kind == Kind::Heatmap)
+        return 5;
+    SliceState state(dtype, shown.array->shape);
+    state.setSlice(slice);
+    const CellRect cells = state.plane().allCells();
+    const bool isStrip = std::max(cells.rows, cells.columns) / 16 > std::min(cells.rows, cells.columns);
+    return looksLikeColourImage(dtype, slice) || (dtype == DType::UInt8 && !isStrip) ? 6 : 0;
+}
+
+void PlaneView::present(const Shown& shown, const SliceState& state) {
+    if (shown.array != array() || state.plane() != m_canvas->spec())
+        stopPainting();
+    PlotView::present(shown, state);
+}
+
+void PlaneView::clear() {
+    stopPainting();
+    PlotView::clear();
+}
+
+void PlaneView::stopPainting() {
+    m_painting.cancel();
+    m_planes.clear();
+}
+
+void PlaneView::styleExport(ExportRequest& request) const {
+    request.colours = controls().choice();
+    if (!m_planes.empty() && m_scale.map != ColourMap::Labels)
+        request.colours.lockedRange = {m_scale.low, m_scale.high};
+    request.layout = m_canvas->spec();
+    request.part = controls().part();
+}
+
+bool PlaneView::showsPhotograph() const {
+    return m_kind == Kind::Image && array() && suitsPhotographs(array()->dtype);
+}
+
+void PlaneView::draw() {
+    if (!overview())
+        return;
+    const ValueRange& range = overview()->range;
+    const LabelTally& tally = overview()->tally;
+    const ColourScale scale = scaleFor(
+        controls().suit(tally),
+        m_kind == Kind::Image ? shownRange(array()->dtype, m_canvas->spec(), range) : range, tally.labels());
+    std::vector planes{overview()};
+    if (detail())
+        planes.push_back(detail());
+    if (planes == m_planes && scale == m_scale)
+        return;
+    m_planes = planes;
+    m_scale = scale;
+    describe(scale, range, *planes.back());
+
+    const auto paint = [planes, scale](Job&) {
+        std::vector<PlaneCanvas::Layer> layers(planes.size());
+        std::ranges::transform(planes, layers.begin(), [&](const PlanePtr& plane) {
+            return PlaneCanvas::Layer{plane, paintPlane(*plane, scale)};
+        });
+        return layers;
+    };
+    m_painting.start({}, paint, [this, scale](Result<std::vector<PlaneCanvas::Layer>> layers) {
+        if (!layers) {
+            Q_EMIT failed(layers.error());
+            return;
+        }
+        m_canvas->setLayers(std::move(*layers), scale);
+        // The scale's labels may have taken room, and a picture that is shrunk to fit loses columns.
+        load();
+    });
+}
+
+} // namespace tg::ui

@@ -1,0 +1,200 @@
+#include "ui/widgets/axis_controls.h"
+
+#include "core/text/text.h"
+#include "ui/state/role_choice.h"
+#include "ui/support/text.h"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSlider>
+#include <QStandardItemModel>
+#include <QToolButton>
+
+namespace tg::ui {
+namespace {
+
+constexpr int mostRowsInSight = 5;
+
+/// A slider counts in int, so on a very long axis each of its steps is several positions.
+int64_t positionsPerStep(int64_t count) {
+    return std::max<int64_t>(1, divideUp(count, INT32_MAX / 2));
+}
+
+} // namespace
+
+AxisControls::AxisControls(SliceState& state, std::function<bool()> isBusy)
+    : m_state(state), m_grid(new QGridLayout) {
+    auto* content = new QWidget;
+    content->setLayout(m_grid);
+    m_grid->setContentsMargins(2, 2, 2, 2);
+    m_grid->setVerticalSpacing(2);
+    m_grid->setColumnStretch(2, 1);
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    m_player.setTimerType(Qt::PreciseTimer);
+    connect(&m_player, &QTimer::timeout, this, [this, isBusy = std::move(isBusy)] {
+        if (const auto* box = qobject_cast<QLineEdit*>(QApplication::focusWidget());
+            box && (box->isModified() || box->hasSelectedText()))
+            stopPlaying(); // The next frame would overwrite what is being typed.
+        else if (!isBusy())
+            moveTo(m_playing, (m_state.position(m_playing) + 1) % m_state.travel(m_playing).count);
+    });
+}
+
+void AxisControls::addRow() {
+    const auto axis = static_cast<int>(m_rows.size());
+    const Row row{plainLabel(tr("axis %1").arg(axis)),
+                  new QComboBox,
+                  new QSlider(Qt::Horizontal),
+                  quietLabel(),
+                  new QLineEdit,
+                  quietLabel(),
+                  toolButton("▶", tr("Play through axis %1").arg(axis))};
+    row.role->addItems(RoleChoice::names());
+    row.role->setMaxVisibleItems(row.role->count());
+    row.role->setToolTip(tr("index: one position, as an integer in the slice\nframes: a range in the slice, "
+                            "shown one position at a time\nmean, sum, min, max, std: reduce the axis"));
+    row.role->setAccessibleName(tr("Role of axis %1").arg(axis));
+    row.role->setObjectName(QString("role%1").arg(axis));
+    row.slider->setAccessibleName(tr("Position on axis %1").arg(axis));
+    row.slider->setObjectName(QString("slider%1").arg(axis));
+    row.index->setAccessibleName(tr("Index on axis %1").arg(axis));
+    row.index->setAlignment(Qt::AlignRight);
+    row.play->setObjectName(QString("play%1").arg(axis));
+    m_grid->addWidget(row.name, axis, 0);
+    m_grid->addWidget(row.role, axis, 1);
+    m_grid->addWidget(row.slider, axis, 2);
+    m_grid->addWidget(row.range, axis, 2, 1, 4);
+    m_grid->addWidget(row.index, axis, 3);
+    m_grid->addWidget(row.length, axis, 4);
+    m_grid->addWidget(row.play, axis, 5);
+    m_rows.push_back(row);
+
+    connect(row.role, &QComboBox::activated, this, [this, axis](int item) {
+        const auto [role, reduction] = RoleChoice::at(item);
+        if (role == AxisRole::Reduced)
+            m_state.setReduction(reduction);
+        m_state.setRole(axis, role);
+        Q_EMIT stateChanged();
+    });
+    connect(row.slider, &QSlider::valueChanged, this,
+            [this, axis](int value) { moveTo(axis, value * positionsPerStep(m_state.travel(axis).count)); });
+    connect(row.index, &QLineEdit::editingFinished, this, [this, axis, edit = row.index] {
+        if (!edit->isModified() || !canMove(axis))
+            return;
+        bool isNumber = false;
+        const int64_t length = m_state.shape()[axis];
+        const int64_t typed = std::clamp<int64_t>(edit->text().toLongLong(&isNumber), -length, length);
+        const Range travel = m_state.travel(axis);
+        moveTo(axis, isNumber ? ((typed < 0 ? typed + length : typed) - travel.start) / travel.step
+                              : m_state.position(axis));
+    });
+    connect(row.play, &QToolButton::clicked, this, [this, axis] { play(m_playing == axis ? noAxis : axis); });
+}
+
+void AxisControls::refresh() {
+    const auto rank = static_cast<int>(m_state.shape().size());
+    while (std::ssize(m_rows) < rank)
+        addRow();
+    if (m_playing != noAxis && !canMove(m_playing))
+        stopPlaying();
+    for (int axis = 0; axis < std::ssize(m_rows); ++axis)
+        refreshRow(axis);
+    m_grid->activate();
+    const auto heightOf = [&](int rows) {
+        return m_grid->sizeHint().height() * std::min(rank, rows) / std::max(rank, 1);
+    };
+    setMinimumHeight(heightOf(2));
+    setMaximumHeight(heightOf(mostRowsInSight));
+}
+
+void AxisControls::refreshRow(int axis) {
+    const Row& row = m_rows[axis];
+    const bool exists = axis < std::ssize(m_state.shape());
+    const bool hasSlider = exists && m_state.role(axis) <= AxisRole::Frames && m_state.travel(axis).count > 0;
+    row.name->setVisible(exists);
+    row.role->setVisible(exists);
+    row.range->setVisible(exists && !hasSlider);
+    for (QWidget* widget : std::initializer_list<QWidget*>{row.slider, row.index, row.length, row.play})
+        widget->setVisible(hasSlider);
+    if (!exists)
+        return;
+
+    const auto* roles = static_cast<QStandardItemModel*>(row.role->model());
+    for (int role = 0; role < row.role->count(); ++role)
+        roles->item(role)->setEnabled(m_state.allows(axis, RoleChoice::at(role).role));
+    row.role->setItemText(static_cast<int>(AxisRole::Columns),
+                          m_state.viewAxes() == ViewAxes::Line ? tr("x") : tr("columns"));
+    row.role->setCurrentIndex(RoleChoice{m_state.role(axis), m_state.reduction()}.place());
+
+    const Range travel = m_state.travel(axis);
+    const int64_t length = m_state.shape()[axis];
+    const QString outOf = shownText(formatCount(length));
+    row.range->setText(travel == Range::all(length)
+                           ? tr("all %1").arg(outOf)
+                           : tr("%1 of %2  (%3)")
+                                 .arg(shownText(formatCount(travel.count)), outOf,
+                                      shownText(formatSlice(Slice::of({travel}), {length}))));
+    const QSignalBlocker blocker(row.slider);
+    const int64_t perStep = positionsPerStep(travel.count);
+    row.slider->setRange(0, static_cast<int>((travel.count - 1) / perStep));
+    row.slider->setPageStep(std::max(1, row.slider->maximum() / 20));
+    row.slider->setValue(static_cast<int>(m_state.position(axis) / perStep));
+    row.index->setText(QString::number(travel.at(m_state.position(axis))));
+    const QString longest = QString::number(std::max<int64_t>(99, std::ranges::max(m_state.shape())));
+    row.index->setFixedWidth(fontMetrics().horizontalAdvance(longest) + 16);
+    row.length->setText("/ " + outOf);
+    row.slider->setEnabled(canMove(axis));
+    row.play->setEnabled(canMove(axis));
+}
+
+bool AxisControls::canMove(int axis) const {
+    return axis != noAxis && axis < std::ssize(m_state.shape()) && m_state.role(axis) <= AxisRole::Frames &&
+           m_state.travel(axis).count > 1;
+}
+
+int AxisControls::activeAxis() const {
+    if (canMove(m_lastMoved))
+        return m_lastMoved;
+    for (int axis = 0; axis < std::ssize(m_state.shape()); ++axis) {
+        if (canMove(axis))
+            return axis;
+    }
+    return noAxis;
+}
+
+void AxisControls::moveTo(int axis, int64_t position) {
+    m_lastMoved = axis;
+    m_state.setPosition(axis, position);
+    Q_EMIT stateChanged();
+}
+
+void AxisControls::step(int64_t by) {
+    if (const int axis = activeAxis(); axis != noAxis)
+        moveTo(axis, m_state.position(axis) + by);
+}
+
+void AxisControls::togglePlaying() {
+    play(m_playing == noAxis ? activeAxis() : noAxis);
+}
+
+void AxisControls::play(int axis) {
+    m_playing = axis;
+    for (int other = 0; other < std::ssize(m_rows); ++other)
+        m_rows[other].play->setText(other == axis ? "■" : "▶");
+    if (axis == noAxis) {
+        m_player.stop();
+        return;
+    }
+    // A short axis takes about a second and a half; a long one plays at the screen's rate.
+    m_player.start(static_cast<int>(std::clamp<int64_t>(1500 / m_state.travel(axis).count, 16, 400)));
+}
+
+} // namespace tg::ui

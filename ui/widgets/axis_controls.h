@@ -1,0 +1,64 @@
+#pragma once
+
+#include "ui/state/slice_state.h"
+
+#include <QScrollArea>
+#include <QTimer>
+
+class QComboBox;
+class QGridLayout;
+class QLabel;
+class QLineEdit;
+class QSlider;
+class QToolButton;
+
+namespace tg::ui {
+
+/// A row for each axis, with its role, its slider and a button that plays through it.
+class AxisControls : public QScrollArea {
+    Q_OBJECT
+
+public:
+    /// Changes `state` as the user asks. Playing waits while `isBusy`, so that no frame is skipped.
+    AxisControls(SliceState& state, std::function<bool()> isBusy);
+
+    /// Shows the state, after someone else has changed it.
+    void refresh();
+    void stopPlaying() { play(noAxis); }
+    /// These act on the axis that was moved last, or else the first that can move.
+    void step(int64_t by);
+    void togglePlaying();
+
+    /// In a low window it makes do with fewer rows.
+    QSize sizeHint() const override { return {0, maximumHeight()}; }
+
+Q_SIGNALS:
+    void stateChanged();
+
+private:
+    struct Row {
+        QLabel* name;
+        QComboBox* role;
+        QSlider* slider;
+        QLabel* range;
+        QLineEdit* index;
+        QLabel* length;
+        QToolButton* play;
+    };
+
+    void addRow();
+    void refreshRow(int axis);
+    bool canMove(int axis) const;
+    int activeAxis() const;
+    void moveTo(int axis, int64_t position);
+    void play(int axis);
+
+    SliceState& m_state;
+    QGridLayout* m_grid;
+    std::vector<Row> m_rows;
+    QTimer m_player;
+    int m_playing = noAxis;
+    int m_lastMoved = noAxis;
+};
+
+} // namespace tg::ui

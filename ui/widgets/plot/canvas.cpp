@@ -1,0 +1,261 @@
+#include "ui/widgets/plot/canvas.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+namespace tg::ui {
+namespace {
+
+CellRect spanning(const CellRect& a, const CellRect& b) {
+    return {std::min(a.row, b.row), std::min(a.column, b.column), std::abs(a.row - b.row) + 1,
+            std::abs(a.column - b.column) + 1};
+}
+
+} // namespace
+
+Canvas::Canvas(bool hasSquareCells) {
+    m_viewport.setSquareCells(hasSquareCells);
+    setObjectName("canvas");
+    setAccessibleName(tr("Plot"));
+}
+
+void Canvas::setPlane(const PlaneSpec& spec) {
+    const auto sides = [](const PlaneSpec& of) {
+        return std::tuple(of.rowAxis, of.columnAxis, of.along(of.rowAxis), of.along(of.columnAxis));
+    };
+    const bool hasSameSides = sides(spec) == sides(m_spec);
+    const bool hasSameChannels = spec.channelAxis == m_spec.channelAxis &&
+                                 spec.along(spec.channelAxis) == m_spec.along(m_spec.channelAxis);
+    if (std::exchange(m_spec, spec) != spec)
+        m_marked = {};
+    // Only while scrubbing does the last picture stay until the next one comes.
+    if (!hasSameSides || !hasSameChannels)
+        forgetPicture();
+    if (hasSameSides)
+        return;
+    m_viewport.reset(spec.allCells().rows, spec.allCells().columns);
+    m_pointed = {};
+    m_chosen = {spec.allCells().rows / 2, spec.allCells().columns / 2, 1, 1};
+    m_drag = Drag::None;
+    select(std::nullopt);
+}
+
+void Canvas::choose(const CellRect& cell) {
+    if (std::exchange(m_chosen, cell) == cell)
+        return;
+    if (m_showsCross)
+        redrawNow();
+    Q_EMIT chosenCellChanged();
+}
+
+void Canvas::setShowsCross(bool shows) {
+    m_showsCross = shows;
+    redrawNow();
+}
+
+void Canvas::setSelecting(bool selecting) {
+    m_selecting = selecting;
+    setCursor(selecting ? Qt::CrossCursor : Qt::ArrowCursor);
+}
+
+void Canvas::fit() {
+    m_viewport.fit();
+    viewportMoved();
+}
+
+void Canvas::setZoom(const Zoom& zoom) {
+    if (zoom == m_viewport.state())
+        return;
+    m_viewport.setState(zoom);
+    viewportMoved();
+}
+
+void Canvas::mark(const CellRect& cell) {
+    m_marked = cell;
+    redrawNow(); // It settles the room.
+    m_viewport.closeInOn(cell.row, cell.column);
+    viewportMoved();
+    point(cell);
+    choose(cell);
+}
+
+QPointF Canvas::pixelOf(QPointF point) const {
+    const QRectF seen = m_viewport.visible();
+    const QPointF inside = point - seen.topLeft();
+    return area().topLeft() +
+           QPointF(inside.x() / seen.width() * area().width(), inside.y() / seen.height() * area().height());
+}
+
+QRectF Canvas::pixelsOf(const CellRect& cells) const {
+    const QPointF corner(static_cast<double>(cells.column), static_cast<double>(cells.row));
+    return {pixelOf(corner),
+            pixelOf(corner + QPointF(static_cast<double>(cells.columns), static_cast<double>(cells.rows)))};
+}
+
+QPointF Canvas::pointAt(QPointF pixel) const {
+    const QRectF seen = m_viewport.visible();
+    const QPointF inside = pixel - area().topLeft();
+    return seen.topLeft() + QPointF(std::clamp(inside.x() / area().width(), 0.0, 1.0) * seen.width(),
+                                    std::clamp(inside.y() / area().height(), 0.0, 1.0) * seen.height());
+}
+
+CellRect Canvas::cellNear(QPointF pixel) const {
+    const QPointF point = pointAt(pixel);
+    const CellRect& all = m_viewport.allCells();
+    return {std::min(static_cast<int64_t>(point.y()), all.rows - 1),
+            std::min(static_cast<int64_t>(point.x()), all.columns - 1), 1, 1};
+}
+
+Resolution Canvas::resolutionOf(QSizeF room) const {
+    const QSizeF pixels = (room - QSizeF(2, 2)) * devicePixelRatioF();
+    return {static_cast<int64_t>(pixels.width()), static_cast<int64_t>(pixels.height())};
+}
+
+void Canvas::drawMarks(QPainter& painter) const {
+    const auto outline = [&](const CellRect& cells, const QColor& colour) {
+        const QRectF rect = pixelsOf(cells).intersected(area().adjusted(-4, -4, 4, 4));
+        drawOutline(painter, rect, colour);
+        return rect;
+    };
+    if (m_showsCross) {
+        const QPointF centre = pixelsOf(m_chosen).center();
+        for (const QPen& pen :
+             {QPen(QColor(255, 255, 255, 200)), QPen(QColor(0, 0, 0, 200), 1, Qt::DashLine)}) {
+            painter.setPen(pen);
+            if (m_spec.rowAxis != noAxis)
+                painter.drawLine(QLineF(area().left(), centre.y(), area().right(), centre.y()));
+            painter.drawLine(QLineF(centre.x(), area().top(), centre.x(), area().bottom()));
+        }
+    }
+    if (m_selection) {
+        QColor tint = palette().color(QPalette::Highlight);
+        tint.setAlpha(45);
+        painter.fillRect(outline(*m_selection, Qt::white), tint);
+    }
+    if (!m_marked.isEmpty()) {
+        // A ring stays in sight however small the cell becomes.
+        const QRectF cell = outline(m_marked, Qt::red);
+        if (cell.width() < 12 && !cell.isNull()) {
+            painter.setPen(QPen(Qt::red, 2));
+            painter.drawEllipse(cell.center(), 10, 10);
+        }
+    }
+    if (m_pointsByKeyboard && !m_pointed.isEmpty())
+        outline(m_pointed, Qt::yellow);
+}
+
+void Canvas::viewportMoved() {
+    redrawNow();
+    Q_EMIT viewportChanged();
+}
+
+void Canvas::point(const CellRect& cell) {
+    if (std::exchange(m_pointed, cell) != cell)
+        Q_EMIT pointedCellChanged();
+}
+
+void Canvas::select(std::optional<CellRect> cells) {
+    m_selection = cells;
+    redrawNow();
+    Q_EMIT selectionChanged();
+}
+
+void Canvas::resizeEvent(QResizeEvent*) {
+    viewportMoved();
+}
+
+void Canvas::wheelEvent(QWheelEvent* event) {
+    m_viewport.zoom(std::pow(1.3, event->angleDelta().y() / 120.0), pointAt(event->position()));
+    viewportMoved();
+    point(area().contains(event->position()) ? cellNear(event->position()) : CellRect{});
+}
+
+void Canvas::mousePressEvent(QMouseEvent* event) {
+    // With the whole plane in sight there is nowhere to pan to, so a drag selects.
+    const bool seesAll = m_viewport.visibleCells() == m_viewport.allCells();
+    const bool selects = event->button() != Qt::MiddleButton &&
+                         (m_selecting || seesAll || event->button() == Qt::RightButton ||
+                          event->modifiers().testFlag(Qt::ShiftModifier));
+    m_drag = selects ? Drag::Select : Drag::Pan;
+    m_pressedPixel = m_lastPixel = event->position();
+    m_anchor = cellNear(event->position());
+    if (selects)
+        select(std::nullopt);
+}
+
+void Canvas::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF pixel = event->position();
+    if (std::exchange(m_pointsByKeyboard, false))
+        redrawNow();
+    if (m_drag == Drag::Pan) {
+        m_viewport.panByPixels(pixel - std::exchange(m_lastPixel, pixel));
+        viewportMoved();
+    } else if (m_drag == Drag::Select && (m_selection || (pixel - m_lastPixel).manhattanLength() > 3)) {
+        select(spanning(m_anchor, cellNear(pixel)));
+    }
+    point(area().contains(pixel) ? cellNear(pixel) : CellRect{});
+}
+
+void Canvas::mouseReleaseEvent(QMouseEvent* event) {
+    const QPointF pixel = event->position();
+    if (std::exchange(m_drag, Drag::None) != Drag::None && area().contains(pixel) &&
+        (pixel - m_pressedPixel).manhattanLength() <= 3)
+        choose(cellNear(pixel));
+}
+
+void Canvas::mouseDoubleClickEvent(QMouseEvent*) {
+    fit();
+}
+
+void Canvas::leaveEvent(QEvent*) {
+    if (!m_pointsByKeyboard)
+        point({});
+}
+
+void Canvas::moveCursor(int64_t rows, int64_t columns, bool extendsSelection) {
+    const CellRect& all = m_viewport.allCells();
+    const bool seesChosen = m_viewport.visibleCells().contains(m_chosen.row, m_chosen.column);
+    const CellRect resting = seesChosen ? m_chosen : cellNear(area().center());
+    const CellRect from = m_pointed.isEmpty() ? resting : m_pointed;
+    const CellRect to{std::clamp<int64_t>(from.row + rows, 0, all.rows - 1),
+                      std::clamp<int64_t>(from.column + columns, 0, all.columns - 1), 1, 1};
+    if (extendsSelection && !m_selection)
+        m_anchor = from;
+    m_pointsByKeyboard = true;
+    point(to);
+    choose(to);
+    m_viewport.reveal(to.row, to.column);
+    select(extendsSelection ? std::optional(spanning(m_anchor, to)) : std::nullopt);
+    Q_EMIT viewportChanged();
+}
+
+void Canvas::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    const auto direction = [key](Qt::Key back, Qt::Key forth) {
+        return (key == forth ? 1 : 0) - (key == back ? 1 : 0);
+    };
+    const int down = direction(Qt::Key_Up, Qt::Key_Down);
+    const int right = direction(Qt::Key_Left, Qt::Key_Right);
+    if (down != 0 || right != 0) {
+        const CellRect seen = m_viewport.visibleCells();
+        const bool leaps = event->modifiers().testFlag(Qt::ControlModifier);
+        moveCursor(down * (leaps ? divideUp(seen.rows, 10) : 1),
+                   right * (leaps ? divideUp(seen.columns, 10) : 1),
+                   event->modifiers().testFlag(Qt::ShiftModifier));
+    } else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
+        m_viewport.zoom(key == Qt::Key_Minus ? 0.5 : 2,
+                        pointAt((m_pointed.isEmpty() ? area() : pixelsOf(m_pointed)).center()));
+        viewportMoved();
+    } else if (key == Qt::Key_0 || key == Qt::Key_Home) {
+        fit();
+    } else if (key == Qt::Key_Escape) {
+        m_marked = {};
+        select(std::nullopt);
+    } else if (event->matches(QKeySequence::SelectAll)) {
+        select(m_viewport.allCells());
+    } else {
+        QWidget::keyPressEvent(event);
+    }
+}
+
+} // namespace tg::ui

@@ -1,0 +1,105 @@
+#include "ui/widgets/plot/plane_canvas.h"
+
+#include <QPainter>
+
+namespace tg::ui {
+
+PlaneCanvas::PlaneCanvas(bool hasSquareCells) : Canvas(hasSquareCells) {}
+
+void PlaneCanvas::drawOver(QPainter& painter) const {
+    for (const Layer& layer : m_layers)
+        drawLayer(painter, layer);
+    if (!m_layers.empty() && m_layers.back().plane->exact)
+        drawNumbers(painter, m_layers.back());
+}
+
+void PlaneCanvas::setLayers(std::vector<Layer> layers, std::optional<ColourScale> scale) {
+    m_layers = std::move(layers);
+    m_scale = scale;
+    redrawNow();
+}
+
+void PlaneCanvas::drawLayer(QPainter& painter, const Layer& layer) const {
+    // Only the pixels in sight: when zoomed in, the whole picture is beyond QPainter's coordinates.
+    const QRectF whole = pixelsOf(layer.plane->cells);
+    const QRectF inSight = whole.intersected(area());
+    const QSizeF pixel(whole.width() / layer.image.width(), whole.height() / layer.image.height());
+    if (inSight.isEmpty() || std::max(pixel.width(), pixel.height()) > 8000)
+        return;
+    const QPointF offset = inSight.topLeft() - whole.topLeft();
+    const QRect source = QRectF(offset.x() / pixel.width(), offset.y() / pixel.height(),
+                                inSight.width() / pixel.width(), inSight.height() / pixel.height())
+                             .toAlignedRect()
+                             .intersected(layer.image.rect());
+    const QRectF target(whole.left() + source.left() * pixel.width(),
+                        whole.top() + source.top() * pixel.height(), source.width() * pixel.width(),
+                        source.height() * pixel.height());
+    if (layer.image.hasAlphaChannel())
+        painter.fillRect(inSight, palette().base());
+    drawPixels(painter, target, layer.image, source);
+}
+
+/// With `digits` of 0, exactly. Integers are never rounded.
+QString PlaneCanvas::cellText(const Plane& plane, int64_t row, int64_t column, int digits) const {
+    const Block& block = *plane.exact;
+    const DTypeKind kind = dtypeKind(block.dtype);
+    QStringList lines;
+    for (int64_t channel = 0; channel < plane.channels; ++channel) {
+        const double value = plane.values[(channel * plane.height() + row) * plane.width() + column];
+        if (kind == DTypeKind::Complex || kind == DTypeKind::Bool || (kind == DTypeKind::Float && digits > 0))
+            lines << QString::number(value, 'g', digits > 0 ? digits : 7);
+        else
+            lines << QString::fromStdString(block.textAt(spec().positionIn(block, row, column, channel)));
+    }
+    return lines.join(u'\n');
+}
+
+void PlaneCanvas::drawNumbers(QPainter& painter, const Layer& layer) const {
+    const Plane& plane = *layer.plane;
+    QFont small = font();
+    small.setPointSizeF(small.pointSizeF() * 0.9);
+    const QFontMetricsF metrics(small);
+    const QSizeF room = viewport().scale() - QSizeF(4, 2);
+    if (room.height() < metrics.height() * static_cast<double>(plane.channels) ||
+        room.width() < metrics.horizontalAdvance("000") ||
+        plane.channels != spec().along(spec().channelAxis).count)
+        return;
+
+    std::vector<CellRect> cells;
+    const CellRect seen = viewport().visibleCells();
+    for (int64_t row = seen.row; row < seen.row + seen.rows; ++row) {
+        for (int64_t column = seen.column; column < seen.column + seen.columns; ++column) {
+            if (plane.cells.contains(row, column))
+                cells.push_back({row, column, 1, 1});
+        }
+    }
+    // All the cells get as many digits as the longest has room for.
+    for (const int digits : {0, 4, 3}) {
+        QStringList texts;
+        for (const CellRect& cell : cells) {
+            texts << cellText(plane, cell.row - plane.cells.row, cell.column - plane.cells.column, digits);
+            if (metrics.size(0, texts.last()).width() > room.width()) {
+                texts.clear();
+                break;
+            }
+        }
+        painter.setFont(small);
+        for (qsizetype i = 0; i < texts.size(); ++i) {
+            // Cut off at the plot's edge, -0.5014 would read as 5014.
+            QRectF place({}, metrics.size(0, texts[i]));
+            place.moveCenter(pixelsOf(cells[i]).center());
+            if (!area().contains(place))
+                continue;
+            const QRgb under = layer.image.pixel(static_cast<int>(cells[i].column - plane.cells.column),
+                                                 static_cast<int>(cells[i].row - plane.cells.row));
+            painter.setPen(qGray(qAlpha(under) < 128 ? palette().base().color().rgb() : under) > 135
+                               ? Qt::black
+                               : Qt::white);
+            painter.drawText(pixelsOf(cells[i]), Qt::AlignCenter, texts[i]);
+        }
+        if (!texts.isEmpty())
+            return;
+    }
+}
+
+} // namespace tg::ui

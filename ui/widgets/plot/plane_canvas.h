@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/widgets/plot/canvas.h"
+#include "ui/widgets/plot/plane_loader.h"
+
+#include <QImage>
+
+namespace tg::ui {
+
+/// Draws a plane from ready pictures, and the numbers in its cells once they fit.
+class PlaneCanvas : public Canvas {
+public:
+    struct Layer {
+        PlanePtr plane;
+        QImage image;
+    };
+
+    explicit PlaneCanvas(bool hasSquareCells);
+
+    /// Later layers are drawn over earlier ones.
+    void setLayers(std::vector<Layer> layers, std::optional<ColourScale> scale);
+    void forgetPicture() override { setLayers({}, std::nullopt); }
+
+protected:
+    void redraw(Viewport& viewport) override { plot().showPlane(spec(), m_scale, viewport); }
+    void drawOver(QPainter& painter) const override;
+
+private:
+    void drawLayer(QPainter& painter, const Layer& layer) const;
+    void drawNumbers(QPainter& painter, const Layer& layer) const;
+    QString cellText(const Plane& plane, int64_t row, int64_t column, int digits) const;
+
+    std::vector<Layer> m_layers;
+    std::optional<ColourScale> m_scale;
+};
+
+} // namespace tg::ui

@@ -1,0 +1,302 @@
+#include "ui/widgets/plot/plot.h"
+
+#include <QPicture>
+#include <qcustomplot.h>
+
+namespace tg::ui {
+namespace {
+
+class Overlay : public QCPLayerable {
+public:
+    Overlay(QCustomPlot* plot, std::function<void(QPainter&)> draw)
+        : QCPLayerable(plot, "axes"), m_draw(std::move(draw)) {}
+
+protected:
+    /// QCustomPlot moves every clip up by a pixel, which would hide a plane's last row.
+    QRect clipRect() const override { return mParentPlot->axisRect()->rect().translated(0, 1); }
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
+    void draw(QCPPainter* painter) override { m_draw(*painter); }
+
+private:
+    std::function<void(QPainter&)> m_draw;
+};
+
+void setTicks(QCPAxis* axis, const Ticks& ticks) {
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    ticker->setTicks(ticks);
+    axis->setTicker(ticker);
+}
+
+QString nameOf(int axis) {
+    return axis == noAxis ? QString() : QObject::tr("axis %1").arg(axis);
+}
+
+/// From the top down.
+QImage barOf(const ColourScale& scale) {
+    const std::vector<LegendEntry> labels = legendEntries(scale.labels);
+    // Bands are many pixels high, so that scaling does not blend them.
+    constexpr int band = 256;
+    QImage bar(1, labels.empty() ? 256 : band * static_cast<int>(labels.size()), QImage::Format_RGB32);
+    auto* pixel = reinterpret_cast<QRgb*>(bar.bits());
+    if (labels.empty())
+        std::ranges::reverse_copy(coloursOf(scale.map), pixel);
+    for (auto label = labels.rbegin(); label != labels.rend(); ++label)
+        pixel = std::fill_n(pixel, band, label->colour);
+    return bar;
+}
+
+} // namespace
+
+class Plot::Widget : public QCustomPlot {
+public:
+    Widget(QWidget* parent, std::function<void(QPainter&)> draw) : QCustomPlot(parent) {
+        setAttribute(Qt::WA_TransparentForMouseEvents);
+        setAttribute(Qt::WA_OpaquePaintEvent);
+        setFocusPolicy(Qt::NoFocus);
+        setViewport({0, 0, 1, 1}); // The size of the buffers that its first replot makes.
+        axisRect()->setAutoMargins(QCP::msNone);
+        axisRect()->insetLayout()->setMargins({});
+        xAxis->setOffset(1);
+        yAxis->setOffset(1);
+        overlay = new Overlay(this, std::move(draw));
+        parent->installEventFilter(this);
+    }
+
+    using QCustomPlot::updateLayout;
+
+    void fillParent() {
+        setGeometry(parentWidget()->rect());
+        setViewport(rect());
+        mBufferDevicePixelRatio = devicePixelRatioF(); // For its cache of labels.
+        setBackground(parentWidget()->palette().base());
+    }
+
+    Ticks scaleTicks(const std::optional<ColourScale>& scale, double height, int linesApart) const {
+        if (!scale)
+            return {};
+        if (!scale->labels.isEmpty())
+            return labelTicks(scale->labels, static_cast<int>(height) / (fontMetrics().height() - 4));
+        const int most = std::max(3, static_cast<int>(height) / (linesApart * fontMetrics().height()));
+        const Ticks times = dtypeKind(dtype) == DTypeKind::Time ? timeTicks(*scale, dtype, most) : Ticks();
+        return times.isEmpty() ? valueTicks(*scale, most) : times;
+    }
+
+    /// Sizes the axes to the viewport, with fixed margins so that nothing jumps while zooming.
+    void layOut(const PlaneSpec& spec, int leftLabelWidth, int right, Viewport& viewport) {
+        fillParent();
+        const int line = fontMetrics().height();
+        margins = {leftLabelWidth + line + 20, 12, right, 2 * line + 16};
+        viewport.setRoom(rect().marginsRemoved(margins).size());
+        const QSize spare =
+            (rect().marginsRemoved(margins).size() - viewport.usedRoom().toSize()).expandedTo({0, 0});
+        axisRect()->setMargins(margins + QMargins(spare.width() / 2, spare.height() / 2,
+                                                  spare.width() - spare.width() / 2,
+                                                  spare.height() - spare.height() / 2));
+        updateLayout();
+
+        const QRectF seen = viewport.visible();
+        const Range columns = spec.along(spec.columnAxis);
+        xAxis->setRange(seen.left(), seen.right());
+        xAxis->setLabel(nameOf(spec.columnAxis));
+        setTicks(xAxis, indexTicks(columns, seen.left(), seen.right(),
+                                   axisRect()->width() / (widestIndex(columns) + 36)));
+        style(xAxis);
+        style(yAxis);
+    }
+
+    int widestIndex(const Range& range) const {
+        return fontMetrics().horizontalAdvance(
+            QString::number(std::max(range.start, range.at(range.count - 1))));
+    }
+
+    int widestLabel(const Ticks& ticks) const {
+        int widest = fontMetrics().horizontalAdvance("-0.000");
+        for (const QString& label : ticks)
+            widest = std::max(widest, fontMetrics().horizontalAdvance(label));
+        return widest;
+    }
+
+    void style(QCPAxis* axis) const {
+        const QColor quiet = parentWidget()->palette().color(QPalette::PlaceholderText);
+        QColor faint = quiet;
+        faint.setAlpha(45);
+        axis->setBasePen(QPen(quiet));
+        axis->setTickPen(QPen(quiet));
+        axis->setTickLength(0, 4);
+        axis->setSubTicks(false);
+        axis->setTickLabelColor(parentWidget()->palette().color(QPalette::Text));
+        axis->setTickLabelPadding(3);
+        axis->setLabelColor(quiet);
+        axis->setLabelPadding(4);
+        axis->grid()->setPen(QPen(faint));
+        axis->grid()->setZeroLinePen(Qt::NoPen);
+        axis->grid()->setVisible(graphCount() > 0 && axis == yAxis);
+    }
+
+    /// An axis rect of its own, beside the plane's, with the map as its background.
+    void showScale(const std::optional<ColourScale>& scale) {
+        if (!scale) {
+            if (m_scale)
+                axisRect()->insetLayout()->remove(std::exchange(m_scale, nullptr));
+            return;
+        }
+        if (!m_scale) {
+            m_scale = new QCPAxisRect(this, false);
+            m_scale->addAxis(QCPAxis::atRight)->setRange(0, 1);
+            m_scale->setAutoMargins(QCP::msNone);
+            m_scale->setMargins({});
+            axisRect()->insetLayout()->addElement(m_scale, QRectF());
+        }
+        const QSizeF plane = axisRect()->size().expandedTo({1, 1});
+        const auto labels = static_cast<int>(scale->labels.values().size());
+        const int line = fontMetrics().height();
+        // Beside a low plane it overhangs, as far as leaves its top label in sight.
+        const double shortest = std::min<double>(labels > 0 ? labels * line : shortestScale,
+                                                 plane.height() + 2 * (axisRect()->top() - margins.top()));
+        const double wanted =
+            labels > 0 ? std::min<double>(plane.height(), 2 * labels * line) : plane.height();
+        m_scaleHeight = std::max(wanted, shortest);
+        const double height = m_scaleHeight / plane.height();
+        // The first inset is the legend, which stays hidden.
+        axisRect()->insetLayout()->setInsetRect(
+            1, {1 + 14 / plane.width(), (1 - height) / 2, 14 / plane.width(), height});
+        m_scale->setMinimumSize(1, 1);
+        m_scale->setBackground(QPixmap::fromImage(barOf(*scale)), true, Qt::IgnoreAspectRatio);
+        setTicks(m_scale->axis(QCPAxis::atRight),
+                 scaleTicks(scale, labels > 0 ? m_scaleHeight : plane.height(), 3));
+        style(m_scale->axis(QCPAxis::atRight));
+        // Close before a number, a tick reads as a minus sign.
+        m_scale->axis(QCPAxis::atRight)->setTickLength(labels > 0 ? 0 : 4, 0);
+        m_scale->axis(QCPAxis::atRight)->setTickLabelPadding(6);
+    }
+
+    QRect bounds() const {
+        const QRect inside = axisRect()->rect();
+        const int overhang = m_scale ? std::max(0, qCeil(m_scaleHeight) - inside.height()) / 2 + 10 : 0;
+        return (inside.marginsAdded(margins) | inside.adjusted(0, -overhang, 0, overhang)) & rect();
+    }
+
+    DType dtype = DType::Float64;
+    QMargins margins;
+    Overlay* overlay;
+
+protected:
+    /// Straight on to the window: QCustomPlot's own way goes through two buffers of its size.
+    void paintEvent(QPaintEvent*) override {
+        QCPPainter painter(this);
+        painter.fillRect(rect(), mBackgroundBrush);
+        draw(&painter);
+        if (parentWidget()->hasFocus()) {
+            painter.setPen(palette().color(QPalette::Highlight));
+            painter.setBrush(Qt::NoBrush);
+            painter.drawRect(rect().adjusted(0, 0, -1, -1));
+        }
+    }
+
+    bool eventFilter(QObject*, QEvent* event) override {
+        if (event->type() == QEvent::FocusIn || event->type() == QEvent::FocusOut)
+            update();
+        return false;
+    }
+    void resizeEvent(QResizeEvent*) override {}
+
+private:
+    static constexpr int shortestScale = 120;
+
+    QCPAxisRect* m_scale = nullptr;
+    double m_scaleHeight = 0;
+};
+
+Plot::Plot(QWidget* parent, std::function<void(QPainter&)> draw)
+    : m_widget(new Widget(parent, std::move(draw))) {}
+
+QRectF Plot::area() const {
+    return m_widget->axisRect()->rect();
+}
+
+QPointF Plot::pixelOfLine(QPointF point) const {
+    return {m_widget->xAxis->coordToPixel(point.x()), m_widget->yAxis->coordToPixel(point.y())};
+}
+
+void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& scale, Viewport& viewport) {
+    Widget& plot = *m_widget;
+    const Range rows = spec.along(spec.rowAxis);
+    const int tickSpacing = 3 * plot.fontMetrics().height();
+    plot.layOut(spec, plot.widestIndex(rows), spec.channelAxis == noAxis ? roomFor(scale) : 20, viewport);
+
+    const QRectF seen = viewport.visible();
+    plot.yAxis->setRangeReversed(true);
+    plot.yAxis->setRange(seen.top(), seen.bottom());
+    plot.yAxis->setLabel(nameOf(spec.rowAxis));
+    setTicks(plot.yAxis, spec.rowAxis == noAxis ? Ticks()
+                                                : indexTicks(rows, seen.top(), seen.bottom(),
+                                                             plot.axisRect()->height() / tickSpacing));
+    plot.showScale(spec.channelAxis == noAxis ? scale : std::nullopt);
+    plot.update();
+}
+
+void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
+                     const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport) {
+    Widget& plot = *m_widget;
+    plot.clearGraphs();
+    const std::array<QColor, 4> channels{0xd63a2f, 0x2a9d48, 0x3b78d8, 0x888888};
+    for (const QPolygonF& points : lines) {
+        QVector<QCPGraphData> data;
+        for (const QPointF& point : points)
+            data.append({point.x(), point.y()});
+        const QColor colour = lines.size() > 1 ? channels.at(plot.graphCount())
+                                               : plot.parentWidget()->palette().color(QPalette::Link);
+        QCPGraph* graph = plot.addGraph();
+        graph->data()->set(data, true);
+        graph->setAdaptiveSampling(false);
+        // A width of just 1 is drawn as one of the screen's pixels: faint on a dense screen, but far faster.
+        graph->setPen(QPen(colour, plot.devicePixelRatioF() > 1 && points.size() <= 500 ? 1.01 : 1));
+        graph->setScatterStyle(
+            QCPScatterStyle(marksPoints ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssNone, colour, 4));
+    }
+    const int height = plot.parentWidget()->height();
+    const Ticks ticks = plot.scaleTicks(scale, height, height < 300 ? 2 : 4);
+    plot.layOut(spec, plot.widestLabel(ticks) - plot.fontMetrics().height(), 24, viewport);
+    plot.yAxis->setRange(-0.04, 1.04);
+    setTicks(plot.yAxis, ticks);
+    plot.update();
+}
+
+void Plot::showFrame(const QRect& inside, const std::optional<ColourScale>& scale) {
+    Widget& plot = *m_widget;
+    plot.fillParent();
+    plot.xAxis->setVisible(false);
+    plot.yAxis->setVisible(false);
+    plot.margins = {6, 8, scale ? roomFor(scale) : 6, 8};
+    plot.axisRect()->setMargins({inside.left(), inside.top(), plot.rect().right() - inside.right(),
+                                 plot.rect().bottom() - inside.bottom()});
+    plot.updateLayout();
+    plot.showScale(scale);
+    plot.update();
+}
+
+int Plot::roomFor(const std::optional<ColourScale>& scale) const {
+    return m_widget->widestLabel(m_widget->scaleTicks(scale, m_widget->parentWidget()->height(), 3)) + 44;
+}
+
+void Plot::setDType(DType dtype) {
+    m_widget->dtype = dtype;
+}
+
+void Plot::print(QPainter& painter) const {
+    // QCustomPlot draws only through a painter of its own kind, so that one makes a recording.
+    QPicture recording;
+    QCPPainter recorder(&recording);
+    recorder.setModes(QCPPainter::pmVectorized | QCPPainter::pmNonCosmetic);
+    m_widget->overlay->setVisible(false);
+    m_widget->toPainter(&recorder);
+    m_widget->overlay->setVisible(true);
+    recorder.end();
+    painter.drawPicture(0, 0, recording);
+}
+
+QRect Plot::bounds() const {
+    return m_widget->bounds();
+}
+
+} // namespace tg::ui

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/widgets/plot/ticks.h"
+#include "ui/widgets/plot/viewport.h"
+
+#include <QPolygonF>
+#include <QWidget>
+
+namespace tg::ui {
+
+/// Axes, a colour scale and lines, drawn by QCustomPlot, whose slow header only plot.cpp includes.
+/// It fills its parent, and lets the mouse through to it.
+class Plot {
+public:
+    /// `draw` paints inside the axes, over the lines.
+    Plot(QWidget* parent, std::function<void(QPainter&)> draw);
+
+    /// Rows run down the left side, and the scale stands on the right.
+    void showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& scale, Viewport& viewport);
+    /// The scale runs up the left side. Each point has a position and a fraction of the scale,
+    /// which is NaN for a gap.
+    /// Three or four lines are those of colour channels.
+    void showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
+                   const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport);
+    /// No axes: only `inside`, with the scale on its right.
+    void showFrame(const QRect& inside, const std::optional<ColourScale>& scale);
+    /// The width that a scale takes beside a picture.
+    int roomFor(const std::optional<ColourScale>& scale) const;
+    void setDType(DType dtype);
+
+    /// All but what `draw` adds, as shapes and text.
+    void print(QPainter& painter) const;
+    /// Around all that is drawn.
+    QRect bounds() const;
+
+    /// Inside the axes, in the parent's pixels.
+    QRectF area() const;
+    QPointF pixelOfLine(QPointF point) const;
+
+private:
+    class Widget;
+    Widget* m_widget;
+};
+
+} // namespace tg::ui

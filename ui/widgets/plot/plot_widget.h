@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/widgets/plot/plot.h"
+
+class QLabel;
+
+namespace tg::ui {
+
+/// A widget that a Plot fills, and that can be printed in a figure.
+class PlotWidget : public QWidget {
+public:
+    PlotWidget();
+
+    /// Inside the axes, in this widget's pixels.
+    QRectF area() const { return m_plot.area(); }
+    /// Of the values, so that a scale of times shows dates.
+    void setDType(DType dtype) { m_plot.setDType(dtype); }
+
+    QSize printedSize() const { return m_plot.bounds().size(); }
+    /// Draws from the painter's origin, for white paper and without the marks.
+    void print(QPainter& painter);
+
+protected:
+    /// Lays out, and has the plot drawn soon.
+    virtual void redrawNow() = 0;
+    /// Both paint inside the axes. Marks are the user's: a selection or a cursor.
+    virtual void drawOver(QPainter& painter) const = 0;
+    virtual void drawMarks(QPainter& painter) const = 0;
+
+    Plot& plot() { return m_plot; }
+    const Plot& plot() const { return m_plot; }
+    bool event(QEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    Plot m_plot;
+};
+
+/// Keeps the edges of magnified pixels, also in a PDF, whose viewers blur a small picture.
+void drawPixels(QPainter& painter, const QRectF& target, const QImage& image, const QRect& source);
+/// Dark under light, so that it shows on any colour.
+void drawOutline(QPainter& painter, const QRectF& rect, const QColor& colour);
+
+/// Markup that explains the colours of what the scale cannot place.
+QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype);
+/// Markup that says how many cells share a pixel. Empty if none do.
+QString poolingLegendOf(const Plane& plane);
+/// For such markup. What it says never changes the room of the plot above it.
+QLabel* legendLabel();
+/// In the place of a scale, which a picture in colour lacks.
+QString channelLegendOf(const ColourScale& scale);
+
+} // namespace tg::ui

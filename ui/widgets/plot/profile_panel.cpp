@@ -1,0 +1,143 @@
+#include "ui/widgets/plot/profile_panel.h"
+
+#include "ui/support/text.h"
+#include "ui/widgets/cell_text.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/plot/line_canvas.h"
+#include "ui/widgets/plot/plane_loader.h"
+#include "ui/widgets/plot/selection_summary.h"
+
+#include <QBoxLayout>
+#include <QToolButton>
+
+namespace tg::ui {
+
+class ProfilePanel::Profile : public QWidget {
+public:
+    Profile(JobRunner& jobs, View& view, const QString& name, const QString& description)
+        : m_caption(new ElidedLabel), m_canvas(new LineCanvas), m_loader(
+                                                                    jobs, [this] { draw(); },
+                                                                    [this](const Error& error) {
+                                                                        m_canvas->forgetPicture();
+                                                                        m_caption->setText(sentenceOf(error));
+                                                                    }),
+          m_readout(jobs, [&view](const QString& text) { Q_EMIT view.readout(text); }) {
+        m_caption->setObjectName(name + "Caption");
+        m_caption->setAlignment(Qt::AlignCenter);
+        m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        m_canvas->setObjectName(name);
+        m_canvas->setAccessibleName(description);
+        m_canvas->setMinimumSize(100, 100);
+        m_canvas->setShowsCross(true);
+        auto* layout = new QVBoxLayout(this);
+        layout->setContentsMargins({});
+        layout->setSpacing(2);
+        layout->addWidget(m_caption);
+        layout->addWidget(m_canvas);
+        connect(m_canvas, &Canvas::viewportChanged, this, [this] { load(); });
+        connect(m_canvas, &Canvas::pointedCellChanged, this,
+                [this] { m_readout.lookUp(m_line.array, m_line.spec, m_canvas->pointedCell()); });
+    }
+
+    /// `line` is one row or one column.
+    void showLine(const std::optional<NumericPart>& line, const QString& caption, int64_t position) {
+        if (!line || line->array != m_line.array)
+            m_readout.cancel();
+        m_line = line.value_or(NumericPart{});
+        const CellRect cells = m_line.spec.allCells();
+        if (cells.rows * cells.columns < 2) {
+            m_line = {};
+            m_loader.clear();
+            m_canvas->forgetPicture();
+            hide();
+            return;
+        }
+        if (cells.rows > 1)
+            m_line.spec.columnAxis = m_line.spec.rowAxis;
+        m_line.spec.rowAxis = noAxis;
+        m_caption->setText(caption);
+        m_canvas->setDType(m_line.array->dtype);
+        m_canvas->setPlane(m_line.spec);
+        m_canvas->choose({0, position, 1, 1});
+        show();
+        load();
+    }
+
+    void addTo(std::vector<Figure::Panel>& panels) {
+        if (m_loader.finish())
+            panels.push_back({m_canvas, m_loader.isFinal(), m_caption->text(), m_legend});
+    }
+
+private:
+    void load() {
+        const Viewport& viewport = m_canvas->viewport();
+        if (m_line.array)
+            m_loader.request(m_line.array, m_line.spec, viewport.visibleCells(),
+                             m_canvas->resolutionOf(viewport.usedRoom()));
+    }
+
+    void draw() {
+        const Plane& line = *m_loader.plane();
+        const ColourScale scale = scaleFor({}, line.range);
+        m_legend = legendOf(scale, line.range, m_line.array->dtype) + poolingLegendOf(line);
+        m_canvas->setLine(line, scale);
+    }
+
+    NumericPart m_line;
+    QString m_legend;
+    QLabel* m_caption;
+    LineCanvas* m_canvas;
+    PlaneLoader m_loader;
+    Readout m_readout;
+};
+
+ProfilePanel::ProfilePanel(JobRunner& jobs, View& view)
+    : m_toggle(
+          toolButton(tr("Profile"), tr("Plot the row and the column of the cell that is clicked"), true)),
+      m_row(new Profile(jobs, view, "rowProfile", tr("Profile of the row"))),
+      m_column(new Profile(jobs, view, "columnProfile", tr("Profile of the column"))),
+      m_excuse(quietLabel(tr("Click a cell in a row or a column of numbers."))) {
+    m_toggle->setObjectName("profile");
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_row, 1);
+    layout->addWidget(m_column, 1);
+    layout->addWidget(m_excuse, 1, Qt::AlignCenter);
+    setMaximumHeight(11 * fontMetrics().height());
+    hide();
+    connect(m_toggle, &QToolButton::toggled, this, [this](bool isOn) {
+        setVisible(isOn);
+        refresh();
+    });
+}
+
+void ProfilePanel::follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell) {
+    m_array = array;
+    m_spec = spec;
+    m_cell = cell;
+    if (m_toggle->isChecked())
+        refresh();
+}
+
+void ProfilePanel::refresh() {
+    const CellRect all = m_spec.allCells();
+    const ArrayPtr array =
+        m_toggle->isChecked() && all.contains(m_cell.row, m_cell.column) ? m_array : nullptr;
+    const auto nameOf = [&](int axis, int64_t position) {
+        return array ? headingOf(*array, m_spec, axis, position) : QString();
+    };
+    m_row->showLine(numbersIn(array, m_spec, {m_cell.row, 0, 1, all.columns}),
+                    tr("Row %1").arg(nameOf(m_spec.rowAxis, m_cell.row)), m_cell.column);
+    m_column->showLine(numbersIn(array, m_spec, {0, m_cell.column, all.rows, 1}),
+                       tr("Column %1").arg(nameOf(m_spec.columnAxis, m_cell.column)), m_cell.row);
+    m_excuse->setVisible(m_row->isHidden() && m_column->isHidden());
+}
+
+std::vector<Figure::Panel> ProfilePanel::panels() {
+    std::vector<Figure::Panel> panels;
+    m_row->addTo(panels);
+    m_column->addTo(panels);
+    return panels;
+}
+
+} // namespace tg::ui

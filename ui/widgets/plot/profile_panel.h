@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ui/support/jobs.h"
+#include "ui/views/view.h"
+#include "ui/widgets/plot/figure.h"
+
+class QToolButton;
+
+namespace tg::ui {
+
+/// The row and the column through a cell, as lines. It reads only while its toggle shows it.
+class ProfilePanel : public QWidget {
+public:
+    /// Its readout goes through `view`.
+    ProfilePanel(JobRunner& jobs, View& view);
+
+    /// For the view to place.
+    QToolButton* toggle() const { return m_toggle; }
+    /// A null `array` clears it.
+    void follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell);
+    std::vector<Figure::Panel> panels();
+
+private:
+    class Profile;
+
+    void refresh();
+
+    QToolButton* m_toggle;
+    Profile* m_row;
+    Profile* m_column;
+    QWidget* m_excuse;
+    ArrayPtr m_array;
+    PlaneSpec m_spec;
+    CellRect m_cell;
+};
+
+} // namespace tg::ui
