@@ -84,7 +84,7 @@ private Q_SLOTS:
         QCOMPARE(colourIn(user, 0, {0.8, 0.8}), qRgb(255, 255, 255));
         QVERIFY(!user.window().currentView()->scale());
         const ColourScale scale{ColourMap::Magma, false, 0, 4};
-        user.window().currentView()->setLook({.colours = ColourChoice{scale.map, false, false, {{0, 4}}}});
+        user.window().currentView()->setDisplay({.colours = ColourChoice{scale.map, false, false, {{0, 4}}}});
         user.waitUntilDrawn();
         QCOMPARE(colourIn(user, 0, {0.8, 0.8}), coloursOf(scale.map)[128]);
         QVERIFY(user.window().currentView()->scale() == scale);
@@ -108,7 +108,7 @@ private Q_SLOTS:
         const ui::ShowRequest left = user.window().currentRequest();
         const QRectF place = tilesIn(user).pixelsOf(59'998);
         user.press("Home");
-        user.window().currentView()->setLook(left.look);
+        user.window().currentView()->setDisplay(left.display);
         QCOMPARE(tilesIn(user).pixelsOf(59'998), place);
         for (const char* key : {"End", "Left", "Return"})
             user.press(key);

@@ -87,16 +87,16 @@ private Q_SLOTS:
             QCOMPARE(viewIn(driver, pane).scale(), (ColourScale{.low = -1, .high = 7}));
         QCOMPARE(viewIn(driver, "paneDifference").scale(), (ColourScale{ColourMap::BlueRed, false, -7, 7}));
         QCOMPARE(cornerOf(driver, "paneB"), cornerOf(driver, "paneA"));
-        viewIn(driver, "paneB").setLook({.zoom = ui::Zoom{2, 1, 1}});
+        viewIn(driver, "paneB").setDisplay({.zoom = ui::Zoom{2, 1, 1}});
         for (const char* pane : {"paneA", "paneDifference"})
-            QCOMPARE(viewIn(driver, pane).look().zoom, (ui::Zoom{2, 1, 1}));
+            QCOMPARE(viewIn(driver, pane).display().zoom, (ui::Zoom{2, 1, 1}));
 
         writeSpike(scratch, 9);
         driver.window().sources().open(QString::fromStdString(scratch.path("b")));
         driver.waitUntilIdle();
         QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute)[0], "9");
         QCOMPARE(viewIn(driver, "paneB").scale(), (ColourScale{.low = -1, .high = 9}));
-        QCOMPARE(viewIn(driver, "paneB").look().zoom, (ui::Zoom{2, 1, 1}));
+        QCOMPARE(viewIn(driver, "paneB").display().zoom, (ui::Zoom{2, 1, 1}));
 
         driver.press("F6"); // In the slice's box, F is a letter.
         driver.press("F");

@@ -85,7 +85,7 @@ private Q_SLOTS:
         QCOMPARE(user.text("low"), "1000.3");
         user.type("low", "999,5");
         user.type("high", "1003.5");
-        QCOMPARE(user.window().currentView()->look().colours->lockedRange, std::pair(999.5, 1003.5));
+        QCOMPARE(user.window().currentView()->display().colours->lockedRange, std::pair(999.5, 1003.5));
         QCOMPARE(ui::valueTicks({.low = 1000, .high = 1001}, 3).values(),
                  (QStringList{"1000", "1000.5", "1001"}));
         user.press("F6");
@@ -123,7 +123,7 @@ private Q_SLOTS:
     void drawsNoNumberThatThePlotsEdgeWouldCut() {
         Driver user;
         user.drop({writeNpy(m_scratch, "even.npy", DType::Float32, {40, 40}, [](int64_t) { return -0.5F; })});
-        user.window().currentView()->setLook({.zoom = ui::Zoom{5, 3, 3.5}});
+        user.window().currentView()->setDisplay({.zoom = ui::Zoom{5, 3, 3.5}});
         user.waitUntilDrawn();
         const auto coloursIn = [&, image = user.canvasImage()](int64_t column) {
             const QRectF cell = user.canvas().pixelsOf({5, column, 1, 1}) & user.canvas().area();

@@ -60,7 +60,7 @@ private Q_SLOTS:
             for (const char* location : {"/data/a.npy", "/data/b.hpt", "/data/a.npy"})
                 Settings::addRecentSource(location);
             Settings::setTheme("dark");
-            Settings::setDatasetPlaces("http://mirror.invalid", "/data/cache");
+            Settings::setDatasetLocations("http://mirror.invalid", "/data/cache");
             Settings::addVineyardAddress("vineyard:///data/v.sock");
         }
         QCOMPARE(readFile(settingsPath()), version1);
@@ -116,7 +116,8 @@ private Q_SLOTS:
         for (const QString start : {"https://", " https://", "ftp://", ""}) {
             {
                 const Settings::Session session;
-                Settings::setDatasetPlaces(start + "me:s3cret@mirror.invalid/sets?sig=s3cret", "/data/cache");
+                Settings::setDatasetLocations(start + "me:s3cret@mirror.invalid/sets?sig=s3cret",
+                                              "/data/cache");
             }
             QCOMPARE(QSettings().value("datasets/mirror"), start + "mirror.invalid/sets");
         }

@@ -103,7 +103,7 @@ private Q_SLOTS:
         user.type("slice", "2, ::-1");
         user.choose("map", "Magma");
         user.type("high", "9000");
-        user.window().currentView()->setLook({.zoom = ui::Zoom{4, 10, 20}});
+        user.window().currentView()->setDisplay({.zoom = ui::Zoom{4, 10, 20}});
         const ui::ShowRequest before = user.window().currentRequest();
         rewrite(user, "live.npy", {3, 40, 50}, 0.5F);
         QVERIFY(user.window().currentRequest() == before);
@@ -165,7 +165,7 @@ private Q_SLOTS:
         Driver other;
         other.window().showSources({user.window().shown().location}, ui::requestFrom(parser));
         other.waitUntilDrawn();
-        QVERIFY(other.window().currentView()->look().perTile.value_or(false));
+        QVERIFY(other.window().currentView()->display().perTile.value_or(false));
     }
 
     void goesBackAndForthAndToAnArrayByName() {
@@ -173,7 +173,7 @@ private Q_SLOTS:
         user.window().showSources(ui::sampleLocations());
         user.waitUntilDrawn();
         user.press("]");
-        user.window().currentView()->setLook({.zoom = ui::Zoom{3, 50, 60}});
+        user.window().currentView()->setDisplay({.zoom = ui::Zoom{3, 50, 60}});
         const ui::ShowRequest first = user.window().currentRequest();
         user.press("Ctrl+P");
         user.type("goTo", "ELS lab");
@@ -215,7 +215,7 @@ private Q_SLOTS:
         user.press("]");
         user.choose("map", "Magma");
         user.type("low", "-0.1");
-        user.window().currentView()->setLook({.zoom = ui::Zoom{1.7, 1.1, 2.2}});
+        user.window().currentView()->setDisplay({.zoom = ui::Zoom{1.7, 1.1, 2.2}});
         user.press("Ctrl+Alt+C");
         const QString line = QApplication::clipboard()->text();
         QVERIFY(!line.contains(u'\x1b') && !line.contains(u'\n'));

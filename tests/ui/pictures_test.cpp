@@ -24,8 +24,8 @@ std::span<const QRgb> pixelsOf(const QImage& image) {
     return {reinterpret_cast<const QRgb*>(image.constBits()), static_cast<size_t>(image.sizeInBytes() / 4)};
 }
 
-void setLook(Driver& user, const ui::Look& look) {
-    user.window().currentView()->setLook(look);
+void setDisplay(Driver& user, const ui::DisplaySettings& settings) {
+    user.window().currentView()->setDisplay(settings);
     user.waitUntilDrawn();
 }
 
@@ -68,7 +68,7 @@ private Q_SLOTS:
             user.window().resize(static_cast<int>(random.between(1000, 1500)),
                                  static_cast<int>(random.between(600, 900)));
             user.waitUntilDrawn();
-            setLook(user, {ui::Zoom{1 + round * 0.45, 200.5, 400.3}, bySign});
+            setDisplay(user, {ui::Zoom{1 + round * 0.45, 200.5, 400.3}, bySign});
             user.type("slice", "0");
             const QImage picture = pictureIn(user.canvas());
             user.type("slice", "1");
@@ -125,7 +125,7 @@ private Q_SLOTS:
             static_cast<int64_t>((user.canvas().area().width() - 2) * user.canvas().devicePixelRatioF());
         QCOMPARE(user.label("legend"),
                  QString("&nbsp; Pooled: 1 × %1 cells a pixel").arg(divideUp(5000, pixels)));
-        setLook(user, {ui::Zoom{50, 0, 0}});
+        setDisplay(user, {ui::Zoom{50, 0, 0}});
         QCOMPARE(user.label("legend"), "");
         for (const char* view : {"Line", "Montage"}) {
             user.clickTab(view);

@@ -99,7 +99,7 @@ private Q_SLOTS:
         driver.waitUntilIdle();
         QCOMPARE(stopAfter(driver, "F3", "2 of 3 in 1 array"), "last[1, 0]");
 
-        Q_EMIT driver.window().findWanted(ui::Sought::Min);
+        Q_EMIT driver.window().findWanted(ui::FindTarget::Min);
         driver.waitUntilIdle();
         QCOMPARE(stopAfter(driver, "F3", "1 of 1"), "last[0, 0]");
     }

@@ -203,7 +203,7 @@ private Q_SLOTS:
         user.drop({writeNpy(m_scratch, "complex.npy", DType::Complex64, {5, 6}, [](int64_t i) {
             return std::array{static_cast<float>(i), 1.0F};
         })});
-        user.window().currentView()->setLook({.part = ComplexPart::Phase});
+        user.window().currentView()->setDisplay({.part = ComplexPart::Phase});
         user.waitUntilDrawn();
         user.press("Ctrl+S");
         QCOMPARE(user.text("title"), "phase of data[:, :]");

@@ -7,10 +7,10 @@ class Workbench;
 /// Everything that plugs into the window. Each feature adds its own views, actions and panels.
 void installFeatures(Workbench& workbench);
 
-void installBasicViews(Workbench& workbench);
+void installPlots(Workbench& workbench);
 void installRecords(Workbench& workbench);
 void installDatasets(Workbench& workbench);
-void installMontage(Workbench& workbench);
+
 void installScan(Workbench& workbench);
 void installCompare(Workbench& workbench);
 void installSharing(Workbench& workbench);

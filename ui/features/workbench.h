@@ -20,7 +20,7 @@ struct OnScreen {
     SliceState state;
 };
 
-enum class Sought { Nan, Inf, Min, Max };
+enum class FindTarget { Nan, Inf, Min, Max };
 
 /// Something that the user might mean by "export".
 struct ExportChoice {
@@ -75,11 +75,11 @@ Q_SIGNALS:
     /// `onScreen` or `currentView` has changed, as it does with each frame that is played.
     void viewChanged();
     /// From the current view.
-    void lookChanged();
+    void displayChanged();
     /// The user is leaving what `currentRequest` gives, by more than a slider.
     void aboutToMove();
     /// The user wants to be taken to such a value in the array on show.
-    void findWanted(tg::ui::Sought sought);
+    void findWanted(tg::ui::FindTarget sought);
 };
 
 } // namespace tg::ui

@@ -37,7 +37,7 @@ Slice sliceForRoles(const std::vector<AxisUse>& uses, const Shape& shape) {
 ArrayPage::ArrayPage(JobRunner& jobs)
     : m_jobs(jobs), m_copier(jobs), m_tabs(new ViewTabs),
       m_title(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideLeft)), m_strips(new QVBoxLayout),
-      m_editor(new SliceEditor(m_state)), m_cover(new Cover),
+      m_editor(new SliceEditor(m_state)), m_overlay(new MessageOverlay),
       m_axes(new AxisControls(m_state, [this] { return m_view && m_view->isBusy(); })) {
     m_title->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
 
@@ -50,7 +50,7 @@ ArrayPage::ArrayPage(JobRunner& jobs)
     layout->addLayout(m_strips, 1, 0, 1, 2);
     layout->addWidget(m_editor, 2, 0, 1, 2);
     layout->addWidget(m_tabs->stack(), 3, 0, 1, 2);
-    layout->addWidget(m_cover, 3, 0, 1, 2);
+    layout->addWidget(m_overlay, 3, 0, 1, 2);
     layout->addWidget(m_axes, 4, 0, 1, 2);
     layout->setRowStretch(3, 1);
     layout->setColumnStretch(1, 1);
@@ -67,7 +67,7 @@ ArrayPage::ArrayPage(JobRunner& jobs)
         setFocus();
     });
     connect(m_axes, &AxisControls::stateChanged, this, &ArrayPage::present);
-    connect(m_cover, &Cover::consented, this, [this] {
+    connect(m_overlay, &MessageOverlay::consented, this, [this] {
         m_awaitsConsent = false;
         present();
     });
@@ -77,7 +77,7 @@ void ArrayPage::addView(View* view) {
     m_tabs->addView(view);
     connect(view, &View::readout, this,
             [this](const QString& text) { Q_EMIT readout(readoutBeforeReduction(text, m_state)); });
-    connect(view, &View::lookChanged, this, &ArrayPage::lookChanged);
+    connect(view, &View::displayChanged, this, &ArrayPage::displayChanged);
     connect(view, &View::sliceWanted, this, &ArrayPage::openPart);
     connect(view, &View::failed, this, &ArrayPage::showError);
 }
@@ -100,7 +100,7 @@ void ArrayPage::showMessage(const QString& text, bool isError) {
     m_title->clear();
     m_tabs->hide();
     m_editor->hide();
-    m_cover->showMessage(text, isError);
+    m_overlay->showMessage(text, isError);
     Q_EMIT viewChanged();
 }
 
@@ -142,8 +142,8 @@ void ArrayPage::showArray(const Shown& shown, const ShowRequest& request) {
         goTo(*request.cell);
     else
         present();
-    if (m_cover->isHidden())
-        m_view->setLook(request.look);
+    if (m_overlay->isHidden())
+        m_view->setDisplay(request.display);
 
     if (!slice && !request.isReturn) {
         m_error = m_editor->enter(*request.slice);
@@ -185,13 +185,13 @@ void ArrayPage::goTo(const Index& cell) {
     }
     m_axes->stopPlaying();
     present();
-    if (place && m_cover->isHidden())
+    if (place && m_overlay->isHidden())
         m_view->markCell(*place);
 }
 
 void ArrayPage::openPart(const Slice& part) {
     Q_EMIT aboutToMove();
-    const Look look = m_view->look();
+    const DisplaySettings settings = m_view->display();
     const PlaneSpec plane = m_state.plane();
     for (int axis = 0; axis < std::ssize(part.box); ++axis) {
         if (part.dropped[axis] && m_state.role(axis) != AxisRole::Reduced) {
@@ -203,7 +203,7 @@ void ArrayPage::openPart(const Slice& part) {
     m_viewIsUsers = false;
     switchTo(image ? image : guessView(true), false);
     present();
-    m_view->setLook({.part = look.part});
+    m_view->setDisplay({.part = settings.part});
     m_view->setFocus();
 }
 
@@ -256,7 +256,7 @@ ShowRequest ArrayPage::currentRequest() const {
             .shape = m_shown.array != m_original ? std::optional(m_state.shape()) : std::nullopt,
             .axes = usesSlice ? m_state.uses() : std::vector<AxisUse>(),
             .reduction = m_state.reduction(),
-            .look = m_view->look()};
+            .display = m_view->display()};
 }
 
 void ArrayPage::refreshView() {
@@ -280,13 +280,13 @@ void ArrayPage::present() {
     if (isEmpty || m_awaitsConsent) {
         m_view->clear();
         if (isEmpty)
-            m_cover->showMessage(
+            m_overlay->showMessage(
                 tr("No values: the shape is %1.").arg(shownText(formatShape(m_state.slice().shape()))),
                 false);
         else
-            m_cover->showWarning(shownText(m_shown.array->readWarning));
+            m_overlay->showWarning(shownText(m_shown.array->readWarning));
     } else {
-        m_cover->hide();
+        m_overlay->hide();
         m_view->present(m_onScreen.shown, m_onScreen.state);
     }
     Q_EMIT viewChanged();
@@ -295,14 +295,14 @@ void ArrayPage::present() {
 void ArrayPage::showError(const Error& error) {
     m_error = error;
     m_axes->stopPlaying();
-    m_cover->showMessage(sentenceOf(error),
-                         error.kind() != ErrorKind::Cancelled && error.kind() != ErrorKind::Unsupported);
+    m_overlay->showMessage(sentenceOf(error),
+                           error.kind() != ErrorKind::Cancelled && error.kind() != ErrorKind::Unsupported);
     if (error.kind() == ErrorKind::Changed)
         Q_EMIT changeNoticed();
 }
 
 void ArrayPage::copyCells() {
-    if (m_view && m_cover->isHidden() && m_view->traits().axes != ViewAxes::Own)
+    if (m_view && m_overlay->isHidden() && m_view->traits().axes != ViewAxes::Own)
         m_copier.copy(m_onScreen.shown.array, m_onScreen.state, m_view->selection());
 }
 

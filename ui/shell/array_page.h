@@ -11,7 +11,7 @@ class QVBoxLayout;
 namespace tg::ui {
 
 class AxisControls;
-class Cover;
+class MessageOverlay;
 class SliceEditor;
 class ViewTabs;
 
@@ -48,7 +48,7 @@ Q_SIGNALS:
     void readout(const QString& text);
     void news(const QString& text, bool isError);
     void viewChanged();
-    void lookChanged();
+    void displayChanged();
     void aboutToMove();
     /// A read found that the file is no longer what was opened.
     void changeNoticed();
@@ -81,7 +81,7 @@ private:
     QLabel* m_title;
     QVBoxLayout* m_strips;
     SliceEditor* m_editor;
-    Cover* m_cover;
+    MessageOverlay* m_overlay;
     AxisControls* m_axes;
 };
 

@@ -5,8 +5,8 @@
 namespace tg::ui {
 
 void installFeatures(Workbench& workbench) {
-    installBasicViews(workbench);
-    installMontage(workbench);
+    installPlots(workbench);
+
     installScan(workbench);
     installCompare(workbench);
     installSharing(workbench);

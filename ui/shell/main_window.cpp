@@ -91,7 +91,7 @@ void MainWindow::connectParts() {
     connect(m_presenter.get(), &Presenter::shownChanged, this, &Workbench::shownChanged);
     connect(m_presenter.get(), &Presenter::news, this, &MainWindow::notify);
     connect(m_presenter.get(), &Presenter::wentStale, this,
-            [this](const QString& sentence) { m_stale->showNews(sentence, true); });
+            [this](const QString& sentence) { m_stale->showMessage(sentence, true); });
     connect(&m_sources, &OpenSources::settled, this, [this](const QString& location) {
         if (const OpenSource* open = m_sources.find(location);
             open && open->source && !location.startsWith(":/"))
@@ -99,7 +99,7 @@ void MainWindow::connectParts() {
     });
     connect(m_page, &ArrayPage::news, this, &MainWindow::notify);
     connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
-    connect(m_page, &ArrayPage::lookChanged, this, &Workbench::lookChanged);
+    connect(m_page, &ArrayPage::displayChanged, this, &Workbench::displayChanged);
     connect(m_page, &ArrayPage::aboutToMove, this, &Workbench::aboutToMove);
     connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
     connect(m_welcome, &WelcomePage::recentChosen, this,
@@ -184,7 +184,7 @@ void MainWindow::showView(const QString& id) {
 }
 
 void MainWindow::notify(const QString& text, bool isError) {
-    m_banner->showNews(text, isError);
+    m_banner->showMessage(text, isError);
 }
 
 std::vector<ExportChoice> MainWindow::exportChoices() const {

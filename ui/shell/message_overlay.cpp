@@ -1,6 +1,5 @@
 #include "ui/shell/message_overlay.h"
 
-#include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
@@ -9,7 +8,7 @@
 
 namespace tg::ui {
 
-Cover::Cover() : m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"))) {
+MessageOverlay::MessageOverlay() : m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"))) {
     m_message->setObjectName("message");
     m_message->setWordWrap(true);
     m_message->setAlignment(Qt::AlignCenter);
@@ -23,17 +22,17 @@ Cover::Cover() : m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"
     layout->addWidget(m_message);
     layout->addWidget(m_consent, 0, Qt::AlignHCenter);
     layout->addStretch();
-    connect(m_consent, &QPushButton::clicked, this, &Cover::consented);
+    connect(m_consent, &QPushButton::clicked, this, &MessageOverlay::consented);
 }
 
-void Cover::showMessage(const QString& text, bool isError) {
+void MessageOverlay::showMessage(const QString& text, bool isError) {
     showNote(*m_message, text, isError);
     m_consent->hide();
     show();
     raise();
 }
 
-void Cover::showWarning(const QString& text) {
+void MessageOverlay::showWarning(const QString& text) {
     showMessage(text, false);
     m_consent->show();
 }

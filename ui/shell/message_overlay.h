@@ -8,11 +8,11 @@ class QPushButton;
 namespace tg::ui {
 
 /// A message that lies over the view, in place of a picture.
-class Cover : public QWidget {
+class MessageOverlay : public QWidget {
     Q_OBJECT
 
 public:
-    Cover();
+    MessageOverlay();
 
     void showMessage(const QString& text, bool isError);
     /// With a button to read the array in spite of it.

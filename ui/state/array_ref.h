@@ -2,8 +2,8 @@
 
 #include "core/analysis/derive/reduction.h"
 #include "core/source/source.h"
-#include "ui/state/axis_role.h"
 #include "ui/state/display_settings.h"
+#include "ui/state/slice_state.h"
 
 #include <QString>
 
@@ -35,7 +35,7 @@ struct ShowRequest {
     /// One for each axis, or none.
     std::vector<AxisUse> axes;
     Reduction reduction = Reduction::Mean; ///< For the Reduced among `axes`.
-    Look look;
+    DisplaySettings display;
     /// An index of the array itself: the sliders move to it, and the view zooms to it and marks it.
     std::optional<Index> cell;
     /// It brings back an earlier view, so it is no step in the history, and what no longer fits is left out.

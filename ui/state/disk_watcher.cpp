@@ -6,22 +6,22 @@ namespace tg::ui {
 namespace {
 
 constexpr std::chrono::milliseconds usualPause{250};
-constexpr int mostBusyLooks = 12;
-/// Of each file that has a writer. That takes a few milliseconds, and the next look goes on elsewhere.
+constexpr int mostBusyPolls = 12;
+/// Of each file that has a writer. That takes a few milliseconds, and the next poll goes on elsewhere.
 constexpr int64_t mostBytesCompared = 32 * MiB;
 
 } // namespace
 
 DiskWatcher::DiskWatcher(JobRunner& jobs, const QString& path, std::function<void()> changed)
-    : m_path(path.toStdString()), m_changed(std::move(changed)), m_looking(jobs) {
+    : m_path(path.toStdString()), m_changed(std::move(changed)), m_polling(jobs) {
     m_timer.setSingleShot(true);
-    QObject::connect(&m_timer, &QTimer::timeout, &m_timer, [this] { look(); });
+    QObject::connect(&m_timer, &QTimer::timeout, &m_timer, [this] { poll(); });
 }
 
 void DiskWatcher::restart() {
-    m_looking.cancel();
+    m_polling.cancel();
     m_since = std::chrono::system_clock::now();
-    m_busyLooks = 0;
+    m_busyPolls = 0;
     m_timer.start(usualPause);
 }
 
@@ -29,35 +29,35 @@ void DiskWatcher::watch(std::shared_ptr<const FilesRead> files) {
     m_files = std::move(files);
 }
 
-void DiskWatcher::look() {
+void DiskWatcher::poll() {
     const auto work = [path = m_path, files = m_files](Job& job) {
         const bool areOutdated = files && !attempt([&] { files->requireCurrent(job, mostBytesCompared); });
         job.checkCancelled();
-        return Sighting{diskStateOf(path, job), areOutdated};
+        return PollResult{diskStateOf(path, job), areOutdated};
     };
-    m_looking.start({Priority::Background}, work,
+    m_polling.start({Priority::Background}, work,
                     [this, files = m_files,
-                     started = std::chrono::steady_clock::now()](const Result<Sighting>& sighting) {
-                        // A folder of very many files is looked at less often.
+                     started = std::chrono::steady_clock::now()](const Result<PollResult>& polled) {
+                        // A folder of very many files is polled less often.
                         const auto taken = std::chrono::steady_clock::now() - started;
                         m_timer.start(std::max(
                             usualPause, std::chrono::duration_cast<std::chrono::milliseconds>(20 * taken)));
-                        if (sighting) // The source may have been opened again meanwhile.
-                            compare({sighting->state, sighting->areFilesOutdated && files == m_files});
+                        if (polled) // The source may have been opened again meanwhile.
+                            compare({polled->state, polled->areFilesOutdated && files == m_files});
                     });
 }
 
-void DiskWatcher::compare(const Sighting& sighting) {
-    const auto& [state, areFilesOutdated] = sighting;
+void DiskWatcher::compare(const PollResult& polled) {
+    const auto& [state, areFilesOutdated] = polled;
     if (areFilesOutdated)
         m_files.reset();
     const size_t digest = state ? state->digest : 0;
-    // Opening does not wait for a first look, so only the clock can tell of a change before that.
+    // Opening does not wait for a first poll, so only the clock can tell of a change before that.
     const bool differs =
         areFilesOutdated || (m_digest ? digest != *m_digest : !state || state->lastChange >= m_since);
     m_digest = digest;
-    if (differs ? ++m_busyLooks >= mostBusyLooks : m_busyLooks > 0) {
-        m_busyLooks = 0;
+    if (differs ? ++m_busyPolls >= mostBusyPolls : m_busyPolls > 0) {
+        m_busyPolls = 0;
         m_changed();
     }
 }

@@ -21,23 +21,23 @@ public:
     void watch(std::shared_ptr<const FilesRead> files);
 
 private:
-    struct Sighting {
+    struct PollResult {
         std::optional<DiskState> state;
         bool areFilesOutdated = false;
     };
 
-    void look();
-    void compare(const Sighting& sighting);
+    void poll();
+    void compare(const PollResult& polled);
 
     std::string m_path;
     std::function<void()> m_changed;
     std::shared_ptr<const FilesRead> m_files; ///< Null once they are known to have changed.
-    LatestJob m_looking;
+    LatestJob m_polling;
     QTimer m_timer;
     std::chrono::system_clock::time_point m_since;
-    /// Unset until the first look, and 0 for a path that is gone.
+    /// Unset until the first poll, and 0 for a path that is gone.
     std::optional<size_t> m_digest;
-    int m_busyLooks = 0;
+    int m_busyPolls = 0;
 };
 
 } // namespace tg::ui

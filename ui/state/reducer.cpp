@@ -18,7 +18,7 @@ ArrayPtr Reducer::apply(const ArrayPtr& array, const SliceState& state, const Ru
         request.isStepped.push_back(state.role(axis) <= AxisRole::Frames);
         if (state.role(axis) == AxisRole::Reduced) {
             // A new axis takes its place, so that the others keep their numbers.
-            request.slice.box[axis] = state.travel(axis);
+            request.slice.box[axis] = state.sliderRange(axis);
             request.slice.newAxes.push_back(axis);
             axes.push_back(axis + std::ssize(request.slice.newAxes));
         }
@@ -37,7 +37,7 @@ QString readoutBeforeReduction(const QString& readout, const SliceState& state) 
     QStringList terms = readout.mid(1, end - 1).split(", ");
     for (int axis = 0; axis < std::min(terms.size(), qsizetype{std::ssize(state.shape())}); ++axis) {
         if (state.role(axis) == AxisRole::Reduced)
-            terms[axis] = shownText(formatSlice(Slice::of({state.travel(axis)}), {state.shape()[axis]}));
+            terms[axis] = shownText(formatSlice(Slice::of({state.sliderRange(axis)}), {state.shape()[axis]}));
     }
     return QObject::tr("%1 of [%2").arg(shownText(reductionName(state.reduction())), terms.join(", ")) +
            readout.mid(end);

@@ -50,7 +50,7 @@ ShowRequest refitted(ShowRequest request, const Shape& shape) {
         return request;
     return {.array = request.array,
             .view = request.view,
-            .look = {Zoom{}, request.look.colours, request.look.part},
+            .display = {Zoom{}, request.display.colours, request.display.part},
             .isReturn = request.isReturn};
 }
 

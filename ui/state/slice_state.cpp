@@ -12,7 +12,7 @@ bool hasChannelsAndSides(const PlaneSpec& spec) {
 }
 
 /// Whether only one axis at a time can have the role.
-bool isPlace(AxisRole role) {
+bool isExclusive(AxisRole role) {
     return role > AxisRole::Frames && role != AxisRole::Reduced;
 }
 
@@ -32,7 +32,7 @@ SliceState::SliceState(DType dtype, Shape shape) : m_dtype(dtype), m_shape(std::
         if (role(axis) == AxisRole::Frames && m_shape[axis] > 0)
             setRole(axis, AxisRole::Index);
     }
-    m_rolesAreUsers = false;
+    m_areRolesChosen = false;
 }
 
 PlaneSpec SliceState::plane() const {
@@ -52,7 +52,7 @@ Slice SliceState::sliceOf(Box box) const {
 }
 
 void SliceState::setSlice(Slice slice) {
-    m_rolesAreUsers = m_rolesAreUsers && slice.dropped == m_slice.dropped;
+    m_areRolesChosen = m_areRolesChosen && slice.dropped == m_slice.dropped;
     m_frames.resize(m_shape.size());
     m_isReduced.resize(m_shape.size());
     for (size_t axis = 0; axis < m_shape.size(); ++axis) {
@@ -78,9 +78,9 @@ Slice SliceState::visibleSlice() const {
 void SliceState::layOut(ViewAxes axes, bool mayWiden) {
     const bool entersMontage =
         std::exchange(m_viewAxes, axes) != ViewAxes::Montage && axes == ViewAxes::Montage;
-    if (axes != ViewAxes::Montage || !m_rolesAreUsers)
+    if (axes != ViewAxes::Montage || !m_areRolesChosen)
         m_tiles = noAxis;
-    if (!m_rolesAreUsers) {
+    if (!m_areRolesChosen) {
         const Slice visible = visibleSlice();
         const bool inColour = looksLikeColourImage(m_dtype, visible) ||
                               (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(visible, true)));
@@ -106,7 +106,7 @@ void SliceState::layOut(ViewAxes axes, bool mayWiden) {
 void SliceState::fillTiles(bool mayWiden) {
     for (const AxisRole spare : {AxisRole::Frames, AxisRole::Index, AxisRole::Channels}) {
         for (auto axis = static_cast<int>(m_shape.size()); axis-- > 0 && m_tiles == noAxis;) {
-            if (role(axis) != spare || travel(axis).count < 2 || (spare == AxisRole::Index && !mayWiden))
+            if (role(axis) != spare || sliderRange(axis).count < 2 || (spare == AxisRole::Index && !mayWiden))
                 continue;
             widen(axis);
             m_tiles = axis;
@@ -128,7 +128,7 @@ AxisRole SliceState::role(int axis) const {
 }
 
 bool SliceState::allows(int axis, AxisRole role) const {
-    const int64_t length = travel(axis).count;
+    const int64_t length = sliderRange(axis).count;
     if (role == AxisRole::Channels)
         return m_viewAxes >= ViewAxes::Image && (length == 3 || length == 4);
     if (role == AxisRole::Tiles)
@@ -150,22 +150,22 @@ void SliceState::setRole(int axis, AxisRole role) {
     const AxisRole old = this->role(axis);
     if (role == old || !allows(axis, role))
         return;
-    m_rolesAreUsers = true;
+    m_areRolesChosen = true;
     m_isReduced[axis] = role == AxisRole::Reduced;
-    if (isPlace(old))
+    if (isExclusive(old))
         holderOf(old) = noAxis;
     const auto makeIndex = [this](int at) {
-        m_slice.box[at] = Range::only(travel(at).at(position(at)));
+        m_slice.box[at] = Range::only(sliderRange(at).at(position(at)));
         m_slice.dropped[at] = true;
     };
     if (role == AxisRole::Index)
         makeIndex(axis);
     else
         widen(axis);
-    if (isPlace(role)) {
+    if (isExclusive(role)) {
         // The two axes trade places, as far as they can.
         const int displaced = std::exchange(holderOf(role), axis);
-        if (displaced != noAxis && isPlace(old) && allows(displaced, old))
+        if (displaced != noAxis && isExclusive(old) && allows(displaced, old))
             holderOf(old) = displaced;
         else if (displaced != noAxis && old != AxisRole::Frames && allows(displaced, AxisRole::Index))
             makeIndex(displaced);
@@ -190,7 +190,7 @@ void SliceState::fillSides(int except, bool mayWiden) {
                     (mayWiden || spare == AxisRole::Frames)) {
                     widen(axis);
                     holderOf(side) = axis;
-                    if (side == AxisRole::Rows && !m_rolesAreUsers && m_rows > m_columns)
+                    if (side == AxisRole::Rows && !m_areRolesChosen && m_rows > m_columns)
                         std::swap(m_rows, m_columns);
                 }
             }
@@ -198,7 +198,7 @@ void SliceState::fillSides(int except, bool mayWiden) {
     }
 }
 
-Range SliceState::travel(int axis) const {
+Range SliceState::sliderRange(int axis) const {
     return m_slice.dropped[axis] ? Range::all(m_shape[axis]) : m_slice.box[axis];
 }
 
@@ -207,7 +207,7 @@ int64_t SliceState::position(int axis) const {
 }
 
 void SliceState::setPosition(int axis, int64_t position) {
-    position = std::max<int64_t>(0, std::min(position, travel(axis).count - 1));
+    position = std::max<int64_t>(0, std::min(position, sliderRange(axis).count - 1));
     if (m_slice.dropped[axis])
         m_slice.box[axis].start = position;
     else
@@ -228,12 +228,12 @@ void SliceState::setUses(const std::vector<AxisUse>& uses) {
         return;
     SliceState next = *this;
     next.m_rows = next.m_columns = next.m_channels = next.m_tiles = noAxis;
-    next.m_rolesAreUsers = true;
+    next.m_areRolesChosen = true;
     for (int axis = 0; axis < std::ssize(uses); ++axis) {
         const auto [role, frame] = uses[axis];
         if ((role == AxisRole::Index) != m_slice.dropped[axis] || !allows(axis, role) ||
-            (isPlace(role) && std::exchange(next.holderOf(role), axis) != noAxis) || frame < 0 ||
-            (frame > 0 && frame >= travel(axis).count))
+            (isExclusive(role) && std::exchange(next.holderOf(role), axis) != noAxis) || frame < 0 ||
+            (frame > 0 && frame >= sliderRange(axis).count))
             fail(ErrorKind::Usage, "the role of axis {} does not suit this slice and view", axis);
         next.m_isReduced[axis] = role == AxisRole::Reduced;
         next.m_frames[axis] = frame;
@@ -246,7 +246,7 @@ std::optional<CellRect> SliceState::goTo(const Index& cell) {
         return std::nullopt;
     Index positions;
     for (int axis = 0; axis < std::ssize(cell); ++axis) {
-        const Range range = travel(axis);
+        const Range range = sliderRange(axis);
         positions.push_back((cell[axis] - range.start) / range.step);
         if (positions[axis] < 0 || positions[axis] >= range.count || range.at(positions[axis]) != cell[axis])
             return std::nullopt;

@@ -2,11 +2,52 @@
 
 #include "core/analysis/derive/reduction.h"
 #include "core/render/plane.h"
-#include "ui/state/axis_role.h"
 
 #include <algorithm>
+#include <cstdint>
+
+#include <QStringList>
 
 namespace tg::ui {
+
+enum class AxisRole {
+    Index,  ///< An integer in the slice, which its slider changes.
+    Frames, ///< A range in the slice, which its slider steps through.
+    Rows,
+    Columns,
+    Channels,
+    Tiles,
+    Reduced, ///< A range in the slice, over which the values are reduced.
+};
+
+/// What the slice text does not say about an axis.
+struct AxisUse {
+    AxisRole role = AxisRole::Index;
+    int64_t frame = 0; ///< For Frames: the slider's position in the range.
+    bool operator==(const AxisUse&) const = default;
+};
+
+/// An item in the list that an axis and --axes offer, which has each reduction in the place of Reduced.
+struct RoleChoice {
+    AxisRole role = AxisRole::Index;
+    Reduction reduction = Reduction::Mean; ///< If `role` is Reduced.
+
+    static QStringList names() {
+        QStringList all{"index", "frames", "rows", "columns", "channels", "tiles"};
+        for (int each = 0; each <= static_cast<int>(Reduction::Std); ++each)
+            all << QString::fromUtf8(reductionName(static_cast<Reduction>(each)));
+        return all;
+    }
+
+    static RoleChoice at(int item) {
+        const int plain = std::min(item, static_cast<int>(AxisRole::Reduced));
+        return {static_cast<AxisRole>(plain), static_cast<Reduction>(item - plain)};
+    }
+
+    int index() const {
+        return static_cast<int>(role) + (role == AxisRole::Reduced ? static_cast<int>(reduction) : 0);
+    }
+};
 
 /// Which axes a view lays out.
 enum class ViewAxes {
@@ -46,11 +87,11 @@ public:
     void setRole(int axis, AxisRole role);
 
     /// The indices that an axis' slider runs over, and its position among them.
-    Range travel(int axis) const;
+    Range sliderRange(int axis) const;
     int64_t position(int axis) const;
     void setPosition(int axis, int64_t position);
 
-    /// `noAxis` if there is none. Its indices are `travel(tileAxis())`.
+    /// `noAxis` if there is none. Its indices are `sliderRange(tileAxis())`.
     int tileAxis() const { return m_tiles; }
 
     std::vector<AxisUse> uses() const;
@@ -85,7 +126,7 @@ private:
     int m_tiles = noAxis;
     std::vector<bool> m_isReduced;
     Reduction m_reduction = Reduction::Mean;
-    bool m_rolesAreUsers = false;
+    bool m_areRolesChosen = false;
 };
 
 } // namespace tg::ui

@@ -1,9 +1,10 @@
 #include "ui/state/view_flags.h"
 
 #include "core/analysis/derive/reshape.h"
+#include "core/io/http/credentials.h"
 #include "core/text/text.h"
-#include "ui/state/gallery_arguments.h"
-#include "ui/state/role_choice.h"
+#include "ui/state/open_sources.h"
+#include "ui/state/slice_state.h"
 
 #include <QCommandLineParser>
 #include <QRegularExpression>
@@ -11,6 +12,55 @@
 
 namespace tg::ui {
 namespace {
+
+std::vector<SampleRun> runsIn(const QCommandLineParser& parser, const char* option) {
+    static const QRegularExpression form(uR"(\A\s*(?:([^:]+):)?([0-9]{1,18})(?:-([0-9]{1,18}))?\s*\z)"_qs);
+    std::vector<SampleRun> runs;
+    for (const QString& list : parser.values(option)) {
+        for (const QString& term : list.split(u',')) {
+            const QRegularExpressionMatch match = form.match(term);
+            const int64_t first = match.captured(2).toLongLong();
+            const int64_t last = match.hasCaptured(3) ? match.captured(3).toLongLong() : first;
+            if (!match.hasMatch() || last < first)
+                fail(ErrorKind::Usage, "--{} takes samples such as 7, 10-19 or test:7, not {}", option,
+                     inQuotes(term.toStdString()));
+            runs.push_back({QByteArray::fromPercentEncoding(match.captured(1).toUtf8()).toStdString(), first,
+                            last - first + 1});
+        }
+    }
+    return runs;
+}
+
+/// As several options if the list is long, since Linux takes no argument of over 128 KiB.
+QStringList optionsFor(const QString& option, const std::vector<SampleRun>& runs) {
+    constexpr qsizetype longest = 100'000;
+    QStringList words;
+    for (const SampleRun& run : runs) {
+        if (words.empty() || words.back().size() > longest)
+            words << option + u'=';
+        else
+            words.back() += u',';
+        if (!run.split.empty())
+            words.back() +=
+                QString::fromLatin1(QByteArray::fromStdString(run.split).toPercentEncoding("/")) + u':';
+        words.back() += QString::number(run.first);
+        if (run.count > 1)
+            words.back() += u'-' + QString::number(run.first + run.count - 1);
+    }
+    return words;
+}
+
+std::optional<LabelChoice> labelsFrom(const QCommandLineParser& parser) {
+    if (parser.isSet("labels-from") && !parser.isSet("labels"))
+        fail(ErrorKind::Usage, "--labels-from needs --labels");
+    if (parser.isSet("no-labels") && parser.isSet("labels"))
+        fail(ErrorKind::Usage, "give either --labels or --no-labels");
+    if (!parser.isSet("labels"))
+        return parser.isSet("no-labels") ? std::optional(LabelChoice()) : std::nullopt;
+    return LabelChoice{parser.isSet("labels-from") ? OpenSources::normalised(parser.value("labels-from"))
+                                                   : QString(),
+                       parser.value("labels").toStdString()};
+}
 
 /// In the order of their enums.
 QStringList partNames() {
@@ -20,7 +70,7 @@ QStringList mapNames() {
     return {"viridis", "magma", "blue-red", "grey", "labels"};
 }
 
-int placeAmong(const QStringList& names, const QString& given, std::string_view option) {
+int indexAmong(const QStringList& names, const QString& given, std::string_view option) {
     const auto place = static_cast<int>(names.indexOf(given.trimmed().toLower()));
     if (place < 0)
         fail(ErrorKind::Usage, "{} takes {}, not {}", option, names.join(", ").toStdString(),
@@ -44,7 +94,7 @@ std::vector<double> numbersIn(const QString& text, size_t count, std::string_vie
 void readAxes(const QString& text, ShowRequest& request) {
     for (const QString& word : text.split(u',')) {
         const auto [role, reduction] =
-            RoleChoice::at(placeAmong(RoleChoice::names(), word.section(u':', 0, 0), "--axes"));
+            RoleChoice::at(indexAmong(RoleChoice::names(), word.section(u':', 0, 0), "--axes"));
         const bool reduces = std::ranges::count(request.axes, AxisRole::Reduced, &AxisUse::role) > 0;
         if (role == AxisRole::Reduced && std::exchange(request.reduction, reduction) != reduction && reduces)
             fail(ErrorKind::Usage, "--axes takes one kind of reduction at a time");
@@ -55,16 +105,16 @@ void readAxes(const QString& text, ShowRequest& request) {
     }
 }
 
-Look lookFrom(const QCommandLineParser& parser) {
-    Look look;
+DisplaySettings displayFrom(const QCommandLineParser& parser) {
+    DisplaySettings settings;
     if (parser.isSet("zoom")) {
         const std::vector<double> zoom = numbersIn(parser.value("zoom"), 3, "--zoom=FACTOR,ROW,COLUMN");
-        look.zoom = {zoom[0], zoom[1], zoom[2]};
+        settings.zoom = {zoom[0], zoom[1], zoom[2]};
     }
     if (parser.isSet("per-tile"))
-        look.perTile = true;
+        settings.perTile = true;
     if (parser.isSet("part"))
-        look.part = static_cast<ComplexPart>(placeAmong(partNames(), parser.value("part"), "--part"));
+        settings.part = static_cast<ComplexPart>(indexAmong(partNames(), parser.value("part"), "--part"));
     ColourChoice colours{.logarithmic = parser.isSet("log"), .centredOnZero = parser.isSet("centre")};
     if (parser.isSet("range")) {
         const std::vector<double> range = numbersIn(parser.value("range"), 2, "--range=LOW,HIGH");
@@ -74,10 +124,10 @@ Look lookFrom(const QCommandLineParser& parser) {
     }
     colours.isMapChosen = parser.isSet("colours");
     if (colours.isMapChosen)
-        colours.map = static_cast<ColourMap>(placeAmong(mapNames(), parser.value("colours"), "--colours"));
+        colours.map = static_cast<ColourMap>(indexAmong(mapNames(), parser.value("colours"), "--colours"));
     if (colours != ColourChoice{})
-        look.colours = colours;
-    return look;
+        settings.colours = colours;
+    return settings;
 }
 
 QString shellWord(const QString& word) {
@@ -93,6 +143,65 @@ QString shellWord(const QString& word) {
                        ? std::string(1, c)
                        : fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
     return "$'" + QString::fromStdString(escaped) + "'";
+}
+
+void declareGalleryOptions(QCommandLineParser& parser) {
+    parser.addOptions({
+        {"labels", "In the gallery: the array that gives each sample its class.", "NAME"},
+        {"labels-from", "The source of that array, if it is another.", "SOURCE"},
+        {"no-labels", "Show the samples without classes."},
+        {"class", "Show only the samples that have this label.", "LABEL"},
+        {"only", "Show only these samples, as in --only=7,10-19,test:3.", "SAMPLES"},
+        {"shuffle", "Shuffle the samples, with this seed.", "SEED"},
+        {"select", "Select these of the samples that are shown, or all.", "SAMPLES"},
+        {"enlarge", "The sample to show enlarged.", "SAMPLE"},
+    });
+}
+
+std::optional<SampleChoice> sampleChoiceFrom(const QCommandLineParser& parser) {
+    SampleChoice choice{.labels = labelsFrom(parser), .only = runsIn(parser, "only")};
+    if (!choice.only.empty() && parser.isSet("class"))
+        fail(ErrorKind::Usage, "give either --class or --only");
+    if (parser.isSet("class"))
+        choice.onlyClass = parser.value("class").toStdString();
+    bool isNumber = true;
+    if (parser.isSet("shuffle"))
+        choice.shuffleSeed = parser.value("shuffle").toULongLong(&isNumber);
+    if (!isNumber)
+        fail(ErrorKind::Usage, "--shuffle takes a seed, as in --shuffle=1");
+    choice.selectsAll = parser.values("select") == QStringList{"all"};
+    if (!choice.selectsAll)
+        choice.selected = runsIn(parser, "select");
+    if (const std::vector<SampleRun> enlarged = runsIn(parser, "enlarge"); !enlarged.empty()) {
+        if (enlarged.size() > 1 || enlarged.front().count > 1)
+            fail(ErrorKind::Usage, "--enlarge takes one sample");
+        choice.enlarged = enlarged.front();
+    }
+    return choice == SampleChoice() ? std::nullopt : std::optional(choice);
+}
+
+QStringList argumentsFor(const SampleChoice& choice) {
+    QStringList words;
+    const auto add = [&](const char* option, const std::string& value) {
+        words << QString::fromStdString(fmt::format("--{}={}", option, value));
+    };
+    if (choice.labels && !choice.labels->array)
+        words << "--no-labels";
+    else if (choice.labels)
+        add("labels", *choice.labels->array);
+    if (choice.labels && !choice.labels->location.isEmpty())
+        add("labels-from", http::withoutSecrets(choice.labels->location.toStdString()));
+    if (choice.onlyClass)
+        add("class", *choice.onlyClass);
+    words << optionsFor("--only", choice.only);
+    if (choice.shuffleSeed)
+        add("shuffle", std::to_string(*choice.shuffleSeed));
+    words << (choice.selectsAll ? QStringList{"--select=all"} : optionsFor("--select", choice.selected));
+    if (choice.enlarged)
+        words << optionsFor("--enlarge", {*choice.enlarged});
+    if (choice.limits)
+        add("range", fmt::format("{},{}", choice.limits->first, choice.limits->second));
+    return words;
 }
 
 } // namespace
@@ -116,7 +225,7 @@ void declareViewOptions(QCommandLineParser& parser) {
 }
 
 ShowRequest requestFrom(const QCommandLineParser& parser) {
-    ShowRequest request{.view = parser.value("view").toLower(), .look = lookFrom(parser)};
+    ShowRequest request{.view = parser.value("view").toLower(), .display = displayFrom(parser)};
     if (parser.isSet("array"))
         request.array = parser.value("array").toStdString();
     if (parser.isSet("slice"))
@@ -126,10 +235,10 @@ ShowRequest requestFrom(const QCommandLineParser& parser) {
             within("--reshape", [&] { return parseLengths(parser.value("reshape").toStdString()); });
     if (parser.isSet("axes"))
         readAxes(parser.value("axes"), request);
-    request.look.samples = sampleChoiceFrom(parser);
-    if (request.look.samples && !request.view.isEmpty() && request.view != u"gallery")
+    request.display.samples = sampleChoiceFrom(parser);
+    if (request.display.samples && !request.view.isEmpty() && request.view != u"gallery")
         fail(ErrorKind::Usage, "labels and samples can be chosen only with --view=gallery");
-    if (request.look.samples)
+    if (request.display.samples)
         request.view = "gallery";
     return request;
 }
@@ -149,11 +258,11 @@ QStringList argumentsFor(const ShowRequest& request) {
         words << "--view=" + request.view;
     QStringList roles;
     for (const auto& [role, frame] : request.axes)
-        roles << RoleChoice::names()[RoleChoice{role, request.reduction}.place()] +
+        roles << RoleChoice::names()[RoleChoice{role, request.reduction}.index()] +
                      (frame > 0 ? QString(":%1").arg(frame) : QString());
     if (!roles.isEmpty())
         words << "--axes=" + roles.join(u',');
-    const auto& [zoom, colours, part, perTile, samples] = request.look;
+    const auto& [zoom, colours, part, perTile, samples] = request.display;
     if (samples)
         words << argumentsFor(*samples);
     if (perTile == true)

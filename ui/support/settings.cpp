@@ -196,7 +196,7 @@ QString datasetFolder() {
     return values().value("datasets/cacheFolder").toString();
 }
 
-void setDatasetPlaces(const QString& mirror, const QString& folder) {
+void setDatasetLocations(const QString& mirror, const QString& folder) {
     store(mirrorKey, mirror);
     store("datasets/cacheFolder", folder);
 }

@@ -33,7 +33,7 @@ void setTheme(const QString& name);
 /// Empty for the default.
 QString datasetMirror();
 QString datasetFolder();
-void setDatasetPlaces(const QString& mirror, const QString& folder);
+void setDatasetLocations(const QString& mirror, const QString& folder);
 
 QStringList vineyardAddresses();
 void addVineyardAddress(const QString& location);

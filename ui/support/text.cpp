@@ -2,8 +2,9 @@
 
 #include "core/text/text.h"
 
-#include <QLabel>
-#include <QToolButton>
+#include <QLocale>
+
+#include <cmath>
 
 namespace tg::ui {
 
@@ -28,27 +29,14 @@ QString plainActionText(const QString& text) {
     return QString(text).replace(u'&', "&&");
 }
 
-QLabel* plainLabel(const QString& text, QWidget* parent) {
-    auto* label = new QLabel(parent);
-    label->setTextFormat(Qt::PlainText);
-    label->setText(text);
-    return label;
+QString withDecimalPoint(QString typed) {
+    return typed.replace(QLocale().decimalPoint(), ".");
 }
 
-QLabel* quietLabel(const QString& text, QWidget* parent) {
-    QLabel* label = plainLabel(text, parent);
-    label->setForegroundRole(QPalette::PlaceholderText);
-    return label;
-}
-
-QToolButton* toolButton(const QString& text, const QString& help, bool checkable) {
-    auto* button = new QToolButton;
-    button->setText(text);
-    button->setToolTip(help);
-    button->setAccessibleName(help);
-    button->setCheckable(checkable);
-    button->setAutoRaise(true);
-    return button;
+double typedNumber(const QString& typed) {
+    bool isNumber = false;
+    const double number = withDecimalPoint(typed).toDouble(&isNumber);
+    return isNumber ? number : NAN;
 }
 
 } // namespace tg::ui

@@ -4,10 +4,6 @@
 
 #include <QString>
 
-class QLabel;
-class QToolButton;
-class QWidget;
-
 namespace tg::ui {
 
 /// Core's text for a widget, with control characters escaped.
@@ -18,11 +14,9 @@ QString sentenceOf(const Error& error);
 QString plainToolTip(const QString& text);
 QString plainActionText(const QString& text);
 
-/// A label that never takes its text for markup.
-QLabel* plainLabel(const QString& text = {}, QWidget* parent = nullptr);
-/// The same in a quieter colour, for hints.
-QLabel* quietLabel(const QString& text = {}, QWidget* parent = nullptr);
-/// A flat button whose `help` is its tooltip and accessible name.
-QToolButton* toolButton(const QString& text, const QString& help, bool checkable = false);
+/// Numbers are shown as Python writes them, but the user's own decimal mark may be typed too.
+QString withDecimalPoint(QString typed);
+/// NaN if it is not a number.
+double typedNumber(const QString& typed);
 
 } // namespace tg::ui

@@ -45,8 +45,8 @@ public:
     virtual std::shared_ptr<Figure> figure() { return nullptr; }
 
     /// These three are for after `present`.
-    virtual Look look() const { return {}; }
-    virtual void setLook(const Look&) {}
+    virtual DisplaySettings display() const { return {}; }
+    virtual void setDisplay(const DisplaySettings&) {}
     /// Brings one cell of the plane into sight, large enough to read, and marks it.
     virtual void markCell(const CellRect&) {}
     /// How values become colours or heights at the moment, if they do.
@@ -57,8 +57,8 @@ Q_SIGNALS:
     void readout(const QString& text);
     /// The window shows the error in the view's place, until the next `present`.
     void failed(const tg::Error& error);
-    /// `look` or `scale` may have changed.
-    void lookChanged();
+    /// `display` or `scale` may have changed.
+    void displayChanged();
     void selectionChanged();
     /// The user wants this part of the array on its own, in the view that suits it.
     void sliceWanted(const tg::Slice& slice);

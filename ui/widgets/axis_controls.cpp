@@ -1,8 +1,9 @@
 #include "ui/widgets/axis_controls.h"
 
 #include "core/text/text.h"
-#include "ui/state/role_choice.h"
+#include "ui/state/slice_state.h"
 #include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QApplication>
 #include <QComboBox>
@@ -44,7 +45,7 @@ AxisControls::AxisControls(SliceState& state, std::function<bool()> isBusy)
             box && (box->isModified() || box->hasSelectedText()))
             stopPlaying(); // The next frame would overwrite what is being typed.
         else if (!isBusy())
-            moveTo(m_playing, (m_state.position(m_playing) + 1) % m_state.travel(m_playing).count);
+            moveTo(m_playing, (m_state.position(m_playing) + 1) % m_state.sliderRange(m_playing).count);
     });
 }
 
@@ -84,16 +85,17 @@ void AxisControls::addRow() {
         m_state.setRole(axis, role);
         Q_EMIT stateChanged();
     });
-    connect(row.slider, &QSlider::valueChanged, this,
-            [this, axis](int value) { moveTo(axis, value * positionsPerStep(m_state.travel(axis).count)); });
+    connect(row.slider, &QSlider::valueChanged, this, [this, axis](int value) {
+        moveTo(axis, value * positionsPerStep(m_state.sliderRange(axis).count));
+    });
     connect(row.index, &QLineEdit::editingFinished, this, [this, axis, edit = row.index] {
         if (!edit->isModified() || !canMove(axis))
             return;
         bool isNumber = false;
         const int64_t length = m_state.shape()[axis];
         const int64_t typed = std::clamp<int64_t>(edit->text().toLongLong(&isNumber), -length, length);
-        const Range travel = m_state.travel(axis);
-        moveTo(axis, isNumber ? ((typed < 0 ? typed + length : typed) - travel.start) / travel.step
+        const Range range = m_state.sliderRange(axis);
+        moveTo(axis, isNumber ? ((typed < 0 ? typed + length : typed) - range.start) / range.step
                               : m_state.position(axis));
     });
     connect(row.play, &QToolButton::clicked, this, [this, axis] { play(m_playing == axis ? noAxis : axis); });
@@ -118,7 +120,8 @@ void AxisControls::refresh() {
 void AxisControls::refreshRow(int axis) {
     const Row& row = m_rows[axis];
     const bool exists = axis < std::ssize(m_state.shape());
-    const bool hasSlider = exists && m_state.role(axis) <= AxisRole::Frames && m_state.travel(axis).count > 0;
+    const bool hasSlider =
+        exists && m_state.role(axis) <= AxisRole::Frames && m_state.sliderRange(axis).count > 0;
     row.name->setVisible(exists);
     row.role->setVisible(exists);
     row.range->setVisible(exists && !hasSlider);
@@ -132,22 +135,22 @@ void AxisControls::refreshRow(int axis) {
         roles->item(role)->setEnabled(m_state.allows(axis, RoleChoice::at(role).role));
     row.role->setItemText(static_cast<int>(AxisRole::Columns),
                           m_state.viewAxes() == ViewAxes::Line ? tr("x") : tr("columns"));
-    row.role->setCurrentIndex(RoleChoice{m_state.role(axis), m_state.reduction()}.place());
+    row.role->setCurrentIndex(RoleChoice{m_state.role(axis), m_state.reduction()}.index());
 
-    const Range travel = m_state.travel(axis);
+    const Range range = m_state.sliderRange(axis);
     const int64_t length = m_state.shape()[axis];
     const QString outOf = shownText(formatCount(length));
-    row.range->setText(travel == Range::all(length)
+    row.range->setText(range == Range::all(length)
                            ? tr("all %1").arg(outOf)
                            : tr("%1 of %2  (%3)")
-                                 .arg(shownText(formatCount(travel.count)), outOf,
-                                      shownText(formatSlice(Slice::of({travel}), {length}))));
+                                 .arg(shownText(formatCount(range.count)), outOf,
+                                      shownText(formatSlice(Slice::of({range}), {length}))));
     const QSignalBlocker blocker(row.slider);
-    const int64_t perStep = positionsPerStep(travel.count);
-    row.slider->setRange(0, static_cast<int>((travel.count - 1) / perStep));
+    const int64_t perStep = positionsPerStep(range.count);
+    row.slider->setRange(0, static_cast<int>((range.count - 1) / perStep));
     row.slider->setPageStep(std::max(1, row.slider->maximum() / 20));
     row.slider->setValue(static_cast<int>(m_state.position(axis) / perStep));
-    row.index->setText(QString::number(travel.at(m_state.position(axis))));
+    row.index->setText(QString::number(range.at(m_state.position(axis))));
     const QString longest = QString::number(std::max<int64_t>(99, std::ranges::max(m_state.shape())));
     row.index->setFixedWidth(fontMetrics().horizontalAdvance(longest) + 16);
     row.length->setText("/ " + outOf);
@@ -157,7 +160,7 @@ void AxisControls::refreshRow(int axis) {
 
 bool AxisControls::canMove(int axis) const {
     return axis != noAxis && axis < std::ssize(m_state.shape()) && m_state.role(axis) <= AxisRole::Frames &&
-           m_state.travel(axis).count > 1;
+           m_state.sliderRange(axis).count > 1;
 }
 
 int AxisControls::activeAxis() const {
@@ -194,7 +197,7 @@ void AxisControls::play(int axis) {
         return;
     }
     // A short axis takes about a second and a half; a long one plays at the screen's rate.
-    m_player.start(static_cast<int>(std::clamp<int64_t>(1500 / m_state.travel(axis).count, 16, 400)));
+    m_player.start(static_cast<int>(std::clamp<int64_t>(1500 / m_state.sliderRange(axis).count, 16, 400)));
 }
 
 } // namespace tg::ui

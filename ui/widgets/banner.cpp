@@ -1,6 +1,5 @@
 #include "ui/widgets/banner.h"
 
-#include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/theme.h"
 
@@ -22,7 +21,7 @@ Banner::Banner() : m_text(noteLabel()) {
     hide();
 }
 
-void Banner::showNews(const QString& text, bool isError) {
+void Banner::showMessage(const QString& text, bool isError) {
     m_isError = isError;
     m_text->setText(text);
     show();

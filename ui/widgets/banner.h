@@ -11,7 +11,7 @@ class Banner : public QFrame {
 public:
     Banner();
 
-    void showNews(const QString& text, bool isError);
+    void showMessage(const QString& text, bool isError);
 
 protected:
     void paintEvent(QPaintEvent* event) override;

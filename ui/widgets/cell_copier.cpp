@@ -14,7 +14,7 @@ void CellCopier::copy(const ArrayPtr& array, const SliceState& state,
     PlaneSpec plane = state.plane();
     const int tileAxis = state.tileAxis();
     if (tileAxis != noAxis)
-        plane.box[tileAxis] = state.travel(tileAxis);
+        plane.box[tileAxis] = state.sliderRange(tileAxis);
     const CellRect cells = selection.value_or(plane.allCells());
     const int64_t count = plane.along(tileAxis).count * cells.rows * cells.columns;
     const auto asText = [=](Job& job) {

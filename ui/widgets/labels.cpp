@@ -4,6 +4,7 @@
 
 #include <QHelpEvent>
 #include <QPainter>
+#include <QToolButton>
 #include <QToolTip>
 
 namespace tg::ui {
@@ -36,6 +37,29 @@ void ElidedLabel::paintEvent(QPaintEvent* event) {
     const QRect room = contentsRect();
     QPainter(this).drawText(room, static_cast<int>(alignment()),
                             fontMetrics().elidedText(text(), m_mode, room.width()));
+}
+
+QLabel* plainLabel(const QString& text, QWidget* parent) {
+    auto* label = new QLabel(parent);
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    return label;
+}
+
+QLabel* quietLabel(const QString& text, QWidget* parent) {
+    QLabel* label = plainLabel(text, parent);
+    label->setForegroundRole(QPalette::PlaceholderText);
+    return label;
+}
+
+QToolButton* toolButton(const QString& text, const QString& help, bool checkable) {
+    auto* button = new QToolButton;
+    button->setText(text);
+    button->setToolTip(help);
+    button->setAccessibleName(help);
+    button->setCheckable(checkable);
+    button->setAutoRaise(true);
+    return button;
 }
 
 QLabel* noteLabel(int leastLines) {

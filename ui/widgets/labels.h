@@ -2,6 +2,8 @@
 
 #include <QLabel>
 
+class QToolButton;
+
 namespace tg::ui {
 
 /// One line of plain text that takes the room it is given. If that is too little, it shows "…" and has
@@ -23,6 +25,13 @@ private:
 
     Qt::TextElideMode m_mode;
 };
+
+/// A label that never takes its text for markup.
+QLabel* plainLabel(const QString& text = {}, QWidget* parent = nullptr);
+/// The same in a quieter colour, for hints.
+QLabel* quietLabel(const QString& text = {}, QWidget* parent = nullptr);
+/// A flat button whose `help` is its tooltip and accessible name.
+QToolButton* toolButton(const QString& text, const QString& help, bool checkable = false);
 
 /// Where Theme keeps `errorColour`, so that a label in it follows a change of theme.
 inline constexpr QPalette::ColorRole errorRole = QPalette::BrightText;

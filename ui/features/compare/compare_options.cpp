@@ -2,7 +2,6 @@
 
 #include "core/text/text.h"
 #include "ui/support/text.h"
-#include "ui/support/typed_number.h"
 #include "ui/widgets/labels.h"
 
 #include <QBoxLayout>

@@ -3,7 +3,7 @@
 #include "core/analysis/derive/reshape.h"
 #include "core/analysis/search/search.h"
 #include "ui/support/text.h"
-#include "ui/widgets/plot/figure.h"
+#include "ui/widgets/plot/plot_widget.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -42,7 +42,7 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
     connect(&m_copier, &CellCopier::copied, this, &View::readout);
     connect(&m_copier, &CellCopier::failed, this,
             [this](const QString& text) { m_workbench.notify(text, true); });
-    connect(m_panes, &LinkedPanes::lookChanged, this, &View::lookChanged);
+    connect(m_panes, &LinkedPanes::displayChanged, this, &View::displayChanged);
     connect(&m_panes->a(), &Pane::selectionChanged, this, &View::selectionChanged);
     for (const Pane* pane : m_panes->all()) {
         connect(pane, &Pane::readout, this, [this, pane](const QString& text) {

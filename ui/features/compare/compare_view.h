@@ -29,8 +29,8 @@ public:
     std::optional<CellRect> selection() const override;
     std::optional<ColourScale> scale() const override;
     std::shared_ptr<Figure> figure() override;
-    Look look() const override { return m_panes->look(); }
-    void setLook(const Look& look) override { m_panes->setLook(look); }
+    DisplaySettings display() const override { return m_panes->display(); }
+    void setDisplay(const DisplaySettings& settings) override { m_panes->setDisplay(settings); }
     void markCell(const CellRect& cell) override;
     /// Goes to where only one side is finite, or else to the largest |A − B| of the whole array.
     void goToLargestDifference();

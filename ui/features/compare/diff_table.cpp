@@ -55,7 +55,7 @@ void DiffTable::showPairing() {
     const Pairing& pairing = *m_comparer.pairing();
     m_measured = 0;
     if (pairing.pairs.empty())
-        m_provisional.reset(); // It would keep a closed file open.
+        m_firstShown.reset(); // It would keep a closed file open.
     m_table->resizeColumnToContents(DiffModel::Name);
     m_table->setColumnWidth(DiffModel::Name,
                             std::clamp(m_table->columnWidth(DiffModel::Name) + fontMetrics().height(), 120,
@@ -74,7 +74,7 @@ void DiffTable::showPairing() {
             pair = std::ranges::find_if(pairing.pairs, isPaired);
         if (pair != pairing.pairs.end()) {
             showPair(*pair);
-            m_provisional = pair->a;
+            m_firstShown = pair->a;
         }
     }
     markShown();
@@ -101,8 +101,8 @@ void DiffTable::widenForIntegers() {
 
 void DiffTable::showFirstChange() {
     const std::vector<Comparison>& results = m_comparer.results();
-    const auto shown = m_provisional ? m_comparer.pairOf(*m_provisional) : std::nullopt;
-    if (!shown || *shown >= results.size() || m_workbench.shown().array != m_provisional ||
+    const auto shown = m_firstShown ? m_comparer.pairOf(*m_firstShown) : std::nullopt;
+    if (!shown || *shown >= results.size() || m_workbench.shown().array != m_firstShown ||
         results[*shown].status != DiffStatus::Same)
         return;
     if (const auto changed = std::ranges::find(results, DiffStatus::Changed, &Comparison::status);
@@ -122,7 +122,7 @@ void DiffTable::markShown() {
 }
 
 void DiffTable::showPair(const ArrayPair& pair) {
-    m_provisional.reset();
+    m_firstShown.reset();
     const auto& [a, b] = m_comparer.request().sides;
     m_workbench.showSource(pair.a ? a.location : b.location, {.array = (pair.a ? pair.a : pair.b)->name,
                                                               .view = pair.a && pair.b ? "compare" : ""});

@@ -32,7 +32,7 @@ private:
     bool m_wantsPair = false;
     std::optional<ShowRequest> m_wantedView;
     /// The array that was shown first, until a changed one takes its place or the user chooses another.
-    ArrayPtr m_provisional;
+    ArrayPtr m_firstShown;
     /// How many results the columns have been widened for.
     size_t m_measured = 0;
 };

@@ -1,6 +1,6 @@
 #include "ui/features/compare/linked_panes.h"
 
-#include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/plot/scale_controls.h"
 
 #include <QBoxLayout>
@@ -33,7 +33,7 @@ LinkedPanes::LinkedPanes(JobRunner& jobs)
     connect(m_flick, &QAction::triggered, this, [this] { arrange(m_top == &b() ? &a() : &b()); });
     connect(m_spread, &QAction::triggered, this, [this] { arrange(m_top ? nullptr : &a()); });
     for (const Pane* pane : m_panes)
-        connect(pane, &Pane::lookChanged, this, [this, pane] { follow(*pane); });
+        connect(pane, &Pane::displayChanged, this, [this, pane] { follow(*pane); });
     // A picture that arrives under a locked range changes no look, but may widen the shared range.
     connect(&jobs, &JobRunner::jobEnded, this, &LinkedPanes::shareColours);
 }
@@ -67,8 +67,8 @@ QBoxLayout* LinkedPanes::controlsRow() {
     for (ScaleControls* bar : {m_shared, m_own}) {
         bars->addWidget(bar);
         connect(bar, &ScaleControls::choiceChanged, this, &LinkedPanes::link);
-        connect(bar, &ScaleControls::partChanged, this, [this, bar] { setLook({.part = bar->part()}); });
-        connect(bar, &ScaleControls::fitWanted, this, [this] { setLook({.zoom = Zoom{}}); });
+        connect(bar, &ScaleControls::partChanged, this, [this, bar] { setDisplay({.part = bar->part()}); });
+        connect(bar, &ScaleControls::fitWanted, this, [this] { setDisplay({.zoom = Zoom{}}); });
         for (const Pane* pane : m_panes)
             connect(bar, &ScaleControls::selectingChanged, pane, &Pane::selectingChanged);
     }
@@ -120,12 +120,12 @@ void LinkedPanes::follow(const Pane& leader) {
         const QScopedValueRollback linking(m_isLinking, true);
         for (const Pane* pane : m_panes) {
             if (pane->view() && pane->state().plane().allCells() == leader.state().plane().allCells())
-                pane->view()->setLook({.zoom = leader.view()->look().zoom});
+                pane->view()->setDisplay({.zoom = leader.view()->display().zoom});
         }
     }
     // The leader may be in the midst of drawing, and would end with the range that it began with.
     QMetaObject::invokeMethod(this, &LinkedPanes::shareColours, Qt::QueuedConnection);
-    Q_EMIT lookChanged();
+    Q_EMIT displayChanged();
 }
 
 void LinkedPanes::shareColours() {
@@ -161,27 +161,27 @@ void LinkedPanes::shareColours() {
         if (pane == &b() && !shareUnit)
             colours.lockedRange.reset();
         if (pane->view())
-            pane->view()->setLook({.colours = colours, .part = m_shared->part()});
+            pane->view()->setDisplay({.colours = colours, .part = m_shared->part()});
         pane->showTitle();
     }
     if (const auto own = difference().view() ? difference().view()->scale() : std::nullopt)
         m_own->showScale(*own);
     if (a().view()->scale() != before)
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
 }
 
-Look LinkedPanes::look() const {
-    return {a().view() ? a().view()->look().zoom : std::nullopt, m_shared->choice(), m_shared->part()};
+DisplaySettings LinkedPanes::display() const {
+    return {a().view() ? a().view()->display().zoom : std::nullopt, m_shared->choice(), m_shared->part()};
 }
 
-void LinkedPanes::setLook(const Look& look) {
+void LinkedPanes::setDisplay(const DisplaySettings& settings) {
     for (ScaleControls* bar : {m_shared, m_own})
-        bar->setPart(look.part.value_or(bar->part()));
-    if (look.colours)
-        m_shared->setChoice(*look.colours);
+        bar->setPart(settings.part.value_or(bar->part()));
+    if (settings.colours)
+        m_shared->setChoice(*settings.colours);
     for (const Pane* pane : m_panes) {
         if (pane->view())
-            pane->view()->setLook({.zoom = look.zoom});
+            pane->view()->setDisplay({.zoom = settings.zoom});
     }
     shareColours();
     follow(a());

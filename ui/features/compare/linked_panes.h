@@ -30,11 +30,11 @@ public:
     /// To be called after the panes have been given something new.
     void link();
 
-    Look look() const;
-    void setLook(const Look& look);
+    DisplaySettings display() const;
+    void setDisplay(const DisplaySettings& settings);
 
 Q_SIGNALS:
-    void lookChanged();
+    void displayChanged();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;

@@ -86,7 +86,7 @@ void Pane::makeView(Kind kind) {
     connect(m_view, &View::readout, this, [this](const QString& text) {
         Q_EMIT readout(text.isEmpty() ? text : tr("%1  in %2").arg(text, m_letter));
     });
-    connect(m_view, &View::lookChanged, this, &Pane::lookChanged);
+    connect(m_view, &View::displayChanged, this, &Pane::displayChanged);
     connect(m_view, &View::selectionChanged, this, &Pane::selectionChanged);
     // Queued, as the answer may be to replace the view that is speaking.
     connect(m_view, &View::failed, this, [this](const Error& error) {

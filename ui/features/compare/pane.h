@@ -38,7 +38,7 @@ public:
 
 Q_SIGNALS:
     void readout(const QString& text);
-    void lookChanged();
+    void displayChanged();
     void selectionChanged();
     void failed(const tg::Error& error);
     /// For others to emit.

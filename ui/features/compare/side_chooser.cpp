@@ -2,6 +2,7 @@
 
 #include "core/io/http/credentials.h"
 #include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

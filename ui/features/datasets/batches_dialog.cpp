@@ -5,7 +5,6 @@
 #include "ui/features/workbench.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
-#include "ui/support/typed_number.h"
 #include "ui/views/gallery/range_bar.h"
 #include "ui/views/gallery/sample_detail.h"
 #include "ui/views/gallery/sample_grid.h"

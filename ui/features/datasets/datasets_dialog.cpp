@@ -158,7 +158,7 @@ void DatasetsDialog::fetch() {
     FetchOptions options{.cacheFolder = m_folder->text().toStdString()};
     if (const QString mirror = m_mirror->text().trimmed(); !mirror.isEmpty())
         options.mirrors = {mirror.toStdString()};
-    Settings::setDatasetPlaces(m_mirror->text(), m_folder->text());
+    Settings::setDatasetLocations(m_mirror->text(), m_folder->text());
     m_progress = std::make_shared<Progress>();
     m_fetching.start(
         {Priority::Background, tr("Fetching %1").arg(shownText(chosen().title))},

@@ -96,7 +96,7 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
         if (target.path() == "compute")
             computeStatistics();
         else
-            Q_EMIT findWanted(static_cast<Sought>(target.path().toInt()));
+            Q_EMIT findWanted(static_cast<FindTarget>(target.path().toInt()));
     });
     connect(&jobs, &JobRunner::jobEnded, this, &Inspector::computeOnceDrawn);
     connect(&sources, &OpenSources::changed, this, [this](const QString& location) {
@@ -183,7 +183,7 @@ QString Inspector::link(const QString& target, const QString& text) const {
     return QString("<a href='%1' style='color:%2'>%3</a>").arg(target, palette().link().color().name(), text);
 }
 
-QString Inspector::rows(const Fields& fields, const std::map<std::string, Sought>& sought) const {
+QString Inspector::rows(const Fields& fields, const std::map<std::string, FindTarget>& sought) const {
     const QString quiet = palette().color(QPalette::PlaceholderText).name();
     QString markup;
     // A number that is broken over two lines reads as two.
@@ -216,11 +216,11 @@ QString Inspector::statisticsRows() const {
         return title + wideRow(tr("Computing…"));
     if (m_statistics && *m_statistics) {
         const Statistics& statistics = **m_statistics;
-        std::map<std::string, Sought> sought{{"min", Sought::Min}, {"max", Sought::Max}};
+        std::map<std::string, FindTarget> sought{{"min", FindTarget::Min}, {"max", FindTarget::Max}};
         if (statistics.nan > 0)
-            sought.insert({{"NaN", Sought::Nan}, {"NaT", Sought::Nan}});
+            sought.insert({{"NaN", FindTarget::Nan}, {"NaT", FindTarget::Nan}});
         if (statistics.inf > 0)
-            sought.emplace("Inf", Sought::Inf);
+            sought.emplace("Inf", FindTarget::Inf);
         return title + rows(figuresOf(statistics, m_shown.array->dtype), sought);
     }
     const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;

@@ -23,7 +23,7 @@ public:
 Q_SIGNALS:
     /// Reading all of the array showed that it cannot be trusted.
     void damageFound(const tg::Error& error);
-    void findWanted(tg::ui::Sought sought);
+    void findWanted(tg::ui::FindTarget sought);
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -36,7 +36,7 @@ private:
     QString statisticsRows() const;
     QString heading(const QString& title) const;
     /// The rows named in `sought` end in a link that goes to such a value.
-    QString rows(const Fields& fields, const std::map<std::string, Sought>& sought = {}) const;
+    QString rows(const Fields& fields, const std::map<std::string, FindTarget>& sought = {}) const;
     QString errorRow(const Error& error) const;
 
     OpenSources& m_sources;

@@ -2,6 +2,7 @@
 
 #include "core/text/text.h"
 #include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QApplication>
 #include <QBoxLayout>

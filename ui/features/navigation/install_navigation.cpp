@@ -27,7 +27,7 @@ void copyAsCommand(Workbench& workbench) {
         words << comparison;
     }
     const ShowRequest request = workbench.currentRequest();
-    if (const auto& samples = request.look.samples; samples && samples->labels) {
+    if (const auto& samples = request.display.samples; samples && samples->labels) {
         const std::string labels = samples->labels->location.toStdString();
         isWhole = isWhole && http::withoutSecrets(labels) == labels;
     }

@@ -4,6 +4,7 @@
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
 #include "ui/views/view.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/target_file.h"
 
 #include <QComboBox>
@@ -48,12 +49,12 @@ QString titleOf(const Workbench& workbench) {
         reduced.isEmpty() ? values
                           : QObject::tr("%1 over axis %2 of %3")
                                 .arg(shownText(reductionName(request.reduction)), reduced.join(", "), values);
-    if (!request.look.part || dtypeKind(workbench.onScreen().shown.array->dtype) != DTypeKind::Complex)
+    if (!request.display.part || dtypeKind(workbench.onScreen().shown.array->dtype) != DTypeKind::Complex)
         return title;
     // In the order of ComplexPart.
     const QStringList parts{QObject::tr("magnitude of %1"), QObject::tr("phase of %1"),
                             QObject::tr("real part of %1"), QObject::tr("imaginary part of %1")};
-    return parts[static_cast<int>(*request.look.part)].arg(title);
+    return parts[static_cast<int>(*request.display.part)].arg(title);
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/features/workbench.h"
-#include "ui/widgets/plot/figure.h"
+#include "ui/widgets/plot/plot_widget.h"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/widgets/plot/figure.h"
+#include "ui/widgets/plot/plot_widget.h"
 
 namespace tg::ui {
 

@@ -1,6 +1,7 @@
 #include "ui/features/feature.h"
 #include "ui/features/plots/figure_dialog.h"
 #include "ui/features/workbench.h"
+#include "ui/views/montage/montage_view.h"
 #include "ui/views/plot/line_view.h"
 #include "ui/views/plot/plane_view.h"
 #include "ui/views/table/table_view.h"
@@ -42,11 +43,12 @@ void addActions(Workbench& workbench) {
 
 } // namespace
 
-void installBasicViews(Workbench& workbench) {
+void installPlots(Workbench& workbench) {
     workbench.addView(new PlaneView(PlaneView::Kind::Heatmap, workbench.jobs()));
     workbench.addView(new PlaneView(PlaneView::Kind::Image, workbench.jobs()));
     workbench.addView(new LineView(workbench.jobs()));
     workbench.addView(new TableView(workbench.jobs()));
+    workbench.addView(new MontageView(workbench.jobs()));
     addActions(workbench);
 }
 

@@ -1,7 +1,6 @@
 #include "ui/features/scan/find_strip.h"
 
 #include "ui/support/text.h"
-#include "ui/support/typed_number.h"
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
 
@@ -135,12 +134,12 @@ void FindStrip::step(Direction direction) {
         m_threshold->setFocus();
 }
 
-void FindStrip::findInShownArray(Sought sought) {
+void FindStrip::findInShownArray(FindTarget sought) {
     using enum Query::Kind;
-    const Query::Kind kind = sought == Sought::Nan   ? NaN
-                             : sought == Sought::Inf ? Inf
-                             : sought == Sought::Min ? Minimum
-                                                     : Maximum;
+    const Query::Kind kind = sought == FindTarget::Nan   ? NaN
+                             : sought == FindTarget::Inf ? Inf
+                             : sought == FindTarget::Min ? Minimum
+                                                         : Maximum;
     m_scope->setCurrentIndex(static_cast<int>(Finder::Scope::Array));
     m_kind->setCurrentIndex(static_cast<int>(kind));
     open();

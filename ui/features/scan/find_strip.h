@@ -26,7 +26,7 @@ private:
     void open();
     void readQuery();
     void step(Direction direction);
-    void findInShownArray(Sought sought);
+    void findInShownArray(FindTarget sought);
     void refresh();
 
     Workbench& m_workbench;

@@ -42,7 +42,7 @@ Finder::Finder(Workbench& workbench, Scans& scans, QObject* parent)
 void Finder::seek(const std::optional<Query>& query, Scope scope) {
     m_query = query;
     m_scope = scope;
-    m_stepsDue = 0;
+    m_pendingSteps = 0;
     m_stop.reset();
     m_searched.reset();
     count();
@@ -176,7 +176,7 @@ void Finder::fail(const Error& error) {
 }
 
 void Finder::step(Direction direction) {
-    m_stepsDue += direction == Direction::Forward ? 1 : -1;
+    m_pendingSteps += direction == Direction::Forward ? 1 : -1;
     resumeScans();
     if (m_failure)
         count();
@@ -196,9 +196,9 @@ std::variant<size_t, Stop> Finder::start() const {
 }
 
 void Finder::takeStep() {
-    if (!m_searched || m_stepsDue == 0 || m_stepping.isRunning())
+    if (!m_searched || m_pendingSteps == 0 || m_stepping.isRunning())
         return;
-    const int step = m_stepsDue > 0 ? 1 : -1;
+    const int step = m_pendingSteps > 0 ? 1 : -1;
     const auto work = [searched = *m_searched, query = *m_query, from = start(),
                        step](Job& job) -> std::optional<Found> {
         const auto stop =
@@ -214,11 +214,11 @@ void Finder::takeStep() {
     m_stepping.start({Priority::Ahead, tr("Searching")}, work,
                      [this, step](Result<std::optional<Found>> found) {
                          if (found && *found) {
-                             m_stepsDue -= step;
+                             m_pendingSteps -= step;
                              show(**found);
                              takeStep();
                          } else if (found || found.error().kind() != ErrorKind::Changed) {
-                             m_stepsDue = 0;
+                             m_pendingSteps = 0;
                          }
                          if (!found)
                              fail(found.error());
@@ -247,8 +247,8 @@ QString Finder::status() const {
         return m_failure->kind() == ErrorKind::Cancelled ? tr("Stopped") : sentenceOf(*m_failure);
     if (sourcesInScope().empty() || (m_scope == Scope::Array && !m_workbench.shown().array))
         return {};
-    if (!m_counts || (m_counts->total() == 0 && m_stepsDue != 0))
-        return m_stop && m_stepsDue == 0 ? tr("Counting…") : tr("Searching…");
+    if (!m_counts || (m_counts->total() == 0 && m_pendingSteps != 0))
+        return m_stop && m_pendingSteps == 0 ? tr("Counting…") : tr("Searching…");
     const int64_t total = m_counts->total();
     if (total == 0)
         return omissions().isEmpty() ? tr("No match") : tr("No match in what was read");

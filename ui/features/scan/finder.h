@@ -71,7 +71,7 @@ private:
     std::optional<Searched> m_searched;
     std::optional<MatchCounts> m_counts;
     std::optional<Error> m_failure;
-    int m_stepsDue = 0; ///< Negative for steps back.
+    int m_pendingSteps = 0; ///< Negative for steps back.
 
     /// The last match, which outlives a reload by its array's name.
     std::optional<Stop> m_stop;

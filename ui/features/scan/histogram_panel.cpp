@@ -2,6 +2,7 @@
 
 #include "ui/support/text.h"
 #include "ui/views/view.h"
+#include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -45,11 +46,11 @@ HistogramPanel::HistogramPanel(Workbench& workbench, Scans& scans)
             holder->show();
         m_plot->setFocus();
     });
-    m_rest.setSingleShot(true);
-    m_rest.setInterval(120);
-    connect(&m_rest, &QTimer::timeout, this, &HistogramPanel::compute);
+    m_debounce.setSingleShot(true);
+    m_debounce.setInterval(120);
+    connect(&m_debounce, &QTimer::timeout, this, &HistogramPanel::compute);
     connect(&workbench, &Workbench::viewChanged, this, &HistogramPanel::follow);
-    connect(&workbench, &Workbench::lookChanged, this, &HistogramPanel::follow);
+    connect(&workbench, &Workbench::displayChanged, this, &HistogramPanel::follow);
     connect(m_extent, &QComboBox::currentIndexChanged, this, &HistogramPanel::follow);
     connect(m_clip, &QComboBox::currentIndexChanged, this, [this] {
         setRange(std::nullopt);
@@ -72,7 +73,7 @@ HistogramPanel::HistogramPanel(Workbench& workbench, Scans& scans)
 
 void HistogramPanel::showEvent(QShowEvent*) {
     if (m_request.array)
-        m_rest.start();
+        m_debounce.start();
 }
 
 void HistogramPanel::hideEvent(QHideEvent*) {
@@ -85,7 +86,7 @@ std::optional<ColourScale> HistogramPanel::scale() const {
     if (!view || !array)
         return std::nullopt;
     const bool isOtherPart =
-        dtypeKind(array->dtype) == DTypeKind::Complex && view->look().part != ComplexPart::Magnitude;
+        dtypeKind(array->dtype) == DTypeKind::Complex && view->display().part != ComplexPart::Magnitude;
     return isOtherPart ? std::nullopt : view->scale();
 }
 
@@ -98,7 +99,7 @@ HistogramRequest HistogramPanel::wanted() const {
     if (m_extent->currentIndex() == 0 && view->traits().axes != ViewAxes::Own) {
         box = elementCount(state.slice().shape()) > 0 ? state.plane().box : state.slice().box;
         if (state.tileAxis() != noAxis)
-            box[state.tileAxis()] = state.travel(state.tileAxis());
+            box[state.tileAxis()] = state.sliderRange(state.tileAxis());
     }
     const std::optional<ColourScale> colours = scale();
     return {shown.array, box, m_clip->currentData().toDouble(), colours && colours->logarithmic};
@@ -117,12 +118,12 @@ void HistogramPanel::follow() {
     m_compute->hide();
     setVisible(m_request.array != nullptr);
     if (!m_request.array)
-        return m_rest.stop();
+        return m_debounce.stop();
     if (before.array && before.array->name == m_request.array->name)
         m_plot->markOutdated();
     else
         m_plot->showMessage({});
-    m_rest.start();
+    m_debounce.start();
 }
 
 void HistogramPanel::compute() {
@@ -130,7 +131,7 @@ void HistogramPanel::compute() {
     if (!isVisible() || !m_request.array || !original)
         return;
     if (m_workbench.jobs().isDrawing())
-        return m_rest.start();
+        return m_debounce.start();
     m_compute->setVisible(isCostlyToRead(*original) && m_allowed.lock() != original);
     if (!m_compute->isHidden())
         return m_plot->showMessage(original->readWarning.empty() ? tr("The values are remote.")
@@ -161,7 +162,7 @@ void HistogramPanel::arrive(const Result<HistogramAnswer>& outcome) {
     m_plot->showHistogram(*outcome);
     if (m_request.clipPercent == 0 || !scale())
         return;
-    const auto locked = m_workbench.currentView()->look().colours.value_or(ColourChoice()).lockedRange;
+    const auto locked = m_workbench.currentView()->display().colours.value_or(ColourChoice()).lockedRange;
     if (!locked || locked == m_clipped) {
         // A range of one value would hide all that differs from it.
         m_clipped =
@@ -172,9 +173,9 @@ void HistogramPanel::arrive(const Result<HistogramAnswer>& outcome) {
 
 void HistogramPanel::setRange(const std::optional<std::pair<double, double>>& range) {
     View* view = m_workbench.currentView();
-    if (std::optional<ColourChoice> colours = scale() ? view->look().colours : std::nullopt) {
+    if (std::optional<ColourChoice> colours = scale() ? view->display().colours : std::nullopt) {
         colours->lockedRange = range;
-        view->setLook({.colours = colours});
+        view->setDisplay({.colours = colours});
     }
 }
 

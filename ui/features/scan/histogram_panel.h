@@ -42,7 +42,7 @@ private:
     std::weak_ptr<const Array> m_allowed; ///< A costly array that the user has asked to be read.
     /// The range that the clip last gave the view. It goes on doing so until the user sets another.
     std::optional<std::pair<double, double>> m_clipped;
-    QTimer m_rest;
+    QTimer m_debounce;
     LatestJob m_computing;
 };
 

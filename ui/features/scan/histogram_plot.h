@@ -5,6 +5,9 @@
 
 #include <QWidget>
 
+#include <cstdint>
+#include <span>
+
 namespace tg::ui {
 
 /// A histogram with a handle at each end of the colour range.
@@ -62,5 +65,9 @@ private:
     bool m_isOutdated = false;
     bool m_holdsHigh = true; ///< Which handle the mouse and the keys move.
 };
+
+/// Paints a histogram's counts across `area`. No bin that holds a value is too low to see.
+void paintBars(QPainter& painter, const QRectF& area, std::span<const int64_t> counts, bool logarithmic,
+               const QColor& colour);
 
 } // namespace tg::ui

@@ -3,7 +3,7 @@
 #include "core/io/output/output_file.h"
 #include "core/io/output/protected_files.h"
 #include "core/text/text.h"
-#include "ui/features/scan/bars.h"
+#include "ui/features/scan/histogram_plot.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/row_table.h"

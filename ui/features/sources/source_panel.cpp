@@ -1,7 +1,7 @@
 #include "ui/features/sources/source_panel.h"
 
 #include "ui/features/sources/source_tree.h"
-#include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -1,6 +1,6 @@
 #include "ui/features/sources/source_tree.h"
 
-#include "ui/features/sources/tree_delegate.h"
+#include "ui/features/sources/tree_cells.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>

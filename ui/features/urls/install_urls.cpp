@@ -2,6 +2,7 @@
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
 #include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QAction>
 #include <QDialog>

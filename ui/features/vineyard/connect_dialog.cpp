@@ -2,7 +2,7 @@
 
 #include "ui/features/vineyard/address_box.h"
 #include "ui/features/workbench.h"
-#include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
 #include <QDialogButtonBox>
 #include <QFormLayout>

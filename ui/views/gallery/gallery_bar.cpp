@@ -1,6 +1,5 @@
 #include "ui/views/gallery/gallery_bar.h"
 
-#include "ui/support/text.h"
 #include "ui/views/gallery/sample_grid.h"
 #include "ui/widgets/labels.h"
 

@@ -156,29 +156,29 @@ bool GalleryView::isBusy() const {
     return m_awaitsLabels || m_loading.isRunning() || m_grid->isBusy();
 }
 
-Look GalleryView::look() const {
+DisplaySettings GalleryView::display() const {
     State now = state();
     return {.zoom = Zoom{m_bar->size->value() / double{SampleGrid::usualSize}, now.scrolled},
             .samples = std::move(now.choice)};
 }
 
-void GalleryView::setLook(const Look& look) {
-    if (!m_shown.array || look == Look())
+void GalleryView::setDisplay(const DisplaySettings& settings) {
+    if (!m_shown.array || settings == DisplaySettings())
         return;
-    if (const auto madeFor = look.samples ? look.samples->madeFor : std::nullopt;
+    if (const auto madeFor = settings.samples ? settings.samples->madeFor : std::nullopt;
         madeFor && keyOf({m_shown.array->name, madeFor->first, madeFor->second}) != keyOf(*m_shown.array))
         return;
     State next = state();
-    if (look.samples) {
-        if (look.samples->only != next.choice.only)
+    if (settings.samples) {
+        if (settings.samples->only != next.choice.only)
             next.finding.clear();
-        next.choice = *look.samples;
+        next.choice = *settings.samples;
     }
-    if (look.colours)
-        next.choice.limits = look.colours->lockedRange;
-    if (look.zoom) {
-        m_bar->size->setValue(qRound(std::clamp(look.zoom->factor, 0.0, 100.0) * SampleGrid::usualSize));
-        next.scrolled = look.zoom->row;
+    if (settings.colours)
+        next.choice.limits = settings.colours->lockedRange;
+    if (settings.zoom) {
+        m_bar->size->setValue(qRound(std::clamp(settings.zoom->factor, 0.0, 100.0) * SampleGrid::usualSize));
+        next.scrolled = settings.zoom->row;
     }
     if (std::optional<LabelChoice>& labels = next.choice.labels; labels && !labels->location.isEmpty()) {
         if (labels->location == m_shown.location)

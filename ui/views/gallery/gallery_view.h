@@ -33,8 +33,8 @@ public:
     void clear() override;
     bool isBusy() const override;
     /// Its zoom is the size of the thumbnails, and its row the place in the grid of the one at the top left.
-    Look look() const override;
-    void setLook(const Look& look) override;
+    DisplaySettings display() const override;
+    void setDisplay(const DisplaySettings& settings) override;
 
     void offer(QAction* action);
     /// With the labels that the user chose for the arrays of this source, if any.

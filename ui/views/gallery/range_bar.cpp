@@ -2,8 +2,8 @@
 
 #include "core/text/text.h"
 #include "ui/support/text.h"
-#include "ui/support/typed_number.h"
 #include "ui/views/gallery/sample_model.h"
+#include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -91,7 +91,7 @@ RangeBar::RangeBar(SampleModel& model)
     connect(m_lock, &QToolButton::clicked, this, [this](bool isLocked) {
         m_model.scales().setLimits(isLocked ? std::optional(m_shown) : std::nullopt);
     });
-    connect(&model, &SampleModel::looksChanged, this, &RangeBar::refresh);
+    connect(&model, &SampleModel::thumbnailsOutdated, this, &RangeBar::refresh);
     refresh();
 }
 

@@ -87,7 +87,7 @@ SampleGrid::SampleGrid(JobRunner& jobs) : m_model(jobs) {
     m_askSoon.setSingleShot(true);
     connect(&m_askSoon, &QTimer::timeout, this, &SampleGrid::askForThumbnails);
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { m_askSoon.start(0); });
-    connect(&m_model, &SampleModel::looksChanged, this, [this] { m_askSoon.start(0); });
+    connect(&m_model, &SampleModel::thumbnailsOutdated, this, [this] { m_askSoon.start(0); });
     connect(&m_model, &SampleModel::modelReset, this, &SampleGrid::fitCells);
     connect(&m_model, &SampleModel::thumbnailsArrived, viewport(), qOverload<>(&QWidget::update));
 }

@@ -55,8 +55,8 @@ void SampleModel::setThumbnailSide(int side) {
 }
 
 void SampleModel::renew() {
-    ++m_edition;
-    Q_EMIT looksChanged();
+    ++m_generation;
+    Q_EMIT thumbnailsOutdated();
 }
 
 void SampleModel::want(int first, int end) {
@@ -73,7 +73,7 @@ void SampleModel::readMissing() {
     for (int64_t values = 0; m_nextWanted < m_endWanted && values < MiB; ++m_nextWanted) {
         const SampleRef& sample = m_samples[m_nextWanted];
         if (const Thumbnail* known = m_thumbnails.object({sample.split, sample.index});
-            known && known->edition == m_edition)
+            known && known->generation == m_generation)
             continue;
         if (!missing.empty() && sample.split != split)
             break;
@@ -89,13 +89,13 @@ void SampleModel::readMissing() {
         [dataset = m_dataset, split, missing, scale, side = m_side](Job& job) {
             return readThumbnails(dataset->splits[split], missing, *scale, side, job);
         },
-        [this, split, missing, edition = m_edition](const Result<std::vector<QImage>>& thumbnails) {
+        [this, split, missing, generation = m_generation](const Result<std::vector<QImage>>& thumbnails) {
             if (!thumbnails) {
                 Q_EMIT failed(thumbnails.error());
                 return;
             }
             for (size_t i = 0; const QImage& thumbnail : *thumbnails)
-                m_thumbnails.insert({split, missing[i++]}, new Thumbnail{thumbnail, edition},
+                m_thumbnails.insert({split, missing[i++]}, new Thumbnail{thumbnail, generation},
                                     thumbnail.sizeInBytes() + 256);
             Q_EMIT thumbnailsArrived();
             readMissing();

@@ -44,15 +44,15 @@ Q_SIGNALS:
     /// In place of dataChanged, for which a view would go over every row in between.
     void thumbnailsArrived();
     /// The thumbnails are out of date, and have to be wanted again.
-    void looksChanged();
+    void thumbnailsOutdated();
     void failed(const tg::Error& error);
 
 private:
     using Key = std::pair<size_t, int64_t>;
-    /// One of an earlier edition is shown until the next has been read.
+    /// One of an earlier generation is shown until the next has been read.
     struct Thumbnail {
         QImage image;
-        int edition = 0;
+        int generation = 0;
     };
     void renew();
     void readMissing();
@@ -61,7 +61,7 @@ private:
     std::vector<SampleRef> m_samples;
     SampleScales m_scales;
     QCache<Key, Thumbnail> m_thumbnails;
-    int m_edition = 0;
+    int m_generation = 0;
     int m_side = largestThumbnail;
     int m_nextWanted = 0;
     int m_endWanted = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/samples/audit.h"
-#include "ui/state/sample_choice.h"
+#include "ui/state/display_settings.h"
 
 namespace tg::ui {
 

@@ -3,7 +3,7 @@
 #include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
-#include "ui/widgets/plot/figure.h"
+#include "ui/widgets/plot/plot_widget.h"
 
 #include <QGridLayout>
 #include <QLabel>
@@ -74,7 +74,7 @@ void MontageView::present(const Shown& shown, const SliceState& state) {
         m_controls->startArray(shown.array->dtype);
     m_spec = {state.plane(), state.tileAxis()};
     if (m_spec.tileAxis != noAxis)
-        m_spec.plane.box[m_spec.tileAxis] = state.travel(m_spec.tileAxis);
+        m_spec.plane.box[m_spec.tileAxis] = state.sliderRange(m_spec.tileAxis);
     m_shown = shown;
     m_controls->setHasChannels(m_spec.plane.channelAxis != noAxis);
     m_canvas->setDType(shown.array->dtype);
@@ -98,7 +98,7 @@ void MontageView::load() {
     m_loader.request({m_shown.array, m_spec, viewport.layout(), viewport.tilesInSight(), m_controls->choice(),
                       !m_perTile->isChecked()});
     showPosition();
-    Q_EMIT lookChanged();
+    Q_EMIT displayChanged();
 }
 
 void MontageView::showPicture() {
@@ -173,17 +173,17 @@ std::shared_ptr<Figure> MontageView::figure() {
     return std::make_shared<Figure>(Figure{{{m_canvas, m_loader.isFinal(), {}, legend + m_legend->text()}}});
 }
 
-Look MontageView::look() const {
+DisplaySettings MontageView::display() const {
     return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part(), m_perTile->isChecked()};
 }
 
-void MontageView::setLook(const Look& look) {
-    if (look.perTile || (look.colours && look.colours->lockedRange))
-        m_perTile->setChecked(look.perTile.value_or(false));
-    m_controls->setPart(look.part.value_or(m_controls->part()));
-    m_controls->setChoice(look.colours.value_or(m_controls->choice()));
-    if (look.zoom)
-        m_canvas->setZoom(*look.zoom);
+void MontageView::setDisplay(const DisplaySettings& settings) {
+    if (settings.perTile || (settings.colours && settings.colours->lockedRange))
+        m_perTile->setChecked(settings.perTile.value_or(false));
+    m_controls->setPart(settings.part.value_or(m_controls->part()));
+    m_controls->setChoice(settings.colours.value_or(m_controls->choice()));
+    if (settings.zoom)
+        m_canvas->setZoom(*settings.zoom);
 }
 
 std::optional<ColourScale> MontageView::scale() const {

@@ -23,8 +23,8 @@ public:
     bool isBusy() const override { return m_loader.isWaiting(); }
 
     std::shared_ptr<Figure> figure() override;
-    Look look() const override;
-    void setLook(const Look& look) override;
+    DisplaySettings display() const override;
+    void setDisplay(const DisplaySettings& settings) override;
     std::optional<ColourScale> scale() const override;
 
 private:

@@ -48,7 +48,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
         load();
         draw();
         showHint();
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
     });
     connect(canvas, &Canvas::selectionChanged, this, &View::selectionChanged);
     connect(canvas, &Canvas::selectionChanged, this, &PlotView::showSelection);
@@ -56,12 +56,12 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
             [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
     connect(m_controls, &ScaleControls::choiceChanged, this, [this] {
         draw();
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
     });
     connect(m_controls, &ScaleControls::partChanged, this, [this] {
         load();
         showProfile();
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
     });
     connect(m_controls, &ScaleControls::selectingChanged, canvas, &Canvas::setSelecting);
     connect(m_controls, &ScaleControls::fitWanted, canvas, &Canvas::fit);
@@ -74,7 +74,7 @@ void PlotView::present(const Shown& shown, const SliceState& state) {
     m_canvas->setDType(shown.array->dtype);
     m_canvas->setPlane(state.plane());
     load();
-    const std::vector<Box> ahead = m_travel.follow(state);
+    const std::vector<Box> ahead = m_predictor.follow(state);
     m_overview.readAhead(ahead);
     m_detail.readAhead(ahead);
     if (!shown.continues(old))
@@ -95,17 +95,17 @@ std::shared_ptr<Figure> PlotView::figure() {
                                            m_profiles ? m_profiles->panels() : std::vector<Figure::Panel>()});
 }
 
-Look PlotView::look() const {
+DisplaySettings PlotView::display() const {
     return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part()};
 }
 
-void PlotView::setLook(const Look& look) {
-    if (look.part)
-        m_controls->setPart(*look.part);
-    if (look.colours)
-        m_controls->setChoice(*look.colours);
-    if (look.zoom)
-        m_canvas->setZoom(*look.zoom);
+void PlotView::setDisplay(const DisplaySettings& settings) {
+    if (settings.part)
+        m_controls->setPart(*settings.part);
+    if (settings.colours)
+        m_controls->setChoice(*settings.colours);
+    if (settings.zoom)
+        m_canvas->setZoom(*settings.zoom);
 }
 
 void PlotView::loadingFailed(const Error& error) {
@@ -122,7 +122,7 @@ void PlotView::clear() {
     m_readout.lookUp(nullptr, {}, {});
     m_canvas->forgetPicture();
     m_legend->clear();
-    m_travel = {};
+    m_predictor = {};
     showSelection();
     showProfile();
 }
@@ -164,7 +164,7 @@ void PlotView::describe(const ColourScale& scale, const ValueRange& range, const
     m_legend->setText(legendOf(scale, range, m_shown.array->dtype) + poolingLegendOf(finest));
     showHint();
     if (std::exchange(m_scale, scale) != scale)
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
 }
 
 void PlotView::showHint() {

@@ -27,8 +27,8 @@ public:
     std::optional<CellRect> selection() const override { return m_canvas->selection(); }
     std::shared_ptr<Figure> figure() override;
 
-    Look look() const override;
-    void setLook(const Look& look) override;
+    DisplaySettings display() const override;
+    void setDisplay(const DisplaySettings& settings) override;
     void markCell(const CellRect& cell) override { m_canvas->mark(cell); }
     std::optional<ColourScale> scale() const override { return m_scale; }
 
@@ -64,7 +64,7 @@ private:
     QLabel* m_legend;
     SelectionSummary* m_summary;
     ProfilePanel* m_profiles = nullptr; ///< A line has none.
-    Travel m_travel;
+    FramePredictor m_predictor;
     PlaneLoader m_overview;
     PlaneLoader m_detail;
     Readout m_readout;

@@ -2,7 +2,7 @@
 
 namespace tg::ui {
 
-std::vector<Box> Travel::follow(const SliceState& state) {
+std::vector<Box> FramePredictor::follow(const SliceState& state) {
     constexpr int64_t framesAhead = 3;
     const std::optional<SliceState> last = std::exchange(m_last, state);
     const int64_t lastStep = std::exchange(m_step, 0);
@@ -12,7 +12,7 @@ std::vector<Box> Travel::follow(const SliceState& state) {
         if (state.position(axis) == last->position(axis))
             continue;
         // Playing wraps around, so steps count modulo the length.
-        const int64_t length = state.travel(axis).count;
+        const int64_t length = state.sliderRange(axis).count;
         m_step = (state.position(axis) - last->position(axis)) % length;
         m_step += m_step < 0 ? length : 0;
         // A drag leaps by chance, and what was read for it would be thrown away.

@@ -9,7 +9,7 @@ LineCanvas::LineCanvas() : Canvas(false) {}
 void LineCanvas::setLine(const Plane& plane, const ColourScale& scale) {
     m_scale = scale;
     m_lines.clear();
-    m_oddities.clear();
+    m_offScale.clear();
     m_isExact = plane.exact.has_value();
     const bool isPooled = !plane.lows.empty();
     for (size_t i = 0; i < plane.values.size(); ++i) {
@@ -22,7 +22,7 @@ void LineCanvas::setLine(const Plane& plane, const ColourScale& scale) {
         if (isPooled)
             addPoint(x, plane.highs[i]);
         if (isPooled && !std::isfinite(plane.values[i]))
-            noteOddity(x, plane.values[i]);
+            markOffScale(x, plane.values[i]);
     }
     redrawNow();
 }
@@ -30,7 +30,7 @@ void LineCanvas::setLine(const Plane& plane, const ColourScale& scale) {
 void LineCanvas::forgetPicture() {
     m_scale.reset();
     m_lines.clear();
-    m_oddities.clear();
+    m_offScale.clear();
     redrawNow();
 }
 
@@ -42,18 +42,18 @@ void LineCanvas::addPoint(double x, double value) {
     const bool hasPlace = std::isfinite(value) && (!m_scale->logarithmic || value > 0);
     m_lines.back() << QPointF(x, hasPlace ? std::clamp(fractionOf(value, *m_scale), -100.0, 100.0) : NAN);
     if (!hasPlace)
-        noteOddity(x, value);
+        markOffScale(x, value);
 }
 
-void LineCanvas::noteOddity(double x, double value) {
+void LineCanvas::markOffScale(double x, double value) {
     Rgb colour = 0;
     colourise({&value, 1}, {.logarithmic = m_scale->logarithmic}, &colour);
-    m_oddities.push_back({x, colour});
+    m_offScale.push_back({x, colour});
 }
 
 /// What has no height is a mark along the edge, so that a gap in the line is not missed.
 void LineCanvas::drawOver(QPainter& painter) const {
-    for (const auto& [x, colour] : m_oddities) {
+    for (const auto& [x, colour] : m_offScale) {
         const double y = colour == plusInfColour ? area().top() : area().bottom() - 12;
         painter.fillRect(QRectF(pixelOf({x, 0}).x() - 1.5, y, 3, 12), QColor(colour));
     }

@@ -18,17 +18,17 @@ protected:
     void drawOver(QPainter& painter) const override;
 
 private:
-    struct Oddity {
+    struct OffScaleMark {
         double x;
         Rgb colour;
     };
 
     void addPoint(double x, double value);
-    void noteOddity(double x, double value);
+    void markOffScale(double x, double value);
 
     std::optional<ColourScale> m_scale;
     std::vector<QPolygonF> m_lines;
-    std::vector<Oddity> m_oddities;
+    std::vector<OffScaleMark> m_offScale;
     bool m_isExact = false;
 };
 

@@ -50,4 +50,19 @@ QLabel* legendLabel();
 /// In the place of a scale, which a picture in colour lacks.
 QString channelLegendOf(const ColourScale& scale);
 
+/// What a view offers to be saved. It is used at once, and not kept. A view made of other views
+/// joins their panels, and gives each a caption.
+struct Figure {
+    struct Panel {
+        PlotWidget* plot = nullptr;
+        /// It takes account of every value, and is of what the view was last given.
+        bool isFinal = false;
+        QString caption;
+        QString legend; ///< Markup, so never text from a file.
+    };
+
+    std::vector<Panel> panels; ///< Side by side.
+    std::vector<Panel> profiles;
+};
+
 } // namespace tg::ui

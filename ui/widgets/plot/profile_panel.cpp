@@ -96,13 +96,13 @@ ProfilePanel::ProfilePanel(JobRunner& jobs, View& view)
           toolButton(tr("Profile"), tr("Plot the row and the column of the cell that is clicked"), true)),
       m_row(new Profile(jobs, view, "rowProfile", tr("Profile of the row"))),
       m_column(new Profile(jobs, view, "columnProfile", tr("Profile of the column"))),
-      m_excuse(quietLabel(tr("Click a cell in a row or a column of numbers."))) {
+      m_placeholder(quietLabel(tr("Click a cell in a row or a column of numbers."))) {
     m_toggle->setObjectName("profile");
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(m_row, 1);
     layout->addWidget(m_column, 1);
-    layout->addWidget(m_excuse, 1, Qt::AlignCenter);
+    layout->addWidget(m_placeholder, 1, Qt::AlignCenter);
     setMaximumHeight(11 * fontMetrics().height());
     hide();
     connect(m_toggle, &QToolButton::toggled, this, [this](bool isOn) {
@@ -130,7 +130,7 @@ void ProfilePanel::refresh() {
                     tr("Row %1").arg(nameOf(m_spec.rowAxis, m_cell.row)), m_cell.column);
     m_column->showLine(numbersIn(array, m_spec, {0, m_cell.column, all.rows, 1}),
                        tr("Column %1").arg(nameOf(m_spec.columnAxis, m_cell.column)), m_cell.row);
-    m_excuse->setVisible(m_row->isHidden() && m_column->isHidden());
+    m_placeholder->setVisible(m_row->isHidden() && m_column->isHidden());
 }
 
 std::vector<Figure::Panel> ProfilePanel::panels() {

@@ -2,7 +2,7 @@
 
 #include "ui/support/jobs.h"
 #include "ui/views/view.h"
-#include "ui/widgets/plot/figure.h"
+#include "ui/widgets/plot/plot_widget.h"
 
 class QToolButton;
 
@@ -28,7 +28,7 @@ private:
     QToolButton* m_toggle;
     Profile* m_row;
     Profile* m_column;
-    QWidget* m_excuse;
+    QWidget* m_placeholder;
     ArrayPtr m_array;
     PlaneSpec m_spec;
     CellRect m_cell;

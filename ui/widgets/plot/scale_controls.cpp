@@ -2,7 +2,7 @@
 
 #include "core/array/time_text.h"
 #include "ui/support/text.h"
-#include "ui/support/typed_number.h"
+#include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
