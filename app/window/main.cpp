@@ -1,10 +1,9 @@
 #include "core/io/output/output_file.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
-#include "ui/features/compare/compare_flags.h"
-#include "ui/features/compare/compare_panel.h"
 #include "ui/shell/main_window.h"
 #include "ui/state/view_flags.h"
+#include "ui/support/text.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -19,13 +18,14 @@ namespace {
 
 constexpr int failure = 2;
 
-void declareOptions(QCommandLineParser& parser) {
+void declareOptions(QCommandLineParser& parser, const Features& features) {
     parser.setApplicationDescription(
         "Shows the arrays in tensor files and datasets. For scripts, see tensorglass-cli.");
     parser.addPositionalArgument("SOURCE", "Files, folders or addresses to open. The first is shown.",
                                  "[SOURCE...]");
-    declareViewOptions(parser);
-    declareCompareOptions(parser);
+    declareViewFlags(parser);
+    for (const auto& feature : features)
+        feature->declareFlags(parser);
     parser.addOptions({
         {"screenshot", "Save the window once its picture is fully drawn, and exit.", "OUT.png"},
         {"sample", "Open the built-in sample."},
@@ -47,6 +47,14 @@ WindowOptions windowOptions(const QCommandLineParser& parser) {
     if (parser.isSet("theme") && !QStringList{"system", "light", "dark"}.contains(parser.value("theme")))
         fail(ErrorKind::Usage, "--theme must be system, light or dark");
     return options;
+}
+
+std::vector<Location> locationsIn(const QCommandLineParser& parser) {
+    std::vector<Location> locations;
+    std::ranges::transform(parser.positionalArguments(), std::back_inserter(locations), toLocation);
+    if (parser.isSet("sample"))
+        std::ranges::copy(sampleLocations(), std::back_inserter(locations));
+    return locations;
 }
 
 /// A window as large as the screen would have its status bar pushed off it by the title bar.
@@ -83,13 +91,12 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     out.commit();
     if (const std::optional<Error> error = window.error())
         throw *error;
-    if (const std::optional<Error>& error = window.findChild<Comparer*>()->error())
-        throw *error;
 }
 
 int run(int argc, char** argv) {
     QCommandLineParser parser;
-    declareOptions(parser);
+    Features features = allFeatures();
+    declareOptions(parser, features);
     {
         // Help and mistakes need no display.
         const QCoreApplication plain(argc, argv);
@@ -103,8 +110,9 @@ int run(int argc, char** argv) {
         }
     }
     const WindowOptions options = windowOptions(parser);
-    const ShowRequest request = requestFrom(parser);
-    const std::optional<CompareRequest> comparison = comparisonFrom(parser);
+    const ShowAs firstView = readViewFlags(parser);
+    for (const auto& feature : features)
+        feature->readFlags(parser);
     const bool isScreenshot = parser.isSet("screenshot");
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                             qEnvironmentVariableIsEmpty)) {
@@ -127,19 +135,18 @@ int run(int argc, char** argv) {
     if (isScreenshot)
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, scratchSettings.emplace().path());
 
-    MainWindow window(options);
+    MainWindow window(options, std::move(features));
     if (parser.isSet("theme"))
         window.theme().choose(parser.value("theme"));
-    window.showSources(parser.positionalArguments() +
-                           (parser.isSet("sample") ? sampleLocations() : QStringList()),
-                       comparison ? ShowRequest{request.array} : request);
+    const bool isDeferred = std::ranges::any_of(window.features(), &Feature::defersFirstView);
+    window.showSources(locationsIn(parser), isDeferred ? ShowAs{firstView.array} : firstView);
     if (isScreenshot)
         window.resize(MainWindow::usualSize);
     else
         keepOnScreen(window);
     window.show();
-    if (comparison)
-        window.findChild<ComparePanel*>()->reopen(*comparison, request);
+    for (const auto& feature : window.features())
+        feature->start(firstView);
     if (!isScreenshot)
         return QApplication::exec();
     saveScreenshot(window, parser.value("screenshot").toStdString());

@@ -10,12 +10,13 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     const QTemporaryDir settings;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
-    const std::map<QString, void (*)(Session&, const QString&)> uses{
+    const std::map<QString, void (*)(Session&, const tg::Location&)> uses{
         {"open", openFile},         {"planes", stepThroughPlanes}, {"play", playPlanes},
         {"gallery", scrollGallery}, {"expand", expandLastGroup},   {"tree", browseTree}};
     const auto outcome = tg::attempt([&] {
         Session session;
-        uses.at(QApplication::arguments().value(1))(session, QApplication::arguments().value(2));
+        uses.at(QApplication::arguments().value(1))(session,
+                                                    QApplication::arguments().value(2).toStdString());
     });
     if (!outcome)
         fmt::print(stderr, "bench-window: {}\n", outcome.error().message());

@@ -20,13 +20,13 @@ void stepOn(Session& session) {
 }
 
 int64_t planesLeft(Session& session) {
-    const ui::SliceState& state = session.window().onScreen().state;
+    const ui::SliceState& state = session.window().state().drawnSlicing();
     return state.shape()[0] - 1 - state.position(0);
 }
 
 } // namespace
 
-void openFile(Session& session, const QString& path) {
+void openFile(Session& session, const Location& path) {
     session.measure("open", [&] {
         session.window().showSources({path});
         session.runUntilDrawn();
@@ -35,7 +35,7 @@ void openFile(Session& session, const QString& path) {
 }
 
 /// Backwards and forwards in leaps, so that no plane has been read ahead.
-void stepThroughPlanes(Session& session, const QString& path) {
+void stepThroughPlanes(Session& session, const Location& path) {
     openFile(session, path);
     for (int64_t leap = planesLeft(session); std::abs(leap) > 1; leap = -leap + (leap > 0 ? 1 : -1)) {
         session.runUntilIdle();
@@ -46,14 +46,14 @@ void stepThroughPlanes(Session& session, const QString& path) {
         });
         session.measure("refined", [&] {
             session.runUntilDrawn();
-            return jsonArray(
-                {std::to_string(session.window().onScreen().state.position(0)), rangeOnScreen(session)});
+            return jsonArray({std::to_string(session.window().state().drawnSlicing().position(0)),
+                              rangeOnScreen(session)});
         });
     }
 }
 
 /// Scrubs through the first half of the planes as fast as they come, and plays the second.
-void playPlanes(Session& session, const QString& path) {
+void playPlanes(Session& session, const Location& path) {
     openFile(session, path);
     session.runUntilIdle();
     const int64_t half = planesLeft(session) / 2;
@@ -81,8 +81,8 @@ void playPlanes(Session& session, const QString& path) {
 }
 
 /// Drags the scroll bar from end to end while the file is still being read.
-void scrollGallery(Session& session, const QString& path) {
-    session.window().showSources({path}, {.view = "gallery"});
+void scrollGallery(Session& session, const Location& path) {
+    session.window().showSources({path}, ui::ShowArray{.view = "gallery"});
     QScrollBar* bar = session.window().findChild<QListView*>("samples")->verticalScrollBar();
     session.runUntil([&] { return bar->maximum() > 0; });
     session.measure("scroll", [&] {

@@ -31,11 +31,11 @@ private:
 };
 
 // What `bench-window NAME FILE` does to the file.
-void openFile(Session& session, const QString& path);
-void stepThroughPlanes(Session& session, const QString& path);
-void playPlanes(Session& session, const QString& path);
-void scrollGallery(Session& session, const QString& path);
-void expandLastGroup(Session& session, const QString& path);
-void browseTree(Session& session, const QString& path);
+void openFile(Session& session, const Location& path);
+void stepThroughPlanes(Session& session, const Location& path);
+void playPlanes(Session& session, const Location& path);
+void scrollGallery(Session& session, const Location& path);
+void expandLastGroup(Session& session, const Location& path);
+void browseTree(Session& session, const Location& path);
 
 } // namespace tg::bench

@@ -7,7 +7,7 @@
 namespace tg::bench {
 
 /// Answers with the label of the group's first row.
-void expandLastGroup(Session& session, const QString& path) {
+void expandLastGroup(Session& session, const Location& path) {
     auto& tree = *session.window().findChild<ui::SourceTree*>();
     const QAbstractItemModel& model = *tree.model();
     openFile(session, path);
@@ -23,7 +23,7 @@ void expandLastGroup(Session& session, const QString& path) {
 }
 
 /// Each step answers with how many arrays are selected after it.
-void browseTree(Session& session, const QString& path) {
+void browseTree(Session& session, const Location& path) {
     ui::MainWindow& window = session.window();
     auto& tree = *window.findChild<ui::SourceTree*>();
     const auto measure = [&](const char* what, int times, const std::function<void(int)>& act) {
@@ -42,7 +42,7 @@ void browseTree(Session& session, const QString& path) {
     measure("expand", 1, [&](int) { tree.expandBelow(); });
     measure("scroll", 20, [&](int) { tree.scrollToBottom(); });
     measure("select", 1, [&](int) { tree.selectAll(); });
-    measure("reveal", 1, [&](int) { window.showSource(path, {.array = last}); });
+    measure("reveal", 1, [&](int) { window.showSource(path, ui::ShowArray{.array = last}); });
     measure("filter", static_cast<int>(typed.size()),
             [&](int time) { window.findChild<QLineEdit*>("filter")->setText(typed[time]); });
     measure("select matches", 1, [&](int) { tree.selectAll(); });

@@ -59,7 +59,7 @@ private Q_SLOTS:
                                            {"1 of 2 in 2 arrays", "s750.npy"}}) {
             user.press("F3");
             awaitLabel(user, "findStatus", status);
-            QVERIFY(user.window().shown().location.endsWith(file));
+            QVERIFY(user.window().shown().location.text().ends_with(file));
             QCOMPARE(user.label("findPlace"), "[1, 1] = nan");
         }
         user.clickInTree("s500.npy");
@@ -82,7 +82,7 @@ private Q_SLOTS:
         QVERIFY(user.inspector().contains("1 file without tensors: 1 .md"));
         user.press("F4");
         QTRY_VERIFY(user.label("overviewSummary").contains("not read: b.parquet"));
-        user.window().sources().close(QString::fromStdString(scratch.path("torn.npy")));
+        user.window().sources().close(scratch.path("torn.npy"));
         writeStep(scratch, "second/a.npy", false);
         user.drop({scratch.path("second")});
         user.press("Ctrl+Shift+D");
@@ -99,7 +99,7 @@ private Q_SLOTS:
             return array;
         };
         Driver user;
-        user.window().sources().addAdapter([&](const std::string&, const SourcePtr&, Job&) {
+        user.window().sources().addAdapter([&](const Location&, const SourcePtr&, Job&) {
             return listedSource(
                 {.format = "mixed",
                  .arrays = {named("near/x"),
@@ -148,7 +148,7 @@ private Q_SLOTS:
             "log.npy", npyFile("{'descr': [('id', '|i1'), ('note', '|S2')], 'fortran_order': False, "
                                "'shape': (2,)}",
                                "\xfe=1\xffok"));
-        user.window().showSource(QString::fromStdString(path), {.array = "data"});
+        user.window().showSource(path, ui::ShowArray{.array = "data"});
         user.waitUntilDrawn();
         user.press("F6");
         user.press("Ctrl+A");

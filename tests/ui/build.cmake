@@ -5,3 +5,4 @@ tensorglass_precompile(ui-tests <QLabel> <QLineEdit> <QMainWindow> <QTest> <QThr
 target_link_libraries(ui-tests PRIVATE tensorglass-test-support tensorglass-ui Qt6::Test)
 add_dependencies(ui-tests tensorglass)
 add_test(NAME window COMMAND ui-tests)
+add_test(NAME window-walk COMMAND ui-tests WalkTest)

@@ -105,10 +105,10 @@ private Q_SLOTS:
             user.press(key);
         QCOMPARE(colourIn(user, 59'998, {0.85, 0.58}), nanColour);
 
-        const ui::ShowRequest left = user.window().currentRequest();
+        const ui::DisplaySettings left = user.window().state().display();
         const QRectF place = tilesIn(user).pixelsOf(59'998);
         user.press("Home");
-        user.window().currentView()->setDisplay(left.display);
+        user.window().currentView()->setDisplay(left);
         QCOMPARE(tilesIn(user).pixelsOf(59'998), place);
         for (const char* key : {"End", "Left", "Return"})
             user.press(key);
@@ -142,7 +142,7 @@ private Q_SLOTS:
         user.waitUntilIdle();
         auto& row = user.widget<ui::Canvas>("rowProfile");
         QTest::keyClick(&row, Qt::Key_Right);
-        user.window().sources().close(QString(user.window().shown().location));
+        user.window().sources().close(user.window().shown().location);
         user.waitUntilIdle();
         QCOMPARE(user.label("readout"), "");
     }
@@ -154,7 +154,7 @@ private Q_SLOTS:
             "records.npy",
             npyFile("{'descr': [('day', '<M8[D]'), ('<b>n', '<i8')], 'fortran_order': False, 'shape': (3,)}",
                     {reinterpret_cast<const char*>(cells.data()), cells.size() * 8}))});
-        user.window().showSource(user.window().shown().location, {.array = "data"});
+        user.window().showSource(user.window().shown().location, ui::ShowArray{.array = "data"});
         user.waitUntilDrawn();
         QCOMPARE(user.view(), "Table");
         auto& table = user.widget<QTableView>("table");
@@ -166,7 +166,7 @@ private Q_SLOTS:
             user.label("selectionSummary").startsWith("3 values · 1 NaT · min 2024-02-29 · max 2024-03-01"));
         user.click("profile");
         QCOMPARE(user.label("columnProfileCaption"), "Column day");
-        user.window().showSource(user.window().shown().location, {.array = "data/day"});
+        user.window().showSource(user.window().shown().location, ui::ShowArray{.array = "data/day"});
         user.waitUntilDrawn();
         QCOMPARE(user.text("high"), "2024-03-01");
     }
@@ -233,7 +233,7 @@ private Q_SLOTS:
         Block block = Block::allocate(DType::UInt16, shape);
         std::iota(block.writable<uint16_t>().begin(), block.writable<uint16_t>().end(), 0);
         const std::vector grid{AxisCuts::every(1, 20), AxisCuts::every(4, 4), AxisCuts::every(4, 4)};
-        const ui::Shown shown{
+        const ui::ArrayRef shown{
             .array = std::make_shared<const Array>(chunkedArray(block, grid, [&](const Index& at) {
                 const std::scoped_lock lock(mutex);
                 decoded.insert(at[0]);

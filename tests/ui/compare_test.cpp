@@ -92,7 +92,7 @@ private Q_SLOTS:
             QCOMPARE(viewIn(driver, pane).display().zoom, (ui::Zoom{2, 1, 1}));
 
         writeSpike(scratch, 9);
-        driver.window().sources().open(QString::fromStdString(scratch.path("b")));
+        driver.window().sources().open(scratch.path("b"));
         driver.waitUntilIdle();
         QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute)[0], "9");
         QCOMPARE(viewIn(driver, "paneB").scale(), (ColourScale{.low = -1, .high = 9}));
@@ -132,10 +132,10 @@ private Q_SLOTS:
         Driver driver;
         compare(driver, write("a.npy", 3), write("b.npy", 2));
         QCOMPARE(copiedFrom(driver, "paneDifference").simplified(), "0 1 2 3");
-        ui::ShowRequest request = driver.window().currentRequest();
-        request.slice = ":, :, :";
-        request.axes = {{ui::AxisRole::Reduced}, {ui::AxisRole::Rows}, {ui::AxisRole::Columns}};
-        request.reduction = Reduction::Sum;
+        const ui::ShowAs request{
+            .slice = ":, :, :",
+            .axes = {{ui::AxisRole::Reduced}, {ui::AxisRole::Rows}, {ui::AxisRole::Columns}},
+            .reduction = Reduction::Sum};
         driver.window().showSource(driver.window().shown().location, request);
         driver.waitUntilIdle();
         QCOMPARE(copiedFrom(driver, "paneDifference").simplified(), "4 6 8 10");
@@ -179,7 +179,7 @@ private Q_SLOTS:
         const Scratch scratch;
         writeCheckpoints(scratch);
         Driver driver;
-        driver.window().showSource(QString::fromStdString(scratch.path()), {"a/moved"});
+        driver.window().showSource(scratch.path(), ui::ShowArray{"a/moved"});
         driver.waitUntilIdle();
         driver.press("Ctrl+Shift+A");
         driver.waitUntilIdle();

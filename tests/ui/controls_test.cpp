@@ -40,7 +40,7 @@ public:
     }
 
     void show(const std::string& location, const std::string& array) {
-        user.window().showSource(QString::fromStdString(location), {array});
+        user.window().showSource(location, ui::ShowArray{array});
         user.waitUntilIdle();
     }
 
@@ -167,8 +167,7 @@ private Q_SLOTS:
         tour.user.choose("role0", "mean");
         tour.visitViews();
         tour.user.press("Ctrl+Shift+A");
-        tour.user.window().showSource(
-            QString::fromStdString(writeCounting(m_scratch, "b", {2, 2, 2, 2, 2, 3, 4})));
+        tour.user.window().showSource(writeCounting(m_scratch, "b", {2, 2, 2, 2, 2, 3, 4}));
         tour.user.waitUntilIdle();
         tour.user.press("Ctrl+Shift+D");
         tour.user.waitUntilIdle();

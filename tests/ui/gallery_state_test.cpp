@@ -1,4 +1,6 @@
+#include "core/io/bytes/file_source.h"
 #include "core/render/colours/label_colours.h"
+#include "tests/support/model.h"
 #include "tests/support/small_datasets.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
@@ -43,8 +45,9 @@ void clickRow(Driver& user, const QString& name, int row, Qt::KeyboardModifiers 
     user.waitUntilIdle();
 }
 
-void show(Driver& user, const std::string& path, const ui::ShowRequest& request = {.view = "gallery"}) {
-    user.window().showSource(QString::fromStdString(path), request);
+void show(Driver& user, const std::string& path,
+          const ui::Destination& destination = ui::ShowArray{.view = "gallery"}) {
+    user.window().showSource(path, destination);
     user.waitUntilIdle();
 }
 
@@ -77,10 +80,10 @@ void reopen(Driver& user, const QString& line) {
     shell.start("bash", {"-c", R"(tensorglass() { printf 'tensorglass'; printf '\1%s' "$@"; }; )" + line});
     shell.waitForFinished(120'000);
     QCommandLineParser parser;
-    ui::declareViewOptions(parser);
+    ui::declareViewFlags(parser);
     if (!parser.parse(QString(shell.readAllStandardOutput()).split(u'\1')))
         throw std::runtime_error(parser.errorText().toStdString());
-    user.window().showSources(parser.positionalArguments(), ui::requestFrom(parser));
+    user.window().showSource(parser.positionalArguments().first().toStdString(), ui::readViewFlags(parser));
     user.waitUntilIdle();
 }
 
@@ -182,16 +185,16 @@ private Q_SLOTS:
     void showsAnArrayInTheShapeThatItWasGiven() {
         Driver user;
         show(user, writeSet("shape.npz", 6),
-             {.array = "x_train", .view = "gallery", .shape = Shape{6, 4, 16}});
+             ui::ShowAs{.array = "x_train", .view = "gallery", .shape = Shape{6, 4, 16}});
         QCOMPARE(pictureAt(sampleGrid(user), 0).size(), QSize(16, 4));
     }
 
     void remembersEachArrayAndOnlyThat() {
         const std::string path = writeSet("kept.npz", 600);
         Driver user;
-        show(user, path, {.array = "x_test"});
+        show(user, path, ui::ShowArray{.array = "x_test"});
         const QString other = stateOf(user);
-        show(user, path, {.array = "x_train"});
+        show(user, path, ui::ShowArray{.array = "x_train"});
         const QString fresh = stateOf(user);
         setEverything(user, "third");
         const QString set = stateOf(user);
@@ -199,25 +202,25 @@ private Q_SLOTS:
         user.clickTab("Table");
         user.clickTab("Gallery");
         QCOMPARE(stateOf(user), set);
-        show(user, path, {.array = "x_test"});
+        show(user, path, ui::ShowArray{.array = "x_test"});
         QCOMPARE(stateOf(user), other);
         user.press("Ctrl+[");
         QCOMPARE(stateOf(user), set);
-        show(user, writeSet("alike.npz", 600), {.array = "x_train"});
+        show(user, writeSet("alike.npz", 600), ui::ShowArray{.array = "x_train"});
         QCOMPARE(stateOf(user), fresh);
-        show(user, path, {.array = "x_train"});
+        show(user, path, ui::ShowArray{.array = "x_train"});
         user.press("F5");
         QCOMPARE(stateOf(user), set);
 
         user.press("Ctrl+W");
-        show(user, path, {.array = "x_train"});
+        show(user, path, ui::ShowArray{.array = "x_train"});
         QCOMPARE(stateOf(user), fresh);
     }
 
     void aSelectionOutlivesGrowthButNotOtherSamples() {
         const std::string path = writeSet("grows.npz", 6);
         Driver user;
-        show(user, path, {.array = "x_train"});
+        show(user, path, ui::ShowArray{.array = "x_train"});
         clickRow(user, "classes", 1);
         clickRow(user, "samples", 1);
         user.type("high", "77");
@@ -238,8 +241,8 @@ private Q_SLOTS:
     void aCommandReopensTheGallery() {
         const std::string labels = writeNpz(m_scratch.path("it's more.npz"), {{"kind", cycling(600, 3)}});
         Driver user;
-        show(user, labels, {});
-        show(user, writeSet("command.npz", 600), {.array = "x_test"});
+        show(user, labels, ui::ShowArray{});
+        show(user, writeSet("command.npz", 600), ui::ShowArray{.array = "x_test"});
         QTest::keyClick(&user.widget<QWidget>("thumbnailSize"), Qt::Key_PageUp);
         setEverything(user, "it's more.npz: kind");
         const QString line = copied(user, "Ctrl+Alt+C");
@@ -257,7 +260,7 @@ private Q_SLOTS:
 
     void aFindingIsKeptAndShared() {
         Driver user;
-        show(user, writeSet("finding.npz", 3), {.array = "x_train"});
+        show(user, writeSet("finding.npz", 3), ui::ShowArray{.array = "x_train"});
         user.run("audit");
         clickRow(user, "findings", 4);
         user.widget<QTreeWidget>("findings").window()->close();
@@ -278,11 +281,22 @@ private Q_SLOTS:
         QCOMPARE(stateOf(other), stateOf(user));
     }
 
+    void aFindingThatIsNeverShownKeepsNoFileOpen() {
+        const std::string path = writeSet("unseen.npz", 3);
+        Driver user;
+        show(user, path, ui::ShowArray{"x_train"});
+        user.run("audit");
+        auto& findings = user.widget<QTreeWidget>("findings");
+        Q_EMIT findings.itemActivated(findings.topLevelItem(4), 0);
+        user.window().sources().close(path);
+        QTRY_VERIFY_WITH_TIMEOUT(!isOpenAsSource(path), 20'000);
+    }
+
     void theAuditSaysWhatItDidNotRead() {
         Driver user;
         const Block one = blockOf<uint8_t>(DType::UInt8, {1, 1, 2}, {1, 2});
         show(user, writeNpz(m_scratch.path("part.npz"), {{"images", one}, {"holdout", one}}),
-             {.array = "images"});
+             ui::ShowArray{.array = "images"});
         user.run("audit");
         QVERIFY(user.label("auditStatus").startsWith("Not everything was read"));
         QCOMPARE(user.widget<QTreeWidget>("findings").topLevelItem(0)->child(0)->text(0), "holdout");
@@ -290,7 +304,7 @@ private Q_SLOTS:
 
     void pythonLoadsTheFilterOrTheSelection() {
         Driver user;
-        show(user, writeSet("python.npz", 7), {.array = "x_train"});
+        show(user, writeSet("python.npz", 7), ui::ShowArray{.array = "x_train"});
         QVERIFY(copied(user, "Ctrl+Shift+C").endsWith("[\"x_train\"]\n"));
         clickRow(user, "classes", 2);
         QVERIFY(copied(user, "Ctrl+Shift+C")

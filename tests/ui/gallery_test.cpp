@@ -123,8 +123,8 @@ private Q_SLOTS:
         user.choose("labels", "more.npz: kind");
         QCOMPARE(captions(grid(user), 2), (QStringList{"0 <b>ox", "1 ant"}));
 
-        const QString gallery = user.window().shown().location;
-        user.window().showSource(QString::fromStdString(scratch.path("more.npz")), {.array = "kind"});
+        const Location gallery = user.window().shown().location;
+        user.window().showSource(scratch.path("more.npz"), ui::ShowArray{.array = "kind"});
         user.waitUntilIdle();
         const std::weak_ptr chosen = user.window().shown().array;
         user.window().showSource(gallery);
@@ -152,10 +152,10 @@ private Q_SLOTS:
                            [&decode](const Index&, Job&) -> Chunk {
                                return EncodedChunk{0, decode};
                            }};
-        const QString location = QString::fromStdString(path);
+        const Location location = path;
         user.window().sources().replace(
             location, listedSource({"idx", {{"data", DType::UInt8, {60'000, 8, 8}, held}}}));
-        user.window().showSource(location, {.view = "gallery"});
+        user.window().showSource(location, ui::ShowArray{.view = "gallery"});
         user.waitUntil(
             [&] { return user.view() == "Gallery" && grid(user).verticalScrollBar()->maximum() > 0; },
             "the grid");

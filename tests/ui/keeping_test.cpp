@@ -72,10 +72,10 @@ private Q_SLOTS:
         writeSettings(version1);
         Driver user;
         QVERIFY(ui::isDark(user.window().palette()));
-        QCOMPARE(Settings::recentSources(), (QStringList{"/data/a.npy", "/data/b.hpt"}));
+        QCOMPARE(Settings::recentSources(), (std::vector<Location>{"/data/a.npy", "/data/b.hpt"}));
         QCOMPARE(Settings::datasetMirror(), "http://mirror.invalid");
         QCOMPARE(Settings::datasetFolder(), "/data/cache");
-        QCOMPARE(Settings::vineyardAddresses(), QStringList{"vineyard:///data/v.sock"});
+        QCOMPARE(Settings::vineyardAddresses(), std::vector<Location>{"vineyard:///data/v.sock"});
         user.window().showSources(ui::sampleLocations());
         user.waitUntilDrawn();
         user.press("Ctrl+E");
@@ -139,7 +139,7 @@ private Q_SLOTS:
         writeSettings("[General]\nrecent=https://me:s3cret@h/a, /data/b\nlost https://h/c?s3cret\n");
         {
             const Settings::Session session;
-            QCOMPARE(Settings::recentSources(), (QStringList{"https://h/a", "/data/b"}));
+            QCOMPARE(Settings::recentSources(), (std::vector<Location>{"https://h/a", "/data/b"}));
         }
         QCOMPARE(readFile(settingsPath()), "[General]\nrecent=https://h/a, /data/b\nversion=1\n");
         QCOMPARE(readFile(settingsPath() + ".damaged"),
@@ -155,7 +155,7 @@ private Q_SLOTS:
             QLockFile other(QString::fromStdString(settingsPath() + ".lock"));
             QVERIFY(other.lock());
             user.drop({path});
-            QCOMPARE(Settings::recentSources().size(), 2);
+            QCOMPARE(Settings::recentSources().size(), 2U);
             QCOMPARE(readFile(settingsPath()), "[General]\nrecent=/data/a.npy\n");
         }
         QCOMPARE(QSettings().value("recent").toStringList().size(), 2);
@@ -165,7 +165,7 @@ private Q_SLOTS:
         const Scratch scratch;
         const auto freedOn = std::make_shared<std::atomic<QThread*>>();
         Driver user;
-        user.window().sources().addAdapter([freedOn](const std::string&, SourcePtr opened, Job&) {
+        user.window().sources().addAdapter([freedOn](const Location&, SourcePtr opened, Job&) {
             return SourcePtr(opened.get(),
                              [opened, freedOn](const Source*) { *freedOn = QThread::currentThread(); });
         });

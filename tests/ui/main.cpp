@@ -8,15 +8,15 @@
 namespace tg::test {
 namespace {
 
-std::vector<QObject* (*)()>& suites() {
-    static std::vector<QObject* (*)()> all;
+std::vector<std::pair<QObject* (*)(), Runs>>& suites() {
+    static std::vector<std::pair<QObject* (*)(), Runs>> all;
     return all;
 }
 
 } // namespace
 
-bool addSuite(QObject* (*make)()) {
-    suites().push_back(make);
+bool addSuite(QObject* (*make)(), Runs runs) {
+    suites().emplace_back(make, runs);
     return true;
 }
 
@@ -39,9 +39,10 @@ int main(int argc, char** argv) {
     arguments << "-nocrashhandler"; // That of Qt 6.4 never returns from an abort.
     int ran = 0;
     int failures = 0;
-    for (const auto make : tg::test::suites()) {
+    for (const auto& [make, runs] : tg::test::suites()) {
         const std::unique_ptr<QObject> suite(make());
-        if (only.isEmpty() || QString(suite->metaObject()->className()).section("::", -1) == only) {
+        if (only.isEmpty() ? runs == tg::test::Runs::WithAll
+                           : QString(suite->metaObject()->className()).section("::", -1) == only) {
             QSettings().clear();
             failures += QTest::qExec(suite.get(), arguments);
             ++ran;

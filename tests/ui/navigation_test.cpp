@@ -1,3 +1,4 @@
+#include "core/io/bytes/file_source.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
@@ -11,6 +12,7 @@
 #include <QLabel>
 #include <QProcess>
 #include <QTest>
+#include <QThread>
 #include <QTreeWidget>
 
 #include <filesystem>
@@ -89,7 +91,7 @@ private Q_SLOTS:
         const std::string path = writeCounting(m_scratch, "cell.npy", {5, 300, 400});
         user.drop({path});
         user.type("slice", "0, :10");
-        user.window().showSource(QString::fromStdString(path), {.array = "data", .cell = Index{3, 250, 399}});
+        user.window().showSource(path, ui::ShowCell{"data", {3, 250, 399}});
         user.waitUntilDrawn();
         QCOMPARE(user.text("slice"), "3, :, :");
         QCOMPARE(user.label("readout"), "[3, 250, 399] = 460399.0");
@@ -104,12 +106,13 @@ private Q_SLOTS:
         user.choose("map", "Magma");
         user.type("high", "9000");
         user.window().currentView()->setDisplay({.zoom = ui::Zoom{4, 10, 20}});
-        const ui::ShowRequest before = user.window().currentRequest();
+        const QStringList before = user.window().commandLine().words;
+        QVERIFY(before.contains("--zoom=4,10,20") && before.contains("--colours=magma"));
         rewrite(user, "live.npy", {3, 40, 50}, 0.5F);
-        QVERIFY(user.window().currentRequest() == before);
+        QCOMPARE(user.window().commandLine().words, before);
         QCOMPARE(valueAt(user, 12, 22), "[2, 27, 22] = 5372.5");
         rewrite(user, "live.npy", {9, 40, 50}, 0.25F);
-        QVERIFY(user.window().currentRequest() == before);
+        QCOMPARE(user.window().commandLine().words, before);
         QCOMPARE(valueAt(user, 12, 23), "[2, 27, 23] = 5373.25");
     }
 
@@ -160,10 +163,10 @@ private Q_SLOTS:
         user.clickTab("Montage");
         user.click("perTile");
         QCommandLineParser parser;
-        ui::declareViewOptions(parser);
-        QVERIFY(parser.parse(QStringList{"tensorglass"} + ui::argumentsFor(user.window().currentRequest())));
+        ui::declareViewFlags(parser);
+        QVERIFY(parser.parse(user.window().commandLine().words));
         Driver other;
-        other.window().showSources({user.window().shown().location}, ui::requestFrom(parser));
+        other.window().showSources({user.window().shown().location}, ui::readViewFlags(parser));
         other.waitUntilDrawn();
         QVERIFY(other.window().currentView()->display().perTile.value_or(false));
     }
@@ -174,7 +177,7 @@ private Q_SLOTS:
         user.waitUntilDrawn();
         user.press("]");
         user.window().currentView()->setDisplay({.zoom = ui::Zoom{3, 50, 60}});
-        const ui::ShowRequest first = user.window().currentRequest();
+        const auto first = user.window().state().saved();
         user.press("Ctrl+P");
         user.type("goTo", "ELS lab");
         QCOMPARE(user.window().shown().array->name, "labels");
@@ -183,10 +186,50 @@ private Q_SLOTS:
         QCOMPARE(user.window().shown().array->name, "labels");
         QVERIFY(user.view() != "Table");
         user.press("Ctrl+[");
-        QVERIFY(user.window().currentRequest() == first);
+        QVERIFY(user.window().state().saved() == first);
         user.press("Alt+Right");
         user.press("Alt+Right");
         QCOMPARE(user.view(), "Table");
+    }
+
+    void eachArrayComesBackAsItWasLeft() {
+        writeCounting(m_scratch, "left/a.npy", {3, 40, 50});
+        writeCounting(m_scratch, "left/b.npy", {3, 40, 50});
+        Driver user;
+        user.drop({m_scratch.path("left")});
+        user.type("slice", "2, ::-1");
+        user.choose("map", "Magma");
+        user.type("high", "9000");
+        user.window().currentView()->setDisplay({.zoom = ui::Zoom{4, 10, 20}});
+
+        user.clickInTree("b");
+        QCOMPARE(user.text("slice"), "2, ::-1, :");
+        user.type("slice", "0, :7");
+        user.choose("map", "Grey");
+        user.clickTab("Table");
+
+        user.clickInTree("a");
+        QCOMPARE(user.view(), "Heatmap");
+        QCOMPARE(user.text("slice"), "2, ::-1, :");
+        QCOMPARE(user.canvas().viewport().state(), (ui::Zoom{4, 10, 20}));
+        QCOMPARE(user.window().currentView()->scale(), (ColourScale{ColourMap::Magma, false, 4000, 9000}));
+        user.clickInTree("b");
+        QCOMPARE(user.view(), "Table");
+        QCOMPARE(user.text("slice"), "0, :7, :");
+    }
+
+    void aSearchForANameKeepsNoClosedFileOpen() {
+        const std::string path = writeCounting(m_scratch, "sought.npy", {5, 6});
+        Driver user;
+        user.drop({path});
+        user.waitUntilIdle();
+        user.window().hide(); // A box in a hidden window hears nothing of the focus.
+        user.waitUntil([&] { return !user.window().isActiveWindow(); }, "the window to hide");
+        user.trigger("goToArray");
+        QThread::msleep(200); // The matches are found, but have yet to be delivered.
+        user.window().sources().close(path);
+        user.waitUntilIdle();
+        QTRY_VERIFY_WITH_TIMEOUT(!isOpenAsSource(path), 20'000);
     }
 
     void listsEachShortcutOnce() {
@@ -221,15 +264,15 @@ private Q_SLOTS:
         QVERIFY(!line.contains(u'\x1b') && !line.contains(u'\n'));
 
         QCommandLineParser parser;
-        ui::declareViewOptions(parser);
+        ui::declareViewFlags(parser);
         const QString words =
             outputOf(R"(tensorglass() { printf 'tensorglass'; printf '\1%s' "$@"; })", line);
         QVERIFY(parser.parse(words.split(u'\1')));
         QCOMPARE(parser.positionalArguments(), QStringList{folder});
         Driver other;
-        other.window().showSources({folder}, ui::requestFrom(parser));
+        other.window().showSources({folder.toStdString()}, ui::readViewFlags(parser));
         other.waitUntilDrawn();
-        QVERIFY(other.window().currentRequest() == user.window().currentRequest());
+        QVERIFY(other.window().state().saved() == user.window().state().saved());
 
         const QString programs = QFileInfo(QString::fromStdString(program("tensorglass"))).path();
         const QString picture = QString::fromStdString(m_scratch.path("reopened.png"));

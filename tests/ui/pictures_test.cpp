@@ -173,14 +173,14 @@ private Q_SLOTS:
 
     void theUsersMapOrRangeWinsAndIsInTheCommand() {
         Driver user;
-        const QString path = QString::fromStdString(writeMask<uint8_t>(DType::UInt8));
-        user.drop({path.toStdString()});
+        const std::string path = writeMask<uint8_t>(DType::UInt8);
+        user.drop({path});
         const auto reopenedColour = [&] {
             QCommandLineParser parser;
-            ui::declareViewOptions(parser);
-            parser.parse(QStringList("tensorglass") + ui::argumentsFor(user.window().currentRequest()));
+            ui::declareViewFlags(parser);
+            parser.parse(user.window().commandLine().words);
             Driver other;
-            other.window().showSources({path}, ui::requestFrom(parser));
+            other.window().showSources({path}, ui::readViewFlags(parser));
             other.waitUntilDrawn();
             return other.colourOfCell(9, 25);
         };

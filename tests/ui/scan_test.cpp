@@ -198,7 +198,7 @@ private Q_SLOTS:
         Array far = packedArray(DType::Float32, {2, 2}, bytes);
         far.readWarning = "It is far away.";
         Driver driver;
-        driver.window().sources().addAdapter([&](const std::string&, const SourcePtr&, Job&) {
+        driver.window().sources().addAdapter([&](const Location&, const SourcePtr&, Job&) {
             return listedSource({.format = "far", .arrays = {far}});
         });
         driver.drop({writeCounting(scratch, "any.npy", {1})});

@@ -69,7 +69,7 @@ private Q_SLOTS:
         Driver user;
         user.drop({m_scratch.path("run")}, &user.widget<QLineEdit>("filter"));
         QCOMPARE(user.text("filter"), "");
-        user.window().showSource(user.window().shown().location, {.array = "deep/b"});
+        user.window().showSource(user.window().shown().location, ui::ShowArray{.array = "deep/b"});
         user.waitUntilIdle();
         user.clickInTree("a", Qt::ControlModifier);
         user.exportTo(m_scratch.path("both.npz"), "The 2 arrays");
@@ -153,7 +153,7 @@ private Q_SLOTS:
         const std::string old = m_scratch.write("old.csv", "precious");
         Driver user;
         user.drop({huge});
-        user.window().startExport(user.window().exportChoices().back().request, QString::fromStdString(old));
+        user.window().startExport(user.window().exportChoices().back().request, old);
         user.waitUntil(
             [&] {
                 for (QToolButton* cancel : user.window().findChildren<QToolButton*>("cancelJob")) {
@@ -169,10 +169,10 @@ private Q_SLOTS:
     }
 
     void remembersRecentFilesAndItsLayout() {
-        const QString path = QString::fromStdString(writeCounting(m_scratch, "a, b&c.npy", {3}));
+        const std::string path = writeCounting(m_scratch, "a, b&c.npy", {3});
         {
             Driver user;
-            user.drop({path.toStdString()});
+            user.drop({path});
             user.widget<QDockWidget>("inspectorPanel").close();
             user.window().close();
         }
@@ -180,7 +180,7 @@ private Q_SLOTS:
         QVERIFY(!user.window().findChild<QDockWidget*>("inspectorPanel")->isVisible());
         user.widget<QWidget>("welcome").findChild<QToolButton*>()->click();
         user.waitUntilDrawn();
-        QCOMPARE(user.window().shown().location, path);
+        QCOMPARE(user.window().shown().location.text(), path);
     }
 };
 

@@ -9,6 +9,7 @@
 #include "ui/support/settings.h"
 
 #include <QAbstractItemModelTester>
+#include <QClipboard>
 #include <QLineEdit>
 #include <QTest>
 #include <QTreeView>
@@ -43,10 +44,10 @@ class TreeTest : public QObject {
 
     void open(Driver& user, Listing listing) {
         user.drop({writeCounting(m_scratch, "m.npy", {1})});
-        const QString location = user.window().shown().location;
+        const Location location = user.window().shown().location;
         const std::string first = listing.arrays.front().name;
         user.window().sources().replace(location, listedSource(std::move(listing)));
-        user.window().showSource(location, {.array = first});
+        user.window().showSource(location, ui::ShowArray{.array = first});
         user.waitUntilIdle();
     }
 
@@ -137,7 +138,7 @@ private Q_SLOTS:
     void anArrayBeyondTheFirstPageIsRevealed() {
         Driver user;
         open(user, manyArrays());
-        user.window().showSource(user.window().shown().location, {.array = "x1100"});
+        user.window().showSource(user.window().shown().location, ui::ShowArray{.array = "x1100"});
         user.waitUntil([&] { return user.widget<QTreeView>("tree").currentIndex().data() == "x1100"; },
                        "the row");
     }
@@ -150,9 +151,15 @@ private Q_SLOTS:
         user.type("url", QString::fromStdString(mirror.url() + "/remote.npy?sig=s3cret"));
         user.waitUntilIdle();
         QCOMPARE(user.label("sliceResult"), "→ (300, 200) float32");
-        const QStringList texts{user.window().windowTitle(), user.inspector(), user.treeRows().join(u' '),
-                                rowCalled(user, "remote.npy").data(Qt::ToolTipRole).toString(),
-                                ui::Settings::recentSources().join(u' ')};
+        QStringList texts{user.window().windowTitle(), user.inspector(), user.treeRows().join(u' '),
+                          rowCalled(user, "remote.npy").data(Qt::ToolTipRole).toString()};
+        for (const Location& recent : ui::Settings::recentSources())
+            texts << QString::fromStdString(recent.withSecrets());
+        user.window().activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&user.window()));
+        user.press("Ctrl+Alt+C");
+        QVERIFY(user.banner().contains("without the URL's password"));
+        texts << QApplication::clipboard()->text();
         QVERIFY2(!texts.join(u' ').contains("s3cret"), qPrintable(texts.join(u'\n')));
     }
 };

@@ -1,10 +1,13 @@
+#include "tests/support/model.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
+#include "ui/views/plot/plane_view.h"
 #include "ui/widgets/plot/ticks.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
+#include <QBoxLayout>
 #include <QClipboard>
 #include <QSlider>
 #include <QSpinBox>
@@ -192,7 +195,7 @@ private Q_SLOTS:
         Driver user;
         user.drop({writeNpy(m_scratch, "z.npy", DType::Complex64, {2, 2},
                             [](int64_t i) { return std::complex<float>(static_cast<float>(i), 0); })});
-        const QString complex = user.window().shown().location;
+        const Location complex = user.window().shown().location;
         user.drop({writeCounting(m_scratch, "real.npy", {20, 30})});
         user.type("high", "1,000");
         QCOMPARE(user.text("high"), "599");
@@ -214,6 +217,22 @@ private Q_SLOTS:
         QCOMPARE(user.label("readout"), "[19, 0] = 380.0");
         user.exportTo(m_scratch.path("turned.png"));
         QCOMPARE(QImage(QString::fromStdString(m_scratch.path("turned.png"))).pixel(19, 0), viridis[243]);
+    }
+
+    void aPlotCanBeEmbeddedInAnyWidget() {
+        ui::JobRunner jobs({});
+        QWidget host;
+        auto* plot = new ui::PlaneView(ui::PlaneView::Kind::Heatmap, jobs, ui::PlotView::Mode::Embedded);
+        (new QVBoxLayout(&host))->addWidget(plot);
+        host.resize(300, 200);
+        host.show();
+        const ArrayPtr array = arrayOf("a", blockOf<float>(DType::Float32, {2, 2}, {0, 1, 2, NAN}));
+        plot->present({.array = array}, {array->dtype, array->shape});
+        plot->setDisplay({.colours = ColourChoice{.map = ColourMap::Magma, .isMapChosen = true}});
+        QTRY_VERIFY(plot->overview() && !plot->isBusy());
+        QCOMPARE(plot->scale(), (ColourScale{ColourMap::Magma, false, 0, 2}));
+        QVERIFY(countOf(host.grab().toImage(), host.rect(), nanColour) > 1000);
+        QVERIFY(std::ranges::none_of(host.findChildren<QAbstractButton*>(), &QWidget::isVisible));
     }
 
     void ticksNameOriginalIndices() {

@@ -32,7 +32,7 @@ void waitForError(Driver& user, const std::string& text) {
 /// Once the window shows the store's present `name`, the readout for its cell [1, 2].
 QString readoutOf(Driver& user, const Vineyardd& store, const std::string& name) {
     const std::string id = store.run("print('o%016x' % int(c.get_name('" + name + "')))");
-    const ui::Shown& shown = user.window().shown();
+    const ui::ArrayRef& shown = user.window().shown();
     user.waitUntil([&] { return shown.array && shown.array->header.front().second == id; },
                    "the object " + id);
     user.waitUntilIdle();
@@ -88,7 +88,7 @@ private Q_SLOTS:
         store.restart();
         store.run("step = 3;" + putStep);
         user.press("F5");
-        QVERIFY(readoutOf(user, store, "x").endsWith("= 3012"));
+        QCOMPARE(readoutOf(user, store, "x"), "[1, 1, 2] = 3112");
     }
 
     void asksBeforeReplacingAName() {

@@ -17,8 +17,8 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
     if (!view)
         return {};
     const ArrayPtr& whole = workbench.shown().array;
-    const ArrayPtr& array = workbench.onScreen().shown.array;
-    const SliceState& state = workbench.onScreen().state;
+    const ArrayPtr& array = workbench.state().drawn().array;
+    const SliceState& state = workbench.state().drawnSlicing();
     std::vector<ExportChoice> choices;
     const auto offer = [&](const QString& label, const ArrayPtr& of, const Slice& slice) {
         const auto isSame = [&](const ExportChoice& other) {
@@ -32,7 +32,7 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
         if (of == array)
             view->styleExport(choices.back().request);
     };
-    if (view->traits().axes != ViewAxes::Own) {
+    if (view->usesSlice()) {
         const PlaneSpec plane = state.plane();
         if (const auto cells = view->selection())
             offer(QObject::tr("Selection"), array, state.sliceOf(plane.boxOf(*cells)));

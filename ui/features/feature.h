@@ -1,21 +1,48 @@
 #pragma once
 
+#include "ui/state/view_flags.h"
+
+#include <memory>
+
 namespace tg::ui {
 
 class Workbench;
 
-/// Everything that plugs into the window. Each feature adds its own views, actions and panels.
-void installFeatures(Workbench& workbench);
+/// A part of the window, such as comparing, that adds its own views, actions and panels. It knows the
+/// Workbench and no other feature. Only a feature with flags of its own needs more than `install`.
+class Feature {
+public:
+    virtual ~Feature() = default;
 
+    /// These two are called before there is a window, or even a display. The second throws Usage.
+    virtual void declareFlags(QCommandLineParser&) const {}
+    virtual void readFlags(const QCommandLineParser&) {}
+
+    /// Called once. The window owns all that is added to it.
+    virtual void install(Workbench& workbench) = 0;
+
+    /// Whether its flags call for work that must be done before the first view can be shown.
+    virtual bool defersFirstView() const { return false; }
+    /// Acts on its flags, once the window is on screen. If it has deferred `firstView`, it shows that too.
+    virtual void start(const ShowAs& /*firstView*/) {}
+
+    /// Adds the flags that bring back its part of what is on show.
+    virtual void writeFlags(CommandLine&) const {}
+    /// Why what it was asked for is not on screen.
+    virtual std::optional<Error> error() const { return std::nullopt; }
+};
+
+using Features = std::vector<std::unique_ptr<Feature>>;
+
+// Each is in its own folder, and ui/shell/features.cpp lists them.
+std::unique_ptr<Feature> makeCompareFeature();
 void installPlots(Workbench& workbench);
-void installRecords(Workbench& workbench);
-void installDatasets(Workbench& workbench);
-
 void installScan(Workbench& workbench);
-void installCompare(Workbench& workbench);
 void installSharing(Workbench& workbench);
 void installNavigation(Workbench& workbench);
 void installUrls(Workbench& workbench);
+void installDatasets(Workbench& workbench);
+void installRecords(Workbench& workbench);
 void installVineyard(Workbench& workbench);
 
 } // namespace tg::ui

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/formats/writer.h"
-#include "ui/state/array_ref.h"
-#include "ui/state/open_sources.h"
-#include "ui/state/slice_state.h"
+#include "ui/state/navigator.h"
+#include "ui/state/view_flags.h"
 #include "ui/support/jobs.h"
 
 #include <QMainWindow>
@@ -13,13 +12,7 @@ namespace tg::ui {
 class Badges;
 class View;
 
-/// What the view has been given: the array after another shape and a reduction, if the user chose any.
-/// `shown.array` is null while a message is in the view's place.
-struct OnScreen {
-    Shown shown;
-    SliceState state;
-};
-
+/// A value of an array that the user can ask to be taken to.
 enum class FindTarget { Nan, Inf, Min, Max };
 
 /// Something that the user might mean by "export".
@@ -28,7 +21,7 @@ struct ExportChoice {
     ExportRequest request;
 };
 
-/// The window, as features see it (see features.h). Use it on the GUI thread only.
+/// The window, as a Feature sees it. Use it on the GUI thread only.
 class Workbench : public QMainWindow {
     Q_OBJECT
 
@@ -37,32 +30,34 @@ public:
 
     virtual JobRunner& jobs() = 0;
     virtual OpenSources& sources() = 0;
-    virtual const Shown& shown() const = 0;
-    virtual const OnScreen& onScreen() const = 0;
-    /// Null while there is no array.
+    /// It takes the intents that change `state`.
+    virtual Navigator& navigator() = 0;
+    virtual const ViewState& state() const = 0;
+    const ArrayRef& shown() const { return state().shown(); }
+    /// The widget of `state().view()`.
     virtual View* currentView() const = 0;
-    /// What would bring back all that is on show.
-    virtual ShowRequest currentRequest() const = 0;
-    /// Those of a source are cleared when it is closed or read anew.
+    /// Those of a source are cleared when it is closed or reloaded.
     virtual Badges& badges() = 0;
     /// The files given with --names.
     virtual const QStringList& nameFiles() const = 0;
+    /// The command that would bring back all that is on show. There must be a view.
+    virtual CommandLine commandLine() const = 0;
 
-    /// Opens the source, unless it is open, and shows what `request` asks for.
-    virtual void showSource(const QString& location, const ShowRequest& request = {}) = 0;
-    /// Switches to the view with this id, if it accepts the array on show.
-    virtual void showView(const QString& id) = 0;
+    void showSource(const Location& location, const Destination& destination = ShowArray{}) {
+        navigator().showSource(location, destination);
+    }
     /// Tells the user something in a banner above the view.
     virtual void notify(const QString& text, bool isError = false) = 0;
 
     /// The likeliest first. Empty if there is nothing to export.
     virtual std::vector<ExportChoice> exportChoices() const = 0;
     /// Exports in the background, and reports the end through `notify`.
-    virtual void startExport(const ExportRequest& request, const QString& target) = 0;
+    virtual void startExport(const ExportRequest& request, const Location& target) = 0;
 
-    /// The window takes ownership. Panels are added with QMainWindow::addDockWidget, and need an
-    /// object name for their place to be remembered.
+    /// The window takes ownership of all that is added.
     virtual void addView(View* view) = 0;
+    /// Below the view. Its place is remembered in the settings, under its object name.
+    virtual void addBottomPanel(QDockWidget* panel) = 0;
     /// A row of controls between the view's tabs and the slice. The feature shows and hides it.
     virtual void addStrip(QWidget* strip) = 0;
     /// Beneath the inspector's text.
@@ -70,16 +65,22 @@ public:
     /// Actions in `Menu::Open` are also offered by the empty window.
     virtual void addMenuAction(Menu menu, QAction* action) = 0;
 
+    /// Brings a panel to the front. Others in its area go behind it as tabs, so that it has all their room.
+    virtual void raisePanel(QDockWidget& panel) = 0;
+    /// Hides side panels until the view is this wide, or none is left. They return with `restoreSidePanels`,
+    /// or when the window closes.
+    virtual void widenView(int width) = 0;
+    virtual void restoreSidePanels() = 0;
+
 Q_SIGNALS:
+    /// `shown` is another array or source.
     void shownChanged();
-    /// `onScreen` or `currentView` has changed, as it does with each frame that is played.
+    /// The view has been given a new `state`, as it is with each frame that is played.
     void viewChanged();
-    /// From the current view.
+    /// The current view's display settings or scale may have changed.
     void displayChanged();
-    /// The user is leaving what `currentRequest` gives, by more than a slider.
-    void aboutToMove();
     /// The user wants to be taken to such a value in the array on show.
-    void findWanted(tg::ui::FindTarget sought);
+    void findWanted(tg::ui::FindTarget target);
 };
 
 } // namespace tg::ui

@@ -1,20 +1,30 @@
-#include "ui/features/feature.h"
-
-#include "ui/features/workbench.h"
+#include "ui/shell/main_window.h"
 
 namespace tg::ui {
+namespace {
 
-void installFeatures(Workbench& workbench) {
-    installPlots(workbench);
+/// A feature without flags.
+class PlainFeature final : public Feature {
+public:
+    explicit PlainFeature(void (*installer)(Workbench&)) : m_installer(installer) {}
+    void install(Workbench& workbench) override { m_installer(workbench); }
 
-    installScan(workbench);
-    installCompare(workbench);
-    installSharing(workbench);
-    installNavigation(workbench);
-    installUrls(workbench);
-    installDatasets(workbench);
-    installRecords(workbench);
-    installVineyard(workbench);
+private:
+    void (*m_installer)(Workbench&);
+};
+
+} // namespace
+
+Features allFeatures() {
+    // Their order is that of their tabs and menu entries.
+    Features features;
+    for (const auto installer : {installPlots, installScan})
+        features.push_back(std::make_unique<PlainFeature>(installer));
+    features.push_back(makeCompareFeature());
+    for (const auto installer :
+         {installSharing, installNavigation, installUrls, installDatasets, installRecords, installVineyard})
+        features.push_back(std::make_unique<PlainFeature>(installer));
+    return features;
 }
 
 } // namespace tg::ui

@@ -3,7 +3,6 @@
 #include "core/export/export.h"
 #include "core/text/text.h"
 #include "ui/features/export_choices.h"
-#include "ui/features/feature.h"
 #include "ui/features/inspector/inspector.h"
 #include "ui/features/sources/source_panel.h"
 #include "ui/shell/array_page.h"
@@ -11,7 +10,6 @@
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tab_order.h"
 #include "ui/shell/welcome_page.h"
-#include "ui/state/navigator.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
 #include "ui/widgets/banner.h"
@@ -27,21 +25,25 @@
 
 namespace tg::ui {
 
-QStringList sampleLocations() {
+std::vector<Location> sampleLocations() {
     return {":/sample/waves.hpt", ":/sample/fashion-mnist.npz"};
 }
 
-QStringList inNaturalOrder(QStringList locations) {
-    std::ranges::sort(locations, naturallyBefore, &QString::toStdString);
-    return locations;
+std::vector<Location> inNaturalOrder(const QStringList& locations) {
+    std::vector<Location> sorted;
+    std::ranges::transform(locations, std::back_inserter(sorted), toLocation);
+    std::ranges::sort(sorted, naturallyBefore, &Location::text);
+    return sorted;
 }
 
-MainWindow::MainWindow(const WindowOptions& options)
+MainWindow::MainWindow(const WindowOptions& options, Features features)
     : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles),
-      m_sourcePanel(new SourcePanel(m_sources, m_jobs)), m_inspector(new Inspector(m_sources, m_jobs)),
+      m_features(std::move(features)), m_sourcePanel(new SourcePanel(m_sources, m_jobs)),
+      m_inspector(new Inspector(m_sources, m_jobs)), m_navigator(m_jobs, m_sources),
       m_inspectorColumn(new QVBoxLayout(new QWidget)), m_welcome(new WelcomePage),
-      m_page(new ArrayPage(m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner), m_stale(new Banner),
-      m_presenter(std::make_unique<Presenter>(m_jobs, m_sources, *m_page)),
+      m_page(new ArrayPage(m_navigator, m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner),
+      m_stale(new Banner),
+
       m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
     m_theme.choose(Settings::theme());
     setWindowIcon(logo(64));
@@ -59,11 +61,12 @@ MainWindow::MainWindow(const WindowOptions& options)
     middle->addWidget(m_banner);
     middle->addWidget(m_stale);
     middle->addWidget(m_pages, 1);
-    addPanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
+    addSidePanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
     m_inspectorColumn->setContentsMargins({});
     m_inspectorColumn->setSpacing(0);
     m_inspectorColumn->addWidget(m_inspector, 1);
-    addPanel("inspectorPanel", tr("Inspector"), m_inspectorColumn->parentWidget(), Qt::RightDockWidgetArea);
+    addSidePanel("inspectorPanel", tr("Inspector"), m_inspectorColumn->parentWidget(),
+                 Qt::RightDockWidgetArea);
     auto* status = new StatusBar(m_jobs);
     setStatusBar(status);
 
@@ -72,9 +75,11 @@ MainWindow::MainWindow(const WindowOptions& options)
 
     for (QAction* action : m_menus->openActions())
         m_welcome->offer(action);
-    installFeatures(*this);
+    for (const auto& feature : m_features)
+        feature->install(*this);
     resize(usualSize.boundedTo(screen()->availableSize()));
-    Settings::restoreLayout(*this);
+    restoreGeometry(Settings::layout().geometry);
+    restoreState(Settings::layout().panels);
     followShown(true);
     m_sourcePanel->setFocus();
 }
@@ -87,35 +92,35 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::connectParts() {
-    connect(m_presenter.get(), &Presenter::moved, this, &MainWindow::followShown);
-    connect(m_presenter.get(), &Presenter::shownChanged, this, &Workbench::shownChanged);
-    connect(m_presenter.get(), &Presenter::news, this, &MainWindow::notify);
-    connect(m_presenter.get(), &Presenter::wentStale, this,
+    connect(&m_navigator, &Navigator::moved, this, &MainWindow::followShown);
+    connect(&m_navigator, &Navigator::shownChanged, this, &Workbench::shownChanged);
+    connect(&m_navigator, &Navigator::notice, this, &MainWindow::notify);
+    connect(&m_navigator, &Navigator::wentStale, this,
             [this](const QString& sentence) { m_stale->showMessage(sentence, true); });
-    connect(&m_sources, &OpenSources::settled, this, [this](const QString& location) {
-        if (const OpenSource* open = m_sources.find(location);
-            open && open->source && !location.startsWith(":/"))
+    connect(&m_sources, &OpenSources::settled, this, [this](const Location& location) {
+        if (const OpenSource* open = m_sources.find(location); open && open->source && !location.isBuiltIn())
             Settings::addRecentSource(location);
     });
-    connect(m_page, &ArrayPage::news, this, &MainWindow::notify);
+    connect(m_page, &ArrayPage::notice, this, &MainWindow::notify);
     connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
     connect(m_page, &ArrayPage::displayChanged, this, &Workbench::displayChanged);
-    connect(m_page, &ArrayPage::aboutToMove, this, &Workbench::aboutToMove);
+
     connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
     connect(m_welcome, &WelcomePage::recentChosen, this,
-            [this](const QString& location) { showSource(location); });
-    connect(m_sourcePanel, &SourcePanel::chosen, this, [this](const Shown& shown) {
-        if (shown.array)
-            m_presenter->display(shown);
-        else if (!shown.group.empty())
-            m_inspector->inspect(shown);
+            [this](const Location& location) { showSource(location); });
+    connect(m_sourcePanel, &SourcePanel::widthLacking, this, &MainWindow::widenSources);
+    connect(m_sourcePanel, &SourcePanel::chosen, this, [this](const TreeItem& item) {
+        if (item.array)
+            m_navigator.showArray(item);
+        else if (!item.group.empty())
+            m_inspector->inspect(item);
         else
-            showSource(shown.location);
+            showSource(item.location);
     });
     connect(m_inspector, &Inspector::damageFound, this, [this](const Error& error) {
-        if (!m_page->error())
+        if (!state().error())
             notify(sentenceOf(error), true);
-        m_page->refreshView();
+        m_navigator.adjust(ReadAgain{});
     });
 }
 
@@ -126,49 +131,91 @@ void MainWindow::followShown(bool isOtherSource) {
     const OpenSource* source = m_sources.find(shown().location);
     m_pages->setCurrentIndex(source ? 1 : 0);
     setWindowTitle(source ? plainWindowTitle(source->title()) + " — Tensorglass" : "Tensorglass");
-    m_sourcePanel->reveal(shown());
-    m_inspector->inspect(shown());
+    m_sourcePanel->reveal({shown()});
+    m_inspector->inspect({shown()});
 }
 
-void MainWindow::addPanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area) {
+void MainWindow::addSidePanel(const char* name, const QString& title, QWidget* panel,
+                              Qt::DockWidgetArea area) {
     auto* dock = new QDockWidget(title);
     dock->setObjectName(name);
     dock->setTitleBarWidget(new QWidget);
     dock->setWidget(panel);
     addDockWidget(area, dock);
+    m_sidePanels.insert(m_sidePanels.begin(), dock);
     addMenuAction(Menu::View, dock->toggleViewAction());
 }
 
-void MainWindow::showSources(const QStringList& locations, const ShowRequest& request) {
-    // Also if it is open: dropping a file again is how a user says that it has changed.
-    for (const QString& location : locations)
-        m_sources.open(OpenSources::normalised(location));
-    if (!locations.isEmpty())
-        showSource(locations.first(), request);
+void MainWindow::widenSources(int lacking) {
+    if (!m_sourcePanel->isVisible() || m_sidePanels.back()->isFloating())
+        return;
+    QDockWidget* dock = m_sidePanels.back();
+    const int wanted = std::min(dock->width() + lacking + 6, width() * 36 / 100);
+    // Only for rows wider than any before, so that it does not undo a user's narrowing.
+    if (lacking > 0 && wanted > std::max(m_widestSourcesWanted, dock->width()))
+        resizeDocks({dock}, {wanted}, Qt::Horizontal);
+    m_widestSourcesWanted = std::max(m_widestSourcesWanted, wanted);
 }
 
-void MainWindow::showSource(const QString& location, const ShowRequest& request) {
-    m_presenter->showSource(location, request);
+void MainWindow::addBottomPanel(QDockWidget* panel) {
+    addDockWidget(Qt::BottomDockWidgetArea, panel);
+    m_bottomPanels.push_back(panel);
+}
+
+void MainWindow::raisePanel(QDockWidget& panel) {
+    for (const auto* panels : {&m_sidePanels, &m_bottomPanels}) {
+        for (QDockWidget* other : *panels) {
+            if (other != &panel && other->isVisible() && dockWidgetArea(other) == dockWidgetArea(&panel))
+                tabifyDockWidget(other, &panel);
+        }
+    }
+    panel.raise();
+}
+
+void MainWindow::widenView(int width) {
+    int room = centralWidget()->width();
+    for (QDockWidget* panel : m_sidePanels) {
+        if (room >= width || !panel->isVisible() || panel->isFloating())
+            continue;
+        room += panel->width();
+        panel->hide();
+        m_displaced.push_back(panel);
+    }
+}
+
+void MainWindow::restoreSidePanels() {
+    for (QDockWidget* panel : std::exchange(m_displaced, {}))
+        panel->show();
+}
+
+void MainWindow::showSources(const std::vector<Location>& locations, const Destination& destination) {
+    // Also if it is open: dropping a file again is how a user says that it has changed.
+    for (const Location& location : locations)
+        m_sources.open(OpenSources::normalised(location));
+    if (!locations.empty())
+        showSource(locations.front(), destination);
 }
 
 std::optional<Error> MainWindow::error() const {
-    return m_presenter->error();
+    std::optional<Error> first = state().error();
+    for (const auto& feature : m_features)
+        first = first ? first : feature->error();
+    return first;
 }
 
-const Shown& MainWindow::shown() const {
-    return m_presenter->shown();
-}
-
-const OnScreen& MainWindow::onScreen() const {
-    return m_page->onScreen();
+CommandLine MainWindow::commandLine() const {
+    CommandLine command{{"tensorglass"}};
+    command.addLocation(shown().location);
+    for (const QString& file : m_nameFiles)
+        command.addLocation(OpenSources::normalised(toLocation(file)), "names");
+    for (const auto& feature : m_features)
+        feature->writeFlags(command);
+    writeViewFlags(state(), command);
+    return command;
 }
 
 View* MainWindow::currentView() const {
     return m_page->currentView();
-}
-
-ShowRequest MainWindow::currentRequest() const {
-    return m_page->currentRequest();
 }
 
 Badges& MainWindow::badges() {
@@ -177,10 +224,6 @@ Badges& MainWindow::badges() {
 
 void MainWindow::addInspectorPanel(QWidget* panel) {
     m_inspectorColumn->addWidget(panel);
-}
-
-void MainWindow::showView(const QString& id) {
-    m_page->showView(id);
 }
 
 void MainWindow::notify(const QString& text, bool isError) {
@@ -194,14 +237,14 @@ std::vector<ExportChoice> MainWindow::exportChoices() const {
     return choices;
 }
 
-void MainWindow::startExport(const ExportRequest& request, const QString& target) {
+void MainWindow::startExport(const ExportRequest& request, const Location& target) {
     m_banner->hide();
     m_jobs.start(
         {Priority::Background, tr("Exporting")},
-        [request, path = target.toStdString()](Job& job) { exportArrays(request, path, job); },
+        [request, target](Job& job) { exportArrays(request, target.withSecrets(), job); },
         [this, target](const Result<Done>& outcome) {
             if (outcome)
-                notify(tr("Exported to %1.").arg(shownText(target.toStdString())));
+                notify(tr("Exported to %1.").arg(shownText(target.text())));
             else if (outcome.error().kind() == ErrorKind::Cancelled)
                 notify(tr("The export was cancelled, and nothing was written."));
             else
@@ -211,7 +254,7 @@ void MainWindow::startExport(const ExportRequest& request, const QString& target
 
 void MainWindow::addView(View* view) {
     m_page->addView(view);
-    m_menus->addViewAction(view->traits().id, view->traits().title);
+    m_menus->addViewAction(*view);
 }
 
 void MainWindow::addStrip(QWidget* strip) {
@@ -245,7 +288,8 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent*) {
-    Settings::saveLayout(*this);
+    restoreSidePanels();
+    Settings::setLayout({saveGeometry(), saveState()});
 }
 
 } // namespace tg::ui

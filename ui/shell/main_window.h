@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/features/feature.h"
 #include "ui/features/workbench.h"
 #include "ui/support/settings.h"
 #include "ui/widgets/theme.h"
@@ -13,7 +14,7 @@ class ArrayPage;
 class Banner;
 class Inspector;
 class Menus;
-class Presenter;
+
 class SourcePanel;
 class WelcomePage;
 
@@ -23,9 +24,11 @@ struct WindowOptions {
 };
 
 /// The sources that are built into the program.
-QStringList sampleLocations();
+std::vector<Location> sampleLocations();
 /// For files that were picked together, whose order is an accident: step_750 comes before step_1000.
-QStringList inNaturalOrder(QStringList locations);
+std::vector<Location> inNaturalOrder(const QStringList& locations);
+/// Everything that plugs into the window.
+Features allFeatures();
 
 /// Puts the panels together, and offers them to the features.
 class MainWindow : public Workbench {
@@ -34,11 +37,12 @@ class MainWindow : public Workbench {
 public:
     static constexpr QSize usualSize{1360, 800};
 
-    explicit MainWindow(const WindowOptions& options = {});
+    explicit MainWindow(const WindowOptions& options = {}, Features features = allFeatures());
     ~MainWindow() override;
 
     /// Opens them all, and shows the first.
-    void showSources(const QStringList& locations, const ShowRequest& request = {});
+    void showSources(const std::vector<Location>& locations, const Destination& destination = ShowArray{});
+    const Features& features() const { return m_features; }
 
     /// Whether the picture is fully drawn. Statistics and exports may still be running.
     bool isDrawn() const { return !m_jobs.isDrawing(); }
@@ -48,21 +52,24 @@ public:
 
     JobRunner& jobs() override { return m_jobs; }
     OpenSources& sources() override { return m_sources; }
-    const Shown& shown() const override;
-    const OnScreen& onScreen() const override;
+    Navigator& navigator() override { return m_navigator; }
+    const ViewState& state() const override { return m_navigator.state(); }
     View* currentView() const override;
-    ShowRequest currentRequest() const override;
+
     Badges& badges() override;
     const QStringList& nameFiles() const override { return m_nameFiles; }
-    void showSource(const QString& location, const ShowRequest& request = {}) override;
-    void showView(const QString& id) override;
+    CommandLine commandLine() const override;
     void notify(const QString& text, bool isError = false) override;
     std::vector<ExportChoice> exportChoices() const override;
-    void startExport(const ExportRequest& request, const QString& target) override;
+    void startExport(const ExportRequest& request, const Location& target) override;
     void addView(View* view) override;
+    void addBottomPanel(QDockWidget* panel) override;
     void addStrip(QWidget* strip) override;
     void addInspectorPanel(QWidget* panel) override;
     void addMenuAction(Menu menu, QAction* action) override;
+    void raisePanel(QDockWidget& panel) override;
+    void widenView(int width) override;
+    void restoreSidePanels() override;
 
 protected:
     /// Takes drops before a text box inside the window can.
@@ -70,7 +77,8 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    void addPanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
+    void addSidePanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
+    void widenSources(int lacking);
     void connectParts();
     void followShown(bool isOtherSource);
 
@@ -79,17 +87,25 @@ private:
     OpenSources m_sources;
     Theme m_theme;
     QStringList m_nameFiles;
+    Features m_features;
 
     SourcePanel* m_sourcePanel;
     Inspector* m_inspector;
+    Navigator m_navigator; // After the tree, which must hear of a source before it is asked to reveal one.
     QVBoxLayout* m_inspectorColumn;
     WelcomePage* m_welcome;
     ArrayPage* m_page;
     QStackedWidget* m_pages;
     Banner* m_banner;
     Banner* m_stale;
-    std::unique_ptr<Presenter> m_presenter;
+
     Menus* m_menus;
+    /// The inspector, and then the sources: the order in which they give way to the view.
+    std::vector<QDockWidget*> m_sidePanels;
+    std::vector<QDockWidget*> m_bottomPanels;
+    /// The side panels that `widenView` has hidden.
+    std::vector<QDockWidget*> m_displaced;
+    int m_widestSourcesWanted = 0;
 };
 
 } // namespace tg::ui

@@ -17,7 +17,6 @@
 #include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QTabBar>
 
 namespace tg::ui {
 
@@ -32,11 +31,14 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     QAction* copy = page.addAction(tr("Copy Cells"), QKeySequence::Copy, &page, &ArrayPage::copyCells);
     copy->setShortcutContext(Qt::WidgetWithChildrenShortcut); // Elsewhere it copies text.
     m_file->insertAction(m_endOfExport, copy);
-    enableWhile(copy, [this] { return showsSlice(); });
+    enableWhile(copy, [this] { return m_window.state().usesSlice(); });
 }
 
 void Menus::fillFile(SourcePanel& sourcePanel) {
-    const auto lastFolder = [] { return QFileInfo(Settings::recentSources().value(0)).path(); };
+    const auto lastFolder = [] {
+        const std::vector<Location> recent = Settings::recentSources();
+        return folderOf(recent.empty() ? Location() : recent.front());
+    };
     m_openActions << m_file->addAction(tr("&Open…"), QKeySequence::Open, this, [this, lastFolder] {
         m_window.showSources(
             inNaturalOrder(QFileDialog::getOpenFileNames(&m_window, tr("Open"), lastFolder())));
@@ -46,7 +48,7 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
             if (const QString folder =
                     QFileDialog::getExistingDirectory(&m_window, tr("Open Folder"), lastFolder());
                 !folder.isEmpty())
-                m_window.showSources({folder});
+                m_window.showSources({toLocation(folder)});
         });
     m_openActions << m_file->addAction(tr("Open the &Sample"), this,
                                        [this] { m_window.showSources(sampleLocations()); });
@@ -68,7 +70,7 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
     m_file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), &m_window, &QWidget::close);
     sourcePanel.addTreeActions({exportAction, reload, close});
 
-    const auto enable = [=](const Shown& shown) {
+    const auto enable = [=](const ArrayRef& shown) {
         exportAction->setEnabled(shown.array != nullptr);
         reload->setEnabled(!shown.location.isEmpty());
         close->setEnabled(!shown.location.isEmpty());
@@ -79,12 +81,12 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
 
 void Menus::fillRecent(QMenu& menu) {
     menu.clear();
-    const QStringList recent = Settings::recentSources();
-    for (const QString& location : recent)
-        menu.addAction(shortActionText(shownText(location.toStdString()), menu.fontMetrics()), this,
+    const std::vector<Location> recent = Settings::recentSources();
+    for (const Location& location : recent)
+        menu.addAction(shortActionText(shownText(location.text()), menu.fontMetrics()), this,
                        [this, location] { m_window.showSources({location}); });
     menu.addSeparator();
-    menu.addAction(tr("Clear the List"), this, &Settings::clearRecentSources)->setEnabled(!recent.isEmpty());
+    menu.addAction(tr("Clear the List"), this, &Settings::clearRecentSources)->setEnabled(!recent.empty());
 }
 
 void Menus::fillView(SourcePanel& sourcePanel) {
@@ -104,7 +106,7 @@ void Menus::fillView(SourcePanel& sourcePanel) {
     QAction* play =
         m_go->addAction(tr("&Play or Stop"), QKeySequence("Ctrl+Space"), &axes, &AxisControls::togglePlaying);
     for (QAction* action : {edit, reshape, next, previous, play})
-        enableWhile(action, [this] { return showsSlice(); });
+        enableWhile(action, [this] { return m_window.state().usesSlice(); });
     enableWhile(focus, [this] { return m_window.currentView() != nullptr; });
     m_view->addSeparator();
 
@@ -147,24 +149,19 @@ void Menus::add(Workbench::Menu menu, QAction* action) {
     }
 }
 
-void Menus::addViewAction(const QString& id, const QString& title) {
-    auto* action = new QAction(title, this);
+void Menus::addViewAction(const View& view) {
+    auto* action = new QAction(view.traits().title, this);
     action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(++m_viewCount)));
-    connect(action, &QAction::triggered, this, [this, id] { m_window.showView(id); });
+    connect(action, &QAction::triggered, this,
+            [this, &view] { m_window.navigator().adjust(ChooseView{view.traits().id}); });
     m_view->insertAction(m_endOfViews, action);
-    enableWhile(action, [this, tabs = m_page.findChild<QTabBar*>("views"), tab = m_viewCount - 1] {
-        return m_window.currentView() && tabs->isTabEnabled(tab);
-    });
+    enableWhile(action, [this, &view] { return m_page.offers(view); });
 }
 
 void Menus::enableWhile(QAction* action, const std::function<bool()>& condition) {
     action->setEnabled(false);
     connect(&m_window, &Workbench::viewChanged, action,
             [action, condition] { action->setEnabled(condition()); });
-}
-
-bool Menus::showsSlice() const {
-    return m_window.currentView() && m_window.currentView()->traits().axes != ViewAxes::Own;
 }
 
 void Menus::showAbout() {

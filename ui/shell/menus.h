@@ -18,7 +18,7 @@ public:
     /// Those that the empty window offers too.
     const QList<QAction*>& openActions() const { return m_openActions; }
     void add(Workbench::Menu menu, QAction* action);
-    void addViewAction(const QString& id, const QString& title);
+    void addViewAction(const View& view);
 
 private:
     void fillFile(SourcePanel& sourcePanel);
@@ -27,7 +27,6 @@ private:
     void showAbout();
     /// An entry that would do nothing is greyed. `condition` is asked whenever the view changes.
     void enableWhile(QAction* action, const std::function<bool()>& condition);
-    bool showsSlice() const;
 
     MainWindow& m_window;
     ArrayPage& m_page;

@@ -6,10 +6,6 @@
 
 namespace tg::ui {
 
-bool showsOnePlane(const View& view) {
-    return view.traits().axes != ViewAxes::Own && view.traits().axes != ViewAxes::Montage;
-}
-
 ViewTabs::ViewTabs() : m_stack(new QStackedWidget) {
     setObjectName("views");
     setAccessibleName(tr("Views"));
@@ -27,28 +23,25 @@ void ViewTabs::addView(View* view) {
     m_stack->addWidget(view);
 }
 
-void ViewTabs::offerFor(const Shown& shown) {
+void ViewTabs::offerFor(const ArrayRef& shown) {
     const QSignalBlocker blocker(this);
     for (int tab = 0; const View* view : m_views) {
         const bool accepts = view->accepts(shown);
         // A view for one kind of array is only clutter beside the others.
-        setTabVisible(tab, accepts || view->traits().axes != ViewAxes::Own);
+        setTabVisible(tab, accepts || view->usesSlice());
         setTabToolTip(tab, accepts ? tr("Ctrl+%1").arg(tab + 1) : view->whatsThis());
         setTabEnabled(tab++, accepts);
     }
-    show();
+    setIconSize(iconSize()); // Qt 6.4 does not lay out again for a tab that has been shown or hidden.
 }
 
-View* ViewTabs::accepting(const QString& id, const Shown& shown) const {
-    const auto view = std::ranges::find(m_views, id, [](const View* each) { return each->traits().id; });
-    return shown.array && view != m_views.end() && (*view)->accepts(shown) ? *view : nullptr;
+bool ViewTabs::offers(const View& view) const {
+    return isTabEnabled(m_stack->indexOf(&view));
 }
 
-View* ViewTabs::guess(const Shown& shown, const Slice& slice, bool onePlane) const {
-    return *std::ranges::max_element(m_views, {}, [&](const View* view) {
-        return view->accepts(shown) && (!onePlane || showsOnePlane(*view)) ? view->suitability(shown, slice)
-                                                                           : INT_MIN;
-    });
+View* ViewTabs::widgetOf(const ViewKind* kind) const {
+    const auto view = std::ranges::find_if(m_views, [kind](const ViewKind* each) { return each == kind; });
+    return view != m_views.end() ? *view : nullptr;
 }
 
 void ViewTabs::bringUp(View* view) {

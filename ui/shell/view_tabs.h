@@ -8,10 +8,7 @@ class QStackedWidget;
 
 namespace tg::ui {
 
-/// Whether it is other than a view of many samples or tiles.
-bool showsOnePlane(const View& view);
-
-/// A tab for each view, and the choice of the view that suits an array.
+/// A tab for each view.
 class ViewTabs : public QTabBar {
     Q_OBJECT
 
@@ -23,11 +20,10 @@ public:
 
     void addView(View* view);
     /// Shows the tabs, of which those are enabled whose views accept the array.
-    void offerFor(const Shown& shown);
-    /// Null unless there is such a view, and it accepts the array.
-    View* accepting(const QString& id, const Shown& shown) const;
-    /// The view that suits best, of all or of those that show one plane.
-    View* guess(const Shown& shown, const Slice& slice, bool onePlane) const;
+    void offerFor(const ArrayRef& shown);
+    bool offers(const View& view) const;
+    /// Null for null.
+    View* widgetOf(const ViewKind* kind) const;
     void bringUp(View* view);
 
 Q_SIGNALS:

@@ -52,11 +52,12 @@ void WelcomePage::offer(QAction* action) {
 void WelcomePage::showEvent(QShowEvent*) {
     while (const std::unique_ptr<QLayoutItem> item{m_recent->takeAt(0)})
         delete item->widget();
-    const QStringList recent = Settings::recentSources().mid(0, 6);
-    if (!recent.isEmpty())
+    std::vector<Location> recent = Settings::recentSources();
+    recent.resize(std::min<size_t>(recent.size(), 6));
+    if (!recent.empty())
         m_recent->addWidget(quietLabel(tr("Recent")), 0, Qt::AlignHCenter);
-    for (const QString& location : recent) {
-        const QString text = shownText(location.toStdString());
+    for (const Location& location : recent) {
+        const QString text = shownText(location.text());
         QToolButton* button = toolButton(shortActionText(text, fontMetrics()), plainActionText(text));
         button->setToolTip(plainToolTip(text));
         connect(button, &QToolButton::clicked, this, [this, location] { Q_EMIT recentChosen(location); });

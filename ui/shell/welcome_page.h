@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/location.h"
+
 #include <QWidget>
 
 class QBoxLayout;
@@ -17,7 +19,7 @@ public:
     void offer(QAction* action);
 
 Q_SIGNALS:
-    void recentChosen(const QString& location);
+    void recentChosen(const Location& location);
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -1,47 +1,27 @@
 #pragma once
 
-#include "core/analysis/derive/reduction.h"
+#include "core/base/location.h"
 #include "core/source/source.h"
-#include "ui/state/display_settings.h"
-#include "ui/state/slice_state.h"
-
-#include <QString>
 
 namespace tg::ui {
 
-/// What the window is showing. `array` is null if a source has none, and so is `source` if it
-/// failed to open.
-struct Shown {
-    QString location;
+/// An array, with the open source that it comes from. `array` is null if the source has none, and so is
+/// `source` if it has not opened. It keeps both alive, and so keeps their files open.
+struct ArrayRef {
+    Location location;
     SourcePtr source;
     ArrayPtr array;
-    /// With no array: the group that was chosen in the tree, if one was.
-    std::string group;
 
-    /// Whether this is the array of `earlier`, perhaps read anew, so that its settings still suit.
-    bool continues(const Shown& earlier) const {
+    /// Whether this is the array of `earlier`, perhaps reloaded, so that its picture may stay for now.
+    bool continues(const ArrayRef& earlier) const {
         return array && earlier.array && location == earlier.location && array->name == earlier.array->name &&
                array->dtype == earlier.array->dtype;
     }
 };
 
-/// What to show of a source. Whatever is left empty is guessed.
-struct ShowRequest {
-    std::optional<std::string> array;
-    std::optional<QString> slice;
-    QString view;
-    /// Another shape for the array's values, to which the slice then refers.
-    std::optional<Shape> shape;
-    /// One for each axis, or none.
-    std::vector<AxisUse> axes;
-    Reduction reduction = Reduction::Mean; ///< For the Reduced among `axes`.
-    DisplaySettings display;
-    /// An index of the array itself: the sliders move to it, and the view zooms to it and marks it.
-    std::optional<Index> cell;
-    /// It brings back an earlier view, so it is no step in the history, and what no longer fits is left out.
-    bool isReturn = false;
-
-    bool operator==(const ShowRequest&) const = default;
+/// A row of the source tree: an array, a group or, if it has neither, a source.
+struct TreeItem : ArrayRef {
+    std::string group;
 };
 
 } // namespace tg::ui

@@ -8,22 +8,22 @@
 
 namespace tg::ui {
 
-const Badges::State& Badges::stateOf(const QString& location) const {
+const Badges::State& Badges::stateOf(const Location& location) const {
     static const State none;
     const auto found = m_sources.find(location);
     return found != m_sources.end() ? found->second : none;
 }
 
-bool Badges::isSourceScanned(const QString& location) const {
+bool Badges::isSourceScanned(const Location& location) const {
     const State& state = stateOf(location);
     return state.scan && !state.isCutShort && state.badgedCount == state.isBadged.size();
 }
 
-bool Badges::isAllClean(const QString& location) const {
+bool Badges::isAllClean(const Location& location) const {
     return isSourceScanned(location) && !stateOf(location).hasFaults;
 }
 
-bool Badges::isGroupScanned(const QString& location, const std::string& name) const {
+bool Badges::isGroupScanned(const Location& location, const std::string& name) const {
     const State& state = stateOf(location);
     if (!state.scan || state.isCutShort)
         return false;
@@ -34,18 +34,19 @@ bool Badges::isGroupScanned(const QString& location, const std::string& name) co
            std::ranges::all_of(std::views::join(below), [&](size_t row) { return state.isBadged[row]; });
 }
 
-bool Badges::isArrayScanned(const QString& location, const std::string& name) const {
+bool Badges::isArrayScanned(const Location& location, const std::string& name) const {
     const State& state = stateOf(location);
     const std::optional<size_t> row = state.scan ? state.scan->rowOf(name) : std::nullopt;
     return row ? state.isBadged[*row] : isAllClean(location);
 }
 
-void Badges::follow(const QString& location, const std::shared_ptr<const SourceScan>& scan, bool isCutShort) {
+void Badges::follow(const Location& location, const std::shared_ptr<const SourceScan>& scan,
+                    bool isCutShort) {
     m_sources[location] = {scan, isCutShort, std::vector<bool>(scan->arrays().size())};
     Q_EMIT changed(location);
 }
 
-void Badges::add(const QString& location, const std::vector<size_t>& rows) {
+void Badges::add(const Location& location, const std::vector<size_t>& rows) {
     State& state = m_sources.at(location);
     for (const size_t row : rows) {
         state.badgedCount += state.isBadged[row] ? 0 : 1;
@@ -61,7 +62,7 @@ void Badges::add(const QString& location, const std::vector<size_t>& rows) {
     Q_EMIT changed(location);
 }
 
-void Badges::clear(const QString& location) {
+void Badges::clear(const Location& location) {
     if (m_sources.erase(location) > 0)
         Q_EMIT changed(location);
 }

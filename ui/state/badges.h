@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/location.h"
+
 #include <QObject>
 
 #include <map>
@@ -30,19 +32,19 @@ public:
     using ByName = std::map<std::string, Badge>;
 
     /// Without the mark `isUnscanned`, which the next three decide.
-    const ByName& of(const QString& location) const { return stateOf(location).badges; }
-    bool isSourceScanned(const QString& location) const;
-    bool isGroupScanned(const QString& location, const std::string& name) const;
-    bool isArrayScanned(const QString& location, const std::string& name) const;
+    const ByName& of(const Location& location) const { return stateOf(location).badges; }
+    bool isSourceScanned(const Location& location) const;
+    bool isGroupScanned(const Location& location, const std::string& name) const;
+    bool isArrayScanned(const Location& location, const std::string& name) const;
 
     /// Begins again, with a scan that may be cut short of the source's last arrays.
-    void follow(const QString& location, const std::shared_ptr<const SourceScan>& scan, bool isCutShort);
+    void follow(const Location& location, const std::shared_ptr<const SourceScan>& scan, bool isCutShort);
     /// The scan has got further by these rows, whose findings give the badges.
-    void add(const QString& location, const std::vector<size_t>& rows);
-    void clear(const QString& location);
+    void add(const Location& location, const std::vector<size_t>& rows);
+    void clear(const Location& location);
 
 Q_SIGNALS:
-    void changed(const QString& location);
+    void changed(const Location& location);
 
 private:
     struct State {
@@ -54,11 +56,11 @@ private:
         bool hasFaults = false;
     };
 
-    const State& stateOf(const QString& location) const;
+    const State& stateOf(const Location& location) const;
     /// A row that the scan lacks, such as one record's, shows values that it has under another name.
-    bool isAllClean(const QString& location) const;
+    bool isAllClean(const Location& location) const;
 
-    std::map<QString, State> m_sources;
+    std::map<Location, State> m_sources;
 };
 
 } // namespace tg::ui

@@ -12,8 +12,8 @@ constexpr int64_t mostBytesCompared = 32 * MiB;
 
 } // namespace
 
-DiskWatcher::DiskWatcher(JobRunner& jobs, const QString& path, std::function<void()> changed)
-    : m_path(path.toStdString()), m_changed(std::move(changed)), m_polling(jobs) {
+DiskWatcher::DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed)
+    : m_path(path.text()), m_changed(std::move(changed)), m_polling(jobs) {
     m_timer.setSingleShot(true);
     QObject::connect(&m_timer, &QTimer::timeout, &m_timer, [this] { poll(); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/location.h"
 #include "core/io/bytes/files_read.h"
 #include "core/io/stores/disk_state.h"
 #include "ui/support/jobs.h"
@@ -13,9 +14,9 @@ namespace tg::ui {
 class DiskWatcher {
 public:
     /// `changed` is called once the writing has paused, or has gone on for some seconds.
-    DiskWatcher(JobRunner& jobs, const QString& path, std::function<void()> changed);
+    DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed);
 
-    /// The source is being opened anew, so what has changed until now is dealt with.
+    /// Forgets the changes so far, as the source is being opened again.
     void restart();
     /// Also tells when these change, which may lie elsewhere, or be written in place.
     void watch(std::shared_ptr<const FilesRead> files);

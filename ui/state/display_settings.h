@@ -2,6 +2,7 @@
 
 #include "core/array/dtype.h"
 #include "core/array/shape.h"
+#include "core/base/location.h"
 #include "core/render/picture.h"
 
 #include <QString>
@@ -16,8 +17,9 @@ struct SampleRun {
     bool operator==(const SampleRun&) const = default;
 };
 
+/// The array that gives each sample its class.
 struct LabelChoice {
-    QString location;                 ///< Empty for the source of the images.
+    Location location;                ///< Empty for the source of the images.
     std::optional<std::string> array; ///< If none, the images go without labels.
     bool operator==(const LabelChoice&) const = default;
 };
@@ -49,7 +51,8 @@ struct Zoom {
     bool operator==(const Zoom&) const = default;
 };
 
-/// What a user has set in a view. When it is given to a view, what it lacks stays as it is.
+/// The zoom, colours and other settings of a view. A view that is given them keeps its own for any that are
+/// empty: so a colour map stays from one array to the next, as does the zoom if the planes are alike.
 struct DisplaySettings {
     std::optional<Zoom> zoom;
     std::optional<ColourChoice> colours;

@@ -1,104 +1,154 @@
 #include "ui/state/navigator.h"
 
-#include "ui/shell/array_page.h"
-#include "ui/state/refit.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {
+namespace {
 
-Presenter::Presenter(JobRunner& jobs, OpenSources& sources, ArrayPage& page)
-    : m_sources(sources), m_page(page), m_finding(jobs) {
-    connect(&m_page, &ArrayPage::changeNoticed, this, [this] {
-        // As with a shard or a URL, which no watcher covers.
-        const OpenSource* open = m_sources.find(m_shown.location);
-        if (open && open->source == m_shown.source && !open->source->isLive())
-            m_sources.reload(m_shown.location);
-    });
+/// Nothing stands for the source's most useful array.
+std::optional<std::string> arrayNamedBy(const Destination& destination) {
+    const auto nameIn = []<typename Intent>(const Intent& intent) -> std::optional<std::string> {
+        if constexpr (std::is_same_v<Intent, Restore>)
+            return intent.view.array;
+        else
+            return intent.array;
+    };
+    return std::visit(nameIn, destination);
+}
+
+template <typename... Intents> bool isOneOf(const auto& intent) {
+    return (std::holds_alternative<Intents>(intent) || ...);
+}
+
+/// Whether Back should undo it. Moving a slider, zooming and the like are too small to be steps.
+bool isStep(const Adjustment& adjustment) {
+    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile>(adjustment);
+}
+
+bool isStep(const Destination& destination) {
+    return !isOneOf<Restore, Reload>(destination);
+}
+
+} // namespace
+
+Navigator::Navigator(JobRunner& jobs, OpenSources& sources)
+    : m_jobs(jobs), m_sources(sources), m_finding(jobs) {
     connect(&m_sources, &OpenSources::settled, this,
-            [this](const QString& location) { sourceChanged(location, true); });
+            [this](const Location& location) { sourceChanged(location, true); });
     connect(&m_sources, &OpenSources::changed, this,
-            [this](const QString& location) { sourceChanged(location, false); });
-    connect(&m_sources, &OpenSources::closed, this, &Presenter::sourceClosed);
+            [this](const Location& location) { sourceChanged(location, false); });
+    connect(&m_sources, &OpenSources::closed, this, &Navigator::sourceClosed);
 }
 
-std::optional<Error> Presenter::error() const {
-    return m_error ? m_error : m_page.error();
-}
-
-void Presenter::showSource(const QString& given, const ShowRequest& request) {
-    const QString location = OpenSources::normalised(given);
+void Navigator::showSource(const Location& given, const Destination& destination) {
+    const Location location = OpenSources::normalised(given);
     if (!m_sources.find(location))
         m_sources.open(location);
     const OpenSource& source = *m_sources.find(location);
-    const bool isOtherSource = location != m_shown.location;
-    if (source.source && !source.isOpening()) {
-        findArray(source, request, false);
-    } else if (!source.isOpening()) {
-        displayMessage({location}, {}, source.error);
-    } else if (isOtherSource || request != ShowRequest{}) {
-        displayMessage({location}, tr("Opening %1…").arg(source.title()), std::nullopt);
-        m_pending = request;
-    }
+    if (source.source && !source.isOpening())
+        findArray(source, destination, false);
+    else if (!source.isOpening())
+        await(source, destination, source.error ? Result<QString>(*source.error) : QString());
+    // The source on show keeps its picture while it opens again, unless something else is asked for.
+    else if (location != m_state.shown().location || destination != Destination(ShowArray{}))
+        await(source, destination, tr("Opening %1…").arg(source.title()));
 }
 
-void Presenter::findArray(const OpenSource& source, const ShowRequest& request, bool isRefresh) {
-    const auto find = [opened = source.source, name = request.array](Job& job) {
+void Navigator::showArray(const ArrayRef& shown, const Destination& destination) {
+    leave(destination);
+    const Location from = m_state.shown().location;
+    const std::map<std::string, SavedView>& views = m_remembered[shown.location];
+    const auto remembered = views.find(shown.array->name);
+    announceMove(from,
+                 m_state.arrive(shown, destination, remembered != views.end() ? &remembered->second : nullptr,
+                                {m_views, m_jobs.runtime()}));
+}
+
+void Navigator::adjust(const Adjustment& adjustment) {
+    const std::optional<SavedView> left = isStep(adjustment) ? m_state.saved() : std::nullopt;
+    const ViewUpdate update = m_state.adjust(adjustment, {m_views, m_jobs.runtime()});
+    if (update.scope == ViewUpdate::Scope::Nothing)
+        return;
+    if (left)
+        addStep(*left);
+    announce(update);
+}
+
+void Navigator::goBack() {
+    restore(m_history.goBack(m_state.saved()));
+}
+
+void Navigator::goForward() {
+    restore(m_history.goForward(m_state.saved()));
+}
+
+void Navigator::restore(const std::optional<SavedView>& view) {
+    if (view)
+        showSource(view->location, Restore{*view});
+    Q_EMIT historyChanged();
+}
+
+void Navigator::findArray(const OpenSource& source, const Destination& destination, bool isRefresh) {
+    const auto find = [opened = source.source, name = arrayNamedBy(destination)](Job& job) {
         return name ? opened->require(*name, job) : opened->firstUseful(job);
     };
+    // Closing the source cancels the job, so `source` outlives it.
+    const auto show = [this, &source, opened = source.source, destination,
+                       isRefresh](const Result<ArrayPtr>& array) {
+        if (!array)
+            await(source, destination, array.error());
+        else if (!*array)
+            await(source, destination, tr("This source has no arrays."));
+        else if (!isRefresh || *array != m_state.shown().array)
+            showArray({source.location, opened, *array}, destination);
+    };
+    m_findingIn = source.location;
     m_finding.start({isRefresh ? Priority::Background : Priority::OnScreen,
                      isRefresh ? QString() : tr("Looking in %1").arg(source.title())},
-                    find,
-                    [this, request, isRefresh,
-                     shown = Shown{source.location, source.source}](const Result<ArrayPtr>& array) {
-                        if (!array || !*array) {
-                            displayMessage(shown, tr("This source has no arrays."),
-                                           array ? std::nullopt : std::optional(array.error()));
-                            m_pending = request;
-                        } else if (!isRefresh || *array != m_shown.array) {
-                            display({shown.location, shown.source, *array}, request);
-                        }
-                    });
+                    find, show);
 }
 
-void Presenter::sourceChanged(const QString& location, bool isSettled) {
+void Navigator::sourceChanged(const Location& location, bool isSettled) {
     const OpenSource* source = m_sources.find(location);
-    if (!source)
-        return;
+    const ArrayRef& shown = m_state.shown();
     if (isSettled)
-        m_problemsTold.remove(location);
-    // Once only, though a live source changes again and again.
-    const std::vector<Error>& faults = source->problems.empty() ? source->warnings : source->problems;
-    if (location == m_shown.location && !faults.empty() && !m_problemsTold.contains(location)) {
-        m_problemsTold.insert(location);
-        const bool isForeign = !source->problems.empty() && faults.back().kind() == ErrorKind::Unsupported;
-        const QString more = faults.size() > 1 ? tr(" The inspector lists the rest.") : QString();
-        Q_EMIT news(isForeign ? sentenceOf(faults.back().within("not everything is read")) + more
-                              : sentenceOf(faults.back()),
-                    true);
-    }
-    if (location != m_shown.location || (!isSettled && m_finding.isRunning()))
+        m_faultsReported.erase(location);
+    if (!source || location != shown.location)
         return;
-    if (source->error) {
-        const ShowRequest again = m_pending.value_or(m_page.currentRequest());
-        displayMessage({location, source->source}, {}, source->error);
-        m_pending = again;
-    } else if (source->staleness) {
+    reportFaults(*source);
+    if (!isSettled && m_finding.isRunning())
+        return;
+    const Destination destination =
+        m_pending.value_or(shown.array ? Destination(Reload{shown.array->name}) : ShowArray{});
+    if (source->error)
+        await(*source, destination, *source->error);
+    else if (source->staleness)
         markStale(*source->staleness);
-    } else if (m_shown.array && m_shown.source != source->source && !m_pending) {
+    else if (shown.array && shown.source != source->source)
         followReload(*source);
-    } else {
-        const ShowRequest same =
-            m_shown.array ? ShowRequest{.array = m_shown.array->name, .isReturn = true} : ShowRequest{};
-        findArray(*source, m_pending.value_or(same), !isSettled);
-    }
+    else if (source->source)
+        findArray(*source, destination, !isSettled);
 }
 
-void Presenter::followReload(const OpenSource& source) {
-    const bool isPlain =
-        m_page.onScreen().shown.array == m_shown.array && m_shown.array->readWarning.empty() && !error();
-    const auto find = [opened = source.source, old = m_shown.array,
-                       plane = isPlain ? std::optional(m_page.onScreen().state.plane())
-                                       : std::nullopt](Job& job) {
+void Navigator::reportFaults(const OpenSource& source) {
+    const std::vector<Error>& faults = source.problems.empty() ? source.warnings : source.problems;
+    // Once only, though a live source changes again and again.
+    if (faults.empty() || !m_faultsReported.insert(source.location).second)
+        return;
+    const bool isForeign = !source.problems.empty() && faults.back().kind() == ErrorKind::Unsupported;
+    const QString more = faults.size() > 1 ? tr(" The inspector lists the rest.") : QString();
+    Q_EMIT notice(isForeign ? sentenceOf(faults.back().within("not everything is read")) + more
+                            : sentenceOf(faults.back()),
+                  true);
+}
+
+void Navigator::followReload(const OpenSource& source) {
+    const ArrayPtr& old = m_state.shown().array;
+    const bool isPlain = m_state.drawn().array == old && old->readWarning.empty() && !m_state.error();
+    // A sample of the picture is read first, so that a half-written file does not replace a good picture.
+    const auto find = [opened = source.source, old,
+                       plane =
+                           isPlain ? std::optional(m_state.drawnSlicing().plane()) : std::nullopt](Job& job) {
         ArrayPtr array = opened->require(old->name, job);
         if (const Error* problem = array->problem(); problem && !old->problem())
             throw problem->within(array->place());
@@ -107,64 +157,82 @@ void Presenter::followReload(const OpenSource& source) {
             samplePlane(*array, *plane, plane->allCells(), {64, 64}, job);
         return array;
     };
-    m_finding.start({}, find,
-                    [this, shown = Shown{source.location, source.source}](const Result<ArrayPtr>& array) {
-                        if (!array) {
-                            markStale(array.error());
-                            return;
-                        }
-                        const bool isAlike = (*array)->shape == m_shown.array->shape &&
-                                             (*array)->dtype == m_shown.array->dtype;
-                        ShowRequest same = isAlike ? ShowRequest{.view = m_page.currentRequest().view}
-                                                   : m_page.currentRequest();
-                        same.isReturn = true;
-                        display({shown.location, shown.source, *array}, same);
-                    });
+    m_findingIn = source.location;
+    m_finding.start(
+        {}, find, [this, location = source.location, opened = source.source](const Result<ArrayPtr>& array) {
+            if (array)
+                showArray({location, opened, *array}, Reload{(*array)->name});
+            else
+                markStale(array.error());
+        });
 }
 
-void Presenter::markStale(const Error& reason) {
+void Navigator::markStale(const Error& reason) {
     const QString cause =
-        shownText(reason.message()).remove(shownText(m_shown.location.toStdString()) + ": ");
+        shownText(reason.message()).remove(shownText(m_state.shown().location.text()) + ": ");
     Q_EMIT wentStale(tr("Stale: this is the last good picture. The source has changed: %1.").arg(cause));
 }
 
-void Presenter::sourceClosed(const QString& location) {
-    if (location != m_shown.location && m_sources.find(m_shown.location)) {
+void Navigator::sourceClosed(const Location& location) {
+    m_remembered.erase(location);
+    m_faultsReported.erase(location);
+    m_history.forget(location);
+    Q_EMIT historyChanged();
+    if (location == m_findingIn)
         m_finding.cancel();
+    if (m_sources.find(m_state.shown().location))
         return;
-    }
-    displayMessage({}, {}, std::nullopt);
+    m_finding.cancel();
+    m_pending.reset();
+    const Location from = std::exchange(m_state, {}).shown().location;
+    announceMove(from, {.scope = ViewUpdate::Scope::Array, .stopsPlaying = true});
     if (!m_sources.all().empty())
         showSource(m_sources.all().back().location);
 }
 
-void Presenter::display(const Shown& shown, const ShowRequest& request) {
-    m_error.reset();
-    moveTo(shown);
-    const ShowRequest fitting = request.isReturn ? refitted(request, shown.array->shape) : request;
-    m_page.showArray(shown, fitting);
-    if (request.shape && !fitting.shape)
-        Q_EMIT news(tr("The values no longer fit the shape %1, so the array has its own again.")
-                        .arg(shownText(formatShape(*request.shape))),
-                    false);
-    Q_EMIT shownChanged();
+void Navigator::await(const OpenSource& source, Destination destination, const Result<QString>& reason) {
+    leave(destination);
+    m_pending = std::move(destination);
+    const ViewState next(source.location, source.isOpening() ? nullptr : source.source, reason);
+    const Location from = std::exchange(m_state, next).shown().location;
+    announceMove(from, {.scope = ViewUpdate::Scope::Array, .stopsPlaying = true});
 }
 
-void Presenter::displayMessage(const Shown& shown, const QString& text, const std::optional<Error>& error) {
-    m_error = error;
-    moveTo(shown);
-    m_page.showMessage(error ? sentenceOf(*error) : text, error.has_value());
-    Q_EMIT shownChanged();
-}
-
-void Presenter::moveTo(const Shown& shown) {
+void Navigator::leave(const Destination& destination) {
     m_finding.cancel();
     m_pending.reset();
-    const bool isOtherSource = shown.location != m_shown.location;
-    m_shown = shown;
-    Q_EMIT moved(isOtherSource);
-    if (const OpenSource* source = m_sources.find(m_shown.location); source && source->staleness)
+    const std::optional<SavedView> left = m_state.saved();
+    if (!left)
+        return;
+    m_remembered[left->location].insert_or_assign(left->array, *left);
+    if (isStep(destination))
+        addStep(*left);
+}
+
+void Navigator::addStep(const SavedView& left) {
+    m_history.addStep(left);
+    Q_EMIT historyChanged();
+}
+
+void Navigator::announceMove(const Location& from, const ViewUpdate& update) {
+    Q_EMIT moved(from != m_state.shown().location);
+    if (const OpenSource* source = m_sources.find(m_state.shown().location); source && source->staleness)
         markStale(*source->staleness);
+    announce(update);
+    Q_EMIT shownChanged();
+}
+
+void Navigator::announce(const ViewUpdate& update) {
+    // No watcher covers a shard or a URL, so only a read can notice that it has changed.
+    const ArrayRef& shown = m_state.shown();
+    if (shown.array && m_state.error() && m_state.error()->kind() == ErrorKind::Changed) {
+        const OpenSource* open = m_sources.find(shown.location);
+        if (open && open->source == shown.source && !open->source->isLive())
+            m_sources.reload(shown.location);
+    }
+    Q_EMIT updated(update);
+    if (!update.notice.isEmpty())
+        Q_EMIT notice(update.notice, update.isNoticeAnError);
 }
 
 } // namespace tg::ui

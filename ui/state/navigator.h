@@ -1,57 +1,74 @@
 #pragma once
 
-#include "ui/state/array_ref.h"
 #include "ui/state/open_sources.h"
+#include "ui/state/view_state.h"
 
-#include <QSet>
+#include <map>
+#include <set>
 
 namespace tg::ui {
 
-class ArrayPage;
-
-/// Decides which array the page shows, and follows its source as that opens, grows, reloads or closes.
-class Presenter : public QObject {
+/// Owns the window's ViewState, and is the only one to change it. It finds the arrays that intents name,
+/// follows their source as that opens, grows, reloads or closes, and keeps the history and each array's view.
+class Navigator : public QObject {
     Q_OBJECT
 
 public:
-    Presenter(JobRunner& jobs, OpenSources& sources, ArrayPage& page);
+    Navigator(JobRunner& jobs, OpenSources& sources);
 
-    const Shown& shown() const { return m_shown; }
-    /// Why what was last asked for is not on screen.
-    std::optional<Error> error() const;
+    /// The reference stays valid, and always has the present state.
+    const ViewState& state() const { return m_state; }
+    const History& history() const { return m_history; }
+    /// It must outlive every intent.
+    void addView(const ViewKind& view) { m_views.add(view); }
 
-    /// Opens the source, unless it is open, and shows what `request` asks for.
-    void showSource(const QString& location, const ShowRequest& request = {});
-    /// Shows an array that is at hand.
-    void display(const Shown& shown, const ShowRequest& request = {});
+    /// Opens the source, unless it is open. The state changes once the array has been found.
+    void showSource(const Location& location, const Destination& destination = ShowArray{});
+    /// The same, at once, for an array that is at hand.
+    void showArray(const ArrayRef& shown, const Destination& destination = ShowArray{});
+    void adjust(const Adjustment& adjustment);
+    void goBack();
+    void goForward();
 
 Q_SIGNALS:
-    /// `shown` has changed, and the page is about to follow.
+    /// The state has another array or source. `updated` follows, and then `shownChanged`.
     void moved(bool isOtherSource);
-    /// The page has followed.
+    void updated(const tg::ui::ViewUpdate& update);
     void shownChanged();
+    void historyChanged();
     /// The picture is not of the file as it is now. That holds until the next `moved`.
     void wentStale(const QString& sentence);
-    void news(const QString& text, bool isError);
+    void notice(const QString& text, bool isError);
 
 private:
-    void findArray(const OpenSource& source, const ShowRequest& request, bool isRefresh);
-    void sourceChanged(const QString& location, bool isSettled);
+    void findArray(const OpenSource& source, const Destination& destination, bool isRefresh);
+    void sourceChanged(const Location& location, bool isSettled);
+    void reportFaults(const OpenSource& source);
     /// Shows the array on show as the source has it now, if its picture can be read.
     void followReload(const OpenSource& source);
     void markStale(const Error& reason);
-    void sourceClosed(const QString& location);
-    void displayMessage(const Shown& shown, const QString& text, const std::optional<Error>& error);
-    void moveTo(const Shown& shown);
+    void sourceClosed(const Location& location);
+    /// Shows why `destination` cannot be reached yet, and keeps it for when the source changes.
+    void await(const OpenSource& source, Destination destination, const Result<QString>& reason);
+    /// Remembers the view on show, which is about to be replaced, and drops any that is on its way.
+    void leave(const Destination& destination);
+    void addStep(const SavedView& left);
+    void restore(const std::optional<SavedView>& view);
+    void announceMove(const Location& from, const ViewUpdate& update);
+    void announce(const ViewUpdate& update);
 
+    JobRunner& m_jobs;
     OpenSources& m_sources;
-    ArrayPage& m_page;
-    Shown m_shown;
-    /// What to show once `m_shown.location` has opened, or has grown to hold it.
-    std::optional<ShowRequest> m_pending;
-    std::optional<Error> m_error;
-    QSet<QString> m_problemsTold;
+    ViewCatalogue m_views;
+    ViewState m_state;
+    History m_history;
+    /// How each array was last left, by its source and name, until the source is closed.
+    std::map<Location, std::map<std::string, SavedView>> m_remembered;
+    /// What to show once the source on show has opened, or has grown to hold it.
+    std::optional<Destination> m_pending;
+    std::set<Location> m_faultsReported;
     LatestJob m_finding;
+    Location m_findingIn;
 };
 
 } // namespace tg::ui

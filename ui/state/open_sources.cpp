@@ -2,7 +2,6 @@
 
 #include "core/formats/open_source.h"
 #include "core/io/bytes/file_source.h"
-#include "core/io/http/credentials.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
 
@@ -10,16 +9,8 @@
 
 namespace tg::ui {
 
-namespace {
-
-bool isPath(const QString& location) {
-    return !location.contains("://") && !location.startsWith(":/");
-}
-
-} // namespace
-
 QString OpenSource::title() const {
-    const QString shown = QString::fromStdString(http::withoutSecrets(location.toStdString()));
+    const QString shown = QString::fromStdString(location.text());
     const QString last = shown.section(u'/', -1, -1, QString::SectionSkipEmpty);
     return shownText((last.isEmpty() ? shown : last).toStdString());
 }
@@ -35,34 +26,34 @@ OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
     m_pollTimer.start(400);
 }
 
-QString OpenSources::normalised(const QString& location) {
-    if (!isPath(location))
+Location OpenSources::normalised(const Location& location) {
+    if (!location.isPath())
         return location;
     // ".." stays, since after a link it leads somewhere else than the text suggests.
-    const QString absolute = QDir::current().absoluteFilePath(location);
-    return absolute.split(u'/').contains("..") ? absolute : QDir::cleanPath(absolute);
+    const QString absolute = QDir::current().absoluteFilePath(QString::fromStdString(location.text()));
+    return toLocation(absolute.split(u'/').contains("..") ? absolute : QDir::cleanPath(absolute));
 }
 
-const OpenSource* OpenSources::find(const QString& location) const {
+const OpenSource* OpenSources::find(const Location& location) const {
     const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
     return entry != m_sources.end() ? &*entry : nullptr;
 }
 
-std::function<SourcePtr(Job&)> OpenSources::opener(const QString& location, const FilesPtr& files) const {
-    return [where = location.toStdString(), adapters = m_adapters, files](Job& job) {
+std::function<SourcePtr(Job&)> OpenSources::opener(const Location& location, const FilesPtr& files) const {
+    return [location, adapters = m_adapters, files](Job& job) {
         const FilesRead::Recorder recorder(*files, job);
-        SourcePtr source = openSource(where, job);
+        SourcePtr source = openSource(location.withSecrets(), job);
         for (const Adapter& adapt : adapters)
-            source = adapt(where, source, job);
+            source = adapt(location, source, job);
         return disposable(std::move(source));
     };
 }
 
-void OpenSources::open(const QString& location) {
+void OpenSources::open(const Location& location) {
     auto found = std::ranges::find(m_sources, location, &OpenSource::location);
     const bool isNew = found == m_sources.end();
     OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
-    if (isNew && isPath(location))
+    if (isNew && location.isPath())
         entry.watcher.emplace(m_jobs, location, [this, location] { reload(location); });
     if (entry.watcher)
         entry.watcher->restart();
@@ -75,7 +66,7 @@ void OpenSources::open(const QString& location) {
         Q_EMIT added(location);
 }
 
-void OpenSources::reload(const QString& location) {
+void OpenSources::reload(const Location& location) {
     const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
     if (found == m_sources.end())
         return;
@@ -89,11 +80,11 @@ void OpenSources::reload(const QString& location) {
                                    return;
                                }
                                entry.staleness = outcome.error();
-                               Q_EMIT changed(QString(entry.location));
+                               Q_EMIT changed(Location(entry.location));
                            });
 }
 
-void OpenSources::reloadIfChanged(const QString& location) {
+void OpenSources::reloadIfChanged(const Location& location) {
     const auto found = std::ranges::find(m_sources, location, &OpenSource::location);
     if (found == m_sources.end() || !found->files || found->checking.isRunning() ||
         found->reloading.isRunning())
@@ -106,13 +97,13 @@ void OpenSources::reloadIfChanged(const QString& location) {
         });
 }
 
-void OpenSources::close(const QString& location) {
-    const QString closing = location; // It may be the entry's own string.
+void OpenSources::close(const Location& location) {
+    const Location closing = location; // It may be the entry's own.
     if (m_sources.remove_if([&](const OpenSource& entry) { return entry.location == closing; }) > 0)
         Q_EMIT closed(closing);
 }
 
-void OpenSources::replace(const QString& location, SourcePtr source) {
+void OpenSources::replace(const Location& location, SourcePtr source) {
     if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
         entry != m_sources.end())
         adopt(*entry, std::move(source), entry->files);
@@ -142,10 +133,10 @@ void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome,
                                      std::tie(entry.problems, entry.warnings) = *faults;
                                  else
                                      entry.problems = {faults.error().within("indexing")};
-                                 Q_EMIT changed(QString(entry.location));
+                                 Q_EMIT changed(Location(entry.location));
                              });
     }
-    Q_EMIT settled(QString(entry.location));
+    Q_EMIT settled(Location(entry.location));
 }
 
 void OpenSources::poll(OpenSource& entry) {
@@ -157,7 +148,7 @@ void OpenSources::poll(OpenSource& entry) {
             if (!revision)
                 entry.error = revision.error();
             if (!revision || std::exchange(entry.revision, *revision) != *revision)
-                Q_EMIT changed(QString(entry.location));
+                Q_EMIT changed(Location(entry.location));
         });
 }
 

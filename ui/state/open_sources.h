@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/location.h"
 #include "core/source/source.h"
 #include "ui/state/disk_watcher.h"
 #include "ui/support/jobs.h"
@@ -8,8 +9,9 @@
 
 namespace tg::ui {
 
+/// A source in the window, with the background work that keeps it up to date.
 struct OpenSource {
-    OpenSource(QString at, JobRunner& jobs)
+    OpenSource(Location at, JobRunner& jobs)
         : location(std::move(at)), opening(jobs), indexing(jobs), polling(jobs), reloading(jobs),
           checking(jobs) {}
 
@@ -18,7 +20,7 @@ struct OpenSource {
     bool isOpening() const { return opening.isRunning(); }
     bool isIndexing() const { return indexing.isRunning(); }
 
-    QString location;
+    Location location;
     SourcePtr source; ///< Null while it opens, and if that failed.
     std::optional<Error> error;
     std::vector<Error> problems;
@@ -46,40 +48,40 @@ class OpenSources : public QObject {
 
 public:
     /// Runs on a worker once a source has opened, and gives that source or one to use in its place.
-    using Adapter = std::function<SourcePtr(const std::string& location, SourcePtr opened, Job&)>;
+    using Adapter = std::function<SourcePtr(const Location& location, SourcePtr opened, Job&)>;
 
     explicit OpenSources(JobRunner& jobs);
 
     /// A path made absolute, so that one file has one location.
-    static QString normalised(const QString& location);
+    static Location normalised(const Location& location);
 
     void addAdapter(Adapter adapter) { m_adapters.push_back(std::move(adapter)); }
 
     /// Opens it again if it is open.
-    void open(const QString& location);
+    void open(const Location& location);
     /// Opens it again in the background, and keeps what it has if that fails.
-    void reload(const QString& location);
+    void reload(const Location& location);
     /// Does so if any of its files has changed.
-    void reloadIfChanged(const QString& location);
-    void close(const QString& location);
+    void reloadIfChanged(const Location& location);
+    void close(const Location& location);
     /// Puts `source` in the place of an open one, as when names have been found for it.
-    void replace(const QString& location, SourcePtr source);
+    void replace(const Location& location, SourcePtr source);
 
-    const OpenSource* find(const QString& location) const;
+    const OpenSource* find(const Location& location) const;
     const std::list<OpenSource>& all() const { return m_sources; }
 
 Q_SIGNALS:
-    void added(const QString& location);
+    void added(const Location& location);
     /// It has opened, has failed to, or was replaced.
-    void settled(const QString& location);
+    void settled(const Location& location);
     /// Its tree, its error, its staleness or its problems have changed.
-    void changed(const QString& location);
-    void closed(const QString& location);
+    void changed(const Location& location);
+    void closed(const Location& location);
 
 private:
     using FilesPtr = std::shared_ptr<FilesRead>;
 
-    std::function<SourcePtr(Job&)> opener(const QString& location, const FilesPtr& files) const;
+    std::function<SourcePtr(Job&)> opener(const Location& location, const FilesPtr& files) const;
     void adopt(OpenSource& entry, Result<SourcePtr> outcome, std::shared_ptr<const FilesRead> files);
     void poll(OpenSource& entry);
 

@@ -3,10 +3,10 @@
 #include "core/analysis/derive/reduction.h"
 #include "core/render/plane.h"
 
+#include <QStringList>
+
 #include <algorithm>
 #include <cstdint>
-
-#include <QStringList>
 
 namespace tg::ui {
 
@@ -62,13 +62,14 @@ enum class ViewAxes {
 /// Whether the slice is best seen as a colour picture: HWC, CHW, NHWC or NCHW.
 bool looksLikeColourImage(DType dtype, const Slice& slice);
 
-/// The one state behind the slice text and the axis controls.
+/// A slice of an array, and the role of each axis in it. The slice text and the axis controls both show it.
 class SliceState {
 public:
     SliceState() = default;
     /// Starts with the first plane of the array.
     SliceState(DType dtype, Shape shape);
 
+    DType dtype() const { return m_dtype; }
     const Shape& shape() const { return m_shape; }
     const Slice& slice() const { return m_slice; }
     ViewAxes viewAxes() const { return m_viewAxes; }

@@ -1,10 +1,10 @@
 #include "ui/state/view_flags.h"
 
 #include "core/analysis/derive/reshape.h"
-#include "core/io/http/credentials.h"
 #include "core/text/text.h"
 #include "ui/state/open_sources.h"
 #include "ui/state/slice_state.h"
+#include "ui/support/text.h"
 
 #include <QCommandLineParser>
 #include <QRegularExpression>
@@ -57,9 +57,10 @@ std::optional<LabelChoice> labelsFrom(const QCommandLineParser& parser) {
         fail(ErrorKind::Usage, "give either --labels or --no-labels");
     if (!parser.isSet("labels"))
         return parser.isSet("no-labels") ? std::optional(LabelChoice()) : std::nullopt;
-    return LabelChoice{parser.isSet("labels-from") ? OpenSources::normalised(parser.value("labels-from"))
-                                                   : QString(),
-                       parser.value("labels").toStdString()};
+    const Location from = parser.isSet("labels-from")
+                              ? OpenSources::normalised(toLocation(parser.value("labels-from")))
+                              : Location();
+    return LabelChoice{from, parser.value("labels").toStdString()};
 }
 
 /// In the order of their enums.
@@ -91,15 +92,15 @@ std::vector<double> numbersIn(const QString& text, size_t count, std::string_vie
     return numbers;
 }
 
-void readAxes(const QString& text, ShowRequest& request) {
+void readAxes(const QString& text, ShowAs& flags) {
     for (const QString& word : text.split(u',')) {
         const auto [role, reduction] =
             RoleChoice::at(indexAmong(RoleChoice::names(), word.section(u':', 0, 0), "--axes"));
-        const bool reduces = std::ranges::count(request.axes, AxisRole::Reduced, &AxisUse::role) > 0;
-        if (role == AxisRole::Reduced && std::exchange(request.reduction, reduction) != reduction && reduces)
+        const bool reduces = std::ranges::count(flags.axes, AxisRole::Reduced, &AxisUse::role) > 0;
+        if (role == AxisRole::Reduced && std::exchange(flags.reduction, reduction) != reduction && reduces)
             fail(ErrorKind::Usage, "--axes takes one kind of reduction at a time");
         bool isNumber = true;
-        request.axes.push_back({role, word.contains(u':') ? word.section(u':', 1).toLongLong(&isNumber) : 0});
+        flags.axes.push_back({role, word.contains(u':') ? word.section(u':', 1).toLongLong(&isNumber) : 0});
         if (!isNumber)
             fail(ErrorKind::Usage, "in --axes, a position is written as in frames:3");
     }
@@ -130,6 +131,47 @@ DisplaySettings displayFrom(const QCommandLineParser& parser) {
     return settings;
 }
 
+void writeGalleryFlags(const SampleChoice& choice, CommandLine& command) {
+    if (choice.labels && !choice.labels->array)
+        command.words << "--no-labels";
+    else if (choice.labels)
+        command.add("labels", *choice.labels->array);
+    if (choice.labels && !choice.labels->location.isEmpty())
+        command.addLocation(choice.labels->location, "labels-from");
+    if (choice.onlyClass)
+        command.add("class", *choice.onlyClass);
+    command.words << optionsFor("--only", choice.only);
+    if (choice.shuffleSeed)
+        command.add("shuffle", std::to_string(*choice.shuffleSeed));
+    command.words << (choice.selectsAll ? QStringList{"--select=all"}
+                                        : optionsFor("--select", choice.selected));
+    if (choice.enlarged)
+        command.words << optionsFor("--enlarge", {*choice.enlarged});
+    if (choice.limits)
+        command.add("range", fmt::format("{},{}", choice.limits->first, choice.limits->second));
+}
+
+void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
+    const auto& [zoom, colours, part, perTile, samples] = settings;
+    if (samples)
+        writeGalleryFlags(*samples, command);
+    if (perTile == true)
+        command.words << "--per-tile";
+    if (zoom && *zoom != Zoom{})
+        command.add("zoom", fmt::format("{},{},{}", zoom->factor, zoom->row, zoom->column));
+    if (part && part != ComplexPart::Magnitude)
+        command.words << "--part=" + partNames()[static_cast<int>(*part)];
+    if (!colours)
+        return;
+    command.words << "--colours=" + mapNames()[static_cast<int>(colours->map)];
+    if (const auto range = colours->lockedRange)
+        command.add("range", fmt::format("{},{}", range->first, range->second));
+    if (colours->logarithmic)
+        command.words << "--log";
+    if (colours->centredOnZero)
+        command.words << "--centre";
+}
+
 QString shellWord(const QString& word) {
     static const QRegularExpression plain(R"(\A[A-Za-z0-9_@%+=:,./-]+\z)");
     if (plain.match(word).hasMatch())
@@ -145,7 +187,7 @@ QString shellWord(const QString& word) {
     return "$'" + QString::fromStdString(escaped) + "'";
 }
 
-void declareGalleryOptions(QCommandLineParser& parser) {
+void declareGalleryFlags(QCommandLineParser& parser) {
     parser.addOptions({
         {"labels", "In the gallery: the array that gives each sample its class.", "NAME"},
         {"labels-from", "The source of that array, if it is another.", "SOURCE"},
@@ -180,33 +222,21 @@ std::optional<SampleChoice> sampleChoiceFrom(const QCommandLineParser& parser) {
     return choice == SampleChoice() ? std::nullopt : std::optional(choice);
 }
 
-QStringList argumentsFor(const SampleChoice& choice) {
-    QStringList words;
-    const auto add = [&](const char* option, const std::string& value) {
-        words << QString::fromStdString(fmt::format("--{}={}", option, value));
-    };
-    if (choice.labels && !choice.labels->array)
-        words << "--no-labels";
-    else if (choice.labels)
-        add("labels", *choice.labels->array);
-    if (choice.labels && !choice.labels->location.isEmpty())
-        add("labels-from", http::withoutSecrets(choice.labels->location.toStdString()));
-    if (choice.onlyClass)
-        add("class", *choice.onlyClass);
-    words << optionsFor("--only", choice.only);
-    if (choice.shuffleSeed)
-        add("shuffle", std::to_string(*choice.shuffleSeed));
-    words << (choice.selectsAll ? QStringList{"--select=all"} : optionsFor("--select", choice.selected));
-    if (choice.enlarged)
-        words << optionsFor("--enlarge", {*choice.enlarged});
-    if (choice.limits)
-        add("range", fmt::format("{},{}", choice.limits->first, choice.limits->second));
-    return words;
-}
-
 } // namespace
 
-void declareViewOptions(QCommandLineParser& parser) {
+void CommandLine::add(const char* flag, const std::string& value) {
+    words << QString::fromStdString(fmt::format("--{}={}", flag, value));
+}
+
+void CommandLine::addLocation(const Location& location, const char* flag) {
+    lacksSecrets |= location.hasSecrets();
+    if (flag)
+        add(flag, location.stored());
+    else
+        words << QString::fromStdString(location.stored());
+}
+
+void declareViewFlags(QCommandLineParser& parser) {
     parser.addOptions({
         {"array", "The array to show, as tensorglass-cli ls names it.", "NAME"},
         {"reshape", "Another shape for its values, as in --reshape=-1,28,28.", "SHAPE"},
@@ -221,66 +251,46 @@ void declareViewOptions(QCommandLineParser& parser) {
         {"per-tile", "Give each tile of a montage a range of its own."},
         {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
     });
-    declareGalleryOptions(parser);
+    declareGalleryFlags(parser);
 }
 
-ShowRequest requestFrom(const QCommandLineParser& parser) {
-    ShowRequest request{.view = parser.value("view").toLower(), .display = displayFrom(parser)};
+ShowAs readViewFlags(const QCommandLineParser& parser) {
+    ShowAs flags{.view = parser.value("view").toLower(), .display = displayFrom(parser)};
     if (parser.isSet("array"))
-        request.array = parser.value("array").toStdString();
+        flags.array = parser.value("array").toStdString();
     if (parser.isSet("slice"))
-        request.slice = parser.value("slice");
+        flags.slice = parser.value("slice");
     if (parser.isSet("reshape"))
-        request.shape =
+        flags.shape =
             within("--reshape", [&] { return parseLengths(parser.value("reshape").toStdString()); });
     if (parser.isSet("axes"))
-        readAxes(parser.value("axes"), request);
-    request.display.samples = sampleChoiceFrom(parser);
-    if (request.display.samples && !request.view.isEmpty() && request.view != u"gallery")
+        readAxes(parser.value("axes"), flags);
+    flags.display.samples = sampleChoiceFrom(parser);
+    if (flags.display.samples && !flags.view.isEmpty() && flags.view != u"gallery")
         fail(ErrorKind::Usage, "labels and samples can be chosen only with --view=gallery");
-    if (request.display.samples)
-        request.view = "gallery";
-    return request;
+    if (flags.display.samples)
+        flags.view = "gallery";
+    return flags;
 }
 
-QStringList argumentsFor(const ShowRequest& request) {
-    QStringList words;
-    const auto add = [&]<typename... Args>(fmt::format_string<Args...> format, Args&&... args) {
-        words << QString::fromStdString(fmt::format(format, std::forward<Args>(args)...));
-    };
-    if (request.array)
-        add("--array={}", *request.array);
-    if (request.shape)
-        add("--reshape={}", request.shape->empty() ? "()" : fmt::to_string(fmt::join(*request.shape, ",")));
-    if (request.slice && !request.axes.empty())
-        words << "--slice=" + *request.slice;
-    if (!request.view.isEmpty())
-        words << "--view=" + request.view;
-    QStringList roles;
-    for (const auto& [role, frame] : request.axes)
-        roles << RoleChoice::names()[RoleChoice{role, request.reduction}.index()] +
-                     (frame > 0 ? QString(":%1").arg(frame) : QString());
-    if (!roles.isEmpty())
-        words << "--axes=" + roles.join(u',');
-    const auto& [zoom, colours, part, perTile, samples] = request.display;
-    if (samples)
-        words << argumentsFor(*samples);
-    if (perTile == true)
-        words << "--per-tile";
-    if (zoom && *zoom != Zoom{})
-        add("--zoom={},{},{}", zoom->factor, zoom->row, zoom->column);
-    if (part && part != ComplexPart::Magnitude)
-        words << "--part=" + partNames()[static_cast<int>(*part)];
-    if (!colours)
-        return words;
-    words << "--colours=" + mapNames()[static_cast<int>(colours->map)];
-    if (const auto range = colours->lockedRange)
-        add("--range={},{}", range->first, range->second);
-    if (colours->logarithmic)
-        words << "--log";
-    if (colours->centredOnZero)
-        words << "--centre";
-    return words;
+void writeViewFlags(const ViewState& state, CommandLine& command) {
+    const SliceState& slicing = state.slicing();
+    const Shape& shape = slicing.shape();
+    command.add("array", state.shown().array->name);
+    if (state.isReshaped())
+        command.add("reshape", shape.empty() ? "()" : fmt::to_string(fmt::join(shape, ",")));
+    const bool hasAxes = state.usesSlice() && !shape.empty();
+    if (hasAxes)
+        command.add("slice", formatSlice(slicing.slice(), shape));
+    command.words << "--view=" + state.view()->traits().id;
+    if (hasAxes) {
+        QStringList roles;
+        for (const auto& [role, frame] : slicing.uses())
+            roles << RoleChoice::names()[RoleChoice{role, slicing.reduction()}.index()] +
+                         (frame > 0 ? QString(":%1").arg(frame) : QString());
+        command.words << "--axes=" + roles.join(u',');
+    }
+    writeDisplayFlags(state.display(), command);
 }
 
 QString shellLine(const QStringList& words) {

@@ -1,10 +1,8 @@
 #include "ui/support/settings.h"
 
-#include "core/io/http/credentials.h"
 #include "core/work/handover.h"
 
 #include <QDir>
-#include <QMainWindow>
 #include <QRegularExpression>
 #include <QSaveFile>
 #include <QSettings>
@@ -31,8 +29,8 @@ QThreadPool& writer() {
 constexpr auto mirrorKey = "datasets/mirror";
 
 QString withoutSecrets(const QString& text, bool isAddress = false) {
-    return QString::fromStdString(
-        (isAddress ? http::addressWithoutSecrets : http::withoutSecrets)(text.toStdString()));
+    const std::string given = text.toStdString();
+    return QString::fromStdString((isAddress ? Location::ofUrl(given) : Location(given)).text());
 }
 
 QVariant withoutSecrets(const QString& key, const QVariant& value) {
@@ -129,18 +127,21 @@ void store(const QString& key, const QVariant& value) {
     update(key, [clean = withoutSecrets(key, value)](const QVariant&) { return clean; });
 }
 
-void putFirst(const QString& key, const QString& item) {
-    update(key, [item](const QVariant& old) {
+void putFirst(const QString& key, const Location& location) {
+    update(key, [item = QString::fromStdString(location.stored())](const QVariant& old) {
         QStringList items = QStringList{item} + old.toStringList();
         items.removeDuplicates();
         return items.mid(0, mostRecent);
     });
 }
 
-QStringList listAt(const QString& key) {
-    QStringList items = values().value(key).toStringList();
-    items.removeAll(QString());
-    return items;
+std::vector<Location> locationsAt(const QString& key) {
+    std::vector<Location> locations;
+    for (const QString& item : values().value(key).toStringList()) {
+        if (!item.isEmpty())
+            locations.emplace_back(item.toStdString());
+    }
+    return locations;
 }
 
 } // namespace
@@ -156,13 +157,14 @@ Session::~Session() {
     waitFor(writer());
 }
 
-QStringList recentSources() {
-    return listAt("recent");
+std::vector<Location> recentSources() {
+    return locationsAt("recent");
 }
 
-void addRecentSource(const QString& location) {
-    // A file that is being written is opened anew every few seconds.
-    if (withoutSecrets(location) == location && location != recentSources().value(0))
+void addRecentSource(const Location& location) {
+    // A file that is being written is reloaded every few seconds, which need not rewrite the settings.
+    const std::vector<Location> recent = recentSources();
+    if (!location.hasSecrets() && (recent.empty() || location != recent.front()))
         putFirst("recent", location);
 }
 
@@ -201,22 +203,21 @@ void setDatasetLocations(const QString& mirror, const QString& folder) {
     store("datasets/cacheFolder", folder);
 }
 
-QStringList vineyardAddresses() {
-    return listAt("vineyard/addresses");
+std::vector<Location> vineyardAddresses() {
+    return locationsAt("vineyard/addresses");
 }
 
-void addVineyardAddress(const QString& location) {
+void addVineyardAddress(const Location& location) {
     putFirst("vineyard/addresses", location);
 }
 
-void saveLayout(const QMainWindow& window) {
-    store("window/geometry", window.saveGeometry());
-    store("window/panels", window.saveState());
+Layout layout() {
+    return {values().value("window/geometry").toByteArray(), values().value("window/panels").toByteArray()};
 }
 
-void restoreLayout(QMainWindow& window) {
-    window.restoreGeometry(values().value("window/geometry").toByteArray());
-    window.restoreState(values().value("window/panels").toByteArray());
+void setLayout(const Layout& layout) {
+    store("window/geometry", layout.geometry);
+    store("window/panels", layout.panels);
 }
 
 } // namespace tg::ui::Settings

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/base/location.h"
+
 #include <QStringList>
 
-class QMainWindow;
+#include <vector>
 
 /// What the window remembers between runs. Users keep these across versions, so a key never
 /// changes its meaning; docs/window.md lists them. No URL keeps its user, password or query.
@@ -19,8 +21,8 @@ public:
     Session& operator=(const Session&) = delete;
 };
 
-QStringList recentSources();
-void addRecentSource(const QString& location);
+std::vector<Location> recentSources();
+void addRecentSource(const Location& location);
 void clearRecentSources();
 
 QString exportFolder();
@@ -35,10 +37,16 @@ QString datasetMirror();
 QString datasetFolder();
 void setDatasetLocations(const QString& mirror, const QString& folder);
 
-QStringList vineyardAddresses();
-void addVineyardAddress(const QString& location);
+std::vector<Location> vineyardAddresses();
+void addVineyardAddress(const Location& location);
 
-void saveLayout(const QMainWindow& window);
-void restoreLayout(QMainWindow& window);
+/// As QMainWindow saves them.
+struct Layout {
+    QByteArray geometry;
+    QByteArray panels;
+};
+
+Layout layout();
+void setLayout(const Layout& layout);
 
 } // namespace tg::ui::Settings

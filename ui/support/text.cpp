@@ -2,6 +2,7 @@
 
 #include "core/text/text.h"
 
+#include <QFileInfo>
 #include <QLocale>
 
 #include <cmath>
@@ -10,6 +11,14 @@ namespace tg::ui {
 
 QString shownText(std::string_view text) {
     return QString::fromStdString(printable(text));
+}
+
+Location toLocation(const QString& text) {
+    return text.toStdString();
+}
+
+QString folderOf(const Location& location) {
+    return QFileInfo(QString::fromStdString(location.text())).path();
 }
 
 QString sentenceOf(const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/base/location.h"
 
 #include <QString>
 
@@ -8,6 +9,10 @@ namespace tg::ui {
 
 /// Core's text for a widget, with control characters escaped.
 QString shownText(std::string_view text);
+/// Of what a user has typed, dropped or picked.
+Location toLocation(const QString& text);
+/// The folder that holds it, for a file dialog to start in.
+QString folderOf(const Location& location);
 /// An error as a sentence, with its full stop.
 QString sentenceOf(const Error& error);
 /// Qt renders a tooltip that looks like markup, and treats & in a menu or button as a shortcut.

@@ -1,37 +1,33 @@
 #pragma once
 
 #include "core/formats/writer.h"
-#include "ui/state/array_ref.h"
-#include "ui/state/slice_state.h"
+#include "ui/state/display_settings.h"
+#include "ui/state/view_kind.h"
 
 #include <QWidget>
+
+class QToolButton;
 
 namespace tg::ui {
 
 struct Figure;
 
-/// One way to look at an array. It sees shape, dtype and values, and never a format.
-/// It reads through a LatestJob, and only what the screen can show.
-class View : public QWidget {
+/// Samples of one array of images, by their indices along its first axis.
+struct ChosenSamples {
+    ArrayPtr images;
+    std::vector<int64_t> indices;
+};
+
+/// A widget that draws an array in one way. It sees shape, dtype and values, and never a format or the
+/// window, so any widget can embed it. It reads through a LatestJob, and only what the screen can show.
+class View : public QWidget, public ViewKind {
     Q_OBJECT
 
 public:
-    struct Traits {
-        QString id; ///< As --view names it.
-        QString title;
-        ViewAxes axes = ViewAxes::Plane;
-    };
-
-    explicit View(Traits traits) : m_traits(std::move(traits)) {}
-    const Traits& traits() const { return m_traits; }
-
-    /// Whether its tab is offered. Neither this nor `suitability` may read.
-    virtual bool accepts(const Shown& shown) const = 0;
-    /// The view with the highest number is the guess. The basic ones answer from 0 to 10.
-    virtual int suitability(const Shown&, const Slice&) const { return 0; }
+    explicit View(Traits traits) : ViewKind(std::move(traits)) {}
 
     /// Called for a new array, and on every change of `state`. The slice is never empty.
-    virtual void present(const Shown& shown, const SliceState& state) = 0;
+    virtual void present(const ArrayRef& shown, const SliceState& state) = 0;
     /// It is out of sight: stop reading, and let go of the array.
     virtual void clear() = 0;
     /// Whether it is still waiting for the first picture of what `present` asked for.
@@ -39,12 +35,17 @@ public:
 
     /// The cells that the user selected, in the plane of the state last presented.
     virtual std::optional<CellRect> selection() const { return std::nullopt; }
+    /// In a view of samples: the selected ones, or else all that it shows. Throws Usage if those are not
+    /// of one array.
+    virtual std::optional<ChosenSamples> chosenSamples() const { return std::nullopt; }
+    /// The button that shows the row and the column through a cell. Null if it has none.
+    virtual QToolButton* profileToggle() const { return nullptr; }
     /// Lets an exported picture look like the one on screen.
     virtual void styleExport(ExportRequest&) const {}
     /// Null unless it shows a plot that can be saved.
     virtual std::shared_ptr<Figure> figure() { return nullptr; }
 
-    /// These three are for after `present`.
+    /// These three are for after `present`. Whenever `display` changes, it must emit `displayChanged`.
     virtual DisplaySettings display() const { return {}; }
     virtual void setDisplay(const DisplaySettings&) {}
     /// Brings one cell of the plane into sight, large enough to read, and marks it.
@@ -61,10 +62,7 @@ Q_SIGNALS:
     void displayChanged();
     void selectionChanged();
     /// The user wants this part of the array on its own, in the view that suits it.
-    void sliceWanted(const tg::Slice& slice);
-
-private:
-    Traits m_traits;
+    void tileOpened(const tg::Slice& tile);
 };
 
 } // namespace tg::ui

@@ -26,7 +26,7 @@ int64_t positionsPerStep(int64_t count) {
 
 } // namespace
 
-AxisControls::AxisControls(SliceState& state, std::function<bool()> isBusy)
+AxisControls::AxisControls(const SliceState& state, std::function<bool()> isBusy)
     : m_state(state), m_grid(new QGridLayout) {
     auto* content = new QWidget;
     content->setLayout(m_grid);
@@ -78,13 +78,8 @@ void AxisControls::addRow() {
     m_grid->addWidget(row.play, axis, 5);
     m_rows.push_back(row);
 
-    connect(row.role, &QComboBox::activated, this, [this, axis](int item) {
-        const auto [role, reduction] = RoleChoice::at(item);
-        if (role == AxisRole::Reduced)
-            m_state.setReduction(reduction);
-        m_state.setRole(axis, role);
-        Q_EMIT stateChanged();
-    });
+    connect(row.role, &QComboBox::activated, this,
+            [this, axis](int item) { Q_EMIT roleChosen(axis, RoleChoice::at(item)); });
     connect(row.slider, &QSlider::valueChanged, this, [this, axis](int value) {
         moveTo(axis, value * positionsPerStep(m_state.sliderRange(axis).count));
     });
@@ -175,8 +170,7 @@ int AxisControls::activeAxis() const {
 
 void AxisControls::moveTo(int axis, int64_t position) {
     m_lastMoved = axis;
-    m_state.setPosition(axis, position);
-    Q_EMIT stateChanged();
+    Q_EMIT positionChosen(axis, position);
 }
 
 void AxisControls::step(int64_t by) {

@@ -19,10 +19,10 @@ class AxisControls : public QScrollArea {
     Q_OBJECT
 
 public:
-    /// Changes `state` as the user asks. Playing waits while `isBusy`, so that no frame is skipped.
-    AxisControls(SliceState& state, std::function<bool()> isBusy);
+    /// It only shows `state`. Playing waits while `isBusy`, so that no frame is skipped.
+    AxisControls(const SliceState& state, std::function<bool()> isBusy);
 
-    /// Shows the state, after someone else has changed it.
+    /// To be called after the state has changed.
     void refresh();
     void stopPlaying() { play(noAxis); }
     /// These act on the axis that was moved last, or else the first that can move.
@@ -33,7 +33,8 @@ public:
     QSize sizeHint() const override { return {0, maximumHeight()}; }
 
 Q_SIGNALS:
-    void stateChanged();
+    void roleChosen(int axis, tg::ui::RoleChoice choice);
+    void positionChosen(int axis, int64_t position);
 
 private:
     struct Row {
@@ -53,7 +54,7 @@ private:
     void moveTo(int axis, int64_t position);
     void play(int axis);
 
-    SliceState& m_state;
+    const SliceState& m_state;
     QGridLayout* m_grid;
     std::vector<Row> m_rows;
     QTimer m_player;

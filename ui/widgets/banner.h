@@ -6,7 +6,7 @@ class QLabel;
 
 namespace tg::ui {
 
-/// A line of news above the view, which stays until it is dismissed. Hidden while it has none.
+/// A message above the view, which stays until it is dismissed. Hidden while it has none.
 class Banner : public QFrame {
 public:
     Banner();

@@ -33,8 +33,8 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
                                    writeNpy(scratch, "waves.npy", DType::Float64, {6, 4, 30, 50}, wave),
                                    writeNpy(scratch, "colours.npy", DType::UInt8, {12, 20, 30, 3}, stripes),
                                    writeNpy(scratch, "wide.npy", DType::UInt8, {2100, 2100}, stripes),
-                                   ui::sampleLocations()[0].toStdString(),
-                                   ui::sampleLocations()[1].toStdString(),
+                                   ui::sampleLocations()[0].text(),
+                                   ui::sampleLocations()[1].text(),
                                    scratch.path("fixtures/twml/sparse.bin"),
                                    scratch.path("fixtures/twml/tensors.bin"),
                                    server.url() + "/counting.npy",
@@ -55,9 +55,9 @@ void checkReadouts(ui::MainWindow& window, WalkLog& log) {
     QObject::connect(window.findChild<ui::ArrayPage*>(), &ui::ArrayPage::readout, [&](const QString& text) {
         static const QRegularExpression form(R"(^\[([\d, ]+)\] = ([\d.]+)$)");
         const QRegularExpressionMatch parts = form.match(text);
-        if (!parts.hasMatch() || !window.shown().location.endsWith("/counting.npy"))
+        if (!parts.hasMatch() || !window.shown().location.text().ends_with("/counting.npy"))
             return;
-        const Shape& shape = window.onScreen().state.shape();
+        const Shape& shape = window.state().drawnSlicing().shape();
         const QStringList index = parts.captured(1).split(", ");
         int64_t position = 0;
         for (int axis = 0; axis < std::min<int64_t>(std::ssize(shape), index.size()); ++axis)
@@ -151,9 +151,9 @@ private Q_SLOTS:
         WalkLog log(seed);
         {
             Driver user({.resources = {.memory = seed % 3 == 0 ? MiB : 64 * MiB, .threads = 3}});
-            user.window().sources().addAdapter([&](const std::string& location, SourcePtr opened, Job&) {
+            user.window().sources().addAdapter([&](const Location& location, SourcePtr opened, Job&) {
                 const std::scoped_lock lock(sources.mutex);
-                sources.all.emplace_back(location, opened);
+                sources.all.emplace_back(location.text(), opened);
                 return opened;
             });
             checkReadouts(user.window(), log);
@@ -183,7 +183,7 @@ private Q_SLOTS:
     }
 };
 
-const bool hasWalkTest = addSuite<WalkTest>();
+const bool hasWalkTest = addSuite<WalkTest>(Runs::OnlyByName);
 
 } // namespace tg::test
 

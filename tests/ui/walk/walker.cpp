@@ -170,11 +170,11 @@ void Walker::open() {
     if (m_random.oneIn(2))
         locations = m_locations.mid(m_random.below(8), m_random.between(1, 2));
     m_log.step("open " + locations.join(" and "));
-    m_window.showSources(locations);
+    m_window.showSources(ui::inNaturalOrder(locations));
 }
 
 void Walker::changeTheFile() {
-    const std::string path = m_window.shown().location.toStdString();
+    const std::string path = m_window.shown().location.text();
     if (!path.starts_with(m_scratch.path()) ||
         (!m_originals.contains(path) && !std::filesystem::is_regular_file(path)))
         return;
@@ -260,10 +260,9 @@ QString Walker::textFor(const QWidget& box) {
     if (box.objectName() == "path")
         return outPath(
             anyOf({".npy", ".npz", ".csv", ".png", ".pdf", ".h5", ".hpt", ".idx", ".safetensors"}));
-    const ArrayPtr& array = m_window.shown().array;
-    if (box.objectName() == "slice" && array && !m_random.oneIn(6))
-        return QString::fromStdString(
-            randomSlice(m_window.currentRequest().shape.value_or(array->shape), m_random).text);
+
+    if (box.objectName() == "slice" && m_window.currentView() && !m_random.oneIn(6))
+        return QString::fromStdString(randomSlice(m_window.state().slicing().shape(), m_random).text);
     if (box.objectName() == "shape")
         return anyOf({"-1", "-1, 2", "2, -1, 3", "1, 1, -1, 1", "-1, 4, 5", "2, 2, 2, -1", "()", "0, -1"});
     return anyOf({"",

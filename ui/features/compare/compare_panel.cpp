@@ -8,7 +8,6 @@
 #include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
-#include <QEvent>
 #include <QLabel>
 #include <QToolButton>
 
@@ -38,7 +37,7 @@ ComparePanel::ComparePanel(Workbench& workbench, Comparer& comparer)
     });
     connect(&comparer, &Comparer::progressed, this, &ComparePanel::showProgress);
     connect(&workbench.sources(), &OpenSources::changed, this, &ComparePanel::showProgress);
-    workbench.installEventFilter(this);
+
     // Once the window has restored its layout, in which the panel may have been in sight.
     QTimer::singleShot(0, this, [this] { setVisible(!m_comparer.request().sides[0].location.isEmpty()); });
     hide();
@@ -70,7 +69,7 @@ QBoxLayout* ComparePanel::sidesRow() {
         m_comparer.start(
             {.prefixes = m_comparer.request().prefixes, .tolerance = m_comparer.request().tolerance});
         hide();
-        giveRoomBack();
+        m_workbench.restoreSidePanels();
     });
     return row;
 }
@@ -84,16 +83,16 @@ void ComparePanel::takeOptions(const CompareRequest& request) {
         showProgress();
 }
 
-QString ComparePanel::otherLocation() const {
-    QString other;
+Location ComparePanel::otherLocation() const {
+    Location other;
     for (const OpenSource& open : m_workbench.sources().all())
         other = open.location != m_workbench.shown().location ? open.location : other;
     return other;
 }
 
-void ComparePanel::begin(const CompareRequest& request, const std::optional<ShowRequest>& view) {
+void ComparePanel::begin(const CompareRequest& request, const std::optional<ShowAs>& view) {
     if (isHidden()) {
-        makeRoom();
+        m_workbench.widenView(3 * 22 * fontMetrics().height()); // Room for three pictures.
         show();
         m_workbench.resizeDocks({this}, {m_workbench.height() * 3 / 10}, Qt::Vertical);
     }
@@ -101,38 +100,15 @@ void ComparePanel::begin(const CompareRequest& request, const std::optional<Show
     m_comparer.start(request);
 }
 
-void ComparePanel::reopen(const CompareRequest& request, const ShowRequest& view) {
+void ComparePanel::reopen(const CompareRequest& request, const ShowAs& view) {
     m_options->showOptions(request);
-    begin(request, view != ShowRequest{} ? std::optional(view) : std::nullopt);
+    begin(request, view != ShowAs{} ? std::optional(view) : std::nullopt);
 }
 
 void ComparePanel::offer(QAction* action) {
     QToolButton* button = toolButton(action->iconText(), action->toolTip());
     button->setDefaultAction(action);
     m_summaryRow->insertWidget(1, button);
-}
-
-void ComparePanel::makeRoom() {
-    int room = m_workbench.centralWidget()->width();
-    for (const char* name : {"inspectorPanel", "sourcesPanel"}) {
-        auto* panel = m_workbench.findChild<QDockWidget*>(name);
-        if (room >= 3 * 22 * fontMetrics().height() || !panel->isVisible() || panel->isFloating())
-            continue;
-        room += panel->width();
-        panel->hide();
-        m_displaced.push_back(panel);
-    }
-}
-
-void ComparePanel::giveRoomBack() {
-    for (QWidget* panel : std::exchange(m_displaced, {}))
-        panel->show();
-}
-
-bool ComparePanel::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() == QEvent::Close) // Before the window saves its layout.
-        giveRoomBack();
-    return QDockWidget::eventFilter(watched, event);
 }
 
 void ComparePanel::compareSources() {
@@ -149,7 +125,7 @@ void ComparePanel::compareSources() {
 }
 
 void ComparePanel::compareArray() {
-    const Shown shown = m_workbench.shown();
+    const ArrayRef shown = m_workbench.shown();
     CompareRequest request = m_comparer.request();
     request.sides = {{{shown.location, shown.array->name},
                       {otherLocation().isEmpty() ? shown.location : otherLocation()}}};

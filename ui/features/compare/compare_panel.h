@@ -26,22 +26,18 @@ public:
     /// Takes the array on show for A, and offers the arrays of B.
     void compareArray();
     /// Begins a comparison, and shows `view` of A once there are pairs.
-    void reopen(const CompareRequest& request, const ShowRequest& view);
+    void reopen(const CompareRequest& request, const ShowAs& view);
     /// Gives it a button above the table.
     void offer(QAction* action);
 
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
-
 private:
     QBoxLayout* sidesRow();
-    void begin(const CompareRequest& request, const std::optional<ShowRequest>& view = {});
-    void makeRoom();
-    void giveRoomBack();
+    void begin(const CompareRequest& request, const std::optional<ShowAs>& view = {});
+
     void takeOptions(const CompareRequest& request);
     void showProgress();
     /// The last opened source that is not on show. Empty if there is none.
-    QString otherLocation() const;
+    Location otherLocation() const;
 
     Workbench& m_workbench;
     Comparer& m_comparer;
@@ -50,8 +46,6 @@ private:
     DiffTable* m_table;
     QBoxLayout* m_summaryRow;
     QLabel* m_summary;
-    /// The side panels that have given way to the three pictures.
-    std::vector<QWidget*> m_displaced;
 };
 
 } // namespace tg::ui

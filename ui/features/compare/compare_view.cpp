@@ -60,21 +60,21 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
         present(m_shown, m_state);
     });
     // The window itself marks a stale A.
-    connect(&workbench.sources(), &OpenSources::changed, this, [this](const QString& location) {
+    connect(&workbench.sources(), &OpenSources::changed, this, [this](const Location& location) {
         const OpenSource* open = m_workbench.sources().find(location);
         if (m_shown.array && location == m_comparer.request().sides[1].location && open && open->staleness)
             present(m_shown, m_state);
     });
     connect(&comparer, &Comparer::pairingChanged, this, [this] {
-        const Shown shown = m_workbench.shown();
+        const ArrayRef shown = m_workbench.shown();
         if (m_shown.array && accepts(shown))
             present(m_shown, m_state);
         else if (m_shown.array && m_workbench.sources().find(shown.location))
-            m_workbench.showSource(shown.location, {shown.array->name});
+            m_workbench.showSource(shown.location, ShowArray{shown.array->name});
     });
 }
 
-ArrayPtr CompareView::counterpartOf(const Shown& shown) const {
+ArrayPtr CompareView::counterpartOf(const ArrayRef& shown) const {
     if (!shown.array || shown.location != m_comparer.request().sides[0].location)
         return nullptr;
     const auto pair = m_comparer.pairOf(*shown.array);
@@ -82,20 +82,15 @@ ArrayPtr CompareView::counterpartOf(const Shown& shown) const {
 }
 
 ArrayPtr CompareView::treatedAsA(const ArrayPtr& b) {
-    const ShowRequest request = m_workbench.currentRequest();
-    const Shape shape = request.shape.value_or(b->shape);
+    const SliceState& slicing = m_workbench.state().slicing();
+    const Shape& shape = slicing.shape();
     if (m_derived.b != b || m_derived.reshaped->shape != shape)
         m_derived.reshaped = reshaped(b, shape);
     m_derived.b = b;
-    SliceState state(m_workbench.shown().array->dtype, shape);
-    state.setSlice(parseSlice(request.slice.value_or("").toStdString(), shape));
-    state.layOut(traits().axes, false);
-    state.setReduction(request.reduction);
-    state.setUses(request.axes);
-    return m_derived.reducer.apply(m_derived.reshaped, state, m_workbench.jobs().runtime());
+    return m_derived.reducer.apply(m_derived.reshaped, slicing, m_workbench.jobs().runtime());
 }
 
-void CompareView::present(const Shown& shown, const SliceState& state) {
+void CompareView::present(const ArrayRef& shown, const SliceState& state) {
     const ArrayPtr a = m_workbench.shown().array;
     const ArrayPtr b = counterpartOf(m_workbench.shown());
     if (!b)
@@ -108,8 +103,8 @@ void CompareView::present(const Shown& shown, const SliceState& state) {
         m_panes->startPair(a->dtype, dtypeKind(a->dtype) == DTypeKind::Complex ||
                                          dtypeKind(b->dtype) == DTypeKind::Complex);
     }
-    const QString& locationB = m_comparer.request().sides[1].location;
-    const auto titleOf = [&](const QString& location, const Array& array) {
+    const Location& locationB = m_comparer.request().sides[1].location;
+    const auto titleOf = [&](const Location& location, const Array& array) {
         const OpenSource* source = m_workbench.sources().find(location);
         return (source && source->staleness ? tr("stale · ") : QString()) +
                (source && shown.location != locationB ? source->title() : shownText(array.name));
@@ -156,14 +151,14 @@ void CompareView::presentDifference(const ArrayPtr& b) {
         m_derived.difference = *difference;
     }
     const Array& difference = *m_derived.difference;
-    // Its location stands for the pair, so that the view keeps a picture only of the same one.
+    // Every difference has the same name, so A's name serves as a location that tells the pairs apart.
     m_panes->difference().present(
         shownText(difference.name), m_derived.overflow == Overflow::Round ? tr("rounded") : "",
-        {shownText(m_shown.array->name), nullptr, m_derived.difference}, m_state, m_shown.array->dtype);
+        {m_shown.array->name, nullptr, m_derived.difference}, m_state, m_shown.array->dtype);
 }
 
 void CompareView::goToLargestDifference() {
-    const Shown shown = m_workbench.shown();
+    const ArrayRef shown = m_workbench.shown();
     const ArrayPtr b = counterpartOf(shown);
     if (!b)
         return;
@@ -174,8 +169,7 @@ void CompareView::goToLargestDifference() {
             if (m_workbench.shown().array != shown.array)
                 return;
             if (cell && *cell)
-                m_workbench.showSource(shown.location,
-                                       {.array = shown.array->name, .view = traits().id, .cell = *cell});
+                m_workbench.showSource(shown.location, ShowCell{shown.array->name, **cell, traits().id});
             else
                 m_workbench.notify(cell ? tr("A and B have the same values.") : sentenceOf(cell.error()),
                                    !cell);

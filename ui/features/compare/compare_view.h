@@ -17,11 +17,10 @@ public:
     CompareView(Workbench& workbench, const Comparer& comparer);
 
     const LinkedPanes& panes() const { return *m_panes; }
-    const Comparer& comparer() const { return m_comparer; }
 
-    bool accepts(const Shown& shown) const override { return counterpartOf(shown) != nullptr; }
-    int suitability(const Shown&, const Slice&) const override { return 100; }
-    void present(const Shown& shown, const SliceState& state) override;
+    bool accepts(const ArrayRef& shown) const override { return counterpartOf(shown) != nullptr; }
+    int suitability(const ArrayRef&, const Slice&) const override { return overriding; }
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override;
 
@@ -31,6 +30,7 @@ public:
     std::shared_ptr<Figure> figure() override;
     DisplaySettings display() const override { return m_panes->display(); }
     void setDisplay(const DisplaySettings& settings) override { m_panes->setDisplay(settings); }
+    QToolButton* profileToggle() const override { return m_panes->profileToggle(); }
     void markCell(const CellRect& cell) override;
     /// Goes to where only one side is finite, or else to the largest |A − B| of the whole array.
     void goToLargestDifference();
@@ -39,7 +39,7 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    ArrayPtr counterpartOf(const Shown& shown) const;
+    ArrayPtr counterpartOf(const ArrayRef& shown) const;
     /// Under the other shape and the reduction that the window has given A.
     ArrayPtr treatedAsA(const ArrayPtr& b);
     void presentDifference(const ArrayPtr& b);
@@ -47,7 +47,7 @@ private:
     Workbench& m_workbench;
     const Comparer& m_comparer;
     LinkedPanes* m_panes;
-    Shown m_shown;
+    ArrayRef m_shown;
     SliceState m_state;
     /// What is derived stays the same array while sliders move, so that its chunks stay in the cache.
     struct Derived {

@@ -74,7 +74,7 @@ void Comparer::start(const CompareRequest& request) {
     restart();
 }
 
-void Comparer::sourceChanged(const QString& location) {
+void Comparer::sourceChanged(const Location& location) {
     const OpenSource* open = m_sources.find(location);
     bool isOutdated = false;
     for (size_t side = 0; side < 2; ++side) {

@@ -8,7 +8,7 @@ namespace tg::ui {
 
 struct CompareRequest {
     struct Side {
-        QString location;
+        Location location;
         /// With none on either side, all arrays are compared. With one, the other side has its counterpart.
         std::optional<std::string> array;
         bool operator==(const Side&) const = default;
@@ -35,7 +35,7 @@ struct Pairing {
     std::optional<Error> problem;
 };
 
-/// Compares two open sources in the background, and again whenever one of them is read anew.
+/// Compares two open sources in the background, and again whenever one of them is reloaded.
 class Comparer : public QObject {
     Q_OBJECT
 
@@ -70,7 +70,7 @@ private:
     void compare();
     void collect();
     void setPairing(std::shared_ptr<const Pairing> pairing);
-    void sourceChanged(const QString& location);
+    void sourceChanged(const Location& location);
 
     OpenSources& m_sources;
     CompareRequest m_request;

@@ -46,7 +46,7 @@ DiffTable::DiffTable(Workbench& workbench, const Comparer& comparer)
     connect(&comparer, &Comparer::progressed, this, &DiffTable::showFirstChange);
 }
 
-void DiffTable::awaitPairs(const std::optional<ShowRequest>& view) {
+void DiffTable::awaitPairs(const std::optional<ShowAs>& view) {
     m_wantsPair = true;
     m_wantedView = view;
 }
@@ -65,7 +65,7 @@ void DiffTable::showPairing() {
         m_workbench.showSource(m_comparer.request().sides[0].location,
                                *std::exchange(m_wantedView, std::nullopt));
     } else if (!pairing.pairs.empty() && std::exchange(m_wantsPair, false)) {
-        const Shown& shown = m_workbench.shown();
+        const ArrayRef& shown = m_workbench.shown();
         const auto isPaired = [](const ArrayPair& pair) { return pair.a && pair.b; };
         auto pair = std::ranges::find_if(pairing.pairs, [&](const ArrayPair& each) {
             return isPaired(each) && (each.a == shown.array || each.b == shown.array);
@@ -111,7 +111,7 @@ void DiffTable::showFirstChange() {
 }
 
 void DiffTable::markShown() {
-    const Shown& shown = m_workbench.shown();
+    const ArrayRef& shown = m_workbench.shown();
     const QModelIndex current = m_table->currentIndex();
     if (!shown.array || shown.location != m_comparer.request().sides[0].location ||
         (current.isValid() && m_model.pairAt(current.row()).a == shown.array))
@@ -124,8 +124,9 @@ void DiffTable::markShown() {
 void DiffTable::showPair(const ArrayPair& pair) {
     m_firstShown.reset();
     const auto& [a, b] = m_comparer.request().sides;
-    m_workbench.showSource(pair.a ? a.location : b.location, {.array = (pair.a ? pair.a : pair.b)->name,
-                                                              .view = pair.a && pair.b ? "compare" : ""});
+    m_workbench.showSource(
+        pair.a ? a.location : b.location,
+        ShowArray{.array = (pair.a ? pair.a : pair.b)->name, .view = pair.a && pair.b ? "compare" : ""});
 }
 
 } // namespace tg::ui

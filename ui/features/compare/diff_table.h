@@ -15,7 +15,7 @@ public:
     DiffTable(Workbench& workbench, const Comparer& comparer);
 
     /// Once there are pairs, shows `view` of A, or else the first pair that differs.
-    void awaitPairs(const std::optional<ShowRequest>& view);
+    void awaitPairs(const std::optional<ShowAs>& view);
 
 private:
     void showPairing();
@@ -30,7 +30,7 @@ private:
     QTableView* m_table;
     bool m_isMarking = false;
     bool m_wantsPair = false;
-    std::optional<ShowRequest> m_wantedView;
+    std::optional<ShowAs> m_wantedView;
     /// The array that was shown first, until a changed one takes its place or the user chooses another.
     ArrayPtr m_firstShown;
     /// How many results the columns have been widened for.

@@ -34,7 +34,7 @@ LinkedPanes::LinkedPanes(JobRunner& jobs)
     connect(m_spread, &QAction::triggered, this, [this] { arrange(m_top ? nullptr : &a()); });
     for (const Pane* pane : m_panes)
         connect(pane, &Pane::displayChanged, this, [this, pane] { follow(*pane); });
-    // A picture that arrives under a locked range changes no look, but may widen the shared range.
+    // A picture that arrives under a locked range changes no settings, but may widen the shared range.
     connect(&jobs, &JobRunner::jobEnded, this, &LinkedPanes::shareColours);
 }
 
@@ -70,7 +70,7 @@ QBoxLayout* LinkedPanes::controlsRow() {
         connect(bar, &ScaleControls::partChanged, this, [this, bar] { setDisplay({.part = bar->part()}); });
         connect(bar, &ScaleControls::fitWanted, this, [this] { setDisplay({.zoom = Zoom{}}); });
         for (const Pane* pane : m_panes)
-            connect(bar, &ScaleControls::selectingChanged, pane, &Pane::selectingChanged);
+            connect(bar, &ScaleControls::selectingChanged, pane, &Pane::setSelecting);
     }
     return row;
 }
@@ -106,7 +106,7 @@ void LinkedPanes::startPair(DType dtype, bool isComplex) {
 void LinkedPanes::link() {
     m_profile->setVisible(a().hasProfiles());
     for (ScaleControls* bar : {m_shared, m_own})
-        bar->findChild<QWidget*>("map")->setEnabled(a().hasColours());
+        bar->setOffersMap(a().hasColours());
     if (std::exchange(m_wasImage, a().isImage()) != a().isImage())
         m_shared->setUsualMap(m_wasImage ? ColourMap::Grey : ColourMap::Viridis);
     shareColours();
@@ -150,7 +150,7 @@ void LinkedPanes::shareColours() {
     ColourChoice shared = m_shared->suit(tally);
     const ColourScale scale =
         scaleFor(shared, a().isImage() ? shownRange(DType::UInt8, a().state().plane(), range) : range);
-    // The panes are not to decide for themselves.
+    // Or each pane would decide for itself whether its values are labels.
     shared.isMapChosen = true;
     if (shared.map != ColourMap::Labels)
         shared.lockedRange = {scale.low, scale.high};

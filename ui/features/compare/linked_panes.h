@@ -25,6 +25,9 @@ public:
     QAction* flickAction() const { return m_flick; }
     QAction* spreadAction() const { return m_spread; }
 
+    /// One button serves all the panes.
+    QToolButton* profileToggle() const { return m_profile; }
+
     /// Unlocks the ranges, and offers what suits the dtypes.
     void startPair(DType dtype, bool isComplex);
     /// To be called after the panes have been given something new.

@@ -12,15 +12,6 @@
 #include <QToolButton>
 
 namespace tg::ui {
-namespace {
-
-template <typename Plot> struct Embedded final : Plot {
-    using Plot::controls;
-    using Plot::overview;
-    using Plot::Plot;
-};
-
-} // namespace
 
 Pane::Pane(const char* name, JobRunner& jobs)
     : m_jobs(jobs), m_heading(new ElidedLabel), m_message(plainLabel()) {
@@ -57,29 +48,19 @@ Pane::Kind Pane::kindFor(DType dtype, const SliceState& state) {
 void Pane::makeView(Kind kind) {
     delete m_view;
     m_kind = kind;
-    m_overview = nullptr;
-    const auto embed = [this](auto* plot) -> View* {
-        m_overview = [plot] { return plot->overview().get(); };
-        plot->controls().hide();
-        connect(this, &Pane::selectingChanged, &plot->controls(), &ScaleControls::selectingChanged);
-        plot->template findChild<Canvas*>()->setMinimumSize(120, 100);
-        // Its hints would be there three times over.
-        for (QLabel* label : plot->template findChildren<QLabel*>(Qt::FindDirectChildrenOnly))
-            label->setVisible(label->objectName() == "legend");
-        return plot;
-    };
     if (kind == Kind::Table)
-        m_view = new TableView(m_jobs);
+        m_plot = nullptr;
     else if (kind == Kind::Line)
-        m_view = embed(new Embedded<LineView>(m_jobs));
+        m_plot = new LineView(m_jobs, PlotView::Mode::Embedded);
     else
-        m_view = embed(
-            new Embedded<PlaneView>(isImage() ? PlaneView::Kind::Image : PlaneView::Kind::Heatmap, m_jobs));
-    m_profileToggle = m_view->findChild<QToolButton*>("profile");
-    if (m_profileToggle) { // One button serves all the panes.
-        m_profileToggle->setObjectName({});
-        m_profileToggle->hide();
+        m_plot = new PlaneView(isImage() ? PlaneView::Kind::Image : PlaneView::Kind::Heatmap, m_jobs,
+                               PlotView::Mode::Embedded);
+    m_view = m_plot;
+    if (!m_plot) {
+        m_view = new TableView(m_jobs);
+        m_view->profileToggle()->hide();
     }
+    setSelecting(m_isSelecting);
     showProfiles(m_showsProfiles);
     layout()->addWidget(m_view);
     setFocusProxy(m_view);
@@ -88,7 +69,7 @@ void Pane::makeView(Kind kind) {
     });
     connect(m_view, &View::displayChanged, this, &Pane::displayChanged);
     connect(m_view, &View::selectionChanged, this, &Pane::selectionChanged);
-    // Queued, as the answer may be to replace the view that is speaking.
+    // Queued, since handling the failure may delete the view that emits it.
     connect(m_view, &View::failed, this, [this](const Error& error) {
         QTimer::singleShot(0, this, [this, error, array = m_shown.array] {
             if (array != m_shown.array)
@@ -99,8 +80,8 @@ void Pane::makeView(Kind kind) {
     });
 }
 
-void Pane::present(const QString& letter, const QString& title, const Shown& shown, const SliceState& state,
-                   DType like) {
+void Pane::present(const QString& letter, const QString& title, const ArrayRef& shown,
+                   const SliceState& state, DType like) {
     if (const Kind kind = kindFor(like, state); kind != m_kind)
         makeView(kind);
     m_letter = letter;
@@ -126,8 +107,14 @@ void Pane::showMessage(const QString& letter, const QString& title, const QStrin
 
 void Pane::showProfiles(bool isOn) {
     m_showsProfiles = isOn;
-    if (m_profileToggle)
-        m_profileToggle->setChecked(isOn);
+    if (hasProfiles())
+        m_view->profileToggle()->setChecked(isOn);
+}
+
+void Pane::setSelecting(bool selecting) {
+    m_isSelecting = selecting;
+    if (m_plot)
+        m_plot->setSelecting(selecting);
 }
 
 void Pane::clear() {

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "ui/support/jobs.h"
-#include "ui/views/view.h"
+#include "ui/views/plot/plot_view.h"
 
 class QLabel;
-class QToolButton;
 
 namespace tg::ui {
 
@@ -16,20 +15,21 @@ public:
     Pane(const char* name, JobRunner& jobs);
 
     /// In the view that suits the slice of an array of dtype `like`. `letter` goes into the readout too.
-    void present(const QString& letter, const QString& title, const Shown& shown, const SliceState& state,
+    void present(const QString& letter, const QString& title, const ArrayRef& shown, const SliceState& state,
                  DType like);
     void showMessage(const QString& letter, const QString& title, const QString& text);
     void clear();
     /// A line has none to show.
     void showProfiles(bool isOn);
-    bool hasProfiles() const { return m_profileToggle != nullptr; }
+    bool hasProfiles() const { return m_view && m_view->profileToggle(); }
+    void setSelecting(bool selecting);
 
     /// Null while it shows a message.
     View* view() const { return m_shown.array ? m_view : nullptr; }
-    const Shown& shown() const { return m_shown; }
+    const ArrayRef& shown() const { return m_shown; }
     const SliceState& state() const { return m_state; }
     /// Null until a plot has read its first picture.
-    const Plane* overview() const { return view() && m_overview ? m_overview() : nullptr; }
+    const Plane* overview() const { return view() && m_plot ? m_plot->overview().get() : nullptr; }
     bool isImage() const { return m_kind == Kind::Image; }
     bool hasColours() const { return isImage() || m_kind == Kind::Heatmap; }
     QString heading() const;
@@ -41,8 +41,6 @@ Q_SIGNALS:
     void displayChanged();
     void selectionChanged();
     void failed(const tg::Error& error);
-    /// For others to emit.
-    void selectingChanged(bool selecting);
 
 private:
     enum class Kind { None, Heatmap, Image, Line, Table };
@@ -57,10 +55,10 @@ private:
     QString m_title;
     Kind m_kind = Kind::None;
     View* m_view = nullptr;
-    QToolButton* m_profileToggle = nullptr;
+    PlotView* m_plot = nullptr; ///< `m_view`, unless that is a table.
     bool m_showsProfiles = false;
-    std::function<const Plane*()> m_overview;
-    Shown m_shown;
+    bool m_isSelecting = false;
+    ArrayRef m_shown;
     SliceState m_state;
 };
 

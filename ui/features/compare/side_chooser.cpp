@@ -1,6 +1,5 @@
 #include "ui/features/compare/side_chooser.h"
 
-#include "core/io/http/credentials.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
@@ -60,16 +59,19 @@ SideChooser::SideChooser(size_t side, const Comparer& comparer, const OpenSource
 
 void SideChooser::listSources() {
     m_source->clear();
+    m_listed.clear();
     for (const OpenSource& open : m_sources.all()) {
         // Checkpoints of two runs often differ only in their folders.
         const bool isAmbiguous = std::ranges::count(m_sources.all(), open.title(), &OpenSource::title) > 1;
-        const QString location = shownText(http::withoutSecrets(open.location.toStdString()));
-        m_source->addItem(isAmbiguous ? location.section(u'/', -2) : open.title(), open.location);
+        const QString location = shownText(open.location.text());
+        m_source->addItem(isAmbiguous ? location.section(u'/', -2) : open.title());
+        m_listed.push_back(open.location);
         m_source->setItemData(m_source->count() - 1, plainToolTip(location), Qt::ToolTipRole);
     }
     m_source->insertSeparator(m_source->count());
     m_source->addItems({tr("A file…"), tr("A folder…")});
-    m_source->setCurrentIndex(current().location.isEmpty() ? -1 : m_source->findData(current().location));
+    const auto listed = std::ranges::find(m_listed, current().location);
+    m_source->setCurrentIndex(listed != m_listed.end() ? static_cast<int>(listed - m_listed.begin()) : -1);
 }
 
 void SideChooser::listArrays() {
@@ -95,24 +97,24 @@ void SideChooser::offerArrays() {
 
 void SideChooser::askForFile() {
     choosePath(QFileDialog::getOpenFileName(this, tr("Compare With"),
-                                            QFileInfo(m_comparer.request().sides[0].location).path()));
+                                            folderOf(m_comparer.request().sides[0].location)));
 }
 
 void SideChooser::chooseSource(int index) {
     if (index == m_source->count() - 2)
         askForFile();
     else if (index == m_source->count() - 1)
-        choosePath(QFileDialog::getExistingDirectory(
-            this, tr("Compare With"), QFileInfo(m_comparer.request().sides[0].location).path()));
-    else
-        choosePath(m_source->itemData(index).toString());
+        choosePath(QFileDialog::getExistingDirectory(this, tr("Compare With"),
+                                                     folderOf(m_comparer.request().sides[0].location)));
+    else if (index >= 0 && index < std::ssize(m_listed))
+        Q_EMIT chosen({m_listed[index]});
 }
 
 void SideChooser::choosePath(const QString& path) {
     if (path.isEmpty())
         listSources();
     else
-        Q_EMIT chosen({OpenSources::normalised(path)});
+        Q_EMIT chosen({OpenSources::normalised(toLocation(path))});
 }
 
 } // namespace tg::ui

@@ -34,6 +34,7 @@ private:
     const OpenSources& m_sources;
     QComboBox* m_source;
     QComboBox* m_array;
+    std::vector<Location> m_listed; ///< For the first items of `m_source`.
     QStringListModel m_names;
 };
 

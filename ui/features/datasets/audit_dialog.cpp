@@ -53,18 +53,18 @@ AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(m_findings, &QTreeWidget::itemClicked, this, &AuditDialog::openFinding);
     connect(m_findings, &QTreeWidget::itemActivated, this, &AuditDialog::openFinding);
-    connect(&workbench.sources(), &OpenSources::closed, this, [this](const QString& location) {
+    connect(&workbench.sources(), &OpenSources::closed, this, [this](const Location& location) {
         if (location == m_location)
             close();
     });
-    connect(&workbench.sources(), &OpenSources::settled, this, [this](const QString& location) {
+    connect(&workbench.sources(), &OpenSources::settled, this, [this](const Location& location) {
         if (location != m_location)
             return;
         m_auditing.cancel();
         m_samples.clear();
         m_findings->clear();
         m_dataset.reset();
-        showNote(*m_status, tr("The source has been read anew, so it needs another audit."), true);
+        showNote(*m_status, tr("The source has been reloaded, so it needs another audit."), true);
     });
 
     m_auditing.start(
@@ -157,8 +157,9 @@ void AuditDialog::openFinding(const QTreeWidgetItem* item) {
     if (set.samples.empty())
         return;
     const ArrayPtr images = m_dataset->splits[set.samples.front().split].images;
-    m_gallery.expect(std::move(set));
-    m_workbench.showSource(m_location, {.array = images->name, .view = "gallery", .shape = images->shape});
+    m_gallery.expect(m_location, set);
+    m_workbench.showSource(m_location,
+                           ShowAs{.array = images->name, .view = "gallery", .shape = images->shape});
 }
 
 } // namespace tg::ui

@@ -26,7 +26,7 @@ private:
 
     Workbench& m_workbench;
     GalleryView& m_gallery;
-    QString m_location;
+    Location m_location;
     DatasetPtr m_dataset;
     /// What choosing each item shows.
     std::map<const QTreeWidgetItem*, std::function<std::vector<SampleRef>()>> m_samples;

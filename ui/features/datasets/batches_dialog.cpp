@@ -158,7 +158,7 @@ void BatchesDialog::layOut() {
     column->addWidget(new RangeBar(m_grid->samples()));
     column->addWidget(buttons);
     // Enter only ends a field.
-    for (QPushButton* button : buttons->findChildren<QPushButton*>())
+    for (QPushButton* button : {m_write, buttons->button(QDialogButtonBox::Close)})
         button->setAutoDefault(false);
     resize(QSize(940, 640).boundedTo(m_workbench.size() * 0.9));
 }

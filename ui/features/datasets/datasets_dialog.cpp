@@ -180,8 +180,8 @@ void DatasetsDialog::fetch() {
                 return;
             hide();
             // Also if it is open, as a damaged file may have been replaced.
-            m_workbench.sources().open(OpenSources::normalised(QString::fromStdString(*folder)));
-            m_workbench.showSource(QString::fromStdString(*folder), {.view = "gallery"});
+            m_workbench.sources().open(OpenSources::normalised(*folder));
+            m_workbench.showSource(*folder, ShowArray{.view = "gallery"});
         });
     setFetching(true, {});
 }

@@ -6,6 +6,7 @@
 #include "ui/features/workbench.h"
 
 #include <QMenu>
+#include <QPointer>
 
 namespace tg::ui {
 namespace {
@@ -19,7 +20,9 @@ void bringUp(QDialog* dialog) {
 } // namespace
 
 void installDatasets(Workbench& workbench) {
-    workbench.sources().addAdapter(withPartner);
+    workbench.sources().addAdapter([](const Location& location, SourcePtr opened, Job& job) {
+        return withPartner(location.withSecrets(), std::move(opened), job);
+    });
     auto* gallery = new GalleryView(workbench.jobs(), workbench.sources());
     workbench.addView(gallery);
 
@@ -31,17 +34,20 @@ void installDatasets(Workbench& workbench) {
         return action;
     };
     // It is kept when closed, so that a download goes on.
-    add(Workbench::Menu::Open, "datasets", QObject::tr("&Datasets…"), [&workbench] {
-        auto* dialog = workbench.findChild<DatasetsDialog*>();
-        bringUp(dialog ? dialog : new DatasetsDialog(workbench));
-    })->setShortcut(QKeySequence("Ctrl+D"));
+    add(Workbench::Menu::Open, "datasets", QObject::tr("&Datasets…"),
+        [&workbench, dialog = QPointer<QDialog>()]() mutable {
+            if (!dialog)
+                dialog = new DatasetsDialog(workbench);
+            bringUp(dialog);
+        })
+        ->setShortcut(QKeySequence("Ctrl+D"));
 
     const std::array onSamples{
         add(Workbench::Menu::Analyse, "audit", QObject::tr("&Audit…"),
             [&workbench, gallery] { bringUp(new AuditDialog(workbench, *gallery)); }),
         add(Workbench::Menu::Analyse, "batches", QObject::tr("&Batches…"),
             [&workbench, gallery] {
-                const Shown& shown = workbench.shown();
+                const ArrayRef& shown = workbench.shown();
                 bringUp(new BatchesDialog(workbench, gallery->requestFor(shown),
                                           gallery->limitsFor(shown.location, *shown.array)));
             }),

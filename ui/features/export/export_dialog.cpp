@@ -88,7 +88,7 @@ void ExportDialog::accept() {
     if (!m_export->isEnabled())
         return;
     Settings::setExportFolder(QFileInfo(m_path->path()).absolutePath());
-    m_workbench.startExport(request(), m_path->path());
+    m_workbench.startExport(request(), toLocation(m_path->path()));
     QDialog::accept();
 }
 

@@ -3,7 +3,6 @@
 #include "core/analysis/scan/coverage.h"
 #include "core/analysis/scan/source_scan.h"
 #include "core/analysis/statistics/shared_statistics.h"
-#include "core/io/http/credentials.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/theme.h"
@@ -99,7 +98,7 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
             Q_EMIT findWanted(static_cast<FindTarget>(target.path().toInt()));
     });
     connect(&jobs, &JobRunner::jobEnded, this, &Inspector::computeOnceDrawn);
-    connect(&sources, &OpenSources::changed, this, [this](const QString& location) {
+    connect(&sources, &OpenSources::changed, this, [this](const Location& location) {
         if (location == m_shown.location)
             render();
     });
@@ -109,8 +108,8 @@ QSize Inspector::sizeHint() const {
     return {fontMetrics().averageCharWidth() * 46, 400};
 }
 
-void Inspector::inspect(const Shown& shown) {
-    const Shown old = std::exchange(m_shown, shown);
+void Inspector::inspect(const TreeItem& shown) {
+    const TreeItem old = std::exchange(m_shown, shown);
     if (old.array != shown.array) {
         m_computing.cancel();
         m_statistics.reset();
@@ -246,10 +245,9 @@ void Inspector::render() {
             markup += heading(tr("Attributes")) + rows(m_groupAttributes);
     }
     if (const OpenSource* open = m_sources.find(m_shown.location)) {
-        const bool isBuiltIn = open->location.startsWith(":/");
+        const bool isBuiltIn = open->location.isBuiltIn();
         markup += heading(tr("Source")) +
-                  wideRow(isBuiltIn ? tr("The built-in sample")
-                                    : markupOf(http::withoutSecrets(open->location.toStdString())));
+                  wideRow(isBuiltIn ? tr("The built-in sample") : markupOf(open->location.text()));
         if (open->source)
             markup += rows({{"format", open->source->format()}});
         const Fields attributes = open->source ? open->source->attributes() : Fields{};
@@ -268,7 +266,7 @@ void Inspector::render() {
         if (open->problems.size() > mostRows)
             markup += wideRow(tr("and %1 more").arg(open->problems.size() - mostRows));
         if (!attributes.empty())
-            markup += heading(tr("Its attributes")) + rows(attributes);
+            markup += heading(tr("File attributes")) + rows(attributes);
     }
     if (markup.isEmpty())
         markup = heading(tr("Keys")) + rows({{"Ctrl+O", "open a file"},

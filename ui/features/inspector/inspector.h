@@ -15,7 +15,7 @@ public:
     Inspector(OpenSources& sources, JobRunner& jobs);
 
     /// Starts the statistics, unless that would pull the array over a network or needs consent.
-    void inspect(const Shown& shown);
+    void inspect(const TreeItem& shown);
     void computeStatistics();
 
     QSize sizeHint() const override;
@@ -41,7 +41,7 @@ private:
 
     OpenSources& m_sources;
     JobRunner& m_jobs;
-    Shown m_shown;
+    TreeItem m_shown;
     bool m_awaitsPicture = false;
     std::optional<Result<Statistics>> m_statistics;
     LatestJob m_computing;

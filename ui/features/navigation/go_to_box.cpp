@@ -58,8 +58,10 @@ GoToBox::GoToBox(Workbench& workbench)
     connect(m_text, &QLineEdit::textEdited, this, &GoToBox::search);
     connect(m_list, &QListWidget::itemClicked, this, &GoToBox::choose);
     connect(&workbench.sources(), &OpenSources::closed, this, [this] {
-        list({}); // An array keeps its file open.
-        if (isVisible())
+        // An array keeps its file open, so the matches go, with any that are still on their way.
+        m_searching.cancel();
+        list({});
+        if (!isHidden())
             search();
     });
 }
@@ -77,7 +79,7 @@ void GoToBox::open() {
 }
 
 void GoToBox::search() {
-    std::vector<std::pair<QString, SourcePtr>> sources;
+    std::vector<std::pair<Location, SourcePtr>> sources;
     for (const OpenSource& open : m_workbench.sources().all()) {
         if (open.source)
             sources.emplace(open.location == m_workbench.shown().location ? sources.begin() : sources.end(),
@@ -123,7 +125,7 @@ void GoToBox::choose() {
         return;
     const Match match = m_matches[m_list->currentRow()];
     leave();
-    m_workbench.showSource(match.location, {.array = match.array->name});
+    m_workbench.showSource(match.location, ShowArray{match.array->name});
 }
 
 void GoToBox::leave() {

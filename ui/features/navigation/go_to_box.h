@@ -19,7 +19,7 @@ public:
 
 private:
     struct Match {
-        QString location;
+        Location location;
         ArrayPtr array;
     };
 

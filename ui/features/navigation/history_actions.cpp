@@ -6,61 +6,24 @@
 
 namespace tg::ui {
 
-History::History(Workbench& workbench)
+HistoryActions::HistoryActions(Workbench& workbench)
     : QObject(&workbench), m_workbench(workbench), m_back(new QAction(tr("&Back"), this)),
       m_forward(new QAction(tr("&Forward"), this)) {
     workbench.addMenuAction(Workbench::Menu::Go, m_back);
     workbench.addMenuAction(Workbench::Menu::Go, m_forward);
-    connect(m_back, &QAction::triggered, this, [this] { move(m_behind, m_ahead); });
-    connect(m_forward, &QAction::triggered, this, [this] { move(m_ahead, m_behind); });
-    connect(&workbench, &Workbench::aboutToMove, this, [this] {
-        // A return to an array that has gone shows why, which is no new step.
-        if (!m_workbench.currentView() || m_isReturning)
-            return;
-        remember(m_behind);
-        m_ahead.clear();
-        updateActions();
-    });
-    connect(&workbench.sources(), &OpenSources::closed, this, [this](const QString& location) {
-        for (Places* places : {&m_behind, &m_ahead})
-            std::erase_if(*places, [&](const Place& place) { return place.location == location; });
-        updateActions();
-    });
-    connect(&workbench, &Workbench::shownChanged, this, [this] {
-        m_isReturning = false;
-        updateActions();
-    });
+    Navigator* navigator = &workbench.navigator();
+    connect(m_back, &QAction::triggered, navigator, &Navigator::goBack);
+    connect(m_forward, &QAction::triggered, navigator, &Navigator::goForward);
+    for (const auto signal : {&Navigator::historyChanged, &Navigator::shownChanged})
+        connect(navigator, signal, this, &HistoryActions::updateActions);
     qApp->installEventFilter(this);
     updateActions();
 }
 
-void History::remember(Places& places) {
-    constexpr size_t mostPlaces = 200;
-    Place here{m_workbench.onScreen().shown.location, m_workbench.currentRequest()};
-    here.request.isReturn = true;
-    if (here.request.array && (places.empty() || places.back() != here))
-        places.push_back(here);
-    if (places.size() > mostPlaces)
-        places.pop_front();
-}
-
-void History::move(Places& from, Places& to) {
-    remember(to);
-    // Choosing what is already on show is no step.
-    while (!from.empty() && !to.empty() && from.back() == to.back())
-        from.pop_back();
-    if (!from.empty()) {
-        const Place place = from.back();
-        from.pop_back();
-        m_isReturning = true;
-        m_workbench.showSource(place.location, place.request);
-    }
-    updateActions();
-}
-
-void History::updateActions() {
-    m_back->setEnabled(!m_behind.empty());
-    m_forward->setEnabled(!m_ahead.empty());
+void HistoryActions::updateActions() {
+    const History& history = m_workbench.navigator().history();
+    m_back->setEnabled(history.canGoBack());
+    m_forward->setEnabled(history.canGoForward());
     // Among records, Alt and an arrow steps from one record to the next.
     const SourcePtr& source = m_workbench.shown().source;
     const qsizetype keys = source && source->records() ? 1 : 2;
@@ -68,7 +31,7 @@ void History::updateActions() {
     m_forward->setShortcuts(QList<QKeySequence>{{"Ctrl+]"}, {"Alt+Right"}}.first(keys));
 }
 
-bool History::eventFilter(QObject* watched, QEvent* event) {
+bool HistoryActions::eventFilter(QObject* watched, QEvent* event) {
     // The second of two quick presses comes as a double click.
     const bool isPress =
         event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick;

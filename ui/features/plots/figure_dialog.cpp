@@ -26,35 +26,35 @@ std::shared_ptr<Figure> figureIn(const Workbench& workbench) {
 }
 
 /// "conv1.weight[:, 0, :, :]", or "mean over axis 0 of images[:100, :, :]".
-QString titleOf(const Workbench& workbench) {
-    const ShowRequest request = workbench.currentRequest();
-    const SliceState& state = workbench.onScreen().state;
-    if (!workbench.currentView() || request.axes.empty())
-        return shownText(request.array.value_or(""));
-    const Shape shape = request.shape.value_or(workbench.shown().array->shape);
-    Slice slice = parseSlice(request.slice.value_or("").toStdString(), shape);
+QString titleOf(const ViewState& state) {
+    const std::string name = state.view() ? state.reshapedArray().array->name : "";
+    const SliceState& slicing = state.slicing();
+    const Shape& shape = slicing.shape();
+    if (!state.usesSlice() || shape.empty())
+        return shownText(name);
+    Slice slice = slicing.slice();
     QStringList reduced;
     for (int axis = 0; axis < std::ssize(shape); ++axis) {
-        if (request.axes[axis].role == AxisRole::Reduced)
+        if (slicing.role(axis) == AxisRole::Reduced)
             reduced << QString::number(axis);
-        if (request.axes[axis].role == AxisRole::Frames) {
-            slice.box[axis] = state.plane().box[axis];
+        if (slicing.role(axis) == AxisRole::Frames) {
+            slice.box[axis] = slicing.plane().box[axis];
             slice.dropped[axis] = true;
         }
     }
-    const QString values =
-        shownText(request.array.value_or("") + (request.shape ? ".reshape" + formatShape(shape) : "") + "[" +
-                  formatSlice(slice, shape) + "]");
-    const QString title =
-        reduced.isEmpty() ? values
-                          : QObject::tr("%1 over axis %2 of %3")
-                                .arg(shownText(reductionName(request.reduction)), reduced.join(", "), values);
-    if (!request.display.part || dtypeKind(workbench.onScreen().shown.array->dtype) != DTypeKind::Complex)
+    const QString values = shownText(name + (state.isReshaped() ? ".reshape" + formatShape(shape) : "") +
+                                     "[" + formatSlice(slice, shape) + "]");
+    const QString title = reduced.isEmpty() ? values
+                                            : QObject::tr("%1 over axis %2 of %3")
+                                                  .arg(shownText(reductionName(slicing.reduction())),
+                                                       reduced.join(", "), values);
+    const std::optional<ComplexPart>& part = state.display().part;
+    if (!part || dtypeKind(state.drawn().array->dtype) != DTypeKind::Complex)
         return title;
     // In the order of ComplexPart.
     const QStringList parts{QObject::tr("magnitude of %1"), QObject::tr("phase of %1"),
                             QObject::tr("real part of %1"), QObject::tr("imaginary part of %1")};
-    return parts[static_cast<int>(*request.display.part)].arg(title);
+    return parts[static_cast<int>(*part)].arg(title);
 }
 
 } // namespace
@@ -69,7 +69,7 @@ void FigureDialog::openIn(Workbench& workbench) {
 
 FigureDialog::FigureDialog(Workbench& workbench, const Figure& figure)
     : QDialog(&workbench), m_workbench(workbench), m_what(new QComboBox),
-      m_title(new QLineEdit(titleOf(workbench))),
+      m_title(new QLineEdit(titleOf(workbench.state()))),
       m_path(new PathField("figure", ".png", tr("Figures (*.png *.pdf)"))), m_note(plainLabel()) {
     setWindowTitle(tr("Save Figure"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -102,7 +102,7 @@ FigureDialog::FigureDialog(Workbench& workbench, const Figure& figure)
     // A slider may be playing.
     connect(&workbench, &Workbench::viewChanged, this, [this] {
         if (!m_title->isModified())
-            m_title->setText(titleOf(m_workbench));
+            m_title->setText(titleOf(m_workbench.state()));
     });
     check();
 }

@@ -12,10 +12,8 @@
 namespace tg::ui {
 namespace {
 
-/// A view made of other views has several.
-QList<QToolButton*> profileToggles(const Workbench& workbench) {
-    const View* view = workbench.currentView();
-    return view ? view->findChildren<QToolButton*>("profile") : QList<QToolButton*>();
+QToolButton* profileToggleIn(const Workbench& workbench) {
+    return workbench.currentView() ? workbench.currentView()->profileToggle() : nullptr;
 }
 
 void addActions(Workbench& workbench) {
@@ -28,14 +26,14 @@ void addActions(Workbench& workbench) {
     auto* profile = new QAction(QObject::tr("Ro&w and Column Profile"), &workbench);
     profile->setShortcut(QKeySequence("Ctrl+Shift+P"));
     QObject::connect(profile, &QAction::triggered, &workbench, [&workbench] {
-        for (QToolButton* toggle : profileToggles(workbench))
+        if (QToolButton* toggle = profileToggleIn(workbench))
             toggle->toggle();
     });
     workbench.addMenuAction(Workbench::Menu::Analyse, profile);
 
     const auto enable = [&workbench, figure, profile] {
         figure->setEnabled(workbench.currentView() != nullptr);
-        profile->setEnabled(!profileToggles(workbench).isEmpty());
+        profile->setEnabled(profileToggleIn(workbench) != nullptr);
     };
     enable();
     QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);

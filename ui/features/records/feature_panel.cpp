@@ -90,7 +90,7 @@ void FeaturePanel::markShown() {
 void FeaturePanel::choose(const QModelIndex& row) {
     if (!m_isMarking && row.isValid())
         m_workbench.showSource(m_workbench.shown().location,
-                               {m_model.featureAt(m_sorted.mapToSource(row).row()).array});
+                               ShowArray{m_model.featureAt(m_sorted.mapToSource(row).row()).array});
 }
 
 } // namespace tg::ui

@@ -13,7 +13,7 @@ void installRecords(Workbench& workbench) {
     workbench.addView(new EntriesView(workbench.jobs(), exporting));
 
     auto* features = new FeaturePanel(workbench);
-    workbench.addDockWidget(Qt::BottomDockWidgetArea, features);
+    workbench.addBottomPanel(features);
     workbench.addMenuAction(Workbench::Menu::View, features->toggle());
     auto* names = new NameFiles(workbench);
     workbench.addStrip(new RecordNavigator(workbench, {features->toggle(), names->choosing()}));

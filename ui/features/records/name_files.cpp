@@ -7,6 +7,7 @@
 #include <QFileDialog>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace tg::ui {
 namespace {
@@ -29,7 +30,7 @@ NameFiles::NameFiles(Workbench& workbench)
     : QObject(&workbench), m_workbench(workbench), m_choosing(new QAction(tr("Names…"), this)) {
     m_choosing->setToolTip(tr("Read the features' names from a JSON, YAML or text file, or drop one here"));
     workbench.sources().addAdapter(
-        [paths = workbench.nameFiles()](const std::string&, SourcePtr source, Job& job) {
+        [paths = workbench.nameFiles()](const Location&, SourcePtr source, Job& job) {
             for (const QString& path : source->takesNames() ? paths : QStringList())
                 source->addNames(path.toStdString(), job);
             return source;
@@ -38,25 +39,26 @@ NameFiles::NameFiles(Workbench& workbench)
     connect(&workbench, &Workbench::shownChanged, this, &NameFiles::followShown);
     connect(&workbench.sources(), &OpenSources::settled, this, &NameFiles::tryUnopenedFiles);
     connect(&workbench.sources(), &OpenSources::closed, this,
-            [this](const QString& location) { m_tried.remove(location); });
+            [this](const Location& location) { m_tried.erase(location); });
 }
 
 void NameFiles::followShown() {
-    const Shown& shown = m_workbench.shown();
+    const ArrayRef& shown = m_workbench.shown();
     if (!shown.source || !shown.source->takesNames())
         return;
     m_location = shown.location;
     m_request.array = shown.array ? std::optional(shown.array->name) : std::nullopt;
-    if (!m_news.isEmpty())
-        m_workbench.notify(std::exchange(m_news, {}));
+    if (!m_notice.isEmpty())
+        m_workbench.notify(std::exchange(m_notice, {}));
 }
 
 void NameFiles::choose() {
-    auto* dialog = new QFileDialog(&m_workbench, tr("Read names"), QFileInfo(m_location).path(),
+    auto* dialog = new QFileDialog(&m_workbench, tr("Read names"), folderOf(m_location),
                                    tr("Names (*.json *.yaml *.yml *.txt);;All files (*)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { apply(path, false); });
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& path) { apply(toLocation(path), false); });
     dialog->open();
 }
 
@@ -75,8 +77,8 @@ void NameFiles::tryUnopenedFiles() {
     }
 }
 
-void NameFiles::apply(const QString& path, bool isGuess) {
-    std::vector<Shown> targets;
+void NameFiles::apply(const Location& path, bool isGuess) {
+    std::vector<ArrayRef> targets;
     for (const OpenSource& open : m_workbench.sources().all()) {
         if (takesNames(open))
             targets.insert(open.location == m_location ? targets.begin() : targets.end(),
@@ -84,8 +86,8 @@ void NameFiles::apply(const QString& path, bool isGuess) {
     }
     if (targets.empty())
         return;
-    const auto read = [targets, file = path.toStdString()](Job& job) {
-        for (const Shown& target : targets)
+    const auto read = [targets, file = path.withSecrets()](Job& job) {
+        for (const ArrayRef& target : targets)
             target.source->addNames(file, job);
         return countNamed(*targets.front().source);
     };
@@ -96,16 +98,17 @@ void NameFiles::apply(const QString& path, bool isGuess) {
             return;
         }
         OpenSources& sources = m_workbench.sources();
-        const QString first = targets.front().location;
-        const ShowRequest request = first == m_location ? m_request : ShowRequest{};
+        const Location first = targets.front().location;
+        const ShowArray request = first == m_location ? m_request : ShowArray{};
         sources.close(path);
-        for (const Shown& target : targets) {
+        for (const ArrayRef& target : targets) {
             if (const OpenSource* open = sources.find(target.location); open && open->source == target.source)
                 sources.replace(target.location, target.source);
         }
         m_workbench.showSource(first, request);
-        m_news = tr("Read the names in %1: %2 now named.")
-                     .arg(shownText(QFileInfo(path).fileName().toStdString()), shownText(*named));
+        m_notice =
+            tr("Read the names in %1: %2 now named.")
+                .arg(shownText(std::filesystem::path(path.text()).filename().string()), shownText(*named));
     };
     m_workbench.jobs().start({Priority::OnScreen, tr("Reading names")}, read, show);
 }

@@ -2,7 +2,7 @@
 
 #include "ui/features/workbench.h"
 
-#include <QSet>
+#include <set>
 
 namespace tg::ui {
 
@@ -20,16 +20,16 @@ private:
     void choose();
     void tryUnopenedFiles();
     /// `isGuess`: if the file turns out not to be text, it keeps the error that it had as a source.
-    void apply(const QString& path, bool isGuess);
+    void apply(const Location& path, bool isGuess);
     void followShown();
 
     Workbench& m_workbench;
     QAction* m_choosing;
     /// The last that was on show of a source that takes names.
-    QString m_location;
-    ShowRequest m_request;
-    QSet<QString> m_tried;
-    QString m_news; ///< Held back until the renamed array is on show, which clears the banner.
+    Location m_location;
+    ShowArray m_request;
+    std::set<Location> m_tried;
+    QString m_notice; ///< Held back until the renamed array is on show, which clears the banner.
 };
 
 } // namespace tg::ui

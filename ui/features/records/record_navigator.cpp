@@ -83,7 +83,7 @@ QAction* RecordNavigator::addStep(const QString& text, const QKeySequence& short
 }
 
 void RecordNavigator::follow() {
-    const Shown& shown = m_workbench.shown();
+    const ArrayRef& shown = m_workbench.shown();
     const bool hasRecords = shown.source && shown.source->records();
     setVisible(hasRecords);
     const bool isOurs =
@@ -159,7 +159,7 @@ void RecordNavigator::arrive(int record, const Result<Found>& found) {
     m_note->setVisible(!array || (!isSame && !m_feature.empty()));
     if (array) {
         m_requested = array->name;
-        m_workbench.showSource(m_workbench.shown().location, {m_requested});
+        m_workbench.showSource(m_workbench.shown().location, ShowArray{m_requested});
     }
 }
 

@@ -67,12 +67,7 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     connect(previous, &QToolButton::clicked,
             addCommand(tr("Find &Previous"), QKeySequence("Shift+F3"), [this] { step(Direction::Backward); }),
             &QAction::trigger);
-    connect(close, &QToolButton::clicked, this, [this] {
-        if (View* view = m_workbench.currentView())
-            view->setFocus();
-        hide();
-        readQuery();
-    });
+    connect(close, &QToolButton::clicked, this, &FindStrip::dismiss);
     connect(m_kind, &QComboBox::currentIndexChanged, this, &FindStrip::readQuery);
     connect(m_scope, &QComboBox::currentIndexChanged, this, &FindStrip::readQuery);
     connect(m_threshold, &QLineEdit::textChanged, this, &FindStrip::readQuery);
@@ -98,7 +93,7 @@ QAction* FindStrip::addCommand(const QString& text, const QKeySequence& shortcut
 
 void FindStrip::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Escape)
-        findChild<QToolButton*>("findClose")->click();
+        dismiss();
     else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
         step(event->modifiers().testFlag(Qt::ShiftModifier) ? Direction::Backward : Direction::Forward);
     else
@@ -110,6 +105,13 @@ void FindStrip::open() {
         show();
         readQuery();
     }
+}
+
+void FindStrip::dismiss() {
+    if (View* view = m_workbench.currentView())
+        view->setFocus();
+    hide();
+    readQuery();
 }
 
 void FindStrip::readQuery() {

@@ -24,6 +24,7 @@ protected:
 private:
     QAction* addCommand(const QString& text, const QKeySequence& shortcut, const std::function<void()>& act);
     void open();
+    void dismiss();
     void readQuery();
     void step(Direction direction);
     void findInShownArray(FindTarget sought);

@@ -28,7 +28,7 @@ Finder::Finder(Workbench& workbench, Scans& scans, QObject* parent)
     for (const auto signal : {&OpenSources::added, &OpenSources::changed})
         connect(&workbench.sources(), signal, this, &Finder::follow);
     connect(&workbench, &Workbench::shownChanged, this, [this] {
-        const Shown& shown = m_workbench.shown();
+        const ArrayRef& shown = m_workbench.shown();
         const bool isAtStop =
             shown.location == m_stopLocation && shown.array && shown.array->name == m_stopArray;
         // The search goes on from wherever the user has gone.
@@ -67,7 +67,7 @@ std::optional<Error> Finder::obstacleTo(const OpenSource& source) const {
 }
 
 ScanPtr Finder::scanOfShownArray() const {
-    const Shown& shown = m_workbench.shown();
+    const ArrayRef& shown = m_workbench.shown();
     if (!shown.array)
         return nullptr;
     const std::vector<ArrayPtr> arrays = searchedIn(shown.array);
@@ -102,7 +102,7 @@ std::optional<Finder::Searched> Finder::gather() {
     return searched;
 }
 
-std::optional<size_t> Finder::rowOf(const QString& location, const std::string& array) const {
+std::optional<size_t> Finder::rowOf(const Location& location, const std::string& array) const {
     const qsizetype scan = m_searched->locations.indexOf(location);
     const auto row = scan >= 0 ? m_searched->scans.scans()[scan]->rowOf(array) : std::nullopt;
     return row ? std::optional(m_searched->scans.firstRowOf(scan) + *row) : std::nullopt;
@@ -171,7 +171,8 @@ void Finder::count() {
 void Finder::fail(const Error& error) {
     m_failure = error;
     // The search begins again once the source has been reloaded.
-    for (const QString& location : error.kind() == ErrorKind::Changed ? m_searched->locations : QStringList())
+    for (const Location& location :
+         error.kind() == ErrorKind::Changed ? m_searched->locations : QList<Location>())
         m_workbench.sources().reloadIfChanged(location);
 }
 
@@ -188,7 +189,7 @@ void Finder::step(Direction direction) {
 std::variant<size_t, Stop> Finder::start() const {
     if (m_stop)
         return *m_stop;
-    const Shown& shown = m_workbench.shown();
+    const ArrayRef& shown = m_workbench.shown();
     const auto row =
         shown.array ? rowOf(shown.location, searchedIn(shown.array).front()->name) : std::nullopt;
     return row.value_or(
@@ -237,7 +238,7 @@ void Finder::show(const Found& found) {
     m_place = shownText(formatIndex(index) + " = " + found.stop.match.value(array->dtype).textAt(0) +
                         (found.record ? fmt::format(" in record {}", *found.record) : ""));
     m_isOnTheWay = true;
-    m_workbench.showSource(m_stopLocation, {.array = array->name, .cell = index});
+    m_workbench.showSource(m_stopLocation, ShowCell{array->name, index});
 }
 
 QString Finder::status() const {

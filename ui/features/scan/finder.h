@@ -15,7 +15,7 @@ public:
 
     Finder(Workbench& workbench, Scans& scans, QObject* parent);
 
-    /// Without a query, it rests.
+    /// Without a query, it does nothing.
     void seek(const std::optional<Query>& query, Scope scope);
     /// Steps that come faster than they are found are all taken.
     void step(Direction direction);
@@ -37,7 +37,7 @@ private:
     struct Searched {
         ScanList scans;
         /// These two have an item for each scan.
-        QStringList locations;
+        QList<Location> locations;
         std::vector<std::shared_ptr<const FilesRead>> files;
 
         /// Throws Changed unless what the scans remember still holds.
@@ -54,7 +54,7 @@ private:
     ScanPtr scanOfShownArray() const;
     /// Nothing while a source is still being opened or listed.
     std::optional<Searched> gather();
-    std::optional<size_t> rowOf(const QString& location, const std::string& array) const;
+    std::optional<size_t> rowOf(const Location& location, const std::string& array) const;
 
     void follow();
     void resumeScans();
@@ -75,7 +75,7 @@ private:
 
     /// The last match, which outlives a reload by its array's name.
     std::optional<Stop> m_stop;
-    QString m_stopLocation;
+    Location m_stopLocation;
     std::weak_ptr<const Source> m_stopSource;
     std::string m_stopArray;
     QString m_place;           ///< Empty unless it was found since the last reload.

@@ -82,21 +82,22 @@ void HistogramPanel::hideEvent(QHideEvent*) {
 
 std::optional<ColourScale> HistogramPanel::scale() const {
     const View* view = m_workbench.currentView();
-    const ArrayPtr& array = m_workbench.onScreen().shown.array;
+    const ArrayPtr& array = m_workbench.state().drawn().array;
     if (!view || !array)
         return std::nullopt;
-    const bool isOtherPart =
-        dtypeKind(array->dtype) == DTypeKind::Complex && view->display().part != ComplexPart::Magnitude;
+    const bool isOtherPart = dtypeKind(array->dtype) == DTypeKind::Complex &&
+                             m_workbench.state().display().part != ComplexPart::Magnitude;
     return isOtherPart ? std::nullopt : view->scale();
 }
 
 HistogramRequest HistogramPanel::wanted() const {
-    const auto& [shown, state] = m_workbench.onScreen();
+    const ArrayRef& shown = m_workbench.state().drawn();
+    const SliceState& state = m_workbench.state().drawnSlicing();
     const View* view = m_workbench.currentView();
     if (!view || !shown.array || shown.array->dtype == DType::String)
         return {};
     Box box = wholeBox(shown.array->shape);
-    if (m_extent->currentIndex() == 0 && view->traits().axes != ViewAxes::Own) {
+    if (m_extent->currentIndex() == 0 && view->usesSlice()) {
         box = elementCount(state.slice().shape()) > 0 ? state.plane().box : state.slice().box;
         if (state.tileAxis() != noAxis)
             box[state.tileAxis()] = state.sliderRange(state.tileAxis());
@@ -106,10 +107,9 @@ HistogramRequest HistogramPanel::wanted() const {
 }
 
 void HistogramPanel::follow() {
-    m_plot->setScale(scale(), m_workbench.onScreen().state.viewAxes() != ViewAxes::Line);
+    m_plot->setScale(scale(), m_workbench.state().drawnSlicing().viewAxes() != ViewAxes::Line);
     // A view such as the gallery has no slice, so both choices are the whole array.
-    m_extent->setEnabled(!m_workbench.currentView() ||
-                         m_workbench.currentView()->traits().axes != ViewAxes::Own);
+    m_extent->setEnabled(!m_workbench.currentView() || m_workbench.currentView()->usesSlice());
     m_extent->setItemText(0, m_extent->isEnabled() ? tr("Slice") : m_extent->itemText(1));
     const HistogramRequest before = std::exchange(m_request, wanted());
     if (m_request == before)
@@ -162,12 +162,12 @@ void HistogramPanel::arrive(const Result<HistogramAnswer>& outcome) {
     m_plot->showHistogram(*outcome);
     if (m_request.clipPercent == 0 || !scale())
         return;
-    const auto locked = m_workbench.currentView()->display().colours.value_or(ColourChoice()).lockedRange;
-    if (!locked || locked == m_clipped) {
+    const auto locked = m_workbench.state().display().colours.value_or(ColourChoice()).lockedRange;
+    auto& clipped = m_clipped[{m_workbench.shown().location, m_workbench.shown().array->name}];
+    if (!locked || locked == clipped) {
         // A range of one value would hide all that differs from it.
-        m_clipped =
-            outcome->range.first < outcome->range.second ? std::optional(outcome->range) : std::nullopt;
-        setRange(m_clipped);
+        clipped = outcome->range.first < outcome->range.second ? std::optional(outcome->range) : std::nullopt;
+        setRange(clipped);
     }
 }
 

@@ -11,7 +11,8 @@ class QPushButton;
 
 namespace tg::ui {
 
-/// The inspector's histogram. It reads only once the picture has been drawn and has rested a moment.
+/// The inspector's histogram. It reads only once the picture has been drawn, and has not changed for a
+/// moment.
 class HistogramPanel : public QWidget {
     Q_OBJECT
 
@@ -40,8 +41,9 @@ private:
     HistogramPlot* m_plot;
     HistogramRequest m_request;
     std::weak_ptr<const Array> m_allowed; ///< A costly array that the user has asked to be read.
-    /// The range that the clip last gave the view. It goes on doing so until the user sets another.
-    std::optional<std::pair<double, double>> m_clipped;
+    /// The range that the clip last gave each array, by its source and name. It goes on doing so until the
+    /// user sets another.
+    std::map<std::pair<Location, std::string>, std::optional<std::pair<double, double>>> m_clipped;
     QTimer m_debounce;
     LatestJob m_computing;
 };

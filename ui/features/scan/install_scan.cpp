@@ -8,7 +8,7 @@ namespace tg::ui {
 void installScan(Workbench& workbench) {
     auto* scans = new Scans(workbench);
     workbench.addStrip(new FindStrip(workbench, *scans));
-    workbench.addDockWidget(Qt::BottomDockWidgetArea, new OverviewPanel(workbench, *scans));
+    workbench.addBottomPanel(new OverviewPanel(workbench, *scans));
     workbench.addInspectorPanel(new HistogramPanel(workbench, *scans));
 }
 

@@ -98,7 +98,7 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     connect(m_export, &QAction::triggered, this, &OverviewPanel::askToExport);
     connect(m_export, &QAction::enabledChanged, exporting, &QWidget::setEnabled);
     connect(m_resume, &QToolButton::clicked, this, [this] {
-        const QString location = m_workbench.shown().location;
+        const Location location = m_workbench.shown().location;
         m_scans.current().stop ? m_scans.resume(location) : m_scans.allowCostlyReads(location);
     });
     // Not on a change of the current row, which taking the focus alone would make.
@@ -122,12 +122,7 @@ void OverviewPanel::comeForward() {
     if (isHidden())
         return;
     // Side by side, neither of two tables would have room for its columns.
-    for (QDockWidget* other : m_workbench.findChildren<QDockWidget*>()) {
-        if (other != this && other->isVisible() &&
-            m_workbench.dockWidgetArea(other) == m_workbench.dockWidgetArea(this))
-            m_workbench.tabifyDockWidget(other, this);
-    }
-    raise();
+    m_workbench.raisePanel(*this);
     m_table->setFocus();
 }
 
@@ -215,7 +210,7 @@ void OverviewPanel::markShown() {
 
 void OverviewPanel::choose(const QModelIndex& row) {
     if (!m_isMarking && row.isValid())
-        m_workbench.showSource(m_workbench.shown().location, {m_model->rowAt(row.row()).array.name});
+        m_workbench.showSource(m_workbench.shown().location, ShowArray{m_model->rowAt(row.row()).array.name});
 }
 
 void OverviewPanel::askToExport() {

@@ -34,7 +34,7 @@ private:
     QLabel* m_summary;
     QToolButton* m_resume;
     QAction* m_export;
-    QString m_fittedLocation;
+    Location m_fittedLocation;
     bool m_isMarking = false;
 };
 

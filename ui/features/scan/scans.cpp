@@ -13,14 +13,14 @@ namespace tg::ui {
 
 Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {
     connect(&workbench, &Workbench::shownChanged, this, [this] {
-        if (const QString location = m_workbench.shown().location;
+        if (const Location location = m_workbench.shown().location;
             std::exchange(m_location, location) != location)
             Q_EMIT changed();
     });
     OpenSources* sources = &workbench.sources();
     connect(sources, &OpenSources::settled, this, &Scans::renew);
     connect(sources, &OpenSources::closed, this, &Scans::renew);
-    connect(sources, &OpenSources::changed, this, [this](const QString& location) {
+    connect(sources, &OpenSources::changed, this, [this](const Location& location) {
         if (const auto entry = m_entries.find(location); entry != m_entries.end())
             entry->second.needsListing = true;
     });
@@ -30,18 +30,18 @@ Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench)
     timer->start(200);
 }
 
-const Scans::State& Scans::stateOf(const QString& location) const {
+const Scans::State& Scans::stateOf(const Location& location) const {
     static const State none;
     const auto entry = m_entries.find(location);
     return entry != m_entries.end() ? entry->second : none;
 }
 
-Scans::Entry* Scans::entryAt(const QString& location) {
+Scans::Entry* Scans::entryAt(const Location& location) {
     const auto entry = m_entries.find(location);
     return entry != m_entries.end() ? &entry->second : nullptr;
 }
 
-void Scans::want(const QString& location, bool withHistograms) {
+void Scans::want(const Location& location, bool withHistograms) {
     if (Entry* entry = entryAt(location)) {
         entry->isWanted = true;
         entry->needsRun |= withHistograms && !std::exchange(entry->wantsHistograms, true);
@@ -49,7 +49,7 @@ void Scans::want(const QString& location, bool withHistograms) {
     }
 }
 
-void Scans::resume(const QString& location) {
+void Scans::resume(const Location& location) {
     if (Entry* entry = entryAt(location)) {
         entry->stop.reset();
         entry->needsListing |= !entry->scan;
@@ -59,20 +59,20 @@ void Scans::resume(const QString& location) {
     }
 }
 
-void Scans::allowCostlyReads(const QString& location) {
+void Scans::allowCostlyReads(const Location& location) {
     if (const ScanPtr& scan = stateOf(location).scan)
         scan->allowCostlyReads();
     resume(location);
 }
 
-void Scans::renew(const QString& location) {
+void Scans::renew(const Location& location) {
     m_entries.erase(location);
     m_workbench.badges().clear(location);
     if (const OpenSource* open = m_workbench.sources().find(location); open && open->source) {
         Entry& entry = m_entries.try_emplace(location, m_workbench.jobs()).first->second;
         entry.source = open->source;
         // Even to list the arrays of a web address may take a request for each.
-        entry.isWanted = !location.startsWith("http", Qt::CaseInsensitive);
+        entry.isWanted = !location.scheme().starts_with("http");
     }
     Q_EMIT changed();
 }
@@ -100,7 +100,7 @@ void Scans::advance() {
     }
 }
 
-void Scans::list(const QString& location, Entry& entry) {
+void Scans::list(const Location& location, Entry& entry) {
     const auto work = [source = entry.source, earlier = entry.scan](Job& job) {
         std::vector<ArrayPtr> arrays;
         source->forEachArray(job, [&](const ArrayPtr& array) {
@@ -138,7 +138,7 @@ void Scans::list(const QString& location, Entry& entry) {
         });
 }
 
-void Scans::run(const QString& location, Entry& entry) {
+void Scans::run(const Location& location, Entry& entry) {
     entry.work.start(
         {Priority::Background, tr("Scanning")},
         [scan = entry.scan, histograms = entry.wantsHistograms](Job& job) { scan->run(histograms, job); },

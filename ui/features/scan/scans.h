@@ -30,13 +30,13 @@ public:
 
     explicit Scans(Workbench& workbench);
 
-    const State& stateOf(const QString& location) const;
+    const State& stateOf(const Location& location) const;
     /// Of the source on show.
     const State& current() const { return stateOf(m_location); }
     /// The user is looking at the results, so even a remote source is listed.
-    void want(const QString& location, bool withHistograms);
-    void resume(const QString& location);
-    void allowCostlyReads(const QString& location);
+    void want(const Location& location, bool withHistograms);
+    void resume(const Location& location);
+    void allowCostlyReads(const Location& location);
 
 Q_SIGNALS:
     /// `current` is another, or the state of some source has changed.
@@ -55,19 +55,20 @@ private:
         bool wantsHistograms = false;
         bool needsListing = true;
         bool needsRun = true;
-        bool hasHeededCancel = false; ///< That of the source's index.
+        bool hasHeededCancel =
+            false; ///< The user cancelled the indexing, and the scan has stopped for that once.
     };
 
-    Entry* entryAt(const QString& location);
-    void renew(const QString& location);
+    Entry* entryAt(const Location& location);
+    void renew(const Location& location);
     void advance();
-    void list(const QString& location, Entry& entry);
-    void run(const QString& location, Entry& entry);
+    void list(const Location& location, Entry& entry);
+    void run(const Location& location, Entry& entry);
     void publish();
 
     Workbench& m_workbench;
-    std::map<QString, Entry> m_entries;
-    QString m_location;
+    std::map<Location, Entry> m_entries;
+    Location m_location;
 };
 
 /// Offers to read what a scan has left out because that is costly. Empty if there is nothing of the kind.

@@ -1,9 +1,10 @@
+#include "core/base/limits.h"
 #include "core/python/python_snippet.h"
 #include "core/text/text.h"
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
 #include "ui/support/text.h"
-#include "ui/views/gallery/gallery_view.h"
+#include "ui/views/view.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -15,52 +16,44 @@ namespace {
 
 /// The cells are those of the plane on screen, in which a reduced axis has length 1, so that axis keeps
 /// its range. As in an export, the axes keep the array's order.
-void narrowToCells(Slice& slice, const CellRect& cells, const SliceState& onScreen,
-                   const std::vector<AxisUse>& uses) {
-    const Slice selected = onScreen.sliceOf(onScreen.plane().boxOf(cells));
+void narrowToCells(Slice& slice, const CellRect& cells, const ViewState& state) {
+    const SliceState& drawn = state.drawnSlicing();
+    const Slice selected = drawn.sliceOf(drawn.plane().boxOf(cells));
     slice.newAxes.clear();
-    for (size_t axis = 0; axis < uses.size(); ++axis) {
-        if (uses[axis].role != AxisRole::Reduced) {
+    for (int axis = 0; axis < std::ssize(slice.box); ++axis) {
+        if (state.slicing().role(axis) != AxisRole::Reduced) {
             slice.box[axis] = selected.box[axis];
             slice.dropped[axis] = selected.dropped[axis];
         }
     }
 }
 
-/// To the selection, or else to all that passes the filter.
-void narrowToSamples(SnippetRequest& request, const GalleryView& gallery) {
-    SampleSet set = gallery.samples(true);
-    if (!set.dataset)
-        fail(ErrorKind::Usage, "the gallery has no samples yet");
-    if (set.samples.empty())
-        set = gallery.samples(false);
-    auto [split, samples] = set.inOneSplit();
-    if (split.images->name != request.array->name) {
-        request.array = split.images;
+void narrowToSamples(SnippetRequest& request, ChosenSamples samples) {
+    if (samples.images->name != request.array->name) {
+        request.array = samples.images;
         request.shape.reset();
-        request.slice = Slice::all(split.images->shape);
+        request.slice = Slice::all(samples.images->shape);
     }
-    request.samples = std::move(samples);
+    request.samples = std::move(samples.indices);
 }
 
 SnippetRequest snippetRequestOf(const Workbench& workbench) {
-    const Shown& shown = workbench.shown();
-    const ShowRequest view = workbench.currentRequest();
-    SnippetRequest request{shown.location.toStdString(), shown.source, shown.array, view.shape};
-    // A view with controls of its own, such as the gallery, ignores the slice.
-    const bool usesSlice = !view.axes.empty();
-    request.slice = parseSlice(usesSlice ? view.slice.value_or("").toStdString() : "",
-                               view.shape.value_or(shown.array->shape));
-    if (const auto* gallery = dynamic_cast<const GalleryView*>(workbench.currentView()))
-        narrowToSamples(request, *gallery);
+    const ViewState& state = workbench.state();
+    const SliceState& slicing = state.slicing();
+    SnippetRequest request{state.shown().location.withSecrets(), state.shown().source, state.shown().array};
+    if (state.isReshaped())
+        request.shape = slicing.shape();
+    request.slice = state.usesSlice() ? slicing.slice() : Slice::all(slicing.shape());
+    if (std::optional<ChosenSamples> samples = workbench.currentView()->chosenSamples())
+        narrowToSamples(request, std::move(*samples));
     else if (const auto cells = workbench.currentView()->selection();
-             cells && usesSlice && elementCount(request.slice.shape()) > 0)
-        narrowToCells(request.slice, *cells, workbench.onScreen().state, view.axes);
-    for (size_t axis = 0; axis < view.axes.size(); ++axis) {
-        if (view.axes[axis].role != AxisRole::Reduced)
+             cells && state.usesSlice() && state.isDrawable())
+        narrowToCells(request.slice, *cells, state);
+    for (size_t axis = 0; state.usesSlice() && axis < slicing.shape().size(); ++axis) {
+        if (slicing.role(static_cast<int>(axis)) != AxisRole::Reduced)
             continue;
         const Slice& slice = request.slice;
-        request.reduction = view.reduction;
+        request.reduction = slicing.reduction();
         request.axes.push_back(
             std::ranges::count(slice.dropped.begin(), slice.dropped.begin() + static_cast<ptrdiff_t>(axis),
                                false) +
@@ -88,19 +81,19 @@ private:
         const Result<SnippetRequest> request = attempt([&] { return snippetRequestOf(m_workbench); });
         if (!request)
             return m_workbench.notify(sentenceOf(request.error()), true);
-        const QString news = !request->samples.empty()
-                                 ? QObject::tr("Copied Python that loads %1.")
-                                       .arg(shownText(formatCount(std::ssize(request->samples), "sample")))
-                             : m_workbench.currentView()->selection()
-                                 ? QObject::tr("Copied Python that loads the selection.")
-                                 : QObject::tr("Copied Python that loads this slice.");
+        const QString report = !request->samples.empty()
+                                   ? QObject::tr("Copied Python that loads %1.")
+                                         .arg(shownText(formatCount(std::ssize(request->samples), "sample")))
+                               : m_workbench.currentView()->selection()
+                                   ? QObject::tr("Copied Python that loads the selection.")
+                                   : QObject::tr("Copied Python that loads this slice.");
         m_writing.start(
             {tg::Priority::OnScreen, QObject::tr("Copying")},
             [request](Job& job) { return pythonSnippet(*request, job); },
-            [this, news](const Result<std::string>& script) {
+            [this, report](const Result<std::string>& script) {
                 if (script)
                     QApplication::clipboard()->setText(QString::fromStdString(*script));
-                m_workbench.notify(script ? news : sentenceOf(script.error()), !script);
+                m_workbench.notify(script ? report : sentenceOf(script.error()), !script);
             });
     }
 
@@ -108,10 +101,31 @@ private:
     LatestJob m_writing;
 };
 
+void copyAsCommand(Workbench& workbench) {
+    const CommandLine command = workbench.commandLine();
+    const QString line = shellLine(command.words);
+    // Linux usually takes 2 MiB of arguments and environment together.
+    if (line.size() > MiB)
+        return workbench.notify(
+            QObject::tr("There are too many samples to list in a command; export them instead."), true);
+    QApplication::clipboard()->setText(line);
+    workbench.notify(command.lacksSecrets
+                         ? QObject::tr("Copied the command, without the URL's password or query.")
+                         : QObject::tr("Copied the command that opens this view."));
+}
+
 } // namespace
 
 void installSharing(Workbench& workbench) {
     workbench.addMenuAction(Workbench::Menu::Export, new CopyAsPython(workbench));
+
+    auto* command = new QAction(QObject::tr("Copy as Co&mmand"), &workbench);
+    command->setShortcut(QKeySequence("Ctrl+Alt+C"));
+    command->setEnabled(false);
+    QObject::connect(command, &QAction::triggered, &workbench, [&workbench] { copyAsCommand(workbench); });
+    QObject::connect(&workbench, &Workbench::viewChanged, command,
+                     [command, &workbench] { command->setEnabled(workbench.currentView() != nullptr); });
+    workbench.addMenuAction(Workbench::Menu::Export, command);
 }
 
 } // namespace tg::ui

@@ -5,17 +5,15 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QDockWidget>
 #include <QKeyEvent>
 #include <QLineEdit>
-#include <QMainWindow>
 #include <QScopedValueRollback>
 #include <QToolButton>
 
 namespace tg::ui {
 namespace {
 
-bool isSameRow(const Shown& a, const Shown& b) {
+bool isSameRow(const TreeItem& a, const TreeItem& b) {
     return a.location == b.location && a.group == b.group && !a.array == !b.array &&
            (!a.array || a.array->name == b.array->name);
 }
@@ -57,7 +55,7 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     // The model tells only of the source's own row, and any row beneath it may have changed.
     connect(&m_badges, &Badges::changed, m_tree->viewport(), qOverload<>(&QWidget::update));
     connect(m_tree, &SourceTree::aboutToTidy, this, &SourcePanel::continueReveal);
-    connect(m_tree, &SourceTree::widthLacking, this, &SourcePanel::widenBy);
+    connect(m_tree, &SourceTree::widthLacking, this, &SourcePanel::widthLacking);
     connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_model.setFilter(text);
         m_isRevealing = true;
@@ -83,18 +81,18 @@ void SourcePanel::choose(const QModelIndex& index) {
     if (m_ignoresSelection || !index.isValid())
         return;
     m_isRevealing = false;
-    const Shown row = m_model.shownAt(index);
+    const TreeItem row = m_model.shownAt(index);
     const bool isOtherSource = !index.parent().isValid() && row.location != m_shown.location;
     const bool isOtherGroup = !row.group.empty() && !isSameRow(row, m_shown);
     if (!(row.array ? row.array != m_shown.array : isOtherSource || isOtherGroup))
         return;
     // A group leaves the picture as it is, so no `reveal` follows. Its array can then be chosen again.
     if (isOtherGroup)
-        m_shown = m_shown.location == row.location ? row : Shown{m_shown.location};
+        m_shown = m_shown.location == row.location ? row : TreeItem{{m_shown.location}};
     Q_EMIT chosen(row);
 }
 
-void SourcePanel::reveal(const Shown& shown) {
+void SourcePanel::reveal(const TreeItem& shown) {
     m_shown = shown;
     m_isRevealing =
         (!shown.array && shown.group.empty()) || !isSameRow(m_model.shownAt(m_tree->currentIndex()), shown);
@@ -118,18 +116,6 @@ void SourcePanel::continueReveal() {
     m_tree->expandPathTo(index);
     if (index.isValid())
         m_model.fetchFurther(index);
-}
-
-/// Only for rows wider than any before, so that it does not undo a user's narrowing.
-void SourcePanel::widenBy(int lacking) {
-    auto* dock = qobject_cast<QDockWidget*>(parentWidget());
-    auto* main = qobject_cast<QMainWindow*>(window());
-    if (!dock || !main || !isVisible())
-        return;
-    const int wanted = std::min(dock->width() + lacking + 6, main->width() * 36 / 100);
-    if (lacking > 0 && wanted > std::max(m_widestWanted, dock->width()))
-        main->resizeDocks({dock}, {wanted}, Qt::Horizontal);
-    m_widestWanted = std::max(m_widestWanted, wanted);
 }
 
 std::vector<ArrayPtr> SourcePanel::selectedArrays() const {

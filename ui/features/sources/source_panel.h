@@ -20,7 +20,7 @@ public:
     SourcePanel(OpenSources& sources, JobRunner& jobs);
 
     /// Opens the groups that lead to the array or group, as they arrive, and selects it.
-    void reveal(const Shown& shown);
+    void reveal(const TreeItem& shown);
     /// With those of selected groups: see TreeSelection.
     std::vector<ArrayPtr> selectedArrays() const;
     void focusFilter();
@@ -33,7 +33,9 @@ public:
 
 Q_SIGNALS:
     /// The user chose an array, a group or, if it has neither, a source.
-    void chosen(const tg::ui::Shown& shown);
+    void chosen(const tg::ui::TreeItem& shown);
+    /// The names in sight need this many pixels more, or fewer if it is negative.
+    void widthLacking(int pixels);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -41,15 +43,14 @@ protected:
 private:
     void choose(const QModelIndex& index);
     void continueReveal();
-    void widenBy(int lacking);
 
     Badges m_badges;
     SourceTreeModel m_model;
     QLineEdit* m_filter;
     SourceTree* m_tree = nullptr;
     std::optional<TreeSelection> m_selection;
-    Shown m_shown;
-    int m_widestWanted = 0;
+    TreeItem m_shown;
+
     bool m_isRevealing = false;
     bool m_ignoresSelection = false;
 };

@@ -42,7 +42,7 @@ SourceTree::SourceTree(SourceTreeModel& model) : m_model(model) {
 void SourceTree::expandBelow(const QModelIndex& group) {
     if (group.isValid()) {
         m_model.fetchBelow(group, [this, top = QPersistentModelIndex(group)] {
-            scheduleDelayedItemsLayout(); // While one is due, expanding only takes note.
+            scheduleDelayedItemsLayout(); // While a layout is pending, expanding does not lay out again.
             expandFetched(top);
         });
         return;

@@ -37,7 +37,7 @@ private:
 
     SourceTreeModel& m_model;
     QTimer m_tidyTimer;
-    /// Its row for more was selected, so the rows that take its place are too.
+    /// A group whose "more…" row was selected, so that the rows which replace it are selected too.
     QPersistentModelIndex m_selectedToEnd;
 };
 

@@ -7,16 +7,16 @@ namespace tg::ui {
 
 SourceTreeModel::SourceTreeModel(OpenSources& sources, const Badges& badges, JobRunner& jobs)
     : m_sources(sources), m_badges(badges), m_jobs(jobs), m_root(std::make_unique<TreeNode>()) {
-    connect(&sources, &OpenSources::added, this, [this](const QString& location) {
+    connect(&sources, &OpenSources::added, this, [this](const Location& location) {
         Entry blank;
         auto nodes = m_root->newChildren(TreeNode::Kind::Source, {&blank, 1});
         nodes.front()->location = location;
         insert(*m_root, m_root->children.size(), std::move(nodes));
     });
     connect(&sources, &OpenSources::closed, this,
-            [this](const QString& location) { remove(*m_root, sourceNode(location)->row, 1); });
+            [this](const Location& location) { remove(*m_root, sourceNode(location)->row, 1); });
     for (const auto signal : {&OpenSources::settled, &OpenSources::changed}) {
-        connect(&sources, signal, this, [this](const QString& location) {
+        connect(&sources, signal, this, [this](const Location& location) {
             if (TreeNode* node = sourceNode(location)) {
                 refresh(*node);
                 fetchTotals(*node);
@@ -24,7 +24,7 @@ SourceTreeModel::SourceTreeModel(OpenSources& sources, const Badges& badges, Job
             }
         });
     }
-    connect(&badges, &Badges::changed, this, [this](const QString& location) {
+    connect(&badges, &Badges::changed, this, [this](const Location& location) {
         ++m_badgesRevision;
         // A view repaints all that it shows when more than one cell changes.
         if (const TreeNode* node = sourceNode(location))
@@ -64,7 +64,7 @@ QModelIndex SourceTreeModel::indexOf(const TreeNode& node) const {
     return node.parent ? createIndex(node.row, 0, &node) : QModelIndex();
 }
 
-TreeNode* SourceTreeModel::sourceNode(const QString& location) const {
+TreeNode* SourceTreeModel::sourceNode(const Location& location) const {
     const auto found =
         std::ranges::find(m_root->children, location, [](const auto& node) { return node->location; });
     return found != m_root->children.end() ? found->get() : nullptr;
@@ -83,13 +83,13 @@ Badge SourceTreeModel::badgeOf(const TreeNode& node) const {
     return node.knownBadge.second;
 }
 
-Shown SourceTreeModel::shownAt(const QModelIndex& index) const {
+TreeItem SourceTreeModel::shownAt(const QModelIndex& index) const {
     const TreeNode& node = nodeAt(index);
     const ArrayPtr array = node.entry.array ? node.entry.array : node.entry.table;
-    return {node.location, sourceOf(node), array, array ? "" : node.entry.name};
+    return {{node.location, sourceOf(node), array}, array ? "" : node.entry.name};
 }
 
-QModelIndex SourceTreeModel::nearest(const Shown& shown) const {
+QModelIndex SourceTreeModel::nearest(const TreeItem& shown) const {
     const TreeNode* node = sourceNode(shown.location);
     const std::string& name = shown.array ? shown.array->name : shown.group;
     while (const TreeNode* child = node ? node->childToward(name, !shown.array) : nullptr)

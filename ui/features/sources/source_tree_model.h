@@ -33,9 +33,9 @@ public:
 
     const TreeNode& nodeOf(const QModelIndex& index) const { return nodeAt(index); }
     /// What choosing the row would show: an array, a group's table, a group, or only its source.
-    Shown shownAt(const QModelIndex& index) const;
+    TreeItem shownAt(const QModelIndex& index) const;
     /// The deepest row, of those fetched so far, on the way to what is shown.
-    QModelIndex nearest(const Shown& shown) const;
+    QModelIndex nearest(const TreeItem& shown) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;
@@ -50,7 +50,7 @@ public:
 private:
     TreeNode& nodeAt(const QModelIndex& index) const;
     QModelIndex indexOf(const TreeNode& node) const;
-    TreeNode* sourceNode(const QString& location) const;
+    TreeNode* sourceNode(const Location& location) const;
     SourcePtr sourceOf(const TreeNode& node) const;
     Badge badgeOf(const TreeNode& node) const;
     void insert(TreeNode& parent, size_t row, TreeNode::List nodes);

@@ -1,6 +1,5 @@
 #include "ui/features/sources/tree_cells.h"
 
-#include "core/io/http/credentials.h"
 #include "core/source/group_summary.h"
 #include "core/text/text.h"
 #include "ui/features/sources/source_tree_model.h"
@@ -142,9 +141,9 @@ QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& liste
         return source.error || !source.problems.empty() || !source.warnings.empty() ? "⚠ " + source.title()
                                                                                     : source.title();
     case Qt::ToolTipRole:
-        return plainToolTip(source.error ? sentenceOf(*source.error)
-                                         : shownText(http::withoutSecrets(source.location.toStdString())) +
-                                               detailsOf(totals, badge, true));
+        return plainToolTip(source.error
+                                ? sentenceOf(*source.error)
+                                : shownText(source.location.text()) + detailsOf(totals, badge, true));
     case Qt::ForegroundRole:
         return source.error ? errorColour(QApplication::palette()) : QVariant();
     case Qt::FontRole: {

@@ -12,7 +12,7 @@ struct TreeNode {
     using List = std::vector<std::unique_ptr<TreeNode>>;
 
     Kind kind = Kind::Source;
-    QString location;
+    Location location;
     Entry entry; ///< A note has only its label, and a source only its totals.
     TreeNode* parent = nullptr;
     int row = 0;

@@ -1,4 +1,3 @@
-#include "core/io/http/credentials.h"
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
 #include "ui/support/text.h"
@@ -27,14 +26,10 @@ QString explanationOf(const QString& typed) {
     const QUrl url = urlIn(typed);
     if (!url.isValid() && !typed.trimmed().isEmpty())
         return QObject::tr("This is not an http or https URL.");
-    const Result<std::string> secret =
-        attempt([&] { return url.isValid() ? http::authorizationFor(url) : ""; });
-    if (!secret)
-        return sentenceOf(secret.error());
     const QString general =
         QObject::tr("A file, a model's shard index or a Zarr store. Only what you look at is transferred.");
     return general + u'\n' +
-           (secret->empty()
+           (url.userInfo().isEmpty()
                 ? QObject::tr("For private data, start with HF_TOKEN, or with TENSORGLASS_TOKEN and "
                               "TENSORGLASS_TOKEN_HOST, in the environment.")
                 : QObject::tr("Your credentials will go to %1 only.").arg(url.host()));
@@ -70,7 +65,7 @@ void askForUrl(Workbench& workbench) {
     QObject::connect(address, &QLineEdit::textChanged, dialog, check);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [=, &workbench] {
-        const QString location = urlIn(address->text()).toString();
+        const Location location = toLocation(urlIn(address->text()).toString());
         workbench.sources().open(location); // Also if it is open, since the file may have changed.
         workbench.showSource(location);
         dialog->accept();

@@ -11,19 +11,17 @@ namespace {
 
 constexpr std::array variables{"VINEYARD_IPC_SOCKET", "VINEYARD_RPC_ENDPOINT"};
 
-Result<QString> locationOf(const QString& typed) {
-    return attempt([&] {
-        return QString::fromStdString(vineyard::Address::parse(typed.trimmed().toStdString()).location());
-    });
+Result<Location> normalisedAddress(const std::string& address) {
+    return attempt([&] { return Location(vineyard::Address::parse(address).location()); });
 }
 
 /// Empty if the variable is not set.
-QString locationIn(const char* variable) {
+Location locationIn(const char* variable) {
     QString value = qEnvironmentVariable(variable);
     if (variable == variables.front() && !value.isEmpty()) // A relative path would pass for a host.
         value = QFileInfo(value).absoluteFilePath();
-    const Result<QString> location = locationOf(value);
-    return location ? *location : QString();
+    const Result<Location> location = normalisedAddress(value.trimmed().toStdString());
+    return location ? *location : Location();
 }
 
 } // namespace
@@ -39,27 +37,28 @@ AddressBox::AddressBox() {
 
     QStringList offers;
     for (const char* variable : variables)
-        offers << locationIn(variable);
-    offers << Settings::vineyardAddresses();
+        offers << QString::fromStdString(locationIn(variable).text());
+    for (const Location& known : Settings::vineyardAddresses())
+        offers << QString::fromStdString(known.text());
     offers.removeAll(QString());
     offers.removeDuplicates();
     addItems(offers);
 }
 
-void AddressBox::remember(const QString& location) {
-    if (const Result<QString> normal = locationOf(location))
+void AddressBox::remember(const Location& location) {
+    if (const Result<Location> normal = normalisedAddress(location.text()))
         Settings::addVineyardAddress(*normal);
 }
 
-Result<QString> AddressBox::location() const {
-    return locationOf(currentText());
+Result<Location> AddressBox::location() const {
+    return normalisedAddress(currentText().trimmed().toStdString());
 }
 
 QString AddressBox::explanation() const {
-    const Result<QString> typed = location();
+    const Result<Location> typed = location();
     if (!typed)
         return tr("Give the full path of a socket on this machine, or a host and port.");
-    QString text = vineyard::Address::parse(typed->toStdString()).isIpc()
+    QString text = vineyard::Address::parse(typed->text()).isIpc()
                        ? tr("IPC: tensors are read in place, in shared memory.")
                        : tr("RPC: each tensor is fetched whole, unencrypted.");
     for (const char* variable : variables) {

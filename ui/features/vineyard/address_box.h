@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/base/location.h"
 
 #include <QComboBox>
 
@@ -13,10 +14,10 @@ public:
     AddressBox();
 
     /// Puts `location` first among the remembered addresses.
-    static void remember(const QString& location);
+    static void remember(const Location& location);
 
     /// What is typed, as "vineyard://…".
-    Result<QString> location() const;
+    Result<Location> location() const;
     /// A sentence about what is typed: how it connects, or what is wrong with it.
     QString explanation() const;
 };

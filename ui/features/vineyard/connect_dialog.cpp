@@ -36,7 +36,7 @@ ConnectDialog::ConnectDialog(Workbench& workbench) : QDialog(&workbench) {
     connect(address, &QComboBox::currentTextChanged, this, check);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(buttons, &QDialogButtonBox::accepted, this, [this, address, &workbench] {
-        const QString location = *address->location();
+        const Location location = *address->location();
         workbench.sources().open(location); // Also if it is open, since its server may have been lost.
         workbench.showSource(location);
         accept();

@@ -30,9 +30,9 @@ void installVineyard(Workbench& workbench) {
                      [&workbench, put] { put->setEnabled(workbench.shown().array != nullptr); });
     QObject::connect(put, &QAction::triggered, &workbench, [&] { askWhatToExport<PutDialog>(workbench); });
 
-    QObject::connect(&workbench.sources(), &OpenSources::settled, &workbench, [&](const QString& location) {
+    QObject::connect(&workbench.sources(), &OpenSources::settled, &workbench, [&](const Location& location) {
         const OpenSource* opened = workbench.sources().find(location);
-        if (opened && opened->source && schemeOf(location.toStdString()) == &vineyard::scheme)
+        if (opened && opened->source && schemeOf(location.withSecrets()) == &vineyard::scheme)
             AddressBox::remember(location);
     });
 }

@@ -38,8 +38,8 @@ PutDialog::PutDialog(Workbench& workbench, std::vector<ExportChoice> choices)
     setAttribute(Qt::WA_DeleteOnClose);
     auto* form = new QFormLayout(this);
     form->addRow(tr("What"), choiceButtons(m_choices, *m_what));
-    if (schemeOf(workbench.shown().location.toStdString()) == &vineyard::scheme)
-        m_address->setCurrentText(workbench.shown().location);
+    if (schemeOf(workbench.shown().location.withSecrets()) == &vineyard::scheme)
+        m_address->setCurrentText(QString::fromStdString(workbench.shown().location.text()));
     m_name->setObjectName("name");
     m_name->setText(QString::fromStdString(m_choices.back().request.items.front().name));
     m_name->selectAll();
@@ -102,7 +102,7 @@ void PutDialog::accept() {
 
 void PutDialog::askStore() {
     showNote(*m_note, tr("Asking the store…"));
-    const auto findTaken = [location = m_address->location()->toStdString(),
+    const auto findTaken = [location = m_address->location()->withSecrets(),
                             items = request().items](Job& job) {
         std::vector<std::string> taken;
         for (const ExportItem& item : items) {
@@ -125,7 +125,7 @@ void PutDialog::askStore() {
 }
 
 void PutDialog::startExport() {
-    const QString location = *m_address->location();
+    const Location location = *m_address->location();
     AddressBox::remember(location);
     m_workbench.startExport(request(), location);
     QDialog::accept();

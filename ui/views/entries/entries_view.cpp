@@ -77,11 +77,11 @@ EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     connect(m_picture, &Canvas::pointedCellChanged, this, &EntriesView::showReadout);
 }
 
-bool EntriesView::accepts(const Shown& shown) const {
+bool EntriesView::accepts(const ArrayRef& shown) const {
     return shown.array && shown.array->sparse();
 }
 
-int EntriesView::suitability(const Shown& shown, const Slice& slice) const {
+int EntriesView::suitability(const ArrayRef& shown, const Slice& slice) const {
     // A dense picture of so many would be nearly blank. A slice that picks a plane asks for that plane.
     constexpr int64_t mostInPicture = 250'000;
     return elementCount(shown.array->shape) > mostInPicture && elementCount(slice.shape()) > mostInPicture
@@ -89,7 +89,7 @@ int EntriesView::suitability(const Shown& shown, const Slice& slice) const {
                : -1;
 }
 
-void EntriesView::present(const Shown& shown, const SliceState&) {
+void EntriesView::present(const ArrayRef& shown, const SliceState&) {
     if (std::exchange(m_array, shown.array) == shown.array)
         return;
     m_summary->setText(summaryOf(*m_array));

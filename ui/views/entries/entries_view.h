@@ -20,9 +20,9 @@ public:
     /// `exporting` gets a button here.
     EntriesView(JobRunner& jobs, QAction* exporting);
 
-    bool accepts(const Shown& shown) const override;
-    int suitability(const Shown& shown, const Slice& slice) const override;
-    void present(const Shown& shown, const SliceState& state) override;
+    bool accepts(const ArrayRef& shown) const override;
+    int suitability(const ArrayRef& shown, const Slice& slice) const override;
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_listing.isRunning() || m_drawing.isRunning(); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/display_settings.h"
 #include "ui/views/gallery/sample_model.h"
 #include "ui/views/gallery/shown_pairs.h"
 
@@ -25,7 +26,7 @@ struct GalleryContent {
 
 struct GalleryRequest {
     struct OtherSource {
-        QString location;
+        Location location;
         QString title;
         SourcePtr source;
     };

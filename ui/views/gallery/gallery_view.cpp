@@ -14,6 +14,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollBar>
 #include <QSlider>
 #include <QSplitter>
 #include <QToolButton>
@@ -36,7 +37,7 @@ void chooseLabels(SampleChoice& choice, const std::optional<LabelChoice>& labels
     choice.onlyClass.reset();
 }
 
-bool hasLabelsAt(const SampleChoice& choice, const QString& location) {
+bool hasLabelsAt(const SampleChoice& choice, const Location& location) {
     return choice.labels && choice.labels->location == location;
 }
 
@@ -111,16 +112,24 @@ void GalleryView::connectControls() {
     connect(m_classes, &ClassList::meansArrived, this, &GalleryView::showDetail);
     connect(&m_grid->samples(), &SampleModel::failed, this, &View::failed);
     connect(&m_grid->samples().scales(), &SampleScales::changed, this, &GalleryView::showDetail);
-    connect(m_grid->selectionModel(), &QItemSelectionModel::selectionChanged, this, &GalleryView::summarise);
+    connect(&m_grid->samples(), &SampleModel::modelReset, this, [this] { m_selectedRuns.reset(); });
+    connect(m_grid->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        m_selectedRuns.reset();
+        summarise();
+        Q_EMIT displayChanged();
+    });
+    connect(m_grid->verticalScrollBar(), &QScrollBar::valueChanged, this, &View::displayChanged);
+    connect(m_grid->verticalScrollBar(), &QScrollBar::rangeChanged, this, &View::displayChanged);
+    connect(m_bar->size, &QSlider::valueChanged, this, &View::displayChanged);
     connect(m_grid->selectionModel(), &QItemSelectionModel::currentChanged, this, &GalleryView::showDetail);
     connect(m_detail, &SampleDetail::readout, this, &View::readout);
 }
 
-bool GalleryView::accepts(const Shown& shown) const {
+bool GalleryView::accepts(const ArrayRef& shown) const {
     return imageLayoutOf(*shown.array) && shown.array->shape[0] <= mostGallerySamples;
 }
 
-int GalleryView::suitability(const Shown& shown, const Slice& slice) const {
+int GalleryView::suitability(const ArrayRef& shown, const Slice& slice) const {
     // Whoever asks for a slice does not want a view that ignores it.
     return isNamedAsImages(*shown.array) &&
                    slice == SliceState(shown.array->dtype, shown.array->shape).slice()
@@ -128,17 +137,16 @@ int GalleryView::suitability(const Shown& shown, const Slice& slice) const {
                : -1;
 }
 
-void GalleryView::present(const Shown& shown, const SliceState&) {
-    const std::optional<SampleSet> expected = std::exchange(m_expected, std::nullopt);
+void GalleryView::present(const ArrayRef& shown, const SliceState&) {
+    const std::optional<Finding> expected = std::exchange(m_expected, std::nullopt);
     clear();
     m_shown = shown;
     const State fresh{{.madeFor = std::pair(shown.array->dtype, shown.array->shape)}};
     State next = m_kept[shown.location].try_emplace(keyOf(*shown.array), fresh).first->second;
-    if (expected &&
-        expected->dataset->splits[expected->samples.front().split].images->name == shown.array->name) {
+    if (expected && expected->location == shown.location && expected->images == shown.array->name) {
         dropSamples(next.choice);
         next.choice.onlyClass.reset();
-        next.choice.only = runsOf(expected->samples, *expected->dataset);
+        next.choice.only = expected->samples;
         next.choice.madeFor = fresh.choice.madeFor;
         next = {next.choice, 0, expected->title, shown.source};
     }
@@ -182,7 +190,7 @@ void GalleryView::setDisplay(const DisplaySettings& settings) {
     }
     if (std::optional<LabelChoice>& labels = next.choice.labels; labels && !labels->location.isEmpty()) {
         if (labels->location == m_shown.location)
-            labels->location.clear();
+            labels->location = {};
         else if (!m_sources.find(labels->location) && next.choice.madeFor)
             chooseLabels(next.choice, std::nullopt);
         else if (!m_sources.find(labels->location))
@@ -191,11 +199,26 @@ void GalleryView::setDisplay(const DisplaySettings& settings) {
     start(std::move(next));
 }
 
+std::optional<ChosenSamples> GalleryView::chosenSamples() const {
+    SampleSet set = samples(true);
+    if (!set.dataset)
+        fail(ErrorKind::Usage, "the gallery has no samples yet");
+    if (set.samples.empty())
+        set = samples(false);
+    auto [split, indices] = set.inOneSplit();
+    return ChosenSamples{split.images, std::move(indices)};
+}
+
+void GalleryView::expect(const Location& location, const SampleSet& set) {
+    m_expected = Finding{location, set.dataset->splits[set.samples.front().split].images->name,
+                         runsOf(set.samples, *set.dataset), set.title};
+}
+
 void GalleryView::offer(QAction* action) {
     m_bar->offer(action);
 }
 
-PairRequest GalleryView::requestFor(const Shown& shown) const {
+PairRequest GalleryView::requestFor(const ArrayRef& shown) const {
     PairRequest request{shown};
     const auto note = [&](const ImagesKey& key, const std::optional<LabelChoice>& labels) {
         request.labels.erase(key);
@@ -216,7 +239,7 @@ PairRequest GalleryView::requestFor(const Shown& shown) const {
     return request;
 }
 
-std::optional<Limits> GalleryView::limitsFor(const QString& location, const Array& images) const {
+std::optional<Limits> GalleryView::limitsFor(const Location& location, const Array& images) const {
     if (m_shown.location == location)
         return m_grid->samples().scales().limitsFor(images);
     const auto kept = m_kept.find(location);
@@ -238,10 +261,13 @@ GalleryView::State GalleryView::state() const {
     now.scrolled = m_grid->scrolled();
     now.choice.limits = model.scales().limits();
     now.choice.selectsAll = model.rowCount() > 1 && m_grid->selectedCount() == model.rowCount();
-    std::vector<SampleRef> selected =
-        now.choice.selectsAll ? std::vector<SampleRef>() : m_grid->selectedSamples();
-    std::ranges::sort(selected);
-    now.choice.selected = runsOf(selected, *model.dataset());
+    if (!m_selectedRuns) {
+        std::vector<SampleRef> selected =
+            now.choice.selectsAll ? std::vector<SampleRef>() : m_grid->selectedSamples();
+        std::ranges::sort(selected);
+        m_selectedRuns = runsOf(selected, *model.dataset());
+    }
+    now.choice.selected = *m_selectedRuns;
     now.choice.enlarged.reset();
     if (const int row = m_grid->currentIndex().row(); row >= (m_classes->chosen() ? 0 : 1))
         now.choice.enlarged = runsOf({model.samples()[row]}, *model.dataset()).front();
@@ -279,7 +305,7 @@ void GalleryView::refill(const std::function<void(SampleChoice&)>& change) {
     fill();
 }
 
-void GalleryView::sourceSettled(const QString& location) {
+void GalleryView::sourceSettled(const Location& location) {
     if (!m_shown.array || location == m_shown.location)
         return;
     // A source that opens later may hold the labels.
@@ -287,7 +313,7 @@ void GalleryView::sourceSettled(const QString& location) {
         load();
 }
 
-void GalleryView::sourceClosed(const QString& location) {
+void GalleryView::sourceClosed(const Location& location) {
     m_kept.erase(location);
     for (auto& [at, arrays] : m_kept) {
         for (auto& [key, kept] : arrays) {
@@ -386,6 +412,7 @@ void GalleryView::fill() {
     summarise();
     if (dataset && !choice.madeFor) {
         choice.madeFor = std::pair(m_shown.array->dtype, m_shown.array->shape);
+        Q_EMIT displayChanged();
         if (problem && (choice.labels || choice.onlyClass || !m_content.labelProblem))
             Q_EMIT failed(*problem);
     }
@@ -394,7 +421,7 @@ void GalleryView::fill() {
 void GalleryView::applyClass() {
     std::optional<std::string>& wanted = m_state.choice.onlyClass;
     m_classes->choose(std::nullopt);
-    // Labels that are being rewritten may soon be back.
+    // The class stays chosen while the labels are unreadable, as they may only be half written.
     if (!wanted || m_content.labelProblem)
         return;
     const std::vector<SampleClass>& classes = m_content.dataset->classes;
@@ -437,6 +464,7 @@ void GalleryView::showDetail() {
                              tr("Mean of class %1").arg(shownText(dataset->classes[*chosen].caption())));
     else
         m_detail->showSample(model, current.isValid() ? current : model.index(0));
+    Q_EMIT displayChanged();
 }
 
 void GalleryView::summarise() {

@@ -27,22 +27,24 @@ class GalleryView : public View {
 public:
     GalleryView(JobRunner& jobs, OpenSources& sources);
 
-    bool accepts(const Shown& shown) const override;
-    int suitability(const Shown& shown, const Slice& slice) const override;
-    void present(const Shown& shown, const SliceState&) override;
+    bool accepts(const ArrayRef& shown) const override;
+    int suitability(const ArrayRef& shown, const Slice& slice) const override;
+    void present(const ArrayRef& shown, const SliceState&) override;
     void clear() override;
     bool isBusy() const override;
     /// Its zoom is the size of the thumbnails, and its row the place in the grid of the one at the top left.
     DisplaySettings display() const override;
     void setDisplay(const DisplaySettings& settings) override;
 
+    std::optional<ChosenSamples> chosenSamples() const override;
+
     void offer(QAction* action);
     /// With the labels that the user chose for the arrays of this source, if any.
-    PairRequest requestFor(const Shown& shown) const;
+    PairRequest requestFor(const ArrayRef& shown) const;
     /// The range that the user set for these images of the source at `location`, if any.
-    std::optional<Limits> limitsFor(const QString& location, const Array& images) const;
-    /// Narrows the grid to `set` when the images of its first sample are next presented.
-    void expect(SampleSet set) { m_expected = std::move(set); }
+    std::optional<Limits> limitsFor(const Location& location, const Array& images) const;
+    /// Narrows the grid to `set`, if the images of its first sample are the next to be presented.
+    void expect(const Location& location, const SampleSet& set);
     /// The selection, or else all that passes the filter. It has no dataset while that is being read.
     SampleSet samples(bool onlySelected) const;
 
@@ -56,6 +58,14 @@ private:
         std::weak_ptr<const Source> foundIn;
     };
 
+    /// What `expect` was given. It holds no data, since those images may never be presented.
+    struct Finding {
+        Location location;
+        std::string images;
+        std::vector<SampleRun> samples;
+        QString title;
+    };
+
     void connectControls();
     /// `m_state` with what has since been done in the grid.
     State state() const;
@@ -63,8 +73,8 @@ private:
     void start(State state);
     /// Fills the grid anew, after `change` has chosen other samples or another order.
     void refill(const std::function<void(SampleChoice&)>& change);
-    void sourceSettled(const QString& location);
-    void sourceClosed(const QString& location);
+    void sourceSettled(const Location& location);
+    void sourceClosed(const Location& location);
     void load();
     void adopt(GalleryContent content);
     void fill();
@@ -77,12 +87,14 @@ private:
     void goToTyped();
 
     OpenSources& m_sources;
-    Shown m_shown;
+    ArrayRef m_shown;
     GalleryContent m_content;
     State m_state;
     /// Of the arrays that are not on show, by their source's location.
-    std::map<QString, std::map<ImagesKey, State>> m_kept;
-    std::optional<SampleSet> m_expected;
+    std::map<Location, std::map<ImagesKey, State>> m_kept;
+    std::optional<Finding> m_expected;
+    /// The grid's selection, which takes long to list again at each step of a scroll.
+    mutable std::optional<std::vector<SampleRun>> m_selectedRuns;
     bool m_awaitsLabels = false;
     uint64_t m_seed = 0;
 

@@ -5,7 +5,7 @@
 
 namespace tg::ui {
 
-/// What stays the same when a source's images are read anew: name, dtype and the shape of a sample.
+/// What stays the same when a source's images are reloaded: name, dtype and the shape of a sample.
 using ImagesKey = std::tuple<std::string, DType, Shape>;
 ImagesKey keyOf(const Array& images);
 
@@ -17,7 +17,7 @@ struct ChosenLabels {
 
 /// The dataset around the array on show, as a request that a worker can carry out.
 struct PairRequest {
-    Shown shown;
+    ArrayRef shown;
     /// The user's choices in place of the guesses.
     std::map<ImagesKey, ChosenLabels> labels;
 

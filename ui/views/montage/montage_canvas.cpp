@@ -236,7 +236,7 @@ void MontageCanvas::mouseMoveEvent(QMouseEvent* event) {
 void MontageCanvas::mouseReleaseEvent(QMouseEvent* event) {
     const bool isClick = std::exchange(m_pressedPixel, std::nullopt) && !m_isDragging;
     if (const auto tile = tileAt(event->position()); tile && isClick && event->button() == Qt::LeftButton) {
-        m_cursor = tile; // It shows the way on coming back.
+        m_cursor = tile; // So that the user finds the tile again on coming back.
         Q_EMIT opened(*tile);
     }
 }

@@ -50,7 +50,7 @@ MontageView::MontageView(JobRunner& jobs)
     connect(m_canvas, &MontageCanvas::pointed, this, &MontageView::showReadout);
     connect(m_canvas, &MontageCanvas::opened, this, [this](int64_t tile) {
         if (m_shown.array)
-            Q_EMIT sliceWanted(sliceOf(tile));
+            Q_EMIT tileOpened(sliceOf(tile));
     });
     connect(m_bar, &QScrollBar::valueChanged, this,
             [this](int value) { m_canvas->scrollTo(value * pixelsPerStep()); });
@@ -65,7 +65,7 @@ MontageView::MontageView(JobRunner& jobs)
     });
 }
 
-void MontageView::present(const Shown& shown, const SliceState& state) {
+void MontageView::present(const ArrayRef& shown, const SliceState& state) {
     if (!shown.continues(m_shown))
         clear();
     // Coming back from a tile finds the range still locked.
@@ -76,7 +76,7 @@ void MontageView::present(const Shown& shown, const SliceState& state) {
     if (m_spec.tileAxis != noAxis)
         m_spec.plane.box[m_spec.tileAxis] = state.sliderRange(m_spec.tileAxis);
     m_shown = shown;
-    m_controls->setHasChannels(m_spec.plane.channelAxis != noAxis);
+    m_controls->setOffersMap(m_spec.plane.channelAxis == noAxis);
     m_canvas->setDType(shown.array->dtype);
     m_canvas->setTiles(m_spec);
     showReadout(std::nullopt, {});

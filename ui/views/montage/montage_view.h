@@ -15,10 +15,10 @@ class MontageView : public View {
 public:
     explicit MontageView(JobRunner& jobs);
 
-    bool accepts(const Shown& shown) const override {
+    bool accepts(const ArrayRef& shown) const override {
         return shown.array->dtype != DType::String && shown.array->shape.size() >= 2;
     }
-    void present(const Shown& shown, const SliceState& state) override;
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_loader.isWaiting(); }
 
@@ -37,9 +37,9 @@ private:
     /// A scroll bar counts in int.
     int64_t pixelsPerStep() const;
 
-    Shown m_shown;
+    ArrayRef m_shown;
     /// What the controls were last set for. It lacks the array, so that this can be let go.
-    std::tuple<QString, std::string, DType> m_subject;
+    std::tuple<Location, std::string, DType> m_subject;
     MontageSpec m_spec;
     ScaleControls* m_controls;
     QToolButton* m_perTile;

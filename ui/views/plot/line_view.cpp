@@ -4,10 +4,10 @@
 
 namespace tg::ui {
 
-LineView::LineView(JobRunner& jobs) : LineView(jobs, new LineCanvas) {}
+LineView::LineView(JobRunner& jobs, Mode mode) : LineView(jobs, mode, new LineCanvas) {}
 
-LineView::LineView(JobRunner& jobs, LineCanvas* canvas)
-    : PlotView({"line", tr("Line"), ViewAxes::Line}, jobs, canvas, std::nullopt), m_canvas(canvas) {}
+LineView::LineView(JobRunner& jobs, Mode mode, LineCanvas* canvas)
+    : PlotView({"line", tr("Line"), ViewAxes::Line}, jobs, canvas, std::nullopt, mode), m_canvas(canvas) {}
 
 void LineView::draw() {
     if (!overview())

@@ -9,12 +9,14 @@ class LineCanvas;
 /// Values along one axis. Where many share a pixel, it draws their lowest and their highest.
 class LineView : public PlotView {
 public:
-    explicit LineView(JobRunner& jobs);
+    explicit LineView(JobRunner& jobs, Mode mode = Mode::Standalone);
 
-    int suitability(const Shown&, const Slice& slice) const override { return longAxes(slice) == 1 ? 5 : 0; }
+    int suitability(const ArrayRef&, const Slice& slice) const override {
+        return longAxes(slice) == 1 ? 5 : 0;
+    }
 
 private:
-    LineView(JobRunner& jobs, LineCanvas* canvas);
+    LineView(JobRunner& jobs, Mode mode, LineCanvas* canvas);
     void draw() override;
 
     LineCanvas* m_canvas;

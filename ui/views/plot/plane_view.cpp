@@ -4,16 +4,16 @@
 
 namespace tg::ui {
 
-PlaneView::PlaneView(Kind kind, JobRunner& jobs)
-    : PlaneView(kind, jobs, new PlaneCanvas(kind == Kind::Image)) {}
+PlaneView::PlaneView(Kind kind, JobRunner& jobs, Mode mode)
+    : PlaneView(kind, jobs, mode, new PlaneCanvas(kind == Kind::Image)) {}
 
-PlaneView::PlaneView(Kind kind, JobRunner& jobs, PlaneCanvas* canvas)
+PlaneView::PlaneView(Kind kind, JobRunner& jobs, Mode mode, PlaneCanvas* canvas)
     : PlotView(kind == Kind::Image ? Traits{"image", tr("Image"), ViewAxes::Image}
                                    : Traits{"heatmap", tr("Heatmap"), ViewAxes::Plane},
-               jobs, canvas, kind == Kind::Image ? ColourMap::Grey : ColourMap::Viridis),
+               jobs, canvas, kind == Kind::Image ? ColourMap::Grey : ColourMap::Viridis, mode),
       m_kind(kind), m_canvas(canvas), m_painting(jobs) {}
 
-int PlaneView::suitability(const Shown& shown, const Slice& slice) const {
+int PlaneView::suitability(const ArrayRef& shown, const Slice& slice) const {
     if (longAxes(slice) < 2)
         return 0;
     const DType dtype = shown.array->dtype;
@@ -26,7 +26,7 @@ int PlaneView::suitability(const Shown& shown, const Slice& slice) const {
     return looksLikeColourImage(dtype, slice) || (dtype == DType::UInt8 && !isStrip) ? 6 : 0;
 }
 
-void PlaneView::present(const Shown& shown, const SliceState& state) {
+void PlaneView::present(const ArrayRef& shown, const SliceState& state) {
     if (shown.array != array() || state.plane() != m_canvas->spec())
         stopPainting();
     PlotView::present(shown, state);

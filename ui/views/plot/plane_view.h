@@ -12,16 +12,16 @@ class PlaneView : public PlotView {
 public:
     enum class Kind { Heatmap, Image };
 
-    PlaneView(Kind kind, JobRunner& jobs);
+    PlaneView(Kind kind, JobRunner& jobs, Mode mode = Mode::Standalone);
 
-    int suitability(const Shown& shown, const Slice& slice) const override;
-    void present(const Shown& shown, const SliceState& state) override;
+    int suitability(const ArrayRef& shown, const Slice& slice) const override;
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return PlotView::isBusy() || m_painting.isRunning(); }
     void styleExport(ExportRequest& request) const override;
 
 private:
-    PlaneView(Kind kind, JobRunner& jobs, PlaneCanvas* canvas);
+    PlaneView(Kind kind, JobRunner& jobs, Mode mode, PlaneCanvas* canvas);
     void draw() override;
     bool showsPhotograph() const override;
     void stopPainting();

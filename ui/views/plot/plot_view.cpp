@@ -11,7 +11,7 @@
 
 namespace tg::ui {
 
-PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map)
+PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map, Mode mode)
     : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)),
       m_hint(new ElidedLabel(QPalette::PlaceholderText)), m_legend(legendLabel()),
       m_summary(new SelectionSummary(jobs)),
@@ -34,7 +34,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     layout->addWidget(m_controls);
     layout->addWidget(canvas, 2);
     if (this->traits().axes != ViewAxes::Line) {
-        m_profiles = new ProfilePanel(jobs, *this);
+        m_profiles = new ProfilePanel(jobs, [this](const QString& text) { Q_EMIT readout(text); });
         layout->addWidget(m_profiles, 1);
         footer->addWidget(m_profiles->toggle(), 0, 2, 2, 1);
         connect(m_profiles->toggle(), &QToolButton::toggled, canvas, &Canvas::setShowsCross);
@@ -43,6 +43,14 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     }
     layout->addLayout(footer);
     setFocusProxy(canvas);
+    if (mode == Mode::Embedded) {
+        canvas->setMinimumSize(120, 100);
+        for (QWidget* part :
+             std::initializer_list<QWidget*>{m_controls, m_hint, m_summary, PlotView::profileToggle()}) {
+            if (part)
+                part->hide();
+        }
+    }
 
     connect(canvas, &Canvas::viewportChanged, this, [this] {
         load();
@@ -67,8 +75,12 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     connect(m_controls, &ScaleControls::fitWanted, canvas, &Canvas::fit);
 }
 
-void PlotView::present(const Shown& shown, const SliceState& state) {
-    const Shown old = std::exchange(m_shown, shown);
+QToolButton* PlotView::profileToggle() const {
+    return m_profiles ? m_profiles->toggle() : nullptr;
+}
+
+void PlotView::present(const ArrayRef& shown, const SliceState& state) {
+    const ArrayRef old = std::exchange(m_shown, shown);
     if (!shown.continues(old))
         m_canvas->forgetPicture();
     m_canvas->setDType(shown.array->dtype);
@@ -79,7 +91,7 @@ void PlotView::present(const Shown& shown, const SliceState& state) {
     m_detail.readAhead(ahead);
     if (!shown.continues(old))
         m_controls->startArray(shown.array->dtype);
-    m_controls->setHasChannels(state.plane().channelAxis != noAxis);
+    m_controls->setOffersMap(state.plane().channelAxis == noAxis);
     m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell());
     showSelection();
     showProfile();

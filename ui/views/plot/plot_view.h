@@ -14,14 +14,24 @@ namespace tg::ui {
 class ProfilePanel;
 class SelectionSummary;
 
-/// What the plane and line views share: controls, a canvas, the readout, and reading what is in
-/// sight. The overview covers the whole plane; the detail is read when zooming outruns it.
+/// A plot of an array, with its controls, its readout and the reading of what is in sight. The overview
+/// covers the whole plane; the detail is read when zooming outruns it.
 class PlotView : public View {
     Q_OBJECT
 
 public:
-    bool accepts(const Shown& shown) const override { return shown.array->dtype != DType::String; }
-    void present(const Shown& shown, const SliceState& state) override;
+    /// An Embedded plot has no bar, hints or buttons, and may be small. The widget around it sets its colours
+    /// with `setDisplay`, and may work `profileToggle`.
+    enum class Mode { Standalone, Embedded };
+
+    /// Null until the first picture has been read.
+    const PlanePtr& overview() const { return m_overview.plane(); }
+    /// Makes a plain drag select, as it does with Shift.
+    void setSelecting(bool selecting) { m_canvas->setSelecting(selecting); }
+
+    QToolButton* profileToggle() const override;
+    bool accepts(const ArrayRef& shown) const override { return shown.array->dtype != DType::String; }
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }
     std::optional<CellRect> selection() const override { return m_canvas->selection(); }
@@ -33,7 +43,7 @@ public:
     std::optional<ColourScale> scale() const override { return m_scale; }
 
 protected:
-    PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map);
+    PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map, Mode mode);
 
     /// The planes, the viewport or the user's choice of scale have changed.
     virtual void draw() = 0;
@@ -45,7 +55,6 @@ protected:
     virtual bool showsPhotograph() const { return false; }
 
     const ArrayPtr& array() const { return m_shown.array; }
-    const PlanePtr& overview() const { return m_overview.plane(); }
     const PlanePtr& detail() const { return m_detail.plane(); }
     ScaleControls& controls() const { return *m_controls; }
 
@@ -57,7 +66,7 @@ private:
     /// With the part of complex values that is chosen, and the way to pool.
     PlaneSpec spec() const;
 
-    Shown m_shown;
+    ArrayRef m_shown;
     Canvas* m_canvas;
     ScaleControls* m_controls;
     QLabel* m_hint;

@@ -35,8 +35,8 @@ std::pair<int64_t, int64_t> pageOf(QSpinBox* pager, int64_t count, int64_t perPa
 TableView::TableView(JobRunner& jobs)
     : View({"table", tr("Table"), ViewAxes::Table}), m_table(new QTableView), m_rowPage(new QSpinBox),
       m_columnPage(new QSpinBox), m_summary(new SelectionSummary(jobs)),
-      m_profiles(new ProfilePanel(jobs, *this)), m_reading(jobs),
-      m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
+      m_profiles(new ProfilePanel(jobs, [this](const QString& text) { Q_EMIT readout(text); })),
+      m_reading(jobs), m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     m_table->setObjectName("table");
     m_table->setAccessibleName(tr("Values"));
     m_table->setModel(&m_model);
@@ -86,7 +86,7 @@ TableView::TableView(JobRunner& jobs)
     connect(this, &View::selectionChanged, this, &TableView::showSelection);
 }
 
-void TableView::present(const Shown& shown, const SliceState& state) {
+void TableView::present(const ArrayRef& shown, const SliceState& state) {
     if (!shown.continues(m_shown)) {
         m_table->horizontalHeader()->setDefaultSectionSize(narrowestColumn); // Which resizes them all.
         pageOf(m_rowPage, 1, 1);
@@ -103,6 +103,10 @@ void TableView::markCell(const CellRect& cell) {
                                             static_cast<int>(cell.column % columnsPerPage));
     m_table->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect);
     m_table->scrollTo(index, QAbstractItemView::PositionAtCenter);
+}
+
+QToolButton* TableView::profileToggle() const {
+    return m_profiles->toggle();
 }
 
 void TableView::clear() {

@@ -19,16 +19,17 @@ class TableView : public View {
 public:
     explicit TableView(JobRunner& jobs);
 
-    bool accepts(const Shown&) const override { return true; }
-    int suitability(const Shown& shown, const Slice&) const override {
+    bool accepts(const ArrayRef&) const override { return true; }
+    int suitability(const ArrayRef& shown, const Slice&) const override {
         return shown.array->fields.empty() ? 1 : 10;
     }
-    void present(const Shown& shown, const SliceState& state) override;
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_reading.isRunning(); }
     std::optional<CellRect> selection() const override;
     std::shared_ptr<Figure> figure() override;
 
+    QToolButton* profileToggle() const override;
     void markCell(const CellRect& cell) override;
 
 protected:
@@ -41,7 +42,7 @@ private:
     void showCurrentCell();
     void showSelection();
 
-    Shown m_shown;
+    ArrayRef m_shown;
     CellModel m_model;
     QTableView* m_table;
     QSpinBox* m_rowPage;

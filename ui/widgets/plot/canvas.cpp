@@ -72,7 +72,7 @@ void Canvas::setZoom(const Zoom& zoom) {
 
 void Canvas::mark(const CellRect& cell) {
     m_marked = cell;
-    redrawNow(); // It settles the room.
+    redrawNow(); // Zooming needs the size that the layout gives the plot.
     m_viewport.closeInOn(cell.row, cell.column);
     viewportMoved();
     point(cell);

@@ -15,7 +15,7 @@ std::vector<Box> FramePredictor::follow(const SliceState& state) {
         const int64_t length = state.sliderRange(axis).count;
         m_step = (state.position(axis) - last->position(axis)) % length;
         m_step += m_step < 0 ? length : 0;
-        // A drag leaps by chance, and what was read for it would be thrown away.
+        // A dragged slider jumps unevenly, so frames that were read ahead of it would go unused.
         if (m_step != 1 && m_step != length - 1 && m_step != lastStep)
             return {};
         std::vector<Box> boxes;

@@ -7,7 +7,7 @@ namespace tg::ui {
 /// Guesses the next frames from the way that a slider has been moving.
 class FramePredictor {
 public:
-    /// Hears of every state in turn. Gives the boxes of the likely next planes, nearest first.
+    /// To be called with every state in turn. Gives the boxes of the likely next planes, nearest first.
     std::vector<Box> follow(const SliceState& state);
 
 private:

@@ -51,7 +51,7 @@ void LineCanvas::markOffScale(double x, double value) {
     m_offScale.push_back({x, colour});
 }
 
-/// What has no height is a mark along the edge, so that a gap in the line is not missed.
+/// A value that the scale cannot place is marked along the edge, so that a gap in the line is not missed.
 void LineCanvas::drawOver(QPainter& painter) const {
     for (const auto& [x, colour] : m_offScale) {
         const double y = colour == plusInfColour ? area().top() : area().bottom() - 12;

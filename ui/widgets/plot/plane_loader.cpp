@@ -42,7 +42,7 @@ void PlaneLoader::request(const ArrayPtr& array, const PlaneSpec& spec, const Ce
     const auto ahead =
         std::ranges::find_if(m_ahead, [&](const Ahead& each) { return each.request.serves(wanted); });
     if (ahead == m_ahead.end()) {
-        // A sample would be a step back from the same cells at another size.
+        // If it has every value of these cells at another size, a preview would look worse than that.
         load(isLarge(m_request) && !(m_plane && m_plane->isComplete() && m_plane->cells == cells));
         return;
     }

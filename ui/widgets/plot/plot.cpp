@@ -178,7 +178,7 @@ public:
 
     DType dtype = DType::Float64;
     QMargins margins;
-    Overlay* overlay;
+    QCPLayerable* overlay;
 
 protected:
     /// Straight on to the window: QCustomPlot's own way goes through two buffers of its size.

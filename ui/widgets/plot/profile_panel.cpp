@@ -14,14 +14,15 @@ namespace tg::ui {
 
 class ProfilePanel::Profile : public QWidget {
 public:
-    Profile(JobRunner& jobs, View& view, const QString& name, const QString& description)
+    Profile(JobRunner& jobs, const std::function<void(const QString&)>& showReadout, const QString& name,
+            const QString& description)
         : m_caption(new ElidedLabel), m_canvas(new LineCanvas), m_loader(
                                                                     jobs, [this] { draw(); },
                                                                     [this](const Error& error) {
                                                                         m_canvas->forgetPicture();
                                                                         m_caption->setText(sentenceOf(error));
                                                                     }),
-          m_readout(jobs, [&view](const QString& text) { Q_EMIT view.readout(text); }) {
+          m_readout(jobs, showReadout) {
         m_caption->setObjectName(name + "Caption");
         m_caption->setAlignment(Qt::AlignCenter);
         m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -91,11 +92,11 @@ private:
     Readout m_readout;
 };
 
-ProfilePanel::ProfilePanel(JobRunner& jobs, View& view)
+ProfilePanel::ProfilePanel(JobRunner& jobs, const std::function<void(const QString&)>& showReadout)
     : m_toggle(
           toolButton(tr("Profile"), tr("Plot the row and the column of the cell that is clicked"), true)),
-      m_row(new Profile(jobs, view, "rowProfile", tr("Profile of the row"))),
-      m_column(new Profile(jobs, view, "columnProfile", tr("Profile of the column"))),
+      m_row(new Profile(jobs, showReadout, "rowProfile", tr("Profile of the row"))),
+      m_column(new Profile(jobs, showReadout, "columnProfile", tr("Profile of the column"))),
       m_placeholder(quietLabel(tr("Click a cell in a row or a column of numbers."))) {
     m_toggle->setObjectName("profile");
     auto* layout = new QHBoxLayout(this);

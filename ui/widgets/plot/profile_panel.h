@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ui/support/jobs.h"
-#include "ui/views/view.h"
 #include "ui/widgets/plot/plot_widget.h"
 
 class QToolButton;
@@ -11,8 +10,8 @@ namespace tg::ui {
 /// The row and the column through a cell, as lines. It reads only while its toggle shows it.
 class ProfilePanel : public QWidget {
 public:
-    /// Its readout goes through `view`.
-    ProfilePanel(JobRunner& jobs, View& view);
+    /// `showReadout` gets the text for the value under the pointer.
+    ProfilePanel(JobRunner& jobs, const std::function<void(const QString&)>& showReadout);
 
     /// For the view to place.
     QToolButton* toggle() const { return m_toggle; }

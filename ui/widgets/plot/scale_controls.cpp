@@ -118,7 +118,7 @@ void ScaleControls::enableControls() {
     m_centre->setEnabled(!m_choice.logarithmic && !m_choice.lockedRange);
     m_low->setEnabled(m_offersRange);
     m_high->setEnabled(m_offersRange);
-    // Labels keep their colours anyway.
+    // A label has the same colour in every slice, so there is no range to lock.
     m_lock->setEnabled(m_offersRange && m_choice.map != ColourMap::Labels);
 }
 
@@ -145,7 +145,7 @@ void ScaleControls::startArray(DType dtype) {
     for (QLineEdit* end : {m_low, m_high})
         end->setReadOnly(dtypeKind(dtype) == DTypeKind::Time);
     m_part->setVisible(dtypeKind(dtype) == DTypeKind::Complex);
-    // Another map stays from array to array, but whether it is a mask is asked anew.
+    // A map that the user chose stays from array to array, but Labels is decided again for each.
     if (m_usualMap && (m_choice.map == m_usualMap || m_choice.map == ColourMap::Labels)) {
         m_choice.map = *m_usualMap;
         m_choice.isMapChosen = false;
@@ -154,8 +154,8 @@ void ScaleControls::startArray(DType dtype) {
     m_lock->setChecked(false);
 }
 
-void ScaleControls::setHasChannels(bool hasChannels) {
-    m_map->setEnabled(!hasChannels);
+void ScaleControls::setOffersMap(bool offers) {
+    m_map->setEnabled(offers);
 }
 
 void ScaleControls::replaceSelect(const QList<QWidget*>& tools) {

@@ -30,7 +30,8 @@ public:
 
     /// Unlocks the range, and offers what suits the dtype.
     void startArray(DType dtype);
-    void setHasChannels(bool hasChannels);
+    /// Off for a picture that has colours of its own, and for a line.
+    void setOffersMap(bool offers);
     /// Puts these in the place of Select.
     void replaceSelect(const QList<QWidget*>& tools);
     /// Off while no one range is in use.

@@ -1,0 +1,136 @@
+#include "core/text/text.h"
+#include "ui/features/compare/compare_panel.h"
+#include "ui/features/compare/compare_view.h"
+#include "ui/features/feature.h"
+#include "ui/support/text.h"
+
+#include <QAction>
+#include <QCommandLineParser>
+
+namespace tg::ui {
+namespace {
+
+/// Compares two sources, or two arrays. Its flags compare the first source with another.
+class CompareFeature final : public Feature {
+public:
+    void declareFlags(QCommandLineParser& parser) const override;
+    void readFlags(const QCommandLineParser& parser) override;
+    void install(Workbench& workbench) override;
+    /// The Compare view accepts an array only once the arrays are paired.
+    bool defersFirstView() const override { return m_requested.has_value(); }
+    void start(const ShowAs& firstView) override;
+    void writeFlags(CommandLine& command) const override;
+    std::optional<Error> error() const override { return m_comparer->error(); }
+
+private:
+    std::optional<CompareRequest> m_requested;
+    const Workbench* m_workbench = nullptr;
+    Comparer* m_comparer = nullptr;
+    CompareView* m_view = nullptr;
+    ComparePanel* m_panel = nullptr;
+};
+
+void CompareFeature::declareFlags(QCommandLineParser& parser) const {
+    parser.addOptions({
+        {"compare", "Compare the first source, as A, with this one, as B.", "SOURCE"},
+        {"compare-array", "Compare only --array, with this array of B.", "NAME"},
+        {"ignore-prefix", "Pair names that are equal without it. It may be repeated.", "TEXT"},
+        {"atol", "Values differ if |a - b| > atol + rtol * |b| (default: 0).", "X"},
+        {"rtol", "See --atol (default: 0).", "X"},
+    });
+}
+
+void CompareFeature::readFlags(const QCommandLineParser& parser) {
+    if (!parser.isSet("compare")) {
+        for (const char* option : {"compare-array", "ignore-prefix", "atol", "rtol"}) {
+            if (parser.isSet(option))
+                fail(ErrorKind::Usage, "--{} needs --compare", option);
+        }
+        return;
+    }
+    if (parser.positionalArguments().isEmpty())
+        fail(ErrorKind::Usage, "--compare needs a source to compare with, as in: A --compare B");
+    CompareRequest request;
+    auto& [a, b] = request.sides;
+    a.location = OpenSources::normalised(toLocation(parser.positionalArguments().first()));
+    b.location = OpenSources::normalised(toLocation(parser.value("compare")));
+    if (parser.isSet("compare-array"))
+        b.array = parser.value("compare-array").toStdString();
+    if (b.array && parser.isSet("array"))
+        a.array = parser.value("array").toStdString();
+    for (const QString& prefix : parser.values("ignore-prefix"))
+        request.prefixes.push_back(prefix.toStdString());
+    const auto numberOf = [&](const char* option) {
+        bool isNumber = true;
+        const double value = parser.isSet(option) ? parser.value(option).toDouble(&isNumber) : 0;
+        return isNumber ? value : NAN;
+    };
+    request.tolerance = {numberOf("atol"), numberOf("rtol")};
+    validateTolerance(request.tolerance);
+    m_requested = request;
+}
+
+void CompareFeature::install(Workbench& workbench) {
+    m_workbench = &workbench;
+    m_comparer = new Comparer(workbench.jobs(), workbench.sources());
+    CompareView* view = m_view = new CompareView(workbench, *m_comparer);
+    ComparePanel* panel = m_panel = new ComparePanel(workbench, *m_comparer);
+    m_comparer->setParent(panel);
+    workbench.addView(view);
+    workbench.addBottomPanel(panel);
+
+    auto* sources = new QAction(QObject::tr("&Compare Sources"), panel);
+    auto* array = new QAction(QObject::tr("Compare This A&rray"), panel);
+    sources->setShortcut(QKeySequence("Ctrl+Shift+D"));
+    array->setShortcut(QKeySequence("Ctrl+Shift+A"));
+    QObject::connect(sources, &QAction::triggered, panel, &ComparePanel::compareSources);
+    QObject::connect(array, &QAction::triggered, panel, &ComparePanel::compareArray);
+    auto* largest = new QAction(QObject::tr("Go to the Largest &Difference"), panel);
+    largest->setIconText(QObject::tr("Largest difference"));
+    largest->setToolTip(QObject::tr("Go to where this pair differs most (D)"));
+    largest->setShortcut(QKeySequence("D"));
+    QObject::connect(largest, &QAction::triggered, view, &CompareView::goToLargestDifference);
+    panel->offer(largest);
+    const std::array ofView{view->panes().flickAction(), view->panes().spreadAction(), largest};
+    for (QAction* action : {sources, array, ofView[0], ofView[1], largest}) {
+        action->setEnabled(false);
+        workbench.addMenuAction(Workbench::Menu::Analyse, action);
+    }
+    QObject::connect(&workbench, &Workbench::shownChanged, panel, [=, &workbench] {
+        sources->setEnabled(workbench.shown().source != nullptr);
+        array->setEnabled(workbench.shown().array != nullptr);
+    });
+    QObject::connect(&workbench, &Workbench::viewChanged, view, [=, &workbench] {
+        for (QAction* action : ofView)
+            action->setEnabled(workbench.currentView() == view);
+    });
+}
+
+void CompareFeature::start(const ShowAs& firstView) {
+    if (m_requested)
+        m_panel->reopen(*m_requested, firstView);
+}
+
+void CompareFeature::writeFlags(CommandLine& command) const {
+    if (m_workbench->currentView() != m_view)
+        return;
+    const auto& [sides, prefixes, tolerance] = m_comparer->request();
+    command.addLocation(sides[1].location, "compare");
+    if ((sides[0].array || sides[1].array) && !m_comparer->pairing()->pairs.empty())
+        command.add("compare-array", m_comparer->pairing()->pairs.front().b->name);
+    for (const std::string& prefix : prefixes)
+        command.add("ignore-prefix", prefix);
+    const auto [absolute, relative] = tolerance;
+    if (absolute > 0)
+        command.add("atol", formatFloat(absolute));
+    if (relative > 0)
+        command.add("rtol", formatFloat(relative));
+}
+
+} // namespace
+
+std::unique_ptr<Feature> makeCompareFeature() {
+    return std::make_unique<CompareFeature>();
+}
+
+} // namespace tg::ui

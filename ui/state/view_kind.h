@@ -1,0 +1,53 @@
+#pragma once
+
+#include "ui/state/array_ref.h"
+#include "ui/state/slice_state.h"
+
+#include <QString>
+
+namespace tg::ui {
+
+/// What the state needs to know of a view, such as the heatmap: its name, and which arrays it suits.
+class ViewKind {
+public:
+    struct Traits {
+        QString id; ///< As --view names it.
+        QString title;
+        ViewAxes axes = ViewAxes::Plane;
+    };
+    /// A view with this suitability also replaces the one that was guessed on an earlier visit.
+    static constexpr int overriding = 100;
+
+    explicit ViewKind(Traits traits) : m_traits(std::move(traits)) {}
+    virtual ~ViewKind() = default;
+
+    const Traits& traits() const { return m_traits; }
+    bool usesSlice() const { return m_traits.axes != ViewAxes::Own; }
+    /// Not so for a view of many samples or tiles.
+    bool showsOnePlane() const { return usesSlice() && m_traits.axes != ViewAxes::Montage; }
+
+    /// Whether its tab is offered. Neither this nor `suitability` may read.
+    virtual bool accepts(const ArrayRef& shown) const = 0;
+    /// The view with the highest number is the guess. The basic ones answer from 0 to 10.
+    virtual int suitability(const ArrayRef&, const Slice&) const { return 0; }
+
+private:
+    Traits m_traits;
+};
+
+/// The views that there are to choose from. One of them must accept every array, and show one plane.
+class ViewCatalogue {
+public:
+    /// It does not take ownership.
+    void add(const ViewKind& view) { m_views.push_back(&view); }
+
+    /// Null unless there is such a view, and it accepts the array.
+    const ViewKind* accepting(const QString& id, const ArrayRef& shown) const;
+    /// The view that suits best, of all or of those that show one plane.
+    const ViewKind& guess(const ArrayRef& shown, const Slice& slice, bool onePlane) const;
+
+private:
+    std::vector<const ViewKind*> m_views;
+};
+
+} // namespace tg::ui

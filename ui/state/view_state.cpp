@@ -1,0 +1,377 @@
+#include "ui/state/view_state.h"
+
+#include "core/analysis/derive/reshape.h"
+#include "core/text/text.h"
+#include "ui/support/text.h"
+
+#include <QObject>
+
+#include <algorithm>
+
+namespace tg::ui {
+namespace {
+
+bool areAlike(const SliceState& a, const SliceState& b) {
+    return a.shape() == b.shape() && a.dtype() == b.dtype();
+}
+
+/// The first position of each Index, and all of every other axis.
+Slice sliceForRoles(const std::vector<AxisUse>& uses, const Shape& shape) {
+    Slice slice = Slice::all(shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+        slice.dropped[axis] = uses[axis].role == AxisRole::Index;
+        slice.box[axis].count = slice.dropped[axis] ? 1 : shape[axis];
+    }
+    return slice;
+}
+
+/// `lengths`, grown or shrunk along the first axis to hold `count` values. Throws Usage.
+Shape refittedShape(Shape lengths, int64_t count) {
+    if (!lengths.empty() && elementCount(lengths) != count)
+        lengths.front() = -1;
+    return shapeOfCount(lengths, count);
+}
+
+/// It goes by way of the text, so that a range which ran to the end of its axis still does.
+Slice refittedSlice(const SliceState& old, const Shape& shape) {
+    QStringList terms = QString::fromStdString(formatSlice(old.slice(), old.shape())).split(", ");
+    size_t axis = 0;
+    for (QString& term : terms) {
+        if (term == "None" || axis == shape.size())
+            continue;
+        bool isIndex = false;
+        if (const int64_t index = term.toLongLong(&isIndex); isIndex && index >= shape[axis])
+            term = shape[axis] > 0 ? "-1" : ":";
+        ++axis;
+    }
+    return parseSlice(terms.join(u',').toStdString(), shape);
+}
+
+/// `old` for an array that has since changed. A position past the end becomes the last, and roles that no
+/// longer suit are guessed. Throws Usage if the array has other axes now.
+SliceState refitted(const SliceState& old, const Array& array) {
+    SliceState slicing(array.dtype, array.shape);
+    if (areAlike(old, slicing))
+        return old;
+    if (old.shape().size() != array.shape.size())
+        fail(ErrorKind::Usage, "the rank has changed");
+    slicing.setSlice(refittedSlice(old, array.shape));
+    slicing.layOut(old.viewAxes(), false);
+    slicing.setReduction(old.reduction());
+    std::vector<AxisUse> uses = old.uses();
+    for (size_t axis = 0; AxisUse & use : uses)
+        use.frame = std::max<int64_t>(0, std::min(use.frame, slicing.slice().box[axis++].count - 1));
+    attempt([&] { slicing.setUses(uses); });
+    return slicing;
+}
+
+} // namespace
+
+/// Carries out one intent on a state. There is an `apply` for each.
+class ViewState::Transition {
+public:
+    using Scope = ViewUpdate::Scope;
+
+    Transition(ViewState& state, const ViewContext& context) : m_state(state), m_context(context) {}
+
+    /// What a Destination may build on.
+    struct Origin {
+        const ViewState& previous;
+        const SavedView* remembered;
+    };
+
+    void apply(const ShowArray& intent, const Origin& origin) {
+        resume(origin);
+        pickView(intent.view);
+    }
+
+    void apply(const ShowCell& intent, const Origin& origin) {
+        resume(origin);
+        if (m_state.isReshaped() || m_state.m_slicing.isReducing())
+            startWithShape(array().shape);
+        pickView(intent.view);
+        m_update.markedCell = view().showsOnePlane() ? slicing().goTo(intent.cell) : std::nullopt;
+        if (!m_update.markedCell) {
+            startWithShape(array().shape);
+            switchTo(view().showsOnePlane() ? view() : guessView(true));
+            m_update.markedCell = slicing().goTo(intent.cell);
+        }
+        m_update.stopsPlaying = true;
+    }
+
+    void apply(const ShowAs& intent, const Origin&) {
+        tryShape(intent.shape.value_or(array().shape));
+        const Shape shape = slicing().shape();
+        const Result<Slice> slice =
+            attempt([&] { return parseSlice(intent.slice.value_or("").toStdString(), shape); });
+        if (intent.slice && slice)
+            slicing().setSlice(*slice);
+        else if (!intent.axes.empty() && intent.axes.size() == shape.size() && elementCount(shape) > 0)
+            slicing().setSlice(sliceForRoles(intent.axes, shape));
+        pickView(intent.view);
+        if (!intent.axes.empty()) {
+            slicing().setReduction(intent.reduction);
+            if (const Result<Done> used = attempt([&] { slicing().setUses(intent.axes); }); !used)
+                m_refusal = used.error();
+        }
+        if (!slice) {
+            m_refusal = slice.error();
+            m_update.rejectedSlice = intent.slice;
+        }
+        m_state.m_display = intent.display;
+        m_update.stopsPlaying = true;
+    }
+
+    void apply(const Restore& intent, const Origin&) {
+        restore(intent.view);
+        pickView({});
+    }
+
+    void apply(const Reload&, const Origin& origin) {
+        if (origin.remembered)
+            restore(*origin.remembered);
+        else
+            startWithShape(array().shape);
+        pickView({});
+        if (m_state.m_shown.continues(origin.previous.m_shown))
+            m_update.scope = Scope::Reload;
+    }
+
+    void apply(const SetSlice& intent) {
+        slicing().setSlice(intent.slice);
+        const ViewKind& guess = m_state.m_isViewChosen ? view() : guessView(false);
+        // Whoever types a slice does not want a view that ignores it.
+        switchTo(guess.usesSlice() ? guess : view());
+    }
+
+    void apply(const SetShape& intent) {
+        m_update.scope = Scope::Array;
+        const Shape shape = intent.shape.value_or(array().shape);
+        if (shape == slicing().shape())
+            return;
+        tryShape(shape);
+        m_state.m_isViewChosen = false;
+        switchTo(guessView(false));
+        m_update.stopsPlaying = true;
+    }
+
+    void apply(const SetRole& intent) {
+        if (intent.choice.role == AxisRole::Reduced)
+            slicing().setReduction(intent.choice.reduction);
+        slicing().setRole(intent.axis, intent.choice.role);
+    }
+
+    void apply(const SetPosition& intent) { slicing().setPosition(intent.axis, intent.position); }
+
+    void apply(const ChooseView& intent) {
+        if (const ViewKind* chosen = accepting(intent.id)) {
+            m_state.m_isViewChosen = true;
+            switchTo(*chosen, true);
+        } else {
+            m_update.scope = Scope::Nothing;
+        }
+    }
+
+    void apply(const OpenTile& intent) {
+        const std::optional<ComplexPart> part = m_state.m_display.part;
+        const bool isInColour = slicing().plane().channelAxis != noAxis;
+        for (int axis = 0; axis < std::ssize(intent.tile.box); ++axis) {
+            if (intent.tile.dropped[axis] && slicing().role(axis) != AxisRole::Reduced) {
+                slicing().setRole(axis, AxisRole::Index);
+                slicing().setPosition(axis, intent.tile.box[axis].start);
+            }
+        }
+        const ViewKind* image = isInColour ? accepting("image") : nullptr;
+        m_state.m_isViewChosen = false;
+        switchTo(image ? *image : guessView(true));
+        m_state.m_display = {.part = part};
+        m_update.restoresDisplay = true;
+    }
+
+    void apply(const AllowReading&) { m_state.m_awaitsConsent = false; }
+
+    void apply(const ReadAgain&) { m_update.readsAgain = m_update.restoresDisplay = true; }
+
+    void apply(const RecordDisplay& intent) {
+        m_state.m_display = intent.display;
+        m_update.scope = Scope::Nothing;
+    }
+
+    void apply(const RecordFailure& intent) {
+        const ErrorKind kind = intent.error.kind();
+        const bool isFault = kind != ErrorKind::Cancelled && kind != ErrorKind::Unsupported;
+        m_state.m_error = intent.error;
+        m_state.m_message =
+            Message{sentenceOf(intent.error), isFault ? Message::Kind::Error : Message::Kind::Plain};
+        m_update = {.scope = Scope::Message, .stopsPlaying = true};
+    }
+
+    ViewUpdate& update() { return m_update; }
+
+    /// Works out all that follows from the intent.
+    ViewUpdate finish() {
+        if (m_update.scope < Scope::Slice)
+            return m_update;
+        m_state.m_drawn = m_state.reshapedArray();
+        m_state.m_drawnSlicing = slicing();
+        if (m_state.usesSlice() && !m_state.hasEmptySlice()) {
+            m_state.m_drawn.array = m_state.m_reducer.apply(m_state.m_reshaped, slicing(), m_context.runtime);
+            m_state.m_drawnSlicing = slicing().afterReduction();
+        }
+        m_state.m_message.reset();
+        if (m_state.hasEmptySlice())
+            m_state.m_message = Message{QObject::tr("No values: the shape is %1.")
+                                            .arg(shownText(formatShape(slicing().slice().shape())))};
+        else if (m_state.m_awaitsConsent)
+            m_state.m_message = Message{shownText(array().readWarning), Message::Kind::AsksConsent};
+        m_state.m_error = m_refusal;
+        // The slice's box gives its own reason.
+        if (m_refusal && !m_update.rejectedSlice) {
+            m_update.notice = sentenceOf(*m_refusal);
+            m_update.isNoticeAnError = true;
+        }
+        m_update.stopsPlaying |= !m_state.usesSlice();
+        return m_update;
+    }
+
+private:
+    const Array& array() const { return *m_state.m_shown.array; }
+    const ViewKind& view() const { return *m_state.m_view; }
+    SliceState& slicing() { return m_state.m_slicing; }
+
+    const ViewKind* accepting(const QString& id) const {
+        return m_context.views.accepting(id, m_state.reshapedArray());
+    }
+
+    const ViewKind& guessView(bool onePlane) const {
+        return m_context.views.guess(m_state.reshapedArray(), m_state.m_slicing.afterReduction().slice(),
+                                     onePlane);
+    }
+
+    /// The first plane of the array under this shape. Throws if the array cannot take it.
+    void startWithShape(const Shape& shape) {
+        m_state.m_reshaped = reshaped(m_state.m_shown.array, shape);
+        slicing() = SliceState(array().dtype, m_state.m_reshaped->shape);
+    }
+
+    /// Falls back on the array's own shape, and notes why.
+    void tryShape(const Shape& shape) {
+        if (const Result<Done> outcome = attempt([&] { startWithShape(shape); }); !outcome) {
+            m_refusal = outcome.error();
+            startWithShape(array().shape);
+        }
+    }
+
+    /// As the array was left, or else as the like array before it, or else from the start.
+    void resume(const Origin& origin) {
+        const ViewState& previous = origin.previous;
+        if (origin.remembered) {
+            restore(*origin.remembered);
+            const ViewKind& guess = guessView(false);
+            if (!m_state.m_isViewChosen &&
+                guess.suitability(m_state.reshapedArray(), slicing().slice()) >= ViewKind::overriding)
+                switchTo(guess);
+        } else if (previous.m_view && previous.m_shown.array->shape == array().shape &&
+                   previous.m_shown.array->dtype == array().dtype &&
+                   attempt([&] { startWithShape(previous.m_slicing.shape()); })) {
+            slicing() = previous.m_slicing;
+            m_state.m_isViewChosen = previous.m_isViewChosen;
+            m_state.m_view = previous.m_isViewChosen ? previous.m_view : nullptr;
+        } else {
+            startWithShape(array().shape);
+        }
+    }
+
+    void restore(const SavedView& saved) {
+        const Shape& shape = saved.slicing.shape();
+        const bool wasReshaped = shape != saved.ownShape;
+        const bool fits = static_cast<bool>(attempt([&] {
+            startWithShape(wasReshaped ? refittedShape(shape, elementCount(array().shape)) : array().shape);
+            slicing() = refitted(saved.slicing, *m_state.m_reshaped);
+        }));
+        if (!fits)
+            startWithShape(array().shape);
+        if (!fits && wasReshaped)
+            m_update.notice =
+                QObject::tr("The values no longer fit the shape %1, so the array has its own again.")
+                    .arg(shownText(formatShape(shape)));
+        m_state.m_view = accepting(saved.view);
+        m_state.m_isViewChosen = m_state.m_view && saved.isViewChosen;
+        // Nothing that refers to the old axes is kept.
+        m_state.m_display =
+            fits ? saved.display : DisplaySettings{Zoom{}, saved.display.colours, saved.display.part};
+        if (!fits && !m_state.m_isViewChosen)
+            switchTo(guessView(false));
+    }
+
+    /// The view that is `wanted`, or else the one that the state has, or else a guess.
+    void pickView(const QString& wanted) {
+        const ViewKind* named = accepting(wanted);
+        if (!named && !wanted.isEmpty())
+            m_refusal = Error(ErrorKind::Usage, fmt::format("there is no view {} for {}",
+                                                            inQuotes(wanted.toStdString()), array().place()));
+        const ViewKind* kept = m_state.m_view ? accepting(view().traits().id) : nullptr;
+        m_state.m_isViewChosen = named || (kept && m_state.m_isViewChosen);
+        switchTo(named ? *named : kept ? *kept : guessView(false));
+    }
+
+    /// With `mayWiden`, an index becomes its whole axis if the view lacks axes to lay out.
+    void switchTo(const ViewKind& next, bool mayWiden = false) {
+        // One view's zoom and colours mean nothing to another.
+        if (std::exchange(m_state.m_view, &next) != &next)
+            m_state.m_display = {};
+        if (next.usesSlice())
+            slicing().layOut(next.traits().axes, mayWiden);
+    }
+
+    ViewState& m_state;
+    const ViewContext& m_context;
+    ViewUpdate m_update{.scope = Scope::Slice};
+    /// Why a part of the intent could not be followed.
+    std::optional<Error> m_refusal;
+};
+
+ViewState::ViewState(Location location, SourcePtr source, const Result<QString>& reason)
+    : m_shown{std::move(location), std::move(source)} {
+    m_message = reason ? Message{*reason} : Message{sentenceOf(reason.error()), Message::Kind::Error};
+    if (!reason)
+        m_error = reason.error();
+}
+
+ViewUpdate ViewState::arrive(const ArrayRef& shown, const Destination& destination,
+                             const SavedView* remembered, const ViewContext& context) {
+    ViewState next;
+    next.m_shown = shown;
+    Transition transition(next, context);
+    if (const Error* problem = shown.array->problem()) {
+        transition.apply(RecordFailure{problem->within(shown.array->place())});
+        *this = std::move(next);
+        return {.scope = ViewUpdate::Scope::Array, .stopsPlaying = true};
+    }
+    const bool hasConsent = shown.array == m_shown.array && !m_awaitsConsent;
+    next.m_awaitsConsent = !shown.array->readWarning.empty() && !hasConsent;
+    transition.update() = {.scope = ViewUpdate::Scope::Array, .restoresDisplay = true};
+    std::visit([&](const auto& intent) { transition.apply(intent, {*this, remembered}); }, destination);
+    transition.update().stopsPlaying |= !areAlike(next.m_slicing, m_slicing);
+    const ViewUpdate update = transition.finish();
+    *this = std::move(next);
+    return update;
+}
+
+ViewUpdate ViewState::adjust(const Adjustment& adjustment, const ViewContext& context) {
+    if (!m_view)
+        return {};
+    Transition transition(*this, context);
+    std::visit([&](const auto& intent) { transition.apply(intent); }, adjustment);
+    return transition.finish();
+}
+
+std::optional<SavedView> ViewState::saved() const {
+    if (!m_view)
+        return std::nullopt;
+    return SavedView{m_shown.location, m_shown.array->name, m_shown.array->shape,
+                     m_slicing,        m_view->traits().id, m_isViewChosen,
+                     m_display};
+}
+
+} // namespace tg::ui
