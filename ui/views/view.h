@@ -50,6 +50,8 @@ public:
     virtual void setDisplay(const DisplaySettings&) {}
     /// Brings one cell of the plane into sight, large enough to read, and marks it.
     virtual void markCell(const CellRect&) {}
+    /// Drops a value that is on its way to `readout`, so that it does not replace another view's.
+    virtual void cancelReadout() {}
     /// How values become colours or heights at the moment, if they do.
     virtual std::optional<ColourScale> scale() const { return std::nullopt; }
 

@@ -212,9 +212,15 @@ std::optional<ColourScale> CompareView::scale() const {
 }
 
 void CompareView::markCell(const CellRect& cell) {
+    // The status bar gets the last pane's value, and not whichever happens to be read last.
+    View* earlier = nullptr;
     for (const Pane* pane : m_panes->all()) {
-        if (pane->view() && pane->state().shape() == m_state.shape())
-            pane->view()->markCell(cell);
+        if (!pane->view() || pane->state().shape() != m_state.shape())
+            continue;
+        pane->view()->markCell(cell);
+        if (earlier)
+            earlier->cancelReadout();
+        earlier = pane->view();
     }
 }
 

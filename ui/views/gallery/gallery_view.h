@@ -71,7 +71,7 @@ private:
     State state() const;
     /// Empties the grid, to read what `state` needs.
     void start(State state);
-    /// Fills the grid anew, after `change` has chosen other samples or another order.
+    /// Fills the grid again, after `change` has chosen other samples or another order.
     void refill(const std::function<void(SampleChoice&)>& change);
     void sourceSettled(const Location& location);
     void sourceClosed(const Location& location);

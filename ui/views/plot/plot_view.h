@@ -39,6 +39,7 @@ public:
 
     DisplaySettings display() const override;
     void setDisplay(const DisplaySettings& settings) override;
+    void cancelReadout() override { m_readout.cancel(); }
     void markCell(const CellRect& cell) override { m_canvas->mark(cell); }
     std::optional<ColourScale> scale() const override { return m_scale; }
 

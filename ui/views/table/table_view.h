@@ -30,6 +30,7 @@ public:
     std::shared_ptr<Figure> figure() override;
 
     QToolButton* profileToggle() const override;
+    void cancelReadout() override { m_readout.cancel(); }
     void markCell(const CellRect& cell) override;
 
 protected:
