@@ -21,7 +21,7 @@ class CompareTest : public QObject {
         writeCounting(scratch, "a/kept.npy", {4, 5});
         writeCounting(scratch, "b/module.kept.npy", {4, 5});
         writeCounting(scratch, "a/longer.npy", {7});
-        writeCounting(scratch, "b/module.longer.npy", {9});
+        writeCounting(scratch, "b/longer.npy", {9});
         writeNpy(scratch, "a/moved.npy", DType::Float32, {2, 8, 8},
                  [](int64_t i) { return i % 8 == 0 ? -1.0F : 0.0F; });
         writeSpike(scratch, 7);
@@ -72,7 +72,9 @@ private Q_SLOTS:
         Driver driver;
         compare(driver, scratch.path("a"), scratch.path("b"));
         const QAbstractItemModelTester tester(driver.widget<QTableView>("diffTable").model());
-        QCOMPARE(driver.label("diffSummary"), "3 only in A, 3 only in B");
+        QCOMPARE(driver.label("diffSummary"), "1 reshaped, 2 only in A, 2 only in B");
+        driver.window().showSource(scratch.path("a"), ui::ShowArray{"kept"});
+        driver.waitUntilIdle();
         driver.click("suggestedPrefix");
         driver.waitUntilIdle();
         QCOMPARE(driver.text("prefixes"), "module.");

@@ -153,12 +153,14 @@ private Q_SLOTS:
         QVERIFY(table.columnWidth(4) > table.fontMetrics().horizontalAdvance(least) + 6);
     }
 
-    void aSearchRestsOnASourceThatDidNotOpen() {
+    void aSearchNamesASourceThatDidNotOpen() {
         Driver user;
         user.drop({writeCounting(m_scratch, "good.npy", {3})});
         user.press("F3");
         user.drop({m_scratch.write("bad", "no tensors here")});
-        QCOMPARE(user.label("findStatus"), "");
+        user.waitUntilIdle();
+        QCOMPARE(user.label("findStatus"), "No match in what was read");
+        QVERIFY(user.label("findOmissions").startsWith("bad: Not searched"));
     }
 
 private:

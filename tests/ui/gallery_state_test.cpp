@@ -253,7 +253,7 @@ private Q_SLOTS:
 
         for (const char* wrong : {" --class=9", " --select=600", " --labels=none", " --enlarge=val:1"}) {
             Driver mistaken;
-            reopen(mistaken, line + wrong);
+            reopen(mistaken, QString(line).remove(QRegularExpression(R"( --enlarge=\d+)")) + wrong);
             QVERIFY2(mistaken.window().error().has_value(), wrong);
         }
     }
@@ -321,7 +321,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("flags");
         QTest::addColumn<QString>("ending");
         QTest::newRow("steps") << "--slice='1, ::2, ::-3'"
-                               << "[1, 2:5:2, 5:0:-3]";
+                               << "[1, 2:5:2, 5::-3]";
         QTest::newRow("swapped") << "--slice='1, ::2, ::-3' --axes=index,columns,rows"
                                  << "[1, 4:7:2, 8:4:-3]";
         QTest::newRow("frames") << "--slice='1:, None' --axes=frames:2,rows,columns"

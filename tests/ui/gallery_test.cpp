@@ -118,7 +118,8 @@ private Q_SLOTS:
         const std::string images = scratch.write("train-images-idx3-ubyte", idxImages(3));
         const Block names = Block::ofStrings({3}, std::array<std::string_view, 3>{"<b>ox", "ant", "ant"});
         Driver user;
-        user.drop({images, writeNpz(scratch.path("more.npz"), {{"kind", names}})});
+        user.drop({writeNpz(scratch.path("more.npz"), {{"kind", names}})});
+        user.drop({images});
         QVERIFY(user.label("labelProblem").contains(QRegularExpression("3 images.*2 labels")));
         user.choose("labels", "more.npz: kind");
         QCOMPARE(captions(grid(user), 2), (QStringList{"0 <b>ox", "1 ant"}));
@@ -146,7 +147,7 @@ private Q_SLOTS:
                 job.checkCancelled();
                 QThread::msleep(1);
             }
-            return blockOf(DType::UInt8, {1000, 8, 8}, std::vector<uint8_t>(64'000, 9));
+            return blockOf(DType::UInt8, {1000, 8, 8}, std::vector<uint8_t>(64'000, 99));
         };
         const Chunked held{{AxisCuts::every(1000, 60'000), AxisCuts::every(8, 8), AxisCuts::every(8, 8)},
                            [&decode](const Index&, Job&) -> Chunk {
@@ -166,7 +167,7 @@ private Q_SLOTS:
         QVERIFY(thumbnail(grid(user), 59'999).isNull());
         isHeld = false;
         user.waitUntilIdle();
-        QCOMPARE(thumbnail(grid(user), 59'999).pixel(0, 0), qRgb(9, 9, 9));
+        QCOMPARE(thumbnail(grid(user), 59'999).pixel(0, 0), qRgb(99, 99, 99));
         QVERIFY(thumbnail(grid(user), 30'000).isNull());
     }
 
