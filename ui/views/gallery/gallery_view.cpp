@@ -362,7 +362,6 @@ void GalleryView::adopt(GalleryContent content) {
     m_bar->labels->clear();
     m_bar->labels->addItems(m_content.labelNames);
     m_bar->labels->setCurrentIndex(m_content.labelsInUse);
-    m_bar->labels->setEnabled(dataset != nullptr);
     m_detail->setNormaliser([dataset, pairs = m_content.pairs](Job& job) {
         return defaultNormalisation(dataset->splits[0], pairs, job).values;
     });
