@@ -1,8 +1,8 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/compare/diff_model.h"
-#include "ui/compare/pane.h"
+#include "ui/features/compare/diff_model.h"
+#include "ui/features/compare/pane.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -21,7 +21,7 @@ class CompareTest : public QObject {
         writeCounting(scratch, "a/kept.npy", {4, 5});
         writeCounting(scratch, "b/module.kept.npy", {4, 5});
         writeCounting(scratch, "a/longer.npy", {7});
-        writeCounting(scratch, "b/module.longer.npy", {9});
+        writeCounting(scratch, "b/longer.npy", {9});
         writeNpy(scratch, "a/moved.npy", DType::Float32, {2, 8, 8},
                  [](int64_t i) { return i % 8 == 0 ? -1.0F : 0.0F; });
         writeSpike(scratch, 7);
@@ -72,7 +72,9 @@ private Q_SLOTS:
         Driver driver;
         compare(driver, scratch.path("a"), scratch.path("b"));
         const QAbstractItemModelTester tester(driver.widget<QTableView>("diffTable").model());
-        QCOMPARE(driver.label("diffSummary"), "3 only in A, 3 only in B");
+        QCOMPARE(driver.label("diffSummary"), "1 reshaped, 2 only in A, 2 only in B");
+        driver.window().showSource(scratch.path("a"), ui::ShowArray{"kept"});
+        driver.waitUntilIdle();
         driver.click("suggestedPrefix");
         driver.waitUntilIdle();
         QCOMPARE(driver.text("prefixes"), "module.");
@@ -87,16 +89,16 @@ private Q_SLOTS:
             QCOMPARE(viewIn(driver, pane).scale(), (ColourScale{.low = -1, .high = 7}));
         QCOMPARE(viewIn(driver, "paneDifference").scale(), (ColourScale{ColourMap::BlueRed, false, -7, 7}));
         QCOMPARE(cornerOf(driver, "paneB"), cornerOf(driver, "paneA"));
-        viewIn(driver, "paneB").setLook({.zoom = ui::Zoom{2, 1, 1}});
+        viewIn(driver, "paneB").setDisplay({.zoom = ui::Zoom{2, 1, 1}});
         for (const char* pane : {"paneA", "paneDifference"})
-            QCOMPARE(viewIn(driver, pane).look().zoom, (ui::Zoom{2, 1, 1}));
+            QCOMPARE(viewIn(driver, pane).display().zoom, (ui::Zoom{2, 1, 1}));
 
         writeSpike(scratch, 9);
-        driver.window().sources().open(QString::fromStdString(scratch.path("b")));
+        driver.window().sources().open(scratch.path("b"));
         driver.waitUntilIdle();
         QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute)[0], "9");
         QCOMPARE(viewIn(driver, "paneB").scale(), (ColourScale{.low = -1, .high = 9}));
-        QCOMPARE(viewIn(driver, "paneB").look().zoom, (ui::Zoom{2, 1, 1}));
+        QCOMPARE(viewIn(driver, "paneB").display().zoom, (ui::Zoom{2, 1, 1}));
 
         driver.press("F6"); // In the slice's box, F is a letter.
         driver.press("F");
@@ -132,10 +134,10 @@ private Q_SLOTS:
         Driver driver;
         compare(driver, write("a.npy", 3), write("b.npy", 2));
         QCOMPARE(copiedFrom(driver, "paneDifference").simplified(), "0 1 2 3");
-        ui::ShowRequest request = driver.window().currentRequest();
-        request.slice = ":, :, :";
-        request.axes = {{ui::AxisRole::Reduced}, {ui::AxisRole::Rows}, {ui::AxisRole::Columns}};
-        request.reduction = Reduction::Sum;
+        const ui::ShowAs request{
+            .slice = ":, :, :",
+            .axes = {{ui::AxisRole::Reduced}, {ui::AxisRole::Rows}, {ui::AxisRole::Columns}},
+            .reduction = Reduction::Sum};
         driver.window().showSource(driver.window().shown().location, request);
         driver.waitUntilIdle();
         QCOMPARE(copiedFrom(driver, "paneDifference").simplified(), "4 6 8 10");
@@ -179,7 +181,7 @@ private Q_SLOTS:
         const Scratch scratch;
         writeCheckpoints(scratch);
         Driver driver;
-        driver.window().showSource(QString::fromStdString(scratch.path()), {"a/moved"});
+        driver.window().showSource(scratch.path(), ui::ShowArray{"a/moved"});
         driver.waitUntilIdle();
         driver.press("Ctrl+Shift+A");
         driver.waitUntilIdle();

@@ -1,8 +1,8 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/views/plot/ticks.h"
 #include "ui/views/view.h"
+#include "ui/widgets/plot/ticks.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -85,7 +85,7 @@ private Q_SLOTS:
         QCOMPARE(user.text("low"), "1000.3");
         user.type("low", "999,5");
         user.type("high", "1003.5");
-        QCOMPARE(user.window().currentView()->look().colours->lockedRange, std::pair(999.5, 1003.5));
+        QCOMPARE(user.window().currentView()->display().colours->lockedRange, std::pair(999.5, 1003.5));
         QCOMPARE(ui::valueTicks({.low = 1000, .high = 1001}, 3).values(),
                  (QStringList{"1000", "1000.5", "1001"}));
         user.press("F6");
@@ -123,7 +123,7 @@ private Q_SLOTS:
     void drawsNoNumberThatThePlotsEdgeWouldCut() {
         Driver user;
         user.drop({writeNpy(m_scratch, "even.npy", DType::Float32, {40, 40}, [](int64_t) { return -0.5F; })});
-        user.window().currentView()->setLook({.zoom = ui::Zoom{5, 3, 3.5}});
+        user.window().currentView()->setDisplay({.zoom = ui::Zoom{5, 3, 3.5}});
         user.waitUntilDrawn();
         const auto coloursIn = [&, image = user.canvasImage()](int64_t column) {
             const QRectF cell = user.canvas().pixelsOf({5, column, 1, 1}) & user.canvas().area();
@@ -153,12 +153,14 @@ private Q_SLOTS:
         QVERIFY(table.columnWidth(4) > table.fontMetrics().horizontalAdvance(least) + 6);
     }
 
-    void aSearchRestsOnASourceThatDidNotOpen() {
+    void aSearchNamesASourceThatDidNotOpen() {
         Driver user;
         user.drop({writeCounting(m_scratch, "good.npy", {3})});
         user.press("F3");
         user.drop({m_scratch.write("bad", "no tensors here")});
-        QCOMPARE(user.label("findStatus"), "");
+        user.waitUntilIdle();
+        QCOMPARE(user.label("findStatus"), "No match in what was read");
+        QVERIFY(user.label("findOmissions").startsWith("bad: Not searched"));
     }
 
 private:

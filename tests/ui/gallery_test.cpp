@@ -118,13 +118,14 @@ private Q_SLOTS:
         const std::string images = scratch.write("train-images-idx3-ubyte", idxImages(3));
         const Block names = Block::ofStrings({3}, std::array<std::string_view, 3>{"<b>ox", "ant", "ant"});
         Driver user;
-        user.drop({images, writeNpz(scratch.path("more.npz"), {{"kind", names}})});
+        user.drop({writeNpz(scratch.path("more.npz"), {{"kind", names}})});
+        user.drop({images});
         QVERIFY(user.label("labelProblem").contains(QRegularExpression("3 images.*2 labels")));
         user.choose("labels", "more.npz: kind");
         QCOMPARE(captions(grid(user), 2), (QStringList{"0 <b>ox", "1 ant"}));
 
-        const QString gallery = user.window().shown().location;
-        user.window().showSource(QString::fromStdString(scratch.path("more.npz")), {.array = "kind"});
+        const Location gallery = user.window().shown().location;
+        user.window().showSource(scratch.path("more.npz"), ui::ShowArray{.array = "kind"});
         user.waitUntilIdle();
         const std::weak_ptr chosen = user.window().shown().array;
         user.window().showSource(gallery);
@@ -146,16 +147,16 @@ private Q_SLOTS:
                 job.checkCancelled();
                 QThread::msleep(1);
             }
-            return blockOf(DType::UInt8, {1000, 8, 8}, std::vector<uint8_t>(64'000, 9));
+            return blockOf(DType::UInt8, {1000, 8, 8}, std::vector<uint8_t>(64'000, 99));
         };
         const Chunked held{{AxisCuts::every(1000, 60'000), AxisCuts::every(8, 8), AxisCuts::every(8, 8)},
                            [&decode](const Index&, Job&) -> Chunk {
                                return EncodedChunk{0, decode};
                            }};
-        const QString location = QString::fromStdString(path);
+        const Location location = path;
         user.window().sources().replace(
             location, listedSource({"idx", {{"data", DType::UInt8, {60'000, 8, 8}, held}}}));
-        user.window().showSource(location, {.view = "gallery"});
+        user.window().showSource(location, ui::ShowArray{.view = "gallery"});
         user.waitUntil(
             [&] { return user.view() == "Gallery" && grid(user).verticalScrollBar()->maximum() > 0; },
             "the grid");
@@ -166,7 +167,7 @@ private Q_SLOTS:
         QVERIFY(thumbnail(grid(user), 59'999).isNull());
         isHeld = false;
         user.waitUntilIdle();
-        QCOMPARE(thumbnail(grid(user), 59'999).pixel(0, 0), qRgb(9, 9, 9));
+        QCOMPARE(thumbnail(grid(user), 59'999).pixel(0, 0), qRgb(99, 99, 99));
         QVERIFY(thumbnail(grid(user), 30'000).isNull());
     }
 

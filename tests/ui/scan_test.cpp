@@ -5,9 +5,9 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/scan/histogram_plot.h"
-#include "ui/scan/overview_model.h"
-#include "ui/sources/badges.h"
+#include "ui/features/scan/histogram_plot.h"
+#include "ui/features/scan/overview_model.h"
+#include "ui/state/badges.h"
 #include "ui/views/view.h"
 
 #include <QAbstractItemModelTester>
@@ -99,7 +99,7 @@ private Q_SLOTS:
         driver.waitUntilIdle();
         QCOMPARE(stopAfter(driver, "F3", "2 of 3 in 1 array"), "last[1, 0]");
 
-        Q_EMIT driver.window().findWanted(ui::Sought::Min);
+        Q_EMIT driver.window().findWanted(ui::FindTarget::Min);
         driver.waitUntilIdle();
         QCOMPARE(stopAfter(driver, "F3", "1 of 1"), "last[0, 0]");
     }
@@ -198,7 +198,7 @@ private Q_SLOTS:
         Array far = packedArray(DType::Float32, {2, 2}, bytes);
         far.readWarning = "It is far away.";
         Driver driver;
-        driver.window().sources().addAdapter([&](const std::string&, const SourcePtr&, Job&) {
+        driver.window().sources().addAdapter([&](const Location&, const SourcePtr&, Job&) {
             return listedSource({.format = "far", .arrays = {far}});
         });
         driver.drop({writeCounting(scratch, "any.npy", {1})});

@@ -1,10 +1,10 @@
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/compare/pane.h"
-#include "ui/scan/histogram_plot.h"
-#include "ui/scan/overview_model.h"
-#include "ui/sources/badges.h"
+#include "ui/features/compare/pane.h"
+#include "ui/features/scan/histogram_plot.h"
+#include "ui/features/scan/overview_model.h"
+#include "ui/state/badges.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -203,7 +203,7 @@ private Q_SLOTS:
         user.drop({writeNpy(m_scratch, "complex.npy", DType::Complex64, {5, 6}, [](int64_t i) {
             return std::array{static_cast<float>(i), 1.0F};
         })});
-        user.window().currentView()->setLook({.part = ComplexPart::Phase});
+        user.window().currentView()->setDisplay({.part = ComplexPart::Phase});
         user.waitUntilDrawn();
         user.press("Ctrl+S");
         QCOMPARE(user.text("title"), "phase of data[:, :]");

@@ -2,13 +2,23 @@
 
 #include "core/text/text.h"
 
-#include <QLabel>
-#include <QToolButton>
+#include <QFileInfo>
+#include <QLocale>
+
+#include <cmath>
 
 namespace tg::ui {
 
 QString shownText(std::string_view text) {
     return QString::fromStdString(printable(text));
+}
+
+Location toLocation(const QString& text) {
+    return text.toStdString();
+}
+
+QString folderOf(const Location& location) {
+    return QFileInfo(QString::fromStdString(location.text())).path();
 }
 
 QString sentenceOf(const Error& error) {
@@ -28,27 +38,14 @@ QString plainActionText(const QString& text) {
     return QString(text).replace(u'&', "&&");
 }
 
-QLabel* plainLabel(const QString& text, QWidget* parent) {
-    auto* label = new QLabel(parent);
-    label->setTextFormat(Qt::PlainText);
-    label->setText(text);
-    return label;
+QString withDecimalPoint(QString typed) {
+    return typed.replace(QLocale().decimalPoint(), ".");
 }
 
-QLabel* quietLabel(const QString& text, QWidget* parent) {
-    QLabel* label = plainLabel(text, parent);
-    label->setForegroundRole(QPalette::PlaceholderText);
-    return label;
-}
-
-QToolButton* toolButton(const QString& text, const QString& help, bool checkable) {
-    auto* button = new QToolButton;
-    button->setText(text);
-    button->setToolTip(help);
-    button->setAccessibleName(help);
-    button->setCheckable(checkable);
-    button->setAutoRaise(true);
-    return button;
+double typedNumber(const QString& typed) {
+    bool isNumber = false;
+    const double number = withDecimalPoint(typed).toDouble(&isNumber);
+    return isNumber ? number : NAN;
 }
 
 } // namespace tg::ui

@@ -281,8 +281,11 @@ Bytes decodeBzip2(const Bytes& stored, ExpectedSize expected, const CodecSetting
 Bytes decodeLzma(const Bytes& stored, ExpectedSize expected, const CodecSettings& settings) {
     lzma_stream stream{};
     const auto release = qScopeGuard([&] { lzma_end(&stream); });
-    if ((settings.lzmaFilters ? startRawLzma(stream, *settings.lzmaFilters)
-                              : lzma_auto_decoder(&stream, limits::chunkBytes, LZMA_CONCATENATED)) != LZMA_OK)
+    const lzma_ret status = settings.lzmaFilters ? startRawLzma(stream, *settings.lzmaFilters)
+                              : lzma_auto_decoder(&stream, limits::chunkBytes, LZMA_CONCATENATED);
+    if (status == LZMA_MEM_ERROR)
+        throw std::bad_alloc();
+    if (status != LZMA_OK)
         fail(ErrorKind::Unsupported, "its LZMA filters are not supported");
     const auto run = [&] { return lzma_code(&stream, LZMA_FINISH); };
     return drain("LZMA", expected, smallestBuffer,

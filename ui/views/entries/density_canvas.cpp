@@ -1,7 +1,7 @@
 #include "ui/views/entries/density_canvas.h"
 
 #include "core/render/pattern.h"
-#include "ui/support/qimage.h"
+#include "ui/widgets/qimage.h"
 
 #include <QPainter>
 

@@ -2,7 +2,7 @@
 
 #include "core/samples/class_means.h"
 #include "core/text/text.h"
-#include "ui/support/qimage.h"
+#include "ui/widgets/qimage.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/sample_grid.h"
 

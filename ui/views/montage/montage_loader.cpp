@@ -1,7 +1,7 @@
 #include "ui/views/montage/montage_loader.h"
 
 #include "core/render/pooling/stack.h"
-#include "ui/support/qimage.h"
+#include "ui/widgets/qimage.h"
 
 namespace tg::ui {
 namespace {

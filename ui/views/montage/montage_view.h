@@ -1,9 +1,9 @@
 #pragma once
 
-#include "ui/views/cell_text.h"
 #include "ui/views/montage/montage_canvas.h"
-#include "ui/views/plot/scale_controls.h"
 #include "ui/views/view.h"
+#include "ui/widgets/cell_text.h"
+#include "ui/widgets/plot/scale_controls.h"
 
 class QLabel;
 class QScrollBar;
@@ -15,16 +15,16 @@ class MontageView : public View {
 public:
     explicit MontageView(JobRunner& jobs);
 
-    bool accepts(const Shown& shown) const override {
+    bool accepts(const ArrayRef& shown) const override {
         return shown.array->dtype != DType::String && shown.array->shape.size() >= 2;
     }
-    void present(const Shown& shown, const SliceState& state) override;
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_loader.isWaiting(); }
 
     std::shared_ptr<Figure> figure() override;
-    Look look() const override;
-    void setLook(const Look& look) override;
+    DisplaySettings display() const override;
+    void setDisplay(const DisplaySettings& settings) override;
     std::optional<ColourScale> scale() const override;
 
 private:
@@ -37,9 +37,9 @@ private:
     /// A scroll bar counts in int.
     int64_t pixelsPerStep() const;
 
-    Shown m_shown;
+    ArrayRef m_shown;
     /// What the controls were last set for. It lacks the array, so that this can be let go.
-    std::tuple<QString, std::string, DType> m_subject;
+    std::tuple<Location, std::string, DType> m_subject;
     MontageSpec m_spec;
     ScaleControls* m_controls;
     QToolButton* m_perTile;

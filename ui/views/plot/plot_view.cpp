@@ -1,9 +1,9 @@
 #include "ui/views/plot/plot_view.h"
 
-#include "ui/support/labels.h"
 #include "ui/support/text.h"
-#include "ui/views/profile/profile_panel.h"
-#include "ui/views/profile/selection_summary.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/plot/profile_panel.h"
+#include "ui/widgets/plot/selection_summary.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -11,7 +11,7 @@
 
 namespace tg::ui {
 
-PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map)
+PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map, Mode mode)
     : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)),
       m_hint(new ElidedLabel(QPalette::PlaceholderText)), m_legend(legendLabel()),
       m_summary(new SelectionSummary(jobs)),
@@ -34,7 +34,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     layout->addWidget(m_controls);
     layout->addWidget(canvas, 2);
     if (this->traits().axes != ViewAxes::Line) {
-        m_profiles = new ProfilePanel(jobs, *this);
+        m_profiles = new ProfilePanel(jobs, [this](const QString& text) { Q_EMIT readout(text); });
         layout->addWidget(m_profiles, 1);
         footer->addWidget(m_profiles->toggle(), 0, 2, 2, 1);
         connect(m_profiles->toggle(), &QToolButton::toggled, canvas, &Canvas::setShowsCross);
@@ -43,12 +43,20 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     }
     layout->addLayout(footer);
     setFocusProxy(canvas);
+    if (mode == Mode::Embedded) {
+        canvas->setMinimumSize(120, 100);
+        for (QWidget* part :
+             std::initializer_list<QWidget*>{m_controls, m_hint, m_summary, PlotView::profileToggle()}) {
+            if (part)
+                part->hide();
+        }
+    }
 
     connect(canvas, &Canvas::viewportChanged, this, [this] {
         load();
         draw();
         showHint();
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
     });
     connect(canvas, &Canvas::selectionChanged, this, &View::selectionChanged);
     connect(canvas, &Canvas::selectionChanged, this, &PlotView::showSelection);
@@ -56,30 +64,34 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
             [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
     connect(m_controls, &ScaleControls::choiceChanged, this, [this] {
         draw();
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
     });
     connect(m_controls, &ScaleControls::partChanged, this, [this] {
         load();
         showProfile();
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
     });
     connect(m_controls, &ScaleControls::selectingChanged, canvas, &Canvas::setSelecting);
     connect(m_controls, &ScaleControls::fitWanted, canvas, &Canvas::fit);
 }
 
-void PlotView::present(const Shown& shown, const SliceState& state) {
-    const Shown old = std::exchange(m_shown, shown);
+QToolButton* PlotView::profileToggle() const {
+    return m_profiles ? m_profiles->toggle() : nullptr;
+}
+
+void PlotView::present(const ArrayRef& shown, const SliceState& state) {
+    const ArrayRef old = std::exchange(m_shown, shown);
     if (!shown.continues(old))
         m_canvas->forgetPicture();
     m_canvas->setDType(shown.array->dtype);
     m_canvas->setPlane(state.plane());
     load();
-    const std::vector<Box> ahead = m_travel.follow(state);
+    const std::vector<Box> ahead = m_predictor.follow(state);
     m_overview.readAhead(ahead);
     m_detail.readAhead(ahead);
     if (!shown.continues(old))
         m_controls->startArray(shown.array->dtype);
-    m_controls->setHasChannels(state.plane().channelAxis != noAxis);
+    m_controls->setOffersMap(state.plane().channelAxis == noAxis);
     m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell());
     showSelection();
     showProfile();
@@ -95,17 +107,17 @@ std::shared_ptr<Figure> PlotView::figure() {
                                            m_profiles ? m_profiles->panels() : std::vector<Figure::Panel>()});
 }
 
-Look PlotView::look() const {
+DisplaySettings PlotView::display() const {
     return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part()};
 }
 
-void PlotView::setLook(const Look& look) {
-    if (look.part)
-        m_controls->setPart(*look.part);
-    if (look.colours)
-        m_controls->setChoice(*look.colours);
-    if (look.zoom)
-        m_canvas->setZoom(*look.zoom);
+void PlotView::setDisplay(const DisplaySettings& settings) {
+    if (settings.part)
+        m_controls->setPart(*settings.part);
+    if (settings.colours)
+        m_controls->setChoice(*settings.colours);
+    if (settings.zoom)
+        m_canvas->setZoom(*settings.zoom);
 }
 
 void PlotView::loadingFailed(const Error& error) {
@@ -122,7 +134,7 @@ void PlotView::clear() {
     m_readout.lookUp(nullptr, {}, {});
     m_canvas->forgetPicture();
     m_legend->clear();
-    m_travel = {};
+    m_predictor = {};
     showSelection();
     showProfile();
 }
@@ -164,7 +176,7 @@ void PlotView::describe(const ColourScale& scale, const ValueRange& range, const
     m_legend->setText(legendOf(scale, range, m_shown.array->dtype) + poolingLegendOf(finest));
     showHint();
     if (std::exchange(m_scale, scale) != scale)
-        Q_EMIT lookChanged();
+        Q_EMIT displayChanged();
 }
 
 void PlotView::showHint() {

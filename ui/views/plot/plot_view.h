@@ -1,11 +1,11 @@
 #pragma once
 
-#include "ui/views/cell_text.h"
-#include "ui/views/plot/canvas.h"
-#include "ui/views/plot/plane_loader.h"
-#include "ui/views/plot/scale_controls.h"
-#include "ui/views/plot/travel.h"
 #include "ui/views/view.h"
+#include "ui/widgets/cell_text.h"
+#include "ui/widgets/plot/canvas.h"
+#include "ui/widgets/plot/frame_predictor.h"
+#include "ui/widgets/plot/plane_loader.h"
+#include "ui/widgets/plot/scale_controls.h"
 
 class QLabel;
 
@@ -14,26 +14,37 @@ namespace tg::ui {
 class ProfilePanel;
 class SelectionSummary;
 
-/// What the plane and line views share: controls, a canvas, the readout, and reading what is in
-/// sight. The overview covers the whole plane; the detail is read when zooming outruns it.
+/// A plot of an array, with its controls, its readout and the reading of what is in sight. The overview
+/// covers the whole plane; the detail is read when zooming outruns it.
 class PlotView : public View {
     Q_OBJECT
 
 public:
-    bool accepts(const Shown& shown) const override { return shown.array->dtype != DType::String; }
-    void present(const Shown& shown, const SliceState& state) override;
+    /// An Embedded plot has no bar, hints or buttons, and may be small. The widget around it sets its colours
+    /// with `setDisplay`, and may work `profileToggle`.
+    enum class Mode { Standalone, Embedded };
+
+    /// Null until the first picture has been read.
+    const PlanePtr& overview() const { return m_overview.plane(); }
+    /// Makes a plain drag select, as it does with Shift.
+    void setSelecting(bool selecting) { m_canvas->setSelecting(selecting); }
+
+    QToolButton* profileToggle() const override;
+    bool accepts(const ArrayRef& shown) const override { return shown.array->dtype != DType::String; }
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }
     std::optional<CellRect> selection() const override { return m_canvas->selection(); }
     std::shared_ptr<Figure> figure() override;
 
-    Look look() const override;
-    void setLook(const Look& look) override;
+    DisplaySettings display() const override;
+    void setDisplay(const DisplaySettings& settings) override;
+    void cancelReadout() override { m_readout.cancel(); }
     void markCell(const CellRect& cell) override { m_canvas->mark(cell); }
     std::optional<ColourScale> scale() const override { return m_scale; }
 
 protected:
-    PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map);
+    PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map, Mode mode);
 
     /// The planes, the viewport or the user's choice of scale have changed.
     virtual void draw() = 0;
@@ -45,7 +56,6 @@ protected:
     virtual bool showsPhotograph() const { return false; }
 
     const ArrayPtr& array() const { return m_shown.array; }
-    const PlanePtr& overview() const { return m_overview.plane(); }
     const PlanePtr& detail() const { return m_detail.plane(); }
     ScaleControls& controls() const { return *m_controls; }
 
@@ -57,14 +67,14 @@ private:
     /// With the part of complex values that is chosen, and the way to pool.
     PlaneSpec spec() const;
 
-    Shown m_shown;
+    ArrayRef m_shown;
     Canvas* m_canvas;
     ScaleControls* m_controls;
     QLabel* m_hint;
     QLabel* m_legend;
     SelectionSummary* m_summary;
     ProfilePanel* m_profiles = nullptr; ///< A line has none.
-    Travel m_travel;
+    FramePredictor m_predictor;
     PlaneLoader m_overview;
     PlaneLoader m_detail;
     Readout m_readout;

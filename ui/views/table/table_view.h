@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/views/cell_text.h"
 #include "ui/views/table/cell_model.h"
 #include "ui/views/view.h"
+#include "ui/widgets/cell_text.h"
 
 #include <QTimer>
 
@@ -19,16 +19,18 @@ class TableView : public View {
 public:
     explicit TableView(JobRunner& jobs);
 
-    bool accepts(const Shown&) const override { return true; }
-    int suitability(const Shown& shown, const Slice&) const override {
+    bool accepts(const ArrayRef&) const override { return true; }
+    int suitability(const ArrayRef& shown, const Slice&) const override {
         return shown.array->fields.empty() ? 1 : 10;
     }
-    void present(const Shown& shown, const SliceState& state) override;
+    void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_reading.isRunning(); }
     std::optional<CellRect> selection() const override;
     std::shared_ptr<Figure> figure() override;
 
+    QToolButton* profileToggle() const override;
+    void cancelReadout() override { m_readout.cancel(); }
     void markCell(const CellRect& cell) override;
 
 protected:
@@ -41,7 +43,7 @@ private:
     void showCurrentCell();
     void showSelection();
 
-    Shown m_shown;
+    ArrayRef m_shown;
     CellModel m_model;
     QTableView* m_table;
     QSpinBox* m_rowPage;

@@ -1,0 +1,159 @@
+#include "ui/shell/array_page.h"
+
+#include "ui/shell/message_overlay.h"
+#include "ui/shell/view_tabs.h"
+#include "ui/support/text.h"
+#include "ui/widgets/axis_controls.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/slice_editor.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QScopedValueRollback>
+#include <QStackedWidget>
+
+namespace tg::ui {
+
+ArrayPage::ArrayPage(Navigator& navigator, JobRunner& jobs)
+    : m_navigator(navigator), m_state(navigator.state()), m_copier(jobs), m_tabs(new ViewTabs),
+      m_title(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideLeft)), m_strips(new QVBoxLayout),
+      m_editor(new SliceEditor(m_state.slicing())), m_overlay(new MessageOverlay),
+      m_axes(new AxisControls(m_state.slicing(), [this] { return m_view && m_view->isBusy(); })) {
+    m_title->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+
+    // The overlay shares the view's cell, so that the view keeps its size beneath it.
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(2, 6, 2, 2);
+    layout->setSpacing(5);
+    layout->addWidget(m_tabs, 0, 0);
+    layout->addWidget(m_title, 0, 1);
+    layout->addLayout(m_strips, 1, 0, 1, 2);
+    layout->addWidget(m_editor, 2, 0, 1, 2);
+    layout->addWidget(m_tabs->stack(), 3, 0, 1, 2);
+    layout->addWidget(m_overlay, 3, 0, 1, 2);
+    layout->addWidget(m_axes, 4, 0, 1, 2);
+    layout->setRowStretch(3, 1);
+    layout->setColumnStretch(1, 1);
+
+    connect(&navigator, &Navigator::updated, this, &ArrayPage::follow);
+    connect(&m_copier, &CellCopier::copied, this, &ArrayPage::readout);
+    connect(&m_copier, &CellCopier::failed, this, [this](const QString& text) { Q_EMIT notice(text, true); });
+    connect(m_tabs, &ViewTabs::chosen, this, [this](const QString& id) { adjust(ChooseView{id}); });
+    connect(m_editor, &SliceEditor::sliceEntered, this,
+            [this](const Slice& slice) { adjust(SetSlice{slice}); });
+    connect(m_editor, &SliceEditor::shapeEntered, this, [this](const std::optional<Shape>& shape) {
+        adjust(SetShape{shape});
+        setFocus();
+    });
+    connect(m_axes, &AxisControls::roleChosen, this, [this](int axis, RoleChoice choice) {
+        adjust(SetRole{axis, choice});
+    });
+    connect(m_axes, &AxisControls::positionChosen, this, [this](int axis, int64_t position) {
+        adjust(SetPosition{axis, position});
+    });
+    connect(m_overlay, &MessageOverlay::consented, this, [this] { adjust(AllowReading{}); });
+}
+
+void ArrayPage::addView(View* view) {
+    m_tabs->addView(view);
+    m_navigator.addView(*view);
+    connect(view, &View::readout, this,
+            [this](const QString& text) { Q_EMIT readout(readoutBeforeReduction(text, m_state.slicing())); });
+    connect(view, &View::displayChanged, this, [this, view] {
+        if (view != m_view || m_isUpdating)
+            return;
+        recordDisplay();
+        Q_EMIT displayChanged();
+    });
+    connect(view, &View::tileOpened, this, [this](const Slice& tile) {
+        adjust(OpenTile{tile});
+        setFocus();
+    });
+    connect(view, &View::failed, this,
+            [this](const Error& error) { m_navigator.adjust(RecordFailure{error}); });
+}
+
+void ArrayPage::addStrip(QWidget* strip) {
+    m_strips->addWidget(strip);
+}
+
+bool ArrayPage::offers(const View& view) const {
+    return m_view && m_tabs->offers(view);
+}
+
+void ArrayPage::adjust(const Adjustment& adjustment) {
+    if (!m_isUpdating)
+        m_navigator.adjust(adjustment);
+}
+
+void ArrayPage::follow(const ViewUpdate& update) {
+    if (update.stopsPlaying)
+        m_axes->stopPlaying();
+    if (update.scope == ViewUpdate::Scope::Message)
+        return showMessage();
+    {
+        const QScopedValueRollback updating(m_isUpdating, true);
+        View* const last = std::exchange(m_view, m_tabs->widgetOf(m_state.view()));
+        if (last && (last != m_view || !m_state.isDrawable() || update.readsAgain))
+            last->clear();
+        showControls(update);
+        showMessage();
+        m_mustRestoreDisplay |= update.restoresDisplay;
+        if (m_state.isDrawable())
+            present(update);
+    }
+    recordDisplay();
+    Q_EMIT viewChanged();
+}
+
+void ArrayPage::showControls(const ViewUpdate& update) {
+    if (update.scope >= ViewUpdate::Scope::Array)
+        m_title->setText(m_view ? shownText(m_state.reshapedArray().array->name) : QString());
+    m_tabs->setVisible(m_view != nullptr);
+    m_editor->setVisible(m_state.usesSlice());
+    m_axes->setVisible(m_state.usesSlice());
+    m_axes->refresh();
+    if (!m_view)
+        return;
+    if (update.scope >= ViewUpdate::Scope::Array) {
+        m_tabs->offerFor(m_state.reshapedArray());
+        if (update.scope != ViewUpdate::Scope::Reload || !m_editor->isTypingShape())
+            m_editor->showShape(m_state.isReshaped());
+    }
+    m_tabs->bringUp(m_view);
+    if (focusProxy() != m_view)
+        setFocusProxy(m_view);
+    m_editor->refresh(shownText(m_state.reshapedArray().array->typeName()));
+    if (update.rejectedSlice)
+        m_editor->enter(*update.rejectedSlice);
+}
+
+void ArrayPage::present(const ViewUpdate& update) {
+    m_view->present(m_state.drawn(), m_state.drawnSlicing());
+    if (std::exchange(m_mustRestoreDisplay, false))
+        m_view->setDisplay(m_state.display());
+    if (update.markedCell)
+        m_view->markCell(*update.markedCell);
+}
+
+void ArrayPage::showMessage() {
+    using Kind = ViewState::Message::Kind;
+    if (const auto& message = m_state.message(); !message)
+        m_overlay->hide();
+    else if (message->kind == Kind::AsksConsent)
+        m_overlay->showWarning(message->text);
+    else
+        m_overlay->showMessage(message->text, message->kind == Kind::Error);
+}
+
+void ArrayPage::recordDisplay() {
+    if (m_state.isDrawable())
+        m_navigator.adjust(RecordDisplay{m_view->display()});
+}
+
+void ArrayPage::copyCells() {
+    if (m_state.usesSlice() && !m_state.message())
+        m_copier.copy(m_state.drawn().array, m_state.drawnSlicing(), m_view->selection());
+}
+
+} // namespace tg::ui

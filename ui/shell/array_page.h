@@ -1,0 +1,67 @@
+#pragma once
+
+#include "ui/state/navigator.h"
+#include "ui/views/view.h"
+#include "ui/widgets/cell_copier.h"
+
+class QLabel;
+class QVBoxLayout;
+
+namespace tg::ui {
+
+class AxisControls;
+class MessageOverlay;
+class SliceEditor;
+class ViewTabs;
+
+/// The middle of the window: the tabs, the slice and the view, or a message in the view's place. It decides
+/// nothing: it shows the navigator's state, and passes on what the user does as intents.
+class ArrayPage : public QWidget {
+    Q_OBJECT
+
+public:
+    ArrayPage(Navigator& navigator, JobRunner& jobs);
+
+    void addView(View* view);
+    void addStrip(QWidget* strip);
+
+    View* currentView() const { return m_view; }
+    /// Whether the tab of this view is enabled.
+    bool offers(const View& view) const;
+
+    void copyCells();
+    AxisControls& axisControls() const { return *m_axes; }
+    SliceEditor& sliceEditor() const { return *m_editor; }
+
+Q_SIGNALS:
+    void readout(const QString& text);
+    void notice(const QString& text, bool isError);
+    void viewChanged();
+    void displayChanged();
+
+private:
+    void adjust(const Adjustment& adjustment);
+    void follow(const ViewUpdate& update);
+    void showControls(const ViewUpdate& update);
+    void present(const ViewUpdate& update);
+    void showMessage();
+    void recordDisplay();
+
+    Navigator& m_navigator;
+    const ViewState& m_state;
+    View* m_view = nullptr;
+    /// The state has display settings that the view has yet to be given, as it has had nothing to draw.
+    bool m_mustRestoreDisplay = false;
+    /// While widgets are being brought up to date, their signals are not the user's doing.
+    bool m_isUpdating = false;
+    CellCopier m_copier;
+
+    ViewTabs* m_tabs;
+    QLabel* m_title;
+    QVBoxLayout* m_strips;
+    SliceEditor* m_editor;
+    MessageOverlay* m_overlay;
+    AxisControls* m_axes;
+};
+
+} // namespace tg::ui

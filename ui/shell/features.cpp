@@ -1,0 +1,30 @@
+#include "ui/shell/main_window.h"
+
+namespace tg::ui {
+namespace {
+
+/// A feature without flags.
+class PlainFeature final : public Feature {
+public:
+    explicit PlainFeature(void (*installer)(Workbench&)) : m_installer(installer) {}
+    void install(Workbench& workbench) override { m_installer(workbench); }
+
+private:
+    void (*m_installer)(Workbench&);
+};
+
+} // namespace
+
+Features allFeatures() {
+    // Their order is that of their tabs and menu entries.
+    Features features;
+    for (const auto installer : {installPlots, installScan})
+        features.push_back(std::make_unique<PlainFeature>(installer));
+    features.push_back(makeCompareFeature());
+    for (const auto installer :
+         {installSharing, installNavigation, installUrls, installDatasets, installRecords, installVineyard})
+        features.push_back(std::make_unique<PlainFeature>(installer));
+    return features;
+}
+
+} // namespace tg::ui

@@ -1,0 +1,295 @@
+#include "ui/shell/main_window.h"
+
+#include "core/export/export.h"
+#include "core/text/text.h"
+#include "ui/features/export_choices.h"
+#include "ui/features/inspector/inspector.h"
+#include "ui/features/sources/source_panel.h"
+#include "ui/shell/array_page.h"
+#include "ui/shell/menus.h"
+#include "ui/shell/status_bar.h"
+#include "ui/shell/tab_order.h"
+#include "ui/shell/welcome_page.h"
+#include "ui/support/settings.h"
+#include "ui/support/text.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/labels.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+
+namespace tg::ui {
+
+std::vector<Location> sampleLocations() {
+    return {":/sample/waves.hpt", ":/sample/fashion-mnist.npz"};
+}
+
+std::vector<Location> inNaturalOrder(const QStringList& locations) {
+    std::vector<Location> sorted;
+    std::ranges::transform(locations, std::back_inserter(sorted), toLocation);
+    std::ranges::sort(sorted, naturallyBefore, &Location::text);
+    return sorted;
+}
+
+MainWindow::MainWindow(const WindowOptions& options, Features features)
+    : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles),
+      m_features(std::move(features)), m_sourcePanel(new SourcePanel(m_sources, m_jobs)),
+      m_inspector(new Inspector(m_sources, m_jobs)), m_navigator(m_jobs, m_sources),
+      m_inspectorColumn(new QVBoxLayout(new QWidget)), m_welcome(new WelcomePage),
+      m_page(new ArrayPage(m_navigator, m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner),
+      m_stale(new Banner),
+
+      m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
+    m_theme.choose(Settings::theme());
+    setWindowIcon(logo(64));
+    setAcceptDrops(true);
+    new TabOrder(this);
+    qApp->installEventFilter(this);
+    m_banner->setObjectName("banner");
+    m_stale->setObjectName("stale");
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_page);
+    setCentralWidget(new QWidget);
+    auto* middle = new QVBoxLayout(centralWidget());
+    middle->setContentsMargins({});
+    middle->setSpacing(0);
+    middle->addWidget(m_banner);
+    middle->addWidget(m_stale);
+    middle->addWidget(m_pages, 1);
+    addSidePanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
+    m_inspectorColumn->setContentsMargins({});
+    m_inspectorColumn->setSpacing(0);
+    m_inspectorColumn->addWidget(m_inspector, 1);
+    addSidePanel("inspectorPanel", tr("Inspector"), m_inspectorColumn->parentWidget(),
+                 Qt::RightDockWidgetArea);
+    auto* status = new StatusBar(m_jobs);
+    setStatusBar(status);
+
+    connect(m_page, &ArrayPage::readout, status, &StatusBar::setReadout);
+    connectParts();
+
+    for (QAction* action : m_menus->openActions())
+        m_welcome->offer(action);
+    for (const auto& feature : m_features)
+        feature->install(*this);
+    resize(usualSize.boundedTo(screen()->availableSize()));
+    restoreGeometry(Settings::layout().geometry);
+    restoreState(Settings::layout().panels);
+    followShown(true);
+    m_sourcePanel->setFocus();
+}
+
+MainWindow::~MainWindow() {
+    // QWidget would delete the children only after the members that they use.
+    qApp->removeEventFilter(this);
+    while (QWidget* child = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
+        delete child;
+}
+
+void MainWindow::connectParts() {
+    connect(&m_navigator, &Navigator::moved, this, &MainWindow::followShown);
+    connect(&m_navigator, &Navigator::shownChanged, this, &Workbench::shownChanged);
+    connect(&m_navigator, &Navigator::notice, this, &MainWindow::notify);
+    connect(&m_navigator, &Navigator::wentStale, this,
+            [this](const QString& sentence) { m_stale->showMessage(sentence, true); });
+    connect(&m_sources, &OpenSources::settled, this, [this](const Location& location) {
+        if (const OpenSource* open = m_sources.find(location); open && open->source && !location.isBuiltIn())
+            Settings::addRecentSource(location);
+    });
+    connect(m_page, &ArrayPage::notice, this, &MainWindow::notify);
+    connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
+    connect(m_page, &ArrayPage::displayChanged, this, &Workbench::displayChanged);
+
+    connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
+    connect(m_welcome, &WelcomePage::recentChosen, this,
+            [this](const Location& location) { showSource(location); });
+    connect(m_sourcePanel, &SourcePanel::widthLacking, this, &MainWindow::widenSources);
+    connect(m_sourcePanel, &SourcePanel::chosen, this, [this](const TreeItem& item) {
+        if (item.array)
+            m_navigator.showArray(item);
+        else if (!item.group.empty())
+            m_inspector->inspect(item);
+        else
+            showSource(item.location);
+    });
+    connect(m_inspector, &Inspector::damageFound, this, [this](const Error& error) {
+        if (!state().error())
+            notify(sentenceOf(error), true);
+        m_navigator.adjust(ReadAgain{});
+    });
+}
+
+void MainWindow::followShown(bool isOtherSource) {
+    if (isOtherSource)
+        m_banner->hide();
+    m_stale->hide();
+    const OpenSource* source = m_sources.find(shown().location);
+    m_pages->setCurrentIndex(source ? 1 : 0);
+    setWindowTitle(source ? plainWindowTitle(source->title()) + " — Tensorglass" : "Tensorglass");
+    m_sourcePanel->reveal({shown()});
+    m_inspector->inspect({shown()});
+}
+
+void MainWindow::addSidePanel(const char* name, const QString& title, QWidget* panel,
+                              Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title);
+    dock->setObjectName(name);
+    dock->setTitleBarWidget(new QWidget);
+    dock->setWidget(panel);
+    addDockWidget(area, dock);
+    m_sidePanels.insert(m_sidePanels.begin(), dock);
+    addMenuAction(Menu::View, dock->toggleViewAction());
+}
+
+void MainWindow::widenSources(int lacking) {
+    if (!m_sourcePanel->isVisible() || m_sidePanels.back()->isFloating())
+        return;
+    QDockWidget* dock = m_sidePanels.back();
+    const int wanted = std::min(dock->width() + lacking + 6, width() * 36 / 100);
+    // Only for rows wider than any before, so that it does not undo a user's narrowing.
+    if (lacking > 0 && wanted > std::max(m_widestSourcesWanted, dock->width()))
+        resizeDocks({dock}, {wanted}, Qt::Horizontal);
+    m_widestSourcesWanted = std::max(m_widestSourcesWanted, wanted);
+}
+
+void MainWindow::addBottomPanel(QDockWidget* panel) {
+    addDockWidget(Qt::BottomDockWidgetArea, panel);
+    m_bottomPanels.push_back(panel);
+}
+
+void MainWindow::raisePanel(QDockWidget& panel) {
+    for (const auto* panels : {&m_sidePanels, &m_bottomPanels}) {
+        for (QDockWidget* other : *panels) {
+            if (other != &panel && other->isVisible() && dockWidgetArea(other) == dockWidgetArea(&panel))
+                tabifyDockWidget(other, &panel);
+        }
+    }
+    panel.raise();
+}
+
+void MainWindow::widenView(int width) {
+    int room = centralWidget()->width();
+    for (QDockWidget* panel : m_sidePanels) {
+        if (room >= width || !panel->isVisible() || panel->isFloating())
+            continue;
+        room += panel->width();
+        panel->hide();
+        m_displaced.push_back(panel);
+    }
+}
+
+void MainWindow::restoreSidePanels() {
+    for (QDockWidget* panel : std::exchange(m_displaced, {}))
+        panel->show();
+}
+
+void MainWindow::showSources(const std::vector<Location>& locations, const Destination& destination) {
+    // Also if it is open: dropping a file again is how a user says that it has changed.
+    for (const Location& location : locations)
+        m_sources.open(OpenSources::normalised(location));
+    if (!locations.empty())
+        showSource(locations.front(), destination);
+}
+
+std::optional<Error> MainWindow::error() const {
+    std::optional<Error> first = state().error();
+    for (const auto& feature : m_features)
+        first = first ? first : feature->error();
+    return first;
+}
+
+CommandLine MainWindow::commandLine() const {
+    CommandLine command{{"tensorglass"}};
+    command.addLocation(shown().location);
+    for (const QString& file : m_nameFiles)
+        command.addLocation(OpenSources::normalised(toLocation(file)), "names");
+    for (const auto& feature : m_features)
+        feature->writeFlags(command);
+    writeViewFlags(state(), command);
+    return command;
+}
+
+View* MainWindow::currentView() const {
+    return m_page->currentView();
+}
+
+Badges& MainWindow::badges() {
+    return m_sourcePanel->badges();
+}
+
+void MainWindow::addInspectorPanel(QWidget* panel) {
+    m_inspectorColumn->addWidget(panel);
+}
+
+void MainWindow::notify(const QString& text, bool isError) {
+    m_banner->showMessage(text, isError);
+}
+
+std::vector<ExportChoice> MainWindow::exportChoices() const {
+    std::vector<ExportChoice> choices = exportChoicesOnScreen(*this);
+    if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1)
+        choices.insert(choices.begin(), exportChoiceOfSeveral(selected));
+    return choices;
+}
+
+void MainWindow::startExport(const ExportRequest& request, const Location& target) {
+    m_banner->hide();
+    m_jobs.start(
+        {Priority::Background, tr("Exporting")},
+        [request, target](Job& job) { exportArrays(request, target.withSecrets(), job); },
+        [this, target](const Result<Done>& outcome) {
+            if (outcome)
+                notify(tr("Exported to %1.").arg(shownText(target.text())));
+            else if (outcome.error().kind() == ErrorKind::Cancelled)
+                notify(tr("The export was cancelled, and nothing was written."));
+            else
+                notify(sentenceOf(outcome.error().within("export failed")), true);
+        });
+}
+
+void MainWindow::addView(View* view) {
+    m_page->addView(view);
+    m_menus->addViewAction(*view);
+}
+
+void MainWindow::addStrip(QWidget* strip) {
+    m_page->addStrip(strip);
+}
+
+void MainWindow::addMenuAction(Menu menu, QAction* action) {
+    m_menus->add(menu, action);
+    if (menu == Menu::Open)
+        m_welcome->offer(action);
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() != QEvent::DragEnter && event->type() != QEvent::DragMove &&
+        event->type() != QEvent::Drop)
+        return false;
+    auto* drop = static_cast<QDropEvent*>(event);
+    if (!watched->isWidgetType() || static_cast<QWidget*>(watched)->window() != this ||
+        !drop->mimeData()->hasUrls())
+        return false;
+    // Never the proposed action: to the sender, a move means that it may delete the file.
+    drop->setDropAction(Qt::CopyAction);
+    drop->accept();
+    if (event->type() == QEvent::Drop) {
+        QStringList locations;
+        for (const QUrl& url : drop->mimeData()->urls())
+            locations << (url.isLocalFile() ? url.toLocalFile() : url.toString());
+        showSources(inNaturalOrder(locations));
+    }
+    return true;
+}
+
+void MainWindow::closeEvent(QCloseEvent*) {
+    restoreSidePanels();
+    Settings::setLayout({saveGeometry(), saveState()});
+}
+
+} // namespace tg::ui

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ui/views/view.h"
+
+#include <QTabBar>
+
+class QStackedWidget;
+
+namespace tg::ui {
+
+/// A tab for each view.
+class ViewTabs : public QTabBar {
+    Q_OBJECT
+
+public:
+    ViewTabs();
+
+    /// Holds the views. The caller gives it a place, and so an owner.
+    QStackedWidget* stack() const { return m_stack; }
+
+    void addView(View* view);
+    /// Shows the tabs, of which those are enabled whose views accept the array.
+    void offerFor(const ArrayRef& shown);
+    bool offers(const View& view) const;
+    /// Null for null.
+    View* widgetOf(const ViewKind* kind) const;
+    void bringUp(View* view);
+
+Q_SIGNALS:
+    /// By the user only.
+    void chosen(const QString& id);
+
+private:
+    std::vector<View*> m_views;
+    QStackedWidget* m_stack;
+};
+
+} // namespace tg::ui

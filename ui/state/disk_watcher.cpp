@@ -1,0 +1,65 @@
+#include "ui/state/disk_watcher.h"
+
+#include "core/base/limits.h"
+
+namespace tg::ui {
+namespace {
+
+constexpr std::chrono::milliseconds usualPause{250};
+constexpr int mostBusyPolls = 12;
+/// Of each file that has a writer. That takes a few milliseconds, and the next poll goes on elsewhere.
+constexpr int64_t mostBytesCompared = 32 * MiB;
+
+} // namespace
+
+DiskWatcher::DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed)
+    : m_path(path.text()), m_changed(std::move(changed)), m_polling(jobs) {
+    m_timer.setSingleShot(true);
+    QObject::connect(&m_timer, &QTimer::timeout, &m_timer, [this] { poll(); });
+}
+
+void DiskWatcher::restart() {
+    m_polling.cancel();
+    m_since = std::chrono::system_clock::now();
+    m_busyPolls = 0;
+    m_timer.start(usualPause);
+}
+
+void DiskWatcher::watch(std::shared_ptr<const FilesRead> files) {
+    m_files = std::move(files);
+}
+
+void DiskWatcher::poll() {
+    const auto work = [path = m_path, files = m_files](Job& job) {
+        const bool areOutdated = files && !attempt([&] { files->requireCurrent(job, mostBytesCompared); });
+        job.checkCancelled();
+        return PollResult{diskStateOf(path, job), areOutdated};
+    };
+    m_polling.start({Priority::Background}, work,
+                    [this, files = m_files,
+                     started = std::chrono::steady_clock::now()](const Result<PollResult>& polled) {
+                        // A folder of very many files is polled less often.
+                        const auto taken = std::chrono::steady_clock::now() - started;
+                        m_timer.start(std::max(
+                            usualPause, std::chrono::duration_cast<std::chrono::milliseconds>(20 * taken)));
+                        if (polled) // The source may have been opened again meanwhile.
+                            compare({polled->state, polled->areFilesOutdated && files == m_files});
+                    });
+}
+
+void DiskWatcher::compare(const PollResult& polled) {
+    const auto& [state, areFilesOutdated] = polled;
+    if (areFilesOutdated)
+        m_files.reset();
+    const size_t digest = state ? state->digest : 0;
+    // Opening does not wait for a first poll, so only the clock can tell of a change before that.
+    const bool differs =
+        areFilesOutdated || (m_digest ? digest != *m_digest : !state || state->lastChange >= m_since);
+    m_digest = digest;
+    if (differs ? ++m_busyPolls >= mostBusyPolls : m_busyPolls > 0) {
+        m_busyPolls = 0;
+        m_changed();
+    }
+}
+
+} // namespace tg::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/location.h"
+#include "core/io/bytes/files_read.h"
+#include "core/io/stores/disk_state.h"
+#include "ui/support/jobs.h"
+
+#include <QTimer>
+
+namespace tg::ui {
+
+/// Tells when a file or folder has changed. It polls, since a job on another machine writes to a
+/// network share without any notice reaching this one.
+class DiskWatcher {
+public:
+    /// `changed` is called once the writing has paused, or has gone on for some seconds.
+    DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed);
+
+    /// Forgets the changes so far, as the source is being opened again.
+    void restart();
+    /// Also tells when these change, which may lie elsewhere, or be written in place.
+    void watch(std::shared_ptr<const FilesRead> files);
+
+private:
+    struct PollResult {
+        std::optional<DiskState> state;
+        bool areFilesOutdated = false;
+    };
+
+    void poll();
+    void compare(const PollResult& polled);
+
+    std::string m_path;
+    std::function<void()> m_changed;
+    std::shared_ptr<const FilesRead> m_files; ///< Null once they are known to have changed.
+    LatestJob m_polling;
+    QTimer m_timer;
+    std::chrono::system_clock::time_point m_since;
+    /// Unset until the first poll, and 0 for a path that is gone.
+    std::optional<size_t> m_digest;
+    int m_busyPolls = 0;
+};
+
+} // namespace tg::ui

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "core/base/location.h"
+#include "core/source/source.h"
+#include "ui/state/disk_watcher.h"
+#include "ui/support/jobs.h"
+
+#include <QTimer>
+
+namespace tg::ui {
+
+/// A source in the window, with the background work that keeps it up to date.
+struct OpenSource {
+    OpenSource(Location at, JobRunner& jobs)
+        : location(std::move(at)), opening(jobs), indexing(jobs), polling(jobs), reloading(jobs),
+          checking(jobs) {}
+
+    /// The last part of the location.
+    QString title() const;
+    bool isOpening() const { return opening.isRunning(); }
+    bool isIndexing() const { return indexing.isRunning(); }
+
+    Location location;
+    SourcePtr source; ///< Null while it opens, and if that failed.
+    std::optional<Error> error;
+    std::vector<Error> problems;
+    std::vector<Error> warnings;
+    /// The local files behind `source`. What is remembered of its values holds while they are current.
+    std::shared_ptr<const FilesRead> files;
+    /// Why the file, which has changed since `source` was opened, does not open as it is now.
+    std::optional<Error> staleness;
+
+private:
+    friend class OpenSources;
+    LatestJob opening;
+    LatestJob indexing;
+    LatestJob polling;
+    LatestJob reloading;
+    LatestJob checking;
+    std::optional<DiskWatcher> watcher;
+    int64_t revision = 0;
+};
+
+/// The sources in the window. It opens and indexes them in the background, and watches those that
+/// can change.
+class OpenSources : public QObject {
+    Q_OBJECT
+
+public:
+    /// Runs on a worker once a source has opened, and gives that source or one to use in its place.
+    using Adapter = std::function<SourcePtr(const Location& location, SourcePtr opened, Job&)>;
+
+    explicit OpenSources(JobRunner& jobs);
+
+    /// A path made absolute, so that one file has one location.
+    static Location normalised(const Location& location);
+
+    void addAdapter(Adapter adapter) { m_adapters.push_back(std::move(adapter)); }
+
+    /// Opens it again if it is open.
+    void open(const Location& location);
+    /// Opens it again in the background, and keeps what it has if that fails.
+    void reload(const Location& location);
+    /// Does so if any of its files has changed.
+    void reloadIfChanged(const Location& location);
+    void close(const Location& location);
+    /// Puts `source` in the place of an open one, as when names have been found for it.
+    void replace(const Location& location, SourcePtr source);
+
+    const OpenSource* find(const Location& location) const;
+    const std::list<OpenSource>& all() const { return m_sources; }
+
+Q_SIGNALS:
+    void added(const Location& location);
+    /// It has opened, has failed to, or was replaced.
+    void settled(const Location& location);
+    /// Its tree, its error, its staleness or its problems have changed.
+    void changed(const Location& location);
+    void closed(const Location& location);
+
+private:
+    using FilesPtr = std::shared_ptr<FilesRead>;
+
+    std::function<SourcePtr(Job&)> opener(const Location& location, const FilesPtr& files) const;
+    void adopt(OpenSource& entry, Result<SourcePtr> outcome, std::shared_ptr<const FilesRead> files);
+    void poll(OpenSource& entry);
+
+    JobRunner& m_jobs;
+    std::vector<Adapter> m_adapters;
+    std::list<OpenSource> m_sources;
+    QTimer m_pollTimer;
+};
+
+} // namespace tg::ui

@@ -1,0 +1,306 @@
+#include "ui/state/view_flags.h"
+
+#include "core/analysis/derive/reshape.h"
+#include "core/text/text.h"
+#include "ui/state/open_sources.h"
+#include "ui/state/slice_state.h"
+#include "ui/support/text.h"
+
+#include <QCommandLineParser>
+#include <QRegularExpression>
+#include <fmt/format.h>
+
+namespace tg::ui {
+namespace {
+
+std::vector<SampleRun> runsIn(const QCommandLineParser& parser, const char* option) {
+    static const QRegularExpression form(uR"(\A\s*(?:([^:]+):)?([0-9]{1,18})(?:-([0-9]{1,18}))?\s*\z)"_qs);
+    std::vector<SampleRun> runs;
+    for (const QString& list : parser.values(option)) {
+        for (const QString& term : list.split(u',')) {
+            const QRegularExpressionMatch match = form.match(term);
+            const int64_t first = match.captured(2).toLongLong();
+            const int64_t last = match.hasCaptured(3) ? match.captured(3).toLongLong() : first;
+            if (!match.hasMatch() || last < first)
+                fail(ErrorKind::Usage, "--{} takes samples such as 7, 10-19 or test:7, not {}", option,
+                     inQuotes(term.toStdString()));
+            runs.push_back({QByteArray::fromPercentEncoding(match.captured(1).toUtf8()).toStdString(), first,
+                            last - first + 1});
+        }
+    }
+    return runs;
+}
+
+/// As several options if the list is long, since Linux takes no argument of over 128 KiB.
+QStringList optionsFor(const QString& option, const std::vector<SampleRun>& runs) {
+    constexpr qsizetype longest = 100'000;
+    QStringList words;
+    for (const SampleRun& run : runs) {
+        if (words.empty() || words.back().size() > longest)
+            words << option + u'=';
+        else
+            words.back() += u',';
+        if (!run.split.empty())
+            words.back() +=
+                QString::fromLatin1(QByteArray::fromStdString(run.split).toPercentEncoding("/")) + u':';
+        words.back() += QString::number(run.first);
+        if (run.count > 1)
+            words.back() += u'-' + QString::number(run.first + run.count - 1);
+    }
+    return words;
+}
+
+std::optional<LabelChoice> labelsFrom(const QCommandLineParser& parser) {
+    if (parser.isSet("labels-from") && !parser.isSet("labels"))
+        fail(ErrorKind::Usage, "--labels-from needs --labels");
+    if (parser.isSet("no-labels") && parser.isSet("labels"))
+        fail(ErrorKind::Usage, "give either --labels or --no-labels");
+    if (!parser.isSet("labels"))
+        return parser.isSet("no-labels") ? std::optional(LabelChoice()) : std::nullopt;
+    const Location from = parser.isSet("labels-from")
+                              ? OpenSources::normalised(toLocation(parser.value("labels-from")))
+                              : Location();
+    return LabelChoice{from, parser.value("labels").toStdString()};
+}
+
+/// In the order of their enums.
+QStringList partNames() {
+    return {"magnitude", "phase", "real", "imaginary"};
+}
+QStringList mapNames() {
+    return {"viridis", "magma", "blue-red", "grey", "labels"};
+}
+
+int indexAmong(const QStringList& names, const QString& given, std::string_view option) {
+    const auto place = static_cast<int>(names.indexOf(given.trimmed().toLower()));
+    if (place < 0)
+        fail(ErrorKind::Usage, "{} takes {}, not {}", option, names.join(", ").toStdString(),
+             inQuotes(given.toStdString()));
+    return place;
+}
+
+std::vector<double> numbersIn(const QString& text, size_t count, std::string_view usage) {
+    std::vector<double> numbers;
+    bool areNumbers = true;
+    for (const QString& word : text.split(u',')) {
+        numbers.push_back(word.toDouble(&areNumbers));
+        if (!areNumbers || !std::isfinite(numbers.back()))
+            fail(ErrorKind::Usage, "write {}", usage);
+    }
+    if (numbers.size() != count)
+        fail(ErrorKind::Usage, "write {}", usage);
+    return numbers;
+}
+
+void readAxes(const QString& text, ShowAs& flags) {
+    for (const QString& word : text.split(u',')) {
+        const auto [role, reduction] =
+            RoleChoice::at(indexAmong(RoleChoice::names(), word.section(u':', 0, 0), "--axes"));
+        const bool reduces = std::ranges::count(flags.axes, AxisRole::Reduced, &AxisUse::role) > 0;
+        if (role == AxisRole::Reduced && std::exchange(flags.reduction, reduction) != reduction && reduces)
+            fail(ErrorKind::Usage, "--axes takes one kind of reduction at a time");
+        bool isNumber = true;
+        flags.axes.push_back({role, word.contains(u':') ? word.section(u':', 1).toLongLong(&isNumber) : 0});
+        if (!isNumber)
+            fail(ErrorKind::Usage, "in --axes, a position is written as in frames:3");
+    }
+}
+
+DisplaySettings displayFrom(const QCommandLineParser& parser) {
+    DisplaySettings settings;
+    if (parser.isSet("zoom")) {
+        const std::vector<double> zoom = numbersIn(parser.value("zoom"), 3, "--zoom=FACTOR,ROW,COLUMN");
+        settings.zoom = {zoom[0], zoom[1], zoom[2]};
+    }
+    if (parser.isSet("per-tile"))
+        settings.perTile = true;
+    if (parser.isSet("part"))
+        settings.part = static_cast<ComplexPart>(indexAmong(partNames(), parser.value("part"), "--part"));
+    ColourChoice colours{.logarithmic = parser.isSet("log"), .centredOnZero = parser.isSet("centre")};
+    if (parser.isSet("range")) {
+        const std::vector<double> range = numbersIn(parser.value("range"), 2, "--range=LOW,HIGH");
+        if (range[0] >= range[1])
+            fail(ErrorKind::Usage, "--range takes the lower number first");
+        colours.lockedRange = {range[0], range[1]};
+    }
+    colours.isMapChosen = parser.isSet("colours");
+    if (colours.isMapChosen)
+        colours.map = static_cast<ColourMap>(indexAmong(mapNames(), parser.value("colours"), "--colours"));
+    if (colours != ColourChoice{})
+        settings.colours = colours;
+    return settings;
+}
+
+void writeGalleryFlags(const SampleChoice& choice, CommandLine& command) {
+    if (choice.labels && !choice.labels->array)
+        command.words << "--no-labels";
+    else if (choice.labels)
+        command.add("labels", *choice.labels->array);
+    if (choice.labels && !choice.labels->location.isEmpty())
+        command.addLocation(choice.labels->location, "labels-from");
+    if (choice.onlyClass)
+        command.add("class", *choice.onlyClass);
+    command.words << optionsFor("--only", choice.only);
+    if (choice.shuffleSeed)
+        command.add("shuffle", std::to_string(*choice.shuffleSeed));
+    command.words << (choice.selectsAll ? QStringList{"--select=all"}
+                                        : optionsFor("--select", choice.selected));
+    if (choice.enlarged)
+        command.words << optionsFor("--enlarge", {*choice.enlarged});
+    if (choice.limits)
+        command.add("range", fmt::format("{},{}", choice.limits->first, choice.limits->second));
+}
+
+void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
+    const auto& [zoom, colours, part, perTile, samples] = settings;
+    if (samples)
+        writeGalleryFlags(*samples, command);
+    if (perTile == true)
+        command.words << "--per-tile";
+    if (zoom && *zoom != Zoom{})
+        command.add("zoom", fmt::format("{},{},{}", zoom->factor, zoom->row, zoom->column));
+    if (part && part != ComplexPart::Magnitude)
+        command.words << "--part=" + partNames()[static_cast<int>(*part)];
+    if (!colours)
+        return;
+    command.words << "--colours=" + mapNames()[static_cast<int>(colours->map)];
+    if (const auto range = colours->lockedRange)
+        command.add("range", fmt::format("{},{}", range->first, range->second));
+    if (colours->logarithmic)
+        command.words << "--log";
+    if (colours->centredOnZero)
+        command.words << "--centre";
+}
+
+QString shellWord(const QString& word) {
+    static const QRegularExpression plain(R"(\A[A-Za-z0-9_@%+=:,./-]+\z)");
+    if (plain.match(word).hasMatch())
+        return word;
+    const std::string bytes = word.toStdString();
+    if (printable(bytes) == bytes)
+        return "'" + QString(word).replace("'", R"('\'')") + "'";
+    std::string escaped;
+    for (const char c : bytes)
+        escaped += c >= ' ' && c <= '~' && c != '\'' && c != '\\'
+                       ? std::string(1, c)
+                       : fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
+    return "$'" + QString::fromStdString(escaped) + "'";
+}
+
+void declareGalleryFlags(QCommandLineParser& parser) {
+    parser.addOptions({
+        {"labels", "In the gallery: the array that gives each sample its class.", "NAME"},
+        {"labels-from", "The source of that array, if it is another.", "SOURCE"},
+        {"no-labels", "Show the samples without classes."},
+        {"class", "Show only the samples that have this label.", "LABEL"},
+        {"only", "Show only these samples, as in --only=7,10-19,test:3.", "SAMPLES"},
+        {"shuffle", "Shuffle the samples, with this seed.", "SEED"},
+        {"select", "Select these of the samples that are shown, or all.", "SAMPLES"},
+        {"enlarge", "The sample to show enlarged.", "SAMPLE"},
+    });
+}
+
+std::optional<SampleChoice> sampleChoiceFrom(const QCommandLineParser& parser) {
+    SampleChoice choice{.labels = labelsFrom(parser), .only = runsIn(parser, "only")};
+    if (!choice.only.empty() && parser.isSet("class"))
+        fail(ErrorKind::Usage, "give either --class or --only");
+    if (parser.isSet("class"))
+        choice.onlyClass = parser.value("class").toStdString();
+    bool isNumber = true;
+    if (parser.isSet("shuffle"))
+        choice.shuffleSeed = parser.value("shuffle").toULongLong(&isNumber);
+    if (!isNumber)
+        fail(ErrorKind::Usage, "--shuffle takes a seed, as in --shuffle=1");
+    choice.selectsAll = parser.values("select") == QStringList{"all"};
+    if (!choice.selectsAll)
+        choice.selected = runsIn(parser, "select");
+    if (const std::vector<SampleRun> enlarged = runsIn(parser, "enlarge"); !enlarged.empty()) {
+        if (enlarged.size() > 1 || enlarged.front().count > 1)
+            fail(ErrorKind::Usage, "--enlarge takes one sample");
+        choice.enlarged = enlarged.front();
+    }
+    return choice == SampleChoice() ? std::nullopt : std::optional(choice);
+}
+
+} // namespace
+
+void CommandLine::add(const char* flag, const std::string& value) {
+    words << QString::fromStdString(fmt::format("--{}={}", flag, value));
+}
+
+void CommandLine::addLocation(const Location& location, const char* flag) {
+    lacksSecrets |= location.hasSecrets();
+    if (flag)
+        add(flag, location.stored());
+    else
+        words << QString::fromStdString(location.stored());
+}
+
+void declareViewFlags(QCommandLineParser& parser) {
+    parser.addOptions({
+        {"array", "The array to show, as tensorglass-cli ls names it.", "NAME"},
+        {"reshape", "Another shape for its values, as in --reshape=-1,28,28.", "SHAPE"},
+        {"slice", "NumPy's basic indexing, as in --slice='3, ::-1, 10:-10:2'.", "EXPR"},
+        {"view", "The view, by the name on its tab: heatmap, image, montage, line, table…", "VIEW"},
+        {"axes", "A role for each axis, of: " + RoleChoice::names().join(", ") + ".", "ROLES"},
+        {"zoom", "How far to zoom in, and the row and column at the top left.", "F,R,C"},
+        {"colours", "The colour map: " + mapNames().join(", ") + ".", "MAP"},
+        {"range", "The ends of the scale.", "LOW,HIGH"},
+        {"log", "Use a logarithmic scale."},
+        {"centre", "Centre the scale on zero."},
+        {"per-tile", "Give each tile of a montage a range of its own."},
+        {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
+    });
+    declareGalleryFlags(parser);
+}
+
+ShowAs readViewFlags(const QCommandLineParser& parser) {
+    ShowAs flags{.view = parser.value("view").toLower(), .display = displayFrom(parser)};
+    if (parser.isSet("array"))
+        flags.array = parser.value("array").toStdString();
+    if (parser.isSet("slice"))
+        flags.slice = parser.value("slice");
+    if (parser.isSet("reshape"))
+        flags.shape =
+            within("--reshape", [&] { return parseLengths(parser.value("reshape").toStdString()); });
+    if (parser.isSet("axes"))
+        readAxes(parser.value("axes"), flags);
+    flags.display.samples = sampleChoiceFrom(parser);
+    if (flags.display.samples && !flags.view.isEmpty() && flags.view != u"gallery")
+        fail(ErrorKind::Usage, "labels and samples can be chosen only with --view=gallery");
+    if (flags.display.samples)
+        flags.view = "gallery";
+    return flags;
+}
+
+void writeViewFlags(const ViewState& state, CommandLine& command) {
+    const SliceState& slicing = state.slicing();
+    const Shape& shape = slicing.shape();
+    command.add("array", state.shown().array->name);
+    if (state.isReshaped())
+        command.add("reshape", shape.empty() ? "()" : fmt::to_string(fmt::join(shape, ",")));
+    const bool hasAxes = state.usesSlice() && !shape.empty();
+    if (hasAxes)
+        command.add("slice", formatSlice(slicing.slice(), shape));
+    command.words << "--view=" + state.view()->traits().id;
+    if (hasAxes) {
+        QStringList roles;
+        for (const auto& [role, frame] : slicing.uses())
+            roles << RoleChoice::names()[RoleChoice{role, slicing.reduction()}.index()] +
+                         (frame > 0 ? QString(":%1").arg(frame) : QString());
+        command.words << "--axes=" + roles.join(u',');
+    }
+    writeDisplayFlags(state.display(), command);
+}
+
+QString shellLine(const QStringList& words) {
+    QStringList quoted;
+    for (const QString& word : words) {
+        // Quoting only the value reads better.
+        const qsizetype value = word.startsWith("--") ? word.indexOf(u'=') + 1 : 0;
+        quoted << word.left(value) + shellWord(word.mid(value));
+    }
+    return quoted.join(u' ');
+}
+
+} // namespace tg::ui
