@@ -4,7 +4,7 @@
 #include "app/cli/source_arguments.h"
 #include "core/analysis/derive/reduction.h"
 #include "core/formats/png/png.h"
-#include "core/render/montage/montage_picture.h"
+#include "core/render/montage/montage.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

@@ -3,7 +3,6 @@
 #include "app/cli/terminal.h"
 #include "core/analysis/scan/overview.h"
 #include "core/analysis/statistics/histogram.h"
-#include "core/analysis/statistics/percentiles.h"
 #include "core/io/bytes/files_read.h"
 #include "core/text/json_text.h"
 

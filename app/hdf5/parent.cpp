@@ -86,7 +86,7 @@ hid_t recentFile(const std::string& name) {
     return newestFirst.front().second;
 }
 
-wire::Place openPlace;
+wire::ObjectAddress openPlace;
 Handle openObject;
 
 } // namespace
@@ -133,7 +133,7 @@ hid_t linkAccess() {
     return access;
 }
 
-hid_t objectAt(const wire::Place& place) {
+hid_t objectAt(const wire::ObjectAddress& place) {
     if (place.file() != openPlace.file() || place.address() != openPlace.address()) {
         closeObject();
         const hid_t file = recentFile(place.file());

@@ -16,7 +16,7 @@ Handle openFile(const std::string& name);
 /// name it takes a namesake beside the file, which these allow only if the absolute one does not exist.
 hid_t linkAccess();
 /// Valid until the next call.
-hid_t objectAt(const wire::Place& place);
+hid_t objectAt(const wire::ObjectAddress& place);
 /// Frees what libhdf5 keeps for that object.
 void closeObject();
 

@@ -3,7 +3,7 @@
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/missing_values.h"
-#include "core/engine/row_major_grid.h"
+#include "core/array/axis_cuts.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

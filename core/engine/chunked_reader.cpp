@@ -1,6 +1,6 @@
 #include "core/engine/chunked_reader.h"
 
-#include "core/engine/row_major_grid.h"
+#include "core/array/axis_cuts.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
 #include "core/io/bytes/byte_source.h"

@@ -1,4 +1,4 @@
-#include "core/engine/item_decoding.h"
+#include "core/engine/strided_reader.h"
 
 #include "core/engine/strided_copy.h"
 

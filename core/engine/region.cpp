@@ -1,7 +1,6 @@
 #include "core/engine/region.h"
 
 #include "core/engine/chunked_reader.h"
-#include "core/engine/tiling.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/runtime.h"
 

@@ -51,4 +51,18 @@ void visitTiles(const Region& region, const TraversalPlan& plan, TileOrder order
 void visitChunks(const Region& region, const TraversalPlan& plan, Job& job,
                  const std::function<void(const Region&)>& visit);
 
+/// Outermost first, without those where `box` has one position.
+std::vector<size_t> axesInStorageOrder(const Array& array, const Box& box);
+/// In memory. For strings it is a guess.
+int64_t bytesPerValue(const Array& array);
+
+/// Cuts the positions of a box that is not empty into tiles, each within `budget` bytes. Unless they
+/// `areLarge`, they are no larger than suits the storage.
+std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder order, int64_t budget,
+                                bool areLarge = false);
+
+/// The values of a region, decoded once into a temporary file, where any box is cheap to read.
+/// The file lasts as long as the result. The job does not advance.
+Region spooled(const Region& region, Job& job);
+
 } // namespace tg

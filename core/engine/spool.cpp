@@ -1,6 +1,6 @@
-#include "core/engine/spool.h"
+#include "core/engine/region.h"
 
-#include "core/engine/row_major_grid.h"
+#include "core/array/axis_cuts.h"
 #include "core/io/bytes/temporary_file.h"
 #include "core/work/job.h"
 

@@ -1,6 +1,5 @@
 #include "core/engine/strided_reader.h"
 
-#include "core/engine/item_decoding.h"
 #include "core/engine/strided_copy.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/job.h"

@@ -2,8 +2,7 @@
 
 #include "core/engine/chunked_reader.h"
 #include "core/engine/missing_values.h"
-#include "core/engine/spool.h"
-#include "core/engine/stored_tiles.h"
+#include "core/engine/region.h"
 #include "core/engine/strided_copy.h"
 #include "core/work/job.h"
 

@@ -1,4 +1,4 @@
-#include "core/engine/tiling.h"
+#include "core/engine/region.h"
 
 #include "core/io/bytes/byte_source.h"
 

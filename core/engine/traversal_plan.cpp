@@ -1,6 +1,5 @@
 #include "core/engine/chunked_reader.h"
 #include "core/engine/region.h"
-#include "core/engine/tiling.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/runtime.h"
 

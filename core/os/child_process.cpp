@@ -11,15 +11,15 @@
 namespace tg::os {
 namespace {
 
-Ending endingOf(int status) {
+ProcessExit endingOf(int status) {
     if (WIFEXITED(status))
-        return {Ending::Kind::Exited, WEXITSTATUS(status)};
+        return {ProcessExit::Kind::Exited, WEXITSTATUS(status)};
     const int signal = WTERMSIG(status);
     if (signal == SIGPROF)
-        return {Ending::Kind::OutOfTime, signal};
+        return {ProcessExit::Kind::OutOfTime, signal};
     const bool isOwnFault = signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT || signal == SIGFPE ||
                             signal == SIGILL || signal == SIGTRAP;
-    return {isOwnFault ? Ending::Kind::Crashed : Ending::Kind::Killed, signal};
+    return {isOwnFault ? ProcessExit::Kind::Crashed : ProcessExit::Kind::Killed, signal};
 }
 
 } // namespace
@@ -51,7 +51,7 @@ int ChildProcess::start(std::string program) {
     return code;
 }
 
-Ending ChildProcess::end() {
+ProcessExit ChildProcess::end() {
     if (const pid_t id = std::exchange(m_id, 0); id != 0) {
         int status = 0;
         ::kill(id, SIGKILL);

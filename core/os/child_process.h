@@ -4,7 +4,7 @@
 
 namespace tg::os {
 
-struct Ending {
+struct ProcessExit {
     enum class Kind {
         Exited,
         OutOfTime, ///< See `limitProcessorTime`.
@@ -27,12 +27,12 @@ public:
     int start(std::string program);
     int socket() const { return m_socket.number(); }
     /// Kills it if it still runs.
-    Ending end();
+    ProcessExit end();
 
 private:
     Descriptor m_socket;
     int m_id = 0;
-    Ending m_ending;
+    ProcessExit m_ending;
 };
 
 /// In such a child, its end of the socket.

@@ -1,4 +1,4 @@
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 
 namespace tg {
 

@@ -99,4 +99,8 @@ Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells
 /// A plane with its bins chosen and no values yet.
 Plane blankPlane(const PlaneSpec& spec, const CellRect& cells, Resolution most);
 
+/// Picks rows, columns and, if `allowColour` and the lengths suggest HWC or CHW, channels from the
+/// last axes that `slice` keeps. With one such axis it gives columns alone. The box is the slice's.
+PlaneSpec guessPlane(const Slice& slice, bool allowColour);
+
 } // namespace tg

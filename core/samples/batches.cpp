@@ -1,6 +1,6 @@
 #include "core/samples/batches.h"
 
-#include "core/analysis/statistics/shared_statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/array/convert.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"

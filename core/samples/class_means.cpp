@@ -1,4 +1,4 @@
-#include "core/samples/class_means.h"
+#include "core/samples/dataset.h"
 
 #include "core/array/convert.h"
 #include "core/samples/samples.h"

@@ -39,4 +39,8 @@ struct Dataset {
 /// Throws if the images and labels of a pair differ in number, or cannot be read.
 Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job);
 
+/// The mean sample of each class, as float64, in one pass that also verifies the images. A class
+/// without samples has NaN. Throws OverLimit if the means would crowd the memory budget.
+Block classMeans(const Split& split, Job& job);
+
 } // namespace tg

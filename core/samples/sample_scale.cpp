@@ -1,6 +1,6 @@
 #include "core/samples/sample_scale.h"
 
-#include "core/analysis/statistics/shared_statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/base/limits.h"
 #include "core/render/picture.h"
 #include "core/samples/sample_image.h"

@@ -1,7 +1,7 @@
 #include "core/base/limits.h"
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 #include "core/text/json_text.h"
 #include "core/work/job.h"
 #include "tests/bench/probe.h"

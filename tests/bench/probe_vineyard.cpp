@@ -1,5 +1,5 @@
 #include "core/formats/open_source.h"
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 #include "core/text/json_text.h"
 #include "tests/bench/probe.h"
 

@@ -1,6 +1,6 @@
 #include "ui/state/slice_state.h"
 
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "core/analysis/derive/reduction_fold.h"
 #include "core/engine/computed_layout.h"
-#include "core/engine/row_major_grid.h"
+#include "core/array/axis_cuts.h"
 #include "core/engine/slicer.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"

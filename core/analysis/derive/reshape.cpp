@@ -4,7 +4,7 @@
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/region.h"
-#include "core/engine/row_major_grid.h"
+#include "core/array/axis_cuts.h"
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/text/text.h"

@@ -1,7 +1,7 @@
 #include "core/analysis/derive/stored_values.h"
 
 #include "core/engine/sparse_reader.h"
-#include "core/engine/stored_tiles.h"
+#include "core/engine/tiles.h"
 #include "core/work/job.h"
 
 #include <algorithm>

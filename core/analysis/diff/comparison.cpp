@@ -76,8 +76,8 @@ void comparePairs(const std::vector<ArrayPair>& pairs, Tolerance tolerance, Job&
 std::string maxAbsoluteText(const ArrayPair& pair, const Comparison& comparison) {
     if (!comparison.difference || comparison.difference->finite == 0)
         return {};
-    const Meeting meeting = meetingOf(pair.a->dtype, pair.b->dtype);
-    if (meeting == Meeting::Integers || meeting == Meeting::Times)
+    const CommonKind common = commonKindOf(pair.a->dtype, pair.b->dtype);
+    if (common == CommonKind::Integers || common == CommonKind::Times)
         return fmt::format("{}", comparison.difference->maxSteps);
     return formatFloat(static_cast<double>(comparison.difference->maxAbsolute));
 }

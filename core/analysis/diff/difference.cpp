@@ -1,7 +1,5 @@
 #include "core/analysis/diff/difference.h"
 
-#include "core/analysis/diff/difference_kernels.h"
-#include "core/analysis/diff/sparse_pairs.h"
 #include "core/analysis/diff/tile_pairs.h"
 #include "core/array/block_builder.h"
 #include "core/engine/missing_values.h"
@@ -85,15 +83,15 @@ bool suitsDoubles(const Block& run, WideFloat squares) {
                                [](double value) { return value == 0 || !std::isfinite(value); });
 }
 
-Difference compareRuns(const Block& a, const Block& b, Meeting meeting, Tolerance tolerance) {
-    if (meeting == Meeting::Integers || meeting == Meeting::Reals) {
+Difference compareRuns(const Block& a, const Block& b, CommonKind common, Tolerance tolerance) {
+    if (common == CommonKind::Integers || common == CommonKind::Reals) {
         Difference quick = differenceInDoubles(a, b, tolerance);
-        if (meeting == Meeting::Integers)
+        if (common == CommonKind::Integers)
             quick.maxSteps = static_cast<WideInteger>(quick.maxAbsolute);
         if (suitsDoubles(a, quick.squaresA) && suitsDoubles(b, quick.squaresB))
             return quick;
     }
-    return meeting == Meeting::Integers || meeting == Meeting::Times ? compareIntegers(a, b, tolerance)
+    return common == CommonKind::Integers || common == CommonKind::Times ? compareIntegers(a, b, tolerance)
                                                                      : compareNumbers(a, b, tolerance);
 }
 
@@ -182,18 +180,18 @@ void Difference::merge(const Difference& other) {
 Difference differenceOf(const Block& a, const Block& b, Tolerance tolerance) {
     if (a.validity.size() > 0 || b.validity.size() > 0)
         return differenceWithMissing(a, b, tolerance);
-    const Meeting meeting = meetingOf(a.dtype, b.dtype);
+    const CommonKind common = commonKindOf(a.dtype, b.dtype);
     const int64_t count = a.count();
     Difference total;
-    if (meeting == Meeting::Never) {
+    if (common == CommonKind::Never) {
         total.differing = count;
-    } else if (meeting == Meeting::Strings) {
+    } else if (common == CommonKind::Strings) {
         for (int64_t i = 0; i < count; ++i)
             total.differing += a.stringAt(i) != b.stringAt(i) ? 1 : 0;
     } else {
         for (int64_t done = 0; done < count; done += differenceRunLength)
             total.merge(compareRuns(runOf(a, done, differenceRunLength), runOf(b, done, differenceRunLength),
-                                    meeting, tolerance));
+                                    common, tolerance));
     }
     return total;
 }
@@ -207,7 +205,7 @@ Difference computeDifference(const Array& a, const Array& b, Tolerance tolerance
         if (array->items() || array->table())
             within(array->place(), [&] { requireRegular(*array); });
     }
-    if (count == 0 || meetingOf(a.dtype, b.dtype) == Meeting::Never) {
+    if (count == 0 || commonKindOf(a.dtype, b.dtype) == CommonKind::Never) {
         job.advance(count);
         return {.differing = count};
     }

@@ -1,4 +1,4 @@
-#include "core/analysis/diff/difference_kernels.h"
+#include "core/analysis/diff/difference.h"
 
 #include "core/array/convert.h"
 

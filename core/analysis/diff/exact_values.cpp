@@ -54,18 +54,18 @@ WideInteger inUnit(Ticks ticks, int from, int to) {
 
 } // namespace
 
-Meeting meetingOf(DType a, DType b) {
+CommonKind commonKindOf(DType a, DType b) {
     const auto [low, high] = std::minmax({dtypeKind(a), dtypeKind(b)});
     if (high <= DTypeKind::Unsigned)
-        return Meeting::Integers;
+        return CommonKind::Integers;
     if (high <= DTypeKind::Complex)
-        return high == DTypeKind::Float ? Meeting::Reals : Meeting::Complexes;
+        return high == DTypeKind::Float ? CommonKind::Reals : CommonKind::Complexes;
     if (low != high)
-        return Meeting::Never;
+        return CommonKind::Never;
     if (high == DTypeKind::String)
-        return Meeting::Strings;
-    return isDuration(a) != isDuration(b) || (isDuration(a) && needsCalendar(a, b)) ? Meeting::Never
-                                                                                    : Meeting::Times;
+        return CommonKind::Strings;
+    return isDuration(a) != isDuration(b) || (isDuration(a) && needsCalendar(a, b)) ? CommonKind::Never
+                                                                                    : CommonKind::Times;
 }
 
 DType commonTimeUnit(DType a, DType b) {

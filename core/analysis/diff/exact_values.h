@@ -10,8 +10,8 @@ __extension__ using WideInteger = __int128;
 using WideComplex = std::complex<WideFloat>;
 
 /// How the values of two dtypes meet.
-enum class Meeting { Integers, Times, Reals, Complexes, Strings, Never };
-Meeting meetingOf(DType a, DType b);
+enum class CommonKind { Integers, Times, Reals, Complexes, Strings, Never };
+CommonKind commonKindOf(DType a, DType b);
 
 /// For dtypes that meet as Times: the timedelta64 of which both count whole numbers.
 DType commonTimeUnit(DType a, DType b);

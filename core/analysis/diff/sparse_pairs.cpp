@@ -1,4 +1,4 @@
-#include "core/analysis/diff/sparse_pairs.h"
+#include "core/analysis/diff/tile_pairs.h"
 
 #include "core/array/block_builder.h"
 #include "core/engine/sparse_reader.h"

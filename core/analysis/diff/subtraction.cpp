@@ -1,11 +1,11 @@
 #include "core/analysis/diff/subtraction.h"
 
 #include "core/analysis/diff/exact_values.h"
-#include "core/analysis/diff/sparse_pairs.h"
+#include "core/analysis/diff/tile_pairs.h"
 #include "core/array/convert.h"
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
-#include "core/engine/row_major_grid.h"
+#include "core/array/axis_cuts.h"
 #include "core/engine/slicer.h"
 
 #include <algorithm>
@@ -17,16 +17,16 @@ namespace {
 constexpr int64_t runLength = 4096;
 
 DType resultType(DType a, DType b, Overflow overflow) {
-    switch (meetingOf(a, b)) {
-    case Meeting::Integers:
+    switch (commonKindOf(a, b)) {
+    case CommonKind::Integers:
         return overflow == Overflow::Round ? DType::Float64 : DType::Int64;
-    case Meeting::Times:
+    case CommonKind::Times:
         return overflow == Overflow::Round ? DType::Float64 : commonTimeUnit(a, b);
-    case Meeting::Reals:
+    case CommonKind::Reals:
         return DType::Float64;
-    case Meeting::Complexes:
+    case CommonKind::Complexes:
         return DType::Complex128;
-    case Meeting::Strings:
+    case CommonKind::Strings:
         return DType::Bool;
     default:
         fail(ErrorKind::Usage, "{} cannot be subtracted from {}", dtypeName(b), dtypeName(a));
@@ -71,9 +71,9 @@ void subtractDoubles(const Block& runA, const Block& runB, std::span<double> out
 
 Block subtract(const Block& a, const Block& b, DType dtype) {
     Block result = Block::allocate(dtype, a.shape);
-    const Meeting meeting = meetingOf(a.dtype, b.dtype);
+    const CommonKind common = commonKindOf(a.dtype, b.dtype);
     const int64_t count = a.count();
-    if (meeting == Meeting::Strings) {
+    if (common == CommonKind::Strings) {
         for (int64_t i = 0; i < count; ++i)
             result.writable<uint8_t>()[i] = a.stringAt(i) != b.stringAt(i) ? 1 : 0;
         return result;
@@ -83,9 +83,9 @@ Block subtract(const Block& a, const Block& b, DType dtype) {
         const Block runA = runOf(a, done, runLength);
         const Block runB = runOf(b, done, runLength);
         Block out = runOf(result, done, runLength);
-        if (meeting == Meeting::Integers || meeting == Meeting::Times)
+        if (common == CommonKind::Integers || common == CommonKind::Times)
             subtractIntegers(runA, runB, out);
-        else if (meeting == Meeting::Reals && fitsDouble(a.dtype) && fitsDouble(b.dtype))
+        else if (common == CommonKind::Reals && fitsDouble(a.dtype) && fitsDouble(b.dtype))
             subtractDoubles(runA, runB, out.writable<double>());
         else
             subtractNumbers(runA, runB, out);

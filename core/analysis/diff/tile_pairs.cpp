@@ -2,7 +2,7 @@
 
 #include "core/analysis/diff/joint_tiling.h"
 #include "core/engine/chunked_reader.h"
-#include "core/engine/spool.h"
+#include "core/engine/region.h"
 #include "core/work/runtime.h"
 
 namespace tg {

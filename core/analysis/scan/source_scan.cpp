@@ -1,7 +1,7 @@
 #include "core/analysis/scan/source_scan.h"
 
 #include "core/analysis/statistics/histogram.h"
-#include "core/analysis/statistics/shared_statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/engine/region.h"
 #include "core/text/text.h"
 

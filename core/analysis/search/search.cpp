@@ -2,7 +2,7 @@
 
 #include "core/engine/missing_values.h"
 #include "core/engine/sparse_reader.h"
-#include "core/engine/stored_tiles.h"
+#include "core/engine/tiles.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

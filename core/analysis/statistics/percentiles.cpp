@@ -1,4 +1,4 @@
-#include "core/analysis/statistics/percentiles.h"
+#include "core/analysis/statistics/histogram.h"
 
 #include "core/analysis/derive/stored_values.h"
 #include "core/array/convert.h"

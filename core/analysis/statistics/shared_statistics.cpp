@@ -1,4 +1,4 @@
-#include "core/analysis/statistics/shared_statistics.h"
+#include "core/analysis/statistics/statistics.h"
 
 #include "core/base/limits.h"
 #include "core/work/job.h"

@@ -2,7 +2,7 @@
 
 #include "core/array/time_text.h"
 #include "core/engine/sparse_reader.h"
-#include "core/engine/stored_tiles.h"
+#include "core/engine/tiles.h"
 #include "core/work/job.h"
 
 #include <cmath>

@@ -38,4 +38,7 @@ Statistics computeStatistics(const Array& array, const Box& box, Job& job);
 /// A minimum or maximum, exactly as a value of `dtype` prints.
 std::string formatExtreme(WideFloat value, DType dtype);
 
+/// Of the whole array. Jobs that ask about the same one, at once or soon after each other, share one pass.
+Statistics sharedStatistics(const ArrayPtr& array, Job& job);
+
 } // namespace tg

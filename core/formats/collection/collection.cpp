@@ -1,6 +1,5 @@
 #include "core/formats/collection/collection.h"
 
-#include "core/formats/collection/model_folders.h"
 #include "core/formats/collection/other_files.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/stores/unwrap.h"

@@ -21,4 +21,9 @@ void append(Listing& whole, Listing part);
 /// Only these files of `store`: those that a format leaves to the others.
 StorePtr subsetOf(StorePtr store, std::vector<std::string> keys);
 
+/// The models in a folder or zip whose files mean something only together, at any depth: distributed
+/// and unpacked checkpoints. Their files leave `keys`. The format is empty unless they decide the
+/// folder's. It also reports shards that an index names and the folder lacks.
+Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job& job);
+
 } // namespace tg

@@ -1,6 +1,5 @@
-#include "core/formats/collection/model_folders.h"
-
 #include "core/formats/collection/collection.h"
+
 #include "core/formats/distcp/distcp.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/pytorch.h"

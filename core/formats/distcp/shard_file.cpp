@@ -1,6 +1,6 @@
 #include "core/formats/distcp/shard_file.h"
 
-#include "core/formats/shards/shard_names.h"
+#include "core/formats/shards/shard_index.h"
 #include "core/formats/support/foreign.h"
 #include "core/text/json.h"
 #include "core/text/text.h"

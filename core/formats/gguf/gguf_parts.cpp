@@ -1,4 +1,4 @@
-#include "core/formats/gguf/gguf_parts.h"
+#include "core/formats/gguf/gguf_header.h"
 
 #include "core/formats/collection/collection.h"
 #include "core/text/text.h"

@@ -1,7 +1,6 @@
 #include "core/formats/gguf/ggml_types.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/gguf/gguf_header.h"
-#include "core/formats/gguf/gguf_parts.h"
 #include "core/formats/support/cut_short.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/bytes/block_source.h"

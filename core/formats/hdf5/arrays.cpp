@@ -1,7 +1,6 @@
 #include "core/formats/hdf5/arrays.h"
 
-#include "core/formats/hdf5/external_storage.h"
-#include "core/formats/hdf5/library_reading.h"
+#include "core/formats/hdf5/column.h"
 #include "core/formats/hdf5/stored_chunks.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -23,9 +22,9 @@ std::string layoutName(wire::Dataset::Layout layout) {
 }
 
 /// Makes the arrays of one dataset.
-class Maker {
+class ArrayMaker {
 public:
-    Maker(std::shared_ptr<const Dataset> dataset, Array like, Job& job)
+    ArrayMaker(std::shared_ptr<const Dataset> dataset, Array like, Job& job)
         : m_dataset(std::move(dataset)), m_facts(m_dataset->facts), m_like(std::move(like)), m_job(job) {
         validateShape(m_dataset->shape, m_facts.item_size());
         m_bytes = elementCount(m_dataset->shape) * m_facts.item_size();
@@ -137,7 +136,7 @@ ArrayPtr arrayOfDataset(const FilesPtr& files, const wire::Object& object, Array
                               object.dataset(),
                               toShape(object.dataset().shape()),
                               like.name};
-        return Maker(std::make_shared<const Dataset>(dataset), like, job).make();
+        return ArrayMaker(std::make_shared<const Dataset>(dataset), like, job).make();
     });
     job.checkCancelled();
     if (made)

@@ -1,6 +1,6 @@
 #include "core/formats/hdf5/column.h"
 
-#include "core/engine/item_decoding.h"
+#include "core/engine/strided_reader.h"
 
 namespace tg::hdf5 {
 

@@ -8,7 +8,7 @@ namespace tg::hdf5 {
 struct Dataset {
     FilesPtr files;
     const File& file;
-    wire::Place place;
+    wire::ObjectAddress place;
     wire::Dataset facts;
     Shape shape;
     std::string name;
@@ -37,5 +37,12 @@ struct Column {
     /// For items that were never written.
     Chunk fill(const Shape& items) const;
 };
+
+/// The `size` bytes of a dataset whose values lie in plain files beside its own.
+ByteSourcePtr externalBytes(const Dataset& dataset, int64_t size, Job& job);
+
+/// Has libhdf5 read the values, piece by piece. That works for any type, filter and layout that it knows,
+/// but on one core.
+Chunked layoutThroughLibrary(const Column& column);
 
 } // namespace tg::hdf5

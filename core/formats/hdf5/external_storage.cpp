@@ -1,4 +1,4 @@
-#include "core/formats/hdf5/external_storage.h"
+#include "core/formats/hdf5/column.h"
 
 #include "core/text/text.h"
 

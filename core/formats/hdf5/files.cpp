@@ -179,18 +179,18 @@ wire::Answer Files::answer(const wire::Reply& question, Job& job) const {
 wire::Reply Files::ask(wire::Request request, Job& job) const {
     const File& file = named(request.place().file(), job);
     request.mutable_place()->set_file(file.name);
-    const Errand errand{std::move(request), file.bytes->descriptor(),
+    const HelperRequest call{std::move(request), file.bytes->descriptor(),
                         [&](const wire::Reply& question) { return answer(question, job); }};
-    auto reply = capture([&] { return m_client.run(errand, job); });
+    auto reply = capture([&] { return m_client.run(call, job); });
     // The helper has read behind the source's back. Reading nothing throws if the file has changed.
-    if (errand.descriptor)
+    if (call.descriptor)
         file.bytes->readSome(0, {}, job);
     if (!reply)
         throw reply.error();
     return std::move(*reply);
 }
 
-wire::Request requestTo(wire::Request::Task task, const wire::Place& place) {
+wire::Request requestTo(wire::Request::Task task, const wire::ObjectAddress& place) {
     wire::Request request;
     request.set_task(task);
     *request.mutable_place() = place;

@@ -51,7 +51,11 @@ private:
 
 using FilesPtr = std::shared_ptr<const Files>;
 
-wire::Request requestTo(wire::Request::Task task, const wire::Place& place);
+wire::Request requestTo(wire::Request::Task task, const wire::ObjectAddress& place);
 Attributes toAttributes(const google::protobuf::RepeatedPtrField<wire::Fact>& facts);
+
+/// For as long as `files` lives, export spares each file that its root names, in a link, as storage or
+/// as a virtual source, and each file that those name in turn.
+void protectLinkedFiles(const FilesPtr& files);
 
 } // namespace tg::hdf5

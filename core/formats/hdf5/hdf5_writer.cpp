@@ -106,17 +106,17 @@ void writeValues(const ExportItem& item, int64_t itemSize, int64_t offset, Outpu
 
 void write(const ExportRequest& request, OutputFile& out, Job& job) {
     requireStorableNames(request);
-    Errand errand;
-    errand.request.set_task(wire::Request::LAY_OUT);
+    HelperRequest call;
+    call.request.set_task(wire::Request::LAY_OUT);
     for (const ExportItem& item : request.items)
-        *errand.request.add_datasets() = within(item.array->place(), [&] { return datasetFor(item, job); });
-    const wire::Reply file = HelperClient().run(errand, job);
+        *call.request.add_datasets() = within(item.array->place(), [&] { return datasetFor(item, job); });
+    const wire::Reply file = HelperClient().run(call, job);
 
     out.overwrite(file.size() - 1, std::string(1, '\0'));
     for (const wire::Page& page : file.pages())
         out.overwrite(page.offset(), page.data());
-    for (int i = 0; i < errand.request.datasets_size(); ++i)
-        writeValues(request.items[i], errand.request.datasets(i).item_size(), file.offsets().at(i), out, job);
+    for (int i = 0; i < call.request.datasets_size(); ++i)
+        writeValues(request.items[i], call.request.datasets(i).item_size(), file.offsets().at(i), out, job);
 }
 
 } // namespace

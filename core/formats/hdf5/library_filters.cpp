@@ -1,4 +1,4 @@
-#include "core/formats/hdf5/library_filters.h"
+#include "core/formats/hdf5/pipeline.h"
 
 #include "core/base/error.h"
 #include "core/base/limits.h"

@@ -1,4 +1,4 @@
-#include "core/formats/hdf5/library_reading.h"
+#include "core/formats/hdf5/column.h"
 
 namespace tg::hdf5 {
 namespace {

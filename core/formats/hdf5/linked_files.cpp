@@ -1,4 +1,4 @@
-#include "core/formats/hdf5/linked_files.h"
+#include "core/formats/hdf5/files.h"
 
 #include "core/io/output/protected_files.h"
 #include "core/work/job.h"
@@ -16,7 +16,7 @@ std::set<std::string> filesNamedIn(const Files& files, const File& file, Job& jo
     std::set<std::string> names;
     std::set<uint64_t> seen;
     for (std::vector<uint64_t> groups{0}; !groups.empty();) {
-        wire::Place place;
+        wire::ObjectAddress place;
         place.set_file(file.name);
         place.set_address(groups.back());
         groups.pop_back();

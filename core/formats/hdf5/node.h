@@ -45,7 +45,7 @@ private:
 
     FilesPtr m_files;
     const Node* m_parent = nullptr;
-    wire::Place m_place;
+    wire::ObjectAddress m_place;
     bool m_isGroup = true;
     bool m_isLoop = false;
     mutable std::mutex m_mutex;

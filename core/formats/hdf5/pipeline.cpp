@@ -1,7 +1,6 @@
 #include "core/formats/hdf5/pipeline.h"
 
 #include "core/formats/hdf5/filter_ids.h"
-#include "core/formats/hdf5/library_filters.h"
 #include "core/io/codecs/codecs.h"
 
 #include <QtEndian>

@@ -21,4 +21,8 @@ Bytes decodeChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_
 /// chunk inflate without end, and makes up what one lacks from the memory that follows.
 void checkChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_t size);
 
+/// Throws if `stored` ends before SZIP, N-bit or scale-offset has all its values. libhdf5 would take the
+/// rest from whatever lies in its memory.
+void requireAllValues(const wire::Filter& filter, const Bytes& stored);
+
 } // namespace tg::hdf5

@@ -2,7 +2,7 @@
 #include "core/engine/strided_copy.h"
 #include "core/engine/tiles.h"
 #include "core/formats/png/png.h"
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 #include "core/render/picture.h"
 #include "core/work/job.h"
 

@@ -1,7 +1,7 @@
 #include "core/formats/pytorch/contents.h"
 
 #include "core/formats/pytorch/embedded.h"
-#include "core/formats/pytorch/place.h"
+#include "core/formats/pytorch/key_path.h"
 #include "core/formats/pytorch/settings.h"
 #include "core/formats/pytorch/tensors/tensors.h"
 #include "core/formats/support/lone_array.h"
@@ -75,7 +75,7 @@ public:
 private:
     enum class Visit { Open, WithoutArrays, WithArrays };
 
-    void visit(const Value& value, const Place& place) {
+    void visit(const Value& value, const KeyPath& place) {
         m_job.checkCancelled();
         m_text.spend(place.name.size() + (place.code ? place.code->size() : 0));
         if (m_repeating > 0 && ++m_repeatedValues > mostRepeatedValues)
@@ -98,7 +98,7 @@ private:
     }
 
     /// A wrapper is a group, since the tensors in its state hold all its values.
-    void visitTensor(const Value& value, const Place& place) {
+    void visitTensor(const Value& value, const KeyPath& place) {
         markListed(value);
         const size_t before = m_listing.arrays.size();
         if (!isWrapper(value))
@@ -124,7 +124,7 @@ private:
                 found.push_back(&*value);
             }
         }
-        const Place group{"(unnamed)", "(unnamed)/", std::nullopt};
+        const KeyPath group{"(unnamed)", "(unnamed)/", std::nullopt};
         size_t count = 0;
         for (; count < found.size(); ++count)
             visit(*found[found.size() - 1 - count], group.item(count));
@@ -138,7 +138,7 @@ private:
         }
     }
 
-    void visitNumpyArray(const Value& value, const Place& place) {
+    void visitNumpyArray(const Value& value, const KeyPath& place) {
         markListed(value);
         if (const Value& objects = objectsIn(value); objects.is(Kind::List))
             return visit(objects, place.unreachable());
@@ -149,7 +149,7 @@ private:
             add(std::move(*mask), {place.prefix + "mask", place.prefix + "mask/", std::nullopt});
     }
 
-    void visitBlob(const Value& value, const Place& place) {
+    void visitBlob(const Value& value, const KeyPath& place) {
         const auto [known, isNew] = m_blobs.try_emplace(&bytesIn(value));
         if (isNew)
             known->second = listEmbeddedOrBytes(m_numpy.bytesOf(value), m_storages.depth, m_job);
@@ -173,7 +173,7 @@ private:
     }
 
     /// Runs `visitMembers`, unless that would go round a cycle or find nothing new.
-    void enter(const Value& container, const Place& place, const std::function<void()>& visitMembers) {
+    void enter(const Value& container, const KeyPath& place, const std::function<void()>& visitMembers) {
         const auto [known, isNew] = m_visits.try_emplace(&container, Visit::Open);
         Visit& state = known->second;
         if (!isNew && (state != Visit::WithArrays || m_shared == Shared::Once))
@@ -200,17 +200,17 @@ private:
             m_unplaced.resize(attributes);
     }
 
-    void visitItems(const Value& container, const Place& place) {
+    void visitItems(const Value& container, const KeyPath& place) {
         if (container.is(Kind::Dict))
             return forEachEntry(container, [&](const Value& key, const Value& value, std::string_view label) {
-                const Place below = place.entry(key, label);
+                const KeyPath below = place.entry(key, label);
                 listsParameters(container, key, value) ? noteValue(value, below) : visit(value, below);
             });
         for (size_t i = 0; i < container.items.size(); ++i)
             visit(container.at(i), place.item(i));
     }
 
-    void visitObject(const Value& object, const Place& place) {
+    void visitObject(const Value& object, const KeyPath& place) {
         note(place.prefix + "__class__", std::string(object.called().substr(0, 200)));
         // Those of a named tuple are its items. No code leads back to any others.
         if (const Value& arguments = object.at(Value::Arguments); !m_settings.isSetting(arguments))
@@ -223,7 +223,7 @@ private:
         visitState(object.at(Value::State), place);
     }
 
-    void visitState(const Value& state, const Place& place) {
+    void visitState(const Value& state, const KeyPath& place) {
         const auto isDictOrNone = [](const Value& value) {
             return value.is(Kind::Dict) || value.is(Kind::None);
         };
@@ -241,14 +241,14 @@ private:
     }
 
     /// A module's tensors get the names that its state dict gives them.
-    void visitAttributes(const Value& attributes, const Place& place) {
+    void visitAttributes(const Value& attributes, const KeyPath& place) {
         const bool isModule = attributes.member("_modules").is(Kind::Dict);
         forEachEntry(attributes, [&](const Value& key, const Value& value, std::string_view label) {
-            const Place below = place.attribute(key, label);
+            const KeyPath below = place.attribute(key, label);
             if (isModule && value.is(Kind::Dict) &&
                 (key.text == "_parameters" || key.text == "_buffers" || key.text == "_modules")) {
                 forEachEntry(value, [&](const Value& name, const Value& member, std::string_view text) {
-                    const Place inside = Place{place.name, place.prefix, below.code}.entry(name, text);
+                    const KeyPath inside = KeyPath{place.name, place.prefix, below.code}.entry(name, text);
                     visit(member, key.text == "_modules" ? inside.dotted() : inside);
                 });
             } else if (value.called().starts_with("__torch__.")) { // A module of TorchScript.
@@ -272,7 +272,7 @@ private:
         }
     }
 
-    void add(Array array, const Place& place) {
+    void add(Array array, const KeyPath& place) {
         array.name = place.prefix.empty() ? std::string(unnamedArray) : place.name;
         if (place.code)
             array.origin.key = *place.code;
@@ -288,7 +288,7 @@ private:
         m_listing.arrays.push_back(std::move(array));
     }
 
-    void noteValue(const Value& value, const Place& place) {
+    void noteValue(const Value& value, const KeyPath& place) {
         m_isOneValue |= place.prefix.empty();
         if (m_attributes.size() < mostAttributes)
             note(place.prefix.empty() ? "value" : place.name, m_settings.attributeOf(value));

@@ -3,7 +3,6 @@
 #include "core/formats/collection/collection.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/pytorch/contents.h"
-#include "core/formats/pytorch/legacy.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/stores/unwrap.h"
 #include "core/source/text_budget.h"

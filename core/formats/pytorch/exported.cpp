@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/exported.h"
+#include "core/formats/pytorch/archive.h"
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/pytorch/embedded.h"

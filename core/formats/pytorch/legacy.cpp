@@ -1,7 +1,6 @@
-#include "core/formats/pytorch/legacy.h"
+#include "core/formats/pytorch/contents.h"
 
 #include "core/formats/collection/collection.h"
-#include "core/formats/pytorch/contents.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/support/cut_short.h"
 #include "core/text/text.h"

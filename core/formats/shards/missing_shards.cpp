@@ -1,5 +1,4 @@
 #include "core/formats/shards/shard_index.h"
-#include "core/formats/shards/shard_names.h"
 #include "core/formats/shards/shards.h"
 #include "core/text/text.h"
 #include "core/work/job.h"

@@ -1,4 +1,4 @@
-#include "core/formats/shards/model_files.h"
+#include "core/formats/shards/model_listing.h"
 
 #include "core/formats/shards/shard_index.h"
 #include "core/formats/shards/shards.h"

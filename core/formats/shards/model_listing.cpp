@@ -1,6 +1,6 @@
 #include "core/formats/shards/model_listing.h"
 
-#include "core/formats/shards/shard_names.h"
+#include "core/formats/shards/shard_index.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

@@ -1,4 +1,4 @@
-#include "core/formats/shards/shard_names.h"
+#include "core/formats/shards/shard_index.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -32,11 +32,11 @@ struct Column {
     const Contents* contents;
     const IndexedFeature* feature;
 
-    /// Visits the feature's sound values in a stretch, with the numbers of their records.
-    template <typename Visitor> void forEachValue(const Stretch& stretch, Job& job, Visitor&& visit) const {
+    /// Visits the feature's sound values in a span, with the numbers of their records.
+    template <typename Visitor> void forEachValue(const RunSpan& span, Job& job, Visitor&& visit) const {
         Decoder decoder(index->file().container);
-        for (int32_t run = stretch.firstRun; run <= stretch.lastRun; ++run) {
-            const RunPlace& place = contents->runs[run];
+        for (int32_t run = span.firstRun; run <= span.lastRun; ++run) {
+            const RunExtent& place = contents->runs[run];
             int64_t number = place.firstRecord;
             const auto look = [&](const Record& record, int64_t) {
                 const auto value = std::ranges::find(record.values, feature->tally.key, &Value::key);
@@ -48,9 +48,9 @@ struct Column {
         }
     }
 
-    Block readPlain(const Stretch& stretch, Across across, DType dtype, Job& job) const {
+    Block readPlain(const RunSpan& span, Across across, DType dtype, Job& job) const {
         BlockBuilder out(dtype);
-        for (int32_t run = stretch.firstRun; run <= stretch.lastRun; ++run) {
+        for (int32_t run = span.firstRun; run <= span.lastRun; ++run) {
             forEachPlainValue(*index, *contents, feature->tally.key, run, job, [&](const PlainValue& value) {
                 if (across == Across::Rows)
                     out.addNumber(contents->runs[run].firstRecord + value.record);
@@ -63,11 +63,11 @@ struct Column {
         return out.finish();
     }
 
-    Block read(const Stretch& stretch, Across across, DType dtype, Job& job) const {
+    Block read(const RunSpan& span, Across across, DType dtype, Job& job) const {
         if (sharesDecoding(*contents, feature->tally, job))
-            return readPlain(stretch, across, dtype, job);
+            return readPlain(span, across, dtype, job);
         BlockBuilder out(dtype);
-        forEachValue(stretch, job, [&](const Value& value, int64_t record) {
+        forEachValue(span, job, [&](const Value& value, int64_t record) {
             if (across == Across::Rows)
                 out.addNumber(record);
             else
@@ -79,16 +79,16 @@ struct Column {
 
 Sparse sparseStack(const Column& column) {
     const auto forEachPart = [column](const Box& box, Job& job, const auto& visit) {
-        const auto& [tally, stretches] = *column.feature;
+        const auto& [tally, spans] = *column.feature;
         const auto [low, high] = std::minmax({box[0].start, box[0].at(box[0].count - 1)});
-        for (size_t i = 0; i < stretches.size(); ++i) {
-            int64_t row = stretches[i].recordsBefore;
-            const int64_t end = i + 1 < stretches.size() ? stretches[i + 1].recordsBefore : tally.records;
+        for (size_t i = 0; i < spans.size(); ++i) {
+            int64_t row = spans[i].recordsBefore;
+            const int64_t end = i + 1 < spans.size() ? spans[i + 1].recordsBefore : tally.records;
             if (row > high || end <= low)
                 continue;
             BlockBuilder indices(DType::Int64);
             BlockBuilder values(tally.dtype);
-            column.forEachValue(stretches[i], job, [&](const Value& value, int64_t) {
+            column.forEachValue(spans[i], job, [&](const Value& value, int64_t) {
                 appendIndices(value, row++, indices);
                 appendItems(value.items, values);
             });
@@ -102,14 +102,14 @@ Sparse sparseStack(const Column& column) {
 
 Chunked chunkedStack(const Column& column, Across across, DType dtype, const Shape& shape) {
     std::vector<int64_t> bounds;
-    std::vector<Stretch> stretches;
-    for (const Stretch& stretch : column.feature->stretches) {
-        const int64_t begin = across == Across::Joined ? stretch.itemsBefore : stretch.recordsBefore;
+    std::vector<RunSpan> spans;
+    for (const RunSpan& span : column.feature->spans) {
+        const int64_t begin = across == Across::Joined ? span.itemsBefore : span.recordsBefore;
         if (!bounds.empty() && bounds.back() == begin) { // The one before has no items.
-            stretches.back() = stretch;
+            spans.back() = span;
         } else if (begin < shape[0]) {
             bounds.push_back(begin);
-            stretches.push_back(stretch);
+            spans.push_back(span);
         }
     }
     bounds.push_back(shape[0]);
@@ -120,11 +120,11 @@ Chunked chunkedStack(const Column& column, Across across, DType dtype, const Sha
     const int64_t itemSize = dtypeSize(dtype);
     const uint64_t owner = layout.cacheOwner;
     layout.chunkAt = [=](const Index& position, Job& job) -> Chunk {
-        const Stretch stretch = stretches[position[0]];
+        const RunSpan span = spans[position[0]];
         Shape part = shape;
         part[0] = bounds[position[0] + 1] - bounds[position[0]];
         const auto decode = [=](Job& decoding) {
-            Block block = column.read(stretch, across, dtype, decoding);
+            Block block = column.read(span, across, dtype, decoding);
             block.shape = part;
             return block;
         };
@@ -138,17 +138,17 @@ Chunked chunkedStack(const Column& column, Across across, DType dtype, const Sha
                       .shape = part,
                       .layout = Strided{memorySource(decode(job).data), 0, rowMajorStrides(part, itemSize),
                                         itemSize}});
-        return EncodedChunk{bytes + column.contents->runs[stretch.firstRun].length, decode};
+        return EncodedChunk{bytes + column.contents->runs[span.firstRun].length, decode};
     };
     return layout;
 }
 
-/// For the records of a stretch that have the feature: where the rows of each end, and then their numbers.
-Block recordsIn(const Column& column, const Stretch& stretch, Across across, Job& job) {
+/// For the records of a span that have the feature: where the rows of each end, and then their numbers.
+Block recordsIn(const Column& column, const RunSpan& span, Across across, Job& job) {
     BlockBuilder ends(DType::Int64);
     std::vector<int64_t> records;
-    int64_t end = across == Across::Joined ? stretch.itemsBefore : stretch.recordsBefore;
-    column.forEachValue(stretch, job, [&](const Value& value, int64_t record) {
+    int64_t end = across == Across::Joined ? span.itemsBefore : span.recordsBefore;
+    column.forEachValue(span, job, [&](const Value& value, int64_t record) {
         ends.addNumber(end += across == Across::Joined ? value.items.count : 1);
         records.push_back(record);
     });
@@ -161,13 +161,13 @@ RecordOfRow recordFinder(const Column& column, Across across) {
     if (across != Across::Joined && column.feature->tally.records == column.contents->total.records)
         return [](int64_t row, Job&) { return row; };
     return [column, across, owner = newCacheOwner()](int64_t row, Job& job) {
-        const std::vector<Stretch>& stretches = column.feature->stretches;
-        const auto rowsBefore = across == Across::Joined ? &Stretch::itemsBefore : &Stretch::recordsBefore;
+        const std::vector<RunSpan>& spans = column.feature->spans;
+        const auto rowsBefore = across == Across::Joined ? &RunSpan::itemsBefore : &RunSpan::recordsBefore;
         const int64_t number =
-            std::ranges::upper_bound(stretches, row, {}, rowsBefore) - stretches.begin() - 1;
-        const Stretch& stretch = stretches.at(number);
+            std::ranges::upper_bound(spans, row, {}, rowsBefore) - spans.begin() - 1;
+        const RunSpan& span = spans.at(number);
         const Block table = job.runtime().cache().get(
-            {owner, number}, 0, job, [&] { return recordsIn(column, stretch, across, job); });
+            {owner, number}, 0, job, [&] { return recordsIn(column, span, across, job); });
         const auto ends = table.values<int64_t>().first(table.count() / 2);
         const auto found = std::ranges::upper_bound(ends, row);
         if (found == ends.end())

@@ -1,7 +1,6 @@
-#include "core/formats/twml/feature_table.h"
+#include "core/formats/twml/feature_arrays.h"
 
 #include "core/engine/computed_layout.h"
-#include "core/formats/twml/feature_arrays.h"
 #include "core/formats/twml/record_arrays.h"
 
 #include <algorithm>

@@ -11,7 +11,7 @@ namespace tg::twml {
 namespace {
 
 /// The run's plain values, sorted by feature, as the bytes of a block.
-Block decodePlainValues(const RecordIndex& index, const Contents& contents, const RunPlace& place, Job& job) {
+Block decodePlainValues(const RecordIndex& index, const Contents& contents, const RunExtent& place, Job& job) {
     std::vector<PlainValue> values;
     int32_t number = 0;
     const auto collect = [&](const Record& record, int64_t) {
@@ -42,7 +42,7 @@ bool sharesDecoding(const Contents& contents, const FeatureTally& feature, const
 
 void forEachPlainValue(const RecordIndex& index, const Contents& contents, FeatureKey feature, int32_t run,
                        Job& job, const std::function<void(const PlainValue&)>& visit) {
-    const RunPlace& place = contents.runs[run];
+    const RunExtent& place = contents.runs[run];
     const Block block = job.runtime().cache().get({contents.cacheOwner, run}, 4 * place.length, job, [&] {
         return decodePlainValues(index, contents, place, job);
     });

@@ -11,8 +11,8 @@ namespace tg::twml {
 namespace {
 
 constexpr int64_t mostRunsAtOnce = 64;
-/// About 24 MiB. Beyond it, stretches grow longer.
-constexpr int64_t mostStretches = 1 << 20;
+/// About 24 MiB. Beyond it, spans grow longer.
+constexpr int64_t mostSpans = 1 << 20;
 
 } // namespace
 
@@ -22,7 +22,7 @@ const IndexedFeature* Contents::feature(FeatureKey key) const {
 }
 
 size_t Contents::runOf(int64_t record) const {
-    return std::ranges::upper_bound(runs, record, {}, &RunPlace::firstRecord) - runs.begin() - 1;
+    return std::ranges::upper_bound(runs, record, {}, &RunExtent::firstRecord) - runs.begin() - 1;
 }
 
 void RecordIndex::reach(int64_t records, Job& job) {
@@ -82,8 +82,8 @@ void RecordIndex::append(const Run& run, RunTally tally) {
     m_contents.runs.push_back({run.offset, run.bytes.size(), total.records});
     for (const FeatureTally& feature : tally.features)
         appendFeature(feature);
-    while (m_stretches > mostStretches + 4 * std::ssize(m_contents.features))
-        widenStretches();
+    while (m_spans > mostSpans + 4 * std::ssize(m_contents.features))
+        widenSpans();
     for (Fault& fault : tally.faults) {
         fault.record += total.records;
         total.note(std::move(fault));
@@ -114,13 +114,13 @@ void RecordIndex::appendFeature(const FeatureTally& tally) {
                                         .name = tally.name,
                                         .firstRecord = m_contents.total.records + tally.firstRecord,
                                         .kind = tally.kind}});
-    auto& [total, stretches] = m_contents.features[place->second];
+    auto& [total, spans] = m_contents.features[place->second];
     if (const auto run = static_cast<int32_t>(m_contents.runs.size() - 1); tally.records > 0) {
-        if (stretches.empty() || stretches.back().firstRun / m_runsInStretch != run / m_runsInStretch) {
-            stretches.push_back({run, run, total.records, total.items});
-            ++m_stretches;
+        if (spans.empty() || spans.back().firstRun / m_runsInSpan != run / m_runsInSpan) {
+            spans.push_back({run, run, total.records, total.items});
+            ++m_spans;
         }
-        stretches.back().lastRun = run;
+        spans.back().lastRun = run;
     }
     total.merge(tally);
 }
@@ -147,19 +147,19 @@ void RecordIndex::appendGap(const Gap& gap) {
         ++total.records;
 }
 
-void RecordIndex::widenStretches() {
-    m_runsInStretch *= 2;
-    m_stretches = 0;
+void RecordIndex::widenSpans() {
+    m_runsInSpan *= 2;
+    m_spans = 0;
     for (IndexedFeature& feature : m_contents.features) {
-        std::vector<Stretch> wider;
-        for (const Stretch& stretch : feature.stretches) {
+        std::vector<RunSpan> wider;
+        for (const RunSpan& span : feature.spans) {
             if (wider.empty() ||
-                wider.back().firstRun / m_runsInStretch != stretch.firstRun / m_runsInStretch)
-                wider.push_back(stretch);
-            wider.back().lastRun = stretch.lastRun;
+                wider.back().firstRun / m_runsInSpan != span.firstRun / m_runsInSpan)
+                wider.push_back(span);
+            wider.back().lastRun = span.lastRun;
         }
-        m_stretches += std::ssize(wider);
-        feature.stretches = std::move(wider);
+        m_spans += std::ssize(wider);
+        feature.spans = std::move(wider);
     }
 }
 

@@ -8,14 +8,14 @@
 
 namespace tg::twml {
 
-struct RunPlace {
+struct RunExtent {
     int64_t offset = 0;
     int64_t length = 0;
     int64_t firstRecord = 0;
 };
 
 /// Neighbouring runs in which a feature occurs: one chunk of its arrays.
-struct Stretch {
+struct RunSpan {
     int32_t firstRun = 0;
     int32_t lastRun = 0;
     int64_t recordsBefore = 0; ///< That have the feature.
@@ -24,13 +24,13 @@ struct Stretch {
 
 struct IndexedFeature {
     FeatureTally tally;
-    std::vector<Stretch> stretches;
+    std::vector<RunSpan> spans;
 };
 
 /// What scanning has found. It holds nothing for each record, only for each run.
 struct Contents {
     bool isComplete = false;
-    std::vector<RunPlace> runs;
+    std::vector<RunExtent> runs;
     /// Its `features` stay empty, in favour of the next two.
     RunTally total;
     std::deque<IndexedFeature> features; ///< In the order in which they first occur.
@@ -70,7 +70,7 @@ private:
     void append(const Run& run, RunTally tally);
     void appendFeature(const FeatureTally& tally);
     void appendGap(const Gap& gap);
-    void widenStretches();
+    void widenSpans();
 
     const RecordFile m_file;
     mutable std::mutex m_mutex;
@@ -78,8 +78,8 @@ private:
     bool m_isScanning = false;
     Contents m_contents;
     RunStart m_next;
-    int32_t m_runsInStretch = 1;
-    int64_t m_stretches = 0;
+    int32_t m_runsInSpan = 1;
+    int64_t m_spans = 0;
 };
 
 } // namespace tg::twml

@@ -1,4 +1,4 @@
-#include "core/formats/twml/feature_table.h"
+#include "core/formats/twml/feature_arrays.h"
 #include "core/formats/twml/record_arrays.h"
 #include "core/formats/twml/record_source.h"
 #include "core/formats/twml/reports.h"
@@ -253,7 +253,7 @@ Page RecordSource::search(const std::string& text, int64_t limit, Job& job) cons
     const std::vector<FeatureKey> hashed = known->keysOf(typed);
     Page page;
     m_index->peek([&](const Contents& contents) {
-        for (const auto& [feature, stretches] : contents.features) {
+        for (const auto& [feature, spans] : contents.features) {
             const std::string name = arrayNameOf(contents, feature, *known);
             const bool isSpelt =
                 containsIgnoringCase(name, typed) ||

@@ -82,7 +82,7 @@ Attributes describeFile(const Contents& contents, Container container) {
 
 std::vector<ColumnSummary> describeFeatures(const Contents& contents, const FeatureNames& names) {
     std::vector<ColumnSummary> summaries;
-    for (const auto& [feature, stretches] : contents.features) {
+    for (const auto& [feature, spans] : contents.features) {
         if (feature.key.isKeys)
             continue;
         const bool isKnown = feature.records > 0;

@@ -2,7 +2,6 @@
 
 #include "core/formats/registry.h"
 #include "core/io/http/remote_file.h"
-#include "core/io/http/url_store.h"
 #include "core/work/job.h"
 
 namespace tg {

@@ -1,4 +1,4 @@
-#include "core/formats/vineyard/arrow_strings.h"
+#include "core/formats/vineyard/tensor.h"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #include "core/formats/vineyard/objects.h"
 
 #include "core/formats/vineyard/item_type.h"
-#include "core/formats/vineyard/values.h"
 #include "core/text/text.h"
 
 #include <fmt/format.h>

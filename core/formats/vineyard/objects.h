@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/vineyard/partitions.h"
 #include "core/formats/vineyard/client/cluster.h"
 
 namespace tg::vineyard {
@@ -15,5 +16,9 @@ DescribedObject describeObject(const std::string& name, const Json& object, cons
 
 /// For a tensor that lies on one instance, whose key is its name or, if `isKeyAnId`, its id.
 PythonRecipe clientRecipe(bool isKeyAnId);
+
+/// An array that reads each partition from its own instance: mapped if we share that one's memory,
+/// and else fetched. It connects to nothing until it is read.
+Array valuesOf(const Partitions& partitions, const ClusterPtr& cluster, const Job& job);
 
 } // namespace tg::vineyard

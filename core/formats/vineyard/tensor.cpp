@@ -1,6 +1,5 @@
 #include "core/formats/vineyard/tensor.h"
 
-#include "core/formats/vineyard/arrow_strings.h"
 #include "core/formats/vineyard/item_type.h"
 #include "core/text/text.h"
 

@@ -1,4 +1,4 @@
-#include "core/formats/vineyard/values.h"
+#include "core/formats/vineyard/objects.h"
 
 #include "core/formats/vineyard/client/remote_blob.h"
 #include "core/text/text.h"

@@ -1,4 +1,4 @@
-#include "core/formats/zarr/consolidated.h"
+#include "core/formats/zarr/walk.h"
 
 #include "core/text/text.h"
 

@@ -1,7 +1,6 @@
 #include "core/formats/zarr/describe.h"
 
 #include "core/formats/collection/collection.h"
-#include "core/formats/zarr/data_type.h"
 #include "core/formats/zarr/values.h"
 #include "core/text/text.h"
 

@@ -13,4 +13,8 @@ void listArray(Listing& listing, const Node& node, std::string name, Origin orig
 /// The PythonRecipe for an array of plain items, whose key is its path in the store.
 bool loadWithZarr(PythonLoader& loader);
 
+/// A group on a server, without consolidated metadata. It finds arrays by name, and whatever asks for
+/// a list of them is told why there is none.
+SourcePtr unlistedGroup(Node group, StoreContext context);
+
 } // namespace tg::zarr

@@ -1,4 +1,4 @@
-#include "core/formats/zarr/data_type.h"
+#include "core/formats/zarr/values.h"
 
 #include <QStringList>
 

@@ -16,4 +16,10 @@ struct Values {
 /// The layout of one column of an array of this shape.
 Chunked columnLayout(const std::shared_ptr<const Values>& values, const Shape& shape, const Column& column);
 
+/// Strings of varying length have the size 0. Of `chunk`, only the byte order and string codec count.
+ItemLayout itemLayoutOf(const Node& array, const Packing& chunk);
+
+/// The fill value as a chunk would store it, or the string itself if its length varies.
+Bytes fillItemOf(const Node& array, const ItemLayout& item, const Packing& chunk);
+
 } // namespace tg::zarr

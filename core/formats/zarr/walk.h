@@ -23,4 +23,8 @@ std::vector<std::string> straysIn(const Store& store, const std::string& folder,
 /// Whether any folder below the store's own holds a node.
 bool hasNodeInside(const Store& store, Job& job);
 
+/// What the consolidated metadata in `folder` lists, the folder's own node first. No nodes if there is
+/// none. `root` is the node in that folder, if there is one.
+Contents consolidatedContents(const Store& store, const std::string& folder, const Node* root, Job& job);
+
 } // namespace tg::zarr

@@ -1,4 +1,4 @@
-#include "core/io/http/ranged_source.h"
+#include "core/io/http/remote_file.h"
 
 #include "core/text/text.h"
 

@@ -1,4 +1,4 @@
-#include "core/io/http/read_ahead.h"
+#include "core/io/http/remote_file.h"
 
 #include "core/array/array.h"
 #include "core/work/chunk_cache.h"

@@ -2,7 +2,6 @@
 
 #include "core/io/bytes/temporary_file.h"
 #include "core/io/codecs/inflate_source.h"
-#include "core/io/http/read_ahead.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

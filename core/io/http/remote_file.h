@@ -1,8 +1,15 @@
 #pragma once
 
-#include "core/io/http/ranged_source.h"
+#include "core/io/stores/store.h"
+#include "core/io/bytes/byte_source.h"
+#include "core/io/http/fields.h"
+#include "core/io/http/resource.h"
+
 
 namespace tg::http {
+
+/// Each read is a range request, whose answer must be of `version`.
+ByteSourcePtr rangedSource(std::shared_ptr<const Resource> resource, Version version);
 
 struct RemoteFile {
     ByteSourcePtr bytes; ///< Null if the server has no such file.
@@ -17,5 +24,14 @@ RemoteFile openRemote(const std::shared_ptr<const Resource>& resource, int64_t b
 
 /// All of it, with one request and into memory. Throws OverLimit rather than take more than `mostBytes`.
 RemoteFile fetchRemote(const Resource& resource, int64_t mostBytes, Job& job);
+
+/// Reads `remote` in whole blocks and keeps them in the chunk cache, so that a picture and its
+/// statistics share one transfer. The longer small reads follow each other, the further it reads
+/// ahead. `head` is the beginning of `remote`, which has been fetched already.
+ByteSourcePtr withReadAhead(ByteSourcePtr remote, int64_t blockBytes, const Bytes& head, Job& job);
+
+/// The files below `folder`, whose path ends in "/". Its query, which may be a signature for the
+/// whole folder, goes with each request.
+StorePtr urlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes);
 
 } // namespace tg::http

@@ -1,6 +1,5 @@
-#include "core/io/http/url_store.h"
-
 #include "core/io/http/remote_file.h"
+
 #include "core/text/text.h"
 
 #include <filesystem>

@@ -1,8 +1,8 @@
-#include "core/render/montage/montage_picture.h"
+#include "core/render/montage/montage.h"
 
 #include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 #include "core/render/pooling/stack.h"
 #include "core/work/runtime.h"
 

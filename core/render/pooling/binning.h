@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/stored_tiles.h"
+#include "core/engine/tiles.h"
 #include "core/render/pooling/stack.h"
 
 namespace tg {

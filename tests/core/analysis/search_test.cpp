@@ -1,6 +1,5 @@
 #include "core/analysis/scan/scan_search.h"
 #include "core/analysis/statistics/histogram.h"
-#include "core/analysis/statistics/percentiles.h"
 #include "core/array/convert.h"
 #include "core/engine/sparse_reader.h"
 #include "tests/core/matchers.h"

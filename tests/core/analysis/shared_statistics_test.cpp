@@ -1,4 +1,4 @@
-#include "core/analysis/statistics/shared_statistics.h"
+#include "core/analysis/statistics/statistics.h"
 
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"

@@ -270,7 +270,7 @@ TEST_F(Faults, AHelperIsOutOfTheTerminalsReachAndCrashesOnlyByItsOwnFault) {
     const std::string program =
         m_scratch.write("helper", "#!/bin/sh\nulimit -c 0; echo $$ >&0; read -r line\n");
     fs::permissions(program, fs::perms::owner_all);
-    using enum os::Ending::Kind;
+    using enum os::ProcessExit::Kind;
     for (const auto& [signal, kind] : {std::pair(SIGUSR1, Killed), {SIGKILL, Killed}, {SIGSEGV, Crashed}}) {
         os::ChildProcess helper;
         ASSERT_EQ(helper.start(program), 0);

@@ -3,7 +3,7 @@
 #include "core/export/python/python_snippet.h"
 #include "core/formats/open_source.h"
 #include "core/io/codecs/deflate.h"
-#include "core/samples/class_means.h"
+#include "core/samples/dataset.h"
 #include "core/source/listed_source.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"

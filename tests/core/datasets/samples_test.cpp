@@ -1,7 +1,7 @@
 #include "core/samples/samples.h"
 
 #include "core/io/codecs/deflate.h"
-#include "core/samples/class_means.h"
+#include "core/samples/dataset.h"
 #include "core/samples/sample_export.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"

@@ -3,7 +3,6 @@
 #include "core/analysis/diff/difference.h"
 #include "core/analysis/search/search.h"
 #include "core/analysis/statistics/histogram.h"
-#include "core/analysis/statistics/percentiles.h"
 #include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
 #include "tests/support/made.h"

@@ -1,4 +1,4 @@
-#include "core/engine/tiling.h"
+#include "core/engine/region.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 

@@ -1,4 +1,4 @@
-#include "core/render/montage/montage_picture.h"
+#include "core/render/montage/montage.h"
 #include "tests/core/matchers.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"

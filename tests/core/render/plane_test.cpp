@@ -1,4 +1,4 @@
-#include "core/render/image_axes.h"
+#include "core/render/plane.h"
 #include "core/render/picture.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"

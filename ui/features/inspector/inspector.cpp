@@ -2,7 +2,7 @@
 
 #include "core/analysis/scan/coverage.h"
 #include "core/analysis/scan/source_scan.h"
-#include "core/analysis/statistics/shared_statistics.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/theme.h"

@@ -1,6 +1,6 @@
 #include "ui/features/scan/histogram_request.h"
 
-#include "core/analysis/statistics/percentiles.h"
+#include "core/analysis/statistics/histogram.h"
 
 namespace tg::ui {
 

@@ -1,6 +1,6 @@
 #include "ui/views/gallery/class_list.h"
 
-#include "core/samples/class_means.h"
+#include "core/samples/dataset.h"
 #include "core/text/text.h"
 #include "ui/widgets/qimage.h"
 #include "ui/support/text.h"

@@ -28,7 +28,7 @@ Helper::Helper() {
              systemReason(code));
 }
 
-wire::Reply Helper::run(const Errand& errand, const Job& job) const {
+wire::Reply Helper::run(const HelperRequest& call, const Job& job) const {
     const Channel channel(m_process.socket(), [&](os::Direction direction) {
         for (int64_t round = 0; !os::becomesReady(m_process.socket(), direction, cancelInterval); ++round) {
             job.checkCancelled();
@@ -36,13 +36,13 @@ wire::Reply Helper::run(const Errand& errand, const Job& job) const {
                 fail(ErrorKind::Io, "the HDF5 helper has not answered for {} seconds", patience.count());
         }
     });
-    channel.send(errand.request, errand.descriptor);
+    channel.send(call.request, call.descriptor);
     while (true) {
         wire::Reply reply;
         channel.receive(reply);
         if (reply.interruption_case() == wire::Reply::INTERRUPTION_NOT_SET || reply.has_failure())
             return reply;
-        channel.send(errand.answer(reply));
+        channel.send(call.answer(reply));
     }
 }
 
@@ -51,17 +51,17 @@ void Helper::end() {
 }
 
 bool Helper::gotStuck() const {
-    return m_ending.kind == os::Ending::Kind::OutOfTime;
+    return m_ending.kind == os::ProcessExit::Kind::OutOfTime;
 }
 
 Error Helper::fate() const {
     switch (m_ending.kind) {
-    case os::Ending::Kind::Exited:
+    case os::ProcessExit::Kind::Exited:
         return {ErrorKind::Io, fmt::format("the HDF5 helper {} ended with status {}", inQuotes(helperPath()),
                                            m_ending.code)};
-    case os::Ending::Kind::OutOfTime:
+    case os::ProcessExit::Kind::OutOfTime:
         return {ErrorKind::Damaged, "it is damaged: libhdf5 got stuck on it, and was stopped"};
-    case os::Ending::Kind::Killed:
+    case os::ProcessExit::Kind::Killed:
         return {ErrorKind::Io, "the HDF5 helper was killed, maybe for lack of memory"};
     default:
         return {ErrorKind::Damaged,

@@ -10,11 +10,11 @@ class Job;
 namespace tg::hdf5 {
 
 /// A request, and what the helper may need to fulfil it.
-struct Errand {
+struct HelperRequest {
     wire::Request request;
     /// Of the request's file, if the helper can read that directly.
     std::optional<int> descriptor;
-    /// Answers the helper's questions. Whatever it throws ends the errand.
+    /// Answers the helper's questions. Whatever it throws ends the call.
     std::function<wire::Answer(const wire::Reply&)> answer;
 };
 
@@ -24,7 +24,7 @@ public:
     Helper();
 
     /// Throws BrokenChannel if the process has died. After any exception it is of no more use.
-    wire::Reply run(const Errand& errand, const Job& job) const;
+    wire::Reply run(const HelperRequest& call, const Job& job) const;
     void end();
     /// After `end`: what had become of the process.
     Error fate() const;
@@ -32,7 +32,7 @@ public:
 
 private:
     os::ChildProcess m_process;
-    os::Ending m_ending;
+    os::ProcessExit m_ending;
 };
 
 } // namespace tg::hdf5

@@ -44,11 +44,11 @@ Pool& pool() {
     return shared;
 }
 
-wire::Reply runIn(std::unique_ptr<Helper>& place, const Errand& errand, const Job& job) {
+wire::Reply runIn(std::unique_ptr<Helper>& place, const HelperRequest& call, const Job& job) {
     const bool isFresh = !place;
     std::unique_ptr<Helper> helper = isFresh ? std::make_unique<Helper>() : std::move(place);
     try {
-        wire::Reply reply = helper->run(errand, job);
+        wire::Reply reply = helper->run(call, job);
         place = std::move(helper);
         return reply;
     } catch (const BrokenChannel&) {
@@ -58,7 +58,7 @@ wire::Reply runIn(std::unique_ptr<Helper>& place, const Errand& errand, const Jo
     }
     // An earlier request may have done the harm, so a new helper gets a try.
     helper.reset();
-    return runIn(place, errand, job);
+    return runIn(place, call, job);
 }
 
 } // namespace
@@ -73,7 +73,7 @@ HelperClient::~HelperClient() {
     }
 }
 
-wire::Reply HelperClient::run(const Errand& errand, const Job& job) const {
+wire::Reply HelperClient::run(const HelperRequest& call, const Job& job) const {
     job.checkCancelled();
     Slot* slot = nullptr;
     std::unique_lock lock(pool().mutex);
@@ -87,7 +87,7 @@ wire::Reply HelperClient::run(const Errand& errand, const Job& job) const {
         Pool::tidy(*slot);
         pool().freed.notify_all();
     });
-    wire::Reply reply = runIn(slot->helper, errand, job);
+    wire::Reply reply = runIn(slot->helper, call, job);
     if (reply.has_failure())
         throw printableError(reply.failure());
     return reply;

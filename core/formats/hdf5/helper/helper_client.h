@@ -17,7 +17,7 @@ public:
     /// Never given twice.
     uint64_t number() const { return m_number; }
     /// Several threads may call it, and take turns. A failure in the reply is thrown.
-    wire::Reply run(const Errand& errand, const Job& job) const;
+    wire::Reply run(const HelperRequest& call, const Job& job) const;
 
 private:
     uint64_t m_number;

@@ -20,4 +20,10 @@ void dequantise(Array& array, ArrayPtr scales, ArrayPtr zeroPoints, std::optiona
 /// From the first item of a Strided array to the end of its last, in bytes. No stride is negative.
 int64_t spanOf(const Array& array);
 
+/// The parts of a torch.sparse_coo tensor. `array` has its shape and dtype already.
+Sparse coordinateLayout(const Array& array, const Array& indices, Array values);
+
+/// The parts of a torch.sparse_csr tensor, whose `axis` 0 is compressed, or of a sparse_csc one.
+Sparse compressedLayout(const Array& array, size_t axis, Array starts, const Array& indices, Array values);
+
 } // namespace tg::pytorch

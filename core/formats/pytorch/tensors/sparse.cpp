@@ -1,7 +1,6 @@
-#include "core/formats/pytorch/tensors/sparse.h"
+#include "core/formats/pytorch/tensors/conversions.h"
 
 #include "core/engine/slicer.h"
-#include "core/formats/pytorch/tensors/conversions.h"
 #include "core/work/runtime.h"
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "core/formats/pytorch/tensors/tensors.h"
 
 #include "core/formats/pytorch/tensors/conversions.h"
-#include "core/formats/pytorch/tensors/sparse.h"
 #include "core/text/text.h"
 
 namespace tg::pytorch {

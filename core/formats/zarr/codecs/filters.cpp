@@ -1,5 +1,5 @@
 #include "core/array/convert.h"
-#include "core/engine/item_decoding.h"
+#include "core/engine/strided_reader.h"
 #include "core/formats/numpy/item_layout.h"
 #include "core/formats/zarr/codecs/codec.h"
 #include "core/text/text.h"

@@ -1,7 +1,6 @@
 #include "core/formats/zarr/codecs/pipeline.h"
 
 #include "core/base/limits.h"
-#include "core/formats/zarr/codecs/shuffle_size.h"
 #include "core/formats/zarr/node.h"
 #include "core/text/text.h"
 

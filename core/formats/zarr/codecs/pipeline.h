@@ -50,4 +50,8 @@ Shape lengthsIn(const Json& list);
 /// Reads an array's metadata. Throws Unsupported with the name of a codec that we lack.
 Pipeline parsePipeline(const Node& array, const Shape& shape);
 
+/// The settings of a version 2 codec. For a shuffle filter they state the size that it worked with, which
+/// netCDF-C gives as 0, or not at all.
+Json withShuffleSize(const Json& codec, const Node& array);
+
 } // namespace tg::zarr

@@ -1,6 +1,6 @@
-#include "core/formats/zarr/codecs/shuffle_size.h"
+#include "core/formats/zarr/codecs/pipeline.h"
 
-#include "core/formats/zarr/data_type.h"
+#include "core/formats/zarr/values.h"
 
 namespace tg::zarr {
 namespace {

@@ -1,5 +1,5 @@
 #include "core/io/http/fields.h"
-#include "core/io/http/url_store.h"
+#include "core/io/http/remote_file.h"
 #include "tests/core/formats/url/served.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"

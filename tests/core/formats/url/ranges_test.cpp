@@ -1,4 +1,4 @@
-#include "core/io/http/url_store.h"
+#include "core/io/http/remote_file.h"
 #include "tests/core/formats/url/served.h"
 
 #include <future>

@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/place.h"
+#include "core/formats/pytorch/key_path.h"
 
 #include <fmt/core.h>
 
@@ -20,24 +20,24 @@ bool mayFollowDot(std::string_view name) {
 
 } // namespace
 
-Place Place::below(std::string_view label, std::string_view step) const {
+KeyPath KeyPath::below(std::string_view label, std::string_view step) const {
     const std::string joined = prefix + std::string(label);
     return {joined, joined + "/",
             code && !step.empty() ? std::optional(*code + std::string(step)) : std::nullopt};
 }
 
-Place Place::item(size_t position) const {
+KeyPath KeyPath::item(size_t position) const {
     return below(std::to_string(position), fmt::format("[{}]", position));
 }
 
-Place Place::entry(const Value& key, std::string_view label) const {
+KeyPath KeyPath::entry(const Value& key, std::string_view label) const {
     const std::string literal = pythonLiteral(key);
     if (literal.empty())
         return below(label, {});
     return below(key.is(Value::Kind::Text) ? key.text : literal, "[" + literal + "]");
 }
 
-Place Place::attribute(const Value& key, std::string_view label) const {
+KeyPath KeyPath::attribute(const Value& key, std::string_view label) const {
     if (!key.is(Value::Kind::Text))
         return unreachable().entry(key, label);
     return below(key.text, mayFollowDot(key.text) ? fmt::format(".{}", key.text)
