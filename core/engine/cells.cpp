@@ -1,9 +1,9 @@
 #include "core/engine/cells.h"
 
+#include "core/array/axis_cuts.h"
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/missing_values.h"
-#include "core/array/axis_cuts.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

@@ -1,7 +1,7 @@
 #include "core/engine/computed_layout.h"
 
-#include "core/engine/region.h"
 #include "core/array/axis_cuts.h"
+#include "core/engine/region.h"
 #include "core/work/job.h"
 
 namespace tg {

@@ -1,8 +1,8 @@
 #include "core/analysis/derive/reduction.h"
 
 #include "core/analysis/derive/reduction_fold.h"
-#include "core/engine/computed_layout.h"
 #include "core/array/axis_cuts.h"
+#include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"

@@ -1,10 +1,10 @@
 #include "core/analysis/derive/reshape.h"
 
+#include "core/array/axis_cuts.h"
 #include "core/array/block_builder.h"
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/region.h"
-#include "core/array/axis_cuts.h"
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/text/text.h"

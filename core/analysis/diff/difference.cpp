@@ -92,7 +92,7 @@ Difference compareRuns(const Block& a, const Block& b, CommonKind common, Tolera
             return quick;
     }
     return common == CommonKind::Integers || common == CommonKind::Times ? compareIntegers(a, b, tolerance)
-                                                                     : compareNumbers(a, b, tolerance);
+                                                                         : compareNumbers(a, b, tolerance);
 }
 
 Difference repeated(Difference part, int64_t times) {

@@ -2,10 +2,10 @@
 
 #include "core/analysis/diff/exact_values.h"
 #include "core/analysis/diff/tile_pairs.h"
+#include "core/array/axis_cuts.h"
 #include "core/array/convert.h"
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
-#include "core/array/axis_cuts.h"
 #include "core/engine/slicer.h"
 
 #include <algorithm>

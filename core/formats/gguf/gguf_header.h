@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/formats/format.h"
-#include "core/source/listed_source.h"
 #include "core/array/array.h"
+#include "core/formats/format.h"
 #include "core/io/bytes/byte_source.h"
+#include "core/source/listed_source.h"
 
 #include <bit>
 

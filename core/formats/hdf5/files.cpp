@@ -180,7 +180,7 @@ wire::Reply Files::ask(wire::Request request, Job& job) const {
     const File& file = named(request.place().file(), job);
     request.mutable_place()->set_file(file.name);
     const HelperRequest call{std::move(request), file.bytes->descriptor(),
-                        [&](const wire::Reply& question) { return answer(question, job); }};
+                             [&](const wire::Reply& question) { return answer(question, job); }};
     auto reply = capture([&] { return m_client.run(call, job); });
     // The helper has read behind the source's back. Reading nothing throws if the file has changed.
     if (call.descriptor)

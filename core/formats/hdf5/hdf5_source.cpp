@@ -1,5 +1,5 @@
-#include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hdf5/files.h"
+#include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hdf5/node.h"
 #include "core/formats/hdf5/superblock.h"
 #include "core/text/text.h"

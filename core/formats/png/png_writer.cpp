@@ -2,8 +2,8 @@
 #include "core/engine/strided_copy.h"
 #include "core/engine/tiles.h"
 #include "core/formats/png/png.h"
-#include "core/render/plane.h"
 #include "core/render/picture.h"
+#include "core/render/plane.h"
 #include "core/work/job.h"
 
 #include <png.h>

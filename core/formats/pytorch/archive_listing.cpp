@@ -1,6 +1,6 @@
 #include "core/formats/collection/collection.h"
-#include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/archive.h"
+#include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/pickle/pickle.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/text/text.h"

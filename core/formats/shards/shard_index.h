@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/io/stores/store.h"
 #include "core/array/array.h"
 #include "core/io/bytes/byte_source.h"
+#include "core/io/stores/store.h"
 
 namespace tg {
 

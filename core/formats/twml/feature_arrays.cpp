@@ -163,11 +163,10 @@ RecordOfRow recordFinder(const Column& column, Across across) {
     return [column, across, owner = newCacheOwner()](int64_t row, Job& job) {
         const std::vector<RunSpan>& spans = column.feature->spans;
         const auto rowsBefore = across == Across::Joined ? &RunSpan::itemsBefore : &RunSpan::recordsBefore;
-        const int64_t number =
-            std::ranges::upper_bound(spans, row, {}, rowsBefore) - spans.begin() - 1;
+        const int64_t number = std::ranges::upper_bound(spans, row, {}, rowsBefore) - spans.begin() - 1;
         const RunSpan& span = spans.at(number);
-        const Block table = job.runtime().cache().get(
-            {owner, number}, 0, job, [&] { return recordsIn(column, span, across, job); });
+        const Block table = job.runtime().cache().get({owner, number}, 0, job,
+                                                      [&] { return recordsIn(column, span, across, job); });
         const auto ends = table.values<int64_t>().first(table.count() / 2);
         const auto found = std::ranges::upper_bound(ends, row);
         if (found == ends.end())

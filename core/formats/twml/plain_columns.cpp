@@ -11,7 +11,8 @@ namespace tg::twml {
 namespace {
 
 /// The run's plain values, sorted by feature, as the bytes of a block.
-Block decodePlainValues(const RecordIndex& index, const Contents& contents, const RunExtent& place, Job& job) {
+Block decodePlainValues(const RecordIndex& index, const Contents& contents, const RunExtent& place,
+                        Job& job) {
     std::vector<PlainValue> values;
     int32_t number = 0;
     const auto collect = [&](const Record& record, int64_t) {

@@ -153,8 +153,7 @@ void RecordIndex::widenSpans() {
     for (IndexedFeature& feature : m_contents.features) {
         std::vector<RunSpan> wider;
         for (const RunSpan& span : feature.spans) {
-            if (wider.empty() ||
-                wider.back().firstRun / m_runsInSpan != span.firstRun / m_runsInSpan)
+            if (wider.empty() || wider.back().firstRun / m_runsInSpan != span.firstRun / m_runsInSpan)
                 wider.push_back(span);
             wider.back().lastRun = span.lastRun;
         }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/vineyard/partitions.h"
 #include "core/formats/vineyard/client/cluster.h"
+#include "core/formats/vineyard/partitions.h"
 
 namespace tg::vineyard {
 

@@ -1,6 +1,5 @@
 #include "core/formats/zarr/describe.h"
 
-
 #include <mutex>
 
 namespace tg::zarr {

@@ -2,10 +2,10 @@
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/support/foreign.h"
-#include "core/formats/support/lone_array.h"
-#include "core/formats/zarr/walk.h"
-#include "core/formats/zarr/describe.h"
 #include "core/formats/support/late_problems.h"
+#include "core/formats/support/lone_array.h"
+#include "core/formats/zarr/describe.h"
+#include "core/formats/zarr/walk.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 

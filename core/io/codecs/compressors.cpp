@@ -281,8 +281,9 @@ Bytes decodeBzip2(const Bytes& stored, ExpectedSize expected, const CodecSetting
 Bytes decodeLzma(const Bytes& stored, ExpectedSize expected, const CodecSettings& settings) {
     lzma_stream stream{};
     const auto release = qScopeGuard([&] { lzma_end(&stream); });
-    const lzma_ret status = settings.lzmaFilters ? startRawLzma(stream, *settings.lzmaFilters)
-                              : lzma_auto_decoder(&stream, limits::chunkBytes, LZMA_CONCATENATED);
+    const lzma_ret status = settings.lzmaFilters
+                                ? startRawLzma(stream, *settings.lzmaFilters)
+                                : lzma_auto_decoder(&stream, limits::chunkBytes, LZMA_CONCATENATED);
     if (status == LZMA_MEM_ERROR)
         throw std::bad_alloc();
     if (status != LZMA_OK)

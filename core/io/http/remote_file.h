@@ -1,10 +1,9 @@
 #pragma once
 
-#include "core/io/stores/store.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/io/http/fields.h"
 #include "core/io/http/resource.h"
-
+#include "core/io/stores/store.h"
 
 namespace tg::http {
 

@@ -1,5 +1,5 @@
-#include "core/render/plane.h"
 #include "core/render/picture.h"
+#include "core/render/plane.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 

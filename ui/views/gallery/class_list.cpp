@@ -2,9 +2,9 @@
 
 #include "core/samples/dataset.h"
 #include "core/text/text.h"
-#include "ui/widgets/qimage.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/sample_grid.h"
+#include "ui/widgets/qimage.h"
 
 #include <QPainter>
 #include <QStyledItemDelegate>

@@ -1,8 +1,8 @@
 #include "ui/views/gallery/sample_detail.h"
 
-#include "ui/widgets/qimage.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/qimage.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

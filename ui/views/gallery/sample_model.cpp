@@ -1,8 +1,8 @@
 #include "ui/views/gallery/sample_model.h"
 
 #include "core/samples/samples.h"
-#include "ui/widgets/qimage.h"
 #include "ui/support/text.h"
+#include "ui/widgets/qimage.h"
 
 namespace tg::ui {
 namespace {

@@ -1,7 +1,7 @@
 #include "ui/views/plot/plane_view.h"
 
-#include "ui/widgets/qimage.h"
 #include "ui/widgets/plot/plane_canvas.h"
+#include "ui/widgets/qimage.h"
 
 namespace tg::ui {
 
