@@ -1,5 +1,4 @@
 #include "core/source/listed_source.h"
-#include "core/source/record_table.h"
 #include "tests/support/mirror.h"
 #include "tests/support/model.h"
 #include "tests/ui/driver.h"
@@ -82,7 +81,8 @@ private Q_SLOTS:
 
     void choosingAGroupShowsItOrItsTable() {
         Listing listing = listingOf({"first", "h.a", "h.b", "rows/x"});
-        listing.tables = {recordTable("rows", {100}, {std::make_shared<Array>(listing.arrays.back())})};
+        listing.tables = {std::make_shared<Array>(
+            tableOf({.name = "rows", .shape = {100}}, {std::make_shared<Array>(listing.arrays.back())}))};
         Driver user;
         open(user, std::move(listing));
         user.clickInTree("h");

@@ -241,7 +241,7 @@ void MainWindow::startExport(const ExportRequest& request, const Location& targe
     m_banner->hide();
     m_jobs.start(
         {Priority::Background, tr("Exporting")},
-        [request, target](Job& job) { exportArrays(request, target.withSecrets(), job); },
+        [request, target](Job& job) { exportArrays(request, target, job); },
         [this, target](const Result<Done>& outcome) {
             if (outcome)
                 notify(tr("Exported to %1.").arg(shownText(target.text())));

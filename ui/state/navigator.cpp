@@ -227,7 +227,7 @@ void Navigator::announce(const ViewUpdate& update) {
     const ArrayRef& shown = m_state.shown();
     if (shown.array && m_state.error() && m_state.error()->kind() == ErrorKind::Changed) {
         const OpenSource* open = m_sources.find(shown.location);
-        if (open && open->source == shown.source && !open->source->isLive())
+        if (open && open->source == shown.source && !open->source->traits().isLive)
             m_sources.reload(shown.location);
     }
     Q_EMIT updated(update);

@@ -19,7 +19,7 @@ OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
     distrustFilesInMemory();
     connect(&m_pollTimer, &QTimer::timeout, this, [this] {
         for (OpenSource& entry : m_sources) {
-            if (entry.source && !entry.error && (entry.isIndexing() || entry.source->isLive()))
+            if (entry.source && !entry.error && (entry.isIndexing() || entry.source->traits().isLive))
                 poll(entry);
         }
     });
@@ -42,7 +42,7 @@ const OpenSource* OpenSources::find(const Location& location) const {
 std::function<SourcePtr(Job&)> OpenSources::opener(const Location& location, const FilesPtr& files) const {
     return [location, adapters = m_adapters, files](Job& job) {
         const FilesRead::Recorder recorder(*files, job);
-        SourcePtr source = openSource(location.withSecrets(), job);
+        SourcePtr source = openSource(location, job);
         for (const Adapter& adapt : adapters)
             source = adapt(location, source, job);
         return disposable(std::move(source));

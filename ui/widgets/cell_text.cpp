@@ -1,6 +1,6 @@
 #include "ui/widgets/cell_text.h"
 
-#include "core/engine/slicer.h"
+#include "core/engine/cells.h"
 #include "core/formats/csv/csv.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
@@ -11,29 +11,27 @@ std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row,
     Slice cell = Slice::of(spec.boxOf({row, column, 1, 1}));
     for (int axis = 0; axis < std::ssize(cell.box); ++axis)
         cell.dropped[axis] = axis != spec.channelAxis;
-    const Block block = readBox(array, cell.box, job);
+    const Cells read(array, cell.box, job);
     constexpr size_t longestString = 300;
     std::string values;
-    for (int64_t i = 0; i < block.count(); ++i) {
-        const std::string text = block.textAt(i);
+    for (int64_t i = 0; i < read.count(); ++i) {
+        const std::string text = read.isMissing(i) ? "missing" : read.textAt(i);
         values += (i > 0 ? ", " : "") + (text.size() > longestString
                                              ? fmt::format("a string of {}", formatBytes(std::ssize(text)))
                                              : text);
     }
-    return fmt::format(fmt::runtime(block.count() > 1 ? "[{}] = ({})" : "[{}] = {}"),
+    return fmt::format(fmt::runtime(read.count() > 1 ? "[{}] = ({})" : "[{}] = {}"),
                        formatSlice(cell, array.shape), values);
 }
 
-const Array* fieldAt(const Array& array, const PlaneSpec& spec, int axis, int64_t position) {
-    const bool runsOverFields = !array.fields.empty() && axis + 1 == std::ssize(array.shape);
-    return runsOverFields ? array.fields[spec.box[axis].at(position)].get() : nullptr;
+const Table::Column* columnAt(const Array& array, const PlaneSpec& spec, int axis, int64_t position) {
+    const bool runsOverColumns = array.table() && axis + 1 == std::ssize(array.shape);
+    return runsOverColumns ? &array.table()->columns[spec.box[axis].at(position)] : nullptr;
 }
 
 QString headingOf(const Array& array, const PlaneSpec& spec, int axis, int64_t position) {
-    if (const Array* field = fieldAt(array, spec, axis, position)) {
-        const std::string_view name = field->name;
-        return shownText(name.starts_with(array.name + '/') ? name.substr(array.name.size() + 1) : name);
-    }
+    if (const Table::Column* column = columnAt(array, spec, axis, position))
+        return shownText(column->name);
     return axis == noAxis ? QString() : QString::number(spec.box[axis].at(position));
 }
 
@@ -44,12 +42,11 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
     if (const int64_t count = elementCount(shapeOf(box)); count > mostCopied)
         fail(ErrorKind::OverLimit, "{} values are over the limit of {} for copying; export them instead",
              formatCount(count), formatCount(mostCopied));
-    const Block block = readBox(array, box, job);
-    verifyAfterReading(array, box, job);
-    const Range last = box.empty() ? Range::all(1) : box.back();
+    const Cells read(array, box, job);
+    verifyCells(array, box, job);
     std::string text;
     const int64_t tileStride =
-        tileAxis == noAxis ? 0 : elementCount(Shape(block.shape.begin() + tileAxis + 1, block.shape.end()));
+        tileAxis == noAxis ? 0 : elementCount(Shape(read.shape().begin() + tileAxis + 1, read.shape().end()));
     for (int64_t line = 0; line < spec.along(tileAxis).count * cells.rows; ++line) {
         const int64_t tile = line / cells.rows;
         const int64_t row = line % cells.rows;
@@ -57,13 +54,14 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
             text += '\n';
         for (int64_t column = 0; column < cells.columns; ++column) {
             for (int64_t channel = 0; channel < spec.along(spec.channelAxis).count; ++channel) {
-                const int64_t position = tile * tileStride + spec.positionIn(block, row, column, channel);
-                text += valueCell(array, block, position, last.at(position % last.count), '\t') + '\t';
+                const int64_t position =
+                    tile * tileStride + spec.positionIn(read.shape(), row, column, channel);
+                text += csvCellAt(read, position, '\t') + '\t';
             }
         }
         text.back() = '\n';
     }
-    if (block.count() == 1)
+    if (read.count() == 1)
         text.pop_back();
     return text;
 }

@@ -9,11 +9,11 @@ namespace tg::ui {
 /// several, are listed.
 std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row, int64_t column, Job& job);
 
-/// The index of a position along `axis`, or the name of its field in a table of records.
+/// The index of a position along `axis`, or the name of its column in a table.
 QString headingOf(const Array& array, const PlaneSpec& spec, int axis, int64_t position);
 
-/// The field that a position along `axis` stands for, if `axis` runs over fields.
-const Array* fieldAt(const Array& array, const PlaneSpec& spec, int axis, int64_t position);
+/// The column that a position along `axis` stands for, if `axis` runs over a table's columns.
+const Table::Column* columnAt(const Array& array, const PlaneSpec& spec, int axis, int64_t position);
 
 /// The cells as tab-separated lines, for the clipboard. Refuses more than a million.
 /// With a `tileAxis`, those of each position along it, with a blank line between.

@@ -53,8 +53,9 @@ struct ArrayFolder {
 };
 
 ArrayFolder arrayFolderOf(const Node& array) {
-    const Json* encoding = array.version == 3 ? array.metadata.find("chunk_key_encoding") : nullptr;
-    return {array.folder, encoding && encoding->text != "v2" && encoding->textAt("name") != "v2"};
+    const auto encoding = array.version == 3 ? array.metadata.find("chunk_key_encoding") : std::nullopt;
+    return {array.folder,
+            encoding && (encoding->isString() ? encoding->text() : encoding->textAt("name")) != "v2"};
 }
 
 void requireOnlyChunks(const Input& input, const ArrayFolder& folder, Job& job) {

@@ -83,7 +83,7 @@ void Comparer::sourceChanged(const Location& location) {
         if (!open)
             m_request.sides[side] = {};
         isOutdated = isOutdated || !open || !open->source || open->source != m_compared[side] ||
-                     open->source->isLive();
+                     open->source->traits().isLive;
     }
     if (isOutdated)
         restart();

@@ -21,7 +21,7 @@ void bringUp(QDialog* dialog) {
 
 void installDatasets(Workbench& workbench) {
     workbench.sources().addAdapter([](const Location& location, SourcePtr opened, Job& job) {
-        return withPartner(location.withSecrets(), std::move(opened), job);
+        return withPartner(location, std::move(opened), job);
     });
     auto* gallery = new GalleryView(workbench.jobs(), workbench.sources());
     workbench.addView(gallery);

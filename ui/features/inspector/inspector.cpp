@@ -28,9 +28,14 @@ QString wideRow(const QString& markup) {
 Attributes overviewOf(const Array& array) {
     Attributes fields{{"dtype", array.typeName()},
                       {"shape", formatShape(array.shape)},
-                      {"values", formatCount(elementCount(array.shape))}};
-    const std::optional<int64_t> bytes = array.byteSize();
-    if (bytes)
+                      {array.items() ? "items" : "values", formatCount(elementCount(array.shape))}};
+    std::vector<std::string> axes;
+    for (const Axis& axis : array.axes)
+        axes.push_back((axis.name.empty() ? "–" : axis.name) +
+                       (axis.unit.empty() ? "" : " (" + axis.unit + ")"));
+    if (!axes.empty())
+        fields.emplace_back("axes", fmt::to_string(fmt::join(axes, ", ")));
+    if (const std::optional<int64_t> bytes = array.byteSize())
         fields.emplace_back("size", formatBytes(*bytes));
     return fields;
 }
@@ -71,6 +76,8 @@ Attributes figuresOf(const Statistics& statistics, DType dtype) {
                   {"mean", mean},
                   {"std", fmt::format("{:.7g}", spread)}};
     }
+    if (statistics.missing > 0)
+        fields.emplace_back("missing", formatCount(statistics.missing));
     fields.emplace_back("zeros", counted(statistics.zeros));
     if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
         fields.emplace_back("NaN", counted(statistics.nan));

@@ -26,7 +26,7 @@ std::vector<ArrayPtr> arraysNamed(const Source& source, const QStringList& words
         const auto holds = [&](const QString& word) {
             return containsIgnoringCase(entry.name, word.toStdString());
         };
-        if (entry.array && std::ranges::all_of(words, holds))
+        if (!entry.isGroup() && std::ranges::all_of(words, holds))
             arrays.push_back(entry.array);
     }
     if (!words.isEmpty())

@@ -26,7 +26,7 @@ void HistoryActions::updateActions() {
     m_forward->setEnabled(history.canGoForward());
     // Among records, Alt and an arrow steps from one record to the next.
     const SourcePtr& source = m_workbench.shown().source;
-    const qsizetype keys = source && source->records() ? 1 : 2;
+    const qsizetype keys = source && source->traits().hasRowGroups ? 1 : 2;
     m_back->setShortcuts(QList<QKeySequence>{{"Ctrl+["}, {"Alt+Left"}}.first(keys));
     m_forward->setShortcuts(QList<QKeySequence>{{"Ctrl+]"}, {"Alt+Right"}}.first(keys));
 }

@@ -14,7 +14,7 @@ QVariant alignmentOf(int column) {
 
 } // namespace
 
-void FeatureModel::setFeatures(std::vector<FeatureSummary> features, int64_t records) {
+void FeatureModel::setFeatures(std::vector<ColumnSummary> features, int64_t records) {
     const int before = rowCount();
     const auto after = static_cast<int>(features.size());
     const bool isReset = after < before;
@@ -40,9 +40,9 @@ int FeatureModel::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : ColumnCount;
 }
 
-std::string FeatureModel::textOf(const FeatureSummary& feature, int column) const {
+std::string FeatureModel::textOf(const ColumnSummary& feature, int column) const {
     if (column == Share)
-        return formatShare(feature.records, m_records);
+        return formatShare(feature.rows, m_records);
     if (column == NotFinite)
         return feature.notFinite > 0 ? formatCount(feature.notFinite) : "";
     const std::array<const std::string*, ColumnCount> texts{&feature.name,  &feature.kind, &feature.dtype,
@@ -54,16 +54,16 @@ std::string FeatureModel::textOf(const FeatureSummary& feature, int column) cons
 QVariant FeatureModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
-    const FeatureSummary& feature = m_features[index.row()];
+    const ColumnSummary& feature = m_features[index.row()];
     const int column = index.column();
     if (role == Qt::TextAlignmentRole)
         return alignmentOf(column);
     if (role == Qt::ToolTipRole && column == Share)
-        return shownText(formatCount(feature.records) + " of " + formatCount(m_records, "record"));
+        return shownText(formatCount(feature.rows) + " of " + formatCount(m_records, "record"));
     if (role == Qt::ToolTipRole)
         return plainToolTip(shownText(textOf(feature, column)));
     if (role == Qt::UserRole && (column == Share || column == NotFinite))
-        return qint64{column == Share ? feature.records : feature.notFinite};
+        return qint64{column == Share ? feature.rows : feature.notFinite};
     if (role == Qt::UserRole && column > Share)
         return textOf(feature, column).empty() ? QVariant() : shownText(textOf(feature, column)).toDouble();
     return role == Qt::DisplayRole || role == Qt::UserRole ? shownText(textOf(feature, column)) : QVariant();

@@ -12,8 +12,8 @@ public:
     enum Column { Name, Kind, Dtype, Shape, Share, Min, Max, NotFinite, Id, ColumnCount };
 
     /// Rows stay, with their selection, if `features` only adds to them.
-    void setFeatures(std::vector<FeatureSummary> features, int64_t records);
-    const FeatureSummary& featureAt(int row) const { return m_features[row]; }
+    void setFeatures(std::vector<ColumnSummary> features, int64_t records);
+    const ColumnSummary& featureAt(int row) const { return m_features[row]; }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -21,9 +21,9 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    std::string textOf(const FeatureSummary& feature, int column) const;
+    std::string textOf(const ColumnSummary& feature, int column) const;
 
-    std::vector<FeatureSummary> m_features;
+    std::vector<ColumnSummary> m_features;
     int64_t m_records = 0;
 };
 

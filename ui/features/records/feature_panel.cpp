@@ -50,7 +50,7 @@ FeaturePanel::FeaturePanel(Workbench& workbench)
 
 void FeaturePanel::refresh() {
     const SourcePtr source = m_workbench.shown().source;
-    m_toggle->setEnabled(source && source->records());
+    m_toggle->setEnabled(source && source->traits().hasRowGroups);
     setVisible(m_toggle->isEnabled() && m_toggle->isChecked());
     if (isHidden() || source != m_listed.lock()) {
         m_listing.cancel();
@@ -62,10 +62,10 @@ void FeaturePanel::refresh() {
     m_listed = source;
     const auto list = [source](Job&) {
         // Counted afterwards, so that no share exceeds the whole while the index grows.
-        std::vector<FeatureSummary> features = source->records()->features();
-        return std::pair(std::move(features), source->records()->count().records);
+        std::vector<ColumnSummary> features = source->columnSummaries();
+        return std::pair(std::move(features), source->rowCount().rows);
     };
-    m_listing.start({}, list, [this](Result<std::pair<std::vector<FeatureSummary>, int64_t>> listed) {
+    m_listing.start({}, list, [this](Result<std::pair<std::vector<ColumnSummary>, int64_t>> listed) {
         if (!listed)
             return;
         m_model.setFeatures(std::move(listed->first), listed->second);

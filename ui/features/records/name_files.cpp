@@ -13,14 +13,13 @@ namespace tg::ui {
 namespace {
 
 bool takesNames(const OpenSource& open) {
-    return open.source && open.source->takesNames();
+    return open.source && open.source->traits().takesNames;
 }
 
 std::string countNamed(const Source& source) {
-    const std::vector<FeatureSummary> features =
-        source.records() ? source.records()->features() : std::vector<FeatureSummary>();
+    const std::vector<ColumnSummary> features = source.columnSummaries();
     const auto named =
-        std::ranges::count_if(features, [](const FeatureSummary& one) { return one.name != one.id; });
+        std::ranges::count_if(features, [](const ColumnSummary& one) { return one.name != one.id; });
     return formatCount(named) + " of " + formatCount(std::ssize(features), "feature");
 }
 
@@ -31,7 +30,7 @@ NameFiles::NameFiles(Workbench& workbench)
     m_choosing->setToolTip(tr("Read the features' names from a JSON, YAML or text file, or drop one here"));
     workbench.sources().addAdapter(
         [paths = workbench.nameFiles()](const Location&, SourcePtr source, Job& job) {
-            for (const QString& path : source->takesNames() ? paths : QStringList())
+            for (const QString& path : source->traits().takesNames ? paths : QStringList())
                 source->addNames(path.toStdString(), job);
             return source;
         });
@@ -44,7 +43,7 @@ NameFiles::NameFiles(Workbench& workbench)
 
 void NameFiles::followShown() {
     const ArrayRef& shown = m_workbench.shown();
-    if (!shown.source || !shown.source->takesNames())
+    if (!shown.source || !shown.source->traits().takesNames)
         return;
     m_location = shown.location;
     m_request.array = shown.array ? std::optional(shown.array->name) : std::nullopt;

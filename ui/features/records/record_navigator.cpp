@@ -84,7 +84,7 @@ QAction* RecordNavigator::addStep(const QString& text, const QKeySequence& short
 
 void RecordNavigator::follow() {
     const ArrayRef& shown = m_workbench.shown();
-    const bool hasRecords = shown.source && shown.source->records();
+    const bool hasRecords = shown.source && shown.source->traits().hasRowGroups;
     setVisible(hasRecords);
     const bool isOurs =
         hasRecords && shown.array && shown.array->name == m_requested && shown.source == m_source.lock();
@@ -106,9 +106,10 @@ void RecordNavigator::follow() {
 }
 
 void RecordNavigator::showCount() {
-    const Records* records = m_workbench.shown().source ? m_workbench.shown().source->records() : nullptr;
-    const RecordCount count = records ? records->count() : RecordCount{.isFinal = true};
-    const auto last = static_cast<int>(std::min<int64_t>(count.records - 1, INT32_MAX));
+    const SourcePtr source = m_workbench.shown().source;
+    const bool hasRecords = source && source->traits().hasRowGroups;
+    const RowCount count = hasRecords ? source->rowCount() : RowCount();
+    const auto last = static_cast<int>(std::min<int64_t>(count.rows - 1, INT32_MAX));
     const QSignalBlocker numberBlocker(m_number);
     const QSignalBlocker sliderBlocker(m_slider);
     // A record that is not counted yet can be asked for all the same. Setting a range resets what is typed.
@@ -118,15 +119,15 @@ void RecordNavigator::showCount() {
     m_slider->setRange(0, std::max(last, 0));
     m_slider->setValue(m_number->value());
     m_count->setText(
-        (count.isFinal ? tr("of %1") : tr("of %1 so far")).arg(shownText(formatCount(count.records))));
-    m_all->setEnabled(records && m_number->value() >= 0);
-    m_previous->setEnabled(records && m_number->value() > 0);
-    m_next->setEnabled(records && m_number->value() < m_number->maximum());
+        (count.isFinal ? tr("of %1") : tr("of %1 so far")).arg(shownText(formatCount(count.rows))));
+    m_all->setEnabled(hasRecords && m_number->value() >= 0);
+    m_previous->setEnabled(hasRecords && m_number->value() > 0);
+    m_next->setEnabled(hasRecords && m_number->value() < m_number->maximum());
 }
 
 void RecordNavigator::goTo(int record) {
     showCount();
-    if (!m_workbench.shown().source || !m_workbench.shown().source->records())
+    if (!m_workbench.shown().source || !m_workbench.shown().source->traits().hasRowGroups)
         return;
     const auto find = [source = m_workbench.shown().source, record, feature = m_feature](Job& job) {
         if (record < 0) {
@@ -134,15 +135,15 @@ void RecordNavigator::goTo(int record) {
             return Found(stacked ? stacked : source->find("values/" + feature, job), true);
         }
         const ArrayPtr same = source->find(RecordName{record, feature}.text(), job);
-        return Found(same ? same : mostUseful(source->records()->arraysOf(record, 1, job)), same != nullptr);
+        return Found(same ? same : mostUseful(source->arraysOfRows(record, 1, job)), same != nullptr);
     };
     m_finding.start({Priority::OnScreen, tr("Finding the record")}, find,
                     [this, record](const Result<Found>& found) { arrive(record, found); });
 }
 
 void RecordNavigator::arrive(int record, const Result<Found>& found) {
-    const RecordCount count = m_workbench.shown().source->records()->count();
-    if (count.isFinal && record >= count.records) { // It was asked for before the count was known.
+    const RowCount count = m_workbench.shown().source->rowCount();
+    if (count.isFinal && record >= count.rows) { // It was asked for before the count was known.
         showCount();
         return goTo(m_number->value());
     }

@@ -9,9 +9,13 @@ namespace tg::ui {
 
 namespace {
 
-/// A table of records is text, and its fields have the numbers.
 std::vector<ArrayPtr> searchedIn(const ArrayPtr& array) {
-    return array->fields.empty() ? std::vector{array} : array->fields;
+    if (!array->table())
+        return {array};
+    std::vector<ArrayPtr> columns;
+    for (const Table::Column& column : array->table()->columns)
+        columns.push_back(column.values);
+    return columns;
 }
 
 } // namespace

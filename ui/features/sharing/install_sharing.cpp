@@ -1,5 +1,5 @@
 #include "core/base/limits.h"
-#include "core/python/python_snippet.h"
+#include "core/export/python/python_snippet.h"
 #include "core/text/text.h"
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
@@ -40,7 +40,7 @@ void narrowToSamples(SnippetRequest& request, ChosenSamples samples) {
 SnippetRequest snippetRequestOf(const Workbench& workbench) {
     const ViewState& state = workbench.state();
     const SliceState& slicing = state.slicing();
-    SnippetRequest request{state.shown().location.withSecrets(), state.shown().source, state.shown().array};
+    SnippetRequest request{state.shown().location, state.shown().source, state.shown().array};
     if (state.isReshaped())
         request.shape = slicing.shape();
     request.slice = state.usesSlice() ? slicing.slice() : Slice::all(slicing.shape());

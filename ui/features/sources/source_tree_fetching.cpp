@@ -31,7 +31,7 @@ GroupPages pagesBelow(const Source& source, const std::string& group, Job& job) 
         Page page = source.children(pages[done].first, 0, pageSize, job);
         rows += std::ssize(page.entries);
         for (const Entry& entry : page.entries) {
-            if (!entry.array)
+            if (entry.isGroup())
                 pages.emplace_back(entry.name, Page{});
         }
         pages[done].second = std::move(page);
@@ -69,7 +69,7 @@ void SourceTreeModel::fetchFurther(const QModelIndex& group) {
     TreeNode& node = nodeAt(group);
     const SourcePtr source = sourceOf(node);
     // Records have a navigator of their own.
-    if (source && !source->records() && m_filter.empty() && node.fetched() < node.total &&
+    if (source && !source->traits().hasRowGroups && m_filter.empty() && node.fetched() < node.total &&
         node.total <= mostRowsSearched && !node.fetching->isRunning())
         fetch(node, node.fetched(), largePageSize);
 }
@@ -108,7 +108,7 @@ void SourceTreeModel::fetchTotals(TreeNode& node) {
     const SourcePtr source = sourceOf(node);
     LatestJob& totalling = slotIn(node.totalling, m_jobs);
     // For records it would take a second scan.
-    if (!source || source->records()) {
+    if (!source || source->traits().hasRowGroups) {
         totalling.cancel();
         node.entry.totals.reset();
         return;
@@ -175,7 +175,7 @@ void SourceTreeModel::refresh(TreeNode& node) {
 /// Rows that are still there stay, and with them their selection and open groups.
 void SourceTreeModel::merge(TreeNode& node, size_t first, std::span<Entry> entries) {
     using Key = std::tuple<std::string_view, std::string_view, bool>;
-    const auto keyOf = [](const Entry& entry) { return Key(entry.name, entry.label, !entry.array); };
+    const auto keyOf = [](const Entry& entry) { return Key(entry.name, entry.label, entry.isGroup()); };
     size_t row = first;
     const auto isNextRow = [&](const Entry& entry) {
         return row < node.children.size() && keyOf(entry) == keyOf(node.children[row]->entry);

@@ -85,7 +85,7 @@ Badge SourceTreeModel::badgeOf(const TreeNode& node) const {
 
 TreeItem SourceTreeModel::shownAt(const QModelIndex& index) const {
     const TreeNode& node = nodeAt(index);
-    const ArrayPtr array = node.entry.array ? node.entry.array : node.entry.table;
+    const ArrayPtr array = node.entry.array;
     return {{node.location, sourceOf(node), array}, array ? "" : node.entry.name};
 }
 

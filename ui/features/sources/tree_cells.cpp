@@ -162,15 +162,15 @@ QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role)
     case Qt::DisplayRole:
         if (column == SourceTreeModel::NameColumn)
             return shownText(entry.label);
-        if (entry.array)
+        if (!entry.isGroup())
             return shownText(textOf(*entry.array, column));
         return entry.totals ? shownText(textOf(*entry.totals, column)) : QVariant();
     case SourceTreeModel::BadgesRole:
         return column == SourceTreeModel::NameColumn ? wordsOf(badge) : QVariant();
     case Qt::AccessibleDescriptionRole:
-        return detailsOf(entry.totals, badge, !entry.array).trimmed();
+        return detailsOf(entry.totals, badge, entry.isGroup()).trimmed();
     case Qt::ToolTipRole:
-        return plainToolTip(shownText(entry.name) + detailsOf(entry.totals, badge, !entry.array) +
+        return plainToolTip(shownText(entry.name) + detailsOf(entry.totals, badge, entry.isGroup()) +
                             (problem ? "\n" + sentenceOf(*problem) : QString()));
     case Qt::ForegroundRole:
         if (problem && problem->kind() != ErrorKind::Unsupported)

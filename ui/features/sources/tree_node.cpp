@@ -44,7 +44,7 @@ const TreeNode* TreeNode::childToward(const std::string& name, bool wantsGroup) 
     for (const auto& child : children) {
         const std::string& own = child->entry.name;
         if (child->kind == Kind::Entry && own == name &&
-            (child->isGroup() == wantsGroup || child->entry.table))
+            (wantsGroup ? child->isGroup() : child->entry.array != nullptr))
             return child.get();
         // Beside a group "a" that a slash made, "a.b" may be a group of its own.
         if (child->isGroup() && (continuesWithSlash(name, own) || continuesWithDot(name, own)) &&

@@ -26,7 +26,7 @@ struct TreeNode {
     /// What `badgeIn` last gave, and for which of the model's revisions of the badges.
     mutable std::pair<int, Badge> knownBadge{-1, {}};
 
-    bool isGroup() const { return kind != Kind::Note && !entry.array; }
+    bool isGroup() const { return kind != Kind::Note && entry.isGroup(); }
     /// Its children, without a note at their end.
     int64_t fetched() const;
     /// Ends its jobs and those of all below it, so that another thread may free it.

@@ -44,7 +44,7 @@ std::vector<TreeSelection::Pick> TreeSelection::picks() const {
         const TreeNode& parent = m_model.nodeOf(range.parent());
         for (int row = range.top(); range.left() == 0 && row <= range.bottom(); ++row) {
             const TreeNode& node = *parent.children[row];
-            if (node.entry.array) {
+            if (!node.entry.isGroup()) {
                 picks.push_back({node.entry.array});
                 continue;
             }
@@ -52,10 +52,10 @@ std::vector<TreeSelection::Pick> TreeSelection::picks() const {
             const TreeNode& group = node.isGroup() ? node : parent;
             const bool isSource = group.kind == TreeNode::Kind::Source;
             // A click on a source or a table is to look at it.
-            if (!source || partlySelected.contains(&node) || (isOneRow && (isSource || node.entry.table)))
+            if (!source || partlySelected.contains(&node) || (isOneRow && (isSource || node.entry.array)))
                 continue;
             // Groups of records may hold millions of arrays.
-            if (source->records() && (node.isGroup() || !parent.children.front()->entry.array))
+            if (source->traits().hasRowGroups && (node.isGroup() || parent.children.front()->entry.isGroup()))
                 continue;
             picks.push_back({nullptr, source, group.entry.name, node.isGroup() ? 0 : row,
                              isSource ? m_model.filter() : ""});
@@ -92,7 +92,7 @@ void TreeSelection::Pick::addTo(std::vector<ArrayPtr>& arrays, Job& job) const {
                                      : source->search(filter, INT32_MAX, job);
     const auto skipped = static_cast<size_t>(filter.empty() ? 0 : std::min(first, std::ssize(page.entries)));
     for (const Entry& entry : std::span(page.entries).subspan(skipped))
-        Pick{entry.array, source, entry.name}.addTo(arrays, job);
+        Pick{entry.isGroup() ? nullptr : entry.array, source, entry.name}.addTo(arrays, job);
 }
 
 } // namespace tg::ui

@@ -1,3 +1,4 @@
+#include "core/io/http/credentials.h"
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
 #include "ui/support/text.h"
@@ -26,10 +27,14 @@ QString explanationOf(const QString& typed) {
     const QUrl url = urlIn(typed);
     if (!url.isValid() && !typed.trimmed().isEmpty())
         return QObject::tr("This is not an http or https URL.");
+    const Result<std::string> secret =
+        attempt([&] { return url.isValid() ? http::authorizationFor(url) : ""; });
+    if (!secret)
+        return sentenceOf(secret.error());
     const QString general =
         QObject::tr("A file, a model's shard index or a Zarr store. Only what you look at is transferred.");
     return general + u'\n' +
-           (url.userInfo().isEmpty()
+           (secret->empty()
                 ? QObject::tr("For private data, start with HF_TOKEN, or with TENSORGLASS_TOKEN and "
                               "TENSORGLASS_TOKEN_HOST, in the environment.")
                 : QObject::tr("Your credentials will go to %1 only.").arg(url.host()));

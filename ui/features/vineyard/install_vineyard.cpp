@@ -32,7 +32,7 @@ void installVineyard(Workbench& workbench) {
 
     QObject::connect(&workbench.sources(), &OpenSources::settled, &workbench, [&](const Location& location) {
         const OpenSource* opened = workbench.sources().find(location);
-        if (opened && opened->source && schemeOf(location.withSecrets()) == &vineyard::scheme)
+        if (opened && opened->source && schemeOf(location) == &vineyard::scheme)
             AddressBox::remember(location);
     });
 }

@@ -38,7 +38,7 @@ PutDialog::PutDialog(Workbench& workbench, std::vector<ExportChoice> choices)
     setAttribute(Qt::WA_DeleteOnClose);
     auto* form = new QFormLayout(this);
     form->addRow(tr("What"), choiceButtons(m_choices, *m_what));
-    if (schemeOf(workbench.shown().location.withSecrets()) == &vineyard::scheme)
+    if (schemeOf(workbench.shown().location) == &vineyard::scheme)
         m_address->setCurrentText(QString::fromStdString(workbench.shown().location.text()));
     m_name->setObjectName("name");
     m_name->setText(QString::fromStdString(m_choices.back().request.items.front().name));
@@ -102,8 +102,7 @@ void PutDialog::accept() {
 
 void PutDialog::askStore() {
     showNote(*m_note, tr("Asking the store…"));
-    const auto findTaken = [location = m_address->location()->withSecrets(),
-                            items = request().items](Job& job) {
+    const auto findTaken = [location = *m_address->location(), items = request().items](Job& job) {
         std::vector<std::string> taken;
         for (const ExportItem& item : items) {
             if (vineyard::hasName(location, item.name, job))

@@ -126,7 +126,8 @@ void GalleryView::connectControls() {
 }
 
 bool GalleryView::accepts(const ArrayRef& shown) const {
-    return imageLayoutOf(*shown.array) && shown.array->shape[0] <= mostGallerySamples;
+    return shown.array->isRegular() && imageLayoutOf(*shown.array) &&
+           shown.array->shape[0] <= mostGallerySamples;
 }
 
 int GalleryView::suitability(const ArrayRef& shown, const Slice& slice) const {
@@ -341,7 +342,7 @@ void GalleryView::load() {
                            .needsAllSplits = std::ranges::any_of(
                                choice.only, [](const SampleRun& run) { return !run.split.empty(); })};
     for (const OpenSource& open : m_sources.all()) {
-        if (open.source && open.location != m_shown.location && !open.source->isLive())
+        if (open.source && open.location != m_shown.location && !open.source->traits().isLive)
             request.others.push_back({open.location, open.title(), open.source});
     }
     m_loading.start(

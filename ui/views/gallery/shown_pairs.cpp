@@ -27,7 +27,7 @@ ImagesKey keyOf(const Array& images) {
 
 PairRequest::Found PairRequest::find(Job& job) const {
     const Array& array = *shown.array;
-    Found found{findPairs(shown.source, shown.location.withSecrets(), job)};
+    Found found{findPairs(shown.source, shown.location, job)};
     const auto own = std::ranges::find_if(found.pairs, [&](const SamplePair& pair) {
         return pair.images->name == array.name ||
                (pair.labels && pair.labels->name == array.name && array.shape.size() < 3);

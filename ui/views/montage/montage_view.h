@@ -16,7 +16,8 @@ public:
     explicit MontageView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override {
-        return shown.array->dtype != DType::String && shown.array->shape.size() >= 2;
+        return shown.array->dtype != DType::String && shown.array->isRegular() &&
+               shown.array->shape.size() >= 2;
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;

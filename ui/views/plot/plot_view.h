@@ -30,7 +30,9 @@ public:
     void setSelecting(bool selecting) { m_canvas->setSelecting(selecting); }
 
     QToolButton* profileToggle() const override;
-    bool accepts(const ArrayRef& shown) const override { return shown.array->dtype != DType::String; }
+    bool accepts(const ArrayRef& shown) const override {
+        return shown.array->dtype != DType::String && shown.array->isRegular();
+    }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }

@@ -30,7 +30,7 @@ void CellModel::setPage(const ArrayPtr& array, const PlaneSpec& spec, const Cell
     }
 }
 
-void CellModel::setValues(const CellRect& cells, Block values) {
+void CellModel::setValues(const CellRect& cells, Cells values) {
     m_held = cells;
     m_values = std::move(values);
     announceValues();
@@ -54,17 +54,13 @@ int CellModel::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(m_page.columns);
 }
 
-DTypeKind CellModel::kindAt(int64_t row, int64_t column) const {
-    const Box cell = m_array->fields.empty() ? Box() : m_spec.boxOf({row, column, 1, 1});
-    return dtypeKind(cell.empty() ? m_array->dtype : m_array->fields[cell.back().start]->dtype);
-}
-
 QVariant CellModel::data(const QModelIndex& index, int role) const {
     const int64_t row = m_page.row + index.row();
     const int64_t column = m_page.column + index.column();
     if (!index.isValid() || !m_held.contains(row, column))
         return {};
-    const DTypeKind kind = kindAt(row, column);
+    const int64_t position = m_spec.positionIn(m_values.shape(), row - m_held.row, column - m_held.column);
+    const DTypeKind kind = dtypeKind(m_values.dtypeAt(position));
     const bool isString = kind == DTypeKind::String;
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter | (isString ? Qt::AlignLeft : Qt::AlignRight));
@@ -72,8 +68,9 @@ QVariant CellModel::data(const QModelIndex& index, int role) const {
         return {};
 
     constexpr size_t longest = 2000;
-    const std::string value =
-        m_values.textAt(m_spec.positionIn(m_values, row - m_held.row, column - m_held.column));
+    if (m_values.isMissing(position))
+        return role == Qt::ToolTipRole ? tr("missing") : QVariant();
+    const std::string value = m_values.textAt(position);
     size_t length = std::min(value.size(), longest);
     while (length < value.size() && length > longest - 3 && (value[length] & 0xc0) == 0x80)
         --length; // Not in the middle of a character.
@@ -92,7 +89,8 @@ QVariant CellModel::headerData(int section, Qt::Orientation orientation, int rol
     if (!m_array || section < 0 || section >= (isRow ? rowCount() : columnCount()))
         return {};
     const int64_t position = (isRow ? m_page.row : m_page.column) + section;
-    const Array* field = fieldAt(*m_array, m_spec, axis, position);
+    const Table::Column* column = columnAt(*m_array, m_spec, axis, position);
+    const Array* field = column ? column->values.get() : nullptr;
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter |
                                 (field && field->dtype == DType::String ? Qt::AlignLeft : Qt::AlignRight));

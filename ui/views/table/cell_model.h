@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/cells.h"
 #include "core/render/plane.h"
 
 #include <QAbstractTableModel>
@@ -9,10 +10,10 @@ namespace tg::ui {
 /// One page of a plane, as exact text. It holds the values of a few screens, and never reads.
 class CellModel : public QAbstractTableModel {
 public:
-    /// Forgets the values. Headers give the indices of the original array, or its fields' names.
+    /// Forgets the values. Headers give the indices of the original array, or its columns' names.
     void setPage(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& page);
     /// `values` were read from `spec().boxOf(cells)`.
-    void setValues(const CellRect& cells, Block values);
+    void setValues(const CellRect& cells, Cells values);
 
     const PlaneSpec& spec() const { return m_spec; }
     const CellRect& page() const { return m_page; }
@@ -25,14 +26,12 @@ public:
 
 private:
     void announceValues();
-    /// That of the cell's field, in a table of records.
-    DTypeKind kindAt(int64_t row, int64_t column) const;
 
     ArrayPtr m_array;
     PlaneSpec m_spec;
     CellRect m_page;
     CellRect m_held;
-    Block m_values;
+    Cells m_values;
 };
 
 } // namespace tg::ui

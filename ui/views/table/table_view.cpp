@@ -157,9 +157,9 @@ void TableView::readVisible() {
     m_reading.start(
         {Priority::OnScreen, tr("Reading")},
         [array = m_shown.array, box = m_model.spec().boxOf(cells)](Job& job) {
-            return readBox(*array, box, job);
+            return Cells(*array, box, job);
         },
-        [this, cells](Result<Block> values) {
+        [this, cells](Result<Cells> values) {
             if (!values) {
                 Q_EMIT failed(values.error());
                 return;
@@ -170,16 +170,16 @@ void TableView::readVisible() {
 }
 
 /// A number cut short would read as another number.
-void TableView::widenColumns(const CellRect& cells, const Block& values) {
+void TableView::widenColumns(const CellRect& cells, const Cells& values) {
     const PlaneSpec& spec = m_model.spec();
     QHeaderView& header = *m_table->horizontalHeader();
     // Each field has a width of its own, while plain numbers share one.
-    const bool areFields = fieldAt(*m_shown.array, spec, spec.columnAxis, cells.column) != nullptr;
+    const bool areFields = columnAt(*m_shown.array, spec, spec.columnAxis, cells.column) != nullptr;
     for (int64_t column = 0; column < cells.columns; ++column) {
         auto longest = static_cast<size_t>(
             headingOf(*m_shown.array, spec, spec.columnAxis, cells.column + column).size());
         for (int64_t row = 0; row < cells.rows; ++row)
-            longest = std::max(longest, values.textAt(spec.positionIn(values, row, column)).size());
+            longest = std::max(longest, values.textAt(spec.positionIn(values.shape(), row, column)).size());
         const int width =
             fontMetrics().horizontalAdvance(u'0') * static_cast<int>(std::min<size_t>(longest, 60) + 1) + 12;
         const auto section = static_cast<int>(cells.column - m_model.page().column + column);

@@ -21,7 +21,7 @@ public:
 
     bool accepts(const ArrayRef&) const override { return true; }
     int suitability(const ArrayRef& shown, const Slice&) const override {
-        return shown.array->fields.empty() ? 1 : 10;
+        return shown.array->isRegular() ? 1 : 10;
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
@@ -39,7 +39,7 @@ protected:
 private:
     void showPage(const PlaneSpec& spec);
     void readVisible();
-    void widenColumns(const CellRect& cells, const Block& values);
+    void widenColumns(const CellRect& cells, const Cells& values);
     void showCurrentCell();
     void showSelection();
 

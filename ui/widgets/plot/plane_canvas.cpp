@@ -49,7 +49,8 @@ QString PlaneCanvas::cellText(const Plane& plane, int64_t row, int64_t column, i
         if (kind == DTypeKind::Complex || kind == DTypeKind::Bool || (kind == DTypeKind::Float && digits > 0))
             lines << QString::number(value, 'g', digits > 0 ? digits : 7);
         else
-            lines << QString::fromStdString(block.textAt(spec().positionIn(block, row, column, channel)));
+            lines << QString::fromStdString(
+                block.textAt(spec().positionIn(block.shape, row, column, channel)));
     }
     return lines.join(u'\n');
 }

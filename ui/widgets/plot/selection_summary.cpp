@@ -40,9 +40,9 @@ std::optional<NumericPart> numbersIn(const ArrayPtr& array, PlaneSpec spec, cons
     spec.box = spec.boxOf(cells);
     if (array->dtype != DType::String)
         return NumericPart{array, spec};
-    if (array->fields.empty() || spec.box.back().count != 1)
+    if (!array->table() || spec.box.back().count != 1)
         return std::nullopt;
-    const ArrayPtr& field = array->fields[spec.box.back().start];
+    const ArrayPtr& field = array->table()->columns[spec.box.back().start].values;
     spec.box.pop_back();
     if (field->dtype == DType::String || field->shape.size() != spec.box.size())
         return std::nullopt;
