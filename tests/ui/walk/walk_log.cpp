@@ -28,9 +28,8 @@ void onFatalSignal(int number) {
 }
 
 void onMessage(QtMsgType, const QMessageLogContext&, const QString& text) {
-    // The offscreen platform tells of what it lacks, and Qt 6.4 of an error that reaches a cancelled request.
-    const bool isQts = text.startsWith("This plugin does not support") ||
-                       text.startsWith("QNetworkReplyImplPrivate::error: Internal problem");
+    // The offscreen platform tells of what it lacks.
+    const bool isQts = text.startsWith("This plugin does not support");
     if (WalkLog* log = current; log && !isQts)
         log->fault("Qt says: " + text);
 }

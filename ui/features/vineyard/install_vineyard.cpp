@@ -1,3 +1,4 @@
+#include "core/formats/registry.h"
 #include "core/formats/vineyard/vineyard.h"
 #include "ui/features/export_choices.h"
 #include "ui/features/feature.h"

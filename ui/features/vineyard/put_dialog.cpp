@@ -1,5 +1,6 @@
 #include "ui/features/vineyard/put_dialog.h"
 
+#include "core/formats/registry.h"
 #include "core/formats/vineyard/vineyard.h"
 #include "core/text/text.h"
 #include "ui/features/export_choices.h"
