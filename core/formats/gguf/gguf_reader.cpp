@@ -4,7 +4,6 @@
 #include "core/formats/support/cut_short.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/bytes/block_source.h"
-#include "core/io/codecs/inflate_source.h"
 #include "core/source/listed_source.h"
 #include "core/text/text.h"
 
@@ -63,9 +62,11 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
 
 /// Where the file should end, as its last tensor may be padded or not.
 int64_t paddedEnd(int64_t end, int64_t alignment, const ByteSource& file, Job& job) {
-    const uint32_t padding =
-        isGzipFile(file) ? lastMemberSize(file, job) - static_cast<uint32_t>(end) : UINT32_MAX;
-    return std::min(checkedAdd(end, std::min<int64_t>(padding, alignment - 1)), file.sizeBound());
+    for (const int64_t likely : {end, checkedMultiply(divideUp(end, alignment), alignment)}) {
+        if (file.seemsToEndAt(likely, job))
+            return likely;
+    }
+    return std::min(checkedAdd(end, alignment - 1), file.sizeBound());
 }
 
 /// How many bytes lie in gaps that are too wide for padding.

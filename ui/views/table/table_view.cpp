@@ -121,7 +121,7 @@ void TableView::showPage(const PlaneSpec& spec) {
     const auto [row, rows] = pageOf(m_rowPage, spec.allCells().rows, rowsPerPage);
     const auto [column, columns] = pageOf(m_columnPage, spec.allCells().columns, columnsPerPage);
     m_model.setPage(m_shown.array, spec, {row, column, rows, columns});
-    const bool namesFields = fieldAt(*m_shown.array, spec, spec.rowAxis, row) != nullptr;
+    const bool namesFields = columnAt(*m_shown.array, spec, spec.rowAxis, row) != nullptr;
     int widest = 0;
     for (int64_t at = 0; at < rows; at += namesFields ? 1 : std::max<int64_t>(1, rows - 1))
         widest = std::max(
