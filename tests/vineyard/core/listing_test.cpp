@@ -56,7 +56,7 @@ TEST_P(Listing, FollowsObjectsAsTheyComeAndGo) {
     const SourcePtr source = open();
     const ArrayPtr steady = source->find("steady", job);
     const int64_t first = source->revision(job);
-    EXPECT_TRUE(source->isLive());
+    EXPECT_TRUE(source->traits().isLive);
     EXPECT_EQ(source->revision(job), first);
 
     const std::string old = server().run("new = put(c, 'latest', np.arange(5)); print('o%016x' % int(old))");
