@@ -67,7 +67,7 @@ TEST_F(Cli, PrintsTheJsonThatScriptsRelyOn) {
         m_scratch.write("odd.npy", npyFile(blockOf<float>(DType::Float32, {4}, {NAN, INFINITY, 0, 3})));
     EXPECT_EQ(outputOf({"stats", odd, "--json", "--memory", "1", "--threads=3"}),
               R"({"arrays": [{"name": "data", "count": 4, "nan": 1, "inf": 1, "zeros": 1, )"
-              R"("min": 0.0, "max": 3.0, "mean": 1.5, "std": 1.5}]})"
+              R"("min": 0.0, "max": 3.0, "mean": 1.5, "std": 1.5, "missing": 0}]})"
               "\n");
     EXPECT_THAT(outputOf({"stats", odd, "--slice=:2", "--json"}),
                 HasSubstr(R"("min": null, "max": null, "mean": null, "std": null)"));

@@ -8,7 +8,7 @@ cp "$2" "$scratch/a file.h5"
 cd "$scratch"
 
 # HDF5 needs the helper, which has to be found from wherever the programs lie.
-"$bin/tensorglass-cli" check "a file.h5"
+"$bin/tensorglass-cli" stats "a file.h5"
 array=$("$bin/tensorglass-cli" ls "a file.h5" | awk '/float|int/ { print $1; exit }' || true)
 "$bin/tensorglass-cli" export "a file.h5" "$array" -o out.npy
 "$bin/tensorglass-cli" diff "a file.h5" out.npy "$array" data

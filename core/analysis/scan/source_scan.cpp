@@ -101,7 +101,9 @@ FindingsPtr SourceScan::findingsOf(size_t row, Job& job, bool withHistogram) {
         m_isBeingRead[row] = false;
         m_rowEnded.notify_all();
         // Neither of these says anything about the array.
-        if (!outcome && (job.isCancelled() || outcome.error().kind() == ErrorKind::Changed))
+        if (!outcome)
+            job.checkCancelled();
+        if (!outcome && outcome.error().kind() == ErrorKind::Changed)
             throw outcome.error();
         m_findings[row] =
             std::make_shared<Findings>(outcome ? std::move(*outcome) : Findings{outcome.error()});

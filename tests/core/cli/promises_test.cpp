@@ -131,8 +131,8 @@ TEST_F(Promises, OfLs) {
     expectJson({"ls", records}, 0, R"j({"format": "twml", "arrays": [
         {"name": "records/0/1", "dtype": "int64", "shape": []},
         {"name": "records/0/2", "dtype": "int64", "shape": []},
-        {"name": "features/1", "dtype": "int64", "shape": [1]},
-        {"name": "features/2", "dtype": "int64", "shape": [1]}],
+        {"name": "features/1", "dtype": "int64", "shape": [1], "dims": ["record"]},
+        {"name": "features/2", "dtype": "int64", "shape": [1], "dims": ["record"]}],
         "records": 1, "summarised": false, "features": [
         {"name": "1", "id": 1, "kind": "discrete", "dtype": "int64", "shape": "()", "records": 1,
          "not_finite": 0, "min": 0, "max": 0},
@@ -145,21 +145,21 @@ TEST_F(Promises, OfLs) {
 TEST_F(Promises, OfStats) {
     expectJson({"stats", m_file}, 0, R"({"arrays": [
         {"name": "g/odd", "count": 4, "nan": 1, "inf": 2, "zeros": 0, "min": 0.10000000149011612,
-         "max": 0.10000000149011612, "mean": 0.10000000149011612, "std": 0.0},
+         "max": 0.10000000149011612, "mean": 0.10000000149011612, "std": 0.0, "missing": 0},
         {"name": "huge", "count": 2, "nan": 0, "inf": 0, "zeros": 1, "min": 0, "max": 18446744073709551615,
-         "mean": 9.223372036854776e+18, "std": 9.223372036854776e+18},
+         "mean": 9.223372036854776e+18, "std": 9.223372036854776e+18, "missing": 0},
         {"name": "text", "count": 1, "nan": 0, "inf": 0, "zeros": 0, "min": null, "max": null, "mean": null,
-         "std": null}]})");
+         "std": null, "missing": 0}]})");
     const std::string pair = m_scratch.write("pair.npy", npyFile(blockOf<int8_t>(DType::Int8, {2}, {0, 4})));
     expectJson({"stats", pair, "--histogram=2"}, 0, R"({"arrays": [
-        {"name": "data", "count": 2, "nan": 0, "inf": 0, "zeros": 1, "min": 0, "max": 4, "mean": 2.0, "std": 2.0,
+        {"name": "data", "count": 2, "nan": 0, "inf": 0, "zeros": 1, "min": 0, "max": 4, "mean": 2.0, "std": 2.0, "missing": 0,
          "histogram": {"edges": [0.0, 2.0, 4.0], "counts": [1, 1], "below": 0, "above": 0}}]})");
     expectJson({"stats", damaged(), "--slice=:1"}, 2, R"({"arrays": [
         {"name": "g/odd", "count": null, "nan": null, "inf": null, "zeros": null, "min": null, "max": null,
-         "mean": null, "std": null, "error": ~},
-        {"name": "huge", "count": 1, "nan": 0, "inf": 0, "zeros": 1, "min": 0, "max": 0, "mean": 0.0, "std": 0.0},
+         "mean": null, "std": null, "missing": null, "error": ~},
+        {"name": "huge", "count": 1, "nan": 0, "inf": 0, "zeros": 1, "min": 0, "max": 0, "mean": 0.0, "std": 0.0, "missing": 0},
         {"name": "text", "count": 1, "nan": 0, "inf": 0, "zeros": 0, "min": null, "max": null, "mean": null,
-         "std": null}],
+         "std": null, "missing": 0}],
         "unread": [{"name": "g/odd", "error": ~}]})");
     outputOf({"stats", m_pickled}, 0);
 }
