@@ -52,6 +52,10 @@ WindowOptions windowOptions(const QCommandLineParser& parser) {
 std::vector<Location> locationsIn(const QCommandLineParser& parser) {
     std::vector<Location> locations;
     std::ranges::transform(parser.positionalArguments(), std::back_inserter(locations), toLocation);
+    // A shell's `step_*` puts step_1000 first, by no choice of the user's. Flags refer to the first as given.
+    if (std::ranges::is_sorted(locations))
+        std::ranges::sort(locations.begin() + (parser.optionNames().isEmpty() || locations.empty() ? 0 : 1),
+                          locations.end(), naturallyBefore, &Location::text);
     if (parser.isSet("sample"))
         std::ranges::copy(sampleLocations(), std::back_inserter(locations));
     return locations;

@@ -1,5 +1,7 @@
 #include "core/source/listed_source.h"
 #include "tests/support/mapped_floats.h"
+#include "tests/support/model.h"
+#include "tests/support/records.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
@@ -54,9 +56,9 @@ private Q_SLOTS:
         user.drop({writeStep(scratch, "s1000.npy", true), writeStep(scratch, "s250.npy", false),
                    writeStep(scratch, "s500.npy", false), writeStep(scratch, "s750.npy", true)});
         awaitBadges(user, "s250.npy: s500.npy: s750.npy:NaN s1000.npy:NaN");
-        for (const auto& [status, file] : {std::pair("1 of 2 in 2 arrays", "s750.npy"),
-                                           {"2 of 2 in 2 arrays", "s1000.npy"},
-                                           {"1 of 2 in 2 arrays", "s750.npy"}}) {
+        for (const auto& [status, file] : {std::pair("1 of 2 in 2 arrays · s750.npy", "s750.npy"),
+                                           {"2 of 2 in 2 arrays · s1000.npy", "s1000.npy"},
+                                           {"1 of 2 in 2 arrays · s750.npy", "s750.npy"}}) {
             user.press("F3");
             awaitLabel(user, "findStatus", status);
             QVERIFY(user.window().shown().location.text().ends_with(file));
@@ -87,6 +89,46 @@ private Q_SLOTS:
         user.drop({scratch.path("second")});
         user.press("Ctrl+Shift+D");
         QTRY_VERIFY(user.label("diffSummary").startsWith("1 same · not read: A: b.parquet"));
+    }
+
+    void aRecordIsNotCalledCleanWhileItsFeatureHasANan() {
+        using namespace thrift;
+        const Scratch scratch;
+        // The string keeps each record's group in the scan, under its own name.
+        const auto record = [](double x) {
+            return featureMap(2, 4, {{1, real(x)}}) + featureMap(4, 11, {{2, i32(1) + "a"}}) + stop;
+        };
+        Driver user;
+        user.drop({scratch.write("part", record(1) + record(NAN))});
+        user.waitUntil([&] { return badges(user, false).startsWith("features:NaN"); }, "the scan");
+        user.waitUntilIdle();
+        QVERIFY2(badges(user, false).contains("records:?"), qPrintable(badges(user, false)));
+    }
+
+    void theOverviewNamesItsSourceAmongSeveral() {
+        const Scratch scratch;
+        writeStep(scratch, "a.npy", false);
+        writeStep(scratch, "b.npy", true);
+        Driver user;
+        user.drop({scratch.path("a.npy"), scratch.path("b.npy")});
+        user.press("F4");
+        QTRY_VERIFY(user.label("overviewSummary").startsWith("a.npy alone · 1 array"));
+    }
+
+    void aSelectedRectangleComesBackWithItsArray() {
+        const Scratch scratch;
+        scratch.write("run/a.npy",
+                      npyFile(blockOf<float>(DType::Float32, {4, 5}, std::vector<float>(20, 1))));
+        scratch.write("run/b.npy",
+                      npyFile(blockOf<float>(DType::Float32, {6, 7}, std::vector<float>(42, 1))));
+        Driver user;
+        user.drop({scratch.path("run")});
+        const CellRect cells{1, 2, 2, 3};
+        user.dragOver(cells);
+        user.clickInTree("b");
+        QVERIFY(!user.canvas().selection());
+        user.clickInTree("a");
+        QVERIFY(user.canvas().selection() == cells);
     }
 
     void notScannedLooksUnlikeClean() {

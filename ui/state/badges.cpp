@@ -1,6 +1,7 @@
 #include "ui/state/badges.h"
 
 #include "core/analysis/scan/source_scan.h"
+#include "core/source/records.h"
 
 #include <algorithm>
 #include <array>
@@ -26,6 +27,9 @@ bool Badges::isAllClean(const Location& location) const {
 bool Badges::isGroupScanned(const Location& location, const std::string& name) const {
     const State& state = stateOf(location);
     if (!state.scan || state.isCutShort)
+        return false;
+    // A record's group also holds values that were scanned under another name, across the records.
+    if (state.hasFaultsAcrossRecords && (name == recordsGroup || RecordName::parse(name)))
         return false;
     const std::array below{state.scan->rowsFrom(name + '/'), state.scan->rowsFrom(name + '.')};
     if (below[0].empty() && below[1].empty())
@@ -57,7 +61,10 @@ void Badges::add(const Location& location, const std::vector<size_t>& rows) {
                           !figures};
         if (badge != Badge{})
             state.badges[state.scan->arrays()[row]->name] = badge;
-        state.hasFaults |= badge.hasNan || badge.hasInf || badge.isUnread;
+        const bool isFault = badge.hasNan || badge.hasInf || badge.isUnread;
+        const std::vector<Axis>& axes = state.scan->arrays()[row]->axes;
+        state.hasFaults |= isFault;
+        state.hasFaultsAcrossRecords |= isFault && !axes.empty() && axes[0].isOfRecords;
     }
     Q_EMIT changed(location);
 }

@@ -54,6 +54,7 @@ private:
         size_t badgedCount = 0;
         ByName badges;
         bool hasFaults = false;
+        bool hasFaultsAcrossRecords = false;
     };
 
     const State& stateOf(const Location& location) const;

@@ -59,6 +59,7 @@ struct DisplaySettings {
     std::optional<ComplexPart> part;
     std::optional<bool> perTile; ///< Each tile of a montage has a range of its own.
     std::optional<SampleChoice> samples;
+    std::optional<CellRect> selection; ///< Of the plane. An empty one is none.
     bool operator==(const DisplaySettings&) const = default;
 };
 

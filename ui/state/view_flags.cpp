@@ -112,6 +112,14 @@ DisplaySettings displayFrom(const QCommandLineParser& parser) {
         const std::vector<double> zoom = numbersIn(parser.value("zoom"), 3, "--zoom=FACTOR,ROW,COLUMN");
         settings.zoom = {zoom[0], zoom[1], zoom[2]};
     }
+    if (parser.isSet("cells")) {
+        const std::vector<double> cells =
+            numbersIn(parser.value("cells"), 4, "--cells=ROW,COLUMN,ROWS,COLUMNS");
+        if (!std::ranges::all_of(cells, [](double n) { return n >= 0 && n < 0x1p53 && n == std::floor(n); }))
+            fail(ErrorKind::Usage, "--cells takes whole numbers that are not negative");
+        const auto at = [&](size_t i) { return static_cast<int64_t>(cells[i]); };
+        settings.selection = {at(0), at(1), at(2), at(3)};
+    }
     if (parser.isSet("per-tile"))
         settings.perTile = true;
     if (parser.isSet("part"))
@@ -152,13 +160,15 @@ void writeGalleryFlags(const SampleChoice& choice, CommandLine& command) {
 }
 
 void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
-    const auto& [zoom, colours, part, perTile, samples] = settings;
+    const auto& [zoom, colours, part, perTile, samples, selection] = settings;
     if (samples)
         writeGalleryFlags(*samples, command);
     if (perTile == true)
         command.words << "--per-tile";
     if (zoom && *zoom != Zoom{})
         command.add("zoom", fmt::format("{},{},{}", zoom->factor, zoom->row, zoom->column));
+    if (const CellRect cells = selection.value_or(CellRect{}); !cells.isEmpty())
+        command.add("cells", fmt::format("{},{},{},{}", cells.row, cells.column, cells.rows, cells.columns));
     if (part && part != ComplexPart::Magnitude)
         command.words << "--part=" + partNames()[static_cast<int>(*part)];
     if (!colours)
@@ -244,6 +254,7 @@ void declareViewFlags(QCommandLineParser& parser) {
         {"view", "The view, by the name on its tab: heatmap, image, montage, line, table…", "VIEW"},
         {"axes", "A role for each axis, of: " + RoleChoice::names().join(", ") + ".", "ROLES"},
         {"zoom", "How far to zoom in, and the row and column at the top left.", "F,R,C"},
+        {"cells", "The selected rectangle: its first row and column in the plane, and its size.", "R,C,H,W"},
         {"colours", "The colour map: " + mapNames().join(", ") + ".", "MAP"},
         {"range", "The ends of the scale.", "LOW,HIGH"},
         {"log", "Use a logarithmic scale."},

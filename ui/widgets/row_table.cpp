@@ -17,6 +17,7 @@ QTableView* rowTable(QAbstractItemModel* model, const char* objectName, const QS
     table->setShowGrid(false);
     table->setTabKeyNavigation(false);
     table->setWordWrap(false);
+    table->setTextElideMode(Qt::ElideMiddle); // Without its exponent, a number reads as another.
     table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 5);
     table->horizontalHeader()->setHighlightSections(false);

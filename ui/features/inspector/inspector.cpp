@@ -58,7 +58,7 @@ Attributes storageOf(const Array& array) {
 Attributes figuresOf(const Statistics& statistics, DType dtype) {
     const auto counted = [&](int64_t count) {
         const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
-        return count == 0 || percent < 0.05 || percent > 99.95
+        return count == 0 || percent < 0.05 || percent > 99.94
                    ? formatCount(count)
                    : fmt::format("{} ({:.1f} %)", formatCount(count), percent);
     };

@@ -262,7 +262,9 @@ QString Finder::status() const {
                               : formatCount(total) + (total == 1 ? " match" : " matches");
     if (m_searched->scans.rowCount() > 1)
         text += " in " + formatCount(m_counts->arraysWithMatches, "array");
-    return shownText(text);
+    const OpenSource* source = m_workbench.sources().find(m_workbench.shown().location);
+    return shownText(text) +
+           (number && source && m_searched->locations.size() > 1 ? " · " + source->title() : QString());
 }
 
 QString Finder::omissions() const {

@@ -174,6 +174,10 @@ void OverviewPanel::summarise() {
     const auto& [totals, read, notFinite, failed] = m_model->tally();
     const QString withheld = m_model->scan() ? withheldText(*m_model->scan()) : QString();
     QStringList parts;
+    // Checkpoints look alike, and a clean one must not pass for them all.
+    const OpenSource* source = m_workbench.sources().find(m_workbench.shown().location);
+    if (source && m_workbench.sources().all().size() > 1)
+        parts << tr("%1 alone").arg(source->title());
     if (m_model->scan())
         parts << shownText((state.isCutShort ? "The first " : "") + formatCount(totals.arrays, "array"))
               << shownText(formatCount(totals.values, "value")) << shownText(formatBytes(totals.bytes));

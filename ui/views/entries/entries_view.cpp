@@ -12,6 +12,7 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
+#include <QScrollBar>
 #include <QSplitter>
 #include <QTableView>
 #include <QToolButton>
@@ -36,8 +37,8 @@ QString summaryOf(const Array& array) {
 EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     : View({"entries", tr("Entries"), ViewAxes::Own}), m_summary(new ElidedLabel), m_rowAxis(new QComboBox),
       m_columnAxis(new QComboBox), m_table(rowTable(&m_model, "entriesTable", tr("Stored entries"))),
-      m_picture(new DensityCanvas), m_legend(new ElidedLabel), m_listing(jobs), m_drawing(jobs) {
-    m_table->horizontalHeader()->setStretchLastSection(true);
+      m_picture(new DensityCanvas), m_legend(new ElidedLabel), m_halves(new QSplitter), m_listing(jobs),
+      m_drawing(jobs) {
     m_picture->setObjectName("pattern");
     m_legend->setObjectName("legend");
     m_legend->setAlignment(Qt::AlignCenter);
@@ -56,20 +57,19 @@ EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
         connect(axis, &QComboBox::activated, this, &EntriesView::layOutPattern);
     }
     controls->addWidget(exportButton);
-    auto* halves = new QSplitter;
-    halves->setChildrenCollapsible(false);
-    halves->addWidget(m_table);
+    m_halves->setChildrenCollapsible(false);
+    m_halves->addWidget(m_table);
     auto* pattern = new QWidget;
     auto* column = new QVBoxLayout(pattern);
     column->setContentsMargins({});
     column->addWidget(m_picture, 1);
     column->addWidget(m_legend);
-    halves->addWidget(pattern);
-    halves->setSizes({800, 1200});
+    m_halves->addWidget(pattern);
+    m_halves->setSizes({800, 1200});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addLayout(controls);
-    layout->addWidget(halves, 1);
+    layout->addWidget(m_halves, 1);
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &EntriesView::pointAt);
     connect(m_table, &QTableView::activated, this,
             [this](const QModelIndex& entry) { m_picture->mark(cellOf(entry)); });
@@ -142,6 +142,14 @@ void EntriesView::fitColumns() {
         const int widest = fontMetrics().horizontalAdvance(QString::number(m_array->shape[axis])) + 12;
         m_table->setColumnWidth(axis, std::max(m_table->columnWidth(axis), widest));
     }
+    const int values = static_cast<int>(m_array->shape.size());
+    const int widest = fontMetrics().horizontalAdvance(
+        dtypeSize(m_array->dtype) > 4 ? "-0.0000000000000000e-00" : "-0.00000000e-00");
+    m_table->setColumnWidth(values, std::max(m_table->columnWidth(values), widest + 12));
+    const int wanted = m_table->verticalHeader()->sizeHint().width() + m_table->horizontalHeader()->length() +
+                       m_table->verticalScrollBar()->sizeHint().width() + 2 * m_table->frameWidth();
+    if (wanted > m_table->width())
+        m_halves->setSizes({std::min(wanted, width() * 3 / 5), width() - std::min(wanted, width() * 3 / 5)});
 }
 
 void EntriesView::layOutPattern() {
@@ -170,6 +178,8 @@ void EntriesView::drawPattern() {
         m_legend->setText(tr("% stored, of each %1 × %2 cells · wheel zooms")
                               .arg(shownText(formatCount((*density)->rowBin)),
                                    shownText(formatCount((*density)->columnBin))));
+        if (m_picture->underMouse())
+            showReadout();
     });
 }
 
@@ -207,7 +217,10 @@ void EntriesView::pointAt(const QModelIndex& current) {
         return;
     const Index index = m_model.indexAt(current.row());
     m_picture->highlight(cellOf(current));
-    Q_EMIT readout(tr("Entry %1 at %2").arg(current.row()).arg(shownText(formatIndex(index))));
+    Q_EMIT readout(tr("Entry %1 at %2 = %3")
+                       .arg(current.row())
+                       .arg(shownText(formatIndex(index)),
+                            current.siblingAtColumn(m_model.columnCount() - 1).data().toString()));
 }
 
 } // namespace tg::ui

@@ -6,6 +6,7 @@
 
 class QComboBox;
 class QLabel;
+class QSplitter;
 class QTableView;
 
 namespace tg::ui {
@@ -44,6 +45,7 @@ private:
     QTableView* m_table;
     DensityCanvas* m_picture;
     QLabel* m_legend;
+    QSplitter* m_halves;
     LatestJob m_listing;
     LatestJob m_drawing;
 };

@@ -60,6 +60,8 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     });
     connect(canvas, &Canvas::selectionChanged, this, &View::selectionChanged);
     connect(canvas, &Canvas::selectionChanged, this, &PlotView::showSelection);
+    if (mode == Mode::Standalone)
+        connect(canvas, &Canvas::selectionChanged, this, &View::displayChanged);
     connect(canvas, &Canvas::pointedCellChanged, this,
             [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
     connect(m_controls, &ScaleControls::choiceChanged, this, [this] {
@@ -108,7 +110,10 @@ std::shared_ptr<Figure> PlotView::figure() {
 }
 
 DisplaySettings PlotView::display() const {
-    return {m_canvas->viewport().state(), m_controls->choice(), m_controls->part()};
+    return {.zoom = m_canvas->viewport().state(),
+            .colours = m_controls->choice(),
+            .part = m_controls->part(),
+            .selection = m_canvas->selection().value_or(CellRect{})};
 }
 
 void PlotView::setDisplay(const DisplaySettings& settings) {
@@ -118,6 +123,8 @@ void PlotView::setDisplay(const DisplaySettings& settings) {
         m_controls->setChoice(*settings.colours);
     if (settings.zoom)
         m_canvas->setZoom(*settings.zoom);
+    if (settings.selection)
+        m_canvas->setSelection(*settings.selection);
 }
 
 void PlotView::loadingFailed(const Error& error) {

@@ -154,6 +154,14 @@ void Canvas::point(const CellRect& cell) {
         Q_EMIT pointedCellChanged();
 }
 
+void Canvas::setSelection(const CellRect& cells) {
+    const CellRect all = m_viewport.allCells();
+    const bool fits = !cells.isEmpty() && all.contains(cells.row, cells.column) &&
+                      cells.rows <= all.rows - cells.row && cells.columns <= all.columns - cells.column;
+    if (const auto wanted = fits ? std::optional(cells) : std::nullopt; wanted != m_selection)
+        select(wanted);
+}
+
 void Canvas::select(std::optional<CellRect> cells) {
     m_selection = cells;
     redrawNow();

@@ -16,6 +16,8 @@ public:
     const PlaneSpec& spec() const { return m_spec; }
     const Viewport& viewport() const { return m_viewport; }
     const std::optional<CellRect>& selection() const { return m_selection; }
+    /// Selects nothing unless `cells` lie in the plane.
+    void setSelection(const CellRect& cells);
     /// Under the mouse or the keyboard's cursor. Empty if there is none.
     const CellRect& pointedCell() const { return m_pointed; }
 
