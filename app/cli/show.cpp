@@ -33,6 +33,8 @@ private:
     std::string script(const SourcePtr& source, const Array& formed, Job& job) const {
         if (m_slice.sparsePart)
             fail(ErrorKind::Usage, "--python does not go with --sparse");
+        if (m_slice.name && source->require(*m_slice.name, job)->items())
+            fail(ErrorKind::Usage, "--python does not go with an array of items");
         std::string text = pythonSnippet({.location = m_source.location,
                                           .source = source,
                                           .array = source->require(formed.name, job),

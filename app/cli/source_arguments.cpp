@@ -42,7 +42,8 @@ ArrayPtr SliceArguments::chosenItem(const ArrayPtr& array, Job& job) {
     if (!match.hasMatch())
         return array;
     expression = match.captured(1).toStdString();
-    const Range position = sliceOf(*array).box[0];
+    const Range position =
+        within(array->place(), [&] { return parseSlice(*expression, array->shape).box[0]; });
     expression = match.captured(2).toStdString();
     if (array->validity && readBox(*array->validity, {position}, job).values<uint8_t>()[0] == 0)
         fail(ErrorKind::Usage, "item {} of {} is missing", position.start, array->place());

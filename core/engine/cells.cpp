@@ -19,24 +19,35 @@ std::string listText(const Block& values, int64_t first, int64_t count) {
     const bool needsQuotes = values.dtype == DType::String || dtypeKind(values.dtype) == DTypeKind::Time;
     std::string text = "[";
     for (int64_t i = first; i < first + count; ++i)
-        text.append(i > first ? " " : "").append(needsQuotes ? inQuotes(values.textAt(i)) : values.textAt(i));
+        text.append(i > first ? " " : "")
+            .append(needsQuotes ? literalOf(values.textAt(i)) : values.textAt(i));
     return text + "]";
 }
 
 /// How many values a cell holds, on average.
 int64_t valuesPerCell(const Array& array) {
+    // Items may be of any size, so few are taken at once.
+    constexpr int64_t guessForItem = 256;
     if (!array.table())
-        return 1;
+        return array.items() ? guessForItem : 1;
     int64_t values = 0;
     for (const auto& [name, column] : array.table()->columns) {
         const auto own =
             column->shape.begin() + std::min(std::ssize(array.shape) - 1, std::ssize(column->shape));
-        values = checkedAdd(values, elementCount(Shape(own, column->shape.end())));
+        values = checkedAdd(values,
+                            column->items() ? guessForItem : elementCount(Shape(own, column->shape.end())));
     }
     return std::max<int64_t>(1, values / std::max<int64_t>(1, array.shape.back()));
 }
 
 } // namespace
+
+std::string literalOf(std::string_view value) {
+    std::string text;
+    for (const char c : value)
+        text.append(c == '\\' || c == '\'' ? "\\" : "").push_back(c);
+    return inQuotes(text);
+}
 
 Cells::Cells(Block values) : m_shape(values.shape), m_columns{{.values = std::move(values)}} {}
 
@@ -70,7 +81,7 @@ Cells::Column Cells::readColumn(const Array& array, Box rows, Job& job) {
         rows.push_back(Range::all(length));
     return {.values = readWithValidity(array, rows, job),
             .valuesInCell = elementCount(own),
-            .isList = !own.empty()};
+            .isList = elementCount(own) != 1};
 }
 
 bool Cells::isMissing(int64_t position) const {

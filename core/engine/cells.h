@@ -41,6 +41,9 @@ private:
     bool m_isTable = false;
 };
 
+/// A string in quotes. Its own quotes and backslashes are escaped, so that no two strings look alike.
+std::string literalOf(std::string_view value);
+
 /// The part of one column that lies in a slice of its table.
 struct ColumnSlice {
     ArrayPtr values;

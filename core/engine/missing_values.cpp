@@ -2,7 +2,7 @@
 
 #include "core/array/block_builder.h"
 #include "core/engine/computed_layout.h"
-#include "core/work/job.h"
+#include "core/work/runtime.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,21 +20,10 @@ Bytes validityIn(const Array& array, const Box& box, Job& job) {
     return array.validity ? readBox(*array.validity, box, job).data : Bytes();
 }
 
-void forEachValueOfItems(const Array& array, const Range& range, Job& job,
-                         const std::function<void(const Tile&)>& consume) {
-    constexpr int64_t itemsInTile = 4096;
-    job.expect(range.count);
-    job.forEach(divideUp(range.count, itemsInTile), [&](int64_t number) {
-        const int64_t first = number * itemsInTile;
-        const Range part = range.part(first, std::min(itemsInTile, range.count - first));
-        const Block marks{.validity = validityIn(array, {part}, job)};
-        BlockBuilder values(array.dtype);
-        for (int64_t position = 0; const Block& item : array.items()->read(part, job)) {
-            for (int64_t i = 0, count = marks.isMissing(position++) ? 0 : item.count(); i < count; ++i)
-                values.add(item, i);
-        }
-        consume({number, {}, values.finish()});
-        job.advance(part.count);
+bool isIn(const Box& wanted, const Index& index) {
+    return std::ranges::equal(wanted, index, [](const Range& range, int64_t at) {
+        const int64_t position = (at - range.start) / range.step;
+        return position >= 0 && position < range.count && range.at(position) == at;
     });
 }
 
@@ -47,10 +36,12 @@ DType typeWithNan(DType dtype) {
                : dtype;
 }
 
-Block withNan(const Block& block) {
+Block withNan(const Block& block, const std::function<bool(int64_t)>& isWanted) {
     if (block.dtype == DType::String) {
-        if (std::ranges::count(block.validity.text(), '\0') > 0)
-            fail(ErrorKind::Unsupported, "some of its strings are missing, which the target cannot mark");
+        for (int64_t i = 0, count = block.count(); i < count; ++i) {
+            if (block.isMissing(i) && isWanted(i))
+                fail(ErrorKind::Unsupported, "some of its strings are missing, which the target cannot mark");
+        }
         return {block.dtype, block.shape, block.data, block.offsets};
     }
     Block result = Block::allocate(typeWithNan(block.dtype), block.shape);
@@ -59,7 +50,8 @@ Block withNan(const Block& block) {
             const bool isMissing = block.isMissing(i);
             if constexpr (std::is_integral_v<T>) {
                 const auto widened = static_cast<double>(value);
-                if (!isMissing && static_cast<long double>(widened) != static_cast<long double>(value))
+                if (!isMissing && static_cast<long double>(widened) != static_cast<long double>(value) &&
+                    isWanted(i))
                     fail(ErrorKind::Unsupported,
                          "only a float can mark its missing values, and none holds {}", +value);
                 result.writable<double>()[i] = isMissing ? NAN : widened;
@@ -107,10 +99,45 @@ void forEachPresentValue(const Array& array, const Box& box, Job& job,
         return forEachTileWithValidity(array, box, job, [&](const Tile& tile) {
             consume({tile.number, {}, presentValuesOf(tile.block)});
         });
-    within(array.place(), [&] {
-        requireInside(box, array.shape);
-        forEachValueOfItems(array, box[0], job, consume);
+    within(array.place(), [&] { requireInside(box, array.shape); });
+    int64_t number = 0;
+    forEachItemRun(array, box[0], job, [&](const ItemRun& run) {
+        BlockBuilder values(array.dtype);
+        for (const std::optional<Block>& item : run.items) {
+            for (int64_t i = 0, count = item ? item->count() : 0; i < count; ++i)
+                values.add(*item, i);
+        }
+        consume({number++, {}, values.finish()});
     });
+}
+
+ItemRun readItems(const Array& array, const Range& indices, Job& job) {
+    const Block marks{.validity = validityIn(array, {indices}, job)};
+    ItemRun run{.indices = indices};
+    for (Block& item : within(array.place(), [&] { return array.items()->read(indices, job); }))
+        run.items.push_back(marks.isMissing(std::ssize(run.items)) ? std::nullopt
+                                                                   : std::optional(std::move(item)));
+    return run;
+}
+
+void forEachItemRun(const Array& array, const Range& range, Job& job,
+                    const std::function<void(const ItemRun&)>& visit) {
+    constexpr int64_t mostItems = 16'384;
+    job.expect(range.count);
+    // How large the items are shows only as they are read.
+    for (int64_t first = 0, length = 1; first < range.count;) {
+        job.checkCancelled();
+        ItemRun run = readItems(array, range.part(first, std::min(length, range.count - first)), job);
+        run.first = first;
+        visit(run);
+        job.advance(run.indices.count);
+        first += run.indices.count;
+        int64_t bytes = 1;
+        for (const std::optional<Block>& item : run.items)
+            bytes += item ? item->memoryBytes() : 0;
+        length = std::clamp<int64_t>(length * job.runtime().tileBudget() / 2 / bytes, 1,
+                                     std::min(4 * length, mostItems));
+    }
 }
 
 Block presentValuesOf(const Block& block) {
@@ -122,11 +149,16 @@ Block presentValuesOf(const Block& block) {
     return present.finish();
 }
 
-ArrayPtr withMissingAsNan(const ArrayPtr& array) {
+ArrayPtr withMissingAsNan(const ArrayPtr& array, const Box& wanted) {
     if (!array->validity || array->items())
         return array;
-    Array result = mapped(array, typeWithNan(array->dtype), [array](const Box& box, Job& job) {
-        return withNan(readWithValidity(*array, box, job));
+    Array result = mapped(array, typeWithNan(array->dtype), [array, wanted](const Box& box, Job& job) {
+        return withNan(readWithValidity(*array, box, job), [&](int64_t position) {
+            Index index = unravel(position, shapeOf(box));
+            for (size_t axis = 0; axis < box.size(); ++axis)
+                index[axis] = box[axis].at(index[axis]);
+            return isIn(wanted, index);
+        });
     });
     result.validity = nullptr;
     result.categories = nullptr;

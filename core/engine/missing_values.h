@@ -17,6 +17,20 @@ void forEachTileWithValidity(const Array& array, const Box& box, Job& job,
 void forEachPresentValue(const Array& array, const Box& box, Job& job,
                          const std::function<void(const Tile&)>& consume);
 
+/// Consecutive items of an array of Items.
+struct ItemRun {
+    int64_t first = 0; ///< By position in the range that is visited.
+    Range indices;
+    /// Nothing for one that is missing.
+    std::vector<std::optional<Block>> items;
+};
+
+ItemRun readItems(const Array& array, const Range& indices, Job& job);
+
+/// Visits the items of `range` in order, in runs that suit the memory budget.
+void forEachItemRun(const Array& array, const Range& range, Job& job,
+                    const std::function<void(const ItemRun&)>& visit);
+
 /// The indices of the array that a tile of `box` holds.
 Box boxOf(const Tile& tile, const Box& box);
 
@@ -24,7 +38,7 @@ Box boxOf(const Tile& tile, const Box& box);
 Block presentValuesOf(const Block& block);
 
 /// For a target that has no null: NaN or NaT for each missing value, with integers and bools as float64.
-/// Reading it throws if that would round an integer, or if a string is missing.
-ArrayPtr withMissingAsNan(const ArrayPtr& array);
+/// Only `wanted` may be read of it, which throws if that would round an integer, or if a string is missing.
+ArrayPtr withMissingAsNan(const ArrayPtr& array, const Box& wanted);
 
 } // namespace tg

@@ -15,14 +15,6 @@ constexpr int64_t edgeItems = 3;
 constexpr int64_t mostShown = 1'000'000;
 constexpr size_t lineWidth = 75;
 
-/// A quote or a backslash of its own is escaped, so that no two strings print alike.
-std::string literalOf(std::string_view value) {
-    std::string text;
-    for (const char c : value)
-        text.append(c == '\\' || c == '\'' ? "\\" : "").push_back(c);
-    return inQuotes(text);
-}
-
 /// Damage spreads through a compressed stream, so inflate the rest, unless a glance would become a wait.
 void verifyStream(const Array& array, const Box& box, Job& job) {
     const auto* strided = std::get_if<Strided>(&array.layout);

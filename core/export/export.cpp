@@ -32,6 +32,12 @@ int64_t countValues(const ExportRequest& request) {
     for (const ExportItem& item : request.items) {
         if (const Error* problem = item.array->problem())
             throw problem->within(item.array->place());
+        for (const ColumnSlice& column :
+             item.array->table() ? columnsIn(*item.array, item.slice) : std::vector<ColumnSlice>()) {
+            if (const Error* problem = column.values->problem())
+                throw problem->within(column.values->place())
+                    .within("slice the table to leave out this column");
+        }
         if (!names.insert(item.name).second)
             fail(ErrorKind::Usage, "two of the arrays are called {}", inQuotes(item.name));
         values = checkedAdd(values, elementCount(item.slice.shape()));
@@ -42,7 +48,8 @@ int64_t countValues(const ExportRequest& request) {
 /// For a target that has neither tables nor nulls.
 ExportRequest withRegularArrays(ExportRequest request) {
     for (ExportItem& item : request.items) {
-        item.array = item.array->table() ? cellText(item.array) : withMissingAsNan(item.array);
+        item.array =
+            item.array->table() ? cellText(item.array) : withMissingAsNan(item.array, item.slice.box);
         within(item.array->place(), [&] { requireRegular(*item.array); });
     }
     return request;

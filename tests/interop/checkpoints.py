@@ -165,7 +165,7 @@ def odd_places() -> tuple[dict, dict[str, object]]:
         "bytes": np.arange(100, 200, dtype="uint8"),
         "ragged/0": ragged[0],
         "ragged/1": ragged[1],
-        "masked": masked.data,
+        "masked": masked.filled(np.nan),
         "masked/mask": masked.mask,
         "(unnamed)/0": torch.arange(5),
         "(unnamed)/1": table.average,

@@ -1,6 +1,7 @@
 #include "tests/support/reading.h"
 
 #include "core/engine/cells.h"
+#include "core/engine/missing_values.h"
 #include "core/engine/tiles.h"
 #include "core/formats/open_source.h"
 
@@ -93,6 +94,8 @@ void checkSlice(const Array& array, const Block& whole, const RandomSlice& drawn
 } // namespace
 
 Block readWhole(const Array& array) {
+    if (array.validity && !array.items())
+        return readWhole(*withMissingAsNan(std::make_shared<const Array>(array), wholeBox(array.shape)));
     if (array.table())
         return readWhole(*cellText(std::make_shared<const Array>(array)));
     TestJob job;
@@ -108,6 +111,9 @@ Block readWhole(const std::string& location, const std::string& name) {
 }
 
 std::string misreadOf(const Array& array, const Block& expected, int slices, uint64_t seed) {
+    if (array.validity)
+        return misreadOf(*withMissingAsNan(std::make_shared<const Array>(array), wholeBox(array.shape)),
+                         expected, slices, seed);
     if (array.shape != expected.shape)
         return fmt::format("the shape is {}, not {}", formatShape(array.shape), formatShape(expected.shape));
     TestJob tiny(tinyResources);

@@ -6,7 +6,8 @@
 
 namespace tg::test {
 
-/// All of an array's values, with every checksum compared. A table gives the text of its cells.
+/// All of an array's values, with every checksum compared. A table gives the text of its cells, and a missing
+/// value NaN.
 Block readWhole(const Array& array);
 /// The same, of the array `name` in the source at `location`.
 Block readWhole(const std::string& location, const std::string& name = "data");

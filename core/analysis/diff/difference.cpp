@@ -133,28 +133,21 @@ Difference differenceWithMissing(const Block& a, const Block& b, Tolerance toler
 }
 
 Difference differenceOfItems(const Array& a, const Array& b, Tolerance tolerance, Job& job) {
-    constexpr int64_t itemsAtOnce = 4096;
     Difference total;
-    for (int64_t first = 0; first < a.shape[0]; first += itemsAtOnce) {
-        const Range run{first, 1, std::min(itemsAtOnce, a.shape[0] - first)};
-        const auto read = [&](const Array& array) {
-            return std::pair(
-                within(array.place(), [&] { return array.items()->read(run, job); }),
-                Block{.validity = array.validity ? readBox(*array.validity, {run}, job).data : Bytes()});
-        };
-        const auto [itemsA, marksA] = read(a);
-        const auto [itemsB, marksB] = read(b);
-        // An item that only one side has, or that has another shape there, counts as one difference.
-        for (int64_t i = 0; i < run.count; ++i) {
-            if (marksA.isMissing(i) || marksB.isMissing(i))
-                total.differing += marksA.isMissing(i) != marksB.isMissing(i) ? 1 : 0;
-            else if (itemsA[i].shape != itemsB[i].shape)
-                ++total.differing;
-            else
-                total.merge(differenceOf(itemsA[i], itemsB[i], tolerance));
+    forEachItemRun(a, Range::all(a.shape[0]), job, [&](const ItemRun& run) {
+        const ItemRun others = readItems(b, run.indices, job);
+        for (size_t i = 0; i < run.items.size(); ++i) {
+            const std::optional<Block>& itemA = run.items[i];
+            const std::optional<Block>& itemB = others.items[i];
+            const bool areComparable = itemA && itemB && itemA->shape == itemB->shape;
+            Difference part = areComparable ? differenceOf(*itemA, *itemB, tolerance)
+                                            : Difference{.differing = itemA || itemB ? 1 : 0};
+            // What is counted is items, as in the array's shape.
+            part.differing = std::min<int64_t>(part.differing, 1);
+            part.nonFinite = std::min<int64_t>(part.nonFinite, 1);
+            total.merge(part);
         }
-        job.advance(run.count);
-    }
+    });
     return total;
 }
 

@@ -1,5 +1,6 @@
 #include "core/analysis/diff/name_pairs.h"
 
+#include "core/engine/cells.h"
 #include "core/formats/support/lone_array.h"
 
 #include <algorithm>
@@ -68,8 +69,11 @@ std::vector<ArrayPair> pairByName(const std::vector<ArrayPtr>& a, const std::vec
 }
 
 std::vector<ArrayPair> pairColumns(const ArrayPair& pair) {
-    if (!pair.a || !pair.b || !pair.a->table() || !pair.b->table())
+    if (!pair.a || !pair.b || (!pair.a->table() && !pair.b->table()))
         return {pair};
+    if (!pair.a->table() || !pair.b->table())
+        return {{pair.name, pair.a->table() ? cellText(pair.a) : pair.a,
+                 pair.b->table() ? cellText(pair.b) : pair.b}};
     std::vector<ArrayPair> pairs;
     std::map<std::string_view, size_t> unpaired;
     for (const auto& [name, values] : pair.a->table()->columns) {

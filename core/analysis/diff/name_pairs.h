@@ -19,7 +19,7 @@ std::string withoutPrefixes(std::string_view name, const std::vector<std::string
 std::vector<ArrayPair> pairByName(const std::vector<ArrayPtr>& a, const std::vector<ArrayPtr>& b,
                                   const std::vector<std::string>& prefixes);
 
-/// Two tables are compared column by column. Any other pair stays as it is.
+/// Two tables are compared column by column. Beside an array, a table is the text of its cells.
 std::vector<ArrayPair> pairColumns(const ArrayPair& pair);
 
 /// The array of that name, with or without the prefixes. A file with one unnamed array answers to any

@@ -3,7 +3,6 @@
 #include "core/engine/missing_values.h"
 #include "core/engine/sparse_reader.h"
 #include "core/engine/tiles.h"
-#include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -91,14 +90,19 @@ Matches searchTiles(const Array& array, const Box& box, const Condition& conditi
             return position;
         };
     };
-    if (limit > 0 && array.items()) {
-        if (const int64_t total = searchTiles(array, box, condition, 0, job).total; total > 0)
-            throw Error(
-                ErrorKind::Unsupported,
-                fmt::format("its items differ in shape, so give the index of one to see where its {} lie",
-                            formatCount(total, "matching value")))
-                .within(array.place());
-        return {};
+    if (array.items()) { // An item is one match, which its first matching value stands for.
+        forEachItemRun(array, box[0], job, [&](const ItemRun& run) {
+            for (int64_t i = 0; i < std::ssize(run.items); ++i) {
+                std::vector<int64_t> first;
+                if (!run.items[i] || run.items[i]->count() == 0 ||
+                    matchesIn(*run.items[i], condition, 1, first) == 0)
+                    continue;
+                const int64_t size = dtypeSize(array.dtype);
+                collector.add({array.dtype, {1}, run.items[i]->data.part(first[0] * size, size)},
+                              [&](int64_t) { return run.first + i; });
+            }
+        });
+        return collector.finish();
     }
     if (limit > 0 && array.validity) {
         forEachTileWithValidity(array, box, job, [&](const Tile& tile) {

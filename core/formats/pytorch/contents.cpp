@@ -144,6 +144,8 @@ private:
             return visit(objects, place.unreachable());
         Array array = m_numpy.arrayOf(value);
         std::optional<Array> mask = m_numpy.maskOf(value, array);
+        if (mask)
+            array.validity = validityFrom(*mask, m_job);
         add(std::move(array), place);
         if (mask)
             add(std::move(*mask), {place.prefix + "mask", place.prefix + "mask/", std::nullopt});

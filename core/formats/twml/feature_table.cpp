@@ -91,6 +91,8 @@ Array featureColumn(const std::shared_ptr<const RecordIndex>& index, const Conte
                  .dtype = tally.dtype,
                  .shape = {contents.total.records},
                  .omission = omissionOf(contents, tally)};
+    if (!column.omission.empty())
+        column.header.emplace_back("warning", column.omission);
     if (tally.records == 0 || tally.dtypeVaries || tally.kindVaries || tally.kind == Kind::SparseTensor) {
         column.layout =
             Unreadable{{ErrorKind::Unsupported, "it is sparse, or of no one type, so it forms no column"},

@@ -99,6 +99,8 @@ ArrayPtr RecordSource::table(Job& job) const {
             columns.push_back(column(feature, job));
             like.omission = like.omission.empty() ? columns.back()->omission : like.omission;
         }
+        if (!like.omission.empty())
+            like.header.emplace_back("warning", like.omission);
         return tableOf(std::move(like), columns);
     });
 }

@@ -103,6 +103,20 @@ TEST_F(Tables, MissingValuesExportAsNanUnlessThatRoundsAnother) {
         {"export", records("large", (int64_t{1} << 53) + 1), "table/2", "-o", m_scratch.path("large.npy")});
     EXPECT_EQ(large.status, 2);
     EXPECT_THAT(large.err, HasSubstr("none holds 9007199254740993"));
+    EXPECT_EQ(readWhole(exported({m_scratch.path("large"), "table/2", "--slice=:2"}, "first.npy")).count(),
+              2);
+}
+
+TEST_F(Tables, AreNotExportedWithAColumnThatCannotBeRead) {
+    const std::string file = m_scratch.write(
+        "odd.npy",
+        npyFile("{'descr': [('s', 'S4', (2,)), ('long', '<f16')], 'fortran_order': False, 'shape': (1,)}",
+                std::string("a' 'b\0\0\0", 8) + std::string(16, '\0')));
+    const CliResult whole = runCli({"export", file, "data", "-o", m_scratch.path("odd.csv")});
+    EXPECT_EQ(whole.status, 2);
+    EXPECT_THAT(whole.err, HasSubstr("leave out this column: array 'data/long'"));
+    EXPECT_EQ(readFile(exported({file, "data", "--slice=:, :1"}, "s.csv")), R"(['a\' \'' 'b'])"
+                                                                            "\n");
 }
 
 TEST_F(Tables, AnIntegerGivesAnItemAndFurtherIndicesGoIntoIt) {
@@ -115,7 +129,10 @@ TEST_F(Tables, AnIntegerGivesAnItemAndFurtherIndicesGoIntoIt) {
     EXPECT_THAT(runCli({"stats", file, "table/3", "--json"}).out,
                 HasSubstr(R"("count": 4, "nan": 0, "inf": 0, "zeros": 0, "min": 1, "max": 40)"));
     EXPECT_EQ(runCli({"find", file, "table/3", "--above", "40"}).status, 0);
-    EXPECT_THAT(runCli({"find", file, "table/3", "--above", "2"}).err, HasSubstr("its 2 matching values"));
+    EXPECT_THAT(
+        runCli({"find", file, "table/3", "--above", "1", "--json"}).out,
+        HasSubstr(R"({"total": 2, "matches": [{"name": "table/3", "index": [0], "value": 2, "record": 0}, )"
+                  R"({"name": "table/3", "index": [1], "value": 40, "record": 1}])"));
     EXPECT_THAT(runCli({"export", file, "table/3", "-o", m_scratch.path("lists.npy")}).err,
                 HasSubstr("its items differ in shape"));
 }

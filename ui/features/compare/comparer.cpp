@@ -17,10 +17,10 @@ std::vector<ArrayPair> pairsFor(const CompareRequest& request, const std::array<
     if (!a.array && !b.array)
         return pairByName(pairing.arrays[0], pairing.arrays[1], request.prefixes);
     const std::string name = a.array.value_or(b.array.value_or(""));
-    return {{name, within("A", [&] { return counterpartIn(*sources[0], name, request.prefixes, job); }),
-             within("B", [&] {
-                 return counterpartIn(*sources[1], b.array.value_or(name), request.prefixes, job);
-             })}};
+    return pairColumns(
+        {name, within("A", [&] { return counterpartIn(*sources[0], name, request.prefixes, job); }),
+         within("B",
+                [&] { return counterpartIn(*sources[1], b.array.value_or(name), request.prefixes, job); })});
 }
 
 std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::array<SourcePtr, 2>& sources,
@@ -38,6 +38,11 @@ std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::
     if (!request.sides[0].array && !request.sides[1].array) {
         pairing->coverage.add(Coverage::of(*sources[0], job), "A");
         pairing->coverage.add(Coverage::of(*sources[1], job), "B");
+    } else {
+        for (const ArrayPair& pair : pairing->pairs) {
+            pairing->coverage.add(pair.a ? Coverage::of(*pair.a) : Coverage(), "A");
+            pairing->coverage.add(pair.b ? Coverage::of(*pair.b) : Coverage(), "B");
+        }
     }
     pairing->suggestion = suggestPrefixes(pairing->pairs, request.prefixes);
 

@@ -1,5 +1,6 @@
 #include "core/formats/pytorch/pickle/numpy_values.h"
 
+#include "core/engine/slicer.h"
 #include "core/formats/numpy/npy.h"
 
 #include <QString>
@@ -89,6 +90,18 @@ std::optional<Array> NumpyValues::maskOf(const Value& value, const Array& array)
         mask.layout = Strided{
             bytes, 0, (state.at(3).number != 0 ? columnMajorStrides : rowMajorStrides)(array.shape, 1)};
     return mask;
+}
+
+ArrayPtr validityFrom(const Array& mask, Job& job) {
+    if (mask.problem())
+        return std::make_shared<const Array>(mask);
+    // It lies in the pickle, which is in memory already.
+    const Block masked = readBox(mask, wholeBox(mask.shape), job);
+    if (masked.data.text().find_first_not_of('\0') == std::string_view::npos)
+        return nullptr;
+    Block present = Block::allocate(DType::Bool, mask.shape);
+    std::ranges::transform(masked.values<uint8_t>(), present.writable<uint8_t>().begin(), std::logical_not());
+    return tg::arrayOf("mask", present);
 }
 
 Array NumpyValues::arrayOf(const Value& value) {

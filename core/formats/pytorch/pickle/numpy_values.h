@@ -33,4 +33,7 @@ private:
     std::unordered_map<const Value*, ByteSourcePtr> m_bytes;
 };
 
+/// The opposite of a masked array's mask. Null if nothing is masked.
+ArrayPtr validityFrom(const Array& mask, Job& job);
+
 } // namespace tg::pytorch
