@@ -200,6 +200,7 @@ def comparable(array):
     sorted(
         str(path.relative_to(FIXTURES)).removesuffix(".expected.json")
         for path in FIXTURES.glob("*/*.expected.json")
+        if "error" not in json.loads(path.read_text())
     ),
 )
 def test_fixture_agrees_with_export(fixture, rng, tmp_path):

@@ -8,8 +8,8 @@ namespace tg {
 
 Coverage Coverage::of(const Source& source, Job& job) {
     Coverage coverage{.passedOver = source.passedOver()};
-    for (Error& problem : source.problems(job))
-        coverage.unread.push_back({{}, std::move(problem)});
+    for (const Error& problem : source.problems(job))
+        coverage.unread.push_back({{}, problem});
     // In a folder of nothing but pictures or text, those are the data.
     if (coverage.isWhole() && !coverage.passedOver.empty() && !source.firstUseful(job))
         coverage.unread.push_back(

@@ -13,8 +13,8 @@ namespace {
 
 using Kind = PythonLiteral::Kind;
 
-Unreadable unsupported(std::string typeName, std::string reason) {
-    return {Error(ErrorKind::Unsupported, std::move(reason)), std::move(typeName)};
+Unreadable unsupported(std::string typeName, const std::string& reason) {
+    return {Error(ErrorKind::Unsupported, reason), std::move(typeName)};
 }
 
 ItemLayout parseDescr(const PythonLiteral& descr) {

@@ -6,9 +6,9 @@
 namespace tg::vineyard {
 namespace {
 
-Unreadable unsupported(const std::string& typeName, std::string reason) {
+Unreadable unsupported(const std::string& typeName, const std::string& reason) {
     constexpr std::string_view prefix = "vineyard::";
-    return {Error(ErrorKind::Unsupported, std::move(reason)),
+    return {Error(ErrorKind::Unsupported, reason),
             typeName.substr(typeName.starts_with(prefix) ? prefix.size() : 0)};
 }
 

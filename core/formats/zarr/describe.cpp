@@ -93,7 +93,7 @@ Listing describe(Array& array, const Node& node, const StoreContext& context) {
     array.survey = [values](Job& job) { return values->chunks.survey(job); };
     array.axes = namedAxesOf(node, shape.size());
     // zarr-python gives records whole, and raw items without the axis that we add for their bytes.
-    if (item.records.empty() && item.columns[0].shape.empty())
+    if (item.records.empty() && item.columns[0].shape.empty() && !hasUnsizedShuffle(node))
         array.origin.recipe = loadWithZarr;
     Listing listing;
     listColumns(listing, array, item,

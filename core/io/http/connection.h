@@ -16,12 +16,12 @@ using Headers = std::map<std::string, std::string>;
 
 /// A request has failed, and would fail again.
 struct PermanentError : Error {
-    explicit PermanentError(std::string reason) : Error(ErrorKind::Io, std::move(reason)) {}
+    explicit PermanentError(const std::string& reason) : Error(ErrorKind::Io, reason) {}
 };
 
 /// A request has failed, but could succeed later.
 struct TransientError : Error {
-    explicit TransientError(std::string reason) : Error(ErrorKind::Io, std::move(reason)) {}
+    explicit TransientError(const std::string& reason) : Error(ErrorKind::Io, reason) {}
 
     bool isStall = false;
     std::chrono::milliseconds retryAfter{0};

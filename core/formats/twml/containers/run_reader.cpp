@@ -50,7 +50,7 @@ Gap gapFrom(const RecordFile& file, int64_t offset, bool mayBeginThere, Error ca
         const Window window = readWindow(*file.bytes, {from}, runBytes, job);
         const size_t found = findUnit(file.container, window.bytes.text());
         if (found != std::string_view::npos)
-            return {std::move(cause), offset, from + static_cast<int64_t>(found) - offset};
+            return {cause, offset, from + static_cast<int64_t>(found) - offset};
         if (window.isAll)
             return {window.damage.value_or(cause), offset, from + window.bytes.size() - offset, true};
     }

@@ -53,5 +53,7 @@ Pipeline parsePipeline(const Node& array, const Shape& shape);
 /// The settings of a version 2 codec. For a shuffle filter they state the size that it worked with, which
 /// netCDF-C gives as 0, or not at all.
 Json withShuffleSize(const Json& codec, const Node& array);
+/// Whether it has such a filter, of which zarr-python makes wrong values.
+bool hasUnsizedShuffle(const Node& array);
 
 } // namespace tg::zarr

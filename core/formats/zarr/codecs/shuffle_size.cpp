@@ -19,13 +19,25 @@ int64_t netcdfItemSize(const Node& array) {
     return array.metadata.textAt("dtype").starts_with("|S") && size > 1 ? pointerSize : size;
 }
 
+bool isUnsizedShuffle(const Json& codec, const Node& array) {
+    if (codec.textAt("id") != "shuffle")
+        return false;
+    const std::optional<Json> given = codec.find("elementsize");
+    return !given || (given->text() == "0" && (given->isString() || isFromNetcdf(array)));
+}
+
 } // namespace
 
+bool hasUnsizedShuffle(const Node& array) {
+    const auto isUnsized = [&](const Json& codec) { return isUnsizedShuffle(codec, array); };
+    const std::optional<Json> filters = array.metadata.find("filters");
+    const std::optional<Json> compressor = array.metadata.find("compressor");
+    return (filters && std::ranges::any_of(filters->items(), isUnsized)) ||
+           (compressor && isUnsized(*compressor));
+}
+
 Json withShuffleSize(const Json& codec, const Node& array) {
-    if (codec.textAt("id") != "shuffle")
-        return codec;
-    const std::optional<Json> given = codec.find("elementsize");
-    if (given && (given->text() != "0" || (!given->isString() && !isFromNetcdf(array))))
+    if (!isUnsizedShuffle(codec, array))
         return codec;
     return Json::parse(fmt::format(R"({{"elementsize": {}}})", netcdfItemSize(array)), codec.key());
 }
