@@ -47,10 +47,11 @@ bool isText(std::string_view head) {
 
 /// As numpy.savetxt and our own export write a matrix. A log of metrics has a header that is no comment.
 bool isTableOfNumbers(const std::string& key, std::string_view head) {
-    static const QRegularExpression comment(QStringLiteral("^#.*"), QRegularExpression::MultilineOption);
-    static const QRegularExpression separator(QStringLiteral(R"([,;\s]+)"));
+    static const QRegularExpression comment(QStringLiteral("^(#|sep=).*"),
+                                            QRegularExpression::MultilineOption);
+    static const QRegularExpression separator(QStringLiteral(R"([,;"\s]+)"));
     static const QRegularExpression number(
-        QStringLiteral(R"(\A[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)\z)"),
+        QStringLiteral(R"(\A[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|n/?a|inf)\z)"),
         QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression notWhole(QStringLiteral("[.nN]"));
     const std::string extension = extensionOf(key);

@@ -90,6 +90,7 @@ TEST_F(WholeSource, UnreadTensorDataDeniesTheAllClear) {
         {"table.parquet.gz", gzipped("PAR1"), "it is a Parquet file"},
         {"model.safetensors", "<html>", "a web page"},
         {"model.pt", "", "the file is empty"},
+        {"saved.csv", "sep=;\r\n\"1,5\";\"n/a\"\r\n", "a table of numbers"},
         {"matrix.csv", "1.5,-2e-3\nnan,4\n", "a table of numbers"},
         {"weights", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
         {".best.npy", m_faulty, ".best.npy: it is hidden"},
