@@ -245,11 +245,13 @@ private Q_SLOTS:
         show(user, writeSet("command.npz", 600), ui::ShowArray{.array = "x_test"});
         QTest::keyClick(&user.widget<QWidget>("thumbnailSize"), Qt::Key_PageUp);
         setEverything(user, "it's more.npz: kind");
+        // Before the banner of the copy can move the grid.
+        const QString original = stateOf(user);
         const QString line = copied(user, "Ctrl+Alt+C");
         QVERIFY2(line.contains("--class=1 --shuffle=1 --select="), qPrintable(line));
         Driver other;
         reopen(other, line);
-        QCOMPARE(stateOf(other), stateOf(user));
+        QCOMPARE(stateOf(other), original);
 
         for (const char* wrong : {" --class=9", " --select=600", " --labels=none", " --enlarge=val:1"}) {
             Driver mistaken;
