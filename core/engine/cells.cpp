@@ -85,6 +85,8 @@ Cells::Column Cells::readColumn(const Array& array, Box rows, Job& job) {
 }
 
 bool Cells::isMissing(int64_t position) const {
+    if (!m_isTable) // The usual case needs no division.
+        return m_columns[0].values.isMissing(position);
     const Column& column = columnAt(position);
     return column.values.isMissing(position / std::ssize(m_columns) * column.valuesInCell);
 }
@@ -92,6 +94,8 @@ bool Cells::isMissing(int64_t position) const {
 std::string Cells::textAt(int64_t position) const {
     if (isMissing(position))
         return {};
+    if (!m_isTable && !m_columns[0].isList)
+        return m_columns[0].values.textAt(position);
     const Column& column = columnAt(position);
     const int64_t row = position / std::ssize(m_columns);
     if (!column.items.empty())

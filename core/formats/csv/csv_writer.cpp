@@ -15,13 +15,19 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
     forEachRunOfCells(
         *item.array, item.slice.box, job, [&](int64_t number, int64_t first, const Cells& cells) {
             const int64_t count = cells.count();
+            const bool areNumbers = item.array->isRegular() && item.array->dtype != DType::String &&
+                                    item.array->dtype != DType::Bool;
             int64_t done = 0;
             const auto nextText = [&] {
                 job.checkCancelled();
                 std::string text;
                 while (done < count && std::ssize(text) < mostText) {
-                    // Readers pass over an empty line.
-                    text += columns == 1 && cells.isMissing(done) ? "\"\"" : csvCellAt(cells, done, ',');
+                    if (areNumbers)
+                        text += cells.textAt(done);
+                    else if (columns == 1 && cells.isMissing(done))
+                        text += "\"\""; // Readers pass over an empty line.
+                    else
+                        text += csvCellAt(cells, done, ',');
                     ++done;
                     text += (first + done) % columns == 0 ? '\n' : ',';
                 }
