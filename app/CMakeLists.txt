@@ -2,11 +2,12 @@ find_package(CLI11 REQUIRED)
 
 add_executable(tensorglass-cli)
 tensorglass_sources(tensorglass-cli cli)
-tensorglass_precompile(tensorglass-cli)
+tensorglass_optimise_lightly(tensorglass-cli)
 target_link_libraries(tensorglass-cli PRIVATE tensorglass-core CLI11::CLI11)
 
 add_executable(tensorglass)
 tensorglass_sources(tensorglass window)
+tensorglass_optimise_lightly(tensorglass)
 target_link_libraries(tensorglass PRIVATE tensorglass-ui)
 
 install(TARGETS tensorglass tensorglass-cli)
@@ -14,11 +15,12 @@ install(TARGETS tensorglass tensorglass-cli)
 # libhdf5 is linked only into this helper, which has no Qt.
 pkg_check_modules(Hdf5 REQUIRED IMPORTED_TARGET hdf5 blosc libzstd)
 find_package(fmt REQUIRED)
-add_executable(tensorglass-hdf5 ../core/base/error.cpp ../core/array/shape.cpp ../core/formats/hdf5/helper/channel.cpp
-                                ../core/os/file.cpp ../core/os/socket.cpp ../core/os/this_process.cpp)
+set(borrowed ../core/base/error.cpp ../core/array/shape.cpp ../core/formats/hdf5/helper/channel.cpp
+             ../core/os/file.cpp ../core/os/socket.cpp ../core/os/this_process.cpp)
+add_executable(tensorglass-hdf5 ${borrowed})
+set_source_files_properties(${borrowed} PROPERTIES UNITY_GROUP core)
 tensorglass_sources(tensorglass-hdf5 hdf5)
-target_precompile_headers(tensorglass-hdf5 PRIVATE <fmt/format.h> <google/protobuf/generated_message_util.h>
-                                                   <google/protobuf/repeated_field.h> <hdf5.h>)
+tensorglass_optimise_lightly(tensorglass-hdf5)
 target_link_libraries(tensorglass-hdf5 PRIVATE tensorglass-hdf5-messages fmt::fmt PkgConfig::Hdf5 ${LZF_LIBRARY})
 target_compile_definitions(tensorglass-hdf5 PRIVATE H5_USE_110_API)
 if(TENSORGLASS_SANITIZE)

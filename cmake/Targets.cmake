@@ -39,7 +39,20 @@ endfunction()
 # Precompiles the headers that nearly every file needs, and those that follow.
 function(tensorglass_precompile target)
     target_precompile_headers(${target} PRIVATE <algorithm> <complex> <condition_variable> <functional> <map> <memory>
-                                                <mutex> <span> <variant> <fmt/format.h> <QString> ${ARGN})
+                                                <mutex> <span> <variant> <fmt/format.h> <QString>
+                                                <array> <cmath> <filesystem> <numeric> <set> <unordered_map>
+                                                <QRegularExpression> <QtEndian>)
+    foreach(header IN ITEMS core/base/limits.h core/io/bytes/byte_source.h core/source/source.h core/work/job.h)
+        target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/${header})
+    endforeach()
+    target_precompile_headers(${target} PRIVATE ${ARGN})
+endfunction()
+
+# For code that runs no inner loop: it compiles a quarter faster, and is no slower to use.
+function(tensorglass_optimise_lightly target)
+    if(NOT TENSORGLASS_SANITIZE)
+        target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+    endif()
 endfunction()
 
 # Gives TARGET the headers of a pkg-config MODULE without linking it, and defines TENSORGLASS_<NAME> as the

@@ -43,6 +43,7 @@ set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # The linked libraries are found by dpkg-shlibdeps. These are loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, ca-certificates, libarchive13, libcurl4 (>= 7.87), libproxy1v5, libzip4")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, ca-certificates, libarchive13, libblosc1, libcurl4 (>= 7.87), \
+libisal2, libpng16-16, libproxy1v5, libzip4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, qt6-wayland")
 include(CPack)

@@ -5,7 +5,9 @@ add_library(tensorglass-ui STATIC)
 set_target_properties(tensorglass-ui PROPERTIES AUTOMOC ON)
 tensorglass_sources(tensorglass-ui .)
 tensorglass_precompile(tensorglass-ui <QApplication> <QBoxLayout> <QComboBox> <QDialog> <QLabel> <QLineEdit>
-    <QMainWindow> <QMouseEvent> <QPainter> <QPushButton> <QTableView> <QThreadPool> <QTimer> <QToolButton>)
+    <QMainWindow> <QMouseEvent> <QPainter> <QPushButton> <QTableView> <QThreadPool> <QTimer> <QToolButton>
+    <QHeaderView> <QScrollBar>)
+tensorglass_optimise_lightly(tensorglass-ui)
 target_link_libraries(tensorglass-ui
     PUBLIC tensorglass-core Qt6::Widgets
     PRIVATE Qt6::DBus QCustomPlotQt6::QCustomPlotQt6)

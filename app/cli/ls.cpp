@@ -88,7 +88,8 @@ public:
     ExitStatus run(Job& job) override {
         if (m_first.value_or(0) < 0 || m_limit.value_or(1) < 1)
             fail(ErrorKind::Usage, "--from must be at least 0, and --limit at least 1");
-        const SourcePtr source = m_source.open(job);
+        // Never freed: the process is about to end, and freeing would take an eighth of a long listing.
+        static const SourcePtr& source = *new SourcePtr(m_source.open(job));
         Listing listing = list(*source, job);
         if (m_long && !source->traits().hasRowGroups)
             listing.groups = summariseGroups(*source, job);

@@ -5,9 +5,7 @@
 #include "core/work/runtime.h"
 
 #include <CLI/CLI.hpp>
-#include <QCoreApplication>
 
-#include <clocale>
 #include <sstream>
 
 namespace tg::cli {
@@ -105,6 +103,7 @@ ExitStatus run(std::span<char*> given) {
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 for success, 1 when a command found what it looks for, 2 for an error.\n"
                "Run 'tensorglass-cli COMMAND --help' for a command's arguments.");
+    std::vector<std::string> words = reversedArguments(given);
     CommonOptions common;
     Cli11Arguments before(app);
     common.declare(before);
@@ -112,11 +111,14 @@ ExitStatus run(std::span<char*> given) {
         const Description description = command->describe();
         Cli11Arguments arguments(*app.add_subcommand(description.name, description.summary)
                                       ->footer("Examples:\n" + description.examples));
-        command->declare(arguments);
-        common.declare(arguments);
+        // Declaring the arguments of them all would take a twentieth of a short command's time.
+        if (std::ranges::find(words, description.name) != words.end()) {
+            command->declare(arguments);
+            common.declare(arguments);
+        }
     }
     try {
-        app.parse(reversedArguments(given));
+        app.parse(std::move(words));
     } catch (const CLI::ParseError& error) {
         if (error.get_exit_code() != 0)
             fail(ErrorKind::Usage, "{}; see --help", error.what());
@@ -160,8 +162,6 @@ void reportUncaughtLackOfMemory() {
 int main(int argc, char** argv) {
     tg::os::configureProcess();
     tg::cli::reportUncaughtLackOfMemory();
-    const QCoreApplication application(argc, argv);
-    std::setlocale(LC_NUMERIC, "C"); // Qt has adopted the user's, in which C libraries may not read "0.5".
     const auto status = tg::capture([&] { return tg::cli::run({argv, static_cast<size_t>(argc)}); });
     if (!status)
         tg::cli::printDiagnostic(

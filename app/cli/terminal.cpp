@@ -105,6 +105,8 @@ void JsonPrinter::key(std::string_view name) {
 void JsonPrinter::string(std::string_view text) {
     open('"');
     forEachPiece(text, [&](std::string_view piece) {
+        if (needsNoEscapes(piece))
+            return m_printer.add(piece);
         const std::string quoted = jsonString(piece);
         m_printer.add(std::string_view(quoted).substr(1, quoted.size() - 2));
     });

@@ -1,5 +1,6 @@
 #include "core/os/file.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <memory>
 #include <mutex>
 
 namespace tg::os {
@@ -67,6 +69,19 @@ std::optional<FileStatus> statusOf(int descriptor) {
 std::optional<FileStatus> statusOf(const std::string& path) {
     struct stat status {};
     return ::stat(path.c_str(), &status) == 0 ? std::optional(describe(status)) : std::nullopt;
+}
+
+bool forEachNameIn(const std::string& folder, const std::function<void(std::string_view)>& visit) {
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(folder.c_str()), ::closedir);
+    while (stream) {
+        errno = 0;
+        const dirent* entry = ::readdir(stream.get());
+        if (!entry)
+            return errno == 0;
+        if (const std::string_view name = entry->d_name; name != "." && name != "..")
+            visit(name);
+    }
+    return false;
 }
 
 Descriptor openToRead(const std::string& path) {

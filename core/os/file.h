@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -44,6 +45,9 @@ struct FileStatus {
 
 std::optional<FileStatus> statusOf(int descriptor);
 std::optional<FileStatus> statusOf(const std::string& path);
+
+/// Visits the names in a folder, in no order, several times as fast as a directory_iterator would.
+bool forEachNameIn(const std::string& folder, const std::function<void(std::string_view)>& visit);
 
 /// Does not wait, even for a named pipe.
 Descriptor openToRead(const std::string& path);

@@ -23,8 +23,10 @@ public:
         for (const ArrayPtr& table : m_tables)
             m_byName[table->name] = table;
         std::unordered_map<std::string, int> copies;
-        for (Array& described : listing.arrays) {
-            const auto array = std::make_shared<Array>(std::move(described));
+        // They stay where they are, and share one owner: moving each would take a fifth of a long listing.
+        const auto all = std::make_shared<std::vector<Array>>(std::move(listing.arrays));
+        for (Array& described : *all) {
+            const std::shared_ptr<Array> array(all, &described);
             if (!m_byName.try_emplace(array->name, array).second) {
                 const std::string given = array->name;
                 while (!m_byName.try_emplace(array->name, array).second)

@@ -5,6 +5,7 @@
 #include "core/text/text.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace tg {
 namespace {
@@ -16,28 +17,33 @@ bool isNumbered(const Entry& entry) {
 } // namespace
 
 NameTree::NameTree(const std::vector<ArrayPtr>& arrays, const std::vector<ArrayPtr>& tables,
-                   const std::vector<std::string>& moreGroups) {
-    m_groups.try_emplace("");
-    for (const ArrayPtr& array : arrays)
-        place(array->name, array);
+                   const std::vector<std::string>& moreGroups)
+    : m_root(m_groups[""]) {
+    std::unordered_set<std::string_view> tableNames;
+    for (const ArrayPtr& table : tables)
+        tableNames.insert(table->name);
+    std::vector<std::pair<Group*, size_t>> dottedGroups;
+    for (const ArrayPtr& array : arrays) {
+        const auto [parent, labelBegin] = parentOf(array->name);
+        const std::string_view parentName(array->name.data(), labelBegin == 0 ? 0 : labelBegin - 1);
+        std::vector<size_t> dots = groupingDots(array->name, labelBegin);
+        if (dots.empty() || tableNames.contains(parentName)) {
+            parent->children.push_back({array->name, array->name.substr(labelBegin), array});
+            continue;
+        }
+        if (parent->dotted.empty())
+            dottedGroups.emplace_back(parent, labelBegin);
+        parent->dotted.push_back({array, std::move(dots)});
+    }
     for (const ArrayPtr& table : tables) {
-        if (!m_groups.contains(table->name))
-            place(table->name, nullptr);
+        addGroup(table->name);
         m_groups[table->name].table = table;
     }
-    // Listed first, as grouping adds to the map.
-    std::vector<Group*> onSlashes;
-    for (auto& [name, group] : m_groups) {
-        if (!group.table)
-            onSlashes.push_back(&group);
-    }
-    for (Group* group : onSlashes)
-        groupOnDots(*group);
-    for (const std::string& name : moreGroups) {
-        if (!m_groups.contains(name))
-            place(name, nullptr);
-    }
-    finish(m_groups[""]);
+    for (const auto& [group, labelBegin] : dottedGroups)
+        nest(*group, std::exchange(group->dotted, {}), labelBegin, 0);
+    for (const std::string& name : moreGroups)
+        addGroup(name);
+    finish(m_root);
 }
 
 const std::vector<Entry>& NameTree::children(const std::string& group) const {
@@ -51,9 +57,9 @@ Totals NameTree::totalsOf(const std::string& group) const {
     return found != m_groups.end() ? found->second.totals : Totals{};
 }
 
-/// Adds an array or, if that is null, a new group, and the groups that lead to it.
-void NameTree::place(const std::string& name, const ArrayPtr& array) {
-    Group* parent = &m_groups[""];
+/// Adds the groups that lead to `name`. Gives the last of them, and where the name's label begins.
+std::pair<NameTree::Group*, size_t> NameTree::parentOf(const std::string& name) {
+    Group* parent = &m_root;
     size_t begin = 0;
     for (const size_t slash : groupingSlashes(name)) {
         const auto [group, isNew] = m_groups.try_emplace(name.substr(0, slash));
@@ -64,26 +70,15 @@ void NameTree::place(const std::string& name, const ArrayPtr& array) {
         parent = &group->second;
         begin = slash + 1;
     }
-    parent->children.push_back({name, name.substr(begin), array});
-    if (!array)
-        m_groups.try_emplace(name);
+    return {parent, begin};
 }
 
-void NameTree::groupOnDots(Group& group) {
-    std::vector<Dotted> dotted;
-    size_t labelBegin = 0;
-    std::erase_if(group.children, [&](const Entry& entry) {
-        if (!entry.array)
-            return false;
-        labelBegin = entry.name.size() - entry.label.size();
-        std::vector<size_t> dots = groupingDots(entry.name, labelBegin);
-        if (dots.empty())
-            return false;
-        dotted.push_back({entry.array, std::move(dots)});
-        return true;
-    });
-    if (!dotted.empty())
-        nest(group, std::move(dotted), labelBegin, 0);
+void NameTree::addGroup(const std::string& name) {
+    if (m_groups.contains(name))
+        return;
+    const auto [parent, labelBegin] = parentOf(name);
+    parent->children.push_back({name, name.substr(labelBegin)});
+    m_groups.try_emplace(name);
 }
 
 /// The names of `arrays` agree up to their dot number `depth` - 1.
@@ -97,11 +92,16 @@ void NameTree::nest(Group& into, std::vector<Dotted> arrays, size_t labelBegin, 
         return std::string_view(one.array->name).substr(0, dot < one.dots.size() ? one.dots[dot] : 0);
     };
     std::unordered_map<std::string_view, std::vector<Dotted>> byPrefix;
-    for (Dotted& one : arrays) {
-        if (const std::string_view prefix = prefixOf(one, depth); prefix.empty())
+    // Neighbours usually share their prefix, which spares looking it up.
+    for (auto last = byPrefix.end(); Dotted & one : arrays) {
+        const std::string_view prefix = prefixOf(one, depth);
+        if (prefix.empty()) {
             addArray(one.array);
-        else
-            byPrefix[prefix].push_back(std::move(one));
+            continue;
+        }
+        if (last == byPrefix.end() || last->first != prefix)
+            last = byPrefix.try_emplace(prefix).first;
+        last->second.push_back(std::move(one));
     }
     for (auto& [prefix, members] : byPrefix) {
         if (members.size() == 1) {
@@ -123,7 +123,8 @@ void NameTree::nest(Group& into, std::vector<Dotted> arrays, size_t labelBegin, 
 
 void NameTree::finish(Group& group) {
     // The fields of a record stay in the order of their columns.
-    if (!group.table && (group.hasDottedNames || std::ranges::any_of(group.children, isNumbered)))
+    if (!group.table && (group.hasDottedNames || std::ranges::any_of(group.children, isNumbered)) &&
+        !std::ranges::is_sorted(group.children, naturallyBefore, &Entry::label))
         std::ranges::stable_sort(group.children, naturallyBefore, &Entry::label);
     for (Entry& entry : group.children) {
         if (entry.array) {

@@ -22,23 +22,26 @@ public:
     const std::vector<ArrayPtr>& arrays() const { return m_arrays; }
 
 private:
-    struct Group {
-        std::vector<Entry> children;
-        Totals totals;
-        ArrayPtr table;
-        bool hasDottedNames = false;
-    };
     struct Dotted {
         ArrayPtr array;
         std::vector<size_t> dots;
     };
+    struct Group {
+        std::vector<Entry> children;
+        /// Arrays that wait to be grouped on their dots, until all groups on slashes are known.
+        std::vector<Dotted> dotted;
+        Totals totals;
+        ArrayPtr table;
+        bool hasDottedNames = false;
+    };
 
-    void place(const std::string& name, const ArrayPtr& array);
-    void groupOnDots(Group& group);
+    std::pair<Group*, size_t> parentOf(const std::string& name);
+    void addGroup(const std::string& name);
     void nest(Group& into, std::vector<Dotted> arrays, size_t labelBegin, size_t depth);
     void finish(Group& group);
 
     std::unordered_map<std::string, Group> m_groups;
+    Group& m_root;
     TextBudget m_groupNames{"the names of its groups"};
     std::vector<ArrayPtr> m_arrays;
 };

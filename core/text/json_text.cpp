@@ -10,8 +10,12 @@
 
 namespace tg {
 
+bool needsNoEscapes(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
 std::string jsonString(std::string_view text) {
-    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }))
+    if (needsNoEscapes(text))
         return std::string(1, '"').append(text).append(1, '"');
     // Decoded with its opening quote, or Qt would drop a leading U+FEFF.
     const QString decoded = QString::fromStdString("\"" + std::string(text));

@@ -17,6 +17,8 @@ struct JsonMember {
 };
 using JsonMembers = std::vector<JsonMember>;
 
+/// Whether `jsonString` would only put it in quotes.
+bool needsNoEscapes(std::string_view text);
 /// In quotes and all ASCII, so that it is safe on a terminal too.
 std::string jsonString(std::string_view text);
 /// `null` for NaN and infinities, which JSON lacks.

@@ -9,12 +9,11 @@ add_custom_command(
     DEPENDS ${CMAKE_CURRENT_LIST_DIR}/messages.proto)
 add_library(tensorglass-hdf5-messages STATIC ${generated}/messages.pb.cc)
 target_include_directories(tensorglass-hdf5-messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+tensorglass_optimise_lightly(tensorglass-hdf5-messages)
 target_link_libraries(tensorglass-hdf5-messages PUBLIC ${PROTOBUF_LIBRARY})
 target_link_libraries(tensorglass-core PRIVATE tensorglass-hdf5-messages ${AEC_LIBRARY})
 
 # The way from a program to the helper is the same under any prefix, and in the build tree.
 file(RELATIVE_PATH helperFolder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass)
 set_property(TARGET tensorglass-core PROPERTY HDF5_HELPER_FOLDER ${helperFolder})
-set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/helper/helper.cpp PROPERTIES
-    COMPILE_DEFINITIONS TENSORGLASS_HDF5_HELPER="${helperFolder}/tensorglass-hdf5"
-    SKIP_PRECOMPILE_HEADERS ON)
+target_compile_definitions(tensorglass-core PRIVATE TENSORGLASS_HDF5_HELPER="${helperFolder}/tensorglass-hdf5")

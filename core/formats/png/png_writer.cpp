@@ -2,6 +2,7 @@
 #include "core/engine/strided_copy.h"
 #include "core/engine/tiles.h"
 #include "core/formats/png/png.h"
+#include "core/os/shared_library.h"
 #include "core/render/picture.h"
 #include "core/render/plane.h"
 #include "core/work/job.h"
@@ -10,6 +11,21 @@
 
 namespace tg {
 namespace {
+
+constinit os::SharedLibrary libpng(TENSORGLASS_LIBPNG, "writing a PNG");
+TENSORGLASS_LAZY_FUNCTION(libpng, png_create_info_struct);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_create_write_struct);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_destroy_write_struct);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_get_io_ptr);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_IHDR);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_PLTE);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_bgr);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_filler);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_swap);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_write_fn);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_write_end);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_write_info);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_write_row);
 
 /// What libpng, and so most readers, accept by default.
 constexpr int64_t longestSide = 1'000'000;

@@ -14,6 +14,7 @@ foreach(name event example)
         DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name}.proto)
 endforeach()
 add_library(tensorglass-example-proto STATIC ${generated}/event.pb.cc ${generated}/example.pb.cc)
+set_target_properties(tensorglass-example-proto PROPERTIES UNITY_BUILD ON)
 target_include_directories(tensorglass-example-proto SYSTEM PUBLIC ${generated})
 target_link_libraries(tensorglass-example-proto PUBLIC ${PROTOBUF_LIBRARY} ${YAML_LIBRARY})
 

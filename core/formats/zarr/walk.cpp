@@ -1,11 +1,12 @@
 #include "core/formats/zarr/walk.h"
 
+#include "core/io/bytes/file_source.h"
 #include "core/io/stores/folder_walk.h"
+#include "core/os/file.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 namespace tg::zarr {
@@ -37,6 +38,8 @@ std::optional<size_t> beforeChunkKey(std::string_view path) {
 /// Beside chunks and metadata there are a zip's earlier versions of them, and the drafts and locks of
 /// writers.
 bool belongsToArray(std::string_view name) {
+    if (!name.empty() && std::ranges::all_of(name, [](char c) { return c == '.' || (c >= '0' && c <= '9'); }))
+        return true;
     name = name.substr(0, std::min(name.find(" (replaced"), name.find('/')));
     return name == "c" || name == "zarr" || name.starts_with('.') || beforeChunkKey(name) ||
            isMetadata(name, true) || name.ends_with(".partial") || name.ends_with(".__lock");
@@ -179,17 +182,15 @@ std::vector<std::string> straysIn(const Store& store, const std::string& folder,
         return keys;
     }
     // There may be millions of chunks, whose names are not worth keeping and sorting.
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(*path, error); !error && entry != end(entry);
-         entry.increment(error)) {
+    const bool isListed = os::forEachNameIn(*path, [&](std::string_view name) {
         job.checkCancelled();
-        const std::string_view whole = entry->path().native();
-        const std::string_view name = whole.substr(whole.rfind('/') + 1);
-        if (std::error_code ignored; !belongsToArray(name))
-            keys.push_back(fmt::format("{}{}{}", folder, name, entry->is_directory(ignored) ? "/" : ""));
-    }
-    if (error && error != std::errc::no_such_file_or_directory)
-        fail(ErrorKind::Io, "cannot list the folder: {}", error.message());
+        if (belongsToArray(name))
+            return;
+        const auto status = os::statusOf(fmt::format("{}/{}", *path, name));
+        keys.push_back(fmt::format("{}{}{}", folder, name, status && status->isFolder ? "/" : ""));
+    });
+    if (!isListed && errno != ENOENT)
+        fail(ErrorKind::Io, "cannot list the folder: {}", systemReason(errno));
     std::ranges::sort(keys);
     return keys;
 }

@@ -1,4 +1,6 @@
 find_package(BZip2 REQUIRED)
 find_library(LZF_LIBRARY lzf REQUIRED)
-pkg_check_modules(CodecLibraries REQUIRED IMPORTED_TARGET libisal liblz4 liblzma)
+pkg_check_modules(CodecLibraries REQUIRED IMPORTED_TARGET liblz4 liblzma libzstd)
 target_link_libraries(tensorglass-core PRIVATE BZip2::BZip2 PkgConfig::CodecLibraries ${LZF_LIBRARY})
+tensorglass_load_on_first_use(tensorglass-core LIBBLOSC blosc)
+tensorglass_load_on_first_use(tensorglass-core LIBISAL libisal)

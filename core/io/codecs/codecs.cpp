@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/codecs/compressors.h"
 #include "core/io/codecs/interleave.h"
+#include "core/os/shared_library.h"
 
 #include <QtEndian>
 #include <isa-l/crc.h>
@@ -12,6 +13,9 @@
 
 namespace tg {
 namespace {
+
+constinit os::SharedLibrary libisal(TENSORGLASS_LIBISAL, "checking a CRC-32C");
+TENSORGLASS_LAZY_FUNCTION(libisal, crc32_iscsi);
 
 /// From all first bytes, then all second bytes and so on, back to items. Bytes beyond the last whole
 /// item are copied.

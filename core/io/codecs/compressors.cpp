@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/io/codecs/deflate.h"
+#include "core/os/shared_library.h"
 
 #include <QScopeGuard>
 #include <QtEndian>
@@ -19,6 +20,10 @@
 
 namespace tg {
 namespace {
+
+constinit os::SharedLibrary libblosc(TENSORGLASS_LIBBLOSC, "reading Blosc data");
+TENSORGLASS_LAZY_FUNCTION(libblosc, blosc_cbuffer_validate);
+TENSORGLASS_LAZY_FUNCTION(libblosc, blosc_decompress_ctx);
 
 // The most that one stored byte can stand for. A block of 128 KiB takes 4 bytes in zstd, which is also
 // the best of Blosc's compressors.

@@ -44,7 +44,8 @@ TEST(Start, TheProgramRaisesTheLimitOnOpenFilesAndTheCoreDoesNot) {
 TEST(Start, LoadsNoneOfTheSlowLibraries) {
     const std::string loaded = runCli({"--version"}, {"LD_TRACE_LOADED_OBJECTS=1"}).out;
     EXPECT_THAT(loaded, testing::HasSubstr("libQt6Core"));
-    for (const char* slow : {"libQt6Gui", "libQt6Network", "libarchive", "libcurl", "libhwy", "libzip"})
+    for (const char* slow : {"libQt6Gui", "libQt6Network", "libarchive", "libblosc", "libcurl", "libhwy",
+                             "libisal", "libpng", "libzip"})
         EXPECT_THAT(loaded, testing::Not(testing::HasSubstr(slow)));
 }
 

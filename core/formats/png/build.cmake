@@ -1,0 +1,1 @@
+tensorglass_load_on_first_use(tensorglass-core LIBPNG libpng)
