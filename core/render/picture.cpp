@@ -63,7 +63,14 @@ ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range, const 
         low = std::max(high - margin, choice.logarithmic ? DBL_TRUE_MIN : -DBL_MAX);
         high = std::min(high + margin, DBL_MAX);
     }
-    return {choice.map, choice.logarithmic, low, high, choice.map == ColourMap::Labels ? labels : LabelSet{}};
+    ColourScale scale{choice.map, choice.logarithmic, low, high,
+                      choice.map == ColourMap::Labels ? labels : LabelSet{}};
+    if (choice.symmetricLog && !choice.logarithmic) {
+        // A power of ten, three to four decades below the largest magnitude.
+        const double largest = std::max(std::abs(low), std::abs(high));
+        scale.linearWithin = std::max(std::pow(10, std::floor(std::log10(largest)) - 3), DBL_TRUE_MIN);
+    }
+    return scale;
 }
 
 ValueRange imageRange(DType dtype, ValueRange range) {

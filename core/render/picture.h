@@ -13,9 +13,11 @@ struct ColourChoice {
     std::optional<std::pair<double, double>> lockedRange;
     /// If not, the map gives way to Labels for a mask.
     bool isMapChosen = false;
+    /// Never together with `logarithmic`.
+    bool symmetricLog = false;
 
     /// Labels have no scale, so any say in it turns them off.
-    bool setsScale() const { return logarithmic || centredOnZero || lockedRange; }
+    bool setsScale() const { return logarithmic || symmetricLog || centredOnZero || lockedRange; }
     bool operator==(const ColourChoice&) const = default;
 };
 

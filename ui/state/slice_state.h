@@ -34,7 +34,7 @@ struct RoleChoice {
 
     static QStringList names() {
         QStringList all{"index", "frames", "rows", "columns", "channels", "tiles"};
-        for (int each = 0; each <= static_cast<int>(Reduction::Std); ++each)
+        for (int each = 0; each <= static_cast<int>(Reduction::AbsMax); ++each)
             all << QString::fromUtf8(reductionName(static_cast<Reduction>(each)));
         return all;
     }

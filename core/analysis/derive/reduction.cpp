@@ -15,7 +15,8 @@
 namespace tg {
 namespace {
 
-constexpr auto names = std::to_array<std::string_view>({"mean", "sum", "min", "max", "std"});
+constexpr auto names =
+    std::to_array<std::string_view>({"mean", "sum", "min", "max", "std", "norm", "absmax"});
 /// For the running totals of one result, and those of the tile in hand.
 constexpr int64_t workingBytes = 128;
 
@@ -55,10 +56,13 @@ DType reducedType(Reduction reduction, DType dtype) {
         fail(ErrorKind::Unsupported, "{} values cannot be reduced", dtypeName(dtype));
     if (kind == DTypeKind::Float)
         return dtype == DType::Float16 || dtype == DType::Float64 ? dtype : DType::Float32;
-    if (kind == DTypeKind::Complex && reduction == Reduction::Std)
+    if (kind == DTypeKind::Complex && reduction >= Reduction::Std)
         return dtype == DType::Complex64 ? DType::Float32 : DType::Float64;
     if (kind == DTypeKind::Complex || reduction == Reduction::Min || reduction == Reduction::Max)
         return dtype;
+    // Unsigned, since NumPy's abs leaves the lowest integer negative.
+    if (reduction == Reduction::AbsMax)
+        return kind == DTypeKind::Signed ? *dtypeNamed(fmt::format("u{}", dtypeName(dtype))) : dtype;
     if (reduction == Reduction::Sum)
         return kind == DTypeKind::Unsigned ? DType::UInt64 : DType::Int64;
     return DType::Float64;
@@ -70,7 +74,9 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
     within(array->place(), [&] { requireRegular(*array); });
     Array result{.name = fmt::format("{}({})", reductionName(reduction), array->name),
                  .dtype = reducedType(reduction, array->dtype),
-                 .readWarning = array->readWarning};
+                 .readWarning = array->readWarning,
+                 .unit = array->unit,
+                 .notes = array->notes};
     const Shape shape = slice.shape();
     const std::vector<bool> chosen = chosenAxes(axes, shape);
     const std::vector<std::optional<size_t>> arrayAxes = slice.arrayAxes();
@@ -78,7 +84,8 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
     Fold whole{array, slice.box, std::vector<bool>(slice.box.size(), true), reduction};
     std::vector<std::optional<size_t>> kept;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-        if (chosen[axis] && shape[axis] == 0 && (reduction == Reduction::Min || reduction == Reduction::Max))
+        if (chosen[axis] && shape[axis] == 0 &&
+            (reduction == Reduction::Min || reduction == Reduction::Max || reduction == Reduction::AbsMax))
             fail(ErrorKind::Usage, "axis {} of the shape {} is empty, so it has no {}", axis,
                  formatShape(shape), reductionName(reduction));
         if (chosen[axis])

@@ -6,9 +6,9 @@ namespace tg {
 
 class Runtime;
 
-enum class Reduction { Mean, Sum, Min, Max, Std };
+enum class Reduction { Mean, Sum, Min, Max, Std, Norm, AbsMax };
 
-/// From NumPy's name for it. Throws Usage.
+/// From its name, which is NumPy's where that has one. Throws Usage.
 Reduction parseReduction(std::string_view name);
 std::string_view reductionName(Reduction reduction);
 

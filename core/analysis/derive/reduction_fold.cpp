@@ -175,6 +175,10 @@ template <typename Wide> Block foldAs(const Fold& fold, const Shape& shape, Job&
         return foldWith<totals::Extreme<Wide, false>>(fold, shape, job);
     case Reduction::Max:
         return foldWith<totals::Extreme<Wide, true>>(fold, shape, job);
+    case Reduction::AbsMax:
+        return foldWith<totals::LargestMagnitude<Wide>>(fold, shape, job);
+    case Reduction::Norm:
+        return foldWith<totals::Norm<std::conditional_t<isComplex<Wide>, Complex, double>>>(fold, shape, job);
     case Reduction::Std:
         break;
     }

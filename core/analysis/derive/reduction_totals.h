@@ -71,6 +71,46 @@ template <typename T, bool wantsMax> struct Extreme {
     T result(int64_t) const { return best; }
 };
 
+template <typename T> struct LargestMagnitude {
+    using Value = T;
+    using Magnitude = std::conditional_t<std::is_integral_v<T>, uint64_t, double>;
+    Magnitude best = 0;
+
+    static LargestMagnitude ofZeros(int64_t) { return {}; }
+    static Magnitude magnitudeOf(T value) {
+        if constexpr (std::is_integral_v<T>)
+            return std::cmp_less(value, 0) ? 0 - static_cast<uint64_t>(value) : value;
+        else
+            return std::abs(value);
+    }
+    void add(const T* values, int64_t count) {
+        for (int64_t i = 0; i < count; ++i)
+            merge({magnitudeOf(values[i])});
+    }
+    void merge(const LargestMagnitude& other) {
+        if (other.best > best || other.best != other.best)
+            best = other.best;
+    }
+    Magnitude result(int64_t) const { return best; }
+};
+
+/// In long double, whose range holds the square of any double.
+template <typename T> struct Norm {
+    using Value = T;
+    long double squares = 0;
+
+    static Norm ofZeros(int64_t) { return {}; }
+    void add(const T* values, int64_t count) {
+        for (int64_t i = 0; i < count; ++i) {
+            const long double real = std::real(values[i]);
+            const long double imaginary = std::imag(values[i]);
+            squares += real * real + imaginary * imaginary;
+        }
+    }
+    void merge(const Norm& other) { squares += other.squares; }
+    double result(int64_t) const { return static_cast<double>(std::sqrt(squares)); }
+};
+
 /// Sums distances from the first value, so that a large offset costs no digits.
 template <typename T> struct Deviation {
     using Value = T;

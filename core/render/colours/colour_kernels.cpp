@@ -54,9 +54,9 @@ HWY_EXPORT(lookUpKernel);
 void colourise(std::span<const double> values, const ColourScale& scale, Rgb* out) {
     if (scale.map == ColourMap::Labels)
         return colouriseLabels(values, out);
-    // Halving keeps the span finite when the range runs from near -DBL_MAX to near DBL_MAX.
-    const bool isRescaled = scale.logarithmic || !std::isfinite(scale.high - scale.low);
-    const auto placeOf = [&](double value) { return scale.logarithmic ? std::log(value) : value / 2; };
+    const bool isRescaled =
+        scale.logarithmic || scale.linearWithin > 0 || !std::isfinite(scale.high - scale.low);
+    const auto placeOf = [&](double value) { return scale.placeOf(value); };
     const double low = isRescaled ? placeOf(scale.low) : scale.low;
     const double span = (isRescaled ? placeOf(scale.high) : scale.high) - low;
 

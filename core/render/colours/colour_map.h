@@ -9,8 +9,9 @@
 
 namespace tg {
 
-/// Labels gives each small integer a colour of its own, whatever the range.
-enum class ColourMap { Viridis, Magma, BlueRed, Grey, Labels };
+/// Labels gives each small integer a colour of its own, whatever the range. Twilight is cyclic, and
+/// Categorical cuts the range into bands of unlike colours.
+enum class ColourMap { Viridis, Magma, BlueRed, Grey, Labels, Plasma, Cividis, Turbo, Twilight, Categorical };
 
 struct ColourMapName {
     ColourMap map;
@@ -33,7 +34,13 @@ struct ColourScale {
     double low = 0;
     double high = 1;
     LabelSet labels; ///< Those that a legend lists, if the map is Labels.
+    /// If above 0, the scale is symmetric log: linear up to this magnitude, and logarithmic beyond.
+    double linearWithin = 0;
     bool operator==(const ColourScale&) const = default;
+
+    /// Rises with `value`, evenly along the scale.
+    double placeOf(double value) const;
+    double valueAt(double place) const;
 };
 
 /// Vectorised. Values beyond the range take the colour of its end.
