@@ -39,6 +39,11 @@ void printWarnings(const Source& source, Job& job) {
         printDiagnostic("warning: " + warning.message());
 }
 
+void printNotes(const Array& array) {
+    for (const std::string& note : array.notes)
+        printDiagnostic(fmt::format("warning: {}: {}", array.place(), note));
+}
+
 ExitStatus conclude(const Coverage& coverage, Verdict verdict) {
     const std::vector<Unread>& unread = coverage.unread;
     auto cause = std::ranges::find_if(unread, [](const Unread& one) {

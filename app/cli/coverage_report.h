@@ -15,6 +15,8 @@ JsonMembers membersOf(const Coverage& coverage);
 void printPassedOver(const Coverage& coverage);
 /// Faults that cost no data go to standard error.
 void printWarnings(const Source& source, Job& job);
+/// So does what the array's file says of its values, but could not be applied to them.
+void printNotes(const Array& array);
 
 enum class Verdict {
     Figures,  ///< It speaks only of what it lists.

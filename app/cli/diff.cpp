@@ -2,7 +2,9 @@
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/analysis/diff/comparison.h"
+#include "core/formats/open_source.h"
 #include "core/io/bytes/files_read.h"
+#include "core/source/interpretation.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
 
@@ -67,7 +69,7 @@ public:
 
     void declare(Arguments& arguments) override {
         arguments.required("A", "", m_a.location, "A source: a file, a folder or an address");
-        arguments.required("B", "", m_b.location, "The source to compare it with, in any format");
+        arguments.required("B", "", m_b, "The source to compare it with, in any format");
         arguments.optional("ARRAY", "", m_nameA, "Compare only this array");
         arguments.optional("ARRAY_B", "", m_nameB, "Its name in B, if that is another");
         arguments.optional("--atol", "X", m_absolute,
@@ -75,6 +77,7 @@ public:
         arguments.optional("--rtol", "X", m_relative, "See --atol (default: 0)");
         arguments.repeated("--ignore-prefix", "TEXT", m_prefixes,
                            "Pair names that are equal without it, on either side");
+        m_a.declareInterpretation(arguments);
         arguments.flag(
             "--json", m_json,
             R"(Print {"arrays": [{"name", "status", "differing", "max_abs", "cosine", "max_rel", ...}]})");
@@ -85,8 +88,7 @@ public:
         validateTolerance(tolerance);
         FilesRead files;
         const FilesRead::Recorder recorder(files, job);
-        const SourcePtr a = m_a.open(job);
-        const SourcePtr b = m_b.open(job);
+        const auto [a, b] = openBoth(job);
         const ArrayPair named = m_nameA ? namedPair(*a, *b, job) : ArrayPair();
         const std::vector<ArrayPair> pairs =
             m_nameA ? pairColumns(named) : pairByName(a->allArrays(job), b->allArrays(job), m_prefixes);
@@ -98,6 +100,10 @@ public:
             {"name", "status", "differing", "max_abs", "max_rel", "cosine"}};
         comparePairs(pairs, tolerance, job, [&](size_t number, const Comparison& comparison) {
             ++tally[comparison.status];
+            for (const ArrayPtr& side : {pairs[number].a, pairs[number].b}) {
+                if (side)
+                    printNotes(*side);
+            }
             if (comparison.error)
                 coverage.unread.push_back({pairs[number].name, *comparison.error});
             if (m_json)
@@ -124,6 +130,22 @@ public:
     }
 
 private:
+    /// Untyped bytes are often compared with an array that has its type, so a dtype need fit only one side.
+    std::pair<SourcePtr, SourcePtr> openBoth(Job& job) const {
+        const Interpretation wanted = m_a.interpretation();
+        std::array sources{openSource(m_a.location, job), openSource(m_b, job)};
+        std::vector<Error> misfits;
+        for (SourcePtr& source : sources) {
+            const auto typed = attempt([&] { return interpretedSource(source, wanted, job); });
+            if (!typed)
+                misfits.push_back(typed.error());
+            source = typed ? *typed : interpretedSource(source, {wanted.isRaw}, job);
+        }
+        if (misfits.size() == sources.size())
+            throw misfits.front();
+        return {sources[0], sources[1]};
+    }
+
     ArrayPair namedPair(const Source& a, const Source& b, Job& job) const {
         const std::string name = m_nameA.value_or("");
         return {name, within("A", [&] { return counterpartIn(a, name, m_prefixes, job); }), within("B", [&] {
@@ -141,7 +163,7 @@ private:
     }
 
     SourceArguments m_a;
-    SourceArguments m_b;
+    Location m_b;
     std::optional<std::string> m_nameA;
     std::optional<std::string> m_nameB;
     std::optional<double> m_absolute;

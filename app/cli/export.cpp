@@ -41,7 +41,8 @@ public:
             extensions += fmt::format(" {}", writer->extension);
         m_source.declare(arguments);
         m_slice.declare(arguments);
-        arguments.optional("--reduce", "OP", m_reduction, "mean, sum, min, max or std, as in NumPy");
+        arguments.optional("--reduce", "OP", m_reduction,
+                           "mean, sum, min, max or std, as in NumPy; norm (L2); or absmax");
         arguments.optional("--axis", "A[,B]", m_axes, "The axes of the slice to reduce (default: all)");
         arguments.optional("--montage", "AXIS", m_tileAxis, "Tile this axis of the result in one PNG");
         arguments.optional("--channels", "AXIS", m_montage.channelAxis,
@@ -53,6 +54,7 @@ public:
         arguments.flag("--per-tile", m_montage.isRangePerTile,
                        "With --montage: give each tile its own range");
         arguments.optional("--as", "NAME", m_name, "The array's name inside OUT (default: its own)");
+        arguments.flag("--compress", m_compresses, "Store the values of an .h5 file in gzipped chunks");
         arguments.required("-o,--output", "OUT", m_output,
                            "A file ending in one of" + extensions + ", or a vineyard:// address");
     }
@@ -83,7 +85,7 @@ public:
             item.slice = Slice::all(item.array->shape);
             layout = PlaneSpec{item.slice.box, 0, 1, 2};
         }
-        exportArrays({.items = {item}, .layout = layout}, m_output, job);
+        exportArrays({.items = {item}, .layout = layout, .isCompressed = m_compresses}, m_output, job);
         return conclude(Coverage::of(*array), Verdict::Figures);
     }
 
@@ -96,6 +98,7 @@ private:
     std::optional<int64_t> m_magnification;
     MontageOptions m_montage;
     std::optional<std::string> m_name;
+    bool m_compresses = false;
     Location m_output;
 };
 

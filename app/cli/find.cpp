@@ -81,6 +81,8 @@ private:
         m_arrays = m_slice.name ? m_slice.arrays(*m_opened, job) : m_opened->allArrays(job);
         int64_t values = 0;
         for (const ArrayPtr& array : *m_arrays) {
+            if (!m_slice.name)
+                printNotes(*array);
             if (!array->problem())
                 values += std::min(elementCount(m_slice.sliceOf(*array).shape()), INT64_MAX - values);
         }

@@ -26,6 +26,24 @@ std::string asText(const Attributes& attributes) {
     return text;
 }
 
+Attributes allAttributesOf(const Array& array) {
+    Attributes all = array.attributes;
+    all.append(array.bookkeeping);
+    return all;
+}
+
+/// "(time, lat, lon) K", or as much of that as the array has.
+std::string meaningOf(const Array& array) {
+    std::vector<std::string_view> names;
+    for (const Axis& axis : array.axes)
+        names.push_back(axis.name.empty() ? std::string_view("-") : axis.name);
+    const bool hasNames = std::ranges::any_of(
+        array.axes, [](const Axis& axis) { return !axis.name.empty() && !axis.isOfRecords; });
+    if (!hasNames)
+        return array.unit;
+    return fmt::format("({}){}{}", fmt::join(names, ", "), array.unit.empty() ? "" : " ", array.unit);
+}
+
 std::string dimsAsJson(const std::vector<Axis>& axes) {
     std::vector<std::string> names;
     for (const Axis& axis : axes)
@@ -66,11 +84,18 @@ void printArray(JsonPrinter& out, const Array& array, const Attributes* survey) 
         out.members({{"stored", std::to_string(sparse->storedCount)}});
     if (!array.axes.empty())
         out.members({{"dims", dimsAsJson(array.axes)}});
+    if (!array.unit.empty())
+        out.members({{"units", jsonString(array.unit)}});
+    if (!array.notes.empty()) {
+        std::vector<std::string> notes(array.notes.size());
+        std::ranges::transform(array.notes, notes.begin(), jsonString);
+        out.members({{"notes", jsonArray(notes)}});
+    }
     if (array.categories)
         out.members(classesOf(*array.categories));
     if (survey) {
         printAttributes(out, "header", array.header);
-        printAttributes(out, "attributes", array.attributes);
+        printAttributes(out, "attributes", allAttributesOf(array));
         if (array.survey)
             printAttributes(out, "survey", *survey);
     }
@@ -81,16 +106,21 @@ std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
     const std::optional<int64_t> bytes = array.byteSize();
     std::vector<std::string> row{array.name, array.typeName(), formatShape(array.shape),
                                  bytes ? formatBytes(*bytes) : "-"};
+    if (std::string meaning = meaningOf(array); !meaning.empty())
+        row.push_back(std::move(meaning));
     if (const Error* problem = array.problem())
         row.push_back("cannot be read: " + problem->message());
     else if (const Sparse* sparse = array.sparse())
         row.push_back("sparse, " + formatCount(sparse->storedCount) + " stored");
     else if (!array.storage.codec.empty())
         row.push_back(array.storage.codec);
+    if (array.isUntyped)
+        row.emplace_back("untyped bytes; see --dtype");
+    row.insert(row.end(), array.notes.begin(), array.notes.end());
     if (isLong) {
         Attributes facts = array.header;
         facts.append(surveyOf(array, job));
-        facts.append(array.attributes);
+        facts.append(allAttributesOf(array));
         row.insert(row.begin() + 4, asText(facts));
     }
     return row;

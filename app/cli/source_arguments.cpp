@@ -1,10 +1,12 @@
 #include "app/cli/source_arguments.h"
 
+#include "app/cli/coverage_report.h"
 #include "core/analysis/derive/reshape.h"
 #include "core/engine/cells.h"
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
+#include "core/source/interpretation.h"
 #include "core/text/text.h"
 
 #include <QRegularExpression>
@@ -16,10 +18,21 @@ void SourceArguments::declare(Arguments& arguments) {
                        "A file, folder or URL, whose content decides the format, or a vineyard:// address");
     arguments.repeated("--names", "FILE", nameFiles,
                        "JSON, YAML or text that holds the names of the records' features");
+    declareInterpretation(arguments);
+}
+
+void SourceArguments::declareInterpretation(Arguments& arguments) {
+    arguments.flag("--raw", isRaw, "Take the stored values, without scale, offset, fill or units of time");
+    arguments.optional("--dtype", "NAME", dtype, "Read untyped bytes, such as NumPy's V2, as this dtype");
+}
+
+Interpretation SourceArguments::interpretation() const {
+    return {isRaw, dtype ? std::optional(parseItemType(*dtype)) : std::nullopt};
 }
 
 SourcePtr SourceArguments::open(Job& job) const {
-    SourcePtr source = openSource(location, job);
+    const Interpretation wanted = interpretation();
+    SourcePtr source = interpretedSource(openSource(location, job), wanted, job);
     for (const std::string& path : nameFiles)
         source->addNames(path, job);
     return source;
@@ -65,6 +78,7 @@ std::vector<ArrayPtr> SliceArguments::arrays(const Source& source, Job& job) {
 
 ArrayPtr SliceArguments::array(const Source& source, Job& job) {
     ArrayPtr array = name ? source.require(*name, job) : source.onlyArray(job);
+    printNotes(*array);
     if (array->items())
         array = chosenItem(array, job);
     if (shape && !array->problem())

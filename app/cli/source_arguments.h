@@ -8,8 +8,13 @@ namespace tg::cli {
 struct SourceArguments {
     Location location;
     std::vector<std::string> nameFiles;
+    bool isRaw = false;
+    std::optional<std::string> dtype;
 
     void declare(Arguments& arguments);
+    /// Only --raw and --dtype.
+    void declareInterpretation(Arguments& arguments);
+    Interpretation interpretation() const;
     SourcePtr open(Job& job) const;
 };
 

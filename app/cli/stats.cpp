@@ -93,6 +93,8 @@ public:
 
         std::vector<Unread> failures;
         for (const ArrayPtr& array : arrays) {
+            if (!m_slice.name)
+                printNotes(*array);
             std::optional<Histogram> histogram;
             const auto statistics = capture([&] {
                 const Box box = m_slice.sliceOf(*array).box;

@@ -21,7 +21,7 @@ std::string Array::typeName() const {
 }
 
 std::optional<int64_t> Array::byteSize() const {
-    if (const auto* strided = std::get_if<Strided>(&layout))
+    if (const auto* strided = std::get_if<Strided>(&layout); strided && !strided->conversion)
         return elementCount(shape) * strided->itemSize;
     if (dtype == DType::String || problem() || items())
         return std::nullopt;

@@ -27,6 +27,13 @@ enum class Encoding {
     PaddedBytes,
 };
 
+/// Turns stored numbers into those that they stand for, one for one, as they are read. See `converted`.
+struct Conversion {
+    DType stored = DType::UInt8;
+    /// Gives a block of the same shape, in the array's dtype. Several workers may call it at once.
+    std::function<Block(const Block&)> apply;
+};
+
 /// Items at fixed distances in a ByteSource. The format has checked that all lie inside it.
 struct Strided {
     std::shared_ptr<const ByteSource> source;
@@ -34,6 +41,7 @@ struct Strided {
     Shape strides; ///< In bytes; may be zero or negative.
     int64_t itemSize = 1;
     Encoding encoding = Encoding::LittleEndian;
+    std::shared_ptr<const Conversion> conversion;
 };
 
 /// A chunk that is decoded whole, once, and cached.
@@ -65,6 +73,8 @@ struct Chunked {
     /// If set, it hears of a box before that is streamed, and may fetch its chunks side by side.
     std::function<void(const Box&, Job&)> prefetch;
     uint64_t cacheOwner = newCacheOwner();
+    /// If set, the chunks hold its stored dtype.
+    std::shared_ptr<const Conversion> conversion;
 };
 
 /// Some of the stored values of a sparse array, in the order of the file.
@@ -108,12 +118,16 @@ struct Unreadable {
 
 /// What the positions along one axis mean. Each part may be empty.
 struct Axis {
+    /// Which way coordinates rise when the axis runs up and down a picture.
+    enum class Rising { AsStored, Upward, Downward };
+
     std::string name;
     std::string unit;
     /// One value for each position.
     ArrayPtr coordinates;
     /// The coordinates are the numbers of records in a file, as int64.
     bool isOfRecords = false;
+    Rising rising = Rising::AsStored;
 };
 
 /// The names of classes, by their integer codes.
@@ -170,6 +184,18 @@ struct Array {
     /// If set, bools of the same shape that are false where a value or an item is missing. What the layout
     /// holds there means nothing, so the array is read only through core/engine/missing_values.h.
     ArrayPtr validity;
+    /// Of the values, as the file spells it.
+    std::string unit;
+    /// Attributes that a library wrote for its own use, or that have been applied to the values.
+    Attributes bookkeeping;
+    /// Each is a sentence on a meaning that the file states, but that could not be applied.
+    std::vector<std::string> notes;
+    /// If set, the values have been decoded from these. See core/source/interpretation.h.
+    ArrayPtr raw;
+    /// It is uint8, and its last axis runs over the bytes of items whose type the file does not say.
+    bool isUntyped = false;
+    /// It only describes other arrays, as coordinates and their bounds do.
+    bool isAuxiliary = false;
 
     std::string typeName() const;
     /// The size of the values when decoded; unknown for strings of varying length.

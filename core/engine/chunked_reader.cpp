@@ -1,6 +1,7 @@
 #include "core/engine/chunked_reader.h"
 
 #include "core/array/axis_cuts.h"
+#include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
 #include "core/io/bytes/byte_source.h"
@@ -173,15 +174,18 @@ Chunk describeChunk(const Chunked& layout, const Box& wanted, Job& job) {
 OpenChunk openChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& job) {
     const Site site(layout, wanted);
     const Chunk chunk = describeChunk(layout, wanted, job);
-    const ArrayPtr values = within(site.place(), [&] {
+    const DType stored = layout.conversion ? layout.conversion->stored : dtype;
+    ArrayPtr values = within(site.place(), [&] {
         if (const auto* absent = std::get_if<AbsentChunk>(&chunk))
-            return arrayOfFill(dtype, site.shape, *absent);
+            return arrayOfFill(stored, site.shape, *absent);
         if (const auto* encoded = std::get_if<EncodedChunk>(&chunk))
-            return arrayOfDecoded(decodeChunk(dtype, layout, site, *encoded, 0, job));
+            return arrayOfDecoded(decodeChunk(stored, layout, site, *encoded, 0, job));
         const auto& nested = std::get<ArrayPtr>(chunk);
-        requireFits(nested->dtype, nested->shape, dtype, site.shape);
+        requireFits(nested->dtype, nested->shape, stored, site.shape);
         return nested;
     });
+    if (layout.conversion)
+        values = std::make_shared<const Array>(converted(values, dtype, layout.conversion->apply));
     return {values, site.inside, site.place(), !std::holds_alternative<ArrayPtr>(chunk)};
 }
 
@@ -198,19 +202,20 @@ std::optional<Block> fillOf(const Array& array, const Box& box, Job& job) {
             return std::nullopt;
         fill = absent->fill;
     }
-    return fill;
+    return fill && layout->conversion ? layout->conversion->apply(*fill) : fill;
 }
 
 Block readChunked(DType dtype, const Chunked& layout, const Box& box, Job& job) {
     const std::vector<AxisCuts> touched = chunksIn(layout, box);
-    Assembly assembly(dtype, shapeOf(box));
+    const DType stored = layout.conversion ? layout.conversion->stored : dtype;
+    Assembly assembly(stored, shapeOf(box));
     const auto readOne = [&](int64_t number) {
         const GridCell cell = cellOf(touched, number, box);
-        assembly.place(readChunk(dtype, layout, cell.box, job), cell.origin, shapeOf(cell.box));
+        assembly.place(readChunk(stored, layout, cell.box, job), cell.origin, shapeOf(cell.box));
     };
     job.forEach(elementCount(gridShape(touched)), readOne,
                 layout.remote ? Workload::Waiting : Workload::Decoding);
-    return assembly.finish();
+    return layout.conversion ? layout.conversion->apply(assembly.finish()) : assembly.finish();
 }
 
 } // namespace tg

@@ -42,6 +42,23 @@ Array mapped(const ArrayPtr& input, DType dtype, const std::function<Block(const
     return result;
 }
 
+Array converted(const ArrayPtr& input, DType dtype, const std::function<Block(const Block&)>& apply) {
+    Array result = *input;
+    result.dtype = dtype;
+    auto* strided = std::get_if<Strided>(&result.layout);
+    auto* chunked = std::get_if<Chunked>(&result.layout);
+    if (!strided && !chunked)
+        return mapped(input, dtype,
+                      [=](const Box& box, Job& job) { return apply(readBox(*input, box, job)); });
+    std::shared_ptr<const Conversion>& conversion = strided ? strided->conversion : chunked->conversion;
+    Conversion next{input->dtype, apply};
+    if (conversion)
+        next = {conversion->stored,
+                [apply, first = conversion](const Block& stored) { return apply(first->apply(stored)); }};
+    conversion = std::make_shared<const Conversion>(std::move(next));
+    return result;
+}
+
 std::vector<Axis> axesOf(const Array& array, const Slice& slice) {
     std::vector<Axis> axes;
     if (array.axes.empty())

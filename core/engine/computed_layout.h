@@ -24,6 +24,11 @@ Chunked computedLayout(std::vector<AxisCuts> grid, Computation computation);
 /// An array like `input`, but of `dtype`, in which each value is worked out from the one at its index.
 Array mapped(const ArrayPtr& input, DType dtype, const std::function<Block(const Box&, Job&)>& compute);
 
+/// The same where each value follows from its own alone. `apply` turns a block of `input` into one of
+/// `dtype`. The result keeps the layout of `input`, and so is read in the same order and from the same cached
+/// chunks.
+Array converted(const ArrayPtr& input, DType dtype, const std::function<Block(const Block&)>& apply);
+
 /// The axes that a slice of `array` has, with their coordinates cut to match. None if the array has none.
 std::vector<Axis> axesOf(const Array& array, const Slice& slice);
 

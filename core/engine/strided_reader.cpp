@@ -154,7 +154,9 @@ Block readStrided(DType dtype, const Strided& layout, const Box& box, Job& job) 
     const Shape shape = shapeOf(box);
     const int64_t bytes = elementCount(shape) * layout.itemSize;
     const Bytes items = bytes > 0 ? Gather(layout, box, job).run(bytes) : Bytes();
-    return decodeItems(dtype, shape, layout, items, !layout.source->hints().inMemory);
+    const Block stored = decodeItems(layout.conversion ? layout.conversion->stored : dtype, shape, layout,
+                                     items, !layout.source->hints().inMemory);
+    return layout.conversion ? layout.conversion->apply(stored) : stored;
 }
 
 } // namespace tg

@@ -68,6 +68,8 @@ const Writer& writerFor(const Location& target) {
 }
 
 void exportArrays(const ExportRequest& request, const Location& target, Job& job) {
+    if (request.isCompressed && (schemeOf(target) || !writerFor(target).canCompress))
+        fail(ErrorKind::Usage, "only an export to .h5 can be compressed");
     if (const Scheme* scheme = schemeOf(target)) {
         if (!scheme->write)
             fail(ErrorKind::Usage, "an address that begins with {}:// can only be read", scheme->name);

@@ -8,6 +8,7 @@
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/idx/idx.h"
 #include "core/formats/mnist/mnist.h"
+#include "core/formats/netcdf/netcdf.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/png/png.h"
 #include "core/formats/pytorch/pytorch.h"
@@ -29,6 +30,7 @@ std::span<const Format* const> formats() {
         &npyFormat,
         &ggufFormat,
         &hdf5Format,
+        &netcdf3Format,
         &safetensorsFormat,
         &pytorchFormat,
         &distcpFormat,

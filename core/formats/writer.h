@@ -19,6 +19,8 @@ struct ExportRequest {
     ComplexPart part = ComplexPart::Magnitude;
     /// For a picture: the axes as the user has laid them out, which are otherwise guessed.
     std::optional<PlaneSpec> layout;
+    /// Only for a Writer that `canCompress`.
+    bool isCompressed = false;
 };
 
 struct Writer {
@@ -29,6 +31,7 @@ struct Writer {
     void (*write)(const ExportRequest&, OutputFile&, Job&);
     /// It takes tables, items and missing values as they are. Any other is given regular arrays alone.
     bool takesCells = false;
+    bool canCompress = false;
 };
 
 } // namespace tg

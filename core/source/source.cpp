@@ -35,8 +35,8 @@ int usefulness(const ArrayPtr& array) {
         return 0;
     if (array->dtype == DType::String || elementCount(array->shape) == 0)
         return 1;
-    return 2 + std::min(
-                   2, static_cast<int>(std::ranges::count_if(array->shape, [](int64_t n) { return n > 1; })));
+    const auto longAxes = std::ranges::count_if(array->shape, [](int64_t n) { return n > 1; });
+    return 2 + (array->isAuxiliary ? 0 : std::min(2, static_cast<int>(longAxes)));
 }
 
 } // namespace

@@ -40,6 +40,15 @@ struct Page {
 /// How many files there are of each kind, such as ".md".
 using FileKinds = std::map<std::string, int64_t>;
 
+/// How the user wants stored values read, where that is not as the file says.
+struct Interpretation {
+    /// Without scale, offset, fill or units of time.
+    bool isRaw = false;
+    /// For untyped bytes whose items have its size.
+    std::optional<DType> dtype;
+    bool operator==(const Interpretation&) const = default;
+};
+
 /// What sets a source apart from one whose header lists all its arrays.
 struct SourceTraits {
     /// The tree may change at any time, as a store's does.
@@ -51,6 +60,8 @@ struct SourceTraits {
     bool indexReadsValues = false;
     /// It knows its arrays by number, so that a file of names helps.
     bool takesNames = false;
+    /// That which it has been given by `interpretedSource`.
+    Interpretation interpretation;
 };
 
 /// How far `Source::index` has come.

@@ -60,6 +60,8 @@ def write_netcdf() -> None:
         with netCDF4.Dataset(address) as file:
             file.set_auto_mask(False)
             arrays = {name: file[name][:].astype(values.dtype) for name, values in arrays.items()}
+        # It has a fill value, so it reads as xarray would give it.
+        arrays["int16"] = arrays["int16"].astype("float32")
         zip_folder(Path(scratch, "store"), FOLDER / "netcdf.zip")
     describe_fixture(FOLDER / "netcdf.zip", "zarr", arrays)
 

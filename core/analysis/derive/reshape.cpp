@@ -137,6 +137,8 @@ ArrayPtr reshaped(const ArrayPtr& array, const Shape& lengths) {
     Array result = *array;
     result.shape = shape;
     result.axes = axesKept(*array, shape);
+    result.raw = nullptr;
+    result.isUntyped = false;
     if (array->table()) {
         result.layout = withRowsReshaped(*array, shape);
         return std::make_shared<const Array>(std::move(result));

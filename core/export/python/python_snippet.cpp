@@ -2,6 +2,7 @@
 
 #include "core/formats/open_source.h"
 #include "core/formats/support/python_loader.h"
+#include "core/source/interpretation.h"
 
 #include <fmt/format.h>
 
@@ -21,7 +22,7 @@ std::optional<PythonScript> loadWithLibrary(const SnippetRequest& request, Job& 
 }
 
 PythonScript loadThroughExport(const SnippetRequest& request) {
-    std::vector<std::string> options;
+    std::vector<std::string> options = flagsOf(request.source->traits().interpretation);
     for (const std::string& path :
          request.source->traits().takesNames ? request.nameFiles : std::vector<std::string>())
         options.push_back("--names=" + Location(path).stored());
@@ -68,6 +69,19 @@ std::string pickSamples(SnippetRequest& request) {
                        first > 0 ? fmt::format(" - {}", first) : "");
 }
 
+std::string reducingExpression(const SnippetRequest& request, Reduction reduction) {
+    const std::string axes = request.axes.empty() ? "" : ", axis=" + formatShape(request.axes);
+    if (reduction == Reduction::Norm)
+        return fmt::format("np.linalg.vector_norm(array{})", axes);
+    if (reduction != Reduction::AbsMax)
+        return fmt::format("np.{}(array{})", reductionName(reduction), axes);
+    // np.abs leaves the lowest integer negative.
+    const DType dtype = request.array->dtype;
+    return fmt::format(
+        "np.max(np.abs(array){}{})",
+        dtypeKind(dtype) == DTypeKind::Signed ? fmt::format(".astype(np.u{})", dtypeName(dtype)) : "", axes);
+}
+
 } // namespace
 
 std::string pythonSnippet(SnippetRequest request, Job& job) {
@@ -78,7 +92,8 @@ std::string pythonSnippet(SnippetRequest request, Job& job) {
              "the sample is built into the program, where Python cannot reach it; export it first");
     if (const auto& elsewhere = request.array->origin.source) {
         request.location = *elsewhere;
-        request.source = openSource(request.location, job);
+        request.source = interpretedSource(openSource(request.location, job),
+                                           {request.source->traits().interpretation.isRaw}, job);
         request.array = request.source->onlyArray(job);
     }
     const std::string picking = request.samples.empty() ? "" : pickSamples(request);
@@ -89,8 +104,7 @@ std::string pythonSnippet(SnippetRequest request, Job& job) {
     }
     if (request.reduction) {
         script.import("numpy as np");
-        script.add(fmt::format("array = np.{}(array{})", reductionName(*request.reduction),
-                               request.axes.empty() ? "" : ", axis=" + formatShape(request.axes)));
+        script.add("array = " + reducingExpression(request, *request.reduction));
     }
     return (request.location.hasSecrets()
                 ? "# The URL's password or query is left out, as it may be a secret.\n"

@@ -10,8 +10,7 @@ namespace {
 
 /// Our dtypes count whole units, so times that are stored in steps of `tick` units are multiplied out.
 Array inWholeUnits(const ArrayPtr& steps, int64_t tick) {
-    return mapped(steps, steps->dtype, [steps, tick](const Box& box, Job& job) {
-        const Block stored = readBox(*steps, box, job);
+    return converted(steps, steps->dtype, [tick](const Block& stored) {
         Block times = Block::allocate(stored.dtype, stored.shape);
         std::ranges::transform(stored.values<Ticks>(), times.writable<Ticks>().begin(), [&](Ticks time) {
             Ticks whole = time;
@@ -68,6 +67,7 @@ void listColumns(Listing& listing, const Array& whole, const ItemLayout& item,
             continue;
         }
         array.dtype = type->dtype;
+        array.isUntyped = column.isUntyped;
         array.layout = layoutOf(column);
         if (column.tick != 1)
             array = inWholeUnits(std::make_shared<const Array>(array), column.tick);

@@ -39,6 +39,7 @@ ItemLayout parseScalar(const std::string& descr) {
     Column column{.type = parseNumpyType(descr)};
     if (parts.captured(2) == u"V") {
         column.type = NumpyItemType{DType::UInt8, 1, Encoding::LittleEndian};
+        column.isUntyped = true;
         addOuterAxes(column, {statedSize}, 1);
         return {statedSize, {column}};
     }

@@ -15,6 +15,7 @@ struct Column {
     Shape strides; ///< Of those axes, in bytes.
     std::string title;
     int64_t tick = 1; ///< The 10 of datetime64[10s].
+    bool isUntyped = false;
 
     /// Where its values lie, given where the items do. The type must be readable.
     Strided within(Strided items) const;

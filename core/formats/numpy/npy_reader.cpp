@@ -17,12 +17,20 @@ Unreadable unsupported(std::string typeName, const std::string& reason) {
     return {Error(ErrorKind::Unsupported, reason), std::move(typeName)};
 }
 
-ItemLayout parseDescr(const PythonLiteral& descr) {
-    ItemLayout item = parseItemLayout(descr);
-    // NumPy saves the types that it lacks, such as bfloat16, as raw bytes, so these are not just bytes.
-    if (descr.kind != Kind::Sequence && !item.columns[0].shape.empty())
-        return {-1, {{.type = parseNumpyType(descr.text)}}};
-    return item;
+/// NumPy saves the types that it lacks, such as bfloat16, as raw bytes. Taken for numbers, those would
+/// mislead.
+void awaitDtype(Array& bytes, const std::string& descr) {
+    bytes.origin.recipe = nullptr;
+    const auto raw = std::make_shared<const Array>(bytes);
+    bytes.raw = raw;
+    bytes.isUntyped = false;
+    bytes.shape.pop_back();
+    bytes.layout = Unreadable{
+        {ErrorKind::Unsupported,
+         fmt::format(
+             "the dtype {} does not say what its bytes are; name their type, as with --dtype bfloat16",
+             inQuotes(descr))},
+        descr};
 }
 
 const PythonLiteral& field(const PythonLiteral& header, std::string_view key) {
@@ -76,7 +84,7 @@ std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile
                     {"fortran_order", order.text == "True"},
                     {"data offset", dataOffset}};
 
-    const ItemLayout item = parseDescr(descr);
+    const ItemLayout item = parseItemLayout(descr);
     validateShape(array.shape, item.size);
     // Where pickled objects end is not known.
     PackedValues values{stored.bytes};
@@ -86,6 +94,8 @@ std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile
     listColumns(listing, array, item, [&](const Column& column) {
         return column.within({values.file, dataOffset, stridesOf(array.shape, item.size)});
     });
+    if (item.records.empty() && listing.arrays.back().isUntyped)
+        awaitDtype(listing.arrays.back(), descr.text);
     return values.rest;
 }
 

@@ -21,16 +21,12 @@ constexpr std::string_view plainPickle =
 
 constexpr std::string_view lfsMagic = "version https://git-lfs";
 constexpr std::string_view oldGgml = "a GGML model from before GGUF";
-constexpr std::string_view oldNetcdf = "a NetCDF-3 file; convert it with 'nccopy -k nc4'";
 
 constexpr auto signatures = std::to_array<Signature>({
     {0, lfsMagic, "a Git LFS pointer; run 'git lfs pull' to get the data"},
     {0, "<!DOCTYPE", "a web page, as a failed download may leave"},
     {0, "<!doctype", "a web page, as a failed download may leave"},
     {0, "<html", "a web page, as a failed download may leave"},
-    {0, "CDF\x01", oldNetcdf},
-    {0, "CDF\x02", oldNetcdf},
-    {0, "CDF\x05", oldNetcdf},
     {0, "MATLAB 5.0 MAT-file", "a MATLAB file from before version 7.3; save it with -v7.3"},
     {0, "\x0e\x03\x13\x01", "an HDF4 file; convert it with h4toh5"},
     {0, "lmgg", oldGgml},

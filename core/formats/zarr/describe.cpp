@@ -2,6 +2,7 @@
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/zarr/values.h"
+#include "core/formats/zarr/variables.h"
 #include "core/text/text.h"
 
 #include <set>
@@ -37,20 +38,6 @@ Attributes headerOf(const Json& metadata) {
                                          : *member);
     }
     return header;
-}
-
-/// Version 3 names them itself. For version 2, xarray does so in an attribute.
-std::vector<Axis> namedAxesOf(const Node& node, size_t rank) {
-    const std::optional<AttributeValue> attribute = node.attributes.find("_ARRAY_DIMENSIONS");
-    const std::optional<Json> names = node.version == 3                ? node.metadata.find("dimension_names")
-                                      : attribute && attribute->json() ? std::optional(*attribute->json())
-                                                                       : std::nullopt;
-    std::vector<Axis> axes;
-    if (names && names->isArray() && names->items().size() == rank) {
-        for (const Json name : names->items())
-            axes.push_back({name.isString() ? std::string(name.text()) : ""});
-    }
-    return axes;
 }
 
 /// For an array that cannot be read.

@@ -13,6 +13,10 @@ void listArray(Listing& listing, const Node& node, std::string name, Origin orig
 /// The PythonRecipe for an array of plain items, whose key is its path in the store.
 bool loadWithZarr(PythonLoader& loader);
 
+/// Adds the lines that reach the store, and gives its expression. Empty if the store was opened by one of its
+/// metadata files.
+std::string openStoreInPython(PythonLoader& loader);
+
 /// A group on a server, without consolidated metadata. It finds arrays by name, and whatever asks for
 /// a list of them is told why there is none.
 SourcePtr unlistedGroup(Node group, StoreContext context);

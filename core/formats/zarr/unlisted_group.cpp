@@ -1,4 +1,5 @@
 #include "core/formats/zarr/describe.h"
+#include "core/formats/zarr/variables.h"
 
 #include <mutex>
 
@@ -42,7 +43,22 @@ private:
         if (node->problem)
             throw *node->problem;
         Listing listing;
+        Variables variables;
         listArray(listing, *node, path, {.key = path}, m_context);
+        variables.addLast(*node, listing);
+        for (const Axis& axis : std::vector(listing.arrays.back().axes)) {
+            const std::string name = folderOf(path) + axis.name;
+            const auto coordinates = attempt([&] {
+                return name != path && isPlainPath(name)
+                           ? readNode(*m_context.store, m_group.folder + name + "/", job)
+                           : std::nullopt;
+            });
+            if (!coordinates || !*coordinates || (*coordinates)->isGroup)
+                continue;
+            listArray(listing, **coordinates, name, {.key = name}, m_context);
+            variables.addLast(**coordinates, listing);
+        }
+        variables.decode(listing, job);
         const std::scoped_lock lock(m_mutex);
         return m_found.try_emplace(path, listedSource(std::move(listing))).first->second;
     }

@@ -5,6 +5,7 @@
 #include "core/formats/support/late_problems.h"
 #include "core/formats/support/lone_array.h"
 #include "core/formats/zarr/describe.h"
+#include "core/formats/zarr/variables.h"
 #include "core/formats/zarr/walk.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -25,8 +26,9 @@ std::string pathBetween(const std::string& outer, const std::string& folder) {
 
 /// Names the nodes from `base` on. `opened` is the folder that the user named, which may lie around that.
 Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const std::string& opened,
-                  const StoreContext& context) {
+                  const StoreContext& context, Job& job) {
     Listing listing{.format = "zarr"};
+    Variables variables;
     const Node* outermost = nullptr;
     for (const Node& node : nodes) {
         if (!outermost || !node.folder.starts_with(outermost->folder))
@@ -42,7 +44,9 @@ Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const
         if (store != opened)
             origin.files = {pathBetween(opened, store)};
         listArray(listing, node, path.empty() ? std::string(unnamedArray) : path, origin, context);
+        variables.addLast(node, listing);
     }
+    variables.decode(listing, job);
     return listing;
 }
 
@@ -103,8 +107,8 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
             ? nullptr
             : input.store->open(first.consolidatedKey.empty() ? first.key : first.consolidatedKey, job).bytes;
     const std::string base = isStore ? first.folder : folder;
-    Listing listing =
-        listNodes(contents.nodes, base, folder, StoreContext(input.store, sample && sample->hints().remote));
+    Listing listing = listNodes(contents.nodes, base, folder,
+                                StoreContext(input.store, sample && sample->hints().remote), job);
     listing.problems = std::move(contents.problems);
     if (!isStore)
         listing.format = storeKindName(input.store->kind());
@@ -135,7 +139,7 @@ SourcePtr openFolder(const Input& input, const std::string& folder, std::optiona
         return openContents(input, folder,
                             contentsOf(store, folder, std::move(root), std::move(consolidated), job), job);
     if (!consolidated.nodes.empty()) {
-        Listing listing = listNodes(consolidated.nodes, folder, folder, StoreContext(input.store, true));
+        Listing listing = listNodes(consolidated.nodes, folder, folder, StoreContext(input.store, true), job);
         listing.problems = std::move(consolidated.problems);
         return listedSource(std::move(listing));
     }
@@ -145,7 +149,7 @@ SourcePtr openFolder(const Input& input, const std::string& folder, std::optiona
         throw *root->problem;
     const StoreContext context(input.store, true);
     return root->isGroup ? unlistedGroup(*root, context)
-                         : listedSource(listNodes({*root}, folder, folder, context));
+                         : listedSource(listNodes({*root}, folder, folder, context, job));
 }
 
 SourcePtr open(const Input& input, Job& job) {

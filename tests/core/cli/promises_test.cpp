@@ -77,20 +77,23 @@ protected:
 };
 
 TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
-    const std::string slicing = " --names --reshape --slice --sparse";
+    const std::string opening = " --names --raw --dtype";
+    const std::string slicing = opening + " --reshape --slice --sparse";
     const std::map<std::string, std::string> flags{
-        {"ls", "--names --from --limit --json -l --long"},
+        {"ls", "--from --limit --json -l --long" + opening},
         {"show", "--python" + slicing},
         {"stats", "--json --csv --histogram --clip" + slicing},
         {"export",
-         "--reduce --axis --montage --channels --columns --magnify --per-tile --as -o --output" + slicing},
+         "--reduce --axis --montage --channels --columns --magnify --per-tile --as --compress -o --output" +
+             slicing},
         {"find", "--nan --inf --above --below --min --max --limit --json" + slicing},
-        {"diff", "--atol --rtol --ignore-prefix --json"},
-        {"check", "--names --json"},
+        {"diff", "--atol --rtol --ignore-prefix --json --raw --dtype"},
+        {"check", "--json" + opening},
         {"fetch", "--list --mirror --cache-dir"},
         {"batches",
-         "--names --images --labels --split --batch-size --budget --mean --std --shuffle --seed -o --output"},
-        {"audit", "--names --images --labels --json"}};
+         "--images --labels --split --batch-size --budget --mean --std --shuffle --seed -o --output" +
+             opening},
+        {"audit", "--images --labels --json" + opening}};
     const char* anyFlag = R"((?<![\w-])(--?[a-z][a-z-]*))";
     const char* declaredFlag = R"((?m)(?:^  |(?<=^  -[a-z]),)(--?[a-z][a-z-]*))";
     std::set<std::string> commands;

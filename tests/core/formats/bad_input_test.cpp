@@ -57,7 +57,6 @@ TEST_F(BadInput, OfNoFormatIsDescribed) {
                           {"{\"a\": 1}", "it is text"},
                           {"<!DOCTYPE html>", "web page"},
                           {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
-                          {"CDF\1\0\0\0\r"s, "NetCDF-3"},
                           {"MATLAB 5.0 MAT-file Platform: posix", "-v7.3"},
                           {"tjgg\3\0\0\0"s, "before GGUF"},
                           {"\x80\x04\x95", "pickle"},

@@ -169,6 +169,7 @@ constexpr auto all = std::to_array<Target>({
     {"programs", runFiles, [] { return seedsFrom({"programs"}); }},
     {"distcp", runFiles, [] { return seedsFrom({"distcp"}); }},
     {"pickle", runPickle, pickleSeeds},
+    {"netcdf", runFiles, [] { return seedsFrom({"netcdf"}); }},
     {"gguf", runFiles, [] { return seedsFrom({"gguf"}); }},
     {"zarr", runFiles, zarrSeeds},
     {"twml", runFiles, [] { return recordSeeds(false); }},

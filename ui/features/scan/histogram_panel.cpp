@@ -139,11 +139,12 @@ void HistogramPanel::compute() {
     if (m_plot->histogram().counts.empty())
         m_plot->showMessage(tr("Computing…"));
     const auto work = [request = m_request, scan = m_scans.current().scan](Job& job) {
-        const auto row = scan && request.box == wholeBox(request.array->shape)
-                             ? scan->rowOf(request.array->name)
-                             : std::nullopt;
-        const FindingsPtr findings =
-            row && scan->arrays()[*row] == request.array ? scan->findingsOf(*row, job) : nullptr;
+        FindingsPtr findings;
+        if (scan && request.box == wholeBox(request.array->shape)) {
+            if (const auto row = scan->rowOf(request.array->name);
+                row && scan->arrays()[*row] == request.array)
+                findings = scan->findingsOf(*row, job);
+        }
         return answer(request,
                       findings && findings->figures() ? *findings->figures()
                                                       : computeStatistics(*request.array, request.box, job),
