@@ -57,7 +57,9 @@ VARIABLES = {
 def add_variable(file: netCDF4.Dataset, name: str, *described: object, **options: object) -> None:
     dtype, dimensions, values, attributes = described
     attributes = dict(attributes)
-    variable = file.createVariable(name, dtype, dimensions, fill_value=attributes.pop("_FillValue", None), **options)
+    variable = file.createVariable(
+        name, dtype, dimensions, fill_value=attributes.pop("_FillValue", None), **options
+    )
     variable.set_auto_maskandscale(False)
     variable.set_auto_chartostring(False)
     variable.setncatts(attributes)

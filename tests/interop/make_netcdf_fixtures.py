@@ -21,7 +21,12 @@ def main() -> None:
     for name, file_format in zip(("classic", "offset64", "data64"), NETCDF3, strict=True):
         describe(write_netcdf(FOLDER / f"{name}.nc", file_format), "netcdf")
     # A record of one variable has no padding.
-    describe(write_netcdf(FOLDER / "one_record_variable.nc", NETCDF3[0], {"v": ("i1", ("time", "lon"), [range(5)] * 3, {})}), "netcdf")
+    describe(
+        write_netcdf(
+            FOLDER / "one_record_variable.nc", NETCDF3[0], {"v": ("i1", ("time", "lon"), [range(5)] * 3, {})}
+        ),
+        "netcdf",
+    )
     write_netcdf(FOLDER / "odd.nc", NETCDF3[0], {
         "time": ("i4", ("time",), [0, 30, 60], {"units": "days since 2000-01-01", "calendar": "360_day"}),
         "future": ("i4", ("time",), [0, 30, 200_000], {"units": "days since 2000-01-01"}),
@@ -29,7 +34,9 @@ def main() -> None:
     })  # fmt: skip
     for version in (2, 3):
         with tempfile.TemporaryDirectory() as scratch:
-            store = write_zarr(Path(scratch, "x.zarr"), version, FOLDER / "classic.nc", "sst", "masked_float", "station")
+            store = write_zarr(
+                Path(scratch, "x.zarr"), version, FOLDER / "classic.nc", "sst", "masked_float", "station"
+            )
             zip_folder(store, FOLDER / f"xarray_v{version}.zip")
             describe(FOLDER / f"xarray_v{version}.zip", "zarr", store)
 

@@ -80,13 +80,19 @@ def test_scripts(kind, tmp_path):
 def test_times(units, calendar, dtype, tmp_path, rng):
     start = 730_000 if "0001" in units else 150_000 if "1500" in units else 0
     counts = start + np.sort(rng.uniform(0, 30_000, 5))
-    path = write_netcdf(tmp_path / "t.nc", NETCDF3[0], {"t": (dtype, ("lon",), counts, {"units": units, "calendar": calendar})})
+    path = write_netcdf(
+        tmp_path / "t.nc",
+        NETCDF3[0],
+        {"t": (dtype, ("lon",), counts, {"units": units, "calendar": calendar})},
+    )
     assert_identical(read(path, tmp_path, "t"), as_xarray_reads(path)["t"].values)
 
 
 def test_scipy_in_a_zip_and_gzipped(tmp_path):
     path = tmp_path / "x.nc"
-    xarray.Dataset(as_xarray_reads(write_netcdf(tmp_path / "a.nc", NETCDF3[0])))[["sst"]].to_netcdf(path, engine="scipy")
+    xarray.Dataset(as_xarray_reads(write_netcdf(tmp_path / "a.nc", NETCDF3[0])))[["sst"]].to_netcdf(
+        path, engine="scipy"
+    )
     with scipy.io.netcdf_file(path, mmap=False) as file:
         stored = file.variables["sst"].data
     with zipfile.ZipFile(tmp_path / "x.zip", "w", zipfile.ZIP_DEFLATED) as archive:
