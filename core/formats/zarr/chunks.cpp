@@ -47,7 +47,34 @@ Chunks::Chunks(StoreContext context, const Node& array, Shape shape, Pipeline pi
 Shape Chunks::gridAt(size_t level) const {
     Shape grid(m_shape.size());
     std::ranges::transform(m_shape, m_pipeline.shapeAt(level), grid.begin(), divideUp);
+    for (const auto& [axis, cuts] : m_pipeline.uneven) {
+        if (level == 0 && m_shape[axis] > 0)
+            grid[axis] = cuts.parts();
+    }
     return grid;
+}
+
+Packing Chunks::packingAt(const Index& position) const {
+    Packing packing = m_pipeline.chunk;
+    if (areUneven())
+        packing.shape = m_pipeline.shapeOfFile(position);
+    return packing;
+}
+
+Box Chunks::roomIn(size_t level, const Index& position) const {
+    Box room;
+    for (size_t axis = 0; axis < position.size(); ++axis) {
+        const int64_t each = m_pipeline.shardings[level].index.shape[axis];
+        const int64_t inner = m_pipeline.shapeAt(level + 1)[axis];
+        const auto uneven = level == 0 ? m_pipeline.uneven.find(axis) : m_pipeline.uneven.end();
+        if (uneven == m_pipeline.uneven.end()) {
+            room.push_back({position[axis] * each, 1, each});
+        } else {
+            const int64_t first = uneven->second.begin(position[axis]) / inner;
+            room.push_back({first, 1, uneven->second.end(position[axis]) / inner - first});
+        }
+    }
+    return room;
 }
 
 int64_t Chunks::numberAt(size_t level, const Index& position) const {
@@ -67,13 +94,14 @@ Chunks::Shard Chunks::readShard(size_t level, const Index& position, Job& job) c
         requireChunkLimit(storedBytes);
         bytes = memorySource(sharding.shard.decode(bytes->fetch(0, storedBytes, job), std::nullopt));
     }
-    bytes->require(0, sharding.indexBytes, "its index");
-    const int64_t offset = sharding.isIndexFirst ? 0 : bytes->size(job) - sharding.indexBytes;
-    const Packing& index = sharding.index;
+    Packing index = sharding.index;
+    std::ranges::copy(shapeOf(roomIn(level, position)), index.shape.begin());
+    const int64_t indexBytes = indexBytesOf(index);
+    bytes->require(0, indexBytes, "its index");
+    const int64_t offset = sharding.isIndexFirst ? 0 : bytes->size(job) - indexBytes;
     constexpr int64_t width = sizeof(uint64_t);
     const Bytes numbers = within("its index", [&] {
-        return index.decode(bytes->fetch(offset, sharding.indexBytes, job),
-                            elementCount(index.shape) * width);
+        return index.decode(bytes->fetch(offset, indexBytes, job), elementCount(index.shape) * width);
     });
     const Strided layout{memorySource(numbers), 0, index.strides(width), width,
                          index.isBigEndian ? Encoding::BigEndian : Encoding::LittleEndian};
@@ -101,13 +129,17 @@ Chunks::Shard Chunks::shardAt(size_t level, const Index& position, Job& job) con
 ByteSourcePtr Chunks::openAt(size_t level, const Index& position, Job& job) const {
     if (level == 0)
         return m_files.open(position, job);
-    const Shape& counts = m_pipeline.shardings[level - 1].index.shape;
     Index outer = position;
-    int64_t entry = 0;
     for (size_t axis = 0; axis < position.size(); ++axis) {
-        outer[axis] /= counts[axis];
-        entry = entry * counts[axis] + position[axis] % counts[axis];
+        const auto uneven = level == 1 ? m_pipeline.uneven.find(axis) : m_pipeline.uneven.end();
+        outer[axis] = uneven != m_pipeline.uneven.end()
+                          ? uneven->second.partOf(position[axis] * m_pipeline.shapeAt(level)[axis])
+                          : position[axis] / m_pipeline.shardings[level - 1].index.shape[axis];
     }
+    const Box room = roomIn(level - 1, outer);
+    int64_t entry = 0;
+    for (size_t axis = 0; axis < position.size(); ++axis)
+        entry = entry * room[axis].count + position[axis] - room[axis].start;
     const Shard shard = shardAt(level - 1, outer, job);
     if (!shard.bytes)
         return nullptr;
@@ -129,11 +161,11 @@ int64_t Chunks::countInside(size_t level, const Index& position, Job& job) const
     if (level == m_pipeline.shardings.size())
         return 1;
     Shape counts = gridAt(level + 1);
-    Index first = position;
+    const Box room = roomIn(level, position);
+    Index first(room.size());
     for (size_t axis = 0; axis < counts.size(); ++axis) {
-        const int64_t each = m_pipeline.shardings[level].index.shape[axis];
-        first[axis] *= each;
-        counts[axis] = std::min(each, counts[axis] - first[axis]);
+        first[axis] = room[axis].start;
+        counts[axis] = std::min(room[axis].count, counts[axis] - first[axis]);
     }
     int64_t found = 0;
     for (int64_t number = 0, all = elementCount(counts); number < all; ++number) {

@@ -22,6 +22,12 @@ public:
     Chunks(StoreContext context, const Node& array, Shape shape, Pipeline pipeline);
 
     const Packing& packing() const { return m_pipeline.chunk; }
+    /// Whether `packing` has another shape at each position, which `packingAt` gives.
+    bool areUneven() const { return m_pipeline.shardings.empty() && !m_pipeline.uneven.empty(); }
+    Packing packingAt(const Index& position) const;
+    AxisCuts cutsAlong(size_t axis) const {
+        return m_pipeline.cutsAt(m_pipeline.shardings.size(), axis, m_shape[axis]);
+    }
     Shape grid() const { return gridAt(m_pipeline.shardings.size()); }
     int64_t numberOf(const Index& position) const { return numberAt(m_pipeline.shardings.size(), position); }
     bool isRemote() const { return m_context.isRemote; }
@@ -44,6 +50,8 @@ public:
 
 private:
     Shape gridAt(size_t level) const;
+    /// The positions, at the next level, of the boxes that a shard has room for.
+    Box roomIn(size_t level, const Index& position) const;
     int64_t numberAt(size_t level, const Index& position) const;
     ByteSourcePtr openAt(size_t level, const Index& position, Job& job) const;
     Shard shardAt(size_t level, const Index& position, Job& job) const;

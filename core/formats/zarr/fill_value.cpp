@@ -143,6 +143,12 @@ std::string recordBytes(const Json& value, const ItemLayout& item) {
 
 } // namespace
 
+Block scalarOf(const Json& value, DType dtype) {
+    Block scalar = Block::allocate(dtype, {});
+    std::ranges::copy(numberBytes(value, dtype), scalar.data.writable().begin());
+    return scalar;
+}
+
 Bytes fillItemOf(const Node& array, const ItemLayout& item, const Packing& chunk) {
     const Json value = array.metadata.find("fill_value").value_or(Json());
     if (!chunk.stringCodec.empty())

@@ -43,8 +43,8 @@ Block stringsIn(const Bytes& bytes, const Packing& packing) {
 
 class ColumnChunks {
 public:
-    ColumnChunks(std::shared_ptr<const Values> values, const Column& column)
-        : m_values(std::move(values)), m_chunks(m_values->chunks), m_packing(m_chunks.packing()),
+    ColumnChunks(std::shared_ptr<const Values> values, const Column& column, Packing packing)
+        : m_values(std::move(values)), m_chunks(m_values->chunks), m_packing(std::move(packing)),
           m_column(column), m_dtype(std::get<NumpyItemType>(column.type).dtype), m_shape(m_packing.shape),
           m_bytes(checkedMultiply(elementCount(m_shape), m_values->item.size)) {
         m_shape.insert(m_shape.end(), column.shape.begin(), column.shape.end());
@@ -121,7 +121,7 @@ private:
 
     std::shared_ptr<const Values> m_values;
     const Chunks& m_chunks;
-    const Packing& m_packing;
+    Packing m_packing;
     Column m_column;
     DType m_dtype;
     Shape m_shape;   ///< Of a chunk, with the column's own axes.
@@ -133,11 +133,17 @@ private:
 Chunked columnLayout(const std::shared_ptr<const Values>& values, const Shape& shape, const Column& column) {
     Chunked layout{.remote = values->chunks.isRemote()};
     for (size_t axis = 0; axis < shape.size(); ++axis)
-        layout.grid.push_back(AxisCuts::every(values->chunks.packing().shape[axis], shape[axis]));
+        layout.grid.push_back(values->chunks.cutsAlong(axis));
     for (const int64_t length : column.shape)
         layout.grid.push_back(AxisCuts::every(length, length));
-    layout.chunkAt = [chunks = std::make_shared<const ColumnChunks>(values, column)](
-                         const Index& position, Job& job) { return chunks->at(position, chunks, job); };
+    const auto even = std::make_shared<const ColumnChunks>(values, column, values->chunks.packing());
+    layout.chunkAt = [values, column, even](const Index& position, Job& job) {
+        const auto chunks =
+            values->chunks.areUneven()
+                ? std::make_shared<const ColumnChunks>(values, column, values->chunks.packingAt(position))
+                : even;
+        return chunks->at(position, chunks, job);
+    };
     return layout;
 }
 

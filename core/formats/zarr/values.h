@@ -19,6 +19,9 @@ Chunked columnLayout(const std::shared_ptr<const Values>& values, const Shape& s
 /// Strings of varying length have the size 0. Of `chunk`, only the byte order and string codec count.
 ItemLayout itemLayoutOf(const Node& array, const Packing& chunk);
 
+/// One number, spelt as a fill value is.
+Block scalarOf(const Json& value, DType dtype);
+
 /// The fill value as a chunk would store it, or the string itself if its length varies.
 Bytes fillItemOf(const Node& array, const ItemLayout& item, const Packing& chunk);
 

@@ -28,13 +28,7 @@ std::optional<AttributeValue> maskedValueOf(const Node& node, const Array& array
     if (node.metadata.find("fill_value").value_or(Json()).isNull() ||
         (kind != DTypeKind::Signed && kind != DTypeKind::Unsigned && kind != DTypeKind::Float))
         return attribute;
-    const ItemLayout item = itemLayoutOf(node, {});
-    Block fill = Block::allocate(array.dtype, {});
-    std::ranges::copy(fillItemOf(node, item, {}).text().substr(0, fill.data.size()),
-                      fill.data.writable().begin());
-    if (std::get<NumpyItemType>(item.columns[0].type).encoding == Encoding::BigEndian)
-        swapByteOrder(fill.dtype, fill.data.writable());
-    return fill;
+    return scalarOf(node.metadata.at("fill_value"), array.dtype);
 }
 
 cf::Variable variableOf(const Node& node, Array array) {

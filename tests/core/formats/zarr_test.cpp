@@ -213,6 +213,8 @@ TEST_F(Zarr, CountsAbsentChunks) {
                 ElementsAre(Pair("absent chunks", "6 of 12"), Pair("absent shards", "2 of 4")));
     EXPECT_THAT(survey(fixture("zarr/layouts_v3.zip"), "nested"),
                 Contains(Pair("absent chunks", "16 of 72")));
+    EXPECT_THAT(survey(fixture("zarr_extensions/rectilinear.zip"), "sparse"),
+                ElementsAre(Pair("absent chunks", "4 of 6"), Pair("absent shards", "1 of 2")));
     EXPECT_THAT(survey(fixture("zarr/enclosed.zip"), "run/heat"),
                 ElementsAre(Pair("absent chunks", "1 of 4")));
     EXPECT_THAT(
@@ -230,7 +232,11 @@ TEST_F(Zarr, NamesWhatItCannotRead) {
               Unsupported, "big-endian dtype"},
              {"uint8", "int4", Unsupported, "type 'int4'"},
              {"uint8", "string", Damaged, "'codecs'"},
-             {"regular", "rectilinear", Unsupported, "grid 'rectilinear'"},
+             {"regular", "hexagonal", Unsupported, "grid 'hexagonal'"},
+             {R"("bytes")", R"({"name": "scale_offset", "configuration": {"scale": 0}}, "bytes")", Damaged,
+              "'scale'"},
+             {R"("bytes")", R"({"name": "cast_value", "configuration": {"data_type": "int4"}}, "bytes")",
+              Unsupported, "type 'int4'"},
              {"default", "fanout", Unsupported, "encoding 'fanout'"},
              {"{", R"({"novel": {}, )", Unsupported, "extension 'novel'"},
              {"{", R"({"storage_transformers": [{"name": "manifest"}], )", Unsupported, "'manifest'"},

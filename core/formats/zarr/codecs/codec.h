@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/array/dtype.h"
 #include "core/io/codecs/codecs.h"
 #include "core/text/json.h"
 
@@ -26,5 +27,10 @@ struct Codec {
 std::optional<Codec> byteCodecNamed(std::string_view name, const Json& settings);
 /// Those that change numbers.
 std::optional<Codec> filterNamed(std::string_view name, const Json& settings);
+
+/// Version 3's own `scale_offset` and `cast_value`. They are told the dtype that they were given to encode,
+/// if that is known, and leave there the one that they made.
+std::optional<Codec> valueCodecNamed(std::string_view name, const Json& settings,
+                                     std::optional<DType>& dtype);
 
 } // namespace tg::zarr

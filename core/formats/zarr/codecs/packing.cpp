@@ -45,16 +45,39 @@ Bytes Packing::decode(Bytes stored, Size size) const {
     }
 }
 
+Shape Pipeline::shapeOfFile(const Index& position) const {
+    Shape shape = shapeAt(0);
+    for (const auto& [axis, cuts] : uneven)
+        shape[axis] = cuts.end(position[axis]) - cuts.begin(position[axis]);
+    return shape;
+}
+
+AxisCuts Pipeline::cutsAt(size_t level, size_t axis, int64_t length) const {
+    const auto cuts = uneven.find(axis);
+    if (level > 0 || cuts == uneven.end() || length == 0)
+        return AxisCuts::every(shapeAt(level)[axis], length);
+    return cuts->second.seenThrough(Range::all(length));
+}
+
 Storage Pipeline::description() const {
+    const auto sizeAt = [&](size_t level) {
+        std::vector<std::string> lengths;
+        for (const int64_t length : shapeAt(level)) {
+            const auto cuts = level == 0 ? uneven.find(lengths.size()) : uneven.end();
+            lengths.push_back(cuts != uneven.end() ? fmt::format("up to {}", cuts->second.longest())
+                                                   : std::to_string(length));
+        }
+        return fmt::to_string(fmt::join(lengths, " × "));
+    };
     std::vector<std::string> names;
     const auto addNames = [&](const Packing& packing) {
         std::ranges::transform(packing.codecs, std::back_inserter(names), &Codec::name);
     };
-    std::string chunks = chunk.shape.empty() ? "one" : fmt::to_string(fmt::join(chunk.shape, " × "));
+    std::string chunks = chunk.shape.empty() ? "one" : sizeAt(shardings.size());
     addNames(chunk);
-    for (auto level = shardings.rbegin(); level != shardings.rend(); ++level) {
-        chunks += fmt::format(", in shards of {}", fmt::join(level->shard.shape, " × "));
-        addNames(level->shard);
+    for (size_t level = shardings.size(); level-- > 0;) {
+        chunks += ", in shards of " + sizeAt(level);
+        addNames(shardings[level].shard);
     }
     return {fmt::to_string(fmt::join(names, ", ")), chunks};
 }

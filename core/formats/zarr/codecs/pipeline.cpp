@@ -45,7 +45,8 @@ Shape chunkShape(const Json& lengths, const Shape& whole) {
 }
 
 /// Says whether the codec is one of those that `named` knows.
-bool add(Packing& packing, decltype(filterNamed) named, std::string_view name, const Json& settings) {
+bool add(Packing& packing, const std::function<decltype(filterNamed)>& named, std::string_view name,
+         const Json& settings) {
     std::optional<Codec> codec = within("codec " + inQuotes(name), [&] { return named(name, settings); });
     if (!codec)
         return false;
@@ -90,7 +91,11 @@ void transpose(Packing& packing, const Json& axes) {
 }
 
 /// Applies a list of codecs to `packing`, and gives the settings of its sharding, if it has any.
-std::optional<Json> parseCodecs(Packing& packing, const Json& codecs) {
+std::optional<Json> parseCodecs(Packing& packing, const Json& codecs,
+                                std::optional<DType> dtype = std::nullopt) {
+    const auto valueCodec = [&](std::string_view name, const Json& settings) {
+        return valueCodecNamed(name, settings, dtype);
+    };
     std::optional<Json> sharding;
     bool areBytes = false;
     for (const Json& codec : codecs.list()) {
@@ -119,7 +124,9 @@ std::optional<Json> parseCodecs(Packing& packing, const Json& codecs) {
             // zarr-python stores such numbers in the order of `bytes`, and cannot read them back itself.
             fail(ErrorKind::Unsupported, "the codec {} is not supported with a big-endian dtype",
                  inQuotes(name));
-        } else if (!isFromNumcodecs || !add(packing, filterNamed, shortName, settings)) {
+        } else if (isFromNumcodecs && add(packing, filterNamed, shortName, settings)) {
+            dtype.reset();
+        } else if (!add(packing, valueCodec, name, settings)) {
             failUnknown(name);
         }
     }
@@ -145,18 +152,72 @@ void enterShard(Pipeline& pipeline, const Json& settings) {
     index.shape.push_back(2);
     index.order.push_back(rank);
     const bool isPlain = !parseCodecs(index, settings.at("index_codecs")) && index.stringCodec.empty();
-    const Size indexBytes = index.storedSize(checkedMultiply(elementCount(index.shape), sizeof(uint64_t)));
-    if (!isPlain || !indexBytes)
+    if (!isPlain || !index.storedSize(0))
         settings.at("index_codecs").failNot("a list of codecs of fixed size");
-    if (*indexBytes > limits::headerBytes)
-        fail(ErrorKind::OverLimit, "a shard's index of {} bytes is over the limit of 256 MiB", *indexBytes);
+    indexBytesOf(index);
     const std::optional<Json> location = settings.find("index_location");
     if (location && location->text() != "start" && location->text() != "end")
         location->failNot("start or end");
-    pipeline.shardings.push_back({shard, index, *indexBytes, location && location->text() == "start"});
+    pipeline.shardings.push_back({shard, index, location && location->text() == "start"});
+}
+
+/// One axis of a rectilinear grid, whose list holds lengths, and pairs of a length and a count.
+AxisCuts unevenCuts(const Json& edges, int64_t length) {
+    constexpr size_t mostEdges = 1'000'000;
+    std::vector<int64_t> bounds{0};
+    for (const Json& edge : edges.list()) {
+        const Shape run = edge.isArray() ? lengthsIn(edge) : Shape{edge.integer(), 1};
+        if (run.size() != 2 || run[0] < 1 || run[1] < 1)
+            edge.failNot("a length, or a length and a count");
+        for (int64_t left = run[1]; left > 0 && bounds.back() < std::max<int64_t>(length, 1); --left) {
+            if (bounds.size() > mostEdges)
+                fail(ErrorKind::OverLimit, "an axis has more than the limit of {} uneven chunks",
+                     formatCount(mostEdges));
+            bounds.push_back(checkedAdd(bounds.back(), run[0]));
+        }
+    }
+    if (bounds.back() < std::max<int64_t>(length, 1))
+        edges.failNot("a list of lengths that cover their axis");
+    return AxisCuts::at(std::move(bounds));
+}
+
+Pipeline rectilinear(const Json& settings, const Shape& shape) {
+    const Json axes = settings.at("chunk_shapes");
+    if (settings.textAt("kind") != "inline")
+        fail(ErrorKind::Unsupported, "a rectilinear grid of the kind {} is not supported",
+             inQuotes(settings.textAt("kind")));
+    if (axes.list().size() != shape.size())
+        axes.failNot("a list for each axis");
+    Pipeline pipeline;
+    Shape unit;
+    for (const Json& edges : axes.items()) {
+        if (!edges.isArray()) {
+            if (unit.emplace_back(edges.integer()) < 1)
+                edges.failNot("a length");
+            continue;
+        }
+        const AxisCuts& cuts = pipeline.uneven[unit.size()] = unevenCuts(edges, shape[unit.size()]);
+        int64_t& common = unit.emplace_back(0);
+        for (int64_t part = 0; part < cuts.parts(); ++part)
+            common = std::gcd(common, cuts.end(part));
+    }
+    Shape largest = unit;
+    for (const auto& [axis, cuts] : pipeline.uneven)
+        largest[axis] = cuts.longest();
+    validateShape(largest, 1);
+    pipeline.chunk = rowMajor(unit);
+    return pipeline;
 }
 
 } // namespace
+
+int64_t indexBytesOf(const Packing& index) {
+    const int64_t bytes =
+        index.storedSize(checkedMultiply(elementCount(index.shape), sizeof(uint64_t))).value_or(0);
+    if (bytes > limits::headerBytes)
+        fail(ErrorKind::OverLimit, "a shard's index of {} bytes is over the limit of 256 MiB", bytes);
+    return bytes;
+}
 
 Shape lengthsIn(const Json& list) {
     for (const Json& length : list.items()) {
@@ -172,10 +233,14 @@ Pipeline parsePipeline(const Node& array, const Shape& shape) {
         return {.chunk = parseVersion2(array, shape)};
     const Json& metadata = array.metadata;
     const auto [grid, gridSettings] = extensionOf(metadata.at("chunk_grid"));
-    if (grid != "regular")
+    if (grid != "regular" && grid != "rectilinear")
         fail(ErrorKind::Unsupported, "the chunk grid {} is not supported", inQuotes(grid));
-    Pipeline pipeline{.chunk = rowMajor(chunkShape(gridSettings.at("chunk_shape"), shape))};
-    for (std::optional<Json> holder = metadata; (holder = parseCodecs(pipeline.chunk, holder->at("codecs")));)
+    Pipeline pipeline = grid == "regular"
+                            ? Pipeline{.chunk = rowMajor(chunkShape(gridSettings.at("chunk_shape"), shape))}
+                            : rectilinear(gridSettings, shape);
+    const std::optional<DType> dtype = dtypeNamed(metadata.textAt("data_type"));
+    for (std::optional<Json> holder = metadata;
+         (holder = parseCodecs(pipeline.chunk, holder->at("codecs"), dtype));)
         enterShard(pipeline, *holder);
     return pipeline;
 }

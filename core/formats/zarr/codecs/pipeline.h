@@ -29,14 +29,23 @@ struct Sharding {
     Packing shard;
     /// Of an offset and a length for each smaller box, along one more axis.
     Packing index;
-    int64_t indexBytes = 0;
     bool isIndexFirst = false;
 };
+
+/// Throws OverLimit if it is too large.
+int64_t indexBytesOf(const Packing& index);
 
 struct Pipeline {
     std::vector<Sharding> shardings; ///< Outermost first.
     Packing chunk;
+    /// The axes along which the files of a rectilinear grid differ in length. Each ends where its last file
+    /// does, which may be beyond the array. Along these, level 0's shape has a length that divides them all.
+    std::map<size_t, AxisCuts> uneven;
 
+    /// What the file at a position of the grid holds.
+    Shape shapeOfFile(const Index& position) const;
+    /// How the boxes of a level divide an axis of this length.
+    AxisCuts cutsAt(size_t level, size_t axis, int64_t length) const;
     /// Level 0 is what one file holds, and the last level is a chunk.
     const Shape& shapeAt(size_t level) const {
         return level < shardings.size() ? shardings[level].shard.shape : chunk.shape;
