@@ -10,7 +10,16 @@ from sources import NPY, SOURCES
 from support import NUMPY_DTYPES, cli, export, index_text, random_array, random_index
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
-OPERATIONS = ["mean", "sum", "min", "max", "std"]
+OPERATIONS = ["mean", "sum", "min", "max", "std", "norm", "absmax"]
+
+
+def by_numpy(operation, values, axes):
+    if operation == "norm":
+        return np.asarray(np.linalg.vector_norm(values, axis=axes))
+    if operation == "absmax":
+        sizes = np.abs(values)
+        return np.max(sizes.astype(f"u{sizes.itemsize}") if sizes.dtype.kind == "i" else sizes, axes)
+    return getattr(np, operation)(values, axes)
 
 
 def check_reduction(path, array, operation, axes, index=(...,), options=()):
@@ -21,11 +30,11 @@ def check_reduction(path, array, operation, axes, index=(...,), options=()):
     arguments += [] if axes is None else ["--axis", ",".join(map(str, axes))]
     with warnings.catch_warnings(action="ignore"):
         try:
-            dtype = getattr(np, operation)(selected, axes).dtype
+            dtype = by_numpy(operation, selected, axes).dtype
         except ValueError:
             cli("export", path, *arguments, "-o", path.with_name("out.npy"), status=2)
             return
-        expected = getattr(np, operation)(selected.astype(wide), axes).astype(dtype)
+        expected = by_numpy(operation, selected.astype(wide), axes).astype(dtype)
     actual = np.load(export(path, path.with_name("out.npy"), *arguments))
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), arguments
     if dtype.kind in "biu" or operation in ("min", "max"):
@@ -60,7 +69,7 @@ def test_every_dtype(dtype, rng, tmp_path):
 def test_several_chunks(source, rng, tmp_path):
     array = random_array(rng, "float32", (701, 31, 29))
     path = source.write(tmp_path, array)
-    for operation, axes in zip(OPERATIONS, [(0,), (1, 2), (1,), (0, 2), (0,)], strict=True):
+    for operation, axes in zip(OPERATIONS, [(0,), (1, 2), (1,), (0, 2), (0,), (0, 1), (2,)], strict=True):
         check_reduction(path, array, operation, axes, options=["--memory=256KiB"])
 
 

@@ -97,6 +97,19 @@ TEST(Reduction, NanSpreadsAndEmptyInputIsAsInNumPy) {
     EXPECT_EQ(reduce(values, Reduction::Min, {0}, ":, :0").shape, Shape{0});
 }
 
+TEST(Reduction, NormAndAbsMaxDoNotOverflow) {
+    const Block bytes = blockOf<int8_t>(DType::Int8, {2, 2}, {-128, 127, 3, -4});
+    EXPECT_EQ(reduce(bytes, Reduction::AbsMax, {1}).dtype, DType::UInt8);
+    EXPECT_THAT(reduce(bytes, Reduction::AbsMax, {1}).values<uint8_t>(), ElementsAre(128, 4));
+    EXPECT_THAT(reduce(bytes, Reduction::Norm, {}, "1").values<double>(), ElementsAre(5));
+    const Block huge = blockOf<double>(DType::Float64, {2, 2}, {3e300, -4e300, NAN, 1});
+    EXPECT_THAT(reduce(huge, Reduction::Norm, {1}).values<double>(),
+                ElementsAre(testing::DoubleEq(5e300), IsNan()));
+    EXPECT_THAT(reduce(huge, Reduction::AbsMax, {1}).values<double>(), ElementsAre(4e300, IsNan()));
+    EXPECT_THAT(reduce(huge, Reduction::Norm, {}, ":0").values<double>(), ElementsAre(0));
+    EXPECT_EQ(errorOf([&] { reduce(huge, Reduction::AbsMax, {}, ":0"); }).kind(), ErrorKind::Usage);
+}
+
 TEST(ComputedArrays, CompareAChecksumThatNoChunkReachesUnlessForAPicture) {
     const Scratch scratch;
     const Block zeros = blockOf(DType::Float64, {2, 600'000}, std::vector<double>(1'200'000));
