@@ -228,8 +228,8 @@ std::vector<Array> decoded(Group group, Job& job) {
     }
     for (const Variable& variable : group.variables) {
         job.checkCancelled();
-        Result<Array> outcome = attempt([&] { return Decoder(variable, relations, job).result(); });
-        Array& array = arrays.emplace_back(outcome ? std::move(*outcome) : variable.array);
+        const Result<Array> outcome = attempt([&] { return Decoder(variable, relations, job).result(); });
+        Array& array = arrays.emplace_back(outcome ? *outcome : variable.array);
         if (!outcome) {
             array.layout = Unreadable{outcome.error()};
             array.raw = std::make_shared<const Array>(variable.array);

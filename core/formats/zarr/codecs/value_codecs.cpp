@@ -152,7 +152,8 @@ template <typename T> T unscaled(T value, T scale, T offset) {
         __extension__ const __int128 wide = value;
         if (wide % scale != 0)
             fail(ErrorKind::Damaged, "it is damaged: {} is no multiple of its scale", +value);
-        return castTo<T>(static_cast<Exact>(wide / scale + offset), {});
+        const auto whole = wide / scale + offset;
+        return castTo<T>(static_cast<Exact>(whole), {});
     }
 }
 
