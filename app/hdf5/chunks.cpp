@@ -133,9 +133,9 @@ std::vector<Index> checkChunks(hid_t dataset, hid_t creation, hid_t selection) {
 wire::Reply locateChunks(const wire::Request& request) {
     const hid_t dataset = objectAt(request.place());
     const ChunkGrid grid(dataset, Handle(H5Dget_create_plist(dataset)));
-    Shape counts;
-    for (size_t axis = 0; axis < grid.shape.size(); ++axis)
-        counts.push_back(divideUp(grid.shape[axis], grid.chunk.at(axis)));
+    const Shape counts = toShape(request.grid());
+    if (counts.size() != grid.shape.size() || counts.size() != grid.chunk.size())
+        fail(ErrorKind::Changed, "the dataset changed while it was open; open the file again");
 
     wire::Reply reply;
     for (int64_t i = 0; i < request.count(0); ++i) {

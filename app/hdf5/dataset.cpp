@@ -1,5 +1,6 @@
 #include "app/hdf5/dataset.h"
 
+#include "app/hdf5/dimension_scales.h"
 #include "app/hdf5/types.h"
 #include "app/hdf5/value_text.h"
 #include "app/hdf5/virtual_sources.h"
@@ -78,20 +79,11 @@ wire::Dataset::Layout describeStorage(hid_t dataset, hid_t creation, hid_t type,
     return wire::Dataset::CONTIGUOUS;
 }
 
-/// As h5py's `dims[i].label` and HDF5's H5DSset_label store them.
-void addAxisNames(hid_t dataset, wire::Dataset& out) {
-    constexpr const char* labels = "DIMENSION_LABELS";
-    if (H5Aexists(dataset, labels) <= 0)
-        return;
-    const Handle attribute(H5Aopen(dataset, labels, H5P_DEFAULT));
-    const Handle type(H5Aget_type(attribute));
-    const Handle space(H5Aget_space(attribute));
-    if (H5Tget_class(type) != H5T_STRING || shapeOfSpace(space) != Shape{out.shape_size()})
-        return;
-    Items names(type, space);
-    checked(H5Aread(attribute, type, names.data()));
-    for (int axis = 0; axis < out.shape_size(); ++axis)
-        out.add_axis_names(textOf(type, names.data() + axis * sizeOf(type)));
+void addDimensions(hid_t space, wire::Dataset& out) {
+    std::vector<hsize_t> limits(checked(H5Sget_simple_extent_ndims(space)));
+    checked(H5Sget_simple_extent_dims(space, nullptr, limits.data()));
+    for (const hsize_t limit : limits)
+        out.add_dimensions()->set_unlimited(limit == H5S_UNLIMITED);
 }
 
 } // namespace
@@ -111,8 +103,11 @@ wire::Dataset describeDataset(hid_t dataset, bool withAttributes) {
     else
         out.set_layout(describeStorage(dataset, creation, type, out));
     addFill(dataset, creation, type, out);
-    if (withAttributes) // One that is damaged spoils no values, and is reported with the others.
-        attempt([&] { addAxisNames(dataset, out); });
+    addDimensions(space, out);
+    if (withAttributes) { // One that is damaged spoils no values, and is reported with the others.
+        attempt([&] { addLabels(dataset, out); });
+        attempt([&] { addScales(dataset, out); });
+    }
     return out;
 }
 

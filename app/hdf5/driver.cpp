@@ -6,7 +6,6 @@ namespace {
 struct DriverFile : H5FD_t {
     OpenMedium open;
     std::shared_ptr<Medium> medium;
-    haddr_t allocated = 0;
 };
 
 Medium& mediumOf(const H5FD_t* file) {
@@ -54,14 +53,18 @@ H5FD_class_t driverClass() {
     };
     driver.cmp = [](const H5FD_t* a, const H5FD_t* b) { return mediumOf(a).name.compare(mediumOf(b).name); };
     driver.query = [](const H5FD_t*, unsigned long* features) {
-        *features = H5FD_FEAT_AGGREGATE_METADATA | H5FD_FEAT_DATA_SIEVE;
+        *features = H5FD_FEAT_AGGREGATE_METADATA | H5FD_FEAT_DATA_SIEVE | H5FD_FEAT_SUPPORTS_SWMR_IO;
         return 0;
     };
+    driver.alloc = [](H5FD_t* file, H5FD_mem_t kind, hid_t, hsize_t size) {
+        return static_cast<haddr_t>(
+            mediumOf(file).allocate(static_cast<int64_t>(size), kind == H5FD_MEM_DRAW));
+    };
     driver.get_eoa = [](const H5FD_t* file, H5FD_mem_t) {
-        return static_cast<const DriverFile*>(file)->allocated;
+        return static_cast<haddr_t>(mediumOf(file).allocated);
     };
     driver.set_eoa = [](H5FD_t* file, H5FD_mem_t, haddr_t end) {
-        static_cast<DriverFile*>(file)->allocated = end;
+        mediumOf(file).allocated = static_cast<int64_t>(end);
         return 0;
     };
     driver.get_eof = [](const H5FD_t* file, H5FD_mem_t) { return static_cast<haddr_t>(mediumOf(file).size); };
@@ -77,7 +80,7 @@ H5FD_class_t driverClass() {
         });
     };
     driver.truncate = [](H5FD_t* file, hid_t, hbool_t) {
-        mediumOf(file).size = static_cast<int64_t>(static_cast<DriverFile*>(file)->allocated);
+        mediumOf(file).size = mediumOf(file).allocated;
         return 0;
     };
     return driver;

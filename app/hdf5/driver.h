@@ -15,9 +15,15 @@ struct Medium {
     virtual void write(int64_t /*offset*/, std::string_view /*bytes*/) {
         fail(ErrorKind::Internal, "a source is never written to");
     }
+    /// Gives the offset of so many new bytes.
+    virtual int64_t allocate(int64_t length, bool /*isRaw*/) {
+        return std::exchange(allocated, allocated + length);
+    }
 
     std::string name; ///< The same for the same file.
     int64_t size = 0;
+    /// Where the space that libhdf5 has claimed ends.
+    int64_t allocated = 0;
 };
 
 using OpenMedium = std::shared_ptr<Medium> (*)(const std::string& name);

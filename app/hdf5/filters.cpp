@@ -1,71 +1,47 @@
 #include "app/hdf5/filters.h"
 
-#include "app/hdf5/library.h"
-#include "core/base/limits.h"
+#include "app/hdf5/parent.h"
 #include "core/formats/hdf5/filter_ids.h"
-#include "core/io/codecs/codecs.h"
-
-#include <blosc.h>
-#include <liblzf/lzf.h>
-#include <zstd.h>
-
-#include <span>
 
 namespace tg::hdf5 {
 namespace {
 
-using Stored = std::span<const char>;
-
-struct Codec {
-    /// Room enough for what the data decodes to.
-    size_t (*bound)(Stored);
-    /// The decoded size, or 0 on failure.
-    size_t (*decode)(Stored, void* out, size_t room);
-};
-
-constexpr Codec lzf{[](Stored in) { return std::min<size_t>(in.size() * bestLzfRatio, limits::chunkBytes); },
-                    [](Stored in, void* out, size_t room) -> size_t {
-                        return lzf_decompress(in.data(), in.size(), out, room);
-                    }};
-
-constexpr Codec blosc{[](Stored in) {
-                          size_t size = 0;
-                          return blosc_cbuffer_validate(in.data(), in.size(), &size) == 0 ? size : 0;
-                      },
-                      [](Stored in, void* out, size_t room) -> size_t {
-                          return std::max(0, blosc_decompress_ctx(in.data(), out, room, 1));
-                      }};
-
-constexpr Codec zstd{[](Stored in) -> size_t { return ZSTD_getFrameContentSize(in.data(), in.size()); },
-                     [](Stored in, void* out, size_t room) {
-                         const size_t size = ZSTD_decompress(out, room, in.data(), in.size());
-                         return ZSTD_isError(size) != 0 ? 0 : size;
-                     }};
-
-template <const Codec& codec>
-size_t runFilter(unsigned, size_t, const unsigned*, size_t storedSize, size_t* room, void** buffer) {
-    const Stored stored(static_cast<const char*>(*buffer), storedSize);
-    const size_t bound = codec.bound(stored);
-    void* out = bound > 0 && bound <= limits::chunkBytes ? H5allocate_memory(bound, false) : nullptr;
-    const size_t size = out ? codec.decode(stored, out, bound) : 0;
-    H5free_memory(size > 0 ? std::exchange(*buffer, H5resize_memory(out, size)) : out);
-    if (size > 0)
-        *room = size;
-    return size;
+/// Gives the decoded size, or 0 on failure.
+template <FilterId id>
+size_t runFilter(unsigned, size_t count, const unsigned* parameters, size_t size, size_t* room,
+                 void** buffer) {
+    const auto outcome = capture([&] {
+        wire::Decoding decoding;
+        decoding.mutable_filter()->set_id(id);
+        decoding.mutable_filter()->mutable_parameters()->Add(parameters, parameters + count);
+        decoding.set_data(static_cast<const char*>(*buffer), size);
+        const std::string decoded = haveDecoded(std::move(decoding));
+        void* out = H5allocate_memory(decoded.size() + 1, false);
+        if (!out)
+            throw std::bad_alloc();
+        H5free_memory(std::exchange(*buffer, out));
+        return *room = decoded.copy(static_cast<char*>(out), decoded.size());
+    });
+    if (!outcome)
+        noteCause(outcome.error());
+    return outcome ? *outcome : 0;
 }
 
-void add(FilterId id, const char* name, H5Z_func_t run) {
+void add(FilterId id, H5Z_func_t run) {
     const H5Z_class2_t filter{
-        .version = H5Z_CLASS_T_VERS, .id = id, .decoder_present = 1, .name = name, .filter = run};
+        .version = H5Z_CLASS_T_VERS, .id = id, .decoder_present = 1, .name = "", .filter = run};
     checked(H5Zregister(&filter));
+}
+
+/// libhdf5 does not tell a filter its own number, so each has a function of its own.
+template <size_t... i> void addEach(std::index_sequence<i...>) {
+    (add(pluginFilters[i], runFilter<pluginFilters[i]>), ...);
 }
 
 } // namespace
 
 void registerFilters() {
-    add(Lzf, "lzf", runFilter<lzf>);
-    add(Blosc, "blosc", runFilter<blosc>);
-    add(Zstd, "zstd", runFilter<zstd>);
+    addEach(std::make_index_sequence<pluginFilters.size()>());
 }
 
 } // namespace tg::hdf5

@@ -2,8 +2,8 @@
 
 namespace tg::hdf5 {
 
-/// Teaches libhdf5 to decode LZF, Blosc and zstd. The program decodes them itself, except around
-/// values that only libhdf5 can read, such as strings of varying length.
+/// Has libhdf5 ask the program to undo the filters for which it would need plugins. It comes to that only
+/// for values that the program cannot read by itself, such as those of a virtual dataset.
 void registerFilters();
 
 } // namespace tg::hdf5

@@ -27,6 +27,10 @@ wire::Reply perform(const wire::Request& request) {
         return readValues(request);
     case wire::Request::SURVEY:
         return surveyChunks(request);
+    case wire::Request::FIND_NETCDF:
+        return findNetcdf(request);
+    case wire::Request::MEASURE_USERS:
+        return measureUsers(request);
     case wire::Request::LAY_OUT:
         return layOutFile(request);
     default:

@@ -16,6 +16,7 @@ const Channel channel(os::parentSocket);
 /// The file of the request under way, and its descriptor if it is local.
 std::string requestedFile;
 os::Descriptor descriptor;
+bool isSwmr = false;
 /// Set inside `extentReadBy`.
 wire::Extent* watchedRead = nullptr;
 
@@ -28,10 +29,27 @@ wire::Answer ask(const wire::Reply& question, bool mayBeMissing = false) {
     return answer;
 }
 
+wire::Extent extentOfFile(const std::string& name) {
+    wire::Reply question;
+    question.set_wanted_file(name);
+    return ask(question).file();
+}
+
 struct ParentsFile final : Medium {
-    void read(int64_t offset, std::span<char> out, bool isRaw) override {
-        if (offset < 0 || out.size() > static_cast<uint64_t>(size) || std::ssize(out) > size - offset)
+    void require(int64_t offset, size_t length) {
+        const auto isInside = [&] {
+            return offset >= 0 && offset <= size && length <= static_cast<uint64_t>(size - offset);
+        };
+        if (!isInside() && isSwmr) // It may have grown.
+            size = extentOfFile(name).size();
+        if (!isInside() && isSwmr)
+            fail(ErrorKind::Truncated, "the file is truncated: it points beyond its {} bytes", size);
+        if (!isInside())
             fail(ErrorKind::Damaged, "it is damaged: it points beyond the end of the file");
+    }
+
+    void read(int64_t offset, std::span<char> out, bool isRaw) override {
+        require(offset, out.size());
         if (isRaw && watchedRead) {
             watchedRead->set_offset(offset);
             watchedRead->set_size(std::ssize(out));
@@ -63,19 +81,19 @@ struct ParentsFile final : Medium {
 
 std::shared_ptr<Medium> openParentsFile(const std::string& name) {
     noteProgress();
-    wire::Reply question;
-    question.set_wanted_file(name);
-    const wire::Answer answer = ask(question);
+    const wire::Extent whole = extentOfFile(name);
     takeCause(); // libhdf5 looks in several places, and earlier refusals no longer matter.
     auto file = std::make_shared<ParentsFile>();
-    file->name = answer.file().file();
-    file->size = answer.file().size();
+    file->name = whole.file();
+    file->size = whole.size();
     return file;
 }
 
+/// The files that are kept open.
+std::list<std::pair<std::string, Handle>> newestFirst;
+
 hid_t recentFile(const std::string& name) {
     constexpr size_t mostKept = 8;
-    static std::list<std::pair<std::string, Handle>> newestFirst;
     const auto found = std::ranges::find(newestFirst, name, &std::pair<std::string, Handle>::first);
     if (found != newestFirst.end())
         newestFirst.splice(newestFirst.begin(), newestFirst, found);
@@ -92,10 +110,16 @@ Handle openObject;
 } // namespace
 
 wire::Request receiveRequest() {
+    // What libhdf5 remembers of a growing file may be older than what another helper has told the program.
+    if (isSwmr) {
+        closeObject();
+        newestFirst.clear();
+    }
     descriptor = os::Descriptor();
     wire::Request request;
     descriptor = channel.receive(request);
     requestedFile = request.place().file();
+    isSwmr = request.swmr();
     return request;
 }
 
@@ -113,7 +137,12 @@ Handle openFile(const std::string& name) {
     const Handle access = accessThrough(openParentsFile);
     constexpr size_t cacheSlots = 521;
     checked(H5Pset_cache(access, 0, cacheSlots, 64 * MiB, 1));
-    return Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, access));
+    // A header that is being rewritten fails its checksum, and is read again. Each wait doubles the last, so
+    // the default of 100 would never end on a damaged one.
+    constexpr unsigned attempts = 27;
+    if (isSwmr)
+        checked(H5Pset_metadata_read_attempts(access, attempts));
+    return Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY | (isSwmr ? H5F_ACC_SWMR_READ : 0), access));
 }
 
 hid_t linkAccess() {
@@ -153,6 +182,12 @@ void haveChecked(wire::ChunkCheck check) {
     wire::Reply question;
     *question.mutable_wanted_check() = std::move(check);
     ask(question);
+}
+
+std::string haveDecoded(wire::Decoding decoding) {
+    wire::Reply question;
+    *question.mutable_wanted_decoding() = std::move(decoding);
+    return std::move(*ask(question).mutable_data());
 }
 
 wire::Extent extentReadBy(const std::function<void()>& read) {

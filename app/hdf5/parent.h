@@ -22,6 +22,7 @@ void closeObject();
 
 /// Throws if the program finds fault with the chunk.
 void haveChecked(wire::ChunkCheck check);
+std::string haveDecoded(wire::Decoding decoding);
 
 /// Where `read` would take a dataset's bytes from. None are moved.
 wire::Extent extentReadBy(const std::function<void()>& read);

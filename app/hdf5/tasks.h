@@ -11,6 +11,8 @@ wire::Reply nameFiles(const wire::Request& request);
 wire::Reply locateChunks(const wire::Request& request);
 wire::Reply surveyChunks(const wire::Request& request);
 wire::Reply readValues(const wire::Request& request);
+wire::Reply findNetcdf(const wire::Request& request);
+wire::Reply measureUsers(const wire::Request& request);
 wire::Reply layOutFile(const wire::Request& request);
 
 } // namespace tg::hdf5

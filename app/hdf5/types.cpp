@@ -103,6 +103,23 @@ void describeOpaque(Member& member) {
     field.add_strides(1);
     field.set_dtype("uint8");
     field.set_size(1);
+    field.set_untyped(true);
+}
+
+void describeValue(Member& member);
+
+void describeList(Member& member) {
+    Handle base(H5Tget_super(member.type));
+    const H5T_class_t kind = checked(H5Tget_class(base));
+    if (kind != H5T_INTEGER && kind != H5T_BITFIELD && kind != H5T_FLOAT && kind != H5T_ENUM &&
+        !isComplexPair(base))
+        return refuse(member, "vlen",
+                      "its items are lists of varying length that hold other things than numbers");
+    if (!member.field.shape().empty())
+        return refuse(member, "vlen", "each of its items is an array of lists of varying length");
+    member.type = std::move(base);
+    describeValue(member);
+    member.field.set_ragged(true);
 }
 
 void describeValue(Member& member) {
@@ -137,7 +154,7 @@ void describeValue(Member& member) {
         reinterpret(field, "references, as the paths that they lead to");
         return field.set_dtype("string");
     case H5T_VLEN:
-        return refuse(member, "vlen", "its items are lists of varying length, which form no array");
+        return describeList(member);
     default:
         return refuse(member, "time", "HDF5's own type for times is not supported");
     }

@@ -9,7 +9,7 @@ struct Member {
     enum class Reading { Copy, Convert, Text };
 
     wire::Field field;
-    Handle type; ///< Of one value.
+    Handle type; ///< Of one value, also in a list.
     Reading reading = Reading::Copy;
     hid_t target = H5I_INVALID_HID; ///< What it converts to.
 };

@@ -174,7 +174,10 @@ void readAttributeInto(wire::Fact& fact, hid_t object, hid_t attribute, wire::Ob
         addUnread(fact.name().c_str(),
                   {ErrorKind::Unsupported, "its items are lists of varying length, which form no array"},
                   owner);
-    setValue(fact, type, items.data(), shape, object);
+    // These are compared with a variable's values, so an enum's member must stay a number.
+    const bool isCode =
+        H5Tget_class(type) == H5T_ENUM && (fact.name() == "_FillValue" || fact.name() == "missing_value");
+    setValue(fact, Handle(isCode ? H5Tget_super(type) : H5Tcopy(type)), items.data(), shape, object);
 }
 
 } // namespace
@@ -253,6 +256,7 @@ void addAttributes(hid_t object, wire::Object& out) {
         capture([&] { checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, addOne, &out)); });
     if (!outcome) {
         addFact(out.mutable_attributes(), "attributes", "cannot be read: " + outcome.error().message());
+        pack(outcome.error(), out.mutable_attributes_failure());
         if (mayHideValues(object, outcome.error()))
             addUnread("", outcome.error(), out);
     }

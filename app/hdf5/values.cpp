@@ -8,6 +8,7 @@
 #include "app/hdf5/virtual_sources.h"
 #include "core/base/limits.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace tg::hdf5 {
@@ -35,13 +36,19 @@ wire::Reply gather(const Member& member, const char* items, int64_t count, int64
             if (member.reading == Member::Reading::Text) {
                 values += textOf(member.type, item + offset, dataset);
                 reply.add_offsets(std::ssize(values));
+            } else if (member.field.ragged()) {
+                hvl_t list{};
+                std::memcpy(&list, item + offset, sizeof list);
+                if (list.len > 0)
+                    values.append(static_cast<const char*>(list.p), list.len * size);
+                reply.add_offsets(std::ssize(values) / size);
             } else {
                 values.append(item + offset, size);
             }
         }
     }
-    if (converts) {
-        const int64_t total = count * std::ssize(offsets);
+    if (converts && !values.empty()) {
+        const int64_t total = std::ssize(values) / size;
         values.resize(total * std::max(size, member.field.size()));
         checked(H5Tconvert(member.type, member.target, total, values.data(), nullptr, H5P_DEFAULT));
         values.resize(total * member.field.size());

@@ -152,6 +152,9 @@ def unsound(path: Path) -> None:
         "szip": {"compression": "szip"},
         "blosc": hdf5plugin.Blosc("zstd"),
         "zstd": hdf5plugin.Zstd(),
+        "bzip2": hdf5plugin.BZip2(),
+        "lz4": hdf5plugin.LZ4(),
+        "bitshuffle": hdf5plugin.Bitshuffle(),
     }
     with h5py.File(path, "w", libver=V110) as file:
         for codec, options in filters.items():

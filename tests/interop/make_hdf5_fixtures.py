@@ -1,4 +1,4 @@
-"""Remakes tests/fixtures/hdf5 with h5py, hdf5plugin, netCDF4 and hdf5storage.
+"""Remakes tests/fixtures/hdf5 with h5py, hdf5plugin, netCDF4, h5netcdf and hdf5storage.
 
 Each maker gives what went into its file: by name, the values or else what is listed in their place.
 """
@@ -8,6 +8,7 @@ import json
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import h5py
@@ -16,9 +17,13 @@ import hdf5storage
 import ml_dtypes
 import netCDF4
 import numpy as np
-from hdf5_oddities import aliased, later, limits, neighbours, odd, refused, unsound
+from hdf5_oddities import V110, aliased, later, limits, neighbours, odd, refused, unsound, view
 from make_fixtures import describe, sample
+from netcdf4_samples import arrays_in, write_as_early_netcdf_c, write_groups, write_with_h5netcdf
 from support import FIXTURES, NUMPY_DTYPES
+
+# Once netCDF4 has been imported, h5py would take its plugins, which belong to another libhdf5.
+hdf5plugin.register(force=True)
 
 FOLDER = FIXTURES / "hdf5"
 # A test writes a real path of the same length over it.
@@ -82,7 +87,7 @@ def types(path: Path) -> dict:
 
         file["long"], arrays["long"] = np.ones(2, np.longdouble), refused("float128", [2], "cannot hold")
         file.create_dataset("ragged", (2,), h5py.vlen_dtype("i4"))[0] = [1, 2, 3]
-        arrays["ragged"] = refused("vlen", [2], "varying length")
+        arrays["ragged"] = {"dtype": "list of int32", "shape": [2]}
         file["refs"] = np.array([file["big/f2"].ref, file["text"].ref, h5py.Reference()], h5py.ref_dtype)
         arrays["refs"] = np.array(["/big/f2", "/text", ""])
 
@@ -120,8 +125,7 @@ def layouts(path: Path) -> dict:
         for name, options in filters.items():
             arrays |= put(file, {name: values}, chunks=(5, 8), **options)
         arrays |= put(file, {"scaled": np.arange(126).reshape(9, 14)}, scaleoffset=0, compression="lzf")
-        file.create_dataset("lz4", data=values, **hdf5plugin.LZ4())
-        arrays["lz4"] = refused("int32", [9, 14], "lz4 filter' (number 32004) is not supported")
+        arrays |= put(file, {"lz4": values}, **hdf5plugin.LZ4())
         words = arrays["words"] = np.resize(WORDS, 40)
         file.create_dataset(
             "words", data=words.astype(h5py.string_dtype()), chunks=(32,), **hdf5plugin.Zstd()
@@ -239,8 +243,62 @@ def netcdf(path: Path) -> dict:
         heat.units = "K"
         heat[:2] = arrays["sea/heat"][:2]
         heat[2, 0] = 1
-    arrays["sea/heat"][2] = [1, -9, -9, -9, -9]
+    arrays["sea/heat"][2] = [1, *[np.nan] * 4]
     return arrays
+
+
+def by_xarray(write: Callable[[Path], Path]) -> Callable[[Path], dict]:
+    def make(path: Path) -> dict:
+        return {
+            name: {"dtype": f"list of {values[0].dtype}", "shape": [len(values)]}
+            if values.dtype.hasobject
+            else values
+            for name, values in arrays_in(write(path)).items()
+        }
+
+    return make
+
+
+def plugins(path: Path) -> dict:
+    """Each chunk has whole blocks, a shorter one, and a few items that are not shuffled."""
+    values = np.arange(2 * 61, dtype="u2").reshape(2, 61) * 9
+    filters = {f"bitshuffle_{name}": hdf5plugin.Bitshuffle(16, name) for name in ("none", "lz4", "zstd")}
+    arrays = {}
+    with h5py.File(path, "w") as file:
+        for name, options in (filters | {"lz4": hdf5plugin.LZ4(50), "bzip2": hdf5plugin.BZip2()}).items():
+            arrays |= put(file, {name: values}, chunks=(1, 61), **options)
+            view(file, f"{name}_view", name, values.shape)
+            arrays[f"{name}_view"] = values.astype("i2")
+        file.create_dataset("blosc2", data=values, **hdf5plugin.Blosc2())
+    return arrays | {"blosc2": refused("uint16", [2, 61], "(number 32026) is not supported")}
+
+
+def scales(path: Path) -> dict:
+    """Plain HDF5, with dimension scales, and with bfloat16 as Keras stores it."""
+    arrays = {"image": sample("int16", (2, 3)), "axes/y": np.array([0.5, 1.5])}
+    with h5py.File(path, "w") as file:
+        put(file, arrays)
+        file["axes/y"].make_scale()
+        file["axes/y"].attrs["units"] = "mm"
+        file["image"].dims[0].attach_scale(file["axes/y"])
+        file["image"].attrs["scale_factor"] = 2.0
+        arrays |= put(file, {"kernel": np.array([[1, -2.5, 3]], ml_dtypes.bfloat16)})
+        file["kernel"].attrs["dtype"] = "bfloat16"
+    return arrays
+
+
+def swmr(path: Path) -> dict:
+    """As a writer leaves it that ends without closing it."""
+    values = sample("int32", (40, 3))
+    with h5py.File(path, "w", libver=V110) as file:
+        data = file.create_dataset("data", (0, 3), "i4", maxshape=(None, 3), chunks=(8, 3))
+        file.swmr_mode = True
+        data.resize(40, 0)
+        data[:] = values
+        data.flush()
+        left = path.read_bytes()
+    path.write_bytes(left)
+    return {"data": values}
 
 
 def matlab(path: Path) -> dict:
@@ -278,6 +336,12 @@ def main() -> None:
     for make in (unsound, later, neighbours, aliased, limits):
         make(FOLDER / f"{make.__name__}.h5")
     makers = {f"{make.__name__}.h5": make for make in (types, layouts, records, links, outward, odd)}
+    makers |= {f"{make.__name__}.h5": make for make in (plugins, scales, swmr)}
+    makers |= {
+        "netcdf_groups.nc": by_xarray(write_groups),
+        "netcdf_early.nc": by_xarray(write_as_early_netcdf_c),
+        "h5netcdf.nc": by_xarray(write_with_h5netcdf),
+    }
     for file, make in (makers | {"netcdf.nc": netcdf, "matlab.mat": matlab, "keras.h5.gz": keras}).items():
         arrays = make(FOLDER / file)
         entries = [

@@ -3,6 +3,7 @@
 import gzip
 import os
 import subprocess
+import threading
 import zipfile
 
 import h5py
@@ -33,6 +34,12 @@ STORAGE = {
     "lzf": {"compression": "lzf"},
     "blosc-zstd": hdf5plugin.Blosc("zstd", shuffle=hdf5plugin.Blosc.BITSHUFFLE),
     "zstd": hdf5plugin.Zstd(),
+    "bzip2": hdf5plugin.BZip2(),
+    "lz4": hdf5plugin.LZ4(),
+    "lz4-blocks": hdf5plugin.LZ4(nbytes=100),
+    "bitshuffle": hdf5plugin.Bitshuffle(cname="none"),
+    "bitshuffle-lz4": hdf5plugin.Bitshuffle(),
+    "bitshuffle-zstd": hdf5plugin.Bitshuffle(nelems=24, cname="zstd"),
 }
 every_storage = pytest.mark.parametrize("storage", STORAGE.values(), ids=STORAGE)
 
@@ -52,6 +59,14 @@ def test_every_dtype(storage, rng, tmp_path):
         chunks = {"chunks": tuple(int(rng.integers(1, n + 1)) for n in shape)} if storage else {}
         path = save(tmp_path / "source", stored, **{**storage, **chunks})
         check_slices(path, array, random_indices(rng, array, 1))
+
+
+@pytest.mark.parametrize("storage", ["lz4", "bitshuffle", "bitshuffle-lz4", "bitshuffle-zstd"])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "S3", "f8", "S100"])
+def test_chunks_of_many_blocks(storage, dtype, rng, tmp_path):
+    array = rng.integers(0, 200, 20_013).astype(dtype)
+    path = save(tmp_path / "source", array, chunks=array.shape, **STORAGE[storage])
+    check_slices(path, array, [(...,)])
 
 
 @pytest.mark.parametrize("libver", ["earliest", "v110"])
@@ -78,8 +93,8 @@ def test_checksums_of_long_chunks(fill, tmp_path):
 @pytest.mark.parametrize("storage", STORAGE, ids=str)
 def test_strings_of_varying_length(storage, rng, tmp_path):
     array = np.array(["größe重み🙂"[: number % 9] + str(number) for number in range(9000)]).reshape(30, 300)
-    # libhdf5 gives such strings no checksum, and the Blosc plugin crashes on them.
-    options = {} if storage in ("gzip-shuffle-fletcher", "blosc-zstd") else STORAGE[storage]
+    # libhdf5 gives such strings no checksum, and these plugins no size of an item.
+    options = {} if storage.startswith(("gzip-shuffle", "blosc", "bitshuffle")) else STORAGE[storage]
     path = save(tmp_path / "source", array.astype(h5py.string_dtype()), **options)
     check_slices(path, array, random_indices(rng, array, 2))
 
@@ -104,7 +119,7 @@ def test_virtual_datasets_of_sources_that_have_grown(rng, tmp_path):
     assert "does not fit what is mapped" in cli("stats", path, "data", status=2).stderr
 
 
-@pytest.mark.parametrize("storage", ["gzip", "lzf", "blosc-zstd", "zstd"])
+@pytest.mark.parametrize("storage", ["gzip", "lzf", "blosc-zstd", "zstd", "bzip2", "lz4", "bitshuffle-lz4"])
 def test_virtual_datasets(storage, rng, tmp_path):
     array = rng.integers(0, 9, (4, 30, 200))
     layout = h5py.VirtualLayout(array.shape, array.dtype)
@@ -133,8 +148,8 @@ def test_an_absolute_name_does_not_lead_outside(name, tmp_path):
 
 def test_no_plugin_is_loaded(tmp_path, monkeypatch):
     monkeypatch.setenv("HDF5_PLUGIN_PATH", hdf5plugin.PLUGIN_PATH)
-    path = save(tmp_path / "source", np.zeros(999), **hdf5plugin.BZip2())
-    assert "(number 307) is not supported" in cli("show", path, status=2).stderr
+    path = save(tmp_path / "source", np.zeros(999), **hdf5plugin.Blosc2())
+    assert "(number 32026) is not supported" in cli("show", path, status=2).stderr
 
 
 def test_a_pattern_of_sources_opens_no_external_storage(tmp_path):
@@ -217,8 +232,92 @@ def test_a_file_that_is_being_written(libver, tmp_path):
         assert "has the file open for writing" in cli("ls", path, status=2).stderr
         if libver == "v110":
             file.swmr_mode = True
-            assert "marked as open for writing" in cli("ls", path, status=2).stderr
+            assert cli_json("ls", path)["arrays"][0]["shape"] == [3]
     assert cli_json("ls", path)["arrays"][0]["shape"] == [3]
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("compression", [None, "gzip"])
+def test_a_file_that_grows_while_it_is_read(axis, compression, tmp_path):
+    """A step that the writer has made room for, but not yet written, holds zeros."""
+    with h5py.File(tmp_path / "source", "w", libver=("v110", "v110")) as file:
+        shape, most = [(1, 50), (50, 1)][axis], [(None, 50), (50, None)][axis]
+        data = file.create_dataset("data", shape, "i4", maxshape=most, chunks=(3, 3), compression=compression)
+        data[...] = 1
+        file.swmr_mode = True
+        done = threading.Event()
+
+        def grow():
+            while not done.wait(0.001):
+                data.resize(data.shape[axis] + 1, axis)
+                data[(slice(None),) * axis + (-1,)] = data.shape[axis]
+                data.flush()
+
+        writer = threading.Thread(target=grow)
+        writer.start()
+        try:
+            seen = [np.load(export(tmp_path / "source", tmp_path / "out.npy")) for _ in range(8)]
+        finally:
+            done.set()
+            writer.join()
+    assert seen[-1].size > seen[0].size
+    for values in seen:
+        steps = np.moveaxis(values, axis, -1)
+        assert (steps[:, :-1] == np.arange(1, steps.shape[1])).all()
+        assert np.isin(steps[:, -1], (0, steps.shape[1])).all()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i8", "f2", "f4", "c16"])
+def test_lists_of_varying_length(dtype, rng, tmp_path):
+    lists = [random_array(rng, np.dtype(dtype).name, (length,)) for length in (3, 0, 9, 1, 5000, 2)]
+    with h5py.File(path := tmp_path / "source", "w") as file:
+        rows = file.create_dataset("rows", (7,), h5py.vlen_dtype(dtype), chunks=(2,), compression="lzf")
+        grid = file.create_dataset("grid", (2, 3), h5py.vlen_dtype(dtype))
+        for number, values in enumerate(lists):
+            rows[number] = grid[divmod(number, 3)] = values
+    for name in ("rows", "grid"):
+        for number, values in enumerate(lists):
+            assert_identical(np.load(export(path, tmp_path / "out.npy", name, f"--slice={number}")), values)
+    assert [row["shape"] for row in cli_json("ls", path)["arrays"]] == [[6], [7]]
+    cli("check", path)
+
+
+@pytest.mark.parametrize("storage", ["contiguous", "gzip"])
+def test_opaque_bytes_take_a_dtype(storage, tmp_path):
+    array = np.arange(-6, 6).reshape(3, 4).astype(ml_dtypes.bfloat16)
+    path = save(tmp_path / "source", array, **STORAGE[storage])
+    assert cli_json("ls", path)["arrays"][0]["shape"] == [3, 4, 2]
+    check_slices(path, array, [(...,), (1, slice(None, None, -1))], "--dtype=bfloat16")
+    with h5py.File(path, "r+") as file:
+        file["data"].attrs["dtype"] = "bfloat16"  # As Keras does.
+    check_slices(path, array, [(...,)])
+
+
+@pytest.mark.parametrize("shape", [(), (0, 3), (5,), (3, 301, 1001), (2, 300_001)], ids=str)
+@pytest.mark.parametrize("memory", ["256KiB", "256MiB"])
+def test_compressed_exports(shape, memory, rng, tmp_path):
+    array = rng.integers(0, 100, shape, "i4")
+    np.save(tmp_path / "in.npy", array)
+    out = export(tmp_path / "in.npy", tmp_path / "out.h5", "--compress", "--memory", memory)
+    with h5py.File(out, "r+") as file:
+        file["added"] = np.arange(1000)
+        assert_identical(np.asarray(file["data"][()]), np.asarray(array))
+        if array.size > 1000:
+            assert (file["data"].compression, file["data"].shuffle) == ("gzip", True)
+            assert out.stat().st_size < array.nbytes / 3
+
+
+def test_exports_keep_attributes(tmp_path):
+    attributes = {"text": "größe", "names": ["a", "b"], "flag": True, "z": 1j, "scale_factor": np.float32(2)}
+    attributes |= {"grid": np.eye(2, dtype="f2"), "long": np.arange(8192), "CLASS": "IMAGE"}
+    with h5py.File(path := tmp_path / "source", "w") as file:
+        file.create_dataset("data", data=[b"a", b"bc"], track_order=True).attrs.update(attributes)
+    for flags in ((), ("--compress",)):
+        with h5py.File(path) as theirs, h5py.File(export(path, tmp_path / "out.h5", "data", *flags)) as ours:
+            assert (list(ours), ours["data"][:].tolist()) == (["data"], [b"a", b"bc"])
+            assert ours["data"].attrs.keys() == attributes.keys()
+            for name, value in theirs["data"].attrs.items():
+                np.testing.assert_array_equal(ours["data"].attrs[name], value, strict=True)
 
 
 @pytest.mark.parametrize("dtype", [*NUMPY_DTYPES, "M8[ns]", "m8[D]"])

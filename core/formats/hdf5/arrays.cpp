@@ -21,6 +21,20 @@ std::string layoutName(wire::Dataset::Layout layout) {
         .at(layout);
 }
 
+/// Keras stores bfloat16 as opaque pairs of bytes, and names the type in an attribute.
+void applyKerasType(wire::Dataset& facts, Array& like) {
+    wire::Field& field = facts.mutable_fields()->at(0);
+    if (!field.untyped() || !field.name().empty() || toShape(field.shape()) != Shape{2} ||
+        stringAttribute(like.attributes, "dtype") != "bfloat16")
+        return;
+    field.set_dtype("bfloat16");
+    field.set_size(2);
+    field.set_untyped(false);
+    field.clear_shape();
+    field.clear_strides();
+    foldAttributes(like, [](std::string_view name) { return name == "dtype"; });
+}
+
 /// Makes the arrays of one dataset.
 class ArrayMaker {
 public:
@@ -28,11 +42,12 @@ public:
         : m_dataset(std::move(dataset)), m_facts(m_dataset->facts), m_like(std::move(like)), m_job(job) {
         validateShape(m_dataset->shape, m_facts.item_size());
         m_bytes = elementCount(m_dataset->shape) * m_facts.item_size();
-        m_like.shape = m_dataset->shape;
-        if (m_facts.axis_names_size() == std::ssize(m_like.shape)) {
-            for (const std::string& name : m_facts.axis_names())
-                m_like.axes.push_back({name});
-        }
+        if (m_like.shape.empty())
+            m_like.shape = m_dataset->shape;
+        if (m_like.origin.key.empty())
+            m_like.origin.key = m_like.name;
+        if (isPadded())
+            m_like.header.emplace_back("stored shape", formatShape(m_dataset->shape));
         m_like.header.emplace_back("layout", layoutName(m_facts.layout()));
         m_like.header.append(toAttributes(m_facts.header()));
         if (m_facts.layout() == wire::Dataset::CHUNKED)
@@ -49,6 +64,8 @@ public:
     }
 
 private:
+    bool isPadded() const { return m_like.shape != m_dataset->shape; }
+
     void describeChunks() {
         m_chunks = std::make_shared<const StoredChunks>(m_dataset);
         m_like.survey = [chunks = m_chunks](Job& job) { return chunks->survey(job); };
@@ -64,7 +81,8 @@ private:
         Array array = m_like;
         array.name += field.name();
         array.dtype = column.dtype;
-        array.shape = column.shapeFor(m_dataset->shape);
+        array.shape = column.shapeFor(m_like.shape);
+        array.isUntyped = field.untyped();
         validateShape(array.shape, field.size());
         array.axes.resize(array.axes.empty() ? 0 : array.shape.size());
         if (!field.classes().empty()) {
@@ -74,7 +92,8 @@ private:
             array.categories = std::make_shared<const Categories>(std::move(names));
         }
         array.header.append(toAttributes(field.header()));
-        array.origin = {.recipe = h5pyRecipe(m_facts, field), .key = m_like.name};
+        if (!isPadded())
+            array.origin.recipe = h5pyRecipe(m_facts, field, m_dataset->files->isSwmr());
 
         const auto outcome = attempt([&] {
             if (!field.unsupported().empty())
@@ -82,11 +101,36 @@ private:
             if (!dtype)
                 fail(ErrorKind::Unsupported, "the type {} is not supported", inQuotes(field.dtype()));
             array.layout = layoutOf(column);
+            if (field.ragged())
+                flattenLists(array);
+            else if (isPadded())
+                pad(array, column);
         });
         m_job.checkCancelled();
         if (!outcome)
             array.layout = Unreadable{outcome.error(), field.dtype()};
         return std::make_shared<const Array>(std::move(array));
+    }
+
+    /// Items have one axis.
+    void flattenLists(Array& array) const {
+        if (array.shape.size() == 1)
+            return;
+        if (array.name != m_like.name)
+            fail(ErrorKind::Unsupported, "lists of varying length are supported only in a table of one axis");
+        if (!array.shape.empty())
+            array.notes.push_back(fmt::format("its lists are stored in the shape {}, and numbered row by row",
+                                              formatShape(array.shape)));
+        array.shape = {elementCount(array.shape)};
+        array.axes.clear();
+    }
+
+    void pad(Array& array, const Column& column) const {
+        Array stored = array;
+        stored.shape = column.shapeFor(m_dataset->shape);
+        if (array.name != m_like.name) // The fill value is a whole record, which we have only as text.
+            stored.header = stored.attributes = {};
+        array.layout = paddedLayout(stored, array.shape);
     }
 
     decltype(Array::layout) layoutOf(const Column& column) const {
@@ -102,6 +146,8 @@ private:
         if (layout == wire::Dataset::CONTIGUOUS)
             m_dataset->file.bytes->require(m_facts.extents().at(0).offset(), m_facts.extents(0).size(),
                                            "the data");
+        if (column.field().ragged())
+            return listsThroughLibrary(column, m_like.shape);
         if (!isPlain)
             return layoutThroughLibrary(column);
 
@@ -128,20 +174,32 @@ private:
 
 } // namespace
 
+void foldAttributes(Array& array, const std::function<bool(std::string_view)>& isBookkeeping) {
+    for (const Attribute& attribute : std::exchange(array.attributes, {}))
+        (isBookkeeping(attribute.name) ? array.bookkeeping : array.attributes).push_back(attribute);
+}
+
+std::string stringAttribute(const Attributes& attributes, std::string_view name) {
+    return std::string(attributes.find(name).value_or(AttributeValue()).string().value_or(""));
+}
+
 ArrayPtr arrayOfDataset(const FilesPtr& files, const wire::Object& object, Array like, Job& job) {
     const auto made = attempt([&] {
-        const Dataset dataset{files,
-                              files->named(object.place().file(), job),
-                              object.place(),
-                              object.dataset(),
-                              toShape(object.dataset().shape()),
-                              like.name};
+        Dataset dataset{files,
+                        files->named(object.place().file(), job),
+                        object.place(),
+                        object.dataset(),
+                        toShape(object.dataset().shape()),
+                        like.name};
+        applyKerasType(dataset.facts, like);
         return ArrayMaker(std::make_shared<const Dataset>(dataset), like, job).make();
     });
     job.checkCancelled();
     if (made)
         return *made;
     like.layout = Unreadable{made.error(), "unknown"};
+    like.shape.clear();
+    like.axes.clear();
     return std::make_shared<const Array>(std::move(like));
 }
 

@@ -45,4 +45,10 @@ ByteSourcePtr externalBytes(const Dataset& dataset, int64_t size, Job& job);
 /// but on one core.
 Chunked layoutThroughLibrary(const Column& column);
 
+/// For a ragged field: its lists, in the row-major order of `shape`. Those beyond the dataset's are empty.
+Items listsThroughLibrary(const Column& column, const Shape& shape);
+
+/// `stored` at the start of each axis of a larger shape. The rest is NetCDF's fill value for it.
+Chunked paddedLayout(const Array& stored, const Shape& shape);
+
 } // namespace tg::hdf5

@@ -1,5 +1,6 @@
 #include "core/formats/hdf5/files.h"
 
+#include "core/formats/hdf5/growing_file.h"
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
 #include "core/text/text.h"
@@ -64,9 +65,13 @@ Block blockOf(const wire::Values& values) {
 
 Files::Files(const Input& input, Job& job)
     : m_store(input.store), m_folder(fmt::format("/tensorglass-{}/", m_client.number())) {
-    m_statedSize = requireFinished(*input.file.bytes, job);
+    const ByteSourcePtr growing = whileWrittenWithSwmr(input.file.bytes, job);
+    const ByteSourcePtr bytes = growing ? growing : input.file.bytes;
+    const FileState state = requireFinished(*bytes, job, true);
+    m_statedSize = state.statedSize;
+    m_isSwmr = state.isSwmr;
     const std::string name = fs::path(m_folder + (input.key.empty() ? "file" : input.key)).lexically_normal();
-    m_root = &(m_files[name] = {name, input.file.bytes});
+    m_root = &(m_files[name] = {name, bytes});
 }
 
 std::optional<std::string> Files::keyOfRealFolder(const std::string& real) const {
@@ -128,8 +133,10 @@ const File& Files::named(const std::string& name, Job& job) const {
     if (const auto found = m_files.find(m_folder + key); found != m_files.end())
         return found->second;
     lock.unlock();
-    const File file{m_folder + key, open(name, job)};
-    within("the file " + inQuotes(key), [&] { requireFinished(*file.bytes, job); });
+    const ByteSourcePtr bytes = open(name, job);
+    const ByteSourcePtr growing = m_isSwmr ? whileWrittenWithSwmr(bytes, job) : nullptr;
+    const File file{m_folder + key, growing ? growing : bytes};
+    within("the file " + inQuotes(key), [&] { requireFinished(*file.bytes, job, m_isSwmr); });
     lock.lock();
     return m_files.try_emplace(file.name, file).first->second;
 }
@@ -158,6 +165,9 @@ wire::Answer Files::answer(const wire::Reply& question, Job& job) const {
             const wire::StoredChunk& stored = check.stored();
             checkChunk(named(check.file(), job).bytes->fetch(stored.offset(), stored.size(), job),
                        check.filters(), stored.skipped_filters(), check.size());
+        } else if (question.has_wanted_decoding()) {
+            const wire::Decoding& wanted = question.wanted_decoding();
+            answer.set_data(std::string(undoFilter(Bytes::from(wanted.data()), wanted.filter()).text()));
         } else {
             const File& file = named(question.wanted_file(), job);
             answer.mutable_file()->set_file(file.name);
@@ -179,6 +189,7 @@ wire::Answer Files::answer(const wire::Reply& question, Job& job) const {
 wire::Reply Files::ask(wire::Request request, Job& job) const {
     const File& file = named(request.place().file(), job);
     request.mutable_place()->set_file(file.name);
+    request.set_swmr(m_isSwmr);
     const HelperRequest call{std::move(request), file.bytes->descriptor(),
                              [&](const wire::Reply& question) { return answer(question, job); }};
     auto reply = capture([&] { return m_client.run(call, job); });

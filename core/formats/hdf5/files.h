@@ -23,6 +23,8 @@ public:
     const File& root() const { return *m_root; }
     /// Of the root, by its superblock.
     int64_t statedSize() const { return m_statedSize; }
+    /// The root has a writer that allows readers, or was left open by one.
+    bool isSwmr() const { return m_isSwmr; }
     /// An HDF5 file, under any name that libhdf5 may have for it.
     const File& named(const std::string& name, Job& job) const;
     /// Any file, by a name relative to `beside`.
@@ -45,6 +47,7 @@ private:
     std::string m_folder;
     const File* m_root = nullptr;
     int64_t m_statedSize = 0;
+    bool m_isSwmr = false;
     mutable std::mutex m_mutex;
     mutable std::map<std::string, File> m_files;
 };

@@ -1,4 +1,5 @@
 #include "core/formats/hdf5/files.h"
+#include "core/formats/hdf5/growing_file.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hdf5/node.h"
 #include "core/formats/hdf5/superblock.h"
@@ -83,7 +84,7 @@ public:
         if (hasBinaryUserBlock(*files->root().bytes, job))
             m_problems.emplace_back(ErrorKind::Unsupported,
                                     "binary data comes before its HDF5 data, and is not shown");
-        if (goesOnAfter(*files->root().bytes, files->statedSize(), job))
+        if (!files->isSwmr() && goesOnAfter(*files->root().bytes, files->statedSize(), job))
             m_problems.emplace_back(
                 ErrorKind::Unsupported,
                 fmt::format("its HDF5 data ends at offset {}, and the bytes after that are not shown",
@@ -222,6 +223,11 @@ SourcePtr open(const Input& input, Job& job) {
     return std::make_shared<Hdf5Source>(files, job);
 }
 
+/// Looking at it in the usual way would fail as soon as its writer adds to it.
+SourcePtr openIfGrowing(const Input& input, Job& job) {
+    return whileWrittenWithSwmr(input.file.bytes, job) ? open(input, job) : nullptr;
+}
+
 bool showsSignature(const Input& input, Job&) {
     constexpr size_t smallestUserBlock = 512;
     return input.head.starts_with(signature) ||
@@ -239,7 +245,8 @@ bool hidesSignature(const Input& input, Job& job) {
 
 namespace tg {
 
-const Format hdf5Format{hdf5::showsSignature, hdf5::open};
+const Format hdf5Format{
+    .recognises = hdf5::showsSignature, .open = hdf5::open, .openByName = hdf5::openIfGrowing};
 const Format hdf5AfterUserBlockFormat{hdf5::hidesSignature, hdf5::open};
 
 } // namespace tg

@@ -1,122 +1,195 @@
 #include "core/array/convert.h"
 #include "core/base/limits.h"
 #include "core/engine/tiles.h"
+#include "core/formats/hdf5/chunk_writer.h"
+#include "core/formats/hdf5/export_plan.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hdf5/helper/helper_client.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
-#include <set>
-
 // libhdf5 lays out the file and gives its metadata. The values stream from here into the room left for them.
+// Compressed ones are written first, since their sizes are not known before.
 namespace tg::hdf5 {
 namespace {
 
 constexpr size_t mostAxes = 32;
-
-std::string pathOf(const ExportItem& item) {
-    return item.name.starts_with('/') ? item.name : "/" + item.name;
-}
-
-/// HDF5 would silently change some names, and cannot store others.
-void requireStorableNames(const ExportRequest& request) {
-    std::set<std::string> paths;
-    for (const ExportItem& item : request.items) {
-        const std::string path = pathOf(item) + "/";
-        if (path.find("//") != std::string::npos || path.find("/./") != std::string::npos ||
-            path.find('\0') != std::string::npos)
-            fail(ErrorKind::Usage, "HDF5 cannot store the name {}; give the array another",
-                 inQuotes(item.name));
-        if (!paths.insert(path).second)
-            fail(ErrorKind::Usage, "two of the arrays would be called {}", inQuotes(pathOf(item)));
-    }
-    const auto clash = std::ranges::adjacent_find(
-        paths, [](const std::string& path, const std::string& next) { return next.starts_with(path); });
-    if (clash != paths.end())
-        fail(ErrorKind::Usage, "in HDF5, {} cannot be both an array and a group",
-             inQuotes(clash->substr(1, clash->size() - 2)));
-}
-
-/// Strings get one width, since those of varying length could only be written by libhdf5 itself.
-void measureStrings(const ExportItem& item, wire::NewDataset& dataset, Job& job) {
-    dataset.set_item_size(1);
-    dataset.set_utf8(true);
-    std::mutex mutex;
-    forEachTile(*item.array, item.slice.box, TileOrder::Unplaced, job, [&](const Tile& tile) {
-        const std::scoped_lock lock(mutex);
-        for (int64_t i = 0, count = tile.block.count(); i < count; ++i) {
-            const std::string_view text = tile.block.stringAt(i);
-            if (text.ends_with('\0'))
-                fail(ErrorKind::Unsupported,
-                     "a string ends in a zero byte, which HDF5 would take for padding");
-            dataset.set_utf8(dataset.utf8() && isUtf8(text));
-            dataset.set_item_size(std::max(dataset.item_size(), std::ssize(text)));
-        }
-        job.advance(-tile.block.count()); // The values are counted again as they are written.
-    });
-}
+/// Left free for the superblock and the root group, before the first chunk.
+constexpr int64_t roomAtStart = 4 * KiB;
 
 /// Other programs would read the bits of a float of one byte as another number, or not at all.
 DType storedDType(DType dtype) {
     return dtypeKind(dtype) == DTypeKind::Float && dtypeSize(dtype) == 1 ? DType::Float32 : dtype;
 }
 
-wire::NewDataset datasetFor(const ExportItem& item, Job& job) {
-    const Shape shape = item.slice.shape();
-    if (shape.size() > mostAxes)
-        fail(ErrorKind::Unsupported, "rank {} is over HDF5's limit of {}", shape.size(), mostAxes);
-    const DType dtype = storedDType(item.array->dtype);
-    wire::NewDataset dataset;
-    dataset.set_name(pathOf(item));
-    dataset.set_dtype(std::string(dtypeName(dtype)));
-    dataset.set_item_size(dtypeSize(dtype));
-    dataset.mutable_shape()->Add(shape.begin(), shape.end());
-    if (dtype == DType::String)
-        measureStrings(item, dataset, job);
-    validateShape(shape, dataset.item_size());
-    return dataset;
-}
-
 /// Padded strings may take far more memory than their tile did, so they are written a few at a time.
-void writeStrings(const Block& strings, int64_t width, int64_t& offset, OutputFile& out) {
+void writeStrings(const Block& strings, int64_t width, const std::function<void(Bytes)>& write) {
     std::string padded;
     for (int64_t i = 0, count = strings.count(); i < count; ++i) {
         const std::string_view text = strings.stringAt(i);
         if (std::ssize(text) > width)
             fail(ErrorKind::Changed, "the strings changed during the export");
         padded.append(text).append(width - text.size(), '\0');
-        if (std::ssize(padded) >= MiB || i + 1 == count) {
-            out.overwrite(std::exchange(offset, offset + std::ssize(padded)), padded);
-            padded.clear();
-        }
+        if (std::ssize(padded) >= MiB || i + 1 == count)
+            write(Bytes::from(std::exchange(padded, {})));
     }
 }
 
-void writeValues(const ExportItem& item, int64_t itemSize, int64_t offset, OutputFile& out, Job& job) {
-    const DType dtype = storedDType(item.array->dtype);
-    Turnstile writers;
-    forEachTile(*item.array, item.slice.box, TileOrder::RowMajor, job, [&](const Tile& tile) {
+class FileWriter {
+public:
+    FileWriter(const ExportRequest& request, OutputFile& out, Job& job)
+        : m_request(request), m_plan(planExport(request, job)), m_out(out), m_job(job) {}
+
+    void write() {
+        HelperRequest call;
+        call.request.set_task(wire::Request::LAY_OUT);
+        if (m_plan.isNetcdf)
+            call.request.set_netcdf_properties("version=2,tensorglass=" TENSORGLASS_VERSION);
+        for (const PlannedDataset& planned : m_plan.datasets)
+            *call.request.add_datasets() = within(planned.array ? planned.array->place() : "a dimension",
+                                                  [&] { return datasetFor(planned); });
+        int64_t end = roomAtStart;
+        for (int i = 0; m_request.isCompressed && i < call.request.datasets_size(); ++i) {
+            if (wire::NewDataset& dataset = *call.request.mutable_datasets(i);
+                isStreamed(dataset) && !dataset.shape().empty() &&
+                elementCount(toShape(dataset.shape())) > 0) {
+                ChunkWriter chunks(dataset, end, m_out);
+                writeChunks(m_plan.datasets[i], dataset.item_size(), chunks);
+            }
+        }
+        const wire::Reply file = HelperClient().run(call, m_job);
+
+        m_out.overwrite(file.size() - 1, std::string(1, '\0'));
+        for (const wire::Page& page : file.pages())
+            m_out.overwrite(page.offset(), page.data());
+        for (int i = 0; i < call.request.datasets_size(); ++i) {
+            if (const wire::NewDataset& dataset = call.request.datasets(i);
+                isStreamed(dataset) && !dataset.has_chunks())
+                writeValues(m_plan.datasets[i], dataset.item_size(), file.offsets().at(i));
+        }
+    }
+
+private:
+    static bool isStreamed(const wire::NewDataset& dataset) {
+        return dataset.role() != wire::NewDataset::DIMENSION && !dataset.has_texts();
+    }
+
+    /// The job's progress counts each value of the request once, when it is written.
+    void stream(const PlannedDataset& planned, TileOrder order,
+                const std::function<void(const Tile&)>& consume) {
+        const bool counts =
+            order == TileOrder::RowMajor && &planned - m_plan.datasets.data() < std::ssize(m_request.items);
+        forEachTile(*planned.array, planned.slice.box, order, m_job, [&](const Tile& tile) {
+            consume(tile);
+            m_job.advance(counts ? 0 : -tile.block.count());
+        });
+    }
+
+    /// Strings get one width, unless they are a NetCDF variable that is small enough to pass to libhdf5,
+    /// which alone can write those of varying length.
+    void prepareStrings(const PlannedDataset& planned, wire::NewDataset& dataset) {
+        // NetCDF would take strings of one byte for the characters of longer ones.
+        dataset.set_item_size(m_plan.isNetcdf ? 2 : 1);
+        dataset.set_utf8(true);
+        constexpr int64_t overhead = 64;
+        int64_t bytes = 0;
+        bool hasZero = false;
+        std::mutex mutex;
+        stream(planned, TileOrder::Unplaced, [&](const Tile& tile) {
+            const std::scoped_lock lock(mutex);
+            for (int64_t i = 0, count = tile.block.count(); i < count; ++i) {
+                const std::string_view text = tile.block.stringAt(i);
+                if (text.ends_with('\0'))
+                    fail(ErrorKind::Unsupported,
+                         "a string ends in a zero byte, which HDF5 would take for padding");
+                dataset.set_utf8(dataset.utf8() && isUtf8(text));
+                dataset.set_item_size(std::max(dataset.item_size(), std::ssize(text)));
+                hasZero = hasZero || text.find('\0') != text.npos;
+                bytes += std::ssize(text) + overhead;
+            }
+        });
+        if (!planned.isVariable || !dataset.utf8() || hasZero || bytes > m_roomForTexts)
+            return;
+        m_roomForTexts -= bytes;
+        wire::Values& texts = *dataset.mutable_texts();
+        Turnstile readers;
+        stream(planned, TileOrder::RowMajor, [&](const Tile& tile) {
+            readers.pass(tile.number, m_job, [&] {
+                for (int64_t i = 0, count = tile.block.count(); i < count; ++i)
+                    texts.add_strings(std::string(tile.block.stringAt(i)));
+            });
+        });
+    }
+
+    wire::NewDataset datasetFor(const PlannedDataset& planned) {
+        const Shape shape = planned.slice.shape();
+        if (shape.size() > mostAxes)
+            fail(ErrorKind::Unsupported, "rank {} is over HDF5's limit of {}", shape.size(), mostAxes);
+        DType dtype = planned.array ? storedDType(planned.array->dtype) : DType::Float32;
+        if (planned.isVariable && !cfUnitOf(dtype).empty())
+            dtype = DType::Int64;
+        wire::NewDataset dataset;
+        dataset.set_name(planned.path);
+        dataset.set_dtype(std::string(dtypeName(dtype)));
+        dataset.set_item_size(dtypeSize(dtype));
+        dataset.set_role(planned.role);
+        dataset.mutable_shape()->Add(shape.begin(), shape.end());
+        dataset.mutable_dimensions()->Add(planned.dimensions.begin(), planned.dimensions.end());
+        if (planned.array)
+            addExportedAttributes(planned, m_plan, dataset);
         if (dtype == DType::String)
-            return writers.pass(tile.number, job, [&] { writeStrings(tile.block, itemSize, offset, out); });
-        const Bytes values = widened(tile.block, dtype).data;
-        writers.pass(tile.number, job,
-                     [&] { out.overwrite(std::exchange(offset, offset + values.size()), values.text()); });
-    });
-}
+            prepareStrings(planned, dataset);
+        validateShape(shape, dataset.item_size());
+        return dataset;
+    }
+
+    void writeValues(const PlannedDataset& planned, int64_t itemSize, int64_t offset) {
+        const DType dtype = storedDType(planned.array->dtype);
+        const auto append = [&](const Bytes& values) {
+            m_out.overwrite(std::exchange(offset, offset + values.size()), values.text());
+        };
+        Turnstile writers;
+        stream(planned, TileOrder::RowMajor, [&](const Tile& tile) {
+            if (dtype == DType::String)
+                return writers.pass(tile.number, m_job, [&] { writeStrings(tile.block, itemSize, append); });
+            const Bytes values = widened(tile.block, dtype).data;
+            writers.pass(tile.number, m_job, [&] { append(values); });
+        });
+    }
+
+    void writeChunks(const PlannedDataset& planned, int64_t itemSize, ChunkWriter& chunks) {
+        const DType dtype = storedDType(planned.array->dtype);
+        const auto appendPadded = [&](Bytes strings) {
+            for (const Bytes& chunk : chunks.cut(std::move(strings)))
+                chunks.append(chunks.compress(chunk));
+        };
+        Turnstile cutters;
+        Turnstile writers;
+        stream(planned, TileOrder::RowMajor, [&](const Tile& tile) {
+            if (dtype == DType::String)
+                return writers.pass(tile.number, m_job,
+                                    [&] { writeStrings(tile.block, itemSize, appendPadded); });
+            const Bytes values = widened(tile.block, dtype).data;
+            std::vector<Bytes> whole;
+            cutters.pass(tile.number, m_job, [&] { whole = chunks.cut(values); });
+            for (Bytes& chunk : whole)
+                chunk = chunks.compress(chunk);
+            writers.pass(tile.number, m_job, [&] {
+                for (const Bytes& chunk : whole)
+                    chunks.append(chunk);
+            });
+        });
+    }
+
+    const ExportRequest& m_request;
+    ExportPlan m_plan;
+    OutputFile& m_out;
+    Job& m_job;
+    int64_t m_roomForTexts = 32 * MiB;
+};
 
 void write(const ExportRequest& request, OutputFile& out, Job& job) {
-    requireStorableNames(request);
-    HelperRequest call;
-    call.request.set_task(wire::Request::LAY_OUT);
-    for (const ExportItem& item : request.items)
-        *call.request.add_datasets() = within(item.array->place(), [&] { return datasetFor(item, job); });
-    const wire::Reply file = HelperClient().run(call, job);
-
-    out.overwrite(file.size() - 1, std::string(1, '\0'));
-    for (const wire::Page& page : file.pages())
-        out.overwrite(page.offset(), page.data());
-    for (int i = 0; i < call.request.datasets_size(); ++i)
-        writeValues(request.items[i], call.request.datasets(i).item_size(), file.offsets().at(i), out, job);
+    FileWriter(request, out, job).write();
 }
 
 } // namespace
@@ -124,6 +197,10 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
 
 namespace tg {
 
-const Writer hdf5Writer{".h5", "HDF5", true, hdf5::write};
+const Writer hdf5Writer{.extension = ".h5",
+                        .description = "HDF5",
+                        .holdsSeveral = true,
+                        .write = hdf5::write,
+                        .canCompress = true};
 
 } // namespace tg

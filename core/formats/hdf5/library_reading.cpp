@@ -35,7 +35,52 @@ Block toBlock(const Column& column, const Shape& items, wire::Reply reply) {
     return {DType::String, shape, values, offsets.data};
 }
 
+/// `count` lists along the last axis, from `first` on.
+std::vector<Block> readLists(const Column& column, const Index& first, int64_t count, Job& job) {
+    wire::Request request = requestTo(wire::Request::READ, column.dataset->place);
+    request.set_field(column.number);
+    for (size_t axis = 0; axis < first.size(); ++axis) {
+        request.add_start(first[axis]);
+        request.add_count(axis + 1 == first.size() ? count : 1);
+    }
+    const wire::Reply reply = column.dataset->files->ask(request, job);
+    const auto& ends = reply.offsets();
+    const int64_t size = column.field().size();
+    if (ends.size() != count || !std::ranges::is_sorted(ends) || ends[0] < 0 ||
+        checkedMultiply(*ends.rbegin(), size) != std::ssize(reply.values()))
+        fail(ErrorKind::Damaged, "it is damaged: libhdf5 gave other values than were asked for");
+    std::vector<Block> lists;
+    for (int64_t begin = 0; const int64_t end : ends) {
+        lists.push_back(column.decode(Bytes::from(reply.values().substr(begin * size, (end - begin) * size)),
+                                      {end - begin}));
+        begin = end;
+    }
+    return lists;
+}
+
 } // namespace
+
+Items listsThroughLibrary(const Column& column, const Shape& shape) {
+    return {[column, shape](const Range& wanted, Job& job) {
+        constexpr int64_t longestRun = 4096;
+        const Shape& stored = column.dataset->shape;
+        const Range rising = wanted.step < 0 ? wanted.part(wanted.count - 1, wanted.count, -1) : wanted;
+        std::vector<Block> lists;
+        while (std::ssize(lists) < rising.count) {
+            const Index first = unravel(rising.at(std::ssize(lists)), shape);
+            if (!std::ranges::equal(first, stored, std::less())) {
+                lists.push_back(Block::allocate(column.dtype, {0}));
+                continue;
+            }
+            const int64_t restOfRow = rising.step == 1 && !first.empty() ? stored.back() - first.back() : 1;
+            const int64_t count = std::min({restOfRow, rising.count - std::ssize(lists), longestRun});
+            std::ranges::move(readLists(column, first, count, job), std::back_inserter(lists));
+        }
+        if (wanted.step < 0)
+            std::ranges::reverse(lists);
+        return lists;
+    }};
+}
 
 Chunked layoutThroughLibrary(const Column& column) {
     const Shape piece = pieceShape(column);

@@ -26,6 +26,8 @@ std::unique_ptr<Node> Node::root(const FilesPtr& files, Job& job) {
         throw printableError(object.failure());
     if (!object.group())
         fail(ErrorKind::Damaged, "it is damaged: its root is not a group");
+    if (!isNetcdf(*files, object, job))
+        node->m_plain = std::make_shared<const PlainDatasets>(files);
     node->become(object, job);
     return node;
 }
@@ -58,6 +60,7 @@ std::vector<wire::Object> Node::describe(const std::vector<std::string>& names, 
         note.set_name("attributes");
         note.set_text("cannot be read: " + error.message());
         pack(error, object.add_long_attributes()->mutable_failure());
+        pack(error, object.mutable_attributes_failure());
     } else {
         pack(error, object.mutable_failure());
     }
@@ -65,7 +68,7 @@ std::vector<wire::Object> Node::describe(const std::vector<std::string>& names, 
 }
 
 void Node::become(const wire::Object& object, Job& job) {
-    attributes = toAttributes(object.attributes());
+    attributes = m_plain ? toAttributes(object.attributes()) : netcdfAttributesOfGroup(object);
     m_isGroup = object.group();
     m_place = object.place();
     longAttributes.clear();
@@ -94,19 +97,24 @@ void Node::become(const wire::Object& object, Job& job) {
         else
             longAttributes.push_back(made);
     }
-    if (object.has_dataset())
-        array = arrayOfDataset(m_files, object, std::move(like), job);
-    else if (!m_isGroup)
+    if (object.has_dataset()) {
+        array = array ? array : m_plain->arrayOf(object, std::move(like), job);
+        attributes = array->attributes;
+    } else if (!m_isGroup) {
         label += " (a type)";
-    else if (!object.target().empty())
+    } else if (!object.target().empty()) {
         label += " → " + object.target();
+    }
 }
 
-std::unique_ptr<Node> Node::newChild(const std::string& link, const wire::Object& object, Job& job) const {
+std::unique_ptr<Node> Node::newChild(const std::string& link, const wire::Object& object, Job& job,
+                                     ArrayPtr variable) const {
     auto node = std::make_unique<Node>();
     node->name = m_parent ? name + "/" + link : link;
     node->label = link;
     node->m_files = m_files;
+    node->array = std::move(variable);
+    node->m_plain = m_plain;
     node->m_parent = this;
     node->become(object, job);
     int depth = 0;
@@ -138,17 +146,56 @@ const Node* Node::adopt(const std::string& link, const wire::Object& object, Job
     return m_children.try_emplace(link, std::move(node)).first->second.get();
 }
 
-const std::vector<Link>& Node::links(Job& job) const {
-    std::unique_lock lock(m_mutex);
-    if (m_links)
-        return *m_links;
-    lock.unlock();
+std::vector<Link> Node::storedLinks(Job& job) const {
     std::vector<Link> links;
-    if (m_isGroup && !m_isLoop) {
+    if (m_isGroup) {
         wire::Reply reply = m_files->ask(requestTo(wire::Request::LIST, m_place), job);
         for (int i = 0; i < reply.names_size(); ++i)
             links.push_back({std::move(*reply.mutable_names(i)), reply.offsets().at(i)});
     }
+    return links;
+}
+
+void Node::readNetcdfMembers(Job& job) const {
+    std::unique_lock lock(m_mutex);
+    if (m_scope)
+        return;
+    lock.unlock();
+    constexpr size_t batch = 256;
+    const std::vector<Link> stored = storedLinks(job);
+    std::vector<NetcdfMember> members;
+    for (size_t first = 0; first < stored.size(); first += batch) {
+        const std::span some = std::span(stored).subspan(first, std::min(batch, stored.size() - first));
+        std::vector<wire::Object> objects = describeLinks(some, job);
+        for (size_t i = 0; i < some.size(); ++i)
+            members.push_back({some[i].name, std::move(objects.at(i))});
+    }
+    // The parent's scope was set before this node could be reached, and stays.
+    auto scope = readNetcdfGroup(m_files, name, members, m_parent ? m_parent->m_scope : nullptr, job);
+    std::vector<Link> links;
+    decltype(m_children) children;
+    for (const NetcdfMember& member : members) {
+        if (!m_isLoop)
+            links.push_back({member.name});
+        children.emplace(member.name, newChild(member.name, member.object, job, member.variable));
+    }
+    std::ranges::stable_sort(links, naturallyBefore, &Link::name);
+    lock.lock();
+    if (m_scope)
+        return;
+    m_scope = std::move(scope);
+    m_links = std::move(links);
+    m_children = std::move(children);
+}
+
+const std::vector<Link>& Node::links(Job& job) const {
+    if (!m_plain)
+        readNetcdfMembers(job);
+    std::unique_lock lock(m_mutex);
+    if (m_links)
+        return *m_links;
+    lock.unlock();
+    std::vector<Link> links = m_isLoop ? std::vector<Link>() : storedLinks(job);
     // They mostly come in alphabetical order, whose long runs suit a merge sort.
     std::ranges::stable_sort(links, naturallyBefore, &Link::name);
     lock.lock();
@@ -157,20 +204,25 @@ const std::vector<Link>& Node::links(Job& job) const {
     return *m_links;
 }
 
-std::vector<const Node*> Node::children(std::span<const Link> links, Job& job) const {
-    std::vector<std::string> unknown;
+std::vector<wire::Object> Node::describeLinks(std::span<const Link> links, Job& job) const {
+    std::vector<std::string> names;
     std::vector<int64_t> addresses;
     for (const Link& link : links) {
-        if (!known(link.name)) {
-            unknown.push_back(link.name);
-            addresses.push_back(link.address);
-        }
+        names.push_back(link.name);
+        addresses.push_back(link.address);
     }
+    fetchSideBySide(*identity.first->bytes, addresses, job);
+    return describe(names, job);
+}
+
+std::vector<const Node*> Node::children(std::span<const Link> links, Job& job) const {
+    std::vector<Link> unknown;
+    std::ranges::copy_if(links, std::back_inserter(unknown),
+                         [&](const Link& link) { return !known(link.name); });
     if (!unknown.empty()) {
-        fetchSideBySide(*identity.first->bytes, addresses, job);
-        const std::vector<wire::Object> objects = describe(unknown, job);
+        const std::vector<wire::Object> objects = describeLinks(unknown, job);
         for (size_t i = 0; i < unknown.size(); ++i)
-            adopt(unknown[i], objects.at(i), job);
+            adopt(unknown[i].name, objects.at(i), job);
     }
     std::vector<const Node*> nodes;
     for (const Link& link : links)
@@ -179,7 +231,9 @@ std::vector<const Node*> Node::children(std::span<const Link> links, Job& job) c
 }
 
 const Node* Node::child(const std::string& link, Job& job) const {
-    if (const Node* node = known(link))
+    if (!m_plain)
+        readNetcdfMembers(job);
+    if (const Node* node = known(link); node || !m_plain)
         return node;
     if (!m_isGroup || link == "." || link.find('\0') != std::string::npos)
         return nullptr;

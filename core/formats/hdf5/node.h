@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/formats/hdf5/files.h"
+#include "core/formats/hdf5/netcdf4.h"
+#include "core/formats/hdf5/plain_datasets.h"
 
 #include <unordered_map>
 
@@ -11,7 +12,8 @@ struct Link {
     int64_t address = 0; ///< Of its object, if it is a hard link.
 };
 
-/// What one path leads to. A group learns of its children only when asked. Any thread may use it.
+/// What one path leads to. A group learns of its children only when asked: of all at once in NetCDF, where
+/// they depend on each other. Any thread may use it.
 class Node {
 public:
     static std::unique_ptr<Node> root(const FilesPtr& files, Job& job);
@@ -38,18 +40,27 @@ public:
 
 private:
     std::vector<wire::Object> describe(const std::vector<std::string>& names, Job& job) const;
+    std::vector<wire::Object> describeLinks(std::span<const Link> links, Job& job) const;
+    /// For a dataset that has no `array` yet, it makes one.
     void become(const wire::Object& object, Job& job);
-    std::unique_ptr<Node> newChild(const std::string& link, const wire::Object& object, Job& job) const;
+    std::unique_ptr<Node> newChild(const std::string& link, const wire::Object& object, Job& job,
+                                   ArrayPtr variable = nullptr) const;
+    std::vector<Link> storedLinks(Job& job) const;
+    void readNetcdfMembers(Job& job) const;
     const Node* known(const std::string& link) const;
     const Node* adopt(const std::string& link, const wire::Object& object, Job& job) const;
 
     FilesPtr m_files;
+    /// Null in a NetCDF file.
+    std::shared_ptr<const PlainDatasets> m_plain;
     const Node* m_parent = nullptr;
     wire::ObjectAddress m_place;
     bool m_isGroup = true;
     bool m_isLoop = false;
     mutable std::mutex m_mutex;
     mutable std::optional<std::vector<Link>> m_links;
+    /// Set, in a NetCDF file, once the group has its children.
+    mutable std::shared_ptr<const NetcdfScope> m_scope;
     mutable std::unordered_map<std::string, std::unique_ptr<Node>> m_children;
 };
 

@@ -25,6 +25,9 @@ constexpr auto knownFilters = std::to_array<KnownFilter>({
     {Lzf, "LZF", "lzf"},
     {Blosc, "Blosc", "blosc"},
     {Zstd, "zstd", "zstd"},
+    {Bzip2, "bzip2", "bz2"},
+    {Lz4, "LZ4", "lz4-blocks"},
+    {Bitshuffle, "bitshuffle", "bitshuffle"},
 });
 
 const KnownFilter* knownFilter(int id) {
@@ -32,17 +35,37 @@ const KnownFilter* knownFilter(int id) {
     return known != knownFilters.end() ? known : nullptr;
 }
 
+int64_t parameterOrZero(const wire::Filter& filter, int number) {
+    return number < filter.parameters_size() ? filter.parameters(number) : 0;
+}
+
+/// The parameters of bitshuffle, which follow the two of its version.
+enum BitshuffleParameter { ItemSize = 2, BlockItems, Compressor };
+
+CodecSettings codecSettingsOf(const wire::Filter& filter) {
+    if (filter.id() == Bitshuffle)
+        return {.itemSize = parameterOrZero(filter, ItemSize),
+                .blockItems = parameterOrZero(filter, BlockItems)};
+    // Before version 1.6.3, libhdf5 swapped the bytes of a checksum's halves on little-endian machines.
+    return {.itemSize = filter.id() == Shuffle ? parameterOrZero(filter, 0) : 1,
+            .allowsSwappedChecksum = true};
+}
+
 /// Null unless we decode the filter.
 const ByteCodec* codecOf(const wire::Filter& filter) {
     const KnownFilter* known = knownFilter(filter.id());
-    const bool lacksItemSize =
-        filter.id() == Shuffle && (filter.parameters().empty() || filter.parameters(0) == 0);
-    return known && !lacksItemSize ? codecNamed(known->codec) : nullptr;
-}
-
-CodecSettings codecSettingsOf(const wire::Filter& filter) {
-    // Before version 1.6.3, libhdf5 swapped the bytes of a checksum's halves on little-endian machines.
-    return {.itemSize = filter.id() == Shuffle ? filter.parameters(0) : 1, .allowsSwappedChecksum = true};
+    if (!known || codecSettingsOf(filter).itemSize == 0)
+        return nullptr;
+    switch (filter.id() == Bitshuffle ? parameterOrZero(filter, Compressor) : 0) {
+    case 0:
+        return codecNamed(known->codec);
+    case 2:
+        return codecNamed("bitshuffle-lz4");
+    case 3:
+        return codecNamed("bitshuffle-zstd");
+    default:
+        return nullptr;
+    }
 }
 
 /// A filter that a chunk has passed through, and the size of what went into it.
@@ -101,6 +124,14 @@ Bytes decodeChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_
     stored = undoKnown(std::move(stored), steps);
     requireSize(stored.size(), size);
     return stored;
+}
+
+Bytes undoFilter(const Bytes& stored, const wire::Filter& filter) {
+    const ByteCodec* codec = codecOf(filter);
+    if (!codec)
+        fail(ErrorKind::Unsupported, "the parameters of its filter {} are not supported",
+             inQuotes(filterName(filter.id())));
+    return codec->decode(stored, {}, codecSettingsOf(filter));
 }
 
 void checkChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_t size) {

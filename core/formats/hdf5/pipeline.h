@@ -17,6 +17,9 @@ bool canDecode(const Filters& filters);
 /// Undoes the filters whose bit is not set in `skipped`. The result has exactly `size` bytes.
 Bytes decodeChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_t size);
 
+/// For libhdf5, which does not say what size it expects. `checkChunk` has compared that before.
+Bytes undoFilter(const Bytes& stored, const wire::Filter& filter);
+
 /// Throws as `decodeChunk` would, as far as it knows the filters. libhdf5 compares no sizes: it lets a
 /// chunk inflate without end, and makes up what one lacks from the memory that follows.
 void checkChunk(Bytes stored, const Filters& filters, uint32_t skipped, int64_t size);

@@ -7,18 +7,22 @@
 namespace tg::hdf5 {
 namespace {
 
-bool loadWithH5py(PythonLoader& loader, const std::string& fieldPath, bool needsPlugin) {
+bool loadWithH5py(PythonLoader& loader, const std::string& fieldPath, bool needsPlugin, bool isSwmr) {
     const bool isText = loader.array.dtype == DType::String;
     // h5py has no shape for a null dataspace, which we list as (0,).
     if (loader.array.shape == Shape{0} || (!loader.numpyHasType() && !isText))
+        return false;
+    const PythonFile file = loader.file();
+    if (isSwmr && !file.isLocalPath())
         return false;
     PythonScript& script = loader.script;
     script.import("h5py");
     script.import("numpy as np");
     if (needsPlugin)
         script.import("hdf5plugin");
-    script.add(fmt::format(R"(dataset = h5py.File({}, "r")[{}])",
-                           loader.file().open(script, PythonFile::Need::Seeking), loader.quotedKey()));
+    script.add(fmt::format(R"(dataset = h5py.File({}, "r"{})[{}])",
+                           file.open(script, PythonFile::Need::Seeking), isSwmr ? ", swmr=True" : "",
+                           loader.quotedKey()));
     if (!fieldPath.empty())
         return loader.finish("np.asarray(dataset[()])" + fieldIndices(fieldPath));
     return loader.finish(isText ? R"(np.asarray(dataset.asstr("utf-8", "surrogateescape"))"
@@ -28,20 +32,24 @@ bool loadWithH5py(PythonLoader& loader, const std::string& fieldPath, bool needs
 
 } // namespace
 
-PythonRecipe h5pyRecipe(const wire::Dataset& dataset, const wire::Field& field) {
+bool needsHdf5plugin(const wire::Dataset& dataset) {
+    return std::ranges::any_of(dataset.filters(), [](const wire::Filter& filter) {
+        return filter.id() != Lzf && std::ranges::count(pluginFilters, filter.id()) > 0;
+    });
+}
+
+PythonRecipe h5pyRecipe(const wire::Dataset& dataset, const wire::Field& field, bool isSwmr) {
     const wire::Dataset::Layout layout = dataset.layout();
     // h5py looks for a dataset's other files from the working folder.
     const bool liesElsewhere = layout == wire::Dataset::EXTERNAL || layout == wire::Dataset::VIRTUAL;
     // In a read-only file, it cannot fill an absent chunk with strings of varying length.
     const bool mayHoldText = dtypeNamed(field.dtype()) == DType::String || !field.name().empty();
     const bool mayFailToFill = mayHoldText && dataset.defines_fill() && layout == wire::Dataset::CHUNKED;
-    if (layout == wire::Dataset::ATTRIBUTE || field.reinterpreted() || liesElsewhere || mayFailToFill)
+    if (layout == wire::Dataset::ATTRIBUTE || field.reinterpreted() || field.ragged() || liesElsewhere ||
+        mayFailToFill)
         return {};
-    const bool needsPlugin = std::ranges::any_of(dataset.filters(), [](const wire::Filter& filter) {
-        return filter.id() == Blosc || filter.id() == Zstd;
-    });
-    return [fieldPath = field.name(), needsPlugin](PythonLoader& loader) {
-        return loadWithH5py(loader, fieldPath, needsPlugin);
+    return [fieldPath = field.name(), needsPlugin = needsHdf5plugin(dataset), isSwmr](PythonLoader& loader) {
+        return loadWithH5py(loader, fieldPath, needsPlugin, isSwmr);
     };
 }
 

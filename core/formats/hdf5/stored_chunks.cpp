@@ -30,6 +30,7 @@ wire::StoredChunk StoredChunks::locate(int64_t number, Job& job) const {
     if (!m_located.contains(first)) {
         lock.unlock();
         wire::Request request = requestTo(wire::Request::LOCATE, m_dataset->place);
+        request.mutable_grid()->Add(m_grid.begin(), m_grid.end());
         request.add_start(first);
         request.add_count(std::min(chunksPerBatch, elementCount(m_grid) - first));
         wire::Reply reply = m_dataset->files->ask(request, job);

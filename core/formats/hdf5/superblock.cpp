@@ -9,9 +9,14 @@ namespace tg::hdf5 {
 namespace {
 
 struct Superblock {
+    static constexpr uint64_t swmrWriter = 0b101;
+
     int version = 0;
-    bool isMarkedOpen = false;
+    uint64_t writerFlags = 0;
     uint64_t fileSize = 0;
+
+    bool isMarkedOpen() const { return writerFlags != 0; }
+    bool isSwmr() const { return version >= 3 && writerFlags == swmrWriter; }
 };
 
 /// The fields' places are those of the HDF5 File Format Specification, section II.A.
@@ -31,9 +36,8 @@ Superblock readSuperblock(const ByteSource& file, int64_t offset, Job& job) {
     if (version > 3 || width > 32)
         fail(ErrorKind::Damaged, "its HDF5 superblock is damaged, or of an unknown version ({})", version);
     const size_t base = version < 2 ? 24 + 4 * version : 12;
-    constexpr uint64_t writerFlags = 0b101;
     // A user block that was put in front later is not counted in the base address.
-    return {version, (number(version < 2 ? 20 : 11, 1) & writerFlags) != 0,
+    return {version, number(version < 2 ? 20 : 11, 1) & Superblock::swmrWriter,
             number(base + 2 * width, width) - number(base, width) + offset};
 }
 
@@ -50,21 +54,31 @@ std::optional<int64_t> findSuperblock(const ByteSource& file, Job& job) {
     return std::nullopt;
 }
 
-int64_t requireFinished(const ByteSource& file, Job& job) {
+bool isMarkedSwmr(const ByteSource& file, Job& job) {
+    const std::optional<int64_t> offset = findSuperblock(file, job);
+    return offset && readSuperblock(file, *offset, job).isSwmr();
+}
+
+FileState requireFinished(const ByteSource& file, Job& job, bool allowsSwmr) {
     const std::optional<int64_t> offset = findSuperblock(file, job);
     if (!offset)
         fail(ErrorKind::Damaged, "it is not an HDF5 file");
     const Superblock block = readSuperblock(file, *offset, job);
+    // A writer states a new size before it has written so much.
+    if (block.isSwmr() && allowsSwmr && file.descriptor() && os::mayHaveWriter(*file.descriptor()))
+        return {file.size(job), true};
+    if (block.isSwmr() && !allowsSwmr)
+        fail(ErrorKind::Io, "the file is marked as open for writing with SWMR; open it by itself");
     // libhdf5's writers hold an exclusive flock.
-    if (block.isMarkedOpen && file.descriptor() && os::isLockedByWriter(*file.descriptor()))
+    if (block.isMarkedOpen() && file.descriptor() && os::isLockedByWriter(*file.descriptor()))
         fail(ErrorKind::Io, "another program has the file open for writing; open it when that has closed it");
     // Earlier versions' marks prove nothing, as old libraries left them set.
-    if (block.isMarkedOpen && block.version >= 3)
+    if (block.isMarkedOpen() && block.version >= 3 && !block.isSwmr())
         fail(ErrorKind::Io, "the file is marked as open for writing: another program is still writing it, or "
                             "ended without closing it, in which case 'h5clear -s' removes the mark");
     const int64_t size = file.size(job);
     if (block.fileSize <= static_cast<uint64_t>(size))
-        return static_cast<int64_t>(block.fileSize);
+        return {static_cast<int64_t>(block.fileSize), block.isSwmr()};
     if (file.peek(*offset, 256, job).find("NCSAfami") != std::string::npos)
         fail(ErrorKind::Unsupported, "it is the first of a family of files; join them with 'h5repart'");
     fail(ErrorKind::Truncated, "the file is truncated: it should have {} bytes, but has {}", block.fileSize,

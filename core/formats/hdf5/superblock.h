@@ -9,9 +9,17 @@ inline constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
 /// Where the signature lies: at 0, or after a user block of 512 bytes times a power of two.
 std::optional<int64_t> findSuperblock(const ByteSource& file, Job& job);
 
-/// Throws unless the file is HDF5, has the size that it states, and is not being written. Gives
-/// that size.
-int64_t requireFinished(const ByteSource& file, Job& job);
+/// Whether a writer that allows readers (SWMR) has the file open, or has left it so.
+bool isMarkedSwmr(const ByteSource& file, Job& job);
+
+struct FileState {
+    int64_t statedSize = 0;
+    bool isSwmr = false;
+};
+
+/// Throws unless the file is HDF5, has the size that it states, and is not being written. With
+/// `allowsSwmr`, a file that is marked so passes too.
+FileState requireFinished(const ByteSource& file, Job& job, bool allowsSwmr = false);
 
 /// Whether other bytes than zeros follow soon after the size that the file states.
 bool goesOnAfter(const ByteSource& file, int64_t statedSize, Job& job);

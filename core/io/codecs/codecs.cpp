@@ -1,6 +1,7 @@
 #include "core/io/codecs/codecs.h"
 
 #include "core/base/error.h"
+#include "core/io/codecs/block_streams.h"
 #include "core/io/codecs/compressors.h"
 #include "core/io/codecs/interleave.h"
 #include "core/os/shared_library.h"
@@ -89,6 +90,10 @@ constexpr auto byteCodecs = std::to_array<ByteCodec>({
     {"lzf", decodeLzf},
     {"bz2", decodeBzip2},
     {"lzma", decodeLzma},
+    {"lz4-blocks", decodeLz4Blocks},
+    {"bitshuffle-lz4", decodeBitshuffleLz4},
+    {"bitshuffle-zstd", decodeBitshuffleZstd},
+    {"bitshuffle", decodeBitshuffle, 0},
     {"shuffle", unshuffle, 0},
     {"crc32", withoutChecksum<crc32Sum>, checksumBytes},
     {"crc32c", withoutChecksum<crc32cSum>, checksumBytes},

@@ -34,9 +34,6 @@ constexpr int64_t compressedBound(int64_t size) {
     return std::min(size + size / 4 + 64 * KiB, limits::chunkBytes);
 }
 
-/// Three bytes of LZF give at most 264.
-inline constexpr int bestLzfRatio = 88;
-
 /// One filter of an LZMA stream that has no header to name them. What is not set is liblzma's default.
 struct LzmaFilter {
     static constexpr size_t longestChain = 4;
@@ -55,8 +52,10 @@ struct LzmaFilter {
 
 /// What a codec cannot learn from the stored bytes. Each reads only the members that concern it.
 struct CodecSettings {
-    /// For "shuffle".
+    /// For "shuffle" and the bitshuffles.
     int64_t itemSize = 1;
+    /// For a bitshuffle whose data does not say: how many items a block has. 0 is its library's default.
+    int64_t blockItems = 0;
     /// A checksum comes before the data, and not after it.
     bool isChecksumFirst = false;
     /// A checksum also passes with the two bytes of each of its halves swapped.

@@ -25,23 +25,8 @@ constinit os::SharedLibrary libblosc(TENSORGLASS_LIBBLOSC, "reading Blosc data")
 TENSORGLASS_LAZY_FUNCTION(libblosc, blosc_cbuffer_validate);
 TENSORGLASS_LAZY_FUNCTION(libblosc, blosc_decompress_ctx);
 
-// The most that one stored byte can stand for. A block of 128 KiB takes 4 bytes in zstd, which is also
-// the best of Blosc's compressors.
-constexpr int64_t bestZstdRatio = 32 * KiB;
-constexpr int64_t bestLz4Ratio = 256;
-
 /// Where a stream's buffer starts if nothing bounds its size.
 constexpr int64_t smallestBuffer = 64 * KiB;
-
-/// Memory for `size` bytes, if no more are expected and the stored ones, which can hold at most `possible`,
-/// may have as many.
-Bytes roomFor(std::string_view codec, int64_t size, ExpectedSize expected, int64_t possible) {
-    if (size < 0 || size > possible)
-        fail(ErrorKind::Damaged,
-             "it is damaged: its {} data is too short, and cannot hold the stated {} bytes", codec, size);
-    expected.requireRoom(codec, size);
-    return Bytes::allocate(size);
-}
 
 /// For a library that decodes in one call. `fill` gives how many bytes it wrote, or a negative number if
 /// the data is invalid or needs more room.
@@ -205,6 +190,14 @@ lzma_ret startRawLzma(lzma_stream& stream, const std::vector<LzmaFilter>& filter
 }
 
 } // namespace
+
+Bytes roomFor(std::string_view codec, int64_t size, ExpectedSize expected, int64_t possible) {
+    if (size < 0 || size > possible)
+        fail(ErrorKind::Damaged,
+             "it is damaged: its {} data is too short, and cannot hold the stated {} bytes", codec, size);
+    expected.requireRoom(codec, size);
+    return Bytes::allocate(size);
+}
 
 bool LzmaFilter::hasValidPreset() const {
     lzma_options_lzma ignored{};

@@ -5,6 +5,16 @@
 // The compressors behind `codecNamed`. Gzip, zstd, bzip2 and xz read on through streams that are joined.
 namespace tg {
 
+// The most that one stored byte can stand for. A block of 128 KiB takes 4 bytes in zstd, which is also
+// the best of Blosc's compressors.
+inline constexpr int64_t bestZstdRatio = 32 * KiB;
+inline constexpr int64_t bestLz4Ratio = 256;
+inline constexpr int64_t bestLzfRatio = 88;
+
+/// Memory for `size` bytes, if no more are expected and the stored ones, which can hold at most `possible`,
+/// may have as many.
+Bytes roomFor(std::string_view codec, int64_t size, ExpectedSize expected, int64_t possible);
+
 Bytes decodeGzip(const Bytes& stored, ExpectedSize expected, const CodecSettings&);
 Bytes decodeZlib(const Bytes& stored, ExpectedSize expected, const CodecSettings&);
 Bytes decodeZstd(const Bytes& stored, ExpectedSize expected, const CodecSettings&);

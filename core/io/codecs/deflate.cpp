@@ -34,16 +34,24 @@ void inflateWhole(DeflateFrame frame, const Bytes& stored, std::span<uint8_t> ou
     fail(ErrorKind::Damaged, "it is damaged: the compressed data is invalid or fails its checksum");
 }
 
-Bytes gzipWhole(std::string_view plain) {
+Bytes deflateWhole(DeflateFrame frame, std::string_view plain, int level) {
     const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+        libdeflate_alloc_compressor(level), libdeflate_free_compressor);
     if (!compressor)
         throw std::bad_alloc();
+    auto* deflate = libdeflate_deflate_compress;
+    if (frame != DeflateFrame::Raw)
+        deflate = frame == DeflateFrame::Zlib ? libdeflate_zlib_compress : libdeflate_gzip_compress;
+    // Gzip's frame is the largest.
     Bytes out =
         Bytes::allocate(static_cast<int64_t>(libdeflate_gzip_compress_bound(compressor.get(), plain.size())));
-    const size_t length = libdeflate_gzip_compress(compressor.get(), plain.data(), plain.size(),
-                                                   out.writable().data(), out.size());
+    const size_t length =
+        deflate(compressor.get(), plain.data(), plain.size(), out.writable().data(), out.size());
     return out.part(0, static_cast<int64_t>(length));
+}
+
+Bytes gzipWhole(std::string_view plain) {
+    return deflateWhole(DeflateFrame::Gzip, plain, 1);
 }
 
 } // namespace tg

@@ -13,6 +13,9 @@ int64_t inflatedBound(int64_t storedBytes);
 /// Inflates one whole stream, which must fill `out` exactly and pass its frame's checksum.
 void inflateWhole(DeflateFrame frame, const Bytes& stored, std::span<uint8_t> out);
 
+/// `level` is as zlib's, from 1 to 9.
+Bytes deflateWhole(DeflateFrame frame, std::string_view plain, int level);
+
 /// One gzip member, compressed for speed.
 Bytes gzipWhole(std::string_view plain);
 

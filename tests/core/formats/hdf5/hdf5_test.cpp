@@ -100,7 +100,7 @@ TEST_F(Hdf5, GivesAttributesAsText) {
                             Pair("record", "(1, 'x')")));
     EXPECT_THAT(textsOf(source->require("enum", m_job)->header),
                 Contains(Pair("enum", "B = 7, G = 1, R = 0")));
-    EXPECT_THAT(textsOf(open("netcdf.nc")->require("sea/heat", m_job)->attributes),
+    EXPECT_THAT(textsOf(open("netcdf.nc")->require("sea/heat", m_job)->bookkeeping),
                 Contains(Pair("DIMENSION_LIST", "[[/time], [/x]]")));
 }
 
@@ -250,7 +250,7 @@ TEST_F(Hdf5, NoticesAFileThatIsCutOrWrittenToWhileOpen) {
             writeFile(folder / name, bytesOf(name));
             for (const ArrayPtr& array : openSource((folder / name).string(), m_job)->allArrays(m_job)) {
                 // What was never written is known without reading.
-                if (!array->problem() && elementCount(array->shape) > 0 &&
+                if (!array->problem() && !array->items() && elementCount(array->shape) > 0 &&
                     !array->name.starts_with("unwritten"))
                     arrays.push_back(array);
             }
@@ -297,7 +297,7 @@ TEST_F(Hdf5, MixesInNothingOfAFileThatTakesItsPlace) {
 TEST_F(Hdf5, StopsAChunkOfAnotherSizeWhoeverDecodesIt) {
     const SourcePtr source = open("unsound.h5");
     const Caps caps;
-    for (const std::string codec : {"gzip", "lzf", "szip", "blosc", "zstd"}) {
+    for (const std::string codec : {"gzip", "lzf", "szip", "blosc", "zstd", "bzip2", "lz4", "bitshuffle"}) {
         for (const std::string fault : {"_short", "_long", "_short_view", "_long_view"})
             EXPECT_THAT(errorIn(source, codec + fault), isError(Damaged, "the stated 2048"))
                 << codec << fault;
@@ -358,8 +358,99 @@ TEST_F(Hdf5, TellsOfAWriterAndNeverStopsOne) {
     EXPECT_THAT(errorOf([&] { openSource(path, m_job); }), isError(Io, "has the file open for writing"));
 
     bytes = bytesOf("records.h5");
-    bytes[11] = 5; // The same in version 3, from a writer that allows readers and so holds no lock.
+    bytes[11] = 1; // The same in version 3, from a writer that has gone.
     EXPECT_THAT(errorOf([&] { openBytes(bytes); }), isError(Io, "h5clear"));
+}
+
+TEST_F(Hdf5, ReadsWhileASwmrWriterAdds) {
+    const std::string path = m_scratch.write("file", bytesOf("swmr.h5"));
+    QFile writer(QString::fromStdString(path));
+    ASSERT_TRUE(writer.open(QIODevice::Append | QIODevice::Unbuffered));
+    const SourcePtr source = openSource(path, m_job);
+    writer.write("more");
+    EXPECT_EQ(differenceBetween(read(source, "data"), read(open("swmr.h5"), "data")), "");
+    EXPECT_THAT(source->problems(m_job), IsEmpty());
+    writer.resize(100);
+    EXPECT_THAT(errorIn(source, "data"), isError(Changed, "shrank"));
+
+    // The size that such a file states is an old one, so a cut may show only on reading.
+    const std::string bytes = bytesOf("swmr.h5");
+    EXPECT_THAT(errorOf([&] { read(openBytes(bytes.substr(0, bytes.size() - 1)), "data"); }),
+                isError(Truncated));
+}
+
+TEST_F(Hdf5, ReadsListsInAnyOrder) {
+    const ArrayPtr lists = open("netcdf_groups.nc")->require("lists", m_job);
+    const auto lengthsAt = [&](const Range& range) {
+        Shape lengths;
+        for (const Block& list : lists->items()->read(range, m_job))
+            lengths.push_back(list.count());
+        return lengths;
+    };
+    EXPECT_EQ(lengthsAt(Range::all(4)), Shape({0, 2, 0, 0}));
+    EXPECT_EQ(lengthsAt({3, -1, 4}), Shape({0, 0, 2, 0}));
+    EXPECT_EQ(lengthsAt({1, 2, 2}), Shape({2, 0}));
+    EXPECT_EQ(differenceBetween(
+                  open("types.h5")->require("ragged", m_job)->items()->read(Range::only(0), m_job).at(0),
+                  blockOf<int32_t>(DType::Int32, {3}, {1, 2, 3})),
+              "");
+}
+
+TEST_F(Hdf5, GivesNetcdfVariablesTheNearestCoordinates) {
+    const SourcePtr source = open("netcdf_groups.nc");
+    const ArrayPtr heat = source->require("sea/deep/heat", m_job);
+    EXPECT_EQ(heat->unit, "K");
+    EXPECT_THAT(textsOf(heat->attributes), ElementsAre(Pair("comment", ""), Pair("units", "K")));
+    EXPECT_EQ(differenceBetween(readWhole(*heat->axes.at(0).coordinates), read(source, "time")), "");
+    EXPECT_EQ(heat->axes.at(1).unit, "m");
+    EXPECT_EQ(source->require("land/height", m_job)->axes.at(0).coordinates, nullptr);
+    EXPECT_EQ(source->require("point/a", m_job)->axes.at(0).unit, "m");
+    EXPECT_EQ(source->require("kind", m_job)->categories->at(1), "land");
+    EXPECT_THAT(labels(source, ""), testing::Not(Contains(testing::StartsWith("kind_t"))));
+    EXPECT_EQ(source->find("step", m_job), nullptr);
+    EXPECT_TRUE(source->attributes().empty());
+}
+
+TEST_F(Hdf5, GivesPlainDatasetsTheirScales) {
+    const SourcePtr source = open("scales.h5");
+    const ArrayPtr image = source->require("image", m_job);
+    EXPECT_THAT(textsOf(image->attributes), ElementsAre(Pair("scale_factor", "2.0")));
+    EXPECT_EQ(image->axes.at(0).name + " " + image->axes[0].unit, "y mm");
+    EXPECT_EQ(differenceBetween(readWhole(*image->axes[0].coordinates), read(source, "axes/y")), "");
+    EXPECT_EQ(source->firstUseful(m_job), image);
+    EXPECT_TRUE(open("types.h5")->require("opaque", m_job)->isUntyped);
+}
+
+TEST_F(Hdf5, SharesEqualDimensionsAndRenamesOthers) {
+    const SourcePtr from = open("netcdf_early.nc");
+    const auto sliced = [&](const std::string& name, const std::string& array, const std::string& slice) {
+        const ArrayPtr values = from->require(array, m_job);
+        return ExportItem{name, values, parseSlice(slice, values->shape)};
+    };
+    const std::vector items{
+        sliced("a", "sst", "..."),     sliced("b", "sst", ":, ::-1"),
+        sliced("c", "sst", "1, ::-1"), sliced("lat", "lat", "..."),
+        sliced("lon", "station", ":"), itemOf("plain", randomBlock(DType::Int8, {4}, m_random))};
+    for (const bool isCompressed : {false, true}) {
+        const std::string path = m_scratch.path(fmt::format("{}.h5", isCompressed));
+        TestJob job(tinyResources);
+        exportArrays({.items = items, .isCompressed = isCompressed}, path, job);
+        EXPECT_EQ(job.progress(), 1);
+        const SourcePtr source = openSource(path, m_job);
+        EXPECT_THAT(labels(source, ""),
+                    ElementsAre("a", "b", "c", "lat", "lat_2", "lon", "lon_2", "plain", "time", "time_2"));
+        std::vector<std::string> dimensions;
+        for (const ExportItem& item : items) {
+            EXPECT_EQ(differenceBetween(read(source, item.name), readSlice(*item.array, item.slice, m_job)),
+                      "");
+            for (const Axis& axis : source->require(item.name, m_job)->axes)
+                dimensions.push_back(axis.name);
+        }
+        EXPECT_THAT(dimensions, ElementsAre("time", "lat", "lon_2", "time", "lat_2", "lon_2", "lat_2",
+                                            "lon_2", "lat", "lat"));
+        EXPECT_EQ(read(source, "lat_2").textAt(0), "45.0");
+        EXPECT_EQ(read(source, "time_2").textAt(0), read(from, "time").textAt(1));
+    }
 }
 
 TEST_F(Hdf5, ReplacesAHelperThatDiesAndLeavesNoneBehind) {
