@@ -97,7 +97,14 @@ ArrayPtr Source::require(const std::string& name, Job& job) const {
 }
 
 ArrayPtr Source::onlyArray(Job& job) const {
-    const std::vector<ArrayPtr> arrays = firstArrays(*this, 2, job);
+    std::vector<ArrayPtr> arrays;
+    std::vector<ArrayPtr> auxiliaries;
+    forEachArray(job, [&](const ArrayPtr& array) {
+        (array->isAuxiliary ? auxiliaries : arrays).push_back(array);
+        return arrays.size() < 2;
+    });
+    if (arrays.empty())
+        arrays = auxiliaries;
     if (arrays.size() != 1)
         fail(ErrorKind::Usage, "{}{}",
              arrays.empty() ? "" : "name the array that you mean: ", someNames(*this, job));

@@ -26,6 +26,9 @@ from checkpoints import save_gguf
 from safetensors.numpy import save_file
 from support import FIXTURES, assert_identical, cli, cli_json, index_text, random_index
 
+# netCDF4, if it was imported first, points libhdf5 at filters of its own.
+hdf5plugin.register(force=True)
+
 ODD = "a \"b\" 'c' \\n\n{d} é\U0001f600\u202e"
 VALUES = np.arange(5 * 6 * 7, dtype="float32").reshape(5, 6, 7)
 

@@ -233,8 +233,6 @@ private:
             Array& array = arrays[i];
             if (cf::givesCoordinates(array))
                 m_scope.coordinates[array.axes[0].name] = array.axes[0].coordinates;
-            if (dtypeKind(array.dtype) == DTypeKind::Float) // An enum with a fill value has become so.
-                array.categories = nullptr;
             shareAxesWithColumns(array);
             members[m_variables[i].position].variable = std::make_shared<const Array>(std::move(array));
         }

@@ -164,8 +164,8 @@ Packing packingOf(Array& stored) {
 }
 
 Array unpacked(const Array& array, const Packing& packing) {
-    return converted(
-        std::make_shared<const Array>(array), packing.unpackedType, [packing](const Block& block) {
+    Array result =
+        converted(std::make_shared<const Array>(array), packing.unpackedType, [packing](const Block& block) {
             const bool isSmall = dtypeKind(block.dtype) == DTypeKind::Float && dtypeSize(block.dtype) < 4;
             const Block stored = isSmall ? widened(block, DType::Float32) : block;
             Block values = Block::allocate(packing.unpackedType, stored.shape);
@@ -179,6 +179,8 @@ Array unpacked(const Array& array, const Packing& packing) {
             });
             return values;
         });
+    result.categories = nullptr; // Those of an enum are for integers.
+    return result;
 }
 
 } // namespace tg::cf

@@ -61,6 +61,13 @@ TEST(NetcdfMeaning, WhatCannotBeAppliedSpoilsOnlyItselfAndIsSaid) {
     EXPECT_THAT(listing, testing::Not(testing::HasSubstr(R"("units": "K")")));
 }
 
+TEST(NetcdfMeaning, AVariableBesideOnlyItsCoordinatesNeedsNoName) {
+    const Scratch scratch;
+    ASSERT_EQ(runCli({"export", fixture("netcdf/classic.nc"), "sst", "-o", scratch.path("x.h5")}).status, 0);
+    TestJob job;
+    EXPECT_EQ(openSource(scratch.path("x.h5"), job)->onlyArray(job)->name, "sst");
+}
+
 TEST(NetcdfMeaning, ACutFileIsNamedAsOne) {
     const Scratch scratch;
     const std::string whole = readFile(fixture("netcdf/one_record_variable.nc"));
