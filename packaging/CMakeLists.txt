@@ -33,8 +33,9 @@ set(CPACK_PACKAGE_NAME tensorglass)
 set(CPACK_PACKAGE_CONTACT "Tensorglass maintainers <maintainers@tensorglass.invalid>" CACHE STRING "The packager")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "explorer for tensors and datasets")
 set(CPACK_PACKAGE_DESCRIPTION "Shows any slice of an array as a heatmap, image, montage, line or table, and
-exports it. It reads safetensors, PyTorch, GGUF, HDF5, Zarr, NumPy, Hpt, IDX,
-twml and TFRecord files, and Vineyard stores. A command line is included.")
+exports it. It reads safetensors, PyTorch, GGUF, HDF5, NetCDF, Zarr, NumPy,
+MATLAB, TIFF, NIfTI, Hpt, IDX, twml and TFRecord files, and Vineyard stores.
+A command line is included.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
@@ -44,6 +45,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # The linked libraries are found by dpkg-shlibdeps. These are loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, ca-certificates, libarchive13, libblosc1, libcurl4 (>= 7.87), \
-libisal2, libpng16-16, libproxy1v5, libzip4")
+libisal2, libpng16-16, libproxy1v5, libtiff6, libzip4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, qt6-wayland")
 include(CPack)

@@ -12,7 +12,7 @@
       file may be far larger than memory.
     </p>
     <ul>
-      <li>Reads safetensors, PyTorch, GGUF, HDF5, Zarr, NumPy, Hpt, IDX, twml and TFRecord files</li>
+      <li>Reads safetensors, PyTorch, GGUF, HDF5, NetCDF, Zarr, NumPy, MATLAB, TIFF, NIfTI, Hpt, IDX, twml and TFRecord files</li>
       <li>Reads from a folder, a zip, a URL or a Vineyard store</li>
       <li>Finds NaNs, compares checkpoints and audits datasets</li>
       <li>Has a command line for scripts</li>

@@ -42,4 +42,17 @@
     <glob pattern="*.tfrecord"/>
     <glob pattern="*.tfrecords"/>
   </mime-type>
+  <mime-type type="application/x-matlab-data">
+    <comment>MATLAB data</comment>
+    <glob pattern="*.mat" weight="40"/>
+    <magic>
+      <match type="string" offset="0" value="MATLAB 5.0 MAT-file"/>
+      <match type="string" offset="0" value="MATLAB 7.3 MAT-file"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-nifti">
+    <comment>NIfTI volume</comment>
+    <glob pattern="*.nii"/>
+    <glob pattern="*.nii.gz"/>
+  </mime-type>
 </mime-info>

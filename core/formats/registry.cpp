@@ -7,14 +7,17 @@
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hpt/hpt.h"
 #include "core/formats/idx/idx.h"
+#include "core/formats/matlab/matlab.h"
 #include "core/formats/mnist/mnist.h"
 #include "core/formats/netcdf/netcdf.h"
+#include "core/formats/nifti/nifti.h"
 #include "core/formats/numpy/npy.h"
 #include "core/formats/png/png.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scipy/scipy.h"
 #include "core/formats/shards/shards.h"
+#include "core/formats/tiff/tiff.h"
 #include "core/formats/twml/twml.h"
 #include "core/formats/url/url.h"
 #include "core/formats/vineyard/vineyard.h"
@@ -32,6 +35,9 @@ std::span<const Format* const> formats() {
         &hdf5Format,
         &netcdf3Format,
         &safetensorsFormat,
+        &mat5Format,
+        &tiffFormat,
+        &niftiFormat,
         &pytorchFormat,
         &distcpFormat,
         &zarrFormat,
@@ -39,6 +45,7 @@ std::span<const Format* const> formats() {
         &hptFormat,
         &twmlFormat,
         &idxFormat,
+        &mat4Format,
         &scipyFormat,
         &mnistFormat,
         &hdf5AfterUserBlockFormat,

@@ -1,6 +1,7 @@
 #include "core/formats/collection/collection.h"
 
 #include "core/formats/collection/other_files.h"
+#include "core/formats/nifti/nifti.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/stores/unwrap.h"
 #include "core/source/text_budget.h"
@@ -81,7 +82,7 @@ Listing listFile(const Input& input, const std::string& key, Job& job) {
     StoredFile file;
     Result<Listing> part = capture([&] {
         file = input.store->open(key, job);
-        if (!file.bytes)
+        if (!file.bytes || isNiftiImageFile(*input.store, key, job))
             return Listing{};
         const auto source =
             attempt([&] { return openStoredFile(file, input.store, key, input.depth + 1, job); });

@@ -27,7 +27,6 @@ constexpr auto signatures = std::to_array<Signature>({
     {0, "<!DOCTYPE", "a web page, as a failed download may leave"},
     {0, "<!doctype", "a web page, as a failed download may leave"},
     {0, "<html", "a web page, as a failed download may leave"},
-    {0, "MATLAB 5.0 MAT-file", "a MATLAB file from before version 7.3; save it with -v7.3"},
     {0, "\x0e\x03\x13\x01", "an HDF4 file; convert it with h4toh5"},
     {0, "lmgg", oldGgml},
     {0, "fmgg", oldGgml},
@@ -67,6 +66,9 @@ std::string describeForeignFile(std::string_view head) {
         if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.magic))
             return fmt::format("unsupported format: it is {}", signature.description);
     }
+    // It begins with its own size, as a NIfTI-1 header does, but lacks the signature.
+    if (head.size() == 348 && (head.starts_with({"\x5c\1\0\0", 4}) || head.starts_with({"\0\0\1\x5c", 4})))
+        return "unsupported format: it is an Analyze 7.5 header; convert it to NIfTI";
     const std::span bytes(reinterpret_cast<const unsigned char*>(head.data()), head.size());
     // A decoder, unlike isUtf8, allows the head to end in the middle of a character.
     QStringDecoder decoder(QStringDecoder::Utf8);

@@ -57,7 +57,7 @@ TEST_F(BadInput, OfNoFormatIsDescribed) {
                           {"{\"a\": 1}", "it is text"},
                           {"<!DOCTYPE html>", "web page"},
                           {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
-                          {"MATLAB 5.0 MAT-file Platform: posix", "-v7.3"},
+                          {"\x5c\1"s + std::string(346, '\0'), "Analyze 7.5"},
                           {"tjgg\3\0\0\0"s, "before GGUF"},
                           {"\x80\x04\x95", "pickle"},
                           {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},

@@ -169,6 +169,19 @@ Seeds zarrSeeds() {
     return tidied(std::move(seeds));
 }
 
+Seeds matlabSeeds() {
+    constexpr size_t headerBytes = 128;
+    Seeds seeds = seedsFrom({"matlab"});
+    // Each variable of a plain file, compressed by marks.
+    const std::string file = test::readFile(test::fixture("matlab/plain.mat"));
+    for (size_t at = headerBytes, bytes = 0; at < file.size(); at += bytes) {
+        bytes = 8 + qFromLittleEndian<quint32>(&file[at + 4]);
+        seeds.push_back(file.substr(0, headerBytes) + littleEndian(15, 4) +
+                        marked(Seal::Length32, marked(Seal::Zlib, file.substr(at, bytes))));
+    }
+    return tidied(std::move(seeds));
+}
+
 Seeds recordSeeds(bool inTfRecord) {
     test::TestJob job;
     Seeds seeds;

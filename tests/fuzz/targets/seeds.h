@@ -14,5 +14,7 @@ Seeds seedsFrom(std::initializer_list<std::string_view> folders);
 Seeds zarrSeeds();
 Seeds recordSeeds(bool inTfRecord);
 Seeds pickleSeeds();
+/// The fixtures, and each variable by itself, so that a mutation reaches it inside its compression.
+Seeds matlabSeeds();
 
 } // namespace tg::fuzz
