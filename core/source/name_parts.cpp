@@ -15,7 +15,8 @@ bool endsLikeFile(std::string_view name) {
     static constexpr auto extensions = std::to_array<std::string_view>(
         {".bin", ".bz2", ".ckpt",        ".dat",        ".gguf", ".gz",   ".h5",  ".hdf5",
          ".hpt", ".idx", ".idx1-ubyte",  ".idx3-ubyte", ".mat",  ".nc",   ".npy", ".npz",
-         ".pt",  ".pth", ".safetensors", ".tfrecord",   ".xz",   ".zarr", ".zip", ".zst", ".hdr", ".nii", ".tif", ".tiff", ".TIF", ".TIFF", ".btf", ".stk"});
+         ".pt",  ".pth", ".safetensors", ".tfrecord",   ".xz",   ".zarr", ".zip", ".zst",
+         ".hdr", ".nii", ".tif",         ".tiff",       ".TIF",  ".TIFF", ".btf", ".stk"});
     return std::ranges::any_of(extensions, [&](std::string_view end) { return name.ends_with(end); });
 }
 

@@ -66,7 +66,9 @@ def tiff(folder: Path) -> None:
                    rowsperstrip=16),
     ]  # fmt: skip
     Image.fromarray(picture("bool", (9, 21))).save(folder / "fax.tif", compression="group4")
-    Image.fromarray(picture("uint8", (9, 7))).convert("P").save(folder / "palette.tif", compression="packbits")
+    Image.fromarray(picture("uint8", (9, 7))).convert("P").save(
+        folder / "palette.tif", compression="packbits"
+    )
     for path in [*paths, folder / "fax.tif", folder / "palette.tif"]:
         describe_fixture(path, "tiff", as_tifffile_reads(path))
     path = write_tiff(folder / "png.tif", picture("uint8", (5, 7)), compression="png")

@@ -72,14 +72,14 @@ def as_scipy_reads(path: Path) -> dict[str, np.ndarray | None]:
     with warnings.catch_warnings(action="ignore"):
         typed, stored = (scipy.io.loadmat(path, mat_dtype=flag) for flag in (True, False))
     arrays: dict[str, np.ndarray | None] = {}
-    for name, value in typed.items():
+    for name, _, class_name in scipy.io.whosmat(path):
         if name.startswith("__"):
             continue
-        # MATLAB 4 has no other class.
-        if "__version__" not in typed and value.dtype.kind in "iuf":
-            arrays |= flattened(name, value.astype("float64"), stored[name])
-        else:
-            arrays |= flattened(name, value, stored[name])
+        value = typed[name]
+        # mat_dtype applies neither to sparse matrices nor to MAT 4.
+        if class_name in ("logical", "double") and value.dtype.kind != "c":
+            value = value.astype("bool" if class_name == "logical" else "float64")
+        arrays |= flattened(name, value, stored[name])
     return arrays
 
 
@@ -120,7 +120,12 @@ def write_tiff(path: Path, values: np.ndarray, **options) -> Path:
 
 def write_pyramid(path: Path, **options) -> Path:
     values = picture("uint16", (2, 3, 32, 48))
-    metadata = {"axes": "CZYX", "PhysicalSizeX": 0.1, "PhysicalSizeZ": 2, "Channel": {"Name": ["DAPI", "GFP"]}}
+    metadata = {
+        "axes": "CZYX",
+        "PhysicalSizeX": 0.1,
+        "PhysicalSizeZ": 2,
+        "Channel": {"Name": ["DAPI", "GFP"]},
+    }
     with tifffile.TiffWriter(path, **options) as writer:
         storage = {"tile": (32, 32), "compression": "zlib", "photometric": "minisblack"}
         writer.write(values, subifds=1, metadata=metadata, **storage)

@@ -33,7 +33,7 @@ from support import (
     random_array,
     random_index,
 )
-from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+from test_snippets import program_on_path, run_script, serve  # noqa: F401 - fixtures.
 
 SCIPY_FILES = Path(scipy.io.__file__).parent / "matlab" / "tests" / "data"
 NIBABEL_FILES = Path(nibabel.__file__).parent / "tests" / "data"
@@ -109,7 +109,40 @@ def test_tiff_packed_widths(bits, tmp_path, rng):
 @pytest.mark.filterwarnings("ignore:.*zero-size")
 def test_tiff_odd_shapes(shape, compression, tmp_path, rng):
     values = random_array(rng, "int16", shape)
-    assert_identical(read(write_tiff(tmp_path / "x.tif", values, compression=compression), tmp_path), values)
+    path = write_tiff(tmp_path / "x.tif", values, compression=compression, photometric=None)
+    assert_identical(read(path, tmp_path), values)
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize(("sample_format", "bits"), [(3, 24), (5, 32), (5, 64), (2, 24), (2, 40), (2, 4)])
+def test_tiff_types_that_tifffile_does_not_write(sample_format, bits, order, tmp_path, rng):
+    stored = random_array(rng, "int8", (5, bits))
+    path = write_tiff(tmp_path / "x.tif", stored, byteorder=order, metadata=None)
+    with tifffile.TiffFile(path, mode="r+") as file:
+        for name, value in (("ImageWidth", 8), ("BitsPerSample", bits), ("SampleFormat", sample_format)):
+            file.pages.first.tags[name].overwrite(value)
+    if sample_format != 2:
+        expected = tifffile.imread(path)
+    elif bits == 4:
+        expected = np.stack([stored >> 4, stored << 4 >> 4], -1)
+    else:
+        endian = "little" if order == "<" else "big"
+        expected = np.array([int.from_bytes(one, endian, signed=True) for one in stored.reshape(40, -1)])
+    np.testing.assert_array_equal(read(path, tmp_path), expected.reshape(5, 8))
+
+
+def test_tiff_of_metamorph(tmp_path):
+    values = picture("uint16", (3, 5, 6))
+    path = write_tiff(tmp_path / "x.stk", values[0], metadata=None, extratags=[(33629, 4, 3, (0, 0, 0))])
+    path.write_bytes(path.read_bytes() + values[1:].tobytes())
+    check_all(path, {"data": values}, tmp_path)
+
+
+def test_tiff_with_scattered_directories_at_a_url(tmp_path, serve):  # noqa: F811 - a fixture.
+    values = picture("uint8", (20, 200, 300))
+    first, *others = map(Image.fromarray, values)
+    first.save(tmp_path / "x.tif", save_all=True, append_images=others)
+    check_all(serve(tmp_path / "x.tif"), {"data": values}, tmp_path)
 
 
 @pytest.mark.parametrize("compression", ["group3", "group4", "tiff_ccitt", "jpeg", "tiff_lzw"])
@@ -131,14 +164,15 @@ def test_tiff_series_levels_and_volumes(tmp_path, rng):
         tmp_path / "plain.tif",
         tmp_path / "sparse.tif",
         write_pyramid(tmp_path / "x.ome.tif"),
-        write_pyramid(tmp_path / "shaped.tif"),
         write_tiff(tmp_path / "volume.tif", volume, volumetric=True, tile=(2, 16, 16), compression="lzw"),
         write_tiff(tmp_path / "modulo.ome.tif", picture("uint8", (2, 5, 6, 7)), metadata={"axes": "THYX"}),
     ):
         check_all(path, as_tifffile_reads(path), tmp_path, rng)
 
 
-@pytest.mark.parametrize("kind", [nibabel.Nifti1Image, nibabel.Nifti2Image, nibabel.Nifti1Pair, nibabel.Nifti2Pair])
+@pytest.mark.parametrize(
+    "kind", [nibabel.Nifti1Image, nibabel.Nifti2Image, nibabel.Nifti1Pair, nibabel.Nifti2Pair]
+)
 def test_nifti(kind, tmp_path, rng):
     for dtype in (*INTEGER_DTYPES, "float32", "float64", "complex64", "complex128", "scaled"):
         name = ("x.nii" if "Image" in kind.__name__ else "x.img") + ["", ".gz"][rng.integers(2)]
@@ -175,7 +209,11 @@ def test_wherever_they_lie_with_their_scripts(tmp_path):
         cli("check", source)
         for name in ("a.mat/s/v", "b.tif", "c.nii", "d.hdr"):
             assert_identical(run_script(source, name, "--slice=1, ::-2")[0], values[1, ::-2])
-    for file, name, library in (("a.mat", "s/v", "loadmat"), ("b.tif", "data", "imread"), ("c.nii", "data", "nibabel")):
+    for file, name, library in (
+        ("a.mat", "s/v", "loadmat"),
+        ("b.tif", "data", "imread"),
+        ("c.nii", "data", "nibabel"),
+    ):
         packed = tmp_path / f"{file}.gz"
         packed.write_bytes(gzip.compress((folder / file).read_bytes()))
         for source in (folder / file, packed):

@@ -43,8 +43,8 @@ Array charRows(Array units, CharUnit unit) {
         Box whole = box;
         whole.insert(whole.begin() + 1, Range::all(width));
         const Block block = castNumbers(readUnverified(*input, whole, job), DType::UInt32);
-        verifyAfterReading(*input, whole, job, shapeOf(whole) == input->shape ? Checksums::Verify
-                                                                              : Checksums::OnlyIfQuick);
+        verifyAfterReading(*input, whole, job,
+                           shapeOf(whole) == input->shape ? Checksums::Verify : Checksums::OnlyIfQuick);
         const std::span<const uint32_t> all = block.values<uint32_t>();
         const int64_t count = elementCount(shapeOf(box));
         const int64_t pages = count / box[0].count;
@@ -76,7 +76,8 @@ Block cellOfStrings(const Shape& shape, const std::vector<std::string>& strings)
     std::vector<std::string_view> ordered(strings.size());
     for (int64_t position = 0; position < std::ssize(strings); ++position) {
         const Index index = indexOfElement(position, shape);
-        ordered[std::inner_product(index.begin(), index.end(), strides.begin(), int64_t{0})] = strings[position];
+        ordered[std::inner_product(index.begin(), index.end(), strides.begin(), int64_t{0})] =
+            strings[position];
     }
     return Block::ofStrings(shape, ordered);
 }

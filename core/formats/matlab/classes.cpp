@@ -32,7 +32,8 @@ std::optional<DType> dtypeOfClass(std::string_view className) {
         return className == "double" ? DType::Float64 : DType::Float32;
     if (className == "logical")
         return DType::Bool;
-    return className.starts_with("int") || className.starts_with("uint") ? dtypeNamed(className) : std::nullopt;
+    return className.starts_with("int") || className.starts_with("uint") ? dtypeNamed(className)
+                                                                         : std::nullopt;
 }
 
 DType complexDtypeOf(DType real) {

@@ -36,7 +36,9 @@ std::optional<Mat4Variable> parseMat4Header(std::string_view head) {
     for (const std::endian order : {std::endian::little, std::endian::big}) {
         if (std::ssize(head) < mat4HeaderBytes)
             break;
-        const auto field = [&](size_t number) -> int64_t { return numberAt<int32_t>(head, 4 * number, order); };
+        const auto field = [&](size_t number) -> int64_t {
+            return numberAt<int32_t>(head, 4 * number, order);
+        };
         // Its decimal digits give the machine, a zero, the type and the kind.
         const int64_t code = field(0) - (order == std::endian::big ? 1000 : 0);
         const int64_t nameBytes = field(4);
@@ -49,7 +51,9 @@ std::optional<Mat4Variable> parseMat4Header(std::string_view head) {
             !std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; }))
             continue;
         const auto kind = static_cast<Mat4Variable::Kind>(code % 10);
-        return Mat4Variable{std::string(name), kind, {field(1), field(2)},
+        return Mat4Variable{std::string(name),
+                            kind,
+                            {field(1), field(2)},
                             field(3) == 1 && kind != Mat4Variable::Entries,
                             {nullptr, mat4HeaderBytes + nameBytes, types[code / 10], order}};
     }
@@ -78,16 +82,17 @@ Array mat4Sparse(const Mat4Variable& variable, Job& job) {
     std::vector<Array> coordinates;
     for (const int64_t axis : {0, 1}) {
         shape.push_back(fromZero(readNumbers(column(axis), count, 1, job)).values<int64_t>()[0] + 1);
-        coordinates.push_back(
-            converted(std::make_shared<const Array>(realMatrix(column(axis), {count})), DType::Int64, fromZero));
+        coordinates.push_back(converted(std::make_shared<const Array>(realMatrix(column(axis), {count})),
+                                        DType::Int64, fromZero));
         coordinates.back().name = axis == 0 ? "row" : "column";
     }
     validateShape(shape, 16);
-    const Array values = variable.shape[1] == 3
-                             ? withDtype(realMatrix(column(2), {count}), DType::Float64)
-                             : complexMatrix(column(2), [part = column(3)](Job&) { return part; }, {count},
-                                             DType::Complex128);
-    return {.dtype = values.dtype, .shape = shape, .layout = scipy::coordinateLayout(shape, values, coordinates)};
+    const Array values = variable.shape[1] == 3 ? withDtype(realMatrix(column(2), {count}), DType::Float64)
+                                                : complexMatrix(
+                                                      column(2), [part = column(3)](Job&) { return part; },
+                                                      {count}, DType::Complex128);
+    return {
+        .dtype = values.dtype, .shape = shape, .layout = scipy::coordinateLayout(shape, values, coordinates)};
 }
 
 Array mat4Array(const Mat4Variable& variable, Job& job) {
@@ -100,8 +105,8 @@ Array mat4Array(const Mat4Variable& variable, Job& job) {
         return withDtype(realMatrix(variable.numbers, variable.shape), DType::Float64);
     StoredNumbers imaginary = variable.numbers;
     imaginary.offset += variable.partBytes();
-    return complexMatrix(variable.numbers, [imaginary](Job&) { return imaginary; }, variable.shape,
-                         DType::Complex128);
+    return complexMatrix(
+        variable.numbers, [imaginary](Job&) { return imaginary; }, variable.shape, DType::Complex128);
 }
 
 SourcePtr openMat4(const Input& input, Job& job) {
@@ -143,4 +148,5 @@ SourcePtr openMat4(const Input& input, Job& job) {
 } // namespace tg::matlab
 
 const tg::Format tg::mat4Format{
-    [](const Input& input, Job&) { return matlab::parseMat4Header(input.head).has_value(); }, matlab::openMat4};
+    [](const Input& input, Job&) { return matlab::parseMat4Header(input.head).has_value(); },
+    matlab::openMat4};

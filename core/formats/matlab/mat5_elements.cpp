@@ -12,8 +12,8 @@ Element ElementRange::next(WindowReader& reader) {
     const Element element = isSmall ? Element{first & 0xffff, offset + 4, first >> 16}
                                     : Element{first, offset + 8, numberAt<uint32_t>(tag, 4, order)};
     if (element.bytes > (isSmall ? 4 : end - element.offset))
-        fail(ErrorKind::Damaged, "it is damaged: the element at offset {} has no room for its {} bytes", offset,
-             element.bytes);
+        fail(ErrorKind::Damaged, "it is damaged: the element at offset {} has no room for its {} bytes",
+             offset, element.bytes);
     offset += isSmall ? 8 : 8 + divideUp(element.bytes, 8) * 8;
     return element;
 }
@@ -60,11 +60,23 @@ StoredNumbers ElementRange::numbersIn(const Element& element, int64_t count) con
 
 Matrix readMatrix(ElementRange contents, WindowReader& reader) {
     using enum Matrix::Kind;
-    constexpr auto classes = std::to_array<std::pair<const char*, Matrix::Kind>>(
-        {{"cell", Cell}, {"struct", Struct}, {"object", Object}, {"char", Char}, {"double", Sparse},
-         {"double", Numbers}, {"single", Numbers}, {"int8", Numbers}, {"uint8", Numbers}, {"int16", Numbers},
-         {"uint16", Numbers}, {"int32", Numbers}, {"uint32", Numbers}, {"int64", Numbers}, {"uint64", Numbers},
-         {"function_handle", Opaque}, {"opaque", Opaque}});
+    constexpr auto classes = std::to_array<std::pair<const char*, Matrix::Kind>>({{"cell", Cell},
+                                                                                  {"struct", Struct},
+                                                                                  {"object", Object},
+                                                                                  {"char", Char},
+                                                                                  {"double", Sparse},
+                                                                                  {"double", Numbers},
+                                                                                  {"single", Numbers},
+                                                                                  {"int8", Numbers},
+                                                                                  {"uint8", Numbers},
+                                                                                  {"int16", Numbers},
+                                                                                  {"uint16", Numbers},
+                                                                                  {"int32", Numbers},
+                                                                                  {"uint32", Numbers},
+                                                                                  {"int64", Numbers},
+                                                                                  {"uint64", Numbers},
+                                                                                  {"function_handle", Opaque},
+                                                                                  {"opaque", Opaque}});
     if (contents.offset == contents.end)
         return {.isBlank = true, .rest = contents};
     const int64_t flags = contents.nextIntegers(reader, 1)[0];

@@ -36,7 +36,8 @@ public:
         m_variable = matrix.name;
         m_storage = storage;
         const bool isFirst = m_variables.insert(matrix.name).second;
-        add({matrix.name, isFirst ? std::optional("") : std::nullopt}, [&] { return matrix; }, reader);
+        add(
+            {matrix.name, isFirst ? std::optional("") : std::nullopt}, [&] { return matrix; }, reader);
     }
 
     void finish() {
@@ -56,7 +57,8 @@ private:
         const Result<Done> outcome = attempt([&] { addValue(path, read(), reader); });
         if (outcome)
             return;
-        if (const ErrorKind kind = outcome.error().kind(); kind == ErrorKind::Io || kind == ErrorKind::Changed)
+        if (const ErrorKind kind = outcome.error().kind();
+            kind == ErrorKind::Io || kind == ErrorKind::Changed)
             throw outcome.error();
         m_listing.arrays.resize(arrays);
         m_groups.resize(groups);
@@ -101,7 +103,8 @@ private:
         const Element element = rest.next(reader);
         if (element.type != miMatrix)
             fail(ErrorKind::Damaged, "it is damaged: a matrix belongs at offset {}", element.offset);
-        add(path, [&] { return readMatrix(rest.inside(element), reader); }, reader);
+        add(
+            path, [&] { return readMatrix(rest.inside(element), reader); }, reader);
     }
 
     void addCells(const ValuePath& path, const Matrix& cell, WindowReader& reader) {
@@ -110,7 +113,8 @@ private:
         m_groups.emplace_back(path.name, containerAttributes(cell.className, cell.shape));
         ElementRange rest = cell.rest;
         for (int64_t position = 0; position < count; ++position)
-            addNext(path.child(elementLabel(position, cell.shape), formatIndex(indexOfElement(position, cell.shape))),
+            addNext(path.child(elementLabel(position, cell.shape),
+                               formatIndex(indexOfElement(position, cell.shape))),
                     rest, reader);
     }
 
@@ -120,13 +124,13 @@ private:
         if (element.bytes == 0)
             return {};
         if (width <= 0 || element.bytes % width != 0)
-            fail(ErrorKind::Damaged, "it is damaged: {} bytes are no list of field names of {}", element.bytes,
-                 width);
+            fail(ErrorKind::Damaged, "it is damaged: {} bytes are no list of field names of {}",
+                 element.bytes, width);
         requireRoom(element.bytes / width);
         m_names.spend(element.bytes / 8);
         std::vector<std::string> names;
-        for (std::string_view all = reader.read(element.offset, element.bytes, "the list of fields"); !all.empty();
-             all.remove_prefix(width))
+        for (std::string_view all = reader.read(element.offset, element.bytes, "the list of fields");
+             !all.empty(); all.remove_prefix(width))
             names.emplace_back(all.substr(0, std::min<size_t>(width, all.substr(0, width).find('\0'))));
         return names;
     }
@@ -196,7 +200,8 @@ bool listVariable(const Element& element, std::endian order, const Input& input,
     auto opened = attempt([&] { return openVariable(present, order, file); });
     const std::string name = opened ? opened->first.name : "";
     if (present.bytes < element.bytes) {
-        const Error cut = attempt([&] { file.source()->require(element.offset, element.bytes, place); }).error();
+        const Error cut =
+            attempt([&] { file.source()->require(element.offset, element.bytes, place); }).error();
         if (name.empty())
             listing.problems.push_back(cut);
         else
@@ -204,14 +209,16 @@ bool listVariable(const Element& element, std::endian order, const Input& input,
         return false;
     }
     // The subsystem data has no name, and holds the contents of the objects that are listed as such.
-    const bool isSubsystem = name.empty() && (numberAt<int64_t>(input.head, 116, order) == element.offset - 8 ||
-                                              (opened && opened->first.className == "uint8"));
+    const bool isSubsystem =
+        name.empty() && (numberAt<int64_t>(input.head, 116, order) == element.offset - 8 ||
+                         (opened && opened->first.className == "uint8"));
     if (!opened)
         listing.problems.push_back(opened.error().within(place));
     else if (name.empty() && !isSubsystem)
         listing.problems.emplace_back(ErrorKind::Damaged, place + " has no name");
     else if (!isSubsystem)
-        lister.addVariable(opened->first, opened->second ? Storage{"zlib", "one stream", element.bytes} : input.file.storage,
+        lister.addVariable(opened->first,
+                           opened->second ? Storage{"zlib", "one stream", element.bytes} : input.file.storage,
                            opened->second ? *opened->second : file);
     return true;
 }
@@ -223,7 +230,8 @@ SourcePtr openMat5(const Input& input, Job& job) {
     const std::endian order = mat5ByteOrder(input.head).value();
     const std::string_view text = std::string_view(input.head).substr(0, 116);
     Listing listing{"matlab", {}, {{"MAT version", 5}}};
-    listing.attributes.emplace_back("header", text.substr(0, text.find_last_not_of(std::string(" \0", 2)) + 1));
+    listing.attributes.emplace_back("header",
+                                    text.substr(0, text.find_last_not_of(std::string(" \0", 2)) + 1));
     WindowReader file(input.file.bytes, job);
     VariableLister lister(listing);
     for (int64_t at = mat5HeaderBytes, last = at;;) {

@@ -9,8 +9,8 @@
 namespace tg::matlab {
 namespace {
 
-Array asClassOf(const Matrix& matrix, const StoredNumbers& real, std::function<StoredNumbers(Job&)> findImaginary,
-                const Shape& shape) {
+Array asClassOf(const Matrix& matrix, const StoredNumbers& real,
+                std::function<StoredNumbers(Job&)> findImaginary, const Shape& shape) {
     const DType dtype = dtypeOfClass(matrix.className).value();
     if (matrix.isComplex)
         return complexMatrix(real, std::move(findImaginary), shape, complexDtypeOf(dtype));
@@ -36,7 +36,8 @@ Array numbersOf(const Matrix& matrix, WindowReader& reader) {
 /// `matrix.rest` begins after `rows`.
 Sparse sparseEntriesOf(const Matrix& matrix, const Element& rows, WindowReader& reader) {
     ElementRange rest = matrix.rest;
-    const Array starts = realMatrix(rest.numbersIn(rest.next(reader), matrix.shape[1] + 1), {matrix.shape[1] + 1});
+    const Array starts =
+        realMatrix(rest.numbersIn(rest.next(reader), matrix.shape[1] + 1), {matrix.shape[1] + 1});
     const int64_t count = countEntries(starts, reader.job());
     const auto entriesIn = [=, isLogical = matrix.className == "logical"](Element element, bool areValues) {
         // MATLAB writes a byte for each logical entry, and yet calls them doubles.
@@ -44,8 +45,8 @@ Sparse sparseEntriesOf(const Matrix& matrix, const Element& rows, WindowReader& 
             element.type = miUint8;
         StoredNumbers numbers = rest.numbersIn(element);
         if (element.bytes / dtypeSize(numbers.dtype) < count)
-            fail(ErrorKind::Damaged, "it is damaged: {} bytes cannot hold its {} sparse entries", element.bytes,
-                 count);
+            fail(ErrorKind::Damaged, "it is damaged: {} bytes cannot hold its {} sparse entries",
+                 element.bytes, count);
         return numbers;
     };
     const StoredNumbers real = entriesIn(rest.next(reader), true);
@@ -84,7 +85,8 @@ Array sparseOf(Matrix matrix, WindowReader& reader) {
 Block charactersOfUtf8(std::string_view bytes, int64_t count) {
     const QString text =
         QStringDecoder(QStringDecoder::Utf8, QStringDecoder::Flag::ConvertInitialBom)(QByteArrayView(bytes));
-    const QList<uint> codes = text.size() == count ? QList<uint>(text.utf16(), text.utf16() + count) : text.toUcs4();
+    const QList<uint> codes =
+        text.size() == count ? QList<uint>(text.utf16(), text.utf16() + count) : text.toUcs4();
     if (codes.size() != count)
         fail(ErrorKind::Damaged, "it is damaged: it has {} for a shape of {}",
              formatCount(codes.size(), "character"), count);
@@ -104,17 +106,21 @@ Array decodedWhole(DType dtype, const Shape& shape, const ByteSourcePtr& source,
                              }};
     return {.dtype = dtype,
             .shape = shape,
-            .layout = Chunked{rowMajorGrid(shape, INT64_MAX), [chunk](const Index&, Job&) -> Chunk { return chunk; },
-                              source->hints().remote}};
+            .layout =
+                Chunked{rowMajorGrid(shape, INT64_MAX),
+                        [chunk](const Index&, Job&) -> Chunk { return chunk; }, source->hints().remote}};
 }
 
 /// Characters that are stored in UTF-8, in MATLAB's shape.
 Array utf8Matrix(const Matrix& matrix, const Element& text) {
-    return decodedWhole(DType::UInt32, matrix.shape, matrix.rest.source, 8 * text.bytes, [text, shape = matrix.shape](WindowReader& reader) {
-        const Block flat = charactersOfUtf8(reader.read(text.offset, text.bytes, "the text"), elementCount(shape));
-        const Array columns = realMatrix({memorySource(flat.data), 0, DType::UInt32, std::endian::native}, shape);
-        return readUnverified(columns, wholeBox(shape), reader.job());
-    });
+    return decodedWhole(DType::UInt32, matrix.shape, matrix.rest.source, 8 * text.bytes,
+                        [text, shape = matrix.shape](WindowReader& reader) {
+                            const Block flat = charactersOfUtf8(
+                                reader.read(text.offset, text.bytes, "the text"), elementCount(shape));
+                            const Array columns = realMatrix(
+                                {memorySource(flat.data), 0, DType::UInt32, std::endian::native}, shape);
+                            return readUnverified(columns, wholeBox(shape), reader.job());
+                        });
 }
 
 /// A char array's units, which some writers store in a signed type.
@@ -133,7 +139,8 @@ Array charactersOf(const Matrix& matrix, WindowReader& reader) {
     const Element text = rest.next(reader);
     // Some writers store nothing for a row of blanks.
     if (text.bytes == 0 && count <= 64 * KiB)
-        return charRows(realMatrix({memorySource(Bytes::from(std::string(count, ' '))), 0, DType::UInt8}, matrix.shape));
+        return charRows(
+            realMatrix({memorySource(Bytes::from(std::string(count, ' '))), 0, DType::UInt8}, matrix.shape));
     if (text.type == miUtf8 && text.bytes > count)
         return charRows(utf8Matrix(matrix, text));
     return charRows(realMatrix(unitsIn(rest, text, count), matrix.shape),
@@ -153,11 +160,13 @@ std::string stringOf(Matrix matrix, WindowReader& reader) {
     units.offset = 0;
     const Block codes =
         castNumbers(readNumbers(units, 0, text.bytes / dtypeSize(units.dtype), reader.job()), DType::UInt32);
-    return textOfUnits(codes.values<uint32_t>(), text.type == miUtf8 ? CharUnit::Utf8Byte : CharUnit::CodePoint);
+    return textOfUnits(codes.values<uint32_t>(),
+                       text.type == miUtf8 ? CharUnit::Utf8Byte : CharUnit::CodePoint);
 }
 
 /// Visits the cells in turn, and gives false at the first that holds no string.
-bool forEachString(const Matrix& cell, WindowReader& reader, const std::function<void(const Matrix&)>& visit) {
+bool forEachString(const Matrix& cell, WindowReader& reader,
+                   const std::function<void(const Matrix&)>& visit) {
     ElementRange rest = cell.rest;
     for (int64_t left = elementCount(cell.shape); left > 0; --left) {
         const Element element = rest.next(reader);
@@ -181,15 +190,19 @@ Array arrayOfMatrix(const Matrix& matrix, WindowReader& reader) {
 
 std::optional<Array> stringsOfCell(const Matrix& cell, WindowReader& reader) {
     // Damage is left for the cells to show one by one.
-    const Result<bool> areStrings = attempt([&] { return forEachString(cell, reader, [](const Matrix&) {}); });
+    const Result<bool> areStrings =
+        attempt([&] { return forEachString(cell, reader, [](const Matrix&) {}); });
     if (!areStrings || !*areStrings)
         return std::nullopt;
-    return decodedWhole(DType::String, cell.shape, cell.rest.source, cell.rest.end - cell.rest.offset, [cell](WindowReader& late) {
-        std::vector<std::string> strings;
-        if (!forEachString(cell, late, [&](const Matrix& one) { strings.push_back(stringOf(one, late)); }))
-            fail(ErrorKind::Changed, "the file changed while it was open; open it again");
-        return cellOfStrings(cell.shape, strings);
-    });
+    return decodedWhole(DType::String, cell.shape, cell.rest.source, cell.rest.end - cell.rest.offset,
+                        [cell](WindowReader& late) {
+                            std::vector<std::string> strings;
+                            if (!forEachString(cell, late, [&](const Matrix& one) {
+                                    strings.push_back(stringOf(one, late));
+                                }))
+                                fail(ErrorKind::Changed, "the file changed while it was open; open it again");
+                            return cellOfStrings(cell.shape, strings);
+                        });
 }
 
 } // namespace tg::matlab

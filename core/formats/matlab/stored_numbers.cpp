@@ -31,8 +31,9 @@ Array realMatrix(const StoredNumbers& numbers, const Shape& shape) {
     numbers.source->require(numbers.offset, checkedMultiply(elementCount(shape), size), "the matrix");
     return {.dtype = numbers.dtype,
             .shape = shape,
-            .layout = Strided{numbers.source, numbers.offset, columnMajorStrides(shape, size), size,
-                              numbers.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian}};
+            .layout =
+                Strided{numbers.source, numbers.offset, columnMajorStrides(shape, size), size,
+                        numbers.order == std::endian::big ? Encoding::BigEndian : Encoding::LittleEndian}};
 }
 
 Array complexMatrix(const StoredNumbers& real, std::function<StoredNumbers(Job&)> findImaginary,
@@ -41,9 +42,11 @@ Array complexMatrix(const StoredNumbers& real, std::function<StoredNumbers(Job&)
                             int64_t first, const uint8_t* stored, std::span<uint8_t> plain, Job& job) {
         const int64_t count = std::ssize(plain) / dtypeSize(dtype);
         const DType part = dtype == DType::Complex64 ? DType::Float32 : DType::Float64;
-        (part == DType::Float32 ? joinParts<float> : joinParts<double>)(
-            castNumbers(inHostOrder(stored, count, real), part),
-            castNumbers(readNumbers(imaginary(job), first, count, job), part), plain.data());
+        (part == DType::Float32
+             ? joinParts<float>
+             : joinParts<double>)(castNumbers(inHostOrder(stored, count, real), part),
+                                  castNumbers(readNumbers(imaginary(job), first, count, job), part),
+                                  plain.data());
     };
     const ByteSourcePtr joined = blockSource(real.source, real.offset, elementCount(shape),
                                              {dtypeSize(real.dtype), dtypeSize(dtype), decode});
@@ -60,8 +63,9 @@ Error noVariableAt(int64_t offset, bool isCut) {
     if (isCut)
         return {ErrorKind::Truncated,
                 fmt::format("the file is truncated: it ends inside the variable at offset {}", offset)};
-    return {ErrorKind::Damaged,
-            fmt::format("the file is damaged: no variable begins at offset {}, so the rest is not read", offset)};
+    return {
+        ErrorKind::Damaged,
+        fmt::format("the file is damaged: no variable begins at offset {}, so the rest is not read", offset)};
 }
 
 Origin loadmatOrigin(std::string variable, std::string indices) {
@@ -74,7 +78,8 @@ Origin loadmatOrigin(std::string variable, std::string indices) {
                                       loader.file().open(loader.script, PythonFile::Need::Seeking),
                                       loader.quotedKey(), indices));
         // Its own mat_dtype would drop imaginary parts.
-        return loader.finish(fmt::format(R"(stored{}.astype("{}"))", loader.array.sparse() ? ".toarray()" : "",
+        return loader.finish(fmt::format(R"(stored{}.astype("{}"))",
+                                         loader.array.sparse() ? ".toarray()" : "",
                                          dtypeName(loader.array.dtype)));
     };
     return {.recipe = load, .key = std::move(variable)};

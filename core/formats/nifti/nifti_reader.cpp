@@ -39,10 +39,14 @@ constexpr auto voxelTypes = std::to_array<VoxelType>({
 });
 
 Unreadable unknownType(int code) {
-    const std::string name = code == 1 ? "binary" : code == 1536 ? "float128" : code == 2048 ? "complex256" : "";
+    const std::string name = code == 1      ? "binary"
+                             : code == 1536 ? "float128"
+                             : code == 2048 ? "complex256"
+                                            : "";
     if (name.empty())
-        return {{ErrorKind::Damaged, fmt::format("the NIfTI header is damaged: there is no datatype {}", code)},
-                "unknown"};
+        return {
+            {ErrorKind::Damaged, fmt::format("the NIfTI header is damaged: there is no datatype {}", code)},
+            "unknown"};
     return {{ErrorKind::Unsupported, fmt::format("NIfTI's datatype {} is not supported", name)}, name};
 }
 
@@ -50,7 +54,9 @@ Unreadable unknownType(int code) {
 std::vector<std::string> companionKeys(std::string_view key, std::string_view own, std::string_view other) {
     const bool isGzipped = key.ends_with(".gz");
     key.remove_suffix(isGzipped ? 3 : 0);
-    const auto upper = [](std::string_view text) { return QByteArray(text.data(), 4).toUpper().toStdString(); };
+    const auto upper = [](std::string_view text) {
+        return QByteArray(text.data(), 4).toUpper().toStdString();
+    };
     if (!key.ends_with(own) && !key.ends_with(upper(own)))
         return {};
     const std::string plain =
@@ -139,7 +145,8 @@ Attributes authorsFields(const Header& header, const ByteSource& file, Job& job)
             break;
         std::string_view content = std::string_view(bytes).substr(at + 8, size - 8);
         content = content.substr(0, content.find_last_not_of('\0') + 1);
-        const bool isText = at + size <= bytes.size() && isUtf8(content) && content.find('\0') == content.npos;
+        const bool isText =
+            at + size <= bytes.size() && isUtf8(content) && content.find('\0') == content.npos;
         fields.emplace_back(fmt::format("extension {}", numberAt<int32_t>(bytes, at + 4, header.order)),
                             isText ? AttributeValue(content) : AttributeValue(ByteCount{size - 8}));
         at += size;
@@ -151,8 +158,8 @@ PythonRecipe nibabelRecipe(bool isUnscaled) {
     return [isUnscaled](PythonLoader& loader) {
         // nibabel goes by a file's name, and reads all of an unscaled volume.
         static const QRegularExpression known(QStringLiteral(R"(\.(nii|hdr|img)(\.gz)?$)"));
-        const std::string name = loader.array.origin.files.empty() ? loader.location.text()
-                                                                    : loader.array.origin.files.back();
+        const std::string name =
+            loader.array.origin.files.empty() ? loader.location.text() : loader.array.origin.files.back();
         const PythonFile file = loader.file();
         if (!file.isLocalPath() && (!name.ends_with(".gz") || loader.array.origin.key.empty()))
             return false;
@@ -165,8 +172,8 @@ PythonRecipe nibabelRecipe(bool isUnscaled) {
         loader.script.add(file.isLocalPath() ? "image = nibabel.load(path)"
                                              : fmt::format("image = nibabel.{}.from_stream({})",
                                                            loader.array.origin.key, opened));
-        return loader.finish(isUnscaled ? "np.asarray(image.dataobj.get_unscaled()" : "np.asarray(image.dataobj",
-                             {}, ")");
+        return loader.finish(
+            isUnscaled ? "np.asarray(image.dataobj.get_unscaled()" : "np.asarray(image.dataobj", {}, ")");
     };
 }
 
@@ -199,8 +206,9 @@ Array scaledAsStated(Array stored, const Header& header) {
         return stored;
     if (std::isfinite(header.slope) && std::isfinite(header.intercept))
         return withScale(std::move(stored), header.slope, header.intercept);
-    stored.notes.push_back(fmt::format("its scl_slope {} and scl_inter {} are no scale, so its values are as stored",
-                                       header.slope, header.intercept));
+    stored.notes.push_back(
+        fmt::format("its scl_slope {} and scl_inter {} are no scale, so its values are as stored",
+                    header.slope, header.intercept));
     stored.origin.recipe = nullptr;
     return stored;
 }
@@ -248,7 +256,8 @@ SourcePtr openNifti(const Input& input, Job& job) {
         array.shape.push_back(type->channels);
         layout.strides.push_back(1);
     } else if (offset == header.dataOffset && !isCifti(header)) {
-        array.origin = {nibabelRecipe(false), {}, header.isPair ? "" : fmt::format("Nifti{}Image", header.version)};
+        array.origin = {
+            nibabelRecipe(false), {}, header.isPair ? "" : fmt::format("Nifti{}Image", header.version)};
     }
     array.layout = std::move(layout);
     listing.arrays.push_back(type->channels > 1 ? array : scaledAsStated(array, header));
@@ -272,8 +281,9 @@ bool isNiftiImageFile(const Store& store, const std::string& key, Job& job) {
     return nifti::headerOfImage(store, key, job).has_value();
 }
 
-const Format niftiFormat{.recognises = [](const Input& input, Job&) { return nifti::beginsHeader(input.head); },
-                         .open = nifti::openNifti,
-                         .openByName = nifti::openImageFile};
+const Format niftiFormat{
+    .recognises = [](const Input& input, Job&) { return nifti::beginsHeader(input.head); },
+    .open = nifti::openNifti,
+    .openByName = nifti::openImageFile};
 
 } // namespace tg

@@ -57,7 +57,8 @@ public:
         for (const QStringView line : qTokenize(all, u'\n')) {
             if (const qsizetype at = line.indexOf(u'='); at > 0 && attributes.size() < mostFields) {
                 const std::string key = line.first(at).trimmed().toString().toStdString();
-                attributes.emplace_back(key, (m_values[key] = line.sliced(at + 1).trimmed().toString()).toStdString());
+                attributes.emplace_back(
+                    key, (m_values[key] = line.sliced(at + 1).trimmed().toString()).toStdString());
             }
         }
     }
@@ -103,7 +104,8 @@ void addImageJSpacing(Dimension& dimension, const ImageJFields& fields, SeriesSe
     } else if (!dimension.unit.empty()) {
         const Directory directory = search.reader.directoryAt(search.pages.chain[0]->offset);
         const auto perUnit = attempt([&] {
-            return search.reader.reals(directory[dimension.code == 'X' ? Tag::XResolution : Tag::YResolution], 1);
+            return search.reader.reals(directory[dimension.code == 'X' ? Tag::XResolution : Tag::YResolution],
+                                       1);
         });
         dimension.step = perUnit && !perUnit->empty() && perUnit->front() > 0 ? 1 / perUnit->front() : 0;
     }
@@ -120,12 +122,14 @@ std::vector<Series> shapedSeries(SeriesSearch& search) {
         const std::string text = search.description(*search.pages.chain[next], isShapedDescription);
         if (text.empty() && next == 0)
             return {};
-        std::optional<Series> series = text.empty() ? std::nullopt : shapedAt(next, parseShaped(text), search);
+        std::optional<Series> series =
+            text.empty() ? std::nullopt : shapedAt(next, parseShaped(text), search);
         // What follows a run whose chain is broken is a part of it.
         if (!series && !all.empty() && all.back().isRun)
             break;
         if (!series)
-            fail(ErrorKind::Damaged, "the pages from number {} on do not have the shape that it states", next);
+            fail(ErrorKind::Damaged, "the pages from number {} on do not have the shape that it states",
+                 next);
         all.push_back(std::move(*series));
     }
     return all;
@@ -133,8 +137,9 @@ std::vector<Series> shapedSeries(SeriesSearch& search) {
 
 std::vector<Series> imageJSeries(SeriesSearch& search) {
     const std::vector<const Page*>& chain = search.pages.chain;
-    const std::string text = search.description(
-        *chain[0], [](std::string_view any) { return any.starts_with("ImageJ=") || any.starts_with("SCIFIO="); });
+    const std::string text = search.description(*chain[0], [](std::string_view any) {
+        return any.starts_with("ImageJ=") || any.starts_with("SCIFIO=");
+    });
     if (text.empty())
         return {};
     const ImageJFields fields(text);
@@ -143,7 +148,8 @@ std::vector<Series> imageJSeries(SeriesSearch& search) {
         {'T', fields.count("frames")}, {'Z', fields.count("slices")}, {'C', fields.count("channels")}};
     const int64_t planes = checkedMultiply(lengths['T'], lengths['Z']);
     // Bio-Formats counts the samples of a pixel as channels.
-    if (format.shape[Planes] == lengths['C'] || (format.shape[Samples] == lengths['C'] && fields.count("images") == planes))
+    if (format.shape[Planes] == lengths['C'] ||
+        (format.shape[Samples] == lengths['C'] && fields.count("images") == planes))
         lengths['C'] = 1;
     int64_t count = checkedMultiply(planes, lengths['C']);
     std::vector<Dimension> leading;
@@ -157,14 +163,16 @@ std::vector<Series> imageJSeries(SeriesSearch& search) {
         leading.insert(leading.begin(), {code, lengths[code]});
     std::optional<Series> series = search.stack(0, count);
     if (!series)
-        fail(ErrorKind::Damaged, "ImageJ states {} like planes, which the file does not have", formatCount(count));
+        fail(ErrorKind::Damaged, "ImageJ states {} like planes, which the file does not have",
+             formatCount(count));
     series->dimensions = dimensionsAround(format, leading);
     for (Dimension& dimension : series->dimensions)
         addImageJSpacing(dimension, fields, search);
     series->convention = "ImageJ";
     series->attributes = fields.attributes;
     if (!fields.text("cf").isEmpty())
-        series->notes.emplace_back("ImageJ's calibration function is not applied, so its values are as stored");
+        series->notes.emplace_back(
+            "ImageJ's calibration function is not applied, so its values are as stored");
     return {std::move(*series)};
 }
 
@@ -176,9 +184,10 @@ std::vector<Series> metaMorphSeries(SeriesSearch& search) {
     std::optional<Series> series = search.stack(0, count);
     if (!series) {
         search.problems.emplace_back(
-            ErrorKind::Unsupported, fmt::format("it is a MetaMorph stack of {} planes, of which only the first is "
-                                                "read, as they are compressed or scattered",
-                                                formatCount(count)));
+            ErrorKind::Unsupported,
+            fmt::format("it is a MetaMorph stack of {} planes, of which only the first is "
+                        "read, as they are compressed or scattered",
+                        formatCount(count)));
         return {};
     }
     series->dimensions = dimensionsAround(*page.format, {{'I', count}});

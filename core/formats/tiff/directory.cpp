@@ -71,16 +71,18 @@ std::string_view DirectoryReader::valuesOf(const Field& field, int64_t first, in
         fail(ErrorKind::Damaged, "it is damaged: tag {} has the unknown type {}", static_cast<int>(field.tag),
              field.type);
     if (count > field.count - first)
-        fail(ErrorKind::Damaged, "it is damaged: tag {} has {} values, and needs {}", static_cast<int>(field.tag),
-             field.count, first + count);
+        fail(ErrorKind::Damaged, "it is damaged: tag {} has {} values, and needs {}",
+             static_cast<int>(field.tag), field.count, first + count);
     const std::string_view contents(field.contents.data(), field.contents.size());
     if (checkedMultiply(field.count, size) <= (m_file.isBig ? 8 : 4))
         return contents.substr(first * size, count * size);
-    return m_window.read(checkedAdd(offsetAt(contents, 0), first * size), count * size, "a tag's list of values");
+    return m_window.read(checkedAdd(offsetAt(contents, 0), first * size), count * size,
+                         "a tag's list of values");
 }
 
 std::vector<int64_t> DirectoryReader::integers(const Field& field, int64_t first, int64_t count) {
-    if (field.type == Ascii || field.type == Rational || (field.type >= SignedRational && field.type <= Double))
+    if (field.type == Ascii || field.type == Rational ||
+        (field.type >= SignedRational && field.type <= Double))
         fail(ErrorKind::Damaged, "it is damaged: tag {} holds no integers", static_cast<int>(field.tag));
     const std::string_view values = valuesOf(field, first, count);
     const int64_t size = sizeOfType(field.type);
@@ -104,7 +106,8 @@ std::vector<double> DirectoryReader::reals(const Field& field, int64_t most) {
             const double divisor = numberAt<uint32_t>(values, at + 4, order);
             number = divisor == 0 ? 0 : numberAt<uint32_t>(values, at, order) / divisor;
         } else if (field.type == Float || field.type == Double) {
-            number = field.type == Float ? numberAt<float>(values, at, order) : numberAt<double>(values, at, order);
+            number = field.type == Float ? numberAt<float>(values, at, order)
+                                         : numberAt<double>(values, at, order);
         } else {
             number = static_cast<double>(unsignedAt(values, at, size, order));
         }

@@ -95,7 +95,8 @@ struct Session {
     }
 
     /// Most warnings of a decoder mean that it has made pixels up.
-    static int onWarning(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments) {
+    static int onWarning(TIFF* tiff, void* handle, const char* module, const char* format,
+                         va_list arguments) {
         constexpr std::array harmless{"Old-style LZW", "not terminated with EOI", "size exceeds expected",
                                       "progressive mode", "Discarding"};
         const auto isThis = [&](const char* words) { return std::strstr(format, words) != nullptr; };
@@ -123,8 +124,8 @@ Handle openSession(Session& session) {
         return 1;
     };
     const auto unmap = [](thandle_t, void*, toff_t) {};
-    return {TIFFClientOpenExt("segment", "rc", &session, Session::read, write, Session::seek, close, size, map,
-                              unmap, options.get()),
+    return {TIFFClientOpenExt("segment", "rc", &session, Session::read, write, Session::seek, close, size,
+                              map, unmap, options.get()),
             TIFFClose};
 }
 
@@ -133,22 +134,24 @@ void requirePossible(const PageFormat& format, const StoredSegment& segment) {
     constexpr int64_t widestFax = MiB;
     const bool isFax = format.codec() == Codec::Fax;
     if (isFax && format.segment[Columns] > widestFax)
-        fail(ErrorKind::OverLimit, "its rows are over the limit of {} pixels for CCITT", formatCount(widestFax));
+        fail(ErrorKind::OverLimit, "its rows are over the limit of {} pixels for CCITT",
+             formatCount(widestFax));
     // A fax takes at least a bit for a row.
-    const int64_t bestRatio = isFax ? 8 * format.rowBytes() : format.codec() == Codec::PackBits ? 64 : 4 * KiB;
+    const int64_t bestRatio = isFax                               ? 8 * format.rowBytes()
+                              : format.codec() == Codec::PackBits ? 64
+                                                                  : 4 * KiB;
     if (const int64_t bytes = segment.rows * format.rowBytes();
         bytes > std::max(4 * MiB, segment.bytes.size() * bestRatio))
-        fail(ErrorKind::Damaged, "it is damaged: its {} data is too short, and cannot hold the stated {} bytes",
+        fail(ErrorKind::Damaged,
+             "it is damaged: its {} data is too short, and cannot hold the stated {} bytes",
              format.compressionName(), bytes);
 }
 
-} // namespace
-
-Bytes decompressWithLibtiff(const PageFormat& format, const StoredSegment& segment) {
-    requirePossible(format, segment);
+/// What libtiff does not write of the result stays `blank`.
+Bytes decodeOnto(uint8_t blank, const PageFormat& format, const StoredSegment& segment) {
     Session session{fileOfSegment(format, segment)};
     Bytes rows = Bytes::allocate(segment.rows * format.rowBytes());
-    std::ranges::fill(rows.writable(), 0);
+    std::ranges::fill(rows.writable(), blank);
     const Handle tiff = openSession(session);
     if (tiff && isJpegOfYCbCr(format, segment))
         TIFFSetField(tiff.get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
@@ -163,6 +166,22 @@ Bytes decompressWithLibtiff(const PageFormat& format, const StoredSegment& segme
         fail(ErrorKind::Damaged, "it is damaged: its {} data is invalid or cut short ({})",
              format.compressionName(), reason.empty() ? "no reason given" : printable(reason));
     return rows;
+}
+
+} // namespace
+
+Bytes decompressWithLibtiff(const PageFormat& format, const StoredSegment& segment) {
+    requirePossible(format, segment);
+    if (format.codec() != Codec::Fax)
+        return decodeOnto(0, format, segment);
+    // libtiff says nothing if a fax ends early. A last row that takes after any blank was never written.
+    for (const uint8_t blank : {0xa5, 0x5a}) {
+        Bytes rows = decodeOnto(blank, format, segment);
+        const Bytes last = rows.part((segment.usedRows - 1) * format.rowBytes(), format.rowBytes());
+        if (last.text().find_first_not_of(static_cast<char>(blank)) != std::string_view::npos)
+            return rows;
+    }
+    fail(ErrorKind::Damaged, "it is damaged: its {} data ends before its last row", format.compressionName());
 }
 
 } // namespace tg::tiff

@@ -39,7 +39,8 @@ struct OmeDocument {
 };
 
 OmeModulo readModulo(QXmlStreamReader& xml) {
-    const std::map<QString, char> codes{{"angle", 'A'}, {"phase", 'P'}, {"tile", 'R'}, {"lifetime", 'H'}, {"lambda", 'E'}};
+    const std::map<QString, char> codes{
+        {"angle", 'A'}, {"phase", 'P'}, {"tile", 'R'}, {"lifetime", 'H'}, {"lambda", 'E'}};
     const QXmlStreamAttributes fields = xml.attributes();
     const auto code = codes.find(fields.value("Type").toString());
     OmeModulo modulo{xml.name().back().toLatin1(), {code != codes.end() ? code->second : 'Q', 0}};
@@ -51,7 +52,8 @@ OmeModulo readModulo(QXmlStreamReader& xml) {
         inner.origin = fields.value("Start").toDouble();
         inner.step = fields.hasAttribute("Step") ? fields.value("Step").toDouble() : 1;
         inner.unit = fields.value("Unit").toString().toStdString();
-        const double steps = inner.step == 0 ? -1 : (fields.value("End").toDouble() - inner.origin) / inner.step;
+        const double steps =
+            inner.step == 0 ? -1 : (fields.value("End").toDouble() - inner.origin) / inner.step;
         inner.length = steps >= 0 && steps < 1e9 ? std::llround(steps) + 1 : 0;
     }
     return modulo;
@@ -128,7 +130,8 @@ void addOmeSpacing(Dimension& dimension, const OmeImage& image) {
         std::ranges::count(image.channelNames, "") == 0)
         dimension.labels = image.channelNames;
     const bool isTime = dimension.code == 'T';
-    const QString name = isTime ? QString("TimeIncrement") : "PhysicalSize" + QString(QLatin1Char(dimension.code));
+    const QString name =
+        isTime ? QString("TimeIncrement") : "PhysicalSize" + QString(QLatin1Char(dimension.code));
     if (!image.pixels.hasAttribute(name))
         return;
     dimension.step = image.pixels.value(name).toDouble();
@@ -157,25 +160,28 @@ public:
 
     /// Nothing, and a report, unless this file holds all of the image.
     std::optional<Series> seriesOf(const OmeImage& image) {
-        const auto foreign = std::ranges::find_if_not(image.planes, [&](const auto& one) { return isHere(one); });
+        const auto foreign =
+            std::ranges::find_if_not(image.planes, [&](const auto& one) { return isHere(one); });
         if (foreign != image.planes.end() && m_search.elsewhere.empty())
-            m_search.elsewhere = fmt::format(
-                "its OME-XML describes planes in other files, such as {}, which are not joined to this file's",
-                inQuotes(foreign->fileName.toStdString()));
+            m_search.elsewhere = fmt::format("its OME-XML describes planes in other files, such as {}, which "
+                                             "are not joined to this file's",
+                                             inQuotes(foreign->fileName.toStdString()));
         if (foreign != image.planes.end() || image.planes.empty())
             return std::nullopt;
 
         const std::vector<const Page*>& chain = m_search.pages.chain;
-        const PageFormat& format = *chain[std::min<size_t>(omeCount(image.planes[0].fields, "IFD", 0), chain.size() - 1)]->format;
+        const PageFormat& format =
+            *chain[std::min<size_t>(omeCount(image.planes[0].fields, "IFD", 0), chain.size() - 1)]->format;
         std::vector<Dimension> leading = leadingDimensions(image, format);
         Series series{.dimensions = leading, .convention = "OME"};
         const int64_t count = elementCount(series.shape());
         if (count <= std::ssize(chain))
             series.pages = pagesOf(image, leading, count);
         if (series.pages.empty() || std::ranges::count(series.pages, nullptr) > 0) {
-            m_search.problems.emplace_back(
-                ErrorKind::Damaged, fmt::format("the file lacks some of the {} of its OME image {}",
-                                                formatCount(count, "plane"), inQuotes(image.name.toStdString())));
+            m_search.problems.emplace_back(ErrorKind::Damaged,
+                                           fmt::format("the file lacks some of the {} of its OME image {}",
+                                                       formatCount(count, "plane"),
+                                                       inQuotes(image.name.toStdString())));
             m_search.notes.emplace_back("an OME image lacks planes, so its pages are a plain stack");
             return std::nullopt;
         }
@@ -225,7 +231,8 @@ private:
     }
 
     /// Null for each plane that has no page.
-    std::vector<const Page*> pagesOf(const OmeImage& image, const std::vector<Dimension>& leading, int64_t count) {
+    std::vector<const Page*> pagesOf(const OmeImage& image, const std::vector<Dimension>& leading,
+                                     int64_t count) {
         const std::vector<const Page*>& chain = m_search.pages.chain;
         spend(count);
         std::vector<const Page*> pages(count);
@@ -233,14 +240,17 @@ private:
             int64_t plane = 0;
             bool isInside = true;
             for (const Dimension& dimension : leading) {
-                const int64_t first = omeCount(planes.fields, "First" + QString(QLatin1Char(dimension.code)), 0);
+                const int64_t first =
+                    omeCount(planes.fields, "First" + QString(QLatin1Char(dimension.code)), 0);
                 isInside = isInside && first < dimension.length;
                 plane = isInside ? plane * dimension.length + first : count;
             }
             const int64_t page = omeCount(planes.fields, "IFD", 0);
-            const int64_t stated = omeCount(planes.fields, "PlaneCount",
-                                            omeCount(planes.fields, "NumPlanes", planes.fields.hasAttribute("IFD") ? 1 : 0));
-            const int64_t taken = std::min({stated == 0 ? count : stated, count - plane, std::ssize(chain) - page});
+            const int64_t stated =
+                omeCount(planes.fields, "PlaneCount",
+                         omeCount(planes.fields, "NumPlanes", planes.fields.hasAttribute("IFD") ? 1 : 0));
+            const int64_t taken =
+                std::min({stated == 0 ? count : stated, count - plane, std::ssize(chain) - page});
             if (taken > 0) {
                 spend(taken);
                 std::copy_n(chain.begin() + page, taken, pages.begin() + plane);
@@ -264,13 +274,14 @@ private:
 } // namespace
 
 std::vector<Series> omeSeries(SeriesSearch& search) {
-    const std::string text =
-        search.description(*search.pages.chain[0], [](std::string_view any) { return any.ends_with("OME>"); });
+    const std::string text = search.description(*search.pages.chain[0],
+                                                [](std::string_view any) { return any.ends_with("OME>"); });
     if (text.empty())
         return {};
     const OmeDocument document = parseOme(text, search.reader.job());
     if (document.isBinaryOnly)
-        search.elsewhere = "it is a part of an OME dataset whose description and other planes lie in other files";
+        search.elsewhere =
+            "it is a part of an OME dataset whose description and other planes lie in other files";
     OmeAssembler assembler(document, search);
     std::vector<Series> all;
     for (const OmeImage& image : document.images) {

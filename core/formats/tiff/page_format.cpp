@@ -53,7 +53,8 @@ std::optional<DType> integerDtype(int64_t bits, bool isSigned) {
     if (bits == 1 && !isSigned)
         return Bool;
     const int size = std::bit_width(static_cast<uint64_t>(bits - 1) / 8);
-    return (isSigned ? std::array{Int8, Int16, Int32, Int64} : std::array{UInt8, UInt16, UInt32, UInt64})[size];
+    return (isSigned ? std::array{Int8, Int16, Int32, Int64}
+                     : std::array{UInt8, UInt16, UInt32, UInt64})[size];
 }
 
 } // namespace
@@ -99,7 +100,8 @@ void PageFormat::requireReadable() const {
     const bool isReal = sampleFormat < ComplexInteger;
     if (predictor != 1 && !(predictor == 2 && isReal && bits == 8 * dtypeSize(*dtype())) &&
         !(predictor == 3 && sampleFormat == FloatingPoint))
-        fail(Unsupported, "predictor {} is not supported for {} of {} bits", predictor, dtypeName(*dtype()), bits);
+        fail(Unsupported, "predictor {} is not supported for {} of {} bits", predictor, dtypeName(*dtype()),
+             bits);
 }
 
 bool PageFormat::isPlain() const {
@@ -128,9 +130,9 @@ PageFormat readPageFormat(const Directory& directory, DirectoryReader& reader) {
     format.bits = ofEachSample(Tag::BitsPerSample, 1);
     format.sampleFormat = ofEachSample(Tag::SampleFormat, UnsignedInteger);
     const bool isPlanar = number(Tag::PlanarConfiguration, 1) == 2;
-    const PageShape& shape = format.shape = {isPlanar ? samples : 1, number(Tag::ImageDepth, 1),
-                                             number(Tag::ImageLength, 0), number(Tag::ImageWidth, 0),
-                                             isPlanar ? 1 : samples};
+    const PageShape& shape =
+        format.shape = {isPlanar ? samples : 1, number(Tag::ImageDepth, 1), number(Tag::ImageLength, 0),
+                        number(Tag::ImageWidth, 0), isPlanar ? 1 : samples};
     format.isTiled = directory.has(Tag::TileWidth);
     if (format.isTiled) {
         format.segment = {1, number(Tag::TileDepth, 1), number(Tag::TileLength, 0), number(Tag::TileWidth, 0),
@@ -149,9 +151,10 @@ PageFormat readPageFormat(const Directory& directory, DirectoryReader& reader) {
     format.photometric = number(Tag::Photometric, MinIsBlack);
     if (format.photometric == YCbCr && directory.has(Tag::YCbCrSubsampling))
         format.isSubsampled = reader.integers(directory[Tag::YCbCrSubsampling], 0, 2) != Shape{1, 1};
-    format.compression = number(Tag::Compression, 1);
+    format.compression = number(Tag::Compression, directory.has(Tag::JpegInterchangeFormat) ? 6 : 1);
     // Writers leave this tag behind where it has no effect.
-    if (const Codec codec = format.codec(); codec != Codec::None && codec != Codec::Jpeg && codec != Codec::Fax)
+    if (const Codec codec = format.codec();
+        codec != Codec::None && codec != Codec::Jpeg && codec != Codec::Fax)
         format.predictor = std::max<int64_t>(1, number(Tag::Predictor, 1));
     format.hasReversedBits = number(Tag::FillOrder, 1) == 2 && format.codec() != Codec::Jpeg;
     format.faxOptions = format.compression == 3 ? number(Tag::T4Options, 0) : 0;

@@ -6,7 +6,14 @@
 namespace tg::tiff {
 
 enum class Codec { None, Fax, Lzw, Jpeg, Deflate, PackBits, Lzma, Zstd, Other };
-enum SampleFormat { UnsignedInteger = 1, SignedInteger, FloatingPoint, Untyped, ComplexInteger, ComplexFloat };
+enum SampleFormat {
+    UnsignedInteger = 1,
+    SignedInteger,
+    FloatingPoint,
+    Untyped,
+    ComplexInteger,
+    ComplexFloat
+};
 enum Photometric { MinIsWhite, MinIsBlack, Rgb, Palette, Cmyk = 5, YCbCr };
 
 /// The axes of a page, outermost first. Samples lie either in planes of their own, or together.

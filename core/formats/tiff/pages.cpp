@@ -35,7 +35,8 @@ void Pages::follow(int64_t offset, int depth) {
             return;
         }
         if (std::ssize(m_byOffset) + std::ssize(problems) >= mostPages)
-            fail(ErrorKind::OverLimit, "the file has more than the limit of {} pages", formatCount(mostPages));
+            fail(ErrorKind::OverLimit, "the file has more than the limit of {} pages",
+                 formatCount(mostPages));
         const Result<Directory> directory = attempt([&] { return m_reader.directoryAt(offset); });
         if (!directory) {
             problems.push_back(pageFault(directory.error()));
@@ -52,9 +53,11 @@ void Pages::follow(int64_t offset, int depth) {
 }
 
 void Pages::describe(Page& page, const Directory& directory, int depth) {
-    const auto either = [&](Tag tiles, Tag strips) { return directory[directory.has(tiles) ? tiles : strips]; };
-    page.lists = {either(Tag::TileOffsets, Tag::StripOffsets), either(Tag::TileByteCounts, Tag::StripByteCounts),
-                  directory[Tag::JpegTables]};
+    const auto either = [&](Tag tiles, Tag strips) {
+        return directory[directory.has(tiles) ? tiles : strips];
+    };
+    page.lists = {either(Tag::TileOffsets, Tag::StripOffsets),
+                  either(Tag::TileByteCounts, Tag::StripByteCounts), directory[Tag::JpegTables]};
     std::vector<int64_t> children;
     const Result<Done> outcome = attempt([&] {
         if (const Field field = directory[Tag::SubIfds]; field.count > 0) {
@@ -73,7 +76,8 @@ void Pages::describe(Page& page, const Directory& directory, int depth) {
             chain.push_back(&page);
     });
     if (!outcome)
-        problems.push_back(pageFault(outcome.error()).within(fmt::format("the page at offset {}", page.offset)));
+        problems.push_back(
+            pageFault(outcome.error()).within(fmt::format("the page at offset {}", page.offset)));
     if (page.format) {
         // A fault in the lists shows when the pixels are read.
         const auto start = attempt([&] { return startOf(page); });
@@ -123,7 +127,8 @@ void Pages::fetchAhead(int64_t offset) {
     const int64_t step = offset - chain.back()->offset;
     if (step <= 16 * KiB || step != chain.back()->offset - chain[chain.size() - 2]->offset)
         return;
-    const int64_t count = std::min({std::ssize(chain), int64_t{256}, divideUp(file.sizeBound() - offset, step)});
+    const int64_t count =
+        std::min({std::ssize(chain), int64_t{256}, divideUp(file.sizeBound() - offset, step)});
     Job& job = m_reader.job();
     job.forEach(
         count, [&](int64_t i) { file.peek(offset + i * step, 2 * KiB, job); }, Workload::Waiting);

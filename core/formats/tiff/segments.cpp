@@ -23,7 +23,8 @@ Bytes withBitsReversed(const Bytes& stored) {
 Bytes decompressStream(std::string_view codecName, const PageFormat& format, const StoredSegment& segment) {
     const ByteCodec& codec = *codecNamed(codecName);
     const int64_t bytes = segment.rows * format.rowBytes();
-    const Result<Bytes> exact = attempt([&] { return codec.decode(segment.bytes, ExpectedSize::exactly(bytes), {}); });
+    const Result<Bytes> exact =
+        attempt([&] { return codec.decode(segment.bytes, ExpectedSize::exactly(bytes), {}); });
     if (exact)
         return *exact;
     if (!segment.mayBePadded && segment.usedRows == segment.rows)
@@ -43,7 +44,8 @@ Bytes undoFloatPredictor(const PageFormat& format, const uint8_t* row) {
     Bytes planes = copyOf({nullptr, row, format.rowBytes()});
     sumDifferences<uint8_t>(planes.writable(), format.segment[Samples]);
     Bytes bigEndian = Bytes::allocate(planes.size());
-    interleave(planes.data(), format.bits / 8, planes.size() / (format.bits / 8), bigEndian.writable().data());
+    interleave(planes.data(), format.bits / 8, planes.size() / (format.bits / 8),
+               bigEndian.writable().data());
     return bigEndian;
 }
 
@@ -67,7 +69,8 @@ uint64_t sampleAt(const uint8_t* row, int64_t position, int64_t bits, std::endia
 float float24(uint64_t bits) {
     const int exponent = static_cast<int>(bits >> 16 & 0x7f);
     const auto fraction = static_cast<float>(bits & 0xffff);
-    float magnitude = exponent == 0 ? std::ldexp(fraction, -78) : std::ldexp(fraction + 0x10000, exponent - 79);
+    float magnitude =
+        exponent == 0 ? std::ldexp(fraction, -78) : std::ldexp(fraction + 0x10000, exponent - 79);
     if (exponent == 0x7f)
         magnitude = fraction == 0 ? INFINITY : NAN;
     return bits >> 23 != 0 ? -magnitude : magnitude;
@@ -107,8 +110,10 @@ Bytes decompress(const PageFormat& format, const StoredSegment& segment) {
     const Codec codec = format.codec();
     Bytes rows = ordered.bytes;
     if (codec == Codec::Deflate || codec == Codec::Zstd || codec == Codec::Lzma)
-        rows = decompressStream(codec == Codec::Deflate ? "zlib" : codec == Codec::Zstd ? "zstd" : "lzma", format,
-                                ordered);
+        rows = decompressStream(codec == Codec::Deflate ? "zlib"
+                                : codec == Codec::Zstd  ? "zstd"
+                                                        : "lzma",
+                                format, ordered);
     else if (codec != Codec::None)
         rows = decompressWithLibtiff(format, ordered);
     if (rows.size() < segment.usedRows * format.rowBytes())
@@ -132,8 +137,8 @@ void unpackRow(const PageFormat& format, std::endian order, const uint8_t* row, 
         swapByteOrder(dtype, out);
     // As in libtiff, this takes the bits of a float for an integer.
     if (format.predictor == 2) {
-        constexpr std::array bySize{sumDifferences<uint8_t>, sumDifferences<uint16_t>, sumDifferences<uint32_t>,
-                                    sumDifferences<uint64_t>};
+        constexpr std::array bySize{sumDifferences<uint8_t>, sumDifferences<uint16_t>,
+                                    sumDifferences<uint32_t>, sumDifferences<uint64_t>};
         bySize[std::countr_zero(static_cast<uint64_t>(format.bits / 8))](out, format.segment[Samples]);
     }
 }

@@ -20,21 +20,24 @@ void addPlainSeries(std::vector<Series>& all, const std::vector<const Page*>& pa
 std::optional<Series> levelOfSubIfds(const Series& full, size_t number) {
     Series level{.dimensions = full.dimensions, .convention = full.convention};
     for (const Page* page : full.pages) {
-        if (number >= page->subIfds.size() || page->subIfds[number]->format != full.pages[0]->subIfds[number]->format)
+        if (number >= page->subIfds.size() ||
+            page->subIfds[number]->format != full.pages[0]->subIfds[number]->format)
             return std::nullopt;
         level.pages.push_back(page->subIfds[number]);
     }
     const PageShape& large = full.format().shape;
     const PageShape& small = level.format().shape;
     const std::optional<AxisPlaces> places = placesOfAxes(full.format(), full.shape());
-    if (full.isRun || !places || small == large || small[Planes] != large[Planes] || small[Samples] != large[Samples])
+    if (full.isRun || !places || small == large || small[Planes] != large[Planes] ||
+        small[Samples] != large[Samples])
         return std::nullopt;
     for (const PageAxis axis : {Depth, Rows, Columns}) {
         if (small[axis] > large[axis] || small[axis] == 0)
             return std::nullopt;
         if (const std::optional<size_t> place = (*places)[axis]) {
             level.dimensions[*place].length = small[axis];
-            level.dimensions[*place].step *= static_cast<double>(large[axis]) / static_cast<double>(small[axis]);
+            level.dimensions[*place].step *=
+                static_cast<double>(large[axis]) / static_cast<double>(small[axis]);
         }
     }
     return level;
@@ -67,11 +70,12 @@ void gatherPyramids(std::vector<Series>& all) {
     for (size_t top = 0; top < all.size(); ++top) {
         std::vector<int64_t> factors{2, 3, 4};
         for (size_t other = top + 1; other < all.size() && !all[top].pages[0]->isSubIfd; ++other) {
-            if (!all[other].levels.empty() || (!all[other].convention.empty() && !all[other].pages[0]->isReduced))
+            if (!all[other].levels.empty() ||
+                (!all[other].convention.empty() && !all[other].pages[0]->isReduced))
                 continue;
             const Series& last = all[top].levels.empty() ? all[top] : all[top].levels.back();
-            const auto factor =
-                std::ranges::find_if(factors, [&](int64_t each) { return isSmallerBy(each, last, all[other]); });
+            const auto factor = std::ranges::find_if(
+                factors, [&](int64_t each) { return isSmallerBy(each, last, all[other]); });
             if (factor == factors.end())
                 continue;
             factors = {*factor};
@@ -107,7 +111,8 @@ std::optional<AxisPlaces> placesOfAxes(const PageFormat& format, const Shape& sh
 std::vector<Dimension> dimensionsAround(const PageFormat& format, std::vector<Dimension> leading) {
     for (size_t axis = 0; axis < format.shape.size(); ++axis)
         leading.push_back({"SZYXS"[axis], format.shape[axis]});
-    std::erase_if(leading, [](const Dimension& one) { return one.length == 1 && one.code != 'Y' && one.code != 'X'; });
+    std::erase_if(leading,
+                  [](const Dimension& one) { return one.length == 1 && one.code != 'Y' && one.code != 'X'; });
     return leading;
 }
 

@@ -26,7 +26,8 @@ std::optional<int64_t> evenDistance(const Series& series) {
         return std::nullopt;
     const int64_t distance = pages.size() > 1 ? *pages[1]->start - *pages[0]->start : series.format().bytes();
     const auto isUneven = [&](const Page* a, const Page* b) { return *b->start - *a->start != distance; };
-    return std::ranges::adjacent_find(pages, isUneven) == pages.end() ? std::optional(distance) : std::nullopt;
+    return std::ranges::adjacent_find(pages, isUneven) == pages.end() ? std::optional(distance)
+                                                                      : std::nullopt;
 }
 
 /// 0 if the dtype does not hold `value`.
@@ -37,8 +38,8 @@ Block fillValue(DType dtype, double value) {
         if constexpr (std::is_arithmetic_v<T>) {
             using Limits = std::numeric_limits<T>;
             if (dtype != DType::Bool &&
-                (std::is_floating_point_v<T> ||
-                 (value >= static_cast<double>(Limits::min()) && value < static_cast<double>(Limits::max()) + 1)))
+                (std::is_floating_point_v<T> || (value >= static_cast<double>(Limits::min()) &&
+                                                 value < static_cast<double>(Limits::max()) + 1)))
                 fill.writable<T>()[0] = static_cast<T>(value);
         }
     });
@@ -70,7 +71,8 @@ struct ChunkReader {
         PageShape shape = format.segment;
         if (!format.isTiled) {
             const int64_t rows = std::clamp<int64_t>(256 * KiB / format.rowBytes(), 1, 4096);
-            shape[Rows] = format.codec() == Codec::None ? rows : std::max<int64_t>(1, rows / shape[Rows]) * shape[Rows];
+            shape[Rows] =
+                format.codec() == Codec::None ? rows : std::max<int64_t>(1, rows / shape[Rows]) * shape[Rows];
         }
         return shape;
     }
@@ -90,15 +92,19 @@ struct ChunkReader {
         // Some writers omit the size of an only strip, or of strips that are not compressed.
         const bool isAlone = format.segmentCount() == 1;
         const bool isPacked = format.codec() != Codec::None;
-        const bool hasSizes = isAlone ? reader.integer(lists.byteCounts, 0) > 0 : isPacked || lists.byteCounts.count > 0;
-        const std::vector<int64_t> sizes = hasSizes ? reader.integers(lists.byteCounts, first, count) : Shape();
+        const bool hasSizes =
+            isAlone ? reader.integer(lists.byteCounts, 0) > 0 : isPacked || lists.byteCounts.count > 0;
+        const std::vector<int64_t> sizes =
+            hasSizes ? reader.integers(lists.byteCounts, first, count) : Shape();
         std::vector<Piece> pieces;
         for (int64_t i = 0, row = origin[Rows]; i < count; row += pieces[i++].rows) {
             const int64_t skipped = row % height;
             const int64_t rows = std::min(height - skipped, end - row);
             const int64_t usedRows = (size[Depth] - 1) * height + rows;
             Piece& piece = pieces.emplace_back(Piece{first + i, offsets[i], 0, rows});
-            piece.segment = {{}, format.isTiled ? format.segment[Depth] * height : rows, usedRows,
+            piece.segment = {{},
+                             format.isTiled ? format.segment[Depth] * height : rows,
+                             usedRows,
                              !format.isTiled && row + rows == format.shape[Rows]};
             if (hasSizes && (offsets[i] == 0) != (sizes[i] == 0))
                 fail(ErrorKind::Damaged, "it is damaged: {} has no place, or no size", nameOf(piece));
@@ -107,8 +113,9 @@ struct ChunkReader {
             if (isPacked) {
                 const int64_t plainBytes = piece.segment.rows * format.rowBytes();
                 requireChunkLimit(plainBytes);
-                piece.bytes = std::min({hasSizes ? sizes[i] : std::max<int64_t>(1, file.bytes->size(job) - offsets[i]),
-                                        16 * plainBytes + MiB, limits::chunkBytes});
+                piece.bytes =
+                    std::min({hasSizes ? sizes[i] : std::max<int64_t>(1, file.bytes->size(job) - offsets[i]),
+                              16 * plainBytes + MiB, limits::chunkBytes});
             } else {
                 piece.offset = checkedAdd(piece.offset, skipped * format.rowBytes());
                 piece.bytes = usedRows * format.rowBytes();
@@ -145,14 +152,16 @@ struct ChunkReader {
     }
 
     Block decode(std::vector<Piece> pieces, const Field& jpegTables, const PageShape& size, Job& job) const {
-        const std::string tables = format.codec() == Codec::Jpeg ? DirectoryReader(file, job).bytes(jpegTables) : "";
+        const std::string tables =
+            format.codec() == Codec::Jpeg ? DirectoryReader(file, job).bytes(jpegTables) : "";
         fetch(pieces, job);
         // Before any memory is taken for the values, since this shows whether the stated size is true.
         for (Piece& piece : pieces) {
             job.checkCancelled();
             piece.segment.jpegTables = tables;
             if (piece.offset != 0)
-                piece.segment.bytes = within(nameOf(piece), [&] { return decompress(format, piece.segment); });
+                piece.segment.bytes =
+                    within(nameOf(piece), [&] { return decompress(format, piece.segment); });
         }
         Shape shape(steps.size(), 1);
         for (size_t axis = 0; axis < places.size(); ++axis) {
@@ -195,7 +204,8 @@ Chunked chunkedLayout(const std::shared_ptr<const ChunkReader>& reader, const Sh
         }
         const std::vector<Piece> pieces = reader->piecesOf(lists, origin, size, job);
         // The checksum of a zip or gzip around the file counts as it does for a Strided array.
-        const bool isLast = std::ranges::equal(at, parts, [](int64_t i, int64_t count) { return i + 1 == count; });
+        const bool isLast =
+            std::ranges::equal(at, parts, [](int64_t i, int64_t count) { return i + 1 == count; });
         if (isLast && job.priority() == Priority::Background)
             reader->file.bytes->verify(job);
         if (std::ranges::count(pieces, 0, &Piece::offset) == std::ssize(pieces))
@@ -240,9 +250,10 @@ void setLayout(Array& array, const Series& series, const File& file, double noDa
     }
     std::vector<SegmentLists> lists;
     std::ranges::transform(series.pages, std::back_inserter(lists), &Page::lists);
-    array.layout = chunkedLayout(std::make_shared<const ChunkReader>(ChunkReader{
-                                     file, format, places, steps, std::move(lists), fillValue(array.dtype, noData)}),
-                                 array.shape);
+    array.layout =
+        chunkedLayout(std::make_shared<const ChunkReader>(ChunkReader{
+                          file, format, places, steps, std::move(lists), fillValue(array.dtype, noData)}),
+                      array.shape);
 }
 
 } // namespace tg::tiff

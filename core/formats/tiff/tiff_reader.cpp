@@ -14,8 +14,8 @@ using namespace std::string_view_literals;
 
 Axis axisOf(const Dimension& dimension) {
     static const std::map<char, std::string> names{
-        {'T', "time"}, {'Z', "z"},      {'C', "channel"},  {'Y', "y"},          {'X', "x"},
-        {'S', "sample"}, {'I', "page"}, {'A', "angle"},    {'P', "phase"},      {'R', "tile"},
+        {'T', "time"},     {'Z', "z"},          {'C', "channel"},  {'Y', "y"},     {'X', "x"},
+        {'S', "sample"},   {'I', "page"},       {'A', "angle"},    {'P', "phase"}, {'R', "tile"},
         {'H', "lifetime"}, {'E', "wavelength"}, {'L', "exposure"}, {'V', "event"}, {'M', "mosaic"}};
     const auto known = names.find(dimension.code);
     const std::string name = known != names.end() ? known->second : "";
@@ -26,7 +26,8 @@ Axis axisOf(const Dimension& dimension) {
 }
 
 std::string photometricName(int64_t code) {
-    constexpr std::array names{"min-is-white", "min-is-black", "RGB", "palette", "mask", "CMYK", "YCbCr", "7", "CIELAB"};
+    constexpr std::array names{"min-is-white", "min-is-black", "RGB", "palette", "mask",
+                               "CMYK",         "YCbCr",        "7",   "CIELAB"};
     return code < std::ssize(names) ? names[code] : std::to_string(code);
 }
 
@@ -38,8 +39,9 @@ void notePhotometric(Array& array, const PageFormat& format) {
         array.notes.emplace_back("its values are as stored: indices into the palette in its ColorMap");
     else if (format.photometric > Palette + 1 &&
              !(format.photometric == YCbCr && format.codec() == Codec::Jpeg && format.shape[Samples] == 3))
-        array.notes.push_back(fmt::format("its values are as stored, in the photometric interpretation {}, not RGB",
-                                          photometricName(format.photometric)));
+        array.notes.push_back(
+            fmt::format("its values are as stored, in the photometric interpretation {}, not RGB",
+                        photometricName(format.photometric)));
 }
 
 Block numbersOf(const std::vector<double>& numbers) {
@@ -51,11 +53,18 @@ Block numbersOf(const std::vector<double>& numbers) {
 /// The tags that a person may want to see. No value depends on them.
 void addTags(Array& array, const Series& series, const Directory& directory, SeriesSearch& search) {
     DirectoryReader& reader = search.reader;
-    for (const auto& [tag, name] : std::initializer_list<std::pair<Tag, const char*>>{
-             {Tag::ImageDescription, "ImageDescription"}, {Tag::DocumentName, "DocumentName"}, {Tag::PageName, "PageName"},
-             {Tag::Make, "Make"}, {Tag::Model, "Model"}, {Tag::Software, "Software"}, {Tag::DateTime, "DateTime"},
-             {Tag::Artist, "Artist"}, {Tag::Copyright, "Copyright"}, {Tag::GdalMetadata, "GDAL_METADATA"},
-             {Tag::GdalNoData, "GDAL_NODATA"}}) {
+    for (const auto& [tag, name] :
+         std::initializer_list<std::pair<Tag, const char*>>{{Tag::ImageDescription, "ImageDescription"},
+                                                            {Tag::DocumentName, "DocumentName"},
+                                                            {Tag::PageName, "PageName"},
+                                                            {Tag::Make, "Make"},
+                                                            {Tag::Model, "Model"},
+                                                            {Tag::Software, "Software"},
+                                                            {Tag::DateTime, "DateTime"},
+                                                            {Tag::Artist, "Artist"},
+                                                            {Tag::Copyright, "Copyright"},
+                                                            {Tag::GdalMetadata, "GDAL_METADATA"},
+                                                            {Tag::GdalNoData, "GDAL_NODATA"}}) {
         const Field field = directory[tag];
         if (field.count == 0)
             continue;
@@ -63,13 +72,18 @@ void addTags(Array& array, const Series& series, const Directory& directory, Ser
         search.texts.spend(isLong ? 0 : field.count);
         const bool isApplied = tag == Tag::ImageDescription && !series.convention.empty();
         (isApplied ? array.bookkeeping : array.attributes)
-            .emplace_back(name, isLong ? AttributeValue(ByteCount{field.count}) : AttributeValue(reader.text(field)));
+            .emplace_back(name, isLong ? AttributeValue(ByteCount{field.count})
+                                       : AttributeValue(reader.text(field)));
     }
-    for (const auto& [tag, name] : std::initializer_list<std::pair<Tag, const char*>>{
-             {Tag::XResolution, "XResolution"}, {Tag::YResolution, "YResolution"}, {Tag::ResolutionUnit, "ResolutionUnit"},
-             {Tag::ModelPixelScale, "ModelPixelScale"}, {Tag::ModelTiepoint, "ModelTiepoint"}}) {
+    for (const auto& [tag, name] :
+         std::initializer_list<std::pair<Tag, const char*>>{{Tag::XResolution, "XResolution"},
+                                                            {Tag::YResolution, "YResolution"},
+                                                            {Tag::ResolutionUnit, "ResolutionUnit"},
+                                                            {Tag::ModelPixelScale, "ModelPixelScale"},
+                                                            {Tag::ModelTiepoint, "ModelTiepoint"}}) {
         if (const std::vector<double> numbers = reader.reals(directory[tag], 6); !numbers.empty())
-            array.header.emplace_back(name, numbers.size() == 1 ? AttributeValue(numbers[0]) : numbersOf(numbers));
+            array.header.emplace_back(name,
+                                      numbers.size() == 1 ? AttributeValue(numbers[0]) : numbersOf(numbers));
     }
     if (const Field field = directory[Tag::ColorMap]; field.count >= 3 && field.count <= 3 * 64 * KiB) {
         search.texts.spend(2 * field.count);
@@ -78,20 +92,23 @@ void addTags(Array& array, const Series& series, const Directory& directory, Ser
         array.header.emplace_back("ColorMap", std::move(colours));
     }
     if (const int64_t orientation = reader.integer(directory[Tag::Orientation], 1); orientation > 1)
-        array.notes.push_back(fmt::format("its Orientation {} is not applied, so its rows are as stored", orientation));
+        array.notes.push_back(
+            fmt::format("its Orientation {} is not applied, so its rows are as stored", orientation));
     if (directory.has(Tag::GdalNoData))
         array.notes.emplace_back("values that equal its GDAL_NODATA are not masked");
 }
 
 /// Most writers state some dots per inch that mean nothing, but one that chooses centimetres has measured.
-void addMetricSpacing(std::vector<Dimension>& dimensions, const Directory& directory, DirectoryReader& reader) {
+void addMetricSpacing(std::vector<Dimension>& dimensions, const Directory& directory,
+                      DirectoryReader& reader) {
     constexpr int64_t centimetres = 3;
     if (reader.integer(directory[Tag::ResolutionUnit], 0) != centimetres)
         return;
     for (Dimension& dimension : dimensions) {
         if (dimension.step != 0 || (dimension.code != 'X' && dimension.code != 'Y'))
             continue;
-        const auto pixels = reader.reals(directory[dimension.code == 'X' ? Tag::XResolution : Tag::YResolution], 1);
+        const auto pixels =
+            reader.reals(directory[dimension.code == 'X' ? Tag::XResolution : Tag::YResolution], 1);
         if (!pixels.empty() && pixels[0] > 1)
             dimension = {dimension.code, dimension.length, 1 / pixels[0], 0, "cm"};
     }
@@ -125,9 +142,9 @@ Array arrayOfSeries(std::string name, const Series& series, const Input& input, 
         array.notes.push_back("some of its tags are not shown: " + tags.error().message());
     const Result<Done> layout = attempt([&] {
         validateShape(array.shape, 16);
+        format.requireReadable();
         if (elementCount(array.shape) == 0 && series.convention != "tifffile")
             fail(ErrorKind::Damaged, "it is damaged: its pages have no size");
-        format.requireReadable();
         const std::string noData = search.reader.text(directory[Tag::GdalNoData]);
         setLayout(array, series, search.reader.file(), QByteArray::fromStdString(noData).toDouble());
         std::ranges::transform(dimensions, std::back_inserter(array.axes), axisOf);
@@ -149,19 +166,30 @@ std::optional<Error> cutInLastPage(const Pages& pages, DirectoryReader& reader) 
             reader.file().bytes->require(reader.integers(lists.offsets, last, 1)[0],
                                          reader.integers(lists.byteCounts, last, 1)[0], "the last page");
     });
-    return !outcome && outcome.error().kind() == ErrorKind::Truncated ? std::optional(outcome.error()) : std::nullopt;
+    return !outcome && outcome.error().kind() == ErrorKind::Truncated ? std::optional(outcome.error())
+                                                                      : std::nullopt;
 }
 
 /// The maker of a file whose own metadata gives its pages a shape or a scale that we do not. Else empty.
 std::string_view vendorOf(const Directory& first, DirectoryReader& reader) {
-    for (const auto& [tag, name] : std::initializer_list<std::pair<Tag, std::string_view>>{
-             {Tag::LsmInfo, "Zeiss LSM"}, {Tag::FluoViewHeader, "FluoView"}, {Tag::OlympusSis, "Olympus SIS"},
-             {Tag::MdGelFileTag, "MD Gel"}, {Tag::NdpiFormat, "NDPI"}, {Tag::MicroManager, "Micro-Manager"}}) {
+    for (const auto& [tag, name] :
+         std::initializer_list<std::pair<Tag, std::string_view>>{{Tag::LsmInfo, "Zeiss LSM"},
+                                                                 {Tag::FluoViewHeader, "FluoView"},
+                                                                 {Tag::OlympusSis, "Olympus SIS"},
+                                                                 {Tag::MdGelFileTag, "MD Gel"},
+                                                                 {Tag::NdpiFormat, "NDPI"},
+                                                                 {Tag::MicroManager, "Micro-Manager"}}) {
         if (first.has(tag))
             return name;
     }
     const Result<std::string> software = attempt([&] { return reader.text(first[Tag::Software]); });
     return software && software->starts_with("SI.") ? "ScanImage" : "";
+}
+
+/// Some makers let offsets of 32 bits wrap around, so that they lead to the wrong pixels.
+bool outgrowsOffsets(const ByteSource& file, const Page& last) {
+    const int64_t beyond = last.start ? last.format->bytes() : 0;
+    return !file.isOpenEnded() && file.sizeBound() - beyond > 4 * GiB + MiB;
 }
 
 bool loadWithTifffile(PythonLoader& loader) {
@@ -176,10 +204,12 @@ bool loadWithTifffile(PythonLoader& loader) {
 /// Whether tifffile gives the same values for such pages.
 bool tifffileAgrees(const PageFormat& format) {
     const bool isPacked = format.bits != 8 * dtypeSize(*format.dtype());
-    if (isPacked && format.sampleFormat != ComplexInteger && (format.bits > 16 || format.sampleFormat == SignedInteger))
+    if (isPacked && format.sampleFormat != ComplexInteger &&
+        (format.bits > 16 || format.sampleFormat == SignedInteger))
         return false;
-    // Decoders of JPEG may round differently.
-    return format.codec() != Codec::Jpeg && !(format.predictor == 2 && format.sampleFormat == FloatingPoint);
+    // Decoders of JPEG may round differently, and its own of CCITT differs from libtiff's on some files.
+    return format.codec() != Codec::Jpeg && format.codec() != Codec::Fax &&
+           !(format.predictor == 2 && format.sampleFormat == FloatingPoint);
 }
 
 SourcePtr openTiff(const Input& input, Job& job) {
@@ -188,15 +218,15 @@ SourcePtr openTiff(const Input& input, Job& job) {
     DirectoryReader reader(file, job);
     const Pages pages(reader);
     if (pages.all.empty())
-        throw pages.problems.empty() ? Error(ErrorKind::Damaged, "the TIFF file has no pages") : pages.problems[0];
+        throw pages.problems.empty() ? Error(ErrorKind::Damaged, "the TIFF file has no pages")
+                                     : pages.problems[0];
     SeriesSearch search{pages, reader, input.key.substr(input.key.rfind('/') + 1)};
     const std::vector<Series> all = findSeries(search);
     const std::string_view vendor = vendorOf(reader.directoryAt(pages.all[0]->offset), reader);
     if (!vendor.empty() && all[0].convention.empty())
-        search.notes.push_back(fmt::format("its {} metadata is not applied, so its pages are as stored", vendor));
-    // Some makers let the offsets wrap around, and ours would then lead to the wrong pixels.
-    if (!isBig && !all[0].isRun && !file.bytes->isOpenEnded() && file.bytes->sizeBound() > 4 * GiB + 64 * MiB &&
-        !(pages.all.back()->start && pages.all.back()->format->bytes() > file.bytes->sizeBound() - 4 * GiB - 64 * MiB))
+        search.notes.push_back(
+            fmt::format("its {} metadata is not applied, so its pages are as stored", vendor));
+    if (!isBig && !all[0].isRun && outgrowsOffsets(*file.bytes, *pages.all.back()))
         fail(ErrorKind::Unsupported, "it is a TIFF of over 4 GiB, which its offsets of 32 bits do not reach; "
                                      "convert it to BigTIFF");
 
@@ -206,17 +236,19 @@ SourcePtr openTiff(const Input& input, Job& job) {
         const std::string name = number == 0 ? std::string(unnamedArray) : fmt::format("series_{}", number);
         listing.arrays.push_back(arrayOfSeries(name, all[number], input, search));
         for (size_t depth = 0; const Series& level : all[number].levels)
-            listing.arrays.push_back(arrayOfSeries(fmt::format("{}level_{}", number == 0 ? "" : name + "_", ++depth),
-                                                   level, input, search));
+            listing.arrays.push_back(arrayOfSeries(
+                fmt::format("{}level_{}", number == 0 ? "" : name + "_", ++depth), level, input, search));
     }
     std::ranges::copy(search.problems, std::back_inserter(listing.problems));
-    if (const std::optional<Error> cut = listing.problems.empty() ? cutInLastPage(pages, reader) : std::nullopt)
+    if (const std::optional<Error> cut =
+            listing.problems.empty() ? cutInLastPage(pages, reader) : std::nullopt)
         listing.problems.push_back(*cut);
     if (!search.elsewhere.empty()) {
         search.notes.push_back(search.elsewhere);
         // A folder or zip reads the other files by themselves.
         if (input.depth == 0)
-            listing.problems.emplace_back(ErrorKind::Unsupported, search.elsewhere + "; open the folder to read them");
+            listing.problems.emplace_back(ErrorKind::Unsupported,
+                                          search.elsewhere + "; open the folder to read them");
     }
     Array& data = listing.arrays[0];
     if (search.notes.empty() && vendor.empty() && listing.problems.empty() && !data.problem() &&

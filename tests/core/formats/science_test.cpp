@@ -28,9 +28,11 @@ protected:
     static std::vector<std::string> axisTexts(const Array& array) {
         std::vector<std::string> texts;
         for (const Axis& axis : array.axes) {
-            const auto last = [&] { return readWhole(*axis.coordinates).textAt(axis.coordinates->shape[0] - 1); };
-            texts.push_back(axis.name + (axis.coordinates ? " " + last() : "") + (axis.unit.empty() ? "" : " ") +
-                            axis.unit);
+            const auto last = [&] {
+                return readWhole(*axis.coordinates).textAt(axis.coordinates->shape[0] - 1);
+            };
+            texts.push_back(axis.name + (axis.coordinates ? " " + last() : "") +
+                            (axis.unit.empty() ? "" : " ") + axis.unit);
         }
         return texts;
     }
@@ -63,12 +65,13 @@ TEST_F(Science, ACutFileIsNamedAsOne) {
             ASSERT_THAT(faultIn(bytes.substr(0, length)), isError(ErrorKind::Truncated, "truncated"))
                 << name << " cut to " << length;
     }
-    for (const std::string name : {"matlab/plain.mat", "matlab/compressed.mat", "matlab/version4.mat",
-                                   "tiff/one_ifd.tif"}) {
+    for (const std::string name :
+         {"matlab/plain.mat", "matlab/compressed.mat", "matlab/version4.mat", "tiff/one_ifd.tif"}) {
         const std::string bytes = bytesOf(name);
         for (const size_t length : {size_t{101}, bytes.size() / 2 | 1, bytes.size() - 9}) {
             EXPECT_THAT(faultIn(bytes.substr(0, length)), isError(ErrorKind::Truncated, "truncated")) << name;
-            EXPECT_THAT(faultIn(gzipped(bytes.substr(0, length))), isError(ErrorKind::Truncated, "truncated")) << name;
+            EXPECT_THAT(faultIn(gzipped(bytes.substr(0, length))), isError(ErrorKind::Truncated, "truncated"))
+                << name;
         }
     }
 }
@@ -87,8 +90,9 @@ TEST_F(Science, ListingDoesNotInflateMatrices) {
     ASSERT_EQ(compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
                         reinterpret_cast<const Bytef*>(matrix.data()), matrix.size(), 1),
               Z_OK);
-    const ArrayPtr array = arrayIn(
-        bytesOf("matlab/plain.mat").substr(0, 128) + wordsOf({15, static_cast<uint32_t>(size)}) + packed.substr(0, size), "z");
+    const ArrayPtr array = arrayIn(bytesOf("matlab/plain.mat").substr(0, 128) +
+                                       wordsOf({15, static_cast<uint32_t>(size)}) + packed.substr(0, size),
+                                   "z");
     EXPECT_LT(m_file->bytesRead, 100 * KiB);
     EXPECT_EQ(readWhole(*array).data.text().substr(8, 8), values.substr(0, 8));
 }
@@ -119,6 +123,13 @@ TEST_F(Science, AFalseTiffDescriptionSpoilsOnlyTheAxes) {
     EXPECT_THAT(stack->notes, ElementsAre(testing::HasSubstr("54 like planes")));
 }
 
+TEST_F(Science, AFaxThatEndsEarlyIsNotFilledUp) {
+    std::string bytes = bytesOf("tiff/fax.tif");
+    for (const uint32_t tag : {257, 278}) // The page's rows, and a strip's.
+        bytes = replaced(bytes, wordsOf({0x30000 | tag, 1, 9}), wordsOf({0x30000 | tag, 1, 20}));
+    EXPECT_THAT(faultIn(bytes), isError(ErrorKind::Damaged, "CCITT Group 4 data"));
+}
+
 TEST_F(Science, OmePlanesThatAreElsewhereAreReported) {
     const std::string ome = bytesOf("tiff/pyramid.ome.tif");
     EXPECT_THAT(faultIn(replaced(ome, R"(PlaneCount="6")", R"(PlaneCount="5")")),
@@ -136,7 +147,8 @@ TEST_F(Science, NiftiAxesFollowTheAffine) {
     EXPECT_EQ(scaled->axes[1].rising, Upward);
     EXPECT_EQ(scaled->raw->dtype, DType::Int16);
     EXPECT_EQ(scaled->header.find("orientation")->string(), "LAS");
-    EXPECT_THAT(axisTexts(*arrayIn(bytesOf("nifti/qform.nii"))), ElementsAre("i 6.0 mm", "j 0.0 mm", "k 17.0 mm"));
+    EXPECT_THAT(axisTexts(*arrayIn(bytesOf("nifti/qform.nii"))),
+                ElementsAre("i 6.0 mm", "j 0.0 mm", "k 17.0 mm"));
     const ArrayPtr oblique = arrayIn(bytesOf("nifti/oblique.nii.gz"));
     EXPECT_EQ(axisTexts(*oblique)[1], "j 6.0 mm");
     EXPECT_EQ(oblique->axes[1].rising, Downward);
@@ -156,7 +168,8 @@ TEST_F(Science, ANiftiScaleThatIsNoNumberSpoilsOnlyItself) {
 TEST_F(Science, ANiftiPairOpensByEitherFileAndIsListedOnce) {
     const Scratch scratch;
     const std::string header = scratch.write("a.hdr", bytesOf("nifti/pair/volume.hdr"));
-    EXPECT_THAT(errorOf([&] { openSource(header, m_job); }), isError(ErrorKind::Damaged, "'a.img', which is missing"));
+    EXPECT_THAT(errorOf([&] { openSource(header, m_job); }),
+                isError(ErrorKind::Damaged, "'a.img', which is missing"));
     const std::string image = scratch.write("a.img.gz", gzipped(bytesOf("nifti/pair/volume.img")));
     EXPECT_EQ(differenceBetween(readWhole(image), readWhole(fixture("nifti/pair/volume.hdr"))), "");
     const SourcePtr folder = openSource(scratch.path(), m_job);
