@@ -66,7 +66,8 @@ int64_t runHdf5Parts(std::string_view input) {
         test::TestJob job(resources);
         return succeeds([&] { requireFinished(*fileOf(bundle.head), job); }) ? 1 : 0;
     }
-    constexpr auto ids = std::to_array<int>({Gzip, Shuffle, Fletcher32, Lzf, Blosc, Zstd, Szip});
+    constexpr auto ids =
+        std::to_array<int>({Gzip, Shuffle, Fletcher32, Lzf, Blosc, Zstd, Szip, Bzip2, Lz4, Bitshuffle});
     const std::vector<uint8_t> head(bundle.head.begin(), bundle.head.end());
     // A few KiB can truly hold more than the fuzzer may allocate.
     const bool mayBeHuge = input.size() < KiB && head.size() < 9;
@@ -76,7 +77,12 @@ int64_t runHdf5Parts(std::string_view input) {
     for (size_t at = 5; at + 1 < head.size() && filters.size() < 8; at += 2) {
         wire::Filter& filter = *filters.Add();
         filter.set_id(ids[head[at] % ids.size()]);
-        filter.add_parameters(head[at + 1]);
+        const unsigned given = head[at + 1];
+        filter.add_parameters(given);
+        if (filter.id() == Bitshuffle) { // It also has an item size, a block size and a compressor.
+            for (const unsigned each : {0U, 1 + given % 8, given / 8 % 8 * 8, given / 64})
+                filter.add_parameters(each);
+        }
     }
     const Bytes stored = Bytes::from(bundle.files[0].second);
     if (!canDecode(filters))
