@@ -65,6 +65,7 @@ ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range, const 
     }
     ColourScale scale{choice.map, choice.logarithmic, low, high,
                       choice.map == ColourMap::Labels ? labels : LabelSet{}};
+    scale.isNanMissing = range.isNanMissing;
     if (choice.symmetricLog && !choice.logarithmic) {
         // A power of ten, three to four decades below the largest magnitude.
         const double largest = std::max(std::abs(low), std::abs(high));

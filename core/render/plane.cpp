@@ -3,7 +3,9 @@
 #include "core/base/limits.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
+#include "core/render/masking.h"
 #include "core/render/pooling/stack.h"
+#include <numeric>
 
 namespace tg {
 namespace {
@@ -13,6 +15,20 @@ int64_t strideAlong(const Shape& shape, int axis) {
     for (size_t inner = axis + 1; inner < shape.size(); ++inner)
         stride *= shape[inner];
     return stride;
+}
+
+/// Scattered gaps, as clouds leave in a satellite's picture, must not hide the values between them.
+Plane poolAroundGaps(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                     Resolution most, Job& job) {
+    Plane plane = poolStack(array, spec, stackAxis, cells, most, job);
+    plane.range.isNanMissing = masksWithNan(array);
+    if (!plane.range.isNanMissing || !plane.range.hasNan)
+        return plane;
+    for (size_t bin = 0; bin < plane.lows.size(); ++bin) {
+        if (std::isnan(plane.values[bin]) && plane.lows[bin] <= plane.highs[bin])
+            plane.values[bin] = std::midpoint(plane.lows[bin], plane.highs[bin]);
+    }
+    return plane;
 }
 
 } // namespace
@@ -39,6 +55,7 @@ void ValueRange::merge(const ValueRange& other) {
     hasNan = hasNan || other.hasNan;
     hasPlusInf = hasPlusInf || other.hasPlusInf;
     hasMinusInf = hasMinusInf || other.hasMinusInf;
+    isNanMissing = isNanMissing || other.isNanMissing;
 }
 
 const std::vector<double>& Plane::valuesFor(ColourMap map) const {
@@ -85,6 +102,7 @@ Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, cons
     toDoubles(block.dtype, ordered.data(), plane.values, spec.part);
     plane.tally.include(block.dtype, ordered.data(), block.count());
     plane.range.include(plane.values);
+    plane.range.isNanMissing = masksWithNan(array);
     if (plane.rowBin == 1 && plane.columnBin == 1)
         plane.exact = block;
     return plane;
@@ -98,7 +116,7 @@ Plane completeStack(const Array& array, const PlaneSpec& spec, int stackAxis, co
                     Resolution most, Job& job) {
     const bool fits =
         cells.rows <= std::max<int64_t>(1, most.height) && cells.columns <= std::max<int64_t>(1, most.width);
-    return (fits ? sampleStack : poolStack)(array, spec, stackAxis, cells, most, job);
+    return (fits ? sampleStack : poolAroundGaps)(array, spec, stackAxis, cells, most, job);
 }
 
 Plane blankPlane(const PlaneSpec& spec, const CellRect& cells, Resolution most) {
@@ -111,7 +129,7 @@ Plane samplePlane(const Array& array, const PlaneSpec& spec, const CellRect& cel
 }
 
 Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most, Job& job) {
-    return poolStack(array, spec, noAxis, cells, most, job);
+    return poolAroundGaps(array, spec, noAxis, cells, most, job);
 }
 
 } // namespace tg

@@ -51,6 +51,7 @@ struct ValueRange {
     bool hasNan = false;
     bool hasPlusInf = false;
     bool hasMinusInf = false;
+    bool isNanMissing = false; ///< See `masksWithNan`.
 
     bool isEmpty() const { return low > high; }
     void include(std::span<const double> values);
@@ -93,7 +94,8 @@ Plane samplePlane(const Array& array, const PlaneSpec& spec, const CellRect& cel
                   Job& job);
 
 /// Streams every cell. A bin shows its NaN or Inf if it has one, an outlier if it has one, and else
-/// about its mean: see outliers.h. The plane of −A is the negative of that of A.
+/// about its mean: see outliers.h. The plane of −A is the negative of that of A. A NaN that stands for a
+/// missing value shows only where the bin has no other.
 Plane poolPlane(const Array& array, const PlaneSpec& spec, const CellRect& cells, Resolution most, Job& job);
 
 /// A plane with its bins chosen and no values yet.

@@ -7,6 +7,8 @@
 #include "core/render/plane.h"
 #include "core/work/job.h"
 
+#include "core/render/masking.h"
+#include "core/render/named_axes.h"
 #include <png.h>
 
 namespace tg {
@@ -103,7 +105,7 @@ PlaneSpec planeOf(const ExportRequest& request) {
     Slice slice = item.slice;
     for (size_t axis = 0; axis < slice.box.size() && slice.shape().size() > 3; ++axis)
         slice.dropped[axis] = slice.dropped[axis] || slice.box[axis].count == 1;
-    PlaneSpec spec = request.layout.value_or(guessPlane(slice, true));
+    PlaneSpec spec = request.layout.value_or(guessPlane(slice, true, axisKindsOf(*item.array)));
     spec.box = slice.box;
     spec.part = request.part;
     const CellRect cells = spec.allCells();
@@ -120,10 +122,10 @@ PlaneSpec planeOf(const ExportRequest& request) {
 
 ColourScale scaleOf(const ExportRequest& request, const PlaneSpec& spec, Job& job) {
     const Array& array = *request.items.front().array;
-    ValueRange range;
+    ValueRange range{.isNanMissing = masksWithNan(array)};
     LabelTally tally;
     std::mutex mutex;
-    forEachTile(array, spec.box, TileOrder::Unplaced, job, [&](const Tile& tile) {
+    forEachTile(array, request.items.front().slice.box, TileOrder::Unplaced, job, [&](const Tile& tile) {
         std::vector<double> values(tile.block.count());
         toDoubles(array.dtype, tile.block.data.data(), values, spec.part);
         LabelTally own;
@@ -154,7 +156,7 @@ Bytes interleaved(const Block& block, const PlaneSpec& spec, const CellRect& ban
 
 void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const Array& array = *request.items.front().array;
-    const PlaneSpec spec = planeOf(request);
+    const PlaneSpec spec = upright(array, planeOf(request), job);
     const CellRect cells = spec.allCells();
     const int64_t channels = spec.along(spec.channelAxis).count;
     const bool keepsValues = array.dtype == DType::UInt8 || array.dtype == DType::UInt16;
@@ -177,7 +179,7 @@ void write(const ExportRequest& request, OutputFile& out, Job& job) {
         job.advance(band.rows * band.columns * channels);
     }
     png.end();
-    verifyAfterReading(array, spec.box, job);
+    verifyAfterReading(array, request.items.front().slice.box, job);
 }
 
 } // namespace

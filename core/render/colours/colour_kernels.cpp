@@ -70,7 +70,7 @@ void colourise(std::span<const double> values, const ColourScale& scale, Rgb* ou
             continue;
         for (size_t i = 0; i < run.size(); ++i) {
             if (std::isnan(run[i]))
-                out[done + i] = nanColour;
+                out[done + i] = scale.colourOfNan();
             else if (std::isinf(run[i]))
                 out[done + i] = run[i] > 0 ? plusInfColour : minusInfColour;
             else if (scale.logarithmic && run[i] <= 0)

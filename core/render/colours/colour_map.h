@@ -24,6 +24,7 @@ std::span<const Rgb, 256> coloursOf(ColourMap map);
 
 /// For values that no map can place. None of them occurs in a map.
 inline constexpr Rgb nanColour = 0xffff00ff;
+inline constexpr Rgb missingColour = 0xffd0ccc2; ///< For a NaN that stands for a missing value.
 inline constexpr Rgb plusInfColour = 0xff00ffff;
 inline constexpr Rgb minusInfColour = 0xff00c000;
 inline constexpr Rgb notPositiveColour = 0xff7a6a4f; ///< On a log scale.
@@ -36,11 +37,13 @@ struct ColourScale {
     LabelSet labels; ///< Those that a legend lists, if the map is Labels.
     /// If above 0, the scale is symmetric log: linear up to this magnitude, and logarithmic beyond.
     double linearWithin = 0;
+    bool isNanMissing = false;
     bool operator==(const ColourScale&) const = default;
 
     /// Rises with `value`, evenly along the scale.
     double placeOf(double value) const;
     double valueAt(double place) const;
+    Rgb colourOfNan() const { return isNanMissing ? missingColour : nanColour; }
 };
 
 /// Vectorised. Values beyond the range take the colour of its end.

@@ -31,7 +31,7 @@ MontageSpec MontageSpec::part(const Range& positions) const {
 }
 
 ValueRange MontageTiles::rangeOf(int64_t number) const {
-    ValueRange range;
+    ValueRange range{.isNanMissing = stack.range.isNanMissing};
     for (const auto* values : {&stack.values, &stack.lows, &stack.highs})
         range.include(valuesOfTile(*values, positions.count, number));
     return range;

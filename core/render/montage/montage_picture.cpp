@@ -6,6 +6,8 @@
 #include "core/render/pooling/stack.h"
 #include "core/work/runtime.h"
 
+#include "core/render/masking.h"
+#include "core/render/named_axes.h"
 #include <algorithm>
 
 namespace tg {
@@ -15,7 +17,7 @@ constexpr int64_t longestSide = 1'000'000;
 /// Four channels as read and as doubles, and two copies of the colours.
 constexpr int64_t workingBytesPerPixel = 80;
 
-MontageSpec specOf(Slice slice, const MontageOptions& options) {
+MontageSpec specOf(Slice slice, const std::vector<AxisKind>& kinds, const MontageOptions& options) {
     const Shape shape = slice.shape();
     std::vector<int> kept;
     for (int axis = 0; axis <= std::ssize(slice.box); ++axis) {
@@ -40,10 +42,10 @@ MontageSpec specOf(Slice slice, const MontageOptions& options) {
     // With no axis of length 1 in the way, (N, 1, H, W, 3) is in colour too.
     for (size_t axis = 0; axis < slice.box.size() && std::ranges::count(slice.dropped, false) > 3; ++axis)
         slice.dropped[axis] = slice.dropped[axis] || slice.box[axis].count == 1;
-    PlaneSpec plane = guessPlane(slice, !options.channelAxis);
+    PlaneSpec plane = guessPlane(slice, !options.channelAxis, kinds);
     // In (64, 64, 3, 3), the threes are no colours.
     if (options.channelAxis || std::min(plane.allCells().rows, plane.allCells().columns) <= 4) {
-        plane = guessPlane(slice, false);
+        plane = guessPlane(slice, false, kinds);
         plane.channelAxis = channelAxis;
     }
     const CellRect cells = plane.allCells();
@@ -88,7 +90,7 @@ struct Painter {
         const auto scaleOf = [&](const ValueRange& range) {
             return montageScale({.map = ColourMap::Grey}, array->dtype, range, isShared);
         };
-        ValueRange all;
+        ValueRange all{.isNanMissing = masksWithNan(*array)};
         LabelTally tally;
         for (int64_t first = 0; first < layout.tiles; first += batch) {
             const MontageTiles tiles = readTiles(
@@ -133,7 +135,8 @@ struct Painter {
 ArrayPtr montagePicture(const ArrayPtr& array, const Slice& slice, const MontageOptions& options, Job& job) {
     if (array->dtype == DType::String)
         fail(ErrorKind::Unsupported, "a montage cannot show strings");
-    const MontageSpec spec = specOf(slice, options);
+    MontageSpec spec = specOf(slice, axisKindsOf(*array), options);
+    spec.plane = upright(*array, spec.plane, job);
     const MontageLayout layout = layoutOf(spec, options);
     const Shape shape{layout.height(), layout.width(), 4};
     job.expect(checkedAdd(elementCount(slice.shape()), elementCount(shape)));
