@@ -115,6 +115,7 @@ int run(int argc, char** argv) {
     }
     const WindowOptions options = windowOptions(parser);
     const ShowAs firstView = readViewFlags(parser);
+    const Interpretation interpretation = readInterpretation(parser);
     for (const auto& feature : features)
         feature->readFlags(parser);
     const bool isScreenshot = parser.isSet("screenshot");
@@ -143,7 +144,7 @@ int run(int argc, char** argv) {
     if (parser.isSet("theme"))
         window.theme().choose(parser.value("theme"));
     const bool isDeferred = std::ranges::any_of(window.features(), &Feature::defersFirstView);
-    window.showSources(locationsIn(parser), isDeferred ? ShowAs{firstView.array} : firstView);
+    window.showSources(locationsIn(parser), isDeferred ? ShowAs{firstView.array} : firstView, interpretation);
     if (isScreenshot)
         window.resize(MainWindow::usualSize);
     else

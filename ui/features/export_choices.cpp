@@ -16,7 +16,8 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
     const View* view = workbench.currentView();
     if (!view)
         return {};
-    const ArrayPtr& whole = workbench.shown().array;
+    const ArrayPtr& whole =
+        workbench.state().isReshaped() ? workbench.shown().array : workbench.state().labelledArray();
     const ArrayPtr& array = workbench.state().drawn().array;
     const SliceState& state = workbench.state().drawnSlicing();
     std::vector<ExportChoice> choices;

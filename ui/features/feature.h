@@ -38,6 +38,7 @@ using Features = std::vector<std::unique_ptr<Feature>>;
 std::unique_ptr<Feature> makeCompareFeature();
 void installPlots(Workbench& workbench);
 void installScan(Workbench& workbench);
+void installAxisLabels(Workbench& workbench);
 void installSharing(Workbench& workbench);
 void installNavigation(Workbench& workbench);
 void installUrls(Workbench& workbench);

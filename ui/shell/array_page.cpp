@@ -7,6 +7,8 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/slice_editor.h"
 
+#include "ui/support/settings.h"
+#include "ui/widgets/interpretation_bar.h"
 #include <QBoxLayout>
 #include <QLabel>
 #include <QScopedValueRollback>
@@ -14,11 +16,12 @@
 
 namespace tg::ui {
 
-ArrayPage::ArrayPage(Navigator& navigator, JobRunner& jobs)
+ArrayPage::ArrayPage(Navigator& navigator, OpenSources& sources, JobRunner& jobs)
     : m_navigator(navigator), m_state(navigator.state()), m_copier(jobs), m_tabs(new ViewTabs),
       m_title(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideLeft)), m_strips(new QVBoxLayout),
-      m_editor(new SliceEditor(m_state.slicing())), m_overlay(new MessageOverlay),
-      m_axes(new AxisControls(m_state.slicing(), [this] { return m_view && m_view->isBusy(); })) {
+      m_editor(new SliceEditor(m_state.slicing())), m_remedies(new InterpretationBar(sources)),
+      m_overlay(new MessageOverlay(m_remedies)),
+      m_axes(new AxisControls(m_state, jobs, [this] { return m_view && m_view->isBusy(); })) {
     m_title->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
 
     // The overlay shares the view's cell, so that the view keeps its size beneath it.
@@ -51,6 +54,9 @@ ArrayPage::ArrayPage(Navigator& navigator, JobRunner& jobs)
     connect(m_axes, &AxisControls::positionChosen, this, [this](int axis, int64_t position) {
         adjust(SetPosition{axis, position});
     });
+    connect(m_axes, &AxisControls::indicesChosen, this, &ArrayPage::showIndices);
+    connect(m_axes, &AxisControls::failed, this, [this](const QString& text) { Q_EMIT notice(text, true); });
+    navigator.adjust(ShowIndices{Settings::showsIndices()});
     connect(m_overlay, &MessageOverlay::consented, this, [this] { adjust(AllowReading{}); });
 }
 
@@ -113,6 +119,7 @@ void ArrayPage::showControls(const ViewUpdate& update) {
     m_editor->setVisible(m_state.usesSlice());
     m_axes->setVisible(m_state.usesSlice());
     m_axes->refresh();
+    m_remedies->follow(m_view ? ArrayRef{} : m_state.shown()); // For an array that cannot be read as it is.
     if (!m_view)
         return;
     if (update.scope >= ViewUpdate::Scope::Array) {
@@ -149,6 +156,11 @@ void ArrayPage::showMessage() {
 void ArrayPage::recordDisplay() {
     if (m_state.isDrawable())
         m_navigator.adjust(RecordDisplay{m_view->display()});
+}
+
+void ArrayPage::showIndices(bool shows) {
+    Settings::setShowsIndices(shows);
+    adjust(ShowIndices{shows});
 }
 
 void ArrayPage::copyCells() {

@@ -10,6 +10,7 @@ class QVBoxLayout;
 namespace tg::ui {
 
 class AxisControls;
+class InterpretationBar;
 class MessageOverlay;
 class SliceEditor;
 class ViewTabs;
@@ -20,7 +21,7 @@ class ArrayPage : public QWidget {
     Q_OBJECT
 
 public:
-    ArrayPage(Navigator& navigator, JobRunner& jobs);
+    ArrayPage(Navigator& navigator, OpenSources& sources, JobRunner& jobs);
 
     void addView(View* view);
     void addStrip(QWidget* strip);
@@ -30,6 +31,8 @@ public:
     bool offers(const View& view) const;
 
     void copyCells();
+    /// Also in later runs.
+    void showIndices(bool shows);
     AxisControls& axisControls() const { return *m_axes; }
     SliceEditor& sliceEditor() const { return *m_editor; }
 
@@ -60,6 +63,7 @@ private:
     QLabel* m_title;
     QVBoxLayout* m_strips;
     SliceEditor* m_editor;
+    InterpretationBar* m_remedies;
     MessageOverlay* m_overlay;
     AxisControls* m_axes;
 };

@@ -21,8 +21,8 @@ Features allFeatures() {
     for (const auto installer : {installPlots, installScan})
         features.push_back(std::make_unique<PlainFeature>(installer));
     features.push_back(makeCompareFeature());
-    for (const auto installer :
-         {installSharing, installNavigation, installUrls, installDatasets, installRecords, installVineyard})
+    for (const auto installer : {installAxisLabels, installSharing, installNavigation, installUrls,
+                                 installDatasets, installRecords, installVineyard})
         features.push_back(std::make_unique<PlainFeature>(installer));
     return features;
 }

@@ -15,6 +15,7 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/labels.h"
 
+#include "ui/widgets/interpretation_bar.h"
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
@@ -40,9 +41,9 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles),
       m_features(std::move(features)), m_sourcePanel(new SourcePanel(m_sources, m_jobs)),
       m_inspector(new Inspector(m_sources, m_jobs)), m_navigator(m_jobs, m_sources),
-      m_inspectorColumn(new QVBoxLayout(new QWidget)), m_welcome(new WelcomePage),
-      m_page(new ArrayPage(m_navigator, m_jobs)), m_pages(new QStackedWidget), m_banner(new Banner),
-      m_stale(new Banner),
+      m_interpretation(new InterpretationBar(m_sources)), m_inspectorColumn(new QVBoxLayout(new QWidget)),
+      m_welcome(new WelcomePage), m_page(new ArrayPage(m_navigator, m_sources, m_jobs)),
+      m_pages(new QStackedWidget), m_banner(new Banner), m_stale(new Banner),
 
       m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
     m_theme.choose(Settings::theme());
@@ -64,6 +65,7 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     addSidePanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
     m_inspectorColumn->setContentsMargins({});
     m_inspectorColumn->setSpacing(0);
+    m_inspectorColumn->addWidget(m_interpretation);
     m_inspectorColumn->addWidget(m_inspector, 1);
     addSidePanel("inspectorPanel", tr("Inspector"), m_inspectorColumn->parentWidget(),
                  Qt::RightDockWidgetArea);
@@ -133,6 +135,7 @@ void MainWindow::followShown(bool isOtherSource) {
     setWindowTitle(source ? plainWindowTitle(source->title()) + " — Tensorglass" : "Tensorglass");
     m_sourcePanel->reveal({shown()});
     m_inspector->inspect({shown()});
+    m_interpretation->follow(shown());
 }
 
 void MainWindow::addSidePanel(const char* name, const QString& title, QWidget* panel,
@@ -188,10 +191,15 @@ void MainWindow::restoreSidePanels() {
         panel->show();
 }
 
-void MainWindow::showSources(const std::vector<Location>& locations, const Destination& destination) {
+void MainWindow::showSources(const std::vector<Location>& locations, const Destination& destination,
+                             const std::optional<Interpretation>& interpretation) {
     // Also if it is open: dropping a file again is how a user says that it has changed.
-    for (const Location& location : locations)
-        m_sources.open(OpenSources::normalised(location));
+    for (const Location& location : locations) {
+        if (interpretation && location != locations.front())
+            m_sources.interpret(OpenSources::normalised(location), *interpretation);
+        else
+            m_sources.open(OpenSources::normalised(location), interpretation);
+    }
     if (!locations.empty())
         showSource(locations.front(), destination);
 }

@@ -13,6 +13,7 @@ namespace tg::ui {
 class ArrayPage;
 class Banner;
 class Inspector;
+class InterpretationBar;
 class Menus;
 
 class SourcePanel;
@@ -40,8 +41,9 @@ public:
     explicit MainWindow(const WindowOptions& options = {}, Features features = allFeatures());
     ~MainWindow() override;
 
-    /// Opens them all, and shows the first.
-    void showSources(const std::vector<Location>& locations, const Destination& destination = ShowArray{});
+    /// Opens them all, and shows the first. An `interpretation` is for all, and must fit the first.
+    void showSources(const std::vector<Location>& locations, const Destination& destination = ShowArray{},
+                     const std::optional<Interpretation>& interpretation = {});
     const Features& features() const { return m_features; }
 
     /// Whether the picture is fully drawn. Statistics and exports may still be running.
@@ -92,6 +94,7 @@ private:
     SourcePanel* m_sourcePanel;
     Inspector* m_inspector;
     Navigator m_navigator; // After the tree, which must hear of a source before it is asked to reveal one.
+    InterpretationBar* m_interpretation;
     QVBoxLayout* m_inspectorColumn;
     WelcomePage* m_welcome;
     ArrayPage* m_page;

@@ -97,6 +97,11 @@ void Menus::fillView(SourcePanel& sourcePanel) {
                                       &SliceEditor::focusText);
     QAction* reshape = m_view->addAction(tr("Res&hape"), QKeySequence("Ctrl+Shift+L"), &m_page.sliceEditor(),
                                          &SliceEditor::toggleShape);
+    QAction* indices =
+        m_view->addAction(tr("Show &Indices"), QKeySequence("Ctrl+I"), &m_page, &ArrayPage::showIndices);
+    indices->setCheckable(true);
+    connect(&m_window, &Workbench::viewChanged, indices,
+            [this, indices] { indices->setChecked(m_window.state().showsIndices()); });
     QAction* focus =
         m_go->addAction(tr("&Go to the View"), QKeySequence("F6"), this, [this] { m_page.setFocus(); });
     AxisControls& axes = m_page.axisControls();
@@ -105,7 +110,7 @@ void Menus::fillView(SourcePanel& sourcePanel) {
         m_go->addAction(tr("P&revious Frame"), QKeySequence("["), this, [&axes] { axes.step(-1); });
     QAction* play =
         m_go->addAction(tr("&Play or Stop"), QKeySequence("Ctrl+Space"), &axes, &AxisControls::togglePlaying);
-    for (QAction* action : {edit, reshape, next, previous, play})
+    for (QAction* action : {edit, reshape, indices, next, previous, play})
         enableWhile(action, [this] { return m_window.state().usesSlice(); });
     enableWhile(focus, [this] { return m_window.currentView() != nullptr; });
     m_view->addSeparator();

@@ -8,7 +8,8 @@
 
 namespace tg::ui {
 
-MessageOverlay::MessageOverlay() : m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"))) {
+MessageOverlay::MessageOverlay(QWidget* remedies)
+    : m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"))) {
     m_message->setObjectName("message");
     m_message->setWordWrap(true);
     m_message->setAlignment(Qt::AlignCenter);
@@ -21,6 +22,7 @@ MessageOverlay::MessageOverlay() : m_message(plainLabel()), m_consent(new QPushB
     layout->addStretch();
     layout->addWidget(m_message);
     layout->addWidget(m_consent, 0, Qt::AlignHCenter);
+    layout->addWidget(remedies, 0, Qt::AlignHCenter);
     layout->addStretch();
     connect(m_consent, &QPushButton::clicked, this, &MessageOverlay::consented);
 }

@@ -12,7 +12,8 @@ class MessageOverlay : public QWidget {
     Q_OBJECT
 
 public:
-    MessageOverlay();
+    /// `remedies` lies beneath the message, and shows or hides itself.
+    explicit MessageOverlay(QWidget* remedies);
 
     void showMessage(const QString& text, bool isError);
     /// With a button to read the array in spite of it.

@@ -3,6 +3,7 @@
 #include "core/analysis/scan/source_scan.h"
 #include "core/source/records.h"
 
+#include "core/render/masking.h"
 #include <algorithm>
 #include <array>
 #include <ranges>
@@ -57,8 +58,8 @@ void Badges::add(const Location& location, const std::vector<size_t>& rows) {
         state.isBadged[row] = true;
         const FindingsPtr findings = state.scan->known(row);
         const Statistics* figures = findings->figures();
-        const Badge badge{figures && figures->nan > 0, figures && figures->inf > 0, findings->isConstant(),
-                          !figures};
+        const Badge badge{figures && figures->nan > 0 && !masksWithNan(*state.scan->arrays()[row]),
+                          figures && figures->inf > 0, findings->isConstant(), !figures};
         if (badge != Badge{})
             state.badges[state.scan->arrays()[row]->name] = badge;
         const bool isFault = badge.hasNan || badge.hasInf || badge.isUnread;

@@ -38,6 +38,8 @@ struct ShowAs {
     std::vector<AxisUse> axes;
     Reduction reduction = Reduction::Mean; ///< For the Reduced among `axes`.
     DisplaySettings display;
+    std::vector<AxisLabels> labels;
+    bool showsIndices = false; ///< If not, that stays as it is.
     bool operator==(const ShowAs&) const = default;
 };
 
@@ -85,6 +87,27 @@ struct OpenTile {
     Slice tile;
 };
 
+/// Puts the values of a 1-D array along an axis, once the Navigator has found it.
+struct LabelAxis {
+    AxisLabels labels;
+};
+
+/// Gives an axis its own coordinates, or its indices, again.
+struct UnlabelAxis {
+    int axis = 0;
+};
+
+/// The Navigator has looked for the arrays that the labels name.
+struct RecordLabels {
+    std::vector<FoundLabels> found;
+    std::optional<Error> error;
+};
+
+/// Indices in the place of coordinates, for every array from now on.
+struct ShowIndices {
+    bool isOn = true;
+};
+
 /// The user agrees to read an array that has a warning.
 struct AllowReading {};
 
@@ -101,7 +124,8 @@ struct RecordFailure {
     Error error;
 };
 
-using Adjustment = std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading,
-                                ReadAgain, RecordDisplay, RecordFailure>;
+using Adjustment =
+    std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading, LabelAxis,
+                 UnlabelAxis, RecordLabels, ShowIndices, ReadAgain, RecordDisplay, RecordFailure>;
 
 } // namespace tg::ui

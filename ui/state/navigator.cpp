@@ -22,7 +22,7 @@ template <typename... Intents> bool isOneOf(const auto& intent) {
 
 /// Whether Back should undo it. Moving a slider, zooming and the like are too small to be steps.
 bool isStep(const Adjustment& adjustment) {
-    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile>(adjustment);
+    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile, LabelAxis, UnlabelAxis>(adjustment);
 }
 
 bool isStep(const Destination& destination) {
@@ -32,7 +32,7 @@ bool isStep(const Destination& destination) {
 } // namespace
 
 Navigator::Navigator(JobRunner& jobs, OpenSources& sources)
-    : m_jobs(jobs), m_sources(sources), m_finding(jobs) {
+    : m_jobs(jobs), m_sources(sources), m_finding(jobs), m_findingLabels(jobs) {
     connect(&m_sources, &OpenSources::settled, this,
             [this](const Location& location) { sourceChanged(location, true); });
     connect(&m_sources, &OpenSources::changed, this,
@@ -62,6 +62,13 @@ void Navigator::showArray(const ArrayRef& shown, const Destination& destination)
     announceMove(from,
                  m_state.arrive(shown, destination, remembered != views.end() ? &remembered->second : nullptr,
                                 {m_views, m_jobs.runtime()}));
+    if (const auto* flags = std::get_if<ShowAs>(&destination)) {
+        for (const AxisLabels& labels : flags->labels) {
+            if (!labels.location.isEmpty() && !m_sources.find(labels.location))
+                m_sources.open(labels.location);
+        }
+    }
+    findLabels();
 }
 
 void Navigator::adjust(const Adjustment& adjustment) {
@@ -72,6 +79,48 @@ void Navigator::adjust(const Adjustment& adjustment) {
     if (left)
         addStep(*left);
     announce(update);
+    if (isOneOf<LabelAxis, UnlabelAxis, SetShape>(adjustment))
+        findLabels();
+}
+
+void Navigator::findLabels() {
+    m_findingLabels.cancel();
+    std::vector<std::pair<AxisLabels, Result<SourcePtr>>> sought;
+    for (const AxisLabels& labels : std::vector(m_state.labels())) {
+        const OpenSource* open = m_sources.find(labels.location);
+        if (labels.location == m_state.shown().location)
+            sought.emplace_back(labels, m_state.shown().source);
+        else if (!open)
+            announce(m_state.adjust(UnlabelAxis{labels.axis}, {m_views, m_jobs.runtime()}));
+        else if (open->source)
+            sought.emplace_back(labels, open->source);
+        else if (open->error)
+            sought.emplace_back(labels, *open->error);
+    }
+    if (sought.empty())
+        return;
+    const auto find = [sought](Job& job) {
+        RecordLabels record;
+        for (const auto& each : sought) {
+            const Result<ArrayPtr> values =
+                each.second ? attempt([&] { return (*each.second)->require(each.first.array, job); })
+                            : each.second.error();
+            if (values)
+                record.found.push_back({each.first, *values});
+            else
+                record.error = values.error().within(fmt::format("the labels of axis {}", each.first.axis));
+        }
+        return record;
+    };
+    m_findingLabels.start({}, find, [this](const Result<RecordLabels>& record) {
+        adjust(record ? *record : RecordLabels{.error = record.error()});
+    });
+}
+
+Location Navigator::replaceState(ViewState next) {
+    m_findingLabels.cancel();
+    next.adjust(ShowIndices{m_state.showsIndices()}, {m_views, m_jobs.runtime()});
+    return std::exchange(m_state, std::move(next)).shown().location;
 }
 
 void Navigator::goBack() {
@@ -113,6 +162,9 @@ void Navigator::sourceChanged(const Location& location, bool isSettled) {
     const ArrayRef& shown = m_state.shown();
     if (isSettled)
         m_faultsReported.erase(location);
+    if (location != shown.location &&
+        std::ranges::count(m_state.labels(), location, &AxisLabels::location) > 0)
+        findLabels();
     if (!source || location != shown.location)
         return;
     reportFaults(*source);
@@ -124,7 +176,9 @@ void Navigator::sourceChanged(const Location& location, bool isSettled) {
         await(*source, destination, *source->error);
     else if (source->staleness)
         markStale(*source->staleness);
-    else if (shown.array && shown.source != source->source)
+    // Under another interpretation, the last picture is not one to fall back on.
+    else if (shown.array && shown.source != source->source &&
+             shown.source->traits().interpretation == source->source->traits().interpretation)
         followReload(*source);
     else if (source->source)
         findArray(*source, destination, !isSettled);
@@ -144,7 +198,8 @@ void Navigator::reportFaults(const OpenSource& source) {
 
 void Navigator::followReload(const OpenSource& source) {
     const ArrayPtr& old = m_state.shown().array;
-    const bool isPlain = m_state.drawn().array == old && old->readWarning.empty() && !m_state.error();
+    const bool isPlain = m_state.view() && !m_state.isReshaped() && !m_state.slicing().isReducing() &&
+                         old->readWarning.empty() && !m_state.error();
     // A sample of the picture is read first, so that a half-written file does not replace a good picture.
     const auto find = [opened = source.source, old,
                        plane =
@@ -181,10 +236,10 @@ void Navigator::sourceClosed(const Location& location) {
     if (location == m_findingIn)
         m_finding.cancel();
     if (m_sources.find(m_state.shown().location))
-        return;
+        return findLabels();
     m_finding.cancel();
     m_pending.reset();
-    const Location from = std::exchange(m_state, {}).shown().location;
+    const Location from = replaceState({});
     announceMove(from, {.scope = ViewUpdate::Scope::Array, .stopsPlaying = true});
     if (!m_sources.all().empty())
         showSource(m_sources.all().back().location);
@@ -194,7 +249,7 @@ void Navigator::await(const OpenSource& source, Destination destination, const R
     leave(destination);
     m_pending = std::move(destination);
     const ViewState next(source.location, source.isOpening() ? nullptr : source.source, reason);
-    const Location from = std::exchange(m_state, next).shown().location;
+    const Location from = replaceState(next);
     announceMove(from, {.scope = ViewUpdate::Scope::Array, .stopsPlaying = true});
 }
 

@@ -42,6 +42,10 @@ Q_SIGNALS:
 
 private:
     void findArray(const OpenSource& source, const Destination& destination, bool isRefresh);
+    /// Looks for the arrays that label the axes, in the sources as they are now.
+    void findLabels();
+    /// Gives the location that was on show.
+    Location replaceState(ViewState next);
     void sourceChanged(const Location& location, bool isSettled);
     void reportFaults(const OpenSource& source);
     /// Shows the array on show as the source has it now, if its picture can be read.
@@ -69,6 +73,7 @@ private:
     std::set<Location> m_faultsReported;
     LatestJob m_finding;
     Location m_findingIn;
+    LatestJob m_findingLabels;
 };
 
 } // namespace tg::ui

@@ -5,6 +5,7 @@
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
 
+#include "core/source/interpretation.h"
 #include <QDir>
 
 namespace tg::ui {
@@ -39,17 +40,34 @@ const OpenSource* OpenSources::find(const Location& location) const {
     return entry != m_sources.end() ? &*entry : nullptr;
 }
 
-std::function<SourcePtr(Job&)> OpenSources::opener(const Location& location, const FilesPtr& files) const {
-    return [location, adapters = m_adapters, files](Job& job) {
+std::function<SourcePtr(Job&)> OpenSources::opener(const Location& location, const FilesPtr& files,
+                                                   const Interpretation& interpretation, bool mustFit) const {
+    return [location, adapters = m_adapters, files, interpretation, mustFit](Job& job) {
         const FilesRead::Recorder recorder(*files, job);
         SourcePtr source = openSource(location, job);
         for (const Adapter& adapt : adapters)
             source = adapt(location, source, job);
-        return disposable(std::move(source));
+        const Result<SourcePtr> typed =
+            attempt([&] { return interpretedSource(source, interpretation, job); });
+        if (!typed && mustFit)
+            throw typed.error();
+        return disposable(typed ? *typed : interpretedSource(source, {interpretation.isRaw}, job));
     };
 }
 
-void OpenSources::open(const Location& location) {
+void OpenSources::open(const Location& location, const std::optional<Interpretation>& required) {
+    startOpening(location, required, required.has_value());
+}
+
+void OpenSources::interpret(const Location& location, const Interpretation& interpretation) {
+    if (const OpenSource* entry = find(location); entry && entry->interpretation == interpretation)
+        return;
+    startOpening(location, interpretation, false);
+    Q_EMIT reinterpreted(location);
+}
+
+void OpenSources::startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
+                               bool mustFit) {
     auto found = std::ranges::find(m_sources, location, &OpenSource::location);
     const bool isNew = found == m_sources.end();
     OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
@@ -58,9 +76,11 @@ void OpenSources::open(const Location& location) {
     if (entry.watcher)
         entry.watcher->restart();
     entry.reloading.cancel();
+    entry.interpretation = interpretation.value_or(entry.interpretation);
     const FilesPtr files = disposable(std::make_shared<FilesRead>());
     entry.opening.start(
-        {Priority::OnScreen, tr("Opening %1").arg(entry.title())}, opener(location, files),
+        {Priority::OnScreen, tr("Opening %1").arg(entry.title())},
+        opener(location, files, entry.interpretation, mustFit),
         [this, &entry, files](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome), files); });
     if (isNew)
         Q_EMIT added(location);
@@ -72,7 +92,7 @@ void OpenSources::reload(const Location& location) {
         return;
     const FilesPtr files = disposable(std::make_shared<FilesRead>());
     found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())},
-                           opener(location, files),
+                           opener(location, files, found->interpretation, false),
                            [this, &entry = *found, files](Result<SourcePtr> outcome) {
                                if (outcome || !entry.source) {
                                    entry.opening.cancel();

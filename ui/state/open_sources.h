@@ -29,6 +29,9 @@ struct OpenSource {
     std::shared_ptr<const FilesRead> files;
     /// Why the file, which has changed since `source` was opened, does not open as it is now.
     std::optional<Error> staleness;
+    /// How the user wants it read. `source` has this once it has opened, but without a dtype that fits
+    /// nothing.
+    Interpretation interpretation;
 
 private:
     friend class OpenSources;
@@ -57,8 +60,10 @@ public:
 
     void addAdapter(Adapter adapter) { m_adapters.push_back(std::move(adapter)); }
 
-    /// Opens it again if it is open.
-    void open(const Location& location);
+    /// Opens it again if it is open. If an interpretation is `required`, it fails unless that fits.
+    void open(const Location& location, const std::optional<Interpretation>& required = {});
+    /// Opens it, or opens it again, to be read in this way from now on.
+    void interpret(const Location& location, const Interpretation& interpretation);
     /// Opens it again in the background, and keeps what it has if that fails.
     void reload(const Location& location);
     /// Does so if any of its files has changed.
@@ -77,11 +82,16 @@ Q_SIGNALS:
     /// Its tree, its error, its staleness or its problems have changed.
     void changed(const Location& location);
     void closed(const Location& location);
+    /// It has begun to open under another interpretation.
+    void reinterpreted(const Location& location);
 
 private:
     using FilesPtr = std::shared_ptr<FilesRead>;
 
-    std::function<SourcePtr(Job&)> opener(const Location& location, const FilesPtr& files) const;
+    std::function<SourcePtr(Job&)> opener(const Location& location, const FilesPtr& files,
+                                          const Interpretation& interpretation, bool mustFit) const;
+    void startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
+                      bool mustFit);
     void adopt(OpenSource& entry, Result<SourcePtr> outcome, std::shared_ptr<const FilesRead> files);
     void poll(OpenSource& entry);
 

@@ -2,6 +2,8 @@
 
 #include "ui/support/text.h"
 
+#include "core/render/masking.h"
+#include "ui/state/axis_text.h"
 #include <QObject>
 #include <QStringList>
 
@@ -24,7 +26,14 @@ ArrayPtr Reducer::apply(const ArrayPtr& array, const SliceState& state, const Ru
         }
     }
     if (request != m_request) {
-        m_result = reduced(array, request.slice, request.reduction, axes, runtime, request.isStepped);
+        Array result = *reduced(array, request.slice, request.reduction, axes, runtime, request.isStepped);
+        if (masksWithNan(*array))
+            markAsMasked(result);
+        if (const QString longName = longNameOf(*array); !longName.isEmpty())
+            result.attributes.emplace_back(
+                "long_name",
+                fmt::format("{} of {}", reductionName(request.reduction), longName.toStdString()));
+        m_result = std::make_shared<const Array>(std::move(result));
         m_request = request;
     }
     return m_result;

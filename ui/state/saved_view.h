@@ -4,6 +4,8 @@
 #include "ui/state/display_settings.h"
 #include "ui/state/slice_state.h"
 
+#include "core/source/source.h"
+#include "ui/state/axis_labels.h"
 #include <deque>
 
 namespace tg::ui {
@@ -17,6 +19,8 @@ struct SavedView {
     QString view;
     bool isViewChosen = false;
     DisplaySettings display;
+    std::vector<AxisLabels> labels;
+    Interpretation interpretation; ///< Of the source at that time.
 
     /// Whether they look the same, no matter what in them was chosen and what was guessed.
     bool operator==(const SavedView& other) const;

@@ -18,16 +18,20 @@ bool isExclusive(AxisRole role) {
 
 } // namespace
 
-bool looksLikeColourImage(DType dtype, const Slice& slice) {
-    const PlaneSpec spec = guessPlane(slice, true);
+bool looksLikeColourImage(DType dtype, const Slice& slice, const std::vector<AxisKind>& kinds) {
+    const PlaneSpec spec = guessPlane(slice, true, kinds);
+    const bool isNamed =
+        spec.channelAxis != noAxis && !kinds.empty() && kinds[spec.channelAxis] == AxisKind::Colour;
     // Four planes of floats are more often heads or features than RGBA.
     return hasChannelsAndSides(spec) && dtypeKind(dtype) != DTypeKind::Complex && dtype != DType::String &&
-           (spec.along(spec.channelAxis).count == 3 || dtype == DType::UInt8);
+           (spec.along(spec.channelAxis).count == 3 || dtype == DType::UInt8 ||
+            (isNamed && dtype == DType::UInt16));
 }
 
-SliceState::SliceState(DType dtype, Shape shape) : m_dtype(dtype), m_shape(std::move(shape)) {
+SliceState::SliceState(DType dtype, Shape shape, std::vector<AxisKind> kinds)
+    : m_dtype(dtype), m_shape(std::move(shape)), m_kinds(std::move(kinds)) {
     setSlice(Slice::all(m_shape));
-    layOut(looksLikeColourImage(dtype, m_slice) ? ViewAxes::Image : ViewAxes::Plane, false);
+    layOut(looksLikeColourImage(dtype, m_slice, m_kinds) ? ViewAxes::Image : ViewAxes::Plane, false);
     for (int axis = 0; axis < std::ssize(m_shape); ++axis) {
         if (role(axis) == AxisRole::Frames && m_shape[axis] > 0)
             setRole(axis, AxisRole::Index);
@@ -82,9 +86,10 @@ void SliceState::layOut(ViewAxes axes, bool mayWiden) {
         m_tiles = noAxis;
     if (!m_areRolesChosen) {
         const Slice visible = visibleSlice();
-        const bool inColour = looksLikeColourImage(m_dtype, visible) ||
-                              (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(visible, true)));
-        const PlaneSpec guess = guessPlane(visible, inColour);
+        const bool inColour =
+            looksLikeColourImage(m_dtype, visible, m_kinds) ||
+            (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(visible, true, m_kinds)));
+        const PlaneSpec guess = guessPlane(visible, inColour, m_kinds);
         m_rows = guess.rowAxis;
         m_columns = guess.columnAxis;
         m_channels = guess.channelAxis;

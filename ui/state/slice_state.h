@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/derive/reduction.h"
-#include "core/render/plane.h"
+#include "core/render/named_axes.h"
 
 #include <QStringList>
 
@@ -60,19 +60,25 @@ enum class ViewAxes {
 };
 
 /// Whether the slice is best seen as a colour picture: HWC, CHW, NHWC or NCHW.
-bool looksLikeColourImage(DType dtype, const Slice& slice);
+bool looksLikeColourImage(DType dtype, const Slice& slice, const std::vector<AxisKind>& kinds = {});
 
 /// A slice of an array, and the role of each axis in it. The slice text and the axis controls both show it.
 class SliceState {
 public:
     SliceState() = default;
     /// Starts with the first plane of the array.
-    SliceState(DType dtype, Shape shape);
+    SliceState(DType dtype, Shape shape, std::vector<AxisKind> kinds = {});
+    /// The same, where the names of the axes have a say in which plane that is.
+    explicit SliceState(const Array& array) : SliceState(array.dtype, array.shape, axisKindsOf(array)) {}
 
     DType dtype() const { return m_dtype; }
     const Shape& shape() const { return m_shape; }
     const Slice& slice() const { return m_slice; }
+    const std::vector<AxisKind>& kinds() const { return m_kinds; }
     ViewAxes viewAxes() const { return m_viewAxes; }
+    /// Whether a view is to show indices where an axis has coordinates.
+    bool prefersIndices() const { return m_prefersIndices; }
+    void setPrefersIndices(bool prefers) { m_prefersIndices = prefers; }
     /// What is on screen: the slice at its current frames. Of a montage, its first tile.
     PlaneSpec plane() const;
     /// A box inside `plane()` as a slice that lacks the axes which are not on screen.
@@ -118,6 +124,7 @@ private:
 
     DType m_dtype = DType::UInt8;
     Shape m_shape;
+    std::vector<AxisKind> m_kinds;
     Slice m_slice;
     Index m_frames;
     ViewAxes m_viewAxes = ViewAxes::Plane;
@@ -128,6 +135,7 @@ private:
     std::vector<bool> m_isReduced;
     Reduction m_reduction = Reduction::Mean;
     bool m_areRolesChosen = false;
+    bool m_prefersIndices = false;
 };
 
 } // namespace tg::ui

@@ -6,6 +6,7 @@
 #include "ui/state/slice_state.h"
 #include "ui/support/text.h"
 
+#include "core/source/interpretation.h"
 #include <QCommandLineParser>
 #include <QRegularExpression>
 #include <fmt/format.h>
@@ -68,7 +69,8 @@ QStringList partNames() {
     return {"magnitude", "phase", "real", "imaginary"};
 }
 QStringList mapNames() {
-    return {"viridis", "magma", "blue-red", "grey", "labels"};
+    return {"viridis", "magma",   "blue-red", "grey",     "labels",
+            "plasma",  "cividis", "turbo",    "twilight", "categorical"};
 }
 
 int indexAmong(const QStringList& names, const QString& given, std::string_view option) {
@@ -106,6 +108,49 @@ void readAxes(const QString& text, ShowAs& flags) {
     }
 }
 
+/// For each use of an option that takes "AXIS:TEXT".
+std::map<int, QString> textsByAxis(const QCommandLineParser& parser, const char* option,
+                                   const char* example) {
+    std::map<int, QString> texts;
+    for (const QString& value : parser.values(option)) {
+        bool isNumber = false;
+        const int axis = value.section(u':', 0, 0).toInt(&isNumber);
+        if (!isNumber || axis < 0 || !value.contains(u':'))
+            fail(ErrorKind::Usage, "--{0} begins with the number of an axis, as in --{0}=1:{1}", option,
+                 example);
+        texts[axis] = value.section(u':', 1);
+    }
+    return texts;
+}
+
+std::vector<AxisLabels> axisLabelsFrom(const QCommandLineParser& parser) {
+    std::map<int, QString> sources = textsByAxis(parser, "axis-labels-from", "tokens.npy");
+    std::vector<AxisLabels> labels;
+    for (const auto& [axis, name] : textsByAxis(parser, "axis-labels", "tokens")) {
+        const auto source = sources.extract(axis);
+        labels.push_back({axis, source ? OpenSources::normalised(toLocation(source.mapped())) : Location(),
+                          name.toStdString()});
+    }
+    if (!sources.empty())
+        fail(ErrorKind::Usage, "--axis-labels-from needs --axis-labels for the same axis");
+    return labels;
+}
+
+void writeMeaningFlags(const ViewState& state, CommandLine& command) {
+    const ArrayRef& shown = state.shown();
+    for (const std::string& flag :
+         flagsOf(shown.source ? shown.source->traits().interpretation : Interpretation{}))
+        command.words << QString::fromStdString(flag);
+    for (const auto& [axis, location, array] : state.labels()) {
+        command.add("axis-labels", fmt::format("{}:{}", axis, array));
+        if (location != shown.location)
+            command.add("axis-labels-from", fmt::format("{}:{}", axis, location.stored()));
+        command.lacksSecrets |= location.hasSecrets();
+    }
+    if (state.showsIndices() && !state.labelledArray()->axes.empty())
+        command.words << "--indices";
+}
+
 DisplaySettings displayFrom(const QCommandLineParser& parser) {
     DisplaySettings settings;
     if (parser.isSet("zoom")) {
@@ -124,7 +169,11 @@ DisplaySettings displayFrom(const QCommandLineParser& parser) {
         settings.perTile = true;
     if (parser.isSet("part"))
         settings.part = static_cast<ComplexPart>(indexAmong(partNames(), parser.value("part"), "--part"));
-    ColourChoice colours{.logarithmic = parser.isSet("log"), .centredOnZero = parser.isSet("centre")};
+    ColourChoice colours{.logarithmic = parser.isSet("log"),
+                         .centredOnZero = parser.isSet("centre"),
+                         .symmetricLog = parser.isSet("symlog")};
+    if (colours.logarithmic && colours.symmetricLog)
+        fail(ErrorKind::Usage, "give either --log or --symlog");
     if (parser.isSet("range")) {
         const std::vector<double> range = numbersIn(parser.value("range"), 2, "--range=LOW,HIGH");
         if (range[0] >= range[1])
@@ -178,6 +227,8 @@ void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
         command.add("range", fmt::format("{},{}", range->first, range->second));
     if (colours->logarithmic)
         command.words << "--log";
+    if (colours->symmetricLog)
+        command.words << "--symlog";
     if (colours->centredOnZero)
         command.words << "--centre";
 }
@@ -253,11 +304,18 @@ void declareViewFlags(QCommandLineParser& parser) {
         {"slice", "NumPy's basic indexing, as in --slice='3, ::-1, 10:-10:2'.", "EXPR"},
         {"view", "The view, by the name on its tab: heatmap, image, montage, line, table…", "VIEW"},
         {"axes", "A role for each axis, of: " + RoleChoice::names().join(", ") + ".", "ROLES"},
+        {"axis-labels", "Label an axis with a 1-D array, as in --axis-labels=1:tokens. It may be repeated.",
+         "AXIS:NAME"},
+        {"axis-labels-from", "The source of that array, if it is another.", "AXIS:SOURCE"},
+        {"indices", "Show indices in the place of coordinates, for this run."},
+        {"raw", "Show stored values, without scale, offset, fill or time units."},
+        {"dtype", "Read untyped bytes, such as NumPy's V2, as this dtype.", "NAME"},
         {"zoom", "How far to zoom in, and the row and column at the top left.", "F,R,C"},
         {"cells", "The selected rectangle: its first row and column in the plane, and its size.", "R,C,H,W"},
         {"colours", "The colour map: " + mapNames().join(", ") + ".", "MAP"},
         {"range", "The ends of the scale.", "LOW,HIGH"},
         {"log", "Use a logarithmic scale."},
+        {"symlog", "Use a scale that is logarithmic on both sides of zero."},
         {"centre", "Centre the scale on zero."},
         {"per-tile", "Give each tile of a montage a range of its own."},
         {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
@@ -266,7 +324,10 @@ void declareViewFlags(QCommandLineParser& parser) {
 }
 
 ShowAs readViewFlags(const QCommandLineParser& parser) {
-    ShowAs flags{.view = parser.value("view").toLower(), .display = displayFrom(parser)};
+    ShowAs flags{.view = parser.value("view").toLower(),
+                 .display = displayFrom(parser),
+                 .labels = axisLabelsFrom(parser),
+                 .showsIndices = parser.isSet("indices")};
     if (parser.isSet("array"))
         flags.array = parser.value("array").toStdString();
     if (parser.isSet("slice"))
@@ -282,6 +343,12 @@ ShowAs readViewFlags(const QCommandLineParser& parser) {
     if (flags.display.samples)
         flags.view = "gallery";
     return flags;
+}
+
+Interpretation readInterpretation(const QCommandLineParser& parser) {
+    return {parser.isSet("raw"), parser.isSet("dtype")
+                                     ? std::optional(parseItemType(parser.value("dtype").toStdString()))
+                                     : std::nullopt};
 }
 
 void writeViewFlags(const ViewState& state, CommandLine& command) {
@@ -301,6 +368,7 @@ void writeViewFlags(const ViewState& state, CommandLine& command) {
                          (frame > 0 ? QString(":%1").arg(frame) : QString());
         command.words << "--axes=" + roles.join(u',');
     }
+    writeMeaningFlags(state, command);
     writeDisplayFlags(state.display(), command);
 }
 

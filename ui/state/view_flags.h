@@ -24,6 +24,8 @@ struct CommandLine {
 void declareViewFlags(QCommandLineParser& parser);
 /// Throws Usage.
 ShowAs readViewFlags(const QCommandLineParser& parser);
+/// Of --raw and --dtype. Throws Usage.
+Interpretation readInterpretation(const QCommandLineParser& parser);
 /// The flags that bring `state` back, which must have a view. They leave out the zoom, part and frames that a
 /// view has at first.
 void writeViewFlags(const ViewState& state, CommandLine& command);

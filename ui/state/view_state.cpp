@@ -12,7 +12,11 @@ namespace tg::ui {
 namespace {
 
 bool areAlike(const SliceState& a, const SliceState& b) {
-    return a.shape() == b.shape() && a.dtype() == b.dtype();
+    return a.shape() == b.shape() && a.dtype() == b.dtype() && a.kinds() == b.kinds();
+}
+
+Interpretation interpretationOf(const ArrayRef& shown) {
+    return shown.source ? shown.source->traits().interpretation : Interpretation{};
 }
 
 /// The first position of each Index, and all of every other axis.
@@ -50,7 +54,7 @@ Slice refittedSlice(const SliceState& old, const Shape& shape) {
 /// `old` for an array that has since changed. A position past the end becomes the last, and roles that no
 /// longer suit are guessed. Throws Usage if the array has other axes now.
 SliceState refitted(const SliceState& old, const Array& array) {
-    SliceState slicing(array.dtype, array.shape);
+    SliceState slicing(array);
     if (areAlike(old, slicing))
         return old;
     if (old.shape().size() != array.shape.size())
@@ -119,6 +123,9 @@ public:
             m_update.rejectedSlice = intent.slice;
         }
         m_state.m_display = intent.display;
+        for (const AxisLabels& labels : intent.labels)
+            apply(LabelAxis{labels});
+        m_state.m_showsIndices |= intent.showsIndices;
         m_update.stopsPlaying = true;
     }
 
@@ -188,6 +195,39 @@ public:
         m_update.restoresDisplay = true;
     }
 
+    void apply(const LabelAxis& intent) {
+        AxisLabels labels = intent.labels;
+        labels.location = labels.location.isEmpty() ? m_state.m_shown.location : labels.location;
+        apply(UnlabelAxis{labels.axis});
+        m_state.m_labels.push_back(labels);
+        std::ranges::sort(m_state.m_labels, {}, &AxisLabels::axis);
+    }
+
+    void apply(const UnlabelAxis& intent) {
+        std::erase_if(m_state.m_labels, [&](const AxisLabels& labels) { return labels.axis == intent.axis; });
+        m_state.m_labelFault.reset();
+    }
+
+    void apply(const RecordLabels& intent) {
+        std::optional<Error> fault = intent.error;
+        for (const FoundLabels& found : intent.found) {
+            const int axis = found.choice.axis;
+            if (const auto fits = attempt([&] { requireLabels(*found.values, slicing().shape(), axis); });
+                !fits)
+                fault = fits.error().within(fmt::format("the labels of axis {}", axis));
+        }
+        if (intent.found == m_state.m_foundLabels && fault == m_state.m_labelFault)
+            m_update.scope = Scope::Nothing;
+        // What else the flags got wrong is still so.
+        const std::optional<Error>& earlier = m_state.m_error;
+        const bool stands = earlier && earlier->kind() == ErrorKind::Usage && earlier != m_state.m_labelFault;
+        m_refusal = stands ? earlier : fault;
+        m_state.m_foundLabels = intent.found;
+        m_state.m_labelFault = fault;
+    }
+
+    void apply(const ShowIndices&) {}
+
     void apply(const AllowReading&) { m_state.m_awaitsConsent = false; }
 
     void apply(const ReadAgain&) { m_update.readsAgain = m_update.restoresDisplay = true; }
@@ -212,10 +252,15 @@ public:
     ViewUpdate finish() {
         if (m_update.scope < Scope::Slice)
             return m_update;
+        std::erase_if(m_state.m_foundLabels, [&](const FoundLabels& found) {
+            return std::ranges::count(m_state.m_labels, found.choice) == 0;
+        });
+        m_state.m_labelled = m_state.m_labeller.apply(m_state.m_reshaped, m_state.m_foundLabels);
+        slicing().setPrefersIndices(m_state.m_showsIndices);
         m_state.m_drawn = m_state.reshapedArray();
         m_state.m_drawnSlicing = slicing();
         if (m_state.usesSlice() && !m_state.hasEmptySlice()) {
-            m_state.m_drawn.array = m_state.m_reducer.apply(m_state.m_reshaped, slicing(), m_context.runtime);
+            m_state.m_drawn.array = m_state.m_reducer.apply(m_state.m_labelled, slicing(), m_context.runtime);
             m_state.m_drawnSlicing = slicing().afterReduction();
         }
         m_state.m_message.reset();
@@ -251,7 +296,9 @@ private:
     /// The first plane of the array under this shape. Throws if the array cannot take it.
     void startWithShape(const Shape& shape) {
         m_state.m_reshaped = reshaped(m_state.m_shown.array, shape);
-        slicing() = SliceState(array().dtype, m_state.m_reshaped->shape);
+        if (m_state.m_reshaped->shape != slicing().shape())
+            m_state.m_labels.clear();
+        slicing() = SliceState(*m_state.m_reshaped);
     }
 
     /// Falls back on the array's own shape, and notes why.
@@ -273,10 +320,14 @@ private:
                 switchTo(guess);
         } else if (previous.m_view && previous.m_shown.array->shape == array().shape &&
                    previous.m_shown.array->dtype == array().dtype &&
+                   axisKindsOf(*previous.m_shown.array) == axisKindsOf(array()) &&
                    attempt([&] { startWithShape(previous.m_slicing.shape()); })) {
             slicing() = previous.m_slicing;
             m_state.m_isViewChosen = previous.m_isViewChosen;
             m_state.m_view = previous.m_isViewChosen ? previous.m_view : nullptr;
+            // As the tokens of one layer's attention are those of the next.
+            if (previous.m_shown.location == m_state.m_shown.location && array().axes.empty())
+                m_state.m_labels = previous.m_labels;
         } else {
             startWithShape(array().shape);
         }
@@ -300,6 +351,10 @@ private:
         // Nothing that refers to the old axes is kept.
         m_state.m_display =
             fits ? saved.display : DisplaySettings{Zoom{}, saved.display.colours, saved.display.part};
+        if (fits)
+            m_state.m_labels = saved.labels;
+        if (m_state.m_display.colours && saved.interpretation != interpretationOf(m_state.m_shown))
+            m_state.m_display.colours->lockedRange.reset(); // It was of other numbers.
         if (!fits && !m_state.m_isViewChosen)
             switchTo(guessView(false));
     }
@@ -342,6 +397,9 @@ ViewUpdate ViewState::arrive(const ArrayRef& shown, const Destination& destinati
                              const SavedView* remembered, const ViewContext& context) {
     ViewState next;
     next.m_shown = shown;
+    next.m_showsIndices = m_showsIndices;
+    next.m_foundLabels = shown.array->problem() ? std::vector<FoundLabels>()
+                                                : m_foundLabels; // Until they have been found again.
     Transition transition(next, context);
     if (const Error* problem = shown.array->problem()) {
         transition.apply(RecordFailure{problem->within(shown.array->place())});
@@ -359,6 +417,8 @@ ViewUpdate ViewState::arrive(const ArrayRef& shown, const Destination& destinati
 }
 
 ViewUpdate ViewState::adjust(const Adjustment& adjustment, const ViewContext& context) {
+    if (const auto* intent = std::get_if<ShowIndices>(&adjustment))
+        m_showsIndices = intent->isOn;
     if (!m_view)
         return {};
     Transition transition(*this, context);
@@ -369,9 +429,15 @@ ViewUpdate ViewState::adjust(const Adjustment& adjustment, const ViewContext& co
 std::optional<SavedView> ViewState::saved() const {
     if (!m_view)
         return std::nullopt;
-    return SavedView{m_shown.location, m_shown.array->name, m_shown.array->shape,
-                     m_slicing,        m_view->traits().id, m_isViewChosen,
-                     m_display};
+    return SavedView{m_shown.location,
+                     m_shown.array->name,
+                     m_shown.array->shape,
+                     m_slicing,
+                     m_view->traits().id,
+                     m_isViewChosen,
+                     m_display,
+                     m_labels,
+                     interpretationOf(m_shown)};
 }
 
 } // namespace tg::ui

@@ -38,7 +38,8 @@ struct ViewUpdate {
 /// All that the middle of the window shows: which array, under which shape, slice and roles, in which view,
 /// with which zoom and colours, or else which message. It reads nothing, and changes only by an intent.
 ///
-/// The array goes through two steps on its way to the view: `shown` → `reshapedArray` → `drawn`.
+/// The array goes through three steps on its way to the view: `shown` → `reshapedArray` → `labelledArray` →
+/// `drawn`.
 class ViewState {
 public:
     /// Text in the place of the picture.
@@ -56,7 +57,7 @@ public:
     /// `shown` is the array that `destination` names, and `remembered` is how it was last left, or null.
     ViewUpdate arrive(const ArrayRef& shown, const Destination& destination, const SavedView* remembered,
                       const ViewContext& context);
-    /// Does nothing while there is no view.
+    /// Only ShowIndices does anything while there is no view.
     ViewUpdate adjust(const Adjustment& adjustment, const ViewContext& context);
 
     /// The array as its source gives it.
@@ -67,6 +68,11 @@ public:
     /// Under the shape that the user chose, to which `slicing` refers.
     ArrayRef reshapedArray() const { return {m_shown.location, m_shown.source, m_reshaped}; }
     bool isReshaped() const { return m_reshaped && m_reshaped != m_shown.array; }
+    /// In the order of their axes.
+    const std::vector<AxisLabels>& labels() const { return m_labels; }
+    /// With those of them that have been found as its coordinates.
+    const ArrayPtr& labelledArray() const { return m_labelled; }
+    bool showsIndices() const { return m_showsIndices; }
     const SliceState& slicing() const { return m_slicing; }
     const DisplaySettings& display() const { return m_display; }
     /// What the view is given: each reduced axis has been reduced to length 1.
@@ -92,12 +98,18 @@ private:
     const ViewKind* m_view = nullptr;
     bool m_isViewChosen = false; ///< If not, another slice or array may bring another view.
     DisplaySettings m_display;
+    std::vector<AxisLabels> m_labels;
+    std::vector<FoundLabels> m_foundLabels;
+    std::optional<Error> m_labelFault;
+    bool m_showsIndices = false;
     bool m_awaitsConsent = false;
     std::optional<Message> m_message;
     std::optional<Error> m_error;
 
     // These follow from the members above.
     ArrayPtr m_reshaped;
+    Labeller m_labeller;
+    ArrayPtr m_labelled;
     Reducer m_reducer;
     ArrayRef m_drawn;
     SliceState m_drawnSlicing;

@@ -190,6 +190,14 @@ void setTheme(const QString& name) {
     store("theme", name);
 }
 
+bool showsIndices() {
+    return values().value("showIndices").toBool();
+}
+
+void setShowsIndices(bool shows) {
+    store("showIndices", shows);
+}
+
 QString datasetMirror() {
     return values().value(mirrorKey).toString();
 }

@@ -32,6 +32,10 @@ void setExportFolder(const QString& folder);
 QString theme();
 void setTheme(const QString& name);
 
+/// In the place of coordinates.
+bool showsIndices();
+void setShowsIndices(bool shows);
+
 /// Empty for the default.
 QString datasetMirror();
 QString datasetFolder();

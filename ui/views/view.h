@@ -18,6 +18,9 @@ struct ChosenSamples {
     std::vector<int64_t> indices;
 };
 
+/// For the scale of a view: the values' name and unit, and whether they are raw.
+QString scaleTitle(const ArrayRef& shown);
+
 /// A widget that draws an array in one way. It sees shape, dtype and values, and never a format or the
 /// window, so any widget can embed it. It reads through a LatestJob, and only what the screen can show.
 class View : public QWidget, public ViewKind {

@@ -5,6 +5,7 @@
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
+#include "ui/state/axis_text.h"
 #include <QApplication>
 #include <QComboBox>
 #include <QGridLayout>
@@ -26,13 +27,18 @@ int64_t positionsPerStep(int64_t count) {
 
 } // namespace
 
-AxisControls::AxisControls(const SliceState& state, std::function<bool()> isBusy)
-    : m_state(state), m_grid(new QGridLayout) {
+AxisControls::AxisControls(const ViewState& state, JobRunner& jobs, std::function<bool()> isBusy)
+    : m_whole(state), m_state(state.slicing()), m_jobs(jobs), m_seeking(jobs),
+      m_indices(toolButton(tr("Indices"), tr("Show indices in the place of coordinates"), true)),
+      m_grid(new QGridLayout) {
     auto* content = new QWidget;
     content->setLayout(m_grid);
     m_grid->setContentsMargins(2, 2, 2, 2);
     m_grid->setVerticalSpacing(2);
     m_grid->setColumnStretch(2, 1);
+    m_indices->setObjectName("indices");
+    m_grid->addWidget(m_indices, 0, 7);
+    connect(m_indices, &QToolButton::clicked, this, &AxisControls::indicesChosen);
     setWidget(content);
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
@@ -51,17 +57,28 @@ AxisControls::AxisControls(const SliceState& state, std::function<bool()> isBusy
 
 void AxisControls::addRow() {
     const auto axis = static_cast<int>(m_rows.size());
-    const Row row{plainLabel(tr("axis %1").arg(axis)),
+    const Row row{plainLabel(),
                   new QComboBox,
                   new QSlider(Qt::Horizontal),
                   quietLabel(),
                   new QLineEdit,
+                  new QLineEdit,
                   quietLabel(),
-                  toolButton("▶", tr("Play through axis %1").arg(axis))};
+                  toolButton("▶", tr("Play through axis %1").arg(axis)),
+                  std::make_shared<RulerLoader>(m_jobs, [this, axis] {
+                      showCoordinates(axis);
+                      reportProblem(axis);
+                  })};
+    row.name->setObjectName(QString("axis%1").arg(axis));
+    row.coordinate->setObjectName(QString("coordinate%1").arg(axis));
+    row.coordinate->setAccessibleName(tr("Coordinate on axis %1").arg(axis));
+    row.coordinate->setToolTip(tr("Type a coordinate to go to it, or to the nearest"));
+    row.coordinate->setAlignment(Qt::AlignRight);
     row.role->addItems(RoleChoice::names());
     row.role->setMaxVisibleItems(row.role->count());
-    row.role->setToolTip(tr("index: one position, as an integer in the slice\nframes: a range in the slice, "
-                            "shown one position at a time\nmean, sum, min, max, std: reduce the axis"));
+    row.role->setToolTip(
+        tr("index: one position, as an integer in the slice\nframes: a range in the slice, "
+           "shown one position at a time\nmean, sum, min, max, std, norm, absmax: reduce the axis"));
     row.role->setAccessibleName(tr("Role of axis %1").arg(axis));
     row.role->setObjectName(QString("role%1").arg(axis));
     row.slider->setAccessibleName(tr("Position on axis %1").arg(axis));
@@ -72,10 +89,11 @@ void AxisControls::addRow() {
     m_grid->addWidget(row.name, axis, 0);
     m_grid->addWidget(row.role, axis, 1);
     m_grid->addWidget(row.slider, axis, 2);
-    m_grid->addWidget(row.range, axis, 2, 1, 4);
-    m_grid->addWidget(row.index, axis, 3);
-    m_grid->addWidget(row.length, axis, 4);
-    m_grid->addWidget(row.play, axis, 5);
+    m_grid->addWidget(row.range, axis, 2, 1, 5);
+    m_grid->addWidget(row.coordinate, axis, 3);
+    m_grid->addWidget(row.index, axis, 4);
+    m_grid->addWidget(row.length, axis, 5);
+    m_grid->addWidget(row.play, axis, 6);
     m_rows.push_back(row);
 
     connect(row.role, &QComboBox::activated, this,
@@ -93,6 +111,12 @@ void AxisControls::addRow() {
         moveTo(axis, isNumber ? ((typed < 0 ? typed + length : typed) - range.start) / range.step
                               : m_state.position(axis));
     });
+    connect(row.coordinate, &QLineEdit::editingFinished, this, [this, axis, edit = row.coordinate] {
+        const bool isTyped = edit->isModified();
+        edit->setModified(false);
+        if (isTyped && canMove(axis))
+            seek(axis, edit->text());
+    });
     connect(row.play, &QToolButton::clicked, this, [this, axis] { play(m_playing == axis ? noAxis : axis); });
 }
 
@@ -102,8 +126,12 @@ void AxisControls::refresh() {
         addRow();
     if (m_playing != noAxis && !canMove(m_playing))
         stopPlaying();
+    m_seeking.cancel();
     for (int axis = 0; axis < std::ssize(m_rows); ++axis)
         refreshRow(axis);
+    m_indices->setVisible(
+        std::ranges::any_of(m_rows, [](const Row& row) { return row.loader->ruler().hasCoordinates; }));
+    m_indices->setChecked(m_whole.showsIndices());
     m_grid->activate();
     const auto heightOf = [&](int rows) {
         return m_grid->sizeHint().height() * std::min(rank, rows) / std::max(rank, 1);
@@ -122,8 +150,16 @@ void AxisControls::refreshRow(int axis) {
     row.range->setVisible(exists && !hasSlider);
     for (QWidget* widget : std::initializer_list<QWidget*>{row.slider, row.index, row.length, row.play})
         widget->setVisible(hasSlider);
-    if (!exists)
+    if (!exists) {
+        row.loader->clear();
+        row.coordinate->hide();
         return;
+    }
+    // Nothing is read for a view that has no use for these controls.
+    row.loader->request(m_whole.usesSlice() ? m_whole.labelledArray() : nullptr, axis,
+                        m_state.sliderRange(axis), Range::only(m_state.position(axis)),
+                        m_whole.showsIndices());
+    showCoordinates(axis);
 
     const auto* roles = static_cast<QStandardItemModel*>(row.role->model());
     for (int role = 0; role < row.role->count(); ++role)
@@ -151,6 +187,48 @@ void AxisControls::refreshRow(int axis) {
     row.length->setText("/ " + outOf);
     row.slider->setEnabled(canMove(axis));
     row.play->setEnabled(canMove(axis));
+}
+
+void AxisControls::showCoordinates(int axis) {
+    const Row& row = m_rows[axis];
+    const Ruler& ruler = row.loader->ruler();
+    const QString name =
+        ruler.name.isEmpty() || ruler.showsIndices() ? ruler.name : nameWithUnit(ruler.name, ruler.unit);
+    const int widest = 10 * fontMetrics().height();
+    row.name->setText(name.isEmpty() ? tr("axis %1").arg(axis)
+                                     : fontMetrics().elidedText(name, Qt::ElideRight, widest));
+    row.name->setToolTip(name.isEmpty() ? QString()
+                                        : plainToolTip(tr("Axis %1: ").arg(axis) + ruler.title()));
+    row.coordinate->setVisible(!ruler.showsIndices() && m_state.role(axis) <= AxisRole::Frames);
+    row.coordinate->setEnabled(canMove(axis));
+    row.coordinate->setText(ruler.labelAt(m_state.position(axis)));
+    row.coordinate->setCursorPosition(0);
+    row.coordinate->setMinimumWidth(
+        std::min(widest, fontMetrics().horizontalAdvance(ruler.longestLabel() + "00")) + 12);
+    row.coordinate->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+void AxisControls::reportProblem(int axis) {
+    const Ruler& ruler = m_rows[axis].loader->ruler();
+    // The window has its own word for a file that has changed.
+    if (ruler.problem && ruler.problem->kind() != ErrorKind::Changed)
+        Q_EMIT failed(tr("The axis %1 shows indices, as its coordinates cannot be read. %2")
+                          .arg(ruler.name, sentenceOf(*ruler.problem)));
+}
+
+void AxisControls::seek(int axis, const QString& typed) {
+    const Axis* meaning = meaningOf(*m_whole.labelledArray(), axis);
+    if (!meaning || !meaning->coordinates)
+        return;
+    const auto find = [sought = *meaning, range = m_state.sliderRange(axis), from = m_state.position(axis),
+                       typed](Job& job) { return findCoordinate(sought, range, from, typed, job); };
+    m_seeking.start({Priority::OnScreen, tr("Searching")}, find,
+                    [this, axis](const Result<int64_t>& position) {
+                        if (position)
+                            return moveTo(axis, *position);
+                        showCoordinates(axis);
+                        Q_EMIT failed(sentenceOf(position.error()));
+                    });
 }
 
 bool AxisControls::canMove(int axis) const {

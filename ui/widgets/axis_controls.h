@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/state/slice_state.h"
+#include "ui/state/ruler.h"
+#include "ui/state/view_state.h"
 
 #include <QScrollArea>
 #include <QTimer>
@@ -20,7 +21,7 @@ class AxisControls : public QScrollArea {
 
 public:
     /// It only shows `state`. Playing waits while `isBusy`, so that no frame is skipped.
-    AxisControls(const SliceState& state, std::function<bool()> isBusy);
+    AxisControls(const ViewState& state, JobRunner& jobs, std::function<bool()> isBusy);
 
     /// To be called after the state has changed.
     void refresh();
@@ -35,6 +36,9 @@ public:
 Q_SIGNALS:
     void roleChosen(int axis, tg::ui::RoleChoice choice);
     void positionChosen(int axis, int64_t position);
+    void indicesChosen(bool shows);
+    /// Coordinates cannot be read, or none is as typed.
+    void failed(const QString& sentence);
 
 private:
     struct Row {
@@ -42,19 +46,28 @@ private:
         QComboBox* role;
         QSlider* slider;
         QLabel* range;
+        QLineEdit* coordinate;
         QLineEdit* index;
         QLabel* length;
         QToolButton* play;
+        std::shared_ptr<RulerLoader> loader;
     };
 
     void addRow();
     void refreshRow(int axis);
+    void showCoordinates(int axis);
+    void reportProblem(int axis);
+    void seek(int axis, const QString& typed);
     bool canMove(int axis) const;
     int activeAxis() const;
     void moveTo(int axis, int64_t position);
     void play(int axis);
 
+    const ViewState& m_whole;
     const SliceState& m_state;
+    JobRunner& m_jobs;
+    LatestJob m_seeking;
+    QToolButton* m_indices;
     QGridLayout* m_grid;
     std::vector<Row> m_rows;
     QTimer m_player;

@@ -2,7 +2,9 @@
 
 #include "core/engine/cells.h"
 #include "core/formats/csv/csv.h"
+#include "core/render/masking.h"
 #include "core/text/text.h"
+#include "ui/state/axis_text.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {
@@ -14,14 +16,25 @@ std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row,
     const Cells read(array, cell.box, job);
     constexpr size_t longestString = 300;
     std::string values;
+    bool hasValue = false;
     for (int64_t i = 0; i < read.count(); ++i) {
-        const std::string text = read.isMissing(i) ? "missing" : read.textAt(i);
+        const bool isMissing = read.isMissing(i) || isMasked(array, read, i);
+        const std::string text = isMissing ? "missing" : read.textAt(i);
+        hasValue = hasValue || !isMissing;
         values += (i > 0 ? ", " : "") + (text.size() > longestString
                                              ? fmt::format("a string of {}", formatBytes(std::ssize(text)))
                                              : text);
     }
+    const std::string unit = hasValue ? followedByUnit({}, array.unit).toStdString() : "";
+    const std::string place = describePlace(array, cell.box, job).toStdString();
     return fmt::format(fmt::runtime(read.count() > 1 ? "[{}] = ({})" : "[{}] = {}"),
-                       formatSlice(cell, array.shape), values);
+                       formatSlice(cell, array.shape), values) +
+           unit + (place.empty() ? "" : "  at " + place);
+}
+
+bool isMasked(const Array& array, const Cells& cells, int64_t position) {
+    return dtypeKind(array.dtype) == DTypeKind::Float && masksWithNan(array) &&
+           cells.textAt(position) == "nan";
 }
 
 const Table::Column* columnAt(const Array& array, const PlaneSpec& spec, int axis, int64_t position) {

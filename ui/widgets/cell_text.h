@@ -1,13 +1,17 @@
 #pragma once
 
+#include "core/engine/cells.h"
 #include "core/render/plane.h"
 #include "ui/support/jobs.h"
 
 namespace tg::ui {
 
 /// "[3, 17, 90] = 0.25431", with the indices of the original array. The cell's channels, if it has
-/// several, are listed.
+/// several, are listed. The unit follows, and then the cell's place on the axes that have names.
 std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row, int64_t column, Job& job);
+
+/// Whether it is a NaN that stands for a missing value. `cells` were read from `array`.
+bool isMasked(const Array& array, const Cells& cells, int64_t position);
 
 /// The index of a position along `axis`, or the name of its column in a table.
 QString headingOf(const Array& array, const PlaneSpec& spec, int axis, int64_t position);

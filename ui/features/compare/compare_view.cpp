@@ -8,6 +8,7 @@
 #include <QBoxLayout>
 #include <QKeyEvent>
 
+#include "core/render/masking.h"
 #include <algorithm>
 
 namespace tg::ui {
@@ -26,6 +27,28 @@ std::optional<Index> largestDifference(const ArrayPtr& a, const ArrayPtr& b, Job
             : Condition::equalTo(-figures.min > figures.max ? figures.min : figures.max);
     const std::vector<Match> matches = matchesFrom(*difference, box, condition, 0, 1, job);
     return matches.empty() ? std::nullopt : std::optional(matches.front().indexIn(box));
+}
+
+/// They are paired by index, so where B says nothing of an axis it is drawn as A is.
+ArrayPtr withAxesOf(const Array& a, const ArrayPtr& b) {
+    if (a.axes.empty())
+        return b;
+    Array result = *b;
+    result.axes.resize(a.axes.size());
+    for (size_t axis = 0; axis < a.axes.size(); ++axis) {
+        if (!result.axes[axis].coordinates)
+            result.axes[axis] = a.axes[axis];
+    }
+    return std::make_shared<const Array>(std::move(result));
+}
+
+ArrayPtr differenceInUnits(const ArrayPtr& a, const ArrayPtr& b, Overflow overflow) {
+    Array difference = *subtracted(a, b, overflow);
+    if (a->unit == b->unit && difference.dtype != DType::Bool)
+        difference.unit = a->unit;
+    if (masksWithNan(*a) && masksWithNan(*b))
+        markAsMasked(difference);
+    return std::make_shared<const Array>(std::move(difference));
 }
 
 } // namespace
@@ -84,8 +107,10 @@ ArrayPtr CompareView::counterpartOf(const ArrayRef& shown) const {
 ArrayPtr CompareView::treatedAsA(const ArrayPtr& b) {
     const SliceState& slicing = m_workbench.state().slicing();
     const Shape& shape = slicing.shape();
-    if (m_derived.b != b || m_derived.reshaped->shape != shape)
-        m_derived.reshaped = reshaped(b, shape);
+    const ArrayPtr& a = m_workbench.state().labelledArray();
+    if (m_derived.b != b || m_derived.a != a)
+        m_derived.reshaped = withAxesOf(*a, reshaped(b, shape));
+    m_derived.a = a;
     m_derived.b = b;
     return m_derived.reducer.apply(m_derived.reshaped, slicing, m_workbench.jobs().runtime());
 }
@@ -118,7 +143,8 @@ void CompareView::present(const ArrayRef& shown, const SliceState& state) {
         if (elementCount(b->shape) == 0)
             fail(ErrorKind::Usage, "no values: the shape is {}", formatShape(b->shape));
         const ArrayPtr treated = isAlike ? treatedAsA(b) : b;
-        SliceState own(b->dtype, b->shape);
+        SliceState own(*b);
+        own.setPrefersIndices(state.prefersIndices());
         own.layOut(traits().axes, false);
         const bool isText = b->dtype == DType::String || a->dtype == DType::String;
         m_panes->b().present("B",
@@ -144,7 +170,8 @@ void CompareView::present(const ArrayRef& shown, const SliceState& state) {
 
 void CompareView::presentDifference(const ArrayPtr& b) {
     if (const std::array operands{m_shown.array, b}; operands != m_derived.operands) {
-        const auto difference = attempt([&] { return subtracted(m_shown.array, b, m_derived.overflow); });
+        const auto difference =
+            attempt([&] { return differenceInUnits(m_shown.array, b, m_derived.overflow); });
         if (!difference)
             return m_panes->difference().showMessage("A − B", {}, sentenceOf(difference.error()));
         m_derived.operands = operands;

@@ -40,7 +40,7 @@ protected:
 
 private:
     ArrayPtr counterpartOf(const ArrayRef& shown) const;
-    /// Under the other shape and the reduction that the window has given A.
+    /// Under the other shape, the axes and the reduction that the window has given A.
     ArrayPtr treatedAsA(const ArrayPtr& b);
     void presentDifference(const ArrayPtr& b);
 
@@ -51,6 +51,7 @@ private:
     SliceState m_state;
     /// What is derived stays the same array while sliders move, so that its chunks stay in the cache.
     struct Derived {
+        ArrayPtr a;
         ArrayPtr b;
         ArrayPtr reshaped;
         Reducer reducer;

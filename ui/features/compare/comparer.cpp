@@ -68,6 +68,7 @@ Comparer::Comparer(JobRunner& jobs, OpenSources& sources) : m_sources(sources), 
     connect(&m_collecting, &QTimer::timeout, this, &Comparer::collect);
     for (const auto signal : {&OpenSources::settled, &OpenSources::changed, &OpenSources::closed})
         connect(&sources, signal, this, &Comparer::sourceChanged);
+    connect(&sources, &OpenSources::reinterpreted, this, &Comparer::shareInterpretation);
 }
 
 void Comparer::start(const CompareRequest& request) {
@@ -76,7 +77,20 @@ void Comparer::start(const CompareRequest& request) {
         if (!side.location.isEmpty() && !m_sources.find(side.location))
             m_sources.open(side.location);
     }
+    shareInterpretation(request.sides[0].location);
     restart();
+}
+
+void Comparer::shareInterpretation(const Location& leader) {
+    for (size_t side = 0; side < 2; ++side) {
+        const OpenSource* own = m_sources.find(m_request.sides[side].location);
+        const OpenSource* other = m_sources.find(m_request.sides[1 - side].location);
+        if (!own || !other || own == other || own->location != leader)
+            continue;
+        const auto [isRaw, dtype] = own->interpretation;
+        m_sources.interpret(other->location,
+                            {isRaw, other->interpretation.dtype ? other->interpretation.dtype : dtype});
+    }
 }
 
 void Comparer::sourceChanged(const Location& location) {
@@ -90,7 +104,13 @@ void Comparer::sourceChanged(const Location& location) {
         isOutdated = isOutdated || !open || !open->source || open->source != m_compared[side] ||
                      open->source->traits().isLive;
     }
-    if (isOutdated)
+    // While both open again, as under another interpretation, the view stays until the second has.
+    const bool awaitsOther =
+        open && open->source && std::ranges::any_of(m_request.sides, [&](const auto& side) {
+            const OpenSource* other = m_sources.find(side.location);
+            return other && other != open && other->source && other->isOpening();
+        });
+    if (isOutdated && !awaitsOther)
         restart();
 }
 
@@ -106,6 +126,8 @@ void Comparer::restart() {
     }
     if (!m_compared[0] || !m_compared[1])
         return setPairing(std::make_shared<Pairing>());
+    if (m_compared[0]->traits().interpretation.isRaw != m_compared[1]->traits().interpretation.isRaw)
+        return setPairing(std::make_shared<Pairing>()); // The other side is opening again.
     // The old pairs stay until the new ones come, so that a reload does not take the view away.
     m_job.start(
         {}, [request = m_request, sources = m_compared](Job& job) { return pairUp(request, sources, job); },

@@ -66,6 +66,8 @@ Q_SIGNALS:
 private:
     struct Mailbox;
 
+    /// Stored values are never compared with decoded ones: the other side is read as `leader` is.
+    void shareInterpretation(const Location& leader);
     void restart();
     void compare();
     void collect();

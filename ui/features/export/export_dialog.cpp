@@ -8,6 +8,7 @@
 #include "ui/widgets/target_file.h"
 
 #include <QButtonGroup>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileInfo>
@@ -20,7 +21,8 @@ namespace tg::ui {
 
 ExportDialog::ExportDialog(Workbench& workbench, std::vector<ExportChoice> choices)
     : QDialog(&workbench), m_workbench(workbench), m_choices(std::move(choices)),
-      m_what(new QButtonGroup(this)), m_format(new QComboBox), m_note(noteLabel(2)) {
+      m_what(new QButtonGroup(this)), m_format(new QComboBox), m_compress(new QCheckBox(tr("&Compress"))),
+      m_note(noteLabel(2)) {
     setWindowTitle(tr("Export"));
     setAttribute(Qt::WA_DeleteOnClose);
     QLayout* what = choiceButtons(m_choices, *m_what);
@@ -33,6 +35,11 @@ ExportDialog::ExportDialog(Workbench& workbench, std::vector<ExportChoice> choic
         m_format->addItem(shownText(fmt::format("{} ({})", writer->description, writer->extension)),
                           shownText(writer->extension));
     m_note->setObjectName("note");
+    m_compress->setObjectName("compress");
+    m_compress->setToolTip(tr("Store the values in gzipped chunks"));
+    QSizePolicy keepsRoom = m_compress->sizePolicy();
+    keepsRoom.setRetainSizeWhenHidden(true);
+    m_compress->setSizePolicy(keepsRoom);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_export = buttons->addButton(tr("Export"), QDialogButtonBox::AcceptRole);
 
@@ -40,6 +47,7 @@ ExportDialog::ExportDialog(Workbench& workbench, std::vector<ExportChoice> choic
     form->addRow(tr("What"), what);
     form->addRow(tr("&Format"), m_format);
     form->addRow(tr("F&ile"), m_path);
+    form->addRow(QString(), m_compress);
     form->addRow(QString(), m_note);
     form->addRow(buttons);
     m_export->setDefault(true); // It holds only once the button is in the dialog.
@@ -71,6 +79,7 @@ void ExportDialog::check() {
     const auto writer = attempt([&] { return &writerFor(m_path->path().toStdString()); });
     if (writer)
         m_format->setCurrentIndex(m_format->findData(shownText((*writer)->extension)));
+    m_compress->setVisible(writer && (*writer)->canCompress);
     const bool fits = writer && ((*writer)->holdsSeveral || request().items.size() == 1);
     const QString obstacle = m_path->obstacle();
     const bool replaces = fits && QFileInfo::exists(m_path->path());
@@ -88,7 +97,9 @@ void ExportDialog::accept() {
     if (!m_export->isEnabled())
         return;
     Settings::setExportFolder(QFileInfo(m_path->path()).absolutePath());
-    m_workbench.startExport(request(), toLocation(m_path->path()));
+    ExportRequest chosen = request();
+    chosen.isCompressed = !m_compress->isHidden() && m_compress->isChecked();
+    m_workbench.startExport(chosen, toLocation(m_path->path()));
     QDialog::accept();
 }
 

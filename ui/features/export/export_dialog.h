@@ -5,6 +5,7 @@
 #include <QDialog>
 
 class QButtonGroup;
+class QCheckBox;
 class QComboBox;
 class QLabel;
 
@@ -31,6 +32,7 @@ private:
     std::vector<ExportChoice> m_choices;
     QButtonGroup* m_what;
     QComboBox* m_format;
+    QCheckBox* m_compress;
     PathField* m_path;
     QLabel* m_note;
     QPushButton* m_export = nullptr;

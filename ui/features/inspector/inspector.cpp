@@ -7,6 +7,8 @@
 #include "ui/support/text.h"
 #include "ui/widgets/theme.h"
 
+#include "core/render/masking.h"
+#include "ui/state/axis_text.h"
 #include <QEvent>
 #include <QScrollBar>
 
@@ -26,9 +28,13 @@ QString wideRow(const QString& markup) {
 }
 
 Attributes overviewOf(const Array& array) {
-    Attributes fields{{"dtype", array.typeName()},
-                      {"shape", formatShape(array.shape)},
-                      {array.items() ? "items" : "values", formatCount(elementCount(array.shape))}};
+    Attributes fields;
+    if (!array.unit.empty())
+        fields.emplace_back("unit", array.unit);
+    const bool isConverted = array.raw && !array.problem() && array.raw->dtype != array.dtype;
+    fields.append({{"dtype", array.typeName() + (isConverted ? ", stored as " + array.raw->typeName() : "")},
+                   {"shape", formatShape(array.shape)},
+                   {array.items() ? "items" : "values", formatCount(elementCount(array.shape))}});
     std::vector<std::string> axes;
     for (const Axis& axis : array.axes)
         axes.push_back((axis.name.empty() ? "–" : axis.name) +
@@ -55,7 +61,7 @@ Attributes storageOf(const Array& array) {
     return fields;
 }
 
-Attributes figuresOf(const Statistics& statistics, DType dtype) {
+Attributes figuresOf(const Statistics& statistics, DType dtype, bool isNanMissing) {
     const auto counted = [&](int64_t count) {
         const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
         return count == 0 || percent < 0.05 || percent > 99.94
@@ -80,7 +86,7 @@ Attributes figuresOf(const Statistics& statistics, DType dtype) {
         fields.emplace_back("missing", formatCount(statistics.missing));
     fields.emplace_back("zeros", counted(statistics.zeros));
     if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
-        fields.emplace_back("NaN", counted(statistics.nan));
+        fields.emplace_back(isNanMissing ? "missing" : "NaN", counted(statistics.nan));
         fields.emplace_back("Inf", counted(statistics.inf));
     } else if (dtypeKind(dtype) == DTypeKind::Time) {
         fields.emplace_back("NaT", counted(statistics.nan));
@@ -100,9 +106,12 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& target) {
         if (target.path() == "compute")
-            computeStatistics();
-        else
-            Q_EMIT findWanted(static_cast<FindTarget>(target.path().toInt()));
+            return computeStatistics();
+        if (target.path() == "bookkeeping") {
+            m_showsBookkeeping = !m_showsBookkeeping;
+            return render();
+        }
+        Q_EMIT findWanted(static_cast<FindTarget>(target.path().toInt()));
     });
     connect(&jobs, &JobRunner::jobEnded, this, &Inspector::computeOnceDrawn);
     connect(&sources, &OpenSources::changed, this, [this](const Location& location) {
@@ -228,29 +237,46 @@ QString Inspector::statisticsRows() const {
     if (m_statistics && *m_statistics) {
         const Statistics& statistics = **m_statistics;
         std::map<std::string, FindTarget> sought{{"min", FindTarget::Min}, {"max", FindTarget::Max}};
+        const bool isNanMissing = masksWithNan(*m_shown.array);
         if (statistics.nan > 0)
             sought.insert({{"NaN", FindTarget::Nan}, {"NaT", FindTarget::Nan}});
         if (statistics.inf > 0)
             sought.emplace("Inf", FindTarget::Inf);
-        return title + rows(figuresOf(statistics, m_shown.array->dtype), sought);
+        return title + rows(figuresOf(statistics, m_shown.array->dtype, isNanMissing), sought);
     }
     const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;
     return title + (hasFailed ? errorRow(m_statistics->error()) : QString()) +
            wideRow(link("compute", tr("Compute")));
 }
 
+QString Inspector::arrayRows(const Array& array) const {
+    QString markup = wideRow("<b>" + markupOf(array.name) + "</b>");
+    if (const QString longName = longNameOf(array); !longName.isEmpty())
+        markup += wideRow(longName.toHtmlEscaped());
+    for (const std::string& note : std::span(array.notes).first(std::min(array.notes.size(), mostRows)))
+        markup += errorRow(Error(ErrorKind::Unsupported, note));
+    markup += rows(overviewOf(array));
+    if (!array.problem() && array.dtype != DType::String)
+        markup += statisticsRows();
+    if (!array.problem())
+        markup += heading(tr("Storage")) + rows(storageOf(array)) + rows(m_details);
+    if (!array.header.empty())
+        markup += heading(tr("Header")) + rows(array.header);
+    if (!array.attributes.empty())
+        markup += heading(tr("Attributes")) + rows(array.attributes);
+    if (!array.bookkeeping.empty()) {
+        const QString count = shownText(formatCount(std::ssize(array.bookkeeping), "bookkeeping attribute"));
+        markup +=
+            wideRow(link("bookkeeping", (m_showsBookkeeping ? tr("Hide %1") : tr("Show %1")).arg(count)));
+        markup += m_showsBookkeeping ? rows(array.bookkeeping) : QString();
+    }
+    return markup;
+}
+
 void Inspector::render() {
     QString markup;
-    if (const ArrayPtr& array = m_shown.array) {
-        markup += wideRow("<b>" + markupOf(array->name) + "</b>") + rows(overviewOf(*array));
-        if (!array->problem() && array->dtype != DType::String)
-            markup += statisticsRows();
-        if (!array->problem())
-            markup += heading(tr("Storage")) + rows(storageOf(*array)) + rows(m_details);
-        if (!array->header.empty())
-            markup += heading(tr("Header")) + rows(array->header);
-        if (!array->attributes.empty())
-            markup += heading(tr("Attributes")) + rows(array->attributes);
+    if (m_shown.array) {
+        markup += arrayRows(*m_shown.array);
     } else if (!m_shown.group.empty()) {
         markup += wideRow("<b>" + markupOf(m_shown.group) + "</b>") + rows(m_details);
         if (!m_groupAttributes.empty())

@@ -33,6 +33,7 @@ private:
     void lookUpDetails();
     void render();
     QString link(const QString& target, const QString& text) const;
+    QString arrayRows(const Array& array) const;
     QString statisticsRows() const;
     QString heading(const QString& title) const;
     /// The rows named in `sought` end in a link that goes to such a value.
@@ -43,6 +44,7 @@ private:
     JobRunner& m_jobs;
     TreeItem m_shown;
     bool m_awaitsPicture = false;
+    bool m_showsBookkeeping = false;
     std::optional<Result<Statistics>> m_statistics;
     LatestJob m_computing;
     /// What takes a read to learn: of a group its totals and attributes, and of an array its survey.

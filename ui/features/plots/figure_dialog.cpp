@@ -7,6 +7,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/target_file.h"
 
+#include "ui/state/axis_text.h"
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileInfo>
@@ -23,6 +24,38 @@ enum Choice { OnlyThePlot = -1, Everything = -2 };
 
 std::shared_ptr<Figure> figureIn(const Workbench& workbench) {
     return workbench.currentView() ? workbench.currentView()->figure() : nullptr;
+}
+
+QString withPart(const QString& title, const ViewState& state) {
+    const std::optional<ComplexPart>& part = state.display().part;
+    if (!part || dtypeKind(state.drawn().array->dtype) != DTypeKind::Complex)
+        return title;
+    // In the order of ComplexPart.
+    const QStringList parts{QObject::tr("magnitude of %1"), QObject::tr("phase of %1"),
+                            QObject::tr("real part of %1"), QObject::tr("imaginary part of %1")};
+    return parts[static_cast<int>(*part)].arg(title);
+}
+
+/// ", time = 2020-02-01, mean over depth", for the axes that are not in the picture.
+QString whereOthersStand(const Array& array, const SliceState& slicing, Job& job) {
+    QString text;
+    for (int axis = 0; axis < std::ssize(array.shape); ++axis) {
+        const Range range = slicing.sliderRange(axis);
+        const auto at = [&](int64_t position) {
+            return readCoordinate(array, axis, range.at(position), job);
+        };
+        if (slicing.role(axis) <= AxisRole::Frames) {
+            text += ", " + axisName(array, axis) + " = " + at(slicing.position(axis));
+        } else if (slicing.role(axis) == AxisRole::Reduced) {
+            text += QObject::tr(", %1 over %2")
+                        .arg(shownText(reductionName(slicing.reduction())), axisName(array, axis));
+            if (range.count < array.shape[axis])
+                text += QObject::tr(" from %1 to %2").arg(at(0), at(range.count - 1));
+            if (std::abs(range.step) > 1 && range.count > 1)
+                text += QObject::tr(" (one step in %1)").arg(std::abs(range.step));
+        }
+    }
+    return text;
 }
 
 /// "conv1.weight[:, 0, :, :]", or "mean over axis 0 of images[:100, :, :]".
@@ -48,13 +81,7 @@ QString titleOf(const ViewState& state) {
                                             : QObject::tr("%1 over axis %2 of %3")
                                                   .arg(shownText(reductionName(slicing.reduction())),
                                                        reduced.join(", "), values);
-    const std::optional<ComplexPart>& part = state.display().part;
-    if (!part || dtypeKind(state.drawn().array->dtype) != DTypeKind::Complex)
-        return title;
-    // In the order of ComplexPart.
-    const QStringList parts{QObject::tr("magnitude of %1"), QObject::tr("phase of %1"),
-                            QObject::tr("real part of %1"), QObject::tr("imaginary part of %1")};
-    return parts[static_cast<int>(*part)].arg(title);
+    return withPart(title, state);
 }
 
 } // namespace
@@ -68,9 +95,9 @@ void FigureDialog::openIn(Workbench& workbench) {
 }
 
 FigureDialog::FigureDialog(Workbench& workbench, const Figure& figure)
-    : QDialog(&workbench), m_workbench(workbench), m_what(new QComboBox),
-      m_title(new QLineEdit(titleOf(workbench.state()))),
-      m_path(new PathField("figure", ".png", tr("Figures (*.png *.pdf)"))), m_note(plainLabel()) {
+    : QDialog(&workbench), m_workbench(workbench), m_what(new QComboBox), m_title(new QLineEdit),
+      m_path(new PathField("figure", ".png", tr("Figures (*.png *.pdf)"))), m_note(plainLabel()),
+      m_titling(workbench.jobs()) {
     setWindowTitle(tr("Save Figure"));
     setAttribute(Qt::WA_DeleteOnClose);
     if (!figure.panels.empty())
@@ -100,11 +127,32 @@ FigureDialog::FigureDialog(Workbench& workbench, const Figure& figure)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(&workbench.jobs(), &JobRunner::jobEnded, this, &FigureDialog::saveIfFinal);
     // A slider may be playing.
-    connect(&workbench, &Workbench::viewChanged, this, [this] {
-        if (!m_title->isModified())
-            m_title->setText(titleOf(m_workbench.state()));
-    });
+    connect(&workbench, &Workbench::viewChanged, this, &FigureDialog::suggestTitle);
+    suggestTitle();
     check();
+}
+
+void FigureDialog::suggestTitle() {
+    const ViewState& state = m_workbench.state();
+    m_titling.cancel();
+    if (m_title->isModified())
+        return;
+    m_title->setText(titleOf(state));
+    const ArrayPtr& array = state.labelledArray();
+    bool hasNames = false;
+    for (int axis = 0; state.isDrawable() && state.usesSlice() && axis < std::ssize(array->shape); ++axis)
+        hasNames = hasNames || meaningOf(*array, axis);
+    if (!hasNames || state.showsIndices())
+        return;
+    const QString longName = longNameOf(*array);
+    m_titling.start(
+        {}, [array, slicing = state.slicing()](Job& job) { return whereOthersStand(*array, slicing, job); },
+        [this, name = withPart(longName.isEmpty() ? shownText(array->name) : longName, state)](
+            const Result<QString>& place) {
+            if (place && !m_title->isModified())
+                m_title->setText(name + *place);
+            saveIfFinal();
+        });
 }
 
 void FigureDialog::check() {
@@ -138,7 +186,7 @@ void FigureDialog::saveIfFinal() {
     const auto isFinal = [](const auto& panels) {
         return std::ranges::all_of(panels, &Figure::Panel::isFinal);
     };
-    if (!isFinal(figure.panels) || !isFinal(figure.profiles)) {
+    if (!isFinal(figure.panels) || !isFinal(figure.profiles) || m_titling.isRunning()) {
         m_note->setText(tr("It will be saved once every value has been read…"));
         return;
     }

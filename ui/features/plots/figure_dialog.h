@@ -24,6 +24,7 @@ public:
 private:
     FigureDialog(Workbench& workbench, const Figure& figure);
 
+    void suggestTitle();
     void check();
     void saveIfFinal();
 
@@ -33,6 +34,7 @@ private:
     PathField* m_path;
     QLabel* m_note;
     QPushButton* m_save;
+    LatestJob m_titling;
     bool m_isWaiting = false;
 };
 

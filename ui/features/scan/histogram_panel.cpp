@@ -103,7 +103,8 @@ HistogramRequest HistogramPanel::wanted() const {
             box[state.tileAxis()] = state.sliderRange(state.tileAxis());
     }
     const std::optional<ColourScale> colours = scale();
-    return {shown.array, box, m_clip->currentData().toDouble(), colours && colours->logarithmic};
+    return {shown.array, box, m_clip->currentData().toDouble(), colours && colours->logarithmic,
+            colours && colours->linearWithin > 0};
 }
 
 void HistogramPanel::follow() {

@@ -7,6 +7,7 @@
 #include <QPainter>
 #include <QToolTip>
 
+#include "ui/widgets/plot/ticks.h"
 #include <algorithm>
 #include <cmath>
 
@@ -49,6 +50,7 @@ void HistogramPlot::showHistogram(const HistogramAnswer& answer) {
     m_histogram = answer.histogram;
     m_dtype = answer.dtype;
     m_hasLogarithmicValues = answer.hasLogarithmicValues;
+    m_symmetricLog = answer.symmetricLog;
     m_hasWholeNumbers = answer.hasWholeNumbers;
 }
 
@@ -85,6 +87,8 @@ double HistogramPlot::shareOf(double value) const {
     const WideFloat high = m_histogram.bins.edges.back();
     if (value <= low || value >= high)
         return value <= low ? 0 : 1;
+    if (m_symmetricLog)
+        return fractionOf(value, *m_symmetricLog);
     return static_cast<double>(m_hasLogarithmicValues ? std::log(value / low) / std::log(high / low)
                                                       : (value - low) / (high - low));
 }
@@ -94,6 +98,8 @@ double HistogramPlot::shareAt(double x) const {
 }
 
 double HistogramPlot::valueAt(double share) const {
+    if (const auto& scale = m_symmetricLog)
+        return scale->valueAt(std::lerp(scale->placeOf(scale->low), scale->placeOf(scale->high), share));
     const WideFloat low = m_histogram.bins.edges.front();
     const WideFloat high = m_histogram.bins.edges.back();
     return static_cast<double>(m_hasLogarithmicValues ? low * std::pow(high / low, share)

@@ -58,6 +58,7 @@ private:
     DType m_dtype = DType::Float64;
     QString m_message;
     std::optional<ColourScale> m_scale;
+    std::optional<ColourScale> m_symmetricLog;
     bool m_hasLogarithmicValues = false;
     bool m_hasWholeNumbers = false;
     bool m_givesColours = true;

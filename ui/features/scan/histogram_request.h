@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/statistics/histogram.h"
+#include "core/render/picture.h"
 
 namespace tg::ui {
 
@@ -10,6 +11,7 @@ struct HistogramRequest {
     Box box;
     double clipPercent = 0;
     bool wantsLogarithmicValues = false;
+    bool wantsSymmetricLog = false;
 
     bool operator==(const HistogramRequest&) const = default;
 };
@@ -21,6 +23,8 @@ struct HistogramAnswer {
     /// What the clip leaves of the values' range.
     std::pair<double, double> range;
     DType dtype = DType::Float64;
+    /// If set, the bins are even along this scale.
+    std::optional<ColourScale> symmetricLog;
 };
 
 /// `statistics` are those of the box.

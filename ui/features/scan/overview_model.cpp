@@ -5,6 +5,7 @@
 
 #include <QApplication>
 
+#include "core/render/masking.h"
 #include <algorithm>
 #include <numeric>
 
@@ -42,7 +43,8 @@ void OverviewModel::catchUp() {
         const Statistics* figures = m_findings[row]->figures();
         ++m_tally.read;
         m_tally.failed += figures ? 0 : 1;
-        m_tally.notFinite += figures && figures->nan + figures->inf > 0 ? 1 : 0;
+        const bool hasNan = figures && figures->nan > 0 && !masksWithNan(*m_scan->arrays()[row]);
+        m_tally.notFinite += hasNan || (figures && figures->inf > 0) ? 1 : 0;
     }
     const int firstFound = static_cast<int>(OverviewColumn::Min);
     if (m_sortColumn >= firstFound && m_tally.read > readBefore)
@@ -120,7 +122,7 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const {
     if (const std::string text = role == Qt::ToolTipRole ? row.text(column, true) : ""; !text.empty())
         return plainToolTip(shownText(text));
     const bool isAlarming =
-        column == OverviewColumn::Nan || column == OverviewColumn::Inf ||
+        (column == OverviewColumn::Nan && !masksWithNan(row.array)) || column == OverviewColumn::Inf ||
         (column == OverviewColumn::Histogram && row.findings && !row.findings->statistics);
     return role == Qt::ForegroundRole && isAlarming ? errorColour(QApplication::palette()) : QVariant();
 }

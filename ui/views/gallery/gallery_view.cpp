@@ -132,10 +132,11 @@ bool GalleryView::accepts(const ArrayRef& shown) const {
 
 int GalleryView::suitability(const ArrayRef& shown, const Slice& slice) const {
     // Whoever asks for a slice does not want a view that ignores it.
-    return isNamedAsImages(*shown.array) &&
-                   slice == SliceState(shown.array->dtype, shown.array->shape).slice()
-               ? 20
-               : -1;
+    const SliceState first(*shown.array);
+    // Planes along time or depth are not samples.
+    const bool isStack =
+        std::ranges::count(first.kinds(), AxisKind::Y) > 0 && first.kinds()[0] == AxisKind::Other;
+    return isNamedAsImages(*shown.array) && !isStack && slice == first.slice() ? 20 : -1;
 }
 
 void GalleryView::present(const ArrayRef& shown, const SliceState&) {

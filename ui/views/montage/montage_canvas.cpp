@@ -1,5 +1,6 @@
 #include "ui/views/montage/montage_canvas.h"
 
+#include "ui/state/axis_text.h"
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
@@ -25,6 +26,22 @@ void MontageCanvas::setTiles(const MontageSpec& spec) {
         m_viewport.reset();
     }
     viewportMoved();
+}
+
+void MontageCanvas::setRuler(const Ruler& ruler) {
+    if (std::exchange(m_ruler, ruler) == ruler)
+        return;
+    const QFontMetrics metrics(indexFont());
+    const int width =
+        std::min(metrics.horizontalAdvance(followedByUnit(ruler.longestLabel(), ruler.unit) + "0"),
+                 9 * metrics.height());
+    m_captionWidth = ruler.shown() ? std::max(m_captionWidth, width) : 0;
+    viewportMoved();
+}
+
+QString MontageCanvas::captionOf(int64_t tile) const {
+    return m_ruler.showsIndices() ? QString::number(m_spec.indices().at(tile))
+                                  : m_ruler.labelWithUnitAt(tile);
 }
 
 void MontageCanvas::setPicture(std::shared_ptr<const MontagePicture> picture) {
@@ -61,7 +78,8 @@ void MontageCanvas::redrawNow() {
     m_viewport.setPage({indices.count,
                         m_spec.plane.allCells(),
                         {onScreen(room.width()), onScreen(room.height())},
-                        {onScreen(metrics.horizontalAdvance(longest) + 5), onScreen(metrics.height())}},
+                        {onScreen(std::max(m_captionWidth, metrics.horizontalAdvance(longest)) + 5),
+                         onScreen(metrics.height())}},
                        onScreen(42));
 
     const MontageLayout& layout = m_viewport.layout();
@@ -128,7 +146,10 @@ void MontageCanvas::drawIndices(QPainter& painter) const {
         layout.caption > 0 ? 1 : layout.columns * divideUp(m_viewport.page().label.height, layout.rowPitch());
     for (int64_t tile = inSight.start / step * step; tile < inSight.at(inSight.count); tile += step) {
         const QRectF place = pixelsOf(tile);
-        const QString index = QString::number(m_spec.indices().at(tile));
+        const int room = std::max(m_captionWidth, layout.caption > 0 ? qFloor(place.width()) : 0);
+        const QString index = m_ruler.shown()
+                                  ? painter.fontMetrics().elidedText(captionOf(tile), Qt::ElideMiddle, room)
+                                  : captionOf(tile);
         if (layout.caption > 0)
             painter.drawText(QRectF(place.left(), place.top() - height, place.width(), height), Qt::AlignLeft,
                              index);
@@ -187,6 +208,8 @@ void MontageCanvas::pointAt(QPointF pixel) {
         // By the middle of the pixel, as the picture is painted.
         cell = {along((pixel.y() + 0.5 - place.top()) / place.height(), cells.rows),
                 along((pixel.x() + 0.5 - place.left()) / place.width(), cells.columns), 1, 1};
+        if (m_picture && m_picture->rowsRunUpward)
+            cell.row = cells.rows - 1 - cell.row;
     }
     if (std::exchange(m_hovered, tile) != tile) {
         setCursor(tile ? Qt::PointingHandCursor : Qt::ArrowCursor);

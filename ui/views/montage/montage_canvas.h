@@ -16,6 +16,9 @@ public:
 
     /// Keeps the zoom and the scroll if there are as many tiles as before, of the same shape.
     void setTiles(const MontageSpec& spec);
+    /// For the captions, which are otherwise indices.
+    void setRuler(const Ruler& ruler);
+    QString captionOf(int64_t tile) const;
     void setPicture(std::shared_ptr<const MontagePicture> picture);
     const TileViewport& viewport() const { return m_viewport; }
 
@@ -64,6 +67,9 @@ private:
     std::shared_ptr<const MontagePicture> m_picture;
     /// It only grows: the scale follows the tiles in sight, which follow the room that it leaves.
     int m_scaleRoom = 0;
+    Ruler m_ruler;
+    /// That of coordinates only grows too, since those that are read follow the tiles in sight.
+    int m_captionWidth = 0;
     std::optional<int64_t> m_cursor;
     std::optional<int64_t> m_hovered;
     /// Where the button went down, while it is down.

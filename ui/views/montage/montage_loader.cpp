@@ -1,5 +1,6 @@
 #include "ui/views/montage/montage_loader.h"
 
+#include "core/render/named_axes.h"
 #include "core/render/pooling/stack.h"
 #include "ui/widgets/qimage.h"
 
@@ -62,11 +63,17 @@ bool MontageLoader::finish() {
 
 void MontageLoader::load(bool isPreview, const std::shared_ptr<const MontageTiles>& held) {
     const auto work = [request = m_request, isPreview, held](Job& job) {
+        // Coordinates that cannot be read leave it as stored, and the axis controls say so.
+        const Result<PlaneSpec> turned =
+            attempt([&] { return upright(*request.array, request.spec.plane, job); });
+        const MontageSpec spec{turned ? *turned : request.spec.plane, request.spec.tileAxis};
         const auto tiles =
             held ? held
-                 : std::make_shared<const MontageTiles>(readTiles(
-                       *request.array, request.spec, request.positions, request.layout.tile, isPreview, job));
-        return std::make_shared<const MontagePicture>(paint(request, tiles, job));
+                 : std::make_shared<const MontageTiles>(readTiles(*request.array, spec, request.positions,
+                                                                  request.layout.tile, isPreview, job));
+        MontagePicture picture = paint(request, tiles, job);
+        picture.rowsRunUpward = spec != request.spec;
+        return std::make_shared<const MontagePicture>(std::move(picture));
     };
     m_job.start({Priority::OnScreen, isCurrent() ? QObject::tr("Refining") : QObject::tr("Reading")}, work,
                 [this](Result<std::shared_ptr<const MontagePicture>> picture) {

@@ -23,6 +23,8 @@ struct MontagePicture {
     std::shared_ptr<const MontageTiles> tiles;
     ColourScale scale; ///< For the range of them all.
     QImage image;
+    /// The last row of each tile is at its top, as for a map that is stored from the south.
+    bool rowsRunUpward = false;
 
     /// That of the values, unless each tile has a range of its own, which labels lack.
     LabelTally tally() const;

@@ -19,6 +19,7 @@ MontageView::MontageView(JobRunner& jobs)
       m_legend(legendLabel()),
       m_loader(
           jobs, [this] { showPicture(); }, [this](const Error& error) { loadingFailed(error); }),
+      m_captions(jobs, [this] { load(); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers with two or more axes"));
     QToolButton* smaller = toolButton("−", tr("Smaller tiles (-)"));
@@ -76,6 +77,7 @@ void MontageView::present(const ArrayRef& shown, const SliceState& state) {
     if (m_spec.tileAxis != noAxis)
         m_spec.plane.box[m_spec.tileAxis] = state.sliderRange(m_spec.tileAxis);
     m_shown = shown;
+    m_prefersIndices = state.prefersIndices();
     m_controls->setOffersMap(m_spec.plane.channelAxis == noAxis);
     m_canvas->setDType(shown.array->dtype);
     m_canvas->setTiles(m_spec);
@@ -85,6 +87,8 @@ void MontageView::present(const ArrayRef& shown, const SliceState& state) {
 void MontageView::clear() {
     m_shown = {};
     m_loader.clear();
+    m_captions.clear();
+    m_canvas->setRuler({});
     m_canvas->setPicture(nullptr);
     m_legend->clear();
     showReadout(std::nullopt, {});
@@ -95,6 +99,12 @@ void MontageView::load() {
         return;
     const TileViewport& viewport = m_canvas->viewport();
     m_spec.plane.part = m_controls->part();
+    const bool isAngle =
+        dtypeKind(m_shown.array->dtype) == DTypeKind::Complex && m_controls->part() == ComplexPart::Phase;
+    m_canvas->setValueTitle(isAngle ? QString() : scaleTitle(m_shown));
+    m_captions.request(m_shown.array, m_spec.tileAxis, m_spec.indices(), viewport.tilesInSight(),
+                       m_prefersIndices);
+    m_canvas->setRuler(m_captions.ruler());
     m_loader.request({m_shown.array, m_spec, viewport.layout(), viewport.tilesInSight(), m_controls->choice(),
                       !m_perTile->isChecked()});
     showPosition();
@@ -161,7 +171,7 @@ void MontageView::showReadout(std::optional<int64_t> tile, const CellRect& cell)
     }
     m_readout.lookUp(m_shown.array, m_spec.part(Range::only(*tile)).plane, cell);
     if (cell.isEmpty())
-        Q_EMIT readout(tr("Tile %1 · Enter opens it").arg(m_spec.indices().at(*tile)));
+        Q_EMIT readout(tr("Tile %1 · Enter opens it").arg(m_canvas->captionOf(*tile)));
 }
 
 std::shared_ptr<Figure> MontageView::figure() {
@@ -170,7 +180,10 @@ std::shared_ptr<Figure> MontageView::figure() {
     QString legend = m_perTile->isChecked() ? tr("Each tile has a range of its own") : QString();
     if (const auto shared = scale(); shared && m_spec.plane.channelAxis != noAxis)
         legend = channelLegendOf(*shared);
-    return std::make_shared<Figure>(Figure{{{m_canvas, m_loader.isFinal(), {}, legend + m_legend->text()}}});
+    const Ruler& tiles = m_captions.ruler();
+    const QString caption = tiles.name.isEmpty() ? QString() : tr("By %1").arg(tiles.title());
+    return std::make_shared<Figure>(Figure{
+        {{m_canvas, m_loader.isFinal() && !m_captions.isLoading(), caption, legend + m_legend->text()}}});
 }
 
 DisplaySettings MontageView::display() const {

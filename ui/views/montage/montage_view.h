@@ -21,7 +21,7 @@ public:
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
-    bool isBusy() const override { return m_loader.isWaiting(); }
+    bool isBusy() const override { return m_loader.isWaiting() || m_captions.isLoading(); }
 
     std::shared_ptr<Figure> figure() override;
     DisplaySettings display() const override;
@@ -49,6 +49,8 @@ private:
     QLabel* m_hint;
     QLabel* m_legend;
     MontageLoader m_loader;
+    RulerLoader m_captions;
+    bool m_prefersIndices = false;
     Readout m_readout;
 };
 

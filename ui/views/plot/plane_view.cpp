@@ -1,5 +1,6 @@
 #include "ui/views/plot/plane_view.h"
 
+#include "ui/state/axis_text.h"
 #include "ui/widgets/plot/plane_canvas.h"
 #include "ui/widgets/qimage.h"
 
@@ -20,11 +21,15 @@ int PlaneView::suitability(const ArrayRef& shown, const Slice& slice) const {
     const DType dtype = shown.array->dtype;
     if (m_kind == Kind::Heatmap)
         return 5;
-    SliceState state(dtype, shown.array->shape);
+    SliceState state(*shown.array);
     state.setSlice(slice);
     const CellRect cells = state.plane().allCells();
     const bool isStrip = std::max(cells.rows, cells.columns) / 16 > std::min(cells.rows, cells.columns);
-    return looksLikeColourImage(dtype, slice) || (dtype == DType::UInt8 && !isStrip) ? 6 : 0;
+    const Axis* rows = meaningOf(*shown.array, state.plane().rowAxis);
+    const bool isMap = rows && rows->coordinates && rows->rising != Axis::Rising::AsStored;
+    return looksLikeColourImage(dtype, slice, state.kinds()) || (dtype == DType::UInt8 && !isStrip && !isMap)
+               ? 6
+               : 0;
 }
 
 void PlaneView::present(const ArrayRef& shown, const SliceState& state) {
@@ -56,7 +61,7 @@ bool PlaneView::showsPhotograph() const {
 }
 
 void PlaneView::draw() {
-    if (!overview())
+    if (!overview() || !knowsWayUp())
         return;
     const ValueRange& range = overview()->range;
     const LabelTally& tally = overview()->tally;

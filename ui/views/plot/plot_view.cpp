@@ -19,6 +19,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
           jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
       m_detail(
           jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
+      m_rows(jobs, [this] { rulerArrived(); }), m_columns(jobs, [this] { rulerArrived(); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers"));
     auto* footer = new QGridLayout;
@@ -86,6 +87,7 @@ void PlotView::present(const ArrayRef& shown, const SliceState& state) {
     if (!shown.continues(old))
         m_canvas->forgetPicture();
     m_canvas->setDType(shown.array->dtype);
+    m_prefersIndices = state.prefersIndices();
     m_canvas->setPlane(state.plane());
     load();
     const std::vector<Box> ahead = m_predictor.follow(state);
@@ -138,6 +140,7 @@ void PlotView::clear() {
     m_scale.reset();
     m_overview.clear();
     m_detail.clear();
+    loadRulers();
     m_readout.lookUp(nullptr, {}, {});
     m_canvas->forgetPicture();
     m_legend->clear();
@@ -160,12 +163,32 @@ void PlotView::showSelection() {
 
 void PlotView::showProfile() {
     if (m_profiles)
-        m_profiles->follow(m_shown.array, spec(), m_canvas->chosenCell());
+        m_profiles->follow(m_shown.array, spec(), m_canvas->chosenCell(), m_prefersIndices);
+}
+
+void PlotView::loadRulers() {
+    const PlaneSpec& spec = m_canvas->spec();
+    const CellRect seen = m_canvas->viewport().visibleCells();
+    m_rows.request(m_shown.array, spec.rowAxis, spec.along(spec.rowAxis), {seen.row, 1, seen.rows},
+                   m_prefersIndices);
+    m_columns.request(m_shown.array, spec.columnAxis, spec.along(spec.columnAxis),
+                      {seen.column, 1, seen.columns}, m_prefersIndices);
+    m_canvas->setRulers(m_rows.ruler(), m_columns.ruler());
+}
+
+void PlotView::rulerArrived() {
+    load(); // Its labels may have taken room.
+    draw();
+    Q_EMIT displayChanged();
 }
 
 void PlotView::load() {
     if (!m_shown.array)
         return;
+    const bool isAngle =
+        dtypeKind(m_shown.array->dtype) == DTypeKind::Complex && m_controls->part() == ComplexPart::Phase;
+    m_canvas->setValueTitle(isAngle ? QString() : scaleTitle(m_shown));
+    loadRulers();
     const PlaneSpec spec = this->spec();
     const Viewport& viewport = m_canvas->viewport();
     const CellRect all = spec.allCells();

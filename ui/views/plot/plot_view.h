@@ -35,7 +35,9 @@ public:
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
-    bool isBusy() const override { return m_overview.isWaiting() || m_detail.isWaiting(); }
+    bool isBusy() const override {
+        return m_overview.isWaiting() || m_detail.isWaiting() || m_rows.isLoading() || m_columns.isLoading();
+    }
     std::optional<CellRect> selection() const override { return m_canvas->selection(); }
     std::shared_ptr<Figure> figure() override;
 
@@ -57,12 +59,15 @@ protected:
     void load();
     virtual bool showsPhotograph() const { return false; }
 
+    bool knowsWayUp() const { return m_rows.knowsWayUp(); }
     const ArrayPtr& array() const { return m_shown.array; }
     const PlanePtr& detail() const { return m_detail.plane(); }
     ScaleControls& controls() const { return *m_controls; }
 
 private:
     void loadingFailed(const Error& error);
+    void loadRulers();
+    void rulerArrived();
     void showHint();
     void showSelection();
     void showProfile();
@@ -79,6 +84,9 @@ private:
     FramePredictor m_predictor;
     PlaneLoader m_overview;
     PlaneLoader m_detail;
+    RulerLoader m_rows;
+    RulerLoader m_columns;
+    bool m_prefersIndices = false;
     Readout m_readout;
     std::optional<ColourScale> m_scale;
 };

@@ -30,6 +30,19 @@ void CellModel::setPage(const ArrayPtr& array, const PlaneSpec& spec, const Cell
     }
 }
 
+void CellModel::setRulers(const Ruler& rows, const Ruler& columns) {
+    if (std::exchange(m_rows, rows) != rows && !m_page.isEmpty())
+        Q_EMIT headerDataChanged(Qt::Vertical, 0, rowCount() - 1);
+    if (std::exchange(m_columns, columns) != columns && !m_page.isEmpty())
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+}
+
+QString CellModel::heading(Qt::Orientation orientation, int64_t position) const {
+    const Ruler& ruler = orientation == Qt::Vertical ? m_rows : m_columns;
+    const int axis = orientation == Qt::Vertical ? m_spec.rowAxis : m_spec.columnAxis;
+    return ruler.showsIndices() ? headingOf(*m_array, m_spec, axis, position) : ruler.labelAt(position);
+}
+
 void CellModel::setValues(const CellRect& cells, Cells values) {
     m_held = cells;
     m_values = std::move(values);
@@ -77,6 +90,8 @@ QVariant CellModel::data(const QModelIndex& index, int role) const {
     const QString text =
         shownText(std::string_view(value).substr(0, length)) + (length < value.size() ? "…" : "");
     if (role == Qt::ForegroundRole) {
+        if (isMasked(*m_array, m_values, position))
+            return QApplication::palette().color(QPalette::PlaceholderText);
         const bool isOdd = kind == DTypeKind::Time ? text == u"NaT" : !isString && text.contains(u'n');
         return isOdd ? errorColour(QApplication::palette()) : QVariant();
     }
@@ -96,9 +111,13 @@ QVariant CellModel::headerData(int section, Qt::Orientation orientation, int rol
                                 (field && field->dtype == DType::String ? Qt::AlignLeft : Qt::AlignRight));
     if (role == Qt::ToolTipRole && field)
         return plainToolTip(shownText(field->name + ": " + field->typeName()));
+    if (const Ruler& ruler = isRow ? m_rows : m_columns; role == Qt::ToolTipRole && ruler.shown())
+        return plainToolTip(
+            tr("%1, at index %2")
+                .arg(ruler.labelWithUnitAt(position), QString::number(ruler.range.at(position))));
     if (role != Qt::DisplayRole)
         return {};
-    return axis == noAxis && !isRow ? tr("value") : headingOf(*m_array, m_spec, axis, position);
+    return axis == noAxis && !isRow ? tr("value") : heading(orientation, position);
 }
 
 } // namespace tg::ui

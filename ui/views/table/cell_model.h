@@ -3,6 +3,7 @@
 #include "core/engine/cells.h"
 #include "core/render/plane.h"
 
+#include "ui/state/ruler.h"
 #include <QAbstractTableModel>
 
 namespace tg::ui {
@@ -15,6 +16,10 @@ public:
     /// `values` were read from `spec().boxOf(cells)`.
     void setValues(const CellRect& cells, Cells values);
 
+    /// Puts coordinates in the headers, where these show them.
+    void setRulers(const Ruler& rows, const Ruler& columns);
+    /// Of a position in the plane.
+    QString heading(Qt::Orientation orientation, int64_t position) const;
     const PlaneSpec& spec() const { return m_spec; }
     const CellRect& page() const { return m_page; }
     bool holds(const CellRect& cells) const;
@@ -32,6 +37,8 @@ private:
     CellRect m_page;
     CellRect m_held;
     Cells m_values;
+    Ruler m_rows;
+    Ruler m_columns;
 };
 
 } // namespace tg::ui

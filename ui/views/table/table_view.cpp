@@ -36,7 +36,10 @@ TableView::TableView(JobRunner& jobs)
     : View({"table", tr("Table"), ViewAxes::Table}), m_table(new QTableView), m_rowPage(new QSpinBox),
       m_columnPage(new QSpinBox), m_summary(new SelectionSummary(jobs)),
       m_profiles(new ProfilePanel(jobs, [this](const QString& text) { Q_EMIT readout(text); })),
-      m_reading(jobs), m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
+      m_reading(jobs), m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }),
+      m_caption(new ElidedLabel(QPalette::PlaceholderText)), m_rows(jobs, [this] { showRulers(); }),
+      m_columns(jobs, [this] { showRulers(); }) {
+    m_caption->setObjectName("tableCaption");
     m_table->setObjectName("table");
     m_table->setAccessibleName(tr("Values"));
     m_table->setModel(&m_model);
@@ -68,6 +71,7 @@ TableView::TableView(JobRunner& jobs)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addLayout(pagers);
+    layout->addWidget(m_caption);
     layout->addWidget(m_table, 2);
     layout->addWidget(m_profiles, 1);
     auto* footer = new QHBoxLayout;
@@ -94,6 +98,7 @@ void TableView::present(const ArrayRef& shown, const SliceState& state) {
         pageOf(m_columnPage, 1, 1);
     }
     m_shown = shown;
+    m_prefersIndices = state.prefersIndices();
     showPage(state.plane());
 }
 
@@ -113,7 +118,10 @@ QToolButton* TableView::profileToggle() const {
 void TableView::clear() {
     m_shown = {};
     m_reading.cancel();
+    m_rows.clear();
+    m_columns.clear();
     m_model.setPage(nullptr, {}, {});
+    m_model.setRulers({}, {});
     showCurrentCell();
     showSelection();
 }
@@ -122,15 +130,36 @@ void TableView::showPage(const PlaneSpec& spec) {
     const auto [row, rows] = pageOf(m_rowPage, spec.allCells().rows, rowsPerPage);
     const auto [column, columns] = pageOf(m_columnPage, spec.allCells().columns, columnsPerPage);
     m_model.setPage(m_shown.array, spec, {row, column, rows, columns});
+    readVisible();
+    showCurrentCell();
+    showSelection();
+}
+
+void TableView::showRulers() {
+    const PlaneSpec& spec = m_model.spec();
+    const int64_t row = m_model.page().row;
+    const int64_t rows = m_model.page().rows;
+    m_model.setRulers(m_rows.ruler(), m_columns.ruler());
     const bool namesFields = columnAt(*m_shown.array, spec, spec.rowAxis, row) != nullptr;
-    int widest = 0;
+    int widest = m_rows.ruler().shown() ? fontMetrics().horizontalAdvance(m_rows.ruler().longestLabel()) : 0;
     for (int64_t at = 0; at < rows; at += namesFields ? 1 : std::max<int64_t>(1, rows - 1))
         widest = std::max(
             widest, fontMetrics().horizontalAdvance(headingOf(*m_shown.array, spec, spec.rowAxis, row + at)));
     m_table->verticalHeader()->setFixedWidth(std::min(widest * 5 / 4 + 14, 300));
-    readVisible();
-    showCurrentCell();
-    showSelection();
+    if (QHeaderView& header = *m_table->horizontalHeader(); m_columns.ruler().shown()) {
+        const int width =
+            std::min(fontMetrics().horizontalAdvance(m_columns.ruler().longestLabel()) + 16, 300);
+        if (width > header.defaultSectionSize())
+            header.setDefaultSectionSize(width);
+    }
+    QStringList parts{scaleTitle(m_shown)};
+    if (!m_rows.ruler().name.isEmpty())
+        parts << tr("rows: %1").arg(m_rows.ruler().title());
+    if (!m_columns.ruler().name.isEmpty())
+        parts << tr("columns: %1").arg(m_columns.ruler().title());
+    parts.removeAll(QString());
+    m_caption->setText(parts.join(" · "));
+    m_caption->setVisible(!parts.isEmpty());
 }
 
 void TableView::readVisible() {
@@ -150,7 +179,14 @@ void TableView::readVisible() {
             inSight(m_table->horizontalHeader(), m_table->viewport()->width(), columnMargin, page.columns);
         return CellRect{page.row + row, page.column + column, rows, columns};
     };
-    if (m_model.holds(around(0, 0))) {
+    const PlaneSpec& spec = m_model.spec();
+    const CellRect seen = around(0, 0);
+    m_rows.request(m_shown.array, spec.rowAxis, spec.along(spec.rowAxis), {seen.row, 1, seen.rows},
+                   m_prefersIndices);
+    m_columns.request(m_shown.array, spec.columnAxis, spec.along(spec.columnAxis),
+                      {seen.column, 1, seen.columns}, m_prefersIndices);
+    showRulers();
+    if (m_model.holds(seen)) {
         m_reading.cancel();
         return;
     }
@@ -195,7 +231,8 @@ void TableView::showCurrentCell() {
     const QModelIndex current = m_table->currentIndex();
     const CellRect cell{m_model.page().row + current.row(), m_model.page().column + current.column(), 1, 1};
     m_readout.lookUp(m_shown.array, m_model.spec(), current.isValid() ? cell : CellRect{});
-    m_profiles->follow(m_shown.array, m_model.spec(), current.isValid() ? cell : CellRect{});
+    m_profiles->follow(m_shown.array, m_model.spec(), current.isValid() ? cell : CellRect{},
+                       m_prefersIndices);
 }
 
 void TableView::showSelection() {

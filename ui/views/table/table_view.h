@@ -6,6 +6,7 @@
 
 #include <QTimer>
 
+class QLabel;
 class QSpinBox;
 class QTableView;
 
@@ -25,7 +26,9 @@ public:
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
-    bool isBusy() const override { return m_reading.isRunning(); }
+    bool isBusy() const override {
+        return m_reading.isRunning() || m_rows.isLoading() || m_columns.isLoading();
+    }
     std::optional<CellRect> selection() const override;
     std::shared_ptr<Figure> figure() override;
 
@@ -39,6 +42,7 @@ protected:
 private:
     void showPage(const PlaneSpec& spec);
     void readVisible();
+    void showRulers();
     void widenColumns(const CellRect& cells, const Cells& values);
     void showCurrentCell();
     void showSelection();
@@ -52,6 +56,10 @@ private:
     ProfilePanel* m_profiles;
     LatestJob m_reading;
     Readout m_readout;
+    QLabel* m_caption;
+    RulerLoader m_rows;
+    RulerLoader m_columns;
+    bool m_prefersIndices = false;
     QTimer m_readSoon;
 };
 

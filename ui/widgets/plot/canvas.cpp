@@ -1,5 +1,6 @@
 #include "ui/widgets/plot/canvas.h"
 
+#include "core/render/named_axes.h"
 #include <QMouseEvent>
 #include <QPainter>
 
@@ -11,10 +12,28 @@ CellRect spanning(const CellRect& a, const CellRect& b) {
             std::abs(a.column - b.column) + 1};
 }
 
+/// The shape of cell that makes a degree as long to the north as to the east, unless the map would be a
+/// sliver.
+std::optional<double> cellShapeOfMap(const Ruler& rows, const Ruler& columns) {
+    const auto extentOf = [](const Ruler& ruler, Degrees wanted) {
+        const Coordinates* read = ruler.coordinates.get();
+        if (degreesIn(ruler.unit) != wanted || !read || read->ordered.empty() ||
+            read->positions != Range::all(ruler.range.count))
+            return 0.0;
+        return static_cast<double>(
+            std::abs(read->valueAt(static_cast<double>(ruler.range.count)) - read->valueAt(0)));
+    };
+    const double height = extentOf(rows, Degrees::North);
+    const double width = extentOf(columns, Degrees::East);
+    if (std::min(height, width) <= std::max(height, width) / 8)
+        return std::nullopt;
+    return height / width * static_cast<double>(columns.range.count) / static_cast<double>(rows.range.count);
+}
+
 } // namespace
 
-Canvas::Canvas(bool hasSquareCells) {
-    m_viewport.setSquareCells(hasSquareCells);
+Canvas::Canvas(bool hasSquareCells) : m_hasSquareCells(hasSquareCells) {
+    m_viewport.setCellShape(hasSquareCells ? std::optional(1.0) : std::nullopt);
     setObjectName("canvas");
     setAccessibleName(tr("Plot"));
 }
@@ -38,6 +57,14 @@ void Canvas::setPlane(const PlaneSpec& spec) {
     m_chosen = {spec.allCells().rows / 2, spec.allCells().columns / 2, 1, 1};
     m_drag = Drag::None;
     select(std::nullopt);
+}
+
+void Canvas::setRulers(const Ruler& rows, const Ruler& columns) {
+    if (!plot().setRulers(rows, columns))
+        return;
+    if (!m_hasSquareCells)
+        m_viewport.setCellShape(cellShapeOfMap(rows, columns));
+    redrawNow();
 }
 
 void Canvas::choose(const CellRect& cell) {
@@ -81,22 +108,29 @@ void Canvas::mark(const CellRect& cell) {
 
 QPointF Canvas::pixelOf(QPointF point) const {
     const QRectF seen = m_viewport.visible();
-    const QPointF inside = point - seen.topLeft();
+    const double left = plot().placeOfColumn(seen.left());
+    const double across =
+        (plot().placeOfColumn(point.x()) - left) / (plot().placeOfColumn(seen.right()) - left);
+    const double down = (point.y() - seen.top()) / seen.height();
     return area().topLeft() +
-           QPointF(inside.x() / seen.width() * area().width(), inside.y() / seen.height() * area().height());
+           QPointF(across * area().width(), (plot().rowsRunUpward() ? 1 - down : down) * area().height());
 }
 
 QRectF Canvas::pixelsOf(const CellRect& cells) const {
     const QPointF corner(static_cast<double>(cells.column), static_cast<double>(cells.row));
-    return {pixelOf(corner),
-            pixelOf(corner + QPointF(static_cast<double>(cells.columns), static_cast<double>(cells.rows)))};
+    const QPointF size(static_cast<double>(cells.columns), static_cast<double>(cells.rows));
+    return QRectF(pixelOf(corner), pixelOf(corner + size)).normalized();
 }
 
 QPointF Canvas::pointAt(QPointF pixel) const {
     const QRectF seen = m_viewport.visible();
     const QPointF inside = pixel - area().topLeft();
-    return seen.topLeft() + QPointF(std::clamp(inside.x() / area().width(), 0.0, 1.0) * seen.width(),
-                                    std::clamp(inside.y() / area().height(), 0.0, 1.0) * seen.height());
+    const double across = std::clamp(inside.x() / area().width(), 0.0, 1.0);
+    const double down = std::clamp(inside.y() / area().height(), 0.0, 1.0);
+    const double left = plot().placeOfColumn(seen.left());
+    const double column = plot().columnAtPlace(left + across * (plot().placeOfColumn(seen.right()) - left));
+    return {std::clamp(column, seen.left(), seen.right()),
+            seen.top() + (plot().rowsRunUpward() ? 1 - down : down) * seen.height()};
 }
 
 CellRect Canvas::cellNear(QPointF pixel) const {
@@ -196,7 +230,8 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
     if (std::exchange(m_pointsByKeyboard, false))
         redrawNow();
     if (m_drag == Drag::Pan) {
-        m_viewport.panByPixels(pixel - std::exchange(m_lastPixel, pixel));
+        const QPointF moved = pixel - std::exchange(m_lastPixel, pixel);
+        m_viewport.panByPixels({moved.x(), plot().rowsRunUpward() ? -moved.y() : moved.y()});
         viewportMoved();
     } else if (m_drag == Drag::Select && (m_selection || (pixel - m_lastPixel).manhattanLength() > 3)) {
         select(spanning(m_anchor, cellNear(pixel)));
@@ -242,7 +277,7 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     const auto direction = [key](Qt::Key back, Qt::Key forth) {
         return (key == forth ? 1 : 0) - (key == back ? 1 : 0);
     };
-    const int down = direction(Qt::Key_Up, Qt::Key_Down);
+    const int down = direction(Qt::Key_Up, Qt::Key_Down) * (plot().rowsRunUpward() ? -1 : 1);
     const int right = direction(Qt::Key_Left, Qt::Key_Right);
     if (down != 0 || right != 0) {
         const CellRect seen = m_viewport.visibleCells();

@@ -13,6 +13,9 @@ public:
 
     /// Keeps the zoom and the selection if the rows and columns are the ones that it had.
     void setPlane(const PlaneSpec& spec);
+    /// Names the axes, and turns the plane the right way up. Cells keep their positions, whichever way that
+    /// is.
+    void setRulers(const Ruler& rows, const Ruler& columns);
     const PlaneSpec& spec() const { return m_spec; }
     const Viewport& viewport() const { return m_viewport; }
     const std::optional<CellRect>& selection() const { return m_selection; }
@@ -73,6 +76,7 @@ private:
     void select(std::optional<CellRect> cells);
     void moveCursor(int64_t rows, int64_t columns, bool extendsSelection);
 
+    bool m_hasSquareCells;
     PlaneSpec m_spec;
     Viewport m_viewport;
     std::optional<CellRect> m_selection;

@@ -47,7 +47,8 @@ void LineCanvas::addPoint(double x, double value) {
 
 void LineCanvas::markOffScale(double x, double value) {
     Rgb colour = 0;
-    colourise({&value, 1}, {.logarithmic = m_scale->logarithmic}, &colour);
+    colourise({&value, 1}, {.logarithmic = m_scale->logarithmic, .isNanMissing = m_scale->isNanMissing},
+              &colour);
     m_offScale.push_back({x, colour});
 }
 

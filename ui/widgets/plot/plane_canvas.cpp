@@ -36,7 +36,7 @@ void PlaneCanvas::drawLayer(QPainter& painter, const Layer& layer) const {
                         source.height() * pixel.height());
     if (layer.image.hasAlphaChannel())
         painter.fillRect(inSight, palette().base());
-    drawPixels(painter, target, layer.image, source);
+    drawPixels(painter, target, plot().rowsRunUpward() ? layer.image.mirrored() : layer.image, source);
 }
 
 /// With `digits` of 0, exactly. Integers are never rounded.
@@ -44,6 +44,9 @@ QString PlaneCanvas::cellText(const Plane& plane, int64_t row, int64_t column, i
     const Block& block = *plane.exact;
     const DTypeKind kind = dtypeKind(block.dtype);
     QStringList lines;
+    if (plane.range.isNanMissing && plane.channels == 1 &&
+        std::isnan(plane.values[row * plane.width() + column]))
+        return {};
     for (int64_t channel = 0; channel < plane.channels; ++channel) {
         const double value = plane.values[(channel * plane.height() + row) * plane.width() + column];
         if (kind == DTypeKind::Complex || kind == DTypeKind::Bool || (kind == DTypeKind::Float && digits > 0))

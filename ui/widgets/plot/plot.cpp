@@ -27,8 +27,13 @@ void setTicks(QCPAxis* axis, const Ticks& ticks) {
     axis->setTicker(ticker);
 }
 
-QString nameOf(int axis) {
-    return axis == noAxis ? QString() : QObject::tr("axis %1").arg(axis);
+Ruler rulerFor(const PlaneSpec& spec, int axis, const Ruler& given) {
+    return given.axis == axis && given.range == spec.along(axis) ? given : Ruler{axis, spec.along(axis)};
+}
+
+/// Its coordinates are in no order, so no tick says anything of the cells beside it.
+bool isOfWords(const Ruler& ruler) {
+    return ruler.shown() && ruler.shown()->ordered.empty();
 }
 
 /// From the top down.
@@ -82,10 +87,16 @@ public:
     }
 
     /// Sizes the axes to the viewport, with fixed margins so that nothing jumps while zooming.
-    void layOut(const PlaneSpec& spec, int leftLabelWidth, int right, Viewport& viewport) {
+    void layOut(const PlaneSpec& spec, int leftLabelWidth, int right, bool isLine, Viewport& viewport) {
         fillParent();
         const int line = fontMetrics().height();
-        margins = {leftLabelWidth + line + 20, 12, right, 2 * line + 16};
+        columns = rulerFor(spec, spec.columnAxis, givenColumns);
+        // Words that do not all fit side by side stand on end.
+        const int word = widthOfWords(columns, height() / 4);
+        const int left = leftLabelWidth + line + 20;
+        const bool isTurned =
+            isOfWords(columns) && word > line && columns.range.count > (width() - left - right) / (word + 8);
+        margins = {left, 12, right, (isTurned ? word : line) + line + 16};
         viewport.setRoom(rect().marginsRemoved(margins).size());
         const QSize spare =
             (rect().marginsRemoved(margins).size() - viewport.usedRoom().toSize()).expandedTo({0, 0});
@@ -95,18 +106,58 @@ public:
         updateLayout();
 
         const QRectF seen = viewport.visible();
-        const Range columns = spec.along(spec.columnAxis);
-        xAxis->setRange(seen.left(), seen.right());
-        xAxis->setLabel(nameOf(spec.columnAxis));
-        setTicks(xAxis, indexTicks(columns, seen.left(), seen.right(),
-                                   axisRect()->width() / (widestIndex(columns) + 36)));
+        const Coordinates* along = columns.shown();
+        isProportional = isLine && along && !along->ordered.empty() && !along->areEven &&
+                         along->valueAt(seen.left()) != along->valueAt(seen.right());
+        xAxis->setRange(placeOf(seen.left()), placeOf(seen.right()));
+        xAxis->setTickLabelRotation(isTurned ? -90 : 0);
+        const int spacing = isTurned ? line : isOfWords(columns) ? word + 8 : 0;
+        showRuler(xAxis, columns, columnTicks(seen, spacing), word);
         style(xAxis);
         style(yAxis);
     }
 
-    int widestIndex(const Range& range) const {
-        return fontMetrics().horizontalAdvance(
-            QString::number(std::max(range.start, range.at(range.count - 1))));
+    /// Without a `spacing`, as many as their labels leave room for.
+    Ticks columnTicks(const QRectF& seen, int spacing) const {
+        const int room = axisRect()->width();
+        if (columns.showsIndices())
+            spacing = fontMetrics().horizontalAdvance(columns.longestLabel()) + 36;
+        for (int most = room / (spacing > 0 ? spacing : 64);; most = most * 3 / 4) {
+            const Ticks ticks = rulerTicks(columns, seen.left(), seen.right(), most, isProportional);
+            if (spacing > 0 || most < 3 ||
+                widestLabel(ticks) + 16 <= room / std::max<qsizetype>(most, ticks.size()))
+                return ticks;
+        }
+    }
+
+    int widthOfWords(const Ruler& ruler, int most) const {
+        // The word with the most letters need not be the widest.
+        const int longest = fontMetrics().horizontalAdvance(ruler.longestLabel() + "mm");
+        return std::min({longest, 9 * fontMetrics().height(), std::max(most, 24)});
+    }
+
+    /// `ticks` are by position. Words are cut to `wordWidth`.
+    void showRuler(QCPAxis* axis, const Ruler& ruler, const Ticks& ticks, int wordWidth) {
+        Ticks placed;
+        for (auto tick = ticks.begin(); tick != ticks.end(); ++tick)
+            placed[axis == xAxis ? placeOf(tick.key()) : tick.key()] =
+                isOfWords(ruler) ? fontMetrics().elidedText(*tick, Qt::ElideMiddle, wordWidth) : *tick;
+        axis->setLabel(ruler.title());
+        axis->setNumberFormat(isOfWords(ruler) ? "g"
+                                               : "gb"); // Or a word such as "3e4" becomes a power of ten.
+        setTicks(axis, placed);
+    }
+
+    double placeOf(double position) const {
+        if (!isProportional)
+            return position;
+        const std::vector<long double>& values = columns.coordinates->ordered;
+        return static_cast<double>((columns.coordinates->valueAt(position) - values.front()) /
+                                   (values.back() - values.front()));
+    }
+
+    QString fittedValueTitle() const {
+        return fontMetrics().elidedText(valueTitle, Qt::ElideMiddle, height() - 24);
     }
 
     int widestLabel(const Ticks& ticks) const {
@@ -165,6 +216,7 @@ public:
         setTicks(m_scale->axis(QCPAxis::atRight),
                  scaleTicks(scale, labels > 0 ? m_scaleHeight : plane.height(), 3));
         style(m_scale->axis(QCPAxis::atRight));
+        m_scale->axis(QCPAxis::atRight)->setLabel(fittedValueTitle());
         // Close before a number, a tick reads as a minus sign.
         m_scale->axis(QCPAxis::atRight)->setTickLength(labels > 0 ? 0 : 4, 0);
         m_scale->axis(QCPAxis::atRight)->setTickLabelPadding(6);
@@ -176,7 +228,16 @@ public:
         return (inside.marginsAdded(margins) | inside.adjusted(0, -overhang, 0, overhang)) & rect();
     }
 
+    QCPAxis* scaleAxis() const { return m_scale ? m_scale->axis(QCPAxis::atRight) : nullptr; }
+
     DType dtype = DType::Float64;
+    QString valueTitle;
+    Ruler givenRows;
+    Ruler givenColumns;
+    /// As on show.
+    Ruler rows;
+    Ruler columns;
+    bool isProportional = false;
     QMargins margins;
     QCPLayerable* overlay;
 
@@ -215,22 +276,30 @@ QRectF Plot::area() const {
 }
 
 QPointF Plot::pixelOfLine(QPointF point) const {
-    return {m_widget->xAxis->coordToPixel(point.x()), m_widget->yAxis->coordToPixel(point.y())};
+    return {m_widget->xAxis->coordToPixel(placeOfColumn(point.x())),
+            m_widget->yAxis->coordToPixel(point.y())};
 }
 
 void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& scale, Viewport& viewport) {
     Widget& plot = *m_widget;
-    const Range rows = spec.along(spec.rowAxis);
-    const int tickSpacing = 3 * plot.fontMetrics().height();
-    plot.layOut(spec, plot.widestIndex(rows), spec.channelAxis == noAxis ? roomFor(scale) : 20, viewport);
-
-    const QRectF seen = viewport.visible();
-    plot.yAxis->setRangeReversed(true);
-    plot.yAxis->setRange(seen.top(), seen.bottom());
-    plot.yAxis->setLabel(nameOf(spec.rowAxis));
-    setTicks(plot.yAxis, spec.rowAxis == noAxis ? Ticks()
-                                                : indexTicks(rows, seen.top(), seen.bottom(),
-                                                             plot.axisRect()->height() / tickSpacing));
+    const Ruler& rows = plot.rows = rulerFor(spec, spec.rowAxis, plot.givenRows);
+    const int spacing = (isOfWords(rows) ? 1 : 3) * plot.fontMetrics().height();
+    const auto layOut = [&](int labelWidth) {
+        plot.layOut(spec, labelWidth, spec.channelAxis == noAxis ? roomFor(scale) : 20, false, viewport);
+        const QRectF seen = viewport.visible();
+        return spec.rowAxis == noAxis
+                   ? Ticks()
+                   : rulerTicks(rows, seen.top(), seen.bottom(), plot.axisRect()->height() / spacing);
+    };
+    const int labelWidth = rows.showsIndices() ? plot.fontMetrics().horizontalAdvance(rows.longestLabel())
+                           : isOfWords(rows)   ? plot.widthOfWords(rows, plot.parentWidget()->width() / 4)
+                                               : plot.widestLabel({});
+    Ticks ticks = layOut(labelWidth);
+    if (!rows.showsIndices() && !isOfWords(rows) && plot.widestLabel(ticks) > labelWidth)
+        ticks = layOut(plot.widestLabel(ticks));
+    plot.yAxis->setRangeReversed(!rows.runsUpward);
+    plot.yAxis->setRange(viewport.visible().top(), viewport.visible().bottom());
+    plot.showRuler(plot.yAxis, rows, ticks, labelWidth);
     plot.showScale(spec.channelAxis == noAxis ? scale : std::nullopt);
     plot.update();
 }
@@ -239,11 +308,15 @@ void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& sc
                      const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport) {
     Widget& plot = *m_widget;
     plot.clearGraphs();
+    const int height = plot.parentWidget()->height();
+    const Ticks ticks = plot.scaleTicks(scale, height, height < 300 ? 2 : 4);
+    plot.layOut(spec, plot.widestLabel(ticks) - (plot.valueTitle.isEmpty() ? plot.fontMetrics().height() : 0),
+                24, true, viewport);
     const std::array<QColor, 4> channels{0xd63a2f, 0x2a9d48, 0x3b78d8, 0x888888};
     for (const QPolygonF& points : lines) {
         QVector<QCPGraphData> data;
         for (const QPointF& point : points)
-            data.append({point.x(), point.y()});
+            data.append({plot.placeOf(point.x()), point.y()});
         const QColor colour = lines.size() > 1 ? channels.at(plot.graphCount())
                                                : plot.parentWidget()->palette().color(QPalette::Link);
         QCPGraph* graph = plot.addGraph();
@@ -254,9 +327,8 @@ void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& sc
         graph->setScatterStyle(
             QCPScatterStyle(marksPoints ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssNone, colour, 4));
     }
-    const int height = plot.parentWidget()->height();
-    const Ticks ticks = plot.scaleTicks(scale, height, height < 300 ? 2 : 4);
-    plot.layOut(spec, plot.widestLabel(ticks) - plot.fontMetrics().height(), 24, viewport);
+    plot.style(plot.yAxis); // It has a grid only once there are lines.
+    plot.yAxis->setLabel(plot.fittedValueTitle());
     plot.yAxis->setRange(-0.04, 1.04);
     setTicks(plot.yAxis, ticks);
     plot.update();
@@ -276,11 +348,45 @@ void Plot::showFrame(const QRect& inside, const std::optional<ColourScale>& scal
 }
 
 int Plot::roomFor(const std::optional<ColourScale>& scale) const {
-    return m_widget->widestLabel(m_widget->scaleTicks(scale, m_widget->parentWidget()->height(), 3)) + 44;
+    return m_widget->widestLabel(m_widget->scaleTicks(scale, m_widget->parentWidget()->height(), 3)) + 44 +
+           (m_widget->valueTitle.isEmpty() ? 0 : m_widget->fontMetrics().height() + 4);
 }
 
 void Plot::setDType(DType dtype) {
     m_widget->dtype = dtype;
+}
+
+bool Plot::setRulers(const Ruler& rows, const Ruler& columns) {
+    const bool areRowsNew = std::exchange(m_widget->givenRows, rows) != rows;
+    return std::exchange(m_widget->givenColumns, columns) != columns || areRowsNew;
+}
+
+bool Plot::setValueTitle(const QString& title) {
+    return std::exchange(m_widget->valueTitle, title) != title;
+}
+
+bool Plot::rowsRunUpward() const {
+    return m_widget->rows.runsUpward;
+}
+
+double Plot::placeOfColumn(double position) const {
+    return m_widget->placeOf(position);
+}
+
+double Plot::columnAtPlace(double place) const {
+    if (!m_widget->isProportional)
+        return place;
+    const Coordinates& along = *m_widget->columns.coordinates;
+    return along.positionOf(along.ordered.front() + place * (along.ordered.back() - along.ordered.front()));
+}
+
+QString Plot::describe() const {
+    QStringList lines;
+    for (const QCPAxis* axis : {m_widget->xAxis, m_widget->yAxis, m_widget->scaleAxis()}) {
+        if (const auto ticker = axis ? axis->ticker().dynamicCast<QCPAxisTickerText>() : nullptr)
+            lines << axis->label() + ": " + ticker->ticks().values().join(", ");
+    }
+    return lines.join(u'\n');
 }
 
 void Plot::print(QPainter& painter) const {

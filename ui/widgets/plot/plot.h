@@ -15,7 +15,7 @@ public:
     /// `draw` paints inside the axes, over the lines.
     Plot(QWidget* parent, std::function<void(QPainter&)> draw);
 
-    /// Rows run down the left side, and the scale stands on the right.
+    /// Rows run down the left side, or up it, and the scale stands on the right.
     void showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& scale, Viewport& viewport);
     /// The scale runs up the left side. Each point has a position and a fraction of the scale,
     /// which is NaN for a gap.
@@ -27,6 +27,18 @@ public:
     /// The width that a scale takes beside a picture.
     int roomFor(const std::optional<ColourScale>& scale) const;
     void setDType(DType dtype);
+    /// These two hold from the next `show…` on, and say whether anything has changed. An axis that its ruler
+    /// is not for gets indices.
+    bool setRulers(const Ruler& rows, const Ruler& columns);
+    bool setValueTitle(const QString& title);
+
+    /// As last shown.
+    bool rowsRunUpward() const;
+    /// Rises evenly across the plot. It is the position itself, unless a line has uneven coordinates.
+    double placeOfColumn(double position) const;
+    double columnAtPlace(double place) const;
+    /// The titles and ticks on show, as "Latitude: 30°S, 0°, 30°N", with a line for each axis and the scale.
+    QString describe() const;
 
     /// All but what `draw` adds, as shapes and text.
     void print(QPainter& painter) const;

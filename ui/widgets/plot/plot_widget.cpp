@@ -21,6 +21,11 @@ PlotWidget::PlotWidget()
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
+void PlotWidget::setValueTitle(const QString& title) {
+    if (m_plot.setValueTitle(title))
+        redrawNow();
+}
+
 void PlotWidget::print(QPainter& painter) {
     QPalette paper;
     paper.setColor(QPalette::Base, Qt::white);
@@ -76,7 +81,10 @@ QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype)
         if (occurs)
             legend += QString("&nbsp; <font color='%1'>■</font> %2").arg(QColor(colour).name(), meaning);
     };
-    explain(range.hasNan, nanColour, dtypeKind(dtype) == DTypeKind::Time ? "NaT" : "NaN");
+    explain(range.hasNan, scale.colourOfNan(),
+            scale.isNanMissing                    ? QObject::tr("missing")
+            : dtypeKind(dtype) == DTypeKind::Time ? "NaT"
+                                                  : "NaN");
     explain(range.hasPlusInf, plusInfColour, "+Inf");
     explain(range.hasMinusInf, minusInfColour, "−Inf");
     explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");
@@ -103,7 +111,9 @@ QLabel* legendLabel() {
 
 QString channelLegendOf(const ColourScale& scale) {
     return (scale.logarithmic ? QObject::tr("Each channel runs from %1 to %2, on a log scale")
-                              : QObject::tr("Each channel runs from %1 to %2"))
+            : scale.linearWithin > 0
+                ? QObject::tr("Each channel runs from %1 to %2, on a symmetric log scale")
+                : QObject::tr("Each channel runs from %1 to %2"))
         .arg(scale.low)
         .arg(scale.high);
 }

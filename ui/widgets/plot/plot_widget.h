@@ -16,6 +16,10 @@ public:
     /// Of the values, so that a scale of times shows dates.
     void setDType(DType dtype) { m_plot.setDType(dtype); }
 
+    /// Beside the colour scale, or a line's y axis.
+    void setValueTitle(const QString& title);
+    /// See `Plot::describe`.
+    QString describeAxes() const { return m_plot.describe(); }
     QSize printedSize() const { return m_plot.bounds().size(); }
     /// Draws from the painter's origin, for white paper and without the marks.
     void print(QPainter& painter);

@@ -22,7 +22,7 @@ public:
                                                                         m_canvas->forgetPicture();
                                                                         m_caption->setText(sentenceOf(error));
                                                                     }),
-          m_readout(jobs, showReadout) {
+          m_ruler(jobs, [this] { load(); }), m_readout(jobs, showReadout) {
         m_caption->setObjectName(name + "Caption");
         m_caption->setAlignment(Qt::AlignCenter);
         m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -41,7 +41,9 @@ public:
     }
 
     /// `line` is one row or one column.
-    void showLine(const std::optional<NumericPart>& line, const QString& caption, int64_t position) {
+    void showLine(const std::optional<NumericPart>& line, const QString& caption, int64_t position,
+                  bool prefersIndices) {
+        m_prefersIndices = prefersIndices;
         if (!line || line->array != m_line.array)
             m_readout.cancel();
         m_line = line.value_or(NumericPart{});
@@ -49,6 +51,8 @@ public:
         if (cells.rows * cells.columns < 2) {
             m_line = {};
             m_loader.clear();
+            m_ruler.clear();
+            m_canvas->setRulers({}, {});
             m_canvas->forgetPicture();
             hide();
             return;
@@ -58,6 +62,7 @@ public:
         m_line.spec.rowAxis = noAxis;
         m_caption->setText(caption);
         m_canvas->setDType(m_line.array->dtype);
+        m_canvas->setValueTitle(shownText(m_line.array->unit)); // There is no room for more.
         m_canvas->setPlane(m_line.spec);
         m_canvas->choose({0, position, 1, 1});
         show();
@@ -66,15 +71,21 @@ public:
 
     void addTo(std::vector<Figure::Panel>& panels) {
         if (m_loader.finish())
-            panels.push_back({m_canvas, m_loader.isFinal(), m_caption->text(), m_legend});
+            panels.push_back(
+                {m_canvas, m_loader.isFinal() && !m_ruler.isLoading(), m_caption->text(), m_legend});
     }
 
 private:
     void load() {
         const Viewport& viewport = m_canvas->viewport();
-        if (m_line.array)
-            m_loader.request(m_line.array, m_line.spec, viewport.visibleCells(),
-                             m_canvas->resolutionOf(viewport.usedRoom()));
+        if (!m_line.array)
+            return;
+        const CellRect seen = viewport.visibleCells();
+        const int axis = m_line.spec.columnAxis;
+        m_ruler.request(m_line.array, axis, m_line.spec.along(axis), {seen.column, 1, seen.columns},
+                        m_prefersIndices);
+        m_canvas->setRulers({}, m_ruler.ruler());
+        m_loader.request(m_line.array, m_line.spec, seen, m_canvas->resolutionOf(viewport.usedRoom()));
     }
 
     void draw() {
@@ -89,7 +100,9 @@ private:
     QLabel* m_caption;
     LineCanvas* m_canvas;
     PlaneLoader m_loader;
+    RulerLoader m_ruler;
     Readout m_readout;
+    bool m_prefersIndices = false;
 };
 
 ProfilePanel::ProfilePanel(JobRunner& jobs, const std::function<void(const QString&)>& showReadout)
@@ -97,7 +110,8 @@ ProfilePanel::ProfilePanel(JobRunner& jobs, const std::function<void(const QStri
           toolButton(tr("Profile"), tr("Plot the row and the column of the cell that is clicked"), true)),
       m_row(new Profile(jobs, showReadout, "rowProfile", tr("Profile of the row"))),
       m_column(new Profile(jobs, showReadout, "columnProfile", tr("Profile of the column"))),
-      m_placeholder(quietLabel(tr("Click a cell in a row or a column of numbers."))) {
+      m_placeholder(quietLabel(tr("Click a cell in a row or a column of numbers."))),
+      m_rowName(jobs, [this] { refresh(); }), m_columnName(jobs, [this] { refresh(); }) {
     m_toggle->setObjectName("profile");
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
@@ -112,7 +126,9 @@ ProfilePanel::ProfilePanel(JobRunner& jobs, const std::function<void(const QStri
     });
 }
 
-void ProfilePanel::follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell) {
+void ProfilePanel::follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell,
+                          bool prefersIndices) {
+    m_prefersIndices = prefersIndices;
     m_array = array;
     m_spec = spec;
     m_cell = cell;
@@ -124,13 +140,19 @@ void ProfilePanel::refresh() {
     const CellRect all = m_spec.allCells();
     const ArrayPtr array =
         m_toggle->isChecked() && all.contains(m_cell.row, m_cell.column) ? m_array : nullptr;
-    const auto nameOf = [&](int axis, int64_t position) {
-        return array ? headingOf(*array, m_spec, axis, position) : QString();
+    const auto nameOf = [&](RulerLoader& loader, const QString& plain, int axis, int64_t position) {
+        loader.request(array, axis, m_spec.along(axis), Range::only(position), m_prefersIndices);
+        const Ruler& ruler = loader.ruler();
+        if (ruler.name.isEmpty())
+            return plain.arg(array ? headingOf(*array, m_spec, axis, position) : QString());
+        return (ruler.showsIndices() ? ruler.title() : ruler.name) + " = " + ruler.labelWithUnitAt(position);
     };
     m_row->showLine(numbersIn(array, m_spec, {m_cell.row, 0, 1, all.columns}),
-                    tr("Row %1").arg(nameOf(m_spec.rowAxis, m_cell.row)), m_cell.column);
+                    nameOf(m_rowName, tr("Row %1"), m_spec.rowAxis, m_cell.row), m_cell.column,
+                    m_prefersIndices);
     m_column->showLine(numbersIn(array, m_spec, {0, m_cell.column, all.rows, 1}),
-                       tr("Column %1").arg(nameOf(m_spec.columnAxis, m_cell.column)), m_cell.row);
+                       nameOf(m_columnName, tr("Column %1"), m_spec.columnAxis, m_cell.column), m_cell.row,
+                       m_prefersIndices);
     m_placeholder->setVisible(m_row->isHidden() && m_column->isHidden());
 }
 
@@ -138,6 +160,8 @@ std::vector<Figure::Panel> ProfilePanel::panels() {
     std::vector<Figure::Panel> panels;
     m_row->addTo(panels);
     m_column->addTo(panels);
+    for (Figure::Panel& panel : panels)
+        panel.isFinal = panel.isFinal && !m_rowName.isLoading() && !m_columnName.isLoading();
     return panels;
 }
 

@@ -16,7 +16,7 @@ public:
     /// For the view to place.
     QToolButton* toggle() const { return m_toggle; }
     /// A null `array` clears it.
-    void follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell);
+    void follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell, bool prefersIndices);
     std::vector<Figure::Panel> panels();
 
 private:
@@ -31,6 +31,10 @@ private:
     ArrayPtr m_array;
     PlaneSpec m_spec;
     CellRect m_cell;
+    bool m_prefersIndices = false;
+    /// For the captions.
+    RulerLoader m_rowName;
+    RulerLoader m_columnName;
 };
 
 } // namespace tg::ui

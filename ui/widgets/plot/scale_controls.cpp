@@ -25,6 +25,7 @@ QIcon swatchOf(ColourMap map) {
 ScaleControls::ScaleControls(std::optional<ColourMap> map)
     : m_usualMap(map), m_part(new QComboBox), m_map(new QComboBox),
       m_log(toolButton(tr("Log"), tr("Logarithmic scale"), true)),
+      m_symlog(toolButton(tr("±Log"), tr("Symmetric log scale: logarithmic on both sides of zero"), true)),
       m_centre(toolButton("±", tr("Centre the range on zero"), true)), m_low(new QLineEdit),
       m_high(new QLineEdit),
       m_lock(toolButton(tr("Lock"), tr("Keep this range while the slice changes"), true)),
@@ -53,8 +54,10 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     layout->setContentsMargins(2, 2, 2, 0);
     layout->setSpacing(3);
     const std::initializer_list<std::pair<QWidget*, const char*>> controls{
-        {m_part, "part"},           {m_map, "map"},   {m_log, "log"},   {m_centre, "centre"}, {m_low, "low"},
-        {quietLabel(tr("to")), ""}, {m_high, "high"}, {m_lock, "lock"}, {m_select, "select"}, {fit, "fit"}};
+        {m_part, "part"},           {m_map, "map"},       {m_log, "log"},
+        {m_symlog, "symlog"},       {m_centre, "centre"}, {m_low, "low"},
+        {quietLabel(tr("to")), ""}, {m_high, "high"},     {m_lock, "lock"},
+        {m_select, "select"},       {fit, "fit"}};
     for (const auto& [control, name] : controls) {
         control->setObjectName(name);
         if (control == m_select)
@@ -69,7 +72,13 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
         Q_EMIT partChanged();
     });
     connect(m_map, &QComboBox::currentIndexChanged, this, &ScaleControls::readMap);
-    for (const QToolButton* toggle : {m_log, m_centre, m_lock})
+    for (const auto& [toggle, rival] : {std::pair(m_log, m_symlog), std::pair(m_symlog, m_log)}) {
+        connect(toggle, &QToolButton::toggled, this, [other = rival](bool isOn) {
+            const QSignalBlocker blocker(other);
+            other->setChecked(other->isChecked() && !isOn);
+        });
+    }
+    for (const QToolButton* toggle : {m_log, m_symlog, m_centre, m_lock})
         connect(toggle, &QToolButton::toggled, this, &ScaleControls::readChoice);
     connect(m_select, &QToolButton::toggled, this, &ScaleControls::selectingChanged);
     connect(fit, &QToolButton::clicked, this, &ScaleControls::fitWanted);
@@ -85,6 +94,7 @@ void ScaleControls::setChoice(const ColourChoice& choice) {
     {
         const QSignalBlocker blocker(this);
         m_log->setChecked(choice.logarithmic);
+        m_symlog->setChecked(choice.symmetricLog);
         m_centre->setChecked(choice.centredOnZero);
         m_lock->setChecked(choice.lockedRange.has_value());
     }
@@ -130,6 +140,7 @@ void ScaleControls::readMap() {
         m_centre->setChecked(m_choice.map == ColourMap::BlueRed);
         if (m_choice.map == ColourMap::Labels) {
             m_log->setChecked(false);
+            m_symlog->setChecked(false);
             m_lock->setChecked(false);
         }
     }
@@ -192,6 +203,7 @@ void ScaleControls::showScale(const ColourScale& scale) {
 
 void ScaleControls::readChoice() {
     m_choice.logarithmic = m_log->isChecked();
+    m_choice.symmetricLog = m_symlog->isChecked();
     m_choice.centredOnZero = m_centre->isChecked();
     if (!m_lock->isChecked())
         m_choice.lockedRange.reset();

@@ -59,6 +59,7 @@ private:
     QComboBox* m_part;
     QComboBox* m_map;
     QToolButton* m_log;
+    QToolButton* m_symlog;
     QToolButton* m_centre;
     QLineEdit* m_low;
     QLineEdit* m_high;

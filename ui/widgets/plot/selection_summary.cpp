@@ -4,16 +4,20 @@
 #include "core/text/text.h"
 #include "ui/support/text.h"
 
+#include "core/render/masking.h"
 #include <fmt/format.h>
 
 namespace tg::ui {
 namespace {
 
-std::string lineOf(const Statistics& statistics, DType dtype) {
+std::string lineOf(const Statistics& statistics, const Array& array) {
+    const DType dtype = array.dtype;
     const DTypeKind kind = dtypeKind(dtype);
     std::vector parts{formatCount(statistics.count, kind == DTypeKind::Complex ? "magnitude" : "value")};
     if (statistics.nan > 0)
-        parts.push_back(formatCount(statistics.nan) + (kind == DTypeKind::Time ? " NaT" : " NaN"));
+        parts.push_back(formatCount(statistics.nan) + (masksWithNan(array)       ? " missing"
+                                                       : kind == DTypeKind::Time ? " NaT"
+                                                                                 : " NaN"));
     if (statistics.inf > 0)
         parts.push_back(formatCount(statistics.inf) + " Inf");
     if (statistics.finite > 0) {
@@ -69,7 +73,7 @@ void SelectionSummary::summarise(const ArrayPtr& array, const PlaneSpec& spec,
     m_computing.start(
         {Priority::Background, tr("Statistics of the selection")},
         [part](Job& job) {
-            return lineOf(computeStatistics(*part->array, part->spec.box, job), part->array->dtype);
+            return lineOf(computeStatistics(*part->array, part->spec.box, job), *part->array);
         },
         [this](Result<std::string> line) { setText(line ? shownText(*line) : sentenceOf(line.error())); });
 }

@@ -2,6 +2,8 @@
 
 #include "core/array/time_text.h"
 
+#include "core/render/named_axes.h"
+#include "ui/state/axis_text.h"
 #include <chrono>
 #include <cmath>
 #include <fmt/format.h>
@@ -71,7 +73,119 @@ Ticks ticksEvery(int64_t step, const Unit& unit, const Unit& own, const ColourSc
     return ticks;
 }
 
+/// Zero, and powers of ten on both sides of it.
+Ticks symmetricLogTicks(const ColourScale& scale, int most) {
+    const double decades = scale.placeOf(scale.high) - scale.placeOf(scale.low);
+    const int step = std::max(1, static_cast<int>(std::ceil(decades / most)));
+    const auto furthest =
+        static_cast<int>(scale.placeOf(std::max(-scale.low, scale.high)) + 1e-9) / step * step;
+    Ticks ticks;
+    for (int place = -furthest; place <= furthest; place += step) {
+        const double value = scale.valueAt(place);
+        if (const double fraction = fractionOf(value, scale); fraction > -1e-9 && fraction < 1 + 1e-9)
+            ticks[fraction] = QString::number(value);
+    }
+    return ticks;
+}
+
+Ticks cellTicks(const Ruler& ruler, double from, double to, int most) {
+    const Range& held = ruler.coordinates->positions;
+    const auto spacing = static_cast<double>(held.step);
+    const auto step = static_cast<int64_t>(std::max(1.0, std::ceil((to - from) / spacing / most - 1e-9)));
+    const auto first =
+        static_cast<int64_t>(std::max(0.0, (from - static_cast<double>(held.start)) / spacing));
+    Ticks ticks;
+    for (int64_t i = first / step * step; i < held.count; i += step) {
+        const double centre = static_cast<double>(held.at(i)) + 0.5;
+        if (centre > to)
+            break;
+        if (centre >= from)
+            ticks[centre] = ruler.labelAt(held.at(i));
+    }
+    return ticks;
+}
+
+/// At the round coordinates between two positions, however near to each other those lie.
+Ticks roundTicks(const Ruler& ruler, double from, double to, int most) {
+    const Coordinates& coordinates = *ruler.coordinates;
+    const DType dtype = coordinates.values.dtype;
+    const long double low = std::min(coordinates.valueAt(from), coordinates.valueAt(to));
+    const long double high = std::max(coordinates.valueAt(from), coordinates.valueAt(to));
+    const long double largest = std::max(-low, high);
+    Ticks ticks;
+    if (from >= to || high - low <= largest * 1e-14L)
+        return ticks;
+    if (dtypeKind(dtype) == DTypeKind::Time) {
+        const Ticks times =
+            timeTicks({.low = static_cast<double>(low), .high = static_cast<double>(high)}, dtype, most);
+        for (auto time = times.begin(); time != times.end(); ++time)
+            ticks[coordinates.positionOf(low + time.key() * (high - low))] = readableDate(time.value());
+        return ticks;
+    }
+    const long double least =
+        std::max((high - low) / most, dtypeKind(dtype) == DTypeKind::Float ? 0.0L : 1.0L);
+    long double step = roundStep(least);
+    for (const int degrees : {180, 90, 60, 30, 15}) {
+        if (degreesIn(ruler.unit) != Degrees::None && least > 10 && least <= degrees)
+            step = degrees;
+    }
+    const int digits = std::clamp(static_cast<int>(std::log10(largest / step)) + 2, 6, 17);
+    for (int i = 0; i <= most; ++i) {
+        const long double value = (std::ceil(low / step - 1e-9L) + i) * step + 0.0L;
+        if (value <= high + step * 1e-9L)
+            ticks[std::clamp(coordinates.positionOf(value), from, to)] =
+                withHemisphere(QString::number(static_cast<double>(value), 'g', digits), ruler.unit);
+    }
+    return ticks;
+}
+
+/// Where uneven coordinates lie on even cells, one step does not suit the whole axis.
+Ticks scatteredTicks(const Ruler& ruler, double from, double to, int most) {
+    const double slot = (to - from) / most;
+    Ticks ticks;
+    for (double start = from; start < to && start + slot / 2 > start;) {
+        Ticks roundest;
+        for (int wanted = 1; wanted <= 16 && roundest.isEmpty(); wanted *= 2)
+            roundest = roundTicks(ruler, start, std::min(to, start + slot / 2), wanted);
+        if (!roundest.isEmpty())
+            ticks[roundest.firstKey()] = roundest.first();
+        start = roundest.isEmpty() ? start + slot / 2 : std::max(start, roundest.firstKey()) + slot;
+    }
+    return ticks;
+}
+
+bool areWellSpread(const Ticks& ticks, double span, int most) {
+    const QList<double> places = ticks.keys();
+    const auto areClose = [&](double a, double b) { return b - a < 0.7 * span / most; };
+    return places.size() > 1 && places.last() - places.first() > span / 2 &&
+           std::adjacent_find(places.begin(), places.end(), areClose) == places.end();
+}
+
 } // namespace
+
+Ticks rulerTicks(const Ruler& ruler, double from, double to, int most, bool isProportional) {
+    if (ruler.showsIndices())
+        return indexTicks(ruler.range, from, to, most);
+    const Coordinates* coordinates = ruler.shown();
+    if (!coordinates)
+        return {};
+    most = std::max(most, 1);
+    // Between a few dates or whole numbers, a round value would be one that the axis lacks.
+    const bool namesEach = dtypeKind(coordinates->values.dtype) != DTypeKind::Float && to - from <= most;
+    if (coordinates->ordered.empty() || (namesEach && !isProportional))
+        return cellTicks(ruler, from, to, most);
+    // Nothing is known beyond what has been read, though even coordinates reach to their cells' edges.
+    const Range& held = coordinates->positions;
+    const double margin = coordinates->areEven ? 0.5 : 0;
+    const double first = std::max(from, static_cast<double>(held.start) + 0.5 - margin);
+    const double last = std::min(to, static_cast<double>(held.at(held.count - 1)) + 0.5 + margin);
+    Ticks ticks = roundTicks(ruler, first, last, most);
+    if (!coordinates->areEven && !isProportional && !areWellSpread(ticks, last - first, most))
+        ticks = scatteredTicks(ruler, first, last, most);
+    if (ticks.size() < 2)
+        ticks = roundTicks(ruler, first, last, coordinates->areEven || isProportional ? 2 * most : 1);
+    return ticks.size() < 2 ? cellTicks(ruler, from, to, isProportional ? 2 : most) : ticks;
+}
 
 Ticks indexTicks(const Range& range, double from, double to, int most) {
     const auto step =
@@ -100,12 +214,19 @@ Ticks labelTicks(const LabelSet& labels, int most) {
 }
 
 double fractionOf(double value, const ColourScale& scale) {
-    const auto place = [&](long double x) { return scale.logarithmic ? std::log(x) : x; };
+    const auto place = [&](long double x) {
+        return scale.logarithmic        ? std::log(x)
+               : scale.linearWithin > 0 ? scale.placeOf(static_cast<double>(x))
+                                        : x;
+    };
     return static_cast<double>((place(value) - place(scale.low)) / (place(scale.high) - place(scale.low)));
 }
 
 Ticks valueTicks(const ColourScale& scale, int most) {
     most = std::max(most, 3);
+    if (const Ticks powers = scale.linearWithin > 0 ? symmetricLogTicks(scale, most) : Ticks();
+        powers.size() > 1)
+        return powers;
     const bool byPowers = scale.logarithmic && scale.high / scale.low >= 100;
     const long double low = byPowers ? std::log10(scale.low) : scale.low;
     const long double high = byPowers ? std::log10(scale.high) : scale.high;

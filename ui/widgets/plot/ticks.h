@@ -4,6 +4,7 @@
 #include "core/array/slice.h"
 #include "core/render/colours/colour_map.h"
 
+#include "ui/state/ruler.h"
 #include <QMap>
 #include <QString>
 
@@ -14,6 +15,10 @@ using Ticks = QMap<double, QString>;
 
 /// At the centres of cells between `from` and `to`, named by their indices in the original array.
 Ticks indexTicks(const Range& range, double from, double to, int most);
+
+/// By position too. Coordinates that are in order get round values, any others are named cell by cell, and an
+/// axis without them gets its indices.
+Ticks rulerTicks(const Ruler& ruler, double from, double to, int most, bool isProportional = false);
 
 /// At round values of `scale`, placed from 0 to 1. An axis of fractions suits any range of
 /// doubles, where QCustomPlot silently keeps its old range if the new one is extreme.

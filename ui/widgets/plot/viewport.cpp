@@ -30,8 +30,8 @@ void Viewport::reset(int64_t rows, int64_t columns) {
 
 QSizeF Viewport::scaleAt(double zoom) const {
     QSizeF fitted = over(m_room, sizeOf(m_all));
-    if (m_square)
-        fitted = fitted.boundedTo(fitted.transposed());
+    if (m_cellShape)
+        fitted = fitted.boundedTo({fitted.height() / *m_cellShape, fitted.width() * *m_cellShape});
     return (fitted * zoom).boundedTo({largestCell, largestCell}).expandedTo(fitted);
 }
 

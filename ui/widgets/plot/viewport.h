@@ -11,7 +11,8 @@ class Viewport {
 public:
     /// Fits the whole plane.
     void reset(int64_t rows, int64_t columns);
-    void setSquareCells(bool square) { m_square = square; }
+    /// A cell's height over its width. With none, the plane is stretched to fill the room.
+    void setCellShape(std::optional<double> shape) { m_cellShape = shape; }
     /// The pixels that the plane may take.
     void setRoom(QSizeF room) { m_room = room.expandedTo({1, 1}); }
 
@@ -43,7 +44,7 @@ private:
 
     CellRect m_all{0, 0, 1, 1};
     QSizeF m_room{1, 1};
-    bool m_square = false;
+    std::optional<double> m_cellShape;
     double m_zoom = 1;
     QPointF m_corner;
 };
