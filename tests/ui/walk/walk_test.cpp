@@ -33,6 +33,7 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
                                    writeNpy(scratch, "waves.npy", DType::Float64, {6, 4, 30, 50}, wave),
                                    writeNpy(scratch, "colours.npy", DType::UInt8, {12, 20, 30, 3}, stripes),
                                    writeNpy(scratch, "wide.npy", DType::UInt8, {2100, 2100}, stripes),
+                                   scratch.path("fixtures/netcdf/classic.nc"),
                                    ui::sampleLocations()[0].text(),
                                    ui::sampleLocations()[1].text(),
                                    scratch.path("fixtures/twml/sparse.bin"),
