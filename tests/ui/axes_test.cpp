@@ -64,7 +64,7 @@ private Q_SLOTS:
         QCOMPARE(user.label("rowProfileCaption"), "lat = 15°N");
 
         const std::string png = m_scratch.path("map.png");
-        user.exportTo(png, "Frame");
+        user.exportTo(png, "Slice");
         QCOMPARE(QImage(QString::fromStdString(png)).pixel(1, 3), missingColour);
         user.type("coordinate0", "2020-02");
         QCOMPARE(user.text("coordinate0"), "2020-02-01 06:00");

@@ -203,9 +203,8 @@ void AxisControls::showCoordinates(int axis) {
     row.coordinate->setEnabled(canMove(axis));
     row.coordinate->setText(ruler.labelAt(m_state.position(axis)));
     row.coordinate->setCursorPosition(0);
-    row.coordinate->setMinimumWidth(
+    row.coordinate->setFixedWidth(
         std::min(widest, fontMetrics().horizontalAdvance(ruler.longestLabel() + "00")) + 12);
-    row.coordinate->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
 void AxisControls::reportProblem(int axis) {

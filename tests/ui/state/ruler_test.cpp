@@ -78,7 +78,7 @@ private Q_SLOTS:
         }
         QCOMPARE(rig.ticks(axisAlong("float64", falling, "degrees_north"), 7),
                  "90°N, 60°N, 30°N, 0°, 30°S, 60°S, 90°S");
-        const Ticks uneven = rulerTicks(rig.load(axisAlong("float64", growing)), 0, 180, 6);
+        const ui::Ticks uneven = rulerTicks(rig.load(axisAlong("float64", growing)), 0, 180, 6);
         QVERIFY(uneven.size() >= 4);
         for (auto tick = uneven.begin(); tick != uneven.end(); ++tick) {
             QVERIFY2(QString(*tick).remove(u'0').size() == 1, qPrintable(*tick));

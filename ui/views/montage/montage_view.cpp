@@ -5,6 +5,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/plot/plot_widget.h"
 
+#include "core/render/masking.h"
 #include <QGridLayout>
 #include <QLabel>
 #include <QScrollBar>
@@ -69,6 +70,10 @@ MontageView::MontageView(JobRunner& jobs)
 void MontageView::present(const ArrayRef& shown, const SliceState& state) {
     if (!shown.continues(m_shown))
         clear();
+    // Among greys, that of missing values would pass for a value.
+    const ColourMap usual = masksWithNan(*shown.array) ? ColourMap::Viridis : ColourMap::Grey;
+    if (std::exchange(m_usualMap, usual) != usual)
+        m_controls->setUsualMap(usual);
     // Coming back from a tile finds the range still locked.
     const std::tuple subject(shown.location, shown.array->name, shown.array->dtype);
     if (std::exchange(m_subject, subject) != subject)

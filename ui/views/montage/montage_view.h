@@ -51,6 +51,7 @@ private:
     MontageLoader m_loader;
     RulerLoader m_captions;
     bool m_prefersIndices = false;
+    ColourMap m_usualMap = ColourMap::Grey;
     Readout m_readout;
 };
 

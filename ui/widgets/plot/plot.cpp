@@ -211,6 +211,8 @@ public:
         // The first inset is the legend, which stays hidden.
         axisRect()->insetLayout()->setInsetRect(
             1, {1 + 14 / plane.width(), (1 - height) / 2, 14 / plane.width(), height});
+        if (m_scaleHeight > plane.height() && columns.shown())
+            dropTickUnderScale();
         m_scale->setMinimumSize(1, 1);
         m_scale->setBackground(QPixmap::fromImage(barOf(*scale)), true, Qt::IgnoreAspectRatio);
         setTicks(m_scale->axis(QCPAxis::atRight),
@@ -222,9 +224,20 @@ public:
         m_scale->axis(QCPAxis::atRight)->setTickLabelPadding(6);
     }
 
+    /// The last label of the columns, if it would reach a scale that overhangs.
+    void dropTickUnderScale() {
+        Ticks& ticks = xAxis->ticker().staticCast<QCPAxisTickerText>()->ticks();
+        if (!ticks.isEmpty() && xAxis->tickLabelRotation() == 0 &&
+            xAxis->coordToPixel(ticks.lastKey()) + fontMetrics().horizontalAdvance(ticks.last()) / 2.0 >
+                axisRect()->right() + 12)
+            ticks.remove(ticks.lastKey());
+    }
+
     QRect bounds() const {
         const QRect inside = axisRect()->rect();
-        const int overhang = m_scale ? std::max(0, qCeil(m_scaleHeight) - inside.height()) / 2 + 10 : 0;
+        const int tallest =
+            std::max(qCeil(m_scaleHeight), fontMetrics().horizontalAdvance(fittedValueTitle()));
+        const int overhang = m_scale ? std::max(0, tallest - inside.height()) / 2 + 10 : 0;
         return (inside.marginsAdded(margins) | inside.adjusted(0, -overhang, 0, overhang)) & rect();
     }
 

@@ -143,7 +143,7 @@ Ticks roundTicks(const Ruler& ruler, double from, double to, int most) {
 Ticks scatteredTicks(const Ruler& ruler, double from, double to, int most) {
     const double slot = (to - from) / most;
     Ticks ticks;
-    for (double start = from; start < to && start + slot / 2 > start;) {
+    for (double start = from; start + slot / 3 < to && start + slot / 2 > start;) {
         Ticks roundest;
         for (int wanted = 1; wanted <= 16 && roundest.isEmpty(); wanted *= 2)
             roundest = roundTicks(ruler, start, std::min(to, start + slot / 2), wanted);
