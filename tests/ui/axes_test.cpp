@@ -32,7 +32,7 @@ class AxesTest : public QObject {
     Scratch m_scratch;
 
     void showMade(Driver& user, const Array& array) {
-        user.drop({writeCounting(m_scratch, "stand-in.npy", {1})});
+        user.drop({writeCounting(m_scratch, "stand-in.npy", array.shape)});
         user.window().sources().replace(user.window().shown().location, listedSource({"made", {array}}));
         user.waitUntilIdle();
     }
