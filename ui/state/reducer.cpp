@@ -2,7 +2,6 @@
 
 #include "ui/support/text.h"
 
-#include "core/render/masking.h"
 #include "ui/state/axis_text.h"
 #include <QObject>
 #include <QStringList>
@@ -27,8 +26,6 @@ ArrayPtr Reducer::apply(const ArrayPtr& array, const SliceState& state, const Ru
     }
     if (request != m_request) {
         Array result = *reduced(array, request.slice, request.reduction, axes, runtime, request.isStepped);
-        if (masksWithNan(*array))
-            markAsMasked(result);
         if (const QString longName = longNameOf(*array); !longName.isEmpty())
             result.attributes.emplace_back(
                 "long_name",

@@ -4,6 +4,7 @@
 #include "core/array/axis_cuts.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/slicer.h"
+#include "core/render/masking.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
@@ -77,6 +78,8 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
                  .readWarning = array->readWarning,
                  .unit = array->unit,
                  .notes = array->notes};
+    if (masksWithNan(*array))
+        markAsMasked(result);
     const Shape shape = slice.shape();
     const std::vector<bool> chosen = chosenAxes(axes, shape);
     const std::vector<std::optional<size_t>> arrayAxes = slice.arrayAxes();
