@@ -45,14 +45,37 @@ Handle follow(hid_t group, const char* name, wire::Object& out) {
     return Handle(object);
 }
 
-void describe(hid_t group, const std::string& name, bool withAttributes, wire::Object& out) {
-    const Handle object = follow(group, name.c_str(), out);
+Handle dereference(hid_t neighbour, haddr_t address) {
+    if (address == HADDR_UNDEF)
+        fail(ErrorKind::Damaged, "it is damaged: its reference leads nowhere");
+    return Handle(H5Oopen_by_addr(neighbour, address));
+}
+
+/// MATLAB's cells are many and tiny, and asking for the values of each would take longer than all else.
+void addFewItems(hid_t dataset, wire::Dataset& out) {
+    if (out.layout() != wire::Dataset::COMPACT || out.fields_size() != 1 || !out.fields(0).plain())
+        return;
+    const int64_t bytes = checkedMultiply(elementCount(toShape(out.shape())), out.item_size());
+    if (bytes == 0 || bytes > KiB)
+        return;
+    std::string items(bytes, '\0');
+    checked(H5Dread(dataset, Handle(H5Dget_type(dataset)), H5S_ALL, H5S_ALL, H5P_DEFAULT, items.data()));
+    out.set_items(std::move(items));
+}
+
+void describe(const wire::Request& request, int number, hid_t group, wire::Object& out) {
+    const bool withAttributes = !request.without_attributes();
+    const haddr_t reference = number < request.references_size() ? request.references(number) : 0;
+    const Handle object =
+        reference != 0 ? dereference(group, reference) : follow(group, request.names(number).c_str(), out);
     const H5O_info_t info = infoOf(object);
     out.mutable_place()->set_file(fileOf(object));
     out.mutable_place()->set_address(info.addr);
     out.set_group(info.type == H5O_TYPE_GROUP);
     if (info.type == H5O_TYPE_DATASET)
         *out.mutable_dataset() = describeDataset(object, withAttributes);
+    if (reference != 0 && out.has_dataset())
+        addFewItems(object, *out.mutable_dataset());
     if (withAttributes)
         addAttributes(object, out);
 }
@@ -104,11 +127,11 @@ wire::Reply nameFiles(const wire::Request& request) {
 wire::Reply describeLinks(const wire::Request& request) {
     wire::Reply reply;
     const hid_t group = objectAt(request.place());
-    for (const std::string& name : request.names()) {
+    for (int number = 0; number < request.names_size(); ++number) {
         noteProgress();
         takeCause();
         wire::Object& object = *reply.add_objects();
-        const auto outcome = capture([&] { describe(group, name, !request.without_attributes(), object); });
+        const auto outcome = capture([&] { describe(request, number, group, object); });
         if (!outcome)
             pack(outcome.error(), object.mutable_failure());
     }

@@ -151,6 +151,7 @@ void describeValue(Member& member) {
         if (H5Tequal(type, H5T_STD_REF_OBJ) <= 0)
             return refuse(member, "reference", "references to regions are not supported");
         member.reading = Member::Reading::Text;
+        field.set_reference(true);
         reinterpret(field, "references, as the paths that they lead to");
         return field.set_dtype("string");
     case H5T_VLEN:

@@ -56,6 +56,18 @@ wire::Reply gather(const Member& member, const char* items, int64_t count, int64
     return reply;
 }
 
+wire::Reply addressesIn(hid_t type, const char* items, int64_t count) {
+    if (H5Tequal(type, H5T_STD_REF_OBJ) <= 0)
+        fail(ErrorKind::Damaged, "it is damaged: it holds no references to objects");
+    wire::Reply reply;
+    for (int64_t i = 0; i < count; ++i) {
+        haddr_t address = 0;
+        std::memcpy(&address, items + i * sizeof address, sizeof address);
+        reply.add_offsets(static_cast<int64_t>(address));
+    }
+    return reply;
+}
+
 void select(hid_t space, H5S_seloper_t how, const Index& start, const Shape& count) {
     checked(
         H5Sselect_hyperslab(space, how, toLengths(start).data(), nullptr, toLengths(count).data(), nullptr));
@@ -151,8 +163,10 @@ wire::Reply readValues(const wire::Request& request) {
     }
     takeCause(); // A pattern of sources is followed until a file is missing, which is no fault.
     checked(H5Dread(dataset, type, unread, selection, H5P_DEFAULT, items.data()));
-    wire::Reply reply =
-        gather(membersOf(type).at(request.field()), items.data(), elementCount(shape), sizeOf(type), dataset);
+    wire::Reply reply = request.as_addresses()
+                            ? addressesIn(type, items.data(), elementCount(shape))
+                            : gather(membersOf(type).at(request.field()), items.data(), elementCount(shape),
+                                     sizeOf(type), dataset);
     if (layout == H5D_VIRTUAL)
         shedSources(bytes);
     return reply;

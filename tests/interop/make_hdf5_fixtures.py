@@ -19,7 +19,9 @@ import netCDF4
 import numpy as np
 from hdf5_oddities import V110, aliased, later, limits, neighbours, odd, refused, unsound, view
 from make_fixtures import describe, sample
+from mat73_samples import as_version_5, mark, write_mat73
 from netcdf4_samples import arrays_in, write_as_early_netcdf_c, write_groups, write_with_h5netcdf
+from science_samples import MAT5_VARIABLES
 from support import FIXTURES, NUMPY_DTYPES
 
 # Once netCDF4 has been imported, h5py would take its plugins, which belong to another libhdf5.
@@ -302,10 +304,17 @@ def swmr(path: Path) -> dict:
 
 
 def matlab(path: Path) -> dict:
-    """MATLAB's arrays are column-major, so the file holds their transposes."""
     arrays = {"m": sample("float64", (2, 3)), "z": sample("complex128", (2, 3))}
     hdf5storage.savemat(str(path), arrays | {"s": {"n": arrays["m"]}}, store_python_metadata=False)
-    return {"m": arrays["m"].T, "s/n": arrays["m"].T, "z": arrays["z"].T}
+    return arrays | {"s/n": arrays["m"]}
+
+
+def matlab_classes(path: Path) -> dict:
+    write_mat73(path, MAT5_VARIABLES)
+    with h5py.File(path, "r+") as file:
+        mark(file.create_dataset("when", data=np.uint32([[0xDD000000, 2]])), "datetime", object_decode=3)
+    when = {"dtype": "datetime", "shape": [], "error": "MATLAB object of class 'datetime'"}
+    return as_version_5(MAT5_VARIABLES) | {"when": when}
 
 
 def keras(path: Path) -> dict:
@@ -338,6 +347,7 @@ def main() -> None:
     makers = {f"{make.__name__}.h5": make for make in (types, layouts, records, links, outward, odd)}
     makers |= {f"{make.__name__}.h5": make for make in (plugins, scales, swmr)}
     makers |= {
+        "matlab_classes.mat": matlab_classes,
         "netcdf_groups.nc": by_xarray(write_groups),
         "netcdf_early.nc": by_xarray(write_as_early_netcdf_c),
         "h5netcdf.nc": by_xarray(write_with_h5netcdf),

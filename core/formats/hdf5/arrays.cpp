@@ -155,6 +155,8 @@ private:
         const Shape strides = rowMajorStrides(shape, m_facts.item_size());
         if (layout == wire::Dataset::CONTIGUOUS)
             return column.layoutIn(m_dataset->file.bytes, m_facts.extents(0).offset(), strides);
+        if (m_bytes > 0 && std::ssize(m_facts.items()) == m_bytes)
+            return column.layoutIn(memorySource(Bytes::from(m_facts.items())), 0, strides);
         if (layout == wire::Dataset::EXTERNAL)
             return column.layoutIn(externalBytes(*m_dataset, m_bytes, m_job), 0, strides);
         if (layout == wire::Dataset::UNALLOCATED)

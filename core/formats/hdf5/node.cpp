@@ -1,70 +1,28 @@
 #include "core/formats/hdf5/node.h"
 
 #include "core/formats/hdf5/arrays.h"
+#include "core/formats/hdf5/superblock.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::hdf5 {
-namespace {
-
-/// Headers lie all over a file, and libhdf5 would wait for each in turn. A remote source keeps what it
-/// fetches.
-void fetchSideBySide(const ByteSource& file, const std::vector<int64_t>& addresses, Job& job) {
-    if (file.hints().remote && !file.hints().sequential)
-        job.forEach(
-            std::ssize(addresses), [&](int64_t i) { file.peek(addresses[i], KiB, job); }, Workload::Waiting);
-}
-
-} // namespace
 
 std::unique_ptr<Node> Node::root(const FilesPtr& files, Job& job) {
     auto node = std::make_unique<Node>();
     node->m_files = files;
     node->m_place.set_file(files->root().name);
-    const wire::Object object = node->describe({"."}, job).at(0);
+    const wire::Object object = describeLink(*files, node->m_place, {"."}, job);
     if (object.has_failure())
         throw printableError(object.failure());
     if (!object.group())
         fail(ErrorKind::Damaged, "it is damaged: its root is not a group");
-    if (!isNetcdf(*files, object, job))
+    const bool isMatlab = hasMatlabHeader(*files->root().bytes, job);
+    if (isMatlab || !isNetcdf(*files, object, job))
         node->m_plain = std::make_shared<const PlainDatasets>(files);
+    if (isMatlab)
+        node->m_matlab = std::make_shared<const MatlabValues>(files, node->m_plain);
     node->become(object, job);
     return node;
-}
-
-std::vector<wire::Object> Node::describe(const std::vector<std::string>& names, Job& job) const {
-    wire::Request request = requestTo(wire::Request::DESCRIBE, m_place);
-    request.mutable_names()->Add(names.begin(), names.end());
-    auto reply = attempt([&] { return m_files->ask(request, job); });
-    if (reply)
-        return {std::move_iterator(reply->mutable_objects()->begin()),
-                std::move_iterator(reply->mutable_objects()->end())};
-    const Error error = reply.error();
-    if (!error.isDamage())
-        throw error;
-
-    // libhdf5 has crashed or got stuck. Narrow that down to one object, and then to its attributes.
-    std::vector<wire::Object> objects;
-    if (names.size() > 1) {
-        for (const std::string& one : names)
-            objects.push_back(describe({one}, job).at(0));
-        return objects;
-    }
-    request.set_without_attributes(true);
-    reply = attempt([&] { return m_files->ask(request, job); });
-    if (!reply && !reply.error().isDamage())
-        throw reply.error();
-    wire::Object& object = objects.emplace_back(reply ? reply->objects().at(0) : wire::Object());
-    if (reply) {
-        wire::Fact& note = *object.add_attributes();
-        note.set_name("attributes");
-        note.set_text("cannot be read: " + error.message());
-        pack(error, object.add_long_attributes()->mutable_failure());
-        pack(error, object.mutable_attributes_failure());
-    } else {
-        pack(error, object.mutable_failure());
-    }
-    return objects;
 }
 
 void Node::become(const wire::Object& object, Job& job) {
@@ -85,6 +43,8 @@ void Node::become(const wire::Object& object, Job& job) {
     identity = {&m_files->named(m_place.file(), job), m_place.address()};
     isAlias = !object.target().empty() && identity.first == &m_files->root();
     for (const wire::Object& attribute : object.long_attributes()) {
+        if (m_matlab && isMatlabBookkeeping(attribute.place().attribute()))
+            continue;
         Array values{.name = name + "@" + attribute.place().attribute()};
         if (attribute.has_failure())
             values.layout = Unreadable{printableError(attribute.failure()), "attribute"};
@@ -97,7 +57,13 @@ void Node::become(const wire::Object& object, Job& job) {
         else
             longAttributes.push_back(made);
     }
-    if (object.has_dataset()) {
+    if (m_matlab && m_parent && (m_isGroup || object.has_dataset())) {
+        MatlabValue value = m_matlab->valueOf(object, std::move(like), m_isBehindReference, job);
+        array = std::move(value.array);
+        attributes = array ? array->attributes : std::move(value.attributes);
+        m_isGroup = !array;
+        m_findLinks = std::move(value.findLinks);
+    } else if (object.has_dataset()) {
         array = array ? array : m_plain->arrayOf(object, std::move(like), job);
         attributes = array->attributes;
     } else if (!m_isGroup) {
@@ -107,29 +73,43 @@ void Node::become(const wire::Object& object, Job& job) {
     }
 }
 
-std::unique_ptr<Node> Node::newChild(const std::string& link, const wire::Object& object, Job& job,
+std::unique_ptr<Node> Node::newChild(const Link& link, const wire::Object& object, Job& job,
                                      ArrayPtr variable) const {
     auto node = std::make_unique<Node>();
-    node->name = m_parent ? name + "/" + link : link;
-    node->label = link;
+    node->name = m_parent ? name + "/" + link.name : link.name;
+    node->label = link.name;
     node->m_files = m_files;
     node->array = std::move(variable);
     node->m_plain = m_plain;
+    node->m_matlab = m_matlab;
     node->m_parent = this;
+    node->m_isBehindReference = m_isBehindReference || link.isReference;
+    if (link.fields) {
+        node->m_place = m_place;
+        node->m_findLinks = [fields = link.fields](Job&) { return *fields; };
+        // It is no object of the file, so it takes an address that none can have.
+        static std::atomic<uint64_t> unused = UINT64_MAX;
+        node->identity = {identity.first, --unused};
+        return node;
+    }
     node->become(object, job);
     int depth = 0;
     for (const Node* above = this; above && node->m_isGroup; above = above->m_parent, ++depth) {
         if (above->identity == node->identity) {
             node->m_isLoop = true;
-            node->label = link + " → /" + above->name;
+            node->label = link.name + " → /" + above->name;
         }
     }
-    if (depth > limits::nesting) {
-        wire::Object tooDeep;
+    wire::Object refused;
+    if (node->m_isLoop && link.isReference)
+        pack({ErrorKind::Damaged, "it is damaged: it refers to a cell or struct that contains it"},
+             refused.mutable_failure());
+    else if (depth > limits::nesting)
         pack({ErrorKind::OverLimit, fmt::format("groups are nested beyond the limit of {}", limits::nesting)},
-             tooDeep.mutable_failure());
+             refused.mutable_failure());
+    if (refused.has_failure()) {
         node->identity = {}; // So that what lies below it has the same answer.
-        node->become(tooDeep, job);
+        node->become(refused, job);
     }
     return node;
 }
@@ -140,19 +120,18 @@ const Node* Node::known(const std::string& link) const {
     return found != m_children.end() ? found->second.get() : nullptr;
 }
 
-const Node* Node::adopt(const std::string& link, const wire::Object& object, Job& job) const {
+const Node* Node::adopt(const Link& link, const wire::Object& object, Job& job) const {
     std::unique_ptr<Node> node = newChild(link, object, job);
     const std::scoped_lock lock(m_mutex);
-    return m_children.try_emplace(link, std::move(node)).first->second.get();
+    return m_children.try_emplace(link.name, std::move(node)).first->second.get();
 }
 
-std::vector<Link> Node::storedLinks(Job& job) const {
-    std::vector<Link> links;
-    if (m_isGroup) {
-        wire::Reply reply = m_files->ask(requestTo(wire::Request::LIST, m_place), job);
-        for (int i = 0; i < reply.names_size(); ++i)
-            links.push_back({std::move(*reply.mutable_names(i)), reply.offsets().at(i)});
-    }
+std::vector<Link> Node::findLinks(Job& job) const {
+    if (!m_isGroup)
+        return {};
+    std::vector<Link> links = m_findLinks ? m_findLinks(job) : storedLinks(*m_files, m_place, job);
+    if (m_matlab && !m_parent)
+        std::erase_if(links, [](const Link& link) { return isMatlabInternalGroup(link.name); });
     return links;
 }
 
@@ -162,11 +141,11 @@ void Node::readNetcdfMembers(Job& job) const {
         return;
     lock.unlock();
     constexpr size_t batch = 256;
-    const std::vector<Link> stored = storedLinks(job);
+    const std::vector<Link> stored = findLinks(job);
     std::vector<NetcdfMember> members;
     for (size_t first = 0; first < stored.size(); first += batch) {
         const std::span some = std::span(stored).subspan(first, std::min(batch, stored.size() - first));
-        std::vector<wire::Object> objects = describeLinks(some, job);
+        std::vector<wire::Object> objects = describeLinks(*m_files, m_place, some, job);
         for (size_t i = 0; i < some.size(); ++i)
             members.push_back({some[i].name, std::move(objects.at(i))});
     }
@@ -177,7 +156,7 @@ void Node::readNetcdfMembers(Job& job) const {
     for (const NetcdfMember& member : members) {
         if (!m_isLoop)
             links.push_back({member.name});
-        children.emplace(member.name, newChild(member.name, member.object, job, member.variable));
+        children.emplace(member.name, newChild({member.name}, member.object, job, member.variable));
     }
     std::ranges::stable_sort(links, naturallyBefore, &Link::name);
     lock.lock();
@@ -195,7 +174,7 @@ const std::vector<Link>& Node::links(Job& job) const {
     if (m_links)
         return *m_links;
     lock.unlock();
-    std::vector<Link> links = m_isLoop ? std::vector<Link>() : storedLinks(job);
+    std::vector<Link> links = m_isLoop ? std::vector<Link>() : findLinks(job);
     // They mostly come in alphabetical order, whose long runs suit a merge sort.
     std::ranges::stable_sort(links, naturallyBefore, &Link::name);
     lock.lock();
@@ -204,25 +183,20 @@ const std::vector<Link>& Node::links(Job& job) const {
     return *m_links;
 }
 
-std::vector<wire::Object> Node::describeLinks(std::span<const Link> links, Job& job) const {
-    std::vector<std::string> names;
-    std::vector<int64_t> addresses;
-    for (const Link& link : links) {
-        names.push_back(link.name);
-        addresses.push_back(link.address);
-    }
-    fetchSideBySide(*identity.first->bytes, addresses, job);
-    return describe(names, job);
-}
-
 std::vector<const Node*> Node::children(std::span<const Link> links, Job& job) const {
     std::vector<Link> unknown;
-    std::ranges::copy_if(links, std::back_inserter(unknown),
-                         [&](const Link& link) { return !known(link.name); });
+    for (const Link& link : links) {
+        if (known(link.name))
+            continue;
+        if (link.fields)
+            adopt(link, {}, job);
+        else
+            unknown.push_back(link);
+    }
     if (!unknown.empty()) {
-        const std::vector<wire::Object> objects = describeLinks(unknown, job);
+        const std::vector<wire::Object> objects = describeLinks(*m_files, m_place, unknown, job);
         for (size_t i = 0; i < unknown.size(); ++i)
-            adopt(unknown[i].name, objects.at(i), job);
+            adopt(unknown[i], objects.at(i), job);
     }
     std::vector<const Node*> nodes;
     for (const Link& link : links)
@@ -237,8 +211,13 @@ const Node* Node::child(const std::string& link, Job& job) const {
         return node;
     if (!m_isGroup || link == "." || link.find('\0') != std::string::npos)
         return nullptr;
-    const wire::Object object = describe({link}, job).at(0);
-    return object.missing() ? nullptr : adopt(link, object, job);
+    if (m_findLinks) {
+        const auto alike = std::ranges::equal_range(links(job), link, naturallyBefore, &Link::name);
+        const auto found = std::ranges::find(alike, link, &Link::name);
+        return found != alike.end() ? children(std::span(&*found, 1), job).at(0) : nullptr;
+    }
+    const wire::Object object = describeLink(*m_files, m_place, {link}, job);
+    return object.missing() ? nullptr : adopt({link}, object, job);
 }
 
 } // namespace tg::hdf5

@@ -1,16 +1,12 @@
 #pragma once
 
+#include "core/formats/hdf5/matlab_values.h"
 #include "core/formats/hdf5/netcdf4.h"
 #include "core/formats/hdf5/plain_datasets.h"
 
 #include <unordered_map>
 
 namespace tg::hdf5 {
-
-struct Link {
-    std::string name;
-    int64_t address = 0; ///< Of its object, if it is a hard link.
-};
 
 /// What one path leads to. A group learns of its children only when asked: of all at once in NetCDF, where
 /// they depend on each other. Any thread may use it.
@@ -22,7 +18,7 @@ public:
     const std::vector<Link>& links(Job& job) const;
     /// One for each link, in one request.
     std::vector<const Node*> children(std::span<const Link> links, Job& job) const;
-    /// Null if there is none. It needs no list of the links.
+    /// Null if there is none. Only in a MATLAB cell or struct array does it need the list of links.
     const Node* child(const std::string& link, Job& job) const;
 
     std::string name;
@@ -39,20 +35,23 @@ public:
     bool isAlias = false;
 
 private:
-    std::vector<wire::Object> describe(const std::vector<std::string>& names, Job& job) const;
-    std::vector<wire::Object> describeLinks(std::span<const Link> links, Job& job) const;
     /// For a dataset that has no `array` yet, it makes one.
     void become(const wire::Object& object, Job& job);
-    std::unique_ptr<Node> newChild(const std::string& link, const wire::Object& object, Job& job,
+    std::unique_ptr<Node> newChild(const Link& link, const wire::Object& object, Job& job,
                                    ArrayPtr variable = nullptr) const;
-    std::vector<Link> storedLinks(Job& job) const;
+    std::vector<Link> findLinks(Job& job) const;
     void readNetcdfMembers(Job& job) const;
     const Node* known(const std::string& link) const;
-    const Node* adopt(const std::string& link, const wire::Object& object, Job& job) const;
+    const Node* adopt(const Link& link, const wire::Object& object, Job& job) const;
 
     FilesPtr m_files;
     /// Null in a NetCDF file.
     std::shared_ptr<const PlainDatasets> m_plain;
+    /// Null unless it is a MATLAB file.
+    std::shared_ptr<const MatlabValues> m_matlab;
+    /// Set if its links are not those of a group in the file.
+    std::function<std::vector<Link>(Job&)> m_findLinks;
+    bool m_isBehindReference = false;
     const Node* m_parent = nullptr;
     wire::ObjectAddress m_place;
     bool m_isGroup = true;

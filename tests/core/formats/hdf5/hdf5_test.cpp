@@ -503,6 +503,7 @@ TEST_F(Hdf5, StopsALibraryThatLoops) {
 
 TEST_F(Hdf5, ListsADamagedGroupWithTheReason) {
     std::string bytes = bytesOf("matlab.mat");
+    bytes[0] = 'm'; // It is plain HDF5 now.
     bytes[bytes.rfind("SNOD")] = 'X';
     const SourcePtr source = openBytes(bytes);
     const std::vector<ArrayPtr> arrays = source->allArrays(m_job);
