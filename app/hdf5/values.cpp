@@ -163,10 +163,9 @@ wire::Reply readValues(const wire::Request& request) {
     }
     takeCause(); // A pattern of sources is followed until a file is missing, which is no fault.
     checked(H5Dread(dataset, type, unread, selection, H5P_DEFAULT, items.data()));
-    wire::Reply reply = request.as_addresses()
-                            ? addressesIn(type, items.data(), elementCount(shape))
-                            : gather(membersOf(type).at(request.field()), items.data(), elementCount(shape),
-                                     sizeOf(type), dataset);
+    wire::Reply reply = request.as_addresses() ? addressesIn(type, items.data(), elementCount(shape))
+                                               : gather(membersOf(type).at(request.field()), items.data(),
+                                                        elementCount(shape), sizeOf(type), dataset);
     if (layout == H5D_VIRTUAL)
         shedSources(bytes);
     return reply;

@@ -310,7 +310,7 @@ def matlab(path: Path) -> dict:
 
 
 def matlab_classes(path: Path) -> dict:
-    write_mat73(path, MAT5_VARIABLES)
+    write_mat73(path, MAT5_VARIABLES | {"nobody": np.zeros((0, 1), [("id", object), ("x", object)])})
     with h5py.File(path, "r+") as file:
         mark(file.create_dataset("when", data=np.uint32([[0xDD000000, 2]])), "datetime", object_decode=3)
     when = {"dtype": "datetime", "shape": [], "error": "MATLAB object of class 'datetime'"}

@@ -40,7 +40,9 @@ def as_records(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
 def put_sparse(file: h5py.Group, name: str, matrix) -> None:
     matrix = scipy.sparse.csc_array(matrix)
     is_logical = matrix.dtype == bool
-    group = mark(file.create_group(name), "logical" if is_logical else "double", sparse=np.uint64(matrix.shape[0]))
+    group = mark(
+        file.create_group(name), "logical" if is_logical else "double", sparse=np.uint64(matrix.shape[0])
+    )
     group["jc"] = matrix.indptr.astype("uint64")
     if matrix.nnz:
         values = matrix.data.astype("uint8") if is_logical else matrix.data

@@ -30,7 +30,9 @@ def path(tmp_path):
     return write_mat73(tmp_path / "x.mat", {"m": MATRIX})
 
 
-@pytest.mark.parametrize("options", [{}, {"store_python_metadata": True, "compress_size_threshold": 0}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"store_python_metadata": True, "compress_size_threshold": 0}], ids=str
+)
 def test_same_as_version_5(options, tmp_path, rng):
     variables = MAT5_VARIABLES | {
         "integers": {dtype: random_array(rng, dtype, (3, 4, 5)) for dtype in INTEGER_DTYPES},
@@ -72,7 +74,12 @@ def test_storage(storage, path, tmp_path, rng):
         put(file, "pairs", "int16", as_records(values, ~values), **storage)
         mark(file.create_dataset("unwritten", (5, 7, 9), "f4", fillvalue=3, **storage), "single")
         put(file, "vector", "int16", values[0, 0], chunks=(2,) if storage else None)
-    arrays = {"m": MATRIX, "big_endian": values, "narrow": values.astype("f8"), "pairs": values + 1j * ~values}
+    arrays = {
+        "m": MATRIX,
+        "big_endian": values,
+        "narrow": values.astype("f8"),
+        "pairs": values + 1j * ~values,
+    }
     arrays |= {"unwritten": np.full((9, 7, 5), 3, "f4"), "vector": values[0, 0][:, None]}
     check_all(path, arrays, tmp_path, rng)
 
@@ -115,7 +122,12 @@ def test_damage_spoils_only_its_value(path):
         put_sparse(file, "p", SPARSE)
         file["p/jc"][-1] = 99
         mark(file.create_dataset("vast", (10**6, 10**6), h5py.ref_dtype, chunks=(9, 9)), "cell")
-    reasons = {"c/1": "leads nowhere", "c/2": "contains it", "full": "marked as empty", "numbers": "not stored as"}
+    reasons = {
+        "c/1": "leads nowhere",
+        "c/2": "contains it",
+        "full": "marked as empty",
+        "numbers": "not stored as",
+    }
     reasons |= {"text": "needs numbers", "p": "states 99 entries", "vast": "over the limit"}
     rows = rows_of(path)
     assert {name for name, row in rows.items() if "error" not in row} == {"m", "c/0"}

@@ -80,7 +80,7 @@ template <typename T> std::span<const T> pageOf(const std::vector<T>& all, int64
 
 class Hdf5Source final : public Source {
 public:
-    Hdf5Source(const FilesPtr& files, Job& job) : m_root(Node::root(files, job)) {
+    Hdf5Source(const FilesPtr& files, bool isMatlab, Job& job) : m_root(Node::root(files, isMatlab, job)) {
         if (hasBinaryUserBlock(*files->root().bytes, job))
             m_problems.emplace_back(ErrorKind::Unsupported,
                                     "binary data comes before its HDF5 data, and is not shown");
@@ -220,7 +220,7 @@ private:
 SourcePtr open(const Input& input, Job& job) {
     const auto files = std::make_shared<const Files>(input, job);
     protectLinkedFiles(files);
-    return std::make_shared<Hdf5Source>(files, job);
+    return std::make_shared<Hdf5Source>(files, hasMatlabHeader(input.head), job);
 }
 
 /// Looking at it in the usual way would fail as soon as its writer adds to it.

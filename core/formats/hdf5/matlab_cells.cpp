@@ -192,7 +192,8 @@ std::vector<Link> linksOfStructArray(const Files& files, const wire::ObjectAddre
         const std::string label = matlab::elementLabel(position++, shape);
         if (others.contains(label))
             fail(ErrorKind::Damaged, "it is damaged: a member has the name of its element {}", label);
-        links.push_back({.name = label, .fields = std::make_shared<const std::vector<Link>>(std::move(fields))});
+        links.push_back(
+            {.name = label, .fields = std::make_shared<const std::vector<Link>>(std::move(fields))});
     }
     return links;
 }

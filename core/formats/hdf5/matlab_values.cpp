@@ -7,6 +7,8 @@
 #include "core/formats/matlab/classes.h"
 #include "core/work/job.h"
 
+#include <QString>
+
 namespace tg::hdf5 {
 namespace {
 
@@ -42,30 +44,31 @@ MatlabValue describedAs(Array like, Array decoded) {
     return {std::make_shared<const Array>(std::move(like))};
 }
 
-MatlabValue containerOf(const MatlabMarks& marks, const Shape& shape, const Array& like,
+MatlabValue containerOf(std::string_view className, const Shape& shape, const Array& like,
                         std::function<std::vector<Link>(Job&)> findLinks) {
-    Attributes attributes = matlab::containerAttributes(marks.className, shape);
+    Attributes attributes = matlab::containerAttributes(className, shape);
     attributes.append(like.attributes);
     return {nullptr, std::move(attributes), std::move(findLinks)};
 }
 
+/// Each is stored as a list of letters, which we have only as text: "[['i', 'd'], ['x']]" gives "id, x".
+std::string fieldNamesIn(const Attributes& bookkeeping) {
+    QString text = QString::fromStdString(stringAttribute(bookkeeping, "MATLAB_fields"));
+    if (!text.startsWith(u"[["))
+        return {};
+    return text.remove(u"', '"_qs).remove(u'\'').remove(u'[').remove(u']').toStdString();
+}
+
 MatlabValue emptyValue(const MatlabMarks& marks, const Shape& shape, Array like) {
-    if (marks.className == "struct")
-        return containerOf(marks, shape, like, [](Job&) { return std::vector<Link>(); });
+    if (marks.className == "struct") {
+        if (const std::string fields = fieldNamesIn(like.bookkeeping); !fields.empty())
+            like.attributes.emplace_back("fields", fields);
+        return containerOf("struct", shape, like, [](Job&) { return std::vector<Link>(); });
+    }
     if (marks.className == "char")
         return describedAs(std::move(like), matlab::charRows(emptyMatrix(DType::UInt16, shape)));
     return describedAs(std::move(like),
                        emptyMatrix(matlab::dtypeOfClass(marks.className).value_or(DType::String), shape));
-}
-
-MatlabValue structValue(const FilesPtr& files, const wire::ObjectAddress& group, const MatlabMarks& marks,
-                        const Array& like, Job& job) {
-    const std::optional<Shape> shape = shapeOfStructArray(*files, group, job);
-    if (!shape)
-        return containerOf(marks, {1, 1}, like, nullptr);
-    return containerOf(marks, *shape, like, [files, group, size = *shape](Job& lister) {
-        return linksOfStructArray(*files, group, size, lister);
-    });
 }
 
 } // namespace
@@ -78,16 +81,31 @@ bool isMatlabBookkeeping(std::string_view name) {
     return name.starts_with("MATLAB_") || name.starts_with("Python.") || name == "H5PATH";
 }
 
-std::optional<Array> MatlabValues::stringsIn(const wire::Object& cell, Job& job) const {
-    const std::pair key(cell.place().file(), cell.place().address());
+template <typename T, typename Find>
+const T& MatlabValues::cached(Cache<T>& cache, const wire::ObjectAddress& place, const Find& find) const {
+    const std::pair key(place.file(), place.address());
     std::unique_lock lock(m_mutex);
-    if (!m_cellsOfStrings.contains(key)) {
-        lock.unlock();
-        std::optional<Chunked> found = stringsOfCell(m_files, cell, job);
-        lock.lock();
-        m_cellsOfStrings.try_emplace(key, std::move(found));
-    }
-    const std::optional<Chunked>& layout = m_cellsOfStrings.at(key);
+    if (const auto known = cache.find(key); known != cache.end())
+        return known->second;
+    lock.unlock();
+    T found = find();
+    lock.lock();
+    return cache.try_emplace(key, std::move(found)).first->second;
+}
+
+MatlabValue MatlabValues::structAt(const wire::ObjectAddress& group, const Array& like, Job& job) const {
+    const std::optional<Shape>& shape =
+        cached(m_structArrayShapes, group, [&] { return shapeOfStructArray(*m_files, group, job); });
+    if (!shape)
+        return containerOf("struct", {1, 1}, like, nullptr);
+    return containerOf("struct", *shape, like, [files = m_files, group, size = *shape](Job& lister) {
+        return linksOfStructArray(*files, group, size, lister);
+    });
+}
+
+std::optional<Array> MatlabValues::stringsIn(const wire::Object& cell, Job& job) const {
+    const std::optional<Chunked>& layout =
+        cached(m_cellsOfStrings, cell.place(), [&] { return stringsOfCell(m_files, cell, job); });
     if (!layout)
         return std::nullopt;
     return Array{
@@ -111,7 +129,7 @@ MatlabValue MatlabValues::decode(const wire::Object& object, const ArrayPtr& sto
     if (!stored && marks.sparseRows)
         return describedAs(std::move(like), matlabSparse(m_files, object, marks, job));
     if (!stored && className == "struct")
-        return structValue(m_files, object.place(), marks, like, job);
+        return structAt(object.place(), like, job);
     if (stored && marks.isEmpty)
         return emptyValue(marks, shapeOfEmpty(*stored, job), std::move(like));
     if (!stored || className == "struct" || (className == "cell" && !holdsReferences(object)))
@@ -121,9 +139,9 @@ MatlabValue MatlabValues::decode(const wire::Object& object, const ArrayPtr& sto
     if (className == "cell") {
         if (std::optional<Array> strings = stringsIn(object, job))
             return describedAs(std::move(like), std::move(*strings));
-        return containerOf(marks, matlabShapeOf(stored->shape), like, [files = m_files, object](Job& lister) {
-            return linksOfCell(*files, object, lister);
-        });
+        return containerOf(
+            "cell", matlabShapeOf(stored->shape), like,
+            [files = m_files, object](Job& lister) { return linksOfCell(*files, object, lister); });
     }
     if (!real)
         return describedAs(std::move(like), matlab::charRows(matlabCharacters(*stored)));

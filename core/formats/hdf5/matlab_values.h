@@ -30,15 +30,21 @@ public:
     MatlabValue valueOf(const wire::Object& object, Array like, bool isBehindReference, Job& job) const;
 
 private:
+    /// By file and address, as any number of references may lead to one object.
+    template <typename T> using Cache = std::map<std::pair<std::string, uint64_t>, T>;
+
+    template <typename T, typename Find>
+    const T& cached(Cache<T>& cache, const wire::ObjectAddress& place, const Find& find) const;
     /// `stored` is the dataset as h5py gives it, or null.
     MatlabValue decode(const wire::Object& object, const ArrayPtr& stored, Array like, Job& job) const;
+    MatlabValue structAt(const wire::ObjectAddress& group, const Array& like, Job& job) const;
     std::optional<Array> stringsIn(const wire::Object& cell, Job& job) const;
 
     FilesPtr m_files;
     std::shared_ptr<const PlainDatasets> m_plain;
     mutable std::mutex m_mutex;
-    /// By file and address, as any number of references may lead to one cell.
-    mutable std::map<std::pair<std::string, uint64_t>, std::optional<Chunked>> m_cellsOfStrings;
+    mutable Cache<std::optional<Chunked>> m_cellsOfStrings;
+    mutable Cache<std::optional<Shape>> m_structArrayShapes;
 };
 
 } // namespace tg::hdf5

@@ -1,13 +1,12 @@
 #include "core/formats/hdf5/node.h"
 
 #include "core/formats/hdf5/arrays.h"
-#include "core/formats/hdf5/superblock.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg::hdf5 {
 
-std::unique_ptr<Node> Node::root(const FilesPtr& files, Job& job) {
+std::unique_ptr<Node> Node::root(const FilesPtr& files, bool isMatlab, Job& job) {
     auto node = std::make_unique<Node>();
     node->m_files = files;
     node->m_place.set_file(files->root().name);
@@ -16,7 +15,6 @@ std::unique_ptr<Node> Node::root(const FilesPtr& files, Job& job) {
         throw printableError(object.failure());
     if (!object.group())
         fail(ErrorKind::Damaged, "it is damaged: its root is not a group");
-    const bool isMatlab = hasMatlabHeader(*files->root().bytes, job);
     if (isMatlab || !isNetcdf(*files, object, job))
         node->m_plain = std::make_shared<const PlainDatasets>(files);
     if (isMatlab)

@@ -12,7 +12,7 @@ namespace tg::hdf5 {
 /// they depend on each other. Any thread may use it.
 class Node {
 public:
-    static std::unique_ptr<Node> root(const FilesPtr& files, Job& job);
+    static std::unique_ptr<Node> root(const FilesPtr& files, bool isMatlab, Job& job);
 
     /// In natural order. There are none in a group that contains itself.
     const std::vector<Link>& links(Job& job) const;

@@ -91,9 +91,8 @@ bool goesOnAfter(const ByteSource& file, int64_t statedSize, Job& job) {
     return length > 0 && file.peek(statedSize, length, job).find_first_not_of('\0') != std::string::npos;
 }
 
-bool hasMatlabHeader(const ByteSource& file, Job& job) {
-    const std::string head = file.peek(0, 32, job);
-    return head.starts_with("MATLAB") && head.find("MAT-file") != head.npos;
+bool hasMatlabHeader(std::string_view head) {
+    return head.starts_with("MATLAB") && head.substr(0, 32).find("MAT-file") != head.npos;
 }
 
 bool hasBinaryUserBlock(const ByteSource& file, Job& job) {

@@ -25,7 +25,7 @@ FileState requireFinished(const ByteSource& file, Job& job, bool allowsSwmr = fa
 bool goesOnAfter(const ByteSource& file, int64_t statedSize, Job& job);
 
 /// Whether the user block says that it is a MAT file.
-bool hasMatlabHeader(const ByteSource& file, Job& job);
+bool hasMatlabHeader(std::string_view head);
 
 /// Whether the user block holds more than text, as when the file is one member of a tar.
 bool hasBinaryUserBlock(const ByteSource& file, Job& job);

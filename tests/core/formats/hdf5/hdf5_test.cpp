@@ -513,6 +513,17 @@ TEST_F(Hdf5, ListsADamagedGroupWithTheReason) {
     EXPECT_EQ(readWhole(*arrays[2]).count(), 6);
 }
 
+TEST_F(Hdf5, KeepsMatlabsAttributesApart) {
+    const SourcePtr source = open("matlab_classes.mat");
+    const ArrayPtr cube = source->require("cube", m_job);
+    EXPECT_THAT(textsOf(cube->attributes), IsEmpty());
+    EXPECT_THAT(textsOf(cube->bookkeeping), ElementsAre(Pair("MATLAB_class", "single")));
+    EXPECT_THAT(textsOf(source->attributesOf("records", m_job)),
+                ElementsAre(Pair("class", "struct"), Pair("size", "(1, 2)")));
+    EXPECT_THAT(textsOf(source->attributesOf("nobody", m_job)),
+                ElementsAre(Pair("class", "struct"), Pair("size", "(0, 1)"), Pair("fields", "id, x")));
+}
+
 TEST_F(Hdf5, NoticesADamagedChunk) {
     const std::string intact = bytesOf("layouts.h5");
     const Block values = read(open("layouts.h5"), "checked");
