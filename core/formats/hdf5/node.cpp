@@ -58,7 +58,7 @@ void Node::become(const wire::Object& object, Job& job) {
     if (m_matlab && m_parent && (m_isGroup || object.has_dataset())) {
         MatlabValue value = m_matlab->valueOf(object, std::move(like), m_isBehindReference, job);
         array = std::move(value.array);
-        attributes = array ? array->attributes : std::move(value.attributes);
+        attributes = array ? array->attributes : value.attributes;
         m_isGroup = !array;
         m_findLinks = std::move(value.findLinks);
     } else if (object.has_dataset()) {
