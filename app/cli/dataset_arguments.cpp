@@ -1,5 +1,6 @@
 #include "app/cli/dataset_arguments.h"
 
+#include "app/cli/coverage_report.h"
 #include "core/text/text.h"
 
 namespace tg::cli {
@@ -25,6 +26,11 @@ std::vector<SamplePair> DatasetArguments::pairs(const SourcePtr& opened, Job& jo
         fail(ErrorKind::Usage, "--labels needs --images, as the source has several splits");
     if (labels)
         found.front().labels = opened->require(*labels, job);
+    for (const SamplePair& pair : found) {
+        printNotes(*pair.images);
+        if (pair.labels)
+            printNotes(*pair.labels);
+    }
     return found;
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import scipy.io
 import xarray
+import zarr
 from cf_samples import NETCDF3, VARIABLES, as_xarray_reads, values_of, write_netcdf, write_zarr
 from support import assert_identical, cli, cli_json, export, index_text, random_index
 from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
@@ -117,3 +118,48 @@ def test_several_missing_values(tmp_path):
     variable = (*VARIABLES["plain"][:3], {"missing_value": np.int32([5, 2]), "_FillValue": 1})
     path = write_netcdf(tmp_path / "x.nc", NETCDF3[0], {"v": variable})
     assert_identical(read(path, tmp_path, "v"), as_xarray_reads(path)["v"].values)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "i4"])
+def test_durations_are_not_cut_to_the_named_unit(dtype, tmp_path, rng):
+    attributes = {"units": "days" if dtype == "f8" else "milliseconds", "dtype": "timedelta64[s]"}
+    path = write_netcdf(
+        tmp_path / "x.nc", NETCDF3[0], {"v": (dtype, ("lon",), rng.uniform(0, 3000, 5), attributes)}
+    )
+    difference = read(path, tmp_path, "v") - as_xarray_reads(path)["v"].values
+    assert abs(difference).max() < np.timedelta64(1, "us")
+
+
+def test_a_date_with_its_year_last_is_not_guessed(tmp_path):
+    attributes = {"units": "days since 01-01-1970", "calendar": "proleptic_gregorian"}
+    path = write_netcdf(tmp_path / "x.nc", NETCDF3[0], {"v": ("i4", ("lon",), range(5), attributes)})
+    assert "'01-01-1970' is not a date" in cli("show", path).stderr
+
+
+def test_zarr_scalars_and_missing_values_in_json(tmp_path):
+    dataset = xarray.Dataset({"s": ((), 3.5)})
+    dataset.to_zarr(
+        tmp_path / "s.zarr",
+        encoding={"s": {"dtype": "i2", "scale_factor": 0.5, "_FillValue": -1}},
+        consolidated=False,
+    )
+    assert read(tmp_path / "s.zarr" / "s", tmp_path) == 3.5
+    for dtype, missing in (("u8", 2**64 - 1), ("f2", 0.1)):
+        options = {"dimension_names": ["x"], "attributes": {"missing_value": missing}}
+        zarr.create_array(tmp_path / dtype, data=np.array([1, missing], dtype), **options)
+        np.testing.assert_array_equal(read(tmp_path / dtype, tmp_path), [1, np.nan])
+
+
+@pytest.mark.parametrize("operation", ["mean", "sum", "min", "max", "std"])
+def test_reductions_leave_out_what_is_masked(operation, tmp_path, rng):
+    stored = np.where(rng.random((3, 4, 5)) < 0.4, -32768, rng.integers(0, 900, (3, 4, 5)))
+    stored[:, 0, 0] = stored[0, 1] = -32768
+    path = write_netcdf(
+        tmp_path / "x.nc", NETCDF3[0], {"sst": ("i2", VARIABLES["sst"][1], stored, VARIABLES["sst"][3])}
+    )
+    sst = as_xarray_reads(path)["sst"]
+    for axis in (0, 2):
+        expected = getattr(sst, operation)(sst.dims[axis], **({"min_count": 1} if operation == "sum" else {}))
+        np.testing.assert_allclose(
+            read(path, tmp_path, "--reduce", operation, "--axis", axis), expected, atol=1e-9
+        )

@@ -96,7 +96,7 @@ def test_what_netcdf_writes(mode, rng, tmp_path):
     with netCDF4.Dataset(address) as file:
         file.set_auto_mask(False)
         for name, variable in file.variables.items():
-            check_slices(rng, tmp_path / "store", name, variable[:].astype(variable.dtype), 1)
+            check_slices(rng, tmp_path / "store", name, variable[:].astype(variable.dtype), 1, "--raw")
         # Other releases of netCDF-C put numbers in quotes, or give no size.
         metadata = tmp_path / "store/v1/.zarray"
         written = metadata.read_text()
@@ -104,7 +104,7 @@ def test_what_netcdf_writes(mode, rng, tmp_path):
             metadata.write_text(
                 written.replace(', "elementsize": 0', size).replace('"level": 4', '"level": "4"')
             )
-            check_slices(rng, tmp_path / "store", "v1", file["v1"][:], 0)
+            check_slices(rng, tmp_path / "store", "v1", file["v1"][:], 0, "--raw")
 
 
 def test_to_zarr_python_a_shuffle_of_size_0_does_nothing(rng, tmp_path):

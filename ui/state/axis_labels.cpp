@@ -1,5 +1,6 @@
 #include "ui/state/axis_labels.h"
 
+#include "core/analysis/derive/reshape.h"
 #include "core/engine/slicer.h"
 
 #include <filesystem>
@@ -16,7 +17,10 @@ std::string nameOfLabels(const AxisLabels& labels) {
 } // namespace
 
 bool canLabel(const Array& labels, int64_t length) {
-    return labels.shape == Shape{length} && labels.isRegular() && !labels.problem();
+    // MATLAB's vectors have two axes.
+    const bool isVector =
+        labels.shape == Shape{length} || labels.shape == Shape{1, length} || labels.shape == Shape{length, 1};
+    return isVector && labels.isRegular() && !labels.problem();
 }
 
 void requireLabels(const Array& labels, const Shape& shape, int axis) {
@@ -44,7 +48,9 @@ ArrayPtr Labeller::apply(const ArrayPtr& array, const std::vector<FoundLabels>& 
         const bool keepsName =
             !axis.name.empty() && !axis.coordinates && found.values->dtype == DType::String;
         std::string name = keepsName ? axis.name : nameOfLabels(found.choice);
-        axis = {.unit = found.values->unit, .coordinates = found.values, .rising = axis.rising};
+        axis = {.unit = found.values->unit,
+                .coordinates = reshaped(found.values, {array->shape[number]}),
+                .rising = axis.rising};
         // An export needs a name of its own for each axis.
         while (name == labelled.name || std::ranges::count(labelled.axes, name, &Axis::name) > 0)
             name += fmt::format("_{}", number);

@@ -247,6 +247,10 @@ int64_t findCoordinate(const Axis& axis, const Range& range, int64_t from, const
     const std::optional<SoughtSpan> sought = !isTime                    ? typedQuantity(trimmed, axis.unit)
                                              : dtype < DType::TimeDelta ? typedDate(trimmed, dtype)
                                                                         : typedDuration(trimmed, dtype);
+    if (const std::vector<std::string>& notes = axis.coordinates->notes;
+        areReals(dtype) && !sought && !isTime && !notes.empty())
+        fail(ErrorKind::Usage, "{} is not a number, which this axis needs: {}", inQuotes(typed.toStdString()),
+             notes.front());
     if (areReals(dtype) && !sought)
         fail(ErrorKind::Usage, "{} is not {}", inQuotes(typed.toStdString()),
              !isTime                    ? "a number"

@@ -5,6 +5,7 @@
 #include "core/engine/sparse_reader.h"
 #include "core/engine/strided_copy.h"
 #include "core/engine/tiles.h"
+#include "core/render/masking.h"
 #include "core/work/job.h"
 
 #include <QFloat16>
@@ -153,7 +154,7 @@ template <typename Total> void foldTiles(const Fold& fold, std::vector<Total>& t
     });
 }
 
-template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, Job& job) {
+template <typename Total> Block foldAll(const Fold& fold, const Shape& shape, Job& job) {
     std::vector<Total> totals(elementCount(shape));
     if (fold.array->sparse())
         foldSparse(fold, totals, job);
@@ -163,6 +164,14 @@ template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, J
     std::vector<decltype(totals[0].result(count))> results(totals.size());
     std::ranges::transform(totals, results.begin(), [&](const Total& total) { return total.result(count); });
     return narrowed(results, reducedType(fold.reduction, fold.array->dtype), shape);
+}
+
+template <typename Total> Block foldWith(const Fold& fold, const Shape& shape, Job& job) {
+    if constexpr (std::is_same_v<typename Total::Value, double>) {
+        if (dtypeKind(fold.array->dtype) == DTypeKind::Float && masksWithNan(*fold.array))
+            return foldAll<totals::OfPresent<Total>>(fold, shape, job);
+    }
+    return foldAll<Total>(fold, shape, job);
 }
 
 template <typename Wide> Block foldAs(const Fold& fold, const Shape& shape, Job& job) {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <limits>
@@ -109,6 +110,32 @@ template <typename T> struct Norm {
     }
     void merge(const Norm& other) { squares += other.squares; }
     double result(int64_t) const { return static_cast<double>(std::sqrt(squares)); }
+};
+
+/// Leaves out NaN, where that stands for a missing value. Without any other value, the result is missing too.
+template <typename Total> struct OfPresent {
+    using Value = typename Total::Value;
+    Total total;
+    int64_t count = 0;
+
+    static OfPresent ofZeros(int64_t length) { return {Total::ofZeros(length), length}; }
+    void add(const Value* values, int64_t length) {
+        for (const Value* end = values + length; values != end;) {
+            const Value* gap = std::find_if(values, end, [](Value value) { return std::isnan(value); });
+            if (gap != values)
+                total.add(values, gap - values);
+            count += gap - values;
+            values = gap == end ? end : gap + 1;
+        }
+    }
+    void merge(const OfPresent& other) {
+        if (other.count > 0)
+            total.merge(other.total);
+        count += other.count;
+    }
+    double result(int64_t) const {
+        return count > 0 ? total.result(count) : std::numeric_limits<double>::quiet_NaN();
+    }
 };
 
 /// Sums distances from the first value, so that a large offset costs no digits.

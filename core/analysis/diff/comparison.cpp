@@ -93,6 +93,8 @@ std::string remarkOn(const ArrayPair& pair, const Comparison& comparison) {
                                       dtypeKind(pair.a->dtype) == DTypeKind::Time ? "NaT" : "NaN or Inf"));
     if (pair.a->shape != pair.b->shape)
         remarks.push_back(fmt::format("{} to {}", formatShape(pair.a->shape), formatShape(pair.b->shape)));
+    if (pair.a->unit != pair.b->unit && !pair.a->unit.empty() && !pair.b->unit.empty())
+        remarks.push_back(fmt::format("unit {} to {}", inQuotes(pair.a->unit), inQuotes(pair.b->unit)));
     if (pair.a->dtype != pair.b->dtype)
         remarks.push_back(fmt::format("{} to {}", pair.a->typeName(), pair.b->typeName()));
     for (const auto& [letter, array] : {std::pair("A", pair.a), std::pair("B", pair.b)}) {

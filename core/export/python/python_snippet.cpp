@@ -2,6 +2,7 @@
 
 #include "core/formats/open_source.h"
 #include "core/formats/support/python_loader.h"
+#include "core/render/masking.h"
 #include "core/source/interpretation.h"
 
 #include <fmt/format.h>
@@ -71,6 +72,15 @@ std::string pickSamples(SnippetRequest& request) {
 
 std::string reducingExpression(const SnippetRequest& request, Reduction reduction) {
     const std::string axes = request.axes.empty() ? "" : ", axis=" + formatShape(request.axes);
+    if (dtypeKind(request.array->dtype) == DTypeKind::Float && masksWithNan(*request.array)) {
+        const std::string present = "np.ma.masked_where(np.isnan(array), array)";
+        const std::string result =
+            reduction == Reduction::Norm ? fmt::format("np.ma.sum({} ** 2{}) ** 0.5", present, axes)
+            : reduction == Reduction::AbsMax
+                ? fmt::format("np.ma.max(abs({}){})", present, axes)
+                : fmt::format("np.ma.{}({}{})", reductionName(reduction), present, axes);
+        return fmt::format("np.ma.filled({}, np.nan)", result);
+    }
     if (reduction == Reduction::Norm)
         return fmt::format("np.linalg.vector_norm(array{})", axes);
     if (reduction != Reduction::AbsMax)

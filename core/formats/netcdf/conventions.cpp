@@ -19,6 +19,13 @@ std::string labelOf(const Array& array) {
     return array.name.substr(array.name.rfind('/') + 1);
 }
 
+/// It is copied to every axis that the variable labels, so a text too long to be a unit is none.
+std::string unitOf(const Array& array) {
+    constexpr size_t longest = 256;
+    std::string units = textOf(array.attributes, "units");
+    return units.size() <= longest ? units : "";
+}
+
 void moveToBookkeeping(Array& array, const Names& names) {
     if (std::ranges::none_of(array.attributes,
                              [&](const Attribute& one) { return names.contains(one.name); }))
@@ -41,7 +48,7 @@ struct Relations {
                      QString::fromStdString(textOf(array.attributes, role)).split(u' ', Qt::SkipEmptyParts))
                     auxiliaries.insert(name.toStdString());
             }
-            if (const std::string units = textOf(array.attributes, "units"); countsFromDate(units))
+            if (const std::string units = unitOf(array); countsFromDate(units))
                 timesOfBounds[textOf(array.attributes, "bounds")] = {units,
                                                                      textOf(array.attributes, "calendar")};
         }
@@ -59,7 +66,7 @@ class Decoder {
 public:
     Decoder(const Variable& variable, const Relations& relations, Job& job)
         : m_stored(variable.array), m_values(variable.array), m_job(job) {
-        m_stored.unit = textOf(m_stored.attributes, "units");
+        m_stored.unit = unitOf(m_stored);
         m_calendar = textOf(m_stored.attributes, "calendar");
         if (const auto times = relations.timesOfBounds.find(labelOf(m_stored));
             times != relations.timesOfBounds.end()) {
@@ -252,7 +259,8 @@ std::vector<Array> decoded(Group group, Job& job) {
         const bool isTime = dtypeKind(array.dtype) == DTypeKind::Time;
         const bool isAlike =
             isTime ? isPlain && dtypeName(array.dtype) != "datetime64[us]" : array.notes.empty();
-        if (array.raw && isAlike && array.dtype != DType::String && group.xarrayArguments)
+        if (array.raw && array.raw->origin.recipe && isAlike && array.dtype != DType::String &&
+            group.xarrayArguments)
             array.origin.recipe = xarrayRecipe(group.xarrayArguments, array);
     }
     return arrays;

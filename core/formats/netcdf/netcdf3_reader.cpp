@@ -72,7 +72,9 @@ private:
     }
     std::string text() {
         m_job.checkCancelled();
-        return std::string(padded(count()));
+        // Early writers counted the terminator.
+        const std::string_view name = padded(count());
+        return std::string(name.substr(0, name.find('\0')));
     }
 
     int64_t listLength(uint32_t tag, std::string_view what) {
@@ -166,11 +168,29 @@ int64_t countRecords(const Netcdf3Header& header, int64_t recordBytes, const Byt
     return std::max<int64_t>(0, file.size(job) - first->offset) / recordBytes;
 }
 
-/// Writers pad the last value with fill values, and some the file with zeros.
-bool isOnlyPadding(const ByteSource& file, int64_t end, Job& job) {
+/// What a writer repeats to pad a variable of one or two bytes: its fill value, or else the usual one.
+std::string paddingOf(const Array& array) {
+    const std::optional<AttributeValue> fill = array.attributes.find("_FillValue");
+    if (const Block* own = fill ? fill->block() : nullptr)
+        return {own->data.text().rbegin(), own->data.text().rend()};
+    return array.dtype == DType::Int8 ? "\x81" : array.dtype == DType::Int16 ? "\x80\x01" : "\xff\xff";
+}
+
+/// Writers pad the last values to four bytes, and some the file with zeros. Neither may hide a record.
+bool isOnlyPadding(const std::vector<StoredVariable>& variables, const ByteSource& file, int64_t end,
+                   Job& job) {
     constexpr int64_t longest = 64 * KiB;
     const std::string rest = file.peek(end, longest + 1, job);
-    return std::ssize(rest) <= longest && rest.find_first_not_of('\0', -end & 3) == rest.npos;
+    const int64_t recordBytes = recordBytesOf(variables);
+    const int64_t padding = std::min(-end & 3, std::ssize(rest));
+    if (std::ssize(rest) > longest || rest.find_first_not_of('\0', padding) != rest.npos)
+        return false;
+    if (recordBytes == 0 || std::ssize(rest) < recordBytes)
+        return true;
+    const std::string fill =
+        paddingOf(std::ranges::find(variables, true, &StoredVariable::isInRecords)->variable.array);
+    return std::ssize(rest) == padding &&
+           (rest == std::string(padding, '\0') || (fill + fill + fill).starts_with(rest));
 }
 
 bool loadWithNetcdf4(PythonLoader& loader) {
@@ -203,6 +223,7 @@ SourcePtr openNetcdf3(const Input& input, Job& job) {
     }
     requireFileSize(*file, end);
     const PackedValues values = locateValues({}, file, 0, end, job);
+    const bool goesOn = values.rest && !isOnlyPadding(header.variables, *file, end, job);
 
     cf::Group group{.xarrayArguments = [](PythonLoader& loader) {
         return loader.file().open(loader.script, PythonFile::Need::Path) + R"(, engine="netcdf4")";
@@ -221,7 +242,7 @@ SourcePtr openNetcdf3(const Input& input, Job& job) {
         group.variables.push_back(std::move(one.variable));
     }
     Listing listing{"netcdf", cf::decoded(std::move(group), job), header.attributes};
-    if (values.rest && !isOnlyPadding(*file, end, job))
+    if (goesOn)
         listing.problems.emplace_back(
             ErrorKind::Unsupported,
             fmt::format("the file goes on after offset {}, where its variables and its {} end, as when a "

@@ -2,6 +2,8 @@
 #include "core/engine/computed_layout.h"
 #include "core/formats/netcdf/decoding.h"
 
+#include <QFloat16>
+
 #include <algorithm>
 #include <cmath>
 
@@ -35,9 +37,13 @@ std::optional<Numbers> numbersIn(const AttributeValue& attribute) {
     }
     const auto add = [&](const AttributeValue& one) {
         const std::optional<double> real = one.real();
-        const std::optional<int64_t> whole = one.integer();
-        if (real)
-            numbers.values.push_back(whole ? static_cast<long double>(*whole) : *real);
+        const Json* json = one.json();
+        if (json && json->kind() == Json::Kind::Integer) // A double would round a long one.
+            numbers.values.push_back(std::strtold(std::string(json->text()).c_str(), nullptr));
+        else if (const std::optional<int64_t> whole = one.integer())
+            numbers.values.push_back(*whole);
+        else if (real)
+            numbers.values.push_back(*real);
         return real.has_value();
     };
     const Json* list = attribute.json();
@@ -66,7 +72,12 @@ Fills fillsOf(Array& stored, DType dtype) {
             stored.notes.push_back(fmt::format("its {} is not a number, so no value is masked by it", name));
             continue;
         }
+        // Each costs a pass over the values.
+        if (constexpr size_t mostFills = 256; numbers->values.size() > mostFills)
+            fail(ErrorKind::OverLimit, "it has more than the limit of {} missing values", mostFills);
         for (long double fill : numbers->values) {
+            if (!numbers->dtype && dtype == DType::Float16)
+                fill = static_cast<float>(qfloat16(static_cast<float>(fill)));
             if (!numbers->dtype && dtype == DType::Float32)
                 fill = static_cast<float>(fill);
             if (dtype != stored.dtype && dtypeKind(dtype) == DTypeKind::Unsigned && fill < 0)
@@ -77,9 +88,6 @@ Fills fillsOf(Array& stored, DType dtype) {
                 fills.push_back(fill);
         }
     }
-    // Each costs a pass over the values.
-    if (constexpr size_t mostFills = 256; fills.size() > mostFills)
-        fail(ErrorKind::OverLimit, "it has more than the limit of {} missing values", mostFills);
     return fills;
 }
 

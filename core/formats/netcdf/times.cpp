@@ -58,10 +58,10 @@ std::optional<int64_t> daysOf(int year, unsigned month, unsigned dayOfMonth, boo
 }
 
 std::optional<Nanoseconds> parseDate(const QString& text, bool isProleptic) {
-    static const QRegularExpression form(
-        QStringLiteral(R"(^(?|(\d{4})(\d\d)(\d\d)|(\d{1,4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?))"
-                       R"((?:[T ]+(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?)"
-                       R"((?: *(?:Z|UTC|GMT))?(?: *([-+])(\d\d?):?(\d\d)?| +0+(?::0+)?)?(?: *UTC)?$)"));
+    static const QRegularExpression form(QStringLiteral(
+        R"(^(?|(\d{4})(\d\d)(\d\d)|(\d{1,4})[-/](\d\d?)[-/](\d\d?)(?!\d)|(\d{1,4})(?:-(\d\d?))?$))"
+        R"((?:[T ]+(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?)?)?)?)"
+        R"((?: *(?:Z|UTC|GMT))?(?: *([-+])(\d\d?):?(\d\d)?| +0+(?::0+)?)?(?: *UTC)?$)"));
     const QRegularExpressionMatch parts = form.match(text.trimmed());
     const auto number = [&](int group, int absent = 0) {
         return parts.hasCaptured(group) ? parts.captured(group).toInt() : absent;
@@ -198,10 +198,17 @@ std::optional<Array> asDurations(const Array& numbers, const Fills& fills, const
     const int64_t unit = lengthOf(QString::fromStdString(units));
     if (!named || *named <= DType::TimeDelta || *named >= DType::String || unit == 0)
         return std::nullopt;
-    const int64_t tick = lengthOf(QString::fromUtf8(timeUnitOf(*named)));
+    int64_t tick = lengthOf(QString::fromUtf8(timeUnitOf(*named)));
     if (tick == 0)
         return std::nullopt;
-    return TimeScale{.unit = unit, .tick = tick, .fills = fills}.appliedTo(numbers, *named);
+    // A finer unit than the one named, wherever that would cut a value short.
+    tick = dtypeKind(numbers.dtype) == DTypeKind::Float ? 1 : std::min({tick, unit, second});
+    const char* name = tick == second          ? "s"
+                       : tick == second / 1000 ? "ms"
+                       : tick == microsecond   ? "us"
+                                               : "ns";
+    return TimeScale{.unit = unit, .tick = tick, .fills = fills}.appliedTo(
+        numbers, dtypeNamed(fmt::format("timedelta64[{}]", name)).value_or(*named));
 }
 
 } // namespace tg::cf

@@ -46,16 +46,30 @@ Axis spatialAxis(const Header& header, const std::optional<Affine>& affine, size
     double first = 0;
     double step = std::abs(header.pixdim[axis + 1]);
     bool isReversed = false;
+    std::string title;
     if (affine) {
         const size_t direction = nearestDirection(*affine, axis);
         const auto& row = (*affine)[direction];
-        if (isAligned(*affine, axis, direction))
+        // All or none, since places in the scanner beside mere distances would pass for one point.
+        const auto runsStraight = [&](size_t each) {
+            return isAligned(*affine, each, nearestDirection(*affine, each));
+        };
+        const bool isPlaced = runsStraight(0) && runsStraight(1) && runsStraight(2);
+        if (isPlaced)
             std::tie(first, step) = std::pair(row[3], row[axis]);
-        else
-            isReversed = row[axis] < 0;
+        isReversed = !isPlaced && row[axis] < 0;
+        constexpr std::array ahead{"the subject's right", "anterior", "superior"};
+        constexpr std::array behind{"the subject's left", "posterior", "inferior"};
+        title = fmt::format("{}, {} towards {}", "ijk"[axis], isPlaced ? "rising" : "from the first voxel",
+                            (isReversed ? behind : ahead)[direction]);
     }
     Axis result = evenlySpacedAxis({"ijk"[axis]}, header.shape[axis], first, step, units[header.units & 7]);
     result.rising = isReversed ? Axis::Rising::Downward : Axis::Rising::Upward;
+    if (result.coordinates && !title.empty()) {
+        Array titled = *result.coordinates;
+        titled.attributes.emplace_back("long_name", title);
+        result.coordinates = std::make_shared<const Array>(std::move(titled));
+    }
     return result;
 }
 

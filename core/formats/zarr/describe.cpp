@@ -40,6 +40,15 @@ Attributes headerOf(const Json& metadata) {
     return header;
 }
 
+/// zarr-python reads these only with a switch, or a further package.
+bool needsOptionalParts(const Node& node, const Pipeline& pipeline) {
+    const auto isOptional = [](const Codec& codec) {
+        return codec.name == "scale_offset" || codec.name == "cast_value";
+    };
+    return node.version == 3 && (extensionOf(node.metadata.at("chunk_grid")).name != "regular" ||
+                                 std::ranges::any_of(pipeline.chunk.codecs, isOptional));
+}
+
 /// For an array that cannot be read.
 std::string typeNameOf(const Node& node) {
     const Result<ItemLayout> item = attempt([&] { return itemLayoutOf(node, {}); });
@@ -80,7 +89,8 @@ Listing describe(Array& array, const Node& node, const StoreContext& context) {
     array.survey = [values](Job& job) { return values->chunks.survey(job); };
     array.axes = namedAxesOf(node, shape.size());
     // zarr-python gives records whole, and raw items without the axis that we add for their bytes.
-    if (item.records.empty() && item.columns[0].shape.empty() && !hasUnsizedShuffle(node))
+    if (item.records.empty() && item.columns[0].shape.empty() && !hasUnsizedShuffle(node) &&
+        !needsOptionalParts(node, pipeline))
         array.origin.recipe = loadWithZarr;
     Listing listing;
     listColumns(listing, array, item,

@@ -74,25 +74,22 @@ void Variables::addLast(const Node& node, const Listing& listing) {
     const Array& array = listing.arrays.back();
     if (!listing.tables.empty() && array.name.starts_with(listing.tables.back()->name + "/"))
         return;
+    // Version 3 gives a scalar no names, so xarray takes each for a variable.
     const bool hasNames =
         array.shape.empty()
-            ? node.attributes.find(dimensionsKey) ||
-                  node.metadata.find("dimension_names").value_or(Json()).isArray()
+            ? node.version == 3 || node.attributes.find(dimensionsKey)
             : !array.axes.empty() && std::ranges::none_of(array.axes, &std::string::empty, &Axis::name);
-    if (array.problem() || !(hasNames || (node.version == 3 && array.shape.empty())))
+    if (array.problem() || !hasNames)
         return;
     Members& members =
         m_groups[node.folder.empty() ? "" : folderOf(node.folder.substr(0, node.folder.size() - 1))];
     members.group.variables.push_back(variableOf(node, array));
     members.positions.push_back(listing.arrays.size() - 1);
-    members.hasNames = members.hasNames || hasNames;
 }
 
 void Variables::decode(Listing& listing, Job& job) {
     std::map<std::string, std::map<std::string, ArrayPtr>> coordinatesIn;
     for (auto& [folder, members] : m_groups) {
-        if (!members.hasNames)
-            continue;
         std::map<std::string, ArrayPtr>& coordinates = coordinatesIn[folder];
         for (std::string outer = folder; !outer.empty() && coordinates.empty();) {
             outer = folderOf(outer.substr(0, outer.size() - 1));

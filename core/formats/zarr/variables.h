@@ -20,8 +20,6 @@ private:
     struct Members {
         cf::Group group;
         std::vector<size_t> positions;
-        /// In version 3 a scalar has no names to show, so it goes by its neighbours.
-        bool hasNames = false;
     };
 
     /// By folder, and so each after those around it.

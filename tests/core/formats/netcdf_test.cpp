@@ -1,4 +1,5 @@
 // What the shared suite does not see of NetCDF: meanings, stored values, and bad input.
+#include "core/analysis/derive/reduction.h"
 #include "core/engine/computed_layout.h"
 #include "core/formats/open_source.h"
 #include "core/source/interpretation.h"
@@ -85,6 +86,25 @@ TEST(NetcdfMeaning, RecordsThatTheHeaderDoesNotCountAreReadOrReported) {
     const CliResult stale = runCli({"check", scratch.write("stale.nc", file.replace(4, 4, 4, '\0'))});
     EXPECT_EQ(stale.status, 2);
     EXPECT_THAT(stale.out + stale.err, testing::HasSubstr("the file goes on after offset"));
+}
+
+TEST(NetcdfMeaning, PaddingHidesNoRecord) {
+    const Scratch scratch;
+    const std::string file = readFile(fixture("netcdf/one_record_variable.nc"));
+    EXPECT_EQ(runCli({"check", scratch.write("whole.nc", file)}).status, 0);
+    EXPECT_EQ(runCli({"check", scratch.write("zeros.nc", file + std::string(8, '\0'))}).status, 2);
+}
+
+TEST(NetcdfMeaning, ReductionsLeaveOutWhatIsMasked) {
+    TestJob job;
+    const ArrayPtr bytes = openSource(fixture("netcdf/classic.nc"), job)->require("masked_byte", job);
+    const auto over = [&](const char* slice, Reduction reduction) {
+        return readWhole(*reduced(bytes, parseSlice(slice, bytes->shape), reduction, {}, job.runtime()))
+            .textAt(0);
+    };
+    EXPECT_EQ(over("0", Reduction::Mean), "2.25");
+    EXPECT_EQ(over("0", Reduction::Max), "4.0");
+    EXPECT_EQ(over("0, 1:2", Reduction::Sum), "nan");
 }
 
 TEST(UntypedBytes, TakeTheDtypeThatIsGiven) {

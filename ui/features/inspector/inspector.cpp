@@ -255,6 +255,11 @@ QString Inspector::arrayRows(const Array& array) const {
         markup += wideRow(longName.toHtmlEscaped());
     for (const std::string& note : std::span(array.notes).first(std::min(array.notes.size(), mostRows)))
         markup += errorRow(Error(ErrorKind::Unsupported, note));
+    for (const Axis& axis : array.axes) {
+        if (axis.coordinates && !axis.coordinates->notes.empty() && axis.coordinates->name != array.name)
+            markup += errorRow(Error(ErrorKind::Unsupported, axis.coordinates->notes.front())
+                                   .within("axis " + inQuotes(axis.name)));
+    }
     markup += rows(overviewOf(array));
     if (!array.problem() && array.dtype != DType::String)
         markup += statisticsRows();

@@ -76,7 +76,8 @@ Ticks ticksEvery(int64_t step, const Unit& unit, const Unit& own, const ColourSc
 /// Zero, and powers of ten on both sides of it.
 Ticks symmetricLogTicks(const ColourScale& scale, int most) {
     const double decades = scale.placeOf(scale.high) - scale.placeOf(scale.low);
-    const int step = std::max(1, static_cast<int>(std::ceil(decades / most)));
+    // Twice as dense as others, since a decade that is left out makes the scale hard to read.
+    const int step = std::max(1, static_cast<int>(std::ceil(decades / (2 * most))));
     const auto furthest =
         static_cast<int>(scale.placeOf(std::max(-scale.low, scale.high)) + 1e-9) / step * step;
     Ticks ticks;
@@ -251,7 +252,7 @@ Ticks timeTicks(const ColourScale& scale, DType dtype, int most) {
     const long double furthest = std::max(std::abs(scale.low), std::abs(scale.high));
     const long double least = (static_cast<long double>(scale.high) - scale.low) * own->seconds / most;
     constexpr long double endOfChrono = 6e11;
-    if (furthest > 0x1p62L || furthest * own->seconds > endOfChrono)
+    if (furthest > 0x1.fp62L || furthest * own->seconds > endOfChrono)
         return {};
     for (auto unit = own; unit != finestFirst().end(); ++unit) {
         if (!isDate && isOfTheCalendar(*unit) && !isOfTheCalendar(*own))
