@@ -39,6 +39,7 @@ std::unique_ptr<Feature> makeCompareFeature();
 void installPlots(Workbench& workbench);
 void installScan(Workbench& workbench);
 void installAxisLabels(Workbench& workbench);
+void installCompanions(Workbench& workbench);
 void installSharing(Workbench& workbench);
 void installNavigation(Workbench& workbench);
 void installUrls(Workbench& workbench);

@@ -49,6 +49,8 @@ public:
     /// Tells the user something in a banner above the view.
     virtual void notify(const QString& text, bool isError = false) = 0;
 
+    /// The rows of arrays that are selected in the tree.
+    virtual std::vector<ArrayRef> selectedRows() const = 0;
     /// The likeliest first. Empty if there is nothing to export.
     virtual std::vector<ExportChoice> exportChoices() const = 0;
     /// Exports in the background, and reports the end through `notify`.

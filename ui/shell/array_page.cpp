@@ -75,6 +75,9 @@ void ArrayPage::addView(View* view) {
         adjust(OpenTile{tile});
         setFocus();
     });
+    connect(view, &View::positionChosen, this, [this](int axis, int64_t position) {
+        adjust(SetPosition{axis, position});
+    });
     connect(view, &View::failed, this,
             [this](const Error& error) { m_navigator.adjust(RecordFailure{error}); });
 }
@@ -136,6 +139,7 @@ void ArrayPage::showControls(const ViewUpdate& update) {
 }
 
 void ArrayPage::present(const ViewUpdate& update) {
+    m_view->setCompanions(m_state.foundCompanions());
     m_view->present(m_state.drawn(), m_state.drawnSlicing());
     if (std::exchange(m_mustRestoreDisplay, false))
         m_view->setDisplay(m_state.display());

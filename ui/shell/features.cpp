@@ -22,7 +22,7 @@ Features allFeatures() {
         features.push_back(std::make_unique<PlainFeature>(installer));
     features.push_back(makeCompareFeature());
     for (const auto installer : {installAxisLabels, installSharing, installNavigation, installUrls,
-                                 installDatasets, installRecords, installVineyard})
+                                 installDatasets, installRecords, installVineyard, installCompanions})
         features.push_back(std::make_unique<PlainFeature>(installer));
     return features;
 }

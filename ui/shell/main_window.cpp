@@ -238,6 +238,10 @@ void MainWindow::notify(const QString& text, bool isError) {
     m_banner->showMessage(text, isError);
 }
 
+std::vector<ArrayRef> MainWindow::selectedRows() const {
+    return m_sourcePanel->selectedRows();
+}
+
 std::vector<ExportChoice> MainWindow::exportChoices() const {
     std::vector<ExportChoice> choices = exportChoicesOnScreen(*this);
     if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1)

@@ -62,6 +62,7 @@ public:
     const QStringList& nameFiles() const override { return m_nameFiles; }
     CommandLine commandLine() const override;
     void notify(const QString& text, bool isError = false) override;
+    std::vector<ArrayRef> selectedRows() const override;
     std::vector<ExportChoice> exportChoices() const override;
     void startExport(const ExportRequest& request, const Location& target) override;
     void addView(View* view) override;

@@ -156,7 +156,8 @@ void Menus::add(Workbench::Menu menu, QAction* action) {
 
 void Menus::addViewAction(const View& view) {
     auto* action = new QAction(view.traits().title, this);
-    action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(++m_viewCount)));
+    if (++m_viewCount <= 10)
+        action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(m_viewCount % 10)));
     connect(action, &QAction::triggered, this,
             [this, &view] { m_window.navigator().adjust(ChooseView{view.traits().id}); });
     m_view->insertAction(m_endOfViews, action);

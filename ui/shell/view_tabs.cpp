@@ -28,8 +28,10 @@ void ViewTabs::offerFor(const ArrayRef& shown) {
     for (int tab = 0; const View* view : m_views) {
         const bool accepts = view->accepts(shown);
         // A view for one kind of array is only clutter beside the others.
-        setTabVisible(tab, accepts || view->usesSlice());
-        setTabToolTip(tab, accepts ? tr("Ctrl+%1").arg(tab + 1) : view->whatsThis());
+        const ViewKind::Tab when = view->traits().tab;
+        setTabVisible(tab, when == ViewKind::Tab::Usual ? accepts || view->usesSlice()
+                                                        : accepts && when == ViewKind::Tab::IfAccepted);
+        setTabToolTip(tab, !accepts ? view->whatsThis() : tab < 10 ? tr("Ctrl+%1").arg((tab + 1) % 10) : QString());
         setTabEnabled(tab++, accepts);
     }
     setIconSize(iconSize()); // Qt 6.4 does not lay out again for a tab that has been shown or hidden.
@@ -46,6 +48,13 @@ View* ViewTabs::widgetOf(const ViewKind* kind) const {
 
 void ViewTabs::bringUp(View* view) {
     const QSignalBlocker blocker(this);
+    for (int tab = 0; tab < count(); ++tab) {
+        const bool isShown = m_views[tab] == view;
+        if (m_views[tab]->traits().tab == ViewKind::Tab::WhileShown && isTabVisible(tab) != isShown) {
+            setTabVisible(tab, isShown);
+            setIconSize(iconSize());
+        }
+    }
     setCurrentIndex(m_stack->indexOf(view));
     m_stack->setCurrentWidget(view);
 }

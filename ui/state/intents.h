@@ -40,6 +40,7 @@ struct ShowAs {
     DisplaySettings display;
     std::vector<AxisLabels> labels;
     bool showsIndices = false; ///< If not, that stays as it is.
+    std::vector<Companion> companions;
     bool operator==(const ShowAs&) const = default;
 };
 
@@ -103,6 +104,19 @@ struct RecordLabels {
     std::optional<Error> error;
 };
 
+/// Replaces the companions that have this role.
+struct SetCompanions {
+    Companion::Role role = Companion::Role::Line;
+    std::vector<Companion> companions;
+    QString view; ///< If given, it is chosen in the same step.
+};
+
+/// The Navigator has looked for the companions.
+struct RecordCompanions {
+    std::vector<FoundCompanion> found;
+    std::optional<Error> error;
+};
+
 /// Indices in the place of coordinates, for every array from now on.
 struct ShowIndices {
     bool isOn = true;
@@ -126,6 +140,6 @@ struct RecordFailure {
 
 using Adjustment =
     std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading, LabelAxis,
-                 UnlabelAxis, RecordLabels, ShowIndices, ReadAgain, RecordDisplay, RecordFailure>;
+                 UnlabelAxis, RecordLabels, SetCompanions, RecordCompanions, ShowIndices, ReadAgain, RecordDisplay, RecordFailure>;
 
 } // namespace tg::ui

@@ -22,7 +22,7 @@ template <typename... Intents> bool isOneOf(const auto& intent) {
 
 /// Whether Back should undo it. Moving a slider, zooming and the like are too small to be steps.
 bool isStep(const Adjustment& adjustment) {
-    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile, LabelAxis, UnlabelAxis>(adjustment);
+    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile, LabelAxis, UnlabelAxis, SetCompanions>(adjustment);
 }
 
 bool isStep(const Destination& destination) {
@@ -32,7 +32,7 @@ bool isStep(const Destination& destination) {
 } // namespace
 
 Navigator::Navigator(JobRunner& jobs, OpenSources& sources)
-    : m_jobs(jobs), m_sources(sources), m_finding(jobs), m_findingLabels(jobs) {
+    : m_jobs(jobs), m_sources(sources), m_finding(jobs), m_findingLabels(jobs), m_findingCompanions(jobs) {
     connect(&m_sources, &OpenSources::settled, this,
             [this](const Location& location) { sourceChanged(location, true); });
     connect(&m_sources, &OpenSources::changed, this,
@@ -67,8 +67,13 @@ void Navigator::showArray(const ArrayRef& shown, const Destination& destination)
             if (!labels.location.isEmpty() && !m_sources.find(labels.location))
                 m_sources.open(labels.location);
         }
+        for (const Companion& companion : flags->companions) {
+            if (!companion.location.isEmpty() && !m_sources.find(companion.location))
+                m_sources.open(companion.location);
+        }
     }
     findLabels();
+    findCompanions();
 }
 
 void Navigator::adjust(const Adjustment& adjustment) {
@@ -81,6 +86,50 @@ void Navigator::adjust(const Adjustment& adjustment) {
     announce(update);
     if (isOneOf<LabelAxis, UnlabelAxis, SetShape>(adjustment))
         findLabels();
+    if (isOneOf<SetCompanions>(adjustment))
+        findCompanions();
+}
+
+void Navigator::findCompanions() {
+    m_findingCompanions.cancel();
+    for (const Companion::Role role : {Companion::Role::Line, Companion::Role::X, Companion::Role::Mask}) {
+        SetCompanions kept{role, m_state.companions()};
+        std::erase_if(kept.companions, [&](const Companion& each) { return each.role != role; });
+        const auto isClosed = [&](const Companion& each) {
+            return each.location != m_state.shown().location && !m_sources.find(each.location);
+        };
+        if (std::erase_if(kept.companions, isClosed) > 0)
+            announce(m_state.adjust(kept, {m_views, m_jobs.runtime()}));
+    }
+    std::vector<std::pair<Companion, Result<SourcePtr>>> sought;
+    for (const Companion& companion : m_state.companions()) {
+        const OpenSource* open = m_sources.find(companion.location);
+        if (companion.location == m_state.shown().location)
+            sought.emplace_back(companion, m_state.shown().source);
+        else if (open->source)
+            sought.emplace_back(companion, open->source);
+        else if (open->error)
+            sought.emplace_back(companion, *open->error);
+    }
+    if (sought.empty())
+        return;
+    const auto find = [sought](Job& job) {
+        RecordCompanions record;
+        for (const auto& each : sought) {
+            const std::string& name = each.first.array;
+            const auto lookUp = [&] {
+                return name.empty() ? (*each.second)->onlyArray(job) : (*each.second)->require(name, job);
+            };
+            if (const Result<ArrayPtr> array = each.second ? attempt(lookUp) : each.second.error())
+                record.found.push_back({{each.first.location, *each.second, *array}, each.first});
+            else
+                record.error = array.error();
+        }
+        return record;
+    };
+    m_findingCompanions.start({}, find, [this](const Result<RecordCompanions>& record) {
+        adjust(record ? *record : RecordCompanions{.error = record.error()});
+    });
 }
 
 void Navigator::findLabels() {
@@ -119,6 +168,7 @@ void Navigator::findLabels() {
 
 Location Navigator::replaceState(ViewState next) {
     m_findingLabels.cancel();
+    m_findingCompanions.cancel();
     next.adjust(ShowIndices{m_state.showsIndices()}, {m_views, m_jobs.runtime()});
     return std::exchange(m_state, std::move(next)).shown().location;
 }
@@ -165,6 +215,9 @@ void Navigator::sourceChanged(const Location& location, bool isSettled) {
     if (location != shown.location &&
         std::ranges::count(m_state.labels(), location, &AxisLabels::location) > 0)
         findLabels();
+    if (location != shown.location &&
+        std::ranges::count(m_state.companions(), location, &Companion::location) > 0)
+        findCompanions();
     if (!source || location != shown.location)
         return;
     reportFaults(*source);
@@ -235,8 +288,10 @@ void Navigator::sourceClosed(const Location& location) {
     Q_EMIT historyChanged();
     if (location == m_findingIn)
         m_finding.cancel();
-    if (m_sources.find(m_state.shown().location))
-        return findLabels();
+    if (m_sources.find(m_state.shown().location)) {
+        findLabels();
+        return findCompanions();
+    }
     m_finding.cancel();
     m_pending.reset();
     const Location from = replaceState({});

@@ -44,6 +44,7 @@ private:
     void findArray(const OpenSource& source, const Destination& destination, bool isRefresh);
     /// Looks for the arrays that label the axes, in the sources as they are now.
     void findLabels();
+    void findCompanions();
     /// Gives the location that was on show.
     Location replaceState(ViewState next);
     void sourceChanged(const Location& location, bool isSettled);
@@ -74,6 +75,7 @@ private:
     LatestJob m_finding;
     Location m_findingIn;
     LatestJob m_findingLabels;
+    LatestJob m_findingCompanions;
 };
 
 } // namespace tg::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/location.h"
+#include "ui/state/companions.h"
 #include "ui/state/display_settings.h"
 #include "ui/state/slice_state.h"
 
@@ -21,6 +22,7 @@ struct SavedView {
     DisplaySettings display;
     std::vector<AxisLabels> labels;
     Interpretation interpretation; ///< Of the source at that time.
+    std::vector<Companion> companions;
 
     /// Whether they look the same, no matter what in them was chosen and what was guessed.
     bool operator==(const SavedView& other) const;

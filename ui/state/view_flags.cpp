@@ -151,8 +151,76 @@ void writeMeaningFlags(const ViewState& state, CommandLine& command) {
         command.words << "--indices";
 }
 
-DisplaySettings displayFrom(const QCommandLineParser& parser) {
+std::vector<Companion> companionsFrom(const QCommandLineParser& parser) {
+    const auto located = [](const QString& text) { return OpenSources::normalised(toLocation(text)); };
+    std::vector<Companion> companions;
+    for (const QString& name : parser.values("line"))
+        companions.push_back({Companion::Role::Line, {}, name.toStdString()});
+    for (const QString& value : parser.values("line-from")) {
+        const int number = value.section(u':', 0, 0).toInt();
+        if (number < 1 || number > std::ssize(companions) || !value.contains(u':'))
+            fail(ErrorKind::Usage, "--line-from begins with the number of a --line, as in --line-from=1:b.npy");
+        companions[number - 1].location = located(value.section(u':', 1));
+    }
+    for (const auto& [role, flag] :
+         {std::pair(Companion::Role::X, u"against"_qs), std::pair(Companion::Role::Mask, u"mask"_qs)}) {
+        const bool isElsewhere = parser.isSet(flag + "-from");
+        if (parser.isSet(flag) || isElsewhere)
+            companions.push_back({role, isElsewhere ? located(parser.value(flag + "-from")) : Location(),
+                                  parser.value(flag).toStdString()});
+    }
+    return companions;
+}
+
+void writeCompanionFlags(const ViewState& state, CommandLine& command) {
+    int lines = 0;
+    for (const auto& [role, location, array] : state.companions()) {
+        const bool isLine = role == Companion::Role::Line;
+        const std::string flag = isLine ? "line" : role == Companion::Role::X ? "against" : "mask";
+        const std::string number = isLine ? fmt::format("{}:", ++lines) : "";
+        if (isLine || !array.empty())
+            command.add(flag.c_str(), array);
+        if (location != state.shown().location || (!isLine && array.empty()))
+            command.add((flag + "-from").c_str(), number + location.stored());
+        command.lacksSecrets |= location.hasSecrets();
+    }
+}
+
+int wholeNumberIn(const QString& text, int most, std::string_view usage) {
+    bool isNumber = false;
+    const int number = text.toInt(&isNumber);
+    if (!isNumber || number < 0 || number > most)
+        fail(ErrorKind::Usage, "{}, not {}", usage, inQuotes(text.toStdString()));
+    return number;
+}
+
+DisplaySettings cursorAndMaskFrom(const QCommandLineParser& parser) {
     DisplaySettings settings;
+    if (const QString along = parser.value("profile"); parser.isSet("profile"))
+        settings.profile = {true, along == u"cross"
+                                      ? noAxis
+                                      : wholeNumberIn(along, 63, "--profile takes cross or an axis' number")};
+    for (size_t i = 0; i < settings.sideZooms.size(); ++i) {
+        if (const char* flag = i == 0 ? "zoom2" : "zoom3"; parser.isSet(flag)) {
+            const std::vector<double> zoom = numbersIn(parser.value(flag), 3, fmt::format("--{}=FACTOR,ROW,COLUMN", flag));
+            settings.sideZooms[i] = {zoom[0], zoom[1], zoom[2]};
+        }
+    }
+    if (parser.isSet("depth"))
+        settings.depthAxis = wholeNumberIn(parser.value("depth"), 63, "--depth takes an axis' number");
+    if (parser.isSet("opacity"))
+        settings.maskOpacity = wholeNumberIn(parser.value("opacity"), 100, "--opacity takes 0 to 100");
+    if (parser.isSet("cursor")) {
+        const std::vector<double> cell = numbersIn(parser.value("cursor"), 2, "--cursor=ROW,COLUMN");
+        if (!std::ranges::all_of(cell, [](double n) { return n >= 0 && n < 0x1p53 && n == std::floor(n); }))
+            fail(ErrorKind::Usage, "--cursor takes whole numbers that are not negative");
+        settings.cursor = {static_cast<int64_t>(cell[0]), static_cast<int64_t>(cell[1]), 1, 1};
+    }
+    return settings;
+}
+
+DisplaySettings displayFrom(const QCommandLineParser& parser) {
+    DisplaySettings settings = cursorAndMaskFrom(parser);
     if (parser.isSet("zoom")) {
         const std::vector<double> zoom = numbersIn(parser.value("zoom"), 3, "--zoom=FACTOR,ROW,COLUMN");
         settings.zoom = {zoom[0], zoom[1], zoom[2]};
@@ -209,7 +277,19 @@ void writeGalleryFlags(const SampleChoice& choice, CommandLine& command) {
 }
 
 void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
-    const auto& [zoom, colours, part, perTile, samples, selection] = settings;
+    const auto& [zoom, colours, part, perTile, samples, selection, profile, cursor, depthAxis, opacity, sideZooms] = settings;
+    for (size_t i = 0; i < sideZooms.size(); ++i) {
+        if (const Zoom side = sideZooms[i].value_or(Zoom{}); side != Zoom{})
+            command.add(i == 0 ? "zoom2" : "zoom3", fmt::format("{},{},{}", side.factor, side.row, side.column));
+    }
+    if (profile && profile->isOn)
+        command.add("profile", profile->axis == noAxis ? "cross" : std::to_string(profile->axis));
+    if (cursor)
+        command.add("cursor", fmt::format("{},{}", cursor->row, cursor->column));
+    if (depthAxis)
+        command.add("depth", std::to_string(*depthAxis));
+    if (opacity && opacity != usualMaskOpacity)
+        command.add("opacity", std::to_string(*opacity));
     if (samples)
         writeGalleryFlags(*samples, command);
     if (perTile == true)
@@ -307,6 +387,18 @@ void declareViewFlags(QCommandLineParser& parser) {
         {"axis-labels", "Label an axis with a 1-D array, as in --axis-labels=1:tokens. It may be repeated.",
          "AXIS:NAME"},
         {"axis-labels-from", "The source of that array, if it is another.", "AXIS:SOURCE"},
+        {"line", "Another array to plot in the Lines view. It may be repeated.", "NAME"},
+        {"line-from", "The source of the Nth --line, if it is another.", "N:SOURCE"},
+        {"against", "The array along x in a scatter.", "NAME"},
+        {"against-from", "The source of that array, if it is another.", "SOURCE"},
+        {"mask", "An array of labels to draw over the picture.", "NAME"},
+        {"mask-from", "The source of that array, if it is another.", "SOURCE"},
+        {"opacity", "The opacity of the mask, from 0 to 100.", "N"},
+        {"cursor", "The row and column that profiles and the other planes pass through.", "R,C"},
+        {"profile", "Plot the line through the cursor along this axis, or cross for row and column.", "AXIS"},
+        {"depth", "The third axis of the Planes view.", "AXIS"},
+        {"zoom2", "As --zoom, for the lower plane of that view.", "F,R,C"},
+        {"zoom3", "As --zoom, for its plane on the right.", "F,R,C"},
         {"indices", "Show indices in the place of coordinates, for this run."},
         {"raw", "Show stored values, without scale, offset, fill or time units."},
         {"dtype", "Read untyped bytes, such as NumPy's V2, as this dtype.", "NAME"},
@@ -327,7 +419,12 @@ ShowAs readViewFlags(const QCommandLineParser& parser) {
     ShowAs flags{.view = parser.value("view").toLower(),
                  .display = displayFrom(parser),
                  .labels = axisLabelsFrom(parser),
-                 .showsIndices = parser.isSet("indices")};
+                 .showsIndices = parser.isSet("indices"),
+                 .companions = companionsFrom(parser)};
+    for (const Companion& companion : flags.companions) {
+        if (flags.view.isEmpty() && companion.role != Companion::Role::Mask)
+            flags.view = companion.role == Companion::Role::X ? "scatter" : "lines";
+    }
     if (parser.isSet("array"))
         flags.array = parser.value("array").toStdString();
     if (parser.isSet("slice"))
@@ -369,6 +466,7 @@ void writeViewFlags(const ViewState& state, CommandLine& command) {
         command.words << "--axes=" + roles.join(u',');
     }
     writeMeaningFlags(state, command);
+    writeCompanionFlags(state, command);
     writeDisplayFlags(state.display(), command);
 }
 

@@ -10,10 +10,13 @@ namespace tg::ui {
 /// What the state needs to know of a view, such as the heatmap: its name, and which arrays it suits.
 class ViewKind {
 public:
+    /// When its tab is in sight.
+    enum class Tab { Usual, IfAccepted, WhileShown };
     struct Traits {
         QString id; ///< As --view names it.
         QString title;
         ViewAxes axes = ViewAxes::Plane;
+        Tab tab = Tab::Usual;
     };
     /// A view with this suitability also replaces the one that was guessed on an earlier visit.
     static constexpr int overriding = 100;

@@ -1,6 +1,7 @@
 #include "ui/state/view_state.h"
 
 #include "core/analysis/derive/reshape.h"
+#include "core/render/mask.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
 
@@ -125,6 +126,7 @@ public:
         m_state.m_display = intent.display;
         for (const AxisLabels& labels : intent.labels)
             apply(LabelAxis{labels});
+        addCompanions(intent.companions);
         m_state.m_showsIndices |= intent.showsIndices;
         m_update.stopsPlaying = true;
     }
@@ -226,6 +228,34 @@ public:
         m_state.m_labelFault = fault;
     }
 
+    void apply(const SetCompanions& intent) {
+        std::erase_if(m_state.m_companions, [&](const Companion& each) { return each.role == intent.role; });
+        addCompanions(intent.companions);
+        m_state.m_companionFault.reset();
+        if (accepting(intent.view))
+            apply(ChooseView{intent.view});
+    }
+
+    void apply(const RecordCompanions& intent) {
+        std::optional<Error> fault = intent.error;
+        for (const FoundCompanion& found : intent.found) {
+            if (found.choice.role != Companion::Role::Mask || slicing().plane().rowAxis == noAxis)
+                continue;
+            const auto fits = attempt(
+                [&] { maskAxes(*found.array, *m_state.m_drawn.array, m_state.m_drawnSlicing.plane()); });
+            if (!fits)
+                fault = fits.error();
+        }
+        if (intent.found == m_state.m_foundCompanions && fault == m_state.m_companionFault)
+            m_update.scope = Scope::Nothing;
+        const std::optional<Error>& earlier = m_state.m_error;
+        const bool stands = earlier && earlier->kind() == ErrorKind::Usage && !m_state.m_message &&
+                            earlier != m_state.m_companionFault;
+        m_refusal = stands ? earlier : fault;
+        m_state.m_foundCompanions = intent.found;
+        m_state.m_companionFault = fault;
+    }
+
     void apply(const ShowIndices&) {}
 
     void apply(const AllowReading&) { m_state.m_awaitsConsent = false; }
@@ -254,6 +284,9 @@ public:
             return m_update;
         std::erase_if(m_state.m_foundLabels, [&](const FoundLabels& found) {
             return std::ranges::count(m_state.m_labels, found.choice) == 0;
+        });
+        std::erase_if(m_state.m_foundCompanions, [&](const FoundCompanion& found) {
+            return std::ranges::count(m_state.m_companions, found.choice) == 0;
         });
         m_state.m_labelled = m_state.m_labeller.apply(m_state.m_reshaped, m_state.m_foundLabels);
         slicing().setPrefersIndices(m_state.m_showsIndices);
@@ -293,6 +326,13 @@ private:
                                      onePlane);
     }
 
+    void addCompanions(std::vector<Companion> companions) {
+        for (Companion& each : companions) {
+            each.location = each.location.isEmpty() ? m_state.m_shown.location : each.location;
+            m_state.m_companions.push_back(std::move(each));
+        }
+    }
+
     /// The first plane of the array under this shape. Throws if the array cannot take it.
     void startWithShape(const Shape& shape) {
         m_state.m_reshaped = reshaped(m_state.m_shown.array, shape);
@@ -325,6 +365,9 @@ private:
             slicing() = previous.m_slicing;
             m_state.m_isViewChosen = previous.m_isViewChosen;
             m_state.m_view = previous.m_isViewChosen ? previous.m_view : nullptr;
+            // A scatter is nothing without its x, which stays with the other array.
+            if (previous.m_view->traits().tab == ViewKind::Tab::WhileShown)
+                m_state.m_view = nullptr;
             // As the tokens of one layer's attention are those of the next.
             if (previous.m_shown.location == m_state.m_shown.location && array().axes.empty())
                 m_state.m_labels = previous.m_labels;
@@ -351,8 +394,10 @@ private:
         // Nothing that refers to the old axes is kept.
         m_state.m_display =
             fits ? saved.display : DisplaySettings{Zoom{}, saved.display.colours, saved.display.part};
-        if (fits)
+        if (fits) {
             m_state.m_labels = saved.labels;
+            m_state.m_companions = saved.companions;
+        }
         if (m_state.m_display.colours && saved.interpretation != interpretationOf(m_state.m_shown))
             m_state.m_display.colours->lockedRange.reset(); // It was of other numbers.
         if (!fits && !m_state.m_isViewChosen)
@@ -400,6 +445,8 @@ ViewUpdate ViewState::arrive(const ArrayRef& shown, const Destination& destinati
     next.m_showsIndices = m_showsIndices;
     next.m_foundLabels = shown.array->problem() ? std::vector<FoundLabels>()
                                                 : m_foundLabels; // Until they have been found again.
+    if (!shown.array->problem())
+        next.m_foundCompanions = m_foundCompanions;
     Transition transition(next, context);
     if (const Error* problem = shown.array->problem()) {
         transition.apply(RecordFailure{problem->within(shown.array->place())});
@@ -437,7 +484,8 @@ std::optional<SavedView> ViewState::saved() const {
                      m_isViewChosen,
                      m_display,
                      m_labels,
-                     interpretationOf(m_shown)};
+                     interpretationOf(m_shown),
+ m_companions};
 }
 
 } // namespace tg::ui

@@ -72,6 +72,8 @@ public:
     const std::vector<AxisLabels>& labels() const { return m_labels; }
     /// With those of them that have been found as its coordinates.
     const ArrayPtr& labelledArray() const { return m_labelled; }
+    const std::vector<Companion>& companions() const { return m_companions; }
+    const std::vector<FoundCompanion>& foundCompanions() const { return m_foundCompanions; }
     bool showsIndices() const { return m_showsIndices; }
     const SliceState& slicing() const { return m_slicing; }
     const DisplaySettings& display() const { return m_display; }
@@ -101,6 +103,9 @@ private:
     std::vector<AxisLabels> m_labels;
     std::vector<FoundLabels> m_foundLabels;
     std::optional<Error> m_labelFault;
+    std::vector<Companion> m_companions;
+    std::vector<FoundCompanion> m_foundCompanions;
+    std::optional<Error> m_companionFault;
     bool m_showsIndices = false;
     bool m_awaitsConsent = false;
     std::optional<Message> m_message;

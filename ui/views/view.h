@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/writer.h"
+#include "ui/state/companions.h"
 #include "ui/state/display_settings.h"
 #include "ui/state/view_kind.h"
 
@@ -29,6 +30,8 @@ class View : public QWidget, public ViewKind {
 public:
     explicit View(Traits traits) : ViewKind(std::move(traits)) {}
 
+    /// Called before each `present`. A view takes those whose role it knows.
+    virtual void setCompanions(const std::vector<FoundCompanion>&) {}
     /// Called for a new array, and on every change of `state`. The slice is never empty.
     virtual void present(const ArrayRef& shown, const SliceState& state) = 0;
     /// It is out of sight: stop reading, and let go of the array.
@@ -68,6 +71,8 @@ Q_SIGNALS:
     void selectionChanged();
     /// The user wants this part of the array on its own, in the view that suits it.
     void tileOpened(const tg::Slice& tile);
+    /// The user has moved the slider of an axis from inside the view.
+    void positionChosen(int axis, int64_t position);
 };
 
 } // namespace tg::ui

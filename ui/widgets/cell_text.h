@@ -27,11 +27,14 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
 /// Looks up the exact value under the pointer, which a picture of a large plane does not hold.
 class Readout {
 public:
+    /// More to say about the cell. It runs on a worker.
+    using Suffix = std::function<std::string(Job&)>;
+
     Readout(JobRunner& jobs, std::function<void(const QString&)> show)
         : m_job(jobs), m_show(std::move(show)) {}
 
     /// An empty `cell` clears it.
-    void lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell);
+    void lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell, const Suffix& suffix = {});
     /// Drops a value that is on its way, and leaves the text to whoever wrote it.
     void cancel() { m_job.cancel(); }
 

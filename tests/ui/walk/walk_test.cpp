@@ -31,6 +31,7 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
     fs::copy(fixture(""), scratch.path("fixtures"), fs::copy_options::recursive);
     std::vector<std::string> paths{writeCounting(scratch, "counting.npy", {6, 4, 30, 50}),
                                    writeNpy(scratch, "waves.npy", DType::Float64, {6, 4, 30, 50}, wave),
+                                   writeNpy(scratch, "mask.npy", DType::UInt8, {6, 30, 50}, stripes),
                                    writeNpy(scratch, "colours.npy", DType::UInt8, {12, 20, 30, 3}, stripes),
                                    writeNpy(scratch, "wide.npy", DType::UInt8, {2100, 2100}, stripes),
                                    scratch.path("fixtures/netcdf/classic.nc"),
@@ -42,6 +43,8 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
                                    server.url() + "/fixtures/zarr/sharded",
                                    server.url() + "/missing",
                                    scratch.path("fixtures/idx"),
+                                   scratch.path("fixtures/nifti/qform.nii"),
+                                   writeNpy(scratch, "channels.npy", DType::Float64, {4500, 8}, wave),
                                    scratch.path("missing")};
     for (const std::string& name : describedFixtures())
         paths.push_back(scratch.path("fixtures/" + name));

@@ -18,7 +18,7 @@ namespace {
 
 /// Any other dialog is closed untouched, since it might lead to a network.
 bool isSafe(const QWidget& dialog) {
-    return dialog.objectName() == "axisLabels" ||
+    return dialog.objectName() == "axisLabels" || dialog.objectName() == "companion" ||
            std::ranges::any_of(std::array{"tg::ui::ExportDialog", "tg::ui::FigureDialog",
                                           "tg::ui::AuditDialog", "tg::ui::BatchesDialog"},
                                [&](const char* name) { return dialog.inherits(name); });
@@ -169,7 +169,7 @@ void Walker::open() {
     QStringList locations{anyOf(m_locations)};
     // The first few are large or come in pairs, and so give more to do.
     if (m_random.oneIn(2))
-        locations = m_locations.mid(m_random.below(9), m_random.between(1, 2));
+        locations = m_locations.mid(m_random.below(10), m_random.between(1, 3));
     m_log.step("open " + locations.join(" and "));
     m_window.showSources(ui::inNaturalOrder(locations));
 }

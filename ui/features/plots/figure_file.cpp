@@ -17,7 +17,7 @@ constexpr int margin = 10;
 /// The title, then the panels in a row, then the profiles in another.
 class Page {
 public:
-    Page(const Figure& figure, QString title) : m_title(std::move(title)) {
+    Page(const Figure& figure, QString title) : m_title(std::move(title)), m_key(figure.key) {
         m_bold.setBold(true);
         const std::array rows{&figure.panels, &figure.profiles};
         const auto widthOf = [](const std::vector<Figure::Panel>* row) {
@@ -40,6 +40,10 @@ public:
                 m_places.emplace_back(panel, rect);
                 corner.rx() += rect.width();
                 top = std::max(top, rect.bottom() + (panel.legend.isEmpty() ? 0 : m_line));
+            }
+            if (row == &figure.panels && !m_key.isEmpty()) {
+                m_keyRect = {margin, top, width, 0};
+                top += qCeil(keyDocument()->size().height());
             }
         }
         m_size = {width + 2 * margin, top + margin};
@@ -65,12 +69,23 @@ public:
             legend.drawContents(&painter);
             painter.restore();
         }
+        painter.translate(m_keyRect.topLeft());
+        keyDocument()->drawContents(&painter);
     }
 
 private:
     static constexpr int titleFlags = Qt::AlignHCenter | Qt::TextWrapAnywhere;
 
+    std::unique_ptr<QTextDocument> keyDocument() const {
+        auto document = std::make_unique<QTextDocument>();
+        document->setHtml("<center><font color='black'>" + m_key + "</font></center>");
+        document->setTextWidth(m_keyRect.width());
+        return document;
+    }
+
     QString m_title;
+    QString m_key;
+    QRect m_keyRect;
     QFont m_bold = QApplication::font();
     int m_line = QFontMetrics(QApplication::font()).height() + 6;
     QRect m_titleRect;

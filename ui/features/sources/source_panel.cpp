@@ -122,6 +122,17 @@ std::vector<ArrayPtr> SourcePanel::selectedArrays() const {
     return m_selection->arrays();
 }
 
+std::vector<ArrayRef> SourcePanel::selectedRows() const {
+    std::vector<ArrayRef> rows;
+    for (const QItemSelectionRange& range : m_tree->selectionModel()->selection()) {
+        for (int row = range.top(); range.left() == 0 && row <= range.bottom(); ++row) {
+            if (const TreeItem item = m_model.shownAt(m_model.index(row, 0, range.parent())); item.array)
+                rows.push_back({item.location, item.source, item.array});
+        }
+    }
+    return rows;
+}
+
 bool SourcePanel::eventFilter(QObject* watched, QEvent* event) {
     if (watched == m_filter && event->type() == QEvent::KeyPress) {
         const int key = static_cast<QKeyEvent*>(event)->key();

@@ -23,6 +23,8 @@ public:
     void reveal(const TreeItem& shown);
     /// With those of selected groups: see TreeSelection.
     std::vector<ArrayPtr> selectedArrays() const;
+    /// Only the arrays whose own rows are selected.
+    std::vector<ArrayRef> selectedRows() const;
     void focusFilter();
     /// Offered on a right click.
     void addTreeActions(const QList<QAction*>& actions);

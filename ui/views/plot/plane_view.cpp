@@ -4,6 +4,8 @@
 #include "ui/widgets/plot/plane_canvas.h"
 #include "ui/widgets/qimage.h"
 
+#include <QBoxLayout>
+
 namespace tg::ui {
 
 PlaneView::PlaneView(Kind kind, JobRunner& jobs, Mode mode)
@@ -13,7 +15,32 @@ PlaneView::PlaneView(Kind kind, JobRunner& jobs, Mode mode, PlaneCanvas* canvas)
     : PlotView(kind == Kind::Image ? Traits{"image", tr("Image"), ViewAxes::Image}
                                    : Traits{"heatmap", tr("Heatmap"), ViewAxes::Plane},
                jobs, canvas, kind == Kind::Image ? ColourMap::Grey : ColourMap::Viridis, mode),
-      m_kind(kind), m_canvas(canvas), m_painting(jobs) {}
+      m_kind(kind), m_canvas(canvas), m_painting(jobs), m_mask(new MaskOverlay(jobs, {canvas})) {
+    static_cast<QBoxLayout*>(layout())->insertWidget(1, m_mask);
+    connect(m_mask, &MaskOverlay::opacityChanged, this, &View::displayChanged);
+}
+
+std::shared_ptr<Figure> PlaneView::figure() {
+    const std::shared_ptr<Figure> figure = PlotView::figure();
+    if (figure)
+        figure->key = m_mask->legend();
+    return figure;
+}
+
+DisplaySettings PlaneView::display() const {
+    DisplaySettings settings = PlotView::display();
+    settings.maskOpacity = m_mask->opacity();
+    return settings;
+}
+
+void PlaneView::setDisplay(const DisplaySettings& settings) {
+    PlotView::setDisplay(settings);
+    m_mask->setOpacity(settings.maskOpacity);
+}
+
+Readout::Suffix PlaneView::readoutSuffix(const CellRect& cell) const {
+    return m_mask->labelAt(*m_canvas, cell);
+}
 
 int PlaneView::suitability(const ArrayRef& shown, const Slice& slice) const {
     if (longAxes(slice) < 2)
@@ -40,6 +67,7 @@ void PlaneView::present(const ArrayRef& shown, const SliceState& state) {
 
 void PlaneView::clear() {
     stopPainting();
+    m_mask->clear();
     PlotView::clear();
 }
 

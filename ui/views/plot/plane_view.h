@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/views/plot/plot_view.h"
+#include "ui/widgets/plot/mask_overlay.h"
 
 namespace tg::ui {
 
@@ -17,18 +18,25 @@ public:
     int suitability(const ArrayRef& shown, const Slice& slice) const override;
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
-    bool isBusy() const override { return PlotView::isBusy() || m_painting.isRunning(); }
+    bool isBusy() const override { return PlotView::isBusy() || m_painting.isRunning() || m_mask->isBusy(); }
+    void setCompanions(const std::vector<FoundCompanion>& companions) override { m_mask->choose(companions); }
+    std::shared_ptr<Figure> figure() override;
+    DisplaySettings display() const override;
+    void setDisplay(const DisplaySettings& settings) override;
     void styleExport(ExportRequest& request) const override;
 
 private:
     PlaneView(Kind kind, JobRunner& jobs, Mode mode, PlaneCanvas* canvas);
     void draw() override;
     bool showsPhotograph() const override;
+    void loadOverlay() override { m_mask->follow(shown()); }
+    Readout::Suffix readoutSuffix(const CellRect& cell) const override;
     void stopPainting();
 
     Kind m_kind;
     PlaneCanvas* m_canvas;
     LatestJob m_painting;
+    MaskOverlay* m_mask;
     /// What was last sent to be painted.
     std::vector<PlanePtr> m_planes;
     ColourScale m_scale;

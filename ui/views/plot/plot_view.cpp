@@ -12,7 +12,7 @@
 namespace tg::ui {
 
 PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map, Mode mode)
-    : View(std::move(traits)), m_canvas(canvas), m_controls(new ScaleControls(map)),
+    : View(std::move(traits)), m_mode(mode), m_canvas(canvas), m_controls(new ScaleControls(map)),
       m_hint(new ElidedLabel(QPalette::PlaceholderText)), m_legend(legendLabel()),
       m_summary(new SelectionSummary(jobs)),
       m_overview(
@@ -41,6 +41,10 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
         connect(m_profiles->toggle(), &QToolButton::toggled, canvas, &Canvas::setShowsCross);
         connect(m_profiles->toggle(), &QToolButton::toggled, this, &PlotView::showHint);
         connect(canvas, &Canvas::chosenCellChanged, this, &PlotView::showProfile);
+        if (mode == Mode::Standalone) {
+            connect(canvas, &Canvas::chosenCellChanged, this, &View::displayChanged);
+            connect(m_profiles, &ProfilePanel::choiceChanged, this, &View::displayChanged);
+        }
     }
     layout->addLayout(footer);
     setFocusProxy(canvas);
@@ -63,8 +67,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     connect(canvas, &Canvas::selectionChanged, this, &PlotView::showSelection);
     if (mode == Mode::Standalone)
         connect(canvas, &Canvas::selectionChanged, this, &View::displayChanged);
-    connect(canvas, &Canvas::pointedCellChanged, this,
-            [this] { m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell()); });
+    connect(canvas, &Canvas::pointedCellChanged, this, &PlotView::showReadout);
     connect(m_controls, &ScaleControls::choiceChanged, this, [this] {
         draw();
         Q_EMIT displayChanged();
@@ -96,9 +99,16 @@ void PlotView::present(const ArrayRef& shown, const SliceState& state) {
     if (!shown.continues(old))
         m_controls->startArray(shown.array->dtype);
     m_controls->setOffersMap(state.plane().channelAxis == noAxis);
-    m_readout.lookUp(m_shown.array, m_canvas->spec(), m_canvas->pointedCell());
-    showSelection();
+    if (m_profiles && m_mode == Mode::Standalone)
+        m_profiles->offerAxes(*shown.array, state);
     showProfile();
+    showReadout();
+    showSelection();
+}
+
+void PlotView::showReadout() {
+    const CellRect& cell = m_canvas->pointedCell();
+    m_readout.lookUp(m_shown.array, m_canvas->spec(), cell, readoutSuffix(cell));
 }
 
 std::shared_ptr<Figure> PlotView::figure() {
@@ -112,10 +122,15 @@ std::shared_ptr<Figure> PlotView::figure() {
 }
 
 DisplaySettings PlotView::display() const {
-    return {.zoom = m_canvas->viewport().state(),
+    DisplaySettings settings{.zoom = m_canvas->viewport().state(),
             .colours = m_controls->choice(),
             .part = m_controls->part(),
             .selection = m_canvas->selection().value_or(CellRect{})};
+    if (m_profiles && m_mode == Mode::Standalone && m_profiles->choice().isOn) {
+        settings.profile = m_profiles->choice();
+        settings.cursor = m_canvas->chosenCell();
+    }
+    return settings;
 }
 
 void PlotView::setDisplay(const DisplaySettings& settings) {
@@ -127,6 +142,12 @@ void PlotView::setDisplay(const DisplaySettings& settings) {
         m_canvas->setZoom(*settings.zoom);
     if (settings.selection)
         m_canvas->setSelection(*settings.selection);
+    if (!m_profiles || m_mode == Mode::Embedded)
+        return;
+    if (settings.profile)
+        m_profiles->setChoice(*settings.profile);
+    if (const auto& cell = settings.cursor; cell && m_canvas->spec().allCells().contains(cell->row, cell->column))
+        m_canvas->choose(*cell);
 }
 
 void PlotView::loadingFailed(const Error& error) {
@@ -199,6 +220,7 @@ void PlotView::load() {
                          m_canvas->resolutionOf(viewport.usedRoom()));
     else
         m_detail.clear();
+    loadOverlay();
 }
 
 void PlotView::describe(const ColourScale& scale, const ValueRange& range, const Plane& finest) {

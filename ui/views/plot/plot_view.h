@@ -59,8 +59,13 @@ protected:
     void load();
     virtual bool showsPhotograph() const { return false; }
 
+    /// `load` has asked for what is in sight.
+    virtual void loadOverlay() {}
+    virtual Readout::Suffix readoutSuffix(const CellRect&) const { return {}; }
+
     bool knowsWayUp() const { return m_rows.knowsWayUp(); }
     const ArrayPtr& array() const { return m_shown.array; }
+    const ArrayRef& shown() const { return m_shown; }
     const PlanePtr& detail() const { return m_detail.plane(); }
     ScaleControls& controls() const { return *m_controls; }
 
@@ -68,6 +73,7 @@ private:
     void loadingFailed(const Error& error);
     void loadRulers();
     void rulerArrived();
+    void showReadout();
     void showHint();
     void showSelection();
     void showProfile();
@@ -75,6 +81,7 @@ private:
     PlaneSpec spec() const;
 
     ArrayRef m_shown;
+    Mode m_mode;
     Canvas* m_canvas;
     ScaleControls* m_controls;
     QLabel* m_hint;

@@ -30,6 +30,25 @@ std::optional<double> cellShapeOfMap(const Ruler& rows, const Ruler& columns) {
     return height / width * static_cast<double>(columns.range.count) / static_cast<double>(rows.range.count);
 }
 
+/// By the spacings, if they have one unit. Without coordinates cells are square, unless that makes a sliver.
+std::optional<double> cellShapeOfSection(const Ruler& rows, const Ruler& columns) {
+    const auto spacingOf = [](const Ruler& ruler) {
+        const Coordinates* read = ruler.coordinates.get();
+        if (!read || read->ordered.empty() || dtypeKind(read->values.dtype) == DTypeKind::Time)
+            return 0.0;
+        return static_cast<double>(std::abs(read->ordered.back() - read->ordered.front()) /
+                                   ((read->positions.count - 1) * read->positions.step));
+    };
+    if (const double shape = spacingOf(rows) / spacingOf(columns);
+        rows.unit == columns.unit && std::isnormal(shape))
+        return shape;
+    if (rows.hasCoordinates || columns.hasCoordinates)
+        return cellShapeOfMap(rows, columns);
+    const auto [low, high] = std::minmax(rows.range.count, columns.range.count);
+    const double shape = std::abs(static_cast<double>(rows.range.step) / static_cast<double>(columns.range.step));
+    return high / 8 <= low ? std::optional(shape) : std::nullopt;
+}
+
 } // namespace
 
 Canvas::Canvas(bool hasSquareCells) : m_hasSquareCells(hasSquareCells) {
@@ -62,7 +81,9 @@ void Canvas::setPlane(const PlaneSpec& spec) {
 void Canvas::setRulers(const Ruler& rows, const Ruler& columns) {
     if (!plot().setRulers(rows, columns))
         return;
-    if (!m_hasSquareCells)
+    if (m_kind == Kind::Section)
+        m_viewport.setCellShape(cellShapeOfSection(rows, columns));
+    else if (!m_hasSquareCells)
         m_viewport.setCellShape(cellShapeOfMap(rows, columns));
     redrawNow();
 }
@@ -174,7 +195,9 @@ void Canvas::drawMarks(QPainter& painter) const {
             painter.drawEllipse(cell.center(), 10, 10);
         }
     }
-    if (m_pointsByKeyboard && !m_pointed.isEmpty())
+    if (m_pointsByKeyboard && !m_pointed.isEmpty() && m_kind == Kind::Continuous)
+        drawOutline(painter, pixelsOf(m_pointed).adjusted(-6, -6, 6, 6), Qt::yellow);
+    else if (m_pointsByKeyboard && !m_pointed.isEmpty() && m_kind != Kind::Section)
         outline(m_pointed, Qt::yellow);
 }
 
@@ -197,7 +220,7 @@ void Canvas::setSelection(const CellRect& cells) {
 }
 
 void Canvas::select(std::optional<CellRect> cells) {
-    m_selection = cells;
+    m_selection = m_kind == Kind::Cells ? cells : std::nullopt;
     redrawNow();
     Q_EMIT selectionChanged();
 }
@@ -215,7 +238,7 @@ void Canvas::wheelEvent(QWheelEvent* event) {
 void Canvas::mousePressEvent(QMouseEvent* event) {
     // With the whole plane in sight there is nowhere to pan to, so a drag selects.
     const bool seesAll = m_viewport.visibleCells() == m_viewport.allCells();
-    const bool selects = event->button() != Qt::MiddleButton &&
+    const bool selects = m_kind == Kind::Cells && event->button() != Qt::MiddleButton &&
                          (m_selecting || seesAll || event->button() == Qt::RightButton ||
                           event->modifiers().testFlag(Qt::ShiftModifier));
     m_drag = selects ? Drag::Select : Drag::Pan;
@@ -223,6 +246,11 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
     m_anchor = cellNear(event->position());
     if (selects)
         select(std::nullopt);
+    if (m_kind == Kind::Section && event->button() == Qt::LeftButton && !event->modifiers() &&
+        area().contains(event->position())) {
+        m_drag = Drag::Choose;
+        choose(m_anchor);
+    }
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event) {
@@ -233,6 +261,8 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
         const QPointF moved = pixel - std::exchange(m_lastPixel, pixel);
         m_viewport.panByPixels({moved.x(), plot().rowsRunUpward() ? -moved.y() : moved.y()});
         viewportMoved();
+    } else if (m_drag == Drag::Choose) {
+        choose(cellNear(pixel));
     } else if (m_drag == Drag::Select && (m_selection || (pixel - m_lastPixel).manhattanLength() > 3)) {
         select(spanning(m_anchor, cellNear(pixel)));
     }
@@ -259,7 +289,7 @@ void Canvas::moveCursor(int64_t rows, int64_t columns, bool extendsSelection) {
     const CellRect& all = m_viewport.allCells();
     const bool seesChosen = m_viewport.visibleCells().contains(m_chosen.row, m_chosen.column);
     const CellRect resting = seesChosen ? m_chosen : cellNear(area().center());
-    const CellRect from = m_pointed.isEmpty() ? resting : m_pointed;
+    const CellRect from = m_kind == Kind::Section ? m_chosen : m_pointed.isEmpty() ? resting : m_pointed;
     const CellRect to{std::clamp<int64_t>(from.row + rows, 0, all.rows - 1),
                       std::clamp<int64_t>(from.column + columns, 0, all.columns - 1), 1, 1};
     if (extendsSelection && !m_selection)
@@ -282,8 +312,10 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
     if (down != 0 || right != 0) {
         const CellRect seen = m_viewport.visibleCells();
         const bool leaps = event->modifiers().testFlag(Qt::ControlModifier);
-        moveCursor(down * (leaps ? divideUp(seen.rows, 10) : 1),
-                   right * (leaps ? divideUp(seen.columns, 10) : 1),
+        const auto stepIn = [&](int64_t cells) {
+            return leaps ? divideUp(cells, 10) : m_kind == Kind::Continuous ? divideUp(cells, 100) : 1;
+        };
+        moveCursor(down * stepIn(seen.rows), right * stepIn(seen.columns),
                    event->modifiers().testFlag(Qt::ShiftModifier));
     } else if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
         m_viewport.zoom(key == Qt::Key_Minus ? 0.5 : 2,

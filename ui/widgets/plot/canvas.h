@@ -9,7 +9,17 @@ class Canvas : public PlotWidget {
     Q_OBJECT
 
 public:
+    enum class Kind {
+        Cells,
+        Lines, ///< Several, so a column is no selection of cells.
+        /// One plane of a volume: it has true proportions, and a drag moves the chosen cell.
+        Section,
+        /// Its cells only stand for places, so they cannot be selected, and a key moves by many.
+        Continuous,
+    };
+
     explicit Canvas(bool hasSquareCells);
+    void setKind(Kind kind) { m_kind = kind; }
 
     /// Keeps the zoom and the selection if the rows and columns are the ones that it had.
     void setPlane(const PlaneSpec& spec);
@@ -67,7 +77,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    enum class Drag { None, Pan, Select };
+    enum class Drag { None, Pan, Select, Choose };
 
     QPointF pointAt(QPointF pixel) const;
     CellRect cellNear(QPointF pixel) const;
@@ -77,6 +87,7 @@ private:
     void moveCursor(int64_t rows, int64_t columns, bool extendsSelection);
 
     bool m_hasSquareCells;
+    Kind m_kind = Kind::Cells;
     PlaneSpec m_spec;
     Viewport m_viewport;
     std::optional<CellRect> m_selection;

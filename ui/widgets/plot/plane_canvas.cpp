@@ -8,7 +8,12 @@ PlaneCanvas::PlaneCanvas(bool hasSquareCells) : Canvas(hasSquareCells) {}
 
 void PlaneCanvas::drawOver(QPainter& painter) const {
     for (const Layer& layer : m_layers)
-        drawLayer(painter, layer);
+        drawCells(painter, layer.plane->cells, layer.image, true);
+    if (!m_mask.isNull() && !m_layers.empty()) {
+        painter.setOpacity(m_maskOpacity);
+        drawCells(painter, m_maskCells, m_mask, false);
+        painter.setOpacity(1);
+    }
     if (!m_layers.empty() && m_layers.back().plane->exact)
         drawNumbers(painter, m_layers.back());
 }
@@ -19,24 +24,35 @@ void PlaneCanvas::setLayers(std::vector<Layer> layers, std::optional<ColourScale
     redrawNow();
 }
 
-void PlaneCanvas::drawLayer(QPainter& painter, const Layer& layer) const {
+void PlaneCanvas::setMask(const CellRect& cells, const QImage& image) {
+    m_maskCells = cells;
+    m_mask = image;
+    redrawNow();
+}
+
+void PlaneCanvas::setMaskOpacity(double opacity) {
+    m_maskOpacity = opacity;
+    redrawNow();
+}
+
+void PlaneCanvas::drawCells(QPainter& painter, const CellRect& cells, const QImage& image, bool isOpaque) const {
     // Only the pixels in sight: when zoomed in, the whole picture is beyond QPainter's coordinates.
-    const QRectF whole = pixelsOf(layer.plane->cells);
+    const QRectF whole = pixelsOf(cells);
     const QRectF inSight = whole.intersected(area());
-    const QSizeF pixel(whole.width() / layer.image.width(), whole.height() / layer.image.height());
+    const QSizeF pixel(whole.width() / image.width(), whole.height() / image.height());
     if (inSight.isEmpty() || std::max(pixel.width(), pixel.height()) > 8000)
         return;
     const QPointF offset = inSight.topLeft() - whole.topLeft();
     const QRect source = QRectF(offset.x() / pixel.width(), offset.y() / pixel.height(),
                                 inSight.width() / pixel.width(), inSight.height() / pixel.height())
                              .toAlignedRect()
-                             .intersected(layer.image.rect());
+                             .intersected(image.rect());
     const QRectF target(whole.left() + source.left() * pixel.width(),
                         whole.top() + source.top() * pixel.height(), source.width() * pixel.width(),
                         source.height() * pixel.height());
-    if (layer.image.hasAlphaChannel())
+    if (isOpaque && image.hasAlphaChannel())
         painter.fillRect(inSight, palette().base());
-    drawPixels(painter, target, plot().rowsRunUpward() ? layer.image.mirrored() : layer.image, source);
+    drawPixels(painter, target, plot().rowsRunUpward() ? image.mirrored() : image, source);
 }
 
 /// With `digits` of 0, exactly. Integers are never rounded.

@@ -19,19 +19,28 @@ public:
 
     /// Later layers are drawn over earlier ones.
     void setLayers(std::vector<Layer> layers, std::optional<ColourScale> scale);
-    void forgetPicture() override { setLayers({}, std::nullopt); }
+    /// Over the layers. A null `image` is none.
+    void setMask(const CellRect& cells, const QImage& image);
+    void setMaskOpacity(double opacity);
+    void forgetPicture() override {
+        m_mask = {};
+        setLayers({}, std::nullopt);
+    }
 
 protected:
     void redraw(Viewport& viewport) override { plot().showPlane(spec(), m_scale, viewport); }
     void drawOver(QPainter& painter) const override;
 
 private:
-    void drawLayer(QPainter& painter, const Layer& layer) const;
+    void drawCells(QPainter& painter, const CellRect& cells, const QImage& image, bool isOpaque) const;
     void drawNumbers(QPainter& painter, const Layer& layer) const;
     QString cellText(const Plane& plane, int64_t row, int64_t column, int digits) const;
 
     std::vector<Layer> m_layers;
     std::optional<ColourScale> m_scale;
+    CellRect m_maskCells;
+    QImage m_mask;
+    double m_maskOpacity = 1;
 };
 
 } // namespace tg::ui

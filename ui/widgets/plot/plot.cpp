@@ -297,8 +297,9 @@ void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& sc
     Widget& plot = *m_widget;
     const Ruler& rows = plot.rows = rulerFor(spec, spec.rowAxis, plot.givenRows);
     const int spacing = (isOfWords(rows) ? 1 : 3) * plot.fontMetrics().height();
+    const bool hasScale = m_showsScale && spec.channelAxis == noAxis;
     const auto layOut = [&](int labelWidth) {
-        plot.layOut(spec, labelWidth, spec.channelAxis == noAxis ? roomFor(scale) : 20, false, viewport);
+        plot.layOut(spec, labelWidth, hasScale ? roomFor(scale) : 20, false, viewport);
         const QRectF seen = viewport.visible();
         return spec.rowAxis == noAxis
                    ? Ticks()
@@ -313,12 +314,13 @@ void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& sc
     plot.yAxis->setRangeReversed(!rows.runsUpward);
     plot.yAxis->setRange(viewport.visible().top(), viewport.visible().bottom());
     plot.showRuler(plot.yAxis, rows, ticks, labelWidth);
-    plot.showScale(spec.channelAxis == noAxis ? scale : std::nullopt);
+    plot.showScale(hasScale ? scale : std::nullopt);
     plot.update();
 }
 
 void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
-                     const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport) {
+                     const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport,
+ const std::vector<QColor>& colours, int headroom) {
     Widget& plot = *m_widget;
     plot.clearGraphs();
     const int height = plot.parentWidget()->height();
@@ -330,7 +332,7 @@ void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& sc
         QVector<QCPGraphData> data;
         for (const QPointF& point : points)
             data.append({plot.placeOf(point.x()), point.y()});
-        const QColor colour = lines.size() > 1 ? channels.at(plot.graphCount())
+        const QColor colour = !colours.empty() ? colours.at(plot.graphCount()) : lines.size() > 1 ? channels.at(plot.graphCount())
                                                : plot.parentWidget()->palette().color(QPalette::Link);
         QCPGraph* graph = plot.addGraph();
         graph->data()->set(data, true);
@@ -342,8 +344,32 @@ void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& sc
     }
     plot.style(plot.yAxis); // It has a grid only once there are lines.
     plot.yAxis->setLabel(plot.fittedValueTitle());
-    plot.yAxis->setRange(-0.04, 1.04);
+    const double room = plot.axisRect()->height();
+    plot.yAxis->setRange(-0.04, 1.04 + 1.08 * headroom / std::max(room - headroom, 20.0));
     setTicks(plot.yAxis, ticks);
+    plot.update();
+}
+
+void Plot::showPoints(const std::function<std::pair<ColourScale, ColourScale>()>& scalesOf, DType xType,
+                      const QString& xTitle, Viewport& viewport) {
+    Widget& plot = *m_widget;
+    plot.rows.runsUpward = true;
+    const auto [x, y] = scalesOf();
+    const Ticks up = plot.scaleTicks(y, plot.parentWidget()->height(), 4);
+    plot.layOut({}, plot.widestLabel(up), 24, false, viewport);
+    Ticks across;
+    for (int most = std::max(3, plot.axisRect()->width() / 80); most >= 2; most = most * 3 / 4) {
+        across = dtypeKind(xType) == DTypeKind::Time ? timeTicks(x, xType, most) : Ticks();
+        across = across.isEmpty() ? valueTicks(x, most) : across;
+        if ((plot.widestLabel(across) + 16) * across.size() <= plot.axisRect()->width())
+            break;
+    }
+    plot.xAxis->setLabel(plot.fontMetrics().elidedText(xTitle, Qt::ElideMiddle, plot.axisRect()->width()));
+    plot.yAxis->setLabel(plot.fittedValueTitle());
+    plot.xAxis->setRange(0, 1);
+    plot.yAxis->setRange(0, 1);
+    setTicks(plot.xAxis, across);
+    setTicks(plot.yAxis, up);
     plot.update();
 }
 

@@ -19,9 +19,16 @@ public:
     void showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& scale, Viewport& viewport);
     /// The scale runs up the left side. Each point has a position and a fraction of the scale,
     /// which is NaN for a gap.
-    /// Three or four lines are those of colour channels.
+    /// Without `colours`, three or four lines are those of colour channels. `headroom` pixels above the
+    /// scale are left for a legend.
     void showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
-                   const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport);
+                   const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport,
+                   const std::vector<QColor>& colours = {}, int headroom = 0);
+    /// Values along both axes. `scalesOf` gives those in sight, once the viewport has its room.
+    void showPoints(const std::function<std::pair<ColourScale, ColourScale>()>& scalesOf, DType xType,
+                    const QString& xTitle, Viewport& viewport);
+    /// Off for a plane that shares the scale beside another.
+    void setShowsScale(bool shows) { m_showsScale = shows; }
     /// No axes: only `inside`, with the scale on its right.
     void showFrame(const QRect& inside, const std::optional<ColourScale>& scale);
     /// The width that a scale takes beside a picture.
@@ -52,6 +59,7 @@ public:
 private:
     class Widget;
     Widget* m_widget;
+    bool m_showsScale = true;
 };
 
 } // namespace tg::ui

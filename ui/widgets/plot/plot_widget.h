@@ -18,6 +18,7 @@ public:
 
     /// Beside the colour scale, or a line's y axis.
     void setValueTitle(const QString& title);
+    void setShowsScale(bool shows) { m_plot.setShowsScale(shows); }
     /// See `Plot::describe`.
     QString describeAxes() const { return m_plot.describe(); }
     QSize printedSize() const { return m_plot.bounds().size(); }
@@ -67,6 +68,7 @@ struct Figure {
 
     std::vector<Panel> panels; ///< Side by side.
     std::vector<Panel> profiles;
+    QString key; ///< Markup for below the panels, which may take several lines.
 };
 
 } // namespace tg::ui

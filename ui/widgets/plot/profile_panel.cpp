@@ -1,5 +1,6 @@
 #include "ui/widgets/plot/profile_panel.h"
 
+#include "ui/state/axis_text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/cell_text.h"
 #include "ui/widgets/labels.h"
@@ -8,6 +9,7 @@
 #include "ui/widgets/plot/selection_summary.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QToolButton>
 
 namespace tg::ui {
@@ -110,20 +112,67 @@ ProfilePanel::ProfilePanel(JobRunner& jobs, const std::function<void(const QStri
           toolButton(tr("Profile"), tr("Plot the row and the column of the cell that is clicked"), true)),
       m_row(new Profile(jobs, showReadout, "rowProfile", tr("Profile of the row"))),
       m_column(new Profile(jobs, showReadout, "columnProfile", tr("Profile of the column"))),
-      m_placeholder(quietLabel(tr("Click a cell in a row or a column of numbers."))),
+      m_other(new Profile(jobs, showReadout, "axisProfile", tr("Profile along the axis"))),
+      m_along(new QComboBox), m_placeholder(quietLabel(tr("Click a cell in a row or a column of numbers."))),
       m_rowName(jobs, [this] { refresh(); }), m_columnName(jobs, [this] { refresh(); }) {
     m_toggle->setObjectName("profile");
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
+    m_along->setObjectName("along");
+    m_along->setAccessibleName(tr("Axis of the profile"));
+    m_along->addItem(tr("Row and column"), noAxis);
+    m_along->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_along->setMinimumContentsLength(14);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_along, 0, Qt::AlignLeft);
+    m_along->hide();
+    auto* layout = new QHBoxLayout;
+    column->addLayout(layout, 1);
+    layout->addWidget(m_other, 1);
     layout->addWidget(m_row, 1);
     layout->addWidget(m_column, 1);
     layout->addWidget(m_placeholder, 1, Qt::AlignCenter);
-    setMaximumHeight(11 * fontMetrics().height());
+    setMaximumHeight(12 * fontMetrics().height());
     hide();
     connect(m_toggle, &QToolButton::toggled, this, [this](bool isOn) {
         setVisible(isOn);
         refresh();
+        Q_EMIT choiceChanged();
     });
+    connect(m_along, &QComboBox::currentIndexChanged, this, [this] {
+        refresh();
+        Q_EMIT choiceChanged();
+    });
+}
+
+void ProfilePanel::offerAxes(const Array& array, const SliceState& state) {
+    m_state = state;
+    const QSignalBlocker blocker(m_along);
+    const int chosen = choice().axis;
+    // Items that stay are left alone, since the list may be open while a slider plays.
+    int item = 1;
+    for (int axis = 0; axis < std::ssize(state.shape()); ++axis) {
+        if (state.role(axis) > AxisRole::Frames || state.sliderRange(axis).count < 2)
+            continue;
+        if (item == m_along->count())
+            m_along->addItem({});
+        m_along->setItemText(item, tr("Along %1").arg(axisName(array, axis)));
+        m_along->setItemData(item++, axis);
+    }
+    while (m_along->count() > item)
+        m_along->removeItem(item);
+    if (choice().axis != chosen)
+        m_along->setCurrentIndex(std::max(0, m_along->findData(chosen)));
+    m_along->setVisible(item > 1);
+}
+
+ProfileChoice ProfilePanel::choice() const {
+    return {m_toggle->isChecked(), m_along->currentData().toInt()};
+}
+
+void ProfilePanel::setChoice(const ProfileChoice& choice) {
+    m_along->setCurrentIndex(std::max(0, m_along->findData(choice.axis)));
+    m_toggle->setChecked(choice.isOn);
 }
 
 void ProfilePanel::follow(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell,
@@ -147,19 +196,31 @@ void ProfilePanel::refresh() {
             return plain.arg(array ? headingOf(*array, m_spec, axis, position) : QString());
         return (ruler.showsIndices() ? ruler.title() : ruler.name) + " = " + ruler.labelWithUnitAt(position);
     };
-    m_row->showLine(numbersIn(array, m_spec, {m_cell.row, 0, 1, all.columns}),
-                    nameOf(m_rowName, tr("Row %1"), m_spec.rowAxis, m_cell.row), m_cell.column,
+    const QString row = nameOf(m_rowName, tr("Row %1"), m_spec.rowAxis, m_cell.row);
+    const QString column = nameOf(m_columnName, tr("Column %1"), m_spec.columnAxis, m_cell.column);
+    const int axis = choice().axis;
+    std::optional<NumericPart> other;
+    if (array && axis != noAxis) {
+        other = {array, m_spec};
+        other->spec.box = m_spec.boxOf(m_cell);
+        other->spec.box[axis] = m_state.sliderRange(axis);
+        other->spec.rowAxis = noAxis;
+        other->spec.columnAxis = axis;
+    }
+    const ArrayPtr crossed = other ? nullptr : array;
+    m_row->showLine(numbersIn(crossed, m_spec, {m_cell.row, 0, 1, all.columns}), row, m_cell.column,
                     m_prefersIndices);
-    m_column->showLine(numbersIn(array, m_spec, {0, m_cell.column, all.rows, 1}),
-                       nameOf(m_columnName, tr("Column %1"), m_spec.columnAxis, m_cell.column), m_cell.row,
+    m_column->showLine(numbersIn(crossed, m_spec, {0, m_cell.column, all.rows, 1}), column, m_cell.row,
                        m_prefersIndices);
-    m_placeholder->setVisible(m_row->isHidden() && m_column->isHidden());
+    m_other->showLine(other, row + ", " + column, other ? m_state.position(axis) : 0, m_prefersIndices);
+    m_placeholder->setVisible(m_row->isHidden() && m_column->isHidden() && m_other->isHidden());
 }
 
 std::vector<Figure::Panel> ProfilePanel::panels() {
     std::vector<Figure::Panel> panels;
     m_row->addTo(panels);
     m_column->addTo(panels);
+    m_other->addTo(panels);
     for (Figure::Panel& panel : panels)
         panel.isFinal = panel.isFinal && !m_rowName.isLoading() && !m_columnName.isLoading();
     return panels;
