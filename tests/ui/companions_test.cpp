@@ -20,7 +20,8 @@ void openWithFlags(Driver& user, const QStringList& words) {
     ui::declareViewFlags(parser);
     if (!parser.parse(words))
         throw std::runtime_error(parser.errorText().toStdString());
-    user.window().showSources({parser.positionalArguments().first().toStdString()}, ui::readViewFlags(parser));
+    user.window().showSources({parser.positionalArguments().first().toStdString()},
+                              ui::readViewFlags(parser));
     user.waitUntilIdle();
 }
 
@@ -129,13 +130,15 @@ private Q_SLOTS:
 
     void aSpikeAmongTenMillionShows() {
         Driver user;
-        user.drop({writeNpy(m_scratch, "long.npy", DType::UInt8, {10'000'000, 2},
-                            [](int64_t i) { return static_cast<uint8_t>(i == 2 * 7'654'321 + 1 ? 200 : i % 2); })});
+        user.drop({writeNpy(m_scratch, "long.npy", DType::UInt8, {10'000'000, 2}, [](int64_t i) {
+            return static_cast<uint8_t>(i == 2 * 7'654'321 + 1 ? 200 : i % 2);
+        })});
         user.waitUntilIdle();
         QCOMPARE(user.text("high"), "200");
         const QRect around(user.pixelOfCell(0, 7'654'321) - QPoint(3, 3), QSize(7, 7));
         QVERIFY(hasHueOf(user.canvasImage().copy(around), ui::LineCanvas::colourOfLine(1)));
-        QVERIFY(!hasHueOf(user.canvasImage().copy(around.translated(-30, 0)), ui::LineCanvas::colourOfLine(1)));
+        QVERIFY(
+            !hasHueOf(user.canvasImage().copy(around.translated(-30, 0)), ui::LineCanvas::colourOfLine(1)));
     }
 
     void selectedArraysBecomeLines() {
@@ -171,14 +174,17 @@ private Q_SLOTS:
     }
 
     void aScatterAccountsForEveryPair() {
-        const auto y = [](int64_t i) { return i < 3 ? NAN : i == 3 ? INFINITY : i == 1'234'567 ? 9.0F : 0.0F; };
+        const auto y = [](int64_t i) {
+            return i < 3 ? NAN : i == 3 ? INFINITY : i == 1'234'567 ? 9.0F : 0.0F;
+        };
         Driver user;
         user.drop({writeNpy(m_scratch, "y.npy", DType::Float32, {2000, 1000}, y),
                    writeCounting(m_scratch, "z.npy", {2'000'000})});
         pickCompanion(user, "scatterAgainst", "data in z.npy");
         QCOMPARE(user.view(), "Scatter");
-        QVERIFY2(user.label("legend").startsWith("1,999,996 points · 3 not drawn for NaN · 1 not drawn for Inf"),
-                 qPrintable(user.label("legend")));
+        QVERIFY2(
+            user.label("legend").startsWith("1,999,996 points · 3 not drawn for NaN · 1 not drawn for Inf"),
+            qPrintable(user.label("legend")));
         const QPointF lone = user.widget<ui::ScatterCanvas>("canvas").pixelOfPair(1'234'567, 9);
         QVERIFY(lone.y() < user.canvas().area().center().y());
         const QRect around(lone.toPoint() - QPoint(3, 3), QSize(7, 7));
@@ -193,7 +199,8 @@ private Q_SLOTS:
     }
 
     void companionsThatDoNotFitAreErrors() {
-        const QString other = QString::fromStdString(writeNpy(m_scratch, "odd.npy", DType::Int32, {7, 9}, [](int64_t) { return 1; }));
+        const QString other = QString::fromStdString(
+            writeNpy(m_scratch, "odd.npy", DType::Int32, {7, 9}, [](int64_t) { return 1; }));
         for (const auto& [flags, reason] :
              {std::pair(QStringList{"--against-from=" + other}, "as many values"),
               std::pair(QStringList{"--mask-from=" + other}, "does not fit"),
@@ -210,6 +217,7 @@ private Q_SLOTS:
     void threePlanesShareACrosshairAndAScale() {
         Driver user;
         openWithFlags(user, writeCounting(m_scratch, "volume.npy", {2, 10, 20, 30}), {"--view=planes"});
+        QCOMPARE(user.label("crosshair"), "[0, 5, 10, 15] = 3315.0");
         auto& lower = user.widget<ui::Canvas>("section1");
         auto& right = user.widget<ui::Canvas>("section2");
         QTest::mouseClick(&lower, Qt::LeftButton, {}, middleOf(lower, 7, 4));
@@ -276,9 +284,11 @@ private Q_SLOTS:
     void aMaskFollowsSlidersAndFlips() {
         Driver user;
         // Frame f has the label 1000 + f in its cell [2, 3].
-        user.drop({writeNpy(m_scratch, "image.npy", DType::UInt8, {2, 30, 40, 3}, [](int64_t) { return uint8_t{0}; }),
-                   writeNpy(m_scratch, "mask.npy", DType::Int32, {2, 30, 40},
-                            [](int64_t i) { return static_cast<int>(i % 1200 == 83 ? 1000 + i / 1200 : 0); })});
+        user.drop({writeNpy(m_scratch, "image.npy", DType::UInt8, {2, 30, 40, 3},
+                            [](int64_t) { return uint8_t{0}; }),
+                   writeNpy(m_scratch, "mask.npy", DType::Int32, {2, 30, 40}, [](int64_t i) {
+                       return static_cast<int>(i % 1200 == 83 ? 1000 + i / 1200 : 0);
+                   })});
         user.clickTab("Image");
         pickCompanion(user, "overlayMask", "data in mask.npy");
         QVERIFY(std::abs(qRed(user.colourOfCell(2, 3)) - qRed(maskColour(1000)) / 2) <= 2);
@@ -298,16 +308,31 @@ private Q_SLOTS:
         QCOMPARE(user.colourOfCell(27, 3), qRgb(0, 0, 0));
     }
 
+    void aFlatMaskStaysOnItsPlaneOfACube() {
+        const std::string mask =
+            writeNpy(m_scratch, "flat.npy", DType::Int32, {20, 20}, [](int64_t) { return 1; });
+        Driver user;
+        openWithFlags(user, writeCounting(m_scratch, "cube.npy", {20, 20, 20}),
+                      {"--view=planes", "--mask-from=" + QString::fromStdString(mask), "--opacity=100"});
+        QCOMPARE(user.colourOfCell(2, 2), maskColour(1));
+        QCOMPARE(countOf(user.widget<ui::Canvas>("section1").grab().toImage(), maskColour(1)), 0);
+        QVERIFY(user.label("maskLegend").contains("Not drawn on every plane"));
+    }
+
     void pooledLabelsAreNeitherBlendedNorLost() {
-        const auto label = [](int64_t i) { return static_cast<uint8_t>(i < 3'000'000 ? 1 + i % 2 * 2 : i == 7'001'501 ? 9 : 0); };
+        const auto label = [](int64_t i) {
+            return static_cast<uint8_t>(i < 3'000'000 ? 1 + i % 2 * 2 : i == 7'001'501 ? 9 : 0);
+        };
         const std::string mask = writeNpy(m_scratch, "fine.npy", DType::UInt8, {3000, 3000}, label);
         Driver user;
-        openWithFlags(user, writeNpy(m_scratch, "dark.npy", DType::UInt8, {3000, 3000}, [](int64_t) { return uint8_t{0}; }),
-                      {"--mask-from=" + QString::fromStdString(mask), "--opacity=100"});
+        openWithFlags(
+            user,
+            writeNpy(m_scratch, "dark.npy", DType::UInt8, {3000, 3000}, [](int64_t) { return uint8_t{0}; }),
+            {"--mask-from=" + QString::fromStdString(mask), "--opacity=100"});
         const QImage inside = user.canvasImage().copy(user.canvas().area().toRect().adjusted(1, 1, -1, -1));
         QVERIFY(countOf(inside, maskColour(9)) > 0);
-        QCOMPARE(countOf(inside, maskColour(1)) + countOf(inside, maskColour(3)) + countOf(inside, maskColour(9)) +
-                     countOf(inside, qRgb(0, 0, 0)),
+        QCOMPARE(countOf(inside, maskColour(1)) + countOf(inside, maskColour(3)) +
+                     countOf(inside, maskColour(9)) + countOf(inside, qRgb(0, 0, 0)),
                  inside.width() * inside.height());
     }
 

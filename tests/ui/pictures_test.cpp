@@ -121,6 +121,7 @@ private Q_SLOTS:
     void saysHowManyCellsShareAPixel() {
         Driver user;
         user.drop({writeCounting(m_scratch, "wide.npy", {10, 5000})});
+        user.clickTab("Heatmap");
         const auto pixels =
             static_cast<int64_t>((user.canvas().area().width() - 2) * user.canvas().devicePixelRatioF());
         QCOMPARE(user.label("legend"),

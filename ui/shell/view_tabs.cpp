@@ -18,6 +18,7 @@ ViewTabs::ViewTabs() : m_stack(new QStackedWidget) {
 void ViewTabs::addView(View* view) {
     const QSignalBlocker blocker(this);
     m_views.push_back(view);
+    m_isListed.push_back(true);
     addTab(view->traits().title);
     view->setObjectName(view->traits().id);
     m_stack->addWidget(view);
@@ -27,11 +28,11 @@ void ViewTabs::offerFor(const ArrayRef& shown) {
     const QSignalBlocker blocker(this);
     for (int tab = 0; const View* view : m_views) {
         const bool accepts = view->accepts(shown);
-        // A view for one kind of array is only clutter beside the others.
-        const ViewKind::Tab when = view->traits().tab;
-        setTabVisible(tab, when == ViewKind::Tab::Usual ? accepts || view->usesSlice()
-                                                        : accepts && when == ViewKind::Tab::IfAccepted);
-        setTabToolTip(tab, !accepts ? view->whatsThis() : tab < 10 ? tr("Ctrl+%1").arg((tab + 1) % 10) : QString());
+        m_isListed[tab] = view->isListed(shown);
+        setTabVisible(tab, m_isListed[tab]);
+        setTabToolTip(tab, !accepts   ? view->whatsThis()
+                           : tab < 10 ? tr("Ctrl+%1").arg((tab + 1) % 10)
+                                      : QString());
         setTabEnabled(tab++, accepts);
     }
     setIconSize(iconSize()); // Qt 6.4 does not lay out again for a tab that has been shown or hidden.
@@ -49,8 +50,8 @@ View* ViewTabs::widgetOf(const ViewKind* kind) const {
 void ViewTabs::bringUp(View* view) {
     const QSignalBlocker blocker(this);
     for (int tab = 0; tab < count(); ++tab) {
-        const bool isShown = m_views[tab] == view;
-        if (m_views[tab]->traits().tab == ViewKind::Tab::WhileShown && isTabVisible(tab) != isShown) {
+        const bool isShown = m_views[tab] == view || m_isListed[tab];
+        if (isTabVisible(tab) != isShown) {
             setTabVisible(tab, isShown);
             setIconSize(iconSize());
         }

@@ -32,6 +32,7 @@ Q_SIGNALS:
 
 private:
     std::vector<View*> m_views;
+    std::vector<bool> m_isListed;
     QStackedWidget* m_stack;
 };
 

@@ -45,7 +45,6 @@ void requireSameCoordinates(const Array& shown, int axis, const Array& other, in
     if (!ours || !theirs || !ours->coordinates || !theirs->coordinates)
         return;
     const int64_t length = std::min(shown.shape[axis], other.shape[otherAxis]);
-    // Labels that the user has put on an axis say nothing of another array's coordinates.
     if (length < 2 || ours->name != theirs->name)
         return;
     const Block a = readBox(*ours->coordinates, {Range{0, length - 1, 2}}, job);

@@ -138,8 +138,8 @@ struct RecordFailure {
     Error error;
 };
 
-using Adjustment =
-    std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading, LabelAxis,
-                 UnlabelAxis, RecordLabels, SetCompanions, RecordCompanions, ShowIndices, ReadAgain, RecordDisplay, RecordFailure>;
+using Adjustment = std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading,
+                                LabelAxis, UnlabelAxis, RecordLabels, SetCompanions, RecordCompanions,
+                                ShowIndices, ReadAgain, RecordDisplay, RecordFailure>;
 
 } // namespace tg::ui

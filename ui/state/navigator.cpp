@@ -22,7 +22,8 @@ template <typename... Intents> bool isOneOf(const auto& intent) {
 
 /// Whether Back should undo it. Moving a slider, zooming and the like are too small to be steps.
 bool isStep(const Adjustment& adjustment) {
-    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile, LabelAxis, UnlabelAxis, SetCompanions>(adjustment);
+    return isOneOf<SetSlice, SetShape, ChooseView, OpenTile, LabelAxis, UnlabelAxis, SetCompanions>(
+        adjustment);
 }
 
 bool isStep(const Destination& destination) {

@@ -159,7 +159,8 @@ std::vector<Companion> companionsFrom(const QCommandLineParser& parser) {
     for (const QString& value : parser.values("line-from")) {
         const int number = value.section(u':', 0, 0).toInt();
         if (number < 1 || number > std::ssize(companions) || !value.contains(u':'))
-            fail(ErrorKind::Usage, "--line-from begins with the number of a --line, as in --line-from=1:b.npy");
+            fail(ErrorKind::Usage,
+                 "--line-from begins with the number of a --line, as in --line-from=1:b.npy");
         companions[number - 1].location = located(value.section(u':', 1));
     }
     for (const auto& [role, flag] :
@@ -202,7 +203,8 @@ DisplaySettings cursorAndMaskFrom(const QCommandLineParser& parser) {
                                       : wholeNumberIn(along, 63, "--profile takes cross or an axis' number")};
     for (size_t i = 0; i < settings.sideZooms.size(); ++i) {
         if (const char* flag = i == 0 ? "zoom2" : "zoom3"; parser.isSet(flag)) {
-            const std::vector<double> zoom = numbersIn(parser.value(flag), 3, fmt::format("--{}=FACTOR,ROW,COLUMN", flag));
+            const std::vector<double> zoom =
+                numbersIn(parser.value(flag), 3, fmt::format("--{}=FACTOR,ROW,COLUMN", flag));
             settings.sideZooms[i] = {zoom[0], zoom[1], zoom[2]};
         }
     }
@@ -277,10 +279,12 @@ void writeGalleryFlags(const SampleChoice& choice, CommandLine& command) {
 }
 
 void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
-    const auto& [zoom, colours, part, perTile, samples, selection, profile, cursor, depthAxis, opacity, sideZooms] = settings;
+    const auto& [zoom, colours, part, perTile, samples, selection, profile, cursor, depthAxis, opacity,
+                 sideZooms] = settings;
     for (size_t i = 0; i < sideZooms.size(); ++i) {
         if (const Zoom side = sideZooms[i].value_or(Zoom{}); side != Zoom{})
-            command.add(i == 0 ? "zoom2" : "zoom3", fmt::format("{},{},{}", side.factor, side.row, side.column));
+            command.add(i == 0 ? "zoom2" : "zoom3",
+                        fmt::format("{},{},{}", side.factor, side.row, side.column));
     }
     if (profile && profile->isOn)
         command.add("profile", profile->axis == noAxis ? "cross" : std::to_string(profile->axis));

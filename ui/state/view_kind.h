@@ -10,13 +10,11 @@ namespace tg::ui {
 /// What the state needs to know of a view, such as the heatmap: its name, and which arrays it suits.
 class ViewKind {
 public:
-    /// When its tab is in sight.
-    enum class Tab { Usual, IfAccepted, WhileShown };
     struct Traits {
         QString id; ///< As --view names it.
         QString title;
         ViewAxes axes = ViewAxes::Plane;
-        Tab tab = Tab::Usual;
+        bool needsCompanion = false;
     };
     /// A view with this suitability also replaces the one that was guessed on an earlier visit.
     static constexpr int overriding = 100;
@@ -31,8 +29,13 @@ public:
 
     /// Whether its tab is offered. Neither this nor `suitability` may read.
     virtual bool accepts(const ArrayRef& shown) const = 0;
+    /// Whether its tab is in sight while another view is on show. One for a single kind of array is only
+    /// clutter beside the others.
+    virtual bool isListed(const ArrayRef& shown) const { return usesSlice() || accepts(shown); }
     /// The view with the highest number is the guess. The basic ones answer from 0 to 10.
     virtual int suitability(const ArrayRef&, const Slice&) const { return 0; }
+    /// Moves sliders to where this view is best begun, when it is chosen.
+    virtual void placeSliders(const Array&, SliceState&) const {}
 
 private:
     Traits m_traits;

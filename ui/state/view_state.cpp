@@ -114,6 +114,8 @@ public:
         else if (!intent.axes.empty() && intent.axes.size() == shape.size() && elementCount(shape) > 0)
             slicing().setSlice(sliceForRoles(intent.axes, shape));
         pickView(intent.view);
+        if (!intent.slice && intent.axes.empty())
+            view().placeSliders(*m_state.m_reshaped, slicing());
         if (!intent.axes.empty()) {
             slicing().setReduction(intent.reduction);
             if (const Result<Done> used = attempt([&] { slicing().setUses(intent.axes); }); !used)
@@ -175,7 +177,10 @@ public:
     void apply(const ChooseView& intent) {
         if (const ViewKind* chosen = accepting(intent.id)) {
             m_state.m_isViewChosen = true;
+            const bool isNew = chosen != m_state.m_view;
             switchTo(*chosen, true);
+            if (isNew)
+                chosen->placeSliders(*m_state.m_reshaped, slicing());
         } else {
             m_update.scope = Scope::Nothing;
         }
@@ -366,7 +371,7 @@ private:
             m_state.m_isViewChosen = previous.m_isViewChosen;
             m_state.m_view = previous.m_isViewChosen ? previous.m_view : nullptr;
             // A scatter is nothing without its x, which stays with the other array.
-            if (previous.m_view->traits().tab == ViewKind::Tab::WhileShown)
+            if (previous.m_view->traits().needsCompanion)
                 m_state.m_view = nullptr;
             // As the tokens of one layer's attention are those of the next.
             if (previous.m_shown.location == m_state.m_shown.location && array().axes.empty())
@@ -485,7 +490,7 @@ std::optional<SavedView> ViewState::saved() const {
                      m_display,
                      m_labels,
                      interpretationOf(m_shown),
- m_companions};
+                     m_companions};
 }
 
 } // namespace tg::ui

@@ -79,14 +79,18 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
     return text;
 }
 
-void Readout::lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell, const Suffix& suffix) {
+void Readout::lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell,
+                     const Suffix& suffix) {
     if (!array || cell.isEmpty() || !spec.allCells().contains(cell.row, cell.column)) {
         m_job.cancel();
         m_show({});
         return;
     }
     m_job.start(
-        {}, [array, spec, cell, suffix](Job& job) { return describeCell(*array, spec, cell.row, cell.column, job) + (suffix ? suffix(job) : ""); },
+        {},
+        [array, spec, cell, suffix](Job& job) {
+            return describeCell(*array, spec, cell.row, cell.column, job) + (suffix ? suffix(job) : "");
+        },
         [this](Result<std::string> text) { m_show(text ? shownText(*text) : sentenceOf(text.error())); });
 }
 

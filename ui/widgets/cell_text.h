@@ -34,7 +34,8 @@ public:
         : m_job(jobs), m_show(std::move(show)) {}
 
     /// An empty `cell` clears it.
-    void lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell, const Suffix& suffix = {});
+    void lookUp(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cell,
+                const Suffix& suffix = {});
     /// Drops a value that is on its way, and leaves the text to whoever wrote it.
     void cancel() { m_job.cancel(); }
 

@@ -62,7 +62,8 @@ private:
                 sources.push_back({open.location, open.source});
         }
         const ViewState& state = m_workbench.state();
-        const auto work = [sources, selected = m_workbench.selectedRows(), role = m_role, shown = state.shown(),
+        const auto work = [sources, selected = m_workbench.selectedRows(), role = m_role,
+                           shown = state.shown(),
                            array = isForMask() ? state.drawn().array : state.reshapedArray().array,
                            plane = state.drawnSlicing().plane()](Job& job) {
             std::vector<Companion> found;
@@ -98,21 +99,23 @@ private:
         for (const Companion& each : m_candidates) {
             const OpenSource* open = m_workbench.sources().find(each.location);
             const bool isElsewhere = open && each.location != m_workbench.shown().location;
-            m_array->addItem(shownText(each.array) + (isElsewhere ? tr(" in %1").arg(open->title()) : QString()));
+            m_array->addItem(shownText(each.array) +
+                             (isElsewhere ? tr(" in %1").arg(open->title()) : QString()));
             if (std::ranges::count(m_workbench.state().companions(), each) > 0)
                 m_array->setCurrentIndex(m_array->count() - 1);
         }
         if (isForMask())
             m_array->addItem(tr("No mask"));
         m_ok->setEnabled(m_array->count() > 0);
-        const QString none = isForMask() ? tr("No open source has an integer or bool array of a shape that fits.")
-                                         : tr("No open source has another array with as many values.");
+        const QString none = isForMask()
+                                 ? tr("No open source has an integer or bool array of a shape that fits.")
+                                 : tr("No open source has another array with as many values.");
         showNote(*m_note,
-                 !found                               ? sentenceOf(found.error())
-                 : m_candidates.empty()               ? none
-                 : m_candidates.size() == mostOffered ? tr("These are the first %1. Select any other in the tree.")
-                                                            .arg(mostOffered)
-                                                      : QString(),
+                 !found                 ? sentenceOf(found.error())
+                 : m_candidates.empty() ? none
+                 : m_candidates.size() == mostOffered
+                     ? tr("These are the first %1. Select any other in the tree.").arg(mostOffered)
+                     : QString(),
                  !found);
     }
 
@@ -129,11 +132,12 @@ private:
 void plotSelectedRows(Workbench& workbench) {
     std::vector<ArrayRef> rows = workbench.selectedRows();
     if (rows.empty() || std::ssize(rows) > LinesView::mostLines)
-        return workbench.notify(
-            QObject::tr("Select up to %1 arrays in the tree first, with Ctrl or Shift.").arg(LinesView::mostLines));
+        return workbench.notify(QObject::tr("Select up to %1 arrays in the tree first, with Ctrl or Shift.")
+                                    .arg(LinesView::mostLines));
     for (const ArrayRef& row : rows) {
         // One that has a warning can still be the array on show, and ask.
-        if (const Result<Done> fits = attempt([&] { requirePlottable(*row.array); }); !fits && rows.size() > 1)
+        if (const Result<Done> fits = attempt([&] { requirePlottable(*row.array); });
+            !fits && rows.size() > 1)
             return workbench.notify(sentenceOf(fits.error()), true);
     }
     // The longest gives the x axis.
@@ -167,12 +171,15 @@ void installCompanions(Workbench& workbench) {
         });
         workbench.addMenuAction(Workbench::Menu::Analyse, action);
     };
-    add("plotSelected", QObject::tr("&Plot Selected Arrays as Lines"), "Ctrl+Shift+G",
+    add(
+        "plotSelected", QObject::tr("Plot Selected Arra&ys as Lines"), "Ctrl+Shift+G",
         [](const ViewState&) { return true; }, [&workbench] { plotSelectedRows(workbench); });
-    add("scatterAgainst", QObject::tr("Scatter Agains&t…"), "Ctrl+Shift+X",
+    add(
+        "scatterAgainst", QObject::tr("Scatter Agains&t…"), "Ctrl+Shift+X",
         [scatter](const ViewState& state) { return scatter->accepts(state.reshapedArray()); },
         [&workbench] { (new CompanionDialog(workbench, Companion::Role::X))->open(); });
-    add("overlayMask", QObject::tr("Overlay a Mas&k…"), "Ctrl+M",
+    add(
+        "overlayMask", QObject::tr("Overlay a Mas&k…"), "Ctrl+M",
         [](const ViewState& state) {
             return QStringList{"heatmap", "image", "planes"}.contains(state.view()->traits().id);
         },

@@ -123,9 +123,9 @@ std::shared_ptr<Figure> PlotView::figure() {
 
 DisplaySettings PlotView::display() const {
     DisplaySettings settings{.zoom = m_canvas->viewport().state(),
-            .colours = m_controls->choice(),
-            .part = m_controls->part(),
-            .selection = m_canvas->selection().value_or(CellRect{})};
+                             .colours = m_controls->choice(),
+                             .part = m_controls->part(),
+                             .selection = m_canvas->selection().value_or(CellRect{})};
     if (m_profiles && m_mode == Mode::Standalone && m_profiles->choice().isOn) {
         settings.profile = m_profiles->choice();
         settings.cursor = m_canvas->chosenCell();
@@ -146,7 +146,8 @@ void PlotView::setDisplay(const DisplaySettings& settings) {
         return;
     if (settings.profile)
         m_profiles->setChoice(*settings.profile);
-    if (const auto& cell = settings.cursor; cell && m_canvas->spec().allCells().contains(cell->row, cell->column))
+    if (const auto& cell = settings.cursor;
+        cell && m_canvas->spec().allCells().contains(cell->row, cell->column))
         m_canvas->choose(*cell);
 }
 

@@ -18,7 +18,8 @@ PlaneSpec lengthwise(PlaneSpec spec) {
 /// The part of `other` that goes with `spec` of `shown`. A shorter line ends early.
 PlaneSpec partBeside(const Array& other, const Array& shown, const PlaneSpec& spec) {
     requirePlottable(other);
-    const bool isTime = dtypeKind(other.dtype) == DTypeKind::Time || dtypeKind(shown.dtype) == DTypeKind::Time;
+    const bool isTime =
+        dtypeKind(other.dtype) == DTypeKind::Time || dtypeKind(shown.dtype) == DTypeKind::Time;
     if (isTime && other.dtype != shown.dtype)
         fail(ErrorKind::Usage, "{} cannot share a scale with {}", other.typeName(), shown.typeName());
     if (other.shape == shown.shape)
@@ -41,7 +42,7 @@ PlaneSpec partBeside(const Array& other, const Array& shown, const PlaneSpec& sp
 } // namespace
 
 LinesView::LinesView(JobRunner& jobs)
-    : View({"lines", tr("Lines"), ViewAxes::Plane, Tab::IfAccepted}), m_jobs(jobs),
+    : View({"lines", tr("Lines"), ViewAxes::Plane}), m_jobs(jobs),
       m_controls(new ScaleControls(std::nullopt)), m_canvas(new LineCanvas), m_legend(legendLabel()),
       m_x(jobs, [this] { load(); }), m_checking(jobs), m_readout(jobs) {
     m_controls->replaceSelect({});
@@ -71,6 +72,13 @@ bool LinesView::accepts(const ArrayRef& shown) const {
     return shown.array->dtype != DType::String && shown.array->isRegular() && !shown.array->shape.empty();
 }
 
+bool LinesView::isListed(const ArrayRef& shown) const {
+    if (!accepts(shown))
+        return false;
+    const CellRect cells = lengthwise(SliceState(*shown.array).plane()).allCells();
+    return cells.rows > 1 && cells.rows <= mostLines && cells.columns >= 2 * cells.rows;
+}
+
 int LinesView::suitability(const ArrayRef& shown, const Slice& slice) const {
     // A strip of a larger array, or of a map, is still a part of a picture.
     if (longAxes(slice) != 2 || longAxes(Slice::all(shown.array->shape)) != 2)
@@ -78,7 +86,8 @@ int LinesView::suitability(const ArrayRef& shown, const Slice& slice) const {
     const std::vector<AxisKind> kinds = axisKindsOf(*shown.array);
     Shape sides = shown.array->shape;
     std::ranges::sort(sides, std::greater());
-    const bool isMap = std::ranges::count(kinds, AxisKind::X) > 0 && std::ranges::count(kinds, AxisKind::Y) > 0;
+    const bool isMap =
+        std::ranges::count(kinds, AxisKind::X) > 0 && std::ranges::count(kinds, AxisKind::Y) > 0;
     return !isMap && sides[1] <= 16 && sides[0] >= std::max<int64_t>(50, 10 * sides[1]) ? 7 : -1;
 }
 
@@ -91,10 +100,10 @@ void LinesView::setCompanions(const std::vector<FoundCompanion>& companions) {
 }
 
 std::vector<LinesView::Bundle> LinesView::bundlesOf(const ArrayRef& shown, const PlaneSpec& spec) const {
-    const bool namesFiles =
-        std::ranges::any_of(m_others, [&](const ArrayRef& other) { return other.location != shown.location; });
-    const bool namesUnits =
-        std::ranges::any_of(m_others, [&](const ArrayRef& other) { return other.array->unit != shown.array->unit; });
+    const bool namesFiles = std::ranges::any_of(
+        m_others, [&](const ArrayRef& other) { return other.location != shown.location; });
+    const bool namesUnits = std::ranges::any_of(
+        m_others, [&](const ArrayRef& other) { return other.array->unit != shown.array->unit; });
     const auto nameOf = [&](const ArrayRef& ref) {
         return nameWithUnit(companionName(ref, namesFiles), namesUnits ? ref.array->unit : "");
     };
@@ -156,7 +165,8 @@ void LinesView::checkCoordinates() {
     const auto check = [bundles = m_bundles](Job& job) {
         const Bundle& first = bundles.front();
         for (const Bundle& other : std::span(bundles).subspan(1))
-            requireSameCoordinates(*first.array, first.spec.columnAxis, *other.array, other.spec.columnAxis, job);
+            requireSameCoordinates(*first.array, first.spec.columnAxis, *other.array, other.spec.columnAxis,
+                                   job);
     };
     m_checking.start({}, check, [this](const Result<Done>& outcome) {
         if (outcome)
@@ -181,7 +191,8 @@ void LinesView::clear() {
 }
 
 bool LinesView::isBusy() const {
-    return m_x.isLoading() || m_checking.isRunning() || std::ranges::any_of(m_loaders, [](const Loaders& each) {
+    return m_x.isLoading() || m_checking.isRunning() ||
+           std::ranges::any_of(m_loaders, [](const Loaders& each) {
                return each.overview.isWaiting() || each.detail.isWaiting() || each.names.isLoading();
            });
 }
@@ -231,10 +242,11 @@ QStringList LinesView::lineNames() const {
             if (m_bundles.size() > 1 || ruler.axis == noAxis)
                 parts << bundle.name;
             const QString label = ruler.labelWithUnitAt(row);
-            if (ruler.axis != noAxis && (ruler.showsIndices() || !ruler.shown() ||
-                                         ruler.shown()->values.dtype != DType::String))
-                parts << (ruler.name.isEmpty() ? label
-                                               : (ruler.showsIndices() ? ruler.title() : ruler.name) + u' ' + label);
+            if (ruler.axis != noAxis &&
+                (ruler.showsIndices() || !ruler.shown() || ruler.shown()->values.dtype != DType::String))
+                parts << (ruler.name.isEmpty()
+                              ? label
+                              : (ruler.showsIndices() ? ruler.title() : ruler.name) + u' ' + label);
             else if (ruler.axis != noAxis)
                 parts << label;
             names << parts.join(", ");
@@ -256,7 +268,8 @@ void LinesView::draw() {
         // While the detail lags behind a pan, the overview at least covers what is in sight.
         const Plane* detail = loaders.detail.plane().get();
         const int64_t last = std::min(seen.column + seen.columns, overview->cells.columns) - 1;
-        const bool covers = detail && detail->cells.contains(0, seen.column) && detail->cells.contains(0, last);
+        const bool covers =
+            detail && detail->cells.contains(0, seen.column) && detail->cells.contains(0, last);
         planes.push_back(covers ? detail : overview);
         if (seen.column <= last)
             range.merge(planes.back()->range);
@@ -268,8 +281,7 @@ void LinesView::draw() {
     Plane row{coarsest.cells, 1, coarsest.columnBin};
     row.cells.rows = 1;
     row.lows.resize(coarsest.isComplete() ? 1 : 0);
-    m_legend->setText(legendOf(scale, range, m_shown.array->dtype) +
-                      poolingLegendOf(row));
+    m_legend->setText(legendOf(scale, range, m_shown.array->dtype) + poolingLegendOf(row));
     m_canvas->setLines(planes, scale, lineNames());
     if (std::exchange(m_scale, scale) != scale)
         Q_EMIT displayChanged();
@@ -291,8 +303,9 @@ void LinesView::showReadout() {
             if (column < all.columns)
                 read.emplace(*array, spec.boxOf({0, column, all.rows, 1}), job);
             for (int64_t row = 0; row < all.rows; ++row) {
-                const QString value = !read                          ? tr("none")
-                                      : isMasked(*array, *read, row) ? tr("missing")
+                const QString value = !read ? tr("none")
+                                      : isMasked(*array, *read, row)
+                                          ? tr("missing")
                                           : followedByUnit(shownText(read->textAt(row)), array->unit);
                 values << names[values.size()] + ": " + value;
             }
@@ -315,14 +328,16 @@ std::shared_ptr<Figure> LinesView::figure() {
     for (Loaders& loaders : m_loaders) {
         if (!loaders.overview.finish())
             return nullptr;
-        isFinal = (!loaders.detail.finish() || loaders.detail.isFinal()) && loaders.overview.isFinal() && isFinal;
+        isFinal =
+            (!loaders.detail.finish() || loaders.detail.isFinal()) && loaders.overview.isFinal() && isFinal;
     }
     return m_loaders.empty() ? nullptr
                              : std::make_shared<Figure>(Figure{{{m_canvas, isFinal, {}, m_legend->text()}}});
 }
 
 DisplaySettings LinesView::display() const {
-    return {.zoom = m_canvas->viewport().state(), .colours = m_controls->choice(), .part = m_controls->part()};
+    return {
+        .zoom = m_canvas->viewport().state(), .colours = m_controls->choice(), .part = m_controls->part()};
 }
 
 void LinesView::setDisplay(const DisplaySettings& settings) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ui/state/ruler.h"
 #include "ui/views/view.h"
 #include "ui/widgets/plot/plane_loader.h"
-#include "ui/state/ruler.h"
 
 #include <deque>
 
@@ -21,6 +21,7 @@ public:
     explicit LinesView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override;
+    bool isListed(const ArrayRef& shown) const override;
     int suitability(const ArrayRef& shown, const Slice& slice) const override;
     void setCompanions(const std::vector<FoundCompanion>& companions) override;
     void present(const ArrayRef& shown, const SliceState& state) override;

@@ -10,11 +10,32 @@
 #include <QScopedValueRollback>
 
 namespace tg::ui {
+namespace {
+
+std::vector<int> possibleDepths(const SliceState& state) {
+    std::vector<int> axes;
+    for (int axis = 0; axis < std::ssize(state.shape()); ++axis) {
+        if (state.role(axis) <= AxisRole::Frames && state.sliderRange(axis).count > 1)
+            axes.push_back(axis);
+    }
+    return axes;
+}
+
+/// One that is named as a depth, or else the last that is not of colours.
+int likeliestDepth(const Array& array, const SliceState& state) {
+    const QStringList names{"z", "k", "depth", "lev", "level"};
+    const int colours = SliceState(array).plane().channelAxis;
+    const std::vector<int> axes = possibleDepths(state);
+    return axes.empty() ? noAxis : std::ranges::max(axes, {}, [&](int axis) {
+        return std::tuple(names.contains(axisName(array, axis), Qt::CaseInsensitive), axis != colours, axis);
+    });
+}
+
+} // namespace
 
 PlanesView::PlanesView(JobRunner& jobs)
-    : View({"planes", tr("Planes"), ViewAxes::Plane, Tab::IfAccepted}),
-      m_controls(new ScaleControls(ColourMap::Grey)), m_depths(new QComboBox), m_value(noteLabel()),
-      m_legend(legendLabel()),
+    : View({"planes", tr("Planes"), ViewAxes::Plane}), m_controls(new ScaleControls(ColourMap::Grey)),
+      m_depths(new QComboBox), m_value(noteLabel()), m_legend(legendLabel()),
       m_profiles(new ProfilePanel(jobs, [this](const QString& text) { Q_EMIT readout(text); })),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }),
       m_crosshair(jobs, [this](const QString& text) { m_value->setText(text); }) {
@@ -99,7 +120,14 @@ void PlanesView::connectSections() {
 bool PlanesView::accepts(const ArrayRef& shown) const {
     const Array& array = *shown.array;
     const int colours = SliceState(array).plane().channelAxis != noAxis ? 1 : 0;
-    return array.dtype != DType::String && array.isRegular() && longAxes(Slice::all(array.shape)) >= 3 + colours;
+    return array.dtype != DType::String && array.isRegular() &&
+           longAxes(Slice::all(array.shape)) >= 3 + colours;
+}
+
+void PlanesView::placeSliders(const Array& array, SliceState& state) const {
+    // The first plane of a scan is usually empty.
+    if (const int depth = likeliestDepth(array, state); depth != noAxis && state.position(depth) == 0)
+        state.setPosition(depth, state.sliderRange(depth).count / 2);
 }
 
 void PlanesView::setCompanions(const std::vector<FoundCompanion>& companions) {
@@ -107,22 +135,9 @@ void PlanesView::setCompanions(const std::vector<FoundCompanion>& companions) {
 }
 
 void PlanesView::offerDepths() {
-    std::vector<int> axes;
-    int likeliest = noAxis;
-    bool isNamed = false;
-    for (int axis = 0; axis < std::ssize(m_state.shape()); ++axis) {
-        if (m_state.role(axis) > AxisRole::Frames || m_state.sliderRange(axis).count < 2)
-            continue;
-        axes.push_back(axis);
-        const bool isDepth = QStringList{"z", "k", "depth", "lev", "level"}.contains(
-            axisName(*m_shown.array, axis), Qt::CaseInsensitive);
-        const bool isOfColours = SliceState(*m_shown.array).plane().channelAxis == axis;
-        if (isDepth || likeliest == noAxis || (!isNamed && !isOfColours))
-            likeliest = axis;
-        isNamed = isNamed || isDepth;
-    }
+    const std::vector<int> axes = possibleDepths(m_state);
     if (std::ranges::count(axes, m_depth) == 0)
-        m_depth = likeliest;
+        m_depth = likeliestDepth(*m_shown.array, m_state);
     const QSignalBlocker blocker(m_depths);
     while (m_depths->count() > std::ssize(axes))
         m_depths->removeItem(m_depths->count() - 1);
@@ -147,7 +162,8 @@ void PlanesView::present(const ArrayRef& shown, const SliceState& state) {
     offerDepths();
     if (m_depth == noAxis || state.plane().rowAxis == noAxis || state.plane().columnAxis == noAxis) {
         clear();
-        Q_EMIT failed(Error(ErrorKind::Unsupported, "three planes need rows, columns and an axis with a slider"));
+        Q_EMIT failed(
+            Error(ErrorKind::Unsupported, "three planes need rows, columns and an axis with a slider"));
         return;
     }
     for (const Section* section : m_sections) {
@@ -176,7 +192,8 @@ void PlanesView::showSections() {
         section.showPlane(m_shown.array, spec, across, m_state.prefersIndices());
         section.canvas().choose({depth, position, 1, 1});
     };
-    const bool isAngle = dtypeKind(m_shown.array->dtype) == DTypeKind::Complex && front.part == ComplexPart::Phase;
+    const bool isAngle =
+        dtypeKind(m_shown.array->dtype) == DTypeKind::Complex && front.part == ComplexPart::Phase;
     m_sections[2]->canvas().setValueTitle(isAngle ? QString() : scaleTitle(m_shown));
     m_sections[0]->showPlane(m_shown.array, front, m_depth, m_state.prefersIndices());
     m_sections[0]->canvas().choose(m_cursor);
@@ -289,7 +306,8 @@ void PlanesView::setDisplay(const DisplaySettings& settings) {
         m_controls->setChoice(*settings.colours);
     if (const int item = m_depths->findData(settings.depthAxis.value_or(noAxis)); item >= 0)
         m_depths->setCurrentIndex(item);
-    if (const auto& cell = settings.cursor; cell && m_state.plane().allCells().contains(cell->row, cell->column))
+    if (const auto& cell = settings.cursor;
+        cell && m_state.plane().allCells().contains(cell->row, cell->column))
         m_cursor = *cell;
     if (settings.profile)
         m_profiles->setChoice(*settings.profile);

@@ -20,7 +20,9 @@ public:
     explicit PlanesView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override;
+    bool isListed(const ArrayRef& shown) const override { return accepts(shown); }
     int suitability(const ArrayRef&, const Slice&) const override { return -1; }
+    void placeSliders(const Array& array, SliceState& state) const override;
     void setCompanions(const std::vector<FoundCompanion>& companions) override;
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;

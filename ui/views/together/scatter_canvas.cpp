@@ -64,7 +64,8 @@ Rgb ScatterCanvas::colourOfCount(int64_t count, int64_t most) {
 }
 
 QImage ScatterCanvas::imageOf(const PairCounts& grid) {
-    QImage image(static_cast<int>(grid.size.width), static_cast<int>(grid.size.height), QImage::Format_ARGB32);
+    QImage image(static_cast<int>(grid.size.width), static_cast<int>(grid.size.height),
+                 QImage::Format_ARGB32);
     if (image.isNull())
         throw std::bad_alloc();
     std::ranges::transform(grid.counts, reinterpret_cast<QRgb*>(image.bits()),
@@ -79,7 +80,8 @@ void ScatterCanvas::redraw(Viewport& viewport) {
 void ScatterCanvas::drawOver(QPainter& painter) const {
     if (!m_dots)
         return;
-    const QRectF whole = QRectF(pixelOf(m_dots->place.topLeft()), pixelOf(m_dots->place.bottomRight())).normalized();
+    const QRectF whole =
+        QRectF(pixelOf(m_dots->place.topLeft()), pixelOf(m_dots->place.bottomRight())).normalized();
     const QImage& image = m_dots->image;
     if (whole.width() > 8000 || whole.height() > 8000)
         return;

@@ -21,7 +21,8 @@ std::optional<int64_t> dotNear(const ScatterCanvas::Dots& dots, QPointF point) {
     std::optional<int64_t> nearest;
     int64_t least = INT64_MAX;
     for (int64_t y = std::max<int64_t>(0, row - reach); y <= std::min(height - 1, row + reach); ++y) {
-        for (int64_t x = std::max<int64_t>(0, column - reach); x <= std::min(width - 1, column + reach); ++x) {
+        for (int64_t x = std::max<int64_t>(0, column - reach); x <= std::min(width - 1, column + reach);
+             ++x) {
             const int64_t distance = (y - row) * (y - row) + (x - column) * (x - column);
             if (dots.grid.counts[y * width + x] > 0 && distance < least) {
                 least = distance;
@@ -35,7 +36,7 @@ std::optional<int64_t> dotNear(const ScatterCanvas::Dots& dots, QPointF point) {
 } // namespace
 
 ScatterView::ScatterView(JobRunner& jobs)
-    : View({"scatter", tr("Scatter"), ViewAxes::Own, Tab::WhileShown}), m_canvas(new ScatterCanvas),
+    : View({"scatter", tr("Scatter"), ViewAxes::Own, true}), m_canvas(new ScatterCanvas),
       m_legend(legendLabel()), m_summarising(jobs), m_counting(jobs), m_readout(jobs) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -52,8 +53,8 @@ ScatterView::ScatterView(JobRunner& jobs)
 
 bool ScatterView::accepts(const ArrayRef& shown) const {
     const Array& array = *shown.array;
-    return array.dtype != DType::String && dtypeKind(array.dtype) != DTypeKind::Complex && array.isRegular() &&
-           elementCount(array.shape) > 0;
+    return array.dtype != DType::String && dtypeKind(array.dtype) != DTypeKind::Complex &&
+           array.isRegular() && elementCount(array.shape) > 0;
 }
 
 void ScatterView::setCompanions(const std::vector<FoundCompanion>& companions) {
@@ -97,13 +98,14 @@ void ScatterView::present(const ArrayRef& shown, const SliceState&) {
             requireSameCoordinates(*y, axis, *x, axis, job);
         return summarisePairs(*flatX, *flatY, job);
     };
-    m_summarising.start({Priority::OnScreen, tr("Reading")}, summarise, [this](const Result<PairSummary>& summary) {
-        if (!summary)
-            return stop(summary.error());
-        m_summary = *summary;
-        m_canvas->setRanges(summary->x, summary->y);
-        count();
-    });
+    m_summarising.start({Priority::OnScreen, tr("Reading")}, summarise,
+                        [this](const Result<PairSummary>& summary) {
+                            if (!summary)
+                                return stop(summary.error());
+                            m_summary = *summary;
+                            m_canvas->setRanges(summary->x, summary->y);
+                            count();
+                        });
 }
 
 void ScatterView::stop(const Error& error) {
@@ -132,7 +134,8 @@ void ScatterView::count() {
         return;
     m_place = place;
     m_bins = bins;
-    const auto work = [x = m_flatX, y = m_flatY, scales = m_canvas->scalesOver(place), place, bins](Job& job) {
+    const auto work = [x = m_flatX, y = m_flatY, scales = m_canvas->scalesOver(place), place,
+                       bins](Job& job) {
         auto dots = std::make_shared<ScatterCanvas::Dots>();
         dots->place = place;
         dots->grid = countPairs(*x, *y, scales.first, scales.second, {bins.width(), bins.height()}, job);
@@ -160,7 +163,8 @@ void ScatterView::showLegend() {
     note(m_summary->withInf, tr("%1 not drawn for Inf"));
     const auto swatch = [&](int64_t count) {
         return QString("<font color='%1'>■</font> %2")
-            .arg(QColor(ScatterCanvas::colourOfCount(count, grid.most)).name(), shownText(formatCount(count)));
+            .arg(QColor(ScatterCanvas::colourOfCount(count, grid.most)).name(),
+                 shownText(formatCount(count)));
     };
     if (grid.most > 1)
         parts << tr("%1 to %2 in a dot (log)").arg(swatch(1), swatch(grid.most));
@@ -186,8 +190,10 @@ void ScatterView::showReadout() {
         int64_t rest = first;
         for (auto length = shown->shape.rbegin(); length != shown->shape.rend(); rest /= *length++)
             index.prepend(QString::number(rest % *length));
-        return tr("x = %1, y = %2  at [%3]").arg(valueOf(*x, xUnit), valueOf(*y, shown->unit), index.join(", ")) +
-               (count > 1 ? tr(", and %1 more in this dot").arg(shownText(formatCount(count - 1))) : QString());
+        return tr("x = %1, y = %2  at [%3]")
+                   .arg(valueOf(*x, xUnit), valueOf(*y, shown->unit), index.join(", ")) +
+               (count > 1 ? tr(", and %1 more in this dot").arg(shownText(formatCount(count - 1)))
+                          : QString());
     };
     m_readout.start({}, describe, [this](const Result<QString>& text) {
         Q_EMIT readout(text ? *text : sentenceOf(text.error()));
@@ -195,7 +201,8 @@ void ScatterView::showReadout() {
 }
 
 std::shared_ptr<Figure> ScatterView::figure() {
-    return m_y.array ? std::make_shared<Figure>(Figure{{{m_canvas, !isBusy()}}, {}, m_legend->text()}) : nullptr;
+    return m_y.array ? std::make_shared<Figure>(Figure{{{m_canvas, !isBusy()}}, {}, m_legend->text()})
+                     : nullptr;
 }
 
 DisplaySettings ScatterView::display() const {

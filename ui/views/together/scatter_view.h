@@ -16,6 +16,7 @@ public:
     explicit ScatterView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override;
+    bool isListed(const ArrayRef&) const override { return false; }
     int suitability(const ArrayRef&, const Slice&) const override { return -1; }
     void setCompanions(const std::vector<FoundCompanion>& companions) override;
     void present(const ArrayRef& shown, const SliceState& state) override;

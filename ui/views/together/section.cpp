@@ -8,10 +8,17 @@ namespace tg::ui {
 Section::Section(JobRunner& jobs, const QString& name, const std::function<void()>& arrived,
                  const std::function<void(const Error&)>& failed)
     : m_failed(failed), m_caption(new ElidedLabel), m_canvas(new PlaneCanvas(false)),
-      m_overview(jobs, arrived, failed), m_detail(jobs, arrived, failed),
-      m_rows(jobs, [this, arrived] { load(); arrived(); }),
-      m_columns(jobs, [this, arrived] { load(); arrived(); }), m_place(jobs, [this] { load(); }),
-      m_painting(jobs) {
+      m_overview(jobs, arrived, failed), m_detail(jobs, arrived, failed), m_rows(jobs,
+                                                                                 [this, arrived] {
+                                                                                     load();
+                                                                                     arrived();
+                                                                                 }),
+      m_columns(jobs,
+                [this, arrived] {
+                    load();
+                    arrived();
+                }),
+      m_place(jobs, [this] { load(); }), m_painting(jobs) {
     m_caption->setObjectName(name + "Caption");
     m_caption->setAlignment(Qt::AlignCenter);
     m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -61,12 +68,14 @@ void Section::load() {
     const PlaneSpec& spec = m_canvas->spec();
     const Viewport& viewport = m_canvas->viewport();
     const CellRect seen = viewport.visibleCells();
-    m_rows.request(m_array, spec.rowAxis, spec.along(spec.rowAxis), {seen.row, 1, seen.rows}, m_prefersIndices);
+    m_rows.request(m_array, spec.rowAxis, spec.along(spec.rowAxis), {seen.row, 1, seen.rows},
+                   m_prefersIndices);
     m_columns.request(m_array, spec.columnAxis, spec.along(spec.columnAxis), {seen.column, 1, seen.columns},
                       m_prefersIndices);
     m_canvas->setRulers(m_rows.ruler(), m_columns.ruler());
     const int64_t index = spec.box[m_across].start;
-    m_place.request(m_array, m_across, Range::all(m_array->shape[m_across]), Range::only(index), m_prefersIndices);
+    m_place.request(m_array, m_across, Range::all(m_array->shape[m_across]), Range::only(index),
+                    m_prefersIndices);
     const Ruler& place = m_place.ruler();
     const QString label = place.labelWithUnitAt(index);
     m_caption->setText(label.isEmpty() ? tr("%1, index %2").arg(place.name, QString::number(index))

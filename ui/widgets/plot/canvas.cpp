@@ -45,7 +45,8 @@ std::optional<double> cellShapeOfSection(const Ruler& rows, const Ruler& columns
     if (rows.hasCoordinates || columns.hasCoordinates)
         return cellShapeOfMap(rows, columns);
     const auto [low, high] = std::minmax(rows.range.count, columns.range.count);
-    const double shape = std::abs(static_cast<double>(rows.range.step) / static_cast<double>(columns.range.step));
+    const double shape =
+        std::abs(static_cast<double>(rows.range.step) / static_cast<double>(columns.range.step));
     return high / 8 <= low ? std::optional(shape) : std::nullopt;
 }
 

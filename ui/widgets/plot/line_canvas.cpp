@@ -26,9 +26,9 @@ QColor LineCanvas::colourOfLine(int number) {
     // Each shows on white and on black.
     constexpr std::array<QRgb, 10> first{0x2f7fd1, 0xe8710a, 0x1a9668, 0xd1263b, 0x8a4fd6,
                                          0x9c6a3c, 0xe066b3, 0x808080, 0xa3a81c, 0x17b0c4};
-    return number < std::ssize(first) ? QColor(first[number])
-                                      : QColor::fromHsv(number * 137 % 360, 130 + number % 2 * 110,
-                                                        150 + number % 3 * 35);
+    return number < std::ssize(first)
+               ? QColor(first[number])
+               : QColor::fromHsv(number * 137 % 360, 130 + number % 2 * 110, 150 + number % 3 * 35);
 }
 
 void LineCanvas::addLines(const Plane& plane) {

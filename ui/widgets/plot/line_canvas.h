@@ -12,7 +12,8 @@ public:
 
     void setLine(const Plane& plane, const ColourScale& scale);
     /// A line for each row of each plane, with a legend that has a name for each.
-    void setLines(const std::vector<const Plane*>& planes, const ColourScale& scale, const QStringList& names);
+    void setLines(const std::vector<const Plane*>& planes, const ColourScale& scale,
+                  const QStringList& names);
     const QStringList& names() const { return m_names; }
     static QColor colourOfLine(int number);
     void forgetPicture() override;

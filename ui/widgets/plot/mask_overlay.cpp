@@ -93,23 +93,32 @@ void MaskOverlay::follow(const ArrayRef& image) {
         const Viewport& viewport = layer.canvas->viewport();
         const CellRect seen = viewport.visibleCells();
         const Resolution most = layer.canvas->resolutionOf(viewport.usedRoom());
-        const Request wanted{m_mask.array, image.array, layer.canvas->spec(), seen,
-                             std::min(most.width, seen.columns), std::min(most.height, seen.rows)};
-        if (wanted.spec.box.size() == image.array->shape.size() && std::exchange(layer.request, wanted) != wanted)
+        const Request wanted{m_mask.array,
+                             image.array,
+                             layer.canvas->spec(),
+                             seen,
+                             std::min(most.width, seen.columns),
+                             std::min(most.height, seen.rows)};
+        if (wanted.spec.box.size() == image.array->shape.size() &&
+            std::exchange(layer.request, wanted) != wanted)
             read(layer);
     }
     show();
 }
 
 void MaskOverlay::read(Layer& layer) {
-    const auto work = [request = layer.request](Job& job) {
+    const auto work = [request = layer.request, front = m_layers.front().canvas->spec()](Job& job) {
         const Array& mask = *request.mask;
         requirePlottable(mask);
+        // The mask of one plane of a cube would fit the other two as well.
+        if (maskAxes(mask, *request.image, request.spec) != maskAxes(mask, *request.image, front))
+            fail(ErrorKind::Usage, "the mask has no depth, so it lies on the first plane only");
         for (int own = 0; const int axis : maskAxes(mask, *request.image, request.spec))
             requireSameCoordinates(*request.image, axis, mask, own++, job);
         const MaskPicture picture = poolMask(mask, maskPlane(mask, *request.image, request.spec),
                                              request.cells, {request.width, request.height}, job);
-        QImage image(static_cast<int>(picture.width), static_cast<int>(picture.height), QImage::Format_ARGB32);
+        QImage image(static_cast<int>(picture.width), static_cast<int>(picture.height),
+                     QImage::Format_ARGB32);
         if (image.isNull())
             throw std::bad_alloc();
         std::ranges::transform(picture.labels, reinterpret_cast<QRgb*>(image.bits()), maskColour);
@@ -131,7 +140,8 @@ QString MaskOverlay::legend() const {
     for (const Layer& layer : m_layers) {
         labels.insert(layer.listed.begin(), layer.listed.end());
         if (layer.error)
-            fault = " " + tr("Not drawn: %1").arg(sentenceOf(*layer.error).toHtmlEscaped());
+            fault = " " + (m_layers.front().error ? tr("Not drawn: %1") : tr("Not drawn on every plane: %1"))
+                              .arg(sentenceOf(*layer.error).toHtmlEscaped());
     }
     QString text = tr("Mask %1:").arg(m_title.toHtmlEscaped()) + fault;
     for (size_t count = 0; const int64_t label : labels) {

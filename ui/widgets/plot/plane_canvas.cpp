@@ -35,7 +35,8 @@ void PlaneCanvas::setMaskOpacity(double opacity) {
     redrawNow();
 }
 
-void PlaneCanvas::drawCells(QPainter& painter, const CellRect& cells, const QImage& image, bool isOpaque) const {
+void PlaneCanvas::drawCells(QPainter& painter, const CellRect& cells, const QImage& image,
+                            bool isOpaque) const {
     // Only the pixels in sight: when zoomed in, the whole picture is beyond QPainter's coordinates.
     const QRectF whole = pixelsOf(cells);
     const QRectF inSight = whole.intersected(area());

@@ -124,8 +124,13 @@ public:
             spacing = fontMetrics().horizontalAdvance(columns.longestLabel()) + 36;
         for (int most = room / (spacing > 0 ? spacing : 64);; most = most * 3 / 4) {
             const Ticks ticks = rulerTicks(columns, seen.left(), seen.right(), most, isProportional);
-            if (spacing > 0 || most < 3 ||
-                widestLabel(ticks) + 16 <= room / std::max<qsizetype>(most, ticks.size()))
+            // Ticks may crowd into a part of the axis.
+            double closest = room / static_cast<double>(std::max<qsizetype>({1, most, ticks.size()}));
+            const QList<double> at = ticks.keys();
+            for (qsizetype i = 1; i < at.size(); ++i)
+                closest = std::min(closest, xAxis->coordToPixel(placeOf(at[i])) -
+                                                xAxis->coordToPixel(placeOf(at[i - 1])));
+            if (spacing > 0 || most < 3 || widestLabel(ticks) + 16 <= closest)
                 return ticks;
         }
     }
@@ -320,7 +325,7 @@ void Plot::showPlane(const PlaneSpec& spec, const std::optional<ColourScale>& sc
 
 void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& scale,
                      const std::vector<QPolygonF>& lines, bool marksPoints, Viewport& viewport,
- const std::vector<QColor>& colours, int headroom) {
+                     const std::vector<QColor>& colours, int headroom) {
     Widget& plot = *m_widget;
     plot.clearGraphs();
     const int height = plot.parentWidget()->height();
@@ -332,8 +337,9 @@ void Plot::showLines(const PlaneSpec& spec, const std::optional<ColourScale>& sc
         QVector<QCPGraphData> data;
         for (const QPointF& point : points)
             data.append({plot.placeOf(point.x()), point.y()});
-        const QColor colour = !colours.empty() ? colours.at(plot.graphCount()) : lines.size() > 1 ? channels.at(plot.graphCount())
-                                               : plot.parentWidget()->palette().color(QPalette::Link);
+        const QColor colour = !colours.empty()   ? colours.at(plot.graphCount())
+                              : lines.size() > 1 ? channels.at(plot.graphCount())
+                                                 : plot.parentWidget()->palette().color(QPalette::Link);
         QCPGraph* graph = plot.addGraph();
         graph->data()->set(data, true);
         graph->setAdaptiveSampling(false);
