@@ -76,10 +76,12 @@ class CompanionsTest : public QObject {
     Q_OBJECT
 
     Scratch m_scratch;
+    QString m_figureTitle;
 
     QImage savedFigure(Driver& user) {
         const QString path = QString::fromStdString(m_scratch.path(QTest::currentTestFunction())) + ".png";
         user.press("Ctrl+S");
+        m_figureTitle = user.text("title");
         user.type("path", path);
         user.waitUntilIdle();
         user.window().activateWindow();
@@ -242,6 +244,7 @@ private Q_SLOTS:
         QCOMPARE(user.label("crosshair"), "[1, 6, 5, 7] = 9757.0");
         QVERIFY(commandBringsBack(user));
         QVERIFY(savedFigure(user).width() > 3 * 2 * lower.area().width());
+        QCOMPARE(m_figureTitle, "data[1, :, :, :]");
         QCOMPARE(unnamedControls(user.window()) + controlsBeyondTab(user.window()), QStringList());
         user.choose("depth", "Depth: axis 0");
         QCOMPARE(lower.spec().rowAxis, 0);

@@ -36,15 +36,34 @@ QString withPart(const QString& title, const ViewState& state) {
     return parts[static_cast<int>(*part)].arg(title);
 }
 
+/// The axis that has a slider, but that the planes of a volume show whole. `noAxis` in any other view.
+int depthOnShow(const ViewState& state) {
+    const SliceState& slicing = state.slicing();
+    const bool isVolume = state.view() && state.view()->traits().id == u"planes";
+    for (int axis = 0; isVolume && axis < std::ssize(slicing.shape()); ++axis) {
+        if (slicing.role(axis) <= AxisRole::Frames && slicing.sliderRange(axis).count > 1)
+            return state.display().depthAxis.value_or(axis);
+    }
+    return noAxis;
+}
+
+/// The legend or the axes name each of them, and no one name holds for all.
+bool plotsSeveralArrays(const ViewState& state) {
+    const QString view = state.view() ? state.view()->traits().id : QString();
+    return view == u"scatter" ||
+           (view == u"lines" &&
+            std::ranges::count(state.companions(), Companion::Role::Line, &Companion::role) > 0);
+}
+
 /// ", time = 2020-02-01, mean over depth", for the axes that are not in the picture.
-QString whereOthersStand(const Array& array, const SliceState& slicing, Job& job) {
+QString whereOthersStand(const Array& array, const SliceState& slicing, int depth, Job& job) {
     QString text;
     for (int axis = 0; axis < std::ssize(array.shape); ++axis) {
         const Range range = slicing.sliderRange(axis);
         const auto at = [&](int64_t position) {
             return readCoordinate(array, axis, range.at(position), job);
         };
-        if (slicing.role(axis) <= AxisRole::Frames) {
+        if (slicing.role(axis) <= AxisRole::Frames && axis != depth) {
             text += ", " + axisName(array, axis) + " = " + at(slicing.position(axis));
         } else if (slicing.role(axis) == AxisRole::Reduced) {
             text += QObject::tr(", %1 over %2")
@@ -70,7 +89,10 @@ QString titleOf(const ViewState& state) {
     for (int axis = 0; axis < std::ssize(shape); ++axis) {
         if (slicing.role(axis) == AxisRole::Reduced)
             reduced << QString::number(axis);
-        if (slicing.role(axis) == AxisRole::Frames) {
+        if (axis == depthOnShow(state)) {
+            slice.box[axis] = slicing.sliderRange(axis);
+            slice.dropped[axis] = false;
+        } else if (slicing.role(axis) == AxisRole::Frames) {
             slice.box[axis] = slicing.plane().box[axis];
             slice.dropped[axis] = true;
         }
@@ -137,6 +159,8 @@ void FigureDialog::suggestTitle() {
     m_titling.cancel();
     if (m_title->isModified())
         return;
+    if (plotsSeveralArrays(state))
+        return m_title->clear();
     m_title->setText(titleOf(state));
     const ArrayPtr& array = state.labelledArray();
     bool hasNames = false;
@@ -146,7 +170,10 @@ void FigureDialog::suggestTitle() {
         return;
     const QString longName = longNameOf(*array);
     m_titling.start(
-        {}, [array, slicing = state.slicing()](Job& job) { return whereOthersStand(*array, slicing, job); },
+        {},
+        [array, slicing = state.slicing(), depth = depthOnShow(state)](Job& job) {
+            return whereOthersStand(*array, slicing, depth, job);
+        },
         [this, name = withPart(longName.isEmpty() ? shownText(array->name) : longName, state)](
             const Result<QString>& place) {
             if (place && !m_title->isModified())
