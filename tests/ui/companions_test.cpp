@@ -5,7 +5,7 @@
 #include "tests/ui/inspection.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
-#include "ui/views/together/scatter_canvas.h"
+#include "ui/views/scatter/scatter_canvas.h"
 #include "ui/widgets/plot/line_canvas.h"
 
 #include <QCommandLineParser>

@@ -2,9 +2,9 @@
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
 #include "ui/support/text.h"
-#include "ui/views/together/lines_view.h"
-#include "ui/views/together/planes_view.h"
-#include "ui/views/together/scatter_view.h"
+#include "ui/views/plot/lines_view.h"
+#include "ui/views/plot/planes_view.h"
+#include "ui/views/scatter/scatter_view.h"
 #include "ui/widgets/labels.h"
 
 #include <QAction>

@@ -12,12 +12,13 @@ CellRect spanning(const CellRect& a, const CellRect& b) {
             std::abs(a.column - b.column) + 1};
 }
 
-/// The shape of cell that makes a degree as long to the north as to the east, unless the map would be a
-/// sliver.
+/// The shape of cell that makes a degree as long to the north as to the east, or a millimetre as long up as
+/// across, unless the picture would be a sliver.
 std::optional<double> cellShapeOfMap(const Ruler& rows, const Ruler& columns) {
-    const auto extentOf = [](const Ruler& ruler, Degrees wanted) {
+    const bool haveOneUnit = !rows.unit.empty() && rows.unit == columns.unit;
+    const auto extentOf = [&](const Ruler& ruler, Degrees wanted) {
         const Coordinates* read = ruler.coordinates.get();
-        if (degreesIn(ruler.unit) != wanted || !read || read->ordered.empty() ||
+        if ((!haveOneUnit && degreesIn(ruler.unit) != wanted) || !read || read->ordered.empty() ||
             read->positions != Range::all(ruler.range.count))
             return 0.0;
         return static_cast<double>(

@@ -1,8 +1,8 @@
-#include "ui/views/together/planes_view.h"
+#include "ui/views/plot/planes_view.h"
 
 #include "ui/state/axis_text.h"
 #include "ui/views/plot/plot_view.h"
-#include "ui/views/together/section.h"
+#include "ui/views/plot/section.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/plot/mask_overlay.h"
 #include "ui/widgets/plot/profile_panel.h"

@@ -1,10 +1,10 @@
-#include "ui/views/together/scatter_view.h"
+#include "ui/views/scatter/scatter_view.h"
 
 #include "core/analysis/derive/reshape.h"
 #include "core/engine/slicer.h"
 #include "ui/state/axis_text.h"
 #include "ui/support/text.h"
-#include "ui/views/together/scatter_canvas.h"
+#include "ui/views/scatter/scatter_canvas.h"
 
 namespace tg::ui {
 namespace {

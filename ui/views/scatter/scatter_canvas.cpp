@@ -1,4 +1,4 @@
-#include "ui/views/together/scatter_canvas.h"
+#include "ui/views/scatter/scatter_canvas.h"
 
 #include "core/render/picture.h"
 

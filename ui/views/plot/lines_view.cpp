@@ -1,4 +1,4 @@
-#include "ui/views/together/lines_view.h"
+#include "ui/views/plot/lines_view.h"
 
 #include "ui/state/axis_text.h"
 #include "ui/support/text.h"

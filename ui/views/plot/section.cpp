@@ -1,4 +1,4 @@
-#include "ui/views/together/section.h"
+#include "ui/views/plot/section.h"
 
 #include "ui/widgets/labels.h"
 #include "ui/widgets/qimage.h"
