@@ -90,7 +90,8 @@ private Q_SLOTS:
         user.clickTab("Heatmap");
         for (const char* reduction : {"norm", "absmax"}) {
             user.choose("role0", reduction);
-            QCOMPARE(user.colourOfCell(0, 1), missingColour);
+            // It is masked in the first step alone.
+            QVERIFY(std::ranges::count(coloursOf(ColourMap::Viridis), user.colourOfCell(0, 1)) > 0);
             QVERIFY(user.canvas().describeAxes().contains(QString(reduction) + "(sst) (K)"));
         }
         user.type("slice", "0, ::-2, :");

@@ -179,7 +179,8 @@ private Q_SLOTS:
         QCOMPARE(labels("datetime64[s]", -4000, 4000), "1969-12-31T23 1970-01-01T00 1970-01-01T01");
         QCOMPARE(labels("datetime64[M]", 3, 40), "1971 1972 1973");
         QCOMPARE(labels("timedelta64[ms]", 0, 100'000), "0 seconds 30 seconds 60 seconds 90 seconds");
-        QCOMPARE(labels("datetime64[s]", 0, 2e11), "1970 3970 5970 7970");
+        QCOMPARE(labels("datetime64[s]", 0, 2e11), "2000 4000 6000 8000");
+        QCOMPARE(labels("datetime64[ns]", -5.3e18, 1e18), "1850 1900 1950 2000");
         QCOMPARE(labels("datetime64[Y]", -9e18, 9e18), "");
         const ui::Ticks march =
             ui::timeTicks({.low = 0, .high = 118}, dtypeNamed("datetime64[D]").value(), 4);

@@ -357,6 +357,20 @@ private Q_SLOTS:
         QVERIFY(user.label("maskLegend").contains("other coordinates along x"));
         QCOMPARE(countOf(user.canvasImage(), maskColour(1)), 0);
     }
+
+    void aRefusedMaskGivesTheCrosshairNoLabel() {
+        Array volume = made<float>("data", DType::Float32, {4, 4, 4}, [](int64_t) { return 0; });
+        volume.axes = {{"z"}, {"y"}, evenlySpacedAxis("x", 4, 0, 1, "mm")};
+        Array mirrored =
+            made<uint8_t>("mirrored", DType::UInt8, {4, 4, 4}, [](int64_t) { return uint8_t{2}; });
+        mirrored.axes = {{"z"}, {"y"}, evenlySpacedAxis("x", 4, 3, -1, "mm")};
+        Driver user;
+        showArrays(user, {volume, mirrored});
+        user.clickTab("Planes");
+        pickCompanion(user, "overlayMask", "mirrored");
+        QVERIFY(user.label("crosshair").contains("= 0.0"));
+        QVERIFY2(!user.label("crosshair").contains("label"), qPrintable(user.label("crosshair")));
+    }
 };
 
 const bool hasCompanionsTest = addSuite<CompanionsTest>();

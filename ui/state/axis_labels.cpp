@@ -10,8 +10,12 @@ namespace {
 
 /// The only array of a file is called "data", which says less than the file's name.
 std::string nameOfLabels(const AxisLabels& labels) {
-    return labels.array == "data" ? std::filesystem::path(labels.location.text()).stem().string()
-                                  : labels.array.substr(labels.array.rfind('/') + 1);
+    if (labels.array == "data")
+        return std::filesystem::path(labels.location.text()).stem().string();
+    // So does the index of a cell, as in "time/0".
+    const std::string path = labels.array.substr(0, labels.array.find_last_not_of("0123456789,/") + 1);
+    const size_t begin = path.rfind('/') + 1;
+    return labels.array.substr(begin, labels.array.find('/', begin) - begin);
 }
 
 } // namespace

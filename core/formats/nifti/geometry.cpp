@@ -58,9 +58,9 @@ Axis spatialAxis(const Header& header, const std::optional<Affine>& affine, size
         if (isPlaced)
             std::tie(first, step) = std::pair(row[3], row[axis]);
         isReversed = !isPlaced && row[axis] < 0;
-        constexpr std::array ahead{"the subject's right", "anterior", "superior"};
-        constexpr std::array behind{"the subject's left", "posterior", "inferior"};
-        title = fmt::format("{}, {} towards {}", "ijk"[axis], isPlaced ? "rising" : "from the first voxel",
+        constexpr std::array ahead{"subject's right", "anterior", "superior"};
+        constexpr std::array behind{"subject's left", "posterior", "inferior"};
+        title = fmt::format("{}{}, + is {}", "ijk"[axis], isPlaced ? "" : " offset",
                             (isReversed ? behind : ahead)[direction]);
     }
     Axis result = evenlySpacedAxis({"ijk"[axis]}, header.shape[axis], first, step, units[header.units & 7]);

@@ -21,6 +21,17 @@ std::string labelText(const Array& mask, int64_t label) {
     return text;
 }
 
+/// `front` is the first of the planes on show.
+void requireFits(const Array& mask, const Array& image, const PlaneSpec& spec, const PlaneSpec& front,
+                 Job& job) {
+    requirePlottable(mask);
+    // The mask of one plane of a cube would fit the other two as well.
+    if (maskAxes(mask, image, spec) != maskAxes(mask, image, front))
+        fail(ErrorKind::Usage, "the mask has no depth, so it lies on the first plane only");
+    for (int own = 0; const int axis : maskAxes(mask, image, spec))
+        requireSameCoordinates(image, axis, mask, own++, job);
+}
+
 } // namespace
 
 MaskOverlay::MaskOverlay(JobRunner& jobs, const std::vector<PlaneCanvas*>& canvases)
@@ -109,12 +120,7 @@ void MaskOverlay::follow(const ArrayRef& image) {
 void MaskOverlay::read(Layer& layer) {
     const auto work = [request = layer.request, front = m_layers.front().canvas->spec()](Job& job) {
         const Array& mask = *request.mask;
-        requirePlottable(mask);
-        // The mask of one plane of a cube would fit the other two as well.
-        if (maskAxes(mask, *request.image, request.spec) != maskAxes(mask, *request.image, front))
-            fail(ErrorKind::Usage, "the mask has no depth, so it lies on the first plane only");
-        for (int own = 0; const int axis : maskAxes(mask, *request.image, request.spec))
-            requireSameCoordinates(*request.image, axis, mask, own++, job);
+        requireFits(mask, *request.image, request.spec, front, job);
         const MaskPicture picture = poolMask(mask, maskPlane(mask, *request.image, request.spec),
                                              request.cells, {request.width, request.height}, job);
         QImage image(static_cast<int>(picture.width), static_cast<int>(picture.height),
@@ -164,13 +170,16 @@ Readout::Suffix MaskOverlay::labelAt(const PlaneCanvas& canvas, const CellRect& 
     const auto layer = std::ranges::find(m_layers, &canvas, &Layer::canvas);
     if (!layer->request.mask || layer->error)
         return {};
-    return [request = layer->request, cell](Job& job) -> std::string {
-        const Result<MaskPicture> label = attempt([&] {
-            const PlaneSpec spec = maskPlane(*request.mask, *request.image, request.spec);
-            return poolMask(*request.mask, spec, cell, {}, job);
-        });
-        return label ? "  ·  label " + labelText(*request.mask, label->labels.front()) : "";
-    };
+    return
+        [request = layer->request, front = m_layers.front().canvas->spec(), cell](Job& job) -> std::string {
+            const Result<MaskPicture> label = attempt([&] {
+                // The picture, which would have refused it, may still be on its way.
+                requireFits(*request.mask, *request.image, request.spec, front, job);
+                const PlaneSpec spec = maskPlane(*request.mask, *request.image, request.spec);
+                return poolMask(*request.mask, spec, cell, {}, job);
+            });
+            return label ? "  ·  label " + labelText(*request.mask, label->labels.front()) : "";
+        };
 }
 
 } // namespace tg::ui

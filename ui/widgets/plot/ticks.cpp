@@ -60,7 +60,9 @@ Ticks ticksEvery(int64_t step, const Unit& unit, const Unit& own, const ColourSc
         dtypeNamed(fmt::format("{}64[{}]", isDate ? "datetime" : "timedelta", unit.name)).value();
     const long double length = unit.seconds / own.seconds;
     Ticks ticks;
-    for (auto count = (static_cast<int64_t>(scale.low / length / step) - 1) * step;
+    // Round years, such as 1900, and not round distances from 1970.
+    const int64_t phase = isDate && unit.name == "Y" ? 1970 % step : 0;
+    for (auto count = (static_cast<int64_t>(scale.low / length / step) - 1) * step - phase;
          (count - step) * length <= scale.high; count += step) {
         // Months differ in length.
         const long double value = isOfTheCalendar(unit) && !isOfTheCalendar(own)
