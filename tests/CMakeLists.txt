@@ -18,6 +18,9 @@ tensorglass_precompile(core-tests <gmock/gmock.h>)
 target_link_libraries(core-tests PRIVATE tensorglass-test-support GTest::gmock Qt6::Gui)
 add_dependencies(core-tests tensorglass-cli)
 add_test(NAME core COMMAND core-tests --gtest_brief=1)
+# The sanitizers see only what clang makes. These settings let glibc notice a write to freed memory in g++'s code.
+add_test(NAME core-heap COMMAND core-tests --gtest_brief=1 --gtest_filter=BadInput.*:RecordDamage.*)
+set_tests_properties(core-heap PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=90)
 
 tensorglass_features()
 

@@ -16,7 +16,8 @@ const Format* formatOf(const Input& input, Job& job) {
 }
 
 int64_t mostBytesOf(const ByteSourcePtr& start, Job& job) {
-    const Input input{.file = {start}, .head = start->peek(0, KiB, job)};
+    // The type is named because, with bare braces, g++ 12 destroys the member twice if `peek` throws.
+    const Input input{.file = StoredFile{start}, .head = start->peek(0, KiB, job)};
     for (const Format* format : formats()) {
         // Asking all the formats may read far into the stream, so that comes last.
         if (format->mostBytes && format->recognises(input, job) && formatOf(input, job) == format)
