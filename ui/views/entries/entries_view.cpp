@@ -153,6 +153,8 @@ void EntriesView::fitColumns() {
 }
 
 void EntriesView::layOutPattern() {
+    if (!m_array) // Its lists can still be reached while another source opens.
+        return;
     m_picture->forgetPicture();
     m_picture->setPlane({wholeBox(m_array->shape), m_rowAxis->currentIndex(), m_columnAxis->currentIndex()});
     m_picture->highlight({});
