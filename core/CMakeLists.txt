@@ -20,6 +20,10 @@ tensorglass_load_on_first_use(tensorglass-core LIBARCHIVE libarchive)
 tensorglass_load_on_first_use(tensorglass-core LIBZIP libzip)
 # g++ cannot compile Highway's gathers without any optimisation.
 target_compile_options(tensorglass-core PRIVATE $<$<CONFIG:Debug>:-Og>)
+# The way from a program to its helpers is the same under any prefix, and in the build tree.
+file(RELATIVE_PATH helperFolder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass)
+set_property(TARGET tensorglass-core PROPERTY HELPER_FOLDER ${helperFolder})
+target_compile_definitions(tensorglass-core PRIVATE TENSORGLASS_HELPER_FOLDER="${helperFolder}")
 tensorglass_features()
 if(TENSORGLASS_SANITIZE)
     tensorglass_instrument_core()

@@ -45,6 +45,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # The linked libraries are found by dpkg-shlibdeps. These are loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, ca-certificates, libarchive13, libblosc1, libcurl4 (>= 7.87), \
-libisal2, libpng16-16, libproxy1v5, libtiff6, libzip4")
+libgif7, libisal2, libjpeg62-turbo, libpng16-16, libproxy1v5, libtiff6, libwebpdemux2, libzip4")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, qt6-wayland")
 include(CPack)

@@ -3,6 +3,7 @@
 #include "app/cli/coverage_report.h"
 #include "core/analysis/derive/reshape.h"
 #include "core/engine/cells.h"
+#include "core/engine/pictures.h"
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
@@ -58,10 +59,7 @@ ArrayPtr SliceArguments::chosenItem(const ArrayPtr& array, Job& job) {
     const Range position =
         within(array->place(), [&] { return parseSlice(*expression, array->shape).box[0]; });
     expression = match.captured(2).toStdString();
-    if (array->validity && readBox(*array->validity, {position}, job).values<uint8_t>()[0] == 0)
-        fail(ErrorKind::Usage, "item {} of {} is missing", position.start, array->place());
-    return arrayOf(fmt::format("{}[{}]", array->name, position.start),
-                   array->items()->read(position, job).at(0));
+    return itemOf(*array, position.start, PictureForm::Stored, job);
 }
 
 std::vector<ArrayPtr> SliceArguments::arrays(const Source& source, Job& job) {

@@ -14,6 +14,8 @@ uint64_t newCacheOwner() {
 std::string Array::typeName() const {
     if (table())
         return "table";
+    if (pictures())
+        return "image";
     if (items())
         return fmt::format("list of {}", dtypeName(dtype));
     const auto* unreadable = std::get_if<Unreadable>(&layout);

@@ -92,10 +92,24 @@ struct Sparse {
     std::function<void(const Box&, Job&, const std::function<void(const SparseEntries&)>&)> forEachPart;
 };
 
-/// An array of shape (N,) whose items are arrays of its dtype, each with a shape of its own.
+/// The files behind items that are encoded pictures. See core/engine/pictures.h.
+struct PictureFiles {
+    /// The bytes of the files at these indices, in this order, or why one cannot be had. Several workers may
+    /// call it at once.
+    std::function<std::vector<Result<Bytes>>(std::span<const int64_t>, Job&)> read;
+    /// If set, strings of shape (N,): each file's path or name.
+    ArrayPtr paths;
+    /// Its values are the classes of another picture's pixels.
+    bool areMasks = false;
+};
+
+/// An array of shape (N,) whose items are arrays, each with a shape of its own. They have the array's dtype,
+/// except that a picture has its own. A value inside a list may be missing.
 struct Items {
     /// The items at these positions. Several workers may call it at once.
     std::function<std::vector<Block>(const Range&, Job&)> read;
+    /// Null unless the items are pictures.
+    std::shared_ptr<const PictureFiles> pictures;
 };
 
 /// Named columns over the same rows. The array that has this layout has the axes of the rows, and then one
@@ -196,6 +210,15 @@ struct Array {
     bool isUntyped = false;
     /// It only describes other arrays, as coordinates and their bounds do.
     bool isAuxiliary = false;
+    /// It shows values of other arrays in another form, as the table of a file's columns does. Answers about
+    /// a whole source pass over it.
+    bool isDerived = false;
+    /// Its strings are bytes, not text.
+    bool isBinary = false;
+    /// If set, the times are instants in UTC, and are shown in this zone: "Europe/Paris" or "+01:00".
+    std::string timeZone;
+    /// If set, strings of the same shape that spell each value exactly, as a decimal's float does not.
+    ArrayPtr exactText;
 
     std::string typeName() const;
     /// The size of the values when decoded; unknown for strings of varying length.
@@ -205,6 +228,7 @@ struct Array {
     /// Null unless the array is Sparse.
     const Sparse* sparse() const { return std::get_if<Sparse>(&layout); }
     const Items* items() const { return std::get_if<Items>(&layout); }
+    const PictureFiles* pictures() const { return items() ? items()->pictures.get() : nullptr; }
     const Table* table() const { return std::get_if<Table>(&layout); }
     /// Whether there is one value of its dtype at every index, which is what most operations need.
     bool isRegular() const { return !items() && !table() && !validity; }

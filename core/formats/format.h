@@ -20,6 +20,8 @@ struct Input {
     std::string key;
     /// How many folders and zips lie around it.
     int depth = 0;
+    /// The caller runs `Source::index` and follows revisions, so the source may open before it is listed.
+    bool mayListLazily = false;
 };
 
 /// The reader of one kind of file or folder. Most have only the first two members.

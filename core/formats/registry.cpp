@@ -1,5 +1,7 @@
 #include "core/formats/registry.h"
 
+#include "core/formats/arrow/arrow.h"
+#include "core/formats/cifar/cifar.h"
 #include "core/formats/collection/collection.h"
 #include "core/formats/csv/csv.h"
 #include "core/formats/distcp/distcp.h"
@@ -12,15 +14,20 @@
 #include "core/formats/netcdf/netcdf.h"
 #include "core/formats/nifti/nifti.h"
 #include "core/formats/numpy/npy.h"
+#include "core/formats/pickle/pickle_file.h"
+#include "core/formats/picture/picture.h"
+#include "core/formats/picture_folder/picture_folder.h"
 #include "core/formats/png/png.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scipy/scipy.h"
 #include "core/formats/shards/shards.h"
+#include "core/formats/text_table/text_table.h"
 #include "core/formats/tiff/tiff.h"
 #include "core/formats/twml/twml.h"
 #include "core/formats/url/url.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/formats/webdataset/webdataset.h"
 #include "core/formats/zarr/zarr.h"
 
 #include <array>
@@ -30,25 +37,13 @@ namespace tg {
 std::span<const Format* const> formats() {
     // Those with the surest signs come first.
     static constexpr auto all = std::to_array<const Format*>({
-        &npyFormat,
-        &ggufFormat,
-        &hdf5Format,
-        &netcdf3Format,
-        &safetensorsFormat,
-        &mat5Format,
-        &tiffFormat,
-        &niftiFormat,
-        &pytorchFormat,
-        &distcpFormat,
-        &zarrFormat,
-        &shardsFormat,
-        &hptFormat,
-        &twmlFormat,
-        &idxFormat,
-        &mat4Format,
-        &scipyFormat,
-        &mnistFormat,
-        &hdf5AfterUserBlockFormat,
+        &npyFormat,        &ggufFormat,    &hdf5Format,        &netcdf3Format,
+        &parquetFormat,    &arrowFormat,   &safetensorsFormat, &mat5Format,
+        &tiffFormat,       &pictureFormat, &niftiFormat,       &pytorchFormat,
+        &cifarFormat,      &pickleFormat,  &distcpFormat,      &zarrFormat,
+        &shardsFormat,     &hptFormat,     &twmlFormat,        &idxFormat,
+        &mat4Format,       &scipyFormat,   &mnistFormat,       &hdf5AfterUserBlockFormat,
+        &jsonLinesFormat,  &csvFormat,     &webDatasetFormat,  &pictureFolderFormat,
         &collectionFormat,
     });
     return all;
@@ -63,6 +58,7 @@ std::span<const Writer* const> writers() {
         &hptWriter,
         &idxWriter,
         &csvWriter,
+        &parquetWriter,
         &pngWriter,
     });
     return all;

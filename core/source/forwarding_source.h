@@ -22,6 +22,7 @@ public:
     void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override {
         m_inner->forEachArray(job, visit);
     }
+    std::vector<ArrayPtr> derivedArrays(Job& job) const override { return m_inner->derivedArrays(job); }
     Totals totalsOf(const std::string& group, Job& job) const override {
         return m_inner->totalsOf(group, job);
     }

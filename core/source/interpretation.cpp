@@ -97,6 +97,12 @@ public:
     void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override {
         ForwardingSource::forEachArray(job, [&](const ArrayPtr& array) { return visit(seen(array)); });
     }
+    std::vector<ArrayPtr> derivedArrays(Job& job) const override {
+        std::vector<ArrayPtr> arrays = ForwardingSource::derivedArrays(job);
+        for (ArrayPtr& array : arrays)
+            array = seen(array);
+        return arrays;
+    }
     Totals totalsOf(const std::string& group, Job& job) const override {
         if (traits().hasRowGroups)
             return ForwardingSource::totalsOf(group, job);

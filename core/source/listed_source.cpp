@@ -23,16 +23,25 @@ public:
         for (const ArrayPtr& table : m_tables)
             m_byName[table->name] = table;
         std::unordered_map<std::string, int> copies;
+        const auto name = [&](const std::shared_ptr<Array>& array) {
+            if (m_byName.try_emplace(array->name, array).second)
+                return;
+            const std::string given = array->name;
+            while (!m_byName.try_emplace(array->name, array).second)
+                array->name = fmt::format("{} ({})", given, ++copies[given] + 1);
+        };
         // They stay where they are, and share one owner: moving each would take a fifth of a long listing.
         const auto all = std::make_shared<std::vector<Array>>(std::move(listing.arrays));
         for (Array& described : *all) {
             const std::shared_ptr<Array> array(all, &described);
-            if (!m_byName.try_emplace(array->name, array).second) {
-                const std::string given = array->name;
-                while (!m_byName.try_emplace(array->name, array).second)
-                    array->name = fmt::format("{} ({})", given, ++copies[given] + 1);
-            }
+            name(array);
             m_arrays.push_back(array);
+        }
+        for (Array& described : listing.derived) {
+            described.isDerived = true;
+            const auto array = std::make_shared<Array>(std::move(described));
+            name(array);
+            m_derived.push_back(array);
         }
     }
 
@@ -65,6 +74,7 @@ public:
         }
     }
 
+    std::vector<ArrayPtr> derivedArrays(Job&) const override { return m_derived; }
     Totals totalsOf(const std::string& group, Job&) const override { return tree().totalsOf(group); }
 
     Page search(const std::string& text, int64_t limit, Job& job) const override {
@@ -87,7 +97,7 @@ private:
                 if (!attributes.empty())
                     described.push_back(group);
             }
-            m_tree.emplace(m_arrays, m_tables, described);
+            m_tree.emplace(m_arrays, m_tables, m_derived, described);
         }
         return *m_tree;
     }
@@ -100,6 +110,7 @@ private:
     std::vector<Error> m_warnings;
     FileKinds m_passedOver;
     std::vector<ArrayPtr> m_arrays;
+    std::vector<ArrayPtr> m_derived;
     /// Its keys are the arrays' own names. Its nodes lie together, and are freed at once.
     std::pmr::monotonic_buffer_resource m_nodes;
     std::pmr::unordered_map<std::string_view, ArrayPtr> m_byName{&m_nodes};

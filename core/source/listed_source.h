@@ -15,6 +15,8 @@ struct Listing {
     std::vector<ArrayPtr> tables;
     std::vector<Error> warnings;
     FileKinds passedOver;
+    /// See Source::derivedArrays. A table among them is that of the columns at the root.
+    std::vector<Array> derived;
 };
 
 /// A source whose arrays are all known when it opens. They come in the order of their NameTree. A name

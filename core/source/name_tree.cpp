@@ -17,11 +17,15 @@ bool isNumbered(const Entry& entry) {
 } // namespace
 
 NameTree::NameTree(const std::vector<ArrayPtr>& arrays, const std::vector<ArrayPtr>& tables,
-                   const std::vector<std::string>& moreGroups)
+                   const std::vector<ArrayPtr>& derived, const std::vector<std::string>& moreGroups)
     : m_root(m_groups[""]) {
     std::unordered_set<std::string_view> tableNames;
     for (const ArrayPtr& table : tables)
         tableNames.insert(table->name);
+    if (const auto table = std::ranges::find_if(derived, &Array::table); table != derived.end()) {
+        tableNames.insert({});
+        m_root.table = *table;
+    }
     std::vector<std::pair<Group*, size_t>> dottedGroups;
     for (const ArrayPtr& array : arrays) {
         const auto [parent, labelBegin] = parentOf(array->name);
@@ -44,6 +48,11 @@ NameTree::NameTree(const std::vector<ArrayPtr>& arrays, const std::vector<ArrayP
     for (const std::string& name : moreGroups)
         addGroup(name);
     finish(m_root);
+    for (const ArrayPtr& array : std::vector(derived.rbegin(), derived.rend())) {
+        const auto [parent, labelBegin] = parentOf(array->name);
+        parent->children.insert(parent->children.begin(),
+                                {array->name, array->name.substr(labelBegin), array});
+    }
 }
 
 const std::vector<Entry>& NameTree::children(const std::string& group) const {

@@ -11,9 +11,10 @@ namespace tg {
 /// that holds dotted or numbered names is in natural order; any other keeps the order given.
 class NameTree {
 public:
-    /// Each of `tables` is named as the group of its fields. `moreGroups` appear even if they hold no array.
+    /// Each of `tables` is named as the group of its fields. `derived` arrays come first in their groups, and
+    /// count for nothing. `moreGroups` appear even if they hold no array.
     NameTree(const std::vector<ArrayPtr>& arrays, const std::vector<ArrayPtr>& tables,
-             const std::vector<std::string>& moreGroups);
+             const std::vector<ArrayPtr>& derived, const std::vector<std::string>& moreGroups);
 
     /// Empty if there is no such group. The root is "".
     const std::vector<Entry>& children(const std::string& group) const;

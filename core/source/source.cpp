@@ -1,5 +1,6 @@
 #include "core/source/source.h"
 
+#include "core/engine/pictures.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -33,6 +34,8 @@ std::string someNames(const Source& source, Job& job) {
 int usefulness(const ArrayPtr& array) {
     if (array->problem())
         return 0;
+    if (array->pictures() && array->shape[0] > 0)
+        return array->pictures()->areMasks ? 4 : 5;
     if (array->dtype == DType::String || elementCount(array->shape) == 0)
         return 1;
     const auto longAxes = std::ranges::count_if(array->shape, [](int64_t n) { return n > 1; });
@@ -78,7 +81,11 @@ Page Source::search(const std::string& text, int64_t limit, Job& job) const {
 }
 
 ArrayPtr Source::firstUseful(Job& job) const {
-    return mostUseful(firstArrays(*this, 100, job));
+    const ArrayPtr stored = mostUseful(firstArrays(*this, 100, job));
+    const std::vector<ArrayPtr> derived = derivedArrays(job);
+    // What is derived from one file among others says nothing of the whole.
+    const bool standsForAll = !derived.empty() && derived.front()->origin.files.empty();
+    return standsForAll && !(stored && stored->pictures()) ? derived.front() : stored;
 }
 
 ArrayPtr mostUseful(const std::vector<ArrayPtr>& arrays) {
@@ -90,8 +97,18 @@ void Source::addNames(const std::string& path, Job&) const {
          format());
 }
 
-ArrayPtr Source::require(const std::string& name, Job& job) const {
+ArrayPtr Source::resolve(const std::string& name, Job& job) const {
     if (ArrayPtr array = find(name, job))
+        return array;
+    const std::optional<ItemName> item = ItemName::parse(name);
+    const ArrayPtr items = item ? find(item->array, job) : nullptr;
+    if (!items || !items->items())
+        return nullptr;
+    return itemOf(*items, item->index, PictureForm::Upright, job);
+}
+
+ArrayPtr Source::require(const std::string& name, Job& job) const {
+    if (ArrayPtr array = resolve(name, job))
         return array;
     fail(ErrorKind::Usage, "there is no array {}; {}", inQuotes(name), someNames(*this, job));
 }
@@ -105,6 +122,15 @@ ArrayPtr Source::onlyArray(Job& job) const {
     });
     if (arrays.empty())
         arrays = auxiliaries;
+    if (arrays.size() > 1) {
+        std::vector<ArrayPtr> derived = derivedArrays(job);
+        std::erase_if(derived, [](const ArrayPtr& array) { return !array->origin.files.empty(); });
+        const auto table = std::ranges::find_if(derived, &Array::table);
+        const auto matrix = std::ranges::find_if(
+            derived, [](const ArrayPtr& array) { return !array->table() && array->shape.size() == 2; });
+        if (table != derived.end())
+            return matrix != derived.end() ? *matrix : *table;
+    }
     if (arrays.size() != 1)
         fail(ErrorKind::Usage, "{}{}",
              arrays.empty() ? "" : "name the array that you mean: ", someNames(*this, job));

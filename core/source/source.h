@@ -29,7 +29,7 @@ struct Entry {
     /// For a group, if they are known without reading.
     std::optional<Totals> totals;
 
-    bool isGroup() const { return !array || array->table(); }
+    bool isGroup() const { return !array || (array->table() && !array->isDerived); }
 };
 
 struct Page {
@@ -60,6 +60,8 @@ struct SourceTraits {
     bool indexReadsValues = false;
     /// It knows its arrays by number, so that a file of names helps.
     bool takesNames = false;
+    /// It lists its files in `index`. Until that ends, its arrays hold only what has been found so far.
+    bool isListedLazily = false;
     /// That which it has been given by `interpretedSource`.
     Interpretation interpretation;
 };
@@ -107,6 +109,8 @@ public:
     virtual ArrayPtr find(const std::string& name, Job& job) const = 0;
     /// Visits the arrays that hold each of the source's values once, until `visit` returns false.
     virtual void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const = 0;
+    /// Those that `forEachArray` passes over, as they are derived from its arrays. The most useful is first.
+    virtual std::vector<ArrayPtr> derivedArrays(Job&) const { return {}; }
     /// Of a group or, for "", the source. It may have to visit every array.
     virtual Totals totalsOf(const std::string& group, Job& job) const;
 
@@ -139,9 +143,11 @@ public:
     /// Renames the arrays for which the file has a name, which is a new revision.
     virtual void addNames(const std::string& path, Job& job) const;
 
-    /// Throws Usage if there is no such array.
+    /// As `find`, but "NAME[7]" also gives that item of a list of items.
+    ArrayPtr resolve(const std::string& name, Job& job) const;
+    /// The same, but it throws Usage if there is no such array.
     ArrayPtr require(const std::string& name, Job& job) const;
-    /// Throws Usage unless the source has exactly one array.
+    /// The source's one array, or else the matrix or the table of all its columns. Throws Usage.
     ArrayPtr onlyArray(Job& job) const;
     std::vector<ArrayPtr> allArrays(Job& job) const;
 };

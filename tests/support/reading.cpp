@@ -1,6 +1,7 @@
 #include "tests/support/reading.h"
 
 #include "core/engine/cells.h"
+#include "core/engine/computed_layout.h"
 #include "core/engine/missing_values.h"
 #include "core/engine/tiles.h"
 #include "core/formats/open_source.h"
@@ -91,11 +92,42 @@ void checkSlice(const Array& array, const Block& whole, const RandomSlice& drawn
     }
 }
 
+std::string spelling(const Block& item) {
+    std::string text = fmt::format("{} {}", dtypeName(item.dtype), formatShape(item.shape));
+    for (int64_t i = 0, count = item.count(); i < count; ++i)
+        text.append(item.isMissing(i) ? "<missing>" : itemAt(item, i));
+    return text;
+}
+
+/// See `readWhole`.
+ArrayPtr asRegular(const Array& given) {
+    const auto array = std::make_shared<const Array>(given);
+    if (!array->items() && array->dtype != DType::String)
+        return withMissingAsNan(array, wholeBox(array->shape));
+    const auto compute = [array](const Box& box, Job& job) {
+        std::vector<std::string> texts;
+        if (array->items()) {
+            for (const std::optional<Block>& item : readItems(*array, box[0], job).items)
+                texts.push_back(item ? spelling(*item) : "<missing>");
+        } else {
+            const Block strings = readWithValidity(*array, box, job);
+            for (int64_t i = 0; i < strings.count(); ++i)
+                texts.emplace_back(strings.isMissing(i) ? "<missing>" : strings.stringAt(i));
+        }
+        return Block::ofStrings(shapeOf(box), std::vector<std::string_view>(texts.begin(), texts.end()));
+    };
+    return std::make_shared<const Array>(
+        Array{.name = array->name,
+              .dtype = DType::String,
+              .shape = array->shape,
+              .layout = computedLayout(rowMajorGrid(array->shape, 3), {{}, 1, compute})});
+}
+
 } // namespace
 
 Block readWhole(const Array& array) {
-    if (array.validity && !array.items())
-        return readWhole(*withMissingAsNan(std::make_shared<const Array>(array), wholeBox(array.shape)));
+    if (array.validity || array.items())
+        return readWhole(*asRegular(array));
     if (array.table())
         return readWhole(*cellText(std::make_shared<const Array>(array)));
     TestJob job;
@@ -111,9 +143,8 @@ Block readWhole(const std::string& location, const std::string& name) {
 }
 
 std::string misreadOf(const Array& array, const Block& expected, int slices, uint64_t seed) {
-    if (array.validity)
-        return misreadOf(*withMissingAsNan(std::make_shared<const Array>(array), wholeBox(array.shape)),
-                         expected, slices, seed);
+    if (array.validity || array.items())
+        return misreadOf(*asRegular(array), expected, slices, seed);
     if (array.shape != expected.shape)
         return fmt::format("the shape is {}, not {}", formatShape(array.shape), formatShape(expected.shape));
     TestJob tiny(tinyResources);

@@ -7,7 +7,8 @@
 namespace tg::test {
 
 /// All of an array's values, with every checksum compared. A table gives the text of its cells, and a missing
-/// value NaN.
+/// number NaN. An item gives a string such as "uint8 (2, 3)" followed by its values' bytes. A missing item or
+/// string, and a missing value in an item, is "<missing>".
 Block readWhole(const Array& array);
 /// The same, of the array `name` in the source at `location`.
 Block readWhole(const std::string& location, const std::string& name = "data");

@@ -34,6 +34,7 @@ void changeEach(Listing& listing, const std::function<void(Array&)>& change) {
         array = std::make_shared<const Array>(std::move(copy));
     };
     std::ranges::for_each(listing.arrays, change);
+    std::ranges::for_each(listing.derived, change);
     std::ranges::for_each(listing.tables, replace);
 }
 
@@ -50,8 +51,21 @@ bool isLone(const Listing& file) {
 
 /// Names what a file lists as the folder around it knows it.
 Listing seenFromOutside(Listing file, const std::string& key) {
-    const bool lone = isLone(file);
+    // The table of all the file's columns becomes the group that they lie in.
+    const auto table = std::ranges::find_if(file.derived, &Array::table);
+    const bool isTable = table != file.derived.end();
+    const bool lone = !isTable && isLone(file);
+    if (isTable) {
+        table->name.clear();
+        table->isDerived = false;
+        file.tables.push_back(std::make_shared<const Array>(std::move(*table)));
+        file.derived.erase(table);
+    }
+    if (lone) // Its one array stands in the file's place, so there is no group for another.
+        file.derived.clear();
     const auto renamed = [&](const std::string& name) {
+        if (isTable && name.empty())
+            return key;
         return lone ? loneArrayName(key) + name.substr(std::min(name.size(), unnamedArray.size()))
                     : key + "/" + name;
     };
@@ -126,6 +140,8 @@ Listing listingOf(const Source& source, Job& job) {
     Listing listing{.format = source.format()};
     for (const ArrayPtr& array : source.allArrays(job))
         listing.arrays.push_back(*array);
+    for (const ArrayPtr& array : source.derivedArrays(job))
+        listing.derived.push_back(*array);
     listing.attributes = source.attributes();
     listing.problems = source.problems(job);
     listing.warnings = source.warnings(job);
@@ -143,6 +159,7 @@ Listing listingOf(const Source& source, Job& job) {
 
 void append(Listing& whole, Listing part) {
     std::ranges::move(part.arrays, std::back_inserter(whole.arrays));
+    std::ranges::move(part.derived, std::back_inserter(whole.derived));
     whole.attributes.append(part.attributes);
     std::ranges::move(part.problems, std::back_inserter(whole.problems));
     std::ranges::move(part.tables, std::back_inserter(whole.tables));

@@ -159,9 +159,9 @@ Listing listItems(const Input& input, const std::string& metadataKey, const std:
             usage.hasSafetensors |= isSafetensors(item, shard);
         }
     }
-    if (std::ssize(usages) > limits::folderFiles)
+    if (std::ssize(usages) > limits::parts)
         fail(ErrorKind::OverLimit, "the metadata names more than the limit of {} shards",
-             formatCount(limits::folderFiles));
+             formatCount(limits::parts));
     Files files;
     std::vector<Files::iterator> queue;
     for (const auto& [name, usage] : usages)

@@ -12,8 +12,3 @@ target_include_directories(tensorglass-hdf5-messages SYSTEM PUBLIC ${CMAKE_CURRE
 tensorglass_optimise_lightly(tensorglass-hdf5-messages)
 target_link_libraries(tensorglass-hdf5-messages PUBLIC ${PROTOBUF_LIBRARY})
 target_link_libraries(tensorglass-core PRIVATE tensorglass-hdf5-messages ${AEC_LIBRARY})
-
-# The way from a program to the helper is the same under any prefix, and in the build tree.
-file(RELATIVE_PATH helperFolder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass)
-set_property(TARGET tensorglass-core PROPERTY HDF5_HELPER_FOLDER ${helperFolder})
-target_compile_definitions(tensorglass-core PRIVATE TENSORGLASS_HDF5_HELPER="${helperFolder}/tensorglass-hdf5")

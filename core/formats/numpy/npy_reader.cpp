@@ -104,9 +104,9 @@ std::optional<int64_t> listNext(Listing& listing, int64_t number, const StoredFi
                                 Job& job) {
     if (file.bytes->peek(start, npyMagic.size(), job) != npyMagic)
         throw unreadRest(*file.bytes, start);
-    if (std::ssize(listing.arrays) >= limits::folderFiles)
+    if (std::ssize(listing.arrays) >= limits::parts)
         fail(ErrorKind::OverLimit, "the file holds more than the limit of {} arrays",
-             formatCount(limits::folderFiles));
+             formatCount(limits::parts));
     // It has no recipe, as numpy.load would give the first array in its place.
     const Array like{.name = fmt::format("{} ({})", unnamedArray, number)};
     return within(fmt::format("the array at offset {}", start),

@@ -72,9 +72,9 @@ Listing listSharded(const Input& input, const std::string& indexKey, const Shard
             queue.push_back(&*shard);
         }
     }
-    if (std::ssize(queue) > limits::folderFiles)
+    if (std::ssize(queue) > limits::parts)
         fail(ErrorKind::OverLimit, "the index names more than the limit of {} shards",
-             formatCount(limits::folderFiles));
+             formatCount(limits::parts));
     job.forEach(
         std::ssize(queue),
         [&](int64_t i) { openShard(input, indexKey, queue[i]->first, queue[i]->second, job); },

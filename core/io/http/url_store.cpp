@@ -56,9 +56,9 @@ private:
             const std::scoped_lock lock(m_mutex);
             if (const auto seen = m_versions.find(key); seen != m_versions.end())
                 seen->second.requireSame(file.version);
-            else if (std::ssize(m_versions) < limits::folderFiles)
+            else if (std::ssize(m_versions) < limits::parts)
                 m_versions.emplace(key, file.version);
-            if (file.bytes && std::ssize(m_firstFound) < limits::folderFiles)
+            if (file.bytes && std::ssize(m_firstFound) < limits::parts)
                 m_firstFound.emplace(folderOf(key), key);
             return file.bytes;
         });

@@ -9,7 +9,8 @@
 namespace tg {
 
 std::string storeKindName(StoreKind kind) {
-    return kind == StoreKind::Folder ? "folder" : kind == StoreKind::Zip ? "zip" : "url";
+    constexpr std::array inEnumOrder{"folder", "zip", "tar", "url"};
+    return inEnumOrder.at(static_cast<size_t>(kind));
 }
 
 std::optional<Bytes> Store::readWhole(const std::string& key, int64_t mostBytes, Job& job) const {

@@ -12,9 +12,9 @@ struct StoredFile {
     Storage storage;
 };
 
-enum class StoreKind { Folder, Zip, Url };
+enum class StoreKind { Folder, Zip, Tar, Url };
 
-/// "folder", "zip" or "url": the format of a source that is only the files in such a store.
+/// "folder", "zip", "tar" or "url": the format of a source that is only the files in such a store.
 std::string storeKindName(StoreKind kind);
 
 /// Files by key, with "/" between folders. Several threads may use a store at once.
@@ -45,6 +45,7 @@ public:
 
     /// Whether a link on the way to `key` takes it out of the store's folder.
     bool isLinkedOutside(const std::string& key) const;
+    bool isArchive() const { return kind() == StoreKind::Zip || kind() == StoreKind::Tar; }
     /// Its files come over a network, and it cannot list them: `keys` and `namesIn` throw Unsupported.
     bool isRemote() const { return kind() == StoreKind::Url; }
 };

@@ -17,7 +17,7 @@ constexpr std::chrono::milliseconds cancelInterval{50};
 
 std::string helperPath() {
     const std::filesystem::path program = os::programPath();
-    return (program.parent_path() / TENSORGLASS_HDF5_HELPER).lexically_normal();
+    return (program.parent_path() / TENSORGLASS_HELPER_FOLDER / "tensorglass-hdf5").lexically_normal();
 }
 
 } // namespace

@@ -1,0 +1,169 @@
+#include "core/engine/pictures.h"
+
+#include "core/engine/computed_layout.h"
+#include "core/engine/missing_values.h"
+#include "core/io/pictures/encoded_picture.h"
+#include "core/work/job.h"
+
+#include <charconv>
+
+namespace tg {
+namespace {
+
+Block decodedAt(const PictureFiles& files, int64_t index, const Result<Bytes>& file, Job& job) {
+    Result<Block> pixels = !file ? file.error() : attempt([&] { return decodePicture(*file, job); });
+    return pixels ? std::move(*pixels) : throw pixels.error().within(picturePlace(files, index, job));
+}
+
+Items itemsOf(PictureFiles given, const ArrayPtr& validity) {
+    const auto files = std::make_shared<const PictureFiles>(std::move(given));
+    const auto read = [files, validity](const Range& range, Job& job) {
+        const Block marks{.validity = validity ? readBox(*validity, {range}, job).data : Bytes()};
+        std::vector<int64_t> indices(range.count);
+        for (int64_t i = 0; i < range.count; ++i)
+            indices[i] = range.at(i);
+        const std::vector<Result<Bytes>> encoded = files->read(indices, job);
+        std::vector<Block> items(range.count);
+        job.forEach(range.count, [&](int64_t i) {
+            if (!marks.isMissing(i))
+                items[i] = decodedAt(*files, indices[i], encoded[i], job);
+        });
+        return items;
+    };
+    return {read, files};
+}
+
+/// Neighbours are read together, since they often share a chunk or a run of records.
+std::vector<Result<Bytes>> filesIn(const Array& strings, std::span<const int64_t> indices, Job& job) {
+    std::vector<Result<Bytes>> files;
+    for (size_t first = 0, end = 0; first < indices.size(); first = end) {
+        for (end = first + 1; end < indices.size() && indices[end] == indices[end - 1] + 1;)
+            ++end;
+        Box box = wholeBox(strings.shape);
+        box[0] = {indices[first], 1, static_cast<int64_t>(end - first)};
+        const Result<Block> run = attempt([&] { return readWithValidity(strings, box, job); });
+        for (int64_t i = 0; i < box[0].count; ++i) {
+            if (!run) {
+                files.emplace_back(run.error());
+            } else if (run->isMissing(i)) {
+                files.emplace_back(Error(ErrorKind::Usage, "it is missing"));
+            } else {
+                const std::string_view text = run->stringAt(i);
+                files.emplace_back(run->data.part(text.data() - run->data.text().data(), std::ssize(text)));
+            }
+        }
+    }
+    return files;
+}
+
+/// The one value of each row.
+ArrayPtr firstColumnOf(const ArrayPtr& marks) {
+    if (!marks || marks->shape.size() == 1)
+        return marks;
+    const auto read = [marks](const Box& box, Job& job) {
+        Block column = readBox(*marks, {box[0], Range::only(0)}, job);
+        column.shape.pop_back();
+        return column;
+    };
+    const Shape shape{marks->shape[0]};
+    return std::make_shared<const Array>(
+        Array{.name = marks->name,
+              .dtype = marks->dtype,
+              .shape = shape,
+              .layout = computedLayout(rowMajorGrid(shape, KiB), {{}, 1, read})});
+}
+
+Array arrayOfPicture(const std::string& name, const Block& pixels, const PictureHeader& header) {
+    Array array = *arrayOf(name, pixels);
+    array.axes = {{.name = "y"}, {.name = "x"}, {.name = "channel"}};
+    array.axes.resize(pixels.shape.size());
+    array.header = {{"mode", header.mode}};
+    return array;
+}
+
+ArrayPtr pictureItem(const Array& pictures, int64_t index, PictureForm form, Job& job) {
+    const std::string name = ItemName{pictures.name, index}.text();
+    const Bytes file = pictureFileAt(pictures, index, job);
+    const PictureHeader header = readPictureHeader(file);
+    Array item = arrayOfPicture(name, decodePicture(file, job), header);
+    if (const ArrayPtr& paths = pictures.pictures()->paths)
+        item.header.emplace_back("path", readWithValidity(*paths, {Range::only(index)}, job).textAt(0));
+    if (form == PictureForm::Upright && !header.isSeenAsStored()) {
+        Block pixels = decodeUpright(file, job);
+        pixels.shape.resize(pixels.shape[2] == 1 ? 2 : 3);
+        Array upright = arrayOfPicture(name, pixels, header);
+        upright.header = item.header;
+        upright.raw = std::make_shared<const Array>(std::move(item));
+        item = std::move(upright);
+    }
+    return std::make_shared<const Array>(std::move(item));
+}
+
+} // namespace
+
+Array pictureArray(std::string name, int64_t count, PictureFiles files) {
+    return {.name = std::move(name), .shape = {count}, .layout = itemsOf(std::move(files), nullptr)};
+}
+
+Array picturesIn(const ArrayPtr& encoded, ArrayPtr paths) {
+    Array pictures = *encoded;
+    pictures.dtype = DType::UInt8;
+    pictures.isBinary = false;
+    pictures.shape.resize(1);
+    pictures.axes.resize(std::min<size_t>(1, pictures.axes.size()));
+    pictures.validity = firstColumnOf(encoded->validity);
+    pictures.raw = encoded;
+    pictures.origin.recipe = nullptr;
+    const auto read = [encoded](std::span<const int64_t> indices, Job& job) {
+        return filesIn(*encoded, indices, job);
+    };
+    pictures.layout = itemsOf({read, std::move(paths)}, pictures.validity);
+    return pictures;
+}
+
+Bytes pictureFileAt(const Array& pictures, int64_t index, Job& job) {
+    const Result<Bytes> file = pictures.pictures()->read(std::array{index}, job).at(0);
+    return file ? *file : throw file.error();
+}
+
+std::string picturePlace(const PictureFiles& files, int64_t index, Job& job) {
+    const Result<std::string> path = attempt([&] {
+        return files.paths ? readWithValidity(*files.paths, {Range::only(index)}, job).textAt(0) : "";
+    });
+    return path && !path->empty() ? fmt::format("picture {} ({})", index, inQuotes(*path))
+                                  : fmt::format("picture {}", index);
+}
+
+ArrayPtr itemOf(const Array& items, int64_t index, PictureForm form, Job& job) {
+    const Range position = Range::only(index);
+    within(items.place(), [&] { requireInside({position}, items.shape); });
+    if (items.validity && readBox(*items.validity, {position}, job).values<uint8_t>()[0] == 0)
+        fail(ErrorKind::Usage, "item {} of {} is missing", index, items.place());
+    if (const PictureFiles* files = items.pictures()) {
+        const Result<ArrayPtr> item = attempt([&] { return pictureItem(items, index, form, job); });
+        return item ? *item
+                    : throw item.error().within(picturePlace(*files, index, job)).within(items.place());
+    }
+    Block values = within(items.place(), [&] { return items.items()->read(position, job).at(0); });
+    const Block marks{DType::Bool, values.shape, std::exchange(values.validity, {})};
+    Array item = *arrayOf(ItemName{items.name, index}.text(), values);
+    item.validity = marks.data.size() > 0 ? arrayOf(item.name, marks) : nullptr;
+    item.categories = items.categories;
+    item.timeZone = items.timeZone;
+    return std::make_shared<const Array>(std::move(item));
+}
+
+std::optional<ItemName> ItemName::parse(std::string_view name) {
+    const size_t bracket = name.rfind('[');
+    ItemName parsed{std::string(name.substr(0, bracket))};
+    if (bracket == name.npos)
+        return std::nullopt;
+    std::from_chars(name.data() + bracket + 1, name.data() + name.size(), parsed.index);
+    return parsed.index >= 0 && parsed.text() == name ? std::optional(parsed) : std::nullopt;
+}
+
+std::string ItemName::text() const {
+    return fmt::format("{}[{}]", array, index);
+}
+
+} // namespace tg

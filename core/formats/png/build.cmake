@@ -1,1 +1,0 @@
-tensorglass_load_on_first_use(tensorglass-core LIBPNG libpng)
