@@ -1,7 +1,7 @@
 #include "core/formats/collection/collection.h"
 #include "core/formats/distcp/checkpoint.h"
 #include "core/formats/distcp/distcp.h"
-#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/formats/pickle/pickle.h"
 #include "core/formats/support/foreign.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -54,7 +54,7 @@ Error lackOfMetadata() {
 std::vector<Item> itemsIn(const Store& store, const std::string& key, Job& job) {
     return within(printable(nameOf(key)), [&] {
         const ByteSourcePtr file = store.open(key, job).bytes;
-        if (const std::string head = file ? file->peek(0, KiB, job) : ""; !pytorch::isBinaryPickle(head))
+        if (const std::string head = file ? file->peek(0, KiB, job) : ""; !pickle::isBinaryPickle(head))
             throw Error(ErrorKind::Damaged, describeForeignFile(head));
         return readMetadata(file, job);
     });

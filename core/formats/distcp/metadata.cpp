@@ -1,6 +1,6 @@
 #include "core/formats/distcp/metadata.h"
 
-#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/formats/pickle/pickle.h"
 #include "core/source/text_budget.h"
 #include "core/work/job.h"
 
@@ -9,7 +9,7 @@
 namespace tg::distcp {
 namespace {
 
-using pytorch::Value;
+using pickle::Value;
 using Kind = Value::Kind;
 
 const Value& fieldOf(const Value& object, std::string_view name) {
@@ -102,13 +102,13 @@ private:
 bool looksLikeMetadata(std::string_view head) {
     // The module was first torch.distributed._shard.checkpoint.metadata.
     const std::string_view start = head.substr(0, 80);
-    return pytorch::isBinaryPickle(head) && start.find("torch.distributed.") != start.npos &&
+    return pickle::isBinaryPickle(head) && start.find("torch.distributed.") != start.npos &&
            start.find("checkpoint.metadata") != start.npos;
 }
 
 std::vector<Item> readMetadata(const ByteSourcePtr& file, Job& job) {
     HeaderCursor cursor(file, "the pickle", job);
-    const pytorch::Pickle pickle(cursor);
+    const pickle::Pickle pickle(cursor);
     file->verify(job);
     return MetadataReader(pickle.root(), job).read();
 }

@@ -1,6 +1,6 @@
 #include "core/formats/pytorch/archive.h"
 
-#include "core/formats/pytorch/contents.h"
+#include "core/formats/pickle/contents.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -109,7 +109,7 @@ Storages Archive::storagesIn(const std::vector<std::string>& folders) {
 
 Listing Archive::listPickle(const std::string& name, const std::vector<std::string>& folders) {
     HeaderCursor cursor(takeHeader(name).bytes, "the pickle", m_job);
-    const Pickle pickle(cursor);
+    const pickle::Pickle pickle(cursor);
     Listing listing = contentsOf(pickle, storagesIn(folders), m_job);
     // An array that cannot be read never asks for its storages, yet it stands for them.
     if (std::ranges::any_of(listing.arrays, &Array::problem)) {

@@ -1,7 +1,7 @@
 #include "core/formats/collection/collection.h"
+#include "core/formats/pickle/pickle.h"
 #include "core/formats/pytorch/archive.h"
 #include "core/formats/pytorch/embedded.h"
-#include "core/formats/pytorch/pickle/pickle.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -50,7 +50,7 @@ Listing listPackage(Archive& archive, Job& job) {
             archive.passOver(name);
         } else if (!name.ends_with(".storage")) {
             const ByteSourcePtr bytes = archive.peekAt(name).bytes;
-            if (bytes && isBinaryPickle(bytes->peek(0, 3, job)))
+            if (bytes && pickle::isBinaryPickle(bytes->peek(0, 3, job)))
                 append(listing, named(listSidePickle(archive, name, {".data/"}, job), name));
         }
     }

@@ -2,7 +2,8 @@
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/numpy/npy.h"
-#include "core/formats/pytorch/contents.h"
+#include "core/formats/pickle/contents.h"
+#include "core/formats/pytorch/legacy.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/stores/unwrap.h"
 #include "core/source/text_budget.h"
@@ -18,8 +19,8 @@ constexpr int deepestFile = 4;
 ByteSourcePtr pickleIn(const ByteSourcePtr& bytes, Job& job) {
     const Result<ByteSourcePtr> pickle = attempt([&] {
         const ByteSourcePtr plain = unwrapped({bytes, {}}, job).bytes;
-        const bool isPickle =
-            isBinaryPickle(plain->peek(0, 32, job)) && plain->peek(plain->size(job) - 1, 1, job) == ".";
+        const bool isPickle = pickle::isBinaryPickle(plain->peek(0, 32, job)) &&
+                              plain->peek(plain->size(job) - 1, 1, job) == ".";
         return isPickle ? plain : nullptr;
     });
     return pickle ? *pickle : nullptr;
@@ -27,7 +28,7 @@ ByteSourcePtr pickleIn(const ByteSourcePtr& bytes, Job& job) {
 
 Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
     HeaderCursor cursor(bytes, "the pickle", job);
-    const Pickle pickle(cursor);
+    const pickle::Pickle pickle(cursor);
     const auto find = [](const StorageReference&) -> ByteSourcePtr {
         fail(ErrorKind::Damaged, "its storage lies outside the pickle");
     };

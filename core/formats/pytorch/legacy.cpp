@@ -1,6 +1,7 @@
-#include "core/formats/pytorch/contents.h"
+#include "core/formats/pytorch/legacy.h"
 
 #include "core/formats/collection/collection.h"
+#include "core/formats/pickle/contents.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/support/cut_short.h"
 #include "core/text/text.h"
@@ -10,6 +11,8 @@
 
 namespace tg::pytorch {
 namespace {
+
+using pickle::Pickle;
 
 /// Each storage is its count of items and then the items, which are little-endian on any machine.
 ByteSourcePtr legacyStorage(const ByteSourcePtr& file, int64_t offset, const StorageReference& storage) {

@@ -1,7 +1,7 @@
 #include "core/formats/collection/collection.h"
 #include "core/formats/pytorch/archive.h"
-#include "core/formats/pytorch/contents.h"
 #include "core/formats/pytorch/embedded.h"
+#include "core/formats/pytorch/legacy.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/work/job.h"
 

@@ -3,8 +3,8 @@
 #include "core/formats/hdf5/filter_ids.h"
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
-#include "core/formats/pytorch/contents.h"
-#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/formats/pickle/contents.h"
+#include "core/formats/pickle/pickle.h"
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/vineyard/vineyard.h"
 #include "tests/fuzz/targets/exploring.h"
@@ -41,11 +41,11 @@ int64_t runPickle(std::string_view input) {
     }();
     return arraysReadOf([&](Job& job) {
         HeaderCursor cursor(fileOf(input), "the pickle", job);
-        const pytorch::Pickle pickle(cursor);
+        const pickle::Pickle pickle(cursor);
         const auto find = [](const pytorch::StorageReference& storage) {
             return rangeOf(numbers, 0, storage.bytes);
         };
-        return listedSource(pytorch::contentsOf(pickle, {find}, job));
+        return listedSource(pickle::contentsOf(pickle, {find}, job));
     });
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/formats/pytorch/pickle/value.h"
+#include "core/formats/pickle/value.h"
 #include "core/io/bytes/byte_source.h"
 
 namespace tg::pytorch {
+
+using pickle::Value;
 
 struct TorchType {
     std::string_view name;         ///< After "torch.".

@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/pickle/numbers.h"
+#include "core/formats/pickle/values/numbers.h"
 
 #include "core/array/convert.h"
 #include "core/engine/slicer.h"
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
 using Kind = Value::Kind;
@@ -142,4 +142,4 @@ Array Numbers::arrayOf(const Value& value) {
     return m_arrays[&value] = describe(value);
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

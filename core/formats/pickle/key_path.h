@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/formats/pytorch/pickle/value.h"
+#include "core/formats/pickle/value.h"
 
 #include <optional>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 
 /// The way from a checkpoint's root to one of its values.
 struct KeyPath {
@@ -27,4 +27,4 @@ private:
     KeyPath below(std::string_view label, std::string_view step) const;
 };
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

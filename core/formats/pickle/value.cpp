@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/pickle/value.h"
+#include "core/formats/pickle/value.h"
 
 #include "core/array/block.h"
 #include "core/base/error.h"
@@ -10,7 +10,7 @@
 #include <bit>
 #include <cmath>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
 using Kind = Value::Kind;
@@ -114,4 +114,4 @@ std::string pythonLiteral(const Value& value) {
     return fmt::format("({}{})", items, value.items.size() == 1 ? "," : "");
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

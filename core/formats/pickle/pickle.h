@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/formats/pytorch/pickle/value.h"
+#include "core/formats/pickle/value.h"
 #include "core/formats/support/header_cursor.h"
 
 #include <deque>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 
 /// Whether it begins by stating protocol 2 to 5.
 inline bool isBinaryPickle(std::string_view head) {
@@ -65,4 +65,4 @@ private:
     std::vector<const Value*> m_asides;
 };
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

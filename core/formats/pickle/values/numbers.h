@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/formats/pytorch/pickle/numpy_values.h"
+#include "core/formats/pickle/values/numpy_values.h"
 
 #include <unordered_set>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 
 /// Python's and NumPy's numbers, alone or in lists. Those that an attribute would hide from a search
 /// are arrays too: long lists, and whatever holds a NaN or an infinity.
@@ -47,4 +47,4 @@ private:
     int64_t m_repeats = 0;
 };
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

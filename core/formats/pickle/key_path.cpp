@@ -1,10 +1,10 @@
-#include "core/formats/pytorch/key_path.h"
+#include "core/formats/pickle/key_path.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
 bool mayFollowDot(std::string_view name) {
@@ -44,4 +44,4 @@ KeyPath KeyPath::attribute(const Value& key, std::string_view label) const {
                                                   : fmt::format(".__dict__[{}]", asciiLiteral(key.text)));
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 
 /// What a pickle describes. Values may be shared, and may form cycles, so whatever follows them
 /// must bound its own depth and time.
@@ -60,4 +60,4 @@ std::string asciiLiteral(std::string_view text);
 /// Python code for a None, a bool, a finite number, a string, or a short tuple of those. Otherwise empty.
 std::string pythonLiteral(const Value& value);
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

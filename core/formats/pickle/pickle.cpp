@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/pickle/pickle.h"
+#include "core/formats/pickle/pickle.h"
 
 #include "core/base/error.h"
 #include "core/text/text.h"
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <utility>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
 using Kind = Value::Kind;
@@ -262,4 +262,4 @@ void Pickle::failDamaged(std::string_view reason) const {
     fail(ErrorKind::Damaged, "the pickle is damaged before offset {}: {}", m_cursor.position(), reason);
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

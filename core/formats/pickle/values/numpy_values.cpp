@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/pickle/numpy_values.h"
+#include "core/formats/pickle/values/numpy_values.h"
 
 #include "core/engine/slicer.h"
 #include "core/formats/numpy/npy.h"
@@ -9,7 +9,7 @@
 #include <array>
 #include <numeric>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
 using Kind = Value::Kind;
@@ -173,4 +173,4 @@ ByteSourcePtr NumpyValues::bytesOf(const Value& value) {
     return bytes;
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

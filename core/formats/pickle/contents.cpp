@@ -1,8 +1,8 @@
-#include "core/formats/pytorch/contents.h"
+#include "core/formats/pickle/contents.h"
 
+#include "core/formats/pickle/key_path.h"
+#include "core/formats/pickle/settings.h"
 #include "core/formats/pytorch/embedded.h"
-#include "core/formats/pytorch/key_path.h"
-#include "core/formats/pytorch/settings.h"
 #include "core/formats/pytorch/tensors/tensors.h"
 #include "core/formats/support/lone_array.h"
 #include "core/source/text_budget.h"
@@ -11,9 +11,10 @@
 
 #include <algorithm>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
+using namespace pytorch;
 using Kind = Value::Kind;
 
 constexpr int64_t mostArrays = 1'000'000;
@@ -326,7 +327,7 @@ private:
 
 } // namespace
 
-Listing contentsOf(const Pickle& pickle, const Storages& storages, Job& job) {
+Listing contentsOf(const Pickle& pickle, const pytorch::Storages& storages, Job& job) {
     try {
         return Walk(storages, Shared::UnderEachName, job).list(pickle);
     } catch (const TooManyRepeats&) {
@@ -340,4 +341,4 @@ Listing contentsOf(const Pickle& pickle, const Storages& storages, Job& job) {
     }
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

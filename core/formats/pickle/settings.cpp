@@ -1,4 +1,4 @@
-#include "core/formats/pytorch/settings.h"
+#include "core/formats/pickle/settings.h"
 
 #include "core/engine/slicer.h"
 #include "core/formats/pytorch/tensors/tensors.h"
@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 namespace {
 
 using Kind = Value::Kind;
@@ -46,7 +46,7 @@ bool Settings::isSetting(const Value& value, int depth) {
         return false;
     if (value.items.empty() || isNumpyScalar(value))
         return true;
-    if (value.is(Kind::Dict) || isTensor(value) || isNumpyArray(value) || depth > deepest)
+    if (value.is(Kind::Dict) || pytorch::isTensor(value) || isNumpyArray(value) || depth > deepest)
         return false;
     // False until proven, which also ends a cycle.
     const auto [known, isNew] = m_verdicts.try_emplace(&value, false);
@@ -134,4 +134,4 @@ void Settings::appendItems(const Value& sequence, std::string& text, int depth) 
     text += sequence.is(Kind::List) ? ']' : ')';
 }
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

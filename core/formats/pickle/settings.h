@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/pytorch/pickle/numbers.h"
+#include "core/formats/pickle/values/numbers.h"
 
-namespace tg::pytorch {
+namespace tg::pickle {
 
 /// Bytes that are long enough to be a file with numbers in it.
 bool isBlob(const Value& value);
@@ -30,4 +30,4 @@ private:
     std::unordered_map<const Value*, bool> m_verdicts;
 };
 
-} // namespace tg::pytorch
+} // namespace tg::pickle

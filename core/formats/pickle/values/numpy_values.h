@@ -1,12 +1,12 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/formats/pytorch/pickle/value.h"
+#include "core/formats/pickle/value.h"
 #include "core/io/bytes/byte_source.h"
 
 #include <unordered_map>
 
-namespace tg::pytorch {
+namespace tg::pickle {
 
 /// Also an array of Python's own `array` module, which is pickled in much the same way.
 bool isNumpyArray(const Value& value);
@@ -36,4 +36,4 @@ private:
 /// The opposite of a masked array's mask. Null if nothing is masked.
 ArrayPtr validityFrom(const Array& mask, Job& job);
 
-} // namespace tg::pytorch
+} // namespace tg::pickle
