@@ -1,11 +1,37 @@
 #include "core/formats/format.h"
 
+#include "core/formats/outermost.h"
 #include "core/formats/registry.h"
 #include "core/formats/support/foreign.h"
+#include "core/formats/webdataset/webdataset.h"
+#include "core/io/stores/tar_store.h"
+#include "core/io/stores/tar_walker.h"
 #include "core/io/stores/unwrap.h"
+#include "core/source/forwarding_source.h"
 
 namespace tg {
 namespace {
+
+/// Whatever format reads a tar, no answer covers what its listing did not reach.
+class WithTarProblems final : public ForwardingSource {
+public:
+    WithTarProblems(SourcePtr source, std::shared_ptr<const TarStore> tar)
+        : ForwardingSource(std::move(source)), m_tar(std::move(tar)) {}
+
+    std::vector<Error> problems(Job& job) const override {
+        std::vector<Error> all = ForwardingSource::problems(job);
+        if (traits().isListedLazily && !rowCount().isFinal)
+            return all;
+        for (const Error& problem : m_tar->problems(job)) {
+            if (std::ranges::find(all, problem) == all.end())
+                all.push_back(problem);
+        }
+        return all;
+    }
+
+private:
+    std::shared_ptr<const TarStore> m_tar;
+};
 
 const Format* formatOf(const Input& input, Job& job) {
     for (const Format* format : formats()) {
@@ -35,31 +61,69 @@ SourcePtr offerTo(decltype(Format::open) Format::*hook, const Input& input, Job&
     return nullptr;
 }
 
+Input unwrappedInput(Input input, Job& job) {
+    constexpr int deepestArchive = 4;
+    const auto mostBytes = [&](const ByteSourcePtr& start) { return mostBytesOf(start, job); };
+    input.file = unwrapped(input.file, job, mostBytes);
+    input.head = input.file.bytes->peek(0, KiB, job);
+    if (input.depth >= deepestArchive && (looksLikeTar(input.head) || looksLikeZip(input.head)))
+        fail(ErrorKind::OverLimit, "archives lie inside each other beyond the limit of {}", deepestArchive);
+    return input;
+}
+
+Input enteredIfArchive(Input input, Job& job) {
+    const bool isTar = looksLikeTar(input.head);
+    if (!isTar && !looksLikeZip(input.head))
+        return input;
+    const MemberTally tally(input.store.get(), input.key);
+    StorePtr archive = isTar ? tarStore(input.file.bytes, tally) : zipStore(input.file.bytes, tally, job);
+    return {.store = std::move(archive), .depth = input.depth, .mayListLazily = input.mayListLazily};
+}
+
+SourcePtr openPackedInput(const Input& packed, Job& job) {
+    if (packed.depth == 0 && packed.store) {
+        if (SourcePtr source = offerTo(&Format::openByName, packed, job))
+            return source;
+    }
+    Input input = unwrappedInput(packed, job);
+    if (looksLikeZip(input.head) && !looksLikeTar(input.head)) {
+        if (SourcePtr source = offerTo(&Format::openBeyondZip, input, job))
+            return source;
+    }
+    return openInput(enteredIfArchive(std::move(input), job), job);
+}
+
 } // namespace
 
 SourcePtr openInput(const Input& input, Job& job) {
-    if (const Format* format = formatOf(input, job))
+    const TarStore* tar = input.file.bytes ? nullptr : asTar(input.store.get());
+    const bool opensLazily = tar && input.mayListLazily && webDatasetFormat.recognises(input, job);
+    const Format* format = opensLazily ? &webDatasetFormat : formatOf(input, job);
+    if (!format)
+        throw Error(ErrorKind::Unrecognised, describeForeignFile(input.head));
+    if (!tar)
         return format->open(input, job);
-    throw Error(ErrorKind::Unrecognised, describeForeignFile(input.head));
+    Result<SourcePtr> source = attempt([&] { return format->open(input, job); });
+    if (source)
+        return std::make_shared<WithTarProblems>(*source, std::shared_ptr<const TarStore>(input.store, tar));
+    // What the format misses may lie beyond the cut, which is then the plainer cause.
+    const std::vector<Error> problems = tar->problems(job);
+    throw problems.empty() ? source.error() : problems[0];
 }
 
 SourcePtr openStoredFile(const StoredFile& file, const StorePtr& store, const std::string& key, int depth,
                          Job& job) {
-    constexpr int deepestArchive = 4;
-    if (depth == 0 && store) {
-        if (SourcePtr source = offerTo(&Format::openByName, {file, {}, store, key}, job))
-            return source;
-    }
-    const auto mostBytes = [&](const ByteSourcePtr& start) { return mostBytesOf(start, job); };
-    Input input{unwrapped(file, job, mostBytes), {}, store, key, depth};
-    input.head = input.file.bytes->peek(0, KiB, job);
-    if (!looksLikeZip(input.head))
-        return openInput(input, job);
-    if (depth >= deepestArchive)
-        fail(ErrorKind::OverLimit, "archives lie inside each other beyond the limit of {}", deepestArchive);
-    if (SourcePtr source = offerTo(&Format::openBeyondZip, input, job))
-        return source;
-    return openInput({.store = zipStore(input.file.bytes, job), .depth = depth}, job);
+    return openPackedInput(Input{file, {}, store, key, depth}, job);
+}
+
+SourcePtr openOutermostFile(const StoredFile& file, const StorePtr& store, const std::string& key,
+                            bool mayListLazily, Job& job) {
+    return openPackedInput(Input{file, {}, store, key, 0, mayListLazily}, job);
+}
+
+Input enterStoredFile(const StoredFile& file, const StorePtr& store, const std::string& key, int depth,
+                      Job& job) {
+    return enteredIfArchive(unwrappedInput(Input{file, {}, store, key, depth}, job), job);
 }
 
 } // namespace tg

@@ -45,7 +45,7 @@ Folders foldersOf(const Store& store, const std::vector<std::string>& keys, Job&
 
 /// Zipping a model's folder brings that folder along.
 bool isAllOf(const Store& store, const std::string& folder, Job& job) {
-    if (folder.empty() || store.kind() != StoreKind::Zip || !parentOf(folder).empty())
+    if (folder.empty() || !store.isArchive() || !parentOf(folder).empty())
         return folder.empty();
     std::vector<std::string> names = store.namesIn("", job);
     std::erase(names, "__MACOSX/");

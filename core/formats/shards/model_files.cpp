@@ -25,7 +25,7 @@ constexpr auto conventions = std::to_array<Convention>({
 /// A zip of a model's folder has that folder inside it.
 std::string modelFolder(const Store& store, std::vector<std::string>& keys) {
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
-    if (store.kind() != StoreKind::Zip || keys.empty())
+    if (!store.isArchive() || keys.empty())
         return {};
     const std::string folder = keys.front().substr(0, keys.front().find('/') + 1);
     return std::ranges::all_of(keys, [&](const std::string& key) { return key.starts_with(folder); }) ? folder

@@ -94,7 +94,7 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
                                         : contents.problems.front();
     const Node& first = contents.nodes.front();
     // Zipping a store often brings its own folder along.
-    const bool isEnclosed = input.store->kind() == StoreKind::Zip &&
+    const bool isEnclosed = input.store->isArchive() &&
                             contents.nodes.back().folder.starts_with(first.folder) &&
                             std::ranges::all_of(contents.otherFiles, [&](const std::string& key) {
                                 return key.starts_with(first.folder) || key.starts_with('.');

@@ -83,18 +83,20 @@ void InflateCursor::skipPadding(Job& job) {
 }
 
 void InflateCursor::endMember(Job& job) {
-    if (m_stream.frame == DeflateFrame::Gzip) {
+    if (m_stream.hasMembers()) {
         skipPadding(job);
-        constexpr int64_t smallestMember = 20;
+        const bool isGzip = m_stream.frame == DeflateFrame::Gzip;
+        const int64_t smallestMember = isGzip ? 20 : 8;
         const std::string next = m_stream.source->peek(
             m_stream.offset + m_consumed, std::min(smallestMember, m_stream.storedBytes - m_consumed), job);
-        if (next.starts_with('\x1f')) {
+        if (next.starts_with(isGzip ? '\x1f' : '\x78')) {
             inflateReset(&m_zlib);
             return;
         }
         // Anything else may be a further member whose start is damaged.
         if (std::ssize(next) == smallestMember)
-            failDamaged("what follows it is neither padding nor more gzip data");
+            failDamaged(
+                fmt::format("what follows it is neither padding nor more {} data", isGzip ? "gzip" : "zlib"));
     }
     if (m_stream.size && m_position != *m_stream.size)
         failDamaged(fmt::format("it inflates to {} bytes, not the stated {}", m_position, *m_stream.size));

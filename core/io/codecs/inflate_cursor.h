@@ -17,6 +17,10 @@ struct DeflateStream {
     std::optional<uint32_t> crc32; ///< Of the inflated bytes, for a frame that has none.
     /// For contents that state their own size, which is then no promise.
     int64_t mostBytes = INT64_MAX;
+    /// It is all of a file, so further members may follow the first, and nothing else. Gzip always is.
+    bool isFile = false;
+
+    bool hasMembers() const { return isFile || frame == DeflateFrame::Gzip; }
 };
 
 /// A position in a compressed stream, with zlib's state there. A copy, which takes about 40 KiB,

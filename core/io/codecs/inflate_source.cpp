@@ -46,10 +46,12 @@ public:
         }
     }
 
-    bool isOpenEnded() const override { return !m_stream.size && m_stream.frame == DeflateFrame::Gzip; }
+    bool isOpenEnded() const override { return !m_stream.size && m_stream.hasMembers(); }
 
     /// A gzip file ends with the size of its last member, modulo 2^32.
     bool seemsToEndAt(int64_t end, Job& job) const override {
+        if (m_stream.frame != DeflateFrame::Gzip)
+            return false;
         std::array<uint8_t, 4> stated{};
         if (m_stream.storedBytes >= std::ssize(stated))
             m_stream.source->read(m_stream.offset + m_stream.storedBytes - std::ssize(stated), stated, job);

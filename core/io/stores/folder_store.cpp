@@ -1,6 +1,6 @@
 #include "core/io/bytes/file_source.h"
 #include "core/io/stores/folder_walk.h"
-#include "core/io/stores/store.h"
+#include "core/io/stores/member_tally.h"
 #include "core/os/file.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -29,7 +29,7 @@ bool isLinkToOtherFolder(const fs::directory_entry& entry) {
     return std::ranges::mismatch(target, here).in1 != target.end();
 }
 
-class FolderStore final : public Store {
+class FolderStore final : public TalliedStore {
 public:
     explicit FolderStore(fs::path root) : m_root(std::move(root)) { requireSameFolder({}); }
 

@@ -26,6 +26,8 @@ TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_new);
 TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_next_header);
 TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_open);
 TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_support_filter_bzip2);
+TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_support_filter_lz4);
+TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_support_filter_lzma);
 TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_support_filter_xz);
 TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_support_filter_zstd);
 TENSORGLASS_LAZY_FUNCTION(libarchive, archive_read_support_format_raw);

@@ -1,7 +1,7 @@
 #include "core/io/codecs/inflate_source.h"
 #include "core/io/stores/key_index.h"
 #include "core/io/stores/libzip.h"
-#include "core/io/stores/store.h"
+#include "core/io/stores/member_tally.h"
 #include "core/io/stores/zip_extent.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -16,10 +16,11 @@ namespace {
 
 /// libzip reads the directory. The members are read by our own sources, which can seek and share
 /// the file between threads, as libzip cannot.
-class ZipStore final : public Store {
+class ZipStore final : public TalliedStore {
 public:
-    ZipStore(const ByteSourcePtr& file, ZipExtent extent, Job& job)
-        : m_file(extent.origin > 0 ? rangeOf(file, extent.origin, extent.end - extent.origin) : file),
+    ZipStore(const ByteSourcePtr& file, ZipExtent extent, MemberTally members, Job& job)
+        : TalliedStore(std::move(members)),
+          m_file(extent.origin > 0 ? rangeOf(file, extent.origin, extent.end - extent.origin) : file),
           m_begin(extent.begin - extent.origin), m_size(extent.end - extent.origin), m_job(&job) {
         zip_error_t error;
         zip_error_init(&error);
@@ -37,6 +38,7 @@ public:
                      m_size);
             fail(ErrorKind::Damaged, "the zip archive is damaged: {}", reason);
         }
+        tally().require(zip_get_num_entries(m_archive.get(), 0));
         std::vector<std::pair<std::string, zip_int64_t>> replaced;
         for (zip_int64_t i = 0; i < zip_get_num_entries(m_archive.get(), 0); ++i) {
             // Left to guess, libzip would turn control characters into CP437's pictures.
@@ -108,13 +110,10 @@ private:
     void addReplaced(const std::vector<std::pair<std::string, zip_int64_t>>& members) {
         std::map<std::string, int> counts;
         for (const auto& [name, index] : members) {
-            const size_t dot = std::min(name.size(), name.find('.', name.rfind('/') + 2));
             std::string key;
-            do {
-                const int count = ++counts[name];
-                key = fmt::format("{} (replaced{}){}", name.substr(0, dot),
-                                  count > 1 ? fmt::format(" {}", count) : "", name.substr(dot));
-            } while (!m_members.try_emplace(key, index).second);
+            do
+                key = replacedKey(name, ++counts[name]);
+            while (!m_members.try_emplace(key, index).second);
             m_keys.push_back(key);
         }
     }
@@ -257,7 +256,11 @@ bool looksLikeZip(std::string_view head) {
 }
 
 StorePtr zipStore(ByteSourcePtr file, Job& job) {
-    return std::make_shared<ZipStore>(file, findLastZip(*file, job), job);
+    return zipStore(std::move(file), MemberTally(), job);
+}
+
+StorePtr zipStore(ByteSourcePtr file, MemberTally tally, Job& job) {
+    return std::make_shared<ZipStore>(file, findLastZip(*file, job), std::move(tally), job);
 }
 
 } // namespace tg
