@@ -52,7 +52,7 @@ void MatchPrinter::add(const Array& array, const Box& box, const Match& match, J
         }
     }
     const Index index = match.indexIn(box);
-    const Block value = match.value(array.dtype);
+    const Block value = match.value();
     const std::optional<int64_t> record = recordAt(array, index, job);
     m_text += m_asJson ? fmt::format(R"({{"name": {}, "index": {}, "value": {}{}}})", jsonString(array.name),
                                      formatIndex(index), jsonValue(value),

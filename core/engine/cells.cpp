@@ -4,6 +4,7 @@
 #include "core/base/limits.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/missing_values.h"
+#include "core/engine/time_zones.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -15,12 +16,23 @@ namespace {
 
 constexpr int64_t valuesInRun = 16 * KiB;
 
-std::string listText(const Block& values, int64_t first, int64_t count) {
-    const bool needsQuotes = values.dtype == DType::String || dtypeKind(values.dtype) == DTypeKind::Time;
+std::string valueText(const Block& values, int64_t position, const std::string& zone) {
+    return zone.empty() ? values.textAt(position)
+                        : formatTimeIn(zone, values.values<Ticks>()[position], values.dtype);
+}
+
+std::string listText(const Block& values, const Range& part, const std::string& zone, bool needsQuotes,
+                     size_t enough) {
     std::string text = "[";
-    for (int64_t i = first; i < first + count; ++i)
-        text.append(i > first ? " " : "")
-            .append(needsQuotes ? literalOf(values.textAt(i)) : values.textAt(i));
+    for (int64_t i = part.start; i < part.start + part.count; ++i) {
+        text.append(i > part.start ? " " : "");
+        if (text.size() > enough)
+            return text + "…]";
+        // As NumPy prints a masked value.
+        text.append(values.isMissing(i) ? "--"
+                    : needsQuotes       ? literalOf(valueText(values, i, zone))
+                                        : valueText(values, i, zone));
+    }
     return text + "]";
 }
 
@@ -71,37 +83,87 @@ Cells::Column Cells::readColumn(const Array& array, Box rows, Job& job) {
         const std::string standIn = "<" + array.typeName() + ">";
         return {.values = Block::ofStrings({}, std::array<std::string_view, 1>{standIn}), .valuesInCell = 0};
     }
-    if (const Items* items = array.items())
-        return {.values = {.dtype = array.dtype,
-                           .validity = array.validity ? readBox(*array.validity, rows, job).data : Bytes()},
-                .items = within(array.place(), [&] { return items->read(rows[0], job); }),
-                .isList = true};
+    Column column{.isBinary = array.isBinary, .timeZone = array.timeZone, .categories = array.categories};
+    if (const Items* items = array.items()) {
+        column.values = {.dtype = array.pictures() ? DType::String : array.dtype,
+                         .validity = array.validity ? readBox(*array.validity, rows, job).data : Bytes()};
+        column.isList = true;
+        if (const PictureFiles* files = array.pictures()) {
+            column.pictures = std::make_shared<const Array>(array);
+            column.rows = rows[0];
+            if (files->paths)
+                column.text = readWithValidity(*files->paths, rows, job);
+        } else {
+            column.items = within(array.place(), [&] { return items->read(rows[0], job); });
+        }
+        return column;
+    }
     const Shape own(array.shape.begin() + std::ssize(rows), array.shape.end());
     for (const int64_t length : own)
         rows.push_back(Range::all(length));
-    return {.values = readWithValidity(array, rows, job),
-            .valuesInCell = elementCount(own),
-            .isList = elementCount(own) != 1};
+    column.values = readWithValidity(array, rows, job);
+    column.valuesInCell = elementCount(own);
+    column.isList = column.valuesInCell != 1;
+    if (array.exactText) {
+        column.text = readWithValidity(*array.exactText, rows, job);
+        column.text->validity = column.values.validity;
+    }
+    return column;
 }
 
 bool Cells::isMissing(int64_t position) const {
     if (!m_isTable) // The usual case needs no division.
         return m_columns[0].values.isMissing(position);
     const Column& column = columnAt(position);
-    return column.values.isMissing(position / std::ssize(m_columns) * column.valuesInCell);
+    const int64_t first = position / std::ssize(m_columns) * column.valuesInCell;
+    if (column.valuesInCell <= 1 || column.values.validity.size() == 0)
+        return column.valuesInCell == 1 && column.values.isMissing(first);
+    // A list that lacks only some of its values is there.
+    const std::span marks(column.values.validity.data() + first, column.valuesInCell);
+    return std::ranges::count(marks, 0) == column.valuesInCell;
 }
 
-std::string Cells::textAt(int64_t position) const {
+std::string Cells::textAt(int64_t position, size_t enough) const {
     if (isMissing(position))
         return {};
-    if (!m_isTable && !m_columns[0].isList)
-        return m_columns[0].values.textAt(position);
+    const Column& column = m_isTable ? columnAt(position) : m_columns[0];
+    const int64_t row = m_isTable ? position / std::ssize(m_columns) : position;
+    if (column.pictures) {
+        const bool hasPath =
+            column.text && !column.text->isMissing(row) && !column.text->stringAt(row).empty();
+        return hasPath ? column.text->textAt(row) : "<image>";
+    }
+    const Block& values = column.text ? *column.text : column.values;
+    if (!column.isList)
+        return valueText(values, row * column.valuesInCell, column.timeZone);
+    const DTypeKind kind = dtypeKind(column.values.dtype);
+    const bool needsQuotes = kind == DTypeKind::String || kind == DTypeKind::Time;
+    if (column.items.empty())
+        return listText(values, {row * column.valuesInCell, 1, column.valuesInCell}, column.timeZone,
+                        needsQuotes, enough);
+    return listText(column.items[row], Range::all(column.items[row].count()), column.timeZone, needsQuotes,
+                    enough);
+}
+
+std::optional<std::string_view> Cells::classAt(int64_t position) const {
     const Column& column = columnAt(position);
-    const int64_t row = position / std::ssize(m_columns);
-    if (!column.items.empty())
-        return listText(column.items[row], 0, column.items[row].count());
-    return column.isList ? listText(column.values, row * column.valuesInCell, column.valuesInCell)
-                         : column.values.textAt(row * column.valuesInCell);
+    if (!column.categories || column.isList || isMissing(position) ||
+        dtypeKind(column.values.dtype) > DTypeKind::Unsigned)
+        return std::nullopt;
+    const int64_t code = visitNumeric(column.values.dtype, [&]<typename T>(T) -> int64_t {
+        if constexpr (std::is_integral_v<T>)
+            return static_cast<int64_t>(column.values.values<T>()[position / std::ssize(m_columns)]);
+        return 0;
+    });
+    const auto found = column.categories->find(code);
+    return found != column.categories->end() ? std::optional<std::string_view>(found->second) : std::nullopt;
+}
+
+std::optional<Cells::PictureRef> Cells::pictureAt(int64_t position) const {
+    const Column& column = columnAt(position);
+    if (!column.pictures || isMissing(position))
+        return std::nullopt;
+    return PictureRef{column.pictures, column.rows.at(position / std::ssize(m_columns))};
 }
 
 std::vector<ColumnSlice> columnsIn(const Array& table, const Slice& slice) {
@@ -134,7 +196,7 @@ void forEachRunOfCells(const Array& array, const Box& box, Job& job,
     const auto positionOf = [&](const Index& origin) {
         return std::inner_product(origin.begin(), origin.end(), strides.begin(), int64_t{0});
     };
-    if (array.isRegular())
+    if (array.isRegular() && array.timeZone.empty() && !array.exactText)
         return forEachTile(array, box, TileOrder::RowMajor, job, [&](const Tile& tile) {
             consume(tile.number, positionOf(tile.origin), Cells(tile.block));
         });

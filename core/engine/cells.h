@@ -22,8 +22,20 @@ public:
     bool isMissing(int64_t position) const;
     /// Whether it is one value of an array that is no table.
     bool isPlain(int64_t position) const { return !m_isTable && !columnAt(position).isList; }
-    /// As Block::textAt. A list is "[1 2 3]", and a missing value is empty.
-    std::string textAt(int64_t position) const;
+    /// As Block::textAt, but a time is in its zone and a decimal is exact. A list is "[1 2 3]", a picture is
+    /// its path or "<image>", and a missing value is empty. A list may end in "…" after `enough` bytes.
+    std::string textAt(int64_t position, size_t enough = SIZE_MAX) const;
+    /// The name of the class whose code is there, if it has one.
+    std::optional<std::string_view> classAt(int64_t position) const;
+    bool isBinary(int64_t position) const { return columnAt(position).isBinary; }
+
+    /// An item of an array of pictures, for `pictureFileAt`. Cells read none of the file.
+    struct PictureRef {
+        ArrayPtr pictures;
+        int64_t index = 0;
+    };
+    /// Nothing unless there is a picture.
+    std::optional<PictureRef> pictureAt(int64_t position) const;
 
 private:
     struct Column {
@@ -31,6 +43,13 @@ private:
         std::vector<Block> items; ///< For Items, whose `values` have only the dtype and the validity.
         int64_t valuesInCell = 1;
         bool isList = false;
+        bool isBinary = false;
+        std::string timeZone;
+        std::shared_ptr<const Categories> categories;
+        /// What stands in the place of `values` as text: exact decimals, or the paths of pictures.
+        std::optional<Block> text;
+        ArrayPtr pictures;
+        Range rows; ///< Of the pictures.
     };
 
     static Column readColumn(const Array& array, Box rows, Job& job);

@@ -104,8 +104,14 @@ void forEachPresentValue(const Array& array, const Box& box, Job& job,
     forEachItemRun(array, box[0], job, [&](const ItemRun& run) {
         BlockBuilder values(array.dtype);
         for (const std::optional<Block>& item : run.items) {
-            for (int64_t i = 0, count = item ? item->count() : 0; i < count; ++i)
-                values.add(*item, i);
+            if (item && array.pictures()) { // Each has a dtype of its own.
+                consume({number++, {}, *item});
+                continue;
+            }
+            for (int64_t i = 0, count = item ? item->count() : 0; i < count; ++i) {
+                if (!item->isMissing(i))
+                    values.add(*item, i);
+            }
         }
         consume({number++, {}, values.finish()});
     });
@@ -137,14 +143,26 @@ void forEachItemRun(const Array& array, const Range& range, Job& job,
             bytes += item ? item->memoryBytes() : 0;
         length = std::clamp<int64_t>(length * job.runtime().tileBudget() / 2 / bytes, 1,
                                      std::min(4 * length, mostItems));
+        // Pictures are decoded side by side, so each thread gets one however large they are.
+        if (array.pictures())
+            length = std::max<int64_t>(length, job.runtime().decoders().threads());
     }
 }
 
 Block presentValuesOf(const Block& block) {
+    const int64_t count = block.count();
+    if (block.validity.size() == 0)
+        return {block.dtype, {count}, block.data, block.offsets};
     BlockBuilder present(block.dtype);
-    for (int64_t i = 0, count = block.count(); i < count; ++i) {
-        if (!block.isMissing(i))
+    const int64_t size = dtypeSize(block.dtype);
+    const std::string_view marks = block.validity.text();
+    for (int64_t first = 0; first < count;) {
+        const auto gap = static_cast<int64_t>(std::min(marks.find('\0', first), marks.size()));
+        if (size > 0)
+            present.addPacked(block.data.text().substr(first * size, (gap - first) * size));
+        for (int64_t i = first; size == 0 && i < gap; ++i)
             present.add(block, i);
+        first = gap + 1;
     }
     return present.finish();
 }
@@ -162,6 +180,7 @@ ArrayPtr withMissingAsNan(const ArrayPtr& array, const Box& wanted) {
     });
     result.validity = nullptr;
     result.categories = nullptr;
+    result.exactText = nullptr;
     return std::make_shared<const Array>(std::move(result));
 }
 

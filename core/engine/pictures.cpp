@@ -86,8 +86,8 @@ ArrayPtr pictureItem(const Array& pictures, int64_t index, PictureForm form, Job
     const Bytes file = pictureFileAt(pictures, index, job);
     const PictureHeader header = readPictureHeader(file);
     Array item = arrayOfPicture(name, decodePicture(file, job), header);
-    if (const ArrayPtr& paths = pictures.pictures()->paths)
-        item.header.emplace_back("path", readWithValidity(*paths, {Range::only(index)}, job).textAt(0));
+    if (const std::string path = picturePath(*pictures.pictures(), index, job); !path.empty())
+        item.header.emplace_back("path", path);
     if (form == PictureForm::Upright && !header.isSeenAsStored()) {
         Block pixels = decodeUpright(file, job);
         pixels.shape.resize(pixels.shape[2] == 1 ? 2 : 3);
@@ -126,12 +126,56 @@ Bytes pictureFileAt(const Array& pictures, int64_t index, Job& job) {
     return file ? *file : throw file.error();
 }
 
-std::string picturePlace(const PictureFiles& files, int64_t index, Job& job) {
-    const Result<std::string> path = attempt([&] {
-        return files.paths ? readWithValidity(*files.paths, {Range::only(index)}, job).textAt(0) : "";
+void forEachPictureFile(const Array& pictures, std::span<const int64_t> indices, Job& job,
+                        const std::function<void(int64_t, const Result<Bytes>&)>& visit) {
+    const AxisCuts runs = AxisCuts::every(8, std::ssize(indices));
+    job.expect(std::ssize(indices));
+    job.forEach(runs.parts(), [&](int64_t run) {
+        int64_t position = runs.begin(run);
+        for (const Result<Bytes>& file :
+             pictures.pictures()->read(indices.subspan(position, runs.end(run) - position), job)) {
+            job.checkCancelled();
+            visit(position++, file);
+            job.advance(1);
+        }
     });
-    return path && !path->empty() ? fmt::format("picture {} ({})", index, inQuotes(*path))
-                                  : fmt::format("picture {}", index);
+}
+
+ArrayPtr stackedPictures(const ArrayPtr& pictures, const Range& wanted, Job& job) {
+    if (wanted.count == 0)
+        fail(ErrorKind::Usage, "the selection of {} has no picture", pictures->place());
+    const ArrayPtr model = itemOf(*pictures, wanted.start, PictureForm::Stored, job);
+    Array stack{.name = pictures->name, .dtype = model->dtype, .shape = model->shape, .axes = model->axes};
+    stack.shape.insert(stack.shape.begin(), pictures->shape[0]);
+    stack.axes.insert(stack.axes.begin(), Axis{});
+    const auto compute = [=](const Box& box, Job& reader) {
+        const ItemRun run = readItems(*pictures, box[0], reader);
+        const std::optional<Block>& item = run.items[0];
+        const auto place = [&] { return picturePlace(*pictures->pictures(), box[0].start, reader); };
+        if (!item)
+            fail(ErrorKind::Unsupported, "{} is missing, which the target cannot mark", place());
+        if (item->dtype != model->dtype || item->shape != model->shape)
+            fail(ErrorKind::Unsupported,
+                 "{} is {} {}, but picture {} is {} {}; export them as files, or resize them with 'batches'",
+                 place(), dtypeName(item->dtype), formatShape(item->shape), wanted.start,
+                 dtypeName(model->dtype), formatShape(model->shape));
+        return Block{item->dtype, shapeOf(box), item->data};
+    };
+    stack.layout = computedLayout(rowMajorGrid(stack.shape, elementCount(model->shape)),
+                                  {{}, dtypeSize(stack.dtype), compute});
+    return std::make_shared<const Array>(std::move(stack));
+}
+
+std::string picturePath(const PictureFiles& files, int64_t index, Job& job) {
+    if (!files.paths)
+        return {};
+    const auto path = attempt([&] { return readWithValidity(*files.paths, {Range::only(index)}, job); });
+    return path && !path->isMissing(0) ? path->textAt(0) : "";
+}
+
+std::string picturePlace(const PictureFiles& files, int64_t index, Job& job) {
+    const std::string path = picturePath(files, index, job);
+    return fmt::format("picture {}{}", index, path.empty() ? "" : " (" + inQuotes(path) + ")");
 }
 
 ArrayPtr itemOf(const Array& items, int64_t index, PictureForm form, Job& job) {

@@ -15,6 +15,17 @@ Array picturesIn(const ArrayPtr& encoded, ArrayPtr paths = nullptr);
 /// The file of one item. Throws if it is missing, or cannot be read.
 Bytes pictureFileAt(const Array& pictures, int64_t index, Job& job);
 
+/// Visits the files at `indices` on several threads at once, each with its position among those. The job
+/// advances by one for each.
+void forEachPictureFile(const Array& pictures, std::span<const int64_t> indices, Job& job,
+                        const std::function<void(int64_t, const Result<Bytes>&)>& visit);
+
+/// Pictures of one shape and dtype as one array of their stored values, with the same first axis. Only those
+/// in `wanted` may be read, and reading one that differs from the first of them throws.
+ArrayPtr stackedPictures(const ArrayPtr& pictures, const Range& wanted, Job& job);
+
+/// Empty if it has none.
+std::string picturePath(const PictureFiles& files, int64_t index, Job& job);
 /// "picture 7 ('cats/7.jpg')", to begin a message.
 std::string picturePlace(const PictureFiles& files, int64_t index, Job& job);
 

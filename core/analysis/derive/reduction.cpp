@@ -72,7 +72,8 @@ DType reducedType(Reduction reduction, DType dtype) {
 ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
                  const std::vector<int64_t>& axes, const Runtime& runtime,
                  const std::vector<bool>& isStepped) {
-    within(array->place(), [&] { requireRegular(*array); });
+    if (array->problem() || array->items() || array->table())
+        within(array->place(), [&] { requireRegular(*array); });
     Array result{.name = fmt::format("{}({})", reductionName(reduction), array->name),
                  .dtype = reducedType(reduction, array->dtype),
                  .readWarning = array->readWarning,
@@ -101,6 +102,9 @@ ArrayPtr reduced(const ArrayPtr& array, const Slice& slice, Reduction reduction,
             whole.isReduced[*arrayAxes[axis]] = false;
     }
     validateShape(result.shape, dtypeSize(result.dtype));
+    // A result is missing where all its values are.
+    if (array->validity && elementCount(shape) > 0)
+        result.validity = reduced(array->validity, slice, Reduction::Max, axes, runtime, isStepped);
 
     const auto compute = [whole, kept](const Box& box, Job& job) {
         Fold fold = whole;

@@ -2,6 +2,7 @@
 
 #include "core/analysis/derive/reduction_totals.h"
 #include "core/array/convert.h"
+#include "core/engine/missing_values.h"
 #include "core/engine/sparse_reader.h"
 #include "core/engine/strided_copy.h"
 #include "core/engine/tiles.h"
@@ -154,15 +155,43 @@ template <typename Total> void foldTiles(const Fold& fold, std::vector<Total>& t
     });
 }
 
+/// Leaves out missing values, and gives how many went into each total.
+template <typename Total>
+std::vector<int64_t> foldPresent(const Fold& fold, std::vector<Total>& totals, Job& job) {
+    const Shape strides = stridesInto(shapeOf(fold.box), fold);
+    std::vector<int64_t> counts(totals.size());
+    Turnstile adding;
+    forEachTileWithValidity(*fold.array, fold.box, job, [&](const Tile& tile) {
+        std::vector<typename Total::Value> values(tile.block.count());
+        widen(tile.block, 0, std::span(values));
+        const int64_t first =
+            std::inner_product(strides.begin(), strides.end(), tile.origin.begin(), int64_t{0});
+        adding.pass(tile.number, job, [&] {
+            Walk walk(tile.block.shape, strides);
+            for (int64_t i = 0; i < std::ssize(values); ++i, walk.advance(1)) {
+                if (tile.block.isMissing(i))
+                    continue;
+                totals[first + walk.place()].add(&values[i], 1);
+                ++counts[first + walk.place()];
+            }
+        });
+    });
+    return counts;
+}
+
 template <typename Total> Block foldAll(const Fold& fold, const Shape& shape, Job& job) {
     std::vector<Total> totals(elementCount(shape));
-    if (fold.array->sparse())
+    const int64_t count = elementCount(shapeOf(fold.box)) / std::ssize(totals);
+    std::vector<int64_t> counts;
+    if (fold.array->validity)
+        counts = foldPresent(fold, totals, job);
+    else if (fold.array->sparse())
         foldSparse(fold, totals, job);
     else
         foldTiles(fold, totals, job);
-    const int64_t count = elementCount(shapeOf(fold.box)) / std::ssize(totals);
     std::vector<decltype(totals[0].result(count))> results(totals.size());
-    std::ranges::transform(totals, results.begin(), [&](const Total& total) { return total.result(count); });
+    for (size_t i = 0; i < totals.size(); ++i)
+        results[i] = totals[i].result(counts.empty() ? count : counts[i]);
     return narrowed(results, reducedType(fold.reduction, fold.array->dtype), shape);
 }
 

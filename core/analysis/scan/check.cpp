@@ -1,6 +1,9 @@
 #include "core/analysis/scan/check.h"
 
 #include "core/analysis/derive/stored_values.h"
+#include "core/engine/pictures.h"
+#include "core/engine/slicer.h"
+#include "core/io/pictures/encoded_picture.h"
 #include "core/work/job.h"
 
 namespace tg {
@@ -11,6 +14,30 @@ void record(CheckReport& report, const std::string& name, const Error& error) {
                                    error.kind() == ErrorKind::Changed ||
                                    error.kind() == ErrorKind::OverLimit || error.isInterruption();
     (saysNothingOfData ? report.unchecked : report.damaged).push_back({name, error});
+}
+
+/// One broken picture does not hide the others.
+void checkPictures(CheckReport& report, const Array& pictures, Job& job) {
+    const Block marks{.validity = pictures.validity
+                                      ? readBox(*pictures.validity, wholeBox(pictures.shape), job).data
+                                      : Bytes()};
+    std::vector<int64_t> present;
+    for (int64_t index = 0; index < pictures.shape[0]; ++index) {
+        if (!marks.isMissing(index))
+            present.push_back(index);
+    }
+    std::mutex mutex;
+    std::map<int64_t, Error> faults;
+    forEachPictureFile(pictures, present, job, [&](int64_t i, const Result<Bytes>& file) {
+        if (const auto pixels = file ? attempt([&] { return decodePicture(*file, job); }) : file.error();
+            !pixels) {
+            const std::scoped_lock lock(mutex);
+            faults.emplace(present[i], pixels.error());
+        }
+    });
+    for (const auto& [index, fault] : faults)
+        record(report, pictures.name,
+               fault.within(picturePlace(*pictures.pictures(), index, job)).within(pictures.place()));
 }
 
 } // namespace
@@ -36,8 +63,11 @@ CheckReport checkSource(const Source& source, Job& job) {
 
     CheckReport report{.arrays = std::ssize(arrays)};
     for (const ArrayPtr& array : arrays) {
-        const auto outcome = capture(
-            [&] { forEachStoredBlock(*array, wholeBox(array->shape), job, [](const Block&, int64_t) {}); });
+        const auto outcome = capture([&] {
+            if (array->pictures())
+                return checkPictures(report, *array, job);
+            forEachStoredBlock(*array, wholeBox(array->shape), job, [](const Block&, int64_t) {});
+        });
         job.checkCancelled();
         if (!outcome)
             record(report, array->name, outcome.error());

@@ -31,7 +31,7 @@ Findings deepened(const ArrayPtr& shared, const FindingsPtr& before, Job& job) {
 } // namespace
 
 bool isCostlyToRead(const Array& array) {
-    return !array.readWarning.empty() || isRemote(array);
+    return !array.readWarning.empty() || array.pictures() || isRemote(array);
 }
 
 SourceScan::SourceScan(std::vector<ArrayPtr> arrays, const SourceScan* earlier)

@@ -55,7 +55,8 @@ private:
             const auto [position, offset] = matchAt(i);
             if (position >= m_cutoff)
                 break;
-            std::memcpy(m_kept.emplace_back(position).stored.data(), block.data.data() + offset * size, size);
+            Match& match = m_kept.emplace_back(Match{.position = position, .dtype = block.dtype});
+            std::memcpy(match.stored.data(), block.data.data() + offset * size, size);
         }
         // Trimming takes a pass over all that is kept, so after the first time it waits for more.
         if (std::ssize(m_kept) / (m_cutoff == INT64_MAX ? 1 : 2) >= m_limit)
@@ -94,11 +95,11 @@ Matches searchTiles(const Array& array, const Box& box, const Condition& conditi
         forEachItemRun(array, box[0], job, [&](const ItemRun& run) {
             for (int64_t i = 0; i < std::ssize(run.items); ++i) {
                 std::vector<int64_t> first;
-                if (!run.items[i] || run.items[i]->count() == 0 ||
-                    matchesIn(*run.items[i], condition, 1, first) == 0)
+                const Block values = run.items[i] ? presentValuesOf(*run.items[i]) : Block();
+                if (values.count() == 0 || matchesIn(values, condition, 1, first) == 0)
                     continue;
-                const int64_t size = dtypeSize(array.dtype);
-                collector.add({array.dtype, {1}, run.items[i]->data.part(first[0] * size, size)},
+                const int64_t size = dtypeSize(values.dtype);
+                collector.add({values.dtype, {1}, values.data.part(first[0] * size, size)},
                               [&](int64_t) { return run.first + i; });
             }
         });
@@ -165,7 +166,7 @@ bool holdsNumbers(const Array& array) {
 
 } // namespace
 
-Block Match::value(DType dtype) const {
+Block Match::value() const {
     Block block = Block::allocate(dtype, {});
     std::memcpy(block.data.writable().data(), stored.data(), block.data.size());
     return block;

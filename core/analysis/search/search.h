@@ -7,9 +7,10 @@ namespace tg {
 struct Match {
     int64_t position = 0; ///< Row-major in the box that was searched.
     std::array<char, 16> stored{};
+    DType dtype = DType::UInt8;
 
     /// A block of the one value.
-    Block value(DType dtype) const;
+    Block value() const;
     /// In the array.
     Index indexIn(const Box& box) const;
 };

@@ -98,6 +98,9 @@ Statistics computeStatistics(const Array& array, const Box& box, Job& job) {
 }
 
 std::string formatExtreme(WideFloat value, DType dtype) {
+    // A picture need not have the dtype of its array.
+    if (dtype == DType::UInt8 && (value < 0 || value != std::floor(value) || value > UINT32_MAX))
+        return formatFloat(static_cast<double>(value));
     switch (dtypeKind(dtype)) {
     case DTypeKind::Signed:
         return std::to_string(static_cast<int64_t>(value));

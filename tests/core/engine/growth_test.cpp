@@ -139,7 +139,7 @@ TEST(Growth, AbsentChunksAreCountedAndFoundWithoutBeingExpanded) {
         ASSERT_EQ(std::ssize(matches.first), 80 * side);
         EXPECT_EQ(matches.first.front().indexIn(box), (Index{0, side}));
         EXPECT_EQ(matches.first.back().indexIn(box), (Index{1, 2 * side - 1}));
-        EXPECT_TRUE(std::isnan(matches.first.back().value(array.dtype).values<float>()[0]));
+        EXPECT_TRUE(std::isnan(matches.first.back().value().values<float>()[0]));
     }
 }
 

@@ -239,7 +239,7 @@ void Finder::show(const Found& found) {
         m_searched->locations[static_cast<qsizetype>(m_searched->scans.placeOf(found.stop.row).first)];
     m_stopSource = m_workbench.sources().find(m_stopLocation)->source;
     m_stopArray = array->name;
-    m_place = shownText(formatIndex(index) + " = " + found.stop.match.value(array->dtype).textAt(0) +
+    m_place = shownText(formatIndex(index) + " = " + found.stop.match.value().textAt(0) +
                         (found.record ? fmt::format(" in record {}", *found.record) : ""));
     m_isOnTheWay = true;
     m_workbench.showSource(m_stopLocation, ShowCell{array->name, index});

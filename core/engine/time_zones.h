@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/array/dtype.h"
+
+#include <string>
+
+namespace tg {
+
+/// An instant as the clocks of `zone` show it, with their offset: "2024-07-01T14:00:00+02:00". `zone` is a
+/// name such as "Europe/Paris", or an offset such as "+01:00". If it is unknown, the time is given in UTC.
+std::string formatTimeIn(const std::string& zone, Ticks instant, DType dtype);
+
+} // namespace tg
