@@ -2,6 +2,7 @@
 
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/terminal.h"
+#include "core/engine/pictures.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
 
@@ -53,6 +54,14 @@ void printJson(const AuditReport& report) {
         members.emplace_back(finding.key, jsonArray(groups));
     }
     members.emplace_back("blank", samplesAsJson(report.blank, dataset));
+    std::vector<std::string> broken;
+    for (const BrokenSample& each : report.broken)
+        broken.push_back(jsonObject({{"split", jsonString(dataset.splits[each.sample.split].split)},
+                                     {"index", std::to_string(each.sample.index)},
+                                     {"path", each.path.empty() ? "null" : jsonString(each.path)},
+                                     {"error", jsonString(each.reason.message())}}));
+    if (report.hasPictures())
+        members.emplace_back("broken", jsonArray(broken));
     std::vector<std::string> unread;
     for (const LeftOut& each : report.unread)
         unread.push_back(jsonObject({{"name", each.array ? jsonString(*each.array) : "null"},
@@ -64,11 +73,14 @@ void printJson(const AuditReport& report) {
 
 constexpr size_t mostShown = 10;
 
-void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset) {
+void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset, Job& job) {
     std::vector<std::string> items;
     for (const SampleRef& sample : std::span(samples).first(std::min(mostShown, samples.size()))) {
         const Split& split = dataset.splits[sample.split];
         items.push_back(fmt::format("{}[{}]", printable(split.split), sample.index));
+        const PictureFiles* files = split.images->pictures();
+        if (const std::string path = files ? picturePath(*files, sample.index, job) : ""; !path.empty())
+            items.back() += " " + inQuotes(path);
         if (split.labels)
             items.back() +=
                 fmt::format(" (class {})", printable(dataset.classes[split.classOf[sample.index]].name));
@@ -76,7 +88,17 @@ void printSamples(const std::vector<SampleRef>& samples, const Dataset& dataset)
     printLine(fmt::format("  {}{}", fmt::join(items, ", "), samples.size() > mostShown ? ", ..." : ""));
 }
 
-void printText(const AuditReport& report) {
+void printBroken(const AuditReport& report) {
+    printLine("Broken pictures: " + formatCount(std::ssize(report.broken)));
+    for (const BrokenSample& each : std::span(report.broken).first(std::min(mostShown, report.broken.size())))
+        printLine(fmt::format("  {}[{}]{}: {}", printable(report.dataset.splits[each.sample.split].split),
+                              each.sample.index, each.path.empty() ? "" : " " + inQuotes(each.path),
+                              printable(each.reason.message())));
+    if (report.broken.size() > mostShown)
+        printLine("  ... (--json lists all)");
+}
+
+void printText(const AuditReport& report, Job& job) {
     const Dataset& dataset = report.dataset;
     std::vector<std::vector<std::string>> rows{{"class"}};
     for (const SampleClass& each : dataset.classes)
@@ -92,13 +114,16 @@ void printText(const AuditReport& report) {
         printLine("");
         printTable(rows);
     }
-    printLine("\nBlank samples: " + formatCount(std::ssize(report.blank)));
+    printLine("");
+    if (report.hasPictures())
+        printBroken(report);
+    printLine("Blank samples: " + formatCount(std::ssize(report.blank)));
     if (!report.blank.empty())
-        printSamples(report.blank, dataset);
+        printSamples(report.blank, dataset, job);
     for (const Finding& finding : findingsOf(report)) {
         printLine(finding.title + ": " + formatCount(std::ssize(finding.groups), "group"));
         for (size_t i = 0; i < std::min(mostShown, finding.groups.size()); ++i)
-            printSamples(finding.groups[i], dataset);
+            printSamples(finding.groups[i], dataset, job);
         if (finding.groups.size() > mostShown)
             printLine("  ... (--json lists all)");
     }
@@ -114,7 +139,8 @@ class Audit final : public Command {
 public:
     Description describe() const override {
         return {"audit",
-                "Give a dataset's class balance, and find blank and identical samples (exit status 1 if any)",
+                "Give a dataset's class balance, and find broken, blank and identical samples (exit status 1 "
+                "if any)",
                 "  tensorglass-cli audit mnist/\n  tensorglass-cli audit scans.npz --images frames --labels "
                 "kind --json"};
     }
@@ -123,7 +149,7 @@ public:
         m_dataset.declare(arguments);
         arguments.flag(
             "--json", m_json,
-            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "unread"})");
+            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "broken", "unread"})");
     }
 
     ExitStatus run(Job& job) override {
@@ -134,7 +160,7 @@ public:
         if (!m_dataset.images)
             std::ranges::move(unpairedImages(*source, pairs, job), std::back_inserter(unread));
         const AuditReport report = auditDataset(pairs, std::move(unread), job);
-        (m_json ? printJson : printText)(report);
+        m_json ? printJson(report) : printText(report, job);
         if (report.hasFindings())
             return ExitStatus::Found;
         if (!report.unread.empty())

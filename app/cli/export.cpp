@@ -3,6 +3,8 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "core/analysis/derive/reduction.h"
+#include "core/export/picture_files.h"
+#include "core/formats/csv/csv.h"
 #include "core/formats/png/png.h"
 #include "core/render/montage/montage.h"
 #include "core/text/text.h"
@@ -31,6 +33,7 @@ public:
             "export", "Write an array or a slice of it in another format",
             "  tensorglass-cli export model.hpt conv1 -o conv1.npy\n"
             "  tensorglass-cli export train-images-idx3-ubyte.gz --slice=7 -o seven.png\n"
+            "  tensorglass-cli export train.parquet image --slice=:100 --original -o first/\n"
             "  tensorglass-cli export mnist/ train/images --reduce mean --axis 0 -o mean.npy\n"
             "  tensorglass-cli export model.safetensors conv1.weight --montage 0 --magnify 8 -o filters.png"};
     }
@@ -55,6 +58,8 @@ public:
                        "With --montage: give each tile its own range");
         arguments.optional("--as", "NAME", m_name, "The array's name inside OUT (default: its own)");
         arguments.flag("--compress", m_compresses, "Store the values of an .h5 file in gzipped chunks");
+        arguments.flag("--original", m_keepsOriginals,
+                       "Copy the files of encoded pictures: one to OUT, or several into the folder OUT");
         arguments.required("-o,--output", "OUT", m_output,
                            "A file ending in one of" + extensions + ", or a vineyard:// address");
     }
@@ -69,6 +74,9 @@ public:
                                .endsWith(pngWriter.extension.data(), Qt::CaseInsensitive))
             fail(ErrorKind::Usage, "--montage writes a picture, so OUT must end in .png");
         const SourcePtr source = m_source.open(job);
+        if (m_keepsOriginals || isNamedAsPictureFile(m_output.text()))
+            return exportOriginals(*source, job);
+        chooseForTarget(*source, job);
         const ArrayPtr array = m_slice.array(*source, job);
         ExportItem item{m_name.value_or(array->name), array, m_slice.sliceOf(*array)};
         if (m_reduction) {
@@ -90,6 +98,48 @@ public:
     }
 
 private:
+    /// A PNG shows a picture as it is seen, and a target that has tables gets the file's, not its matrix.
+    void chooseForTarget(const Source& source, Job& job) {
+        const Writer* writer = schemeOf(m_output) ? nullptr : &writerFor(m_output);
+        m_slice.form = writer == &pngWriter ? PictureForm::Upright : PictureForm::Stored;
+        const std::vector<ArrayPtr> derived = source.derivedArrays(job);
+        if (!writer || m_slice.name || m_slice.shape || m_reduction || derived.empty())
+            return;
+        const auto table = std::ranges::find_if(derived, &Array::table);
+        if (writer == &pngWriter && table == derived.end() && derived.front()->origin.files.empty())
+            m_slice.name = derived.front()->name;
+        // Columns that have only numbers for names need no header.
+        if (writer->takesCells && table != derived.end() &&
+            (writer != &csvWriter || (*table)->table()->columns.empty() ||
+             (*table)->table()->columns.front().name != "0"))
+            m_slice.name = (*table)->name;
+    }
+
+    ExitStatus exportOriginals(const Source& source, Job& job) const {
+        if (m_reduction || m_tileAxis || m_slice.shape || m_slice.sparsePart || m_name || m_compresses ||
+            schemeOf(m_output))
+            fail(ErrorKind::Usage, "the original files of pictures take only --slice, and a path as OUT");
+        const ArrayPtr array = m_slice.name ? source.require(*m_slice.name, job) : source.firstUseful(job);
+        if (!array || !array->pictures())
+            fail(ErrorKind::Usage, "{} is for an array of encoded pictures, whose files it copies; {}",
+                 m_keepsOriginals ? "--original" : "a name such as " + inQuotes(m_output.text()),
+                 "other arrays can be drawn as .png");
+        if (!m_slice.name && std::ranges::count_if(source.allArrays(job), &Array::pictures) > 1)
+            source.onlyArray(job); // It asks for a name.
+        const Slice slice = m_slice.sliceOf(*array);
+        std::vector<int64_t> indices(slice.box[0].count);
+        for (int64_t i = 0; int64_t & index : indices)
+            index = slice.box[0].at(i++);
+        if (slice.dropped[0])
+            exportPictureFile(*array, indices.front(), m_output.withSecrets(), job);
+        else if (m_keepsOriginals)
+            exportPictureFiles(*array, indices, m_output.withSecrets(), job);
+        else
+            fail(ErrorKind::Usage,
+                 "choose one picture with --slice, or write all to a folder with --original");
+        return conclude(Coverage::of(*array), Verdict::Figures);
+    }
+
     SourceArguments m_source;
     SliceArguments m_slice;
     std::optional<std::string> m_reduction;
@@ -99,6 +149,7 @@ private:
     MontageOptions m_montage;
     std::optional<std::string> m_name;
     bool m_compresses = false;
+    bool m_keepsOriginals = false;
     Location m_output;
 };
 

@@ -3,7 +3,6 @@
 #include "app/cli/coverage_report.h"
 #include "core/analysis/derive/reshape.h"
 #include "core/engine/cells.h"
-#include "core/engine/pictures.h"
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
@@ -59,7 +58,7 @@ ArrayPtr SliceArguments::chosenItem(const ArrayPtr& array, Job& job) {
     const Range position =
         within(array->place(), [&] { return parseSlice(*expression, array->shape).box[0]; });
     expression = match.captured(2).toStdString();
-    return itemOf(*array, position.start, PictureForm::Stored, job);
+    return itemOf(*array, position.start, form, job);
 }
 
 std::vector<ArrayPtr> SliceArguments::arrays(const Source& source, Job& job) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
+#include "core/engine/pictures.h"
 
 namespace tg::cli {
 
@@ -24,6 +25,8 @@ struct SliceArguments {
     std::optional<std::string> shape;
     std::optional<std::string> expression;
     std::optional<std::string> sparsePart;
+    /// How an encoded picture is to be read.
+    PictureForm form = PictureForm::Stored;
 
     void declare(Arguments& arguments);
     /// The array that was named, or else the source's only one. If it has items and the slice begins with an

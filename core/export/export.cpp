@@ -2,6 +2,7 @@
 
 #include "core/engine/cells.h"
 #include "core/engine/missing_values.h"
+#include "core/engine/pictures.h"
 #include "core/io/bytes/files_read.h"
 #include "core/io/output/protected_files.h"
 #include "core/text/text.h"
@@ -45,9 +46,37 @@ int64_t countValues(const ExportRequest& request) {
     return values;
 }
 
+/// For a target that holds several arrays, but no tables: each column is an array.
+std::vector<ExportItem> withColumns(const std::vector<ExportItem>& items) {
+    std::vector<ExportItem> all;
+    for (const ExportItem& item : items) {
+        if (!item.array->table()) {
+            all.push_back(item);
+            continue;
+        }
+        const Range& chosen = item.slice.box.back();
+        const bool isUnnamed = item.array->isDerived && item.name == item.array->name;
+        for (int64_t i = 0; const auto& [values, slice] : columnsIn(*item.array, item.slice)) {
+            const std::string& label = item.array->table()->columns[chosen.at(i++)].name;
+            all.push_back({isUnnamed ? label : item.name + "/" + label, values, slice});
+        }
+    }
+    return all;
+}
+
 /// For a target that has neither tables nor nulls.
-ExportRequest withRegularArrays(ExportRequest request) {
+ExportRequest withRegularArrays(ExportRequest request, Job& job) {
     for (ExportItem& item : request.items) {
+        if (item.array->pictures()) {
+            item.array = stackedPictures(item.array, item.slice.box[0], job);
+            for (size_t axis = 1; axis < item.array->shape.size(); ++axis) {
+                item.slice.box.push_back(Range::all(item.array->shape[axis]));
+                item.slice.dropped.push_back(false);
+            }
+        }
+        if (item.array->table() && item.array->isDerived)
+            fail(ErrorKind::Usage,
+                 "the target has no tables; name one column, or export to .parquet, .csv or .npz");
         item.array =
             item.array->table() ? cellText(item.array) : withMissingAsNan(item.array, item.slice.box);
         within(item.array->place(), [&] { requireRegular(*item.array); });
@@ -74,20 +103,27 @@ void exportArrays(const ExportRequest& request, const Location& target, Job& job
         if (!scheme->write)
             fail(ErrorKind::Usage, "an address that begins with {}:// can only be read", scheme->name);
         job.expect(countValues(request));
-        within(printable(target.text()), [&] { scheme->write(withRegularArrays(request), target, job); });
+        within(printable(target.text()),
+               [&] { scheme->write(withRegularArrays(request, job), target, job); });
         return;
     }
     const Writer& writer = writerFor(target);
     if (request.items.size() > 1 && !writer.holdsSeveral)
         fail(ErrorKind::Usage, "a {} file holds one array, not {}; use one of {}", writer.extension,
              request.items.size(), extensionsOf(true));
-    job.expect(countValues(request));
+    const int64_t values = countValues(request);
 
     OutputFile out(target.withSecrets());
     requireUnprotected(target.withSecrets(), job);
     FilesRead files;
     const FilesRead::Recorder recorder(files, job);
-    writer.write(writer.takesCells ? request : withRegularArrays(request), out, job);
+    ExportRequest given = request;
+    if (!writer.takesCells && writer.holdsSeveral)
+        given.items = withColumns(given.items);
+    if (!writer.takesCells)
+        given = withRegularArrays(std::move(given), job);
+    job.expect(std::max(values, countValues(given)));
+    writer.write(given, out, job);
     files.requireSameBytes(job);
     job.checkCancelled();
     out.commit();

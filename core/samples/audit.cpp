@@ -16,7 +16,8 @@ DuplicateGroup groupOf(std::span<const Fingerprint> same, const Dataset& dataset
         group.samples.push_back(each.sample);
         if (const Split& split = dataset.splits[each.sample.split]; split.labels) {
             const int32_t place = split.classOf[each.sample.index];
-            (dataset.classes[place].isNumber ? numbers : words).insert(place);
+            if (!dataset.classes[place].isMissing)
+                (dataset.classes[place].isNumber ? numbers : words).insert(place);
         }
     }
     group.spansSplits = same.front().sample.split != same.back().sample.split;
@@ -45,12 +46,15 @@ void dropFailures(Fingerprints& found, AuditReport& report, Job& job) {
         print.sample.split = places[print.sample.split];
     for (SampleRef& sample : found.blank)
         sample.split = places[sample.split];
+    for (BrokenSample& each : found.broken)
+        each.sample.split = places[each.sample.split];
 }
 
 /// Nothing says whether "cat" is class 3.
 void noteUncomparedLabels(AuditReport& report) {
     const std::vector<SampleClass>& classes = report.dataset.classes;
-    if (classes.empty() || classes.front().isNumber == classes.back().isNumber)
+    const auto isWord = [](const SampleClass& each) { return !each.isNumber; };
+    if (classes.empty() || !classes.front().isNumber || std::ranges::none_of(classes, isWord))
         return;
     for (const Split& split : report.dataset.splits) {
         if (split.labels && split.labels->dtype == DType::String)
@@ -60,7 +64,20 @@ void noteUncomparedLabels(AuditReport& report) {
     }
 }
 
+void noteUncomparedImages(AuditReport& report) {
+    for (const Split& split : report.dataset.splits) {
+        if (!split.images->pictures() && report.hasPictures())
+            report.unread.push_back({split.images->name,
+                                     {ErrorKind::Unsupported,
+                                      "its pixels are not compared with another split's encoded pictures"}});
+    }
+}
+
 } // namespace
+
+bool AuditReport::hasPictures() const {
+    return std::ranges::any_of(dataset.splits, [](const Split& split) { return split.images->pictures(); });
+}
 
 std::vector<std::vector<SampleRef>> AuditReport::groups(bool DuplicateGroup::*trait) const {
     std::vector<std::vector<SampleRef>> chosen;
@@ -79,6 +96,7 @@ AuditReport auditDataset(const std::vector<SamplePair>& pairs, std::vector<LeftO
     Fingerprints found = fingerprintsOf(images, job);
     dropFailures(found, report, job);
     noteUncomparedLabels(report);
+    noteUncomparedImages(report);
     // A source of IDX files has a problem for labels of the wrong number, which also fail to load.
     std::vector<Error> told;
     for (const LeftOut& each : report.unread) {
@@ -90,6 +108,7 @@ AuditReport auditDataset(const std::vector<SamplePair>& pairs, std::vector<LeftO
     });
 
     report.blank = std::move(found.blank);
+    report.broken = std::move(found.broken);
     for (auto begin = found.prints.begin(); begin != found.prints.end();) {
         const auto end = std::find_if(begin, found.prints.end(),
                                       [&](const Fingerprint& other) { return other.hash != begin->hash; });
@@ -105,16 +124,22 @@ AuditReport auditDataset(const std::vector<SamplePair>& pairs, std::vector<LeftO
 std::string describeBalance(const Dataset& dataset, const Split& split) {
     if (split.classOf.empty())
         return "no labels";
-    const auto [least, most] = std::ranges::minmax_element(split.classCounts);
+    const bool lacksLabels = dataset.classes.back().isMissing;
+    const std::span counts =
+        std::span(split.classCounts).first(dataset.classes.size() - (lacksLabels ? 1 : 0));
+    const int64_t unlabelled = lacksLabels ? split.classCounts.back() : 0;
+    if (unlabelled == split.count())
+        return "no labels";
+    const std::string rest =
+        unlabelled > 0 ? fmt::format("; {} without a label", formatCount(unlabelled)) : "";
+    const auto [least, most] = std::ranges::minmax_element(counts);
     const std::string classes =
-        formatCount(std::ssize(dataset.classes)) + (dataset.classes.size() == 1 ? " class" : " classes");
+        formatCount(std::ssize(counts)) + (counts.size() == 1 ? " class" : " classes");
     if (*least == *most)
-        return fmt::format("{} of {} each", classes, formatCount(*least));
-    const auto name = [&](auto count) {
-        return printable(dataset.classes[count - split.classCounts.begin()].name);
-    };
-    return fmt::format("{}, from {} (class {}) to {} (class {})", classes, formatCount(*least), name(least),
-                       formatCount(*most), name(most));
+        return fmt::format("{} of {} each{}", classes, formatCount(*least), rest);
+    const auto name = [&](auto count) { return printable(dataset.classes[count - counts.begin()].name); };
+    return fmt::format("{}, from {} (class {}) to {} (class {}){}", classes, formatCount(*least), name(least),
+                       formatCount(*most), name(most), rest);
 }
 
 } // namespace tg

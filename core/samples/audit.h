@@ -17,6 +17,7 @@ struct AuditReport {
     Dataset dataset;
     /// Samples that have one value throughout.
     std::vector<SampleRef> blank;
+    std::vector<BrokenSample> broken;
     /// In the order of their first samples.
     std::vector<DuplicateGroup> duplicates;
     /// What the findings do not cover.
@@ -24,7 +25,9 @@ struct AuditReport {
 
     /// The duplicates that have `trait`, or all of them.
     std::vector<std::vector<SampleRef>> groups(bool DuplicateGroup::*trait = nullptr) const;
-    bool hasFindings() const { return !blank.empty() || !duplicates.empty(); }
+    /// Whether its samples are encoded pictures, which alone can be broken.
+    bool hasPictures() const;
+    bool hasFindings() const { return !blank.empty() || !duplicates.empty() || !broken.empty(); }
 };
 
 /// One pass over the images, which keeps some dozens of bytes for each sample. `unread` is what the caller

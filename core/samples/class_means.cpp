@@ -10,6 +10,8 @@
 namespace tg {
 
 Block classMeans(const Split& split, Job& job) {
+    if (split.images->pictures())
+        fail(ErrorKind::Unsupported, "encoded pictures have no mean image");
     const int64_t size = sampleValues(*split.images);
     const int64_t classes = std::ssize(split.classCounts);
     if (checkedMultiply(classes, size) > job.runtime().memoryBudget() / 8 / dtypeSize(DType::Float64))

@@ -12,6 +12,8 @@ namespace {
 /// Boxes and key points have three axes too, but a short one.
 bool mayBeImages(const Array& array, const std::vector<SamplePair>& pairs) {
     constexpr int64_t shortestSide = 8;
+    if (array.pictures())
+        return true;
     if (array.shape.size() < 2 || array.dtype == DType::String || elementCount(array.shape) == 0)
         return false;
     const auto isLong = [](int64_t length) { return length >= shortestSide; };
@@ -43,7 +45,8 @@ std::vector<LeftOut> unpairedImages(const Source& source, const std::vector<Samp
     std::vector<LeftOut> unpaired;
     source.forEachArray(job, [&](const ArrayPtr& array) {
         const auto holds = [&](const SamplePair& pair) {
-            return pair.images->name == array->name || (pair.labels && pair.labels->name == array->name);
+            return std::ranges::any_of(std::array{pair.images, pair.labels, pair.masks},
+                                       [&](const ArrayPtr& own) { return own && own->name == array->name; });
         };
         if (std::ranges::any_of(pairs, holds))
             return true;

@@ -34,8 +34,9 @@ void requireSamples(const SamplePair& pair, Job& job) {
     const Array& images = *pair.images;
     if (const Error* problem = images.problem())
         throw problem->within(images.place());
-    if (images.shape.size() < 2 || sampleValues(images) == 0 || images.dtype == DType::String ||
-        dtypeKind(images.dtype) == DTypeKind::Complex)
+    if (!images.pictures() &&
+        (images.shape.size() < 2 || sampleValues(images) == 0 || images.dtype == DType::String ||
+         dtypeKind(images.dtype) == DTypeKind::Complex))
         fail(ErrorKind::Usage, "{} does not hold images: it is {} {}", images.place(), images.typeName(),
              formatShape(images.shape));
     if (const auto mismatch = pair.labels ? countMismatch(images, *pair.labels) : std::nullopt)
@@ -97,19 +98,60 @@ void nameClasses(Dataset& dataset) {
     }
 }
 
+/// A list names the codes from 0 on. Labels beyond it show that it is meant otherwise, as when they count
+/// from 1.
+std::optional<Categories> listedNames(const Split& split, const std::vector<SampleClass>& classes, Job& job) {
+    constexpr int64_t mostNames = 1'000'000;
+    Categories names;
+    if (split.classNames && split.classNames->shape[0] <= mostNames) {
+        const auto list =
+            attempt([&] { return readBox(*split.classNames, wholeBox(split.classNames->shape), job); });
+        for (int64_t code = 0; list && code < list->count(); ++code)
+            names.emplace(code, list->stringAt(code));
+    }
+    for (const char* key : {"class_names", "target_names", "label_names", "classes"}) {
+        const std::optional<AttributeValue> value = split.labels->attributes.find(key);
+        if (!value || !names.empty())
+            continue;
+        if (const Block* list = value->block(); list && list->dtype == DType::String) {
+            for (int64_t code = 0; code < list->count(); ++code)
+                names.emplace(code, list->stringAt(code));
+        } else if (const Json* json = value->json(); json && json->isArray()) {
+            for (const Json& item : json->items())
+                names.emplace(std::ssize(names), AttributeValue(item).string().value_or(""));
+        }
+    }
+    const auto isNamed = [&](const SampleClass& each) {
+        return each.isMissing || each.target < 0 || (each.isNumber && names.contains(each.target));
+    };
+    return !names.empty() && std::ranges::all_of(classes, isNamed) ? std::optional(names) : std::nullopt;
+}
+
 /// The file's own names come before the catalogue's, unless its splits disagree about them.
-void nameCategories(Dataset& dataset) {
-    const Categories* names = nullptr;
+void nameCategories(Dataset& dataset, Job& job) {
+    std::optional<Categories> names;
     for (const Split& split : dataset.splits) {
-        const Categories* own = split.labels ? split.labels->categories.get() : nullptr;
+        if (!split.labels)
+            continue;
+        const std::optional<Categories> own =
+            split.labels->categories ? *split.labels->categories : listedNames(split, dataset.classes, job);
         if (own && names && *own != *names)
             return;
         names = own ? own : names;
     }
     for (SampleClass& each : dataset.classes) {
-        if (names && each.isNumber && names->contains(each.target))
+        if (names && each.isNumber && !each.isMissing && names->contains(each.target) &&
+            !names->at(each.target).empty())
             each.name = printable(names->at(each.target));
     }
+}
+
+SampleClass classOf(const Label& label, int64_t place) {
+    if (const auto* value = std::get_if<int64_t>(&label))
+        return {std::to_string(*value), std::to_string(*value), *value};
+    if (const auto* text = std::get_if<std::string>(&label))
+        return {*text, *text, place, false};
+    return {.label = "(no label)", .name = "(no label)", .target = -1, .isMissing = true};
 }
 
 /// Beside labels that are numbers, the string "7" is the number 7.
@@ -126,7 +168,7 @@ std::string SampleClass::caption() const {
 }
 
 std::optional<ImageLayout> Split::uprightLayout() const {
-    const auto layout = imageLayoutOf(*images);
+    const auto layout = images->pictures() ? std::nullopt : imageLayoutOf(*images);
     return layout && known && known->transposed ? layout->transposed() : layout;
 }
 
@@ -146,11 +188,8 @@ Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
     std::vector<int32_t> places(numbers.size());
     const Label* last = nullptr;
     for (const auto& [label, number] : byValue) {
-        const auto* value = std::get_if<int64_t>(&label);
-        const std::string text = value ? std::to_string(*value) : std::get<std::string>(label);
         if (!last || *last != label)
-            dataset.classes.push_back(
-                {text, text, value ? *value : std::ssize(dataset.classes), value != nullptr});
+            dataset.classes.push_back(classOf(label, std::ssize(dataset.classes)));
         places[number] = static_cast<int32_t>(dataset.classes.size() - 1);
         last = &label;
     }
@@ -163,7 +202,7 @@ Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
         split.known = identify(split, dataset.classes);
     }
     nameClasses(dataset);
-    nameCategories(dataset);
+    nameCategories(dataset, job);
     return dataset;
 }
 

@@ -8,10 +8,12 @@ namespace tg {
 
 struct SampleClass {
     std::string label; ///< As it is stored: a number, or a string from a file.
-    std::string name;  ///< The catalogue's, or else the label.
+    std::string name;  ///< The file's own, or the catalogue's, or else the label.
     /// The label as a number. A string's is its place in sorted order.
     int64_t target = 0;
     bool isNumber = true;
+    /// It gathers the samples that have no label, and comes last.
+    bool isMissing = false;
 
     /// "7 Sneaker", or just "7". Safe to show.
     std::string caption() const;

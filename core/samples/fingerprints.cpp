@@ -1,7 +1,9 @@
 #include "core/samples/fingerprints.h"
 
 #include "core/array/convert.h"
+#include "core/engine/pictures.h"
 #include "core/engine/strided_copy.h"
+#include "core/io/pictures/encoded_picture.h"
 #include "core/samples/samples.h"
 #include "core/work/job.h"
 
@@ -36,7 +38,7 @@ Arrangement arrangementOf(size_t split, const std::vector<ArrayPtr>& splits) {
     std::optional<size_t> firstFlat;
     for (size_t model = 0; model < splits.size(); ++model) {
         const Shape other = longAxesOf(*splits[model]);
-        if (elementCount(other) != elementCount(own))
+        if (splits[model]->pictures() || elementCount(other) != elementCount(own))
             continue;
         if (other.size() < 2)
             firstFlat = firstFlat.value_or(model);
@@ -175,10 +177,60 @@ struct SplitPrints {
     std::vector<SampleRef> blank;
     /// From the hash of a sample to that of the bytes which were scaled to it.
     std::vector<std::pair<ImageHash, ImageHash>> scaled;
+    std::vector<BrokenSample> broken;
 };
+
+/// Without alpha if that is opaque throughout, and with one channel if the three are the same.
+Block withFewestChannels(const Block& pixels) {
+    const int64_t channels = pixels.shape[2];
+    if (pixels.dtype != DType::UInt8 || channels == 1)
+        return pixels;
+    const std::span<const uint8_t> values = pixels.values<uint8_t>();
+    bool isOpaque = true;
+    bool isGrey = true;
+    for (size_t at = 0; at < values.size() && isOpaque && (isGrey || channels == 4); at += channels) {
+        isOpaque = channels == 3 || values[at + 3] == UINT8_MAX;
+        isGrey = isGrey && values[at] == values[at + 1] && values[at] == values[at + 2];
+    }
+    const int64_t kept = !isOpaque ? channels : isGrey ? 1 : 3;
+    if (kept == channels)
+        return pixels;
+    Block fewer = Block::allocate(DType::UInt8, {pixels.shape[0], pixels.shape[1], kept});
+    copyStrided(values.data(), fewer.data.writable().data(),
+                {{pixels.shape[0] * pixels.shape[1], channels, kept}, {kept, 1, 1}}, 1);
+    return fewer;
+}
+
+SplitPrints picturePrintsOf(size_t split, const Array& pictures, Job& job) {
+    SplitPrints found;
+    std::mutex mutex;
+    forEachPictureFile(
+        pictures, allSamples(pictures.shape[0]), job, [&](int64_t i, const Result<Bytes>& file) {
+            const Result<Block> pixels =
+                file ? attempt([&] { return withFewestChannels(decodeUpright(*file, job)); }) : file.error();
+            if (!pixels) {
+                BrokenSample broken{{split, i}, picturePath(*pictures.pictures(), i, job), pixels.error()};
+                const std::scoped_lock lock(mutex);
+                found.broken.push_back(std::move(broken));
+                return;
+            }
+            const std::string_view bytes = pixels->data.text();
+            const std::string form = formatShape(pixels->shape) + std::string(dtypeName(pixels->dtype));
+            const XXH128_hash_t hash =
+                XXH3_128bits_withSeed(bytes.data(), bytes.size(), XXH3_64bits(form.data(), form.size()));
+            const bool isBlank = bytes.starts_with(bytes.substr(pixels->shape[2] * dtypeSize(pixels->dtype)));
+            const std::scoped_lock lock(mutex);
+            found.prints.push_back({{hash.high64, hash.low64}, {split, i}});
+            if (isBlank)
+                found.blank.push_back({split, i});
+        });
+    return found;
+}
 
 SplitPrints printsOf(size_t split, const std::vector<ArrayPtr>& splits, Job& job) {
     const Array& images = *splits[split];
+    if (images.pictures())
+        return picturePrintsOf(split, images, job);
     const Arrangement arrangement = arrangementOf(split, splits);
     const int64_t values = sampleValues(images);
     // Beside larger values, a 1 is no scaled 255.
@@ -232,10 +284,14 @@ Fingerprints fingerprintsOf(const std::vector<ArrayPtr>& splits, Job& job) {
         std::ranges::copy(found->prints, std::back_inserter(all.prints));
         std::ranges::copy(found->blank, std::back_inserter(all.blank));
         std::ranges::copy(found->scaled, std::back_inserter(scaled));
+        std::ranges::copy(found->broken, std::back_inserter(all.broken));
     };
     // Bytes cost nothing but their reading, which for a compressed stream takes one thread. Other
     // values have to be converted, for which each split needs all the threads.
-    if (std::ranges::all_of(splits, [](const ArrayPtr& images) { return dtypeSize(images->dtype) == 1; })) {
+    const auto areBytes = [](const ArrayPtr& images) {
+        return dtypeSize(images->dtype) == 1 && !images->pictures();
+    };
+    if (std::ranges::all_of(splits, areBytes)) {
         job.forEach(std::ssize(splits), take);
     } else {
         for (size_t split = 0; split < splits.size(); ++split)
@@ -251,6 +307,7 @@ Fingerprints fingerprintsOf(const std::vector<ArrayPtr>& splits, Job& job) {
     }
     std::ranges::sort(all.prints);
     std::ranges::sort(all.blank);
+    std::ranges::sort(all.broken, {}, &BrokenSample::sample);
     return all;
 }
 

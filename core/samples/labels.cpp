@@ -1,7 +1,7 @@
 #include "core/samples/labels.h"
 
 #include "core/array/convert.h"
-#include "core/engine/slicer.h"
+#include "core/engine/missing_values.h"
 #include "core/samples/pairing.h"
 #include "core/samples/samples.h"
 #include "core/text/text.h"
@@ -33,6 +33,8 @@ public:
     }
 
     Label oneHot(int64_t row) const {
+        if (m_block.isMissing(row * m_width))
+            return std::monostate();
         if (const auto column = hotColumn(row))
             return *column;
         fail(ErrorKind::Usage, "{} does not hold labels: row {} is not one-hot", m_array.place(),
@@ -41,6 +43,8 @@ public:
 
     Label firstColumn(int64_t row) const {
         const int64_t at = row * m_width;
+        if (m_block.isMissing(at))
+            return std::monostate();
         if (m_array.dtype == DType::String)
             return std::string(m_block.stringAt(at));
         if (m_array.dtype == DType::Int64 ||
@@ -78,7 +82,8 @@ std::vector<int32_t> readLabels(const Array& labels, LabelNumbers& numbers, Job&
     bool isOneHot = sampleValues(labels) > 1;
     for (int64_t run = 0; run < runs.parts(); ++run) {
         const int64_t count = runs.end(run) - runs.begin(run);
-        const LabelRows rows(labels, readBox(labels, sampleBox(labels.shape, runs.begin(run), count), job),
+        const LabelRows rows(labels,
+                             readWithValidity(labels, sampleBox(labels.shape, runs.begin(run), count), job),
                              runs.begin(run));
         if (run == 0 && hasQmnistForm(labels))
             isOneHot = rows.hotColumn(0).has_value();

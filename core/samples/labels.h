@@ -6,7 +6,8 @@
 
 namespace tg {
 
-using Label = std::variant<int64_t, std::string>;
+/// The last stands for a missing one.
+using Label = std::variant<int64_t, std::string, std::monostate>;
 
 /// Numbers the distinct labels of one or more arrays, in the order in which they turn up.
 using LabelNumbers = std::map<Label, int32_t>;

@@ -99,8 +99,10 @@ std::vector<SamplePair> pairsByName(const std::vector<ArrayPtr>& arrays) {
         const ArrayPtr partner =
             labels.contains(meaning.rest) ? labelsAmong(labels[meaning.rest], *array) : nullptr;
         // What cannot be read is paired too, so that its error is given and the split is not lost.
-        if (meaning.role != Role::Images ||
-            !(array->problem() || imageLayoutOf(*array) || (partner && array->shape.size() > 1)))
+        if (meaning.role != Role::Images || !(array->problem() || array->pictures() ||
+                                              imageLayoutOf(*array) || (partner && array->shape.size() > 1)))
+            continue;
+        if (array->pictures() && array->pictures()->areMasks)
             continue;
         SamplePair pair = pairOf(array, partner, tellingName(*array));
         if (std::ranges::count(pairs, pair.split, &SamplePair::split) > 0)
@@ -110,14 +112,119 @@ std::vector<SamplePair> pairsByName(const std::vector<ArrayPtr>& arrays) {
     return pairs;
 }
 
+/// The groups that lead to an array, with the last slash.
+std::string_view groupOf(std::string_view name) {
+    return name.substr(0, name.rfind('/') + 1);
+}
+
+QString lastPartOf(const Array& array) {
+    return QString::fromStdString(array.name.substr(groupOf(array.name).size())).toLower();
+}
+
+bool isMasks(const Array& array) {
+    static const QRegularExpression usual(
+        QStringLiteral(R"((^|[_.])(masks?|annotations?|seg|segmentation|labels?)([_.]|$))"));
+    return array.pictures() && (array.pictures()->areMasks || lastPartOf(array).contains(usual));
+}
+
+/// How surely a column beside pictures holds their classes. 0 means that it does not.
+int labelRank(const Array& array) {
+    static const QRegularExpression surest(QStringLiteral("^(labels?|cls|fine_labels?)$"));
+    static const QRegularExpression likely(
+        QStringLiteral("(^|[_.])(labels?|class|target|category|y)(_?(id|idx|index|name))?$"));
+    const DTypeKind kind = dtypeKind(array.dtype);
+    if (kind > DTypeKind::Unsigned && kind != DTypeKind::String)
+        return 0;
+    const QString name = lastPartOf(array);
+    return name.contains(surest) ? 3 : array.categories ? 2 : name.contains(likely) ? 1 : 0;
+}
+
+/// Encoded pictures are images whatever their name, and go with the columns of their table.
+void pairPictures(const std::vector<ArrayPtr>& arrays, std::vector<SamplePair>& pairs) {
+    std::vector<ArrayPtr> pictures;
+    std::ranges::copy_if(arrays, std::back_inserter(pictures), &Array::pictures);
+    for (const ArrayPtr& images : pictures) {
+        const std::string_view group = groupOf(images->name);
+        const auto isBeside = [&](const ArrayPtr& other) {
+            return other != images && groupOf(other->name) == group && other->shape == images->shape;
+        };
+        const auto isMaskedBy = [&](const ArrayPtr& other) { return isBeside(other) && !isMasks(*other); };
+        if (isMasks(*images) && std::ranges::any_of(pictures, isMaskedBy)) {
+            std::erase_if(pairs, [&](const SamplePair& pair) { return pair.images == images; });
+            continue;
+        }
+        auto pair = std::ranges::find(pairs, images, &SamplePair::images);
+        const bool isOfRecords = !images->axes.empty() && images->axes[0].isOfRecords;
+        if (pair == pairs.end())
+            pair = pairs.insert(pairs.end(), {.images = images});
+        // A split has the name of its folder or table, as it is written.
+        if (pair->split.empty() || !group.empty()) {
+            pair->split.clear();
+            const std::string name(group.empty() || isOfRecords ? "all" : group.substr(0, group.size() - 1));
+            pair->split = std::ranges::count(pairs, name, &SamplePair::split) > 0 ? images->name : name;
+        }
+        int bestRank = pair->labels && mayLabel(*pair->labels, *images) ? INT_MAX : 0;
+        pair->labels = bestRank > 0 || (pair->labels && !pair->labels->items()) ? pair->labels : nullptr;
+        for (const ArrayPtr& other : arrays) {
+            if (!pair->masks && isBeside(other) && isMasks(*other))
+                pair->masks = other;
+            // The features of records lie at any depth, as "image/encoded" and "image/class/label" do.
+            const bool isNear = isOfRecords || groupOf(other->name) == group;
+            if (isNear && mayLabel(*other, *images) && labelRank(*other) > bestRank) {
+                bestRank = labelRank(*other);
+                pair->labels = other;
+            }
+        }
+    }
+}
+
+/// The nearest, in the labels' group or one around it.
+ArrayPtr classNamesFor(const Array& labels, const std::vector<ArrayPtr>& arrays) {
+    static const QRegularExpression usual(
+        QStringLiteral("^((target|class|label|category)s?_?names|(list_)?classes|categories)$"));
+    ArrayPtr nearest;
+    for (const ArrayPtr& array : arrays) {
+        if (array->dtype == DType::String && array->shape.size() == 1 && array->isRegular() &&
+            !array->problem() && labels.name.starts_with(groupOf(array->name)) &&
+            lastPartOf(*array).contains(usual) &&
+            (!nearest || groupOf(array->name).size() > groupOf(nearest->name).size()))
+            nearest = array;
+    }
+    return nearest;
+}
+
+std::vector<SamplePair> pairsAmong(std::vector<ArrayPtr> arrays, const Location& location) {
+    if (arrays.size() == 1 && arrays[0]->shape.size() > 1)
+        return {pairOf(arrays[0], nullptr, fileNameOf(location.text()))};
+    std::vector<SamplePair> pairs = pairsByName(arrays);
+    if (std::ranges::any_of(arrays, &Array::pictures)) {
+        pairPictures(arrays, pairs);
+        return pairs;
+    }
+    const auto isLabelled = [](const SamplePair& pair) { return pair.labels != nullptr; };
+    const auto isImages = [](const ArrayPtr& array) { return imageLayoutOf(*array).has_value(); };
+    if (std::ranges::any_of(pairs, isLabelled) || std::ranges::count_if(arrays, isImages) != 1)
+        return pairs;
+    const ArrayPtr images = *std::ranges::find_if(arrays, isImages);
+    std::erase_if(arrays, [&](const ArrayPtr& array) {
+        return array == images || !mayLabel(*array, *images) || dtypeKind(array->dtype) == DTypeKind::Float;
+    });
+    return {pairOf(images, arrays.size() == 1 ? arrays[0] : nullptr, images->name)};
+}
+
 } // namespace
+
+bool holdsImages(const Array& array) {
+    return array.pictures() || (array.isRegular() && imageLayoutOf(array));
+}
 
 std::string fileOf(const Array& array) {
     return fileNameOf(ownFileOf(array).value_or(tellingName(array)));
 }
 
 bool mayBeLabels(const Array& array) {
-    return !array.problem() && dtypeKind(array.dtype) != DTypeKind::Complex &&
+    return !array.problem() && !array.items() && !array.table() &&
+           dtypeKind(array.dtype) != DTypeKind::Complex &&
            (array.shape.size() == 1 ||
             (array.shape.size() == 2 && (array.dtype != DType::String || array.shape[1] == 1)));
 }
@@ -152,7 +259,8 @@ bool isNamedAsImages(const Array& array) {
 SourcePtr withPartner(const Location& location, SourcePtr source, Job& job) {
     const auto path = partnerFile(location);
     const std::vector<ArrayPtr> own = path ? firstArrays(*source, 2, job) : std::vector<ArrayPtr>();
-    if (own.size() != 1)
+    // The rows of one picture are no samples.
+    if (own.size() != 1 || (!own[0]->axes.empty() && own[0]->axes[0].name == "y"))
         return source;
     const auto opened = attempt([&] { return *openSource(*path, job)->onlyArray(job); });
     job.checkCancelled();
@@ -175,18 +283,17 @@ SourcePtr withPartner(const Location& location, SourcePtr source, Job& job) {
 
 std::vector<SamplePair> findPairs(const SourcePtr& source, const Location& location, Job& job) {
     std::vector<ArrayPtr> arrays = firstArrays(*withPartner(location, source, job), mostArrays, job);
-    if (arrays.size() == 1 && arrays[0]->shape.size() > 1)
-        return {pairOf(arrays[0], nullptr, fileNameOf(location.text()))};
-    std::vector<SamplePair> pairs = pairsByName(arrays);
-    const auto isLabelled = [](const SamplePair& pair) { return pair.labels != nullptr; };
-    const auto isImages = [](const ArrayPtr& array) { return imageLayoutOf(*array).has_value(); };
-    if (std::ranges::any_of(pairs, isLabelled) || std::ranges::count_if(arrays, isImages) != 1)
-        return pairs;
-    const ArrayPtr images = *std::ranges::find_if(arrays, isImages);
-    std::erase_if(arrays, [&](const ArrayPtr& array) {
-        return array == images || !mayLabel(*array, *images) || dtypeKind(array->dtype) == DTypeKind::Float;
-    });
-    return {pairOf(images, arrays.size() == 1 ? arrays[0] : nullptr, images->name)};
+    // Such as the images that the pixel columns of a CSV make.
+    for (const ArrayPtr& array : source->derivedArrays(job)) {
+        if (!array->table() && (isNamedAsImages(*array) || meaningOf(array->name).role == Role::Labels))
+            arrays.push_back(array);
+    }
+    std::vector<SamplePair> pairs = pairsAmong(arrays, location);
+    for (SamplePair& pair : pairs) {
+        if (pair.labels && pair.labels->dtype != DType::String)
+            pair.classNames = classNamesFor(*pair.labels, arrays);
+    }
+    return pairs;
 }
 
 std::vector<ArrayPtr> labelCandidates(const Source& source, const Array& images, Job& job) {

@@ -12,7 +12,14 @@ struct SamplePair {
     ArrayPtr labels; ///< May be null.
     /// The name of the images' file, if it holds nothing else.
     std::string file;
+    /// Pictures whose values are the classes of the images' pixels. May be null.
+    ArrayPtr masks;
+    /// Strings beside the labels that may name their classes, such as `target_names`. May be null.
+    ArrayPtr classNames;
 };
+
+/// Whether its samples are pictures, encoded or as pixels.
+bool holdsImages(const Array& array);
 
 /// The name of the file that holds nothing but this array, or else the array's own.
 std::string fileOf(const Array& array);

@@ -1,17 +1,16 @@
 #include "core/samples/sample_export.h"
 
 #include "core/array/convert.h"
+#include "core/engine/pictures.h"
 #include "core/export/export.h"
+#include "core/export/picture_files.h"
 #include "core/formats/idx/idx.h"
 #include "core/formats/png/png.h"
-#include "core/io/bytes/file_source.h"
 #include "core/io/output/output_folder.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
 #include <QRegularExpression>
-
-#include <fstream>
 
 namespace tg {
 namespace {
@@ -31,16 +30,25 @@ ArrayPtr storedLabels(const Dataset& dataset, const SampleList& samples, Job& jo
     if (split.labels->dtype != DType::String)
         return gatheredSamples(split.labels, samples, job.runtime());
     std::vector<std::string_view> strings;
-    for (const int64_t sample : samples)
-        strings.emplace_back(dataset.classes[split.classOf[sample]].label);
+    for (const int64_t sample : samples) {
+        const SampleClass& own = dataset.classes[split.classOf[sample]];
+        if (own.isMissing)
+            fail(ErrorKind::Unsupported, "sample {} has no label, which an array of strings cannot mark",
+                 sample);
+        strings.emplace_back(own.label);
+    }
     return arrayOf("labels", Block::ofStrings({std::ssize(strings)}, strings));
 }
 
 /// IDX has neither strings nor 64-bit integers, and its readers expect a number for each sample.
 ArrayPtr idxLabels(const Dataset& dataset, const SampleList& samples) {
     std::vector<int64_t> targets;
-    for (const int64_t sample : samples)
-        targets.push_back(dataset.classes[dataset.splits.front().classOf[sample]].target);
+    for (const int64_t sample : samples) {
+        const SampleClass& own = dataset.classes[dataset.splits.front().classOf[sample]];
+        if (own.isMissing)
+            fail(ErrorKind::Unsupported, "sample {} has no label, which IDX cannot mark", sample);
+        targets.push_back(own.target);
+    }
     const auto [low, high] = std::ranges::minmax(targets);
     if (low < INT32_MIN || high > INT32_MAX)
         fail(ErrorKind::Unsupported, "IDX cannot hold labels from {} to {}; export to .npz instead", low,
@@ -71,22 +79,11 @@ void writeIdxPair(const std::vector<ExportItem>& items, const std::string& prefi
 /// The number keeps classes apart whose names differ only in what a file name cannot hold.
 std::string folderName(const SampleClass& each) {
     static const QRegularExpression unsafe(QStringLiteral(R"([^\p{L}\p{N}-]+)"));
+    if (each.isMissing)
+        return "unlabelled";
     const QString number = QString::number(each.target);
     const QString name = QString::fromStdString(each.name);
     return (name == number ? number : number + u'_' + name.left(48).replace(unsafe, u"_"_qs)).toStdString();
-}
-
-/// False with the cause in `errno`. An OutputFile would wait for the disk after each of many thousands.
-bool savePng(const std::string& png, const std::filesystem::path& path) {
-    std::error_code error;
-    if (create_directory(path.parent_path(), error); error) {
-        errno = error.value();
-        return false;
-    }
-    std::ofstream file(path, std::ios::binary);
-    file.write(png.data(), std::ssize(png));
-    file.close();
-    return file.good();
 }
 
 /// A mask keeps its values, as indices into a palette of its colours, if they fit in a byte.
@@ -125,10 +122,7 @@ void writePngFolders(const Dataset& dataset, SampleList samples, const std::stri
             const int64_t sample = samples[first + i];
             const std::string folder =
                 split.labels ? folderName(dataset.classes[split.classOf[sample]]) : ".";
-            if (!savePng(samplePng(run, i, *layout, scale),
-                         out.pathOf(fmt::format("{}/{:05}.png", folder, sample))))
-                fail(ErrorKind::Io, "cannot write sample {} into {}: {}", sample, inQuotes(path),
-                     systemReason(errno));
+            out.write(fmt::format("{}/{:05}.png", folder, sample), samplePng(run, i, *layout, scale));
         }
     });
     out.commit();
@@ -140,10 +134,17 @@ void exportSamples(const Dataset& dataset, const SampleList& samples, SampleForm
                    const std::string& path, Job& job, const std::optional<Limits>& limits) {
     if (samples.empty())
         fail(ErrorKind::Usage, "there are no samples to export");
-    if (format == SampleFormat::PngFolders)
-        return writePngFolders(dataset, samples, path, limits, job);
     const Split& split = dataset.splits.front();
-    std::vector items{whole("images", gatheredSamples(split.images, samples, job.runtime()))};
+    if (format == SampleFormat::ClassFolders && split.images->pictures())
+        return exportPictureFiles(*split.images, samples, path, job, [&](int64_t sample) {
+            return split.labels ? folderName(dataset.classes[split.classOf[sample]]) : ".";
+        });
+    if (format == SampleFormat::ClassFolders)
+        return writePngFolders(dataset, samples, path, limits, job);
+    ArrayPtr images = gatheredSamples(split.images, samples, job.runtime());
+    if (images->pictures())
+        images = stackedPictures(images, Range::all(images->shape[0]), job);
+    std::vector items{whole("images", images)};
     if (split.labels)
         items.push_back(whole("labels", format == SampleFormat::Npz ? storedLabels(dataset, samples, job)
                                                                     : idxLabels(dataset, samples)));

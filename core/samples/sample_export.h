@@ -6,9 +6,10 @@
 namespace tg {
 
 enum class SampleFormat {
-    Npz,        ///< `images`, `labels` and `indices`, in one file.
-    IdxPair,    ///< PATH-images-idx3-ubyte and PATH-labels-idx1-ubyte, or as the types require.
-    PngFolders, ///< PATH/CLASS/INDEX.png, in a folder that is new or empty.
+    Npz,     ///< `images`, `labels` and `indices`, in one file.
+    IdxPair, ///< PATH-images-idx3-ubyte and PATH-labels-idx1-ubyte, or as the types require.
+    /// PATH/CLASS/INDEX.png, in a folder that is new or empty. Encoded pictures keep their files and names.
+    ClassFolders,
 };
 
 /// Writes samples of the dataset's first split, in the order given and as they are stored. PNGs run from

@@ -1,6 +1,7 @@
 #include "core/samples/samples.h"
 
 #include "core/engine/computed_layout.h"
+#include "core/engine/pictures.h"
 #include "core/engine/slicer.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/runtime.h"
@@ -24,6 +25,30 @@ ReadHints hintsOf(const Array& array) {
 Block readRun(const Array& array, int64_t first, int64_t count, Job& job) {
     return within(array.place(),
                   [&] { return readUnverified(array, sampleBox(array.shape, first, count), job); });
+}
+
+ArrayPtr gatheredPictures(const ArrayPtr& array, SampleList samples) {
+    const auto list = std::make_shared<const SampleList>(std::move(samples));
+    PictureFiles files = *array->pictures();
+    files.read = [array, list](std::span<const int64_t> places, Job& job) {
+        SampleList indices;
+        for (const int64_t place : places)
+            indices.push_back((*list)[place]);
+        return array->pictures()->read(indices, job);
+    };
+    // The numbers change, so one without a path takes its old number along.
+    const auto paths = [array, list](const Box& box, Job& job) {
+        const int64_t index = (*list)[box[0].start];
+        const std::string path = picturePath(*array->pictures(), index, job);
+        const std::string name = path.empty() ? ItemName{array->name, index}.text() : path;
+        return Block::ofStrings({1}, std::array<std::string_view, 1>{name});
+    };
+    const Shape shape{std::ssize(*list)};
+    files.paths =
+        std::make_shared<const Array>(Array{.dtype = DType::String,
+                                            .shape = shape,
+                                            .layout = computedLayout(sampleGrid(shape, 1), {{}, 1, paths})});
+    return std::make_shared<const Array>(pictureArray(array->name, shape[0], std::move(files)));
 }
 
 } // namespace
@@ -105,12 +130,25 @@ void forEachSampleRun(const Array& array, Job& job,
 }
 
 ArrayPtr gatheredSamples(const ArrayPtr& array, SampleList samples, const Runtime& runtime) {
+    if (array->pictures())
+        return gatheredPictures(array, std::move(samples));
+    if (array->validity) {
+        Array stored = *array;
+        stored.validity = nullptr;
+        Array gathered = *gatheredSamples(std::make_shared<const Array>(std::move(stored)), samples, runtime);
+        gathered.validity = gatheredSamples(array->validity, std::move(samples), runtime);
+        return std::make_shared<const Array>(std::move(gathered));
+    }
     Array gathered{.name = array->name,
                    .dtype = array->dtype,
                    .shape = shapeOf(sampleBox(array->shape, 0, std::ssize(samples)))};
     // Out of order, each chunk takes a pass over the whole array, so have few.
+    const auto* chunked = std::get_if<Chunked>(&array->layout);
+    const bool isAnyOrderCheap = chunked && chunked->grid[0].longest() == 1;
     const int64_t chunkBytes =
-        std::min(runtime.memoryBudget() / 4, std::ranges::is_sorted(samples) ? 4 * MiB : GiB);
+        std::min(runtime.memoryBudget() / 4, isAnyOrderCheap                   ? MiB
+                                             : std::ranges::is_sorted(samples) ? 4 * MiB
+                                                                               : GiB);
     const auto gather = [array, list = std::move(samples)](const Box& box, Job& job) {
         Block block = readSamples(*array, std::span(list).subspan(box[0].start, box[0].count), job);
         // Any sample may be the last that is wanted of a compressed stream.

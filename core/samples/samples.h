@@ -30,7 +30,8 @@ Block readSamples(const Array& array, std::span<const int64_t> samples, Job& job
 void forEachSampleRun(const Array& array, Job& job,
                       const std::function<void(int64_t, const Block&)>& consume);
 
-/// The chosen samples as an array of their own, which is read and verified on demand.
+/// The chosen samples as an array of their own, which is read and verified on demand. This alone also takes
+/// missing values and encoded pictures.
 ArrayPtr gatheredSamples(const ArrayPtr& array, SampleList samples, const Runtime& runtime);
 
 } // namespace tg

@@ -5,6 +5,7 @@
 #include "core/text/text.h"
 
 #include <algorithm>
+#include <fstream>
 
 namespace tg {
 namespace {
@@ -55,6 +56,18 @@ std::vector<std::string> OutputFolder::oldNames() const {
     std::vector<std::string> names = m_isNew ? std::vector<std::string>() : namesIn(m_target);
     std::erase(names, draftName);
     return names;
+}
+
+void OutputFolder::write(const std::string& name, std::string_view contents) const {
+    const std::filesystem::path path = pathOf(name);
+    std::error_code error;
+    create_directories(path.parent_path(), error);
+    require(error);
+    std::ofstream file(path, std::ios::binary);
+    file.write(contents.data(), std::ssize(contents));
+    file.close();
+    if (!file)
+        require({errno != 0 ? errno : EIO, std::generic_category()});
 }
 
 void OutputFolder::commit() {

@@ -22,6 +22,10 @@ public:
     /// Where to write what is to be called `name`.
     std::string pathOf(const std::string& name) const { return m_draft / name; }
 
+    /// Writes a whole file, and the folders that lead to it. An OutputFile would wait for the disk after each
+    /// of many thousands. Several threads may call it.
+    void write(const std::string& name, std::string_view contents) const;
+
     /// A new folder appears in one step. In one that exists, every file that is replaced goes before a new
     /// one comes, so the two never mix. The first name goes first and comes last: with it, the set is whole.
     void commit();

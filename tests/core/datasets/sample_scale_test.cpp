@@ -89,7 +89,7 @@ TEST(SamplePngs, ShareOneRangeAndKeepAMasksValues) {
                               const std::optional<Limits>& limits) {
         TestJob job;
         exportSamples(datasetAt(writeNpz(scratch.path(name + ".npz"), {{"images", images}})), {0},
-                      SampleFormat::PngFolders, scratch.path(name), job, limits);
+                      SampleFormat::ClassFolders, scratch.path(name), job, limits);
         return QImage(QString::fromStdString(scratch.path(name + "/00000.png")));
     };
     const Block floats = blockOf<float>(DType::Float32, {2, 1, 2}, {-1, 0, -2, 3});

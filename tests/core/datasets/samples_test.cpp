@@ -105,7 +105,7 @@ TEST_F(SampleExport, NpzAndIdxHoldTheSamplesAsStored) {
 
 TEST_F(SampleExport, PngsGoInAFolderPerClassAndOverwriteNothing) {
     dataset.classes[0].name = "../T-shirt/top";
-    exportSamples(dataset, {3, 0}, SampleFormat::PngFolders, scratch.path("out"), job);
+    exportSamples(dataset, {3, 0}, SampleFormat::ClassFolders, scratch.path("out"), job);
     EXPECT_TRUE(std::filesystem::exists(scratch.path("out/1__T-shirt_top/00000.png")));
     const QImage image(QString::fromStdString(scratch.path("out/2_b/00003.png")));
     ASSERT_EQ(image.format(), QImage::Format_Grayscale8);
@@ -113,7 +113,7 @@ TEST_F(SampleExport, PngsGoInAFolderPerClassAndOverwriteNothing) {
         ASSERT_TRUE(std::equal(image.scanLine(row), image.scanLine(row) + 28,
                                expectedImages({3}).data.data() + 28 * row));
     EXPECT_THAT(errorOf([&] {
-                    exportSamples(dataset, {1}, SampleFormat::PngFolders, scratch.path("out"), job);
+                    exportSamples(dataset, {1}, SampleFormat::ClassFolders, scratch.path("out"), job);
                 }).message(),
                 HasSubstr("not empty"));
 }

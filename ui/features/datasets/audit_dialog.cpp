@@ -112,6 +112,8 @@ void AuditDialog::list(const AuditReport& report) {
             };
         }
     }
+    if (report.hasPictures())
+        addBroken(report.broken);
     addFinding(tr("Blank samples"), {report.blank}, false);
     addFinding(tr("Identical samples"), report.groups(), true);
     addFinding(tr("Leaked between splits"), report.groups(&DuplicateGroup::spansSplits), true);
@@ -136,6 +138,19 @@ void AuditDialog::addFinding(const QString& title, const Groups& groups, bool ar
     emphasis.setBold(!all.empty());
     heading->setFont(1, emphasis);
     m_samples[heading] = [samples = std::move(all)] { return samples; };
+}
+
+void AuditDialog::addBroken(const std::vector<BrokenSample>& broken) {
+    std::vector<SampleRef> all;
+    std::ranges::transform(broken, std::back_inserter(all), &BrokenSample::sample);
+    addFinding(tr("Broken pictures"), {all}, false);
+    QTreeWidgetItem* heading = m_findings->topLevelItem(m_findings->topLevelItemCount() - 1);
+    for (const BrokenSample& each : std::span(broken).first(std::min(mostRows, broken.size()))) {
+        const QString name = each.path.empty() ? membersOf({each.sample}, *m_dataset) : shownText(each.path);
+        auto* row = new QTreeWidgetItem(heading, {name, sentenceOf(each.reason)});
+        row->setToolTip(1, plainToolTip(row->text(1)));
+        m_samples[row] = [sample = each.sample] { return std::vector{sample}; };
+    }
 }
 
 void AuditDialog::addUnread(const std::vector<LeftOut>& unread) {

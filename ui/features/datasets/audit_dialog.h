@@ -21,6 +21,7 @@ private:
     using Groups = std::vector<std::vector<SampleRef>>;
     void list(const AuditReport& report);
     void addFinding(const QString& title, const Groups& groups, bool areGroups);
+    void addBroken(const std::vector<BrokenSample>& broken);
     void addUnread(const std::vector<LeftOut>& unread);
     void openFinding(const QTreeWidgetItem* item);
 

@@ -51,6 +51,10 @@ QMenu* sampleExportMenu(Workbench& workbench, const GalleryView& gallery) {
     menu->menuAction()->setIconText(QObject::tr("Export"));
     QObject::connect(menu, &QMenu::aboutToShow, menu, [menu, &workbench, &gallery] {
         menu->clear();
+        const ArrayPtr& shown = workbench.shown().array;
+        const QString asFolders = shown && shown->pictures()
+                                      ? QObject::tr("%1, as the original files in a folder per class…")
+                                      : QObject::tr("%1, as PNGs in a folder per class…");
         for (const bool onlySelected : {true, false}) {
             const auto count = std::ssize(gallery.samples(onlySelected).samples);
             const QString what = (onlySelected ? QObject::tr("The %1 selected") : QObject::tr("All %1 shown"))
@@ -58,7 +62,7 @@ QMenu* sampleExportMenu(Workbench& workbench, const GalleryView& gallery) {
             for (const auto& [format, form] :
                  {std::pair(SampleFormat::Npz, QObject::tr("%1, as .npz…")),
                   std::pair(SampleFormat::IdxPair, QObject::tr("%1, as an IDX pair…")),
-                  std::pair(SampleFormat::PngFolders, QObject::tr("%1, as PNGs in a folder per class…"))}) {
+                  std::pair(SampleFormat::ClassFolders, asFolders)}) {
                 if (count == 0 && onlySelected)
                     continue;
                 const auto choose = [&workbench, &gallery, onlySelected, chosen = format,
