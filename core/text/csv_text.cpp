@@ -2,7 +2,7 @@
 
 namespace tg {
 
-std::string csvCell(std::string_view text, char separator) {
+std::string csvCell(std::string_view text, char separator, bool isAlwaysQuoted) {
     // A spreadsheet may trim a cell before it looks for a formula.
     const size_t sign = text.find_first_of("=+-@");
     const bool looksLikeFormula =
@@ -12,7 +12,7 @@ std::string csvCell(std::string_view text, char separator) {
         cell.append(c == '"' ? 2 : 1, c);
     // Unquoted, an empty cell alone on its line would be skipped as a blank line, and U+FEFF taken for a BOM.
     const bool needsQuotes =
-        text.empty() || text.starts_with("\xef\xbb\xbf") ||
+        isAlwaysQuoted || text.empty() || text.starts_with("\xef\xbb\xbf") ||
         text.find_first_of(std::string{separator, '"', '\n', '\r', ';', '\t'}) != text.npos;
     return needsQuotes ? '"' + cell + '"' : cell;
 }

@@ -5,7 +5,7 @@
 
 namespace tg {
 
-/// One line for each run along the last axis; a 1-D array is one column.
+/// One line for each run along the last axis; a 1-D array is one column. A table gets a header.
 extern const Writer csvWriter;
 
 /// One cell as it is written. A plain bool is 0 or 1, so that numeric readers take it.

@@ -1,44 +1,98 @@
 #include "core/formats/csv/csv.h"
+#include "core/formats/text_table/spelling.h"
 #include "core/text/csv_text.h"
 #include "core/work/runtime.h"
 
 namespace tg {
 namespace {
 
+/// pandas' own word for a missing value. It stands where an empty line or row might be passed over.
+constexpr std::string_view missingMark = "<NA>";
+
+/// Also in quotes if a reader might take it for something else: a number, a gap, a comment or several cells.
+std::string textCell(std::string_view text, bool isAloneInRow) {
+    const std::string_view core = text_table::trimmed(text);
+    const bool mayMislead = core.size() != text.size() ||
+                            text_table::spellingOf(core).bits != text_table::spelt::Text ||
+                            text.starts_with('#') || text.starts_with("sep=") ||
+                            (isAloneInRow && text.find_first_of(" |") != text.npos);
+    return csvCell(text, ',', mayMislead);
+}
+
+/// Writes the cells of one array or table.
+class CellWriter {
+public:
+    explicit CellWriter(const ExportItem& item)
+        : m_array(*item.array),
+          m_columns(m_array.table() ? columnsIn(m_array, item.slice) : std::vector<ColumnSlice>()) {
+        const Shape shape = item.slice.shape();
+        m_width = m_array.table() ? std::ssize(m_columns) : shape.size() < 2 ? 1 : shape.back();
+        m_areNumbers = m_array.isRegular() && m_array.dtype != DType::String && m_array.dtype != DType::Bool;
+        for (int64_t i = 0; i < std::ssize(m_columns); ++i)
+            m_header += textCell(m_array.table()->columns[item.slice.box.back().at(i)].name, m_width == 1) +
+                        (i + 1 < m_width ? ',' : '\n');
+    }
+
+    const std::string& header() const { return m_header; }
+
+    /// The cell at `position` of a run that begins with the cell `first`, and the comma or line end after it.
+    void append(std::string& text, const Cells& cells, int64_t first, int64_t position) const {
+        const int64_t column = (first + position) % m_width;
+        const Array& values = m_columns.empty() ? m_array : *m_columns[column].values;
+        if (m_areNumbers)
+            text += cells.textAt(position);
+        else if (cells.isMissing(position))
+            text += missingCell(cells, position, column);
+        else if (values.pictures() || (!m_columns.empty() && cells.dtypeAt(position) == DType::String))
+            text += textCell(cells.textAt(position), m_width == 1);
+        else if (cells.dtypeAt(position) == DType::String)
+            text += csvCell(cells.textAt(position), ',', cells.textAt(position) == missingMark);
+        else
+            text += csvCellAt(cells, position, ',');
+        text += column + 1 == m_width ? '\n' : ',';
+    }
+
+private:
+    std::string_view missingCell(const Cells& cells, int64_t position, int64_t column) const {
+        if (m_columns.empty() && m_array.dtype != DType::String)
+            return m_width == 1 ? "\"\"" : "";
+        bool isRowEmpty = column == 0;
+        for (int64_t i = position + 1; isRowEmpty && i < std::min(position + m_width, cells.count()); ++i)
+            isRowEmpty = cells.isMissing(i);
+        return isRowEmpty ? missingMark : "";
+    }
+
+    const Array& m_array;
+    std::vector<ColumnSlice> m_columns;
+    int64_t m_width = 1;
+    bool m_areNumbers = false;
+    std::string m_header;
+};
+
 void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const ExportItem& item = request.items.front();
-    const Shape shape = item.slice.shape();
-    const int64_t columns = shape.size() < 2 ? 1 : shape.back();
+    const CellWriter writer(item);
+    out.write(writer.header());
     // Text is several times the size of its values, so what does not fit the budget waits for its turn.
     const int64_t mostText = job.runtime().tileBudget() / 4;
     Turnstile writers;
-    forEachRunOfCells(
-        *item.array, item.slice.box, job, [&](int64_t number, int64_t first, const Cells& cells) {
-            const int64_t count = cells.count();
-            const bool areNumbers = item.array->isRegular() && item.array->dtype != DType::String &&
-                                    item.array->dtype != DType::Bool;
-            int64_t done = 0;
-            const auto nextText = [&] {
-                job.checkCancelled();
-                std::string text;
-                while (done < count && std::ssize(text) < mostText) {
-                    if (areNumbers)
-                        text += cells.textAt(done);
-                    else if (columns == 1 && cells.isMissing(done))
-                        text += "\"\""; // Readers pass over an empty line.
-                    else
-                        text += csvCellAt(cells, done, ',');
-                    ++done;
-                    text += (first + done) % columns == 0 ? '\n' : ',';
-                }
-                return text;
-            };
-            std::string text = nextText();
-            writers.pass(number, job, [&] {
-                for (; !text.empty(); text = nextText())
-                    out.write(text);
-            });
-        });
+    forEachRunOfCells(*item.array, item.slice.box, job,
+                      [&](int64_t number, int64_t first, const Cells& cells) {
+                          const int64_t count = cells.count();
+                          int64_t done = 0;
+                          const auto nextText = [&] {
+                              job.checkCancelled();
+                              std::string text;
+                              while (done < count && std::ssize(text) < mostText)
+                                  writer.append(text, cells, first, done++);
+                              return text;
+                          };
+                          std::string text = nextText();
+                          writers.pass(number, job, [&] {
+                              for (; !text.empty(); text = nextText())
+                                  out.write(text);
+                          });
+                      });
 }
 
 } // namespace

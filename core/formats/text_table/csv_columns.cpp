@@ -1,0 +1,236 @@
+#include "core/formats/text_table/csv_columns.h"
+
+#include "core/formats/text_table/parsed_table.h"
+
+#include <algorithm>
+
+namespace tg::text_table {
+namespace {
+
+/// What the columns together say about how the file was written.
+struct Habits {
+    char separator = ',';
+    bool hasBareCells = false;
+    bool hasBareText = false;
+    bool hasDecimalPoints = false;
+    bool hasDecimalCommas = false;
+};
+
+bool has(const ColumnSurvey& column, Spellings bits) {
+    return (column.spellings & bits) != 0;
+}
+
+CsvColumn textColumn(const Example& cause = {}, std::string_view reason = {}) {
+    CsvColumn column{.type = ColumnType{.dtype = DType::String}};
+    if (cause)
+        column.note = fmt::format("it is text, because line {} holds {}, {}", cause.line, cause.text, reason);
+    return column;
+}
+
+CsvColumn timeColumn(const ColumnSurvey& survey) {
+    if (has(survey, spelt::ZonedTime) && has(survey, spelt::Date | spelt::LocalTime))
+        return textColumn(survey.firstOf(spelt::Date | spelt::LocalTime),
+                          "which lacks the zone that other times have");
+    if (has(survey, spelt::Nanoseconds) && has(survey, spelt::FarYear))
+        return textColumn(survey.firstOf(spelt::FarYear), "which a count of nanoseconds cannot reach");
+    using Unit = std::pair<std::string_view, int64_t>;
+    const auto [unit, ticks] = has(survey, spelt::Nanoseconds)                    ? Unit{"ns", 1'000'000'000}
+                               : has(survey, spelt::Microseconds)                 ? Unit{"us", 1'000'000}
+                               : has(survey, spelt::Milliseconds)                 ? Unit{"ms", 1'000}
+                               : has(survey, spelt::LocalTime | spelt::ZonedTime) ? Unit{"s", 1}
+                                                                                  : Unit{"D", 0};
+    const auto number = static_cast<int>(std::ranges::find(timeUnits, unit) - timeUnits.begin());
+    CsvColumn column{.type =
+                         ColumnType{.dtype = static_cast<DType>(static_cast<int>(DType::DateTime) + number)},
+                     .ticksPerSecond = ticks};
+    if (has(survey, spelt::ZonedTime))
+        column.timeZone = survey.min != survey.max || survey.min == 0
+                              ? "UTC"
+                              : fmt::format("{}{:02}:{:02}", survey.min < 0 ? '-' : '+',
+                                            std::abs(survey.min) / 60, std::abs(survey.min) % 60);
+    return column;
+}
+
+/// Settles what the points and commas in its numbers mean. Text if that cannot be known.
+CsvColumn readingOfMarks(const ColumnSurvey& survey, const Habits& habits) {
+    const bool saysPoint = has(survey, spelt::DecimalPoint | spelt::CommaGroups);
+    const bool saysComma = has(survey, spelt::DecimalComma | spelt::PointGroups);
+    const bool writesCommas = habits.hasDecimalCommas && !habits.hasDecimalPoints;
+    const Example comma = survey.firstOf(spelt::DecimalComma | spelt::PointGroups);
+    if (saysPoint && saysComma)
+        return textColumn(comma, "while other cells use points and commas the other way round");
+    if (has(survey, spelt::SpaceGroups) && !has(survey, spelt::Fraction))
+        return textColumn(survey.firstOf(spelt::SpaceGroups), "which may be one number or several");
+    if (saysComma) {
+        const bool isSure = has(survey, spelt::DecimalComma) &&
+                            (has(survey, spelt::PointGroups | spelt::SpaceGroups | spelt::OtherMarks) ||
+                             habits.separator == ';');
+        if (isSure || writesCommas)
+            return {.decimalMark = ','};
+        return textColumn(comma, "which may be one number or several");
+    }
+    if (!saysPoint && has(survey, spelt::EitherComma)) {
+        if (writesCommas)
+            return {.decimalMark = ','};
+        return textColumn(survey.firstOf(spelt::EitherComma), "whose comma may mark decimals or thousands");
+    }
+    const bool isMarked =
+        has(survey, spelt::CommaGroups | spelt::EitherComma | spelt::SpaceGroups | spelt::OtherMarks);
+    CsvColumn column{.decimalMark = isMarked ? '.' : '\0'};
+    if (!saysPoint && has(survey, spelt::EitherPoint) && !habits.hasDecimalPoints &&
+        (writesCommas || habits.separator == ';')) {
+        const Example point = survey.firstOf(spelt::EitherPoint);
+        column.decimalMark = writesCommas ? ',' : column.decimalMark;
+        column.note = fmt::format("line {} holds {}, whose point is taken to mark {}", point.line, point.text,
+                                  writesCommas ? "thousands, as other columns have decimal commas"
+                                               : "decimals, though it may mark thousands");
+    }
+    return column;
+}
+
+CsvColumn numberColumn(const ColumnSurvey& survey, const Habits& habits) {
+    CsvColumn column = readingOfMarks(survey, habits);
+    if (column.type.dtype == DType::String)
+        return column;
+    Spellings all = survey.spellings;
+    const Spellings decimals = column.decimalMark == ',' ? spelt::EitherComma : spelt::EitherPoint;
+    if (!has(survey, spelt::Fraction | decimals))
+        all &= ~spelt::Real;
+    const std::optional<DType> dtype = dtypeOfNumbers(all);
+    if (!dtype || (column.decimalMark != 0 && (*dtype == DType::UInt64 || *dtype == DType::Complex128))) {
+        const Example cause =
+            survey.firstOf(spelt::Over64Bits | spelt::OverInt64 | spelt::NoFloat | spelt::Complex);
+        return textColumn(cause, "and no dtype holds all of its numbers exactly");
+    }
+    column.type.dtype = *dtype;
+    if (*dtype == DType::Int64 && column.decimalMark == 0) {
+        column.type.min = survey.min;
+        column.type.max = survey.max;
+    }
+    return column;
+}
+
+CsvColumn typeOf(const ColumnSurvey& survey, const Habits& habits) {
+    if (has(survey, spelt::Text))
+        return survey.values >= survey.texts
+                   ? textColumn(survey.firstOf(spelt::Text), "unlike most of its cells")
+                   : textColumn();
+    const bool isTime = has(survey, spelt::Time | spelt::NotATime);
+    // Where other cells do without them, quotes say that the author had text.
+    if (!survey.hasBareCell && survey.written > 0 && (isTime ? habits.hasBareText : habits.hasBareCells))
+        return textColumn();
+    if (int{isTime} + int{has(survey, spelt::Bool)} + int{has(survey, spelt::Number)} > 1)
+        return textColumn(survey.firstOf(spelt::Time | spelt::NotATime | spelt::Bool),
+                          "and other cells are of another kind");
+    if (isTime)
+        return timeColumn(survey);
+    if (has(survey, spelt::Bool))
+        return {.type = ColumnType{.dtype = DType::Bool}};
+    return has(survey, spelt::Number) ? numberColumn(survey, habits) : CsvColumn{};
+}
+
+/// False if the cell holds no such value.
+bool packValue(std::string_view text, const CsvColumn& column, int64_t row, ColumnPacker& packer) {
+    const DType dtype = column.type.dtype;
+    if (dtype == DType::Float64) {
+        const std::optional<double> value = realOf(text);
+        if (value) {
+            packer.beginCell(row);
+            packer.addReal(*value);
+        }
+        return value.has_value();
+    }
+    if (dtype == DType::Complex128) {
+        const std::optional<std::complex<double>> value = complexOf(text);
+        if (value) {
+            packer.beginCell(row);
+            packer.addReal(value->real());
+            packer.addReal(value->imag());
+        }
+        return value.has_value();
+    }
+    const std::optional<int64_t> value = dtype == DType::Int64 || dtype == DType::UInt64 ? integerOf(text)
+                                         : dtype == DType::Bool ? std::optional<int64_t>(boolOf(text))
+                                                                : ticksOf(text, column.ticksPerSecond);
+    if (!value || *value < column.type.min || *value > column.type.max)
+        return false;
+    packer.beginCell(row);
+    packer.addInteger(*value);
+    return true;
+}
+
+} // namespace
+
+std::optional<DType> dtypeOfNumbers(Spellings all) {
+    if ((all & (spelt::Real | spelt::Complex | spelt::Nan)) != 0) {
+        if ((all & spelt::NoFloat) != 0)
+            return std::nullopt;
+        return (all & spelt::Complex) != 0 ? DType::Complex128 : DType::Float64;
+    }
+    const bool isUnsigned = (all & spelt::OverInt64) != 0;
+    if ((all & spelt::Over64Bits) != 0 || (isUnsigned && (all & spelt::Negative) != 0))
+        return std::nullopt;
+    return isUnsigned ? DType::UInt64 : DType::Int64;
+}
+
+std::vector<CsvColumn> typeColumns(const CsvSurvey& survey, const CsvLayout& layout) {
+    Habits habits{.separator = layout.syntax.separator};
+    for (const ColumnSurvey& column : survey.columns) {
+        habits.hasBareCells |= column.hasBareCell;
+        habits.hasBareText |= column.hasBareCell && has(column, spelt::Text | spelt::Time);
+        if (has(column, spelt::Text))
+            continue;
+        habits.hasDecimalPoints |= has(column, spelt::DecimalPoint);
+        // Between commas, "1,5" in quotes is as likely to be a list.
+        habits.hasDecimalCommas |=
+            has(column, spelt::DecimalComma) && (habits.separator != ',' || has(column, spelt::PointGroups));
+    }
+    habits.hasBareText |= habits.hasBareCells && layout.hasBareName;
+    std::vector<CsvColumn> columns;
+    for (const ColumnSurvey& cells : survey.columns) {
+        CsvColumn& column = columns.emplace_back(typeOf(cells, habits));
+        const DTypeKind kind = dtypeKind(column.type.dtype);
+        const bool lacksNan = kind == DTypeKind::Bool || kind == DTypeKind::Time;
+        column.type.hasMissing = kind == DTypeKind::String
+                                     ? cells.written < survey.rows
+                                     : cells.values < survey.rows || (lacksNan && has(cells, spelt::Nan));
+    }
+    return columns;
+}
+
+int64_t parseCsvBlock(std::string_view text, const CsvLayout& layout, std::span<const CsvColumn> columns,
+                      std::span<ColumnPacker> packers) {
+    std::string buffer;
+    int64_t row = 0;
+    for (CsvRows rows(text, layout.syntax); rows.next();) {
+        const RowKind kind = kindOf(rows, layout);
+        if (kind != RowKind::Values) {
+            row += kind == RowKind::Empty ? 1 : 0;
+            continue;
+        }
+        if (std::ssize(rows.cells()) != layout.width)
+            failAsChanged();
+        for (size_t i = 0; i < columns.size(); ++i) {
+            const CsvCell& cell = rows.cells()[i];
+            const CsvColumn& column = columns[i];
+            if (column.type.dtype == DType::String) {
+                if (!isAlwaysMissing(cell)) {
+                    packers[i].beginCell(row);
+                    packers[i].addString(cell.content(buffer));
+                }
+                continue;
+            }
+            const std::string_view written = trimmed(cell.text);
+            if (column.decimalMark != 0)
+                buffer = withPlainMarks(written, column.decimalMark);
+            if (!packValue(column.decimalMark != 0 ? buffer : written, column, row, packers[i]) &&
+                !(column.type.hasMissing &&
+                  (spellingOf(written).bits & (spelt::Blank | spelt::NaWord | spelt::Nan)) != 0))
+                failAsChanged();
+        }
+        ++row;
+    }
+    return row;
+}
+
+} // namespace tg::text_table
