@@ -27,6 +27,9 @@ install(FILES ${root}/README.md ${root}/CHANGELOG.md copyright DESTINATION ${man
 install(FILES ${root}/resources/sample/README.md DESTINATION ${manual}/resources/sample)
 install(DIRECTORY ${root}/docs DESTINATION ${manual})
 install_compressed(changelog ${manual})
+if(arrowPrivateFolder)
+    install(FILES lintian-overrides DESTINATION ${share}/lintian/overrides RENAME tensorglass)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME tensorglass)
@@ -34,7 +37,8 @@ set(CPACK_PACKAGE_CONTACT "Tensorglass maintainers <maintainers@tensorglass.inva
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "explorer for tensors and datasets")
 set(CPACK_PACKAGE_DESCRIPTION "Shows any slice of an array as a heatmap, image, montage, line or table, and
 exports it. It reads safetensors, PyTorch, GGUF, HDF5, NetCDF, Zarr, NumPy,
-MATLAB, TIFF, NIfTI, Hpt, IDX, twml and TFRecord files, and Vineyard stores.
+MATLAB, TIFF, NIfTI, Hpt, IDX, twml, TFRecord, Parquet, Arrow and CSV files,
+folders and tars of pictures, and Vineyard stores.
 A command line is included.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Has installed programs do their main job, away from the checkout: check_programs.sh PREFIX HDF5_FIXTURE
+# Has installed programs do their main job, away from the checkout: check_programs.sh PREFIX HDF5_FIXTURE [no-arrow]
 set -euo pipefail
 bin=$1/bin
 scratch=$(mktemp -d)
@@ -12,6 +12,12 @@ cd "$scratch"
 array=$("$bin/tensorglass-cli" ls "a file.h5" | awk '/float|int/ { print $1; exit }' || true)
 "$bin/tensorglass-cli" export "a file.h5" "$array" -o out.npy
 "$bin/tensorglass-cli" diff "a file.h5" out.npy "$array" data
+
+# So does Parquet, and that helper has to find its libraries.
+if [[ ${3:-} != no-arrow ]]; then
+    "$bin/tensorglass-cli" export out.npy -o out.parquet
+    "$bin/tensorglass-cli" stats out.parquet
+fi
 
 # A screenshot needs no display, and the one that is named may be gone.
 unset DISPLAY WAYLAND_DISPLAY

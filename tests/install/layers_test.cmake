@@ -18,6 +18,7 @@ expect(app/cli/a.cpp [["ui/state/view_state.h"]] "^1: .*widgets")
 expect(ui/views/a.cpp [["core/formats/hpt/hpt.h"]] "^1: .*no format")
 expect(core/io/a.cpp <sys/stat.h> "^1: .*POSIX")
 expect(core/formats/hdf5/a.cpp <hdf5.h> "^1: .*helper")
+expect(core/formats/arrow/a.cpp <parquet/metadata.h> "^1: .*helper")
 
 expect(ui/state/a.h <QTimer> "^0: $")
 expect(ui/state/a.h <QWidget> "^1: .*no widgets")
