@@ -1,3 +1,4 @@
+#include "core/formats/picture/seen_picture.h"
 #include "core/formats/support/even_coordinates.h"
 #include "core/formats/support/lone_array.h"
 #include "core/formats/support/python_loader.h"
@@ -212,6 +213,27 @@ bool tifffileAgrees(const PageFormat& format) {
            !(format.predictor == 2 && format.sampleFormat == FloatingPoint);
 }
 
+/// The picture that a viewer would show, if `series` is the first page alone and its values are not that.
+std::optional<Array> pictureOf(const Series& series, const Input& input, SeriesSearch& search) {
+    const PageFormat& format = series.format();
+    if (series.pages != std::vector{search.pages.all[0]} ||
+        elementCount(series.shape()) != elementCount({format.shape.begin(), format.shape.end()}))
+        return std::nullopt;
+    const bool isRgb =
+        format.photometric == Rgb || (format.photometric == YCbCr && format.codec() == Codec::Jpeg);
+    // Many instruments call their measurements min-is-white, and mean nothing by it.
+    const bool isGrey =
+        format.photometric == MinIsBlack || (format.photometric == MinIsWhite && format.bits > 8);
+    const Result<std::optional<Array>> picture = attempt([&]() -> std::optional<Array> {
+        const Directory directory = search.reader.directoryAt(series.pages[0]->offset);
+        if ((isRgb || isGrey) && search.reader.integer(directory[Tag::Orientation], 1) <= 1)
+            return std::nullopt;
+        return seenPicture(input.file, readPictureHeader(*input.file.bytes, search.reader.job()));
+    });
+    // Without it, the notes of the stored array still say how that differs.
+    return picture ? *picture : std::nullopt;
+}
+
 SourcePtr openTiff(const Input& input, Job& job) {
     const bool isBig = input.head[2] == '+' || input.head[3] == '+';
     const File file{input.file.bytes, input.head[0] == 'I' ? std::endian::little : std::endian::big, isBig};
@@ -255,6 +277,8 @@ SourcePtr openTiff(const Input& input, Job& job) {
         tifffileAgrees(all[0].format()))
         data.origin.recipe = loadWithTifffile;
     std::ranges::unique_copy(search.notes, std::back_inserter(data.notes));
+    if (std::optional<Array> picture = data.problem() ? std::nullopt : pictureOf(all[0], input, search))
+        listing.derived.push_back(std::move(*picture));
     return listedSource(std::move(listing));
 }
 

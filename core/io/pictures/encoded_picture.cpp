@@ -24,7 +24,9 @@ const pictures::Decoder& decoderOf(pictures::File& file) {
     if (file.size() == 0)
         fail(ErrorKind::Truncated, "it is empty");
     const std::string_view name = pictureFormatOf(file.part(0, std::min<int64_t>(32, file.size())).text());
-    for (const pictures::Decoder* decoder : {&pictures::jpegDecoder, &pictures::pngDecoder}) {
+    using namespace pictures;
+    for (const Decoder* decoder :
+         {&jpegDecoder, &pngDecoder, &webpDecoder, &tiffDecoder, &bmpDecoder, &gifDecoder}) {
         if (decoder->name == name)
             return *decoder;
     }
@@ -70,7 +72,8 @@ void pictures::requireInProportion(int64_t decodedBytes, int64_t fileBytes) {
 }
 
 bool PictureHeader::isSeenAsStored() const {
-    return orientation == 1 && mode != "P" && mode != "PA" && mode != "LA" && mode != "CMYK" && !transparent;
+    return orientation == 1 && mode != "P" && mode != "PA" && mode != "LA" && mode != "CMYK" &&
+           !transparent && !isNegative;
 }
 
 int64_t PictureHeader::seenChannels() const {
@@ -78,6 +81,13 @@ int64_t PictureHeader::seenChannels() const {
     if (transparent || mode == "LA" || mode == "PA" || std::ranges::any_of(palette, isSeenThrough))
         return 4;
     return mode == "P" || mode == "CMYK" ? 3 : shape.size() == 2 ? 1 : shape[2];
+}
+
+Shape PictureHeader::framesShape() const {
+    if (frames > limits::pictureBytes / (4 * dtypeSize(seenDtype()) * size.height * size.width))
+        fail(ErrorKind::OverLimit, "its {} of {} by {} pixels are over the limit of {} for a picture",
+             formatCount(frames, "frame"), size.width, size.height, formatBytes(limits::pictureBytes));
+    return {frames, size.height, size.width, 4};
 }
 
 std::string_view pictureFormatOf(std::string_view head) {
@@ -116,6 +126,13 @@ Block decodeUpright(const Bytes& file, Job& job, std::optional<PictureSize> enou
             ? pictures::decodeSmallerJpeg(file, header, divisorFor(header.uprightSize(), *enough), job)
             : decoder.decode(file, header, job);
     return inSeenColours(turnedUpright(stored, header.orientation), header);
+}
+
+Block decodeFrames(const Bytes& file, Job& job) {
+    const auto [decoder, header] = OpenedPicture(pictures::File(file));
+    if (!decoder.decodeFrames)
+        fail(ErrorKind::Usage, "it is not an animation");
+    return decoder.decodeFrames(file, header, job);
 }
 
 } // namespace tg

@@ -32,12 +32,17 @@ struct PictureHeader {
     std::vector<PaletteColour> palette;
     /// The one colour of a grey or RGB picture that is not drawn.
     std::optional<std::array<uint16_t, 3>> transparent;
+    /// It is grey, and 0 is white.
+    bool isNegative = false;
 
     PictureSize uprightSize() const { return orientation > 4 ? PictureSize{size.width, size.height} : size; }
     /// Whether the stored values are the picture as it is seen: upright, and grey, RGB or RGBA.
     bool isSeenAsStored() const;
     /// Of `decodeUpright`'s block: 1, 3 or 4.
     int64_t seenChannels() const;
+    DType seenDtype() const { return dtype == DType::Bool ? DType::UInt8 : dtype; }
+    /// Of `decodeFrames`' block. Throws if that is over the limit.
+    Shape framesShape() const;
 };
 
 /// "jpeg", "png", "webp", "tiff", "bmp" or "gif", by the first 32 bytes of a file. Empty for any other.
@@ -57,7 +62,7 @@ Block decodePicture(const Bytes& file, Job& job);
 Block decodeUpright(const Bytes& file, Job& job, std::optional<PictureSize> enough = {});
 
 /// Every frame of an animated GIF, WebP or PNG as it is seen, each drawn over those before it: RGBA, of shape
-/// (N, H, W, 4). Samples are uint8, unless the picture's are uint16.
+/// (N, H, W, 4), and not turned. Samples are uint8, unless the picture's are uint16.
 Block decodeFrames(const Bytes& file, Job& job);
 
 } // namespace tg

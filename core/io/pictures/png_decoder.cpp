@@ -31,8 +31,6 @@ TENSORGLASS_LAZY_FUNCTION(libpng, png_set_read_fn);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_swap);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_user_limits);
 
-constexpr int64_t pngDepthOffset = 24;
-
 PictureHeader headerOfIhdr(File& file) {
     const PngChunk chunk = PngChunk::at(file, PngChunk::firstOffset);
     if (chunk.is("CgBI"))
@@ -252,6 +250,6 @@ Block decodePng(const Bytes& file, const PictureHeader& header, Job& job) {
 
 } // namespace
 
-const Decoder pngDecoder{"png", readPngHeader, decodePng};
+const Decoder pngDecoder{"png", readPngHeader, decodePng, decodePngFrames};
 
 } // namespace tg::pictures

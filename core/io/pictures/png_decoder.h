@@ -4,6 +4,9 @@
 
 namespace tg::pictures {
 
+/// Of the bits in a sample, which the colour type follows.
+inline constexpr int64_t pngDepthOffset = 24;
+
 struct PngChunk {
     /// Of its length, which the type, the data and a checksum follow.
     int64_t offset = 0;
@@ -23,5 +26,7 @@ struct PngChunk {
         return type == uint32_t(name[0] << 24 | name[1] << 16 | name[2] << 8 | name[3]);
     }
 };
+
+Block decodePngFrames(const Bytes& bytes, const PictureHeader& header, Job& job);
 
 } // namespace tg::pictures

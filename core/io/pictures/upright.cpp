@@ -123,6 +123,9 @@ Block inSeenColours(const Block& stored, const PictureHeader& header) {
     if (pixels.dtype == DType::Bool)
         pixels = eachPixel<uint8_t>(pixels, DType::UInt8, 1,
                                     [](const uint8_t* in, uint8_t* out) { *out = *in != 0 ? 255 : 0; });
+    if (header.isNegative)
+        return eachPixel<uint16_t>(pixels, DType::UInt16, 1,
+                                   [](const uint16_t* in, uint16_t* out) { *out = ~*in; });
     if (header.mode == "P" || header.mode == "PA")
         return throughPalette(pixels, header);
     if (header.mode != "CMYK" && header.mode != "LA" && !header.transparent)
