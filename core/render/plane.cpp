@@ -1,8 +1,9 @@
 #include "core/render/plane.h"
 
 #include "core/base/limits.h"
-#include "core/engine/slicer.h"
+#include "core/engine/missing_values.h"
 #include "core/engine/strided_copy.h"
+#include "core/render/gaps.h"
 #include "core/render/masking.h"
 #include "core/render/pooling/stack.h"
 #include <numeric>
@@ -56,6 +57,7 @@ void ValueRange::merge(const ValueRange& other) {
     hasPlusInf = hasPlusInf || other.hasPlusInf;
     hasMinusInf = hasMinusInf || other.hasMinusInf;
     isNanMissing = isNanMissing || other.isNanMissing;
+    hasGaps = hasGaps || other.hasGaps;
 }
 
 const std::vector<double>& Plane::valuesFor(ColourMap map) const {
@@ -97,10 +99,19 @@ Plane blankStack(const PlaneSpec& spec, int stackAxis, const CellRect& cells, Re
 Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
                   Resolution most, Job& job) {
     Plane plane = blankStack(spec, stackAxis, cells, most);
-    const Block block = readBox(array, spec.boxOf(cells, plane.rowBin, plane.columnBin), job);
-    const Bytes ordered = inAxisOrder(block, {stackAxis, spec.channelAxis, spec.rowAxis, spec.columnAxis});
-    toDoubles(block.dtype, ordered.data(), plane.values, spec.part);
-    plane.tally.include(block.dtype, ordered.data(), block.count());
+    const Block block = readWithValidity(array, spec.boxOf(cells, plane.rowBin, plane.columnBin), job);
+    const auto inOrder = [&](const Block& values) {
+        return inAxisOrder(values, {stackAxis, spec.channelAxis, spec.rowAxis, spec.columnAxis});
+    };
+    if (array.validity) {
+        toDoubles(DType::Float64, inOrder(doublesWithGaps(block, spec.part)).data(), plane.values);
+        const Block present = presentValuesOf(block);
+        plane.tally.include(block.dtype, present.data.data(), present.count());
+    } else {
+        const Bytes ordered = inOrder(block);
+        toDoubles(block.dtype, ordered.data(), plane.values, spec.part);
+        plane.tally.include(block.dtype, ordered.data(), block.count());
+    }
     plane.range.include(plane.values);
     plane.range.isNanMissing = masksWithNan(array);
     if (plane.rowBin == 1 && plane.columnBin == 1)

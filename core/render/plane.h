@@ -52,6 +52,7 @@ struct ValueRange {
     bool hasPlusInf = false;
     bool hasMinusInf = false;
     bool isNanMissing = false; ///< See `masksWithNan`.
+    bool hasGaps = false;      ///< See `gapValue`, which does not count as a NaN.
 
     bool isEmpty() const { return low > high; }
     void include(std::span<const double> values);

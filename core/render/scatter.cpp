@@ -1,6 +1,7 @@
 #include "core/render/scatter.h"
 
-#include "core/engine/slicer.h"
+#include "core/engine/missing_values.h"
+#include "core/render/gaps.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -10,16 +11,13 @@ namespace {
 
 template <typename Visit> void forEachPair(const Array& x, const Array& y, Job& job, Visit visit) {
     constexpr int64_t run = 1 << 19;
-    std::vector<double> xs;
-    std::vector<double> ys;
     for (int64_t first = 0; first < y.shape[0]; first += run) {
         job.checkCancelled();
         const Range range{first, 1, std::min(run, y.shape[0] - first)};
-        for (const auto& [array, values] : {std::pair(&x, &xs), std::pair(&y, &ys)}) {
-            const Block block = readBox(*array, {range}, job);
-            values->resize(range.count);
-            toDoubles(block.dtype, block.data.data(), *values);
-        }
+        const Block across = doublesWithGaps(readWithValidity(x, {range}, job));
+        const Block up = doublesWithGaps(readWithValidity(y, {range}, job));
+        const std::span xs = across.values<double>();
+        const std::span ys = up.values<double>();
         for (int64_t i = 0; i < range.count; ++i)
             visit(first + i, xs[i], ys[i]);
     }
@@ -36,7 +34,9 @@ int64_t binAlong(double value, const ColourScale& scale, int64_t bins) {
 PairSummary summarisePairs(const Array& x, const Array& y, Job& job) {
     PairSummary summary{.pairs = y.shape[0]};
     forEachPair(x, y, job, [&](int64_t, double across, double up) {
-        if (std::isnan(across) || std::isnan(up)) {
+        if (isGap(across) || isGap(up)) {
+            ++summary.withMissing;
+        } else if (std::isnan(across) || std::isnan(up)) {
             ++summary.withNan;
         } else if (std::isinf(across) || std::isinf(up)) {
             ++summary.withInf;

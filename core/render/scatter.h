@@ -10,8 +10,10 @@ struct PairSummary {
     ValueRange x;
     ValueRange y;
     int64_t pairs = 0;
+    /// A pair counts in the first of these that applies.
+    int64_t withMissing = 0;
     int64_t withNan = 0;
-    int64_t withInf = 0; ///< And without NaN.
+    int64_t withInf = 0;
 };
 
 PairSummary summarisePairs(const Array& x, const Array& y, Job& job);

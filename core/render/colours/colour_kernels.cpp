@@ -1,5 +1,6 @@
 #include "core/render/colours/colour_map.h"
 #include "core/render/colours/label_colours.h"
+#include "core/render/gaps.h"
 
 #include <algorithm>
 #include <array>
@@ -70,7 +71,7 @@ void colourise(std::span<const double> values, const ColourScale& scale, Rgb* ou
             continue;
         for (size_t i = 0; i < run.size(); ++i) {
             if (std::isnan(run[i]))
-                out[done + i] = scale.colourOfNan();
+                out[done + i] = isGap(run[i]) ? missingColour : scale.colourOfNan();
             else if (std::isinf(run[i]))
                 out[done + i] = run[i] > 0 ? plusInfColour : minusInfColour;
             else if (scale.logarithmic && run[i] <= 0)

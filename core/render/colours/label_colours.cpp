@@ -1,5 +1,7 @@
 #include "core/render/colours/label_colours.h"
 
+#include "core/render/gaps.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -93,7 +95,7 @@ void colouriseLabels(std::span<const double> values, Rgb* out) {
             return labelColour(static_cast<int64_t>(value + std::copysign(0.5, value)));
         if (std::isinf(value))
             return value > 0 ? plusInfColour : minusInfColour;
-        return std::isnan(value) ? nanColour : notPositiveColour;
+        return isGap(value) ? missingColour : std::isnan(value) ? nanColour : notPositiveColour;
     });
 }
 

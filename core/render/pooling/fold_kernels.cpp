@@ -1,3 +1,4 @@
+#include "core/render/gaps.h"
 #include "core/render/pooling/kernels.h"
 
 #include <algorithm>
@@ -207,7 +208,13 @@ void takeMeans(std::span<double> sums, const double* lows, const double* highs, 
 }
 
 void ValueRange::include(std::span<const double> values) {
+    const bool hadNan = std::exchange(hasNan, false);
     HWY_DYNAMIC_DISPATCH(includeKernel)(values.data(), values.size(), *this);
+    if (hasNan && std::ranges::any_of(values, isGap)) {
+        hasGaps = true;
+        hasNan = std::ranges::any_of(values, [](double value) { return std::isnan(value) && !isGap(value); });
+    }
+    hasNan = hasNan || hadNan;
 }
 
 } // namespace tg

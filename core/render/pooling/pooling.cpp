@@ -1,3 +1,5 @@
+#include "core/engine/missing_values.h"
+#include "core/render/gaps.h"
 #include "core/render/pooling/kernels.h"
 #include "core/render/pooling/label_pool.h"
 #include "core/render/pooling/outliers.h"
@@ -74,6 +76,33 @@ public:
             tile, [this](int64_t bin, const CellRect& cells, double value) { add(bin, cells, value); });
     }
 
+    /// For a tile of doubles, some of which may be gaps. Every tile of the plane must come this way.
+    void addAroundGaps(const Tile& tile, const Binning& binning) {
+        const std::scoped_lock lock(m_mutex);
+        m_present.resize(m_plane.values.size());
+        m_plane.range.include(tile.block.values<double>());
+        binning.forEachRun(tile, [this, &binning](const CellRun& run) {
+            const auto* values = reinterpret_cast<const double*>(run.values);
+            int64_t bin = binning.binAt(run.layer, run.row, run.column);
+            for (int64_t at = 0; at < run.count; ++bin) {
+                const int64_t end =
+                    std::min(run.count, at + m_plane.columnBin - (run.column + at) % m_plane.columnBin);
+                Bin part{INFINITY, -INFINITY, 0, 0};
+                for (; at < end; ++at) {
+                    if (const double value = values[at]; std::isfinite(value)) {
+                        part = {std::min(part.low, value), std::max(part.high, value), part.sum + value,
+                                part.nonFinite};
+                        ++m_present[bin];
+                    } else if (!isGap(value)) {
+                        part.nonFinite = joinedNonFinite(part.nonFinite, value);
+                    }
+                }
+                merge(bin, part);
+            }
+            return true;
+        });
+    }
+
     /// As Binning::VisitCells, for one thread at a time.
     void add(int64_t bin, const CellRect& cells, double value) {
         if (std::isfinite(value)) {
@@ -88,10 +117,18 @@ public:
 
     std::vector<Tie> finish() {
         Plane& plane = m_plane;
-        forEachRun([&](int64_t first, int64_t count, int64_t cells) {
+        const auto average = [&](int64_t first, int64_t count, int64_t cells) {
             takeMeans(std::span(plane.values).subspan(first, count), plane.lows.data() + first,
                       plane.highs.data() + first, cells);
-        });
+        };
+        if (m_present.empty())
+            forEachRun(average);
+        for (int64_t bin = 0; bin < std::ssize(m_present); ++bin) {
+            if (m_present[bin] > 0)
+                average(bin, 1, m_present[bin]);
+            else if (m_nonFinite.empty() || m_nonFinite[bin] == 0)
+                plane.values[bin] = plane.lows[bin] = plane.highs[bin] = gapValue;
+        }
         std::vector<Tie> ties;
         for (int64_t bin = 0; bin < std::ssize(m_nonFinite); ++bin) {
             if (m_nonFinite[bin] == 0)
@@ -196,6 +233,7 @@ private:
     int64_t m_width;
     int64_t m_area;
     std::vector<float> m_nonFinite; ///< Empty until there is one.
+    std::vector<int64_t> m_present; ///< Only with gaps: how many finite values each bin has.
     std::mutex m_mutex;
 };
 
@@ -209,7 +247,11 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     job.expect(count);
     BinAccumulator pool(spec, stackAxis, plane);
     LabelPool labels(binning, array.dtype, plane);
-    if (array.sparse()) {
+    if (array.validity) {
+        forEachTileWithValidity(array, binning.box(), job, [&](const Tile& tile) {
+            pool.addAroundGaps({tile.number, tile.origin, doublesWithGaps(tile.block, spec.part)}, binning);
+        });
+    } else if (array.sparse()) {
         binning.forEachEntry(array, job, [&](int64_t bin, const CellRect& own, double value) {
             pool.add(bin, own, value);
             labels.add(bin, own, value);

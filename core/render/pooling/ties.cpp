@@ -1,3 +1,5 @@
+#include "core/engine/missing_values.h"
+#include "core/render/gaps.h"
 #include "core/render/pooling/binning.h"
 #include "core/render/pooling/outliers.h"
 
@@ -54,8 +56,8 @@ void settleTies(const Array& array, const PlaneSpec& spec, int stackAxis, std::v
                 const CellRect cells = binning.cellsOf(tie->bin);
                 int64_t column = std::max(cells.column, run.column);
                 values.resize(std::min(cells.column + cells.columns, run.column + run.count) - column);
-                toDoubles(array.dtype, run.values + (column - run.column) * dtypeSize(array.dtype), values,
-                          spec.part);
+                const DType dtype = tile.block.dtype;
+                toDoubles(dtype, run.values + (column - run.column) * dtypeSize(dtype), values, spec.part);
                 for (const double value : values) {
                     if (offer(tie, run.row, column++, value))
                         break;
@@ -64,7 +66,11 @@ void settleTies(const Array& array, const PlaneSpec& spec, int stackAxis, std::v
             return true;
         });
     };
-    if (array.sparse())
+    if (array.validity)
+        forEachTileWithValidity(array, binning.box(), job, [&](const Tile& tile) {
+            takeTile({tile.number, tile.origin, doublesWithGaps(tile.block, spec.part)});
+        });
+    else if (array.sparse())
         binning.forEachEntry(array, job, takeCells);
     else
         forEachStoredTile(
