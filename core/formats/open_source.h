@@ -5,8 +5,11 @@
 
 namespace tg {
 
+/// Whether a large folder may open before all its files are listed. See Input::mayListLazily.
+enum class Listed { Whole, Lazily };
+
 /// Opens what a user named: a file, a folder, an address with a Scheme, or a Qt resource such as
 /// ":/sample/waves.hpt". Errors begin with the location.
-SourcePtr openSource(const Location& location, Job& job);
+SourcePtr openSource(const Location& location, Job& job, Listed listed = Listed::Whole);
 
 } // namespace tg
