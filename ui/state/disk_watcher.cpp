@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::chrono::milliseconds usualPause{250};
 constexpr int mostBusyPolls = 12;
+constexpr int64_t manyFiles = 2000;
 /// Of each file that has a writer. That takes a few milliseconds, and the next poll goes on elsewhere.
 constexpr int64_t mostBytesCompared = 32 * MiB;
 
@@ -22,29 +23,45 @@ void DiskWatcher::restart() {
     m_polling.cancel();
     m_since = std::chrono::system_clock::now();
     m_busyPolls = 0;
-    m_timer.start(usualPause);
+    m_walked.reset();
+    m_timer.stop();
 }
 
 void DiskWatcher::watch(std::shared_ptr<const FilesRead> files) {
     m_files = std::move(files);
+    if (!m_timer.isActive() && !m_polling.isRunning())
+        m_timer.start(usualPause);
 }
 
 void DiskWatcher::poll() {
-    const auto work = [path = m_path, files = m_files](Job& job) {
+    const auto work = [path = m_path, files = m_files,
+                       known = m_nextWalk.hasExpired() ? nullptr : m_walked](Job& job) {
         const bool areOutdated = files && !attempt([&] { files->requireCurrent(job, mostBytesCompared); });
         job.checkCancelled();
-        return PollResult{diskStateOf(path, job), areOutdated};
+        if (known && hasSameNames(*known, job))
+            return PollResult{known, areOutdated};
+        std::optional<DiskState> state = diskStateOf(path, job);
+        return PollResult{state ? std::make_shared<const DiskState>(std::move(*state)) : nullptr,
+                          areOutdated};
     };
-    m_polling.start({Priority::Background}, work,
-                    [this, files = m_files,
-                     started = std::chrono::steady_clock::now()](const Result<PollResult>& polled) {
-                        // A folder of very many files is polled less often.
-                        const auto taken = std::chrono::steady_clock::now() - started;
-                        m_timer.start(std::max(
-                            usualPause, std::chrono::duration_cast<std::chrono::milliseconds>(20 * taken)));
-                        if (polled) // The source may have been opened again meanwhile.
-                            compare({polled->state, polled->areFilesOutdated && files == m_files});
-                    });
+    m_polling.start(
+        {Priority::Background}, work,
+        [this, files = m_files,
+         started = std::chrono::steady_clock::now()](const Result<PollResult>& polled) {
+            // A folder of very many files is polled less often.
+            const auto taken = std::chrono::steady_clock::now() - started;
+            auto pause = std::chrono::duration_cast<std::chrono::milliseconds>(20 * taken);
+            if (polled && polled->state != m_walked) {
+                const bool spares = m_sparesFiles && polled->state && polled->state->files > manyFiles;
+                m_nextWalk.setRemainingTime(10 * pause);
+                if (const bool isFirst = !std::exchange(m_walked, spares ? polled->state : nullptr);
+                    spares && isFirst)
+                    pause = usualPause;
+            }
+            m_timer.start(std::max(usualPause, pause));
+            if (polled) // The source may have been opened again meanwhile.
+                compare({polled->state, polled->areFilesOutdated && files == m_files});
+        });
 }
 
 void DiskWatcher::compare(const PollResult& polled) {

@@ -5,6 +5,7 @@
 #include "core/io/stores/disk_state.h"
 #include "ui/support/jobs.h"
 
+#include <QDeadlineTimer>
 #include <QTimer>
 
 namespace tg::ui {
@@ -16,14 +17,17 @@ public:
     /// `changed` is called once the writing has paused, or has gone on for some seconds.
     DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed);
 
-    /// Forgets the changes so far, as the source is being opened again.
+    /// Forgets the changes so far, as the source is being opened again. It rests until `watch`.
     void restart();
     /// Also tells when these change, which may lie elsewhere, or be written in place.
     void watch(std::shared_ptr<const FilesRead> files);
+    /// The source reads each file whole when it is wanted, so one that is written in place spoils nothing. If
+    /// there are thousands, most polls look only at their folders.
+    void spareFiles() { m_sparesFiles = true; }
 
 private:
     struct PollResult {
-        std::optional<DiskState> state;
+        std::shared_ptr<const DiskState> state; ///< Null for a path that is gone.
         bool areFilesOutdated = false;
     };
 
@@ -39,6 +43,10 @@ private:
     /// Unset until the first poll, and 0 for a path that is gone.
     std::optional<size_t> m_digest;
     int m_busyPolls = 0;
+    bool m_sparesFiles = false;
+    /// While its names stay the same, it stands in for a walk until `m_nextWalk`.
+    std::shared_ptr<const DiskState> m_walked;
+    QDeadlineTimer m_nextWalk;
 };
 
 } // namespace tg::ui

@@ -1,6 +1,5 @@
 #include "ui/state/open_sources.h"
 
-#include "core/formats/open_source.h"
 #include "core/io/bytes/file_source.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
@@ -20,7 +19,8 @@ OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
     distrustFilesInMemory();
     connect(&m_pollTimer, &QTimer::timeout, this, [this] {
         for (OpenSource& entry : m_sources) {
-            if (entry.source && !entry.error && (entry.isIndexing() || entry.source->traits().isLive))
+            if (entry.source && !entry.error &&
+                (entry.isIndexing() || entry.mayGrow || entry.source->traits().isLive))
                 poll(entry);
         }
     });
@@ -41,10 +41,11 @@ const OpenSource* OpenSources::find(const Location& location) const {
 }
 
 std::function<SourcePtr(Job&)> OpenSources::opener(const Location& location, const FilesPtr& files,
-                                                   const Interpretation& interpretation, bool mustFit) const {
-    return [location, adapters = m_adapters, files, interpretation, mustFit](Job& job) {
+                                                   const Interpretation& interpretation, bool mustFit,
+                                                   Listed listed) const {
+    return [location, adapters = m_adapters, files, interpretation, mustFit, listed](Job& job) {
         const FilesRead::Recorder recorder(*files, job);
-        SourcePtr source = openSource(location, job);
+        SourcePtr source = openSource(location, job, listed);
         for (const Adapter& adapt : adapters)
             source = adapt(location, source, job);
         const Result<SourcePtr> typed =
@@ -78,9 +79,11 @@ void OpenSources::startOpening(const Location& location, const std::optional<Int
     entry.reloading.cancel();
     entry.interpretation = interpretation.value_or(entry.interpretation);
     const FilesPtr files = disposable(std::make_shared<FilesRead>());
+    // What is on show stays until all of it can be replaced. Only the whole tells whether a dtype fits.
+    const Listed listed = entry.source || entry.interpretation.dtype ? Listed::Whole : Listed::Lazily;
     entry.opening.start(
         {Priority::OnScreen, tr("Opening %1").arg(entry.title())},
-        opener(location, files, entry.interpretation, mustFit),
+        opener(location, files, entry.interpretation, mustFit, listed),
         [this, &entry, files](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome), files); });
     if (isNew)
         Q_EMIT added(location);
@@ -92,7 +95,7 @@ void OpenSources::reload(const Location& location) {
         return;
     const FilesPtr files = disposable(std::make_shared<FilesRead>());
     found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())},
-                           opener(location, files, found->interpretation, false),
+                           opener(location, files, found->interpretation, false, Listed::Whole),
                            [this, &entry = *found, files](Result<SourcePtr> outcome) {
                                if (outcome || !entry.source) {
                                    entry.opening.cancel();
@@ -126,14 +129,11 @@ void OpenSources::close(const Location& location) {
 void OpenSources::replace(const Location& location, SourcePtr source) {
     if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
         entry != m_sources.end())
-        adopt(*entry, std::move(source), entry->files);
+        adopt(*entry, std::move(source), entry->recorded);
 }
 
-void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome,
-                        std::shared_ptr<const FilesRead> files) {
-    entry.files = std::move(files);
-    if (entry.watcher)
-        entry.watcher->watch(entry.files);
+void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome, FilesPtr files) {
+    entry.files = entry.recorded = std::move(files);
     entry.checking.cancel();
     entry.indexing.cancel();
     entry.polling.cancel();
@@ -142,26 +142,47 @@ void OpenSources::adopt(OpenSource& entry, Result<SourcePtr> outcome,
     entry.problems.clear();
     entry.warnings.clear();
     entry.staleness.reset();
-    if (outcome) {
-        const auto work = [source = entry.source](Job& job) {
-            source->index(job);
-            return std::pair(source->problems(job), source->warnings(job));
-        };
-        entry.indexing.start({Priority::Background, tr("Indexing %1").arg(entry.title())}, work,
-                             [this, &entry](const auto& faults) {
-                                 if (faults)
-                                     std::tie(entry.problems, entry.warnings) = *faults;
-                                 else
-                                     entry.problems = {faults.error().within("indexing")};
-                                 Q_EMIT changed(Location(entry.location));
-                             });
-    }
+    entry.mayGrow = outcome && entry.source->traits().isListedLazily;
+    // A second walk of the folder would only slow the listing.
+    if (entry.watcher && entry.mayGrow)
+        entry.watcher->spareFiles();
+    else if (entry.watcher)
+        entry.watcher->watch(entry.files);
+    if (outcome)
+        startIndexing(entry);
     Q_EMIT settled(Location(entry.location));
+}
+
+void OpenSources::startIndexing(OpenSource& entry) {
+    const auto work = [source = entry.source, files = entry.mayGrow ? entry.recorded : nullptr](Job& job) {
+        std::optional<FilesRead::Recorder> recorder;
+        if (files)
+            recorder.emplace(*files, job);
+        source->index(job);
+        return std::pair(source->problems(job), source->warnings(job));
+    };
+    const QString title = entry.mayGrow ? tr("Listing %1") : tr("Indexing %1");
+    entry.indexing.start({Priority::Background, title.arg(entry.title())}, work,
+                         [this, &entry, wasPartial = entry.mayGrow](const auto& faults) {
+                             entry.problems.clear();
+                             if (faults)
+                                 std::tie(entry.problems, entry.warnings) = *faults;
+                             else
+                                 entry.problems = {
+                                     faults.error().within(wasPartial ? "listing" : "indexing")};
+                             entry.mayGrow = entry.source->traits().isListedLazily;
+                             if (entry.watcher && wasPartial)
+                                 entry.watcher->watch(entry.files);
+                             Q_EMIT changed(Location(entry.location));
+                         });
 }
 
 void OpenSources::poll(OpenSource& entry) {
     if (entry.polling.isRunning())
         return;
+    // The user had stopped the listing, and a job that needs all of it has finished it.
+    if (entry.mayGrow && !entry.isIndexing() && !entry.source->traits().isListedLazily)
+        return startIndexing(entry);
     entry.polling.start(
         {Priority::Background}, [source = entry.source](Job& job) { return source->revision(job); },
         [this, &entry](Result<int64_t> revision) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/location.h"
-#include "core/source/source.h"
+#include "core/formats/open_source.h"
 #include "ui/state/disk_watcher.h"
 #include "ui/support/jobs.h"
 
@@ -42,6 +42,10 @@ private:
     LatestJob checking;
     std::optional<DiskWatcher> watcher;
     int64_t revision = 0;
+    /// The same as `files`, for the job that lists the rest of them.
+    std::shared_ptr<FilesRead> recorded;
+    /// The window has yet to hear that the listing is whole.
+    bool mayGrow = false;
 };
 
 /// The sources in the window. It opens and indexes them in the background, and watches those that
@@ -89,10 +93,12 @@ private:
     using FilesPtr = std::shared_ptr<FilesRead>;
 
     std::function<SourcePtr(Job&)> opener(const Location& location, const FilesPtr& files,
-                                          const Interpretation& interpretation, bool mustFit) const;
+                                          const Interpretation& interpretation, bool mustFit,
+                                          Listed listed) const;
     void startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
                       bool mustFit);
-    void adopt(OpenSource& entry, Result<SourcePtr> outcome, std::shared_ptr<const FilesRead> files);
+    void adopt(OpenSource& entry, Result<SourcePtr> outcome, FilesPtr files);
+    void startIndexing(OpenSource& entry);
     void poll(OpenSource& entry);
 
     JobRunner& m_jobs;

@@ -14,6 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+size_t digestOfFolder(const std::string& path) {
+    const std::optional<os::FileStatus> status = os::statusOf(path);
+    return status ? qHashMulti(0, status->identity.second, status->touched.time_since_epoch().count()) : 0;
+}
+
 void include(DiskState& state, const std::string& path) {
     const std::optional<os::FileStatus> status = os::statusOf(path);
     if (!status)
@@ -37,14 +42,28 @@ std::optional<DiskState> diskStateOf(const std::string& path, Job& job) {
     if (!fs::is_directory(path, error))
         return state;
     const auto includeKey = [&](const std::string& key) {
-        if (!key.ends_with('/'))
-            include(state, path + '/' + key);
+        if (key.ends_with('/'))
+            return;
+        include(state, path + '/' + key);
+        ++state.files;
+    };
+    const auto includeFolder = [&](const fs::path& folder) {
+        include(state, folder);
+        state.foldersDigest += digestOfFolder(state.folders.emplace_back(folder));
     };
     // Opening it will say why it cannot be listed.
-    attempt(
-        [&] { walkFolder(path, job, includeKey, [&](const fs::path& folder) { include(state, folder); }); });
+    attempt([&] { walkFolder(path, job, includeKey, includeFolder); });
     job.checkCancelled();
     return state;
+}
+
+bool hasSameNames(const DiskState& state, Job& job) {
+    size_t digest = 0;
+    for (const std::string& folder : state.folders) {
+        job.checkCancelled();
+        digest += digestOfFolder(folder);
+    }
+    return digest == state.foldersDigest;
 }
 
 } // namespace tg

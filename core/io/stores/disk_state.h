@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tg {
 
@@ -13,9 +14,17 @@ struct DiskState {
     /// Differs once a file has been written to, replaced, added or removed.
     size_t digest = 0;
     std::chrono::system_clock::time_point lastChange;
+    int64_t files = 0;
+    /// The paths of the folders that were walked, and a digest of their own times.
+    std::vector<std::string> folders;
+    size_t foldersDigest = 0;
 };
 
 /// Reads no contents. Nothing if there is no such path.
 std::optional<DiskState> diskStateOf(const std::string& path, Job& job);
+
+/// Whether no file has been added to its folders, or removed or replaced there. That takes no look at the
+/// files, and so misses one that is written in place.
+bool hasSameNames(const DiskState& state, Job& job);
 
 } // namespace tg

@@ -1,5 +1,6 @@
 #include "ui/features/scan/scans.h"
 
+#include "core/formats/support/growing_source.h"
 #include "core/text/text.h"
 #include "ui/state/badges.h"
 #include "ui/support/disposal.h"
@@ -102,6 +103,7 @@ void Scans::advance() {
 
 void Scans::list(const Location& location, Entry& entry) {
     const auto work = [source = entry.source, earlier = entry.scan](Job& job) {
+        awaitListing(*source, job);
         std::vector<ArrayPtr> arrays;
         source->forEachArray(job, [&](const ArrayPtr& array) {
             job.checkCancelled();
@@ -176,7 +178,18 @@ QString withheldText(const SourceScan& scan) {
     if (count == 0)
         return {};
     const Array& array = *scan.arrays()[first];
-    const QString text = Scans::tr("Not read yet: %1.").arg(shownText(formatCount(count, "remote array")));
+    int64_t pictures = 0;
+    int64_t others = 0;
+    for (size_t row = first; row < scan.arrays().size(); ++row) {
+        if (const Array& one = *scan.arrays()[row]; !scan.mayRead(row))
+            one.pictures() ? pictures += one.shape[0] : ++others;
+    }
+    QStringList parts;
+    if (others < count)
+        parts << shownText(formatCount(pictures, "picture"));
+    if (others > 0)
+        parts << shownText(formatCount(others, "remote array"));
+    const QString text = Scans::tr("Not read yet: %1.").arg(parts.join(Scans::tr(" and ")));
     return array.readWarning.empty() ? text : text + shownText(" " + array.name + ": " + array.readWarning);
 }
 

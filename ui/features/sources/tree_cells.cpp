@@ -126,7 +126,7 @@ QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& liste
     // What was found in a file that has changed since says nothing of it now.
     badge.isUnscanned = source.source && (badge.isUnscanned || source.staleness);
     std::optional<Totals> totals = listed;
-    if (totals && !source.problems.empty())
+    if (totals && (!source.problems.empty() || (source.source && source.source->traits().isListedLazily)))
         totals->lacksValues = totals->lacksBytes = true;
     switch (role) {
     case SourceTreeModel::BadgesRole:
@@ -164,6 +164,11 @@ QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role)
             return shownText(entry.label);
         if (!entry.isGroup())
             return shownText(textOf(*entry.array, column));
+        // The values of its columns say little where some are pictures.
+        if (entry.array && column == SourceTreeModel::ShapeColumn &&
+            std::ranges::any_of(entry.array->table()->columns,
+                                [](const auto& one) { return one.values->pictures(); }))
+            return shownText(formatCount(entry.array->shape[0], "row"));
         return entry.totals ? shownText(textOf(*entry.totals, column)) : QVariant();
     case SourceTreeModel::BadgesRole:
         return column == SourceTreeModel::NameColumn ? wordsOf(badge) : QVariant();
