@@ -24,6 +24,19 @@ int64_t planesLeft(Session& session) {
     return state.shape()[0] - 1 - state.position(0);
 }
 
+/// How many thumbnails are in sight, and how many samples there are. Throws if one of the first is not drawn.
+std::string thumbnailsOnScreen(const QListView& grid) {
+    int count = 0;
+    const QPoint cell(grid.gridSize().width() / 2, 0);
+    for (QModelIndex row = grid.indexAt(cell);
+         row.isValid() && grid.visualRect(row).intersects(grid.viewport()->rect());
+         row = row.siblingAtRow(row.row() + 1), ++count) {
+        if (row.data(Qt::DecorationRole).isNull())
+            fail(ErrorKind::Internal, "sample {} has no thumbnail", row.row());
+    }
+    return jsonArray({std::to_string(count), std::to_string(grid.model()->rowCount())});
+}
+
 } // namespace
 
 void openFile(Session& session, const Location& path) {
@@ -92,6 +105,33 @@ void scrollGallery(Session& session, const Location& path) {
             session.runUntil([pause = QDeadlineTimer(2)] { return pause.hasExpired(); });
         }
         return std::string("null");
+    });
+}
+
+/// Opens encoded pictures, turns the wheel without waiting for them, and then reads a page in each fiftieth.
+void browseThumbnails(Session& session, const Location& path) {
+    const QListView& grid = *session.window().findChild<QListView*>("samples");
+    QScrollBar* bar = grid.verticalScrollBar();
+    session.measure("open", [&] {
+        session.window().showSources({path});
+        session.runUntilDrawn();
+        return thumbnailsOnScreen(grid);
+    });
+    session.measure("wheel", [&] {
+        for (int step = 0; step < 200; ++step) {
+            bar->setValue(bar->value() + bar->singleStep());
+            session.runUntil([pause = QDeadlineTimer(10)] { return pause.hasExpired(); });
+        }
+        session.runUntil([&] { return !session.window().sources().all().front().isIndexing(); });
+        session.runUntilIdle();
+        return thumbnailsOnScreen(grid);
+    });
+    session.measure("leap", [&] {
+        for (int step = 1; step <= 50; ++step) {
+            bar->setValue(bar->maximum() / 50 * step);
+            session.runUntilDrawn();
+        }
+        return thumbnailsOnScreen(grid);
     });
 }
 

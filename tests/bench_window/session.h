@@ -35,6 +35,7 @@ void openFile(Session& session, const Location& path);
 void stepThroughPlanes(Session& session, const Location& path);
 void playPlanes(Session& session, const Location& path);
 void scrollGallery(Session& session, const Location& path);
+void browseThumbnails(Session& session, const Location& path);
 void expandLastGroup(Session& session, const Location& path);
 void browseTree(Session& session, const Location& path);
 

@@ -42,6 +42,8 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
         if (state.tileAxis() == noAxis)
             offer(QObject::tr("Frame on screen"), array, state.sliceOf(plane.box));
     }
+    if (!view->usesSlice() && workbench.state().isReshaped())
+        offer(QObject::tr("In this shape"), array, Slice::all(array->shape));
     offer(QObject::tr("Whole array"), whole, Slice::all(whole->shape));
     return choices;
 }

@@ -45,6 +45,7 @@ void installNavigation(Workbench& workbench);
 void installUrls(Workbench& workbench);
 void installDatasets(Workbench& workbench);
 void installRecords(Workbench& workbench);
+void installItems(Workbench& workbench);
 void installVineyard(Workbench& workbench);
 
 } // namespace tg::ui

@@ -2,6 +2,7 @@
 
 #include "ui/shell/message_overlay.h"
 #include "ui/shell/view_tabs.h"
+#include "ui/state/items.h"
 #include "ui/support/text.h"
 #include "ui/widgets/axis_controls.h"
 #include "ui/widgets/labels.h"
@@ -41,7 +42,7 @@ ArrayPage::ArrayPage(Navigator& navigator, OpenSources& sources, JobRunner& jobs
     connect(&navigator, &Navigator::updated, this, &ArrayPage::follow);
     connect(&m_copier, &CellCopier::copied, this, &ArrayPage::readout);
     connect(&m_copier, &CellCopier::failed, this, [this](const QString& text) { Q_EMIT notice(text, true); });
-    connect(m_tabs, &ViewTabs::chosen, this, [this](const QString& id) { adjust(ChooseView{id}); });
+    connect(m_tabs, &ViewTabs::chosen, this, &ArrayPage::chooseView);
     connect(m_editor, &SliceEditor::sliceEntered, this,
             [this](const Slice& slice) { adjust(SetSlice{slice}); });
     connect(m_editor, &SliceEditor::shapeEntered, this, [this](const std::optional<Shape>& shape) {
@@ -75,6 +76,8 @@ void ArrayPage::addView(View* view) {
         adjust(OpenTile{tile});
         setFocus();
     });
+    connect(view, &View::itemOpened, this,
+            [this](const std::string& array, int64_t index) { m_navigator.openItem(array, index); });
     connect(view, &View::positionChosen, this, [this](int axis, int64_t position) {
         adjust(SetPosition{axis, position});
     });
@@ -95,6 +98,22 @@ void ArrayPage::adjust(const Adjustment& adjustment) {
         m_navigator.adjust(adjustment);
 }
 
+void ArrayPage::chooseView(const QString& id) {
+    if (m_isUpdating || !m_view)
+        return;
+    const ArrayRef& shown = m_state.shown();
+    if (leavesItem(id, shown)) {
+        m_navigator.showSource(shown.location, ShowCell{shown.items->name, {shown.item}, id});
+    } else if (opensItemOf(id, *shown.array)) {
+        const SliceState& slicing = m_state.drawnSlicing();
+        const Range rows = slicing.plane().boxOf(m_view->selection().value_or(CellRect{0, 0, 1, 1}))[0];
+        const ItemName item = m_view->currentItem().value_or(ItemName{shown.array->name, rows.start});
+        m_navigator.openItem(item.array, item.index, id);
+    } else {
+        adjust(ChooseView{id});
+    }
+}
+
 void ArrayPage::follow(const ViewUpdate& update) {
     if (update.stopsPlaying)
         m_axes->stopPlaying();
@@ -103,9 +122,12 @@ void ArrayPage::follow(const ViewUpdate& update) {
     {
         const QScopedValueRollback updating(m_isUpdating, true);
         View* const last = std::exchange(m_view, m_tabs->widgetOf(m_state.view()));
+        const bool hadFocus = last && last->isAncestorOf(window()->focusWidget());
         if (last && (last != m_view || !m_state.isDrawable() || update.readsAgain))
             last->clear();
         showControls(update);
+        if (hadFocus && m_view && m_view != last)
+            setFocus();
         showMessage();
         m_mustRestoreDisplay |= update.restoresDisplay;
         if (m_state.isDrawable())

@@ -30,6 +30,8 @@ public:
     /// Whether the tab of this view is enabled.
     bool offers(const View& view) const;
 
+    /// A view that shows one picture opens the current one of many, and the gallery leads back from it.
+    void chooseView(const QString& id);
     void copyCells();
     /// Also in later runs.
     void showIndices(bool shows);

@@ -21,8 +21,9 @@ Features allFeatures() {
     for (const auto installer : {installPlots, installScan})
         features.push_back(std::make_unique<PlainFeature>(installer));
     features.push_back(makeCompareFeature());
-    for (const auto installer : {installAxisLabels, installSharing, installNavigation, installUrls,
-                                 installDatasets, installRecords, installVineyard, installCompanions})
+    for (const auto installer :
+         {installAxisLabels, installSharing, installNavigation, installUrls, installDatasets, installRecords,
+          installItems, installVineyard, installCompanions})
         features.push_back(std::make_unique<PlainFeature>(installer));
     return features;
 }

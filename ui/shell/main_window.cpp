@@ -133,7 +133,9 @@ void MainWindow::followShown(bool isOtherSource) {
     const OpenSource* source = m_sources.find(shown().location);
     m_pages->setCurrentIndex(source ? 1 : 0);
     setWindowTitle(source ? plainWindowTitle(source->title()) + " — Tensorglass" : "Tensorglass");
-    m_sourcePanel->reveal({shown()});
+    // An item has no row of its own.
+    m_sourcePanel->reveal(
+        {shown().items ? ArrayRef{shown().location, shown().source, shown().items} : shown()});
     m_inspector->inspect({shown()});
     m_interpretation->follow(shown());
 }
@@ -202,6 +204,11 @@ void MainWindow::showSources(const std::vector<Location>& locations, const Desti
     }
     if (!locations.empty())
         showSource(locations.front(), destination);
+}
+
+bool MainWindow::isDrawn() const {
+    return !m_jobs.isDrawing() && !m_navigator.awaitsListing() &&
+           !(currentView() && currentView()->hasWorkQueued());
 }
 
 std::optional<Error> MainWindow::error() const {

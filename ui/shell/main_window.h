@@ -47,7 +47,7 @@ public:
     const Features& features() const { return m_features; }
 
     /// Whether the picture is fully drawn. Statistics and exports may still be running.
-    bool isDrawn() const { return !m_jobs.isDrawing(); }
+    bool isDrawn() const;
     /// Why what was last asked for is not on screen.
     std::optional<Error> error() const;
     Theme& theme() { return m_theme; }

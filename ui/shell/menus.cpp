@@ -19,6 +19,22 @@
 #include <QMessageBox>
 
 namespace tg::ui {
+namespace {
+
+/// Content decides the format, so the first hides nothing.
+QString openFilters() {
+    return QStringList{
+        QObject::tr("All files (*)"),
+        QObject::tr("Arrays (*.npy *.npz *.h5 *.hdf5 *.nc *.mat *.nii *.nii.gz *.hpt *ubyte*)"),
+        QObject::tr("Models (*.safetensors *.pt *.pth *.ckpt *.bin *.gguf *.onnx)"),
+        QObject::tr("Pictures (*.jpg *.jpeg *.png *.webp *.tif *.tiff *.bmp *.gif)"),
+        QObject::tr("Tables and records (*.parquet *.arrow *.feather *.csv *.tsv *.jsonl *.tfrecord*)"),
+        QObject::tr("Pickles (*.pkl *.pickle *.joblib)"),
+        QObject::tr("Archives (*.zip *.tar *.tgz *.gz *.xz *.bz2 *.zst)")}
+        .join(";;");
+}
+
+} // namespace
 
 Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     : QObject(&window), m_window(window), m_page(page), m_file(window.menuBar()->addMenu(tr("&File"))),
@@ -40,8 +56,8 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
         return folderOf(recent.empty() ? Location() : recent.front());
     };
     m_openActions << m_file->addAction(tr("&Open…"), QKeySequence::Open, this, [this, lastFolder] {
-        m_window.showSources(
-            inNaturalOrder(QFileDialog::getOpenFileNames(&m_window, tr("Open"), lastFolder())));
+        m_window.showSources(inNaturalOrder(
+            QFileDialog::getOpenFileNames(&m_window, tr("Open"), lastFolder(), openFilters())));
     });
     m_openActions << m_file->addAction(
         tr("Open &Folder…"), QKeySequence("Ctrl+Shift+O"), this, [this, lastFolder] {
@@ -158,8 +174,7 @@ void Menus::addViewAction(const View& view) {
     auto* action = new QAction(view.traits().title, this);
     if (++m_viewCount <= 10)
         action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(m_viewCount % 10)));
-    connect(action, &QAction::triggered, this,
-            [this, &view] { m_window.navigator().adjust(ChooseView{view.traits().id}); });
+    connect(action, &QAction::triggered, this, [this, &view] { m_page.chooseView(view.traits().id); });
     m_view->insertAction(m_endOfViews, action);
     enableWhile(action, [this, &view] { return m_page.offers(view); });
 }

@@ -1,5 +1,7 @@
 #include "ui/shell/view_tabs.h"
 
+#include "ui/state/items.h"
+
 #include <QStackedWidget>
 
 #include <algorithm>
@@ -27,8 +29,10 @@ void ViewTabs::addView(View* view) {
 void ViewTabs::offerFor(const ArrayRef& shown) {
     const QSignalBlocker blocker(this);
     for (int tab = 0; const View* view : m_views) {
-        const bool accepts = view->accepts(shown);
-        m_isListed[tab] = view->isListed(shown);
+        const QString& id = view->traits().id;
+        const bool movesOn = opensItemOf(id, *shown.array) || leavesItem(id, shown);
+        const bool accepts = movesOn || view->accepts(shown);
+        m_isListed[tab] = movesOn || view->isListed(shown);
         setTabVisible(tab, m_isListed[tab]);
         setTabToolTip(tab, !accepts   ? view->whatsThis()
                            : tab < 10 ? tr("Ctrl+%1").arg((tab + 1) % 10)

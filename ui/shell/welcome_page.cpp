@@ -29,8 +29,12 @@ WelcomePage::WelcomePage() : m_buttons(new QGridLayout), m_recent(new QVBoxLayou
     layout->setContentsMargins(28, 28, 28, 28);
     layout->setSpacing(12);
     layout->addStretch(2);
+    QLabel* kinds = quietLabel(tr("Arrays and checkpoints · pictures and folders of them\n"
+                                  "Parquet, Arrow, CSV and JSON Lines · zips, tars and pickles"));
+    kinds->setAlignment(Qt::AlignHCenter);
     for (QLabel* label :
-         {mark, invitation, quietLabel(tr("Tensors and datasets open at once, however large they are."))})
+         {mark, invitation, quietLabel(tr("Tensors and datasets open at once, however large they are.")),
+          kinds})
         layout->addWidget(label, 0, Qt::AlignHCenter);
     layout->addSpacing(8);
     layout->addLayout(m_buttons);

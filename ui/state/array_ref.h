@@ -11,11 +11,19 @@ struct ArrayRef {
     Location location;
     SourcePtr source;
     ArrayPtr array;
+    /// If `array` is one picture or list of an array of them: that array, and the index in it.
+    ArrayPtr items;
+    int64_t item = 0;
 
     /// Whether this is the array of `earlier`, perhaps reloaded, so that its picture may stay for now.
     bool continues(const ArrayRef& earlier) const {
         return array && earlier.array && location == earlier.location && array->name == earlier.array->name &&
                array->dtype == earlier.array->dtype;
+    }
+    /// Whether these are the pictures of `earlier`, with any that their source has found since.
+    bool grewFrom(const ArrayRef& earlier) const {
+        return continues(earlier) && source == earlier.source && source && !source->traits().isLive &&
+               array->pictures() && earlier.array->pictures() && array->shape[0] >= earlier.array->shape[0];
     }
 };
 

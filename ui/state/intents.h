@@ -56,7 +56,13 @@ struct Reload {
     bool operator==(const Reload&) const = default;
 };
 
-using Destination = std::variant<ShowArray, ShowCell, ShowAs, Restore, Reload>;
+/// Shows another item of the same array, as the last one was left. As with a slider, Back does not undo it.
+struct StepToItem {
+    std::string array; ///< Such as "images[12]".
+    bool operator==(const StepToItem&) const = default;
+};
+
+using Destination = std::variant<ShowArray, ShowCell, ShowAs, Restore, Reload, StepToItem>;
 
 /// Unless the user has chosen the view, it is guessed again for the new slice.
 struct SetSlice {

@@ -1,5 +1,7 @@
 #include "ui/state/navigator.h"
 
+#include "core/engine/pictures.h"
+#include "ui/state/items.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {
@@ -27,7 +29,37 @@ bool isStep(const Adjustment& adjustment) {
 }
 
 bool isStep(const Destination& destination) {
-    return !isOneOf<Restore, Reload>(destination);
+    return !isOneOf<Restore, Reload, StepToItem>(destination);
+}
+
+/// The items of one array share their view, so that stepping through them leaves nothing behind.
+std::string memoryKeyOf(const ArrayRef& shown) {
+    return shown.items ? shown.items->name + "[]" : shown.array->name;
+}
+
+bool isBeingListed(const OpenSource& source) {
+    return source.source && source.source->traits().isListedLazily && source.isIndexing();
+}
+
+/// Whether it may name samples or classes that have not been listed yet.
+bool needsWholeList(const Destination& destination) {
+    const auto* flags = std::get_if<ShowAs>(&destination);
+    return flags && (flags->slice || flags->display.samples || flags->display.zoom);
+}
+
+struct Arrival {
+    ArrayRef shown;
+    Destination destination;
+};
+
+Arrival arrivalAt(const ArrayRef& in, const Destination& destination, const ArrayRef& known, Job& job) {
+    const std::optional<std::string> name = arrayNamedBy(destination);
+    const ArrayRef found = name ? requireArray(in.location, in.source, *name, job, known)
+                                : ArrayRef{in.location, in.source, in.source->firstUseful(job)};
+    const auto* flags = std::get_if<ShowAs>(&destination);
+    if (const auto ofItem = flags && found.array ? flagsForItem(*flags, *found.array) : std::nullopt)
+        return arrivalAt(in, *ofItem, known, job);
+    return {found, destination};
 }
 
 } // namespace
@@ -59,7 +91,7 @@ void Navigator::showArray(const ArrayRef& shown, const Destination& destination)
     leave(destination);
     const Location from = m_state.shown().location;
     const std::map<std::string, SavedView>& views = m_remembered[shown.location];
-    const auto remembered = views.find(shown.array->name);
+    const auto remembered = views.find(memoryKeyOf(shown));
     announceMove(from,
                  m_state.arrive(shown, destination, remembered != views.end() ? &remembered->second : nullptr,
                                 {m_views, m_jobs.runtime()}));
@@ -75,6 +107,28 @@ void Navigator::showArray(const ArrayRef& shown, const Destination& destination)
     }
     findLabels();
     findCompanions();
+    // The caller's array may be from before the last files were listed.
+    m_hasMissedChange |= shown.array->pictures() && !isOneOf<Reload>(destination);
+    catchUp();
+}
+
+void Navigator::openItem(const std::string& array, int64_t index, const QString& view) {
+    showSource(m_state.shown().location, ShowAs{.array = ItemName{array, index}.text(), .view = view});
+}
+
+void Navigator::leaveItem() {
+    if (const ArrayRef& shown = m_state.shown(); shown.items)
+        showSource(shown.location, ShowCell{shown.items->name, {shown.item}});
+}
+
+bool Navigator::awaitsListing() const {
+    const OpenSource* source = m_sources.find(m_state.shown().location);
+    return m_pending && source && (isBeingListed(*source) || m_finding.isRunning());
+}
+
+void Navigator::catchUp() {
+    if (!m_finding.isRunning() && std::exchange(m_hasMissedChange, false))
+        sourceChanged(Location(m_state.shown().location), false);
 }
 
 void Navigator::adjust(const Adjustment& adjustment) {
@@ -189,18 +243,24 @@ void Navigator::restore(const std::optional<SavedView>& view) {
 }
 
 void Navigator::findArray(const OpenSource& source, const Destination& destination, bool isRefresh) {
-    const auto find = [opened = source.source, name = arrayNamedBy(destination)](Job& job) {
-        return name ? opened->require(*name, job) : opened->firstUseful(job);
-    };
+    const QString listing = tr("Listing %1…").arg(source.title());
+    if (isBeingListed(source) && needsWholeList(destination))
+        return await(source, destination, listing);
+    const auto find = [in = ArrayRef{source.location, source.source}, destination,
+                       known = m_state.shown()](Job& job) { return arrivalAt(in, destination, known, job); };
     // Closing the source cancels the job, so `source` outlives it.
-    const auto show = [this, &source, opened = source.source, destination,
-                       isRefresh](const Result<ArrayPtr>& array) {
-        if (!array)
-            await(source, destination, array.error());
-        else if (!*array)
+    const auto show = [this, &source, destination, isRefresh, listing,
+                       isPartial = isBeingListed(source)](const Result<Arrival>& found) {
+        const ArrayRef& shown = m_state.shown();
+        if (isPartial && (found ? !found->shown.array : found.error().kind() == ErrorKind::Usage))
+            await(source, destination, listing);
+        else if (!found)
+            await(source, destination, found.error());
+        else if (!found->shown.array)
             await(source, destination, tr("This source has no arrays."));
-        else if (!isRefresh || *array != m_state.shown().array)
-            showArray({source.location, opened, *array}, destination);
+        else if (!isRefresh || found->shown.array != shown.array || found->shown.items != shown.items)
+            showArray(found->shown, found->destination);
+        catchUp();
     };
     m_findingIn = source.location;
     m_finding.start({isRefresh ? Priority::Background : Priority::OnScreen,
@@ -219,6 +279,7 @@ void Navigator::sourceChanged(const Location& location, bool isSettled) {
     if (location != shown.location &&
         std::ranges::count(m_state.companions(), location, &Companion::location) > 0)
         findCompanions();
+    m_hasMissedChange |= !isSettled && m_finding.isRunning() && location == m_findingIn;
     if (!source || location != shown.location)
         return;
     reportFaults(*source);
@@ -251,29 +312,32 @@ void Navigator::reportFaults(const OpenSource& source) {
 }
 
 void Navigator::followReload(const OpenSource& source) {
+    // The start of the new list would cost the user their place in the old one.
+    if (isBeingListed(source))
+        return;
     const ArrayPtr& old = m_state.shown().array;
     const bool isPlain = m_state.view() && !m_state.isReshaped() && !m_state.slicing().isReducing() &&
                          old->readWarning.empty() && !m_state.error();
     // A sample of the picture is read first, so that a half-written file does not replace a good picture.
-    const auto find = [opened = source.source, old,
+    const auto find = [location = source.location, opened = source.source, old,
                        plane =
                            isPlain ? std::optional(m_state.drawnSlicing().plane()) : std::nullopt](Job& job) {
-        ArrayPtr array = opened->require(old->name, job);
+        ArrayRef found = requireArray(location, opened, old->name, job);
+        const ArrayPtr& array = found.array;
         if (const Error* problem = array->problem(); problem && !old->problem())
             throw problem->within(array->place());
         if (plane && array->shape == old->shape && array->dtype == old->dtype &&
-            array->dtype != DType::String && elementCount(shapeOf(plane->box)) > 0)
+            array->dtype != DType::String && array->isRegular() && elementCount(shapeOf(plane->box)) > 0)
             samplePlane(*array, *plane, plane->allCells(), {64, 64}, job);
-        return array;
+        return found;
     };
     m_findingIn = source.location;
-    m_finding.start(
-        {}, find, [this, location = source.location, opened = source.source](const Result<ArrayPtr>& array) {
-            if (array)
-                showArray({location, opened, *array}, Reload{(*array)->name});
-            else
-                markStale(array.error());
-        });
+    m_finding.start({}, find, [this](const Result<ArrayRef>& found) {
+        if (found)
+            showArray(*found, Reload{found->array->name});
+        else
+            markStale(found.error());
+    });
 }
 
 void Navigator::markStale(const Error& reason) {
@@ -315,7 +379,7 @@ void Navigator::leave(const Destination& destination) {
     const std::optional<SavedView> left = m_state.saved();
     if (!left)
         return;
-    m_remembered[left->location].insert_or_assign(left->array, *left);
+    m_remembered[left->location].insert_or_assign(memoryKeyOf(m_state.shown()), *left);
     if (isStep(destination))
         addStep(*left);
 }

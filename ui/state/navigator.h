@@ -19,6 +19,8 @@ public:
     /// The reference stays valid, and always has the present state.
     const ViewState& state() const { return m_state; }
     const History& history() const { return m_history; }
+    /// Whether what was asked for is still being listed.
+    bool awaitsListing() const;
     /// It must outlive every intent.
     void addView(const ViewKind& view) { m_views.add(view); }
 
@@ -27,6 +29,11 @@ public:
     /// The same, at once, for an array that is at hand.
     void showArray(const ArrayRef& shown, const Destination& destination = ShowArray{});
     void adjust(const Adjustment& adjustment);
+    /// Shows one of the pictures or lists of an array in the source on show, in the view that suits it unless
+    /// one is given.
+    void openItem(const std::string& array, int64_t index, const QString& view = {});
+    /// Goes from one of them back to all, as they were left.
+    void leaveItem();
     void goBack();
     void goForward();
 
@@ -42,6 +49,8 @@ Q_SIGNALS:
 
 private:
     void findArray(const OpenSource& source, const Destination& destination, bool isRefresh);
+    /// Follows a change that came while an array was being found.
+    void catchUp();
     /// Looks for the arrays that label the axes, in the sources as they are now.
     void findLabels();
     void findCompanions();
@@ -74,6 +83,7 @@ private:
     std::set<Location> m_faultsReported;
     LatestJob m_finding;
     Location m_findingIn;
+    bool m_hasMissedChange = false;
     LatestJob m_findingLabels;
     LatestJob m_findingCompanions;
 };

@@ -7,8 +7,10 @@
 namespace tg::ui {
 namespace {
 
-bool hasChannelsAndSides(const PlaneSpec& spec) {
-    return spec.channelAxis != noAxis && spec.allCells().rows > 4 && spec.allCells().columns > 4;
+/// Short sides may be anything, unless their names say what they are.
+bool hasChannelsAndSides(const PlaneSpec& spec, const std::vector<AxisKind>& kinds) {
+    return spec.channelAxis != noAxis && ((spec.allCells().rows > 4 && spec.allCells().columns > 4) ||
+                                          kinds == std::vector{AxisKind::Y, AxisKind::X, AxisKind::Colour});
 }
 
 /// Whether only one axis at a time can have the role.
@@ -23,7 +25,8 @@ bool looksLikeColourImage(DType dtype, const Slice& slice, const std::vector<Axi
     const bool isNamed =
         spec.channelAxis != noAxis && !kinds.empty() && kinds[spec.channelAxis] == AxisKind::Colour;
     // Four planes of floats are more often heads or features than RGBA.
-    return hasChannelsAndSides(spec) && dtypeKind(dtype) != DTypeKind::Complex && dtype != DType::String &&
+    return hasChannelsAndSides(spec, kinds) && dtypeKind(dtype) != DTypeKind::Complex &&
+           dtype != DType::String &&
            (spec.along(spec.channelAxis).count == 3 || dtype == DType::UInt8 ||
             (isNamed && dtype == DType::UInt16));
 }
@@ -88,7 +91,7 @@ void SliceState::layOut(ViewAxes axes, bool mayWiden) {
         const Slice visible = visibleSlice();
         const bool inColour =
             looksLikeColourImage(m_dtype, visible, m_kinds) ||
-            (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(visible, true, m_kinds)));
+            (axes == ViewAxes::Image && hasChannelsAndSides(guessPlane(visible, true, m_kinds), m_kinds));
         const PlaneSpec guess = guessPlane(visible, inColour, m_kinds);
         m_rows = guess.rowAxis;
         m_columns = guess.columnAxis;

@@ -16,6 +16,8 @@ public:
         ViewAxes axes = ViewAxes::Plane;
         bool needsCompanion = false;
     };
+    /// The highest suitability of the views that take any array.
+    static constexpr int basic = 10;
     /// A view with this suitability also replaces the one that was guessed on an earlier visit.
     static constexpr int overriding = 100;
 
@@ -32,7 +34,7 @@ public:
     /// Whether its tab is in sight while another view is on show. One for a single kind of array is only
     /// clutter beside the others.
     virtual bool isListed(const ArrayRef& shown) const { return usesSlice() || accepts(shown); }
-    /// The view with the highest number is the guess. The basic ones answer from 0 to 10.
+    /// The view with the highest number is the guess.
     virtual int suitability(const ArrayRef&, const Slice&) const { return 0; }
     /// Moves sliders to where this view is best begun, when it is chosen.
     virtual void placeSliders(const Array&, SliceState&) const {}

@@ -1,6 +1,7 @@
 #include "ui/state/view_state.h"
 
 #include "core/analysis/derive/reshape.h"
+#include "core/engine/pictures.h"
 #include "core/render/mask.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
@@ -92,6 +93,12 @@ public:
 
     void apply(const ShowCell& intent, const Origin& origin) {
         resume(origin);
+        if (array().pictures() && !intent.cell.empty()) {
+            pickView(intent.view);
+            m_update.markedCell = CellRect{intent.cell[0], 0, 1, 1};
+            if (!view().usesSlice())
+                return;
+        }
         if (m_state.isReshaped() || m_state.m_slicing.isReducing())
             startWithShape(array().shape);
         pickView(intent.view);
@@ -139,14 +146,23 @@ public:
     }
 
     void apply(const Reload&, const Origin& origin) {
-        if (origin.remembered)
+        if (origin.remembered && origin.remembered->array != array().name)
+            followItem(*origin.remembered);
+        else if (origin.remembered)
             restore(*origin.remembered);
         else
             startWithShape(array().shape);
         pickView({});
         if (m_state.m_shown.continues(origin.previous.m_shown))
             m_update.scope = Scope::Reload;
+        // The gallery adds the new samples to those that it has, where a restored display would start it
+        // anew.
+        if (m_state.m_shown.grewFrom(origin.previous.m_shown) && m_state.m_view == origin.previous.m_view &&
+            !view().usesSlice())
+            m_update.restoresDisplay = false;
     }
+
+    void apply(const StepToItem&, const Origin& origin) { apply(ShowArray{}, origin); }
 
     void apply(const SetSlice& intent) {
         slicing().setSlice(intent.slice);
@@ -301,6 +317,7 @@ public:
             m_state.m_drawn.array = m_state.m_reducer.apply(m_state.m_labelled, slicing(), m_context.runtime);
             m_state.m_drawnSlicing = slicing().afterReduction();
         }
+        keepTrueGreys();
         m_state.m_message.reset();
         if (m_state.hasEmptySlice())
             m_state.m_message = Message{QObject::tr("No values: the shape is %1.")
@@ -331,6 +348,17 @@ private:
                                      onePlane);
     }
 
+    /// The Image view would take a dark or flat picture for data, and stretch or colour it.
+    void keepTrueGreys() {
+        const PictureFiles* files = m_state.m_shown.items ? m_state.m_shown.items->pictures() : nullptr;
+        if (!files || files->areMasks || array().dtype != DType::UInt8 || array().shape.size() != 2 ||
+            view().traits().axes != ViewAxes::Image || m_state.m_display.colours)
+            return;
+        m_state.m_display.colours =
+            ColourChoice{.map = ColourMap::Grey, .lockedRange = std::pair(0.0, 255.0)};
+        m_update.restoresDisplay = true;
+    }
+
     void addCompanions(std::vector<Companion> companions) {
         for (Companion& each : companions) {
             each.location = each.location.isEmpty() ? m_state.m_shown.location : each.location;
@@ -357,7 +385,9 @@ private:
     /// As the array was left, or else as the like array before it, or else from the start.
     void resume(const Origin& origin) {
         const ViewState& previous = origin.previous;
-        if (origin.remembered) {
+        if (origin.remembered && origin.remembered->array != array().name) {
+            followItem(*origin.remembered);
+        } else if (origin.remembered) {
             restore(*origin.remembered);
             const ViewKind& guess = guessView(false);
             if (!m_state.m_isViewChosen &&
@@ -365,6 +395,7 @@ private:
                 switchTo(guess);
         } else if (previous.m_view && previous.m_shown.array->shape == array().shape &&
                    previous.m_shown.array->dtype == array().dtype &&
+                   !previous.m_shown.array->pictures() == !array().pictures() &&
                    axisKindsOf(*previous.m_shown.array) == axisKindsOf(array()) &&
                    attempt([&] { startWithShape(previous.m_slicing.shape()); })) {
             slicing() = previous.m_slicing;
@@ -379,6 +410,25 @@ private:
         } else {
             startWithShape(array().shape);
         }
+    }
+
+    /// Takes over the view of another item of the same array, and its slice and zoom if they are of one size.
+    void followItem(SavedView other) {
+        const int64_t index = ItemName::parse(other.array).value_or(ItemName()).index;
+        for (Companion& each : other.companions) {
+            if (const auto item = ItemName::parse(each.array); item && item->index == index)
+                each.array = ItemName{item->array, m_state.m_shown.item}.text();
+        }
+        const bool isOfOneType = other.slicing.dtype() == array().dtype;
+        if (isOfOneType && other.ownShape == array().shape)
+            return restore(other);
+        startWithShape(array().shape);
+        m_state.m_view = other.isViewChosen ? accepting(other.view) : nullptr;
+        m_state.m_isViewChosen = m_state.m_view != nullptr;
+        m_state.m_companions = other.companions;
+        m_state.m_display = {.zoom = Zoom{}, .maskOpacity = other.display.maskOpacity};
+        if (isOfOneType && other.ownShape.size() == array().shape.size())
+            m_state.m_display.colours = other.display.colours;
     }
 
     void restore(const SavedView& saved) {

@@ -55,6 +55,7 @@ public:
     ViewState(Location location, SourcePtr source, const Result<QString>& reason);
 
     /// `shown` is the array that `destination` names, and `remembered` is how it was last left, or null.
+    /// The items of one array are remembered as one.
     ViewUpdate arrive(const ArrayRef& shown, const Destination& destination, const SavedView* remembered,
                       const ViewContext& context);
     /// Only ShowIndices does anything while there is no view.
@@ -66,7 +67,9 @@ public:
     const ViewKind* view() const { return m_view; }
     bool usesSlice() const { return m_view && m_view->usesSlice(); }
     /// Under the shape that the user chose, to which `slicing` refers.
-    ArrayRef reshapedArray() const { return {m_shown.location, m_shown.source, m_reshaped}; }
+    ArrayRef reshapedArray() const {
+        return {m_shown.location, m_shown.source, m_reshaped, m_shown.items, m_shown.item};
+    }
     bool isReshaped() const { return m_reshaped && m_reshaped != m_shown.array; }
     /// In the order of their axes.
     const std::vector<AxisLabels>& labels() const { return m_labels; }

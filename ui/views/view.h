@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/pictures.h"
 #include "core/formats/writer.h"
 #include "ui/state/companions.h"
 #include "ui/state/display_settings.h"
@@ -38,12 +39,16 @@ public:
     virtual void clear() = 0;
     /// Whether it is still waiting for the first picture of what `present` asked for.
     virtual bool isBusy() const { return false; }
+    /// Whether something in sight is yet to be drawn, though no OnScreen job may be running for it.
+    virtual bool hasWorkQueued() const { return false; }
 
     /// The cells that the user selected, in the plane of the state last presented.
     virtual std::optional<CellRect> selection() const { return std::nullopt; }
     /// In a view of samples: the selected ones, or else all that it shows. Throws Usage if those are not
     /// of one array.
     virtual std::optional<ChosenSamples> chosenSamples() const { return std::nullopt; }
+    /// In an array of pictures or lists: the one that the user is at, unless `selection` tells.
+    virtual std::optional<ItemName> currentItem() const { return std::nullopt; }
     /// The button that shows the row and the column through a cell. Null if it has none.
     virtual QToolButton* profileToggle() const { return nullptr; }
     /// Lets an exported picture look like the one on screen.
@@ -71,6 +76,8 @@ Q_SIGNALS:
     void selectionChanged();
     /// The user wants this part of the array on its own, in the view that suits it.
     void tileOpened(const tg::Slice& tile);
+    /// The user wants one picture or list of an array in the source on show, as an array of its own.
+    void itemOpened(const std::string& array, int64_t index);
     /// The user has moved the slider of an axis from inside the view.
     void positionChosen(int axis, int64_t position);
 };

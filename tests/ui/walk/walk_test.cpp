@@ -1,6 +1,7 @@
 #include "tests/support/mirror.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
+#include "tests/ui/pictures/made_pictures.h"
 #include "tests/ui/suites.h"
 #include "tests/ui/walk/walker.h"
 #include "ui/shell/array_page.h"
@@ -22,6 +23,24 @@ int setting(const char* variable, int usual) {
     return qEnvironmentVariableIsSet(variable) ? qEnvironmentVariableIntValue(variable) : usual;
 }
 
+/// Two classes of many sizes, with one picture that is broken.
+std::string writePictureFolder(const Scratch& scratch) {
+    for (int number = 0; number < 90; ++number)
+        scratch.write(fmt::format("photos/{}/{}.png", number % 2 ? "cat" : "dog", number),
+                      flatPng({1 + number * 7 % 300, 1 + number * 13 % 200}, colourOfPicture(number),
+                              number % 3 ? QImage::Format_RGB888 : QImage::Format_Grayscale8));
+    scratch.write("photos/cat/0.png", flatPng({9, 9}, 0).substr(0, 45));
+    return scratch.path("photos");
+}
+
+std::string writeTable(const Scratch& scratch) {
+    std::string text = "label,score,name,when\n";
+    for (int row = 0; row < 500; ++row)
+        text += fmt::format("{},{},n{},2020-01-{:02}\n", row % 3, row % 7 ? std::to_string(row * 0.5) : "",
+                            row, 1 + row % 28);
+    return scratch.write("table.csv", text);
+}
+
 /// Copies, since the walk damages them.
 QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
     const auto wave = [](int64_t i) {
@@ -34,6 +53,8 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
                                    writeNpy(scratch, "mask.npy", DType::UInt8, {6, 30, 50}, stripes),
                                    writeNpy(scratch, "colours.npy", DType::UInt8, {12, 20, 30, 3}, stripes),
                                    writeNpy(scratch, "wide.npy", DType::UInt8, {2100, 2100}, stripes),
+                                   writePictureFolder(scratch),
+                                   writeTable(scratch),
                                    scratch.path("fixtures/netcdf/classic.nc"),
                                    ui::sampleLocations()[0].text(),
                                    ui::sampleLocations()[1].text(),

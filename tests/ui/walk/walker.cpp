@@ -169,7 +169,7 @@ void Walker::open() {
     QStringList locations{anyOf(m_locations)};
     // The first few are large or come in pairs, and so give more to do.
     if (m_random.oneIn(2))
-        locations = m_locations.mid(m_random.below(10), m_random.between(1, 3));
+        locations = m_locations.mid(m_random.below(12), m_random.between(1, 3));
     m_log.step("open " + locations.join(" and "));
     m_window.showSources(ui::inNaturalOrder(locations));
 }
@@ -259,8 +259,8 @@ void Walker::typeIn(QWidget& box) {
 
 QString Walker::textFor(const QWidget& box) {
     if (box.objectName() == "path")
-        return outPath(
-            anyOf({".npy", ".npz", ".csv", ".png", ".pdf", ".h5", ".hpt", ".idx", ".safetensors"}));
+        return outPath(anyOf(
+            {".npy", ".npz", ".csv", ".png", ".pdf", ".h5", ".hpt", ".idx", ".safetensors", ".parquet"}));
 
     if (box.objectName() == "slice" && m_window.currentView() && !m_random.oneIn(6))
         return QString::fromStdString(randomSlice(m_window.state().slicing().shape(), m_random).text);

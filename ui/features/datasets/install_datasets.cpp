@@ -47,7 +47,7 @@ void installDatasets(Workbench& workbench) {
             [&workbench, gallery] { bringUp(new AuditDialog(workbench, *gallery)); }),
         add(Workbench::Menu::Analyse, "batches", QObject::tr("&Batches…"),
             [&workbench, gallery] {
-                const ArrayRef& shown = workbench.shown();
+                const ArrayRef shown = workbench.state().reshapedArray();
                 bringUp(new BatchesDialog(workbench, gallery->requestFor(shown),
                                           gallery->limitsFor(shown.location, *shown.array)));
             }),
@@ -56,8 +56,9 @@ void installDatasets(Workbench& workbench) {
     for (QAction* action : onSamples) {
         gallery->offer(action);
         action->setEnabled(false);
-        QObject::connect(&workbench, &Workbench::shownChanged, action, [&workbench, gallery, action] {
-            action->setEnabled(workbench.shown().array && gallery->accepts(workbench.shown()));
+        QObject::connect(&workbench, &Workbench::viewChanged, action, [&workbench, gallery, action] {
+            const ArrayRef shown = workbench.state().reshapedArray();
+            action->setEnabled(shown.array && gallery->accepts(shown));
         });
     }
 }

@@ -3,6 +3,7 @@
 #include "core/analysis/scan/coverage.h"
 #include "core/analysis/scan/source_scan.h"
 #include "core/analysis/statistics/statistics.h"
+#include "core/engine/time_zones.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/theme.h"
@@ -16,6 +17,8 @@ namespace tg::ui {
 namespace {
 
 constexpr size_t mostRows = 200;
+/// Of columns and classes, which would push all else out of sight.
+constexpr size_t mostListed = 30;
 constexpr qsizetype longestValue = 600;
 
 QString markupOf(std::string_view text) {
@@ -27,7 +30,53 @@ QString wideRow(const QString& markup) {
     return "<tr><td colspan='2'>" + markup + "</td></tr>";
 }
 
+/// Of pictures and tables, whose dtype and count of values say nothing.
+Attributes rowsOverviewOf(const Array& array) {
+    if (const PictureFiles* files = array.pictures())
+        return {{"dtype", array.typeName()},
+                {"shape", formatShape(array.shape)},
+                {files->areMasks ? "masks" : "pictures", formatCount(array.shape[0])}};
+    return {{"dtype", array.typeName()},
+            {"shape", formatShape(array.shape)},
+            {"rows", formatCount(elementCount(Shape(array.shape.begin(), array.shape.end() - 1)))},
+            {"columns", formatCount(array.shape.back())}};
+}
+
+Attributes columnsOf(const Table& table) {
+    Attributes fields;
+    for (const auto& [name, values] :
+         std::span(table.columns).first(std::min(table.columns.size(), mostListed))) {
+        std::string type = values->typeName();
+        if (values->categories)
+            type += ", " + formatCount(std::ssize(*values->categories), "class name");
+        if (!values->timeZone.empty())
+            type += ", " + values->timeZone;
+        fields.emplace_back(name, values->shape.size() > 1 ? type + " " + formatShape(values->shape) : type);
+    }
+    return fields;
+}
+
+Attributes classesOf(const Categories& categories) {
+    Attributes fields;
+    for (auto each = categories.begin(); each != categories.end() && fields.size() < mostListed; ++each)
+        fields.emplace_back(std::to_string(each->first), each->second);
+    return fields;
+}
+
+QString restOf(size_t count) {
+    return count > mostListed
+               ? wideRow(QObject::tr("and %1 more")
+                             .arg(shownText(formatCount(static_cast<int64_t>(count - mostListed)))))
+               : QString();
+}
+
+bool hasStatistics(const Array& array) {
+    return !array.problem() && array.dtype != DType::String && !array.table();
+}
+
 Attributes overviewOf(const Array& array) {
+    if (array.pictures() || array.table())
+        return rowsOverviewOf(array);
     Attributes fields;
     if (!array.unit.empty())
         fields.emplace_back("unit", array.unit);
@@ -35,6 +84,10 @@ Attributes overviewOf(const Array& array) {
     fields.append({{"dtype", array.typeName() + (isConverted ? ", stored as " + array.raw->typeName() : "")},
                    {"shape", formatShape(array.shape)},
                    {array.items() ? "items" : "values", formatCount(elementCount(array.shape))}});
+    if (!array.timeZone.empty())
+        fields.emplace_back("time zone", array.timeZone);
+    if (array.isBinary)
+        fields.emplace_back("holds", "bytes, not text");
     std::vector<std::string> axes;
     for (const Axis& axis : array.axes)
         axes.push_back((axis.name.empty() ? "–" : axis.name) +
@@ -61,7 +114,12 @@ Attributes storageOf(const Array& array) {
     return fields;
 }
 
-Attributes figuresOf(const Statistics& statistics, DType dtype, bool isNanMissing) {
+Attributes figuresOf(const Statistics& statistics, const Array& array, bool isNanMissing) {
+    const DType dtype = array.dtype;
+    const auto exact = [&](auto value) {
+        return array.timeZone.empty() ? formatExtreme(value, dtype)
+                                      : formatTimeIn(array.timeZone, {static_cast<int64_t>(value)}, dtype);
+    };
     const auto counted = [&](int64_t count) {
         const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
         return count == 0 || percent < 0.05 || percent > 99.94
@@ -75,10 +133,10 @@ Attributes figuresOf(const Statistics& statistics, DType dtype, bool isNanMissin
         const double digits = spread > 0 ? std::log10(std::abs(statistics.mean()) / spread) + 4 : 17;
         const std::string mean =
             dtypeKind(dtype) == DTypeKind::Time
-                ? formatExtreme(std::round(statistics.origin + statistics.meanFromOrigin), dtype)
+                ? exact(std::round(statistics.origin + statistics.meanFromOrigin))
                 : fmt::format("{:.{}g}", statistics.mean(), static_cast<int>(std::clamp(digits, 7.0, 16.0)));
-        fields = {{"min", formatExtreme(statistics.min, dtype)},
-                  {"max", formatExtreme(statistics.max, dtype)},
+        fields = {{"min", exact(statistics.min)},
+                  {"max", exact(statistics.max)},
                   {"mean", mean},
                   {"std", fmt::format("{:.7g}", spread)}};
     }
@@ -129,6 +187,7 @@ void Inspector::inspect(const TreeItem& shown) {
     if (old.array != shown.array) {
         m_computing.cancel();
         m_statistics.reset();
+
         m_awaitsPicture = shown.array && !isCostlyToRead(*shown.array);
         // Queued, since the view has yet to start its reading.
         QTimer::singleShot(0, this, &Inspector::computeOnceDrawn);
@@ -170,7 +229,7 @@ void Inspector::lookUpDetails() {
 
 void Inspector::computeStatistics() {
     m_awaitsPicture = false;
-    if (!m_shown.array || m_shown.array->problem() || m_shown.array->dtype == DType::String)
+    if (!m_shown.array || !hasStatistics(*m_shown.array))
         return;
     m_statistics.reset();
     m_computing.start(
@@ -229,9 +288,12 @@ QString Inspector::errorRow(const Error& error) const {
 }
 
 QString Inspector::statisticsRows() const {
+    const Array& array = *m_shown.array;
     const QString title =
-        heading(dtypeKind(m_shown.array->dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
-                                                                      : tr("Statistics of all values"));
+        heading(array.pictures()                               ? tr("Statistics of all stored pixels")
+                : dtypeKind(array.dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
+
+                                                               : tr("Statistics of all values"));
     if (m_awaitsPicture || m_computing.isRunning())
         return title + wideRow(tr("Computing…"));
     if (m_statistics && *m_statistics) {
@@ -242,7 +304,7 @@ QString Inspector::statisticsRows() const {
             sought.insert({{"NaN", FindTarget::Nan}, {"NaT", FindTarget::Nan}});
         if (statistics.inf > 0)
             sought.emplace("Inf", FindTarget::Inf);
-        return title + rows(figuresOf(statistics, m_shown.array->dtype, isNanMissing), sought);
+        return title + rows(figuresOf(statistics, array, isNanMissing), sought);
     }
     const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;
     return title + (hasFailed ? errorRow(m_statistics->error()) : QString()) +
@@ -261,9 +323,17 @@ QString Inspector::arrayRows(const Array& array) const {
                                    .within("axis " + inQuotes(axis.name)));
     }
     markup += rows(overviewOf(array));
-    if (!array.problem() && array.dtype != DType::String)
+    if (hasStatistics(array))
         markup += statisticsRows();
-    if (!array.problem())
+    if (const Table* table = array.table())
+        markup += heading(tr("Columns")) + rows(columnsOf(*table)) + restOf(table->columns.size());
+    if (array.categories && !array.categories->empty())
+        markup += heading(tr("Class names")) + rows(classesOf(*array.categories)) +
+                  restOf(array.categories->size());
+    // What is derived from other arrays, or decoded from a file of its own, has no storage to tell of.
+    const bool isStored =
+        !array.isDerived && !m_shown.items && (!array.pictures() || array.storage.storedBytes);
+    if (!array.problem() && isStored)
         markup += heading(tr("Storage")) + rows(storageOf(array)) + rows(m_details);
     if (!array.header.empty())
         markup += heading(tr("Header")) + rows(array.header);

@@ -50,6 +50,7 @@ void showShortcutList(QMainWindow& window) {
              QStringList{QObject::tr("Select"), QObject::tr("Shift+drag, Shift+arrows or Ctrl+A")},
              QStringList{QObject::tr("Zoom a montage"), QObject::tr("Ctrl+wheel, + and −")},
              QStringList{QObject::tr("Open a tile"), QObject::tr("Click, or arrows and Enter")},
+             QStringList{QObject::tr("Open a picture of the gallery"), QObject::tr("Double click or Enter")},
              QStringList{QObject::tr("Clear the selection and the mark"), QObject::tr("Esc")},
          })
         plot->addChild(new QTreeWidgetItem(row));

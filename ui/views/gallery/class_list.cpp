@@ -13,7 +13,7 @@ namespace tg::ui {
 namespace {
 
 constexpr int pictureSize = 28;
-enum Role { CountRole = Qt::UserRole, ShareRole };
+enum Role { CountRole = Qt::UserRole, ShareRole, HasMeansRole };
 
 class BarDelegate final : public QStyledItemDelegate {
 public:
@@ -32,7 +32,8 @@ public:
         if (const auto mean = index.data(Qt::DecorationRole).value<QImage>(); !mean.isNull())
             drawFitted(*painter, {option.rect.topLeft() + QPoint(2, 1), QSize(pictureSize, pictureSize)},
                        mean);
-        const QRect room = option.rect.adjusted(pictureSize + 8, 1, -6, -3);
+        const QRect room =
+            option.rect.adjusted(index.data(HasMeansRole).toBool() ? pictureSize + 8 : 6, 1, -6, -3);
         const QRect bar(room.left(), room.bottom() - 3,
                         qCeil(room.width() * index.data(ShareRole).toDouble()), 4);
         painter->fillRect(bar, isSelected ? option.palette.highlightedText() : option.palette.highlight());
@@ -76,6 +77,8 @@ public:
             return place < 0 ? tr("All classes") : shownText(m_dataset->classes[place].caption());
         if (role == Qt::ToolTipRole)
             return plainToolTip(data(index, Qt::DisplayRole).toString());
+        if (role == HasMeansRole)
+            return !split.images->pictures();
         if (role == CountRole)
             return shownText(formatCount(count));
         if (role == ShareRole && place >= 0)
@@ -110,7 +113,8 @@ void ClassList::setDataset(const DatasetPtr& dataset) {
     m_averaging.cancel();
     m_model->reset(dataset);
     choose(std::nullopt);
-    if (!dataset || dataset->classes.empty())
+    // Pictures of many sizes have no mean.
+    if (!dataset || dataset->classes.empty() || dataset->splits[0].images->pictures())
         return;
     m_averaging.start(
         {Priority::Background, tr("Averaging classes")},

@@ -41,6 +41,8 @@ GalleryContent GalleryRequest::read(Job& job) const {
     content.dataset = std::make_shared<const Dataset>(loadUsable({pair}, faults, job));
     if (!faults.empty())
         content.labelProblem = faults.front().reason;
+    if (pair.images->pictures())
+        content.pictureSide = pictureSide ? pictureSide : typicalPictureSide(*pair.images, job);
     if (needsAllSplits) {
         content.allSplits = std::make_shared<const Dataset>(loadUsable(found.pairs, faults, job));
         const std::vector<Split>& splits = content.allSplits->splits;

@@ -16,6 +16,8 @@ struct GalleryContent {
     /// Every split, if that was asked for, and the place of the array on show among them.
     DatasetPtr allSplits;
     size_t ownSplit = 0;
+    /// Of encoded pictures: the longer side of a typical one.
+    std::optional<int64_t> pictureSide;
 
     std::vector<LabelChoice> labelChoices;
     QStringList labelNames;
@@ -36,6 +38,8 @@ struct GalleryRequest {
     /// Their arrays are offered as labels too.
     std::vector<OtherSource> others;
     bool needsAllSplits = false;
+    /// That of an earlier reading, if the pictures are the same.
+    std::optional<int64_t> pictureSide;
 
     GalleryContent read(Job& job) const;
 };

@@ -98,7 +98,14 @@ void GalleryView::connectControls() {
             choice.shuffleSeed = shuffles ? std::optional(++m_seed) : std::nullopt;
         });
     });
-    connect(m_bar->size, &QSlider::valueChanged, m_grid, &SampleGrid::setThumbnailSize);
+    connect(m_bar->size, &QSlider::valueChanged, this, [this](int size) {
+        m_state.zoom = size / static_cast<double>(suitedSize());
+        m_grid->setThumbnailSize(size);
+    });
+    connect(m_grid, &SampleGrid::opened, this, [this] {
+        if (const std::optional<ItemName> item = currentItem())
+            Q_EMIT itemOpened(item->array, item->index);
+    });
     const auto showClass = [this](std::optional<int32_t> place) {
         refill([&](SampleChoice& choice) {
             choice.only.clear();
@@ -126,8 +133,8 @@ void GalleryView::connectControls() {
 }
 
 bool GalleryView::accepts(const ArrayRef& shown) const {
-    return shown.array->isRegular() && imageLayoutOf(*shown.array) &&
-           shown.array->shape[0] <= mostGallerySamples;
+    // The rows of one picture are not samples.
+    return !shown.items && holdsImages(*shown.array) && shown.array->shape[0] <= mostGallerySamples;
 }
 
 int GalleryView::suitability(const ArrayRef& shown, const Slice& slice) const {
@@ -136,29 +143,62 @@ int GalleryView::suitability(const ArrayRef& shown, const Slice& slice) const {
     // Planes along time or depth are not samples.
     const bool isStack =
         std::ranges::count(first.kinds(), AxisKind::Y) > 0 && first.kinds()[0] == AxisKind::Other;
-    return isNamedAsImages(*shown.array) && !isStack && slice == first.slice() ? 20 : -1;
+    const bool isPlain = shown.array->pictures() || (isNamedAsImages(*shown.array) && !isStack);
+    return isPlain && slice == first.slice() ? 20 : -1;
 }
 
 void GalleryView::present(const ArrayRef& shown, const SliceState&) {
     const std::optional<Finding> expected = std::exchange(m_expected, std::nullopt);
+    if (!expected && shown.grewFrom(m_shown) && (m_content.dataset || m_loading.isRunning())) {
+        const bool isNew = std::exchange(m_shown, shown).array != shown.array;
+        if (m_state.choice.madeFor)
+            m_state.choice.madeFor->second = shown.array->shape;
+        // A reading under way is left to finish: were each growth to cancel it, none might.
+        m_isOutgrown = m_isOutgrown || (isNew && m_loading.isRunning());
+        if (isNew && !m_isOutgrown)
+            load();
+        return;
+    }
+    const bool isAlike = m_shown.array && !m_shown.array->pictures() == !shown.array->pictures();
+    const double zoom = isAlike ? m_state.zoom : 1;
     clear();
     m_shown = shown;
-    const State fresh{{.madeFor = std::pair(shown.array->dtype, shown.array->shape)}};
-    State next = m_kept[shown.location].try_emplace(keyOf(*shown.array), fresh).first->second;
+    State next = keptFor(shown, zoom);
     if (expected && expected->location == shown.location && expected->images == shown.array->name) {
         dropSamples(next.choice);
         next.choice.onlyClass.reset();
         next.choice.only = expected->samples;
-        next.choice.madeFor = fresh.choice.madeFor;
-        next = {next.choice, 0, expected->title, shown.source};
+        next.choice.madeFor = std::pair(shown.array->dtype, shown.array->shape);
+        next = {next.choice, 0, expected->title, shown.source, next.zoom, shown.source};
     }
     start(std::move(next));
+}
+
+GalleryView::State GalleryView::keptFor(const ArrayRef& shown, double zoom) {
+    const Array& array = *shown.array;
+    std::map<ImagesKey, State>& kept = m_kept[shown.location];
+    const auto otherShape = std::ranges::find_if(kept, [&](const auto& each) {
+        const auto& madeFor = each.second.choice.madeFor;
+        return std::get<0>(each.first) == array.name && each.first != keyOf(array) && madeFor &&
+               madeFor->second[0] == array.shape[0] && each.second.shownIn.lock() == shown.source;
+    });
+    const std::pair form(array.dtype, array.shape);
+    if (otherShape != kept.end()) {
+        State moved = std::move(kept.extract(otherShape).mapped());
+        moved.choice.madeFor = form;
+        kept.insert_or_assign(keyOf(array), std::move(moved));
+    }
+    State& state =
+        kept.try_emplace(keyOf(array), State{.choice = {.madeFor = form}, .zoom = zoom}).first->second;
+    state.shownIn = shown.source;
+    return state;
 }
 
 void GalleryView::clear() {
     if (m_shown.array && m_sources.find(m_shown.location))
         m_kept[m_shown.location][keyOf(*m_shown.array)] = state();
     m_shown = {};
+    m_marked.reset();
     start({});
 }
 
@@ -166,10 +206,13 @@ bool GalleryView::isBusy() const {
     return m_awaitsLabels || m_loading.isRunning() || m_grid->isBusy();
 }
 
+bool GalleryView::hasWorkQueued() const {
+    return m_grid->isBusy();
+}
+
 DisplaySettings GalleryView::display() const {
     State now = state();
-    return {.zoom = Zoom{m_bar->size->value() / double{SampleGrid::usualSize}, now.scrolled},
-            .samples = std::move(now.choice)};
+    return {.zoom = Zoom{now.zoom, now.scrolled}, .samples = std::move(now.choice)};
 }
 
 void GalleryView::setDisplay(const DisplaySettings& settings) {
@@ -187,7 +230,7 @@ void GalleryView::setDisplay(const DisplaySettings& settings) {
     if (settings.colours)
         next.choice.limits = settings.colours->lockedRange;
     if (settings.zoom) {
-        m_bar->size->setValue(qRound(std::clamp(settings.zoom->factor, 0.0, 100.0) * SampleGrid::usualSize));
+        next.zoom = std::clamp(settings.zoom->factor, 0.0, 100.0);
         next.scrolled = settings.zoom->row;
     }
     if (std::optional<LabelChoice>& labels = next.choice.labels; labels && !labels->location.isEmpty()) {
@@ -209,6 +252,22 @@ std::optional<ChosenSamples> GalleryView::chosenSamples() const {
         set = samples(false);
     auto [split, indices] = set.inOneSplit();
     return ChosenSamples{split.images, std::move(indices)};
+}
+
+std::optional<ItemName> GalleryView::currentItem() const {
+    const SampleModel& model = m_grid->samples();
+    if (model.rowCount() == 0)
+        return std::nullopt;
+    const SampleRef& sample = model.samples()[std::max(0, m_grid->currentIndex().row())];
+    const Array& images = *model.dataset()->splits[sample.split].images;
+    return images.pictures() ? std::optional(ItemName{images.name, sample.index}) : std::nullopt;
+}
+
+void GalleryView::markCell(const CellRect& cell) {
+    m_marked = cell.row;
+    if (m_content.dataset)
+        m_grid->reveal({m_grid->samples().dataset() == m_content.allSplits ? m_content.ownSplit : 0,
+                        *std::exchange(m_marked, std::nullopt)});
 }
 
 void GalleryView::expect(const Location& location, const SampleSet& set) {
@@ -278,7 +337,7 @@ GalleryView::State GalleryView::state() const {
 
 void GalleryView::start(State state) {
     m_loading.cancel();
-    m_awaitsLabels = false;
+    m_awaitsLabels = m_isOutgrown = false;
     m_state = std::move(state);
     adopt({});
     if (!m_shown.array)
@@ -341,7 +400,8 @@ void GalleryView::load() {
     GalleryRequest request{.pairs = requestFor(m_shown),
                            .labels = choice.labels,
                            .needsAllSplits = std::ranges::any_of(
-                               choice.only, [](const SampleRun& run) { return !run.split.empty(); })};
+                               choice.only, [](const SampleRun& run) { return !run.split.empty(); }),
+                           .pictureSide = m_content.pictureSide};
     for (const OpenSource& open : m_sources.all()) {
         if (open.source && open.location != m_shown.location && !open.source->traits().isLive)
             request.others.push_back({open.location, open.title(), open.source});
@@ -354,25 +414,67 @@ void GalleryView::load() {
                 return;
             }
             m_state = state();
-            adopt(std::move(*content));
+            if (m_grid->samples().hasOnlyPictures() && !m_content.allSplits && !content->allSplits)
+                extend(std::move(*content));
+            else
+                adopt(std::move(*content));
+            if (std::exchange(m_isOutgrown, false))
+                load();
         });
 }
 
 void GalleryView::adopt(GalleryContent content) {
     m_content = std::move(content);
+    if (m_content.dataset) {
+        const QSignalBlocker blocker(m_bar->size);
+        m_bar->size->setValue(qRound(m_state.zoom * suitedSize()));
+        m_grid->setThumbnailSize(m_bar->size->value());
+    }
+    offerLabelChoices();
+    fill();
+}
+
+void GalleryView::offerLabelChoices() {
     const DatasetPtr& dataset = m_content.dataset;
-    m_bar->labels->clear();
-    m_bar->labels->addItems(m_content.labelNames);
+    QStringList offered;
+    for (int place = 0; place < m_bar->labels->count(); ++place)
+        offered << m_bar->labels->itemText(place);
+    if (offered != m_content.labelNames) {
+        m_bar->labels->clear();
+        m_bar->labels->addItems(m_content.labelNames);
+    }
     m_bar->labels->setCurrentIndex(m_content.labelsInUse);
     m_detail->setNormaliser([dataset, pairs = m_content.pairs](Job& job) {
         return defaultNormalisation(dataset->splits[0], pairs, job).values;
     });
     m_classes->setDataset(dataset);
     m_classes->setVisible(!dataset || !dataset->classes.empty());
-    fill();
 }
 
-void GalleryView::fill() {
+void GalleryView::extend(GalleryContent content) {
+    // A class that has turned up may have given the others new numbers.
+    if (const std::optional<int32_t> chosen = m_classes->chosen()) {
+        const std::vector<SampleClass>& classes = content.dataset->classes;
+        const auto same =
+            std::ranges::find(classes, m_content.dataset->classes[*chosen].name, &SampleClass::name);
+        if (same != classes.end())
+            m_state.choice.onlyClass = same->label;
+    }
+    if (!m_content.pictureSide && content.pictureSide)
+        return adopt(std::move(content));
+    const int classesScrolled = m_classes->verticalScrollBar()->value();
+    m_content = std::move(content);
+    offerLabelChoices();
+    fill(true);
+    m_classes->doItemsLayout();
+    m_classes->verticalScrollBar()->setValue(classesScrolled);
+}
+
+int GalleryView::suitedSize() const {
+    return m_content.pictureSide ? SampleGrid::sizeFor(*m_content.pictureSide) : SampleGrid::usualSize;
+}
+
+void GalleryView::fill(bool hasGrown) {
     SampleChoice& choice = m_state.choice;
     const DatasetPtr& dataset = m_content.dataset;
     SampleModel& model = m_grid->samples();
@@ -393,15 +495,23 @@ void GalleryView::fill() {
     for (const int64_t sample : order)
         samples.push_back({0, sample});
 
-    if (!choice.only.empty() && m_content.allSplits)
+    bool keepsRows = false;
+    if (hasGrown)
+        keepsRows = model.grow(dataset, std::move(samples));
+    else if (!choice.only.empty() && m_content.allSplits)
         model.setSamples(m_content.allSplits, std::move(samples), m_content.ownSplit);
     else
         model.setSamples(dataset, std::move(samples));
-    model.scales().setLimits(choice.limits);
-    if (!chosen)
-        m_grid->selectionModel()->setCurrentIndex(model.index(0), QItemSelectionModel::NoUpdate);
-    apply([&] { applySelection(); });
-    m_grid->setScrolled(m_state.scrolled);
+    if (!keepsRows) {
+        model.scales().setLimits(choice.limits);
+        if (!chosen)
+            m_grid->selectionModel()->setCurrentIndex(model.index(0), QItemSelectionModel::NoUpdate);
+        apply([&] { applySelection(); });
+        m_grid->setScrolled(m_state.scrolled);
+    }
+    m_selectedRuns.reset(); // It is no longer all that are selected.
+    if (dataset && m_marked)
+        markCell({*m_marked, 0, 1, 1});
 
     const QSignalBlocker blocker(m_bar->shuffle);
     m_bar->shuffle->setChecked(choice.shuffleSeed.has_value());

@@ -32,11 +32,16 @@ public:
     void present(const ArrayRef& shown, const SliceState&) override;
     void clear() override;
     bool isBusy() const override;
-    /// Its zoom is the size of the thumbnails, and its row the place in the grid of the one at the top left.
+    bool hasWorkQueued() const override;
+    /// Its zoom is the size of the thumbnails, beside the one that suits them, and its row the place in the
+    /// grid of the one at the top left.
     DisplaySettings display() const override;
     void setDisplay(const DisplaySettings& settings) override;
 
     std::optional<ChosenSamples> chosenSamples() const override;
+    std::optional<ItemName> currentItem() const override;
+    /// Its row is the index of a sample.
+    void markCell(const CellRect& cell) override;
 
     void offer(QAction* action);
     /// With the labels that the user chose for the arrays of this source, if any.
@@ -56,6 +61,8 @@ private:
         /// source.
         QString finding;
         std::weak_ptr<const Source> foundIn;
+        double zoom = 1;
+        std::weak_ptr<const Source> shownIn;
     };
 
     /// What `expect` was given. It holds no data, since those images may never be presented.
@@ -69,6 +76,8 @@ private:
     void connectControls();
     /// `m_state` with what has since been done in the grid.
     State state() const;
+    /// What was last set for the array, in this shape or in another that has the same samples.
+    State keptFor(const ArrayRef& shown, double zoom);
     /// Empties the grid, to read what `state` needs.
     void start(State state);
     /// Fills the grid again, after `change` has chosen other samples or another order.
@@ -77,7 +86,11 @@ private:
     void sourceClosed(const Location& location);
     void load();
     void adopt(GalleryContent content);
-    void fill();
+    void offerLabelChoices();
+    /// Takes over the samples that have been listed since, without emptying the grid.
+    void extend(GalleryContent content);
+    int suitedSize() const;
+    void fill(bool hasGrown = false);
     /// These three take what does not fit out of the choice, and throw the reason.
     void applyClass();
     std::vector<SampleRef> namedSamples();
@@ -96,6 +109,10 @@ private:
     /// The grid's selection, which takes long to list again at each step of a scroll.
     mutable std::optional<std::vector<SampleRun>> m_selectedRuns;
     bool m_awaitsLabels = false;
+    /// The array has grown while its labels were being read.
+    bool m_isOutgrown = false;
+    /// The sample to bring into sight once the grid is filled.
+    std::optional<int64_t> m_marked;
     uint64_t m_seed = 0;
 
     GalleryBar* m_bar;

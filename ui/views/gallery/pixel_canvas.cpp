@@ -1,6 +1,7 @@
 #include "ui/views/gallery/pixel_canvas.h"
 
 #include "core/array/convert.h"
+#include "ui/state/display_settings.h"
 #include "ui/views/gallery/sample_grid.h"
 
 #include <QMouseEvent>
@@ -19,6 +20,15 @@ PixelCanvas::PixelCanvas() {
 void PixelCanvas::setContent(Content content) {
     m_content = std::move(content);
     fit();
+    m_drawn = fittedIn(rect(), m_content.picture.size());
+    if (m_content.hasValues())
+        readOut();
+    m_pointer.reset();
+}
+
+void PixelCanvas::setShowsMask(bool shown) {
+    m_showsMask = shown;
+    update();
 }
 
 void PixelCanvas::setShowsValues(bool shown) {
@@ -27,6 +37,8 @@ void PixelCanvas::setShowsValues(bool shown) {
 }
 
 QString PixelCanvas::textAt(int64_t row, int64_t column, bool exact) const {
+    if (m_content.isMask)
+        return QString::fromStdString(m_content.mask->textAt(row, column)).replace(u", "_qs, u"\n"_qs);
     const Block& values = m_content.values;
     QStringList lines;
     for (int64_t channel = 0; channel < m_content.layout.channels; ++channel) {
@@ -44,7 +56,7 @@ QString PixelCanvas::textAt(int64_t row, int64_t column, bool exact) const {
 void PixelCanvas::fit() {
     const ImageLayout& layout = m_content.layout;
     int64_t cell = 0;
-    if (m_showsValues && !m_content.picture.isNull()) {
+    if (m_showsValues && !m_content.picture.isNull() && m_content.hasValues()) {
         // Measuring a large sample would hold the window up, so allow there for the longest number.
         constexpr int64_t mostMeasured = 4096;
         qsizetype longest = layout.values() > mostMeasured ? 1 + 3 * dtypeSize(m_content.values.dtype) : 1;
@@ -68,21 +80,33 @@ void PixelCanvas::paintEvent(QPaintEvent* event) {
     if (picture.isNull())
         return;
     QPainter painter(this);
-    m_drawn = drawFitted(painter, rect(), picture);
     // A picture that was pooled to fit is soon replaced by one with a cell for each value.
-    if (!m_showsValues || picture.width() != m_content.layout.width ||
-        picture.height() != m_content.layout.height)
-        return;
+    if (m_showsValues && m_content.hasValues() && picture.width() == m_content.layout.width &&
+        picture.height() == m_content.layout.height)
+        return drawValues(painter, event->rect());
+    m_drawn = drawFitted(painter, rect(), picture);
+    if (m_showsMask && !m_content.overlay.isNull()) {
+        painter.setOpacity(usualMaskOpacity / 100.0);
+        painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
+        painter.drawImage(m_drawn, m_content.overlay);
+    }
+}
+
+void PixelCanvas::drawValues(QPainter& painter, const QRect& exposed) {
+    const QImage& picture = m_content.picture;
+    m_drawn = fittedIn(rect(), picture.size());
     const double cell = static_cast<double>(m_drawn.width()) / picture.width();
-    const QRect exposed = event->rect().intersected(m_drawn).translated(-m_drawn.topLeft());
-    for (int row = static_cast<int>(exposed.top() / cell);
-         row < picture.height() && row * cell <= exposed.bottom(); ++row) {
-        for (int column = static_cast<int>(exposed.left() / cell);
-             column < picture.width() && column * cell <= exposed.right(); ++column) {
+    const QRect seen = exposed.intersected(m_drawn).translated(-m_drawn.topLeft());
+    // Cell by cell, since the whole is more than Qt can scale to.
+    for (int row = static_cast<int>(seen.top() / cell); row < picture.height() && row * cell <= seen.bottom();
+         ++row) {
+        for (int column = static_cast<int>(seen.left() / cell);
+             column < picture.width() && column * cell <= seen.right(); ++column) {
+            const QRectF area(m_drawn.left() + column * cell, m_drawn.top() + row * cell, cell, cell);
             const int grey = qGray(picture.pixel(column, row));
+            painter.fillRect(area, picture.pixelColor(column, row));
             painter.setPen(grey > 128 ? Qt::black : grey == 0 ? Qt::gray : Qt::white);
-            painter.drawText(QRectF(m_drawn.left() + column * cell, m_drawn.top() + row * cell, cell, cell),
-                             Qt::AlignCenter | Qt::TextDontClip, textAt(row, column, false));
+            painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, textAt(row, column, false));
         }
     }
 }
@@ -90,13 +114,28 @@ void PixelCanvas::paintEvent(QPaintEvent* event) {
 void PixelCanvas::mouseMoveEvent(QMouseEvent* event) {
     if (m_content.picture.isNull() || !m_drawn.contains(event->pos()))
         return;
-    const QPoint at = event->pos() - m_drawn.topLeft();
+    m_pointer = event->pos();
+    if (!m_content.hasValues()) {
+        Q_EMIT valuesWanted();
+        return;
+    }
+    readOut();
+    m_pointer.reset();
+}
+
+void PixelCanvas::readOut() {
+    if (!m_pointer || !m_drawn.contains(*m_pointer))
+        return;
+    const QPoint at = *m_pointer - m_drawn.topLeft();
     const int64_t row = at.y() * m_content.layout.height / m_drawn.height();
     const int64_t column = at.x() * m_content.layout.width / m_drawn.width();
-    Q_EMIT readout(tr("Row %1, column %2 = %3")
+    QString text = tr("Row %1, column %2 = %3")
                        .arg(row)
                        .arg(column)
-                       .arg(textAt(row, column, true).replace(u'\n', u", "_qs)));
+                       .arg(textAt(row, column, true).replace(u'\n', u", "_qs));
+    if (m_content.mask && !m_content.isMask)
+        text += tr(" · mask %1").arg(QString::fromStdString(m_content.mask->textAt(row, column)));
+    Q_EMIT readout(text);
 }
 
 } // namespace tg::ui

@@ -92,6 +92,10 @@ RangeBar::RangeBar(SampleModel& model)
         m_model.scales().setLimits(isLocked ? std::optional(m_shown) : std::nullopt);
     });
     connect(&model, &SampleModel::thumbnailsOutdated, this, &RangeBar::refresh);
+    connect(&model, &SampleModel::modelReset, this, [this] {
+        if (m_model.dataset())
+            setHidden(m_model.hasOnlyPictures());
+    });
     refresh();
 }
 

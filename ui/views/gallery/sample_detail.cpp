@@ -2,9 +2,9 @@
 
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
-#include "ui/widgets/qimage.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QResizeEvent>
@@ -24,14 +24,22 @@ QString formulaOf(const Normalisation& used) {
 } // namespace
 
 SampleDetail::SampleDetail(JobRunner& jobs)
-    : m_title(new ElidedLabel), m_mode(new QComboBox), m_canvas(new PixelCanvas), m_note(noteLabel()),
-      m_reading(jobs) {
+    : m_title(new ElidedLabel), m_mode(new QComboBox), m_canvas(new PixelCanvas),
+      m_path(new ElidedLabel(QPalette::WindowText, Qt::ElideLeft)), m_facts(noteLabel()), m_note(noteLabel()),
+      m_showsMask(new QCheckBox(tr("Mask"))), m_reading(jobs) {
     m_title->setObjectName("sampleTitle");
     m_mode->setObjectName("detailMode");
     m_mode->setAccessibleName(tr("What the enlarged sample shows"));
     m_mode->addItems({tr("Picture"), tr("Raw values"), tr("Normalised values")});
-    m_note->setForegroundRole(QPalette::PlaceholderText);
-    m_note->hide();
+    m_path->setObjectName("samplePath");
+    m_facts->setObjectName("sampleFacts");
+    m_facts->setForegroundRole(QPalette::PlaceholderText);
+    m_note->setObjectName("sampleNote");
+    m_showsMask->setObjectName("showsMask");
+    m_showsMask->setToolTip(tr("Draw the sample's mask over it"));
+    m_showsMask->setChecked(true);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_path, m_facts, m_note, m_showsMask})
+        part->hide();
     auto* scroller = new QScrollArea;
     scroller->setAccessibleName(tr("The enlarged sample"));
     scroller->setWidget(m_canvas);
@@ -45,9 +53,19 @@ SampleDetail::SampleDetail(JobRunner& jobs)
     column->setContentsMargins({});
     column->addWidget(m_title);
     column->addWidget(scroller, 1);
+    column->addWidget(m_path);
+    column->addWidget(m_facts);
     column->addWidget(m_note);
-    column->addWidget(m_mode);
+    auto* controls = new QHBoxLayout;
+    controls->addWidget(m_mode, 1);
+    controls->addWidget(m_showsMask);
+    column->addLayout(controls);
 
+    connect(m_showsMask, &QCheckBox::toggled, m_canvas, &PixelCanvas::setShowsMask);
+    connect(m_canvas, &PixelCanvas::valuesWanted, this, [this] {
+        if (!std::exchange(m_wantsValues, true))
+            read();
+    });
     connect(m_canvas, &PixelCanvas::readout, this, &SampleDetail::readout);
     connect(m_mode, &QComboBox::currentIndexChanged, this, [this](int mode) {
         m_canvas->setShowsValues(Mode(mode) != Mode::Picture);
@@ -67,6 +85,7 @@ void SampleDetail::setMode(Mode mode) {
 }
 
 void SampleDetail::showSample(Sample sample, const QString& title) {
+    m_wantsValues = m_wantsValues && title == m_nextTitle;
     m_sample = std::move(sample);
     m_nextTitle = title;
     read();
@@ -75,10 +94,12 @@ void SampleDetail::showSample(Sample sample, const QString& title) {
 void SampleDetail::showSample(const SampleModel& model, const QModelIndex& row) {
     const SampleRef sample = row.isValid() ? model.samples()[row.row()] : SampleRef();
     const Split* split = row.isValid() ? &model.dataset()->splits[sample.split] : nullptr;
+    const QString title = row.data(Qt::AccessibleTextRole).toString();
+    if (split && split->images->pictures())
+        return showSample({.images = split->images, .index = sample.index, .masks = split->masks}, title);
     const auto layout = split ? split->uprightLayout() : std::nullopt;
     const auto scale = layout ? model.scales().of(split->images) : std::nullopt;
-    showSample(scale ? Sample{split->images, sample.index, *layout, *scale} : Sample(),
-               row.data(Qt::AccessibleTextRole).toString());
+    showSample(scale ? Sample{split->images, sample.index, *layout, *scale} : Sample(), title);
 }
 
 bool SampleDetail::eventFilter(QObject*, QEvent* event) {
@@ -86,46 +107,56 @@ bool SampleDetail::eventFilter(QObject*, QEvent* event) {
         return false;
     const QSize room = (static_cast<QResizeEvent*>(event)->size() * devicePixelRatio()).expandedTo({1, 1});
     const QSize least = room.boundedTo(std::exchange(m_room, room));
-    if (m_sample.layout.width > least.width() || m_sample.layout.height > least.height())
+    const ImageLayout& layout = m_canvas->sampleLayout();
+    if (m_reading.isRunning() || layout.width > least.width() || layout.height > least.height())
         read();
     return false;
 }
 
 void SampleDetail::read() {
-    using Reading = std::pair<PixelCanvas::Content, std::optional<Normalisation>>;
-    const bool normalises = Mode(m_mode->currentIndex()) == Mode::Normalised;
-    // The title changes with the picture, so that it never names another sample.
-    const auto present = [this, normalises](Result<Reading> reading) {
-        m_title->setText(m_nextTitle);
-        m_canvas->setContent(reading ? std::move(reading->first) : PixelCanvas::Content());
-        if (reading)
-            m_normalisation = reading->second;
-        m_note->setText(reading ? formulaOf(m_normalisation.value_or(Normalisation()))
-                                : sentenceOf(reading.error()));
-        m_note->setVisible(!reading || (normalises && m_normalisation));
-    };
+    using Reading = std::pair<EnlargedSample, std::optional<Normalisation>>;
     if (!m_sample.images) {
         m_reading.cancel();
-        present(Reading({}, m_normalisation));
-        return;
+        return present(EnlargedSample());
     }
+    const Mode mode{m_mode->currentIndex()};
     // Values need a cell each, and the canvas grows for them.
-    const QSize room = Mode(m_mode->currentIndex()) == Mode::Picture ? m_room : QSize(INT_MAX, INT_MAX);
+    const QSize room = mode == Mode::Picture ? m_room : QSize(INT_MAX, INT_MAX);
     m_reading.start(
         {Priority::OnScreen, tr("Reading a sample")},
-        [sample = m_sample, room, normalises, normaliser = m_normaliser, known = m_normalisation](Job& job) {
-            const Block raw = readSamples(*sample.images, SampleList{sample.index}, job);
-            Reading reading{
-                {toQImage(paintSample(raw, 0, sample.layout, sample.scale, room)), sample.layout, raw},
-                known};
-            if (normalises) {
+        [sample = m_sample, room, mode, needsValues = m_wantsValues || mode != Mode::Picture,
+         normaliser = m_normaliser, known = m_normalisation](Job& job) {
+            Reading reading{sample.read(room, needsValues, job), known};
+            if (PixelCanvas::Content& content = reading.first.content;
+                mode == Mode::Normalised && content.values.count() > 0) {
                 reading.second = known ? *known : normaliser(job);
-                reading.first.values = normalised(raw, *reading.second);
-                reading.first.isNearOne = true;
+                content.values = normalised(content.values, *reading.second);
+                content.isNearOne = true;
             }
             return reading;
         },
-        present);
+        [this](Result<Reading> reading) {
+            if (!reading)
+                return present(reading.error());
+            m_normalisation = reading->second;
+            present(std::move(reading->first));
+        });
+}
+
+void SampleDetail::present(Result<EnlargedSample> sample) {
+    EnlargedSample shown = sample ? std::move(*sample) : EnlargedSample{.problem = sample.error()};
+    // The title changes with the picture, so that it never names another sample.
+    m_title->setText(m_nextTitle);
+    m_path->setText(shown.path);
+    m_facts->setText(shown.facts);
+    m_note->setText(shown.problem             ? sentenceOf(*shown.problem)
+                    : shown.content.isNearOne ? formulaOf(m_normalisation.value_or(Normalisation()))
+                                              : QString());
+    m_note->setForegroundRole(shown.problem ? errorRole : QPalette::PlaceholderText);
+    for (QLabel* label : {m_path, m_facts, m_note})
+        label->setVisible(!label->text().isEmpty());
+    m_showsMask->setVisible(m_sample.masks != nullptr);
+    m_canvas->setContent(std::move(shown.content));
 }
 
 } // namespace tg::ui

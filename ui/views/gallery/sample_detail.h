@@ -1,9 +1,10 @@
 #pragma once
 
 #include "core/samples/batches.h"
-#include "ui/views/gallery/pixel_canvas.h"
+#include "ui/views/gallery/enlarged_sample.h"
 #include "ui/views/gallery/sample_model.h"
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 
@@ -18,12 +19,7 @@ public:
     /// Runs on a worker, and only once normalised values are asked for.
     using Normaliser = std::function<Normalisation(Job&)>;
 
-    struct Sample {
-        ArrayPtr images; ///< Null for none.
-        int64_t index = 0;
-        ImageLayout layout;
-        SampleScale scale;
-    };
+    using Sample = DetailSample;
 
     explicit SampleDetail(JobRunner& jobs);
 
@@ -43,17 +39,22 @@ protected:
 
 private:
     void read();
+    void present(Result<EnlargedSample> sample);
 
     Sample m_sample;
     /// In pixels of the screen.
     QSize m_room{1, 1};
+    bool m_wantsValues = false;
     QString m_nextTitle;
     Normaliser m_normaliser;
     std::optional<Normalisation> m_normalisation;
     QLabel* m_title;
     QComboBox* m_mode;
     PixelCanvas* m_canvas;
+    QLabel* m_path;
+    QLabel* m_facts;
     QLabel* m_note;
+    QCheckBox* m_showsMask;
     LatestJob m_reading;
 };
 

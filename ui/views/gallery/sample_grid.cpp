@@ -1,7 +1,9 @@
 #include "ui/views/gallery/sample_grid.h"
 
 #include "ui/support/text.h"
+#include "ui/widgets/labels.h"
 
+#include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
@@ -15,6 +17,18 @@ constexpr int margin = 4;
 QFont captionFont(QFont font) {
     font.setPointSizeF(font.pointSizeF() * 0.88);
     return font;
+}
+
+/// A crossed frame for a broken picture, and an empty one for a missing one.
+void drawFault(QPainter& painter, const QRect& room, const QString& word, bool isBroken,
+               const QPalette& palette) {
+    const QColor colour = palette.color(isBroken ? errorRole : QPalette::PlaceholderText);
+    painter.setBrush(palette.window());
+    painter.setPen(QPen(colour, 1, isBroken ? Qt::SolidLine : Qt::DashLine));
+    painter.drawRect(room.adjusted(0, 0, -1, -1));
+    const QString sign = isBroken ? u"✕"_qs : u"–"_qs;
+    const bool fits = painter.fontMetrics().horizontalAdvance(word) < room.width();
+    painter.drawText(room, Qt::AlignCenter, fits ? sign + u'\n' + word : sign);
 }
 
 class ThumbnailDelegate final : public QStyledItemDelegate {
@@ -37,20 +51,26 @@ public:
         const QSize size = m_grid->iconSize();
         const QRect picture(option.rect.topLeft() + QPoint((option.rect.width() - size.width()) / 2, margin),
                             size);
+        painter->setFont(captionFont(option.font));
         if (const auto thumbnail = index.data(Qt::DecorationRole).value<QImage>(); !thumbnail.isNull())
             drawFitted(*painter, picture, thumbnail);
+        else if (const QString fault = index.data(SampleModel::FaultRole).toString(); !fault.isEmpty())
+            drawFault(*painter, picture, fault, index.data(SampleModel::IsBrokenRole).toBool(),
+                      option.palette);
         else
             painter->fillRect(picture, option.palette.window());
 
-        painter->setFont(captionFont(option.font));
         const QFontMetrics metrics = painter->fontMetrics();
         QRect line(option.rect.left() + 2, picture.bottom() + 2, option.rect.width() - 4, metrics.height());
         const auto write = [&](const QString& text, QPalette::ColorRole colour, Qt::TextElideMode elision) {
             painter->setPen(option.palette.color(isSelected ? QPalette::HighlightedText : colour));
             painter->drawText(line, Qt::AlignCenter, metrics.elidedText(text, elision, line.width()));
-            line.translate(0, text.isEmpty() ? 0 : line.height());
+            line.translate(0, line.height());
         };
-        write(index.data().toString(), QPalette::Text, Qt::ElideRight);
+        // Files' names differ at their ends, and classes' at their starts.
+        if (const auto& model = static_cast<const SampleModel&>(*index.model()); model.hasCaptions())
+            write(index.data().toString(), QPalette::Text,
+                  model.dataset()->classes.empty() ? Qt::ElideMiddle : Qt::ElideRight);
         write(index.data(SampleModel::PlaceRole).toString(), QPalette::PlaceholderText, Qt::ElideLeft);
         painter->restore();
     }
@@ -61,13 +81,44 @@ private:
 
 } // namespace
 
-QRect drawFitted(QPainter& painter, const QRect& room, const QImage& image) {
-    QRect target({}, image.size().scaled(room.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
+QRect fittedIn(const QRect& room, const QSize& size) {
+    QRect target({}, size.scaled(room.size(), Qt::KeepAspectRatio).expandedTo({1, 1}));
     target.moveCenter(room.center());
+    return target;
+}
+
+void drawCheckerboard(QPainter& painter, const QRect& area) {
+    static const QImage squares = [] {
+        constexpr int side = 6;
+        QImage pair(2, 2, QImage::Format_RGB32);
+        pair.fill(qRgb(204, 204, 204));
+        pair.setPixel(0, 0, qRgb(153, 153, 153));
+        pair.setPixel(1, 1, qRgb(153, 153, 153));
+        return pair.scaled(2 * side, 2 * side);
+    }();
+    painter.setBrushOrigin(area.topLeft());
+    painter.fillRect(area, squares);
+}
+
+QRect drawFitted(QPainter& painter, const QRect& room, const QImage& image) {
+    QRect target = fittedIn(room, image.size());
+    // One that was made for this room may have been rounded the other way, and scaling would blur it.
+    const QSize own = (QSizeF(image.size()) / painter.device()->devicePixelRatio()).toSize();
+    if (std::abs(own.width() - target.width()) <= 1 && std::abs(own.height() - target.height()) <= 1)
+        target.setSize(own.boundedTo(room.size()).expandedTo({1, 1}));
+    if (image.hasAlphaChannel())
+        drawCheckerboard(painter, target);
     painter.setRenderHint(QPainter::SmoothPixmapTransform,
                           qRound(target.width() * painter.device()->devicePixelRatio()) < image.width());
     painter.drawImage(target, image);
     return target;
+}
+
+int SampleGrid::sizeFor(int64_t side) {
+    constexpr int forPhotographs = 128;
+    // A whole multiple gives each pixel a square of the same size.
+    const int64_t enlarged = side * divideUp(usualSize, std::max<int64_t>(side, 1));
+    return static_cast<int>(std::clamp<int64_t>(enlarged, usualSize, forPhotographs));
 }
 
 SampleGrid::SampleGrid(JobRunner& jobs) : m_model(jobs) {
@@ -84,11 +135,13 @@ SampleGrid::SampleGrid(JobRunner& jobs) : m_model(jobs) {
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     setThumbnailSize(usualSize);
 
+    connect(this, &QListView::doubleClicked, this, &SampleGrid::opened);
     m_askSoon.setSingleShot(true);
     connect(&m_askSoon, &QTimer::timeout, this, &SampleGrid::askForThumbnails);
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { m_askSoon.start(0); });
     connect(&m_model, &SampleModel::thumbnailsOutdated, this, [this] { m_askSoon.start(0); });
     connect(&m_model, &SampleModel::modelReset, this, &SampleGrid::fitCells);
+    connect(&m_model, &SampleModel::datasetGrew, this, &SampleGrid::fitCells);
     connect(&m_model, &SampleModel::thumbnailsArrived, viewport(), qOverload<>(&QWidget::update));
 }
 
@@ -107,10 +160,19 @@ void SampleGrid::fitCells() {
          std::span(dataset.classes).first(std::min<size_t>(dataset.classes.size(), 100)))
         text =
             std::max(text, std::min(metrics.horizontalAdvance(shownText(each.name)), 6 * metrics.height()));
-    setGridSize(
-        {std::max(iconSize().width(), text + 2) + 2 * margin,
-         iconSize().height() + (dataset.classes.empty() ? 1 : 2) * metrics.height() + 2 * margin + 1});
+    const QSize cell(std::max(iconSize().width(), text + 2) + 2 * margin,
+                     iconSize().height() + (m_model.hasCaptions() ? 2 : 1) * metrics.height() + 2 * margin +
+                         1);
+    setGridSize(cell);
+    viewport()->update();
     m_askSoon.start(0);
+}
+
+void SampleGrid::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        Q_EMIT opened();
+    else
+        QListView::keyPressEvent(event);
 }
 
 void SampleGrid::updateGeometries() {
@@ -131,7 +193,8 @@ void SampleGrid::askForThumbnails() {
             all.begin());
     };
     m_model.setThumbnailSide(qFloor(iconSize().width() * devicePixelRatio()));
-    m_model.want(firstBelow(0), firstBelow(2 * viewport()->height() + gridSize().height()));
+    const int sight = viewport()->height() + gridSize().height();
+    m_model.want(firstBelow(0), firstBelow(sight), firstBelow(sight + viewport()->height()));
 }
 
 std::vector<SampleRef> SampleGrid::selectedSamples() const {
@@ -177,6 +240,14 @@ void SampleGrid::setCurrentSample(const SampleRef& sample) {
     if (const auto row = std::ranges::find(rows, sample); row != rows.end())
         selectionModel()->setCurrentIndex(m_model.index(static_cast<int>(row - rows.begin())),
                                           QItemSelectionModel::NoUpdate);
+}
+
+void SampleGrid::reveal(const SampleRef& sample) {
+    const int before = verticalScrollBar()->value();
+    setCurrentSample(sample);
+    verticalScrollBar()->setValue(before);
+    if (!viewport()->rect().contains(visualRect(currentIndex()).center()))
+        scrollTo(currentIndex());
 }
 
 int SampleGrid::columns() const {

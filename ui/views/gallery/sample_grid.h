@@ -9,8 +9,13 @@ namespace tg::ui {
 
 /// Thumbnails with their labels. It asks only for those in sight, and a page more.
 class SampleGrid : public QListView {
+    Q_OBJECT
+
 public:
     static constexpr int usualSize = 56;
+
+    /// The size that suits pictures whose longer side has so many pixels.
+    static int sizeFor(int64_t side);
 
     explicit SampleGrid(JobRunner& jobs);
 
@@ -25,9 +30,16 @@ public:
     /// How many samples lie above the top edge, counting a part of each that it cuts.
     double scrolled() const;
     void setScrolled(double samples);
+    /// Selects nothing, and scrolls no further than it must.
+    void reveal(const SampleRef& sample);
     bool isBusy() const { return m_askSoon.isActive() || m_model.isReading(); }
 
+Q_SIGNALS:
+    /// The current sample, by a double click or Enter. With some styles, `activated` follows a single click.
+    void opened();
+
 protected:
+    void keyPressEvent(QKeyEvent* event) override;
     void updateGeometries() override;
 
 private:
@@ -39,7 +51,11 @@ private:
     QTimer m_askSoon;
 };
 
-/// Draws `image` as large as fits, in the middle of `room`, and gives where it went.
+/// As large as fits, in the middle of `room`.
+QRect fittedIn(const QRect& room, const QSize& size);
+/// What shows through a transparent picture.
+void drawCheckerboard(QPainter& painter, const QRect& area);
+/// Draws `image` as large as fits, and gives where it went.
 QRect drawFitted(QPainter& painter, const QRect& room, const QImage& image);
 
 } // namespace tg::ui

@@ -21,7 +21,10 @@ std::vector<QImage> readThumbnails(const Split& split, const SampleList& samples
 
 } // namespace
 
-SampleModel::SampleModel(JobRunner& jobs) : m_scales(jobs), m_thumbnails(48 * MiB), m_reading(jobs) {
+SampleModel::SampleModel(JobRunner& jobs)
+    : m_scales(jobs), m_thumbnails(48 * MiB), m_pictures(jobs), m_reading(jobs) {
+    connect(&m_pictures, &PictureThumbnails::arrived, this, &SampleModel::thumbnailsArrived);
+    connect(&m_pictures, &PictureThumbnails::failed, this, &SampleModel::failed);
     connect(&m_scales, &SampleScales::changed, this, &SampleModel::renew);
     connect(&m_scales, &SampleScales::failed, this, &SampleModel::failed);
 }
@@ -29,8 +32,10 @@ SampleModel::SampleModel(JobRunner& jobs) : m_scales(jobs), m_thumbnails(48 * Mi
 void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples, size_t mainSplit) {
     beginResetModel();
     m_reading.cancel();
-    if (dataset != m_dataset)
+    if (dataset != m_dataset) {
         m_thumbnails.clear();
+        m_pictures.clear();
+    }
     m_dataset = std::move(dataset);
     m_samples = std::move(samples);
     m_nextWanted = m_endWanted = 0;
@@ -42,7 +47,35 @@ void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples,
             arrays.insert(split == mainSplit ? arrays.begin() : arrays.end(),
                           m_dataset->splits[split].images);
     }
+    std::erase_if(arrays, [](const ArrayPtr& images) { return images->pictures(); });
     m_scales.follow(arrays);
+}
+
+bool SampleModel::grow(DatasetPtr dataset, std::vector<SampleRef> samples) {
+    m_dataset = std::move(dataset);
+    if (std::ranges::mismatch(m_samples, samples).in1 != m_samples.end()) {
+        setSamples(m_dataset, std::move(samples));
+        return false;
+    }
+    if (samples.size() > m_samples.size()) {
+        beginInsertRows({}, rowCount(), static_cast<int>(samples.size()) - 1);
+        m_samples = std::move(samples);
+        endInsertRows();
+    }
+    Q_EMIT datasetGrew();
+    return true;
+}
+
+bool SampleModel::hasOnlyPictures() const {
+    return m_dataset && std::ranges::all_of(m_dataset->splits,
+                                            [](const Split& split) { return split.images->pictures(); });
+}
+
+bool SampleModel::hasCaptions() const {
+    const auto hasPaths = [](const Split& split) {
+        return split.images->pictures() && split.images->pictures()->paths;
+    };
+    return m_dataset && (!m_dataset->classes.empty() || std::ranges::any_of(m_dataset->splits, hasPaths));
 }
 
 void SampleModel::setThumbnailSide(int side) {
@@ -60,11 +93,17 @@ void SampleModel::renew() {
     Q_EMIT thumbnailsOutdated();
 }
 
-void SampleModel::want(int first, int end) {
+void SampleModel::want(int first, int endInSight, int end) {
     m_nextWanted = std::max(first, 0);
     m_endWanted = std::min(end, rowCount());
+    std::vector<PictureThumbnails::Wish> wishes;
+    for (int row = m_nextWanted; row < m_endWanted; ++row) {
+        if (const ArrayPtr& images = m_dataset->splits[m_samples[row].split].images; images->pictures())
+            wishes.push_back({m_samples[row], images, row < endInSight});
+    }
+    m_pictures.want(std::move(wishes), m_side);
     // A read under way is left to finish: were each step of a scroll to cancel it, none would.
-    if (!isReading())
+    if (!m_reading.isRunning() && !m_scales.isBusy())
         readMissing();
 }
 
@@ -74,7 +113,8 @@ void SampleModel::readMissing() {
     for (int64_t values = 0; m_nextWanted < m_endWanted && values < MiB; ++m_nextWanted) {
         const SampleRef& sample = m_samples[m_nextWanted];
         if (const Thumbnail* known = m_thumbnails.object({sample.split, sample.index});
-            known && known->generation == m_generation)
+            (known && known->generation == m_generation) ||
+            m_dataset->splits[sample.split].images->pictures())
             continue;
         if (!missing.empty() && sample.split != split)
             break;
@@ -107,12 +147,43 @@ int SampleModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(m_samples.size());
 }
 
+QVariant SampleModel::pictureData(const QModelIndex& index, int role) const {
+    const PictureThumbnail unread;
+    const PictureThumbnail* known = m_pictures.find(m_samples[index.row()]);
+    const auto& [image, path, size, problem, isMissing, side] = known ? *known : unread;
+    switch (role) {
+    case Qt::DisplayRole:
+        return path.section(u'/', -1);
+    case Qt::DecorationRole:
+        return image.isNull() ? QVariant() : image;
+    case FaultRole:
+        return isMissing ? tr("missing") : problem ? tr("broken") : QString();
+    case IsBrokenRole:
+        return problem.has_value();
+    case Qt::ToolTipRole:
+    case Qt::AccessibleDescriptionRole: {
+        QStringList lines{data(index, Qt::AccessibleTextRole).toString(), path};
+        if (isMissing || problem)
+            lines << (problem ? sentenceOf(*problem) : tr("The picture is missing."));
+        else if (known)
+            lines << tr("%1 × %2").arg(size.width).arg(size.height);
+        lines.removeAll(QString());
+        return role == Qt::ToolTipRole ? plainToolTip(lines.join(u'\n')) : lines.mid(1).join(u'\n');
+    }
+    default:
+        return {};
+    }
+}
+
 QVariant SampleModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const SampleRef& sample = m_samples[index.row()];
     const Split& split = m_dataset->splits[sample.split];
     const SampleClass* label = split.labels ? &m_dataset->classes[split.classOf[sample.index]] : nullptr;
+    if (split.images->pictures() && role != PlaceRole && role != Qt::AccessibleTextRole &&
+        !(role == Qt::DisplayRole && label))
+        return pictureData(index, role);
     switch (role) {
     case Qt::DisplayRole:
         return label ? shownText(label->name) : QString();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/samples/audit.h"
+#include "ui/views/gallery/picture_thumbnails.h"
 #include "ui/views/gallery/sample_scales.h"
 
 #include <QAbstractListModel>
@@ -18,14 +19,25 @@ class SampleModel : public QAbstractListModel {
 public:
     /// "17", or "test 17" if the dataset has several splits.
     static constexpr int PlaceRole = Qt::UserRole;
-    static constexpr int largestThumbnail = 224;
+    /// Why there is no thumbnail, in a word: "missing" or "broken".
+    static constexpr int FaultRole = Qt::UserRole + 1;
+    /// Whether that is a fault of the file.
+    static constexpr int IsBrokenRole = Qt::UserRole + 2;
+    static constexpr int largestThumbnail = 448;
 
     explicit SampleModel(JobRunner& jobs);
 
     /// The range that a user sets is that of `mainSplit`.
     void setSamples(DatasetPtr dataset, std::vector<SampleRef> samples, size_t mainSplit = 0);
+    /// Takes the dataset with the pictures that have been listed since, and keeps its thumbnails. Gives
+    /// whether the rows stay too, which they do if `samples` begins with them.
+    bool grow(DatasetPtr dataset, std::vector<SampleRef> samples);
     const DatasetPtr& dataset() const { return m_dataset; }
     const std::vector<SampleRef>& samples() const { return m_samples; }
+    /// Whether all its samples are encoded pictures, which have no range in common.
+    bool hasOnlyPictures() const;
+    /// Whether a sample has a class, or else the name of a file.
+    bool hasCaptions() const;
     SampleScales& scales() { return m_scales; }
     const SampleScales& scales() const { return m_scales; }
 
@@ -34,8 +46,8 @@ public:
     bool shrinks(const ImageLayout& layout) const { return std::max(layout.height, layout.width) > m_side; }
 
     /// Reads the thumbnails of these rows, in place of any that were asked for before.
-    void want(int first, int end);
-    bool isReading() const { return m_reading.isRunning() || m_scales.isBusy(); }
+    void want(int first, int endInSight, int end);
+    bool isReading() const { return m_reading.isRunning() || m_scales.isBusy() || m_pictures.isBusy(); }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -45,6 +57,8 @@ Q_SIGNALS:
     void thumbnailsArrived();
     /// The thumbnails are out of date, and have to be wanted again.
     void thumbnailsOutdated();
+    /// There may be more classes, and the captions may have changed.
+    void datasetGrew();
     void failed(const tg::Error& error);
 
 private:
@@ -56,11 +70,13 @@ private:
     };
     void renew();
     void readMissing();
+    QVariant pictureData(const QModelIndex& index, int role) const;
 
     DatasetPtr m_dataset;
     std::vector<SampleRef> m_samples;
     SampleScales m_scales;
     QCache<Key, Thumbnail> m_thumbnails;
+    PictureThumbnails m_pictures;
     int m_generation = 0;
     int m_side = largestThumbnail;
     int m_nextWanted = 0;

@@ -19,6 +19,26 @@ ArrayPtr arrayFor(const ChosenLabels& chosen, Job& job) {
                        Array{.name = *chosen.array, .layout = Unreadable{found.error(), "unknown"}});
 }
 
+/// A column of a table is known for masks only by the pictures beside it.
+ArrayPtr markedAsMasks(Array pictures) {
+    PictureFiles files = *pictures.pictures();
+    files.areMasks = true;
+    std::get<Items>(pictures.layout).pictures = std::make_shared<const PictureFiles>(std::move(files));
+    return std::make_shared<const Array>(std::move(pictures));
+}
+
+/// For an array that only the user's reshaping has made images of.
+ArrayPtr onlyLabelsFor(const ArrayRef& shown, Job& job) {
+    const ArrayPtr stored = shown.source->find(shown.array->name, job);
+    if (!stored || stored->shape == shown.array->shape)
+        return nullptr;
+    std::vector<ArrayPtr> candidates = labelCandidates(*shown.source, *shown.array, job);
+    std::erase_if(candidates, [&](const ArrayPtr& array) {
+        return array->name == stored->name || dtypeKind(array->dtype) == DTypeKind::Float;
+    });
+    return candidates.size() == 1 ? candidates.front() : nullptr;
+}
+
 } // namespace
 
 ImagesKey keyOf(const Array& images) {
@@ -28,12 +48,18 @@ ImagesKey keyOf(const Array& images) {
 PairRequest::Found PairRequest::find(Job& job) const {
     const Array& array = *shown.array;
     Found found{findPairs(shown.source, shown.location, job)};
-    const auto own = std::ranges::find_if(found.pairs, [&](const SamplePair& pair) {
-        return pair.images->name == array.name ||
-               (pair.labels && pair.labels->name == array.name && array.shape.size() < 3);
-    });
+    const auto isShown = [&](const ArrayPtr& other) { return other && other->name == array.name; };
+    auto own = std::ranges::find_if(found.pairs, isShown, &SamplePair::images);
+    // Masks have the labels of their pictures.
+    if (const auto masked = std::ranges::find_if(found.pairs, isShown, &SamplePair::masks);
+        own == found.pairs.end() && masked != found.pairs.end()) {
+        own = masked;
+        own->images = markedAsMasks(*std::exchange(own->masks, nullptr));
+    }
+    if (own == found.pairs.end() && array.shape.size() < 3)
+        own = std::ranges::find_if(found.pairs, isShown, &SamplePair::labels);
     if (own == found.pairs.end())
-        found.pairs = {{"all", shown.array}};
+        found.pairs = {{"all", shown.array, onlyLabelsFor(shown, job)}};
     else
         found.current = own - found.pairs.begin();
 
