@@ -1,6 +1,7 @@
 #include "ui/state/companions.h"
 
 #include "core/engine/slicer.h"
+#include "core/render/gaps.h"
 #include "ui/state/axis_text.h"
 #include "ui/support/text.h"
 
@@ -17,7 +18,7 @@ QString companionName(const ArrayRef& ref, bool namesFile) {
 void requirePlottable(const Array& array) {
     if (const Error* problem = array.problem())
         throw problem->within(array.place());
-    if (array.dtype == DType::String || !array.isRegular())
+    if (!isPlottable(array))
         fail(ErrorKind::Usage, "{} does not have a number at every index", array.place());
     if (!array.readWarning.empty())
         fail(ErrorKind::Usage, "{} is too costly to read beside another: {}", array.place(),
