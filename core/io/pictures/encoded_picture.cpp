@@ -20,6 +20,13 @@ bool beginsAsBmp(std::string_view head) {
            head.substr(isOs2 ? 22 : 26, 2) == "\1\0"sv;
 }
 
+/// Text may begin with its name too, but does not go on with the bytes of a size.
+bool beginsAsGif(std::string_view head) {
+    const auto isControl = [](unsigned char byte) { return byte < '\t' || (byte > '\r' && byte < ' '); };
+    return (head.starts_with("GIF87a") || head.starts_with("GIF89a")) &&
+           std::ranges::any_of(head.substr(6, 7), isControl);
+}
+
 const pictures::Decoder& decoderOf(pictures::File& file) {
     if (file.size() == 0)
         fail(ErrorKind::Truncated, "it is empty");
@@ -97,7 +104,7 @@ std::string_view pictureFormatOf(std::string_view head) {
         return "png";
     if (head.size() >= 16 && head.starts_with("RIFF") && head.substr(8, 7) == "WEBPVP8")
         return "webp";
-    if (head.starts_with("GIF87a") || head.starts_with("GIF89a"))
+    if (beginsAsGif(head))
         return "gif";
     for (const std::string_view sign : {"II*\0"sv, "MM\0*"sv, "II+\0\x08\0"sv, "MM\0+\0\x08"sv}) {
         if (head.starts_with(sign))

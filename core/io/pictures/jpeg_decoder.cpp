@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/io/pictures/decoders.h"
+#include "core/io/pictures/jpeg_block_means.h"
 #include "core/os/shared_library.h"
 #include "core/work/job.h"
 
@@ -136,6 +137,11 @@ Block decodeSmallerJpeg(const Bytes& file, const PictureHeader& header, int divi
     if (header.size != PictureSize{state.image_height, state.image_width} || state.num_components != channels)
         fail(ErrorKind::Damaged, "it is damaged: the JPEG states two sizes");
     requireRoomForBlocks(state, file.size());
+    // It halves the resolution of subsampled colours once more, which would show in a small picture.
+    if (divisor == 8 && header.size.height * header.size.width >= MiB) {
+        if (std::optional<Block> means = jpegBlockMeans(state, job))
+            return std::move(*means);
+    }
     state.scale_num = 1;
     state.scale_denom = divisor;
     jpeg_start_decompress(&state);

@@ -47,6 +47,7 @@ Block decodePngFrames(const Bytes& bytes, const PictureHeader& header, Job& job)
     FramePlace place{.size = header.size, .disposal = FramePlace::Disposal::Clear, .isBlended = false};
     std::string_view palette;
     std::string pixels;
+    uint32_t sequence = 0;
     const auto drawPending = [&] {
         if (!place.isInside(header.size))
             fail(ErrorKind::Damaged, "it is damaged: a frame lies outside the picture");
@@ -64,6 +65,8 @@ Block decodePngFrames(const Bytes& bytes, const PictureHeader& header, Job& job)
         const PngChunk chunk = PngChunk::at(file, at);
         if (chunk.is("IEND"))
             break;
+        if ((chunk.is("fcTL") || chunk.is("fdAT")) && file.bigEndian(chunk.data(), 4) != sequence++)
+            fail(ErrorKind::Damaged, "it is damaged: its frames are out of order at offset {}", chunk.offset);
         if (chunk.is("PLTE") && palette.empty()) {
             palette = checkedData(file, chunk).substr(0, 768);
         } else if (chunk.is("IDAT")) {

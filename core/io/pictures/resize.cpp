@@ -58,7 +58,15 @@ private:
 template <typename Sum, typename T>
 void addRow(std::span<Sum> sums, const T* row, Sum weight, bool byOpacity) {
     if (!byOpacity) {
-        for (size_t i = 0; i < sums.size(); ++i)
+        // Runs of a fixed length, in a copy that nothing else can point to, are what the compiler vectorises.
+        constexpr size_t run = 16;
+        size_t i = 0;
+        for (std::array<T, run> copy; i + run <= sums.size(); i += run) {
+            std::copy_n(row + i, run, copy.data());
+            for (size_t k = 0; k < run; ++k)
+                sums[i + k] += weight * static_cast<Sum>(copy[k]);
+        }
+        for (; i < sums.size(); ++i)
             sums[i] += weight * static_cast<Sum>(row[i]);
         return;
     }
