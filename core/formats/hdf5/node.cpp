@@ -1,6 +1,7 @@
 #include "core/formats/hdf5/node.h"
 
 #include "core/formats/hdf5/arrays.h"
+#include "core/formats/hdf5/stored_pictures.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -62,7 +63,8 @@ void Node::become(const wire::Object& object, Job& job) {
         m_isGroup = !array;
         m_findLinks = std::move(value.findLinks);
     } else if (object.has_dataset()) {
-        array = array ? array : m_plain->arrayOf(object, std::move(like), job);
+        array = array ? array
+                      : withPictures(m_plain->arrayOf(object, std::move(like), job), object.dataset(), job);
         attributes = array->attributes;
     } else if (!m_isGroup) {
         label += " (a type)";

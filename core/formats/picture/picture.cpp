@@ -70,7 +70,7 @@ bool pillowAgrees(const PictureHeader& header) {
            header.size.height * header.size.width <= 2 * (GiB / 4 / 3);
 }
 
-/// They decide what is seen, so a comparison of two files must not pass over them.
+/// What turns the stored values into the picture that is seen.
 Attributes colourAttributes(const PictureHeader& header) {
     Attributes attributes;
     if (header.orientation != 1)

@@ -1,5 +1,6 @@
 #include "core/formats/twml/feature_arrays.h"
 
+#include "core/engine/pictures.h"
 #include "core/formats/twml/decoders/decoder.h"
 #include "core/formats/twml/plain_columns.h"
 #include "core/source/records.h"
@@ -229,6 +230,11 @@ std::string omissionOf(const Contents& contents, const FeatureTally& feature) {
     return {};
 }
 
+Array picturesInRecords(Array files) {
+    files.isBinary = true;
+    return picturesIn(std::make_shared<const Array>(std::move(files)));
+}
+
 std::string groupOf(Across across) {
     return across == Across::Stacked ? "features" : across == Across::Joined ? "values" : "rows";
 }
@@ -237,7 +243,8 @@ bool hasArray(const Contents& contents, const FeatureTally& feature, Across acro
     if (across == Across::Joined)
         return contents.total.records > mostRecordsListed && feature.records > 0 && !feature.dtypeVaries &&
                !stacks(feature);
-    return stacks(feature) && (across == Across::Stacked || feature.records < contents.total.records);
+    return (stacks(feature) || feature.holdsPictures()) &&
+           (across == Across::Stacked || feature.records < contents.total.records);
 }
 
 Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Contents& contents,
@@ -265,6 +272,8 @@ Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Content
         array.header.emplace_back("stored entries", ItemCount{tally.items});
     if (!array.omission.empty())
         array.header.emplace_back("warning", array.omission);
+    if (across == Across::Stacked && tally.holdsPictures())
+        return picturesInRecords(std::move(array));
     return array;
 }
 

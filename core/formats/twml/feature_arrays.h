@@ -8,7 +8,7 @@ namespace tg::twml {
 
 /// The ways in which one feature is an array across the records that have it.
 enum class Across {
-    Stacked, ///< Numbers of one shape, along a new first axis.
+    Stacked, ///< Numbers of one shape, or pictures, along a new first axis.
     Joined,  ///< Any others, end to end. Only where records are too many to take one by one.
     Rows,    ///< The records' numbers, for a stacked feature that some lack.
 };
@@ -29,6 +29,9 @@ Axis recordAxis(int64_t rows, RecordOfRow recordOfRow);
 
 /// What an array of the feature lacks because the file is damaged. Empty if nothing.
 std::string omissionOf(const Contents& contents, const FeatureTally& feature);
+
+/// Strings of shape (N,) or (N, 1) as the pictures that they hold.
+Array picturesInRecords(Array files);
 
 Array arrayAcross(const std::shared_ptr<const RecordIndex>& index, const Contents& contents,
                   const IndexedFeature& feature, Across across, const std::string& label);

@@ -120,7 +120,7 @@ Array featureColumn(const std::shared_ptr<const RecordIndex>& index, const Conte
                   .shape = column.shape,
                   .layout = computedLayout(gridOfRecords(contents, column.shape),
                                            {{}, 1, std::bind_front(&FeatureReader::validity, reader)})});
-    return column;
+    return tally.holdsPictures() ? picturesInRecords(std::move(column)) : column;
 }
 
 } // namespace tg::twml

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/twml/record.h"
+#include "core/io/pictures/encoded_picture.h"
 
 #include <QtEndian>
 
@@ -11,6 +12,12 @@ inline std::string_view takeString(const char*& at) {
     const std::string_view text(at + 4, qFromBigEndian<qint32>(at));
     at = text.end();
     return text;
+}
+
+/// Whether the first is a string that begins as a picture's file does.
+inline bool beginsWithPicture(const Items& items) {
+    const char* at = items.data;
+    return items.packing == Packing::Strings && items.count > 0 && !pictureFormatOf(takeString(at)).empty();
 }
 
 /// `T` is the type that stores the items' dtype.

@@ -1,7 +1,9 @@
 #include "core/formats/twml/record_arrays.h"
 
 #include "core/engine/sparse_reader.h"
+#include "core/formats/picture/seen_picture.h"
 #include "core/formats/twml/decoders/decoder.h"
+#include "core/formats/twml/feature_arrays.h"
 #include "core/formats/twml/items.h"
 #include "core/text/text.h"
 
@@ -18,6 +20,23 @@ Attributes firstPairs(const Items& pairs) {
         fields.emplace_back(key, qFromBigEndian<double>(at));
     }
     return fields;
+}
+
+/// The picture in an array's only string, as it is seen.
+Array pictureInRecord(Array stored, const Bytes& file, const std::string& place) {
+    stored.isBinary = true;
+    const Result<PictureHeader> header = attempt([&] { return readPictureHeader(file); });
+    Array picture = header ? seenPicture(StoredFile{memorySource(file)}, *header)
+                           : Array{.layout = Unreadable{header.error().within(place), "image"}};
+    picture.name = stored.name;
+    picture.header = stored.header;
+    picture.header.emplace_back("encoding", pictureFormatOf(file.text()));
+    if (header)
+        picture.header.emplace_back("mode", header->mode);
+    if (header && header->frames > 1)
+        picture.notes.push_back(fmt::format("it is the first of {}", formatCount(header->frames, "frame")));
+    picture.raw = std::make_shared<const Array>(std::move(stored));
+    return picture;
 }
 
 } // namespace
@@ -87,7 +106,12 @@ Array arrayOfValue(std::string name, const Record& record, const Value* value, i
     array.layout = arrayOf({}, values)->layout;
     if (value->items.packing == Packing::ValuesOfPairs)
         array.attributes = firstPairs(value->items);
-    return array;
+    if (!beginsWithPicture(value->items))
+        return array;
+    if (values.count() == 1)
+        return pictureInRecord(std::move(array), values.data, placeOf(number, offset));
+    return array.shape.size() <= 2 && array.shape[0] == values.count() ? picturesInRecords(std::move(array))
+                                                                       : array;
 }
 
 } // namespace tg::twml

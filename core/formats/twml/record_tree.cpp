@@ -1,4 +1,5 @@
 #include "core/formats/twml/feature_arrays.h"
+#include "core/formats/twml/items.h"
 #include "core/formats/twml/record_arrays.h"
 #include "core/formats/twml/record_source.h"
 #include "core/formats/twml/reports.h"
@@ -33,6 +34,10 @@ void addRecord(Totals& totals, const Record& record) {
     totals =
         sumOf(totals, {.arrays = record.fault ? 1 : 0, .lacksValues = isPartial, .lacksBytes = isPartial});
     for (const Value& value : record.values) {
+        if (!value.fault && beginsWithPicture(value.items)) { // Only its header tells its size.
+            totals.add(arrayOfValue({}, record, &value, 0, 0));
+            continue;
+        }
         const auto shape = record.shapeOf(value);
         const bool isKnown = !value.fault || !shape.empty();
         const bool isSized = !value.fault && value.items.dtype != DType::String;

@@ -89,9 +89,10 @@ std::vector<ColumnSummary> describeFeatures(const Contents& contents, const Feat
         summaries.push_back({.name = labelOf(feature, names),
                              .id = feature.name ? "" : std::to_string(feature.key.id),
                              .kind = feature.kindVaries ? "mixed" : std::string(kindName(feature.kind)),
-                             .dtype = std::string(!isKnown              ? "unknown"
-                                                  : feature.dtypeVaries ? "mixed"
-                                                                        : dtypeName(feature.dtype)),
+                             .dtype = std::string(!isKnown                  ? "unknown"
+                                                  : feature.holdsPictures() ? "image"
+                                                  : feature.dtypeVaries     ? "mixed"
+                                                                            : dtypeName(feature.dtype)),
                              .shape = isKnown ? shapeText(feature) : "unknown",
                              .rows = feature.records + feature.faults,
                              .notFinite = feature.notFinite,

@@ -87,6 +87,7 @@ void FeatureTally::add(const Value& value, std::span<const int64_t> shape) {
     includeForm(value.kind, value.items.dtype, shape);
     ++records;
     items += value.items.count;
+    pictures += beginsWithPicture(value.items);
     forEachNumber(value.items, [&](auto number) { include(number); });
 }
 
@@ -110,6 +111,7 @@ void FeatureTally::merge(const FeatureTally& later) {
     records += later.records;
     includeForm(later.kind, later.dtype, later.longest);
     items += later.items;
+    pictures += later.pictures;
     kindVaries |= later.kindVaries;
     dtypeVaries |= later.dtypeVaries;
     rankVaries |= later.rankVaries;
@@ -118,6 +120,11 @@ void FeatureTally::merge(const FeatureTally& later) {
     lowestInteger = std::min(lowestInteger, later.lowestInteger);
     highestInteger = std::max(highestInteger, later.highestInteger);
     notFinite += later.notFinite;
+}
+
+bool FeatureTally::holdsPictures() const {
+    return pictures > 0 && 2 * pictures >= records && !kindVaries && !dtypeVaries && !rankVaries &&
+           shortest == longest && (longest.empty() || longest == Shape{1});
 }
 
 void RunTally::note(Fault fault) {

@@ -15,6 +15,7 @@ struct FeatureTally {
     int64_t records = 0;
     int64_t items = 0; ///< Stored values.
     int64_t faults = 0;
+    int64_t pictures = 0; ///< Records in which it begins with one.
 
     Kind kind = Kind::Binary;
     DType dtype = DType::UInt8;
@@ -35,6 +36,9 @@ struct FeatureTally {
     /// The quick way for most values. False if `add` is needed.
     bool addIfPlain(const Value& value);
     void merge(const FeatureTally& later);
+    /// Whether it is one encoded picture in each record. Up to half may be anything else, and count as
+    /// broken.
+    bool holdsPictures() const;
 
 private:
     template <typename T> void include(T number);

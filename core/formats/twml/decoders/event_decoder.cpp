@@ -2,6 +2,7 @@
 
 #include "core/formats/twml/decoders/named_values.h"
 #include "core/formats/twml/decoders/tensor_decoder.h"
+#include "core/io/pictures/encoded_picture.h"
 #include "core/text/text.h"
 
 #include <unordered_map>
@@ -41,11 +42,26 @@ private:
             addHistogram(tag, entry.histogram());
         } else if (entry.has_tensor()) {
             takeTensor(entry.tensor(), m_draft, add(tag, Kind::Tensor));
+            addImages(tag, entry.tensor());
         } else {
-            std::string packed;
-            packString((entry.has_image() ? entry.image() : entry.audio()).encoded(), packed);
-            add(tag, Kind::Blob).items = keptItems(m_draft, std::move(packed), DType::String, 1);
+            addBlob(tag, (entry.has_image() ? entry.image() : entry.audio()).encoded());
         }
+    }
+
+    void addBlob(const std::string& name, const std::string& bytes) {
+        std::string packed;
+        packString(bytes, packed);
+        add(name, Kind::Blob).items = keptItems(m_draft, std::move(packed), DType::String, 1);
+    }
+
+    /// TensorFlow 2 logs images as strings: their width, their height, and then their files.
+    void addImages(const std::string& tag, const proto::Tensor& tensor) {
+        constexpr int first = 2;
+        if (tensor.strings_size() <= first || !pictureFormatOf(tensor.strings(0)).empty())
+            return;
+        for (int i = first; i < tensor.strings_size() && !pictureFormatOf(tensor.strings(i)).empty(); ++i)
+            addBlob(i == first ? tag + " (image)" : fmt::format("{} (image {})", tag, i - first + 1),
+                    tensor.strings(i));
     }
 
     /// The constants of a frozen graph are its weights. Says whether it is a graph.
