@@ -49,7 +49,7 @@ target_link_libraries(tensorglass-arrow PRIVATE tensorglass-arrow-libraries fmt:
 if(TENSORGLASS_SANITIZE)
     target_compile_definitions(tensorglass-arrow PRIVATE TENSORGLASS_SANITIZED)
 endif()
-set_target_properties(tensorglass-arrow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${helperFolder} BUILD_RPATH_USE_ORIGIN ON)
+set_target_properties(tensorglass-arrow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${helperFolder})
 if(arrowPrivateFolder)
     file(RELATIVE_PATH toLibraries ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tensorglass ${CMAKE_INSTALL_FULL_LIBDIR}/tensorglass)
     set_target_properties(tensorglass-arrow PROPERTIES INSTALL_RPATH $ORIGIN/${toLibraries})

@@ -17,7 +17,7 @@ IpcBuffer::IpcBuffer(int64_t offset, int64_t storedSize, arrow::Compression::typ
 }
 
 int64_t IpcBuffer::memoryBytes() const {
-    const int64_t decompressor = std::min(m_size, 4 * MiB) + 256 * KiB;
+    const int64_t decompressor = std::min(m_size, MiB) + 256 * KiB;
     int64_t bytes = m_codec ? 64 * KiB : std::max(m_largestView, std::min(m_size, 32 * KiB));
     for (const Pass& pass : m_passes)
         bytes += static_cast<int64_t>(pass.bytes.capacity()) + (pass.decompressor ? decompressor : 0);

@@ -59,7 +59,9 @@ public:
     ~IpcFile() override { dropKept(this); }
 
     Description describe() override {
-        Description file{.metadata = metadataOf(m_schema->metadata().get()), .isCutShort = m_isCutShort};
+        Description file{.metadata = metadataOf(m_schema->metadata().get()),
+                         .isCutShort = m_isCutShort,
+                         .surplusBytes = m_surplusBytes};
         for (const IpcBatch& batch : m_batches)
             file.groupRows.push_back(batch.rows);
         for (const Leaf& leaf : m_leaves) {
@@ -192,8 +194,7 @@ private:
         while (next->end < m_size && (next = messageAt(next->end, window)) && !next->header.empty())
             addMessage(*next);
         m_isCutShort = !next;
-        if (next && next->end < m_size)
-            failDamaged("there is more after the end of its stream");
+        m_surplusBytes = next ? m_size - next->end : 0;
     }
 
     void readFooter() {
@@ -298,6 +299,7 @@ private:
     std::vector<IpcBatch> m_batches;
     int64_t m_messages = 0;
     bool m_isCutShort = false;
+    int64_t m_surplusBytes = 0;
 };
 
 } // namespace

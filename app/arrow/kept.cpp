@@ -38,11 +38,24 @@ void keep(const KeptKey& key, std::unique_ptr<Keepable> thing) {
 }
 
 void trimKept(int64_t bytes) {
-    int64_t newest = 0;
-    for (auto next = keysByTime.upper_bound(lastTrimmed); next != keysByTime.end(); ++next)
-        newest += keptThings.at(next->second).bytes;
-    while (keptBytes - newest > bytes)
-        takeAnyKept(KeptKey(keysByTime.begin()->second));
+    // A page of large pictures may take more than all that is allowed. Dropping it for every label that is
+    // read in between would have it decoded for each few pictures.
+    constexpr int64_t patience = 256;
+    int64_t spared = 0;
+    const KeptThing* largest = nullptr;
+    for (auto next = keysByTime.upper_bound(std::min(lastTrimmed, now - patience)); next != keysByTime.end();
+         ++next) {
+        const KeptThing& kept = keptThings.at(next->second);
+        spared += kept.time > lastTrimmed ? kept.bytes : 0;
+        largest = !largest || kept.bytes >= largest->bytes ? &kept : largest;
+    }
+    const int64_t largestTime = largest ? largest->time : 0;
+    spared += largest && largestTime <= lastTrimmed ? largest->bytes : 0;
+    for (auto next = keysByTime.begin(); keptBytes - spared > bytes;) {
+        const auto [time, key] = *next++;
+        if (time != largestTime)
+            takeAnyKept(key);
+    }
     lastTrimmed = now;
 }
 

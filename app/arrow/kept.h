@@ -27,7 +27,8 @@ template <typename T> std::unique_ptr<T> takeKept(const KeptKey& key) {
 }
 void keep(const KeptKey& key, std::unique_ptr<Keepable> thing);
 
-/// Drops the oldest until the others fit. What has been kept since the last call stays, whatever its size.
+/// Drops the oldest until the others fit. What has been kept since the last call stays, whatever its size,
+/// and so does the largest thing that has been of use lately.
 void trimKept(int64_t bytes);
 void dropKept(const void* owner);
 

@@ -111,6 +111,7 @@ public:
             if (type->id() == Type::DICTIONARY) {
                 const auto* dictionary = static_cast<const arrow::DictionaryType*>(type);
                 column.isDictionary = true;
+                column.isOrdered = dictionary->ordered();
                 way.steps.back().type = dictionary->index_type().get();
                 type = storageOf(dictionary->value_type().get(), column);
             }

@@ -41,6 +41,7 @@ public:
     virtual Run read(const Request& request) = 0;
     /// The strings of all the column's dictionaries, or none if a row may hold another.
     virtual Run dictionary(const Request& request) = 0;
+    virtual Verdict compare(const Request&) { return Verdict::NeedsReading; }
 };
 
 std::unique_ptr<TableFile> openParquet(int64_t size);

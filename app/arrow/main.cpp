@@ -32,6 +32,8 @@ std::string answerTo(Task task, const Request& request) {
     TableFile& file = fileOf(request);
     if (task == Task::Describe)
         return packed(Reply::Answer, file.describe());
+    if (task == Task::Compare)
+        return packed(Reply::Answer, file.compare(request));
     const Run run = task == Task::Read ? file.read(request) : file.dictionary(request);
     trimKept(request.bytesKept);
     return packed(Reply::Answer, run);

@@ -1,5 +1,6 @@
 #include "app/arrow/leaves.h"
 #include "app/arrow/parquet_cursor.h"
+#include "app/arrow/parquet_lists.h"
 
 #include <arrow/util/compression.h>
 #include <arrow/util/key_value_metadata.h>
@@ -8,7 +9,6 @@
 #include <parquet/file_reader.h>
 
 #include <map>
-#include <numeric>
 
 namespace tg::columnar {
 namespace {
@@ -121,6 +121,12 @@ public:
                 return RunBuilder(strings).finish();
         }
         return all.finish();
+    }
+
+    Verdict compare(const Request& request) override {
+        const std::optional<bool> found =
+            listsHaveLengths(chunkOf(request.group, request.column), request.lengths);
+        return !found ? Verdict::NeedsReading : *found ? Verdict::Yes : Verdict::No;
     }
 
 private:

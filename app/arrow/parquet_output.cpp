@@ -59,6 +59,8 @@ TypePtr typeOf(const Column& column) {
     if (column.meaning == Meaning::PictureFiles)
         return arrow::struct_({{"bytes", arrow::binary()}, {"path", arrow::utf8()}});
     TypePtr type = valueTypeOf(column);
+    if (column.isDictionary)
+        type = arrow::dictionary(type, arrow::utf8(), column.isOrdered);
     for (auto length = column.lengths.rbegin(); length != column.lengths.rend(); ++length)
         type = *length == anyLength ? arrow::list(type)
                                     : arrow::fixed_size_list(type, static_cast<int32_t>(*length));
@@ -96,7 +98,18 @@ BufferPtr decimalsOf(const RunView& run, const arrow::DecimalType& type) {
     return arrow::Buffer::FromString(std::move(stored));
 }
 
-std::shared_ptr<arrow::ArrayData> arrayOf(const RunView& run, size_t level, const TypePtr& type) {
+std::shared_ptr<arrow::ArrayData> dictionaryOf(const std::vector<std::string>& names) {
+    std::vector<int64_t> offsets{0};
+    std::string all;
+    for (const std::string& name : names)
+        offsets.push_back(std::ssize(all.append(name)));
+    return arrow::ArrayData::Make(
+        arrow::utf8(), std::ssize(names),
+        {nullptr, narrowed(offsets, "a dictionary"), arrow::Buffer::FromString(std::move(all))});
+}
+
+std::shared_ptr<arrow::ArrayData> arrayOf(const RunView& run, size_t level, const TypePtr& type,
+                                          const std::shared_ptr<arrow::ArrayData>& dictionary = nullptr) {
     const RunView::Level& own = run.levels.at(level);
     const auto array =
         arrow::ArrayData::Make(type, own.count, {own.validity.empty() ? nullptr : bitmapOf(own.validity)});
@@ -104,7 +117,7 @@ std::shared_ptr<arrow::ArrayData> arrayOf(const RunView& run, size_t level, cons
     if (type->num_fields() > 0) {
         if (type->id() == arrow::Type::LIST)
             array->buffers.push_back(narrowed(own.offsets, "the length of a list"));
-        array->child_data = {arrayOf(run, level + 1, type->field(0)->type())};
+        array->child_data = {arrayOf(run, level + 1, type->field(0)->type(), dictionary)};
     } else if (arrow::is_decimal(type->id())) {
         array->buffers.push_back(decimalsOf(run, static_cast<const arrow::DecimalType&>(*type)));
     } else if (arrow::is_base_binary_like(type->id())) {
@@ -116,6 +129,7 @@ std::shared_ptr<arrow::ArrayData> arrayOf(const RunView& run, size_t level, cons
         array->buffers.push_back(narrowed(values->span_as<int64_t>(), "a date"));
     } else {
         array->buffers.push_back(values);
+        array->dictionary = dictionary;
     }
     return array;
 }
@@ -154,6 +168,7 @@ ParquetOutput::ParquetOutput(Description table)
     bool hasPictures = false;
     for (const Column& column : m_columns) {
         hasPictures = hasPictures || column.meaning == Meaning::PictureFiles;
+        m_dictionaries.push_back(column.isDictionary ? dictionaryOf(column.dictionary) : nullptr);
         if (column.meaning != Meaning::PicturePaths)
             fields.push_back(arrow::field(column.path.at(0), typeOf(column)));
     }
@@ -167,13 +182,21 @@ ParquetOutput::ParquetOutput(Description table)
     properties.enable_page_checksum()->enable_write_page_index();
     if (hasPictures) // A page can end only after a batch.
         properties.write_batch_size(16);
+    for (const Column& column : m_columns) {
+        std::string path = column.path[0] + (column.meaning == Meaning::PictureFiles ? ".bytes" : "");
+        for (size_t level = 0; level < column.lengths.size(); ++level)
+            path += ".list.element";
+        // They seldom repeat, and trying takes most of the time.
+        if (column.meaning == Meaning::PictureFiles || dtypeKind(column.dtype) == DTypeKind::Float)
+            properties.disable_dictionary(path);
+    }
     m_writer = checked(
         parquet::arrow::FileWriter::Open(*m_schema, memoryPool(), m_sink, properties.build(),
                                          parquet::ArrowWriterProperties::Builder().store_schema()->build()));
 }
 
 void ParquetOutput::append(const std::vector<RunView>& runs) {
-    constexpr int64_t groupBytes = 64 * MiB;
+    constexpr int64_t groupBytes = 32 * MiB;
     if (m_groupBytes >= groupBytes) {
         check(m_writer->NewBufferedRowGroup());
         m_groupBytes = 0;
@@ -187,7 +210,7 @@ void ParquetOutput::append(const std::vector<RunView>& runs) {
         const auto& field = m_schema->field(static_cast<int>(arrays.size()));
         within(fmt::format("the column '{}'", field->name()), [&] {
             if (m_columns[i].meaning != Meaning::PictureFiles)
-                return arrays.push_back(arrayOf(runs[i], 0, field->type()));
+                return arrays.push_back(arrayOf(runs[i], 0, field->type(), m_dictionaries[i]));
             const auto files = arrayOf(runs[i], 0, arrow::binary());
             arrays.push_back(arrow::ArrayData::Make(field->type(), rows, {files->buffers[0]},
                                                     {files, arrayOf(runs.at(i + 1), 0, arrow::utf8())}));

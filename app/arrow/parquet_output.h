@@ -18,6 +18,8 @@ private:
     class Sink;
 
     std::vector<Column> m_columns;
+    /// For each column, or null.
+    std::vector<std::shared_ptr<arrow::ArrayData>> m_dictionaries;
     std::shared_ptr<arrow::Schema> m_schema;
     std::shared_ptr<Sink> m_sink;
     std::unique_ptr<parquet::arrow::FileWriter> m_writer;

@@ -48,12 +48,11 @@ arrow::Result<int64_t> ChunkStream::Read(int64_t length, void* out) {
 
 arrow::Result<std::shared_ptr<arrow::Buffer>> ChunkStream::Read(int64_t length) {
     length = std::clamp<int64_t>(length, 0, m_end - m_position);
-    if (std::exchange(m_passesBody, false)) {
-        m_position = m_nextPage.value_or(m_position + length);
-        return std::make_shared<arrow::Buffer>(nullptr, 0);
-    }
     std::shared_ptr<arrow::Buffer> bytes = checked(arrow::AllocateBuffer(length, memoryPool()));
-    check(Read(length, bytes->mutable_data()).status());
+    if (std::exchange(m_passesBody, false))
+        m_position = m_nextPage.value_or(m_position + length);
+    else
+        check(Read(length, bytes->mutable_data()).status());
     return bytes;
 }
 

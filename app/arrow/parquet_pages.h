@@ -50,7 +50,7 @@ public:
     int64_t pageOffset() const { return m_pageOffset; }
     int64_t position() const { return m_position; }
     void moveTo(int64_t offset) { m_position = offset; }
-    /// Arrow reads the body of a page that is filtered out. After this it gets nothing instead.
+    /// Arrow reads the body even of a page that is filtered out. After this it gets blank memory instead.
     void passBody(std::optional<int64_t> nextPage = {});
 
     arrow::Status Close() override { return {}; }

@@ -119,7 +119,10 @@ def leaves_of(name: str, array: pa.Array) -> dict[str, tuple[pa.DataType, list]]
     """Each leaf's type, and its rows as Python's lists. Times are NumPy's."""
     kind = array.type
     if isinstance(kind, pa.FixedShapeTensorType) and array.null_count == 0 and len(array):
-        return {name: (kind.value_type, array.to_numpy_ndarray().tolist())}
+        # By the specification, since to_numpy_ndarray does not undo a permutation of three axes rightly.
+        stored = array.storage.flatten().to_numpy().reshape(-1, *kind.shape)
+        axes = [axis + 1 for axis in kind.permutation or range(len(kind.shape))]
+        return {name: (kind.value_type, stored.transpose(0, *axes).tolist())}
     if isinstance(kind, pa.UuidType):
         return {name: (pa.string(), [value and str(value) for value in array.to_pylist()])}
     if isinstance(kind, pa.BaseExtensionType):

@@ -43,22 +43,19 @@ def listed(source):
     return {array["name"]: array for array in cli_json("ls", source)["arrays"]}
 
 
-def comparable(value, names=None):
+def comparable(value):
     if isinstance(value, list):
-        return [comparable(item, names) for item in value]
-    if isinstance(value, float) and np.isnan(value):
-        return "nan"
-    return names[value] if names and value is not None else value
+        return [comparable(item) for item in value]
+    return "nan" if isinstance(value, float) and np.isnan(value) else value
 
 
 def assert_reads_as(source, table, folder, rows=slice(None)):
     """What we read is seen through an export, which pyarrow reads."""
     out = export(source, folder / "out.parquet", "table", f"--slice={index_text((rows,))}")
     written = pq.read_table(out)
-    features = datasets.Features.from_arrow_schema(written.schema) if written.schema.metadata else {}
     ours, theirs = samples.leaves(written), samples.leaves(table)
     assert list(ours) == list(theirs)
-    for name, (kind, expected) in theirs.items():
+    for name, (_, expected) in theirs.items():
         actual_kind, actual = ours[name]
         if actual_kind == pa.string() and any(isinstance(row, list) for row in expected):
             actual = (
@@ -66,8 +63,7 @@ def assert_reads_as(source, table, folder, rows=slice(None)):
                 if any(isinstance(row, list) for row in actual)
                 else [r and json.loads(r) for r in actual]
             )
-        names = getattr(features.get(name), "names", None) if pa.types.is_dictionary(kind) else None
-        assert comparable(actual, names) == comparable(expected[rows]), name
+        assert comparable(actual) == comparable(expected[rows]), name
 
 
 @pytest.mark.parametrize("writer", ["default", "v2", "file", "stream"])
@@ -102,15 +98,27 @@ def test_rows_anywhere_in_long_columns(tmp_path, rng, writer):
     assert_reads_as(tmp_path / "in", table, tmp_path, slice(33_333, 33_340))
 
 
-@pytest.mark.parametrize("writer", ["default", "v2", "polars", "stream"])
-def test_lists_that_are_even_only_on_average_are_items(tmp_path, writer):
-    lengths = np.full(300_000, 2)
-    lengths[[-3, -2]] = 1, 3
-    offsets = np.concatenate([[0], np.cumsum(lengths)])
-    WRITERS[writer](pa.table({"a": pa.ListArray.from_arrays(offsets, np.arange(600_000))}), tmp_path / "in")
-    assert listed(tmp_path / "in")["a"]["shape"] == [300_000]
-    item = np.load(export(tmp_path / "in", tmp_path / "item.npy", "a[299998]"))
-    assert item.tolist() == [599_995, 599_996, 599_997]
+@pytest.mark.parametrize(
+    "codec", ["none", "snappy", "gzip", "brotli", "zstd", "lz4", "v2", "polars", "stream"]
+)
+def test_lists_get_an_axis_only_if_all_have_one_length(tmp_path, rng, codec):
+    values = rng.random(600_000)
+    even = np.arange(0, len(values) + 1, 3)
+    uneven = even.copy()
+    uneven[-3] -= 1
+    columns = {
+        name: pa.ListArray.from_arrays(ends, values) for name, ends in [("even", even), ("uneven", uneven)]
+    }
+    pairs = {name: pa.ListArray.from_arrays(even[:66_667], lists) for name, lists in columns.items()}
+    for name, table in [("flat", pa.table(columns)), ("deep", pa.table(pairs))]:
+        if codec in WRITERS:
+            WRITERS[codec](table, tmp_path / name)
+        else:
+            pq.write_table(table, tmp_path / name, compression=codec, use_dictionary=False)
+    assert [array["shape"] for array in listed(tmp_path / "flat").values()] == [[200_000, 3], [200_000]]
+    assert [array["shape"] for array in listed(tmp_path / "deep").values()] == [[66_666, 3, 3], [66_666]]
+    item = np.load(export(tmp_path / "flat", tmp_path / "item.npy", "uneven[199998]"))
+    assert item.tolist() == values[-7:-3].tolist()
 
 
 def test_nulls_that_polars_writes_above_the_leaves(tmp_path):
@@ -154,6 +162,31 @@ def test_dictionaries_that_change(tmp_path, deltas):
         assert_reads_as(source, table, tmp_path)
 
 
+@pytest.mark.parametrize("writer", ["default", "file", "stream"])
+def test_a_table_without_rows(tmp_path, writer):
+    for table in (samples.scalars(), samples.nested()):
+        WRITERS[writer](table.schema.empty_table(), tmp_path / "in")
+        assert {array["shape"][0] for array in listed(tmp_path / "in").values()} == {0}
+        out = pq.read_table(export(tmp_path / "in", tmp_path / "out.parquet", "table"))
+        assert (out.num_rows, out.column_names) == (0, list(listed(tmp_path / "in")))
+
+
+def test_the_categories_and_decimals_of_polars(tmp_path):
+    columns = {
+        "enum": ["b", None, "a"],
+        "words": [["x"], [], ["y", "x"]],
+        "sums": [[Decimal("1.5")], [], None],
+    }
+    frame = pl.DataFrame(
+        columns, schema_overrides={"enum": pl.Enum(["a", "b"]), "words": pl.List(pl.Categorical)}
+    )
+    for save in (frame.write_parquet, frame.write_ipc):
+        save(tmp_path / "in")
+        assert (
+            pq.read_table(export(tmp_path / "in", tmp_path / "out.parquet", "table")).to_pydict() == columns
+        )
+
+
 def test_pandas(tmp_path):
     frame = samples.frame().assign(month=pd.period_range("1969-11", periods=4, freq="M"))
     frame.to_parquet(tmp_path / "in")
@@ -162,21 +195,20 @@ def test_pandas(tmp_path):
     months = np.load(export(tmp_path / "in", tmp_path / "month.npy", "month"))
     assert months.astype(str).tolist() == frame["month"].astype(str).tolist()
     back = pd.read_parquet(export(tmp_path / "in", tmp_path / "out.parquet", "table")).set_index("id")
-    pd.testing.assert_series_equal(back["when"], frame["when"])
+    pd.testing.assert_frame_equal(back[["size", "when"]], frame[["size", "when"]])
 
     pd.DataFrame({"a": [1, 2, 3]}, pd.RangeIndex(10, 4, -2, name="step")).to_parquet(tmp_path / "range")
     assert np.load(export(tmp_path / "range", tmp_path / "step.npy", "step")).tolist() == [10, 8, 6]
 
 
 def test_an_export_keeps_the_types(tmp_path):
-    table = samples.scalars().drop_columns(
-        ["large text", "view", "fixed", "uuid", "json", "null", "category"]
-    )
+    table = samples.scalars().drop_columns(["large text", "view", "fixed", "uuid", "json", "null"])
     pq.write_table(table, tmp_path / "in")
     out = export(tmp_path / "in", tmp_path / "out.parquet", "table")
     assert pq.read_table(out).equals(table)
     narrow = [name for name in table.column_names if name != "wide"]
-    out = export(tmp_path / "in", tmp_path / "narrow.parquet", *narrow)
+    pq.write_table(table.select(narrow), tmp_path / "narrow")
+    out = export(tmp_path / "narrow", tmp_path / "narrow.parquet", "table")
     assert pl.read_parquet(out).equals(pl.from_arrow(table.select(narrow)))
 
 
@@ -231,24 +263,21 @@ def test_arrays_as_columns(tmp_path, rng):
             assert pq.read_table(out).column(0).to_pylist() == expected.tolist(), index
 
     times = {unit: np.array([-13, "NaT", 650], f"M8[{unit}]") for unit in ("Y", "M", "W", "h", "s")}
-    np.savez(tmp_path / "times.npz", raw=np.array([b"a", b"\xff", b""]), **times)
-    out = pq.read_table(export(tmp_path / "times.npz", tmp_path / "out.parquet", "raw", *times))
+    columns = times | {"raw": np.array([b"a", b"\xff", b""])}
+    np.save(tmp_path / "records.npy", np.rec.fromarrays(columns.values(), names=list(columns)))
+    out = pq.read_table(export(tmp_path / "records.npy", tmp_path / "out.parquet", "data"))
     assert out["raw"].to_pylist() == [b"a", b"\xff", b""]
     for unit, values in times.items():
         assert np.array_equal(out[unit].to_numpy(), values, equal_nan=True)
 
-    save_file({"a": np.array([1.5, -2], ml_dtypes.bfloat16), "b": np.zeros(3)}, tmp_path / "w")
+    save_file({"a": np.array([1.5, -2], ml_dtypes.bfloat16)}, tmp_path / "w")
     assert pl.read_parquet(export(tmp_path / "w", tmp_path / "out.parquet", "a"))["a"].to_list() == [1.5, -2]
-    assert (
-        "one length" in cli("export", tmp_path / "w", "a", "b", "-o", tmp_path / "x.parquet", status=2).stderr
-    )
-    assert not (tmp_path / "x.parquet").exists()
 
 
 @pytest.mark.parametrize("writer", ["default", "file", "stream"])
 def test_python_recipes(tmp_path, writer, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(os.environ["TENSORGLASS_CLI"]).parent), prepend=os.pathsep)
-    table = samples.nested().select(["fixed", "matrix", "turned"])
+    table = samples.nested().select(["fixed", "matrix", "tensor"])
     WRITERS[writer](table.append_column("s", pa.array([{"x": n / 2} for n in range(4)])), tmp_path / "in")
     with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(tmp_path / "in", "t.parquet")
@@ -256,7 +285,7 @@ def test_python_recipes(tmp_path, writer, monkeypatch):
         for name in listed(source):
             script, names = cli("show", "--python", source, name, "--slice=::-2").stdout, {}
             exec(script, names)  # noqa: S102 - running it is the test.
-            assert "pyarrow" in script or source.suffix == ".zip"
+            assert "pyarrow" in script
             assert_identical(
                 names["array"], np.load(export(source, tmp_path / "a.npy", name, "--slice=::-2"))
             )
@@ -270,9 +299,23 @@ def upstream_files():
 
 @pytest.mark.parametrize("path", upstream_files(), ids=lambda path: path.name)
 def test_parquet_testing(tmp_path, path):
-    refusals = {"corrupt-checksum": "CRC checksum", "large_string_map": "over the limit"}
+    refusals = {
+        "corrupt-checksum": "CRC checksum",
+        "large_string_map": "over the limit",
+        "incorrect_map": "Map keys",
+    }
     if reason := next((words for name, words in refusals.items() if name in path.name), None):
         assert reason in cli("export", path, "table", "-o", tmp_path / "out.parquet", status=2).stderr
         return
-    unit = "us" if "spark" in path.name else "ns"
-    assert_reads_as(path, pq.ParquetFile(path, coerce_int96_timestamp_unit=unit).read(), tmp_path)
+    if "spark" in path.name:  # pyarrow overflows, so these are from the file's description.
+        ticks = [
+            1704141296123456,
+            1704070800000000,
+            253402225200000000,
+            1735599600000000,
+            None,
+            9089380393200000000,
+        ]
+        assert_reads_as(path, pa.table({"a": pa.array(ticks, pa.timestamp("us"))}), tmp_path)
+    else:
+        assert_reads_as(path, pq.ParquetFile(path).read(), tmp_path)

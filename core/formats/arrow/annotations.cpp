@@ -171,7 +171,7 @@ std::vector<KeyValue> metadataFor(const std::vector<Column>& columns,
         const Column& column = columns[i];
         if (column.meaning == Meaning::PictureFiles)
             features.emplace_back(column.path[0], R"({"_type": "Image"})");
-        if (!categories[i])
+        if (!categories[i] || column.isDictionary)
             continue;
         const bool fits = isClassLabel(*categories[i]);
         std::vector<std::string> names;

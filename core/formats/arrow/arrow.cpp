@@ -140,10 +140,7 @@ SourcePtr openTable(const Input& input, Container container, Job& job) {
     for (const int64_t rows : description.groupRows)
         file.groupBounds.push_back(checkedAdd(file.rows(), rows));
     const int64_t rows = file.rows();
-    // Each column has a list of its chunks, so this bounds what a few bytes can make us allocate.
-    if (constexpr int64_t mostCells = int64_t{1} << 42;
-        rows > mostCells / std::max<int64_t>(1, std::ssize(description.columns)))
-        fail(ErrorKind::OverLimit, "its {} rows are over the limit of 2^42 cells", formatCount(rows));
+    file.columns = std::ssize(description.columns);
 
     const Annotations annotations(description.metadata);
     std::vector<Array> columns =
@@ -160,6 +157,10 @@ SourcePtr openTable(const Input& input, Container container, Job& job) {
         listing.attributes.emplace_back("created by", description.writer);
     listing.attributes.append(annotations.attributes());
     listing.warnings = annotations.warnings();
+    if (description.surplusBytes > 0)
+        listing.problems.emplace_back(ErrorKind::Damaged,
+                                      fmt::format("{} after the end of the stream went unread",
+                                                  formatCount(description.surplusBytes, "byte")));
     if (description.isCutShort) {
         const std::string sentence =
             fmt::format("the file is truncated: it ends inside the record batch that follows {}",

@@ -64,13 +64,18 @@ Bytes ServedFile::ask(Task task, Request request, bool mustTakeTurns, Job& job) 
     request.file = m_identity.file;
     request.container = m_identity.container;
     request.fileSize = m_identity.fileSize;
-    request.bytesKept = std::clamp(job.runtime().memoryBudget() / 16, 16 * MiB, 256 * MiB);
+    // A compressed buffer of Arrow IPC has no pages, so one that is dropped must be read from its start
+    // again.
+    const int64_t share = mustTakeTurns && request.container != Container::Parquet ? 4 : 16;
+    request.bytesKept = std::max(job.runtime().memoryBudget() / share, 16 * MiB);
     const HelperPool::Topic topic{qHashMulti(0, request.file, request.column, request.group),
                                   mustTakeTurns ? std::optional(request.first) : std::nullopt};
     Frame reply;
     bool wasReadDirectly = false;
     const auto converse = [&](const os::Channel& channel) {
-        const std::optional<int> descriptor = m_bytes->descriptor();
+        // A file that may be written in place must pass through the source, which notes what it gave.
+        const std::optional<int> descriptor =
+            m_bytes->hints().revocable ? std::nullopt : m_bytes->descriptor();
         wasReadDirectly = descriptor.has_value();
         channel.send(packed(task, request), descriptor);
         // Whoever holds the cache's memory may be waiting for this helper, so this must not wait for them.

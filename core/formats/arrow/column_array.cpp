@@ -278,6 +278,9 @@ Array arrayOfColumn(ColumnPlan given) {
     array.timeZone = column.timeZone;
     array.categories = plan.annotation.categories;
     if (!plan.dictionary.empty()) {
+        array.header.emplace_back("dictionary entries", ItemCount{std::ssize(plan.dictionary)});
+        if (column.isOrdered)
+            array.header.emplace_back("ordered", true);
         Categories names;
         for (const std::string& name : plan.dictionary)
             names.emplace_hint(names.end(), names.size(), name);

@@ -9,38 +9,66 @@ bool isOpen(std::span<const int64_t> lengths) {
     return std::ranges::count(lengths, anyLength) > 0;
 }
 
-/// Nothing if it was settled early, or if the column is damaged, which reading it will then say.
-std::optional<Survey> surveyed(StoredColumn& stored, const std::function<bool(const Survey&)>& isSettled,
-                               Job& job) {
-    const auto found = attempt([&] { return stored.survey(isSettled, job); });
+/// Nothing if the column is damaged, which reading it will then say.
+template <typename Probe> auto probed(const Probe& probe) -> decltype(probe()) {
+    const auto found = attempt(probe);
     if (!found && (found.error().kind() == ErrorKind::Io || found.error().kind() == ErrorKind::Changed))
         throw found.error();
-    if (!found || !*found)
-        return std::nullopt;
-    stored.column.rows = (*found)->lacksRows ? Presence::Gappy : Presence::Whole;
-    stored.column.values = (*found)->lacksAny ? Presence::Gappy : Presence::Whole;
-    return *found;
+    return found ? *found : std::nullopt;
+}
+
+std::optional<Survey> surveyed(StoredColumn& stored, const std::function<bool(const Survey&)>& isSettled,
+                               Job& job) {
+    const std::optional<Survey> found = probed([&] { return stored.survey(isSettled, job); });
+    if (found) {
+        stored.column.rows = found->lacksRows ? Presence::Gappy : Presence::Whole;
+        stored.column.values = found->lacksAny ? Presence::Gappy : Presence::Whole;
+    }
+    return found;
+}
+
+/// The quick way for a large Parquet column, such as one of embeddings. It gives `lengths` with a Yes.
+Verdict compareWithFirstRows(const StoredColumn& stored, Shape& lengths, Allowance& allowance, Job& job) {
+    // The start of a page is at most about this part of it.
+    constexpr int64_t share = 8;
+    if (stored.file().served.container() != Container::Parquet || stored.file().isRemote() ||
+        stored.column.surveyBytes <= MiB || !allowance.spend(stored.column.surveyBytes / share))
+        return Verdict::NeedsReading;
+    const auto compare = [&]() -> std::optional<Verdict> {
+        const std::optional<Shape> first = stored.lengthsAtStart(job);
+        if (!first)
+            return Verdict::No;
+        // A null list would pass for one of a single item.
+        if (std::ranges::min(*first) < 2 || stored.evenShare() != elementCount(*first))
+            return Verdict::NeedsReading;
+        const Verdict verdict = stored.compareLists(*first, job);
+        lengths = verdict == Verdict::Yes ? *first : lengths;
+        return verdict;
+    };
+    return probed(compare).value_or(Verdict::NeedsReading);
 }
 
 /// Nothing in a header proves that lists have one length. It can only rule that out.
 void planLists(StoredColumn& stored, ColumnPlan& plan, Allowance& allowance, Job& job) {
-    const bool mayBeEven = stored.evenShare().has_value();
     const bool mayBeJagged = isOpen(std::span(plan.lengths).subspan(1));
-    plan.form = mayBeJagged ? ColumnPlan::Form::Text : ColumnPlan::Form::Items;
-    if (stored.file().rows() == 0) {
-        plan.form = ColumnPlan::Form::Items;
-    } else if (!mayBeEven && !mayBeJagged) {
+    const Verdict isEven =
+        stored.evenShare() ? compareWithFirstRows(stored, plan.lengths, allowance, job) : Verdict::No;
+    if (isEven == Verdict::Yes)
         return;
-    } else if (!allowance.spend(stored.column.surveyBytes)) {
+    plan.form = ColumnPlan::Form::Items;
+    if (stored.file().rows() == 0 || (isEven == Verdict::No && !mayBeJagged))
+        return;
+    plan.form = mayBeJagged ? ColumnPlan::Form::Text : plan.form;
+    if (!allowance.spend(stored.column.surveyBytes)) {
         plan.annotation.notes.emplace_back("It is too large to compare the lengths of its lists on opening.");
-    } else {
-        const auto isSettled = [&](const Survey& found) {
-            return mayBeJagged ? !found.hasRectangularRows : isOpen(found.lengths);
-        };
-        if (const std::optional<Survey> found = surveyed(stored, isSettled, job)) {
-            plan.form = isOpen(found->lengths) ? ColumnPlan::Form::Items : ColumnPlan::Form::Regular;
-            plan.lengths = found->lengths;
-        }
+        return;
+    }
+    const auto isSettled = [&](const Survey& found) {
+        return mayBeJagged ? !found.hasRectangularRows : isOpen(found.lengths);
+    };
+    if (const std::optional<Survey> found = surveyed(stored, isSettled, job)) {
+        plan.form = isOpen(found->lengths) ? ColumnPlan::Form::Items : ColumnPlan::Form::Regular;
+        plan.lengths = found->lengths;
     }
 }
 
@@ -90,7 +118,8 @@ ColumnPlan planColumn(StoredColumn stored, Annotation annotation, Allowance& all
             surveyed(
                 stored, [](const Survey& found) { return found.lacksAny; }, job);
     }
-    if (plan.form == ColumnPlan::Form::Regular && column.values == Presence::Whole)
+    // No row has more values than its shape, so if the total is right, none has fewer.
+    if (plan.form == ColumnPlan::Form::Regular && stored.evenShare() == elementCount(plan.lengths))
         stored.valuesInRow = elementCount(plan.lengths);
     if (column.rows != Presence::Whole && plan.form != ColumnPlan::Form::Regular)
         column.values = std::max(column.values, column.rows);

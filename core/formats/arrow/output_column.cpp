@@ -111,7 +111,8 @@ void OutputColumn::chooseType() {
     if (array.pictures()) {
         m_column.dtype = DType::String;
         m_column.meaning = Meaning::PictureFiles;
-    } else if (array.exactText && fact("precision") && fact("scale")) {
+    } else if ((array.exactText || (array.items() && array.dtype == DType::String)) && fact("precision") &&
+               fact("scale")) {
         m_column.dtype = DType::String;
         m_column.meaning = Meaning::Decimal;
         // Parquet has no negative scales.
@@ -125,6 +126,12 @@ void OutputColumn::chooseType() {
             array.exactText && array.dtype >= DType::TimeDelta ? Meaning::TimeOfDay : Meaning::Plain;
     } else if (kind == DTypeKind::Float && (array.dtype == DType::BFloat16 || dtypeSize(array.dtype) == 1)) {
         m_column.dtype = DType::Float32;
+    } else if (categories() && isClassLabel(*array.categories) && fact("dictionary entries") &&
+               kind == DTypeKind::Signed) {
+        m_column.isDictionary = true;
+        m_column.isOrdered = array.header.find("ordered").has_value();
+        for (const auto& [code, label] : *array.categories)
+            m_column.dictionary.push_back(label);
     } else if (categories() && isClassLabel(*array.categories)) {
         m_column.dtype = DType::Int64; // `datasets` knows no other ClassLabel.
     } else if (array.isBinary) {

@@ -73,7 +73,9 @@ void writeParquet(const ExportRequest& request, OutputFile& out, Job& job) {
     int64_t values = 0;
     for (const ExportItem& item : request.items)
         values += rows > 0 ? elementCount(item.slice.shape()) / rows : 0;
-    const int64_t batchBytes = std::clamp(job.runtime().memoryBudget() / 32, MiB, 16 * MiB);
+    // Each column costs a read for each batch, so a wide table gets larger ones.
+    const int64_t batchBytes = std::clamp(std::ssize(columns) * 64 * KiB, 4 * MiB,
+                                          std::max(4 * MiB, job.runtime().memoryBudget() / 16));
     // How large the rows are shows only as they are read.
     for (int64_t first = 0, count = 1; first < rows;) {
         count = std::min(count, rows - first);

@@ -36,8 +36,10 @@ struct ColumnRecipe {
 
 PythonRecipe pyarrowRecipe(const ColumnPlan& plan, const Array& array) {
     const Column& column = plan.stored->column;
-    const bool isTensor = plan.annotation.tensorShape && column.lengths.size() == 1 &&
-                          column.dtype != DType::Bool && dtypeKind(column.dtype) < DTypeKind::Time;
+    // pyarrow does not undo every permutation rightly.
+    const bool isTensor = plan.annotation.tensorShape && plan.annotation.permutation.empty() &&
+                          column.lengths.size() == 1 && column.dtype != DType::Bool &&
+                          dtypeKind(column.dtype) < DTypeKind::Time;
     // The path does not say where its lists lie among its structs. The unit of a time may be our own choice.
     const bool isPlain = column.meaning == Meaning::Plain && dtypeKind(column.dtype) < DTypeKind::Time &&
                          !column.isDictionary && (column.extension.empty() || isTensor) &&

@@ -8,8 +8,8 @@ namespace tg::columnar {
 namespace {
 
 constexpr int64_t usualChunkBytes = MiB;
-/// A few bytes of a file can claim any number of rows, so chunks grow rather than pass this number.
-constexpr int64_t mostChunks = 1 << 20;
+/// A few bytes of a file can claim any number of rows, so chunks grow rather than pass this number in all.
+constexpr int64_t mostChunks = 1 << 22;
 
 Survey surveyOf(const HeldRun& run, const Shape& declared) {
     Survey found{declared, run.hasRectangularRows(declared), !run.levels[0].validity.empty(), run.lacksAny()};
@@ -34,7 +34,7 @@ StoredColumn::StoredColumn(std::shared_ptr<const TableFile> file, int64_t number
     const int64_t mostRows = column.dtype == DType::String ? 16 * KiB : 256 * KiB;
     const auto rowsInChunk = [&](size_t group) {
         return std::max(std::clamp<int64_t>(usualChunkBytes / rowBytes(group), 1, mostRows),
-                        divideUp(m_file->rows(), mostChunks));
+                        divideUp(m_file->rows(), std::max<int64_t>(KiB, mostChunks / m_file->columns)));
     };
     if (column.parts.size() == 1) {
         m_cuts = AxisCuts::every(rowsInChunk(0), m_file->rows());
@@ -100,9 +100,13 @@ HeldRun StoredColumn::read(int64_t chunk, Job& job) const {
     if ((column.values == Presence::Whole && run.lacksAny()) ||
         (column.rows == Presence::Whole && !run.levels[0].validity.empty()))
         fail(ErrorKind::Damaged, "it is damaged: it has nulls, but the file's statistics count none");
-    // The checksum of a zip or gzip around the file covers all of it.
-    if (const ByteSource& bytes = m_file->served.bytes(); job.priority() == Priority::Background)
-        chunk + 1 == m_cuts.parts() ? bytes.verify(job) : bytes.verifyPart(job);
+    // The checksum of a zip or gzip around the file covers all of it, so a small read of a large file skips
+    // it.
+    const ByteSource& bytes = m_file->served.bytes();
+    const bool isThorough =
+        job.priority() == Priority::Background && (bytes.hints().sequential || chunk + 1 == m_cuts.parts());
+    if (isThorough || bytes.hints().revocable || bytes.sizeBound() <= 8 * MiB)
+        bytes.verify(job);
     return run;
 }
 
@@ -151,6 +155,26 @@ std::optional<Survey> StoredColumn::survey(const std::function<bool(const Survey
     job.forEach(std::ssize(column.parts), surveyGroup,
                 m_file->isRemote() ? Workload::Waiting : Workload::Decoding);
     return isOver ? std::nullopt : std::optional(all);
+}
+
+std::optional<Shape> StoredColumn::lengthsAtStart(Job& job) const {
+    const Shape lengths = surveyOf(request(0, true, job), column.lengths).lengths;
+    return std::ranges::count(lengths, anyLength) == 0 ? std::optional(lengths) : std::nullopt;
+}
+
+Verdict StoredColumn::compareLists(const Shape& lengths, Job& job) const {
+    std::atomic<Verdict> verdict = Verdict::Yes;
+    const auto compareGroup = [&](int64_t group) {
+        if (verdict != Verdict::Yes || m_file->rowsOf(group) == 0)
+            return;
+        const Request request{.column = m_number, .group = group, .lengths = lengths};
+        if (const auto found = unpacked<Verdict>(m_file->served.ask(Task::Compare, request, false, job));
+            found != Verdict::Yes)
+            verdict = found;
+    };
+    job.forEach(std::ssize(column.parts), compareGroup,
+                m_file->isRemote() ? Workload::Waiting : Workload::Decoding);
+    return verdict;
 }
 
 std::vector<std::string> StoredColumn::dictionary(Job& job) const {

@@ -11,6 +11,7 @@ struct TableFile {
     ServedFile served;
     /// The first row of each group, and then the number of rows.
     std::vector<int64_t> groupBounds;
+    int64_t columns = 0;
 
     int64_t rows() const { return groupBounds.back(); }
     int64_t rowsOf(size_t group) const { return groupBounds[group + 1] - groupBounds[group]; }
@@ -51,6 +52,11 @@ public:
 
     /// Reads until `isSettled` says that no more can change the caller's mind, and then gives nothing.
     std::optional<Survey> survey(const std::function<bool(const Survey&)>& isSettled, Job& job) const;
+    /// For each level, the length that all its lists have in the first chunk.
+    std::optional<Shape> lengthsAtStart(Job& job) const;
+    /// Whether all rows have lists of these lengths, each at least 2. It reads a small part of what `survey`
+    /// does.
+    Verdict compareLists(const Shape& lengths, Job& job) const;
     /// The distinct strings of its dictionaries, or none if a row may hold another, or if they are very many.
     std::vector<std::string> dictionary(Job& job) const;
 

@@ -18,7 +18,7 @@ HelperPool::Slot* HelperPool::slotFor(const Topic& topic) {
 }
 
 HelperPool::Slot& HelperPool::claim(const Topic& topic, const Job& job) {
-    constexpr size_t topicsKept = 64;
+    constexpr size_t topicsKept = 512;
     std::unique_lock lock(m_mutex);
     const auto ticket = m_waiting.emplace(topic.key, topic.turn.value_or(INT64_MAX));
     const auto leave = qScopeGuard([&] {

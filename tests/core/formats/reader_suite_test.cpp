@@ -4,6 +4,7 @@
 //             "error" with words of the reason, or neither for an array too large to read whole
 //   "also"    optional: more arrays of that form, which are found by name but not listed
 //   "error"   in place of all these: words of the reason why the file does not open
+#include "core/formats/arrow/arrow.h"
 #include "core/formats/open_source.h"
 #include "core/formats/url/url.h"
 #include "tests/support/files.h"
@@ -70,6 +71,9 @@ QJsonDocument expectedOf(const std::string& name) {
 
 void checkSource(const std::function<SourcePtr(Job&)>& open, const QJsonDocument& expected, int slices) {
     ASSERT_TRUE(expected.isObject());
+    if (const std::string format = textOf(expected[u"format"]);
+        (format == "parquet" || format == "arrow") && !hasApacheArrow())
+        GTEST_SKIP() << "this build has no Apache Arrow";
     TestJob job;
     if (expected[u"error"].isString()) {
         EXPECT_THAT(errorOf([&] { open(job)->allArrays(job); }).message(),

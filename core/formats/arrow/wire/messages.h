@@ -11,6 +11,7 @@ enum class Task {
     Describe,   ///< Request. The answer is a Description.
     Read,       ///< Request. The answer is a Run.
     Dictionary, ///< Request. The answer is a Run of strings, which is empty if a row may hold another.
+    Compare,    ///< Request. The answer is a Verdict on whether all lists in a group have its `lengths`.
     Create,     ///< Description, of the file that is to be written.
     Append,     ///< A Run for each Column.
     Finish,
@@ -40,12 +41,15 @@ struct Request {
     int64_t valuesInRow = 0;
     /// Only the lengths of the lists, and what is missing.
     bool skipsValues = false;
+    std::vector<int64_t> lengths;
 
     auto members() {
         return std::tie(file, container, fileSize, bytesKept, column, group, first, rows, valuesInRow,
-                        skipsValues);
+                        skipsValues, lengths);
     }
 };
+
+enum class Verdict { Yes, No, NeedsReading };
 
 enum class Meaning {
     Plain,
@@ -87,6 +91,9 @@ struct Column {
     std::string extension;
     std::string extensionMetadata;
     bool isDictionary = false;
+    bool isOrdered = false;
+    /// For writing: what the integers of a dictionary stand for.
+    std::vector<std::string> dictionary;
     /// Whether a row may be null, and whether anything at any depth may be.
     Presence rows = Presence::Whole;
     Presence values = Presence::Whole;
@@ -101,8 +108,8 @@ struct Column {
 
     auto members() {
         return std::tie(path, lengths, dtype, meaning, typeName, timeZone, precision, scale, extension,
-                        extensionMetadata, isDictionary, rows, values, problem, codec, storedBytes,
-                        surveyBytes, seeksCheaply, parts);
+                        extensionMetadata, isDictionary, isOrdered, dictionary, rows, values, problem, codec,
+                        storedBytes, surveyBytes, seeksCheaply, parts);
     }
 };
 
@@ -121,8 +128,10 @@ struct Description {
     std::string writer;
     /// If set, the file ends in the middle of a batch, which is not among the groups.
     bool isCutShort = false;
+    /// What follows the mark that ends a stream.
+    int64_t surplusBytes = 0;
 
-    auto members() { return std::tie(groupRows, columns, metadata, writer, isCutShort); }
+    auto members() { return std::tie(groupRows, columns, metadata, writer, isCutShort, surplusBytes); }
 };
 
 /// Consecutive rows of a column. The first level has a slot for each row, the next one for each item of the
