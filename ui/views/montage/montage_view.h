@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/render/gaps.h"
 #include "ui/views/montage/montage_canvas.h"
 #include "ui/views/view.h"
 #include "ui/widgets/cell_text.h"
@@ -16,7 +17,7 @@ public:
     explicit MontageView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override {
-        return shown.array->dtype != DType::String && shown.array->isRegular() &&
+        return isPlottable(*shown.array) &&
                shown.array->shape.size() >= 2;
     }
     void present(const ArrayRef& shown, const SliceState& state) override;

@@ -1,5 +1,6 @@
 #include "ui/views/plot/lines_view.h"
 
+#include "core/render/gaps.h"
 #include "ui/state/axis_text.h"
 #include "ui/support/text.h"
 #include "ui/views/plot/plot_view.h"
@@ -69,7 +70,7 @@ LinesView::LinesView(JobRunner& jobs)
 }
 
 bool LinesView::accepts(const ArrayRef& shown) const {
-    return shown.array->dtype != DType::String && shown.array->isRegular() && !shown.array->shape.empty();
+    return isPlottable(*shown.array) && !shown.array->shape.empty();
 }
 
 bool LinesView::isListed(const ArrayRef& shown) const {
@@ -304,7 +305,7 @@ void LinesView::showReadout() {
                 read.emplace(*array, spec.boxOf({0, column, all.rows, 1}), job);
             for (int64_t row = 0; row < all.rows; ++row) {
                 const QString value = !read ? tr("none")
-                                      : isMasked(*array, *read, row)
+                                      : read->isMissing(row) || isMasked(*array, *read, row)
                                           ? tr("missing")
                                           : followedByUnit(shownText(read->textAt(row)), array->unit);
                 values << names[values.size()] + ": " + value;

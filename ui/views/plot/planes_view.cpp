@@ -1,5 +1,6 @@
 #include "ui/views/plot/planes_view.h"
 
+#include "core/render/gaps.h"
 #include "ui/state/axis_text.h"
 #include "ui/views/plot/plot_view.h"
 #include "ui/views/plot/section.h"
@@ -120,7 +121,7 @@ void PlanesView::connectSections() {
 bool PlanesView::accepts(const ArrayRef& shown) const {
     const Array& array = *shown.array;
     const int colours = SliceState(array).plane().channelAxis != noAxis ? 1 : 0;
-    return array.dtype != DType::String && array.isRegular() &&
+    return isPlottable(array) &&
            longAxes(Slice::all(array.shape)) >= 3 + colours;
 }
 

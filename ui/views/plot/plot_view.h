@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/render/gaps.h"
 #include "ui/views/view.h"
 #include "ui/widgets/cell_text.h"
 #include "ui/widgets/plot/canvas.h"
@@ -31,7 +32,7 @@ public:
 
     QToolButton* profileToggle() const override;
     bool accepts(const ArrayRef& shown) const override {
-        return shown.array->dtype != DType::String && shown.array->isRegular();
+        return isPlottable(*shown.array);
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;

@@ -1,7 +1,8 @@
 #include "ui/views/scatter/scatter_view.h"
 
 #include "core/analysis/derive/reshape.h"
-#include "core/engine/slicer.h"
+#include "core/engine/cells.h"
+#include "core/render/gaps.h"
 #include "ui/state/axis_text.h"
 #include "ui/support/text.h"
 #include "ui/views/scatter/scatter_canvas.h"
@@ -53,8 +54,7 @@ ScatterView::ScatterView(JobRunner& jobs)
 
 bool ScatterView::accepts(const ArrayRef& shown) const {
     const Array& array = *shown.array;
-    return array.dtype != DType::String && dtypeKind(array.dtype) != DTypeKind::Complex &&
-           array.isRegular() && elementCount(array.shape) > 0;
+    return isPlottable(array) && dtypeKind(array.dtype) != DTypeKind::Complex && elementCount(array.shape) > 0;
 }
 
 void ScatterView::setCompanions(const std::vector<FoundCompanion>& companions) {
@@ -158,7 +158,9 @@ void ScatterView::showLegend() {
         if (pairs > 0)
             parts << text.arg(shownText(formatCount(pairs)));
     };
-    note(m_summary->pairs - m_summary->withNan - m_summary->withInf - grid.inside, tr("%1 out of sight"));
+    note(m_summary->pairs - m_summary->withMissing - m_summary->withNan - m_summary->withInf - grid.inside,
+         tr("%1 out of sight"));
+    note(m_summary->withMissing, tr("%1 with a missing value"));
     note(m_summary->withNan, tr("%1 not drawn for NaN"));
     note(m_summary->withInf, tr("%1 not drawn for Inf"));
     const auto swatch = [&](int64_t count) {
@@ -184,7 +186,7 @@ void ScatterView::showReadout() {
     const auto describe = [x = m_flatX, y = m_flatY, xUnit = m_x.array->unit, shown = m_y.array,
                            first = dots->grid.firsts[*bin], count = dots->grid.counts[*bin]](Job& job) {
         const auto valueOf = [&](const Array& array, const std::string& unit) {
-            return followedByUnit(shownText(readBox(array, {Range::only(first)}, job).textAt(0)), unit);
+            return followedByUnit(shownText(Cells(array, {Range::only(first)}, job).textAt(0)), unit);
         };
         QStringList index;
         int64_t rest = first;

@@ -1,5 +1,7 @@
 #include "ui/widgets/plot/plane_canvas.h"
 
+#include "core/render/gaps.h"
+
 #include <QPainter>
 
 namespace tg::ui {
@@ -66,7 +68,9 @@ QString PlaneCanvas::cellText(const Plane& plane, int64_t row, int64_t column, i
         return {};
     for (int64_t channel = 0; channel < plane.channels; ++channel) {
         const double value = plane.values[(channel * plane.height() + row) * plane.width() + column];
-        if (kind == DTypeKind::Complex || kind == DTypeKind::Bool || (kind == DTypeKind::Float && digits > 0))
+        if (isGap(value))
+            lines << QString();
+        else if (kind == DTypeKind::Complex || kind == DTypeKind::Bool || (kind == DTypeKind::Float && digits > 0))
             lines << QString::number(value, 'g', digits > 0 ? digits : 7);
         else
             lines << QString::fromStdString(

@@ -81,10 +81,8 @@ QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype)
         if (occurs)
             legend += QString("&nbsp; <font color='%1'>■</font> %2").arg(QColor(colour).name(), meaning);
     };
-    explain(range.hasNan, scale.colourOfNan(),
-            scale.isNanMissing                    ? QObject::tr("missing")
-            : dtypeKind(dtype) == DTypeKind::Time ? "NaT"
-                                                  : "NaN");
+    explain(range.hasGaps || (range.hasNan && scale.isNanMissing), missingColour, QObject::tr("missing"));
+    explain(range.hasNan && !scale.isNanMissing, nanColour, dtypeKind(dtype) == DTypeKind::Time ? "NaT" : "NaN");
     explain(range.hasPlusInf, plusInfColour, "+Inf");
     explain(range.hasMinusInf, minusInfColour, "−Inf");
     explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");

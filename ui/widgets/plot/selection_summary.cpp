@@ -14,6 +14,8 @@ std::string lineOf(const Statistics& statistics, const Array& array) {
     const DType dtype = array.dtype;
     const DTypeKind kind = dtypeKind(dtype);
     std::vector parts{formatCount(statistics.count, kind == DTypeKind::Complex ? "magnitude" : "value")};
+    if (statistics.missing > 0)
+        parts.push_back(formatCount(statistics.missing) + " missing");
     if (statistics.nan > 0)
         parts.push_back(formatCount(statistics.nan) + (masksWithNan(array)       ? " missing"
                                                        : kind == DTypeKind::Time ? " NaT"
@@ -39,7 +41,7 @@ std::string lineOf(const Statistics& statistics, const Array& array) {
 } // namespace
 
 std::optional<NumericPart> numbersIn(const ArrayPtr& array, PlaneSpec spec, const CellRect& cells) {
-    if (!array)
+    if (!array || array->pictures())
         return std::nullopt;
     spec.box = spec.boxOf(cells);
     if (array->dtype != DType::String)
@@ -48,7 +50,7 @@ std::optional<NumericPart> numbersIn(const ArrayPtr& array, PlaneSpec spec, cons
         return std::nullopt;
     const ArrayPtr& field = array->table()->columns[spec.box.back().start].values;
     spec.box.pop_back();
-    if (field->dtype == DType::String || field->shape.size() != spec.box.size())
+    if (field->dtype == DType::String || field->pictures() || field->shape.size() != spec.box.size())
         return std::nullopt;
     for (int* axis : {&spec.rowAxis, &spec.columnAxis})
         *axis = *axis == std::ssize(spec.box) ? noAxis : *axis;
