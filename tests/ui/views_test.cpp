@@ -10,7 +10,6 @@
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QSlider>
-#include <QSpinBox>
 #include <QTableView>
 #include <QTest>
 
@@ -254,7 +253,7 @@ private Q_SLOTS:
         QCOMPARE(readFile(m_scratch.path("pick.csv")), "104.0,106.0,108.0\n94.0,96.0,98.0\n");
     }
 
-    void theTableIsExactAndPagesThroughAnyLength() {
+    void theTableIsExactAndScrollsThroughAnyLength() {
         Driver user;
         user.drop({writeNpy(m_scratch, "ids.npy", DType::Int64, {250'000},
                             [](int64_t i) { return INT64_MAX - i; })});
@@ -263,10 +262,9 @@ private Q_SLOTS:
         const QAbstractItemModelTester tester(table.model());
         QCOMPARE(table.model()->index(1, 0).data().toString(), "9223372036854775806");
 
-        user.widget<QSpinBox>("rowPage").setValue(3);
         table.setFocus();
         user.press("Ctrl+End");
-        QCOMPARE(table.model()->headerData(49'999, Qt::Vertical).toString(), "249999");
+        QCOMPARE(table.model()->headerData(table.currentIndex().row(), Qt::Vertical).toString(), "249999");
         QCOMPARE(table.currentIndex().data().toString(), QString::number(INT64_MAX - 249'999));
         user.press("Ctrl+C");
         QCOMPARE(QApplication::clipboard()->text(), QString::number(INT64_MAX - 249'999));

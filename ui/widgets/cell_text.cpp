@@ -19,7 +19,9 @@ std::string describeCell(const Array& array, const PlaneSpec& spec, int64_t row,
     bool hasValue = false;
     for (int64_t i = 0; i < read.count(); ++i) {
         const bool isMissing = read.isMissing(i) || isMasked(array, read, i);
-        const std::string text = isMissing ? "missing" : read.textAt(i);
+        std::string text = isMissing ? "missing" : read.textAt(i, longestString);
+        if (const std::optional<std::string_view> name = read.classAt(i); name && !isMissing)
+            text += fmt::format(" {}", *name);
         hasValue = hasValue || !isMissing;
         values += (i > 0 ? ", " : "") + (text.size() > longestString
                                              ? fmt::format("a string of {}", formatBytes(std::ssize(text)))

@@ -39,15 +39,36 @@ void addActions(Workbench& workbench) {
     QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);
 }
 
+void addTableActions(Workbench& workbench, TableView& table) {
+    auto* goTo = new QAction(QObject::tr("Go to a Row"), &workbench);
+    goTo->setShortcut(QKeySequence("Ctrl+G"));
+    QObject::connect(goTo, &QAction::triggered, &table, &TableView::askForRow);
+    workbench.addMenuAction(Workbench::Menu::Go, goTo);
+
+    auto* values = new QAction(QObject::tr("Values of the Row"), &workbench);
+    values->setShortcut(QKeySequence("Ctrl+R"));
+    QObject::connect(values, &QAction::triggered, table.rowToggle(), &QToolButton::toggle);
+    workbench.addMenuAction(Workbench::Menu::View, values);
+
+    const auto enable = [&workbench, &table, goTo, values] {
+        goTo->setEnabled(workbench.currentView() == &table);
+        values->setEnabled(workbench.currentView() == &table && !table.rowToggle()->isHidden());
+    };
+    enable();
+    QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);
+}
+
 } // namespace
 
 void installPlots(Workbench& workbench) {
     workbench.addView(new PlaneView(PlaneView::Kind::Heatmap, workbench.jobs()));
     workbench.addView(new PlaneView(PlaneView::Kind::Image, workbench.jobs()));
     workbench.addView(new LineView(workbench.jobs()));
-    workbench.addView(new TableView(workbench.jobs()));
+    auto* table = new TableView(workbench.jobs(), TableView::Mode::Standalone);
+    workbench.addView(table);
     workbench.addView(new MontageView(workbench.jobs()));
     addActions(workbench);
+    addTableActions(workbench, *table);
 }
 
 } // namespace tg::ui

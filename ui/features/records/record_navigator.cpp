@@ -2,6 +2,7 @@
 
 #include "core/source/records.h"
 #include "core/text/text.h"
+#include "ui/features/records/record_view.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
@@ -157,10 +158,15 @@ void RecordNavigator::arrive(int record, const Result<Found>& found) {
         m_note->setText(tr("Record %1 lacks %2, so another feature is shown.").arg(record).arg(feature));
     else
         m_note->setText(tr("Record %1 has no features. The view is as it was.").arg(record));
-    m_note->setVisible(!array || (!isSame && !m_feature.empty()));
+    // The page of a record stays, whatever the shape of the feature there, and needs no word on one that it
+    // lacks.
+    const ViewKind* view = m_workbench.state().view();
+    const bool showsPage = record >= 0 && view && view->traits().id == RecordView::id;
+    m_note->setVisible(!array || (!isSame && !m_feature.empty() && !showsPage));
     if (array) {
         m_requested = array->name;
-        m_workbench.showSource(m_workbench.shown().location, ShowArray{m_requested});
+        m_workbench.showSource(m_workbench.shown().location,
+                               ShowArray{m_requested, showsPage && !array->problem() ? RecordView::id : ""});
     }
 }
 

@@ -71,7 +71,8 @@ void MontageView::present(const ArrayRef& shown, const SliceState& state) {
     if (!shown.continues(m_shown))
         clear();
     // Among greys, that of missing values would pass for a value.
-    const ColourMap usual = masksWithNan(*shown.array) || shown.array->validity ? ColourMap::Viridis : ColourMap::Grey;
+    const ColourMap usual =
+        masksWithNan(*shown.array) || shown.array->validity ? ColourMap::Viridis : ColourMap::Grey;
     if (std::exchange(m_usualMap, usual) != usual)
         m_controls->setUsualMap(usual);
     // Coming back from a tile finds the range still locked.

@@ -17,8 +17,7 @@ public:
     explicit MontageView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override {
-        return isPlottable(*shown.array) &&
-               shown.array->shape.size() >= 2;
+        return isPlottable(*shown.array) && shown.array->shape.size() >= 2;
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;

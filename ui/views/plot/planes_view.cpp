@@ -121,8 +121,7 @@ void PlanesView::connectSections() {
 bool PlanesView::accepts(const ArrayRef& shown) const {
     const Array& array = *shown.array;
     const int colours = SliceState(array).plane().channelAxis != noAxis ? 1 : 0;
-    return isPlottable(array) &&
-           longAxes(Slice::all(array.shape)) >= 3 + colours;
+    return isPlottable(array) && longAxes(Slice::all(array.shape)) >= 3 + colours;
 }
 
 void PlanesView::placeSliders(const Array& array, SliceState& state) const {

@@ -31,9 +31,7 @@ public:
     void setSelecting(bool selecting) { m_canvas->setSelecting(selecting); }
 
     QToolButton* profileToggle() const override;
-    bool accepts(const ArrayRef& shown) const override {
-        return isPlottable(*shown.array);
-    }
+    bool accepts(const ArrayRef& shown) const override { return isPlottable(*shown.array); }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override {

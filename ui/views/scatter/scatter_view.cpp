@@ -54,7 +54,8 @@ ScatterView::ScatterView(JobRunner& jobs)
 
 bool ScatterView::accepts(const ArrayRef& shown) const {
     const Array& array = *shown.array;
-    return isPlottable(array) && dtypeKind(array.dtype) != DTypeKind::Complex && elementCount(array.shape) > 0;
+    return isPlottable(array) && dtypeKind(array.dtype) != DTypeKind::Complex &&
+           elementCount(array.shape) > 0;
 }
 
 void ScatterView::setCompanions(const std::vector<FoundCompanion>& companions) {

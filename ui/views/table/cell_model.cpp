@@ -1,123 +1,180 @@
 #include "ui/views/table/cell_model.h"
 
 #include "ui/support/text.h"
+#include "ui/views/table/figure_text.h"
 #include "ui/widgets/cell_text.h"
-#include "ui/widgets/theme.h"
-
-#include <QApplication>
 
 namespace tg::ui {
+namespace {
 
-void CellModel::setPage(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& page) {
+/// Whether its cells are single numbers, which line up on the right.
+bool holdsNumbers(const Array& column, size_t rowAxes) {
+    return column.dtype != DType::String && !column.items() && !column.categories && !column.problem() &&
+           elementCount(Shape(column.shape.begin() + static_cast<int64_t>(rowAxes), column.shape.end())) == 1;
+}
+
+} // namespace
+
+bool covers(const CellRect& outer, const CellRect& inner) {
+    return outer.contains(inner.row, inner.column) &&
+           outer.contains(inner.row + inner.rows - 1, inner.column + inner.columns - 1);
+}
+
+bool CellModel::setPlane(const ArrayPtr& array, const PlaneSpec& spec) {
     // The next frame of the same plane keeps the scroll position and the selection.
-    const bool isSameGrid = page == m_page && spec.along(spec.rowAxis) == m_spec.along(m_spec.rowAxis) &&
+    const bool isSameGrid = array && m_array && spec.along(spec.rowAxis) == m_spec.along(m_spec.rowAxis) &&
                             spec.along(spec.columnAxis) == m_spec.along(m_spec.columnAxis) &&
                             spec.rowAxis == m_spec.rowAxis && spec.columnAxis == m_spec.columnAxis;
     if (!isSameGrid)
         beginResetModel();
     const bool isNewArray = std::exchange(m_array, array) != array;
     m_spec = spec;
-    m_page = page;
     m_held = {};
     m_values = {};
-    if (isSameGrid)
-        announceValues();
-    else
+    if (!isSameGrid) {
+        const CellRect all = array ? spec.allCells() : CellRect{};
+        m_window = {0, 0, std::min(all.rows, mostRows), std::min(all.columns, mostColumns)};
         endResetModel();
-    if (isSameGrid && isNewArray && !page.isEmpty()) {
-        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
-        Q_EMIT headerDataChanged(Qt::Vertical, 0, rowCount() - 1);
+        return false;
     }
+    announceValues();
+    if (isNewArray) {
+        announceHeader(Qt::Horizontal);
+        announceHeader(Qt::Vertical);
+    }
+    return true;
+}
+
+void CellModel::moveWindow(int64_t row, int64_t column) {
+    if (std::exchange(m_window.row, row) != row)
+        announceHeader(Qt::Vertical);
+    if (std::exchange(m_window.column, column) != column)
+        announceHeader(Qt::Horizontal);
+    announceValues();
 }
 
 void CellModel::setRulers(const Ruler& rows, const Ruler& columns) {
-    if (std::exchange(m_rows, rows) != rows && !m_page.isEmpty())
-        Q_EMIT headerDataChanged(Qt::Vertical, 0, rowCount() - 1);
-    if (std::exchange(m_columns, columns) != columns && !m_page.isEmpty())
-        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+    if (std::exchange(m_rows, rows) != rows)
+        announceHeader(Qt::Vertical);
+    if (std::exchange(m_columns, columns) != columns)
+        announceHeader(Qt::Horizontal);
 }
 
 QString CellModel::heading(Qt::Orientation orientation, int64_t position) const {
     const Ruler& ruler = orientation == Qt::Vertical ? m_rows : m_columns;
     const int axis = orientation == Qt::Vertical ? m_spec.rowAxis : m_spec.columnAxis;
+    if (axis == noAxis && orientation == Qt::Horizontal)
+        return tr("value");
     return ruler.showsIndices() ? headingOf(*m_array, m_spec, axis, position) : ruler.labelAt(position);
 }
 
-void CellModel::setValues(const CellRect& cells, Cells values) {
+void CellModel::setValues(const CellRect& cells, std::vector<CellPreview> values) {
     m_held = cells;
+    m_heldShape = shapeOf(m_spec.boxOf(cells));
     m_values = std::move(values);
     announceValues();
 }
 
 void CellModel::announceValues() {
-    if (!m_page.isEmpty())
+    if (!m_window.isEmpty())
         Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
 }
 
-bool CellModel::holds(const CellRect& cells) const {
-    return m_held.contains(cells.row, cells.column) &&
-           m_held.contains(cells.row + cells.rows - 1, cells.column + cells.columns - 1);
+void CellModel::announceHeader(Qt::Orientation orientation) {
+    if (!m_window.isEmpty())
+        Q_EMIT headerDataChanged(orientation, 0,
+                                 (orientation == Qt::Vertical ? rowCount() : columnCount()) - 1);
+}
+
+const CellPreview* CellModel::valueAt(int64_t row, int64_t column) const {
+    if (!m_held.contains(row, column))
+        return nullptr;
+    return &m_values[m_spec.positionIn(m_heldShape, row - m_held.row, column - m_held.column)];
+}
+
+std::optional<PictureRef> CellModel::pictureAt(int64_t row, int64_t column) const {
+    const CellPreview* value = valueAt(row, column);
+    if (!value || value->kind != CellPreview::Kind::Picture)
+        return std::nullopt;
+    const ColumnRows place = placeOf(row, column);
+    return PictureRef{place.column, place.rows[0].start};
+}
+
+const Thumbnail* CellModel::thumbnailAt(int64_t row, int64_t column) const {
+    const std::optional<PictureRef> picture = pictureAt(row, column);
+    return picture ? m_thumbnails.find(*picture) : nullptr;
+}
+
+ColumnRows CellModel::placeOf(int64_t row, int64_t column) const {
+    const Box cell = m_spec.boxOf({row, column, 1, 1});
+    if (!m_array->table())
+        return {m_array, cell};
+    return {m_array->table()->columns[cell.back().start].values, {cell.begin(), cell.end() - 1}};
+}
+
+bool CellModel::hasTypedColumns() const {
+    if (!m_array || m_spec.rowAxis == noAxis)
+        return false;
+    if (m_array->table())
+        return m_spec.columnAxis + 1 == std::ssize(m_array->shape);
+    // The inspector has the figures of plain numbers.
+    return m_array->shape.size() == 1 &&
+           (m_array->dtype == DType::String || m_array->items() || m_array->categories);
+}
+
+ColumnRows CellModel::typedColumnAt(int64_t column) const {
+    if (const Table::Column* field = columnAt(*m_array, m_spec, m_spec.columnAxis, column))
+        return {field->values, {m_spec.box.begin(), m_spec.box.end() - 1}};
+    return {m_array, m_spec.box};
 }
 
 int CellModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(m_page.rows);
+    return parent.isValid() ? 0 : static_cast<int>(m_window.rows);
 }
 
 int CellModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(m_page.columns);
+    return parent.isValid() ? 0 : static_cast<int>(m_window.columns);
 }
 
 QVariant CellModel::data(const QModelIndex& index, int role) const {
-    const int64_t row = m_page.row + index.row();
-    const int64_t column = m_page.column + index.column();
-    if (!index.isValid() || !m_held.contains(row, column))
+    using Kind = CellPreview::Kind;
+    const int64_t row = m_window.row + index.row();
+    const int64_t column = m_window.column + index.column();
+    const CellPreview* value = index.isValid() ? valueAt(row, column) : nullptr;
+    if (!value)
         return {};
-    const int64_t position = m_spec.positionIn(m_values.shape(), row - m_held.row, column - m_held.column);
-    const DTypeKind kind = dtypeKind(m_values.dtypeAt(position));
-    const bool isString = kind == DTypeKind::String;
-    if (role == Qt::TextAlignmentRole)
-        return static_cast<int>(Qt::AlignVCenter | (isString ? Qt::AlignLeft : Qt::AlignRight));
-    if (role != Qt::DisplayRole && role != Qt::ToolTipRole && role != Qt::ForegroundRole)
-        return {};
-
-    constexpr size_t longest = 2000;
-    if (m_values.isMissing(position))
-        return role == Qt::ToolTipRole ? tr("missing") : QVariant();
-    const std::string value = m_values.textAt(position);
-    size_t length = std::min(value.size(), longest);
-    while (length < value.size() && length > longest - 3 && (value[length] & 0xc0) == 0x80)
-        --length; // Not in the middle of a character.
-    const QString text =
-        shownText(std::string_view(value).substr(0, length)) + (length < value.size() ? "…" : "");
-    if (role == Qt::ForegroundRole) {
-        if (isMasked(*m_array, m_values, position))
-            return QApplication::palette().color(QPalette::PlaceholderText);
-        const bool isOdd = kind == DTypeKind::Time ? text == u"NaT" : !isString && text.contains(u'n');
-        return isOdd ? errorColour(QApplication::palette()) : QVariant();
+    if (role == Qt::TextAlignmentRole) {
+        const ColumnRows field = placeOf(row, column);
+        const bool isNumber = value->kind == Kind::Missing ? holdsNumbers(*field.column, field.rows.size())
+                                                           : value->kind <= Kind::Masked;
+        return static_cast<int>(Qt::AlignVCenter | (isNumber ? Qt::AlignRight : Qt::AlignLeft));
     }
-    return role == Qt::DisplayRole ? text : plainToolTip(text);
+    return dataOfCell(*value, thumbnailAt(row, column), role);
 }
 
 QVariant CellModel::headerData(int section, Qt::Orientation orientation, int role) const {
     const bool isRow = orientation == Qt::Vertical;
-    const int axis = isRow ? m_spec.rowAxis : m_spec.columnAxis;
     if (!m_array || section < 0 || section >= (isRow ? rowCount() : columnCount()))
         return {};
-    const int64_t position = (isRow ? m_page.row : m_page.column) + section;
-    const Table::Column* column = columnAt(*m_array, m_spec, axis, position);
-    const Array* field = column ? column->values.get() : nullptr;
+    const int64_t position = (isRow ? m_window.row : m_window.column) + section;
+    if (role == Qt::DisplayRole)
+        return heading(orientation, position);
     if (role == Qt::TextAlignmentRole)
-        return static_cast<int>(Qt::AlignVCenter |
-                                (field && field->dtype == DType::String ? Qt::AlignLeft : Qt::AlignRight));
-    if (role == Qt::ToolTipRole && field)
-        return plainToolTip(shownText(field->name + ": " + field->typeName()));
-    if (const Ruler& ruler = isRow ? m_rows : m_columns; role == Qt::ToolTipRole && ruler.shown())
-        return plainToolTip(
-            tr("%1, at index %2")
-                .arg(ruler.labelWithUnitAt(position), QString::number(ruler.range.at(position))));
-    if (role != Qt::DisplayRole)
+        return static_cast<int>(Qt::AlignVCenter | Qt::AlignRight);
+    if (role != Qt::ToolTipRole && role != Qt::AccessibleDescriptionRole)
         return {};
-    return axis == noAxis && !isRow ? tr("value") : heading(orientation, position);
+    QString help;
+    const int axis = isRow ? m_spec.rowAxis : m_spec.columnAxis;
+    if (!isRow && hasTypedColumns())
+        help = describeColumn(heading(orientation, position), typedColumnAt(position), figuresAt(position));
+    else if (const Table::Column* field = columnAt(*m_array, m_spec, axis, position))
+        help = shownText(field->name + ": " + cellTypeName(*field->values, m_spec.box.size() - 1));
+    else if (const Ruler& ruler = isRow ? m_rows : m_columns; ruler.shown())
+        help = tr("%1, at index %2")
+                   .arg(ruler.labelWithUnitAt(position), QString::number(ruler.range.at(position)));
+    if (help.isEmpty())
+        return {};
+    return role == Qt::ToolTipRole ? plainToolTip(help) : help;
 }
 
 } // namespace tg::ui

@@ -1,28 +1,55 @@
 #pragma once
 
-#include "core/engine/cells.h"
 #include "core/render/plane.h"
-
 #include "ui/state/ruler.h"
+#include "ui/views/table/figure_loader.h"
+#include "ui/widgets/cell_look.h"
+
 #include <QAbstractTableModel>
 
 namespace tg::ui {
 
-/// One page of a plane, as exact text. It holds the values of a few screens, and never reads.
+/// A window on to a plane, as exact text. Qt counts rows in 32 bits and keeps a record for each, so a large
+/// plane passes through the window. The model holds the values of a few screens, and never reads.
 class CellModel : public QAbstractTableModel {
 public:
-    /// Forgets the values. Headers give the indices of the original array, or its columns' names.
-    void setPage(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& page);
-    /// `values` were read from `spec().boxOf(cells)`.
-    void setValues(const CellRect& cells, Cells values);
+    static constexpr int64_t mostRows = 2048;
+    static constexpr int64_t mostColumns = 512;
 
+    CellModel(const ThumbnailCache& thumbnails, const FigureLoader& figures)
+        : m_thumbnails(thumbnails), m_figures(figures) {}
+
+    /// Forgets the values. Headers give the indices of the original array, or its columns' names. Says
+    /// whether the rows and columns are those that it had; if not, the window starts at the first cell.
+    bool setPlane(const ArrayPtr& array, const PlaneSpec& spec);
+    void moveWindow(int64_t row, int64_t column);
+    /// `values` were read from `spec().boxOf(cells)`.
+    void setValues(const CellRect& cells, std::vector<CellPreview> values);
+    /// A thumbnail may have come.
+    void announceValues();
     /// Puts coordinates in the headers, where these show them.
     void setRulers(const Ruler& rows, const Ruler& columns);
-    /// Of a position in the plane.
-    QString heading(Qt::Orientation orientation, int64_t position) const;
+
     const PlaneSpec& spec() const { return m_spec; }
-    const CellRect& page() const { return m_page; }
-    bool holds(const CellRect& cells) const;
+    const CellRect& window() const { return m_window; }
+    const CellRect& held() const { return m_held; }
+
+    // These take positions in the plane.
+    QString heading(Qt::Orientation orientation, int64_t position) const;
+    /// Null unless it is held.
+    const CellPreview* valueAt(int64_t row, int64_t column) const;
+    /// The one row of an array, or of a table's column, that a cell is.
+    ColumnRows placeOf(int64_t row, int64_t column) const;
+    std::optional<PictureRef> pictureAt(int64_t row, int64_t column) const;
+    const Thumbnail* thumbnailAt(int64_t row, int64_t column) const;
+    /// Whether each column has a type of its own, and so a header with figures.
+    bool hasTypedColumns() const;
+    /// One of those, with all the plane's rows.
+    ColumnRows typedColumnAt(int64_t column) const;
+    /// Null until they are known.
+    const Result<ColumnFigures>* figuresAt(int64_t column) const {
+        return m_figures.find(typedColumnAt(column));
+    }
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -30,15 +57,21 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    void announceValues();
+    void announceHeader(Qt::Orientation orientation);
 
+    const ThumbnailCache& m_thumbnails;
+    const FigureLoader& m_figures;
     ArrayPtr m_array;
     PlaneSpec m_spec;
-    CellRect m_page;
+    CellRect m_window;
     CellRect m_held;
-    Cells m_values;
+    Shape m_heldShape;
+    std::vector<CellPreview> m_values;
     Ruler m_rows;
     Ruler m_columns;
 };
+
+/// Whether every cell of `inner` lies in `outer`.
+bool covers(const CellRect& outer, const CellRect& inner);
 
 } // namespace tg::ui

@@ -7,22 +7,27 @@
 #include <QTimer>
 
 class QLabel;
-class QSpinBox;
-class QTableView;
+class QLineEdit;
 
 namespace tg::ui {
 
+class CellGrid;
 class ProfilePanel;
+class RowPane;
 class SelectionSummary;
 
-/// Exact values. Qt's table keeps a record for each row, so a huge plane is shown in pages.
+/// Exact values, in one scroll however many they are.
 class TableView : public View {
 public:
-    explicit TableView(JobRunner& jobs);
+    /// One that is embedded in another view has no box for a row's number, and no pane for its values.
+    enum class Mode { Standalone, Embedded };
+
+    explicit TableView(JobRunner& jobs, Mode mode = Mode::Embedded);
+    ~TableView() override;
 
     bool accepts(const ArrayRef&) const override { return true; }
     int suitability(const ArrayRef& shown, const Slice&) const override {
-        return shown.array->isRegular() ? 1 : 10;
+        return shown.array->table() || shown.array->items() ? 10 : 1;
     }
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
@@ -36,25 +41,37 @@ public:
     void cancelReadout() override { m_readout.cancel(); }
     void markCell(const CellRect& cell) override;
 
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
+    /// Puts the focus in the box that takes a row's number.
+    void askForRow();
+    /// The button that shows the values of the current row. It is hidden for plain numbers.
+    QToolButton* rowToggle() const { return m_rowToggle; }
 
 private:
-    void showPage(const PlaneSpec& spec);
+    void connectParts();
     void readVisible();
+    /// Thumbnails and figures, which wait for the cells.
+    void loadExtras();
     void showRulers();
-    void widenColumns(const CellRect& cells, const Cells& values);
+    void widenColumns(const CellRect& cells);
+    void goToTypedRow();
     void showCurrentCell();
+    void showRow();
     void showSelection();
 
+    Mode m_mode;
     ArrayRef m_shown;
+    ThumbnailCache m_thumbnails;
+    FigureLoader m_figures;
     CellModel m_model;
-    QTableView* m_table;
-    QSpinBox* m_rowPage;
-    QSpinBox* m_columnPage;
+    CellGrid* m_grid;
+    RowPane* m_pane;
+    QLineEdit* m_rowNumber;
+    QToolButton* m_countAll;
+    QToolButton* m_rowToggle;
     SelectionSummary* m_summary;
     ProfilePanel* m_profiles;
     LatestJob m_reading;
+    CellRect m_beingRead;
     Readout m_readout;
     QLabel* m_caption;
     RulerLoader m_rows;

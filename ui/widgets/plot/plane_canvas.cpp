@@ -70,7 +70,8 @@ QString PlaneCanvas::cellText(const Plane& plane, int64_t row, int64_t column, i
         const double value = plane.values[(channel * plane.height() + row) * plane.width() + column];
         if (isGap(value))
             lines << QString();
-        else if (kind == DTypeKind::Complex || kind == DTypeKind::Bool || (kind == DTypeKind::Float && digits > 0))
+        else if (kind == DTypeKind::Complex || kind == DTypeKind::Bool ||
+                 (kind == DTypeKind::Float && digits > 0))
             lines << QString::number(value, 'g', digits > 0 ? digits : 7);
         else
             lines << QString::fromStdString(

@@ -82,7 +82,8 @@ QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype)
             legend += QString("&nbsp; <font color='%1'>■</font> %2").arg(QColor(colour).name(), meaning);
     };
     explain(range.hasGaps || (range.hasNan && scale.isNanMissing), missingColour, QObject::tr("missing"));
-    explain(range.hasNan && !scale.isNanMissing, nanColour, dtypeKind(dtype) == DTypeKind::Time ? "NaT" : "NaN");
+    explain(range.hasNan && !scale.isNanMissing, nanColour,
+            dtypeKind(dtype) == DTypeKind::Time ? "NaT" : "NaN");
     explain(range.hasPlusInf, plusInfColour, "+Inf");
     explain(range.hasMinusInf, minusInfColour, "−Inf");
     explain(scale.logarithmic && range.low <= 0, notPositiveColour, "≤ 0");
