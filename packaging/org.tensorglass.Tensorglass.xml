@@ -55,4 +55,15 @@
     <glob pattern="*.nii"/>
     <glob pattern="*.nii.gz"/>
   </mime-type>
+  <mime-type type="application/vnd.apache.parquet">
+    <comment>Parquet table</comment>
+    <glob pattern="*.parquet"/>
+    <magic><match type="string" offset="0" value="PAR1"/></magic>
+  </mime-type>
+  <mime-type type="application/vnd.apache.arrow.file">
+    <comment>Arrow table</comment>
+    <glob pattern="*.arrow"/>
+    <glob pattern="*.feather"/>
+    <magic><match type="string" offset="0" value="ARROW1"/></magic>
+  </mime-type>
 </mime-info>

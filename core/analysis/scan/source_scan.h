@@ -5,7 +5,8 @@
 
 namespace tg {
 
-/// Whether reading all of it goes over a network, or has a stated cost, so that it waits to be asked for.
+/// Whether reading all of it goes over a network, decodes pictures or has a stated cost, so that it waits to
+/// be asked for.
 bool isCostlyToRead(const Array& array);
 
 using FindingsPtr = std::shared_ptr<const Findings>;

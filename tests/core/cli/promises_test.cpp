@@ -83,16 +83,16 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
         {"ls", "--from --limit --json -l --long" + opening},
         {"show", "--python" + slicing},
         {"stats", "--json --csv --histogram --clip" + slicing},
-        {"export",
-         "--reduce --axis --montage --channels --columns --magnify --per-tile --as --compress -o --output" +
-             slicing},
+        {"export", "--reduce --axis --montage --channels --columns --magnify --per-tile --as --compress "
+                   "--original -o --output" +
+                       slicing},
         {"find", "--nan --inf --above --below --min --max --limit --json" + slicing},
         {"diff", "--atol --rtol --ignore-prefix --json --raw --dtype"},
         {"check", "--json" + opening},
         {"fetch", "--list --mirror --cache-dir"},
-        {"batches",
-         "--images --labels --split --batch-size --budget --mean --std --shuffle --seed -o --output" +
-             opening},
+        {"batches", "--images --labels --split --batch-size --budget --resize --mean --std --shuffle --seed "
+                    "-o --output" +
+                        opening},
         {"audit", "--images --labels --json" + opening}};
     const char* anyFlag = R"((?<![\w-])(--?[a-z][a-z-]*))";
     const char* declaredFlag = R"((?m)(?:^  |(?<=^  -[a-z]),)(--?[a-z][a-z-]*))";

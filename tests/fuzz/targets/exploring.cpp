@@ -1,7 +1,9 @@
 #include "tests/fuzz/targets/exploring.h"
 
 #include "core/engine/cells.h"
+#include "core/engine/pictures.h"
 #include "core/engine/tiles.h"
+#include "core/render/thumbnail.h"
 #include "core/source/records.h"
 #include "tests/support/model.h"
 
@@ -52,9 +54,29 @@ Box corners(const Shape& shape) {
     return box;
 }
 
+void readPicture(const Bytes& file, Job& job) {
+    // A few KiB can truly hold more pixels than the fuzzer may allocate.
+    const PictureHeader header = readPictureHeader(file);
+    if (header.size.height * header.size.width > 4 * MiB)
+        return;
+    const Block stored = decodePicture(file, job);
+    require(stored.dtype == header.dtype && stored.shape == header.shape, "a picture is not as described");
+    const Image thumbnail = thumbnailOf(file, {7, 7}, job);
+    require(thumbnail.width() <= 7 && thumbnail.height() <= 7, "a thumbnail does not fit");
+}
+
 Block read(const Array& array, int64_t mostValues, Job& job) {
     array.typeName();
     array.byteSize();
+    if (array.pictures()) {
+        for (int64_t index = 0; index < std::min<int64_t>(array.shape[0], 4); ++index)
+            succeeds([&] { readPicture(pictureFileAt(array, index, job), job); });
+    }
+    if (array.items() || array.validity || array.exactText || !array.timeZone.empty()) {
+        const Cells cells(array, firstValues(array.shape, mostValues), job);
+        for (int64_t position = 0; position < cells.count(); ++position)
+            cells.textAt(position);
+    }
     if (array.survey)
         succeeds([&] { array.survey(job); });
     const Box box = firstValues(array.shape, mostValues);
@@ -96,6 +118,10 @@ std::map<std::string, Block> explore(const Source& source, Effort effort, Job& j
             arrays.push_back(array);
             return std::ssize(arrays) < effort.arrays;
         });
+    });
+    succeeds([&] {
+        for (const ArrayPtr& array : source.derivedArrays(job))
+            succeeds([&] { read(array->table() ? *cellText(array) : *array, effort.values, job); });
     });
     for (const char* group : {"features", "values", "rows"}) {
         succeeds([&] {
