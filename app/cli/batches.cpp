@@ -2,7 +2,7 @@
 
 #include "app/cli/dataset_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/samples/coverage.h"
+#include "core/samples/even_samples.h"
 #include "core/text/text.h"
 
 #include <fmt/format.h>
@@ -18,6 +18,7 @@ public:
         return {
             "batches", "Write a split as .npz files of normalised float32 images and uint32 targets",
             "  tensorglass-cli batches mnist/ --split train --batch-size 64 --seed 1 -o batches/\n"
+            "  tensorglass-cli batches photos/ --split train --resize 224 --batch-size 32 -o batches/\n"
             "  tensorglass-cli batches mnist.npz --split test --budget 1MiB --mean 0.5 --std 0.5 -o out/"};
     }
 
@@ -26,6 +27,8 @@ public:
         arguments.optional("--split", "S", m_split, "Such as train or test. Not needed if there is only one");
         arguments.optional("--batch-size", "N", m_batchSize, "Samples in each batch");
         arguments.optional("--budget", "SIZE", m_budget, "Or as many samples as fit in this, as float32");
+        arguments.optional("--resize", "HxW", m_size,
+                           "Give every image this height and width, as in 224x224 or just 224");
         arguments.optional("--mean", "M", m_mean,
                            "For (x / D - M) / S, where D is 255 for uint8, 65535 for uint16 and 1 for floats "
                            "(default: the catalogue's, or the training split's)");
@@ -45,7 +48,11 @@ public:
 
         const SourcePtr source = m_dataset.source.open(job);
         const std::vector<SamplePair> pairs = m_dataset.pairs(source, job);
-        const Dataset dataset = loadSplit(chosenPair(pairs), pairs, job);
+        const std::optional<PictureSize> size =
+            m_size ? std::optional(within("--resize", [&] { return parsePictureSize(*m_size); }))
+                   : std::nullopt;
+        const EvenSamples even = evenSamples(chosenPair(pairs), pairs, size, job);
+        const Dataset& dataset = even.dataset;
         const Split& split = dataset.splits.front();
         BatchRequest request{m_batchSize ? BatchPlan::ofSize(*split.images, *m_batchSize)
                                          : BatchPlan::ofBudget(*split.images, within("--budget", [&] {
@@ -58,8 +65,8 @@ public:
         job.expect(elementCount(split.images->shape) * (m_mean && m_deviation ? 1 : 2));
         const ChosenNormalisation usual =
             m_mean && m_deviation
-                ? ChosenNormalisation{{.divisor = pixelDivisor(split, pairs, job)}, "as given"}
-                : defaultNormalisation(split, pairs, job);
+                ? ChosenNormalisation{{.divisor = pixelDivisor(split, even.pairs, job)}, "as given"}
+                : defaultNormalisation(split, even.pairs, job);
         request.normalisation = {m_mean.value_or(usual.values.mean),
                                  m_deviation.value_or(usual.values.deviation), usual.values.divisor};
         printLine(fmt::format("mean {}, std {} ({}{})", request.normalisation.mean,
@@ -80,7 +87,8 @@ public:
             for (const LeftOut& other : unpairedImages(*source, pairs, job))
                 printDiagnostic("warning: not in the batches: " + printable(other.placed().message()));
         }
-        const std::vector<LeftOut> losses = lossesOf(*source, {split}, job);
+        std::vector<LeftOut> losses = lossesOf(*source, {split}, job);
+        losses.insert(losses.end(), even.leftOut.begin(), even.leftOut.end());
         for (const LeftOut& loss : losses)
             printDiagnostic("the batches may lack samples: " + printable(loss.placed().message()));
         return losses.empty() ? ExitStatus::Success : ExitStatus::Failure;
@@ -103,6 +111,7 @@ private:
     std::optional<std::string> m_split;
     std::optional<int64_t> m_batchSize;
     std::optional<std::string> m_budget;
+    std::optional<std::string> m_size;
     std::optional<double> m_mean;
     std::optional<double> m_deviation;
     std::optional<int64_t> m_seed;

@@ -6,6 +6,7 @@
 #include "core/engine/slicer.h"
 #include "core/export/export.h"
 #include "core/io/output/output_folder.h"
+#include "core/samples/even_samples.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
@@ -15,16 +16,6 @@
 
 namespace tg {
 namespace {
-
-const SamplePair& trainingPairFor(const SamplePair& own, const std::vector<SamplePair>& pairs) {
-    static const QRegularExpression heldOut(u"test(ing)?|val(id(ation)?)?"_qs);
-    const std::string wanted = QString::fromStdString(own.split).replace(heldOut, u"train"_qs).toStdString();
-    if (const auto found = std::ranges::find(pairs, wanted, &SamplePair::split);
-        found != pairs.end() && wanted != own.split)
-        return *found;
-    const auto isTraining = [](const SamplePair& pair) { return containsIgnoringCase(pair.split, "train"); };
-    return std::ranges::count_if(pairs, isTraining) == 1 ? *std::ranges::find_if(pairs, isTraining) : own;
-}
 
 bool isWideInteger(DType dtype) {
     return (dtypeKind(dtype) == DTypeKind::Signed || dtypeKind(dtype) == DTypeKind::Unsigned) &&
@@ -78,6 +69,9 @@ ArrayPtr targetsOf(const Dataset& dataset, const SampleList& order) {
         fail(ErrorKind::Usage, "batches need labels, and none were found for {}", split.images->place());
     Block targets = Block::allocate(DType::UInt32, {std::ssize(order), 1});
     std::ranges::transform(order, targets.writable<uint32_t>().begin(), [&](int64_t sample) {
+        if (dataset.classes[split.classOf[sample]].isMissing)
+            fail(ErrorKind::Usage, "batches need labels, and {} has samples without one",
+                 split.images->place());
         const int64_t target = dataset.classes[split.classOf[sample]].target;
         if (target < 0 || target > UINT32_MAX)
             fail(ErrorKind::Unsupported, "sample {} has the label {}, which a uint32 target cannot hold",
@@ -186,19 +180,6 @@ Block normalised(const Block& samples, const Normalisation& normalisation) {
         std::ranges::transform(values, result.writable<float>().begin(), convert);
     }
     return result;
-}
-
-Dataset loadSplit(const SamplePair& pair, const std::vector<SamplePair>& pairs, Job& job) {
-    const auto hasStrings = [](const SamplePair& each) {
-        return each.labels && each.labels->dtype == DType::String;
-    };
-    std::vector<SamplePair> needed{pair};
-    std::ranges::copy_if(pairs, std::back_inserter(needed), [&](const SamplePair& other) {
-        return hasStrings(pair) && hasStrings(other) && other.images->name != pair.images->name;
-    });
-    Dataset dataset = loadDataset(needed, job);
-    dataset.splits.resize(1);
-    return dataset;
 }
 
 SampleList BatchRequest::order() const {

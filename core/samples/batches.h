@@ -40,10 +40,6 @@ ChosenNormalisation defaultNormalisation(const Split& split, const std::vector<S
 /// As float32.
 Block normalised(const Block& samples, const Normalisation& normalisation);
 
-/// Loads one of `pairs`. Labels that are strings are numbered as over all of them, so that a class
-/// has the same target in every split.
-Dataset loadSplit(const SamplePair& pair, const std::vector<SamplePair>& pairs, Job& job);
-
 struct BatchRequest {
     BatchPlan plan;
     Normalisation normalisation;

@@ -1,5 +1,6 @@
 #include "ui/features/datasets/batches_dialog.h"
 
+#include "core/samples/even_samples.h"
 #include "core/text/text.h"
 #include "ui/features/datasets/export_menu.h"
 #include "ui/features/workbench.h"
@@ -50,8 +51,9 @@ struct BatchesDialog::Loaded {
 
 BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request,
                              const std::optional<Limits>& limits)
-    : QDialog(&workbench), m_workbench(workbench), m_limit(new QComboBox), m_amount(new QLineEdit("64")),
-      m_mean(new QLineEdit), m_deviation(new QLineEdit), m_origin(new ElidedLabel(QPalette::PlaceholderText)),
+    : QDialog(&workbench), m_workbench(workbench), m_pairs(request), m_limit(new QComboBox),
+      m_amount(new QLineEdit("64")), m_size(new QLineEdit), m_mean(new QLineEdit), m_deviation(new QLineEdit),
+      m_origin(new ElidedLabel(QPalette::PlaceholderText)),
       m_shuffle(new QCheckBox(tr("Shuffle, with seed"))), m_seed(new QSpinBox), m_plan(noteLabel()),
       m_division(quietLabel()), m_losses(noteLabel()), m_batch(new QSpinBox), m_shapes(quietLabel()),
       m_grid(new SampleGrid(workbench.jobs())), m_detail(new SampleDetail(workbench.jobs())),
@@ -76,17 +78,36 @@ BatchesDialog::BatchesDialog(Workbench& workbench, const PairRequest& request,
     connect(&m_grid->samples(), &SampleModel::failed, this,
             [this](const Error& error) { showNote(*m_plan, sentenceOf(error), true); });
 
+    connect(m_size, &QLineEdit::editingFinished, this, [this] {
+        if (m_size->text() != m_loadedSize)
+            load();
+    });
+    load();
+}
+
+void BatchesDialog::load() {
+    m_loadedSize = m_size->text();
+    m_request.reset();
+    m_write->setEnabled(false);
+    m_batch->setEnabled(false);
+    if (m_dataset)
+        preview();
+    m_dataset.reset();
+    m_losses->hide();
+    showNote(*m_plan, tr("Working out the mean and std…"), false);
     m_loading.start(
         {Priority::Background, tr("Preparing batches")},
-        [request](Job& job) {
+        [request = m_pairs, typed = m_loadedSize.trimmed().toStdString()](Job& job) {
+            const std::optional size = typed.empty() ? std::nullopt : std::optional(parsePictureSize(typed));
             request.shown.source->index(job);
             const PairRequest::Found found = request.find(job);
-            const auto dataset =
-                std::make_shared<const Dataset>(loadSplit(found.pairs[found.current], found.pairs, job));
+            EvenSamples even = evenSamples(found.pairs[found.current], found.pairs, size, job);
+            const auto dataset = std::make_shared<const Dataset>(std::move(even.dataset));
             const Split& split = dataset->splits[0];
-            return Loaded{dataset, pixelDivisor(split, found.pairs, job),
-                          attempt([&] { return defaultNormalisation(split, found.pairs, job); }),
-                          lossesOf(*request.shown.source, {split}, job)};
+            std::vector<LeftOut> losses = lossesOf(*request.shown.source, {split}, job);
+            losses.insert(losses.end(), even.leftOut.begin(), even.leftOut.end());
+            return Loaded{dataset, pixelDivisor(split, even.pairs, job),
+                          attempt([&] { return defaultNormalisation(split, even.pairs, job); }), losses};
         },
         [this](const Result<Loaded>& loaded) {
             loaded ? adopt(*loaded) : showNote(*m_plan, sentenceOf(loaded.error()), true);
@@ -121,6 +142,7 @@ void BatchesDialog::layOut() {
     for (const auto& [control, name] :
          std::initializer_list<std::pair<QWidget*, const char*>>{{m_limit, "limit"},
                                                                  {m_amount, "batch size"},
+                                                                 {m_size, "resize"},
                                                                  {m_mean, "mean"},
                                                                  {m_deviation, "std"},
                                                                  {m_seed, "seed"},
@@ -134,7 +156,7 @@ void BatchesDialog::layOut() {
     m_losses->setObjectName("losses");
     m_losses->hide();
     m_plan->setObjectName("plan");
-    m_plan->setText(tr("Working out the mean and std…"));
+    m_size->setPlaceholderText(tr("as they are, or 224x224"));
     m_write->setObjectName("write");
     m_write->setEnabled(false);
     m_detail->setMode(SampleDetail::Mode::Normalised);
@@ -148,7 +170,7 @@ void BatchesDialog::layOut() {
     buttons->addButton(m_write, QDialogButtonBox::ActionRole);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     auto* column = new QVBoxLayout(this);
-    column->addLayout(rowOf({m_limit, m_amount, m_shuffle, m_seed}));
+    column->addLayout(rowOf({m_limit, m_amount, plainLabel(tr("Resize to")), m_size, m_shuffle, m_seed}));
     column->addLayout(rowOf({plainLabel(tr("Mean")), m_mean, plainLabel(tr("Std")), m_deviation}, m_origin));
     column->addWidget(m_division);
     column->addWidget(m_plan);

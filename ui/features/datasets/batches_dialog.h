@@ -27,6 +27,7 @@ public:
 private:
     struct Loaded;
     void layOut();
+    void load();
     void adopt(const Loaded& loaded);
     /// Throws Usage if a field is wrong.
     BatchRequest typedRequest() const;
@@ -35,6 +36,8 @@ private:
     void askWhere();
 
     Workbench& m_workbench;
+    PairRequest m_pairs;
+    QString m_loadedSize;
     DatasetPtr m_dataset;
     double m_divisor = 1;
     std::optional<BatchRequest> m_request;
@@ -42,6 +45,7 @@ private:
 
     QComboBox* m_limit;
     QLineEdit* m_amount;
+    QLineEdit* m_size;
     QLineEdit* m_mean;
     QLineEdit* m_deviation;
     QLabel* m_origin;
