@@ -91,7 +91,8 @@ public:
         const auto [a, b] = openBoth(job);
         const ArrayPair named = m_nameA ? namedPair(*a, *b, job) : ArrayPair();
         const std::vector<ArrayPair> pairs =
-            m_nameA ? pairColumns(named) : pairByName(a->allArrays(job), b->allArrays(job), m_prefixes);
+            m_nameA ? pairColumns(named)
+                    : pairByName(comparedArrays(*a, *b, job), comparedArrays(*b, *a, job), m_prefixes);
 
         DiffTally tally;
         Coverage coverage;

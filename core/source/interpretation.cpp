@@ -103,6 +103,12 @@ public:
             array = seen(array);
         return arrays;
     }
+    std::vector<ArrayPtr> arraysOfRows(int64_t first, int64_t count, Job& job) const override {
+        std::vector<ArrayPtr> arrays = ForwardingSource::arraysOfRows(first, count, job);
+        for (ArrayPtr& array : arrays)
+            array = interpreted(array, m_interpretation);
+        return arrays;
+    }
     Totals totalsOf(const std::string& group, Job& job) const override {
         if (traits().hasRowGroups)
             return ForwardingSource::totalsOf(group, job);

@@ -84,3 +84,18 @@ def test_statistics_cover_every_stored_value(photos):
     values = np.concatenate([np.asarray(Image.open(path)).ravel() for path in (photos / "test").glob("*/*")])
     (figures,) = cli_json("stats", photos, "test/images")["arrays"]
     assert (figures["count"], figures["mean"]) == (values.size, pytest.approx(values.mean()))
+
+
+def test_diff_tells_palettes_apart_and_pairs_a_csv_with_its_array(tmp_path):
+    for name, palette in (("a", [0, 0, 0, 255, 0, 0]), ("b", [0, 0, 0, 0, 0, 255])):
+        picture = Image.fromarray(np.eye(3, dtype="u1"), "P")
+        picture.putpalette(palette)
+        (tmp_path / name).mkdir()
+        for number in range(2):
+            picture.save(tmp_path / name / f"{number}.png")
+    cli("diff", tmp_path / "a", tmp_path / "b", status=1)
+    cli("diff", tmp_path / "a/0.png", tmp_path / "b/0.png", status=1)
+    cli("diff", tmp_path / "a/0.png", tmp_path / "a/1.png")
+    np.save(tmp_path / "x.npy", np.arange(6.0).reshape(2, 3) / 7)
+    cli("export", tmp_path / "x.npy", "-o", tmp_path / "x.csv")
+    cli("diff", tmp_path / "x.npy", tmp_path / "x.csv")

@@ -3,6 +3,8 @@
 #include "core/analysis/diff/tile_pairs.h"
 #include "core/array/block_builder.h"
 #include "core/engine/missing_values.h"
+#include "core/engine/pictures.h"
+#include "core/io/pictures/encoded_picture.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -132,6 +134,18 @@ Difference differenceWithMissing(const Block& a, const Block& b, Tolerance toler
     return total;
 }
 
+/// The same stored values make another picture under another palette or orientation.
+bool lookAlike(const Array& a, const Array& b, int64_t index, Tolerance tolerance, Job& job) {
+    const Bytes fileA = pictureFileAt(a, index, job);
+    const Bytes fileB = pictureFileAt(b, index, job);
+    if (fileA.text() == fileB.text() ||
+        (readPictureHeader(fileA).isSeenAsStored() && readPictureHeader(fileB).isSeenAsStored()))
+        return true;
+    const Block seenA = decodeUpright(fileA, job);
+    const Block seenB = decodeUpright(fileB, job);
+    return seenA.shape == seenB.shape && differenceOf(seenA, seenB, tolerance).differing == 0;
+}
+
 Difference differenceOfItems(const Array& a, const Array& b, Tolerance tolerance, Job& job) {
     Difference total;
     forEachItemRun(a, Range::all(a.shape[0]), job, [&](const ItemRun& run) {
@@ -142,6 +156,9 @@ Difference differenceOfItems(const Array& a, const Array& b, Tolerance tolerance
             const bool areComparable = itemA && itemB && itemA->shape == itemB->shape;
             Difference part = areComparable ? differenceOf(*itemA, *itemB, tolerance)
                                             : Difference{.differing = itemA || itemB ? 1 : 0};
+            if (areComparable && part.differing == 0 && a.pictures() && b.pictures())
+                part.differing =
+                    lookAlike(a, b, run.indices.at(static_cast<int64_t>(i)), tolerance, job) ? 0 : 1;
             // What is counted is items, as in the array's shape.
             part.differing = std::min<int64_t>(part.differing, 1);
             part.nonFinite = std::min<int64_t>(part.nonFinite, 1);

@@ -68,6 +68,24 @@ std::vector<ArrayPair> pairByName(const std::vector<ArrayPtr>& a, const std::vec
     return pairs;
 }
 
+std::vector<ArrayPtr> comparedArrays(const Source& source, const Source& other, Job& job) {
+    const auto derivedNamed = [&](const Source& side, std::string_view name) -> ArrayPtr {
+        const std::vector<ArrayPtr> derived = side.derivedArrays(job);
+        const auto found = std::ranges::find(derived, name, &Array::name);
+        return found != derived.end() ? *found : nullptr;
+    };
+    const auto isLoneArray = [&](const Source& side) {
+        const ArrayPtr array = side.find(std::string(unnamedArray), job);
+        return array && !array->isDerived && side.totalsOf("", job).arrays == 1;
+    };
+    if (const ArrayPtr matrix = derivedNamed(source, unnamedArray); matrix && isLoneArray(other))
+        return {matrix};
+    std::vector<ArrayPtr> arrays = source.allArrays(job);
+    if (const ArrayPtr seen = derivedNamed(source, "picture"))
+        arrays.push_back(seen);
+    return arrays;
+}
+
 std::vector<ArrayPair> pairColumns(const ArrayPair& pair) {
     if (!pair.a || !pair.b || (!pair.a->table() && !pair.b->table()))
         return {pair};

@@ -37,4 +37,8 @@ struct PrefixSuggestion {
 PrefixSuggestion suggestPrefixes(const std::vector<ArrayPair>& pairs,
                                  const std::vector<std::string>& prefixes);
 
+/// What stands for `source` in a comparison with `other`: its arrays, and a picture also as it is seen, since
+/// a palette or a turn is in no stored value. Beside one unnamed array, a CSV of numbers is its matrix.
+std::vector<ArrayPtr> comparedArrays(const Source& source, const Source& other, Job& job);
+
 } // namespace tg

@@ -52,6 +52,12 @@ CheckReport checkSource(const Source& source, Job& job) {
             record(report, problem.array(), problem);
         if (!indexed)
             record(report, {}, indexed.error());
+        // To the index, a picture is only bytes.
+        for (const ColumnSummary& column : source.columnSummaries()) {
+            const ArrayPtr array = column.dtype == "image" ? source.find(column.array, job) : nullptr;
+            if (array && array->pictures())
+                checkPictures(report, *array, job);
+        }
         return report;
     }
 

@@ -198,7 +198,7 @@ TEST_F(Faults, SamplesThatCannotBeWrittenLeaveWhatWasThere) {
     for (const char* name : {"set.npz", "set-images-idx3-ubyte", "set-labels-idx1-ubyte"})
         m_scratch.write(fmt::format("out/{}", name), "precious");
     const auto before = contentsOf(m_out);
-    for (const auto& target : {std::pair(Npz, "set.npz"), {IdxPair, "set"}, {PngFolders, "set"}}) {
+    for (const auto& target : {std::pair(Npz, "set.npz"), {IdxPair, "set"}, {ClassFolders, "set"}}) {
         SCOPED_TRACE(static_cast<int>(target.first));
         const auto run = [&](const Prepare& prepare) {
             return exportOfSamples(target.first, target.second, prepare);
@@ -220,7 +220,7 @@ TEST_F(Faults, SamplesThatCannotBeWrittenLeaveWhatWasThere) {
                       [](const auto& entry) { return entry.first.starts_with(".set.tensorglass-partial"); });
         EXPECT_EQ(after, before);
     }
-    EXPECT_EQ(exportOfSamples(PngFolders, "set", [] {}).err, "");
+    EXPECT_EQ(exportOfSamples(ClassFolders, "set", [] {}).err, "");
     EXPECT_EQ(contentsOf(m_out).size(), before.size() + 3 + 8);
 }
 

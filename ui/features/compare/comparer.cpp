@@ -27,7 +27,7 @@ std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::
                                       Job& job) {
     auto pairing = std::make_shared<Pairing>();
     for (size_t side = 0; side < 2; ++side) {
-        pairing->arrays[side] = sources[side]->allArrays(job);
+        pairing->arrays[side] = comparedArrays(*sources[side], *sources[1 - side], job);
         for (const ArrayPtr& array : pairing->arrays[side])
             pairing->names[side] << shownText(array->name);
     }

@@ -69,7 +69,7 @@ AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
 
     m_auditing.start(
         {Priority::Background, tr("Auditing")},
-        [request = gallery.requestFor(workbench.shown())](Job& job) {
+        [request = gallery.requestFor(workbench.state().reshapedArray())](Job& job) {
             const Source& source = *request.shown.source;
             source.index(job);
             const std::vector<SamplePair> pairs = request.find(job).pairs;
