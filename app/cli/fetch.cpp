@@ -30,7 +30,7 @@ public:
     }
 
     void declare(Arguments& arguments) override {
-        arguments.optional("DATASET", "", m_name, "Such as mnist, fashion-mnist or emnist-letters");
+        arguments.optional("DATASET", "", m_name, "Such as mnist, fashion-mnist or cifar-10");
         arguments.flag("--list", m_list, "Print the catalogue instead");
         arguments.repeated("--mirror", "URL", m_mirrors,
                            "A folder with the files, in place of the catalogue's. Several are tried in turn");

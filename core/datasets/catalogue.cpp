@@ -41,6 +41,8 @@ CatalogueEntry entryOf(const Json& own, const Json& families) {
                          .firstClass = number("firstClass"),
                          .transposed = own.boolAt("transposed").value_or(family.boolAt("transposed") == true),
                          .firstLabels = texts("firstLabels")};
+    if (!field("side").isNull())
+        entry.side = number("side");
     for (const std::string& mirror : texts("mirrors"))
         entry.mirrors.emplace_back(mirror);
     if (!field("mean").isNull())

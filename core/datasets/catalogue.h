@@ -7,8 +7,9 @@ namespace tg {
 
 struct CatalogueFile {
     std::string name;
-    std::string folder; ///< "train" or "test"; for an archive, its folder in the cache.
-    int64_t bytes = 0;  ///< As published, or 0 if unknown.
+    std::string
+        folder; ///< "train", "test" or, if it holds both, empty; for an archive, its folder in the cache.
+    int64_t bytes = 0; ///< As published, or 0 if unknown.
     /// In hex, of the published file and of its decompressed content. Either may be empty.
     std::string sha256;
     std::string contentSha256;
@@ -31,6 +32,7 @@ struct CatalogueEntry {
     std::string credit;
     int64_t trainCount = 0;
     int64_t testCount = 0;
+    int64_t side = 28; ///< Of its square images.
 
     std::vector<std::string> classes;
     int64_t firstClass = 0; ///< The label of `classes[0]`.

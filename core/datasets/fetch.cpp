@@ -72,9 +72,11 @@ ByteSourcePtr withoutCoding(const ByteSourcePtr& stored, const CatalogueFile& fi
     return inner && (!file.name.ends_with(".gz") || inner->peek(0, 2, job) == "\x1f\x8b") ? inner : stored;
 }
 
-/// Whether other programs can read it as its name says: a `.gz` is IDX inside one layer of gzip.
+/// Whether other programs can read it as its name says: a `.gz` is IDX or a tar inside one layer of gzip.
 bool isPackedAsNamed(const ByteSourcePtr& bytes, const CatalogueFile& file, Job& job) {
     const ByteSourcePtr inner = gunzipped(bytes, job);
+    if (file.name.ends_with(".tar.gz"))
+        return inner && inner->peek(0, 2, job) != "\x1f\x8b";
     return file.name.ends_with(".gz") ? inner && inner->peek(0, 2, job) == std::string(2, '\0') : !inner;
 }
 
@@ -170,7 +172,8 @@ public:
             total += weightOf(file);
         m_job.expect(total);
         for (const CatalogueFile& file : m_entry.files)
-            provide(file, m_root / m_entry.name / file.folder, m_entry.archive.has_value());
+            provide(file, m_root / (file.folder.empty() ? m_entry.name : m_entry.name + "/" + file.folder),
+                    m_entry.archive.has_value());
         return m_root / m_entry.name;
     }
 
@@ -267,7 +270,7 @@ std::string defaultCacheFolder() {
 bool isCached(const CatalogueEntry& entry, const std::string& cacheFolder) {
     return std::ranges::all_of(entry.files, [&](const CatalogueFile& file) {
         const fs::path path = cacheRoot(cacheFolder) / entry.name / file.folder / file.name;
-        return isPresent(path) || isPresent(unpackedTwin(path));
+        return isPresent(path) || (!file.folder.empty() && isPresent(unpackedTwin(path)));
     });
 }
 

@@ -107,7 +107,7 @@ bool looksLikeMetadata(std::string_view head) {
 }
 
 std::vector<Item> readMetadata(const ByteSourcePtr& file, Job& job) {
-    HeaderCursor cursor(file, "the pickle", job);
+    pickle::Stream cursor(file, job);
     const pickle::Pickle pickle(cursor);
     file->verify(job);
     return MetadataReader(pickle.root(), job).read();

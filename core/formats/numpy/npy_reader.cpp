@@ -1,5 +1,8 @@
 #include "core/array/time_text.h"
+#include "core/formats/collection/collection.h"
 #include "core/formats/numpy/item_layout.h"
+#include "core/formats/pickle/pickle_file.h"
+#include "core/formats/pytorch/embedded.h"
 #include "core/formats/support/lone_array.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -51,9 +54,31 @@ Shape parseShape(const PythonLiteral& literal) {
     return shape;
 }
 
+/// The values of an array that holds objects are one pickle, which alone says what they are and where they
+/// end.
+std::optional<int64_t> listObjects(Listing& listing, Array like, const Input& input, int64_t offset,
+                                   Job& job) {
+    Result<pickle::PickledArray> pickled =
+        attempt([&] { return pickle::listPickledArray(input.file, offset, input.depth, job); });
+    if (!pickled) {
+        like.origin = {};
+        like.layout = Unreadable{pickled.error(), "object"};
+        listing.arrays.push_back(std::move(like));
+        return std::nullopt;
+    }
+    Listing& found = pickled->listing;
+    if (found.arrays.size() == 1 && found.arrays[0].name == unnamedArray) {
+        found.arrays[0].header = like.header;
+        found.arrays[0].storage = like.storage;
+    }
+    append(listing,
+           like.name == unnamedArray ? std::move(found) : pytorch::named(std::move(found), like.name));
+    return pickled->rest;
+}
+
 /// Lists the array whose header lies at `start`, and gives where it ends if the file goes on.
-std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile& stored, int64_t start,
-                                 Job& job) {
+std::optional<int64_t> listArray(Listing& listing, Array array, const Input& input, int64_t start, Job& job) {
+    const StoredFile& stored = input.file;
     const ByteSource& file = *stored.bytes;
     file.require(start, 12, "the .npy header");
     const Bytes preamble = file.fetch(start, 12, job);
@@ -86,7 +111,9 @@ std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile
 
     const ItemLayout item = parseItemLayout(descr);
     validateShape(array.shape, item.size);
-    // Where pickled objects end is not known.
+    if (item.size < 0 && file.peek(dataOffset, 1, job) == "\x80")
+        return listObjects(listing, std::move(array), input, dataOffset, job);
+    // Where items of an unknown size end is not known.
     PackedValues values{stored.bytes};
     if (item.size >= 0)
         values = locateValues(array, stored.bytes, dataOffset, elementCount(array.shape) * item.size, job);
@@ -100,8 +127,9 @@ std::optional<int64_t> listArray(Listing& listing, Array array, const StoredFile
 }
 
 /// As `listArray`, for the bytes that follow another array.
-std::optional<int64_t> listNext(Listing& listing, int64_t number, const StoredFile& file, int64_t start,
+std::optional<int64_t> listNext(Listing& listing, int64_t number, const Input& input, int64_t start,
                                 Job& job) {
+    const StoredFile& file = input.file;
     if (file.bytes->peek(start, npyMagic.size(), job) != npyMagic)
         throw unreadRest(*file.bytes, start);
     if (std::ssize(listing.arrays) >= limits::parts)
@@ -110,18 +138,18 @@ std::optional<int64_t> listNext(Listing& listing, int64_t number, const StoredFi
     // It has no recipe, as numpy.load would give the first array in its place.
     const Array like{.name = fmt::format("{} ({})", unnamedArray, number)};
     return within(fmt::format("the array at offset {}", start),
-                  [&] { return listArray(listing, like, file, start, job); });
+                  [&] { return listArray(listing, like, input, start, job); });
 }
 
 /// numpy.save may be called again and again on one open file.
 SourcePtr open(const Input& input, Job& job) {
     Listing listing{.format = "npy"};
     const Array first{.name = std::string(unnamedArray), .origin = {loadWithNumpy}};
-    int64_t start = listArray(listing, first, input.file, 0, job).value_or(0);
+    int64_t start = listArray(listing, first, input, 0, job).value_or(0);
     const auto outcome = attempt([&] {
         for (int64_t number = 2; start > 0; ++number) {
             job.checkCancelled();
-            start = listNext(listing, number, input.file, start, job).value_or(0);
+            start = listNext(listing, number, input, start, job).value_or(0);
         }
     });
     job.checkCancelled();

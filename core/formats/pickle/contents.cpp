@@ -2,9 +2,13 @@
 
 #include "core/formats/pickle/key_path.h"
 #include "core/formats/pickle/settings.h"
+#include "core/formats/pickle/values/pandas_values.h"
+#include "core/formats/pickle/values/sparse_matrices.h"
 #include "core/formats/pytorch/embedded.h"
+#include "core/formats/pytorch/legacy.h"
 #include "core/formats/pytorch/tensors/tensors.h"
 #include "core/formats/support/lone_array.h"
+#include "core/formats/support/table_listing.h"
 #include "core/source/text_budget.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -23,6 +27,9 @@ constexpr size_t mostAttributes = 100'000;
 constexpr size_t mostSourceAttributes = 1'000;
 /// Containers that hold each other twice over have more paths than could ever be walked.
 constexpr int64_t mostRepeatedValues = 200'000;
+
+/// A longer list is data, wherever it lies.
+constexpr size_t longestShortList = 16;
 
 struct TooManyRepeats {};
 
@@ -44,6 +51,20 @@ void markListed(const Value& array) {
     }
 }
 
+/// The same for all that a value holds, at any depth.
+void markAllListed(const Value& whole) {
+    for (std::vector<const Value*> waiting{&whole}; !waiting.empty();) {
+        const Value* value = waiting.back();
+        waiting.pop_back();
+        if (value && !value->items.empty() && !std::exchange(value->isListed, true))
+            waiting.insert(waiting.end(), value->items.begin(), value->items.end());
+    }
+}
+
+Array unreadable(const Error& reason) {
+    return {.layout = Unreadable{reason, "unknown"}};
+}
+
 /// An optimiser's group lists its parameters by number, which makes a long list that is no data.
 bool listsParameters(const Value& dict, const Value& key, const Value& value) {
     return key.text == "params" && value.is(Kind::List) && !dict.member("lr").is(Kind::None) &&
@@ -52,13 +73,21 @@ bool listsParameters(const Value& dict, const Value& key, const Value& value) {
 
 class Walk {
 public:
-    Walk(const Storages& storages, Shared shared, Job& job)
-        : m_storages(storages), m_shared(shared), m_job(job), m_numbers(m_numpy, job),
-          m_settings(m_numpy, m_numbers, job) {}
+    Walk(const Pickle& pickle, Storages storages, Host host, Shared shared, Job& job)
+        : m_pickle(pickle), m_storages(std::move(storages)), m_host(host), m_shared(shared), m_job(job),
+          m_numpy(pickle.text(), job), m_numbers(m_numpy, job), m_objects(m_numpy, m_numbers, job),
+          m_pandas(m_numpy, m_objects),
+          m_settings(m_numpy, m_numbers, host == Host::Checkpoint ? SIZE_MAX : longestShortList, job) {
+        m_storages.inPickle = [this](const Value& bytes) { return storageIn(bytes); };
+    }
 
-    Listing list(const Pickle& pickle) && {
-        visit(pickle.root(), {});
-        visitUnnamed(pickle);
+    Listing list() && {
+        visit(m_pickle.root(), {});
+        for (size_t i = 1; i < m_pickle.roots().size(); ++i) {
+            const std::string name = fmt::format("#{}", i + 1);
+            visit(*m_pickle.roots()[i], {name, name + "/", std::nullopt});
+        }
+        visitUnnamed(m_pickle);
         const auto depthOf = [](const Attribute& attribute) {
             return std::ranges::count(attribute.name, '/');
         };
@@ -76,6 +105,25 @@ public:
 private:
     enum class Visit { Open, WithoutArrays, WithArrays };
 
+    bool isPlain() const { return m_host != Host::Checkpoint; }
+    int level() const { return m_depth - m_unnested; }
+
+    /// A short list is a setting, unless it lies so near the root that it is what was saved.
+    bool isListOfData(const Value& value) const {
+        return isPlain() && value.isSequence() && !value.items.empty() &&
+               (value.items.size() > longestShortList || level() <= (value.is(Kind::List) ? 1 : 0));
+    }
+
+    StorageReference storageIn(const Value& bytes) {
+        auto known = m_loneStorages.find(&bytesIn(bytes));
+        if (known == m_loneStorages.end())
+            known = m_loneStorages
+                        .emplace(&bytesIn(bytes),
+                                 attempt([&] { return loneStorage(m_numpy.bytesOf(bytes), m_job); }))
+                        .first;
+        return known->second ? *known->second : throw known->second.error();
+    }
+
     void visit(const Value& value, const KeyPath& place) {
         m_job.checkCancelled();
         m_text.spend(place.name.size() + (place.code ? place.code->size() : 0));
@@ -85,11 +133,18 @@ private:
             visitTensor(value, place);
         } else if (isNumpyArray(value)) {
             visitNumpyArray(value, place);
+        } else if (isDataFrame(value) || isSeries(value) || isPandasArray(value)) {
+            visitPandas(value, place);
+        } else if (isPlain() && isSparseMatrix(value)) {
+            markAllListed(value);
+            add(sparseMatrixOf(value, m_numpy, m_job), place);
         } else if (m_numbers.isArray(value)) {
             add(m_numbers.arrayOf(value), place.unreachable());
             noteValue(value, place);
         } else if (isBlob(value)) {
             visitBlob(value, place);
+        } else if (isListOfData(value)) {
+            visitList(value, place);
         } else if (!m_settings.isSetting(value)) {
             enter(value, place,
                   [&] { value.is(Kind::Object) ? visitObject(value, place) : visitItems(value, place); });
@@ -141,15 +196,208 @@ private:
 
     void visitNumpyArray(const Value& value, const KeyPath& place) {
         markListed(value);
-        if (const Value& objects = objectsIn(value); objects.is(Kind::List))
-            return visit(objects, place.unreachable());
+        if (holdsRecords(value))
+            return visitRecords(value, place);
+        if (holdsObjects(value) && isPlain())
+            return visitObjectArray(NumpyParts(value), place);
+        if (const NumpyParts parts(value);
+            holdsObjects(value) && parts.lengths->items.size() == 1 && !isRecord(*parts.dtype))
+            return visit(*parts.values, place.unreachable());
         Array array = m_numpy.arrayOf(value);
         std::optional<Array> mask = m_numpy.maskOf(value, array);
         if (mask)
-            array.validity = validityFrom(*mask, m_job);
+            array.validity = m_numpy.validityFrom(*mask);
         add(std::move(array), place);
         if (mask)
             add(std::move(*mask), {place.prefix + "mask", place.prefix + "mask/", std::nullopt});
+    }
+
+    void visitRecords(const Value& value, const KeyPath& place) {
+        Listing fields;
+        const Array whole{.name = nameAt(place), .storage = m_storages.storage};
+        if (const auto outcome = attempt([&] { m_numpy.listRecords(value, whole, fields); }); !outcome)
+            return add(unreadable(outcome.error()), place);
+        std::ranges::move(fields.tables, std::back_inserter(m_listing.tables));
+        for (Array& field : fields.arrays) {
+            m_text.spend(field.name.size());
+            keep(std::move(field));
+        }
+    }
+
+    /// One array or table for the objects, if they make one. That is worked out once for a shared list.
+    const std::optional<Frame>& gathered(const Value& list,
+                                         const std::function<std::optional<Frame>()>& gather) {
+        const auto [known, isNew] = m_gathered.try_emplace(&list);
+        if (isNew) {
+            Result<std::optional<Frame>> frame = attempt(gather);
+            known->second = frame ? std::move(*frame) : Frame{oneArray, {unreadable(frame.error())}};
+        }
+        return known->second;
+    }
+
+    std::optional<Frame> gather(const Value& list, const Shape& shape, Objects::Nesting nesting) {
+        if (std::optional<Array> array = m_objects.arrayOf(list.items, shape, nesting))
+            return Frame{oneArray, {std::move(*array)}};
+        // Rows that hold arrays are groups, as in a checkpoint.
+        const auto inCells =
+            list.items.size() > longestShortList ? Objects::Nesting::Lists : Objects::Nesting::Scalars;
+        if (shape.size() != 1)
+            return m_objects.frameOfMatrix(list.items, shape, inCells);
+        return nesting != Objects::Nesting::Scalars || level() == 0
+                   ? m_objects.frameOfRows(list.items, inCells)
+                   : std::nullopt;
+    }
+
+    void visitList(const Value& list, const KeyPath& place) {
+        const bool isLong = list.items.size() > longestShortList;
+        const Shape shape{std::ssize(list.items)};
+        const std::optional<Frame>& frame = gathered(list, [&]() -> std::optional<Frame> {
+            if (m_numbers.isRegular(list))
+                return Frame{oneArray, {m_numbers.arrayOf(list)}};
+            const bool hasRecords = level() > 0 || list.is(Kind::List);
+            if (!isLong && !hasRecords && list.at(0).isSequence()) // As in `dump((names, labels))`.
+                return std::nullopt;
+            std::optional<Frame> all =
+                gather(list, shape, isLong ? Objects::Nesting::Lists : Objects::Nesting::Scalars);
+            // Each may be a file with arrays of its own.
+            const bool areFiles =
+                all && !all->columns[0].pictures() &&
+                std::ranges::any_of(list.items, [](const Value* item) { return isBlob(*item); });
+            return areFiles ? std::nullopt : std::move(all);
+        });
+        if (frame)
+            addFrame(*frame, place);
+        else if (isLong)
+            visitOneByOne(list, shape, place);
+        else if (level() > 0 && m_settings.isSetting(list))
+            noteValue(list, place);
+        else
+            enter(list, place, [&] { visitItems(list, place); });
+    }
+
+    void visitObjectArray(const NumpyParts& parts, const KeyPath& place) {
+        const Value& list = *parts.values;
+        const Result<Shape> shape = attempt([&] {
+            Shape lengths = parts.shape();
+            validateShape(lengths, 8);
+            if (elementCount(lengths) != std::ssize(list.items))
+                fail(ErrorKind::Damaged, "its objects do not fill its shape {}", formatShape(lengths));
+            return lengths;
+        });
+        if (!shape)
+            return add(unreadable(shape.error()), place);
+        if (isRecord(*parts.dtype))
+            return visitRecordsOfObjects(parts, *shape, place);
+        const std::optional<Frame>& frame =
+            gathered(list, [&] { return gather(list, *shape, Objects::Nesting::Arrays); });
+        if (!frame)
+            return visitOneByOne(list, *shape, place);
+        markAllListed(list);
+        addFrame(*frame, place);
+    }
+
+    void visitRecordsOfObjects(const NumpyParts& parts, const Shape& shape, const KeyPath& place) {
+        Result<std::vector<Array>> fields =
+            attempt([&] { return m_objects.fieldsOfRecords(parts.values->items, shape, *parts.dtype); });
+        if (!fields || fields->empty())
+            return add(fields ? Objects::refusal(parts.values->items, shape) : unreadable(fields.error()),
+                       place);
+        markAllListed(*parts.values);
+        std::vector<ArrayPtr> columns;
+        for (Array& field : *fields) {
+            field.name = nameAt(place) + "/" + field.name;
+            m_text.spend(field.name.size());
+            columns.push_back(std::make_shared<const Array>(field));
+            keep(std::move(field));
+        }
+        m_listing.tables.push_back(
+            std::make_shared<const Array>(tableOf({.name = nameAt(place), .shape = shape}, columns)));
+    }
+
+    /// Objects that make no array are named by their positions. If none of them holds an array either, that
+    /// is reported, as attributes are no part of any answer.
+    void visitOneByOne(const Value& list, const Shape& shape, const KeyPath& place) {
+        // What an array without axes holds is as near the root as the array.
+        const int hidden = shape.empty() ? 1 : 0;
+        enter(list, shape.empty() ? KeyPath() : place, [&] {
+            m_unnested += hidden;
+            for (int64_t i = 0; i < std::ssize(list.items); ++i) {
+                KeyPath below = place;
+                for (const int64_t position : unravel(i, shape))
+                    below = below.item(position);
+                visit(list.at(i), below);
+            }
+            m_unnested -= hidden;
+        });
+        if (m_visits.at(&list) == Visit::WithoutArrays)
+            add(Objects::refusal(list.items, shape), place);
+    }
+
+    void visitPandas(const Value& value, const KeyPath& place) {
+        const Value& state = value.at(Value::State);
+        Result<Frame> frame = attempt([&] {
+            return isDataFrame(value) ? m_pandas.frameOf(value) : Frame{oneArray, m_pandas.arraysOf(value)};
+        });
+        if (!frame)
+            add(unreadable(frame.error()), place);
+        else if (isDataFrame(value))
+            addFrame(std::move(*frame), place);
+        else
+            addWithIndex(std::move(frame->columns), isSeries(value), place);
+        if (isPandasArray(value))
+            return markAllListed(value);
+        // The rest of the state is what the author, or a subclass, has attached.
+        enter(state, place, [&] {
+            forEachEntry(state, [&](const Value& key, const Value& member, std::string_view label) {
+                if (key.text == "_mgr" || key.text == "_data")
+                    markAllListed(member);
+                else if (!key.text.starts_with('_') && key.text != "name" &&
+                         !(member.is(Kind::Dict) && member.items.empty()))
+                    visit(member, place.unreachable().attribute(key, label));
+            });
+        });
+    }
+
+    /// The first array takes the place's name, unless it is one of several levels.
+    void addWithIndex(std::vector<Array> arrays, bool hasValues, const KeyPath& place) {
+        const size_t firstLevel = hasValues || arrays.size() == 1 ? 1 : 0;
+        for (size_t i = 0; i < arrays.size(); ++i) {
+            Array& array = arrays[i];
+            if (!array.name.empty())
+                array.attributes.emplace_back("name", array.name);
+            const std::string label =
+                arrays.size() - firstLevel == 1 ? "index" : fmt::format("level_{}", i - firstLevel);
+            const std::string name = place.prefix + label;
+            array.isAuxiliary = hasValues && i > 0;
+            add(std::move(array),
+                i < firstLevel ? place.unreachable() : KeyPath{name, name + "/", std::nullopt});
+        }
+    }
+
+    void addFrame(Frame frame, const KeyPath& place) {
+        if (frame.rows == oneArray)
+            return add(std::move(frame.columns[0]), place.unreachable());
+        if (frame.columns.empty())
+            return note(place.prefix + "rows", ItemCount{frame.rows});
+        for (Array& column : frame.columns)
+            column.storage = m_storages.storage;
+        Listing table = tableListing("", frame.rows, std::move(frame.columns));
+        const bool isWholeFile =
+            place.prefix.empty() && m_host == Host::PlainFile && m_pickle.roots().size() == 1;
+        const std::string name = nameAt(place);
+        for (Array& column : table.arrays) {
+            column.name.insert(0, isWholeFile ? "" : name + "/");
+            m_text.spend(column.name.size());
+        }
+        if (isWholeFile) {
+            m_listing.derived = std::move(table.derived);
+            note("rows", ItemCount{frame.rows});
+        } else {
+            m_listing.tables.push_back(std::make_shared<const Array>(
+                tableOfColumns(name, frame.rows, table.arrays, name.size() + 1)));
+        }
+        for (Array& column : table.arrays)
+            keep(std::move(column));
     }
 
     void visitBlob(const Value& value, const KeyPath& place) {
@@ -275,9 +523,16 @@ private:
         }
     }
 
+    static std::string nameAt(const KeyPath& place) {
+        return place.prefix.empty() ? std::string(unnamedArray) : place.name;
+    }
+
     void add(Array array, const KeyPath& place) {
-        array.name = place.prefix.empty() ? std::string(unnamedArray) : place.name;
-        if (place.code)
+        array.name = nameAt(place);
+        if (isPlain() && array.storage.codec.empty())
+            array.storage = m_storages.storage;
+        // No script may load a plain pickle, as that would run it.
+        if (place.code && !isPlain())
             array.origin.key = *place.code;
         else
             array.origin = {};
@@ -305,12 +560,21 @@ private:
         m_attributes.emplace_back(name, std::move(value));
     }
 
-    const Storages& m_storages;
+    /// The `rows` of a Frame that stands for one array.
+    static constexpr int64_t oneArray = -1;
+
+    const Pickle& m_pickle;
+    Storages m_storages;
+    Host m_host;
     Shared m_shared;
     Job& m_job;
     NumpyValues m_numpy;
     Numbers m_numbers;
+    Objects m_objects;
+    PandasValues m_pandas;
     Settings m_settings;
+    std::unordered_map<const Value*, std::optional<Frame>> m_gathered;
+    std::unordered_map<const Value*, Result<StorageReference>> m_loneStorages;
     std::unordered_map<const Value*, Listing> m_blobs;
     Listing m_listing{.format = "pytorch"};
     std::vector<Attribute> m_attributes;
@@ -320,6 +584,8 @@ private:
     std::vector<size_t> m_unplaced;
     std::unordered_map<const Value*, Visit> m_visits;
     int m_depth = 0;
+    /// How many of those levels add nothing to a name.
+    int m_unnested = 0;
     int m_repeating = 0;
     int64_t m_repeatedValues = 0;
     TextBudget m_text{"the names and text in the pickle"};
@@ -327,11 +593,11 @@ private:
 
 } // namespace
 
-Listing contentsOf(const Pickle& pickle, const pytorch::Storages& storages, Job& job) {
+Listing contentsOf(const Pickle& pickle, const pytorch::Storages& storages, Job& job, Host host) {
     try {
-        return Walk(storages, Shared::UnderEachName, job).list(pickle);
+        return Walk(pickle, storages, host, Shared::UnderEachName, job).list();
     } catch (const TooManyRepeats&) {
-        Listing listing = Walk(storages, Shared::Once, job).list(pickle);
+        Listing listing = Walk(pickle, storages, host, Shared::Once, job).list();
         listing.warnings.emplace_back(
             ErrorKind::OverLimit,
             fmt::format("shared containers repeat more than the limit of {} values, so each is listed only "

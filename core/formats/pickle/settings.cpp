@@ -37,12 +37,13 @@ std::string longIntegerText(std::string_view bytes) {
 } // namespace
 
 bool isBlob(const Value& value) {
-    constexpr size_t longestDigest = 64;
-    return bytesIn(value).text.size() > longestDigest;
+    constexpr int64_t longestDigest = 64;
+    return bytesIn(value).length() > longestDigest;
 }
 
 bool Settings::isSetting(const Value& value, int depth) {
-    if (isBlob(value) || m_numbers.isArray(value))
+    if (isBlob(value) || m_numbers.isArray(value) ||
+        (value.isSequence() && value.items.size() > m_longestList))
         return false;
     if (value.items.empty() || isNumpyScalar(value))
         return true;
@@ -103,7 +104,7 @@ void Settings::append(const Value& value, std::string& text, int depth) {
         appendItems(value, text, depth);
         if (value.is(Kind::Tuple) && value.items.size() == 1)
             text.insert(text.size() - 1, ",");
-    } else if (value.called() == "_codecs.encode") {
+    } else if (value.isEncodedBytes()) {
         text += "b" + inQuotes(abbreviated(value.argument(0).text, longestLine));
     } else if (value.is(Kind::Object)) {
         text += abbreviated(value.called(), longestLine);
@@ -115,7 +116,7 @@ void Settings::append(const Value& value, std::string& text, int depth) {
     } else if (value.is(Kind::Float)) {
         text += formatFloat(value.asReal("value"));
     } else if (value.is(Kind::LongInteger)) {
-        text += longIntegerText(value.text);
+        text += value.number != 0 ? abbreviated(value.text, longestLine) : longIntegerText(value.text);
     } else {
         text += value.is(Kind::Dict) ? "{}" : pythonLiteral(value);
     }

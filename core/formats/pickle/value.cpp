@@ -37,6 +37,8 @@ template <typename Codes> std::string quoted(const Codes& codes) {
 }
 
 std::string scalarLiteral(const Value& value) {
+    if (value.extent)
+        return {};
     switch (value.kind) {
     case Kind::None:
         return "None";

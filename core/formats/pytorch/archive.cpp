@@ -108,7 +108,7 @@ Storages Archive::storagesIn(const std::vector<std::string>& folders) {
 }
 
 Listing Archive::listPickle(const std::string& name, const std::vector<std::string>& folders) {
-    HeaderCursor cursor(takeHeader(name).bytes, "the pickle", m_job);
+    pickle::Stream cursor(takeHeader(name).bytes, m_job);
     const pickle::Pickle pickle(cursor);
     Listing listing = contentsOf(pickle, storagesIn(folders), m_job);
     // An array that cannot be read never asks for its storages, yet it stands for them.

@@ -2,7 +2,8 @@
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/numpy/npy.h"
-#include "core/formats/pickle/contents.h"
+#include "core/formats/pickle/pickle.h"
+#include "core/formats/pickle/pickle_file.h"
 #include "core/formats/pytorch/legacy.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/stores/unwrap.h"
@@ -26,17 +27,10 @@ ByteSourcePtr pickleIn(const ByteSourcePtr& bytes, Job& job) {
     return pickle ? *pickle : nullptr;
 }
 
-Listing listPlainPickle(const ByteSourcePtr& bytes, int depth, Job& job) {
-    HeaderCursor cursor(bytes, "the pickle", job);
-    const pickle::Pickle pickle(cursor);
-    const auto find = [](const StorageReference&) -> ByteSourcePtr {
-        fail(ErrorKind::Damaged, "its storage lies outside the pickle");
-    };
-    Listing listing = contentsOf(pickle, {.find = find, .depth = depth}, job);
-    if (cursor.position() < bytes->size(job))
-        listing.problems.emplace_back(ErrorKind::Unsupported,
-                                      "more follows its first pickle, and is not read");
-    return listing;
+/// Their fields are among the arrays.
+void dropTables(Listing& listing) {
+    listing.tables.clear();
+    listing.derived.clear();
 }
 
 } // namespace
@@ -53,7 +47,7 @@ std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& 
     Result<Listing> listing = attempt([&] {
         if (depth >= deepestFile)
             fail(ErrorKind::OverLimit, "files lie inside each other beyond the limit of {}", deepestFile);
-        return pickle ? listPlainPickle(pickle, depth + 1, job)
+        return pickle ? pickle::listDumps({pickle, {}}, depth + 1, job)
                       : listingOf(*openStoredFile({bytes, {}}, nullptr, {}, depth + 1, job), job);
     });
     job.checkCancelled();
@@ -65,7 +59,7 @@ std::optional<Listing> listEmbedded(const ByteSourcePtr& bytes, int depth, Job& 
         listing = Listing{.arrays = {{.name = std::string(unnamedArray),
                                       .layout = Unreadable{listing.error(), "unknown"}}}};
     dropRecipes(*listing);
-    listing->tables.clear(); // Their fields are among the arrays.
+    dropTables(*listing);
     return std::move(*listing);
 }
 
@@ -84,6 +78,7 @@ Listing prefixed(Listing listing, const std::string& prefix) {
         names.spend(prefix.size());
         name.insert(0, prefix);
     };
+    dropTables(listing);
     for (Array& array : listing.arrays)
         extend(array.name);
     for (Attribute attribute : std::exchange(listing.attributes, {})) {

@@ -204,7 +204,7 @@ private:
             fail(ErrorKind::Unsupported, "an exported tensor that is not strided is not supported");
         const View view(tensor);
         const StorageReference storage{path, &typeNumbered(tensor.at("dtype").integer()), size,
-                                       tensor.at("device").textAt("type"), 0};
+                                       std::string(tensor.at("device").textAt("type")), 0};
         return viewArray(storage, view.shape, view.strides, view.offset, storages);
     }
 

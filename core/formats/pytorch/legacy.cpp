@@ -35,7 +35,7 @@ struct Save {
 
 /// Pickles of the magic number, the version, the machine, the object and the order of the storages.
 Save listSave(const StoredFile& file, int depth, Job& job) {
-    HeaderCursor cursor(file.bytes, "the pickle", job);
+    pickle::Stream cursor(file.bytes, job);
     const Pickle magic(cursor);
     if (const int64_t version = Pickle(cursor).root().number; version != 1001)
         fail(ErrorKind::Unsupported, "version {} of PyTorch's legacy format is not supported", version);
@@ -83,6 +83,19 @@ bool isLegacy(std::string_view head) {
     return head.starts_with("L119547037146038801333356L\n") ||
            (head.starts_with('\x80') &&
             head.substr(0, 24).find("\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19") != head.npos);
+}
+
+StorageReference loneStorage(const ByteSourcePtr& file, Job& job) {
+    if (!isLegacy(file->peek(0, 32, job)))
+        fail(ErrorKind::Damaged, "its storage is not one that PyTorch saved");
+    pickle::Stream stream(file, job);
+    Pickle parts(stream);
+    for (int more = 0; more < 4; ++more)
+        parts.readNext();
+    StorageReference storage = storageReference(*parts.roots()[3]);
+    file->require(stream.position() + 8, storage.bytes, "its storage");
+    storage.own = legacyStorage(file, stream.position(), storage);
+    return storage;
 }
 
 Listing listLegacy(const Input& input, Job& job) {

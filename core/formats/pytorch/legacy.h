@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/format.h"
+#include "core/formats/pytorch/tensors/storages.h"
 #include "core/source/listed_source.h"
 
 namespace tg::pytorch {
@@ -10,5 +11,8 @@ bool isLegacy(std::string_view head);
 
 /// Also lists whatever further saves were written to the same file.
 Listing listLegacy(const Input& input, Job& job);
+
+/// The storage that such a file holds alone, as plain pickle saves each one.
+StorageReference loneStorage(const ByteSourcePtr& file, Job& job);
 
 } // namespace tg::pytorch

@@ -190,13 +190,14 @@ TEST(Catalogue, DescribesEverySetInFull) {
     for (const CatalogueEntry& entry : catalogue()) {
         names.push_back(fmt::format("{} {}", entry.name, entry.classes.size()));
         EXPECT_FALSE(entry.licence.empty() || entry.credit.empty() || entry.mirrors.empty()) << entry.name;
-        EXPECT_EQ(entry.files.size(), 4U);
+        EXPECT_EQ(entry.files.size(), entry.name.starts_with("cifar") ? 1U : 4U);
         for (const CatalogueFile& file : entry.files)
             EXPECT_EQ((entry.archive ? *entry.archive : file).sha256.size(), 64U) << file.name;
     }
-    EXPECT_THAT(names, ElementsAre("mnist 10", "fashion-mnist 10", "kmnist 10", "qmnist 10",
-                                   "emnist-balanced 47", "emnist-byclass 62", "emnist-bymerge 47",
-                                   "emnist-digits 10", "emnist-letters 26", "emnist-mnist 10"));
+    EXPECT_THAT(names,
+                ElementsAre("mnist 10", "fashion-mnist 10", "kmnist 10", "qmnist 10", "emnist-balanced 47",
+                            "emnist-byclass 62", "emnist-bymerge 47", "emnist-digits 10", "emnist-letters 26",
+                            "emnist-mnist 10", "cifar-10 10", "cifar-100 100"));
     EXPECT_EQ(catalogueEntry("FashionMNIST").downloadBytes(), 30'878'645);
     EXPECT_THAT(errorOf([] { catalogueEntry("cifar"); }).message(), HasSubstr("mnist, fashion-mnist"));
 }

@@ -59,7 +59,6 @@ TEST_F(BadInput, OfNoFormatIsDescribed) {
                           {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},
                           {"\x5c\1"s + std::string(346, '\0'), "Analyze 7.5"},
                           {"tjgg\3\0\0\0"s, "before GGUF"},
-                          {"\x80\x04\x95", "pickle"},
                           {"\0\0\x08\0 and no IDX scalar"s, "00 00 08 00"},
                           {std::string(2000, '\0'), "nothing but zeros"},
                           {R"({"abcd":{"data_offsets": [0, 1]}})", "it is text"},

@@ -149,7 +149,7 @@ std::map<std::string, Padded> headersOf(int64_t size) {
             {"safetensors", {bytesOf(size) + "{}" + std::string(KiB, ' '), size - 2 - KiB, "", ' '}},
             {"hpt", {hptHead(0), size - 2, "[]", ' '}},
             {"gguf", {gguf + bytesOf(inGguf), inGguf}},
-            {"pytorch", {legacyStart + "\x8e" + bytesOf(inPickle), inPickle, "0}.]."}},
+            {"pytorch", {legacyStart + "\x8d" + bytesOf(inPickle), inPickle, "0}.]."}},
             {"shards", {index, size - std::ssize(index) - 2, "\"}", ' '}}};
 }
 

@@ -40,7 +40,7 @@ int64_t runPickle(std::string_view input) {
         return fileOf(bytes);
     }();
     return arraysReadOf([&](Job& job) {
-        HeaderCursor cursor(fileOf(input), "the pickle", job);
+        pickle::Stream cursor(fileOf(input), job);
         const pickle::Pickle pickle(cursor);
         const auto find = [](const pytorch::StorageReference& storage) {
             return rangeOf(numbers, 0, storage.bytes);

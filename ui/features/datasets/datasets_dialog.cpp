@@ -41,6 +41,18 @@ QString textOf(const FetchStatus& status) {
     }
 }
 
+/// As many as a few lines hold.
+std::string classesOf(const CatalogueEntry& entry) {
+    constexpr size_t longest = 200;
+    std::string text;
+    for (const std::string& name : entry.classes) {
+        if (text.size() > longest)
+            return text + ", …";
+        text += (text.empty() ? "" : ", ") + name;
+    }
+    return text;
+}
+
 } // namespace
 
 /// Written by the fetching thread.
@@ -129,10 +141,10 @@ const CatalogueEntry& DatasetsDialog::chosen() const {
 
 void DatasetsDialog::describe() {
     const CatalogueEntry& entry = chosen();
-    m_about->setText(
-        QString::fromStdString(fmt::format("{}, 28 × 28.{}\nClasses: {}\nBy {}. Licence: {}.", entry.summary,
-                                           entry.archive ? " One download serves all the EMNIST sets." : "",
-                                           fmt::join(entry.classes, ", "), entry.credit, entry.licence)));
+    m_about->setText(QString::fromStdString(
+        fmt::format("{}, {} × {}.{}\nClasses: {}\nBy {}. Licence: {}.", entry.summary, entry.side, entry.side,
+                    entry.archive ? " One download serves all the EMNIST sets." : "", classesOf(entry),
+                    entry.credit, entry.licence)));
     m_open->setText(m_list->currentItem()->text(cachedColumn).isEmpty() ? tr("Download and &Open")
                                                                         : tr("&Open"));
 }

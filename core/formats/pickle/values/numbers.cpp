@@ -21,11 +21,30 @@ bool isReal(DType dtype) {
     return dtypeKind(dtype) == DTypeKind::Float;
 }
 
-DType commonType(DType a, DType b) {
+} // namespace
+
+bool Numbers::Number::fitsDouble() const {
+    return isReal(dtype) || std::abs(real) < 0x1p53;
+}
+
+DType Numbers::commonType(DType a, DType b) {
     return a == b ? a : isReal(a) || isReal(b) ? DType::Float64 : DType::Int64;
 }
 
-} // namespace
+Block Numbers::blockOf(std::span<const Number> numbers, DType dtype, const Shape& shape) {
+    Block block = Block::allocate(dtype, shape);
+    for (size_t i = 0; i < numbers.size(); ++i) {
+        if (dtype == DType::Float64)
+            block.writable<double>()[i] = numbers[i].real;
+        else if (dtype == DType::Float32)
+            block.writable<float>()[i] = static_cast<float>(numbers[i].real);
+        else if (dtype == DType::Int64)
+            block.writable<int64_t>()[i] = numbers[i].integer;
+        else
+            block.writable<uint8_t>()[i] = numbers[i].integer != 0 ? 1 : 0;
+    }
+    return block;
+}
 
 std::optional<Numbers::Number> Numbers::numberOf(const Value& value) {
     if (value.is(Kind::Float))
@@ -57,8 +76,7 @@ std::optional<Numbers::Number> Numbers::numberOf(const Value& value) {
 
 std::optional<Numbers::Form> Numbers::formOf(const Value& value, int depth) {
     if (const std::optional<Number> number = numberOf(value))
-        return Form{number->dtype, 1, std::isfinite(number->real),
-                    isReal(number->dtype) || std::abs(number->real) < 0x1p53};
+        return Form{number->dtype, 1, std::isfinite(number->real), number->fitsDouble()};
     if (!value.isSequence() || value.items.empty() || depth > deepest)
         return std::nullopt;
     // None until proven, which also ends a cycle.
@@ -120,19 +138,7 @@ Array Numbers::describe(const Value& value) {
         array.layout = Unreadable{outcome.error(), ""};
         return array;
     }
-    Block block = Block::allocate(form.dtype, form.shape);
-    for (size_t i = 0; i < numbers.size(); ++i) {
-        if (form.dtype == DType::Float64)
-            block.writable<double>()[i] = numbers[i].real;
-        else if (form.dtype == DType::Float32)
-            block.writable<float>()[i] = static_cast<float>(numbers[i].real);
-        else if (form.dtype == DType::Int64)
-            block.writable<int64_t>()[i] = numbers[i].integer;
-        else
-            block.writable<uint8_t>()[i] = numbers[i].integer != 0 ? 1 : 0;
-    }
-    const int64_t size = dtypeSize(form.dtype);
-    array.layout = Strided{memorySource(block.data), 0, rowMajorStrides(form.shape, size), size};
+    array.layout = inMemory(blockOf(numbers, form.dtype, form.shape)).layout;
     return array;
 }
 

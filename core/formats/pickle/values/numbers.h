@@ -12,7 +12,21 @@ class Numbers {
 public:
     Numbers(NumpyValues& numpy, Job& job) : m_numpy(numpy), m_job(job) {}
 
+    struct Number {
+        DType dtype;
+        int64_t integer;
+        double real;
+
+        bool fitsDouble() const;
+    };
+
+    std::optional<Number> numberOf(const Value& value);
+    static DType commonType(DType a, DType b);
+    static Block blockOf(std::span<const Number> numbers, DType dtype, const Shape& shape);
+
     bool isArray(const Value& value);
+    /// Whether it could be one: it is a list of numbers, or of equal rows of them.
+    bool isRegular(const Value& value) { return value.isSequence() && formOf(value, 0); }
     /// The nameless array for such a value. It is Unreadable if need be.
     Array arrayOf(const Value& value);
 
@@ -25,13 +39,7 @@ private:
         bool fitsDouble = true;
         Shape shape;
     };
-    struct Number {
-        DType dtype;
-        int64_t integer;
-        double real;
-    };
 
-    std::optional<Number> numberOf(const Value& value);
     std::optional<Form> formOf(const Value& value, int depth);
     std::optional<Form> formOfItems(const Value& list, int depth);
     void gather(const Value& value, bool isRepeat, std::vector<Number>& numbers);

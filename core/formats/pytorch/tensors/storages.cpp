@@ -130,9 +130,9 @@ StorageReference storageReference(const Value& persistent) {
     constexpr size_t longestName = 200;
     const Value& id = persistent.at(0);
     const std::string_view key = id.at(2).text;
-    if (persistent.called() == "torch.storage._load_from_bytes")
-        fail(ErrorKind::Unsupported, "a tensor that was pickled without torch.save is not supported");
-    if (!persistent.is(Value::Kind::Persistent) || id.at(0).text != "storage" || key.size() > longestName)
+    if (persistent.is(Value::Kind::Persistent) && id.at(0).text != "storage")
+        fail(ErrorKind::Unsupported, "it refers to something outside the pickle");
+    if (!persistent.is(Value::Kind::Persistent) || key.size() > longestName)
         fail(ErrorKind::Damaged, "its description is damaged: it refers to no storage");
     const TorchType* type = typeBy(&TorchType::storageClass, id.at(1));
     if (!type)
@@ -143,7 +143,7 @@ StorageReference storageReference(const Value& persistent) {
     };
     // torch.package numbers its storages.
     return {id.at(2).is(Value::Kind::Integer) ? std::to_string(id.at(2).number) : std::string(key), type,
-            bytesOf(id.at(4)), id.at(3).text.substr(0, longestName),
+            bytesOf(id.at(4)), std::string(id.at(3).text.substr(0, longestName)),
             id.at(5).isSequence() ? bytesOf(id.at(5).at(1)) : 0};
 }
 

@@ -26,9 +26,11 @@ struct StorageReference {
     std::string key;
     const TorchType* type;
     int64_t bytes;
-    std::string_view device;
+    std::string device;
     /// Before PyTorch 0.4.1, a storage could itself be a view of another.
     int64_t viewOffset;
+    /// Set if it lies in the pickle itself.
+    ByteSourcePtr own;
 };
 
 StorageReference storageReference(const Value& persistent);
@@ -41,6 +43,8 @@ struct Storages {
     Storage storage;
     /// How many files lie around the checkpoint.
     int depth = 0;
+    /// Describes one that plain pickle saved as these bytes.
+    std::function<StorageReference(const Value&)> inPickle;
 };
 
 enum class Checksum { Compare, Ignore };

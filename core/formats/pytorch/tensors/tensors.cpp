@@ -114,7 +114,7 @@ private:
         m_array.dtype = *type.dtype;
         m_array.storage = m_storages.storage;
         m_array.header.append({{"dtype", "torch." + m_typeName},
-                               {"device", std::string(storage.device)},
+                               {"device", storage.device},
                                {"storage", std::string(storage.key)},
                                {"storage offset", offset},
                                {"strides", formatShape(strides)}});
@@ -126,7 +126,8 @@ private:
         const int64_t begin =
             isEmpty ? 0 : checkedAdd(storage.viewOffset, checkedMultiply(offset, type.bytes));
         auto& layout = m_array.layout.emplace<Strided>(
-            Strided{m_storages.find(storage), begin, std::move(strides), type.bytes, m_storages.encoding});
+            Strided{storage.own ? storage.own : m_storages.find(storage), begin, std::move(strides),
+                    type.bytes, m_storages.encoding});
         const int64_t span = spanOf(m_array);
         if (span > layout.source->sizeBound() - begin)
             fail(ErrorKind::Damaged, "it needs {} bytes at offset {} of storage {}, which has only {}", span,
@@ -140,7 +141,10 @@ private:
     /// Every kind of strided tensor begins with a storage, an offset, a shape and strides.
     const TorchType& strided(const Value& arguments, const Value* dtype = nullptr) {
         setShape(arguments.at(2).asShape("shape"));
-        const StorageReference storage = storageReference(arguments.at(0));
+        const Value& stored = arguments.at(0);
+        const StorageReference storage = stored.called() == "torch.storage._load_from_bytes"
+                                             ? m_storages.inPickle(stored.argument(0))
+                                             : storageReference(stored);
         const TorchType* type = dtype ? torchType(*dtype) : storage.type;
         if (!type) {
             m_typeName = shortName(*dtype);
