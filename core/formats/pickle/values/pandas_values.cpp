@@ -163,6 +163,8 @@ DType dtypeOfPeriods(const Value& dtype) {
         if (name == fmt::format("period[{}]", frequency))
             return std::get<NumpyItemType>(parseNumpyType(fmt::format("M8[{}]", unit))).dtype;
     }
+    if (name.empty())
+        fail(ErrorKind::Unsupported, "periods that pandas saved before version 2 are not supported");
     fail(ErrorKind::Unsupported, "pandas' dtype {} is not supported", inQuotes(name.substr(0, 100)));
 }
 
@@ -375,6 +377,8 @@ std::vector<std::string> PandasValues::labelsOf(const Value& index) {
     std::vector<Array> levels = levelsOf(index);
     makeRoom(agreedLength(levels, std::nullopt));
     for (const Array& level : levels) {
+        if (level.shape.size() != 1)
+            fail(ErrorKind::Unsupported, "levels of column names that are tuples are not supported");
         const Block values = within("the names of its columns", [&] { return m_numpy.readWhole(level); });
         const Block codes = level.categories ? widened(values, DType::Int64) : Block();
         for (int64_t i = 0; i < std::ssize(labels); ++i) {
