@@ -6,7 +6,7 @@
 namespace tg {
 namespace {
 
-/// pandas' own word for a missing value. It stands where an empty line or row might be passed over.
+/// pandas' own word for a missing value, which is missing for us even among text.
 constexpr std::string_view missingMark = "<NA>";
 
 /// Also in quotes if a reader might take it for something else: a number, a gap, a comment or several cells.
@@ -28,6 +28,9 @@ public:
         const Shape shape = item.slice.shape();
         m_width = m_array.table() ? std::ssize(m_columns) : shape.size() < 2 ? 1 : shape.back();
         m_areNumbers = m_array.isRegular() && m_array.dtype != DType::String && m_array.dtype != DType::Bool;
+        const auto numbers = std::ranges::find_if(
+            m_columns, [&](const ColumnSlice& column) { return !isWrittenAsText(*column.values); });
+        m_markedColumn = numbers != m_columns.end() ? numbers - m_columns.begin() : 0;
         for (int64_t i = 0; i < std::ssize(m_columns); ++i)
             m_header += textCell(m_array.table()->columns[item.slice.box.back().at(i)].name, m_width == 1) +
                         (i + 1 < m_width ? ',' : '\n');
@@ -38,12 +41,12 @@ public:
     /// The cell at `position` of a run that begins with the cell `first`, and the comma or line end after it.
     void append(std::string& text, const Cells& cells, int64_t first, int64_t position) const {
         const int64_t column = (first + position) % m_width;
-        const Array& values = m_columns.empty() ? m_array : *m_columns[column].values;
         if (m_areNumbers)
             text += cells.textAt(position);
         else if (cells.isMissing(position))
             text += missingCell(cells, position, column);
-        else if (values.pictures() || (!m_columns.empty() && cells.dtypeAt(position) == DType::String))
+        else if (valuesOf(column).pictures() ||
+                 (!m_columns.empty() && cells.dtypeAt(position) == DType::String))
             text += textCell(cells.textAt(position), m_width == 1);
         else if (cells.dtypeAt(position) == DType::String)
             text += csvCell(cells.textAt(position), ',', cells.textAt(position) == missingMark);
@@ -53,18 +56,34 @@ public:
     }
 
 private:
+    const Array& valuesOf(int64_t column) const {
+        return m_columns.empty() ? m_array : *m_columns[column].values;
+    }
+
+    /// Lists and the paths of pictures are, too.
+    bool isWrittenAsText(const Array& values) const {
+        return values.dtype == DType::String || values.items() ||
+               (m_array.table() && values.shape.size() >= m_array.shape.size());
+    }
+
+    /// Readers may pass over a row with nothing in it, so such a row has a mark in one cell.
     std::string_view missingCell(const Cells& cells, int64_t position, int64_t column) const {
-        if (m_columns.empty() && m_array.dtype != DType::String)
-            return m_width == 1 ? "\"\"" : "";
-        bool isRowEmpty = column == 0;
-        for (int64_t i = position + 1; isRowEmpty && i < std::min(position + m_width, cells.count()); ++i)
-            isRowEmpty = cells.isMissing(i);
-        return isRowEmpty ? missingMark : "";
+        const bool isText = isWrittenAsText(valuesOf(column));
+        if (column != m_markedColumn || (m_columns.empty() && !isText && m_width > 1))
+            return "";
+        const int64_t rowEnd = std::min(position - column + m_width, cells.count());
+        for (int64_t i = std::max<int64_t>(0, position - column); i < rowEnd; ++i) {
+            if (!cells.isMissing(i))
+                return "";
+        }
+        return isText ? missingMark : "\"\"";
     }
 
     const Array& m_array;
     std::vector<ColumnSlice> m_columns;
     int64_t m_width = 1;
+    /// Any reader takes "" among numbers for a missing value, so it is the first such column if there is one.
+    int64_t m_markedColumn = 0;
     bool m_areNumbers = false;
     std::string m_header;
 };

@@ -32,11 +32,14 @@ void addCsvRecipes(Listing& listing, const CsvLayout& layout, const CsvSurvey& s
         return [=](PythonLoader& loader) {
             const std::string file = loader.file().open(loader.script, PythonFile::Need::Stream);
             loader.script.import("pandas as pd");
+            // In older versions of pandas, its own parser of floats may be wrong in the last digit.
+            const std::string_view dtype = dtypeName(loader.array.dtype);
             loader.script.add(fmt::format(
-                R"(frame = pd.read_csv({}, {}, usecols=range({}, {}), dtype="{}", float_precision="round_trip", compression=None))",
-                file, options, first, first + count, dtypeName(loader.array.dtype)));
-            return loader.finish(count == 1 ? fmt::format("frame[{}].to_numpy()", first)
-                                            : "frame.to_numpy()");
+                R"(frame = pd.read_csv({}, {}, usecols=range({}, {}), dtype="{}", na_filter=False, compression=None))",
+                file, options, first, first + count,
+                loader.array.dtype == DType::Float64 ? "object" : dtype));
+            return loader.finish(fmt::format(R"(frame{}.to_numpy("{}"))",
+                                             count == 1 ? fmt::format("[{}]", first) : "", dtype));
         };
     };
     for (size_t i = 0; i < columns.size(); ++i) {

@@ -114,8 +114,10 @@ bool isPaddedWithSpaces(const CsvSample& sample) {
 
 CsvSample sampleCsv(std::string_view text, bool isWhole, CsvSyntax usual, bool isStated) {
     const auto under = [&](char separator) {
-        CsvSample sample = sampleUnder(text, isWhole, {separator, usual.hasQuotes, true});
-        return isPaddedWithSpaces(sample) ? sample : sampleUnder(text, isWhole, {separator, usual.hasQuotes});
+        CsvSample sample = sampleUnder(text, isWhole, {separator, usual.hasQuotes, separator != ' '});
+        return separator == ' ' || isPaddedWithSpaces(sample)
+                   ? sample
+                   : sampleUnder(text, isWhole, {separator, usual.hasQuotes});
     };
     CsvSample best = under(usual.separator);
     for (const char separator : isStated ? "" : std::string_view(",\t;| ")) {
