@@ -87,8 +87,9 @@ private:
             contrast.filled += row.spellings[i] != spelt::Blank ? 1 : 0;
             if (!holdsValues(i + shift) || row.spellings[i] == spelt::Blank)
                 continue;
+            const Column& column = m_columns[i + shift];
             const bool isQuotedAlone =
-                row.cells[i].isQuoted && m_columns[i + shift].bareValues > 0 &&
+                row.cells[i].isQuoted && (column.bareValues > 0 || (column.values == 1 && column.texts > 0 && isValue(row.spellings[i]))) &&
                 row.cells[i].text.find(m_sample.syntax.separator) == std::string_view::npos;
             if (isQuotedAlone || (row.spellings[i] == spelt::Text && !isCode(row.cells[i])))
                 ++contrast.names;
@@ -242,7 +243,8 @@ private:
         const auto isAlone = [&](const Column& column) { return column.values <= 1; };
         if (contrast.values > 0 && (below.empty() || !std::ranges::all_of(m_columns, isAlone) ||
                                     std::ranges::none_of(row.cells, isName)))
-            return below.empty() ? std::ranges::all_of(row.cells, isName) : isHeaderOfNumbers(row, below);
+            return below.empty() ? std::ranges::all_of(row.cells, isName) && std::ranges::count(row.spellings, spelt::Text) > 0
+ : isHeaderOfNumbers(row, below);
         if (std::ranges::none_of(row.cells, isName) && std::ranges::none_of(row.spellings, isValue))
             return false;
         for (int64_t i = 0; contrast.values == 0 && i < row.width(); ++i) {

@@ -73,6 +73,8 @@ TEST(Csv, TellsAHeaderFromValues) {
         {"x,\ny,2\nz,3\n", "0 string: x|y|z; 1 int64: --|2|3"},
         {",0,1\n0,5,6\n1,7,8\n", "Unnamed: 0 int64: 0|1; 0 int64: 5|7; 1 int64: 6|8"},
         {"\"0\",\"1\"\n5,6\n", "0 int64: 5; 1 int64: 6"},
+        {"\"0\",\"1\"\nx,6\ny,7\n", "0 string: x|y; 1 int64: 6|7"},
+        {"sep=;\r\n\"1,5\";\"n/a\"\r\n", "0 float64: 1.5; 1 float64: --"},
         {"a,a,\n1,2,3\n", "a int64: 1; a (2) int64: 2; Unnamed: 2 int64: 3"},
         {"#,name\n1,x\n", "# int64: 1; name string: x"},
         {"# of items,name\n1,x\n", "# of items int64: 1; name string: x"},
