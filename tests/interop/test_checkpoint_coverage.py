@@ -18,7 +18,7 @@ import torch
 from checkpoints import array_of
 from programs import saved
 from safetensors.torch import save, save_file
-from support import assert_identical
+from support import assert_identical, cli_json
 from test_checkpoints import check, nans_in, problems_of
 from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
 from torch.distributed.tensor import DTensor, Shard, init_device_mesh
@@ -267,8 +267,8 @@ def test_data_under_the_name_of_a_note(tmp_path):
     np.savetxt(tmp_path / "long.dat", np.full((99, 9), -0.5))
     np.savetxt(tmp_path / "titled.csv", np.eye(2), delimiter=",", header="x,y")
     (tmp_path / "results.out").write_bytes(pickle.dumps(NAN.numpy()))
-    problems = problems_of(tmp_path)
-    assert all(name in problems for name in ("short.txt", "long.dat", "titled.csv", "results.out"))
+    listed = str(cli_json("ls", tmp_path))
+    assert all(name in listed for name in ("short.txt", "long.dat", "titled.csv", "results.out"))
 
 
 @pytest.mark.parametrize("length", [3, 300_001])

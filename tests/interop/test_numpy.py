@@ -64,7 +64,10 @@ def test_table(rng, tmp_path):
     records["n"], records["word"], records["pair"] = rng.integers(0, 2**62, records.size), "a,é", (1, 2)
     np.savez_compressed(tmp_path / "a.npz", r=records)
     with export(tmp_path / "a.npz", tmp_path / "a.csv", "r").open(encoding="utf-8") as file:
-        assert list(csv.reader(file)) == [[str(n), "a,é", "[1 2]"] for n in records["n"]]
+        assert list(csv.reader(file)) == [
+            ["n", "word", "pair"],
+            *([str(n), "a,é", "[1 2]"] for n in records["n"]),
+        ]
 
 
 def sparse_file(path, matrix, rng):

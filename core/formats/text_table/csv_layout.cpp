@@ -20,6 +20,8 @@ class LayoutFinder {
 public:
     LayoutFinder(const CsvSample& sample, int64_t firstLine)
         : m_sample(sample), m_rows(sample.rows), m_firstLine(firstLine) {
+        while (m_firstUnmarked < std::ssize(m_rows) && m_rows[m_firstUnmarked].beginsWith("#"))
+            ++m_firstUnmarked;
         m_columns.resize(sample.width);
         for (const SampleRow& row : m_rows) {
             for (int64_t i = 0; row.width() == sample.width && !row.beginsWith("# ") && i < sample.width;
@@ -89,7 +91,9 @@ private:
                 continue;
             const Column& column = m_columns[i + shift];
             const bool isQuotedAlone =
-                row.cells[i].isQuoted && (column.bareValues > 0 || (column.values == 1 && column.texts > 0 && isValue(row.spellings[i]))) &&
+                row.cells[i].isQuoted &&
+                (column.bareValues > 0 ||
+                 (column.values == 1 && column.texts > 0 && isValue(row.spellings[i]))) &&
                 row.cells[i].text.find(m_sample.syntax.separator) == std::string_view::npos;
             if (isQuotedAlone || (row.spellings[i] == spelt::Text && !isCode(row.cells[i])))
                 ++contrast.names;
@@ -120,8 +124,7 @@ private:
         if (row.width() != m_sample.width)
             return true;
         // It may be a name, as in "#,Name" or "# of items,name", or a colour.
-        const auto next = std::ranges::find_if(m_rows.subspan(number),
-                                               [](const SampleRow& later) { return !later.beginsWith("#"); });
+        const auto next = m_rows.begin() + m_firstUnmarked;
         if (next == m_rows.end())
             return false;
         if (&*next != &row + 1 && holdsValues(0))
@@ -243,8 +246,9 @@ private:
         const auto isAlone = [&](const Column& column) { return column.values <= 1; };
         if (contrast.values > 0 && (below.empty() || !std::ranges::all_of(m_columns, isAlone) ||
                                     std::ranges::none_of(row.cells, isName)))
-            return below.empty() ? std::ranges::all_of(row.cells, isName) && std::ranges::count(row.spellings, spelt::Text) > 0
- : isHeaderOfNumbers(row, below);
+            return below.empty() ? std::ranges::all_of(row.cells, isName) &&
+                                       std::ranges::count(row.spellings, spelt::Text) > 0
+                                 : isHeaderOfNumbers(row, below);
         if (std::ranges::none_of(row.cells, isName) && std::ranges::none_of(row.spellings, isValue))
             return false;
         for (int64_t i = 0; contrast.values == 0 && i < row.width(); ++i) {
@@ -326,6 +330,7 @@ private:
     std::span<const SampleRow> m_rows;
     int64_t m_firstLine;
     std::vector<Column> m_columns;
+    int64_t m_firstUnmarked = 0; ///< The first row that does not begin with '#'.
     CsvLayout m_layout;
 };
 
@@ -354,7 +359,9 @@ CsvLayout findCsvLayout(const TextFile& text, CsvSyntax usual, int64_t mostBytes
         const auto rows =
             std::ranges::count_if(sample.rows, [](const SampleRow& row) { return !row.beginsWith("#"); });
         const bool isTooWide = sample.fault && sample.fault->kind() == ErrorKind::OverLimit;
-        if (!isWhole && !isTooWide && wanted < mostBytes && rows < (wanted < 4 * MiB ? 20 : 2))
+        // More text can close a quote, but mends nothing else.
+        const bool mayGrow = !isWhole && (!sample.fault || sample.fault->kind() == ErrorKind::Truncated);
+        if (mayGrow && wanted < mostBytes && rows < (wanted < 4 * MiB ? 20 : 2))
             continue;
         if (isTooWide || (sample.fault && sample.rows.empty()))
             throw sample.fault->inFile(firstLine);

@@ -4,6 +4,8 @@
 #include "core/formats/text_table/number_matrix.h"
 #include "core/formats/text_table/text_table.h"
 
+#include <QRegularExpression>
+
 #include <cmath>
 
 namespace tg::text_table {
@@ -23,6 +25,11 @@ bool recognisesCsv(const Input& input, Job& job) {
         return !start.empty();
     // JSON and markup have commas too.
     if (start.find_first_of("{[<") == start.find_first_not_of(" \t\r\n"))
+        return false;
+    // A folder may have thousands of notes, which their first word gives away.
+    static const QRegularExpression prose(QStringLiteral(R"(\A\s*+(?!nan|inf|sep=)\p{L})"),
+                                          QRegularExpression::CaseInsensitiveOption);
+    if (input.depth > 0 && prose.match(QString::fromStdString(start)).hasMatch())
         return false;
     constexpr int64_t mostBytes = 4 * MiB;
     const Result<CsvLayout> layout =
@@ -54,9 +61,11 @@ public:
             });
     }
 
-    /// Whether a row that is labelled as totals has been left out, though it has no column's sum.
+    /// Whether a row that is labelled as totals has been left out, though its numbers are mostly no sums.
     bool hasFalseTotals(Job& job) const {
         const std::vector<std::string>& totals = m_survey.footer.totals;
+        int64_t numbers = 0;
+        int64_t sums = 0;
         for (size_t i = 0; i < std::min(totals.size(), m_columns.size()) && m_survey.rows > 1; ++i) {
             const DType dtype = m_columns[i].type.dtype;
             const char mark = m_columns[i].decimalMark;
@@ -68,10 +77,12 @@ public:
             const size_t decimals = plain.size() - std::min(plain.find('.'), plain.size() - 1) - 1;
             const double slack =
                 (dtype == DType::Int64 ? 0.5 : 1) * std::pow(0.1, decimals) + 1e-9 * std::abs(*total);
-            if (*total != 0 && std::abs(sumOf(static_cast<int64_t>(i), job) - *total) <= slack)
-                return false;
+            if (*total == 0)
+                continue;
+            ++numbers;
+            sums += std::abs(sumOf(static_cast<int64_t>(i), job) - *total) <= slack ? 1 : 0;
         }
-        return !totals.empty();
+        return !totals.empty() && (sums == 0 || 2 * sums < numbers);
     }
 
     Listing listing() const {
@@ -149,7 +160,7 @@ private:
             warn(footer.firstEmptyRow, fmt::format("begins {} below the table, not counted among its rows",
                                                    formatCount(footer.emptyRows, "empty row")));
         warn(footer.totalRow, footer.totals.empty()
-                                  ? "is taken for a row of values, as it has no column's sum"
+                                  ? "is taken for a row of values, as it does not hold the sums"
                                   : "is taken for totals, and is not among the rows");
         if (!footer.lines.empty() && footer.lines.back().first != footer.totalRow.line)
             warn({footer.lines.back().first, shown(footer.lines.back().second)},
@@ -175,7 +186,7 @@ SourcePtr openCsv(const Input& input, Job& job) {
     if (listing)
         return listedSource(std::move(*listing));
     // Many files of tabs hold quotes that are only text.
-    if (listing.error().kind() == ErrorKind::Damaged && input.head.find('\t') != input.head.npos) {
+    if (listing.error().isDamage() && input.head.find('\t') != input.head.npos) {
         Result<Listing> literal = attempt([&] { return listCsv(text, {'\t', false}, job); });
         if (literal && literal->format == "tsv" && literal->arrays.size() > 1)
             return listedSource(std::move(*literal));

@@ -76,7 +76,7 @@ const char* CsvRows::readQuoted(const char* at, CsvCell& cell) {
     const std::string_view rest(at + 1, m_end);
     const size_t length = closingQuote(rest, 0);
     if (length == rest.npos)
-        throw LineError(ErrorKind::Damaged, m_nextLine,
+        throw LineError(ErrorKind::Truncated, m_nextLine,
                         fmt::format("opens a quote that is never closed, before {}", shown(rest)));
     cell = {rest.substr(0, length), true};
     const int64_t opened = m_nextLine;

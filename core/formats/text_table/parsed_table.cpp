@@ -76,11 +76,13 @@ ParsedTable::Stored ParsedTable::stored(int64_t block, bool mayBeSpilled, Job& j
     if (Stored before = known(); before.spilled.file)
         return before;
     Runtime& runtime = job.runtime();
-    const Block cached = runtime.cache().get({m_cacheOwner, block}, 4 * m_blocks[block].bytes, job, [&] {
+    const int64_t working = 4 * m_blocks[block].bytes;
+    const Block cached = runtime.cache().get({m_cacheOwner, block}, working, job, [&] {
         if (known().spilled.file)
             return Block{};
         const Bytes parsed = parse(block, job);
-        const bool isCrowded = known().wasParsed || runtime.cache().usedBytes() > runtime.memoryBudget() / 2;
+        const int64_t used = runtime.cache().usedBytes() + working * runtime.decoders().threads();
+        const bool isCrowded = known().wasParsed || used > runtime.memoryBudget() / 2;
         SpillFile::Place place;
         if (mayBeSpilled && isCrowded && job.priority() == Priority::Background)
             place = SpillFile::put(parsed);
@@ -108,6 +110,7 @@ std::vector<PackedColumn> ParsedTable::packed(int64_t block, int64_t first, int6
 Array ParsedTable::arrayOfBlocks(DType dtype, const Shape& rowShape, BlockReader read) const {
     Array array{.dtype = dtype, .shape = {rows()}};
     Chunked layout{{m_cuts}};
+    layout.remote = m_text->hints().remote;
     for (const int64_t length : rowShape) {
         array.shape.push_back(length);
         layout.grid.push_back(AxisCuts::every(length, length));

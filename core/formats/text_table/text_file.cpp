@@ -120,6 +120,8 @@ TextFile textOf(const Input& input, Job& job, int64_t mostBytes) {
             file->append(std::exchange(text, {}));
         }
     }
+    if (offset < mostBytes)
+        input.file.bytes->verify(job);
     if (offset % 2 != 0)
         fail(ErrorKind::Truncated, "the file is truncated: its {} text ends inside a character",
              decoder.name());
@@ -147,6 +149,9 @@ Bytes readPadded(const ByteSource& text, int64_t offset, int64_t mostBytes, Job&
 }
 
 std::vector<TextBlock> scanBlocks(const ByteSource& text, const Scan& scan, Job& job) {
+    // A download counts its own bytes.
+    const bool showsProgress = !text.isOpenEnded() && !text.hints().remote;
+    job.expectBytes(showsProgress ? text.sizeBound() - scan.offset : 0);
     BlockCutter cutter(text, scan);
     Turnstile merges;
     std::vector<TextBlock> blocks;
@@ -169,6 +174,7 @@ std::vector<TextBlock> scanBlocks(const ByteSource& text, const Scan& scan, Job&
             if (fault)
                 throw fault->inFile(line);
             found.merge(line);
+            job.advanceBytes(showsProgress ? piece->text.size() : 0);
             line += found.lines;
             if (found.rows > 0)
                 blocks.push_back({piece->offset, found.bytes, found.rows});

@@ -63,7 +63,7 @@ TEST_F(WholeSource, NotesArePassedOverAndCounted) {
                                             {"latest", "1000"},
                                             {"_SUCCESS", ""},
                                             {"config.json", R"({"lr":0.1})"},
-                                            {"metrics.csv", "epoch,loss\n0,nan\n"},
+                                            {"metrics.txt", "epoch,loss\n0,nan\n"},
                                             {"curve.png", pointer},
                                             {"spiece.model", "\n\x0e\n\x05<unk>\x15\0\0"s},
                                             {"._a.npy", "\0\x05\x16\x07"s},
@@ -77,8 +77,8 @@ TEST_F(WholeSource, NotesArePassedOverAndCounted) {
                     HasSubstr(command[0] == "diff" ? "26 files" : "13 files without tensors: 3 .log, 2 .md"));
     }
     EXPECT_THAT(runCli({"ls", m_run, "--json"}).out,
-                HasSubstr(R"(], "passed_over": {".csv": 1, ".json": 1, ".log": 3, ".md": 2, ".model": 1, )"
-                          R"(".png": 1, "hidden": 2, "other": 2}})"));
+                HasSubstr(R"(], "passed_over": {".json": 1, ".log": 3, ".md": 2, ".model": 1, )"
+                          R"(".png": 1, ".txt": 1, "hidden": 2, "other": 2}})"));
 }
 
 TEST_F(WholeSource, UnreadTensorDataDeniesTheAllClear) {
@@ -90,8 +90,7 @@ TEST_F(WholeSource, UnreadTensorDataDeniesTheAllClear) {
         {"table.parquet.gz", gzipped("PAR1"), "it is a Parquet file"},
         {"model.safetensors", "<html>", "a web page"},
         {"model.pt", "", "the file is empty"},
-        {"saved.csv", "sep=;\r\n\"1,5\";\"n/a\"\r\n", "a table of numbers"},
-        {"matrix.csv", "1.5,-2e-3\nnan,4\n", "a table of numbers"},
+        {"ragged.txt", "1.5 -2e-3\nnan\n", "a table of numbers"},
         {"weights", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
         {".best.npy", m_faulty, ".best.npy: it is hidden"},
         {".old/step/b.npy", m_faulty, ".old/: it is hidden"},

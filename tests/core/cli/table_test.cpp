@@ -69,8 +69,10 @@ TEST_F(Tables, AreSearchedSummarisedAndComparedByColumn) {
 
 TEST_F(Tables, OfRecordsHaveARowForEachAndLeaveMissingCellsEmpty) {
     const std::string file = records("part");
-    EXPECT_EQ(readFile(exported({file, "table"}, "all.csv")), "10,-5,[1 2 3]\n11,,[40]\n12,9,\n");
-    EXPECT_EQ(readFile(exported({file, "table", "--slice=::-1, 1:"}, "part.csv")), "9,\n,[40]\n-5,[1 2 3]\n");
+    EXPECT_EQ(readFile(exported({file, "table"}, "all.csv")),
+              "\"1\",\"2\",\"3\"\n10,-5,[1 2 3]\n11,,[40]\n12,9,\n");
+    EXPECT_EQ(readFile(exported({file, "table", "--slice=::-1, 1:"}, "part.csv")),
+              "\"2\",\"3\"\n9,\n,[40]\n-5,[1 2 3]\n");
     EXPECT_EQ(readFile(exported({file, "table/2"}, "one.csv")), "-5\n\"\"\n9\n");
     EXPECT_EQ(runCli({"show", file, "table/2"}).out, "[-5 --  9]\n");
 }
@@ -115,7 +117,8 @@ TEST_F(Tables, AreNotExportedWithAColumnThatCannotBeRead) {
     const CliResult whole = runCli({"export", file, "data", "-o", m_scratch.path("odd.csv")});
     EXPECT_EQ(whole.status, 2);
     EXPECT_THAT(whole.err, HasSubstr("leave out this column: array 'data/long'"));
-    EXPECT_EQ(readFile(exported({file, "data", "--slice=:, :1"}, "s.csv")), R"(['a\' \'' 'b'])"
+    EXPECT_EQ(readFile(exported({file, "data", "--slice=:, :1"}, "s.csv")), "s\n"
+                                                                            R"("['a\' \'' 'b']")"
                                                                             "\n");
 }
 

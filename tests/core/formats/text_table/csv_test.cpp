@@ -88,8 +88,7 @@ TEST(Csv, TellsAHeaderFromValues) {
         {"0,1\n0.5,1.5\n", "0 float64: 0.5; 1 float64: 1.5", "line 1, '0,1', is taken for the names"},
         {"0,1\n7,5\n", "0 int64: 0|7; 1 int64: 1|5", "line 1, '0,1', is taken for a row of values"},
         {"land,2019,2020\nPeru,5,6\n", "land string: Peru; 2019 int64: 5; 2020 int64: 6", "line 1"},
-        {"a.png,cat\nb.png,dog\n", "a.png string: b.png; cat string: dog",
-         "though it could be a row of values"},
+        {"one,cat\ntwo,cat\n", "one string: two; cat string: cat", "though it could be a row of values"},
         {"a,b\nr,1,2\ns,3,4\n", "Unnamed: 0 string: r|s; a int64: 1|3; b int64: 2|4", "one name too few"},
     });
 }
