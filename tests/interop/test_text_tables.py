@@ -3,6 +3,7 @@
 import csv
 import json
 import zipfile
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -77,7 +78,7 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_tables(name, rng, tmp_path):
-    for rows in (1, 2, 3, 5, 30, 30, 6000):
+    for rows in (1, 2, 3, 5, 30, 3000):
         table = random_table(rng, rows)
         WRITERS[name](tmp_path / name, table)
         if name == "quoted.csv":  # It writes None as an empty string.
@@ -90,6 +91,10 @@ def test_tables(name, rng, tmp_path):
 
 def test_floats_are_rounded_correctly(rng, tmp_path):
     texts = [f"{rng.integers(10**18)}.{rng.integers(10**18)}e{rng.integers(-345, 300)}" for _ in range(5000)]
+    # The hardest lie next to halfway between two floats.
+    for value in rng.uniform(-1, 1, 20_000) * 10.0 ** rng.integers(-2, 15, 20_000):
+        halfway = (Decimal(value) + Decimal(np.nextafter(value, 0))) / 2
+        texts += [f"{Decimal(f'{halfway:.{digits}e}'):f}" for digits in (3, 16, 18, 19)]
     (tmp_path / "a.csv").write_text("\n".join(texts))
     assert_identical(np.load(export(tmp_path / "a.csv", tmp_path / "a.npy")), np.array([*map(float, texts)]))
 

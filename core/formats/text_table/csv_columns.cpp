@@ -2,6 +2,8 @@
 
 #include "core/formats/text_table/parsed_table.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 
 namespace tg::text_table {
@@ -110,7 +112,16 @@ CsvColumn numberColumn(const ColumnSurvey& survey, const Habits& habits) {
     return column;
 }
 
+/// For text as `shown` gives it.
+bool looksLikeDate(const std::string& text) {
+    static const QRegularExpression date(
+        QStringLiteral(R"(^'(\d\d?[-/. ](\d\d?|[A-Z][a-z]{2})[-/. ]\d{4}|\d{4}/\d\d?/\d\d?)[ '])"));
+    return date.match(QString::fromStdString(text)).hasMatch();
+}
+
 CsvColumn typeOf(const ColumnSurvey& survey, const Habits& habits) {
+    if (const Example first = survey.firstOf(spelt::Text); first && looksLikeDate(first.text))
+        return textColumn(first, "and only dates like 2024-01-31 are read as such");
     if (has(survey, spelt::Text))
         return survey.values >= survey.texts
                    ? textColumn(survey.firstOf(spelt::Text), "unlike most of its cells")
@@ -127,6 +138,27 @@ CsvColumn typeOf(const ColumnSurvey& survey, const Habits& habits) {
     if (has(survey, spelt::Bool))
         return {.type = ColumnType{.dtype = DType::Bool}};
     return has(survey, spelt::Number) ? numberColumn(survey, habits) : CsvColumn{};
+}
+
+/// False for a cell that needs more than this.
+[[gnu::always_inline]] inline bool packPlainNumber(const CsvCell& cell, const CsvColumn& column, int64_t row,
+                                                   ColumnPacker& packer) {
+    if (cell.number.whole == 0 || column.decimalMark != 0)
+        return false;
+    if (double value = 0;
+        column.type.dtype == DType::Float64 && readPlainReal(cell.text, cell.number, value)) {
+        packer.beginCell(row);
+        packer.addReal(value);
+        return true;
+    }
+    if (column.type.dtype != DType::Int64 || cell.number.decimals > 0)
+        return false;
+    const int64_t value = plainInteger(cell.text, cell.number);
+    if (value < column.type.min || value > column.type.max)
+        return false;
+    packer.beginCell(row);
+    packer.addInteger(value);
+    return true;
 }
 
 /// False if the cell holds no such value.
@@ -213,6 +245,8 @@ int64_t parseCsvBlock(std::string_view text, const CsvLayout& layout, std::span<
         for (size_t i = 0; i < columns.size(); ++i) {
             const CsvCell& cell = rows.cells()[i];
             const CsvColumn& column = columns[i];
+            if (packPlainNumber(cell, column, row, packers[i]))
+                continue;
             if (column.type.dtype == DType::String) {
                 if (!isAlwaysMissing(cell)) {
                     packers[i].beginCell(row);

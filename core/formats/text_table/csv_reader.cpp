@@ -1,5 +1,4 @@
 #include "core/engine/missing_values.h"
-#include "core/formats/support/table_listing.h"
 #include "core/formats/text_table/csv_recipe.h"
 #include "core/formats/text_table/number_matrix.h"
 #include "core/formats/text_table/text_table.h"
@@ -98,7 +97,8 @@ public:
                 array.notes = {column.note};
         }
         const char separator = m_layout.syntax.separator;
-        Listing listing = tableListing(separator == '\t' ? "tsv" : "csv", m_table->rows(), std::move(arrays));
+        Listing listing =
+            listingWithNotes(separator == '\t' ? "tsv" : "csv", m_table->rows(), std::move(arrays));
         if (separator != ',' && separator != '\t')
             listing.attributes.emplace_back("separator",
                                             separator == ' ' ? "spaces" : std::string(1, separator));

@@ -15,7 +15,7 @@ bool isLineEnd(char c) {
 }
 
 /// The next separator or line end. It looks at eight bytes at once, and the padding stops it.
-const char* endOfCell(const char* at, char separator) {
+[[gnu::always_inline]] inline const char* endOfCell(const char* at, char separator) {
     constexpr uint64_t each = 0x0101010101010101;
     for (;;) {
         const uint64_t word = qFromLittleEndian<quint64>(at);
@@ -97,7 +97,7 @@ const char* CsvRows::readQuoted(const char* at, CsvCell& cell) {
     return at;
 }
 
-inline CsvCell& CsvRows::addCell() {
+[[gnu::always_inline]] inline CsvCell& CsvRows::addCell() {
     if (m_count == m_cells.size()) {
         // One more may follow a separator at the end of the row.
         if (m_count > limits::tableColumns)
@@ -116,6 +116,8 @@ bool CsvRows::next() {
     m_count = 0;
     const char separator = m_syntax.separator;
     const bool isPadded = m_syntax.trimsCells || separator == ' ';
+    // A line "sep=" may name any character.
+    const bool mayTakeNumbers = separator < '-' || separator > '9';
     const char* at = m_at;
     for (;; ++at) {
         if (isPadded) {
@@ -127,9 +129,14 @@ bool CsvRows::next() {
         if (*at == '"' && m_syntax.hasQuotes) {
             at = readQuoted(at, cell);
         } else {
-            const char* const end = endOfCell(at, separator);
-            cell = {isPadded ? trimmed({at, end}) : std::string_view(at, end), false};
-            at = end;
+            const char* const begin = at;
+            const PlainNumber number = mayTakeNumbers ? takePlainNumber(at) : PlainNumber{};
+            if (*at == separator || isLineEnd(*at)) {
+                cell = {{begin, at}, false, number};
+            } else {
+                at = endOfCell(at, separator);
+                cell = {isPadded ? trimmed({begin, at}) : std::string_view(begin, at), false};
+            }
         }
         if (isLineEnd(*at))
             break;

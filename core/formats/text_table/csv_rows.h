@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/text_table/plain_number.h"
 #include "core/formats/text_table/text_file.h"
 
 namespace tg::text_table {
@@ -17,6 +18,8 @@ struct CsvCell {
     /// Without its quotes, but those inside it are still doubled.
     std::string_view text;
     bool isQuoted = false;
+    /// Set for most cells that are such numbers, but not for all.
+    PlainNumber number;
 
     /// The text itself, or else a copy in `buffer` whose quotes are single.
     std::string_view content(std::string& buffer) const;

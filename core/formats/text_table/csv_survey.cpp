@@ -10,6 +10,27 @@
 namespace tg::text_table {
 namespace {
 
+/// False for a cell that needs more than this.
+[[gnu::always_inline]] inline bool addPlainNumber(ColumnSurvey& column, const CsvCell& cell) {
+    const PlainNumber number = cell.number;
+    if (number.whole == 0)
+        return false;
+    if (number.decimals == 0) {
+        const int64_t value = plainInteger(cell.text, number);
+        column.spellings |= spelt::Integer | (value < 0 ? spelt::Negative : 0);
+        column.min = std::min(column.min, value);
+        column.max = std::max(column.max, value);
+    } else if (number.decimals != 3 || (column.spellings & spelt::DecimalPoint) != 0) {
+        column.spellings |= spelt::Real | spelt::Fraction | spelt::DecimalPoint;
+    } else {
+        return false;
+    }
+    ++column.values;
+    ++column.written;
+    column.hasBareCell = true;
+    return true;
+}
+
 void addCell(ColumnSurvey& column, const CsvCell& cell, int64_t line, char separator) {
     const auto [bits, number] = spellingOf(trimmed(cell.text));
     if ((bits & ~column.spellings) != 0) {
@@ -140,7 +161,9 @@ int64_t surveyRows(std::string_view text, const CsvLayout& layout, CsvSurvey& su
                                         formatCount(layout.width), shown(rows.text())));
         ColumnSurvey* column = survey.columns.data();
         for (const CsvCell& cell : rows.cells()) {
-            addCell(*column++, cell, rows.line(), layout.syntax.separator);
+            if (!addPlainNumber(*column, cell))
+                addCell(*column, cell, rows.line(), layout.syntax.separator);
+            ++column;
             if (!isAllUtf8 && !survey.notUtf8 && !isUtf8(cell.text))
                 survey.notUtf8 = {rows.line(), shown(cell.text)};
         }

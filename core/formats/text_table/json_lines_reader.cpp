@@ -1,4 +1,3 @@
-#include "core/formats/support/table_listing.h"
 #include "core/formats/text_table/json_fields.h"
 #include "core/formats/text_table/parsed_table.h"
 #include "core/formats/text_table/text_table.h"
@@ -75,7 +74,7 @@ SourcePtr openJsonLines(const Input& input, Job& job) {
         if (!column.note.empty())
             array.notes = {column.note};
     }
-    return listedSource(tableListing("jsonl", rows, std::move(arrays)));
+    return listedSource(listingWithNotes("jsonl", rows, std::move(arrays)));
 }
 
 } // namespace

@@ -27,7 +27,8 @@ class ColumnPacker {
 public:
     explicit ColumnPacker(const ColumnType& type) : m_size(type.packedSize()) {}
 
-    void beginCell(int64_t row) {
+    void reserve(int64_t values) { m_values.grow(values * m_size); }
+    [[gnu::always_inline]] void beginCell(int64_t row) {
         if (row != m_cells || m_rows.size > 0)
             listRow(row);
         ++m_cells;
@@ -38,7 +39,7 @@ public:
     /// One of the lengths of a ragged cell.
     void addLength(int64_t length) { m_lengths.add(static_cast<uint32_t>(length)); }
     /// Also for bools, times and the bits of a uint64.
-    void addInteger(int64_t value) {
+    [[gnu::always_inline]] void addInteger(int64_t value) {
         if (m_size == 8)
             m_values.add(value);
         else if (m_size == 4)
@@ -49,8 +50,8 @@ public:
             m_values.add(static_cast<int8_t>(value));
     }
     /// A complex number is two.
-    void addReal(double value) { m_values.add(value); }
-    void addString(std::string_view text) {
+    [[gnu::always_inline]] void addReal(double value) { m_values.add(value); }
+    [[gnu::always_inline]] void addString(std::string_view text) {
         m_text.append(text.data(), text.size());
         m_values.add(static_cast<uint32_t>(m_text.size));
     }
@@ -68,13 +69,13 @@ private:
         size_t room = 0;
 
         void grow(size_t more);
-        void append(const void* bytes, size_t length) {
+        [[gnu::always_inline]] void append(const void* bytes, size_t length) {
             if (size + length >= room)
                 grow(length);
             std::memcpy(data.get() + size, bytes, length);
             size += length;
         }
-        template <typename T> void add(T value) { append(&value, sizeof value); }
+        template <typename T> [[gnu::always_inline]] void add(T value) { append(&value, sizeof value); }
     };
 
     void listRow(int64_t row);

@@ -1,5 +1,6 @@
 #include "core/formats/text_table/parsed_table.h"
 
+#include "core/formats/support/table_listing.h"
 #include "core/work/runtime.h"
 
 namespace tg::text_table {
@@ -42,6 +43,17 @@ void placeColumn(const Block& column, Block& matrix, int64_t position, int64_t w
 
 } // namespace
 
+Listing listingWithNotes(std::string format, int64_t rows, std::vector<Array> columns) {
+    constexpr size_t mostNotes = 20;
+    Listing listing = tableListing(std::move(format), rows, std::move(columns));
+    std::vector<std::string>& notes = listing.derived.front().notes;
+    for (const Array& column : listing.arrays) {
+        if (!column.notes.empty() && notes.size() < mostNotes)
+            notes.push_back(fmt::format("column {}: {}", inQuotes(column.name), column.notes.front()));
+    }
+    return listing;
+}
+
 void failAsChanged() {
     fail(ErrorKind::Changed, "the file changed while it was open; open it again");
 }
@@ -59,6 +71,9 @@ Bytes ParsedTable::parse(int64_t block, Job& job) const {
     const TextBlock& place = m_blocks[block];
     const Bytes text = readPadded(*m_text, place.offset, place.bytes, job);
     std::vector<ColumnPacker> packers(m_types.begin(), m_types.end());
+    // A sparse file has far fewer values than rows times columns.
+    for (size_t i = 0; i < packers.size() && place.rows * std::ssize(packers) <= place.bytes; ++i)
+        packers[i].reserve(place.rows);
     try {
         if (text.size() != place.bytes || m_parser(text.text(), packers) != place.rows)
             failAsChanged();

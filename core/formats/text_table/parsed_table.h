@@ -3,6 +3,7 @@
 #include "core/formats/text_table/packed_column.h"
 #include "core/formats/text_table/spill_file.h"
 #include "core/formats/text_table/text_file.h"
+#include "core/source/listed_source.h"
 
 #include <mutex>
 
@@ -54,6 +55,9 @@ private:
     mutable std::mutex m_mutex;
     mutable std::vector<Stored> m_stored; ///< Without bytes, which the cache owns.
 };
+
+/// As `tableListing`. The first notes of the columns are also the table's, for whoever takes that as a whole.
+Listing listingWithNotes(std::string format, int64_t rows, std::vector<Array> columns);
 
 /// For a parser that meets text which the survey did not see.
 [[noreturn]] void failAsChanged();

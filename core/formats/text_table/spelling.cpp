@@ -35,7 +35,7 @@ size_t leadingDigits(std::string_view text) {
     return skipDigits(text.begin(), text.end()) - text.begin();
 }
 
-bool skipPrefix(std::string_view& text, std::string_view prefix) {
+[[gnu::always_inline]] inline bool skipPrefix(std::string_view& text, std::string_view prefix) {
     if (!text.starts_with(prefix))
         return false;
     text.remove_prefix(prefix.size());
@@ -261,6 +261,10 @@ std::optional<double> takeReal(std::string_view& text) {
 Spelling spellingOf(std::string_view text) {
     if (text.empty())
         return {spelt::Blank};
+    // But for bools, the words that are more than text begin like "nan" or "inf".
+    if (const char first = static_cast<char>(text[0] | 0x20);
+        first >= 'a' && first <= 'z' && first != 'n' && first != 'i')
+        return {boolOf(text) ? spelt::Bool : spelt::Text};
     const char* const end = text.end();
     const char* const digits = text.begin() + (text[0] == '-' || text[0] == '+' ? 1 : 0);
     const char* at = skipDigits(digits, end);

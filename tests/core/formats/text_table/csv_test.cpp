@@ -118,6 +118,7 @@ TEST(Csv, GivesEachColumnTheTypeThatHoldsItExactly) {
          "a datetime64[s]: 2023-12-31T23:30:00+00:00|2024-07-01T00:30:00+00:00"},
         {"a\n2024-01-01T00:30Z\n2024-01-01T00:30\n", "a string: 2024-01-01T00:30Z|2024-01-01T00:30",
          "line 3"},
+        {"a\n01/02/2024\n", "a string: 01/02/2024", "line 2 holds '01/02/2024'"},
         {"a\n2023-02-29\n01/02/2024\n", "a string: 2023-02-29|01/02/2024"},
         {"a\n1\n2\n#DIV/0!\n", "a string: 1|2|#DIV/0!", "line 4 holds '#DIV/0!'"},
         {"a,b\n\"1,234\",1\n", "a string: 1,234; b int64: 1", "line 2 holds '1,234', whose comma may mark"},

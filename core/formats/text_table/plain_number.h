@@ -1,0 +1,89 @@
+#pragma once
+
+#include <QtEndian>
+
+#include <array>
+#include <bit>
+#include <optional>
+#include <string_view>
+
+// The quick way with most cells: numbers such as "-12" and "0.345". It takes eight characters at a time, so
+// the text must be padded.
+namespace tg::text_table {
+
+struct PlainNumber {
+    /// The digits before the point, at most 15. With 0 it is no such number.
+    uint8_t whole = 0;
+    /// Those after it. With 0 it has no point.
+    uint8_t decimals = 0;
+};
+
+[[gnu::always_inline]] inline int digitsAt(const char* at) {
+    constexpr uint64_t each = 0x0101010101010101;
+    for (int count = 0;; count += 8) {
+        const uint64_t digits = qFromLittleEndian<quint64>(at + count) ^ (each * '0');
+        if (const uint64_t others = (digits | (digits + each * 0x76)) & (each * 0x80))
+            return count + std::countr_zero(others) / 8;
+    }
+}
+
+/// Moves `at` past the number that begins there, or past as much as looks like one.
+[[gnu::always_inline]] inline PlainNumber takePlainNumber(const char*& at) {
+    const char* const digits = at + (*at == '-' ? 1 : 0);
+    const int whole = digitsAt(digits);
+    if (whole == 0 || whole > 15 || (whole > 1 && *digits == '0'))
+        return {};
+    at = digits + whole;
+    const int decimals = *at == '.' ? digitsAt(at + 1) : 0;
+    if (decimals > UINT8_MAX)
+        return {};
+    at += decimals > 0 ? decimals + 1 : 0;
+    return {static_cast<uint8_t>(whole), static_cast<uint8_t>(decimals)};
+}
+
+inline constexpr auto powersOfTen = [] {
+    std::array<uint64_t, 20> powers{1};
+    for (size_t i = 1; i < powers.size(); ++i)
+        powers[i] = 10 * powers[i - 1];
+    return powers;
+}();
+
+/// `value` with `count` more digits.
+[[gnu::always_inline]] inline uint64_t withDigits(uint64_t value, const char* at, int count) {
+    for (; count > 0; count -= 8, at += 8) {
+        const int taken = std::min(count, 8);
+        // Neighbours join into pairs, fours and eights.
+        uint64_t word = (qFromLittleEndian<quint64>(at) << (64 - 8 * taken)) & 0x0f0f0f0f0f0f0f0f;
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        value = value * powersOfTen[taken] + ((word * 10'000 + (word >> 32)) & 0xffffffff);
+    }
+    return value;
+}
+
+/// For a number without a point.
+[[gnu::always_inline]] inline int64_t plainInteger(std::string_view text, PlainNumber number) {
+    const auto size = static_cast<int64_t>(withDigits(0, text.end() - number.whole, number.whole));
+    return text[0] == '-' ? -size : size;
+}
+
+/// Correctly rounded. False if that takes the general way.
+[[gnu::always_inline]] inline bool readPlainReal(std::string_view text, PlainNumber number, double& value) {
+    const bool isNegative = text[0] == '-';
+    const char* const digits = text.data() + (isNegative ? 1 : 0);
+    if (number.decimals + (*digits == '0' ? 0 : number.whole) > 19)
+        return false;
+    const uint64_t scaled =
+        withDigits(withDigits(0, digits, number.whole), digits + number.whole + 1, number.decimals);
+    // Both numbers are exact in a long double. Rounding the quotient once more can only go wrong if it has
+    // landed halfway between two doubles.
+    static_assert(std::numeric_limits<long double>::digits >= 64);
+    const long double quotient =
+        static_cast<long double>(scaled) / static_cast<long double>(powersOfTen[number.decimals]);
+    const auto rounded = static_cast<double>(quotient);
+    const long double mirrored = quotient + (quotient - rounded);
+    value = std::bit_cast<double>(std::bit_cast<uint64_t>(rounded) | uint64_t{isNegative} << 63);
+    return static_cast<double>(mirrored) != mirrored || mirrored == quotient;
+}
+
+} // namespace tg::text_table
