@@ -49,7 +49,7 @@ void configureProcess() {
     ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
     ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
 #endif
-    allowOpeningFiles(); // A folder source keeps each of its files open.
+    allowOpeningFiles(); // The more of a folder's files stay open, the fewer are opened again.
     std::signal(SIGXFSZ, SIG_IGN);
 }
 

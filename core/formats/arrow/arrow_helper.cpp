@@ -2,6 +2,7 @@
 
 #include "core/formats/arrow/arrow.h"
 #include "core/io/bytes/file_source.h"
+#include "core/io/bytes/held_descriptor.h"
 #include "core/os/file.h"
 #include "core/work/runtime.h"
 
@@ -73,9 +74,9 @@ Bytes ServedFile::ask(Task task, Request request, bool mustTakeTurns, Job& job) 
     Frame reply;
     bool wasReadDirectly = false;
     const auto converse = [&](const os::Channel& channel) {
+        const HeldDescriptor held(*m_bytes);
         // A file that may be written in place must pass through the source, which notes what it gave.
-        const std::optional<int> descriptor =
-            m_bytes->hints().revocable ? std::nullopt : m_bytes->descriptor();
+        const std::optional<int> descriptor = m_bytes->hints().revocable ? std::nullopt : held.number();
         wasReadDirectly = descriptor.has_value();
         channel.send(packed(task, request), descriptor);
         // Whoever holds the cache's memory may be waiting for this helper, so this must not wait for them.

@@ -22,6 +22,9 @@ public:
     StoredFile open(const std::string& key, Job& job) const override {
         return m_index.contains(key) ? m_all->open(key, job) : StoredFile{};
     }
+    std::optional<Bytes> readWhole(const std::string& key, int64_t mostBytes, Job& job) const override {
+        return m_index.contains(key) ? m_all->readWhole(key, mostBytes, job) : std::nullopt;
+    }
 
 private:
     StorePtr m_all;

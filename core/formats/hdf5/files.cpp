@@ -3,6 +3,7 @@
 #include "core/formats/hdf5/growing_file.h"
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
+#include "core/io/bytes/held_descriptor.h"
 #include "core/text/text.h"
 #include "core/work/chunk_cache.h"
 #include "core/work/runtime.h"
@@ -190,7 +191,8 @@ wire::Reply Files::ask(wire::Request request, Job& job) const {
     const File& file = named(request.place().file(), job);
     request.mutable_place()->set_file(file.name);
     request.set_swmr(m_isSwmr);
-    const HelperRequest call{std::move(request), file.bytes->descriptor(),
+    const HeldDescriptor held(*file.bytes);
+    const HelperRequest call{std::move(request), held.number(),
                              [&](const wire::Reply& question) { return answer(question, job); }};
     auto reply = capture([&] { return m_client.run(call, job); });
     // The helper has read behind the source's back. Reading nothing throws if the file has changed.

@@ -2,6 +2,7 @@
 
 #include "core/formats/hdf5/superblock.h"
 #include "core/io/bytes/file_source.h"
+#include "core/io/bytes/held_descriptor.h"
 #include "core/os/file.h"
 
 namespace tg::hdf5 {
@@ -9,7 +10,8 @@ namespace {
 
 class GrowingFile final : public ByteSource {
 public:
-    GrowingFile(ByteSourcePtr file, int descriptor) : m_file(std::move(file)), m_descriptor(descriptor) {}
+    GrowingFile(ByteSourcePtr file, const HeldDescriptor& held)
+        : m_file(std::move(file)), m_held(held), m_descriptor(held.number().value()) {}
 
     int64_t size(Job&) const override { return sizeBound(); }
     std::optional<int> descriptor() const override { return m_descriptor; }
@@ -36,17 +38,18 @@ private:
         return status ? status->size : 0;
     }
 
-    ByteSourcePtr m_file; ///< It owns the descriptor, and keeps export from overwriting the file.
+    ByteSourcePtr m_file; ///< It keeps export from overwriting the file.
+    HeldDescriptor m_held;
     int m_descriptor;
 };
 
 } // namespace
 
 ByteSourcePtr whileWrittenWithSwmr(const ByteSourcePtr& file, Job& job) {
-    const std::optional<int> descriptor = file->descriptor();
-    if (!descriptor || !os::mayHaveWriter(*descriptor))
+    const HeldDescriptor held(*file);
+    if (!held.number() || !os::mayHaveWriter(*held.number()))
         return nullptr;
-    const auto growing = std::make_shared<GrowingFile>(file, *descriptor);
+    const auto growing = std::make_shared<GrowingFile>(file, held);
     const Result<bool> isMarked = attempt([&] { return isMarkedSwmr(*growing, job); });
     return isMarked && *isMarked ? growing : nullptr;
 }

@@ -1,6 +1,7 @@
 #include "core/formats/hdf5/superblock.h"
 
 #include "core/base/error.h"
+#include "core/io/bytes/held_descriptor.h"
 #include "core/os/file.h"
 
 #include <algorithm>
@@ -64,13 +65,14 @@ FileState requireFinished(const ByteSource& file, Job& job, bool allowsSwmr) {
     if (!offset)
         fail(ErrorKind::Damaged, "it is not an HDF5 file");
     const Superblock block = readSuperblock(file, *offset, job);
+    const HeldDescriptor held(file);
     // A writer states a new size before it has written so much.
-    if (block.isSwmr() && allowsSwmr && file.descriptor() && os::mayHaveWriter(*file.descriptor()))
+    if (block.isSwmr() && allowsSwmr && held.number() && os::mayHaveWriter(*held.number()))
         return {file.size(job), true};
     if (block.isSwmr() && !allowsSwmr)
         fail(ErrorKind::Io, "the file is marked as open for writing with SWMR; open it by itself");
     // libhdf5's writers hold an exclusive flock.
-    if (block.isMarkedOpen() && file.descriptor() && os::isLockedByWriter(*file.descriptor()))
+    if (block.isMarkedOpen() && held.number() && os::isLockedByWriter(*held.number()))
         fail(ErrorKind::Io, "another program has the file open for writing; open it when that has closed it");
     // Earlier versions' marks prove nothing, as old libraries left them set.
     if (block.isMarkedOpen() && block.version >= 3 && !block.isSwmr())

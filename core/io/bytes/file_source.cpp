@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/bytes/block_hashes.h"
 #include "core/io/bytes/files_read.h"
+#include "core/io/bytes/held_descriptor.h"
 #include "core/os/file.h"
 #include "core/work/job.h"
 
@@ -36,9 +37,11 @@ class FileSource final : public ByteSource,
                          public std::enable_shared_from_this<FileSource> {
 public:
     /// `path` is empty for a file of our own.
-    FileSource(os::Descriptor file, const os::FileStatus& status, std::string path)
-        : m_file(std::move(file)), m_opened(status), m_path(std::move(path)), m_isRecorded(m_path.empty()) {
-        if (!m_path.empty() && mayChangeUnseen())
+    FileSource(const SharedDescriptor& file, const os::FileStatus& status, std::string path)
+        : m_pooled(file), m_opened(status), m_path(std::move(path)), m_isRecorded(m_path.empty()) {
+        if (m_path.empty()) // It has no name by which to open it again.
+            m_pinned = file;
+        else if (mayChangeUnseen(file->number()))
             m_hashes = std::make_unique<BlockHashes>(status.size);
         const std::scoped_lock lock(openFiles().mutex);
         m_registration = openFiles().identities.insert(status.identity);
@@ -52,23 +55,32 @@ public:
 
     int64_t size(Job&) const override { return m_opened.size; }
     int64_t sizeBound() const override { return m_opened.size; }
-    std::optional<int> descriptor() const override { return m_file.number(); }
+    std::optional<int> descriptor() const override {
+        const SharedDescriptor file = held();
+        const std::scoped_lock lock(m_mutex);
+        if (!m_pinned)
+            m_pinned = file;
+        return m_pinned->number();
+    }
     ReadHints hints() const override { return {.revocable = m_hashes != nullptr}; }
 
     int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
         if (m_hashes || (!m_isRecorded && !m_isRecorded.exchange(true)))
             FilesRead::record(weak_from_this(), job);
-        const Result<int64_t> done =
-            attempt([&] { return m_hashes ? readByBlocks(offset, out, job) : readAt(offset, out); });
+        const SharedDescriptor open = held();
+        const int file = open->number();
+        const Result<int64_t> done = attempt(
+            [&] { return m_hashes ? readByBlocks(file, offset, out, job) : readAt(file, offset, out); });
         // A change of size or time is the plainer cause.
-        requireUnchanged();
+        requireUnchanged(file);
         return done ? *done : throw done.error();
     }
 
     void verify(Job& job) const override {
         if (m_hashes)
-            readAgain(m_hashes->takeReadBy(job), job);
-        else if (!m_path.empty() && os::liesInMemory(m_file.number()) && os::mayHaveWriter(m_file.number()))
+            return readAgain(m_hashes->takeReadBy(job), job);
+        const SharedDescriptor file = held();
+        if (!m_path.empty() && os::liesInMemory(file->number()) && os::mayHaveWriter(file->number()))
             failAsWrittenInPlace(); // Anywhere else, a writer that comes later moves the time.
     }
 
@@ -81,22 +93,45 @@ public:
         if (!m_hashes)
             return verify(job);
         // Once its writer has left, one last whole look settles it: the next writer moves the time.
-        const bool isLeftAlone = !mayChangeUnseen();
+        const bool isLeftAlone = !mayChangeUnseen(held()->number());
         if (!isLeftAlone || !m_isSettled)
             readAgain(m_hashes->known(isLeftAlone ? INT64_MAX : mostBytes), job);
         m_isSettled = isLeftAlone;
     }
 
-private:
-    bool mayChangeUnseen() const {
-        return (distrustsMemory && os::liesInMemory(m_file.number())) || os::mayHaveWriter(m_file.number());
+    SharedDescriptor held() const {
+        if (SharedDescriptor file = m_pooled.get())
+            return file;
+        if (const std::scoped_lock lock(m_mutex); m_pinned)
+            return m_pinned;
+        SharedDescriptor file = openAgain();
+        m_pooled.put(file);
+        return file;
     }
 
-    int64_t readAt(int64_t offset, std::span<uint8_t> out) const {
+private:
+    /// While it was closed, another file may have taken even its inode, so no time may have moved.
+    SharedDescriptor openAgain() const {
+        os::Descriptor file = os::openToRead(m_path);
+        if (!file && errno != ENOENT && errno != ENOTDIR)
+            fail(ErrorKind::Io, "the file can no longer be read: {}", systemReason(errno));
+        const std::optional<os::FileStatus> now = file ? os::statusOf(file.number()) : std::nullopt;
+        if (!now || now->identity != m_opened.identity)
+            fail(ErrorKind::Changed,
+                 "the file was moved, deleted or replaced while it was open; open it again");
+        if (now->touched != m_opened.touched || wasWrittenTo(*now))
+            fail(ErrorKind::Changed, "the file changed on disk while it was open; open it again");
+        return std::make_shared<const os::Descriptor>(std::move(file));
+    }
+
+    static bool mayChangeUnseen(int file) {
+        return (distrustsMemory && os::liesInMemory(file)) || os::mayHaveWriter(file);
+    }
+
+    static int64_t readAt(int file, int64_t offset, std::span<uint8_t> out) {
         int64_t done = 0;
         while (done < std::ssize(out)) {
-            const int64_t got =
-                os::readAt(m_file.number(), offset + done, std::as_writable_bytes(out.subspan(done)));
+            const int64_t got = os::readAt(file, offset + done, std::as_writable_bytes(out.subspan(done)));
             if (got == 0)
                 break;
             if (got < 0)
@@ -107,20 +142,20 @@ private:
     }
 
     /// Throws Changed unless the block is as it was first read. What has been appended is no part of it.
-    std::span<const uint8_t> readBlock(int64_t block, std::vector<uint8_t>& buffer) const {
+    std::span<const uint8_t> readBlock(int file, int64_t block, std::vector<uint8_t>& buffer) const {
         const int64_t begin = block * m_hashes->blockBytes();
         buffer.resize(std::min(m_hashes->blockBytes(), m_opened.size - begin));
-        if (readAt(begin, buffer) < std::ssize(buffer) || !m_hashes->matches(block, buffer))
+        if (readAt(file, begin, buffer) < std::ssize(buffer) || !m_hashes->matches(block, buffer))
             failAsWrittenInPlace();
         return buffer;
     }
 
-    int64_t readByBlocks(int64_t offset, std::span<uint8_t> out, const Job& job) const {
+    int64_t readByBlocks(int file, int64_t offset, std::span<uint8_t> out, const Job& job) const {
         const int64_t length = std::clamp<int64_t>(m_opened.size - offset, 0, std::ssize(out));
         std::vector<uint8_t> buffer;
         for (int64_t done = 0; done < length;) {
             const auto [block, skipped] = std::div(offset + done, m_hashes->blockBytes());
-            const std::span bytes = readBlock(block, buffer).subspan(skipped);
+            const std::span bytes = readBlock(file, block, buffer).subspan(skipped);
             const int64_t taken = std::min(std::ssize(bytes), length - done);
             std::copy_n(bytes.begin(), taken, out.begin() + done);
             m_hashes->noteRead(block, job);
@@ -134,7 +169,7 @@ private:
         std::vector<uint8_t> buffer;
         for (const int64_t block : blocks) {
             job.checkCancelled();
-            readBlock(block, buffer);
+            readBlock(held()->number(), block, buffer);
         }
     }
 
@@ -149,8 +184,8 @@ private:
         return named && named->identity == now.identity;
     }
 
-    void requireUnchanged() const {
-        const std::optional<os::FileStatus> now = os::statusOf(m_file.number());
+    void requireUnchanged(int file) const {
+        const std::optional<os::FileStatus> now = os::statusOf(file);
         if (!now)
             fail(ErrorKind::Io, "the file can no longer be read: {}", systemReason(errno));
         if (now->size < m_opened.size)
@@ -160,7 +195,9 @@ private:
             fail(ErrorKind::Changed, "the file changed on disk while it was open; open it again");
     }
 
-    os::Descriptor m_file;
+    mutable PooledDescriptor m_pooled;
+    mutable std::mutex m_mutex;
+    mutable SharedDescriptor m_pinned;
     os::FileStatus m_opened;
     std::string m_path;
     std::multiset<os::FileIdentity>::iterator m_registration;
@@ -177,7 +214,8 @@ ByteSourcePtr openLocalFile(const std::string& path, bool isOurOwn) {
     if (!status || !status->isRegular)
         fail(ErrorKind::Unsupported,
              "it is not a regular file; save a pipe's or device's data to a file first");
-    return std::make_shared<FileSource>(std::move(file), *status, isOurOwn ? "" : path);
+    return std::make_shared<FileSource>(std::make_shared<const os::Descriptor>(std::move(file)), *status,
+                                        isOurOwn ? "" : path);
 }
 
 } // namespace
@@ -188,6 +226,12 @@ ByteSourcePtr openFile(const std::string& path) {
 
 ByteSourcePtr openOwnFile(const std::string& path) {
     return openLocalFile(path, true);
+}
+
+HeldDescriptor::HeldDescriptor(const ByteSource& source) {
+    if (const auto* local = dynamic_cast<const FileSource*>(&source))
+        m_file = local->held();
+    m_number = m_file ? m_file->number() : source.descriptor();
 }
 
 void distrustFilesInMemory() {

@@ -1,6 +1,7 @@
 #include "core/io/bytes/file_source.h"
 #include "core/io/stores/folder_walk.h"
 #include "core/io/stores/member_tally.h"
+#include "core/io/stores/whole_file.h"
 #include "core/os/file.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -44,21 +45,12 @@ public:
     }
 
     StoredFile open(const std::string& key, Job&) const override {
-        const fs::path path = pathOf(key);
-        const std::optional<os::FileStatus> status = os::statusOf(path);
-        if (!status && (errno == ENOENT || errno == ENOTDIR)) {
-            refuseBrokenLink(key);
-            return {};
-        }
-        // Listed files are opened at once. Others, such as chunks, are opened as they are needed, and
-        // must not be newer than those that have been read.
-        if (!m_isListed && status && isNew(*status))
-            fail(ErrorKind::Changed,
-                 "{} changed on disk, or was replaced, while the folder was open; open it again",
-                 inQuotes(key));
-        const ByteSourcePtr file = openFile(path);
-        requireSameFolder(fs::path(key).parent_path());
-        return {file, {}};
+        return {openUnlessNew(key, m_isListed), {}};
+    }
+
+    std::optional<Bytes> readWhole(const std::string& key, int64_t mostBytes, Job& job) const override {
+        const ByteSourcePtr file = openUnlessNew(key, false);
+        return file ? std::optional(wholeFile(*file, key, mostBytes, job)) : std::nullopt;
     }
 
     std::vector<std::string> namesIn(const std::string& folder, Job& job) const override {
@@ -76,6 +68,24 @@ public:
     }
 
 private:
+    /// Listed files are opened at once, and may be as new as the listing. Others, such as chunks and
+    /// pictures, are opened as they are needed, and must not be newer than those that have been read.
+    ByteSourcePtr openUnlessNew(const std::string& key, bool mayBeNew) const {
+        const fs::path path = pathOf(key);
+        const std::optional<os::FileStatus> status = os::statusOf(path);
+        if (!status && (errno == ENOENT || errno == ENOTDIR)) {
+            refuseBrokenLink(key);
+            return {};
+        }
+        if (!mayBeNew && status && isNew(*status))
+            fail(ErrorKind::Changed,
+                 "{} changed on disk, or was replaced, while the folder was open; open it again",
+                 inQuotes(key));
+        const ByteSourcePtr file = openFile(path);
+        requireSameFolder(fs::path(key).parent_path());
+        return file;
+    }
+
     std::vector<std::string> namesWhere(const std::string& folder, Job& job,
                                         bool (*isWanted)(const fs::directory_entry&)) const {
         std::vector<std::string> names;
