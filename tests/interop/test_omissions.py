@@ -318,6 +318,8 @@ def test_a_user_block_is_passed_over_only_if_it_is_text(tmp_path):
     save_part(tmp_path / "run/b.h5", CLEAN), np.save(tmp_path / "run/a.npy", NAN)
     with tarfile.open(path := tmp_path / "run.tar", "w", format=tarfile.GNU_FORMAT) as archive:
         archive.add(tmp_path / "run", "run")
+    assert with_nan(path) == ["run/a"]
+    path.write_bytes(b"\1" + path.read_bytes()[1:])
     assert "binary data comes before" in unread(path)
 
 

@@ -6,8 +6,10 @@ import json
 import lzma
 import math
 import os
+import tarfile
 import threading
 import zipfile
+import zlib
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -135,7 +137,16 @@ def test_file_wherever_it_lies(label, rng, tmp_path, serve):
 
     with zipfile.ZipFile(tmp_path / "zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(tmp_path / "gzip", f"inner/{ODD}")
-    for around in (path.parent, tmp_path / "zip", serve(tmp_path / "zip")):
+    (tmp_path / "zlib").write_bytes(zlib.compress(path.read_bytes()))
+    with tarfile.open(tmp_path / "tar", "w:gz") as archive:
+        archive.add(tmp_path / "zlib", f"./inner/{ODD}")
+    for around in (
+        path.parent,
+        tmp_path / "zip",
+        serve(tmp_path / "zip"),
+        tmp_path / "tar",
+        serve(tmp_path / "tar"),
+    ):
         (listed,) = cli_json("ls", around)["arrays"]
         check(around, listed["name"], VALUES, library, rng, slices=1)
 

@@ -4,6 +4,8 @@
 #include "core/formats/url/url.h"
 #include "core/io/bytes/file_source.h"
 #include "core/io/http/remote_file.h"
+#include "core/io/stores/tar_store.h"
+#include "core/io/stores/tar_walker.h"
 #include "core/io/stores/unwrap.h"
 
 #include <filesystem>
@@ -34,12 +36,15 @@ PythonFile::PythonFile(const Location& location, const std::vector<std::string>&
     Location current = location;
     reach(current, job);
     for (const std::string& key : files) {
-        if (!m_bytes || !looksLikeZip(m_bytes->peek(0, 4, job))) {
+        const std::string head = m_bytes ? m_bytes->peek(0, KiB, job) : "";
+        const bool isTar = looksLikeTar(head);
+        if (!isTar && !looksLikeZip(head)) {
             reach(current = locationOf(key, current, !m_bytes), job);
             continue;
         }
-        m_steps.push_back({Step::Member, key});
-        m_bytes = zipStore(m_bytes, job)->open(key, job).bytes;
+        m_steps.push_back({isTar ? Step::TarMember : Step::Member, key});
+        const StorePtr archive = isTar ? tarStore(m_bytes) : zipStore(m_bytes, job);
+        m_bytes = archive->open(key, job).bytes;
         unpack(job);
     }
 }
@@ -97,8 +102,22 @@ std::string PythonFile::follow(PythonScript& script, size_t steps, Need need) co
     if (kind == Step::Member) {
         assign("zipfile", fmt::format("zipfile.ZipFile({}).open({})",
                                       follow(script, steps - 1, Need::Seeking), pythonString(text)));
+    } else if (kind == Step::TarMember) {
+        const std::string file = follow(script, steps - 1, Need::Seeking);
+        script.import("posixpath");
+        script.import("tarfile");
+        script.add(fmt::format("tar = tarfile.open({}{}, ignore_zeros=True)",
+                               file == "file" ? "fileobj=" : "", file));
+        script.add(R"(members = {posixpath.normpath(member.name).lstrip("/"): member for member in tar})");
+        script.add(fmt::format("file = tar.extractfile(members[{}])", pythonString(text)));
+    } else if (kind == Step::Unpack && text == "zlib") {
+        const std::string file = follow(script, steps - 1, Need::Stream);
+        script.import("zlib");
+        assign("io", fmt::format("io.BytesIO(zlib.decompress({}.read()))",
+                                 file == "file" ? file : fmt::format(R"(open({}, "rb"))", file)));
     } else if (kind == Step::Unpack) {
         const std::string module = text == "xz"      ? "lzma"
+                                   : text == "lz4"   ? "lz4.frame"
                                    : text == "bzip2" ? "bz2"
                                    : text == "zstd"  ? "zstandard"
                                                      : text;
@@ -106,7 +125,8 @@ std::string PythonFile::follow(PythonScript& script, size_t steps, Need need) co
     } else {
         assign("urllib.request", fmt::format("urllib.request.urlopen({})", pythonString(text)));
     }
-    if (need == Need::Stream)
+    // NumPy asks a member of a tar for a descriptor, which fails in a way that it does not expect.
+    if (need == Need::Stream && kind != Step::TarMember)
         return "file";
     script.import("shutil");
     script.import("tempfile");

@@ -6,7 +6,7 @@
 
 namespace tg {
 
-/// The way to an array's file, through folders, zips, compression and URLs, as lines of Python.
+/// The way to an array's file, through folders, archives, compression and URLs, as lines of Python.
 class PythonFile {
 public:
     /// What a library needs: any stream, a file that can seek, or a path.
@@ -26,7 +26,7 @@ public:
 
 private:
     struct Step {
-        enum Kind { Path, Url, UrlWithoutRanges, Member, Unpack };
+        enum Kind { Path, Url, UrlWithoutRanges, Member, TarMember, Unpack };
         Kind kind;
         std::string text;
     };

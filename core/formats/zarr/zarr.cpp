@@ -47,6 +47,10 @@ Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const
         variables.addLast(node, listing);
     }
     variables.decode(listing, job);
+    if (context.store->kind() == StoreKind::Tar) { // zarr-python opens none.
+        for (Array& array : listing.arrays)
+            array.origin.recipe = nullptr;
+    }
     return listing;
 }
 
