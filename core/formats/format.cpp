@@ -2,6 +2,7 @@
 
 #include "core/formats/outermost.h"
 #include "core/formats/registry.h"
+#include "core/formats/sifting.h"
 #include "core/formats/support/foreign.h"
 #include "core/formats/webdataset/webdataset.h"
 #include "core/io/stores/tar_store.h"
@@ -20,7 +21,7 @@ public:
 
     std::vector<Error> problems(Job& job) const override {
         std::vector<Error> all = ForwardingSource::problems(job);
-        if (traits().isListedLazily && !rowCount().isFinal)
+        if (traits().isListedLazily)
             return all;
         for (const Error& problem : m_tar->problems(job)) {
             if (std::ranges::find(all, problem) == all.end())
@@ -32,14 +33,6 @@ public:
 private:
     std::shared_ptr<const TarStore> m_tar;
 };
-
-const Format* formatOf(const Input& input, Job& job) {
-    for (const Format* format : formats()) {
-        if (format->recognises(input, job))
-            return format;
-    }
-    return nullptr;
-}
 
 int64_t mostBytesOf(const ByteSourcePtr& start, Job& job) {
     // The type is named because, with bare braces, g++ 12 destroys the member twice if `peek` throws.
@@ -80,7 +73,9 @@ Input enteredIfArchive(Input input, Job& job) {
     return {.store = std::move(archive), .depth = input.depth, .mayListLazily = input.mayListLazily};
 }
 
-SourcePtr openPackedInput(const Input& packed, Job& job) {
+using Sieve = std::function<bool(const Format&, const Input&)>;
+
+SourcePtr openPackedInput(const Input& packed, Job& job, const Sieve& isWanted = {}) {
     if (packed.depth == 0 && packed.store) {
         if (SourcePtr source = offerTo(&Format::openByName, packed, job))
             return source;
@@ -90,10 +85,24 @@ SourcePtr openPackedInput(const Input& packed, Job& job) {
         if (SourcePtr source = offerTo(&Format::openBeyondZip, input, job))
             return source;
     }
-    return openInput(enteredIfArchive(std::move(input), job), job);
+    input = enteredIfArchive(std::move(input), job);
+    if (!isWanted || !input.file.bytes)
+        return openInput(input, job);
+    const Format* format = formatOf(input, job);
+    if (!format)
+        throw Error(ErrorKind::Unrecognised, describeForeignFile(input.head));
+    return isWanted(*format, input) ? format->open(input, job) : nullptr;
 }
 
 } // namespace
+
+const Format* formatOf(const Input& input, Job& job) {
+    for (const Format* format : formats()) {
+        if (format->recognises(input, job))
+            return format;
+    }
+    return nullptr;
+}
 
 SourcePtr openInput(const Input& input, Job& job) {
     const TarStore* tar = input.file.bytes ? nullptr : asTar(input.store.get());
@@ -114,6 +123,11 @@ SourcePtr openInput(const Input& input, Job& job) {
 SourcePtr openStoredFile(const StoredFile& file, const StorePtr& store, const std::string& key, int depth,
                          Job& job) {
     return openPackedInput(Input{file, {}, store, key, depth}, job);
+}
+
+SourcePtr openStoredFileIf(const Sieve& isWanted, const StoredFile& file, const StorePtr& store,
+                           const std::string& key, int depth, Job& job) {
+    return openPackedInput(Input{file, {}, store, key, depth}, job, isWanted);
 }
 
 SourcePtr openOutermostFile(const StoredFile& file, const StorePtr& store, const std::string& key,

@@ -1,9 +1,8 @@
 #include "core/formats/collection/collection.h"
 
-#include "core/formats/collection/other_files.h"
-#include "core/formats/nifti/nifti.h"
-#include "core/formats/support/lone_array.h"
-#include "core/io/stores/unwrap.h"
+#include "core/formats/collection/file_listing.h"
+#include "core/formats/collection/member_names.h"
+#include "core/formats/table_shards/table_shards.h"
 #include "core/source/text_budget.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -13,112 +12,6 @@
 
 namespace tg {
 namespace {
-
-constexpr std::string_view npyExtension = ".npy";
-
-bool isNpyName(const std::string& key) {
-    return key.ends_with(npyExtension);
-}
-
-std::string loneArrayName(const std::string& key) {
-    return isNpyName(key) ? key.substr(0, key.size() - npyExtension.size()) : key;
-}
-
-/// Applies `change` to every array, to every table, and to the tables' own copies of their columns.
-void changeEach(Listing& listing, const std::function<void(Array&)>& change) {
-    const std::function<void(ArrayPtr&)> replace = [&](ArrayPtr& array) {
-        Array copy = *array;
-        change(copy);
-        if (auto* table = std::get_if<Table>(&copy.layout))
-            std::ranges::for_each(table->columns, replace, &Table::Column::values);
-        array = std::make_shared<const Array>(std::move(copy));
-    };
-    std::ranges::for_each(listing.arrays, change);
-    std::ranges::for_each(listing.derived, change);
-    std::ranges::for_each(listing.tables, replace);
-}
-
-/// Whether it is one unnamed array, or the fields of one.
-bool isLone(const Listing& file) {
-    if (file.format == "npz")
-        return false;
-    if (std::ranges::none_of(file.tables, [](const ArrayPtr& table) { return table->name == unnamedArray; }))
-        return file.arrays.size() == 1 && file.arrays[0].name == unnamedArray;
-    const std::string group = fmt::format("{}/", unnamedArray);
-    return std::ranges::all_of(file.arrays,
-                               [&](const Array& array) { return array.name.starts_with(group); });
-}
-
-/// Names what a file lists as the folder around it knows it.
-Listing seenFromOutside(Listing file, const std::string& key) {
-    // The table of all the file's columns becomes the group that they lie in.
-    const auto table = std::ranges::find_if(file.derived, &Array::table);
-    const bool isTable = table != file.derived.end();
-    const bool lone = !isTable && isLone(file);
-    if (isTable) {
-        table->name.clear();
-        table->isDerived = false;
-        file.tables.push_back(std::make_shared<const Array>(std::move(*table)));
-        file.derived.erase(table);
-    }
-    if (lone) // Its one array stands in the file's place, so there is no group for another.
-        file.derived.clear();
-    const auto renamed = [&](const std::string& name) {
-        if (isTable && name.empty())
-            return key;
-        return lone ? loneArrayName(key) + name.substr(std::min(name.size(), unnamedArray.size()))
-                    : key + "/" + name;
-    };
-    changeEach(file, [&](Array& array) {
-        array.name = renamed(array.name);
-        array.origin.files.insert(array.origin.files.begin(), key);
-    });
-    for (auto& [group, attributes] : std::exchange(file.groupAttributes, {}))
-        file.groupAttributes[renamed(group)] = std::move(attributes);
-    // The file is a group, unless its one array stands in its place.
-    const Attributes attributes = std::exchange(file.attributes, {});
-    if (lone && file.tables.empty())
-        file.arrays[0].attributes.append(attributes);
-    else if (!attributes.empty() && !file.arrays.empty())
-        file.groupAttributes[key] = attributes;
-    for (Error& problem : file.problems)
-        problem = problem.within(printable(key));
-    for (Error& warning : file.warnings)
-        warning = warning.within(printable(key));
-    return file;
-}
-
-/// What one file adds to the listing.
-Listing listFile(const Input& input, const std::string& key, Job& job) {
-    const bool isOnDisk = input.store->kind() == StoreKind::Folder;
-    if (isOnDisk && isHiddenKey(key))
-        return hiddenFile(input.store->whole(), key, job);
-    StoredFile file;
-    Result<Listing> part = capture([&] {
-        file = input.store->open(key, job);
-        if (!file.bytes || isNiftiImageFile(*input.store, key, job))
-            return Listing{};
-        const auto source =
-            attempt([&] { return openStoredFile(file, input.store, key, input.depth + 1, job); });
-        if (source)
-            return seenFromOutside(listingOf(**source, job), key);
-        // A member that NumPy would list is listed, with its fault.
-        if (source.error().kind() != ErrorKind::Unrecognised || (isNpyName(key) && !isHiddenKey(key)))
-            throw source.error();
-        return foreignFile(key, unwrapped(file, job).bytes->peek(0, KiB, job));
-    });
-    job.checkCancelled();
-    if (part)
-        return std::move(*part);
-    if (!file.bytes && isNamedAsNote(key))
-        return passOver(key);
-    // Neither a folder nor a broken link need stand for an array, and neither is damage.
-    if (key.ends_with('/') || (!file.bytes && isOnDisk && part.error().isDamage()))
-        return {.problems = {part.error().withKind(ErrorKind::Unsupported).within(printable(key))}};
-    return {.arrays = {{.name = loneArrayName(key),
-                        .layout = Unreadable{part.error(), "unknown"},
-                        .origin = {.files = {key}}}}};
-}
 
 std::set<std::string> groupsOf(const std::vector<Array>& arrays) {
     std::set<std::string> groups;
@@ -132,6 +25,18 @@ std::set<std::string> groupsOf(const std::vector<Array>& arrays) {
         }
     }
     return groups;
+}
+
+bool recognisesCollection(const Input& input, Job& job) {
+    return !input.file.bytes &&
+           (!input.store->isRemote() || !table_shards::savedDatasetKeys(input.store->whole(), job).empty());
+}
+
+SourcePtr openCollection(const Input& input, Job& job) {
+    Input listable = input;
+    if (input.store->isRemote())
+        listable.store = subsetOf(input.store, table_shards::savedDatasetKeys(*input.store, job));
+    return listedSource(listCollection(listable, job));
 }
 
 } // namespace
@@ -172,27 +77,22 @@ void append(Listing& whole, Listing part) {
 Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
-    Listing models = listModelFolders(input, keys, job);
-    std::vector<Listing> parts(keys.size());
-    const auto first =
-        attempt([&] { return keys.empty() ? nullptr : input.store->open(keys[0], job).bytes; });
-    job.forEach(
-        std::ssize(keys), [&](int64_t i) { parts[i] = listFile(input, keys[i], job); },
-        first && *first && (*first)->hints().remote ? Workload::Waiting : Workload::Decoding);
+    Listing models = input.store->isRemote() ? Listing() : listModelFolders(input, keys, job);
+    // The files that another format leaves lie beside its arrays.
+    const bool isRest = &input.store->whole() != input.store.get() && !input.store->isRemote();
+    Listing files = listFiles(input, keys, isRest || !models.arrays.empty(), job);
 
     Listing listing{.format = storeKindName(input.store->kind())};
     if (input.store->kind() == StoreKind::Zip && (keys.empty() || std::ranges::any_of(keys, isNpyName)))
         listing.format = "npz";
-    if (!models.format.empty())
-        listing.format = models.format;
+    for (const Listing* part : {&files, &models})
+        listing.format = part->format.empty() ? listing.format : part->format;
     append(listing, std::move(models));
-    for (Listing& part : parts)
-        append(listing, std::move(part));
+    append(listing, std::move(files));
     return listing;
 }
 
 const Format collectionFormat{
-    [](const Input& input, Job&) { return !input.file.bytes; },
-    [](const Input& input, Job& job) { return listedSource(listCollection(input, job)); }};
+    .recognises = recognisesCollection, .open = openCollection, .unlistedFolder = "a saved dataset"};
 
 } // namespace tg

@@ -1,6 +1,8 @@
 #include "core/formats/collection/other_files.h"
 
+#include "core/formats/picture/picture.h"
 #include "core/formats/support/foreign.h"
+#include "core/formats/text_table/text_table.h"
 #include "core/text/text.h"
 
 #include <QRegularExpression>
@@ -24,18 +26,8 @@ std::string_view nameOf(std::string_view key) {
 /// In lower case, and less any that tells of compression. Empty if the name has none.
 std::string extensionOf(const std::string& key) {
     static const QRegularExpression last(
-        QStringLiteral(R"(.(\.[0-9]*[a-z][a-z0-9]{0,11})(\.(gz|xz|bz2|zst))?$)"));
+        QStringLiteral(R"(.(\.[0-9]*[a-z][a-z0-9]{0,11})(\.(gz|xz|bz2|zst|lz4))?$)"));
     return last.match(QString::fromUtf8(nameOf(key)).toLower()).captured(1).toStdString();
-}
-
-bool isNamedAsData(const std::string& key) {
-    // macOS leaves a "._" file beside each one that it copies.
-    return !nameOf(key).starts_with("._") &&
-           isAmong(extensionOf(key),
-                   " .arrow .bin .ckpt .distcp .feather .fits .gguf .h5 .hdf .hdf5 .hpt .idx "
-                   ".joblib .keras .mat .msgpack .mtx .nc .nii .npy .npz .onnx .parquet .pb "
-                   ".pickle .pkl .pt .pt2 .pth .safetensors .tflite .tfrecord .tfrecords "
-                   ".tif .tiff .zarr ");
 }
 
 /// In any encoding, and with whatever a progress bar prints.
@@ -45,39 +37,13 @@ bool isText(std::string_view head) {
                head, [](unsigned char c) { return c >= ' ' || (c >= '\a' && c <= '\r') || c == '\x1b'; });
 }
 
-/// As numpy.savetxt and our own export write a matrix. A log of metrics has a header that is no comment.
-bool isTableOfNumbers(const std::string& key, std::string_view head) {
-    static const QRegularExpression comment(QStringLiteral("^(#|sep=).*"),
-                                            QRegularExpression::MultilineOption);
-    static const QRegularExpression separator(QStringLiteral(R"([,;"\s]+)"));
-    static const QRegularExpression number(
-        QStringLiteral(R"(\A[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|n/?a|inf)\z)"),
-        QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression notWhole(QStringLiteral("[.nN]"));
-    const std::string extension = extensionOf(key);
-    const bool isNamedAsTable = isAmong(extension, " .csv .tsv ");
-    if (!isNamedAsTable && !isAmong(extension, " .dat .out .txt "))
-        return false;
-    // The head may end in the middle of a number.
-    const QString text =
-        QString::fromLatin1(std::ssize(head) < KiB ? head : head.substr(0, head.find_last_of(",; \t\n")))
-            .remove(comment);
-    const QStringList words = text.split(separator, Qt::SkipEmptyParts);
-    // Other text files often note a step, a version or a list of identifiers.
-    return (isNamedAsTable ? !words.empty() : words.size() > 1 && text.contains(notWhole)) &&
-           std::ranges::all_of(words, [](const QString& word) { return word.contains(number); });
-}
-
 /// Pictures, documents and programs, and the vocabulary that lies beside most language models.
 bool isMadeForOtherUse(std::string_view head) {
     constexpr std::array signatures{"\x89PNG"sv, "\xff\xd8\xff"sv, "GIF8"sv, "%PDF"sv, "\177ELF"sv};
+    const bool isWebP = head.starts_with("RIFF") && head.substr(0, 12).ends_with("WEBP");
     const bool isSentencePiece = head.starts_with('\n') && head.substr(0, 128).find("<unk>") != head.npos;
-    return isSentencePiece ||
+    return isWebP || isSentencePiece ||
            std::ranges::any_of(signatures, [&](std::string_view start) { return head.starts_with(start); });
-}
-
-Listing unread(const std::string& key, const std::string& reason) {
-    return {.problems = {Error(ErrorKind::Unsupported, reason).within(printable(key))}};
 }
 
 /// Tools keep whole trees in hidden folders, so only the top is looked at.
@@ -111,6 +77,56 @@ bool isNamedAsNote(const std::string& key) {
     return isAmong(extensionOf(key), " .avi .bmp .err .gif .html .ico .ipynb .jpeg .jpg .json .lock .log .md "
                                      ".mkv .mov .mp3 .mp4 .otf .out .pdf .png .py .pyc .rst .sh .svg .toml "
                                      ".ttf .txt .wandb .webm .webp .woff2 .yaml .yml ");
+}
+
+bool isNamedAsData(const std::string& key) {
+    // macOS leaves a "._" file beside each one that it copies.
+    return !nameOf(key).starts_with("._") &&
+           isAmong(extensionOf(key),
+                   " .arrow .bin .ckpt .distcp .feather .fits .gguf .h5 .hdf .hdf5 .hpt .idx "
+                   ".joblib .keras .mat .msgpack .mtx .nc .nii .npy .npz .onnx .parquet .pb "
+                   ".pickle .pkl .pt .pt2 .pth .safetensors .tflite .tfrecord .tfrecords "
+                   ".tif .tiff .zarr ");
+}
+
+bool isTableOfNumbers(const std::string& key, std::string_view head) {
+    static const QRegularExpression comment(QStringLiteral("^(#|sep=).*"),
+                                            QRegularExpression::MultilineOption);
+    static const QRegularExpression separator(QStringLiteral(R"([,;"\s]+)"));
+    static const QRegularExpression number(
+        QStringLiteral(R"(\A[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|n/?a|inf)\z)"),
+        QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression notWhole(QStringLiteral("[.nN]"));
+    const std::string extension = extensionOf(key);
+    const bool isNamedAsTable = isAmong(extension, " .csv .tsv ");
+    if (!isNamedAsTable && !isAmong(extension, " .dat .out .txt "))
+        return false;
+    // The head may end in the middle of a number.
+    const QString text =
+        QString::fromLatin1(std::ssize(head) < KiB ? head : head.substr(0, head.find_last_of(",; \t\n")))
+            .remove(comment);
+    const QStringList words = text.split(separator, Qt::SkipEmptyParts);
+    // Other text files often note a step, a version or a list of identifiers.
+    return (isNamedAsTable ? !words.empty() : words.size() > 1 && text.contains(notWhole)) &&
+           std::ranges::all_of(words, [](const QString& word) { return word.contains(number); });
+}
+
+Listing unread(const std::string& key, const std::string& reason) {
+    return {.problems = {Error(ErrorKind::Unsupported, reason).within(printable(key))}};
+}
+
+bool isNamedAsLog(const std::string& key) {
+    static const QRegularExpression word(
+        QStringLiteral(
+            "(^|[^a-z])(logs?|logger|metrics|history|progress|results|losses|loss|monitor|wandb)([^a-z]|$)"),
+        QRegularExpression::CaseInsensitiveOption);
+    return QString::fromStdString(key).contains(word);
+}
+
+FileRole roleOf(const Format& format) {
+    if (&format == &csvFormat || &format == &jsonLinesFormat)
+        return FileRole::Text;
+    return &format == &pictureFormat ? FileRole::Picture : FileRole::Arrays;
 }
 
 Listing passOver(const std::string& key) {

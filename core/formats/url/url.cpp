@@ -1,7 +1,10 @@
 #include "core/formats/url/url.h"
 
+#include "core/formats/collection/collection.h"
 #include "core/formats/registry.h"
+#include "core/formats/table_shards/table_shards.h"
 #include "core/io/http/remote_file.h"
+#include "core/text/text.h"
 #include "core/work/job.h"
 
 namespace tg {
@@ -30,6 +33,14 @@ SourcePtr openUrl(const Location& location, const UrlOptions& options, Job& job)
     const auto storeAt = [&](const QUrl& folder) {
         return http::urlStore(client, asFolder(folder), options.blockBytes);
     };
+
+    if (std::vector<std::string> shards = table_shards::shardsMatching(url.fileName().toStdString());
+        !shards.empty()) {
+        const StorePtr folder = storeAt(url.adjusted(QUrl::RemoveFilename));
+        if (!folder->open(shards[0], job).bytes)
+            fail(ErrorKind::Io, "the server has no file {} (HTTP 404)", inQuotes(shards[0]));
+        return listedSource(listCollection({.store = subsetOf(folder, std::move(shards))}, job));
+    }
 
     // Asked for a folder, servers answer 404, 403, an index page, an XML listing or an empty file.
     std::optional<Error> asFile;
