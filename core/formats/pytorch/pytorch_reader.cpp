@@ -101,7 +101,7 @@ SourcePtr open(const Input& input, Job& job) {
         return listedSource(listLegacy(input, job));
     std::vector<std::string> keys = keysOf(*input.store, job);
     Listing listing = listArchive(input, *folder, keys, job);
-    if (input.store->kind() == StoreKind::Folder) // torch.load cannot open it.
+    if (input.store->kind() != StoreKind::Zip) // torch.load cannot open it.
         dropRecipes(listing);
     if (!keys.empty())
         append(listing, listOthers(input, *folder, std::move(keys), job));
