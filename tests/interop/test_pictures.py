@@ -22,7 +22,9 @@ from picture_samples import (
 )
 from PIL import Image
 from support import assert_identical, cli, cli_json, export
+from tensorboard.compat.proto.summary_pb2 import Summary
 from tfrecord.writer import TFRecordWriter
+from torch.utils.tensorboard import SummaryWriter
 
 STILLS = stills()
 ANIMATIONS = animations()
@@ -152,8 +154,6 @@ def test_blobs_of_twml(tmp_path):
 
 
 def test_images_of_tensorboard(tmp_path):
-    from tensorboard.compat.proto.summary_pb2 import Summary  # noqa: PLC0415
-    from torch.utils.tensorboard import SummaryWriter  # noqa: PLC0415
 
     files = [saved(drawn("RGB", seed=seed), "png") for seed in range(2)]
     with SummaryWriter(tmp_path / "run") as writer:
