@@ -22,7 +22,8 @@ endif()
 
 add_library(tensorglass-arrow-libraries INTERFACE)
 target_include_directories(tensorglass-arrow-libraries SYSTEM INTERFACE ${arrowFolder}/include)
-set(arrowPrivateFolder ${CMAKE_INSTALL_LIBDIR}/tensorglass)
+# Two folders deep, or CPack would take them for public libraries and call ldconfig.
+set(arrowPrivateFolder ${CMAKE_INSTALL_LIBDIR}/tensorglass/arrow)
 foreach(name IN ITEMS parquet arrow)
     # The shortest name with a version is the one that the loader looks for.
     file(GLOB versions CONFIGURE_DEPENDS ${arrowFolder}/lib/lib${name}.so.*)

@@ -255,6 +255,8 @@ private:
     }
 
     void addPart(const Leaf& leaf, const IpcBatch& batch, Column& column) {
+        if (batch.nodeOf(leaf.steps[0]).length < batch.rows)
+            failDamaged("a column is shorter than its record batch");
         Part& part = column.parts.emplace_back();
         bool isOfRows = true;
         const auto noteNulls = [&](bool hasNulls) {

@@ -33,7 +33,7 @@ def thumbnails(bench: Bench) -> None:
     """Pictures as in CIFAR-10, in a file that datasets wrote."""
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(bench.scratch / "hf")}
     os.environ.update(offline)
-    import datasets  # noqa: PLC0415 - it reads those variables when it is imported.
+    import datasets  # It reads those variables when it is imported.
 
     rng, files = np.random.default_rng(1), []
     for _ in range(PICTURES):

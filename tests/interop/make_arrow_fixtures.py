@@ -70,7 +70,10 @@ def items(rows: list, dtype: str) -> dict:
     def spelt(row: list) -> bytes:
         return f"{dtype} {(len(row), *inner)}".encode() + b"".join(encoded(v, dtype) for v in flat(row))
 
-    return {"dtype": dtype, "sha256": digest([MISSING if row is None else spelt(row) for row in rows])}
+    return {
+        "dtype": f"list of {dtype}",
+        "sha256": digest([MISSING if row is None else spelt(row) for row in rows]),
+    }
 
 
 def pictures(files: list[bytes | None]) -> dict:

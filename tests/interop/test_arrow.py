@@ -165,7 +165,7 @@ def test_dictionaries_that_change(tmp_path, deltas):
 @pytest.mark.parametrize("writer", ["default", "file", "stream"])
 def test_a_table_without_rows(tmp_path, writer):
     for table in (samples.scalars(), samples.nested()):
-        WRITERS[writer](table.schema.empty_table(), tmp_path / "in")
+        WRITERS[writer](pa.Table.from_batches([], table.schema), tmp_path / "in")
         assert {array["shape"][0] for array in listed(tmp_path / "in").values()} == {0}
         out = pq.read_table(export(tmp_path / "in", tmp_path / "out.parquet", "table"))
         assert (out.num_rows, out.column_names) == (0, list(listed(tmp_path / "in")))

@@ -181,7 +181,7 @@ TEST_F(Arrow, ChangedBytesGiveErrorsAndNoBugs) {
                 << file << round << source.error().message();
             for (const ArrayPtr& array : source ? (*source)->allArrays(job) : std::vector<ArrayPtr>()) {
                 const auto values =
-                    capture([&] { return array->byteSize() < MiB ? readWhole(*array) : Block(); });
+                    capture([&] { return elementCount(array->shape) < MiB ? readWhole(*array) : Block(); });
                 ASSERT_TRUE(values || !values.error().isInterruption())
                     << file << round << values.error().message();
             }
