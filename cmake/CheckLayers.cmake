@@ -7,8 +7,8 @@ set(layers core/base core/os core/text core/array core/work core/io core/engine 
            ui/support ui/state ui/widgets ui/views ui/features ui/shell app)
 
 # All of Qt that ui/support and ui/state may include.
-set(qtCore QCommandLineParser QCoreApplication QDir QElapsedTimer QFileInfo QLocale QObject QRegularExpression
-           QSaveFile QSettings QString QStringList QThreadPool QTimer)
+set(qtCore QCommandLineParser QCoreApplication QDeadlineTimer QDir QElapsedTimer QFileInfo QLocale QObject
+           QRegularExpression QSaveFile QSettings QString QStringList QThreadPool QTimer)
 
 # Why FILE may not include HEADER, or nothing.
 function(objection file header result)

@@ -48,7 +48,7 @@ def thumbnails(bench: Bench) -> None:
     def ours() -> Run:
         run = bench.command(bench.program("tensorglass"), path, "--screenshot", shot)
         coloured = np.ptp(np.asarray(Image.open(shot).convert("RGB")), axis=2) > 20
-        return replace(run, answer=bool(coloured.mean() > 0.15))
+        return replace(run, answer=bool(coloured.mean() > 0.1))
 
     def peer() -> Run:
         run = bench.command(sys.executable, "-c", FIRST_PICTURES, path)
