@@ -158,8 +158,10 @@ private:
         while (after + 1 < m_rows.size() && after < first + mostTitles && m_sample.width > 1 &&
                m_rows[after].spellings[0] == spelt::Text && contrastOf(m_rows[after]).filled == 1)
             ++after;
-        // A name above "1,5" is not one.
-        if (m_rows[after].followsEmptyRow || (m_sample.width > 2 && contrastOf(m_rows[after]).filled > 2))
+        // A name above "1,5" is not one, and "x,," above values is a row with gaps.
+        const Contrast next = contrastOf(m_rows[after]);
+        if (m_rows[after].followsEmptyRow ||
+            (next.filled > 2 && (m_rows[first].width() == 1 || next.values == 0)))
             return after;
         return first;
     }

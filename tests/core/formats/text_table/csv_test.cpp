@@ -71,6 +71,7 @@ TEST(Csv, TellsAHeaderFromValues) {
         {"5.1,setosa\n4.9,setosa\n", "0 float64: 5.1|4.9; 1 string: setosa|setosa"},
         {",x\n1,y\n2,z\n", "Unnamed: 0 int64: 1|2; x string: y|z"},
         {"x,\ny,2\nz,3\n", "0 string: x|y|z; 1 int64: --|2|3"},
+        {"x,,\ny,1,2\n", "0 string: x|y; 1 int64: --|1; 2 int64: --|2"},
         {",0,1\n0,5,6\n1,7,8\n", "Unnamed: 0 int64: 0|1; 0 int64: 5|7; 1 int64: 6|8"},
         {"\"0\",\"1\"\n5,6\n", "0 int64: 5; 1 int64: 6"},
         {"\"0\",\"1\"\nx,6\ny,7\n", "0 string: x|y; 1 int64: 6|7"},
