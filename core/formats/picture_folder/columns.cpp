@@ -30,8 +30,10 @@ void protect(const StorePtr& store, const std::shared_ptr<const Block>& keys) {
     protectFiles(keys, [root = *root, weak = std::weak_ptr(keys)](Job&) {
         std::vector<std::string> paths;
         const std::shared_ptr<const Block> all = weak.lock();
-        for (int64_t i = 0; all && i < all->shape[0]; ++i)
-            paths.push_back(fmt::format("{}/{}", root, all->stringAt(i)));
+        for (int64_t i = 0; all && i < all->shape[0]; ++i) {
+            if (!all->stringAt(i).empty())
+                paths.push_back(fmt::format("{}/{}", root, all->stringAt(i)));
+        }
         return paths;
     });
 }

@@ -29,8 +29,12 @@ bool holdsSplits(const Folder& folder) {
     const auto splits =
         std::ranges::count_if(inner, [&](const Folder* one) { return !splitOf(one).empty(); });
     const auto others = std::ranges::count(inner, "other", splitOf);
+    const auto plain = std::ranges::count_if(inner, [](const Folder* one) {
+        const FolderName name(one->name);
+        return name.saysImages && name.split.empty();
+    });
     return splits > others &&
-           (splits == std::ssize(inner) || (splits > 1 && 2 * splits >= std::ssize(inner)));
+           (splits + plain == std::ssize(inner) || (splits > 1 && 2 * splits >= std::ssize(inner)));
 }
 
 /// Whether the only subfolder that has pictures just wraps them, and so is no class.

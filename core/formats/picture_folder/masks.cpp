@@ -79,15 +79,20 @@ Pairs pairFiles(const Folder& images, const Folder& parallel, const Keys& files)
     pairBy([&](auto key,
                bool isFile) { return std::string(folderOf(inner(key, isFile))) + bareName(fileNameOf(key)); },
            pictures, files, pairs);
-    // "cat/1.png" is not the mask of "dog/1.jpg", so folders count unless one side has only one.
-    const auto isFlat = [](const Keys& keys) {
-        return std::ranges::all_of(keys,
-                                   [&](std::string_view key) { return folderOf(key) == folderOf(keys[0]); });
+    // "cat/1.png" is not the mask of "dog/1.jpg", so folders count unless one side has none that mean
+    // anything.
+    const auto isFlat = [&](bool isFile) {
+        const Keys& own = isFile ? files : pictures;
+        const std::string_view folder = own.empty() ? "" : folderOf(inner(own[0], isFile));
+        const auto liesThere = [&](bool side) {
+            return [&, side](std::string_view key) { return folderOf(inner(key, side)) == folder; };
+        };
+        const FolderName name(folder);
+        return (folder.empty() || (name.split.empty() && (name.saysMasks || name.saysImages))) &&
+               std::ranges::all_of(own, liesThere(isFile)) &&
+               std::ranges::none_of(isFile ? pictures : files, liesThere(!isFile));
     };
-    const bool repeatsFolder = !files.empty() && std::ranges::any_of(pictures, [&](std::string_view key) {
-        return folderOf(inner(key, false)) == folderOf(inner(files[0], true));
-    });
-    if ((isFlat(files) || isFlat(pictures)) && !repeatsFolder)
+    if (isFlat(true) || isFlat(false))
         pairBy([](auto key, bool) { return bareName(fileNameOf(key)); }, pictures, files, pairs);
     return pairs;
 }

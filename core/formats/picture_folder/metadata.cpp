@@ -72,26 +72,45 @@ public:
         std::ranges::sort(m_places, {}, orderOf);
     }
 
-    /// By its path from `folder`. Failing that, a bare name with or without its extension finds the one
-    /// picture below `folder` that has it.
-    const Place* find(std::string_view folder, std::string name) const {
+    /// By its path from `folder`, with or without its extension. If it `searches`, by its name alone instead,
+    /// anywhere below `folder`. Null unless just one picture fits.
+    const Place* find(std::string_view folder, std::string name, bool searches) const {
         std::ranges::replace(name, '\\', '/');
         if (name.find("./") != name.npos || name.find("//") != name.npos)
             name = std::filesystem::path(name).lexically_normal();
         const std::string path = std::string(folder) + name;
-        if (const std::span exact = placesOf(stemOf(name), path); !exact.empty() && exact[0].key == path)
-            return exact.data();
         const bool hasExtension = isNamedAsPicture(name);
-        const bool isBare = name.find('/') == name.npos;
         const Place* found = nullptr;
         for (const Place& place :
-             placesOf(hasExtension ? stemOf(name) : fileNameOf(name), isBare ? folder : path)) {
-            if (isBare ? hasExtension && fileNameOf(place.key) != name : withoutExtension(place.key) != path)
-                continue;
-            if (std::exchange(found, &place))
+             placesOf(hasExtension ? stemOf(name) : fileNameOf(name), searches ? folder : path)) {
+            const std::string_view own = hasExtension ? place.key : withoutExtension(place.key);
+            if ((searches ? fileNameOf(own) == name : own == path) && std::exchange(found, &place))
                 return nullptr;
         }
         return found;
+    }
+
+    struct Matches {
+        /// Each picture, with its row.
+        std::vector<std::pair<const Place*, int64_t>> found;
+        Tally unknown;
+    };
+
+    /// Where any name is a path, all are, so that the row of a lost file goes to none of its namesakes.
+    Matches match(std::string_view folder, const Array& names, Job& job) const {
+        Matches matches;
+        for (const bool searches : {false, true}) {
+            matches = {};
+            forEachName(names, job, [&](int64_t row, const std::string& name) {
+                if (const Place* place = find(folder, name, searches))
+                    matches.found.emplace_back(place, row);
+                else
+                    matches.unknown.add(name);
+            });
+            if (!matches.found.empty())
+                break;
+        }
+        return matches;
     }
 
 private:
@@ -136,8 +155,7 @@ void Metadata::join(const Input& input, const std::string& key, const PictureInd
     const StoredFile file = input.store->open(key, job);
     if (!file.bytes)
         fail(ErrorKind::Io, "the file has gone");
-    // As the file that the user named, since only then is every CSV sure to be read as a table.
-    const SourcePtr source = openStoredFile(file, input.store, key, 0, job);
+    const SourcePtr source = openStoredFile(file, input.store, key, input.depth + 1, job);
     const ArrayPtr whole = wholeTableOf(*source, job);
     Table table = whole ? *whole->table() : Table();
     std::multimap<int, size_t> candidates;
@@ -148,14 +166,7 @@ void Metadata::join(const Input& input, const std::string& key, const PictureInd
         ++number;
     }
     for (const auto& [rank, number] : candidates) {
-        std::vector<std::pair<const PictureIndex::Place*, int64_t>> matches;
-        Tally unknown;
-        forEachName(*table.columns[number].values, job, [&](int64_t row, const std::string& name) {
-            if (const PictureIndex::Place* place = index.find(folderOf(key), name))
-                matches.emplace_back(place, row);
-            else
-                unknown.add(name);
-        });
+        const auto [matches, unknown] = index.match(folderOf(key), *table.columns[number].values, job);
         if (matches.empty())
             continue;
         Tally repeated;

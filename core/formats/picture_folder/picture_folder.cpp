@@ -19,8 +19,10 @@ namespace {
 void passOverSidecars(const Keys& pictures, std::vector<std::string>& others, FileKinds& counts) {
     Keys stems;
     std::erase_if(others, [&](const std::string& key) {
-        if (fileNameOf(key).starts_with("._") && !key.starts_with("__MACOSX/"))
-            return ++counts["hidden"] > 0;
+        if (fileNameOf(key).starts_with("._") && !key.starts_with("__MACOSX/")) {
+            ++counts["hidden"];
+            return true;
+        }
         const std::string extension = lastExtensionOf(key);
         if (extension != "txt" && extension != "xml" && extension != "json")
             return false;
@@ -30,8 +32,10 @@ void passOverSidecars(const Keys& pictures, std::vector<std::string>& others, Fi
             std::ranges::sort(stems);
         }
         const std::string_view stem = withoutExtension(fileNameOf(key));
-        return std::ranges::binary_search(stems, isNamedAsPicture(stem) ? withoutExtension(stem) : stem) &&
-               ++counts['.' + extension] > 0;
+        if (!std::ranges::binary_search(stems, isNamedAsPicture(stem) ? withoutExtension(stem) : stem))
+            return false;
+        ++counts['.' + extension];
+        return true;
     });
 }
 

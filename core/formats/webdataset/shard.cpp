@@ -68,6 +68,13 @@ std::string commonNpyHeader(const Run::Column& column, Job& job) {
     return std::ranges::all_of(column.members, begins) ? header : "";
 }
 
+/// As bytes, the arrays in such a member would be out of reach.
+bool isFileOfArrays(const std::string& suffix) {
+    constexpr auto known = std::to_array<std::string_view>(
+        {"pt", "pth", "ckpt", "safetensors", "gguf", "npz", "h5", "hdf5", "nc", "mat", "nii", "parquet"});
+    return std::ranges::find(known, lastExtensionOf('.' + suffix)) != known.end() || suffix == "nii.gz";
+}
+
 Run runOf(const std::vector<Sample>& samples, const std::vector<TarMember>& members, Job& job) {
     Run run;
     BlockBuilder keys(DType::String);
@@ -117,7 +124,8 @@ const Result<ByteSourcePtr>* Run::Column::memberOf(int64_t sample) const {
 }
 
 Glance::Glance(const TarStore& tar, Job& job) {
-    const std::vector<TarMember> members = tar.members(0, 256, job);
+    constexpr int64_t mostMembers = 256;
+    const std::vector<TarMember> members = tar.members(0, mostMembers, job);
     std::vector<size_t> others;
     const std::vector<Sample> samples = samplesAmong(members, others);
     std::map<std::string, size_t> counts;
@@ -135,7 +143,7 @@ Glance::Glance(const TarStore& tar, Job& job) {
         return [content](const std::string& suffix) { return contentOf(suffix) == content; };
     };
     const bool hasPictures = std::ranges::any_of(suffixes, holds(Content::Picture));
-    const bool hasClasses = std::ranges::any_of(suffixes, holds(Content::Integer));
+    const bool hasClasses = suffixes.contains("cls");
     hasOnlyPictures =
         isFlat && hasPictures && together == 0 && std::ranges::all_of(suffixes, holds(Content::Picture));
 
@@ -149,10 +157,13 @@ Glance::Glance(const TarStore& tar, Job& job) {
     const auto common = std::ranges::count_if(counts, [&](const auto& one) { return one.second > 1; });
     // Pascal VOC's annotations lie beside the pictures of an ordinary folder, as headers do beside volumes.
     const bool hasSidecars = (suffixes.contains("xml") || suffixes.contains("hdr")) && suffixes.size() == 2;
-    const bool repeats = common > 1 && (hasPictures || 2 * numbered >= samples.size());
-    hasSamples =
-        together > 0 && (hasClasses || (2 * together >= samples.size() && !hasDottedNames && !hasSidecars &&
-                                        (repeats || (samples.size() == 1 && hasPictures && numbered == 1))));
+    const bool isArchiveOfArrays =
+        std::ssize(members) < mostMembers && std::ranges::any_of(suffixes, isFileOfArrays);
+    const bool repeats =
+        common > 1 && (hasPictures || (2 * numbered >= samples.size() && !isArchiveOfArrays));
+    const bool isOneSample = samples.size() == 1 && hasPictures && numbered == 1;
+    hasSamples = together > 0 && 2 * together >= samples.size() &&
+                 (hasClasses || (!hasDottedNames && !hasSidecars && (repeats || isOneSample)));
 }
 
 RunPtr SampleReader::next(Job& job) {
