@@ -100,9 +100,12 @@ def picture_folders(out: Path) -> None:
         "loose.gif": "GIF",
     }
     files = {name: picture(number, kind) for number, (name, kind) in enumerate(kinds.items())}
-    write_folder(out / "classes", files)
+    mean = np.float32([0.5, 0.25, 0.125])
+    np.save(write_folder(out / "classes", files) / "mean.npy", mean)
     expect(
-        out / "classes", "pictures", [*group("", files, list(kinds)), numbers("labels", [0, 0, 1, 1, None])]
+        out / "classes",
+        "pictures",
+        [*group("", files, list(kinds)), numbers("labels", [0, 0, 1, 1, None]), describe("mean", mean)],
     )
 
     train = ["pets/train/cat/1.png", "pets/train/dog/1.png", "pets/train/dog/2.png"]
@@ -111,7 +114,11 @@ def picture_folders(out: Path) -> None:
     table = pd.DataFrame(
         {"file_name": ["dog/2.png", "cat/1.png"], "age": [7, 2], "text": ["a dog", "a, cat"]}
     )
-    others = {"pets/train/metadata.csv": table.to_csv(index=False).encode(), "__MACOSX/pets/._4.png": b"\0\5"}
+    others = {
+        "pets/val/metadata.jsonl": b'{"file_name": "dog/3.png", "age": 4}\n',
+        "pets/train/metadata.csv": table.to_csv(index=False).encode(),
+        "__MACOSX/pets/._4.png": b"\0\5",
+    }
     arrays = [
         *group("train/", files, train),
         numbers("train/labels", [0, 1, 1]),
@@ -119,6 +126,7 @@ def picture_folders(out: Path) -> None:
         strings("train/text", ["a, cat", None, "a dog"]),
         *group("val/", files, val),
         numbers("val/labels", [1]),
+        numbers("val/age", [4]),
         *group("test/", files, test),
     ]
     expect(write_zip(out / "splits.zip", files | others), "pictures", arrays)

@@ -121,7 +121,7 @@ TEST_F(WholeSource, SoDoesWhatIsOutOfReach) {
 
 TEST_F(WholeSource, AFolderOfNothingThatWeReadIsNotSound) {
     fs::remove(m_run + "/a.npy");
-    m_scratch.write("run/cat.jpg", "\xff\xd8\xff\xe0");
+    m_scratch.write("run/paper.pdf", "%PDF-1.7");
     expectNoAllClear("none of its files is in a supported format");
 }
 

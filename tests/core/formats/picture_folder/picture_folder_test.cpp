@@ -51,9 +51,19 @@ TEST_F(PictureFolder, AClassMayBeNamedLikeASplitOrAMask) {
     EXPECT_THAT(column("labels"), ElementsAre("bus", "train"));
     namesWith({"test_tube/1.png", "train_station/1.png"});
     EXPECT_THAT(column("labels"), ElementsAre("test_tube", "train_station"));
-    namesWith({"mask/1.png", "no_mask/1.png", "\xe9t\xe9/\xff.png"});
+    namesWith({"mask/1.png", "no_mask/1.png"});
+    EXPECT_THAT(column("labels"), ElementsAre("mask", "no_mask"));
+}
+
+TEST_F(PictureFolder, NamesNeedNotBeUtf8) {
+    addPictures({"mask/1.png", "no_mask/1.png", "1.png"});
+    const std::string folder = m_scratch.path("set") + "/\xe9t\xe9";
+    std::filesystem::create_directory(folder);
+    std::filesystem::rename(m_scratch.path("set/1.png"), folder + "/\xff.png");
+    open();
     EXPECT_THAT(column("labels"), ElementsAre("mask", "no_mask", "\xe9t\xe9"));
     EXPECT_EQ(pictureFileAt(*m_source->require("images", m_job), 2, m_job).text(), somePicture());
+    std::filesystem::remove_all(folder); // Qt cannot.
 }
 
 TEST_F(PictureFolder, MasksPairByName) {
@@ -131,9 +141,12 @@ TEST_F(PictureFolder, AFewPlainTiffsKeepTheirNames) {
     EXPECT_THAT(column("images"), ElementsAre("a.tif", "b.tif"));
 }
 
-TEST_F(PictureFolder, AFileThatHasGoneSpoilsOnlyItself) {
+TEST_F(PictureFolder, AFileThatHasGoneOrChangedSpoilsOnlyItself) {
     namesWith({"1.png", "2.png", "3.png"});
     std::filesystem::remove(m_scratch.path("set/1.png"));
+    std::this_thread::sleep_for(std::chrono::milliseconds(20)); // Times on disk move in ticks.
+    addPictures({"3.png"});
+    EXPECT_THAT(errorOf([&] { m_source->require("images[2]", m_job); }), isError(ErrorKind::Io, "changed"));
     EXPECT_THAT(errorOf([&] { m_source->require("images[0]", m_job); }), isError(ErrorKind::Io, "'1.png'"));
     EXPECT_EQ(m_source->require("images[1]", m_job)->shape, (Shape{3, 4, 3}));
     EXPECT_THAT(errorOf([&] { requireUnprotected(m_scratch.path("set/3.png"), m_job); }),
