@@ -244,6 +244,8 @@ TEST(Fetch, EverySetIsFoundWhereTheLayoutPromises) {
         const std::string set = fmt::format("emnist-{}", kind);
         place(set, set + "-train", set + "-test");
     }
+    for (const char* set : {"cifar-10", "cifar-100"})
+        home.write(fmt::format(".cache/tensorglass/{0}/{0}-python.tar.gz", set), "");
     EXPECT_THAT(listing(), AllOf(HasSubstr(" yes "), Not(HasSubstr(" no "))));
     EXPECT_EQ(partialPath("mnist/train/a.gz"), "mnist/train/.a.gz.part");
 }
