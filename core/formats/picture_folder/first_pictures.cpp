@@ -3,9 +3,9 @@
 #include "core/formats/picture_folder/masks.h"
 #include "core/formats/picture_folder/names.h"
 #include "core/formats/picture_folder/picture_folder.h"
-#include "core/formats/support/growing_source.h"
 #include "core/formats/support/sample_columns.h"
 #include "core/io/stores/folder_walk.h"
+#include "core/source/growing_source.h"
 #include "core/work/job.h"
 
 #include <QDeadlineTimer>

@@ -3,10 +3,10 @@
 #include "core/formats/collection/collection.h"
 #include "core/formats/collection/other_files.h"
 #include "core/formats/outermost.h"
-#include "core/formats/support/growing_source.h"
 #include "core/formats/support/sample_columns.h"
 #include "core/formats/support/splits.h"
 #include "core/formats/webdataset/member_columns.h"
+#include "core/source/growing_source.h"
 #include "core/work/job.h"
 
 #include <QDeadlineTimer>

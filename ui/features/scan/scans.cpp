@@ -1,6 +1,6 @@
 #include "ui/features/scan/scans.h"
 
-#include "core/formats/support/growing_source.h"
+#include "core/source/growing_source.h"
 #include "core/text/text.h"
 #include "ui/state/badges.h"
 #include "ui/support/disposal.h"

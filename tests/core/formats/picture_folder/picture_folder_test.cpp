@@ -1,7 +1,7 @@
 #include "core/engine/pictures.h"
-#include "core/formats/support/growing_source.h"
 #include "core/io/output/protected_files.h"
 #include "core/io/stores/disk_state.h"
+#include "core/source/growing_source.h"
 #include "tests/core/formats/picture_folder/made_sets.h"
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "core/formats/support/growing_source.h"
+#include "core/source/growing_source.h"
 
 #include "core/work/job.h"
 
