@@ -25,6 +25,22 @@
 #include <QStackedWidget>
 
 namespace tg::ui {
+namespace {
+
+/// All of an array that is still being listed means all that it comes to have.
+ExportRequest whenListed(ExportRequest request, const ArrayRef& shown, Job& job) {
+    for (ExportItem& item : request.items) {
+        if (item.array != shown.array || item.array->omission.empty() ||
+            item.slice != Slice::all(item.array->shape))
+            continue;
+        shown.source->index(job);
+        item.array = shown.source->require(item.array->name, job);
+        item.slice = Slice::all(item.array->shape);
+    }
+    return request;
+}
+
+} // namespace
 
 std::vector<Location> sampleLocations() {
     return {":/sample/waves.hpt", ":/sample/fashion-mnist.npz"};
@@ -260,7 +276,9 @@ void MainWindow::startExport(const ExportRequest& request, const Location& targe
     m_banner->hide();
     m_jobs.start(
         {Priority::Background, tr("Exporting")},
-        [request, target](Job& job) { exportArrays(request, target, job); },
+        [request, target, of = shown()](Job& job) {
+            exportArrays(whenListed(request, of, job), target, job);
+        },
         [this, target](const Result<Done>& outcome) {
             if (outcome)
                 notify(tr("Exported to %1.").arg(shownText(target.text())));

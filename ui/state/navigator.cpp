@@ -254,6 +254,10 @@ void Navigator::findArray(const OpenSource& source, const Destination& destinati
         const ArrayRef& shown = m_state.shown();
         if (isPartial && (found ? !found->shown.array : found.error().kind() == ErrorKind::Usage))
             await(source, destination, listing);
+        // Only the whole list tells what the arrays of a folder are called.
+        else if (!found && isOneOf<Reload>(destination) && shown.source == source.source && shown.array &&
+                 !shown.array->omission.empty() && found.error().kind() == ErrorKind::Usage)
+            findArray(source, ShowArray{}, false);
         else if (!found)
             await(source, destination, found.error());
         else if (!found->shown.array)
@@ -312,9 +316,6 @@ void Navigator::reportFaults(const OpenSource& source) {
 }
 
 void Navigator::followReload(const OpenSource& source) {
-    // The start of the new list would cost the user their place in the old one.
-    if (isBeingListed(source))
-        return;
     const ArrayPtr& old = m_state.shown().array;
     const bool isPlain = m_state.view() && !m_state.isReshaped() && !m_state.slicing().isReducing() &&
                          old->readWarning.empty() && !m_state.error();

@@ -26,7 +26,7 @@ public:
 
     explicit GrowingSource(Listed& listed) : ForwardingSource(listedSource({"made"})), m_listed(listed) {}
 
-    SourceTraits traits() const override { return {.isListedLazily = true}; }
+    SourceTraits traits() const override { return {.isListedLazily = !m_listed.isWhole}; }
     ArrayPtr find(const std::string& name, Job& job) const override { return now()->find(name, job); }
     void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override {
         now()->forEachArray(job, visit);
@@ -185,6 +185,7 @@ private Q_SLOTS:
         user.waitUntilDrawn();
         clickItem(user, user.widget<QListView>("classes"), 2);
         clickItem(user, gridOf(user), 200);
+        QCOMPARE(user.label("summary"), "500 samples so far · 1 selected");
         const int scrolled = gridOf(user).verticalScrollBar()->value();
         QVERIFY(scrolled > 0);
         user.waitUntil([&] { return user.window().jobs().running().size() == 1; }, "all but the listing");

@@ -82,7 +82,8 @@ private:
         if (!shown.items)
             return;
         m_kind->setText(shown.items->pictures() ? tr("Picture") : tr("List"));
-        m_count->setText(tr("of %1").arg(shownText(formatCount(count))));
+        m_count->setText((shown.source->traits().isListedLazily ? tr("of %1 so far") : tr("of %1"))
+                             .arg(shownText(formatCount(count))));
         const auto path = shown.array->header.find("path");
         m_path->setText(path ? shownText(path->displayText(KiB)) : QString());
     }

@@ -588,7 +588,8 @@ void GalleryView::summarise() {
     else if (dataset && dataset->splits[0].known)
         parts << shownText(dataset->splits[0].known->title);
     if (dataset)
-        parts << shownText(formatCount(m_grid->samples().rowCount(), "sample"));
+        parts << shownText(formatCount(m_grid->samples().rowCount(), "sample")) +
+                     (m_shown.source && m_shown.source->traits().isListedLazily ? tr(" so far") : QString());
     if (const int64_t selected = m_grid->selectedCount(); selected > 0)
         parts << tr("%1 selected").arg(shownText(formatCount(selected)));
     m_bar->summary->setText(parts.join(u" · "));

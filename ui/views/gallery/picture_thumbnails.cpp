@@ -12,6 +12,11 @@ void PictureThumbnails::clear() {
     m_largestCost.reset();
 }
 
+void PictureThumbnails::renew() {
+    want({}, m_side);
+    ++m_generation;
+}
+
 void PictureThumbnails::want(std::vector<Wish> wishes, int side) {
     // On a large screen the cache must still hold what is wanted, and the page before.
     m_cache.setMaxCost(std::max<int64_t>(48 * MiB, 2 * std::ssize(wishes) * side * side * 4));
@@ -34,8 +39,9 @@ bool PictureThumbnails::isBusy() const {
 
 bool PictureThumbnails::has(const SampleRef& sample) const {
     const PictureThumbnail* known = find(sample);
-    return known && (known->side == m_side || known->image.isNull() ||
-                     std::max(known->size.height, known->size.width) <= std::min(known->side, m_side));
+    return known && known->generation == m_generation &&
+           (known->side == m_side || known->image.isNull() ||
+            std::max(known->size.height, known->size.width) <= std::min(known->side, m_side));
 }
 
 bool PictureThumbnails::isUnderWay(const SampleRef& sample) const {
@@ -113,7 +119,8 @@ void PictureThumbnails::finish(const Batch& batch, const Result<Decoded>& decode
         Q_EMIT failed(decoded.error());
         return;
     }
-    for (size_t i = 0; const PictureThumbnail& thumbnail : decoded->thumbnails) {
+    for (size_t i = 0; PictureThumbnail thumbnail : decoded->thumbnails) {
+        thumbnail.generation = m_generation;
         const SampleRef& sample = batch.samples[i++];
         m_cache.insert({sample.split, sample.index}, new PictureThumbnail(thumbnail),
                        thumbnail.image.sizeInBytes() + 512);

@@ -19,6 +19,7 @@ struct PictureThumbnail {
     bool isMissing = false;
     /// The room that it was made for.
     int side = 0;
+    int generation = 0;
 };
 
 /// Decodes the thumbnails of encoded pictures, several at once, and keeps those that were last seen.
@@ -37,6 +38,8 @@ public:
 
     /// Forgets all, as the samples are now others.
     void clear();
+    /// Has each read again when it is next wanted, and shows the old one until then.
+    void renew();
     /// The most urgent first, in place of all earlier wishes. `side` is in pixels of the screen.
     void want(std::vector<Wish> wishes, int side);
     /// Null until it has been read. It may be of another size than was last wanted.
@@ -72,6 +75,7 @@ private:
     /// Those that have not arrived.
     std::vector<Wish> m_wishes;
     int m_side = 0;
+    int m_generation = 0;
     /// Cancelled ones too, until they end: they still take a core and memory.
     std::list<Batch> m_running;
     /// Of one picture, in bytes. Small ones are read many at a time, and large ones singly.

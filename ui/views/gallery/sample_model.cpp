@@ -52,6 +52,9 @@ void SampleModel::setSamples(DatasetPtr dataset, std::vector<SampleRef> samples,
 }
 
 bool SampleModel::grow(DatasetPtr dataset, std::vector<SampleRef> samples) {
+    // The whole list may turn out to be laid out otherwise than its start suggested.
+    if (dataset->splits[0].images->omission != m_dataset->splits[0].images->omission)
+        m_pictures.renew();
     m_dataset = std::move(dataset);
     if (std::ranges::mismatch(m_samples, samples).in1 != m_samples.end()) {
         setSamples(m_dataset, std::move(samples));
@@ -150,7 +153,7 @@ int SampleModel::rowCount(const QModelIndex& parent) const {
 QVariant SampleModel::pictureData(const QModelIndex& index, int role) const {
     const PictureThumbnail unread;
     const PictureThumbnail* known = m_pictures.find(m_samples[index.row()]);
-    const auto& [image, path, size, problem, isMissing, side] = known ? *known : unread;
+    const auto& [image, path, size, problem, isMissing, side, generation] = known ? *known : unread;
     switch (role) {
     case Qt::DisplayRole:
         return path.section(u'/', -1);
