@@ -56,9 +56,9 @@ def first_screen(bench: Bench) -> None:
         peer = (sys.executable, "-c", FIRST_HUNDRED, path, bench.scratch / "cache")
         peers.append(bench.command("env", "HF_HUB_OFFLINE=1", f"HF_HOME={bench.scratch}", *peer))
     opened = bench.window("thumbnails", path)
-    require_same([opened[0].answer[0] >= 100, int(peers[0].answer)], [True, 100], "the first pictures")
+    require_same([opened[0].answer[1], int(peers[0].answer)], [60_000, 100], "the pictures")
     # The peer's first run fills its cache.
-    what = "Launch to a screenshot of 60,000 pictures in Parquet, to 100 from datasets"
+    what = f"Launch to a screenshot of {opened[0].answer[0]} of 60,000 in Parquet, to 100 from datasets"
     bench.ratio(what, ours[1:], peers[1:], goal=5)
 
 

@@ -16,22 +16,23 @@ def screenshot(folder: Path, *arguments: object) -> np.ndarray:
     out = folder.parent / "window.png"
     command = [window, folder, *map(str, arguments), "--theme=light", "--screenshot", out]
     subprocess.run(command, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, timeout=120, check=True)
-    return np.asarray(Image.open(out).convert("RGB")).astype(int)
+    return np.asarray(Image.open(out).convert("RGB")).astype(np.int16)
 
 
 def least_error(screen: np.ndarray, tile: Image.Image) -> float:
     """The mean difference from the part of the screen that is most like the tile."""
-    wanted = np.asarray(tile.convert("RGB")).astype(int)
+    wanted = np.asarray(tile.convert("RGB")).astype(np.int16)
     height, width = wanted.shape[:2]
     rows, columns = screen.shape[0] - height + 1, screen.shape[1] - width + 1
-    rough = sum(
-        np.abs(screen[y : y + rows, x : x + columns] - wanted[y, x]).sum(axis=2)
-        for y in np.linspace(0, height - 1, 5, dtype=int)
-        for x in np.linspace(0, width - 1, 5, dtype=int)
-    )
-    likeliest = np.unravel_index(np.argpartition(rough, 30, axis=None)[:30], rough.shape)
+    # A few pixels rule out nearly every place, so that the whole is compared in few.
+    ys, xs = np.nonzero(np.abs(screen[:rows, :columns, 0] - wanted[0, 0, 0]) <= 12)
+    for y in np.linspace(0, height - 1, 5, dtype=int):
+        for x in np.linspace(0, width - 1, 5, dtype=int):
+            alike = np.abs(screen[ys + y, xs + x] - wanted[y, x]).max(axis=1) <= 12
+            ys, xs = ys[alike], xs[alike]
+    places = zip(ys, xs, strict=True)
     return min(
-        np.abs(screen[y : y + height, x : x + width] - wanted).mean() for y, x in zip(*likeliest, strict=True)
+        (np.abs(screen[y : y + height, x : x + width] - wanted).mean() for y, x in places), default=255
     )
 
 
@@ -54,21 +55,28 @@ def folder(tmp_path: Path) -> Path:
     return tmp_path / "pictures"
 
 
-def test_thumbnails_are_pillows(folder: Path, rng: np.random.Generator) -> None:
-    for orientation in range(1, 9):
-        exif = Image.Exif()
-        exif[0x0112] = orientation
-        blotches(rng, 1024, 512).save(folder / f"turned{orientation}.jpg", exif=exif, quality=95)
-    for name, mode in (("cmyk.jpg", "CMYK"), ("grey.png", "L"), ("palette.gif", "P"), ("plain.webp", "RGB")):
-        blotches(rng, 384, 512).convert(mode).save(folder / name)
-    for name in ("plain.bmp", "plain.tif"):
-        blotches(rng, 512, 512).save(folder / name)
+def expect_pillows_thumbnails(folder: Path) -> None:
     (folder / "broken.jpg").write_bytes(b"\xff\xd8\xff\xe0")
     screen = screenshot(folder)
     errors = {
         path.name: least_error(screen, as_seen(path)) for path in folder.iterdir() if path.stem != "broken"
     }
     assert max(errors.values()) < 2, errors
+
+
+def test_thumbnails_are_upright(folder: Path, rng: np.random.Generator) -> None:
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        blotches(rng, 1024, 512).save(folder / f"{orientation}.jpg", exif=exif, quality=95)
+    expect_pillows_thumbnails(folder)
+
+
+def test_every_format_has_its_colours(folder: Path, rng: np.random.Generator) -> None:
+    modes = {"jpg": "CMYK", "png": "L", "gif": "P", "webp": "RGB", "bmp": "RGB", "tif": "RGB"}
+    for extension, mode in modes.items():
+        blotches(rng, 384, 512).convert(mode).save(folder / f"picture.{extension}")
+    expect_pillows_thumbnails(folder)
 
 
 def test_small_pictures_are_enlarged_exactly(folder: Path, rng: np.random.Generator) -> None:

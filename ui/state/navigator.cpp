@@ -1,6 +1,7 @@
 #include "ui/state/navigator.h"
 
 #include "core/engine/pictures.h"
+#include "core/source/records.h"
 #include "ui/state/items.h"
 #include "ui/support/text.h"
 
@@ -47,6 +48,17 @@ bool needsWholeList(const Destination& destination) {
     return flags && (flags->slice || flags->display.samples || flags->display.zoom);
 }
 
+/// If records hold pictures, all of them say more than the first. Finding them reads the whole file, which a
+/// remote one is spared.
+ArrayPtr firstToShow(const ArrayRef& in, Job& job) {
+    const ArrayPtr first = in.source->firstUseful(job);
+    if (!first || !in.source->traits().hasRowGroups || !in.location.isPath() ||
+        std::ranges::count(axisKindsOf(*first), AxisKind::Y) == 0)
+        return first;
+    const ArrayPtr all = in.source->find("features/" + featureIn(first->name), job);
+    return all && all->pictures() ? all : first;
+}
+
 struct Arrival {
     ArrayRef shown;
     Destination destination;
@@ -55,7 +67,7 @@ struct Arrival {
 Arrival arrivalAt(const ArrayRef& in, const Destination& destination, const ArrayRef& known, Job& job) {
     const std::optional<std::string> name = arrayNamedBy(destination);
     const ArrayRef found = name ? requireArray(in.location, in.source, *name, job, known)
-                                : ArrayRef{in.location, in.source, in.source->firstUseful(job)};
+                                : ArrayRef{in.location, in.source, firstToShow(in, job)};
     const auto* flags = std::get_if<ShowAs>(&destination);
     if (const auto ofItem = flags && found.array ? flagsForItem(*flags, *found.array) : std::nullopt)
         return arrivalAt(in, *ofItem, known, job);

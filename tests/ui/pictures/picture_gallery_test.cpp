@@ -126,7 +126,7 @@ private Q_SLOTS:
         QCOMPARE(faults, (QStringList{"broken", "", "missing", ""}));
         QCOMPARE(countOf(tileAt(user, 3), colourOfPicture(1)), 64 * 64);
         QVERIFY(countOf(tileAt(user, 0), user.window().palette().brightText().color().rgb()) > 200);
-        QVERIFY(user.label("sampleNote").contains("PNG"));
+        QVERIFY(user.label("sampleNote").contains("truncated"));
         QVERIFY(model.index(0)
                     .data(Qt::ToolTipRole)
                     .toString()
