@@ -74,6 +74,7 @@ public:
                                .endsWith(pngWriter.extension.data(), Qt::CaseInsensitive))
             fail(ErrorKind::Usage, "--montage writes a picture, so OUT must end in .png");
         const SourcePtr source = m_source.open(job);
+        printWarnings(*source, job);
         if (m_keepsOriginals || isNamedAsPictureFile(m_output.text()))
             return exportOriginals(*source, job);
         chooseForTarget(*source, job);

@@ -23,6 +23,7 @@ public:
 
     ExitStatus run(Job& job) override {
         const SourcePtr source = m_source.open(job);
+        printWarnings(*source, job);
         const ArrayPtr array = m_slice.array(*source, job);
         printLine(m_python ? script(source, *array, job)
                            : abbreviatedText(*array, m_slice.sliceOf(*array), job));

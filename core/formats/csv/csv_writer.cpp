@@ -45,6 +45,8 @@ public:
             text += cells.textAt(position);
         else if (cells.isMissing(position))
             text += missingCell(cells, position, column);
+        else if (const auto name = m_columns.empty() ? std::nullopt : cells.classAt(position))
+            text += textCell(*name, m_width == 1);
         else if (valuesOf(column).pictures() ||
                  (!m_columns.empty() && cells.dtypeAt(position) == DType::String))
             text += textCell(cells.textAt(position), m_width == 1);
@@ -60,10 +62,10 @@ private:
         return m_columns.empty() ? m_array : *m_columns[column].values;
     }
 
-    /// Lists and the paths of pictures are, too.
+    /// Lists, the paths of pictures and a table's classes are, too.
     bool isWrittenAsText(const Array& values) const {
         return values.dtype == DType::String || values.items() ||
-               (m_array.table() && values.shape.size() >= m_array.shape.size());
+               (m_array.table() && (values.categories || values.shape.size() >= m_array.shape.size()));
     }
 
     /// Readers may pass over a row with nothing in it, so such a row has a mark in one cell.

@@ -16,8 +16,7 @@ struct Signature {
     std::string_view description;
 };
 
-constexpr std::string_view plainPickle =
-    "a Python pickle that torch.save did not write, which is never loaded";
+constexpr std::string_view plainPickle = "like a Python pickle, but does not go on as one";
 
 constexpr std::string_view lfsMagic = "version https://git-lfs";
 constexpr std::string_view oldGgml = "a GGML model from before GGUF";
@@ -31,18 +30,14 @@ constexpr auto signatures = std::to_array<Signature>({
     {0, "lmgg", oldGgml},
     {0, "fmgg", oldGgml},
     {0, "tjgg", oldGgml},
-    {0, "ARROW1", "an Arrow or Feather file"},
     {0, "7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
     {0, "Rar!\x1a", "a RAR archive; unpack it first"},
-    {0, "PAR1", "a Parquet file"},
-    {0, "\x89PNG", "a PNG picture"},
-    {0, "\xff\xd8\xff", "a JPEG picture"},
     {0, "%PDF", "a PDF document"},
     {0, "\x80\x02", plainPickle},
     {0, "\x80\x03", plainPickle},
     {0, "\x80\x04", plainPickle},
     {0, "\x80\x05", plainPickle},
-    {257, "ustar", "a tar archive; unpack it first"},
+    {257, "ustar", "a tar archive whose first header is damaged"},
 });
 
 } // namespace

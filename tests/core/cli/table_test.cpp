@@ -90,10 +90,7 @@ TEST_F(Tables, MissingValuesAreInNoFigure) {
     EXPECT_EQ(runCli({"diff", file, records("same"), "table"}).status, 0);
     EXPECT_THAT(runCli({"diff", file, records("zero", 9, true), "table/2", "--json"}).out,
                 HasSubstr(R"("status": "changed", "differing": 1,)"));
-    const CliResult mean =
-        runCli({"export", file, "table/2", "--reduce", "mean", "-o", m_scratch.path("m.npy")});
-    EXPECT_EQ(mean.status, 2);
-    EXPECT_THAT(mean.err, HasSubstr("may be missing"));
+    EXPECT_EQ(readWhole(exported({file, "table/2", "--reduce", "mean"}, "mean.npy")).textAt(0), "2.0");
 }
 
 TEST_F(Tables, MissingValuesExportAsNanUnlessThatRoundsAnother) {

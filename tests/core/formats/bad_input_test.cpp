@@ -53,7 +53,7 @@ std::string npyWith(std::string_view descr, std::string_view shape, std::string_
 TEST_F(BadInput, OfNoFormatIsDescribed) {
     const TextPairs cases{{"", "empty (0 bytes)"},
                           {gzipped(""), "empty"},
-                          {"1,2,3\n", "it is text"},
+                          {"Read me first.\n", "it is text"},
                           {"{\"a\": 1}", "it is text"},
                           {"<!DOCTYPE html>", "web page"},
                           {"version https://git-lfs.github.com/spec/v1", "git lfs pull"},

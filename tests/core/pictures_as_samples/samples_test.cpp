@@ -226,6 +226,10 @@ TEST(TableCells, ShowZonesExactDecimalsClassesAndGapsInLists) {
                                    "100000000000000000001.00", "5", ""));
     EXPECT_EQ(cells.classAt(3), "cat");
     EXPECT_EQ(cells.classAt(8), std::nullopt);
+    const Scratch scratch;
+    exportArrays({.items = {{"table", table, parseSlice(":, 2:4", table->shape)}}}, scratch.path("x.csv"),
+                 job);
+    EXPECT_EQ(readFile(scratch.path("x.csv")), "price,label\n0.10,cat\n100000000000000000001.00,5\n");
 }
 
 TEST(TableCells, ExportAsOneArrayForEachColumn) {

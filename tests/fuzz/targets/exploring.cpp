@@ -54,23 +54,12 @@ Box corners(const Shape& shape) {
     return box;
 }
 
-void readPicture(const Bytes& file, Job& job) {
-    // A few KiB can truly hold more pixels than the fuzzer may allocate.
-    const PictureHeader header = readPictureHeader(file);
-    if (header.size.height * header.size.width > 4 * MiB)
-        return;
-    const Block stored = decodePicture(file, job);
-    require(stored.dtype == header.dtype && stored.shape == header.shape, "a picture is not as described");
-    const Image thumbnail = thumbnailOf(file, {7, 7}, job);
-    require(thumbnail.width() <= 7 && thumbnail.height() <= 7, "a thumbnail does not fit");
-}
-
 Block read(const Array& array, int64_t mostValues, Job& job) {
     array.typeName();
     array.byteSize();
     if (array.pictures()) {
         for (int64_t index = 0; index < std::min<int64_t>(array.shape[0], 4); ++index)
-            succeeds([&] { readPicture(pictureFileAt(array, index, job), job); });
+            succeeds([&] { explorePicture(pictureFileAt(array, index, job), job); });
     }
     if (array.items() || array.validity || array.exactText || !array.timeZone.empty()) {
         const Cells cells(array, firstValues(array.shape, mostValues), job);
@@ -108,6 +97,23 @@ bool succeeds(const std::function<void()>& work) {
 void require(bool holds, std::string_view what) {
     if (!holds)
         throw std::logic_error(std::string(what));
+}
+
+void explorePicture(const Bytes& file, Job& job) {
+    // A few KiB can truly hold more pixels than the fuzzer may allocate.
+    const PictureHeader header = readPictureHeader(file);
+    if (header.size.height >
+        MiB / std::max<int64_t>(1, header.size.width) / std::max<int64_t>(1, header.frames))
+        return;
+    succeeds([&] {
+        const Image thumbnail = thumbnailOf(file, {7, 7}, job);
+        require(thumbnail.width() <= 7 && thumbnail.height() <= 7, "a thumbnail does not fit");
+    });
+    succeeds([&] { decodeUpright(file, job); });
+    if (header.frames > 1)
+        succeeds([&] { decodeFrames(file, job); });
+    const Block stored = decodePicture(file, job);
+    require(stored.dtype == header.dtype && stored.shape == header.shape, "a picture is not as described");
 }
 
 std::map<std::string, Block> explore(const Source& source, Effort effort, Job& job) {

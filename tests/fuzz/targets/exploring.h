@@ -23,4 +23,7 @@ struct Effort {
 /// Gives the first values of each array that can be read and claims to be whole.
 std::map<std::string, Block> explore(const Source& source, Effort effort, Job& job);
 
+/// Decodes it in each way that there is. Throws if its stored values cannot be had.
+void explorePicture(const Bytes& file, Job& job);
+
 } // namespace tg::fuzz

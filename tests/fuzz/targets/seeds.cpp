@@ -140,6 +140,21 @@ Seeds tidied(Seeds seeds) {
 
 } // namespace
 
+Seeds namedSeedsFrom(std::initializer_list<std::string_view> folders) {
+    test::TestJob job;
+    Seeds seeds = seedsFrom(folders);
+    for (const std::string_view folder : folders) {
+        for (const std::string& name : fixturesIn(folder)) {
+            const fs::path path = test::fixture(name);
+            if (is_regular_file(path))
+                seeds.push_back(
+                    Bundle{path.filename(), {{path.filename(), unsealed(test::readFile(path), job)}}}
+                        .spelt());
+        }
+    }
+    return tidied(std::move(seeds));
+}
+
 Seeds seedsFrom(std::initializer_list<std::string_view> folders) {
     test::TestJob job;
     Seeds seeds;

@@ -49,6 +49,11 @@ int64_t runPickle(std::string_view input) {
     });
 }
 
+int64_t runPicture(std::string_view input) {
+    test::TestJob job(resources);
+    return succeeds([&] { explorePicture(Bytes::from(sealed(input)), job); }) ? 1 : 0;
+}
+
 int64_t runVineyard(std::string_view input) {
     int64_t arrays = 0;
     playServer(input, [&] {
@@ -187,6 +192,30 @@ constexpr auto all = std::to_array<Target>({
     {"slice", runSlice, sliceSeeds},
     {"vineyard", runVineyard, vineyardSeeds},
     {"hdf5", runFiles, [] { return seedsFrom({"hdf5"}); }},
+    {"picture", runPicture,
+     [] {
+         return seedsFrom({"picture", "tiff"});
+     }},
+    {"picture-sets", runFiles,
+     [] {
+         return seedsFrom({"picture_folder", "webdataset"});
+     }},
+    {"csv", runFiles, [] { return namedSeedsFrom({"csv"}); }},
+    {"jsonl", runFiles, [] { return namedSeedsFrom({"jsonl"}); }},
+    {"arrow", runFiles,
+     [] {
+         return seedsFrom({"parquet", "arrow"});
+     }},
+    {"table-shards", runFiles, [] { return seedsFrom({"table_shards"}); }},
+    {"tar", runFiles,
+     [] {
+         return seedsFrom({"tar", "wrapped"});
+     }},
+    {"objects", runFiles,
+     [] {
+         return namedSeedsFrom({"pickle", "joblib", "objects"});
+     }},
+    {"cifar", runFiles, [] { return namedSeedsFrom({"cifar"}); }},
     {"hdf5-parts", runHdf5Parts, hdf5PartSeeds},
 });
 

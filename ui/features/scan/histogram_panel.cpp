@@ -135,8 +135,9 @@ void HistogramPanel::compute() {
         return m_debounce.start();
     m_compute->setVisible(isCostlyToRead(*original) && m_allowed.lock() != original);
     if (!m_compute->isHidden())
-        return m_plot->showMessage(original->readWarning.empty() ? tr("The values are remote.")
-                                                                 : shownText(original->readWarning));
+        return m_plot->showMessage(!original->readWarning.empty() ? shownText(original->readWarning)
+                                   : original->pictures()         ? tr("It takes decoding every picture.")
+                                                                  : tr("The values are remote."));
     if (m_plot->histogram().counts.empty())
         m_plot->showMessage(tr("Computing…"));
     const auto work = [request = m_request, scan = m_scans.current().scan](Job& job) {
