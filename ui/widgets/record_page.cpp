@@ -258,6 +258,9 @@ RecordPage::RecordPage(JobRunner& jobs, Detail detail)
 
 void RecordPage::showFields(int count, std::function<RecordField(int)> fieldAt) {
     m_reading.cancel();
+    // These fields are arrays of their own record, which their thumbnails would keep in memory.
+    if (m_detail == Detail::Brief)
+        m_thumbnails.clear();
     m_model->setFields(count, std::move(fieldAt));
     m_delegate->forgetLayouts();
     m_delegate->measure();

@@ -83,12 +83,14 @@ class TableTest : public QObject {
 
     Scratch m_scratch;
 
-    void showListed(Driver& user, Listing listing, const std::string& name) {
+    void showListed(Driver& user, Listing listing, const std::string& name, const QString& view = {}) {
         user.drop({writeCounting(m_scratch, "stand-in.npy", {2})});
         const Location location = user.window().shown().location;
+        // The stand-in stays, or the window would draw another array in a view of its own choice.
+        listing.arrays.push_back(madeColumn<float>("data", DType::Float32, {2}, {0, 1}));
         user.window().sources().replace(location, listedSource(std::move(listing)));
         user.waitUntilDrawn();
-        user.window().showSource(location, ui::ShowArray{.array = name});
+        user.window().showSource(location, ui::ShowArray{name, view});
         user.waitUntilDrawn();
     }
 
@@ -164,7 +166,7 @@ private Q_SLOTS:
     void findsCellsOfAPlaneThatIsHugeBothWays() {
         Driver user;
         showListed(user, {.format = "made", .derived = {countingColumn("wide", {100'000, 3'000'000'000})}},
-                   "wide");
+                   "wide", "table");
         user.window().showSource(user.window().shown().location,
                                  ui::ShowCell{"wide", {77'777, 2'999'000'001}, "table"});
         user.waitUntilDrawn();

@@ -24,6 +24,11 @@ QToolButton* buttonFor(QAction* action, Qt::ArrowType arrow = Qt::NoArrow) {
     return button;
 }
 
+bool isPageShown(const Workbench& workbench) {
+    const ViewKind* view = workbench.state().view();
+    return view && view->traits().id == RecordView::id;
+}
+
 } // namespace
 
 RecordNavigator::RecordNavigator(Workbench& workbench, const QList<QAction*>& extras)
@@ -130,12 +135,15 @@ void RecordNavigator::goTo(int record) {
     showCount();
     if (!m_workbench.shown().source || !m_workbench.shown().source->traits().hasRowGroups)
         return;
-    const auto find = [source = m_workbench.shown().source, record, feature = m_feature](Job& job) {
+    const auto find = [source = m_workbench.shown().source, record, feature = m_feature,
+                       showsPage = isPageShown(m_workbench)](Job& job) {
         if (record < 0) {
             const ArrayPtr stacked = source->find("features/" + feature, job);
             return Found(stacked ? stacked : source->find("values/" + feature, job), true);
         }
-        const ArrayPtr same = source->find(RecordName{record, feature}.text(), job);
+        ArrayPtr same = source->find(RecordName{record, feature}.text(), job);
+        if (same && same->problem() && showsPage) // The page tells of it, among the others.
+            same = nullptr;
         return Found(same ? same : mostUseful(source->arraysOfRows(record, 1, job)), same != nullptr);
     };
     m_finding.start({Priority::OnScreen, tr("Finding the record")}, find,
@@ -158,10 +166,8 @@ void RecordNavigator::arrive(int record, const Result<Found>& found) {
         m_note->setText(tr("Record %1 lacks %2, so another feature is shown.").arg(record).arg(feature));
     else
         m_note->setText(tr("Record %1 has no features. The view is as it was.").arg(record));
-    // The page of a record stays, whatever the shape of the feature there, and needs no word on one that it
-    // lacks.
-    const ViewKind* view = m_workbench.state().view();
-    const bool showsPage = record >= 0 && view && view->traits().id == RecordView::id;
+    // The page of a record stays, and needs no word on a feature that the record lacks.
+    const bool showsPage = record >= 0 && isPageShown(m_workbench);
     m_note->setVisible(!array || (!isSame && !m_feature.empty() && !showsPage));
     if (array) {
         m_requested = array->name;

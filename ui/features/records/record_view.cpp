@@ -1,6 +1,7 @@
 #include "ui/features/records/record_view.h"
 
 #include "core/engine/pictures.h"
+#include "core/engine/slicer.h"
 #include "core/source/records.h"
 #include "ui/widgets/labels.h"
 
@@ -12,6 +13,18 @@ namespace {
 
 bool isOneValue(const Array& array) {
     return !array.items() && !array.sparse() && elementCount(array.shape) == 1;
+}
+
+/// A record's one picture is an array of its pixels, whose stored form is the file. Null for any other.
+ArrayPtr fileOfPicture(const Array& feature) {
+    const ArrayPtr& stored = feature.raw;
+    if (feature.items() || !stored || !stored->isBinary || elementCount(stored->shape) != 1)
+        return nullptr;
+    const auto read = [stored](std::span<const int64_t> indices, Job& job) {
+        const Block file = readBox(*stored, wholeBox(stored->shape), job);
+        return std::vector<Result<Bytes>>(indices.size(), Bytes::from(std::string(file.stringAt(0))));
+    };
+    return std::make_shared<const Array>(pictureArray(feature.name, 1, {read}));
 }
 
 } // namespace
@@ -71,8 +84,12 @@ void RecordView::list(const std::vector<ArrayPtr>& features) {
         if (pictures == 0)
             m_fields.push_back({name, feature, {}});
     }
-    m_page->showFields(static_cast<int>(m_fields.size()),
-                       [fields = m_fields](int row) { return fields[row]; });
+    std::vector<RecordField> shown = m_fields;
+    for (RecordField& field : shown) {
+        if (ArrayPtr file = fileOfPicture(*field.values))
+            field = {field.name, std::move(file), {Range::only(0)}};
+    }
+    m_page->showFields(static_cast<int>(shown.size()), [shown](int row) { return shown[row]; });
     const auto current = std::ranges::find(m_fields, m_shown.array->name,
                                            [](const RecordField& field) { return field.values->name; });
     if (current != m_fields.end())
@@ -84,7 +101,7 @@ void RecordView::open(const RecordField& field) {
     m_workbench.showSource(
         m_shown.location,
         ShowAs{.array = field.cell.empty() ? name : ItemName{name, field.cell[0].start}.text(),
-               .view = isOneValue(*field.values) ? "table" : ""});
+               .view = isOneValue(*field.values) && !field.values->problem() ? "table" : ""});
 }
 
 void RecordView::clear() {
