@@ -66,6 +66,8 @@ private Q_SLOTS:
         QCOMPARE(shownName(user), "features/2");
         typeRecord(user, "29000");
         QCOMPARE(shownName(user), "records/29000/2");
+        QCOMPARE(user.view(), "Record");
+        user.clickTab("Table");
         user.press("Alt+Right");
         QCOMPARE(shownName(user), "records/29001/1");
         QVERIFY(user.label("recordNote").startsWith("Record 29001 lacks 2"));

@@ -71,7 +71,11 @@ QVariant dataOfCell(const CellPreview& cell, const Thumbnail* thumbnail, int rol
     case Qt::ToolTipRole:
         if (cell.kind == Kind::Text && cell.text.empty())
             return QObject::tr("An empty string");
-        return plainToolTip(textOfCell(cell, thumbnail, true));
+        if (cell.kind == Kind::Unreadable)
+            return plainToolTip(shownText(cell.note));
+        if (thumbnail && !thumbnail->image.isNull() && !cell.text.empty())
+            return plainToolTip(textOfCell(cell, thumbnail) + u'\n' + thumbnail->description);
+        return plainToolTip(textOfCell(cell, thumbnail));
     case Qt::DecorationRole:
         return thumbnail && !thumbnail->image.isNull() ? thumbnail->image : QVariant();
     case Qt::ForegroundRole:

@@ -72,9 +72,8 @@ public:
         if (role == Qt::AccessibleTextRole)
             return nameAt(at.row()) + ": " + textOfCell(*value, thumbnail);
         if (role == Qt::ToolTipRole)
-            return plainToolTip(
-                nameAt(at.row()) + ": " + typeAt(at.row()) +
-                (value->text.size() > 2000 ? "" : u'\n' + textOfCell(*value, thumbnail, true)));
+            return plainToolTip(nameAt(at.row()) + ": " + typeAt(at.row()) +
+                                (value->text.size() > 2000 ? "" : u'\n' + textOfCell(*value, thumbnail)));
         return dataOfCell(*value, thumbnail, role);
     }
 

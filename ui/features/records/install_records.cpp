@@ -6,13 +6,24 @@
 #include "ui/features/records/record_view.h"
 #include "ui/views/entries/entries_view.h"
 
+#include <QAction>
+
 namespace tg::ui {
 
 void installRecords(Workbench& workbench) {
     QAction* exporting = exportEntriesAction(workbench);
     workbench.addMenuAction(Workbench::Menu::Export, exporting);
     workbench.addView(new EntriesView(workbench.jobs(), exporting));
-    workbench.addView(new RecordView(workbench));
+    auto* page = new RecordView(workbench);
+    workbench.addView(page);
+    auto* showPage = new QAction(QObject::tr("Values of the Record"), &workbench);
+    showPage->setEnabled(false);
+    QObject::connect(showPage, &QAction::triggered, &workbench,
+                     [&workbench] { workbench.navigator().adjust(ChooseView{RecordView::id}); });
+    QObject::connect(&workbench, &Workbench::viewChanged, showPage, [&workbench, page, showPage] {
+        showPage->setEnabled(workbench.currentView() && page->accepts(workbench.shown()));
+    });
+    workbench.addMenuAction(Workbench::Menu::View, showPage);
 
     auto* features = new FeaturePanel(workbench);
     workbench.addBottomPanel(features);

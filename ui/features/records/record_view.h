@@ -15,6 +15,8 @@ public:
     explicit RecordView(Workbench& workbench);
 
     bool accepts(const ArrayRef& shown) const override;
+    /// Beside the tab of a sparse array's entries, a small screen has no room for this one.
+    bool isListed(const ArrayRef& shown) const override { return accepts(shown) && !shown.array->sparse(); }
     int suitability(const ArrayRef& shown, const Slice& slice) const override;
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
