@@ -122,7 +122,7 @@ TEST(CellPreview, AbbreviatesListsTextAndBytes) {
 }
 
 TEST(Gaps, StayOutOfPooledValuesAndDifferFromNan) {
-    const Array line = columnOf<float>(DType::Float32, {12}, {2, 99, 4, 99, 99, 99, NAN, 99, 1, 3, 3, 3},
+    const Array line = columnOf<float>(DType::Float32, {12}, {2, 99, 4, 99, 99, 99, NAN, 99, 1, 2, 3, 4},
                                        {1, 0, 1, 0, 0, 0, 1, 0, 1, 1, 1, 1});
     const PlaneSpec spec{wholeBox(line.shape), noAxis, 0};
     TestJob job;
