@@ -1,6 +1,7 @@
 #include "ui/shell/main_window.h"
 
 #include "core/export/export.h"
+#include "core/source/growing_source.h"
 #include "core/text/text.h"
 #include "ui/features/export_choices.h"
 #include "ui/features/inspector/inspector.h"
@@ -33,8 +34,7 @@ ExportRequest whenListed(ExportRequest request, const ArrayRef& shown, Job& job)
         if (item.array != shown.array || item.array->omission.empty() ||
             item.slice != Slice::all(item.array->shape))
             continue;
-        shown.source->index(job);
-        item.array = shown.source->require(item.array->name, job);
+        item.array = wholeArray(*shown.source, item.array, job);
         item.slice = Slice::all(item.array->shape);
     }
     return request;
