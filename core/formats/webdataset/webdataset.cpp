@@ -104,24 +104,25 @@ public:
         }
     }
 
-    /// Reads on, in order, until there are more samples and the time is up. False if it has reached the end.
-    bool readFor(int64_t milliseconds, Job& job) {
+    /// Reads on, in order, until there are `enough` more samples, or some when the time is up. False if it
+    /// has reached the end.
+    bool readFor(int64_t milliseconds, int64_t enough, Job& job) {
         const QDeadlineTimer deadline(milliseconds);
-        bool hasGrown = false;
+        int64_t found = 0;
         for (Shard& shard : m_shards) {
             while (!shard.isDone) {
-                if (hasGrown && deadline.hasExpired())
+                if (found >= enough || (found > 0 && deadline.hasExpired()))
                     return true;
                 const size_t before = shard.runs.size();
                 advance(shard, job);
-                hasGrown |= shard.runs.size() > before;
+                found += shard.runs.size() > before ? shard.runs.back()->keys.shape[0] : 0;
             }
         }
         return false;
     }
 
     Growth grow(Job& job) {
-        if (!readFor(std::max<int64_t>(300, 5 * m_listingMilliseconds), job))
+        if (!readFor(std::max<int64_t>(300, 5 * m_listingMilliseconds), INT64_MAX, job))
             return whole(job);
         return samples(job);
     }
@@ -258,8 +259,9 @@ bool recognises(const Input& input, Job& job) {
 
 SourcePtr open(const Input& input, Job& job) {
     const auto dataset = std::make_shared<Dataset>(input, job);
-    constexpr int64_t patienceMilliseconds = 50;
-    if (!input.mayListLazily || !dataset->readFor(patienceMilliseconds, job))
+    constexpr int64_t patienceMilliseconds = 150;
+    constexpr int64_t firstSamples = 500;
+    if (!input.mayListLazily || !dataset->readFor(patienceMilliseconds, firstSamples, job))
         return dataset->whole(job);
     return growingSource(dataset->samples(job), [dataset](Job& indexer) { return dataset->grow(indexer); });
 }
