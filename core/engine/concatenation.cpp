@@ -1,6 +1,7 @@
 #include "core/engine/concatenation.h"
 
 #include "core/array/block_builder.h"
+#include "core/array/convert.h"
 #include "core/engine/computed_layout.h"
 #include "core/engine/pictures.h"
 #include "core/engine/region.h"
@@ -167,16 +168,14 @@ std::shared_ptr<const Categories> agreedCategories(const std::vector<ArrayPtr>& 
 Block recodedBlock(const Block& block, const std::unordered_map<int64_t, int64_t>& codes, DType dtype) {
     Block result = Block::allocate(dtype, block.shape);
     result.validity = block.validity;
-    visitNumeric(block.dtype, [&]<typename From>(From) {
-        visitNumeric(dtype, [&]<typename To>(To) {
-            if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
-                std::ranges::transform(block.values<From>(), result.writable<To>().begin(), [&](From code) {
-                    const auto found = codes.find(static_cast<int64_t>(code));
-                    return static_cast<To>(found != codes.end() ? found->second
-                                                                : std::min<int64_t>(code, -1));
-                });
+    const Block given = widened(block, DType::Int64);
+    visitNumeric(dtype, [&]<typename To>(To) {
+        if constexpr (std::is_integral_v<To>) {
+            for (To* next = result.writable<To>().data(); const int64_t code : given.values<int64_t>()) {
+                const auto found = codes.find(code);
+                *next++ = static_cast<To>(found != codes.end() ? found->second : std::min<int64_t>(code, -1));
             }
-        });
+        }
     });
     return result;
 }

@@ -183,6 +183,7 @@ def test_spark_json_with_an_empty_part(tmp_path, column):
     [
         [pa.array([1, 2], "int8"), pa.array([0.5])],
         [pa.array([200], "uint8"), pa.array([-1, None], "int16")],
+        [pa.array([2**62 + 1], "uint64"), pa.array([-(2**62) - 1])],
         [pa.array([0.25], "float32"), pa.array([0.1])],
         [pa.nulls(2), pa.array(["a"]), pa.nulls(1)],
         [pa.nulls(2), pa.array([[1, 2], [3]])],
@@ -190,19 +191,13 @@ def test_spark_json_with_an_empty_part(tmp_path, column):
         [pa.array([["a", "b"]]), pa.array([["c"]])],
         [pa.array([1], pa.timestamp("ms")), pa.array([1001], pa.timestamp("us"))],
         [pa.array(["a", "b"]).dictionary_encode(), pa.array(["c"])],
+        [pa.array(["a", "b", None]).dictionary_encode(), pa.array(["c", "a"]).dictionary_encode()],
     ],
 )
 def test_harmless_differences(parts, tmp_path, column):
     for number, values in enumerate(parts):
         put(tmp_path / f"part-{number}.parquet", {"x": values})
     assert column(tmp_path, "x") == [value for values in parts for value in values.to_pylist()]
-
-
-def test_dictionaries_are_unified(tmp_path, column):
-    for number, values in enumerate([["a", "b", None], ["c", "a"]]):
-        put(tmp_path / f"part-{number}.parquet", {"x": pa.array(values).dictionary_encode()})
-    assert column(tmp_path, "x") == [0, 1, None, 2, 0]
-    assert "'c'" in str(cli_json("ls", tmp_path)["arrays"][0]["classes"])
 
 
 def test_an_integer_is_never_rounded(tmp_path):

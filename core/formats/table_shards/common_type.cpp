@@ -129,7 +129,9 @@ Block exactlyAs(const Block& block, DType dtype) {
                         refuse(i);
                 }
             }
-            result.data = widened(block, dtype).data;
+            // Widening passes through doubles, which would round these.
+            const bool hasSameBits = block.dtype == DType::UInt64 && dtype == DType::Int64;
+            result.data = hasSameBits ? block.data : widened(block, dtype).data;
         }
     });
     return result;
