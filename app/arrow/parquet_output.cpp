@@ -199,6 +199,7 @@ void ParquetOutput::append(const std::vector<RunView>& runs) {
     constexpr int64_t groupBytes = 32 * MiB;
     if (m_groupBytes >= groupBytes) {
         check(m_writer->NewBufferedRowGroup());
+        check(m_sink->Flush()); // So that a full disk shows soon, however well the values compress.
         m_groupBytes = 0;
     }
     const int64_t rows = runs.at(0).levels.at(0).count;

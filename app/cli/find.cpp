@@ -2,6 +2,7 @@
 #include "app/cli/match_printer.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
+#include "core/analysis/statistics/statistics.h"
 #include "core/io/bytes/files_read.h"
 #include "core/work/runtime.h"
 
@@ -54,11 +55,26 @@ public:
         const auto skipped = std::views::values(m_failures);
         coverage.unread.insert(coverage.unread.begin(), skipped.begin(), skipped.end());
         printer.finish(coverage);
+        printMissing(job);
         printWarnings(*m_opened, job);
         return conclude(coverage, total > 0 ? Verdict::Found : Verdict::AllClear);
     }
 
 private:
+    /// They never match, but whoever looks for NaN in a table wants to hear of them.
+    void printMissing(Job& job) const {
+        for (const ArrayPtr& array : m_nan&& m_arrays ? *m_arrays : std::vector<ArrayPtr>()) {
+            const Result<int64_t> missing = attempt([&] {
+                return array->validity
+                           ? computeStatistics(*array->validity, m_slice.sliceOf(*array).box, job).zeros
+                           : 0;
+            });
+            if (missing && *missing > 0)
+                printDiagnostic(fmt::format("warning: {} has {}, which --nan does not count", array->place(),
+                                            formatCount(*missing, "missing value")));
+        }
+    }
+
     Query query() const {
         using enum Query::Kind;
         if (std::ranges::count(std::array{m_nan || m_inf, !!m_above, !!m_below, m_min, m_max}, true) != 1)

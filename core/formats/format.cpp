@@ -1,5 +1,7 @@
 #include "core/formats/format.h"
 
+#include "core/formats/collection/collection.h"
+#include "core/formats/collection/listing_changes.h"
 #include "core/formats/outermost.h"
 #include "core/formats/registry.h"
 #include "core/formats/sifting.h"
@@ -33,6 +35,23 @@ public:
 private:
     std::shared_ptr<const TarStore> m_tar;
 };
+
+/// A dataset in a cut tar lacks samples. A compressed tar has lost its checksum too, and damage to the stream
+/// can pass for a cut, so none of its arrays is known to be sound.
+SourcePtr markedAsCut(const SourcePtr& source, const StorePtr& tar, Job& job) {
+    const std::vector<std::string> keys = tar->keys(job);
+    const auto first = attempt([&] { return keys.empty() ? nullptr : tar->open(keys.front(), job).bytes; });
+    const bool isCompressed = first && *first && (*first)->hints().sequential;
+    if (!isCompressed && source->format() == storeKindName(StoreKind::Tar))
+        return source;
+    Listing listing = listingOf(*source, job);
+    changeEach(listing, [&](Array& array) {
+        if (array.omission.empty())
+            array.omission = isCompressed ? "its compressed tar is cut short, so it cannot be verified"
+                                          : "its tar is cut short, so it may lack samples";
+    });
+    return listedSource(std::move(listing));
+}
 
 int64_t mostBytesOf(const ByteSourcePtr& start, Job& job) {
     // The type is named because, with bare braces, g++ 12 destroys the member twice if `peek` throws.
@@ -113,6 +132,8 @@ SourcePtr openInput(const Input& input, Job& job) {
     if (!tar)
         return format->open(input, job);
     Result<SourcePtr> source = attempt([&] { return format->open(input, job); });
+    if (source && !(*source)->traits().isListedLazily && !tar->problems(job).empty())
+        source = markedAsCut(*source, input.store, job);
     if (source)
         return std::make_shared<WithTarProblems>(*source, std::shared_ptr<const TarStore>(input.store, tar));
     // What the format misses may lie beyond the cut, which is then the plainer cause.

@@ -40,7 +40,7 @@ std::span<const Format* const> formats() {
         &npyFormat,        &ggufFormat,    &hdf5Format,        &netcdf3Format,
         &parquetFormat,    &arrowFormat,   &safetensorsFormat, &mat5Format,
         &tiffFormat,       &pictureFormat, &niftiFormat,       &pytorchFormat,
-        &cifarFormat,      &pickleFormat,  &distcpFormat,      &zarrFormat,
+        &distcpFormat,     &zarrFormat,    &cifarFormat,       &pickleFormat,
         &shardsFormat,     &hptFormat,     &twmlFormat,        &idxFormat,
         &mat4Format,       &scipyFormat,   &mnistFormat,       &hdf5AfterUserBlockFormat,
         &jsonLinesFormat,  &csvFormat,     &webDatasetFormat,  &pictureFolderFormat,

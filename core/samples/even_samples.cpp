@@ -76,11 +76,11 @@ PictureSurvey surveyOf(const Array& pictures, Job& job) {
 
 PictureSize onlySize(const Array& pictures, const PictureSurvey& survey, Job& job) {
     const auto describe = [&](const std::pair<const int64_t, PictureSize>& one) {
-        return fmt::format("{} is {} x {}", picturePlace(*pictures.pictures(), one.first, job),
+        return fmt::format("{} is {} high and {} wide", picturePlace(*pictures.pictures(), one.first, job),
                            one.second.height, one.second.width);
     };
     if (survey.sizes.size() > 1)
-        fail(ErrorKind::Usage, "{} but {}, so they have to be resized", describe(*survey.sizes.begin()),
+        fail(ErrorKind::Usage, "{}, but {}, so they have to be resized", describe(*survey.sizes.begin()),
              describe(*survey.sizes.rbegin()));
     return survey.sizes.empty() ? PictureSize{1, 1} : survey.sizes.begin()->second;
 }

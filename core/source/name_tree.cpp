@@ -23,7 +23,7 @@ NameTree::NameTree(const std::vector<ArrayPtr>& arrays, const std::vector<ArrayP
     for (const ArrayPtr& table : tables)
         tableNames.insert(table->name);
     if (const auto table = std::ranges::find_if(derived, &Array::table); table != derived.end()) {
-        tableNames.insert({});
+        tableNames.insert(std::string_view());
         m_root.table = *table;
     }
     std::vector<std::pair<Group*, size_t>> dottedGroups;

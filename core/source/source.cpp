@@ -85,7 +85,13 @@ ArrayPtr Source::firstUseful(Job& job) const {
     const std::vector<ArrayPtr> derived = derivedArrays(job);
     // What is derived from one file among others says nothing of the whole.
     const bool standsForAll = !derived.empty() && derived.front()->origin.files.empty();
-    return standsForAll && !(stored && stored->pictures()) ? derived.front() : stored;
+    if (standsForAll && !(stored && stored->pictures()))
+        return derived.front();
+    // One plain column says less than its table.
+    const size_t slash = stored && !stored->pictures() && stored->shape.size() == 1 ? stored->name.rfind('/')
+                                                                                    : std::string::npos;
+    const ArrayPtr table = slash != std::string::npos ? find(stored->name.substr(0, slash), job) : nullptr;
+    return table && table->table() ? table : stored;
 }
 
 ArrayPtr mostUseful(const std::vector<ArrayPtr>& arrays) {

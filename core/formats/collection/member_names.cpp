@@ -1,5 +1,6 @@
 #include "core/formats/collection/member_names.h"
 
+#include "core/formats/collection/listing_changes.h"
 #include "core/formats/support/lone_array.h"
 #include "core/text/text.h"
 
@@ -9,20 +10,6 @@ namespace tg {
 namespace {
 
 constexpr std::string_view npyExtension = ".npy";
-
-/// Applies `change` to every array, to every table, and to the tables' own copies of their columns.
-void changeEach(Listing& listing, const std::function<void(Array&)>& change) {
-    const std::function<void(ArrayPtr&)> replace = [&](ArrayPtr& array) {
-        Array copy = *array;
-        change(copy);
-        if (auto* table = std::get_if<Table>(&copy.layout))
-            std::ranges::for_each(table->columns, replace, &Table::Column::values);
-        array = std::make_shared<const Array>(std::move(copy));
-    };
-    std::ranges::for_each(listing.arrays, change);
-    std::ranges::for_each(listing.derived, change);
-    std::ranges::for_each(listing.tables, replace);
-}
 
 /// Whether it is one unnamed array, or the fields of one.
 bool isLone(const Listing& file) {

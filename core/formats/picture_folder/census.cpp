@@ -1,5 +1,6 @@
 #include "core/formats/picture_folder/census.h"
 
+#include "core/formats/collection/other_files.h"
 #include "core/formats/picture_folder/names.h"
 #include "core/work/job.h"
 
@@ -37,7 +38,8 @@ Census::Census(const Input& input, const std::vector<std::string>& keys, Job& jo
         pictures += kind == FileKind::Picture ? 1 : 0;
         notes += kind == FileKind::Note ? 1 : 0;
         checkpoints += kind == FileKind::Checkpoint ? 1 : 0;
-        others += kind == FileKind::Other ? 1 : 0;
+        if (kind == FileKind::Other)
+            ++(isNamedAsData(key) ? others : unknown);
     }
     const size_t tried = std::min<size_t>(tiffKeys.size(), 16);
     size_t stacks = 0;
@@ -51,7 +53,7 @@ Census::Census(const Input& input, const std::vector<std::string>& keys, Job& jo
 bool Census::isOfPictures() const {
     // A training run leaves figures and samples beside its checkpoints, and a document has a few among its
     // many parts.
-    return pictures > 4 * others + 500 * checkpoints && (5 * pictures >= notes || pictures >= 100);
+    return pictures > unknown + 4 * others + 500 * checkpoints && (5 * pictures >= notes || pictures >= 100);
 }
 
 } // namespace tg::picture_folder

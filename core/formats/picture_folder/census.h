@@ -20,7 +20,8 @@ struct Census {
     int64_t tiffs = 0; ///< Among the pictures.
     int64_t notes = 0;
     int64_t checkpoints = 0;
-    int64_t others = 0;
+    int64_t others = 0;  ///< That are named as files of arrays.
+    int64_t unknown = 0; ///< Such as a Makefile, or a shard without an extension.
 };
 
 } // namespace tg::picture_folder

@@ -189,7 +189,7 @@ private:
         if (stray != files.end()) {
             const Error problem(
                 ErrorKind::Unsupported,
-                fmt::format("no one picture has the name of {} in it, such as {}; open it by itself",
+                fmt::format("it has {} that no picture goes with by name, such as {}; open it by itself",
                             formatCount(std::ssize(files) - std::ssize(used), "file"),
                             inQuotes(stray->substr(parallel.path.size()))));
             m_found.problems.push_back(problem.within(printable(parallel.path)));

@@ -183,7 +183,7 @@ void Metadata::join(const Input& input, const std::string& key, const PictureInd
             if (rows.count > 0)
                 listing.problems.push_back(problem.within(printable(key)));
         };
-        report(unknown, "for which no one picture is there");
+        report(unknown, "whose name fits no picture or several");
         report(repeated, "for a picture that has one already");
         for (const Error& problem : source->problems(job))
             listing.problems.push_back(problem.within(printable(key)));

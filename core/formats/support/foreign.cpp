@@ -32,6 +32,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {0, "tjgg", oldGgml},
     {0, "7z\xbc\xaf", "a 7-Zip archive; unpack it first"},
     {0, "Rar!\x1a", "a RAR archive; unpack it first"},
+    {0, "PAR1", "a Parquet file that is cut short"},
     {0, "%PDF", "a PDF document"},
     {0, "\x80\x02", plainPickle},
     {0, "\x80\x03", plainPickle},

@@ -392,7 +392,9 @@ TEST_F(HostileText, NamesAMemberExactlyOrIsRefused) {
             if (outcome.status == 0)
                 EXPECT_EQ(outputOf({"show", "--", out, member}), "[1]\n") << out;
             else
-                EXPECT_THAT(outcome.err, HasSubstr("give the array another")) << out;
+                EXPECT_THAT(outcome.err,
+                            testing::AnyOf(HasSubstr("give the array another"), HasSubstr("names in UTF-8")))
+                    << out;
             EXPECT_TRUE(outcome.status == 0 || member == "../up" || member == "caf\xe9" ||
                         out.ends_with(".npz"))
                 << out;

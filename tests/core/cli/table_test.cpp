@@ -87,6 +87,7 @@ TEST_F(Tables, MissingValuesAreInNoFigure) {
     EXPECT_THAT(
         runCli({"find", file, "table/2", "--above", "-1", "--json"}).out,
         HasSubstr(R"({"total": 1, "matches": [{"name": "table/2", "index": [2], "value": 9, "record": 2}])"));
+    EXPECT_THAT(runCli({"find", file, "table/2", "--nan"}).err, HasSubstr("has 1 missing value"));
     EXPECT_EQ(runCli({"diff", file, records("same"), "table"}).status, 0);
     EXPECT_THAT(runCli({"diff", file, records("zero", 9, true), "table/2", "--json"}).out,
                 HasSubstr(R"("status": "changed", "differing": 1,)"));

@@ -33,11 +33,11 @@ TEST(FaithfulExport, NumbersInRecordsAreNotQuotedButTextIs) {
         npyFile("{'descr': [('id', '<i4'), ('x', '<f4'), ('note', '|S4')], 'fortran_order': False, "
                 "'shape': (2,)}",
                 record + record));
-    for (const auto& [flag, expected] : {std::pair("--slice=", "-2,-1.5,'-1+2\n-2,-1.5,'-1+2\n"),
-                                         {"--slice=0, ::-1", "'-1+2\n-1.5\n-2\n"},
-                                         {"--slice=:, 1", "-1.5\n-1.5\n"},
-                                         {"--slice=:, 2", "'-1+2\n'-1+2\n"},
-                                         {"--reshape=2,1,3", "-2,-1.5,'-1+2\n-2,-1.5,'-1+2\n"}}) {
+    for (const auto& [flag, expected] : {std::pair("--slice=", "id,x,note\n-2,-1.5,'-1+2\n-2,-1.5,'-1+2\n"),
+                                         {"--slice=0, ::-1", "note,x,id\n'-1+2,-1.5,-2\n"},
+                                         {"--slice=:, 1", "x\n-1.5\n-1.5\n"},
+                                         {"--slice=:, 2", "note\n'-1+2\n'-1+2\n"},
+                                         {"--reshape=2,1,3", "id,x,note\n-2,-1.5,'-1+2\n-2,-1.5,'-1+2\n"}}) {
         ASSERT_EQ(runCli({"export", source, "data", flag, "-o", scratch.path("out.csv")}).status, 0);
         EXPECT_EQ(readFile(scratch.path("out.csv")), expected) << flag;
     }

@@ -145,7 +145,8 @@ TEST_P(ChangedWhileOpen, GivesTheOldValuesOrSaysWhatHappened) {
     for (const Change change : {Rewritten, Replaced, FolderSwapped})
         check(change, true);
     check(Deleted, false);
-    EXPECT_GT(m_errors, 0);
+    // Small object arrays are read whole when they are opened.
+    EXPECT_EQ(m_errors > 0, GetParam() != "objects");
 }
 
 std::set<std::string> fixtureFolders() {

@@ -151,7 +151,7 @@ TEST_F(PictureSamples, BatchesLeaveOutABrokenPictureWithItsLabel) {
     const auto pairs =
         pairsOf({picturesOf("images", {m_red, m_cut, m_grey}), integersOf("labels", {5, 6, 7})});
     EXPECT_THAT(errorOf([&] { evenSamples(pairs[0], pairs, {}, m_job); }),
-                isError(Usage, "picture 0 is 2 x 3 but picture 2 is 4 x 4"));
+                isError(Usage, "picture 0 is 2 high and 3 wide, but picture 2 is 4 high"));
     const EvenSamples even = evenSamples(pairs[0], pairs, PictureSize{2, 3}, m_job);
     const Split& split = even.dataset.splits[0];
     EXPECT_EQ(split.images->shape, (Shape{2, 2, 3, 3}));
@@ -244,6 +244,16 @@ TEST(TableCells, ExportAsOneArrayForEachColumn) {
     EXPECT_EQ(readWhole(scratch.path("x.npz"), "n (2)").textAt(0), "b");
     EXPECT_THAT(errorOf([&] { exportArrays(request, scratch.path("x.npy"), job); }),
                 isError(Usage, "one column"));
+}
+
+TEST(TableCells, KeepTheOrderOfTheirColumnsInTheTree) {
+    TestJob job;
+    const SourcePtr source = listedSource(
+        tableListing("made", 1, {integersOf("b.x", {1}), integersOf("a2", {1}), integersOf("b.y", {1})}));
+    std::vector<std::string> labels;
+    for (const Entry& entry : source->children("", 0, 9, job).entries)
+        labels.push_back(entry.label);
+    EXPECT_THAT(labels, ElementsAre("table", "b.x", "a2", "b.y"));
 }
 
 TEST(MissingValues, StayOutOfReductionsWhileNanDoesNot) {

@@ -77,12 +77,12 @@ AuditDialog::AuditDialog(Workbench& workbench, GalleryView& gallery)
             std::ranges::move(unpairedImages(source, pairs, job), std::back_inserter(unread));
             return auditDataset(pairs, std::move(unread), job);
         },
-        [this](Result<AuditReport> report) {
+        [this](const Result<AuditReport>& report) {
             if (!report) {
                 showNote(*m_status, sentenceOf(report.error()), true);
                 return;
             }
-            m_dataset = std::make_shared<const Dataset>(std::move(report->dataset));
+            m_dataset = std::make_shared<const Dataset>(report->dataset);
             list(*report);
         });
 }

@@ -156,7 +156,8 @@ void BatchesDialog::layOut() {
     m_losses->setObjectName("losses");
     m_losses->hide();
     m_plan->setObjectName("plan");
-    m_size->setPlaceholderText(tr("as they are, or 224x224"));
+    m_size->setPlaceholderText(tr("height x width"));
+    m_size->setMinimumWidth(fontMetrics().horizontalAdvance(m_size->placeholderText()) + 16);
     m_write->setObjectName("write");
     m_write->setEnabled(false);
     m_detail->setMode(SampleDetail::Mode::Normalised);
@@ -205,7 +206,11 @@ void BatchesDialog::plan() {
     showNote(*m_plan, request ? shownText(request->plan.describe()) + '.' : sentenceOf(request.error()),
              !request);
     m_request = request && request->plan.samples > 0 ? std::optional(*request) : std::nullopt;
-    m_write->setEnabled(m_request.has_value());
+    const bool hasLabels = m_dataset->splits[0].labels != nullptr;
+    if (!hasLabels)
+        showNote(*m_plan,
+                 tr("Batches need a class for each sample. Choose them under Labels in the gallery."), true);
+    m_write->setEnabled(m_request && hasLabels);
     m_batch->setEnabled(m_request.has_value());
     if (m_request) {
         m_order = m_request->order();

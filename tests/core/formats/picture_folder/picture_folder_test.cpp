@@ -71,7 +71,7 @@ TEST_F(PictureFolder, MasksPairByName) {
                "masks/z.png"});
     EXPECT_THAT(column("masks"), ElementsAre("masks/a_mask.png", "-", "masks/mask_3.png"));
     EXPECT_TRUE(m_source->require("masks", m_job)->pictures()->areMasks);
-    EXPECT_THAT(problems(), HasSubstr("1 file in it, such as 'z.png'"));
+    EXPECT_THAT(problems(), HasSubstr("1 file that no picture goes with by name, such as 'z.png'"));
     for (const Texts& layout : {Texts{"images/train/1.jpg", "labels/train/1.png"},
                                 Texts{"train/img/1.jpg", "train/annotations/trimaps/1.png"},
                                 Texts{"train/1.jpg", "train_masks/1_mask.gif"}}) {
@@ -95,7 +95,7 @@ TEST_F(PictureFolder, RowsThatFindNoPictureAreReported) {
     add("metadata.csv", "image_id,size\n3,30\n1,10\n");
     open();
     EXPECT_THAT(column("size"), ElementsAre("-", "-", "-", "30"));
-    EXPECT_THAT(problems(), HasSubstr("1 row for which no one picture is there, such as '1'"));
+    EXPECT_THAT(problems(), HasSubstr("1 row whose name fits no picture or several, such as '1'"));
 
     add("metadata.csv", "file_name,size\n3.png,1\n./a/2.png,20\nb\\1.png,30\nb/1.png,31\n");
     open();
