@@ -47,7 +47,7 @@ def main() -> None:
     frame = pd.DataFrame(columns).assign(gaps=pd.array([1, None, 3], "Int64"), note=["a", None, "NA"])
     gaps = [
         describe("gaps", np.array([1, np.nan, 3]), "int64"),
-        describe("note", np.array(["a", "<missing>", "NA"])),
+        describe("note", np.array(["a", "<missing>", "<missing>"])),
     ]
     write("csv/pandas.csv", frame.to_csv(), "csv", [describe("Unnamed: 0", np.arange(3)), *described, *gaps])
     semicolons = frame.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n")

@@ -142,6 +142,8 @@ def test_our_matrices_read_back(dtype, rng, tmp_path):
         {"# n": ["NA", "True", None], " b ": [" x", "# y", None], "c": [1.5, 2.5, None]},
         {"day": ["2024-01-01", "2024-01-02"], "list": ["1,5", "2,5"], "n": [1.5, 2.0]},
         {"a": ["1", "2"], "b": ["3", "x"]},
+        {"late": [None] * 150 + ["1"], "flag": ["True"] * 151, "n": list(range(151))},
+        {"land": ["US", "NA", None], "n": [1, 2, 3]},
     ],
 )
 def test_our_tables_read_back(table, tmp_path):
@@ -180,3 +182,51 @@ def test_python_scripts(name, rng, tmp_path):
         assert "pd.read_csv(" in script
         exec(script, names)  # noqa: S102 - running it is the test.
         assert_identical(names["array"], expected[::-2], script)
+
+
+def columns_of(text, tmp_path):
+    (tmp_path / "in.csv").write_text(text)
+    out = export(tmp_path / "in.csv", tmp_path / "out.parquet", "table")
+    return pl.read_parquet(out).to_dict(as_series=False)
+
+
+@pytest.mark.parametrize("word", ["NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "#N/A"])
+def test_missing_words_among_text(word, tmp_path):
+    read = columns_of(f'a,n\nx,1\n{word},2\n"{word}",3\nNone,4\nNan,5\n', tmp_path)
+    assert read["a"] == ["x", None, word, "None", "Nan"]
+    assert pd.read_csv(tmp_path / "in.csv")["a"].isna()[1]
+    np.save(tmp_path / "a.npy", np.array([["a", "b"], ["x", word]]))
+    assert columns_of(export(tmp_path / "a.npy", tmp_path / "a.csv").read_text(), tmp_path)["b"] == [word]
+
+
+def test_na_among_codes(tmp_path):
+    read = columns_of('land,r,n\nUS,"US",1\nNA,NA,2\nnull,"DE",3\n', tmp_path)
+    assert (read["land"], read["r"]) == (["US", "NA", None], ["US", None, "DE"])
+    assert "'NA' is taken for a code" in cli("ls", tmp_path / "in.csv").stdout
+
+
+def test_numbers_in_quotes(tmp_path):
+    read = columns_of('town,pop,zip,"id",x\n"A, B","24702","007","1",0.5\nC,"8","120","2",1.5\n', tmp_path)
+    assert (read["pop"], read["zip"], read["id"]) == ([24702, 8], ["007", "120"], ["1", "2"])
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("state,2022\nAlabama,-29.17\nAlaska,-14\nIowa,9.5\n", ["state", "2022"]),
+        ("1990,2010,state\n0.5,1.5,Iowa\n", ["1990", "2010", "state"]),
+        ("state,2020\n" + "".join(f"s{i},{50_000 + i}\n" for i in range(5)), ["state", "2020"]),
+        ("model,1,5\na,0.1,0.2\nb,0.3,0.4\nc,0.5,0.6\n", ["model", "1", "5"]),
+        ("a,1,1\nb,0.1,0.2\nc,0.3,0.4\nd,0.5,0.6\n", ["0", "1", "2"]),
+        ("a,5\nb,0.1\na,0.3\nb,0.5\n", ["0", "1"]),
+        ("a,5\nb,0.1\nc,3\nd,0.5\n", ["0", "1"]),
+        ("".join(f"film{i},{1990 + 3 * i}\n" for i in range(8)), ["0", "1"]),
+        (
+            "id,Rank,,,,,Age\n,a,b,c,d,e,Response\n7,1,2,3,4,5,30\n8,5,4,3,2,1,40\n",
+            ["id", "Rank", *(f"Unnamed: {i}" for i in range(2, 6)), "Age"],
+        ),
+        ("Survey,by us,,\nid,a,b,c\n7,1,2,3\n8,3,2,1\n", ["id", "a", "b", "c"]),
+    ],
+)
+def test_headers(text, names, tmp_path):
+    assert list(columns_of(text, tmp_path)) == names

@@ -10,19 +10,35 @@ namespace {
 constexpr std::string_view missingMark = "<NA>";
 
 /// Also in quotes if a reader might take it for something else: a number, a gap, a comment or several cells.
-std::string textCell(std::string_view text, bool isAloneInRow) {
+std::string textCell(std::string_view text, bool isAloneInRow, bool isAlwaysQuoted = false) {
     const std::string_view core = text_table::trimmed(text);
-    const bool mayMislead = core.size() != text.size() ||
+    const bool mayMislead = isAlwaysQuoted || core.size() != text.size() ||
                             text_table::spellingOf(core).bits != text_table::spelt::Text ||
                             text.starts_with('#') || text.starts_with("sep=") ||
                             (isAloneInRow && text.find_first_of(" |") != text.npos);
     return csvCell(text, ',', mayMislead);
 }
 
+/// Whether a column of strings may hold only what reads as numbers or bools, as far as its first rows tell.
+bool mayPassForNumbers(const ColumnSlice& column, Job& job) {
+    using namespace text_table;
+    const Array& values = *column.values;
+    Box start = column.slice.box;
+    if (values.dtype != DType::String || values.items() || values.problem() || start.size() != 1)
+        return false;
+    start[0] = start[0].part(0, std::min<int64_t>(start[0].count, 100));
+    const Cells cells(values, start, job);
+    Spellings all = 0;
+    for (int64_t i = 0; i < cells.count(); ++i)
+        all |= cells.isMissing(i) ? 0 : spellingOf(trimmed(cells.textAt(i))).bits;
+    return (all & (spelt::Text | spelt::Time)) == 0 &&
+           ((all & (spelt::Number | spelt::Bool)) != 0 || start[0].count < column.slice.box[0].count);
+}
+
 /// Writes the cells of one array or table.
 class CellWriter {
 public:
-    explicit CellWriter(const ExportItem& item)
+    CellWriter(const ExportItem& item, Job& job)
         : m_array(*item.array),
           m_columns(m_array.table() ? columnsIn(m_array, item.slice) : std::vector<ColumnSlice>()) {
         const Shape shape = item.slice.shape();
@@ -31,8 +47,10 @@ public:
         const auto numbers = std::ranges::find_if(
             m_columns, [&](const ColumnSlice& column) { return !isWrittenAsText(*column.values); });
         m_markedColumn = numbers != m_columns.end() ? numbers - m_columns.begin() : 0;
+        // Quotes around its name tell our reader that those around a column's numbers mean text.
         for (int64_t i = 0; i < std::ssize(m_columns); ++i)
-            m_header += textCell(m_array.table()->columns[item.slice.box.back().at(i)].name, m_width == 1) +
+            m_header += textCell(m_array.table()->columns[item.slice.box.back().at(i)].name, m_width == 1,
+                                 mayPassForNumbers(m_columns[i], job)) +
                         (i + 1 < m_width ? ',' : '\n');
     }
 
@@ -51,7 +69,7 @@ public:
                  (!m_columns.empty() && cells.dtypeAt(position) == DType::String))
             text += textCell(cells.textAt(position), m_width == 1);
         else if (cells.dtypeAt(position) == DType::String)
-            text += csvCell(cells.textAt(position), ',', cells.textAt(position) == missingMark);
+            text += csvCell(cells.textAt(position), ',', text_table::isMissingWord(cells.textAt(position)));
         else
             text += csvCellAt(cells, position, ',');
         text += column + 1 == m_width ? '\n' : ',';
@@ -92,7 +110,7 @@ private:
 
 void write(const ExportRequest& request, OutputFile& out, Job& job) {
     const ExportItem& item = request.items.front();
-    const CellWriter writer(item);
+    const CellWriter writer(item, job);
     out.write(writer.header());
     // Text is several times the size of its values, so what does not fit the budget waits for its turn.
     const int64_t mostText = job.runtime().tileBudget() / 4;

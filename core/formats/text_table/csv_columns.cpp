@@ -119,17 +119,30 @@ bool looksLikeDate(const std::string& text) {
     return date.match(QString::fromStdString(text)).hasMatch();
 }
 
-CsvColumn typeOf(const ColumnSurvey& survey, const Habits& habits) {
+CsvColumn typeOf(const ColumnSurvey& survey, const CsvLayout& layout, size_t number, const Habits& habits) {
     if (const Example first = survey.firstOf(spelt::Text); first && looksLikeDate(first.text))
         return textColumn(first, "and only dates like 2024-01-31 are read as such");
+    if (survey.nas > 0 && survey.codes > 0 && survey.codes + survey.missingWords == survey.written)
+        return {.type = ColumnType{.dtype = DType::String},
+                .keepsNa = true,
+                .note = "'NA' is taken for a code like its other cells, though it may mark a missing value"};
     if (has(survey, spelt::Text))
-        return survey.values >= survey.texts
+        return survey.values - survey.nans >= survey.texts
                    ? textColumn(survey.firstOf(spelt::Text), "unlike most of its cells")
                    : textColumn();
     const bool isTime = has(survey, spelt::Time | spelt::NotATime);
     // Where other cells do without them, quotes say that the author had text.
-    if (!survey.hasBareCell && survey.written > 0 && (isTime ? habits.hasBareText : habits.hasBareCells))
-        return textColumn();
+    if (!survey.hasBareCell && survey.written > 0 && (isTime ? habits.hasBareText : habits.hasBareCells)) {
+        if (isTime || !has(survey, spelt::Number | spelt::Bool))
+            return textColumn();
+        // Some programs quote numbers too, but one that marks text so does it to the name as well.
+        const bool hasQuotedName = layout.hasHeader() && layout.areNamesQuoted[number];
+        if (hasQuotedName && layout.names[number].empty()) // R's names of rows need no note.
+            return textColumn();
+        if (hasQuotedName)
+            return {.type = ColumnType{.dtype = DType::String},
+                    .note = "it is text, because its name and all its cells are in quotes"};
+    }
     if (int{isTime} + int{has(survey, spelt::Bool)} + int{has(survey, spelt::Number)} > 1)
         return textColumn(survey.firstOf(spelt::Time | spelt::NotATime | spelt::Bool),
                           "and other cells are of another kind");
@@ -138,6 +151,11 @@ CsvColumn typeOf(const ColumnSurvey& survey, const Habits& habits) {
     if (has(survey, spelt::Bool))
         return {.type = ColumnType{.dtype = DType::Bool}};
     return has(survey, spelt::Number) ? numberColumn(survey, habits) : CsvColumn{};
+}
+
+bool isMissingText(const CsvCell& cell, const CsvColumn& column) {
+    return !cell.isQuoted &&
+           (cell.text.empty() || (isMissingWord(cell.text) && !(column.keepsNa && cell.text == "NA")));
 }
 
 /// False for a cell that needs more than this.
@@ -220,11 +238,12 @@ std::vector<CsvColumn> typeColumns(const CsvSurvey& survey, const CsvLayout& lay
     habits.hasBareText |= habits.hasBareCells && layout.hasBareName;
     std::vector<CsvColumn> columns;
     for (const ColumnSurvey& cells : survey.columns) {
-        CsvColumn& column = columns.emplace_back(typeOf(cells, habits));
+        CsvColumn& column = columns.emplace_back(typeOf(cells, layout, columns.size(), habits));
+        const int64_t strings = cells.written - cells.missingWords + (column.keepsNa ? cells.nas : 0);
         const DTypeKind kind = dtypeKind(column.type.dtype);
         const bool lacksNan = kind == DTypeKind::Bool || kind == DTypeKind::Time;
         column.type.hasMissing = kind == DTypeKind::String
-                                     ? cells.written < survey.rows
+                                     ? strings < survey.rows
                                      : cells.values < survey.rows || (lacksNan && has(cells, spelt::Nan));
     }
     return columns;
@@ -248,7 +267,7 @@ int64_t parseCsvBlock(std::string_view text, const CsvLayout& layout, std::span<
             if (packPlainNumber(cell, column, row, packers[i]))
                 continue;
             if (column.type.dtype == DType::String) {
-                if (!isAlwaysMissing(cell)) {
+                if (!isMissingText(cell, column)) {
                     packers[i].beginCell(row);
                     packers[i].addString(cell.content(buffer));
                 }

@@ -12,6 +12,8 @@ struct CsvColumn {
     char decimalMark = 0;
     int64_t ticksPerSecond = 0;
     std::string timeZone;
+    /// In this column of text, "NA" is a value even without quotes.
+    bool keepsNa = false;
     /// Why it is not what it looks like, or what had to be assumed.
     std::string note;
 };

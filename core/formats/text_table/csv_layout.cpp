@@ -4,6 +4,7 @@
 #include "core/work/job.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tg::text_table {
 namespace {
@@ -46,6 +47,9 @@ public:
         keepTitles(first, isNamed);
         if (isNamed)
             takeNames(row, below);
+        if (isNamed && below.size() > 1 && isClearHeader(below[0]) &&
+            contrastOf(below[0]).filled > contrastOf(row).filled)
+            warn(below[0], "is taken for a row of values, though it could be the names of the columns");
         if (const SampleRow* above = isNamed ? &row : first > 0 ? &m_rows[first - 1] : nullptr) {
             m_layout.offset += above->nextOffset;
             m_layout.firstLine += above->nextLine;
@@ -117,6 +121,14 @@ private:
         return fitsWidth(row) && contrast.names > 0 && contrast.values == 0;
     }
 
+    /// A title keeps to the first few cells, or has an empty row below it.
+    bool spansTable(const SampleRow& row, const SampleRow& next) const {
+        const int64_t filled = contrastOf(row).filled;
+        return row.width() == m_sample.width && filled > 2 && !next.followsEmptyRow &&
+               (2 * filled > row.width() || row.spellings.back() != spelt::Blank) &&
+               std::ranges::none_of(row.spellings, isValue);
+    }
+
     bool isComment(size_t number) const {
         const SampleRow& row = m_rows[number];
         if (!row.beginsWith("#") || (row.spellings[0] & absent) != 0)
@@ -147,6 +159,8 @@ private:
                 header = number;
             else if (m_rows[number].width() == m_sample.width && contrast.values > 0 &&
                      (header || contrast.filled > 2))
+                break;
+            if (header == number && spansTable(m_rows[number], m_rows[number + 1]))
                 break;
             if (fitsWidth(m_rows[number]) || isValue(m_rows[number].spellings[0]))
                 fullest = std::max(fullest, contrast.filled);
@@ -183,6 +197,44 @@ private:
         return start >= least && start <= most;
     }
 
+    /// Whether the cell is a year or another integer that is out of place above the numbers of its column.
+    static bool isNumberAsName(const SampleRow& row, int64_t column, std::span<const SampleRow> below) {
+        const auto isBetween = [&](const SampleRow& one, int64_t least, int64_t most) {
+            const std::optional<double> value = realOf(trimmed(one.cells[column].text));
+            return value && *value >= static_cast<double>(least) && *value <= static_cast<double>(most);
+        };
+        int64_t numbers = 0;
+        int64_t fractions = 0;
+        int64_t nearYears = 0;
+        for (const SampleRow& later : below) {
+            if (column >= later.width() || (later.spellings[column] & spelt::Number) == 0)
+                continue;
+            ++numbers;
+            fractions += (later.spellings[column] & spelt::Real) != 0 ? 1 : 0;
+            nearYears += isBetween(later, 1500, 2500) ? 1 : 0;
+        }
+        if ((row.spellings[column] & spelt::Integer) == 0)
+            return false;
+        if (isBetween(row, 1800, 2200))
+            return 2 * fractions > numbers || (numbers >= 5 && nearYears == 0);
+        return numbers >= 3 && fractions == numbers;
+    }
+
+    /// As in "state,2022": text beside distinct integers, all of which are unlike what is below them.
+    static bool hasNumbersAsNames(const SampleRow& row, std::span<const SampleRow> below) {
+        std::set<std::string_view> numbers;
+        for (int64_t i = 0; i < row.width(); ++i) {
+            if (isValue(row.spellings[i]) &&
+                (!isNumberAsName(row, i, below) || !numbers.insert(row.cells[i].text).second))
+                return false;
+        }
+        return !numbers.empty() && std::ranges::count(row.spellings, spelt::Text) > 0 &&
+               std::ranges::none_of(
+                   row.cells,
+                   [&](const CsvCell& cell) { return isCode(cell) && !numbers.contains(cell.text); }) &&
+               !resemblesValues(row, below);
+    }
+
     /// For a first row that has numbers where the others do.
     bool isHeaderOfNumbers(const SampleRow& row, std::span<const SampleRow> below) {
         const auto all = [&](const auto& holds) {
@@ -201,7 +253,7 @@ private:
         };
         const int64_t texts = std::ranges::find_if(row.spellings, isValue) - row.spellings.begin();
         const bool areDefaults = counts(row, 0, 0, 0);
-        if ((areDefaults && all(isOfFloats)) ||
+        if ((areDefaults && all(isOfFloats)) || hasNumbersAsNames(row, below) ||
             (texts > 0 && texts + 1 < row.width() && counts(row, texts, 1800, 2200) && !below.empty() &&
              !counts(below[0], texts, 1800, 2200))) {
             warn(row, "is taken for the names of the columns, though it could be a row of values");
@@ -219,7 +271,7 @@ private:
         return false;
     }
 
-    /// For a table of text alone: whether a cell recurs below, or is a path like those below.
+    /// Whether a cell recurs below, or is a path like those below.
     static bool resemblesValues(const SampleRow& row, std::span<const SampleRow> below) {
         return std::ranges::any_of(below, [&](const SampleRow& later) {
             for (int64_t i = 0; i < std::min(row.width(), later.width()); ++i) {
@@ -286,6 +338,7 @@ private:
         std::string buffer;
         for (const CsvCell& cell : row.cells) {
             m_layout.names.emplace_back(cell.isQuoted ? cell.content(buffer) : trimmed(cell.text));
+            m_layout.areNamesQuoted.push_back(cell.isQuoted);
             m_layout.hasBareName |= !cell.isQuoted && !cell.text.empty();
         }
         if (below.empty() || row.width() == m_sample.width || !fitsWidth(row))
@@ -294,10 +347,12 @@ private:
             if (!isClearHeader(row))
                 return;
             m_layout.names.emplace(m_layout.names.begin());
+            m_layout.areNamesQuoted.insert(m_layout.areNamesQuoted.begin(), row.cells[0].isQuoted);
             warn(row, "has one name too few, so the first column is taken to have none");
         }
         m_layout.width = m_sample.width;
         m_layout.names.resize(m_sample.width);
+        m_layout.areNamesQuoted.resize(m_sample.width);
         m_layout.widthLine = lineOf(*std::ranges::find(m_rows, m_sample.width, &SampleRow::width));
     }
 

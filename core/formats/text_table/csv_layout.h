@@ -15,6 +15,7 @@ struct CsvLayout {
     int64_t widthLine = 1;
     /// One for each cell of a row, or none without a header. Some may be empty.
     std::vector<std::string> names;
+    std::vector<bool> areNamesQuoted;
     bool hasBareName = false;
     /// The first column holds no text, so a row that begins with "# " is a comment.
     bool startsWithValues = false;

@@ -31,6 +31,17 @@ namespace {
     return true;
 }
 
+void countBareWord(ColumnSurvey& column, std::string_view text, Spellings bits) {
+    const auto isCapital = [](char c) { return c >= 'A' && c <= 'Z'; };
+    if (bits == spelt::Text) {
+        column.codes += text.size() == 2 && std::ranges::all_of(text, isCapital) ? 1 : 0;
+    } else if ((bits & (spelt::NaWord | spelt::Nan)) != 0 && isMissingWord(text)) {
+        ++column.missingWords;
+        column.nas += text == "NA" ? 1 : 0;
+        column.nans += bits == spelt::Nan ? 1 : 0;
+    }
+}
+
 void addCell(ColumnSurvey& column, const CsvCell& cell, int64_t line, char separator) {
     const auto [bits, number] = spellingOf(trimmed(cell.text));
     if ((bits & ~column.spellings) != 0) {
@@ -54,6 +65,8 @@ void addCell(ColumnSurvey& column, const CsvCell& cell, int64_t line, char separ
         if (std::ssize(cell.text) > limits::cellBytes)
             throw LineError(ErrorKind::OverLimit, line, "has a cell over the limit of 256 MiB");
     }
+    if (!cell.isQuoted && !isAlwaysMissing(cell))
+        countBareWord(column, cell.text, bits);
     if (!column.hasBareCell && !cell.text.empty() && !isAlwaysMissing(cell))
         column.hasBareCell =
             !cell.isQuoted || (bits != spelt::Text && cell.text.find(separator) != cell.text.npos);
@@ -73,6 +86,10 @@ void mergeColumn(ColumnSurvey& whole, const ColumnSurvey& part, int64_t firstLin
     whole.values += part.values;
     whole.texts += part.texts;
     whole.written += part.written;
+    whole.missingWords += part.missingWords;
+    whole.nas += part.nas;
+    whole.nans += part.nans;
+    whole.codes += part.codes;
     whole.min = std::min(whole.min, part.min);
     whole.max = std::max(whole.max, part.max);
     whole.hasBareCell |= part.hasBareCell;

@@ -17,7 +17,13 @@ struct ColumnSurvey {
     Spellings spellings = 0;
     int64_t values = 0; ///< Numbers, bools and times.
     int64_t texts = 0;
-    int64_t written = 0; ///< All but those that are missing even among text.
+    int64_t written = 0; ///< All but those that are always missing.
+    /// Of the written cells without quotes: the words for a missing value, those of them that are "NA" or
+    /// a NaN, and the other cells of two capital letters.
+    int64_t missingWords = 0;
+    int64_t nas = 0;
+    int64_t nans = 0;
+    int64_t codes = 0;
     /// The extremes of the integers, or of the offsets of times.
     int64_t min = INT64_MAX;
     int64_t max = INT64_MIN;
@@ -54,7 +60,7 @@ struct CsvSurvey {
 /// Looks at every row. Unless it `takesTotals`, such a row is one of values.
 CsvSurvey surveyCsv(const ByteSource& text, const CsvLayout& layout, bool takesTotals, Job& job);
 
-/// Whether a cell is missing even in a column of text.
+/// Whether a cell is missing whatever its column holds.
 inline bool isAlwaysMissing(const CsvCell& cell) {
     return !cell.isQuoted && (cell.text.empty() || cell.text == "<NA>");
 }

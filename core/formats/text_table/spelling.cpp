@@ -14,6 +14,9 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view typesetMinus = "\u2212";
+constexpr std::array naWords{"NA"sv,     "N/A"sv,     "n/a"sv,     "NULL"sv,     "null"sv,
+                             "None"sv,   "<NA>"sv,    "#N/A"sv,    "#N/A N/A"sv, "#NA"sv,
+                             "1.#IND"sv, "-1.#IND"sv, "1.#QNAN"sv, "-1.#QNAN"sv};
 
 bool isDigit(char c) {
     return static_cast<unsigned char>(c - '0') < 10;
@@ -198,9 +201,6 @@ std::optional<Moment> momentOf(std::string_view text) {
 
 /// For text that is not a plain decimal number.
 Spelling spellingOfOther(std::string_view text) {
-    static constexpr std::array naWords{"NA"sv,     "N/A"sv,     "n/a"sv,     "NULL"sv,     "null"sv,
-                                        "None"sv,   "<NA>"sv,    "#N/A"sv,    "#N/A N/A"sv, "#NA"sv,
-                                        "1.#IND"sv, "-1.#IND"sv, "1.#QNAN"sv, "-1.#QNAN"sv};
     std::string_view rest = text;
     const bool hasTypesetSign = skipPrefix(rest, typesetMinus);
     if (!hasTypesetSign && !skipPrefix(rest, "-"))
@@ -285,6 +285,13 @@ Spelling spellingOf(std::string_view text) {
     if (at == end && decimals == 3 && whole >= 1 && whole <= 3 && *digits != '0')
         return {spelt::Real | spelt::EitherPoint};
     return {spelt::Real | spelt::Fraction | (hasPoint ? spelt::DecimalPoint : 0)};
+}
+
+bool isMissingWord(std::string_view text) {
+    if (text.empty() || text.size() > 8 || std::string_view("Nn#<1-").find(text[0]) == text.npos)
+        return false;
+    return text == "NaN" || text == "nan" || text == "-NaN" || text == "-nan" ||
+           (text != "None" && std::ranges::find(naWords, text) != naWords.end());
 }
 
 std::optional<int64_t> integerOf(std::string_view text) {

@@ -71,6 +71,10 @@ struct Spelling {
 /// `text` is trimmed, here and below.
 Spelling spellingOf(std::string_view text);
 
+/// Whether it is missing even among text, unless it has quotes. "None" and "Nan" are too often meant as
+/// words.
+bool isMissingWord(std::string_view text);
+
 /// As an int64, or the bits of a uint64.
 std::optional<int64_t> integerOf(std::string_view text);
 /// Correctly rounded.
