@@ -93,6 +93,26 @@ def test_layouts(files, groups, archive, tmp_path, column):
     cli("check", source)
 
 
+@pytest.mark.parametrize(("other", "derived"), [("x", "file"), ("file", "file (2)")])
+def test_a_join_by_columns_alone_is_visible(other, derived, tmp_path, column):
+    put(tmp_path / "KNYC.csv", {"n": [1, 2], other: ["p", "q"]})
+    put(tmp_path / "KSEA.csv", {"n": [3], other: ["r"]})
+    warning = cli("ls", tmp_path).stderr
+    assert "'KNYC.csv', 'KSEA.csv'" in warning
+    assert f"'{derived}'" in warning
+    assert column(tmp_path, derived) == [0, 0, 1]
+    assert column(tmp_path, other) == ["p", "q", "r"]
+    schema = pq.read_schema(export(tmp_path, tmp_path / ".out.parquet", derived))
+    assert datasets.Features.from_arrow_schema(schema)[derived].names == ["KNYC.csv", "KSEA.csv"]
+
+
+def test_named_shards_are_joined_without_a_word(tmp_path):
+    for number in range(2):
+        put(tmp_path / f"part-{number}.csv", TABLE)
+    assert cli("ls", tmp_path).stderr == ""
+    assert "no array" in cli("show", tmp_path, "file", status=2).stderr
+
+
 def test_unrelated_tables_stay_apart(tmp_path):
     put(tmp_path / "a.csv", {"x": [1], "y": ["p"]})
     put(tmp_path / "b.csv", {"z": [1], "w": ["q"]})

@@ -222,6 +222,9 @@ void place(std::vector<Family> families, bool isAlone, Company company, std::vec
                                       : isSplit && company != Company::Tensors && firstOpen(family));
         if (!isTable)
             continue;
+        family.isGuessed =
+            family.shards.size() > 1 &&
+            !std::ranges::all_of(family.shards, [](const Shard& shard) { return shard.name.isShard; });
         if (name.total > 0)
             findMissing(family);
         std::string label = areSplits[i]        ? name.split

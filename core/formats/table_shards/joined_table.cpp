@@ -159,6 +159,36 @@ void addDerived(Listing& listing, const ShardList& shards, int64_t rows, Job& jo
     }
 }
 
+/// Says which files were joined, and derives the file of each row.
+void tellOfJoin(Listing& listing, const ShardList& shards, Job& job) {
+    constexpr size_t mostNamed = 10;
+    std::string name = "file";
+    for (int copy = 2; std::ranges::count(listing.arrays, name, &Array::name) > 0; ++copy)
+        name = fmt::format("file ({})", copy);
+    Categories files;
+    std::vector<ArrayPtr> parts;
+    std::string named;
+    for (const Shard* shard : shards) {
+        job.checkCancelled();
+        if (parts.size() < mostNamed)
+            named += (parts.empty() ? "" : ", ") + inQuotes(shard->key());
+        Block code = Block::allocate(DType::Int64, {1});
+        code.writable<int64_t>()[0] = std::ssize(parts);
+        files.emplace(std::ssize(parts), shard->key().substr(folderOf(shard->key()).size()));
+        parts.push_back(constantArray(code, {shard->rows()}));
+    }
+    if (shards.size() > mostNamed)
+        named += fmt::format(" and {} more", formatCount(static_cast<int64_t>(shards.size() - mostNamed)));
+    Array& codes = listing.derived.emplace_back(concatenated(name, parts));
+    codes.categories = std::make_shared<const Categories>(std::move(files));
+    codes.header.emplace_back("from", "the names of files");
+    listing.warnings.emplace_back(
+        ErrorKind::Unsupported,
+        fmt::format("{} have the same columns, and are joined into one table; its array {} gives each "
+                    "row's file",
+                    named, inQuotes(name)));
+}
+
 /// Gives the sentence that says which rows are lost, if any are.
 std::string reportFaults(Listing& listing, const Family& family, Job& job) {
     std::vector<std::string> lost = family.missing;
@@ -222,13 +252,15 @@ Listing joinedTable(const Family& family, Job& job) {
     std::ranges::for_each(columns, markShort);
     Listing listing = tableListing(shards[0]->source().format(), rows, std::move(columns));
     addDerived(listing, shards, rows, job);
+    listing.warnings = std::move(faults.warnings);
+    if (family.isGuessed && shards.size() > 1)
+        tellOfJoin(listing, shards, job);
     std::ranges::for_each(listing.derived, markShort);
     if (family.shards.size() == 1)
         listing.attributes = shards[0]->source().attributes();
     else
         listing.attributes.emplace_back("shards", ItemCount{std::ssize(family.shards)});
     listing.problems = std::move(faults.problems);
-    listing.warnings = std::move(faults.warnings);
     return listing;
 }
 

@@ -25,6 +25,8 @@ struct Family {
     /// Of the shards that should be there and are not.
     std::vector<std::string> missing;
     int64_t missingCount = 0;
+    /// Only their columns say that the files belong together, so the listing tells of the join.
+    bool isGuessed = false;
     /// For columns whose shards do not name their classes.
     std::map<std::string, Categories> classes;
 };
