@@ -212,6 +212,30 @@ def test_an_export_keeps_the_types(tmp_path):
     assert pl.read_parquet(out).equals(pl.from_arrow(table.select(narrow)))
 
 
+def test_pandas_reads_back_integers_and_bools_with_nulls(tmp_path):
+    table = pa.table(
+        {
+            "large": [2**53 + 1, None],
+            'a "byte"': pa.array([None, 255], "uint8"),
+            "flag": [True, None],
+            "whole": [1, 2],
+            "x": [0.5, None],
+            "lists": [[1], None],
+        }
+    )
+    pq.write_table(table, tmp_path / "in")
+    out = export(tmp_path / "in", tmp_path / "out.parquet", "table")
+    frame = pd.read_parquet(out)
+    assert list(frame) == table.column_names
+    assert [*map(str, frame.dtypes)] == ["Int64", "UInt8", "boolean", "int64", "float64", "object"]
+    assert frame["large"][0] == 2**53 + 1
+    assert pq.read_table(out).to_pydict() == table.to_pydict()
+    assert pl.read_parquet(out).to_dict(as_series=False) == table.to_pydict()
+    back = datasets.Dataset.from_parquet(str(out), cache_dir=str(tmp_path / "cache"))
+    assert back.to_dict() == table.to_pydict()
+    cli("diff", tmp_path / "in", out)
+
+
 def test_datasets_reads_back_pictures_and_classes(tmp_path):
     given = samples.pictures()
     given.to_parquet(tmp_path / "in")

@@ -56,6 +56,28 @@ void addPeriods(const Column& column, Annotation& annotation) {
             fmt::format("The values count pandas' periods of {}.", inQuotes(frequency)));
 }
 
+/// Unless it is told to use a nullable dtype, pandas turns integers with nulls into floats, which rounds
+/// them, and such bools into objects. Columns without an entry are converted as usual.
+std::vector<std::string> pandasEntriesFor(const std::vector<Column>& columns) {
+    std::vector<std::string> entries;
+    for (const Column& column : columns) {
+        const DTypeKind kind = dtypeKind(column.dtype);
+        if (column.rows == Presence::Whole || !column.lengths.empty() || column.isDictionary ||
+            (kind != DTypeKind::Signed && kind != DTypeKind::Unsigned && kind != DTypeKind::Bool))
+            continue;
+        const std::string nullable =
+            kind == DTypeKind::Bool
+                ? "boolean"
+                : fmt::format("{}Int{}", kind == DTypeKind::Unsigned ? "U" : "", 8 * dtypeSize(column.dtype));
+        entries.push_back(jsonObject({{"name", jsonString(column.path[0])},
+                                      {"field_name", jsonString(column.path[0])},
+                                      {"pandas_type", jsonString(dtypeName(column.dtype))},
+                                      {"numpy_type", jsonString(nullable)},
+                                      {"metadata", "null"}}));
+    }
+    return entries;
+}
+
 } // namespace
 
 Annotations::Annotations(const std::vector<KeyValue>& metadata) {
@@ -190,6 +212,10 @@ std::vector<KeyValue> metadataFor(const std::vector<Column>& columns,
             {"huggingface", jsonObject({{"info", jsonObject({{"features", jsonObject(features)}})}})});
     if (!classes.empty())
         metadata.push_back({std::string(classesKey), jsonObject(classes)});
+    if (const std::vector<std::string> entries = pandasEntriesFor(columns); !entries.empty())
+        metadata.push_back({"pandas", jsonObject({{"index_columns", "[]"},
+                                                  {"column_indexes", "[]"},
+                                                  {"columns", jsonArray(entries)}})});
     return metadata;
 }
 

@@ -45,8 +45,8 @@ private:
     std::vector<Json> m_indices;
 };
 
-/// The metadata that tells `datasets`, and ourselves, of the classes and pictures among the columns.
-/// `categories` has an entry for each, which may be null.
+/// The metadata that tells `datasets`, and ourselves, of the classes and pictures among the columns, and
+/// pandas of the integers and bools with nulls. `categories` has an entry for each, which may be null.
 std::vector<KeyValue> metadataFor(const std::vector<Column>& columns,
                                   const std::vector<std::shared_ptr<const Categories>>& categories);
 /// Whether Hugging Face's ClassLabel can hold them: distinct names for 0, 1, 2 and so on.

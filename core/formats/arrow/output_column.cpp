@@ -99,6 +99,7 @@ void OutputColumn::chooseType() {
     const DTypeKind kind = dtypeKind(array.dtype);
     m_column.dtype = array.dtype;
     m_column.timeZone = array.timeZone;
+    m_column.rows = array.validity ? Presence::Unknown : Presence::Whole;
     if (!isUtf8(m_column.path[0]))
         fail(ErrorKind::Unsupported, "Parquet needs names in UTF-8");
     if (!m_column.lengths.empty() &&
