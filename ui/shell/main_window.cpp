@@ -24,6 +24,7 @@
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
+#include <QTabBar>
 
 namespace tg::ui {
 namespace {
@@ -305,6 +306,11 @@ void MainWindow::addMenuAction(Menu menu, QAction* action) {
 }
 
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    // Qt goes on dragging the tab of a panel that has closed meanwhile, and paints it into a null pixmap.
+    if (event->type() == QEvent::Show && watched->parent() == this) {
+        if (auto* panelTabs = qobject_cast<QTabBar*>(watched))
+            panelTabs->setMovable(false);
+    }
     if (event->type() != QEvent::DragEnter && event->type() != QEvent::DragMove &&
         event->type() != QEvent::Drop)
         return false;
