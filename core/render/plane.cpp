@@ -21,7 +21,7 @@ int64_t strideAlong(const Shape& shape, int axis) {
 /// Scattered gaps, as clouds leave in a satellite's picture, must not hide the values between them.
 Plane poolAroundGaps(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
                      Resolution most, Job& job) {
-    Plane plane = poolStack(array, spec, stackAxis, cells, most, job);
+    Plane plane = poolStack(array, spec, stackAxis, cells, most, GapsShow::WhereAllAre, job);
     plane.range.isNanMissing = masksWithNan(array);
     if (!plane.range.isNanMissing || !plane.range.hasNan)
         return plane;
@@ -30,6 +30,11 @@ Plane poolAroundGaps(const Array& array, const PlaneSpec& spec, int stackAxis, c
             plane.values[bin] = std::midpoint(plane.lows[bin], plane.highs[bin]);
     }
     return plane;
+}
+
+bool fitsIn(const CellRect& cells, Resolution most) {
+    return cells.rows <= std::max<int64_t>(1, most.height) &&
+           cells.columns <= std::max<int64_t>(1, most.width);
 }
 
 } // namespace
@@ -125,9 +130,16 @@ bool deservesPreview(int64_t values) {
 
 Plane completeStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
                     Resolution most, Job& job) {
-    const bool fits =
-        cells.rows <= std::max<int64_t>(1, most.height) && cells.columns <= std::max<int64_t>(1, most.width);
-    return (fits ? sampleStack : poolAroundGaps)(array, spec, stackAxis, cells, most, job);
+    return (fitsIn(cells, most) ? sampleStack : poolAroundGaps)(array, spec, stackAxis, cells, most, job);
+}
+
+Plane completeLines(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                    Resolution most, Job& job) {
+    if (fitsIn(cells, most))
+        return sampleStack(array, spec, stackAxis, cells, most, job);
+    Plane plane = poolStack(array, spec, stackAxis, cells, most, GapsShow::WhereAnyIs, job);
+    plane.range.isNanMissing = masksWithNan(array);
+    return plane;
 }
 
 Plane blankPlane(const PlaneSpec& spec, const CellRect& cells, Resolution most) {

@@ -80,6 +80,7 @@ public:
     void addAroundGaps(const Tile& tile, const Binning& binning) {
         const std::scoped_lock lock(m_mutex);
         m_present.resize(m_plane.values.size());
+        m_hasGap.resize(m_plane.values.size());
         m_plane.range.include(tile.block.values<double>());
         binning.forEachRun(tile, [this, &binning](const CellRun& run) {
             const auto* values = reinterpret_cast<const double*>(run.values);
@@ -93,7 +94,9 @@ public:
                         part = {std::min(part.low, value), std::max(part.high, value), part.sum + value,
                                 part.nonFinite};
                         ++m_present[bin];
-                    } else if (!isGap(value)) {
+                    } else if (isGap(value)) {
+                        m_hasGap[bin] = true;
+                    } else {
                         part.nonFinite = joinedNonFinite(part.nonFinite, value);
                     }
                 }
@@ -145,6 +148,14 @@ public:
         plane.range.include(plane.highs);
         std::ranges::copy(bringOutOutliers(plane, m_spec.isPhotograph), std::back_inserter(ties));
         return ties;
+    }
+
+    /// For the finished plane. A NaN or an Inf comes before a gap.
+    void showEveryGap() {
+        for (size_t bin = 0; bin < m_hasGap.size(); ++bin) {
+            if (m_hasGap[bin] && std::isfinite(m_plane.values[bin]))
+                m_plane.values[bin] = gapValue;
+        }
     }
 
 private:
@@ -234,13 +245,14 @@ private:
     int64_t m_area;
     std::vector<float> m_nonFinite; ///< Empty until there is one.
     std::vector<int64_t> m_present; ///< Only with gaps: how many finite values each bin has.
+    std::vector<bool> m_hasGap;     ///< Likewise.
     std::mutex m_mutex;
 };
 
 } // namespace
 
 Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                Resolution most, Job& job) {
+                Resolution most, GapsShow gaps, Job& job) {
     Plane plane = blankStack(spec, stackAxis, cells, most);
     const Binning binning(spec, stackAxis, plane, {0, 0, cells.rows, cells.columns});
     const int64_t count = elementCount(shapeOf(binning.box()));
@@ -271,6 +283,8 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     }
     labels.finish();
     settleTies(array, spec, stackAxis, pool.finish(), plane, job);
+    if (gaps == GapsShow::WhereAnyIs)
+        pool.showEveryGap();
     return plane;
 }
 

@@ -10,15 +10,23 @@ namespace tg {
 Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
                   Resolution most, Job& job);
 
+/// Which bins get a missing value as their own.
+enum class GapsShow { WhereAllAre, WhereAnyIs };
+
 /// As poolPlane.
 Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                Resolution most, Job& job);
+                Resolution most, GapsShow gaps, Job& job);
 
 /// Whether a picture is worth having from a sample first, as reading every cell takes a moment.
 bool deservesPreview(int64_t values);
 
 /// Every cell accounted for: the values themselves if they fit, and otherwise pooled.
 Plane completeStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
+                    Resolution most, Job& job);
+
+/// The same for lines, which run through the extremes of each bin and so have room for a mark as well: a
+/// missing value shows however many others its bin has, as a NaN does.
+Plane completeLines(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
                     Resolution most, Job& job);
 
 /// With its bins chosen, and zeros for values.

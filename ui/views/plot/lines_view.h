@@ -46,7 +46,8 @@ private:
     struct Loaders {
         Loaders(JobRunner& jobs, const std::function<void()>& arrived,
                 const std::function<void(const Error&)>& failed)
-            : overview(jobs, arrived, failed), detail(jobs, arrived, failed), names(jobs, arrived) {}
+            : overview(jobs, arrived, failed, PlaneLoader::For::Lines),
+              detail(jobs, arrived, failed, PlaneLoader::For::Lines), names(jobs, arrived) {}
 
         PlaneLoader overview;
         PlaneLoader detail;

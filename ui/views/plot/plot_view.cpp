@@ -10,15 +10,22 @@
 #include <QToolButton>
 
 namespace tg::ui {
+namespace {
+
+PlaneLoader::For planesOf(const ViewKind& view) {
+    return view.traits().axes == ViewAxes::Line ? PlaneLoader::For::Lines : PlaneLoader::For::Picture;
+}
+
+} // namespace
 
 PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional<ColourMap> map, Mode mode)
     : View(std::move(traits)), m_mode(mode), m_canvas(canvas), m_controls(new ScaleControls(map)),
       m_hint(new ElidedLabel(QPalette::PlaceholderText)), m_legend(legendLabel()),
       m_summary(new SelectionSummary(jobs)),
       m_overview(
-          jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
+          jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }, planesOf(*this)),
       m_detail(
-          jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }),
+          jobs, [this] { draw(); }, [this](const Error& error) { loadingFailed(error); }, planesOf(*this)),
       m_rows(jobs, [this] { rulerArrived(); }), m_columns(jobs, [this] { rulerArrived(); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers"));

@@ -5,8 +5,9 @@
 namespace tg::ui {
 namespace {
 
-auto reading(const auto& request, bool isPreview) {
-    return [request, read = isPreview ? sampleStack : completeStack](Job& job) {
+auto reading(const auto& request, PlaneLoader::For use, bool isPreview) {
+    const auto complete = use == PlaneLoader::For::Lines ? completeLines : completeStack;
+    return [request, read = isPreview ? sampleStack : complete](Job& job) {
         return std::make_shared<const Plane>(
             read(*request.array, request.spec, noAxis, request.cells, request.most, job));
     };
@@ -65,7 +66,7 @@ void PlaneLoader::readAhead(const std::vector<Box>& boxes) {
                !ahead.request.serves(m_request);
     });
     for (const Request& next : wanted) {
-        const auto task = std::make_shared<std::packaged_task<PlanePtr(Job&)>>(reading(next, false));
+        const auto task = std::make_shared<std::packaged_task<PlanePtr(Job&)>>(reading(next, m_use, false));
         Ahead& ahead = m_ahead.emplace_back(next, m_jobs);
         ahead.plane = task->get_future();
         ahead.job.start(
@@ -88,7 +89,7 @@ void PlaneLoader::clear() {
 }
 
 void PlaneLoader::load(bool isPreview) {
-    start(reading(m_request, isPreview),
+    start(reading(m_request, m_use, isPreview),
           m_plane && !isPreview ? QObject::tr("Refining") : QObject::tr("Reading"));
 }
 

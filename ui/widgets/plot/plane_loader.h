@@ -13,8 +13,12 @@ using PlanePtr = std::shared_ptr<const Plane>;
 /// then from all.
 class PlaneLoader {
 public:
-    PlaneLoader(JobRunner& jobs, std::function<void()> arrived, std::function<void(const Error&)> failed)
-        : m_jobs(jobs), m_job(jobs), m_arrived(std::move(arrived)), m_failed(std::move(failed)) {}
+    /// They differ in how missing values are pooled: see `completeLines`.
+    enum class For { Picture, Lines };
+
+    PlaneLoader(JobRunner& jobs, std::function<void()> arrived, std::function<void(const Error&)> failed,
+                For use = For::Picture)
+        : m_jobs(jobs), m_job(jobs), m_arrived(std::move(arrived)), m_failed(std::move(failed)), m_use(use) {}
 
     /// Does nothing if that is what it has, or is getting.
     void request(const ArrayPtr& array, const PlaneSpec& spec, const CellRect& cells, Resolution most);
@@ -54,6 +58,7 @@ private:
     LatestJob m_job;
     std::function<void()> m_arrived;
     std::function<void(const Error&)> m_failed;
+    For m_use;
     Request m_request;
     PlanePtr m_plane;
     bool m_wasStopped = false;

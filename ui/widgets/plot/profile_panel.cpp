@@ -23,7 +23,8 @@ public:
                                                                     [this](const Error& error) {
                                                                         m_canvas->forgetPicture();
                                                                         m_caption->setText(sentenceOf(error));
-                                                                    }),
+                                                                    },
+                                                                    PlaneLoader::For::Lines),
           m_ruler(jobs, [this] { load(); }), m_readout(jobs, showReadout) {
         m_caption->setObjectName(name + "Caption");
         m_caption->setAlignment(Qt::AlignCenter);
