@@ -1,6 +1,7 @@
 #include "ui/features/export/export_dialog.h"
 
 #include "core/export/export.h"
+#include "core/export/usual_extension.h"
 #include "ui/features/export_choices.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
@@ -27,7 +28,7 @@ ExportDialog::ExportDialog(Workbench& workbench, std::vector<ExportChoice> choic
     setAttribute(Qt::WA_DeleteOnClose);
     QLayout* what = choiceButtons(m_choices, *m_what);
     const std::vector<ExportItem>& items = request().items;
-    const QString extension = items.size() > 1 ? ".npz" : ".npy";
+    const QString extension = items.size() > 1 ? ".npz" : shownText(usualExtensionFor(*items[0].array));
     m_path = new PathField(items.size() > 1 ? "arrays" : fileNameFor(QString::fromStdString(items[0].name)),
                            extension);
     m_format->setObjectName("format");
