@@ -104,11 +104,14 @@ void ArrayPage::chooseView(const QString& id) {
     const ArrayRef& shown = m_state.shown();
     if (leavesItem(id, shown)) {
         m_navigator.showSource(shown.location, ShowCell{shown.items->name, {shown.item}, id});
-    } else if (opensItemOf(id, *shown.array)) {
+    } else if (opensItemOf(id, *shown.array) || opensTableOf(id, *shown.array)) {
         const SliceState& slicing = m_state.drawnSlicing();
         const Range rows = slicing.plane().boxOf(m_view->selection().value_or(CellRect{0, 0, 1, 1}))[0];
         const ItemName item = m_view->currentItem().value_or(ItemName{shown.array->name, rows.start});
-        m_navigator.openItem(item.array, item.index, id);
+        if (opensTableOf(id, *shown.array))
+            m_navigator.showSource(shown.location, ShowCell{item.array, {item.index}, id});
+        else
+            m_navigator.openItem(item.array, item.index, id);
     } else {
         adjust(ChooseView{id});
     }

@@ -71,6 +71,11 @@ Arrival arrivalAt(const ArrayRef& in, const Destination& destination, const Arra
     const auto* flags = std::get_if<ShowAs>(&destination);
     if (const auto ofItem = flags && found.array ? flagsForItem(*flags, *found.array) : std::nullopt)
         return arrivalAt(in, *ofItem, known, job);
+    const auto* cell = std::get_if<ShowCell>(&destination);
+    if (cell && cell->cell.size() == 1 && opensTableOf(cell->view, *found.array)) {
+        if (const auto inTable = cellInTable(*in.source, *found.array, cell->cell[0], job))
+            return arrivalAt(in, *inTable, known, job);
+    }
     return {found, destination};
 }
 
