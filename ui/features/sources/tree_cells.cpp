@@ -37,11 +37,28 @@ std::string shortCount(int64_t count) {
     return fmt::format("{:.3g}{} values", value, "KMBTPE"[unit]);
 }
 
+/// "≥ 0 B" would say nothing.
+std::string sizeOf(const Totals& totals) {
+    return totals.lacksBytes && totals.bytes == 0 ? ""
+                                                  : atLeast(totals.lacksBytes, formatBytes(totals.bytes));
+}
+
+std::string valuesOf(const Totals& totals, const std::string& count) {
+    return totals.lacksValues && totals.values == 0 ? "" : atLeast(totals.lacksValues, count);
+}
+
+std::string joinedIfKnown(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string text;
+    for (const std::string& part : parts)
+        text += fmt::format("{}{}", text.empty() || part.empty() ? "" : separator, part);
+    return text;
+}
+
 std::string textOf(const Totals& totals, int column) {
     if (totals.arrays == 0 || column == SourceTreeModel::TypeColumn)
         return {};
-    return column == SourceTreeModel::ShapeColumn ? atLeast(totals.lacksValues, shortCount(totals.values))
-                                                  : atLeast(totals.lacksBytes, formatBytes(totals.bytes));
+    return column == SourceTreeModel::ShapeColumn ? valuesOf(totals, shortCount(totals.values))
+                                                  : sizeOf(totals);
 }
 
 /// The gravest first.
@@ -56,9 +73,10 @@ QStringList wordsOf(const Badge& badge) {
 QString detailsOf(const std::optional<Totals>& totals, const Badge& badge, bool isGroup) {
     QString text;
     if (totals)
-        text += shownText(formatCount(totals->arrays, "array") + ", " +
-                          atLeast(totals->lacksValues, formatCount(totals->values, "value")) + ", " +
-                          atLeast(totals->lacksBytes, formatBytes(totals->bytes)))
+        text += shownText(
+                    joinedIfKnown({formatCount(totals->arrays, "array"),
+                                   valuesOf(*totals, formatCount(totals->values, "value")), sizeOf(*totals)},
+                                  ", "))
                     .prepend(u'\n');
     if (badge.hasNan)
         text += u'\n' + QObject::tr("Holds NaN");
@@ -132,9 +150,10 @@ QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& liste
     case SourceTreeModel::BadgesRole:
         return wordsOf(badge);
     case SourceTreeModel::SummaryRole:
-        return totals && totals->arrays > 0 ? shownText(textOf(*totals, SourceTreeModel::ShapeColumn) +
-                                                        " · " + textOf(*totals, SourceTreeModel::SizeColumn))
-                                            : QString();
+        return totals ? shownText(joinedIfKnown({textOf(*totals, SourceTreeModel::ShapeColumn),
+                                                 textOf(*totals, SourceTreeModel::SizeColumn)},
+                                                " · "))
+                      : QString();
     case Qt::AccessibleDescriptionRole:
         return detailsOf(totals, badge, true).trimmed();
     case Qt::DisplayRole:
