@@ -1,3 +1,4 @@
+#include "ui/features/records/record_view.h"
 #include "ui/shell/main_window.h"
 
 namespace tg::ui {
@@ -23,7 +24,7 @@ Features allFeatures() {
     features.push_back(makeCompareFeature());
     for (const auto installer :
          {installAxisLabels, installSharing, installNavigation, installUrls, installDatasets, installRecords,
-          installItems, installVineyard, installCompanions})
+          installItems, installVineyard, installCompanions, installRecordPage})
         features.push_back(std::make_unique<PlainFeature>(installer));
     return features;
 }

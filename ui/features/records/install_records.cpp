@@ -14,6 +14,15 @@ void installRecords(Workbench& workbench) {
     QAction* exporting = exportEntriesAction(workbench);
     workbench.addMenuAction(Workbench::Menu::Export, exporting);
     workbench.addView(new EntriesView(workbench.jobs(), exporting));
+
+    auto* features = new FeaturePanel(workbench);
+    workbench.addBottomPanel(features);
+    workbench.addMenuAction(Workbench::Menu::View, features->toggle());
+    auto* names = new NameFiles(workbench);
+    workbench.addStrip(new RecordNavigator(workbench, {features->toggle(), names->choosing()}));
+}
+
+void installRecordPage(Workbench& workbench) {
     auto* page = new RecordView(workbench);
     workbench.addView(page);
     auto* showPage = new QAction(QObject::tr("Values of the Record"), &workbench);
@@ -24,12 +33,6 @@ void installRecords(Workbench& workbench) {
         showPage->setEnabled(workbench.currentView() && page->accepts(workbench.shown()));
     });
     workbench.addMenuAction(Workbench::Menu::View, showPage);
-
-    auto* features = new FeaturePanel(workbench);
-    workbench.addBottomPanel(features);
-    workbench.addMenuAction(Workbench::Menu::View, features->toggle());
-    auto* names = new NameFiles(workbench);
-    workbench.addStrip(new RecordNavigator(workbench, {features->toggle(), names->choosing()}));
 }
 
 } // namespace tg::ui

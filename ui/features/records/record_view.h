@@ -37,4 +37,7 @@ private:
     std::vector<RecordField> m_fields;
 };
 
+/// Apart from `installRecords`, so that its tab can come last and leave the others their number keys.
+void installRecordPage(Workbench& workbench);
+
 } // namespace tg::ui
