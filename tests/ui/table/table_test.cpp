@@ -1,5 +1,6 @@
 #include "core/engine/computed_layout.h"
 #include "core/engine/pictures.h"
+#include "core/formats/arrow/arrow.h"
 #include "core/formats/support/table_listing.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/inspection.h"
@@ -11,8 +12,11 @@
 #include <QAbstractItemModelTester>
 #include <QBuffer>
 #include <QClipboard>
+#include <QDialog>
+#include <QDockWidget>
 #include <QHeaderView>
 #include <QScrollBar>
+#include <QTabBar>
 #include <QTest>
 
 namespace tg::test {
@@ -308,6 +312,104 @@ private Q_SLOTS:
         user.clickInTree("line");
         QCOMPARE(user.view(), "Line");
         QCOMPARE(user.text("high"), "600");
+    }
+
+    void aLineMarksMissingValuesThatShareAPixel() {
+        constexpr int64_t count = 100'000;
+        std::vector<double> values(count, 1);
+        std::vector<uint8_t> present(count, 1);
+        for (int64_t at = 5000; at < count; at += 10'000) {
+            values[at] = NAN;
+            present[at] = 0;
+        }
+        Array filled = madeColumn("filled", DType::Float64, {count}, values);
+        filled.bookkeeping = {{"_FillValue", -1.0}};
+        Driver user;
+        showListed(user, {"made", {madeColumn("nulls", DType::Float64, {count}, values, present), filled}},
+                   "nulls");
+        const auto marks = [&] {
+            const QImage image = user.canvas().grab().toImage();
+            const int y = static_cast<int>(user.canvas().area().bottom()) - 6;
+            int found = 0;
+            for (int x = 1; x < image.width(); ++x)
+                found += image.pixel(x, y) == missingColour && image.pixel(x - 1, y) != missingColour;
+            return found;
+        };
+        for (const char* name : {"nulls", "filled"}) {
+            user.clickInTree(name);
+            user.clickTab("Line");
+            QCOMPARE(marks(), 10);
+            user.clickTab("Heatmap"); // There, a mark would hide the values.
+            QCOMPARE(marks(), 0);
+        }
+    }
+
+    void exportProposesAFormatThatHoldsIt() {
+        Driver user;
+        showListed(user, tableListing("made", 4, petColumns()), "table");
+        const QString cells = hasApacheArrow() ? ".parquet" : ".csv";
+        for (const auto& [name, extension] :
+             std::vector<std::pair<QString, QString>>{{"table", cells},
+                                                      {"note", cells},
+                                                      {"photo", hasApacheArrow() ? ".parquet" : ".npy"},
+                                                      {"weight", ".npy"}}) {
+            user.clickInTree(name);
+            user.press("Ctrl+E");
+            QCOMPARE(user.text("path").section(u'/', -1), name + extension);
+            user.widget<QDialog>({}).reject();
+            user.window().activateWindow();
+            user.waitUntil([&] { return user.window().isActiveWindow(); }, "the dialog to close");
+        }
+    }
+
+    void theTableTabOfPicturesShowsTheirTable() {
+        Driver user;
+        showListed(user, tableListing("made", 4, petColumns()), "photo");
+        user.window().showSource(user.window().shown().location, ui::ShowCell{"photo", {2}, "gallery"});
+        user.waitUntilIdle();
+        user.clickTab("Table");
+        QCOMPARE(user.window().shown().array->name, "table");
+        QCOMPARE(grid(user).selectedCells(), (CellRect{2, 2, 1, 1}));
+        user.press("Ctrl+[");
+        QCOMPARE(user.view(), "Gallery");
+    }
+
+    void picturesThatAreInNoTableAreATableOfOneColumn() {
+        Driver user;
+        Array photos = petColumns()[2];
+        photos.name = "pets/photo";
+        showListed(user, {"made", {photos}}, "pets/photo");
+        user.clickTab("Table");
+        QCOMPARE(user.window().shown().array->name, "pets/photo");
+        QCOMPARE(user.view(), "Table");
+        QVERIFY2(user.treeRows().filter("≥ 0").isEmpty(), qPrintable(user.treeRows().join(u'\n')));
+    }
+
+    void theRecordTabComesLast() {
+        Driver user;
+        const auto* tabs = user.window().findChild<QTabBar*>("views");
+        QCOMPARE(tabs->tabText(tabs->count() - 1), "Record");
+    }
+
+    void aPanelMayCloseWhileItsTabIsHeld() {
+        QTest::failOnWarning(QRegularExpression("QPainter"));
+        Driver user;
+        user.drop({fixture("twml/blocks.bin")});
+        user.waitUntilIdle();
+        user.press("F4");
+        user.waitUntilIdle();
+        QTabBar* tabs = nullptr;
+        for (QTabBar* each : user.window().findChildren<QTabBar*>(Qt::FindDirectChildrenOnly))
+            tabs = each->isVisible() ? each : tabs;
+        QVERIFY(tabs && tabs->count() == 2);
+        const QPoint held = tabs->tabRect(1).center();
+        QTest::mousePress(tabs, Qt::LeftButton, {}, held);
+        user.widget<QDockWidget>("overviewPanel").close();
+        user.waitUntil([&] { return tabs->count() < 2; }, "the tab to go");
+        const QPoint to = held + QPoint(60, 0);
+        QMouseEvent move(QEvent::MouseMove, to, tabs->mapToGlobal(to), Qt::NoButton, Qt::LeftButton, {});
+        QApplication::sendEvent(tabs, &move);
+        QTest::mouseRelease(tabs, Qt::LeftButton, {}, to);
     }
 };
 
