@@ -1,12 +1,17 @@
 #include "core/samples/audit.h"
 
 #include "app/cli/dataset_arguments.h"
+#include "app/cli/table_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/engine/pictures.h"
+#include "core/samples/near_duplicates.h"
+#include "core/samples/predictions/confusion.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace tg::cli {
 namespace {
@@ -20,10 +25,21 @@ struct Finding {
 };
 
 std::vector<Finding> findingsOf(const AuditReport& report) {
-    return {{"duplicates", "Identical samples", report.groups()},
-            {"leakage", "Of those, in more than one split", report.groups(&DuplicateGroup::spansSplits)},
-            {"conflicts", "Of those, with different labels", report.groups(&DuplicateGroup::labelsDiffer)}};
+    std::vector<Finding> findings{
+        {"duplicates", "Identical samples", report.groups()},
+        {"leakage", "Of those, in more than one split", report.groups(&DuplicateGroup::spansSplits)},
+        {"conflicts", "Of those, with different labels", report.groups(&DuplicateGroup::labelsDiffer)}};
+    if (report.nearDuplicates)
+        findings.push_back({"near_duplicates", "Nearly identical samples", *report.nearDuplicates});
+    return findings;
 }
+
+struct Suspects {
+    std::string split;
+    bool hasImages = false;
+    Predictions predictions;
+    std::vector<SuspectLabel> found;
+};
 
 std::string samplesAsJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {
     std::vector<std::string> items;
@@ -33,7 +49,7 @@ std::string samplesAsJson(const std::vector<SampleRef>& samples, const Dataset& 
     return jsonArray(items);
 }
 
-void printJson(const AuditReport& report) {
+void addJson(JsonMembers& members, const AuditReport& report) {
     const Dataset& dataset = report.dataset;
     std::vector<std::string> splits;
     for (const Split& split : dataset.splits) {
@@ -46,7 +62,7 @@ void printJson(const AuditReport& report) {
                                      {"count", std::to_string(split.count())},
                                      {"classes", jsonObject(classes)}}));
     }
-    JsonMembers members{{"splits", jsonArray(splits)}};
+    members.emplace_back("splits", jsonArray(splits));
     for (const Finding& finding : findingsOf(report)) {
         std::vector<std::string> groups;
         for (const auto& group : finding.groups)
@@ -62,13 +78,22 @@ void printJson(const AuditReport& report) {
                                      {"error", jsonString(each.reason.message())}}));
     if (report.hasPictures())
         members.emplace_back("broken", jsonArray(broken));
+}
+
+void addJson(JsonMembers& members, const Suspects& suspects) {
+    std::vector<std::string> samples;
+    for (const SuspectLabel& each : suspects.found)
+        samples.push_back(jsonArray({jsonString(suspects.split), std::to_string(each.sample)}));
+    members.emplace_back("suspect_labels", jsonArray(samples));
+}
+
+void addJson(JsonMembers& members, const std::vector<LeftOut>& leftOut) {
     std::vector<std::string> unread;
-    for (const LeftOut& each : report.unread)
+    for (const LeftOut& each : leftOut)
         unread.push_back(jsonObject({{"name", each.array ? jsonString(*each.array) : "null"},
                                      {"error", jsonString(each.reason.message())}}));
     if (!unread.empty())
         members.emplace_back("unread", jsonArray(unread));
-    printLine(jsonObject(members));
 }
 
 constexpr size_t mostShown = 10;
@@ -127,11 +152,27 @@ void printText(const AuditReport& report, Job& job) {
         if (finding.groups.size() > mostShown)
             printLine("  ... (--json lists all)");
     }
-    if (!report.unread.empty())
-        printLine("\nNot read, so not covered by the above: " + formatCount(std::ssize(report.unread)));
-    for (size_t i = 0; i < std::min(mostShown, report.unread.size()); ++i)
-        printLine("  " + printable(report.unread[i].placed().message()));
-    if (report.unread.size() > mostShown)
+}
+
+void printText(const Suspects& suspects) {
+    const Predictions& predictions = suspects.predictions;
+    printLine("Labels that are likely to be wrong: " + formatCount(std::ssize(suspects.found)));
+    for (const auto& [sample, confidence] :
+         std::span(suspects.found).first(std::min(mostShown, suspects.found.size())))
+        printLine(fmt::format("  {}[{}]: {} has the probability {:.2g}; predicted is {}",
+                              printable(suspects.split), sample,
+                              predictions.classes[predictions.truth[sample]].caption(), confidence,
+                              predictions.classes[predictions.predicted[sample]].caption()));
+    if (suspects.found.size() > mostShown)
+        printLine("  ... (--json lists all)");
+}
+
+void printText(const std::vector<LeftOut>& unread) {
+    if (!unread.empty())
+        printLine("\nNot read, so not covered by the above: " + formatCount(std::ssize(unread)));
+    for (size_t i = 0; i < std::min(mostShown, unread.size()); ++i)
+        printLine("  " + printable(unread[i].placed().message()));
+    if (unread.size() > mostShown)
         printLine("  ... (--json lists all)");
 }
 
@@ -147,29 +188,85 @@ public:
 
     void declare(Arguments& arguments) override {
         m_dataset.declare(arguments);
+        arguments.flag("--near", m_findsNear,
+                       "Also find copies that were recompressed, resized, made noisy or darkened");
+        m_table.declare(arguments);
+        arguments.optional(
+            "--predictions", "COLUMN", m_predictions,
+            "A model's score for each class: also find the labels that are likely to be wrong");
         arguments.flag(
             "--json", m_json,
-            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "broken", "unread"})");
+            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "broken", "near_duplicates", "suspect_labels", "unread"})");
     }
 
     ExitStatus run(Job& job) override {
+        if (!m_predictions && (m_table.split || !m_table.others.empty() || m_table.key))
+            fail(ErrorKind::Usage, "--split, --with and --on say where --predictions lies, and need it");
         const SourcePtr source = m_dataset.source.open(job);
-        const std::vector<SamplePair> pairs = m_dataset.pairs(source, job);
-        std::vector<LeftOut> unread = lossesOf(*source, pairs, job);
-        // Whoever names the images asks about no others.
-        if (!m_dataset.images)
-            std::ranges::move(unpairedImages(*source, pairs, job), std::back_inserter(unread));
-        const AuditReport report = auditDataset(pairs, std::move(unread), job);
-        m_json ? printJson(report) : printText(report, job);
-        if (report.hasFindings())
+        std::vector<LeftOut> unread;
+        const std::optional<Suspects> suspects =
+            m_predictions ? std::optional(findSuspects(source, unread, job)) : std::nullopt;
+        const bool hasSuspects = suspects && !suspects->found.empty();
+        JsonMembers members;
+        bool hasFindings = false;
+        // A table without images has only its labels to audit.
+        if (!suspects || m_dataset.images || m_findsNear || suspects->hasImages) {
+            const AuditReport report = audit(source, std::move(unread), job);
+            m_json ? addJson(members, report) : printText(report, job);
+            hasFindings = report.hasFindings();
+            unread = report.unread;
+        }
+        if (suspects)
+            m_json ? addJson(members, *suspects) : printText(*suspects);
+        m_json ? addJson(members, unread) : printText(unread);
+        if (m_json)
+            printLine(jsonObject(members));
+        if (hasFindings || hasSuspects)
             return ExitStatus::Found;
-        if (!report.unread.empty())
-            throw report.unread.front().placed().within("not everything was audited");
+        if (!unread.empty())
+            throw unread.front().placed().within("not everything was audited");
         return ExitStatus::Success;
     }
 
 private:
+    AuditReport audit(const SourcePtr& source, std::vector<LeftOut> unread, Job& job) const {
+        const std::vector<SamplePair> pairs = m_dataset.pairs(source, job);
+        for (const LeftOut& loss : lossesOf(*source, pairs, job)) {
+            if (std::ranges::count(unread, loss.reason, &LeftOut::reason) == 0)
+                unread.push_back(loss);
+        }
+        // Whoever names the images asks about no others.
+        if (!m_dataset.images)
+            std::ranges::move(unpairedImages(*source, pairs, job), std::back_inserter(unread));
+        AuditReport report = auditDataset(pairs, std::move(unread), job);
+        if (m_findsNear)
+            report.nearDuplicates = nearDuplicates(report.dataset, report.groups(), job);
+        return report;
+    }
+
+    Suspects findSuspects(const SourcePtr& source, std::vector<LeftOut>& unread, Job& job) const {
+        const auto [table, coverage] = m_table.load(source, m_dataset.source.location, job);
+        for (const Unread& each : coverage.unread)
+            unread.push_back({std::nullopt, each.error});
+        const ArrayPtr scores = table.require(*m_predictions).values;
+        Suspects suspects{table.split.empty() ? "all" : table.split,
+                          table.pair && table.pair->images != scores,
+                          loadPredictions(labelsIn(table, m_dataset.labels), scores, job)};
+        suspects.found = suspectLabels(suspects.predictions, job);
+        int64_t unscored = 0;
+        for (size_t i = 0; i < suspects.predictions.truth.size(); ++i)
+            unscored += suspects.predictions.truth[i] >= 0 && suspects.predictions.predicted[i] < 0 ? 1 : 0;
+        if (unscored > 0)
+            unread.push_back(
+                {scores->name,
+                 {ErrorKind::Unsupported, "it has NaN or no scores for " + formatCount(unscored, "sample")}});
+        return suspects;
+    }
+
     DatasetArguments m_dataset;
+    TableArguments m_table;
+    std::optional<std::string> m_predictions;
+    bool m_findsNear = false;
     bool m_json = false;
 };
 

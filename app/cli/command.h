@@ -56,5 +56,9 @@ std::unique_ptr<Command> checkCommand();
 std::unique_ptr<Command> fetchCommand();
 std::unique_ptr<Command> batchesCommand();
 std::unique_ptr<Command> auditCommand();
+std::unique_ptr<Command> samplesCommand();
+std::unique_ptr<Command> confusionCommand();
+std::unique_ptr<Command> similarCommand();
+std::unique_ptr<Command> mapCommand();
 
 } // namespace tg::cli

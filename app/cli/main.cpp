@@ -93,9 +93,10 @@ std::vector<std::string> reversedArguments(std::span<char*> given) {
 }
 
 ExitStatus run(std::span<char*> given) {
-    const std::array commands{lsCommand(),      showCommand(), statsCommand(), exportCommand(),
-                              findCommand(),    diffCommand(), checkCommand(), fetchCommand(),
-                              batchesCommand(), auditCommand()};
+    const std::array commands{lsCommand(),      showCommand(),  statsCommand(),   exportCommand(),
+                              findCommand(),    diffCommand(),  checkCommand(),   fetchCommand(),
+                              batchesCommand(), auditCommand(), samplesCommand(), confusionCommand(),
+                              similarCommand(), mapCommand()};
 
     CLI::App app("Lists, prints, summarises, checks and exports the arrays in tensor files.",
                  "tensorglass-cli");

@@ -113,6 +113,12 @@ void JsonPrinter::string(std::string_view text) {
     close('"');
 }
 
+void JsonPrinter::value(std::string_view json) {
+    separate();
+    m_printer.add(json);
+    m_followsValue = true;
+}
+
 void JsonPrinter::members(const JsonMembers& members) {
     for (const JsonMember& member : members) {
         key(member.key);

@@ -38,6 +38,8 @@ public:
     void close(char bracket);
     void key(std::string_view name);
     void string(std::string_view text);
+    /// It is JSON already.
+    void value(std::string_view json);
     void members(const JsonMembers& members);
     void finish() { m_printer.finish(); }
 

@@ -15,24 +15,6 @@ Block decodedAt(const PictureFiles& files, int64_t index, const Result<Bytes>& f
     return pixels ? std::move(*pixels) : throw pixels.error().within(picturePlace(files, index, job));
 }
 
-Items itemsOf(PictureFiles given, const ArrayPtr& validity) {
-    const auto files = std::make_shared<const PictureFiles>(std::move(given));
-    const auto read = [files, validity](const Range& range, Job& job) {
-        const Block marks{.validity = validity ? readBox(*validity, {range}, job).data : Bytes()};
-        std::vector<int64_t> indices(range.count);
-        for (int64_t i = 0; i < range.count; ++i)
-            indices[i] = range.at(i);
-        const std::vector<Result<Bytes>> encoded = files->read(indices, job);
-        std::vector<Block> items(range.count);
-        job.forEach(range.count, [&](int64_t i) {
-            if (!marks.isMissing(i))
-                items[i] = decodedAt(*files, indices[i], encoded[i], job);
-        });
-        return items;
-    };
-    return {read, files};
-}
-
 /// Neighbours are read together, since they often share a chunk or a run of records.
 std::vector<Result<Bytes>> filesIn(const Array& strings, std::span<const int64_t> indices, Job& job) {
     std::vector<Result<Bytes>> files;
@@ -101,8 +83,26 @@ ArrayPtr pictureItem(const Array& pictures, int64_t index, PictureForm form, Job
 
 } // namespace
 
+Items pictureItems(PictureFiles given, const ArrayPtr& validity) {
+    const auto files = std::make_shared<const PictureFiles>(std::move(given));
+    const auto read = [files, validity](const Range& range, Job& job) {
+        const Block marks{.validity = validity ? readBox(*validity, {range}, job).data : Bytes()};
+        std::vector<int64_t> indices(range.count);
+        for (int64_t i = 0; i < range.count; ++i)
+            indices[i] = range.at(i);
+        const std::vector<Result<Bytes>> encoded = files->read(indices, job);
+        std::vector<Block> items(range.count);
+        job.forEach(range.count, [&](int64_t i) {
+            if (!marks.isMissing(i))
+                items[i] = decodedAt(*files, indices[i], encoded[i], job);
+        });
+        return items;
+    };
+    return {read, files};
+}
+
 Array pictureArray(std::string name, int64_t count, PictureFiles files) {
-    return {.name = std::move(name), .shape = {count}, .layout = itemsOf(std::move(files), nullptr)};
+    return {.name = std::move(name), .shape = {count}, .layout = pictureItems(std::move(files), nullptr)};
 }
 
 Array picturesIn(const ArrayPtr& encoded, ArrayPtr paths) {
@@ -117,7 +117,7 @@ Array picturesIn(const ArrayPtr& encoded, ArrayPtr paths) {
     const auto read = [encoded](std::span<const int64_t> indices, Job& job) {
         return filesIn(*encoded, indices, job);
     };
-    pictures.layout = itemsOf({read, std::move(paths)}, pictures.validity);
+    pictures.layout = pictureItems({read, std::move(paths)}, pictures.validity);
     return pictures;
 }
 

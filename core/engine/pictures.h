@@ -8,7 +8,11 @@ namespace tg {
 /// Its items decode as they are stored. One that is broken throws, with its index and path.
 Array pictureArray(std::string name, int64_t count, PictureFiles files);
 
-/// The same for strings of shape (N,) or (N, 1) that each hold a file. All else is as in `encoded`, which
+/// The layout of such an array. No picture is decoded where `validity`, which may be null, says that it is
+/// missing.
+Items pictureItems(PictureFiles given, const ArrayPtr& validity);
+
+/// The array for strings of shape (N,) or (N, 1) that each hold a file. All else is as in `encoded`, which
 /// becomes its `raw`.
 Array picturesIn(const ArrayPtr& encoded, ArrayPtr paths = nullptr);
 

@@ -14,10 +14,8 @@ namespace {
 int64_t offsetAt(const std::string& zone, int64_t seconds) {
     // Finding a zone reads its file, and a column asks for the same one many times.
     thread_local std::pair<std::string, QTimeZone> last;
-    if (last.first != zone) {
-        const QByteArray name = QByteArray::fromStdString(zone);
-        last = {zone, QTimeZone(name.startsWith('+') || name.startsWith('-') ? "UTC" + name : name)};
-    }
+    if (last.first != zone)
+        last = {zone, timeZoneNamed(zone)};
     constexpr int64_t farthest = 250'000'000'000; // About the year 9900.
     if (!last.second.isValid() || seconds < -farthest || seconds > farthest)
         return 0;
@@ -25,6 +23,12 @@ int64_t offsetAt(const std::string& zone, int64_t seconds) {
 }
 
 } // namespace
+
+QTimeZone timeZoneNamed(const std::string& zone) {
+    const QByteArray name = QByteArray::fromStdString(zone);
+    return name.isEmpty() ? QTimeZone()
+                          : QTimeZone(name.startsWith('+') || name.startsWith('-') ? "UTC" + name : name);
+}
 
 std::string formatTimeIn(const std::string& zone, Ticks instant, DType dtype) {
     static const std::map<std::string_view, int64_t> perSecond{

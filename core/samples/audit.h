@@ -20,6 +20,8 @@ struct AuditReport {
     std::vector<BrokenSample> broken;
     /// In the order of their first samples.
     std::vector<DuplicateGroup> duplicates;
+    /// If they have been sought: see core/samples/near_duplicates.h.
+    std::optional<std::vector<std::vector<SampleRef>>> nearDuplicates;
     /// What the findings do not cover.
     std::vector<LeftOut> unread;
 
@@ -27,7 +29,10 @@ struct AuditReport {
     std::vector<std::vector<SampleRef>> groups(bool DuplicateGroup::*trait = nullptr) const;
     /// Whether its samples are encoded pictures, which alone can be broken.
     bool hasPictures() const;
-    bool hasFindings() const { return !blank.empty() || !duplicates.empty() || !broken.empty(); }
+    bool hasFindings() const {
+        return !blank.empty() || !duplicates.empty() || !broken.empty() ||
+               (nearDuplicates && !nearDuplicates->empty());
+    }
 };
 
 /// One pass over the images, which keeps some dozens of bytes for each sample. `unread` is what the caller

@@ -146,14 +146,6 @@ void nameCategories(Dataset& dataset, Job& job) {
     }
 }
 
-SampleClass classOf(const Label& label, int64_t place) {
-    if (const auto* value = std::get_if<int64_t>(&label))
-        return {std::to_string(*value), std::to_string(*value), *value};
-    if (const auto* text = std::get_if<std::string>(&label))
-        return {*text, *text, place, false};
-    return {.label = "(no label)", .name = "(no label)", .target = -1, .isMissing = true};
-}
-
 /// Beside labels that are numbers, the string "7" is the number 7.
 Label besideNumbers(const Label& label) {
     const auto* text = std::get_if<std::string>(&label);
@@ -162,6 +154,14 @@ Label besideNumbers(const Label& label) {
 }
 
 } // namespace
+
+SampleClass classOf(const Label& label, int64_t place) {
+    if (const auto* value = std::get_if<int64_t>(&label))
+        return {std::to_string(*value), std::to_string(*value), *value};
+    if (const auto* text = std::get_if<std::string>(&label))
+        return {*text, *text, place, false};
+    return {.label = "(no label)", .name = "(no label)", .target = -1, .isMissing = true};
+}
 
 std::string SampleClass::caption() const {
     return name == label ? printable(label) : label + " " + name;

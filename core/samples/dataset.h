@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/datasets/catalogue.h"
+#include "core/samples/labels.h"
 #include "core/samples/pairing.h"
 #include "core/samples/sample_image.h"
 
@@ -18,6 +19,9 @@ struct SampleClass {
     /// "7 Sneaker", or just "7". Safe to show.
     std::string caption() const;
 };
+
+/// The class of a label that comes `place`th in sorted order.
+SampleClass classOf(const Label& label, int64_t place);
 
 struct Split : SamplePair {
     /// For each sample, its place in the dataset's classes. Empty without labels.

@@ -1,7 +1,5 @@
 #include "core/samples/samples.h"
 
-#include "core/engine/computed_layout.h"
-#include "core/engine/pictures.h"
 #include "core/engine/slicer.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/runtime.h"
@@ -13,10 +11,6 @@
 namespace tg {
 namespace {
 
-int64_t samplesWithin(int64_t bytes, const Array& array) {
-    return std::max<int64_t>(1, bytes / std::max<int64_t>(1, sampleValues(array) * dtypeSize(array.dtype)));
-}
-
 ReadHints hintsOf(const Array& array) {
     const auto* strided = std::get_if<Strided>(&array.layout);
     return strided ? strided->source->hints() : ReadHints{};
@@ -27,30 +21,6 @@ Block readRun(const Array& array, int64_t first, int64_t count, Job& job) {
                   [&] { return readUnverified(array, sampleBox(array.shape, first, count), job); });
 }
 
-ArrayPtr gatheredPictures(const ArrayPtr& array, SampleList samples) {
-    const auto list = std::make_shared<const SampleList>(std::move(samples));
-    PictureFiles files = *array->pictures();
-    files.read = [array, list](std::span<const int64_t> places, Job& job) {
-        SampleList indices;
-        for (const int64_t place : places)
-            indices.push_back((*list)[place]);
-        return array->pictures()->read(indices, job);
-    };
-    // The numbers change, so one without a path takes its old number along.
-    const auto paths = [array, list](const Box& box, Job& job) {
-        const int64_t index = (*list)[box[0].start];
-        const std::string path = picturePath(*array->pictures(), index, job);
-        const std::string name = path.empty() ? ItemName{array->name, index}.text() : path;
-        return Block::ofStrings({1}, std::array<std::string_view, 1>{name});
-    };
-    const Shape shape{std::ssize(*list)};
-    files.paths =
-        std::make_shared<const Array>(Array{.dtype = DType::String,
-                                            .shape = shape,
-                                            .layout = computedLayout(sampleGrid(shape, 1), {{}, 1, paths})});
-    return std::make_shared<const Array>(pictureArray(array->name, shape[0], std::move(files)));
-}
-
 } // namespace
 
 Shape sampleShape(const Array& array) {
@@ -59,6 +29,12 @@ Shape sampleShape(const Array& array) {
 
 int64_t sampleValues(const Array& array) {
     return elementCount(sampleShape(array));
+}
+
+int64_t samplesWithin(int64_t bytes, const Array& array) {
+    constexpr int64_t guessForString = 256;
+    const int64_t size = array.dtype == DType::String ? guessForString : dtypeSize(array.dtype);
+    return std::max<int64_t>(1, bytes / std::max<int64_t>(1, sampleValues(array) * size));
 }
 
 Box sampleBox(const Shape& shape, int64_t first, int64_t count) {
@@ -89,24 +65,34 @@ void shuffleSamples(SampleList& samples, uint64_t seed) {
 
 Block readSamples(const Array& array, std::span<const int64_t> samples, Job& job) {
     Block result = Block::allocate(array.dtype, shapeOf(sampleBox(array.shape, 0, std::ssize(samples))));
-    const int64_t bytes = sampleValues(array) * dtypeSize(array.dtype);
+    const int64_t values = sampleValues(array);
+    const int64_t bytes = values * dtypeSize(array.dtype);
+    std::vector<std::string> strings(array.dtype == DType::String ? result.count() : 0);
     const int64_t widestGap = samplesWithin(std::min(hintsOf(array).mergeGap, 64 * KiB), array);
     const int64_t longestRun = samplesWithin(MiB, array);
 
     SampleList places = allSamples(std::ssize(samples));
     std::ranges::sort(places, {}, [&](int64_t place) { return samples[place]; });
-    for (auto begin = places.begin(); begin != places.end();) {
+    auto begin = places.begin();
+    for (; begin != places.end() && samples[*begin] == noSample; ++begin)
+        std::fill_n(result.data.writable().data() + *begin * bytes, bytes, 0);
+    while (begin != places.end()) {
         const int64_t first = samples[*begin];
         auto end = begin + 1;
         while (end != places.end() && samples[*end] - samples[end[-1]] <= widestGap &&
                samples[*end] - first < longestRun)
             ++end;
         const Block run = readRun(array, first, samples[end[-1]] - first + 1, job);
-        for (; begin != end; ++begin)
+        for (; begin != end; ++begin) {
             std::copy_n(run.data.data() + (samples[*begin] - first) * bytes, bytes,
                         result.data.writable().data() + *begin * bytes);
+            for (int64_t i = 0; i < values && !strings.empty(); ++i)
+                strings[*begin * values + i] = run.stringAt((samples[*begin] - first) * values + i);
+        }
     }
     verifyAfterReading(array, wholeBox(array.shape), job, Checksums::OnlyIfQuick);
+    if (array.dtype == DType::String)
+        return Block::ofStrings(result.shape, std::vector<std::string_view>(strings.begin(), strings.end()));
     return result;
 }
 
@@ -127,38 +113,6 @@ void forEachSampleRun(const Array& array, Job& job,
         job.advance(block.count());
     });
     verifyAfterReading(array, wholeBox(array.shape), job);
-}
-
-ArrayPtr gatheredSamples(const ArrayPtr& array, SampleList samples, const Runtime& runtime) {
-    if (array->pictures())
-        return gatheredPictures(array, std::move(samples));
-    if (array->validity) {
-        Array stored = *array;
-        stored.validity = nullptr;
-        Array gathered = *gatheredSamples(std::make_shared<const Array>(std::move(stored)), samples, runtime);
-        gathered.validity = gatheredSamples(array->validity, std::move(samples), runtime);
-        return std::make_shared<const Array>(std::move(gathered));
-    }
-    Array gathered{.name = array->name,
-                   .dtype = array->dtype,
-                   .shape = shapeOf(sampleBox(array->shape, 0, std::ssize(samples)))};
-    // Out of order, each chunk takes a pass over the whole array, so have few.
-    const auto* chunked = std::get_if<Chunked>(&array->layout);
-    const bool isAnyOrderCheap = chunked && chunked->grid[0].longest() == 1;
-    const int64_t chunkBytes =
-        std::min(runtime.memoryBudget() / 4, isAnyOrderCheap                   ? MiB
-                                             : std::ranges::is_sorted(samples) ? 4 * MiB
-                                                                               : GiB);
-    const auto gather = [array, list = std::move(samples)](const Box& box, Job& job) {
-        Block block = readSamples(*array, std::span(list).subspan(box[0].start, box[0].count), job);
-        // Any sample may be the last that is wanted of a compressed stream.
-        verifyAfterReading(*array, wholeBox(array->shape), job);
-        return block;
-    };
-    gathered.categories = array->categories;
-    gathered.layout = computedLayout(sampleGrid(gathered.shape, samplesWithin(chunkBytes, *array)),
-                                     {{}, dtypeSize(array->dtype), gather});
-    return std::make_shared<const Array>(std::move(gathered));
 }
 
 } // namespace tg

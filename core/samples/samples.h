@@ -6,13 +6,17 @@ namespace tg {
 
 class Runtime;
 
-// A sample is one index of an array's first axis. All of this is for arrays of numbers.
+// A sample is one index of an array's first axis.
 
 /// Sample numbers, in the order wanted.
 using SampleList = std::vector<int64_t>;
+/// In such a list, it stands for a sample that is not there.
+inline constexpr int64_t noSample = -1;
 
 Shape sampleShape(const Array& array);
 int64_t sampleValues(const Array& array);
+/// How many samples fit in so many bytes, but at least one.
+int64_t samplesWithin(int64_t bytes, const Array& array);
 Box sampleBox(const Shape& shape, int64_t first, int64_t count);
 /// Chunks of whole samples, at least one in each.
 std::vector<AxisCuts> sampleGrid(const Shape& shape, int64_t samplesPerChunk);
@@ -30,8 +34,8 @@ Block readSamples(const Array& array, std::span<const int64_t> samples, Job& job
 void forEachSampleRun(const Array& array, Job& job,
                       const std::function<void(int64_t, const Block&)>& consume);
 
-/// The chosen samples as an array of their own, which is read and verified on demand. This alone also takes
-/// missing values and encoded pictures.
+/// The chosen samples of any array but a table, as an array of their own, which is read and verified on
+/// demand. Where there is `noSample`, the values are missing.
 ArrayPtr gatheredSamples(const ArrayPtr& array, SampleList samples, const Runtime& runtime);
 
 } // namespace tg

@@ -93,7 +93,11 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
         {"batches", "--images --labels --split --batch-size --budget --resize --mean --std --shuffle --seed "
                     "-o --output" +
                         opening},
-        {"audit", "--images --labels --json" + opening}};
+        {"audit", "--images --labels --near --split --with --on --predictions --json" + opening},
+        {"samples", "--split --with --on --where --sort --descending --limit --json -o --output" + opening},
+        {"confusion", "--split --with --on --labels --predictions --json" + opening},
+        {"similar", "--to --limit --metric --json" + opening},
+        {"map", "--method --seed -o --output" + opening}};
     const char* anyFlag = R"((?<![\w-])(--?[a-z][a-z-]*))";
     const char* declaredFlag = R"((?m)(?:^  |(?<=^  -[a-z]),)(--?[a-z][a-z-]*))";
     std::set<std::string> commands;

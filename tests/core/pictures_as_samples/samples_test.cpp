@@ -12,6 +12,7 @@
 #include "core/samples/even_samples.h"
 #include "core/samples/sample_export.h"
 #include "tests/core/matchers.h"
+#include "tests/support/columns.h"
 #include "tests/support/files.h"
 
 #include <QBuffer>
@@ -35,26 +36,6 @@ std::string pngOf(int width, int height, QRgb corner, QRgb rest,
     QBuffer buffer;
     image.convertToFormat(format).save(&buffer, "PNG");
     return buffer.data().toStdString();
-}
-
-Array stringsOf(std::string name, const std::vector<std::string_view>& strings) {
-    return *arrayOf(std::move(name), Block::ofStrings({std::ssize(strings)}, strings));
-}
-
-template <typename T>
-Array numbersOf(std::string name, DType dtype, const std::vector<T>& values, Shape shape = {}) {
-    Block block = Block::allocate(dtype, shape.empty() ? Shape{std::ssize(values)} : shape);
-    std::ranges::copy(values, block.writable<T>().begin());
-    return *arrayOf(std::move(name), block);
-}
-
-Array integersOf(std::string name, const std::vector<int64_t>& values) {
-    return numbersOf(std::move(name), DType::Int64, values);
-}
-
-Array lacking(Array array, const std::vector<uint8_t>& marks) {
-    array.validity = std::make_shared<const Array>(numbersOf("marks", DType::Bool, marks, array.shape));
-    return array;
 }
 
 Array picturesOf(std::string name, const std::vector<std::string_view>& files,

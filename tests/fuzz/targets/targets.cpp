@@ -7,10 +7,12 @@
 #include "core/formats/pickle/pickle.h"
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/samples/query/row_set.h"
 #include "tests/fuzz/targets/exploring.h"
 #include "tests/fuzz/targets/notation.h"
 #include "tests/fuzz/targets/opening.h"
 #include "tests/fuzz/targets/played_server.h"
+#include "tests/support/columns.h"
 #include "tests/support/files.h"
 #include "tests/support/jobs.h"
 #include "tests/support/model.h"
@@ -141,6 +143,29 @@ Seeds sliceSeeds() {
     return seeds;
 }
 
+int64_t runExpression(std::string_view input) {
+    static const SampleTable table = [] {
+        Array time = test::numbersOf<int64_t>("t", *dtypeNamed("datetime64[s]"), {0, INT64_MIN, INT64_MAX});
+        time.timeZone = "Europe/Paris";
+        Array label = test::lacking(test::integersOf("n", {INT64_MIN, 0, 7}), {1, 0, 1});
+        label.categories = std::make_shared<const Categories>(Categories{{7, "cat"}});
+        SampleTable made{.count = 3};
+        for (const Array& column :
+             {time, label, test::stringsOf("s", {"", "cat", "\xff"}),
+              test::numbersOf<float>("x", DType::Float32, {0, NAN, 1e38F, -1, 2, 3}, {3, 2})})
+            made.columns.push_back({column.name, std::make_shared<const Array>(column)});
+        return made;
+    }();
+    test::TestJob job(resources);
+    return succeeds([&] { selectRows(table, {query::Filter(input, table)}, job); }) ? 1 : 0;
+}
+
+Seeds expressionSeeds() {
+    return {"n in [1, 7.0, 'cat'] or not `s` != \"a\\n\"", "0 < x[0] <= x.max() * 2 ** -n // 3 % 1e2",
+            "t >= '2024-03-31 02:30:00.5' & ~t.isna()",
+            "s.str.contains(r'c.t') | (s.str.len() == abs(index - 1))", "x.argmin().between(False, sqrt(n))"};
+}
+
 int64_t runNames(std::string_view input) {
     twml::FeatureNames names;
     if (!succeeds([&] { names.read(input); }))
@@ -189,6 +214,7 @@ constexpr auto all = std::to_array<Target>({
     {"twml", runFiles, [] { return recordSeeds(false); }},
     {"tfrecord", runFiles, [] { return recordSeeds(true); }},
     {"names", runNames, nameSeeds},
+    {"expression", runExpression, expressionSeeds},
     {"slice", runSlice, sliceSeeds},
     {"vineyard", runVineyard, vineyardSeeds},
     {"hdf5", runFiles, [] { return seedsFrom({"hdf5"}); }},

@@ -1,0 +1,61 @@
+#include "app/cli/table_arguments.h"
+
+#include "app/cli/coverage_report.h"
+#include "app/cli/terminal.h"
+#include "core/formats/open_source.h"
+#include "core/samples/table/join.h"
+
+namespace tg::cli {
+namespace {
+
+void printJoin(const JoinReport& report, const std::string& source) {
+    if (report.key)
+        printDiagnostic(fmt::format("{}: its rows go with the samples by its {} and their {}", source,
+                                    inQuotes(report.key->theirs), inQuotes(report.key->ours)));
+    if (report.samplesWithoutRow > 0)
+        printDiagnostic(fmt::format("warning: {}: it has no row for {}, whose values are missing", source,
+                                    formatCount(report.samplesWithoutRow, "sample")));
+    if (report.rowsWithoutSample > 0)
+        printDiagnostic(fmt::format("warning: {}: it has {} that no sample has the key of", source,
+                                    formatCount(report.rowsWithoutSample, "row")));
+    for (const auto& [name, length] : report.otherLengths)
+        printDiagnostic(fmt::format("warning: {}: {} is no column, as it has {}", source, inQuotes(name),
+                                    formatCount(length, "row")));
+}
+
+} // namespace
+
+void TableArguments::declare(Arguments& arguments) {
+    arguments.optional("--split", "S", split, "Such as train or test. Not needed if there is only one");
+    arguments.repeated("--with", "SOURCE", others, "Add this source's arrays as columns");
+    arguments.optional(
+        "--on", "KEY[=THEIRS]", key,
+        "The column by which those find their samples (default: paths or ids, or else position)");
+}
+
+TableArguments::Joined TableArguments::load(const SourcePtr& source, const Location& location,
+                                            Job& job) const {
+    if (key && others.empty())
+        fail(ErrorKind::Usage, "--on needs --with");
+    Joined joined{sampleTableOf(source, location, split, job), Coverage::of(*source, job)};
+    std::optional<JoinKey> both;
+    if (key) {
+        const size_t sign = joined.table.find(*key) ? std::string::npos : key->find('=');
+        both = JoinKey{key->substr(0, sign), key->substr(sign + 1)};
+    }
+    for (const Location place : others) {
+        const SourcePtr other = openSource(place, job);
+        const std::string name = printable(place.text());
+        printJoin(within(name, [&] { return joinColumns(joined.table, other, place, both, job); }), name);
+        joined.coverage.add(Coverage::of(*other, job), name);
+    }
+    return joined;
+}
+
+ArrayPtr labelsIn(const SampleTable& table, const std::optional<std::string>& name) {
+    if (!name && !table.find("label"))
+        fail(ErrorKind::Usage, "cannot tell which column has the labels; name it with --labels");
+    return table.require(name.value_or("label")).values;
+}
+
+} // namespace tg::cli
