@@ -125,7 +125,7 @@ void orthonormalise(Eigen::MatrixXd& columns) {
 Matrix leadingAxes(int64_t width, int64_t components, int mostRounds, Job& job,
                    const std::function<Matrix(const Matrix&)>& timesCovariance) {
     Eigen::MatrixXd basis(width, std::min<int64_t>(width, std::max<int64_t>(components, 22) + 10));
-    std::mt19937_64 random(0); // NOLINT(cert-msc32-c,cert-msc51-cpp): the same axes each time.
+    std::mt19937_64 random(0);
     std::generate_n(basis.data(), basis.size(),
                     [&] { return static_cast<double>(random() >> 11) * 0x1p-52 - 1; });
     Eigen::MatrixXd axes;

@@ -190,7 +190,7 @@ TEST(Similar, CopesWithZerosHugeValuesAndNan) {
 /// Three clusters, to which the samples belong in turn.
 ArrayPtr clustersOf(int64_t count) {
     constexpr int64_t width = 6;
-    Random random(1);
+    std::mt19937 random(1);
     std::vector<float> values(count * width);
     for (int64_t i = 0; i < std::ssize(values); ++i)
         values[i] = std::normal_distribution<float>(i / width % 3 == i % width ? 12 : 0)(random);
@@ -233,9 +233,9 @@ TEST(NearDuplicates, AreAlteredCopiesAndTakeTheirExactOnesAlong) {
     Random random(1);
     for (int64_t i = 784; i < int64_t{3} * 784; ++i) {
         uint8_t& value = second.writable<uint8_t>()[i];
-        value = static_cast<uint8_t>(i < int64_t{2} * 784
-                                         ? value * 0.9
-                                         : std::clamp(value + static_cast<int>(random() % 11) - 5, 0, 255));
+        value = static_cast<uint8_t>(
+            i < int64_t{2} * 784 ? value * 0.9
+                                 : std::clamp(value + static_cast<int>(random.below(11)) - 5, 0, 255));
     }
     const AuditReport report =
         auditDataset({{"a", arrayOf("a", first)}, {"b", arrayOf("b", second)}}, {}, job);
