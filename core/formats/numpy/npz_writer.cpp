@@ -38,7 +38,8 @@ public:
             require(archive_write_header(m_zip.get(), entry.get()));
         });
         if (!isWritten)
-            fail(ErrorKind::Io, "cannot write the zip archive: the system lacks the locale C.UTF-8");
+            fail(ErrorKind::Io,
+                 "cannot write the zip archive: the system lacks the locale C.UTF-8, or the memory for it");
     }
 
     void write(std::string_view bytes) {

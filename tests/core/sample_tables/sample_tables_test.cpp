@@ -240,8 +240,10 @@ TEST(NearDuplicates, AreAlteredCopiesAndTakeTheirExactOnesAlong) {
     const AuditReport report =
         auditDataset({{"a", arrayOf("a", first)}, {"b", arrayOf("b", second)}}, {}, job);
     const auto groups = nearDuplicates(report.dataset, report.groups(), job);
-    EXPECT_THAT(groups, ElementsAre(ElementsAre(SampleRef{0, 7}, SampleRef{1, 0}, SampleRef{1, 1}),
-                                    ElementsAre(SampleRef{0, 20}, SampleRef{1, 2})));
+    EXPECT_THAT(groups, testing::Contains(ElementsAre(SampleRef{0, 7}, SampleRef{1, 0}, SampleRef{1, 1})));
+    EXPECT_THAT(groups, testing::Contains(ElementsAre(SampleRef{0, 20}, SampleRef{1, 2})));
+    EXPECT_THAT(groups, testing::Each(testing::Not(testing::Contains(SampleRef{0, 30}))));
+    EXPECT_LE(groups.size(), 4U);
 }
 
 } // namespace

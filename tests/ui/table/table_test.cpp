@@ -167,6 +167,17 @@ private Q_SLOTS:
         QVERIFY(grid(user).model()->rowCount() <= ui::CellModel::mostRows);
     }
 
+    void aClickBeyondTheLastHeadingSelectsNothing() {
+        Driver user;
+        showTable(user, {countingColumn("a", {3})});
+        auto* cells = user.window().findChild<ui::CellGrid*>();
+        for (const QHeaderView* header : {cells->horizontalHeader(), cells->verticalHeader()}) {
+            QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
+                              header->rect().bottomRight() - QPoint(3, 3));
+            QVERIFY(cells->currentCell().isEmpty());
+        }
+    }
+
     void findsCellsOfAPlaneThatIsHugeBothWays() {
         Driver user;
         showListed(user, {.format = "made", .derived = {countingColumn("wide", {100'000, 3'000'000'000})}},

@@ -315,6 +315,9 @@ void CellGrid::selectSection(Qt::Orientation orientation, int section, bool exte
     const CellRect seen = inSight();
     const CellRect& window = m_model.window();
     const bool isRow = orientation == Qt::Vertical;
+    // A click beyond a header's last section comes as -1.
+    if (section < 0 || section >= (isRow ? window.rows : window.columns) || window.isEmpty())
+        return;
     const CellRect cell{isRow ? window.row + section : seen.row,
                         isRow ? seen.column : window.column + section, 1, 1};
     if (!extends || m_anchor.isEmpty())
