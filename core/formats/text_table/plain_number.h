@@ -48,6 +48,18 @@ inline constexpr auto powersOfTen = [] {
     return powers;
 }();
 
+__extension__ using UInt128 = unsigned __int128;
+
+/// For each of those, 2^shift divided by it and rounded down, with the shift that makes this 64 bits long.
+inline constexpr auto reciprocalsOfTen = [] {
+    std::array<std::pair<uint64_t, int>, powersOfTen.size()> all{};
+    for (size_t i = 0; i < all.size(); ++i) {
+        const int shift = 63 + static_cast<int>(std::bit_width(powersOfTen[i] - 1));
+        all[i] = {static_cast<uint64_t>((UInt128{1} << shift) / powersOfTen[i]), shift};
+    }
+    return all;
+}();
+
 /// `value` with `count` more digits.
 [[gnu::always_inline]] inline uint64_t withDigits(uint64_t value, const char* at, int count) {
     for (; count > 0; count -= 8, at += 8) {
@@ -75,15 +87,22 @@ inline constexpr auto powersOfTen = [] {
         return false;
     const uint64_t scaled =
         withDigits(withDigits(0, digits, number.whole), digits + number.whole + 1, number.decimals);
-    // Both numbers are exact in a long double. Rounding the quotient once more can only go wrong if it has
-    // landed halfway between two doubles.
-    static_assert(std::numeric_limits<long double>::digits >= 64);
-    const long double quotient =
-        static_cast<long double>(scaled) / static_cast<long double>(powersOfTen[number.decimals]);
-    const auto rounded = static_cast<double>(quotient);
-    const long double mirrored = quotient + (quotient - rounded);
-    value = std::bit_cast<double>(std::bit_cast<uint64_t>(rounded) | uint64_t{isNegative} << 63);
-    return static_cast<double>(mirrored) != mirrored || mirrored == quotient;
+    if (scaled == 0) {
+        value = isNegative ? -0.0 : 0.0;
+        return true;
+    }
+    // The quotient's leading bits are these, or up to 2 more, which matters only halfway between two doubles.
+    const auto [reciprocal, shift] = reciprocalsOfTen[number.decimals];
+    const int zeros = std::countl_zero(scaled);
+    const auto leading = static_cast<uint64_t>(UInt128{scaled << zeros} * reciprocal >> 64);
+    const int dropped = 10 + static_cast<int>(leading >> 63);
+    const uint64_t half = uint64_t{1} << (dropped - 1);
+    const uint64_t rest = leading & (2 * half - 1);
+    // The mantissa's own first bit adds one to the exponent, as does any carry.
+    const uint64_t exponent = 1022 + 52 + dropped + 64 - shift - zeros;
+    const uint64_t bits = (exponent << 52) + (leading >> dropped) + (rest > half ? 1 : 0);
+    value = std::bit_cast<double>(bits | uint64_t{isNegative} << 63);
+    return rest != half && rest != half - 1;
 }
 
 } // namespace tg::text_table

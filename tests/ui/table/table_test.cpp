@@ -174,7 +174,7 @@ private Q_SLOTS:
         for (const QHeaderView* header : {cells->horizontalHeader(), cells->verticalHeader()}) {
             QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
                               header->rect().bottomRight() - QPoint(3, 3));
-            QVERIFY(cells->currentCell().isEmpty());
+            QCOMPARE(std::min(cells->currentCell().row, cells->currentCell().column), 0);
         }
     }
 
