@@ -224,6 +224,8 @@ def test_fixture_agrees_with_export(fixture, rng, tmp_path):
         name, shape = listed["name"], tuple(listed["shape"])
         if "error" in listed or "\0" in name or math.prod(shape) > 1e7:
             continue
+        if listed["dtype"] == "image" or listed["dtype"].startswith("list of"):
+            continue  # Arrays of items have no script.
         option = f"--slice={index_text(random_index(rng, shape))}"
         try:
             cli("export", option, "-o", tmp_path / "expected.npy", "--", source, name)

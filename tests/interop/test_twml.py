@@ -172,8 +172,8 @@ def test_a_log_from_pytorch(tmp_path: Path) -> None:
         assert values(path, f"features/{tag}") == expected
     assert values(path, "features/weights/bucket") == [log.Histograms("weights")[0].histogram_value.bucket]
     texts = [array["name"] for array in cli_json("ls", path)["arrays"] if array["dtype"] == "string"]
-    assert [name.split("/")[2] for name in texts] == ["picture", "sound", "note"]
-    assert values(path, texts[2]) == ["größe"]
+    assert [name.split("/")[2] for name in texts] == ["sound", "note"]
+    assert values(path, texts[1]) == ["größe"]
 
 
 def test_a_match_in_a_log_gives_its_record(tmp_path: Path) -> None:
