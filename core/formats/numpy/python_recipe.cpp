@@ -18,11 +18,8 @@ bool loadWithNumpy(PythonLoader& loader) {
         }
     }
     const std::string opened = file.open(loader.script, PythonFile::Need::Stream);
-    if (file.isLocalPath())
-        return loader.finish(fmt::format(R"(np.load(path, mmap_mode="r"){})", fields));
-    // `np.load` seeks in an open file, and `read_array` takes no path.
-    return loader.finish(
-        fmt::format("{}({}){}", opened == "file" ? "np.lib.format.read_array" : "np.load", opened, fields));
+    return loader.finish(file.isLocalPath() ? fmt::format(R"(np.load(path, mmap_mode="r"){})", fields)
+                                            : fmt::format("np.lib.format.read_array({}){}", opened, fields));
 }
 
 } // namespace tg

@@ -131,7 +131,10 @@ std::string PythonFile::follow(PythonScript& script, size_t steps, Need need) co
     script.import("shutil");
     script.import("tempfile");
     script.add("copy = tempfile.NamedTemporaryFile()\nshutil.copyfileobj(file, copy)\ncopy.flush()");
-    return "copy.name";
+    if (need != Need::Stream)
+        return "copy.name";
+    script.add(R"(file = open(copy.name, "rb"))");
+    return "file";
 }
 
 } // namespace tg
