@@ -39,9 +39,7 @@ void requireSamples(const SamplePair& pair, Job& job) {
          dtypeKind(images.dtype) == DTypeKind::Complex))
         fail(ErrorKind::Usage, "{} does not hold images: it is {} {}", images.place(), images.typeName(),
              formatShape(images.shape));
-    if (const auto mismatch = pair.labels ? countMismatch(images, *pair.labels) : std::nullopt)
-        throw *mismatch;
-    if (pair.labels && mayBeLabels(*pair.labels))
+    if (pair.labels && mayBeLabels(*pair.labels) && !countMismatch(images, *pair.labels))
         requireSameRecords(images, *pair.labels, job);
 }
 
@@ -173,10 +171,17 @@ std::optional<ImageLayout> Split::uprightLayout() const {
 }
 
 Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job) {
+    for (const SamplePair& pair : pairs)
+        requireSamples(pair, job);
+    return loadClasses(pairs, job);
+}
+
+Dataset loadClasses(const std::vector<SamplePair>& pairs, Job& job) {
     Dataset dataset;
     LabelNumbers numbers;
     for (const SamplePair& pair : pairs) {
-        requireSamples(pair, job);
+        if (const auto mismatch = pair.labels ? countMismatch(*pair.images, *pair.labels) : std::nullopt)
+            throw *mismatch;
         dataset.splits.push_back(
             {pair, pair.labels ? readLabels(*pair.labels, numbers, job) : std::vector<int32_t>()});
     }

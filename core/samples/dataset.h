@@ -42,8 +42,13 @@ struct Dataset {
     std::vector<SampleClass> classes;
 };
 
+using DatasetPtr = std::shared_ptr<const Dataset>;
+
 /// Throws if the images and labels of a pair differ in number, or cannot be read.
 Dataset loadDataset(const std::vector<SamplePair>& pairs, Job& job);
+
+/// The same for samples of any kind, such as the rows of a table, which then stands in for the images.
+Dataset loadClasses(const std::vector<SamplePair>& pairs, Job& job);
 
 /// The mean sample of each class, as float64, in one pass that also verifies the images. A class
 /// without samples has NaN. Throws OverLimit if the means would crowd the memory budget.

@@ -6,8 +6,8 @@
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
 #include "ui/state/view_flags.h"
-#include "ui/views/gallery/pixel_canvas.h"
-#include "ui/views/gallery/sample_grid.h"
+#include "ui/widgets/samples/pixel_canvas.h"
+#include "ui/widgets/samples/sample_grid.h"
 
 #include <QApplication>
 #include <QClipboard>

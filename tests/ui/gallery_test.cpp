@@ -6,8 +6,8 @@
 #include "tests/support/small_datasets.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/suites.h"
-#include "ui/views/gallery/pixel_canvas.h"
-#include "ui/views/gallery/sample_grid.h"
+#include "ui/widgets/samples/pixel_canvas.h"
+#include "ui/widgets/samples/sample_grid.h"
 
 #include <QAbstractItemModelTester>
 #include <QCheckBox>

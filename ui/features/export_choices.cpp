@@ -74,4 +74,13 @@ QLayout* choiceButtons(const std::vector<ExportChoice>& choices, QButtonGroup& g
     return column;
 }
 
+void reportWriting(Workbench& workbench, const Result<Done>& outcome, const QString& what,
+                   const QString& target) {
+    if (outcome)
+        workbench.notify(QObject::tr("Wrote %1 to %2.").arg(what, shownText(target.toStdString())));
+    else
+        workbench.notify(sentenceOf(outcome.error().within("writing stopped")),
+                         outcome.error().kind() != ErrorKind::Cancelled);
+}
+
 } // namespace tg::ui

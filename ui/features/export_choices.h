@@ -23,4 +23,8 @@ template <typename Dialog> void askWhatToExport(Workbench& workbench) {
 /// A radio button for each choice, whose place is its id in `group`. The first is checked.
 QLayout* choiceButtons(const std::vector<ExportChoice>& choices, QButtonGroup& group);
 
+/// Says in the window's banner how writing to `target` ended.
+void reportWriting(Workbench& workbench, const Result<Done>& outcome, const QString& what,
+                   const QString& target);
+
 } // namespace tg::ui

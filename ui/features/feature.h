@@ -44,6 +44,7 @@ void installSharing(Workbench& workbench);
 void installNavigation(Workbench& workbench);
 void installUrls(Workbench& workbench);
 void installDatasets(Workbench& workbench);
+void installSamples(Workbench& workbench);
 void installRecords(Workbench& workbench);
 void installItems(Workbench& workbench);
 void installVineyard(Workbench& workbench);

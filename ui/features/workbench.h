@@ -10,6 +10,7 @@
 namespace tg::ui {
 
 class Badges;
+class SampleSession;
 class View;
 
 /// A value of an array that the user can ask to be taken to.
@@ -26,13 +27,16 @@ class Workbench : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Menu { Open, Export, View, Go, Analyse, Help };
+    enum class Menu { Open, Export, View, Go, Samples, Analyse, Help };
+    /// Beneath the tree of sources, or in the inspector's place.
+    enum class Side { Left, Right };
 
     virtual JobRunner& jobs() = 0;
     virtual OpenSources& sources() = 0;
     /// It takes the intents that change `state`.
     virtual Navigator& navigator() = 0;
     virtual const ViewState& state() const = 0;
+    virtual SampleSession& samples() = 0;
     const ArrayRef& shown() const { return state().shown(); }
     /// The widget of `state().view()`.
     virtual View* currentView() const = 0;
@@ -64,6 +68,12 @@ public:
     virtual void addStrip(QWidget* strip) = 0;
     /// Beneath the inspector's text.
     virtual void addInspectorPanel(QWidget* panel) = 0;
+    /// A page that shares its room with others, under tabs. It is hidden until `showPage`.
+    virtual void addPage(Side side, QWidget* page, const QString& title) = 0;
+    /// One that is shown comes to the front.
+    virtual void showPage(QWidget& page, bool isShown) = 0;
+    /// Gives a page half of the window's width, or else the width that it had before.
+    virtual void widenPage(QWidget& page, bool isWide) = 0;
     /// Actions in `Menu::Open` are also offered by the empty window.
     virtual void addMenuAction(Menu menu, QAction* action) = 0;
 

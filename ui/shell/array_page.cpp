@@ -93,6 +93,14 @@ bool ArrayPage::offers(const View& view) const {
     return m_view && m_tabs->offers(view);
 }
 
+void ArrayPage::offerViews() {
+    // Otherwise the page has yet to follow the state, and offers them then.
+    if (!m_view || m_view != m_state.view())
+        return;
+    m_tabs->offerFor(m_state.reshapedArray());
+    m_tabs->bringUp(m_view);
+}
+
 void ArrayPage::adjust(const Adjustment& adjustment) {
     if (!m_isUpdating)
         m_navigator.adjust(adjustment);
@@ -150,11 +158,11 @@ void ArrayPage::showControls(const ViewUpdate& update) {
     m_remedies->follow(m_view ? ArrayRef{} : m_state.shown()); // For an array that cannot be read as it is.
     if (!m_view)
         return;
-    if (update.scope >= ViewUpdate::Scope::Array) {
+    if (update.scope >= ViewUpdate::Scope::Array || m_view != m_tabs->stack()->currentWidget())
         m_tabs->offerFor(m_state.reshapedArray());
-        if (update.scope != ViewUpdate::Scope::Reload || !m_editor->isTypingShape())
-            m_editor->showShape(m_state.isReshaped());
-    }
+    if (update.scope == ViewUpdate::Scope::Array ||
+        (update.scope == ViewUpdate::Scope::Reload && !m_editor->isTypingShape()))
+        m_editor->showShape(m_state.isReshaped());
     m_tabs->bringUp(m_view);
     if (focusProxy() != m_view)
         setFocusProxy(m_view);

@@ -32,6 +32,8 @@ public:
 
     /// A view that shows one picture opens the current one of many, and the gallery leads back from it.
     void chooseView(const QString& id);
+    /// Which views suit the array may depend on the samples that it is a column of.
+    void offerViews();
     void copyCells();
     /// Also in later runs.
     void showIndices(bool shows);

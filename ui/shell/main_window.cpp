@@ -8,6 +8,7 @@
 #include "ui/features/sources/source_panel.h"
 #include "ui/shell/array_page.h"
 #include "ui/shell/menus.h"
+#include "ui/shell/side_pages.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tab_order.h"
 #include "ui/shell/welcome_page.h"
@@ -23,6 +24,7 @@
 #include <QDropEvent>
 #include <QMimeData>
 #include <QScreen>
+#include <QSplitter>
 #include <QStackedWidget>
 #include <QTabBar>
 
@@ -58,6 +60,7 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     : m_jobs(options.resources), m_sources(m_jobs), m_nameFiles(options.nameFiles),
       m_features(std::move(features)), m_sourcePanel(new SourcePanel(m_sources, m_jobs)),
       m_inspector(new Inspector(m_sources, m_jobs)), m_navigator(m_jobs, m_sources),
+      m_samples(m_jobs, m_sources, m_navigator), m_leftPages(new SidePages), m_rightPages(new SidePages),
       m_interpretation(new InterpretationBar(m_sources)), m_inspectorColumn(new QVBoxLayout(new QWidget)),
       m_welcome(new WelcomePage), m_page(new ArrayPage(m_navigator, m_sources, m_jobs)),
       m_pages(new QStackedWidget), m_banner(new Banner), m_stale(new Banner),
@@ -79,13 +82,20 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     middle->addWidget(m_banner);
     middle->addWidget(m_stale);
     middle->addWidget(m_pages, 1);
-    addSidePanel("sourcesPanel", tr("Sources"), m_sourcePanel, Qt::LeftDockWidgetArea);
+    auto* left = new QSplitter(Qt::Vertical);
+    left->setChildrenCollapsible(false);
+    left->addWidget(m_sourcePanel);
+    left->addWidget(m_leftPages);
+    left->setSizes({2800, 7200});
+    m_leftPages->hide();
+    addSidePanel("sourcesPanel", tr("Sources"), left, Qt::LeftDockWidgetArea);
     m_inspectorColumn->setContentsMargins({});
     m_inspectorColumn->setSpacing(0);
     m_inspectorColumn->addWidget(m_interpretation);
     m_inspectorColumn->addWidget(m_inspector, 1);
-    addSidePanel("inspectorPanel", tr("Inspector"), m_inspectorColumn->parentWidget(),
-                 Qt::RightDockWidgetArea);
+    m_rightPages->add(m_inspectorColumn->parentWidget(), tr("Array"));
+    m_rightPages->setShown(*m_inspectorColumn->parentWidget(), true);
+    addSidePanel("inspectorPanel", tr("Inspector"), m_rightPages, Qt::RightDockWidgetArea);
     auto* status = new StatusBar(m_jobs);
     setStatusBar(status);
 
@@ -120,6 +130,8 @@ void MainWindow::connectParts() {
         if (const OpenSource* open = m_sources.find(location); open && open->source && !location.isBuiltIn())
             Settings::addRecentSource(location);
     });
+    connect(&m_samples, &SampleSession::activeChanged, m_page, &ArrayPage::offerViews);
+    connect(&m_samples, &SampleSession::contentChanged, m_page, &ArrayPage::offerViews);
     connect(m_page, &ArrayPage::notice, this, &MainWindow::notify);
     connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
     connect(m_page, &ArrayPage::displayChanged, this, &Workbench::displayChanged);
@@ -224,7 +236,7 @@ void MainWindow::showSources(const std::vector<Location>& locations, const Desti
 }
 
 bool MainWindow::isDrawn() const {
-    return !m_jobs.isDrawing() && !m_navigator.awaitsListing() &&
+    return !m_jobs.isDrawing() && !m_samples.isBusy() && !m_navigator.awaitsListing() &&
            !(currentView() && currentView()->hasWorkQueued());
 }
 
@@ -256,6 +268,23 @@ Badges& MainWindow::badges() {
 
 void MainWindow::addInspectorPanel(QWidget* panel) {
     m_inspectorColumn->addWidget(panel);
+}
+
+void MainWindow::addPage(Side side, QWidget* page, const QString& title) {
+    (side == Side::Left ? m_leftPages : m_rightPages)->add(page, title);
+}
+
+void MainWindow::showPage(QWidget& page, bool isShown) {
+    (m_leftPages->has(page) ? m_leftPages : m_rightPages)->setShown(page, isShown);
+}
+
+void MainWindow::widenPage(QWidget& page, bool isWide) {
+    QDockWidget* dock = m_leftPages->has(page) ? m_sidePanels.back() : m_sidePanels.front();
+    if (isWide == m_usualPageWidth.has_value())
+        return;
+    const int usual = m_usualPageWidth.value_or(dock->width());
+    m_usualPageWidth = isWide ? std::optional(usual) : std::nullopt;
+    resizeDocks({dock}, {isWide ? width() / 2 : usual}, Qt::Horizontal);
 }
 
 void MainWindow::notify(const QString& text, bool isError) {
@@ -332,6 +361,7 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent*) {
     restoreSidePanels();
+    widenPage(*m_rightPages, false);
     Settings::setLayout({saveGeometry(), saveState()});
 }
 

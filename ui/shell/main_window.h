@@ -2,6 +2,7 @@
 
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
+#include "ui/state/samples/sample_session.h"
 #include "ui/support/settings.h"
 #include "ui/widgets/theme.h"
 
@@ -15,7 +16,7 @@ class Banner;
 class Inspector;
 class InterpretationBar;
 class Menus;
-
+class SidePages;
 class SourcePanel;
 class WelcomePage;
 
@@ -56,6 +57,7 @@ public:
     OpenSources& sources() override { return m_sources; }
     Navigator& navigator() override { return m_navigator; }
     const ViewState& state() const override { return m_navigator.state(); }
+    SampleSession& samples() override { return m_samples; }
     View* currentView() const override;
 
     Badges& badges() override;
@@ -69,6 +71,9 @@ public:
     void addBottomPanel(QDockWidget* panel) override;
     void addStrip(QWidget* strip) override;
     void addInspectorPanel(QWidget* panel) override;
+    void addPage(Side side, QWidget* page, const QString& title) override;
+    void showPage(QWidget& page, bool isShown) override;
+    void widenPage(QWidget& page, bool isWide) override;
     void addMenuAction(Menu menu, QAction* action) override;
     void raisePanel(QDockWidget& panel) override;
     void widenView(int width) override;
@@ -94,7 +99,10 @@ private:
 
     SourcePanel* m_sourcePanel;
     Inspector* m_inspector;
-    Navigator m_navigator; // After the tree, which must hear of a source before it is asked to reveal one.
+    Navigator m_navigator;   // After the tree, which must hear of a source before it is asked to reveal one.
+    SampleSession m_samples; // Before the page, whose views draw on it.
+    SidePages* m_leftPages;
+    SidePages* m_rightPages;
     InterpretationBar* m_interpretation;
     QVBoxLayout* m_inspectorColumn;
     WelcomePage* m_welcome;
@@ -110,6 +118,8 @@ private:
     /// The side panels that `widenView` has hidden.
     std::vector<QDockWidget*> m_displaced;
     int m_widestSourcesWanted = 0;
+    /// The width of the panel that `widenPage` has widened.
+    std::optional<int> m_usualPageWidth;
 };
 
 } // namespace tg::ui

@@ -39,6 +39,7 @@ QString openFilters() {
 Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     : QObject(&window), m_window(window), m_page(page), m_file(window.menuBar()->addMenu(tr("&File"))),
       m_view(window.menuBar()->addMenu(tr("&View"))), m_go(window.menuBar()->addMenu(tr("&Go"))),
+      m_samples(window.menuBar()->addMenu(tr("&Samples"))),
       m_analyse(window.menuBar()->addMenu(tr("&Analyse"))), m_help(window.menuBar()->addMenu(tr("&Help"))) {
     fillFile(sourcePanel);
     fillView(sourcePanel);
@@ -157,6 +158,9 @@ void Menus::add(Workbench::Menu menu, QAction* action) {
         break;
     case Workbench::Menu::View:
         m_view->addAction(action);
+        break;
+    case Workbench::Menu::Samples:
+        m_samples->addAction(action);
         break;
     case Workbench::Menu::Analyse:
         m_analyse->addAction(action);

@@ -33,6 +33,7 @@ private:
     QMenu* m_file;
     QMenu* m_view;
     QMenu* m_go;
+    QMenu* m_samples;
     QMenu* m_analyse;
     QMenu* m_help;
     QList<QAction*> m_openActions;

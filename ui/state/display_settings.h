@@ -9,40 +9,6 @@
 
 namespace tg::ui {
 
-/// Samples whose indices follow one another.
-struct SampleRun {
-    std::string split; ///< Empty for that of the array on show.
-    int64_t first = 0;
-    int64_t count = 1;
-    bool operator==(const SampleRun&) const = default;
-};
-
-/// The array that gives each sample its class.
-struct LabelChoice {
-    Location location;                ///< Empty for the source of the images.
-    std::optional<std::string> array; ///< If none, the images go without labels.
-    bool operator==(const LabelChoice&) const = default;
-};
-
-/// What a user has set in the gallery. It holds no data, so it keeps no file open.
-struct SampleChoice {
-    /// In place of the guess.
-    std::optional<LabelChoice> labels;
-    /// The label of the one class to show.
-    std::optional<std::string> onlyClass;
-    /// If there are any, only these are shown, in this order.
-    std::vector<SampleRun> only;
-    std::optional<uint64_t> shuffleSeed;
-    std::vector<SampleRun> selected;
-    bool selectsAll = false;
-    std::optional<SampleRun> enlarged;
-    /// The values that are black and white.
-    std::optional<std::pair<double, double>> limits;
-    /// The array as it was then. A choice from the command line has none, and is an error unless it fits.
-    std::optional<std::pair<DType, Shape>> madeFor;
-    bool operator==(const SampleChoice&) const = default;
-};
-
 struct Zoom {
     double factor = 1; ///< Of the scale at which everything fits.
     /// The top left corner of what is in sight, in cells.
@@ -66,8 +32,7 @@ struct DisplaySettings {
     std::optional<Zoom> zoom;
     std::optional<ColourChoice> colours;
     std::optional<ComplexPart> part;
-    std::optional<bool> perTile; ///< Each tile of a montage has a range of its own.
-    std::optional<SampleChoice> samples;
+    std::optional<bool> perTile;       ///< Each tile of a montage has a range of its own.
     std::optional<CellRect> selection; ///< Of the plane. An empty one is none.
     std::optional<ProfileChoice> profile;
     std::optional<CellRect> cursor; ///< The cell of the plane that profiles and other planes pass through.

@@ -41,6 +41,8 @@ struct ShowAs {
     std::vector<AxisLabels> labels;
     bool showsIndices = false; ///< If not, that stays as it is.
     std::vector<Companion> companions;
+    /// For a view of samples. If none, they stay as they were left.
+    std::optional<SampleChoice> samples;
     bool operator==(const ShowAs&) const = default;
 };
 
@@ -139,6 +141,11 @@ struct RecordDisplay {
     DisplaySettings display;
 };
 
+/// The SampleSession tells of its choice.
+struct RecordSamples {
+    SampleChoice samples;
+};
+
 /// The view could not read its picture.
 struct RecordFailure {
     Error error;
@@ -146,6 +153,6 @@ struct RecordFailure {
 
 using Adjustment = std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading,
                                 LabelAxis, UnlabelAxis, RecordLabels, SetCompanions, RecordCompanions,
-                                ShowIndices, ReadAgain, RecordDisplay, RecordFailure>;
+                                ShowIndices, ReadAgain, RecordDisplay, RecordSamples, RecordFailure>;
 
 } // namespace tg::ui

@@ -45,7 +45,7 @@ bool isBeingListed(const OpenSource& source) {
 /// Whether it may name samples or classes that have not been listed yet.
 bool needsWholeList(const Destination& destination) {
     const auto* flags = std::get_if<ShowAs>(&destination);
-    return flags && (flags->slice || flags->display.samples || flags->display.zoom);
+    return flags && (flags->slice || flags->samples || flags->display.zoom);
 }
 
 /// If records hold pictures, all of them say more than the first. Finding them reads the whole file, which a

@@ -32,7 +32,8 @@ bool SavedView::operator==(const SavedView& other) const {
     return location == other.location && array == other.array && view == other.view &&
            slicing.shape() == theirs.shape() && slicing.slice() == theirs.slice() &&
            slicing.uses() == theirs.uses() && slicing.reduction() == theirs.reduction() &&
-           display == other.display && labels == other.labels && companions == other.companions;
+           display == other.display && labels == other.labels && companions == other.companions &&
+           samples == other.samples;
 }
 
 void History::addStep(const SavedView& view) {

@@ -3,6 +3,7 @@
 #include "core/base/location.h"
 #include "ui/state/companions.h"
 #include "ui/state/display_settings.h"
+#include "ui/state/samples/sample_choice.h"
 #include "ui/state/slice_state.h"
 
 #include "core/source/source.h"
@@ -23,6 +24,7 @@ struct SavedView {
     std::vector<AxisLabels> labels;
     Interpretation interpretation; ///< Of the source at that time.
     std::vector<Companion> companions;
+    std::optional<SampleChoice> samples; ///< In a view of samples.
 
     /// Whether they look the same, no matter what in them was chosen and what was guessed.
     bool operator==(const SavedView& other) const;

@@ -3,6 +3,7 @@
 #include "core/analysis/derive/reshape.h"
 #include "core/text/text.h"
 #include "ui/state/open_sources.h"
+#include "ui/state/samples/sample_flags.h"
 #include "ui/state/slice_state.h"
 #include "ui/support/text.h"
 
@@ -13,56 +14,6 @@
 
 namespace tg::ui {
 namespace {
-
-std::vector<SampleRun> runsIn(const QCommandLineParser& parser, const char* option) {
-    static const QRegularExpression form(uR"(\A\s*(?:([^:]+):)?([0-9]{1,18})(?:-([0-9]{1,18}))?\s*\z)"_qs);
-    std::vector<SampleRun> runs;
-    for (const QString& list : parser.values(option)) {
-        for (const QString& term : list.split(u',')) {
-            const QRegularExpressionMatch match = form.match(term);
-            const int64_t first = match.captured(2).toLongLong();
-            const int64_t last = match.hasCaptured(3) ? match.captured(3).toLongLong() : first;
-            if (!match.hasMatch() || last < first)
-                fail(ErrorKind::Usage, "--{} takes samples such as 7, 10-19 or test:7, not {}", option,
-                     inQuotes(term.toStdString()));
-            runs.push_back({QByteArray::fromPercentEncoding(match.captured(1).toUtf8()).toStdString(), first,
-                            last - first + 1});
-        }
-    }
-    return runs;
-}
-
-/// As several options if the list is long, since Linux takes no argument of over 128 KiB.
-QStringList optionsFor(const QString& option, const std::vector<SampleRun>& runs) {
-    constexpr qsizetype longest = 100'000;
-    QStringList words;
-    for (const SampleRun& run : runs) {
-        if (words.empty() || words.back().size() > longest)
-            words << option + u'=';
-        else
-            words.back() += u',';
-        if (!run.split.empty())
-            words.back() +=
-                QString::fromLatin1(QByteArray::fromStdString(run.split).toPercentEncoding("/")) + u':';
-        words.back() += QString::number(run.first);
-        if (run.count > 1)
-            words.back() += u'-' + QString::number(run.first + run.count - 1);
-    }
-    return words;
-}
-
-std::optional<LabelChoice> labelsFrom(const QCommandLineParser& parser) {
-    if (parser.isSet("labels-from") && !parser.isSet("labels"))
-        fail(ErrorKind::Usage, "--labels-from needs --labels");
-    if (parser.isSet("no-labels") && parser.isSet("labels"))
-        fail(ErrorKind::Usage, "give either --labels or --no-labels");
-    if (!parser.isSet("labels"))
-        return parser.isSet("no-labels") ? std::optional(LabelChoice()) : std::nullopt;
-    const Location from = parser.isSet("labels-from")
-                              ? OpenSources::normalised(toLocation(parser.value("labels-from")))
-                              : Location();
-    return LabelChoice{from, parser.value("labels").toStdString()};
-}
 
 /// In the order of their enums.
 QStringList partNames() {
@@ -258,29 +209,9 @@ DisplaySettings displayFrom(const QCommandLineParser& parser) {
     return settings;
 }
 
-void writeGalleryFlags(const SampleChoice& choice, CommandLine& command) {
-    if (choice.labels && !choice.labels->array)
-        command.words << "--no-labels";
-    else if (choice.labels)
-        command.add("labels", *choice.labels->array);
-    if (choice.labels && !choice.labels->location.isEmpty())
-        command.addLocation(choice.labels->location, "labels-from");
-    if (choice.onlyClass)
-        command.add("class", *choice.onlyClass);
-    command.words << optionsFor("--only", choice.only);
-    if (choice.shuffleSeed)
-        command.add("shuffle", std::to_string(*choice.shuffleSeed));
-    command.words << (choice.selectsAll ? QStringList{"--select=all"}
-                                        : optionsFor("--select", choice.selected));
-    if (choice.enlarged)
-        command.words << optionsFor("--enlarge", {*choice.enlarged});
-    if (choice.limits)
-        command.add("range", fmt::format("{},{}", choice.limits->first, choice.limits->second));
-}
-
 void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
-    const auto& [zoom, colours, part, perTile, samples, selection, profile, cursor, depthAxis, opacity,
-                 sideZooms] = settings;
+    const auto& [zoom, colours, part, perTile, selection, profile, cursor, depthAxis, opacity, sideZooms] =
+        settings;
     for (size_t i = 0; i < sideZooms.size(); ++i) {
         if (const Zoom side = sideZooms[i].value_or(Zoom{}); side != Zoom{})
             command.add(i == 0 ? "zoom2" : "zoom3",
@@ -294,8 +225,6 @@ void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
         command.add("depth", std::to_string(*depthAxis));
     if (opacity && opacity != usualMaskOpacity)
         command.add("opacity", std::to_string(*opacity));
-    if (samples)
-        writeGalleryFlags(*samples, command);
     if (perTile == true)
         command.words << "--per-tile";
     if (zoom && *zoom != Zoom{})
@@ -330,41 +259,6 @@ QString shellWord(const QString& word) {
                        ? std::string(1, c)
                        : fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
     return "$'" + QString::fromStdString(escaped) + "'";
-}
-
-void declareGalleryFlags(QCommandLineParser& parser) {
-    parser.addOptions({
-        {"labels", "In the gallery: the array that gives each sample its class.", "NAME"},
-        {"labels-from", "The source of that array, if it is another.", "SOURCE"},
-        {"no-labels", "Show the samples without classes."},
-        {"class", "Show only the samples that have this label.", "LABEL"},
-        {"only", "Show only these samples, as in --only=7,10-19,test:3.", "SAMPLES"},
-        {"shuffle", "Shuffle the samples, with this seed.", "SEED"},
-        {"select", "Select these of the samples that are shown, or all.", "SAMPLES"},
-        {"enlarge", "The sample to show enlarged.", "SAMPLE"},
-    });
-}
-
-std::optional<SampleChoice> sampleChoiceFrom(const QCommandLineParser& parser) {
-    SampleChoice choice{.labels = labelsFrom(parser), .only = runsIn(parser, "only")};
-    if (!choice.only.empty() && parser.isSet("class"))
-        fail(ErrorKind::Usage, "give either --class or --only");
-    if (parser.isSet("class"))
-        choice.onlyClass = parser.value("class").toStdString();
-    bool isNumber = true;
-    if (parser.isSet("shuffle"))
-        choice.shuffleSeed = parser.value("shuffle").toULongLong(&isNumber);
-    if (!isNumber)
-        fail(ErrorKind::Usage, "--shuffle takes a seed, as in --shuffle=1");
-    choice.selectsAll = parser.values("select") == QStringList{"all"};
-    if (!choice.selectsAll)
-        choice.selected = runsIn(parser, "select");
-    if (const std::vector<SampleRun> enlarged = runsIn(parser, "enlarge"); !enlarged.empty()) {
-        if (enlarged.size() > 1 || enlarged.front().count > 1)
-            fail(ErrorKind::Usage, "--enlarge takes one sample");
-        choice.enlarged = enlarged.front();
-    }
-    return choice == SampleChoice() ? std::nullopt : std::optional(choice);
 }
 
 } // namespace
@@ -416,7 +310,7 @@ void declareViewFlags(QCommandLineParser& parser) {
         {"per-tile", "Give each tile of a montage a range of its own."},
         {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
     });
-    declareGalleryFlags(parser);
+    declareSampleFlags(parser);
 }
 
 ShowAs readViewFlags(const QCommandLineParser& parser) {
@@ -438,11 +332,7 @@ ShowAs readViewFlags(const QCommandLineParser& parser) {
             within("--reshape", [&] { return parseLengths(parser.value("reshape").toStdString()); });
     if (parser.isSet("axes"))
         readAxes(parser.value("axes"), flags);
-    flags.display.samples = sampleChoiceFrom(parser);
-    if (flags.display.samples && !flags.view.isEmpty() && flags.view != u"gallery")
-        fail(ErrorKind::Usage, "labels and samples can be chosen only with --view=gallery");
-    if (flags.display.samples)
-        flags.view = "gallery";
+    readSampleFlags(parser, flags);
     return flags;
 }
 
@@ -471,6 +361,8 @@ void writeViewFlags(const ViewState& state, CommandLine& command) {
     }
     writeMeaningFlags(state, command);
     writeCompanionFlags(state, command);
+    if (const std::optional<SampleChoice> samples = state.samples())
+        writeSampleFlags(*samples, command);
     writeDisplayFlags(state.display(), command);
 }
 

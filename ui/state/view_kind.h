@@ -15,6 +15,8 @@ public:
         QString title;
         ViewAxes axes = ViewAxes::Plane;
         bool needsCompanion = false;
+        /// It shows the samples of the SampleSession.
+        bool isOfSamples = false;
     };
     /// The highest suitability of the views that take any array.
     static constexpr int basic = 10;

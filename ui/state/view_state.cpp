@@ -120,7 +120,10 @@ public:
             slicing().setSlice(*slice);
         else if (!intent.axes.empty() && intent.axes.size() == shape.size() && elementCount(shape) > 0)
             slicing().setSlice(sliceForRoles(intent.axes, shape));
-        pickView(intent.view);
+        // Samples that have no images are listed in their table.
+        pickView(intent.samples && intent.view.isEmpty()
+                     ? QString(accepting("gallery") ? "gallery" : "samples")
+                     : intent.view);
         if (!intent.slice && intent.axes.empty())
             view().placeSliders(*m_state.m_reshaped, slicing());
         if (!intent.axes.empty()) {
@@ -137,12 +140,15 @@ public:
             apply(LabelAxis{labels});
         addCompanions(intent.companions);
         m_state.m_showsIndices |= intent.showsIndices;
+        m_update.samples = intent.samples;
         m_update.stopsPlaying = true;
     }
 
     void apply(const Restore& intent, const Origin&) {
         restore(intent.view);
         pickView({});
+        m_update.samples = intent.view.samples;
+        m_update.restoresSamples = true;
     }
 
     void apply(const Reload&, const Origin& origin) {
@@ -285,6 +291,11 @@ public:
 
     void apply(const RecordDisplay& intent) {
         m_state.m_display = intent.display;
+        m_update.scope = Scope::Nothing;
+    }
+
+    void apply(const RecordSamples& intent) {
+        m_state.m_samples = intent.samples;
         m_update.scope = Scope::Nothing;
     }
 
@@ -540,7 +551,8 @@ std::optional<SavedView> ViewState::saved() const {
                      m_display,
                      m_labels,
                      interpretationOf(m_shown),
-                     m_companions};
+                     m_companions,
+                     samples()};
 }
 
 } // namespace tg::ui

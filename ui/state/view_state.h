@@ -28,6 +28,9 @@ struct ViewUpdate {
     bool restoresDisplay = false;
     bool readsAgain = false;
     std::optional<CellRect> markedCell;
+    /// For the SampleSession to take, and whether it comes from the history.
+    std::optional<SampleChoice> samples;
+    bool restoresSamples = false;
     /// Text that was given as the slice and is not one, for the user to mend.
     std::optional<QString> rejectedSlice;
     /// For the banner.
@@ -80,6 +83,10 @@ public:
     bool showsIndices() const { return m_showsIndices; }
     const SliceState& slicing() const { return m_slicing; }
     const DisplaySettings& display() const { return m_display; }
+    /// Only in a view of samples.
+    std::optional<SampleChoice> samples() const {
+        return m_view && m_view->traits().isOfSamples ? m_samples : std::nullopt;
+    }
     /// What the view is given: each reduced axis has been reduced to length 1.
     const ArrayRef& drawn() const { return m_drawn; }
     const SliceState& drawnSlicing() const { return m_drawnSlicing; }
@@ -103,6 +110,7 @@ private:
     const ViewKind* m_view = nullptr;
     bool m_isViewChosen = false; ///< If not, another slice or array may bring another view.
     DisplaySettings m_display;
+    std::optional<SampleChoice> m_samples;
     std::vector<AxisLabels> m_labels;
     std::vector<FoundLabels> m_foundLabels;
     std::optional<Error> m_labelFault;

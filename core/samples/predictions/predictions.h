@@ -34,6 +34,11 @@ struct Predictions {
     /// If there are scores: these, and the column of each of `classes`.
     std::optional<Scores> scores;
     std::vector<int32_t> columnOf;
+
+    /// Not so for a sample that lacks a label or a prediction.
+    bool isMistake(int64_t sample) const {
+        return truth[sample] != predicted[sample] && truth[sample] != none && predicted[sample] != none;
+    }
 };
 
 /// `predictions` are classes, as labels are, or scores. Column k of those is for the class k. If the labels

@@ -35,14 +35,6 @@ SampleTable columnsOf(const Source& source, const std::string& split, const std:
     return all;
 }
 
-bool mayBeKeys(const Array& array) {
-    const DTypeKind kind = dtypeKind(array.dtype);
-    return array.pictures()
-               ? array.pictures()->paths != nullptr
-               : !array.problem() && !array.items() && array.shape.size() == 1 &&
-                     (kind == DTypeKind::String || kind == DTypeKind::Signed || kind == DTypeKind::Unsigned);
-}
-
 bool holdsPaths(const Column& column) {
     static const QRegularExpression usual(
         QStringLiteral("^((image|img|file)_?)?(paths?|file_?names?|files?)$"),
@@ -68,7 +60,23 @@ std::vector<JoinKey> likelyKeys(const SampleTable& ours, const SampleTable& thei
                  QString::fromStdString(column.name).contains(usual))
             keys.push_back({same->name, column.name});
     }
+    // Rows that say which sample they are for may have been shuffled, or be only some.
+    for (const char* name : {"index", "indices", "idx", "sample_index"}) {
+        const auto numbers = std::ranges::find(theirs.columns, name, &Column::name);
+        if (numbers != theirs.columns.end() && mayBeKeys(*numbers->values) &&
+            numbers->values->dtype != DType::String && !numbers->values->pictures())
+            keys.push_back({ours.find(name) ? name : "index", name});
+    }
     return keys;
+}
+
+/// "index" is each sample's number, unless a column has that name.
+Column keyColumn(const SampleTable& table, const std::string& name) {
+    if (name != "index" || table.find(name))
+        return table.require(name);
+    Block numbers = Block::allocate(DType::Int64, {table.count});
+    std::ranges::copy(allSamples(table.count), numbers.writable<int64_t>().begin());
+    return {name, arrayOf(name, numbers)};
 }
 
 /// As text. One that is missing is empty, and matches nothing.
@@ -153,16 +161,29 @@ std::optional<SampleList> rowsByKey(const Column& ours, const Column& theirs, Jo
 
 } // namespace
 
+bool mayBeKeys(const Array& array) {
+    const DTypeKind kind = dtypeKind(array.dtype);
+    return array.pictures()
+               ? array.pictures()->paths != nullptr
+               : !array.problem() && !array.items() && array.shape.size() == 1 &&
+                     (kind == DTypeKind::String || kind == DTypeKind::Signed || kind == DTypeKind::Unsigned);
+}
+
+SampleTable joinableColumns(const SampleTable& table, const Source& other, const Location& location,
+                            Job& job) {
+    return columnsOf(other, table.split, stemOf(location), job);
+}
+
 JoinReport joinColumns(SampleTable& table, const SourcePtr& other, const Location& location,
                        const std::optional<JoinKey>& key, Job& job) {
     const std::string stem = stemOf(location);
     const SampleTable theirs = columnsOf(*other, table.split, stem, job);
-    JoinReport report{.key = key};
+    JoinReport report{.key = key == JoinKey() ? std::nullopt : key};
     if (const std::vector<JoinKey> likely = likelyKeys(table, theirs); !key && !likely.empty())
         report.key = likely.front();
     const Column* keys = report.key ? &theirs.require(report.key->theirs) : nullptr;
     const std::optional<SampleList> rows =
-        keys ? rowsByKey(table.require(report.key->ours), *keys, report, job) : std::nullopt;
+        keys ? rowsByKey(keyColumn(table, report.key->ours), *keys, report, job) : std::nullopt;
     for (const Column& column : theirs.columns) {
         if (column.values->shape[0] != (keys ? keys->values->shape[0] : table.count)) {
             report.otherLengths.emplace_back(column.name, column.values->shape[0]);

@@ -4,10 +4,11 @@
 
 namespace tg {
 
-/// The columns by which the rows of another source find their samples.
+/// The columns by which the rows of another source find their samples. Without names, they go by position.
 struct JoinKey {
     std::string ours;
     std::string theirs;
+    bool operator==(const JoinKey&) const = default;
 };
 
 /// What a join did, and what it left out.
@@ -21,6 +22,13 @@ struct JoinReport {
     /// The arrays of another length, each with that length.
     std::vector<std::pair<std::string, int64_t>> otherLengths;
 };
+
+/// Whether it has the form of a column of keys.
+bool mayBeKeys(const Array& array);
+
+/// The arrays of `other` that `joinColumns` would consider, under the names that a JoinKey gives them.
+SampleTable joinableColumns(const SampleTable& table, const Source& other, const Location& location,
+                            Job& job);
 
 /// Adds the arrays of `other` as columns. If it has a group with the name of the table's split, it adds
 /// those. A file's one array takes the file's name, and a name that is taken gets that in front, as in

@@ -108,21 +108,18 @@ int64_t commonestLength(const std::vector<ArrayPtr>& arrays) {
 }
 
 /// Labels get the names that the catalogue or the user's file has for them, and one-hot rows their numbers.
-ArrayPtr withClassNames(const SamplePair& pair, Job& job) {
-    if (pair.labels->dtype == DType::String || pair.labels->categories)
-        return pair.labels;
-    const Result<Dataset> dataset = attempt([&] { return loadDataset({pair}, job); });
-    if (!dataset)
-        return pair.labels;
-    Array labels = *pair.labels;
+ArrayPtr withClassNames(const Split& split, const std::vector<SampleClass>& classes) {
+    if (split.labels->dtype == DType::String || split.labels->categories)
+        return split.labels;
+    Array labels = *split.labels;
     if (sampleValues(labels) > 1 && !labels.validity) {
         Block codes = Block::allocate(DType::Int64, {labels.shape[0]});
-        std::ranges::transform(dataset->splits[0].classOf, codes.writable<int64_t>().begin(),
-                               [&](int32_t place) { return dataset->classes[place].target; });
+        std::ranges::transform(split.classOf, codes.writable<int64_t>().begin(),
+                               [&](int32_t place) { return classes[place].target; });
         labels = *arrayOf(labels.name, codes);
     }
     Categories names;
-    for (const SampleClass& each : dataset->classes) {
+    for (const SampleClass& each : classes) {
         if (each.name != each.label)
             names[each.target] = each.name;
     }
@@ -163,6 +160,72 @@ const SampleTable::Column& SampleTable::require(std::string_view name) const {
          columns.size() > most ? " and more" : "");
 }
 
+std::string SampleTable::add(std::initializer_list<std::string> names, ArrayPtr values) {
+    const auto* free = std::ranges::find_if(names, [&](const std::string& name) { return !find(name); });
+    std::string name = free != names.end() ? *free : *std::prev(free);
+    while (find(name))
+        name += '_';
+    columns.push_back({name, std::move(values)});
+    return name;
+}
+
+void SampleTable::setLabels(const Split& labelled, const std::vector<SampleClass>& classes,
+                            const ArrayPtr& stored) {
+    const ArrayPtr labels = withClassNames(labelled, classes);
+    if (const auto own = std::ranges::find(columns, stored, &Column::values); own != columns.end())
+        own->values = labels;
+    else
+        add({"label", labels->name.substr(groupAround(labels->name).size())}, labels);
+    pair->labels = labels;
+}
+
+bool lieTogether(const Array& first, const Array& second) {
+    const std::string_view one = splitIn(first.name);
+    const std::string_view other = splitIn(second.name);
+    return !first.shape.empty() && !second.shape.empty() && first.shape[0] == second.shape[0] &&
+           second.name.starts_with(groupAround(first.name)) && (other.empty() || one == other);
+}
+
+SampleTable sampleTableAround(const Source& source, const SamplePair& pair, Job& job) {
+    // A model may have a million tensors, and none is worth waiting for them all.
+    constexpr size_t mostArrays = 100'000;
+    const Array& anchor = *pair.images;
+    SampleTable table{pair.split, anchor.shape[0], {}, SamplePair{pair.split, pair.images}};
+    if (anchor.table()) {
+        for (const auto& [name, values] : anchor.table()->columns)
+            table.columns.push_back({name, values});
+        return table;
+    }
+    const bool isOfRecords = source.traits().hasRowGroups;
+    const std::string group = groupAround(anchor.name);
+    bool hasAnchor = false;
+    const auto offer = [&](const ArrayPtr& array) {
+        const bool isAnchor = array->name == anchor.name;
+        hasAnchor |= isAnchor;
+        if (isAnchor || (lieTogether(anchor, *array) && !array->table() && array != pair.classNames))
+            table.columns.push_back({array->name.substr(group.size()), isAnchor ? pair.images : array});
+    };
+    // The rows of two features belong together only if they come from the same records.
+    if (const ArrayPtr records = isOfRecords ? source.find(std::string(wholeTable), job) : nullptr) {
+        for (const auto& [name, values] : records->table()->columns) {
+            if (records->shape[0] != table.count)
+                break;
+            const bool isAnchor = anchor.name == values->name || anchor.name == "features/" + name;
+            hasAnchor |= isAnchor;
+            table.columns.push_back({name, isAnchor ? pair.images : values});
+        }
+    } else if (!isOfRecords) {
+        size_t seen = 0;
+        source.forEachArray(job, [&](const ArrayPtr& array) {
+            offer(array);
+            return ++seen < mostArrays;
+        });
+    }
+    if (!hasAnchor)
+        table.columns.insert(table.columns.begin(), {anchor.name.substr(group.size()), pair.images});
+    return table;
+}
+
 SampleTable sampleTableOf(const SourcePtr& opened, const Location& location,
                           const std::optional<std::string>& split, Job& job) {
     const SourcePtr source = withPartner(location, opened, job);
@@ -199,7 +262,11 @@ SampleTable sampleTableOf(const SourcePtr& opened, const Location& location,
     if (ArrayPtr& labels = table.pair->labels) {
         if (const std::optional<Error> mismatch = countMismatch(*table.pair->images, *labels))
             throw *mismatch;
-        labels = withClassNames(*table.pair, job);
+        const bool lacksNames = labels->dtype != DType::String && !labels->categories;
+        const std::vector pairs(lacksNames ? 1 : 0, *table.pair);
+        if (const Result<Dataset> dataset = attempt([&] { return loadDataset(pairs, job); });
+            lacksNames && dataset)
+            labels = withClassNames(dataset->splits[0], dataset->classes);
         adopt(labels);
     }
     return table;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/samples/pairing.h"
+#include "core/samples/dataset.h"
 
 namespace tg {
 
@@ -25,12 +25,24 @@ struct SampleTable {
     const Column* find(std::string_view name) const;
     /// The same, but it throws Usage, with the names that there are.
     const Column& require(std::string_view name) const;
+    /// Under the first of `names` that is free, or else the last with "_" added. Gives that name.
+    std::string add(std::initializer_list<std::string> names, ArrayPtr values);
+    /// Makes these the samples' labels, with the names of their classes. `stored` is the column that they
+    /// stand for, if there is one.
+    void setLabels(const Split& labelled, const std::vector<SampleClass>& classes, const ArrayPtr& stored);
 };
 
 /// The samples of one split of a source, which may go unnamed if it is the only one. A split is a pair of
 /// images and labels, or a table. A source without either gives the arrays of its commonest length.
 SampleTable sampleTableOf(const SourcePtr& source, const Location& location,
                           const std::optional<std::string>& split, Job& job);
+
+/// The samples that are the rows of one array: the columns of a table, or else the arrays of its length that
+/// lie beside it. It has no labels yet.
+SampleTable sampleTableAround(const Source& source, const SamplePair& pair, Job& job);
+
+/// Whether two arrays may describe the same samples, going by their lengths, groups and splits.
+bool lieTogether(const Array& first, const Array& second);
 
 /// What filters and sorts go by: the column's values, or the paths of its pictures. Throws if it has neither.
 ArrayPtr comparableValues(const SampleTable::Column& column);

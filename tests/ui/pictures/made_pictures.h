@@ -5,7 +5,7 @@
 #include "tests/support/files.h"
 #include "tests/support/model.h"
 #include "tests/ui/driver.h"
-#include "ui/views/gallery/sample_grid.h"
+#include "ui/widgets/samples/sample_grid.h"
 
 #include <QBuffer>
 #include <QTest>

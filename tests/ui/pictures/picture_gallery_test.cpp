@@ -2,7 +2,7 @@
 #include "core/source/forwarding_source.h"
 #include "tests/ui/pictures/made_pictures.h"
 #include "tests/ui/suites.h"
-#include "ui/views/gallery/pixel_canvas.h"
+#include "ui/widgets/samples/pixel_canvas.h"
 
 #include <QScrollBar>
 #include <QSignalSpy>

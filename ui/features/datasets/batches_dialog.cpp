@@ -2,14 +2,14 @@
 
 #include "core/samples/even_samples.h"
 #include "core/text/text.h"
-#include "ui/features/datasets/export_menu.h"
+#include "ui/features/export_choices.h"
 #include "ui/features/workbench.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
 #include "ui/views/gallery/range_bar.h"
-#include "ui/views/gallery/sample_detail.h"
-#include "ui/views/gallery/sample_grid.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/samples/sample_detail.h"
+#include "ui/widgets/samples/sample_grid.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -178,7 +178,9 @@ void BatchesDialog::layOut() {
     column->addWidget(m_losses);
     column->addLayout(rowOf({m_batch, m_shapes}));
     column->addWidget(body, 1);
-    column->addWidget(new RangeBar(m_grid->samples()));
+    column->addWidget(new RangeBar(m_grid->samples(), [this](const std::optional<Limits>& limits) {
+        m_grid->samples().scales().setLimits(limits);
+    }));
     column->addWidget(buttons);
     // Enter only ends a field.
     for (QPushButton* button : {m_write, buttons->button(QDialogButtonBox::Close)})

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/samples/batches.h"
-#include "ui/views/gallery/sample_model.h"
-#include "ui/views/gallery/shown_pairs.h"
+#include "ui/state/samples/shown_pairs.h"
+#include "ui/widgets/samples/sample_model.h"
 
 #include <QDialog>
 

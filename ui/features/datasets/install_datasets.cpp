@@ -1,11 +1,9 @@
-#include "ui/features/datasets/audit_dialog.h"
 #include "ui/features/datasets/batches_dialog.h"
 #include "ui/features/datasets/datasets_dialog.h"
-#include "ui/features/datasets/export_menu.h"
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
+#include "ui/views/gallery/gallery_view.h"
 
-#include <QMenu>
 #include <QPointer>
 
 namespace tg::ui {
@@ -23,7 +21,7 @@ void installDatasets(Workbench& workbench) {
     workbench.sources().addAdapter([](const Location& location, SourcePtr opened, Job& job) {
         return withPartner(location, std::move(opened), job);
     });
-    auto* gallery = new GalleryView(workbench.jobs(), workbench.sources());
+    auto* gallery = new GalleryView(workbench.jobs(), workbench.sources(), workbench.samples());
     workbench.addView(gallery);
 
     const auto add = [&](Workbench::Menu menu, const char* name, const QString& text, auto trigger) {
@@ -42,25 +40,19 @@ void installDatasets(Workbench& workbench) {
         })
         ->setShortcut(QKeySequence("Ctrl+D"));
 
-    const std::array onSamples{
-        add(Workbench::Menu::Analyse, "audit", QObject::tr("&Audit…"),
-            [&workbench, gallery] { bringUp(new AuditDialog(workbench, *gallery)); }),
-        add(Workbench::Menu::Analyse, "batches", QObject::tr("&Batches…"),
-            [&workbench, gallery] {
-                const ArrayRef shown = workbench.state().reshapedArray();
-                bringUp(new BatchesDialog(workbench, gallery->requestFor(shown),
-                                          gallery->limitsFor(shown.location, *shown.array)));
-            }),
-        sampleExportMenu(workbench, *gallery)->menuAction()};
-    workbench.addMenuAction(Workbench::Menu::Export, onSamples.back());
-    for (QAction* action : onSamples) {
-        gallery->offer(action);
-        action->setEnabled(false);
-        QObject::connect(&workbench, &Workbench::viewChanged, action, [&workbench, gallery, action] {
-            const ArrayRef shown = workbench.state().reshapedArray();
-            action->setEnabled(shown.array && gallery->accepts(shown));
-        });
-    }
+    QAction* batches = add(Workbench::Menu::Analyse, "batches", QObject::tr("&Batches…"), [&workbench] {
+        const SampleSession& session = workbench.samples();
+        const ArrayRef images = session.isActive() ? session.anchor() : workbench.state().reshapedArray();
+        bringUp(new BatchesDialog(workbench, session.requestFor(images),
+                                  session.limitsFor(images.location, *images.array)));
+    });
+    batches->setEnabled(false);
+    QObject::connect(&workbench, &Workbench::viewChanged, batches, [&workbench, batches] {
+        const ArrayRef shown = workbench.state().reshapedArray();
+        batches->setEnabled(workbench.samples().isActive()
+                                ? workbench.samples().hasImages()
+                                : shown.array && SampleSession::accepts(shown) && holdsImages(*shown.array));
+    });
 }
 
 } // namespace tg::ui

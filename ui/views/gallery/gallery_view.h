@@ -1,125 +1,75 @@
 #pragma once
 
-#include "ui/views/gallery/gallery_content.h"
-#include "ui/views/view.h"
+#include "ui/views/gallery/tile_captions.h"
+#include "ui/views/sample_view.h"
+
+class QItemSelection;
 
 namespace tg::ui {
 
-class ClassList;
 class GalleryBar;
-class OpenSources;
-class SampleDetail;
 class SampleGrid;
 
-/// Some samples of a dataset, which may lie in several of its splits.
-struct SampleSet {
-    DatasetPtr dataset;
-    std::vector<SampleRef> samples;
-    QString title;
-
-    /// The split of them all, and their indices in it. Throws Usage if they lie in several.
-    std::pair<const Split&, std::vector<int64_t>> inOneSplit() const;
-};
-
-/// An array's samples as labelled thumbnails. It remembers what was set for each array, until its
-/// source is closed.
-class GalleryView : public View {
+/// The samples as thumbnails with captions.
+class GalleryView : public SampleView {
 public:
-    GalleryView(JobRunner& jobs, OpenSources& sources);
+    GalleryView(JobRunner& jobs, OpenSources& sources, SampleSession& session);
 
     bool accepts(const ArrayRef& shown) const override;
     int suitability(const ArrayRef& shown, const Slice& slice) const override;
-    void present(const ArrayRef& shown, const SliceState&) override;
-    void clear() override;
-    bool isBusy() const override;
+    bool isBusy() const override { return SampleView::isBusy() || hasWorkQueued(); }
     bool hasWorkQueued() const override;
     /// Its zoom is the size of the thumbnails, beside the one that suits them, and its row the place in the
     /// grid of the one at the top left.
-    DisplaySettings display() const override;
+    DisplaySettings display() const override { return {.zoom = Zoom{m_place.zoom, m_place.scrolled}}; }
     void setDisplay(const DisplaySettings& settings) override;
 
-    std::optional<ChosenSamples> chosenSamples() const override;
     std::optional<ItemName> currentItem() const override;
     /// Its row is the index of a sample.
     void markCell(const CellRect& cell) override;
 
-    void offer(QAction* action);
-    /// With the labels that the user chose for the arrays of this source, if any.
-    PairRequest requestFor(const ArrayRef& shown) const;
-    /// The range that the user set for these images of the source at `location`, if any.
-    std::optional<Limits> limitsFor(const Location& location, const Array& images) const;
-    /// Narrows the grid to `set`, if the images of its first sample are the next to be presented.
-    void expect(const Location& location, const SampleSet& set);
-    /// The selection, or else all that passes the filter. It has no dataset while that is being read.
-    SampleSet samples(bool onlySelected) const;
-
 private:
-    struct State {
-        SampleChoice choice;
-        double scrolled = 0;
-        /// What the samples in `choice.only` were found to be, which holds only for that reading of the
-        /// source.
-        QString finding;
-        std::weak_ptr<const Source> foundIn;
+    /// Where the user is in one set of samples.
+    struct Place {
         double zoom = 1;
-        std::weak_ptr<const Source> shownIn;
+        double scrolled = 0;
+        /// The rows to which `scrolled` refers.
+        RowChoice rows;
     };
+    using SetKey = std::pair<Location, std::string>;
 
-    /// What `expect` was given. It holds no data, since those images may never be presented.
-    struct Finding {
-        Location location;
-        std::string images;
-        std::vector<SampleRun> samples;
-        QString title;
-    };
+    void showContent() override;
+    void showRows(bool isNewOrder) override;
+    void showSelection() override;
+    void showChoice() override;
 
-    void connectControls();
-    /// `m_state` with what has since been done in the grid.
-    State state() const;
-    /// What was last set for the array, in this shape or in another that has the same samples.
-    State keptFor(const ArrayRef& shown, double zoom);
-    /// Empties the grid, to read what `state` needs.
-    void start(State state);
-    /// Fills the grid again, after `change` has chosen other samples or another order.
-    void refill(const std::function<void(SampleChoice&)>& change);
-    void sourceSettled(const Location& location);
-    void sourceClosed(const Location& location);
-    void load();
-    void adopt(GalleryContent content);
-    void offerLabelChoices();
-    /// Takes over the samples that have been listed since, without emptying the grid.
-    void extend(GalleryContent content);
+    void connectGrid();
+    /// Takes up the place that was left in the session's set.
+    void followSet();
+    void applyPlace();
+    void tellSelection(const QItemSelection& added, const QItemSelection& removed);
     int suitedSize() const;
-    void fill(bool hasGrown = false);
-    /// These three take what does not fit out of the choice, and throw the reason.
-    void applyClass();
-    std::vector<SampleRef> namedSamples();
-    void applySelection();
-    void showDetail();
-    void summarise();
     void goToTyped();
-
-    OpenSources& m_sources;
-    ArrayRef m_shown;
-    GalleryContent m_content;
-    State m_state;
-    /// Of the arrays that are not on show, by their source's location.
-    std::map<Location, std::map<ImagesKey, State>> m_kept;
-    std::optional<Finding> m_expected;
-    /// The grid's selection, which takes long to list again at each step of a scroll.
-    mutable std::optional<std::vector<SampleRun>> m_selectedRuns;
-    bool m_awaitsLabels = false;
-    /// The array has grown while its labels were being read.
-    bool m_isOutgrown = false;
-    /// The sample to bring into sight once the grid is filled.
-    std::optional<int64_t> m_marked;
-    uint64_t m_seed = 0;
+    void revealMarked();
 
     GalleryBar* m_bar;
     SampleGrid* m_grid;
-    SampleDetail* m_detail;
-    ClassList* m_classes;
-    LatestJob m_loading;
+    CaptionWriter m_captions;
+    SetKey m_set;
+    bool m_isOfPictures = false;
+    Place m_place;
+    /// It was asked for, and so holds for the next rows, whichever they are.
+    bool m_isPlaceGiven = false;
+    std::map<SetKey, Place> m_places;
+    /// That of the samples in the grid.
+    ArrayRef m_anchor;
+    /// The sample to bring into sight once the grid has it, and whether to select it.
+    std::optional<int64_t> m_marked;
+    bool m_selectsMarked = false;
+    /// The session has a selection that the grid only paints.
+    bool m_isSelectionScattered = false;
+    /// One side is being brought in line with the other, so its signals are not the user's doing.
+    bool m_isFollowing = false;
 };
 
 } // namespace tg::ui

@@ -2,8 +2,8 @@
 
 #include "core/text/text.h"
 #include "ui/support/text.h"
-#include "ui/views/gallery/sample_model.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/samples/sample_model.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -64,8 +64,8 @@ QString legendOf(const SampleModel& model, const SampleScale& scale) {
 
 } // namespace
 
-RangeBar::RangeBar(SampleModel& model)
-    : m_model(model), m_low(new QLineEdit), m_high(new QLineEdit),
+RangeBar::RangeBar(SampleModel& model, Chooser choose)
+    : m_model(model), m_choose(std::move(choose)), m_low(new QLineEdit), m_high(new QLineEdit),
       m_lock(toolButton(tr("Lock"), tr("Keep this range, in place of the one that suits the values"), true)),
       m_legend(quietLabel()) {
     m_low->setObjectName("low");
@@ -88,9 +88,8 @@ RangeBar::RangeBar(SampleModel& model)
         row->addWidget(control);
     row->addWidget(m_legend, 1);
 
-    connect(m_lock, &QToolButton::clicked, this, [this](bool isLocked) {
-        m_model.scales().setLimits(isLocked ? std::optional(m_shown) : std::nullopt);
-    });
+    connect(m_lock, &QToolButton::clicked, this,
+            [this](bool isLocked) { m_choose(isLocked ? std::optional(m_shown) : std::nullopt); });
     connect(&model, &SampleModel::thumbnailsOutdated, this, &RangeBar::refresh);
     connect(&model, &SampleModel::modelReset, this, [this] {
         if (m_model.dataset())
@@ -126,7 +125,7 @@ void RangeBar::readTyped() {
     };
     const Limits typed{valueOf(m_low, m_shown.first), valueOf(m_high, m_shown.second)};
     if (std::isfinite(typed.first) && std::isfinite(typed.second) && typed.first < typed.second)
-        m_model.scales().setLimits(typed);
+        m_choose(typed);
     else
         QToolTip::showText(m_low->mapToGlobal(m_low->rect().bottomLeft()),
                            tr("The range needs two numbers, the lower one first."), this);

@@ -1,0 +1,192 @@
+#include "ui/features/samples/bar/join_offer.h"
+
+#include "core/samples/table/roles.h"
+#include "core/text/text.h"
+#include "ui/support/text.h"
+#include "ui/widgets/labels.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace tg::ui {
+namespace {
+
+struct Fit {
+    ArrayPtr images;
+    std::string split;
+    Result<JoinReport> report;
+};
+
+/// Nothing if the source is unlikely to be meant for those samples.
+std::optional<Fit> bestFit(const ArrayRef& anchor, const Location& location, const SourcePtr& other,
+                           bool isAsked, Job& job) {
+    if (!isAsked && std::ranges::any_of(findPairs(other, location, job), [](const SamplePair& pair) {
+            return pair.images->pictures() || isNamedAsImages(*pair.images);
+        }))
+        return std::nullopt;
+    PairRequest::Found found = anchor.array->table()
+                                   ? PairRequest::Found{{{anchor.array->name, anchor.array}}}
+                                   : PairRequest{anchor}.find(job);
+    std::swap(found.pairs[0], found.pairs[found.current]);
+    const auto gapsOf = [](const Fit& fit) {
+        return fit.report ? fit.report->samplesWithoutRow + fit.report->rowsWithoutSample : INT64_MAX;
+    };
+    std::optional<Fit> best;
+    bool hasPredictions = false;
+    for (const SamplePair& pair : found.pairs) {
+        if (pair.images->problem() || pair.images->shape.empty())
+            continue;
+        SampleTable table = sampleTableAround(*anchor.source, pair, job);
+        const auto theirs = attempt([&] { return joinableColumns(table, *other, location, job); });
+        hasPredictions |= theirs && guessPredictions(*theirs, 2);
+        Fit fit{pair.images, found.pairs.size() > 1 ? pair.split : "",
+                attempt([&] { return joinColumns(table, other, location, std::nullopt, job); })};
+        job.checkCancelled();
+        // A file that is named after a split means that one, of two that are equally long.
+        const bool isNamed =
+            !fit.split.empty() &&
+            containsIgnoringCase(location.text().substr(location.text().rfind('/') + 1), fit.split);
+        if (!best || gapsOf(fit) < gapsOf(*best) || (gapsOf(fit) == gapsOf(*best) && isNamed))
+            best = std::move(fit);
+    }
+    return best && (best->report || isAsked || hasPredictions) ? best : std::nullopt;
+}
+
+} // namespace
+
+QString describeJoin(const JoinReport& report) {
+    static constexpr size_t mostNamed = 4;
+    const auto listed = [](const std::vector<std::string>& names) {
+        return shownText(fmt::format(
+            "{}{}", fmt::join(std::span(names).first(std::min(mostNamed, names.size())), ", "),
+            names.size() > mostNamed ? fmt::format(" and {} more", names.size() - mostNamed) : ""));
+    };
+    QStringList parts{
+        QObject::tr("%1, by %2.")
+            .arg(listed(report.added), report.key ? shownText(report.key->theirs) : QObject::tr("position"))};
+    if (report.samplesWithoutRow > 0)
+        parts << QObject::tr("It has no row for %1.")
+                     .arg(shownText(formatCount(report.samplesWithoutRow, "sample")));
+    if (report.rowsWithoutSample > 0)
+        parts << QObject::tr("No sample has the key of %1.")
+                     .arg(shownText(formatCount(report.rowsWithoutSample, "row")));
+    std::vector<std::string> others;
+    for (const auto& [name, length] : report.otherLengths)
+        others.push_back(fmt::format("{} ({})", name, formatCount(length, "row")));
+    if (!others.empty())
+        parts << QObject::tr("Of another length, and left out: %1.").arg(listed(others));
+    return parts.join(u' ');
+}
+
+JoinOffer::JoinOffer(Workbench& workbench)
+    : m_workbench(workbench), m_text(noteLabel()), m_join(new QPushButton(tr("Join"))),
+      m_trying(workbench.jobs()) {
+    setFrameShape(QFrame::StyledPanel);
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::AlternateBase);
+    m_text->setObjectName("joinOffer");
+    m_join->setObjectName("join");
+    m_join->setToolTip(tr("Add its arrays to the samples, as columns"));
+    QToolButton* dismiss = toolButton(u"✕"_qs, tr("Do not join"));
+    dismiss->setObjectName("dismissJoin");
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(8, 4, 4, 4);
+    row->addWidget(m_text, 1);
+    row->addWidget(m_join);
+    row->addWidget(dismiss);
+    hide();
+
+    connect(dismiss, &QToolButton::clicked, this, &JoinOffer::withdraw);
+    connect(m_join, &QPushButton::clicked, this, [this] {
+        const ArrayRef images = m_images;
+        const JoinChoice choice{m_offered};
+        withdraw();
+        m_workbench.samples().join(images, choice);
+    });
+    OpenSources& sources = workbench.sources();
+    connect(&sources, &OpenSources::added, this,
+            [this](const Location& location) { m_new.insert(location); });
+    const auto withdrawIfAbout = [this](const Location& location) {
+        if (location == m_offered || location == m_images.location)
+            withdraw();
+    };
+    connect(&sources, &OpenSources::closed, this, withdrawIfAbout);
+    connect(&sources, &OpenSources::settled, this, withdrawIfAbout);
+    // Of two that are opened together, either may be ready first.
+    const auto considerAll = [this] {
+        for (const Location& location : std::set(m_new))
+            consider(location);
+    };
+    connect(&sources, &OpenSources::settled, this, considerAll);
+    connect(&workbench.samples(), &SampleSession::activeChanged, this, considerAll);
+}
+
+void JoinOffer::joinNow(const Location& location) {
+    m_asked = OpenSources::normalised(location);
+    if (!m_workbench.sources().find(m_asked))
+        return m_workbench.sources().open(m_asked);
+    m_new.insert(m_asked);
+    consider(m_asked);
+}
+
+void JoinOffer::consider(const Location& location) {
+    const OpenSource* open = m_workbench.sources().find(location);
+    const SampleSession& session = m_workbench.samples();
+    const ArrayRef anchor = session.anchor();
+    if (open && (open->isOpening() ||
+                 (!anchor.array && std::ranges::any_of(m_workbench.sources().all(), &OpenSource::isOpening))))
+        return;
+    if (open && !anchor.array && m_workbench.jobs().isDrawing())
+        return;
+    m_new.erase(location);
+    const bool isAsked = location == m_asked;
+    if (open && open->error && isAsked)
+        m_workbench.notify(sentenceOf(*open->error), true);
+    if (!open || !open->source || !anchor.array || location == anchor.location ||
+        std::ranges::count(session.choice().joins, location, &JoinChoice::location) > 0)
+        return;
+    // Trying a key reads a column of each side.
+    if (!isAsked && (!location.scheme().empty() || !anchor.location.scheme().empty() ||
+                     location.isBuiltIn() || open->source->traits().isLive ||
+                     open->source->traits().isListedLazily || open->source->traits().hasRowGroups))
+        return;
+    withdraw();
+    m_asked = {};
+    m_offered = location;
+    m_images = {anchor.location};
+    const QString title = open->title();
+    const QString dataset = m_workbench.sources().find(anchor.location)->title();
+    m_trying.start(
+        {Priority::OnScreen, tr("Matching %1").arg(title)},
+        [=, other = open->source](Job& job) { return bestFit(anchor, location, other, isAsked, job); },
+        [=, this](const Result<std::optional<Fit>>& outcome) {
+            if (!outcome && isAsked)
+                m_workbench.notify(sentenceOf(outcome.error()), true);
+            if (!outcome || !*outcome)
+                return;
+            const Fit& fit = **outcome;
+            m_images = {anchor.location, anchor.source, fit.images};
+            // One that does not fit is joined too, so that the user can choose its key.
+            if (isAsked)
+                return Q_EMIT m_join->clicked();
+            const QString samples =
+                fit.split.empty() ? dataset : tr("%1 in %2").arg(shownText(fit.split), dataset);
+            m_text->setText(fit.report ? tr("%1 has columns for the samples of %2: %3")
+                                             .arg(title, samples, describeJoin(*fit.report))
+                                       : tr("%1 does not fit the samples of %2: %3.")
+                                             .arg(title, samples, shownText(fit.report.error().message())));
+            m_join->setVisible(static_cast<bool>(fit.report));
+            show();
+        });
+}
+
+void JoinOffer::withdraw() {
+    m_trying.cancel();
+    m_offered = {};
+    m_images = {};
+    hide();
+}
+
+} // namespace tg::ui

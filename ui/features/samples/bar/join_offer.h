@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/features/workbench.h"
+#include "ui/state/samples/sample_session.h"
+
+#include <QFrame>
+
+class QLabel;
+class QPushButton;
+
+namespace tg::ui {
+
+/// When a source opens that has a row for each sample of the dataset last on show, it offers to join the two.
+class JoinOffer : public QFrame {
+public:
+    explicit JoinOffer(Workbench& workbench);
+
+    /// Finds the split that an open source fits, and joins it without asking.
+    void joinNow(const Location& location);
+
+private:
+    void consider(const Location& location);
+    void withdraw();
+
+    Workbench& m_workbench;
+    QLabel* m_text;
+    QPushButton* m_join;
+    /// Those that have yet to be considered, and the one that the user has asked for.
+    std::set<Location> m_new;
+    Location m_asked;
+    Location m_offered;
+    ArrayRef m_images;
+    LatestJob m_trying;
+};
+
+/// "3 columns, by position", with what it left out.
+QString describeJoin(const JoinReport& report);
+
+} // namespace tg::ui

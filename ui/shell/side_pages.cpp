@@ -1,0 +1,38 @@
+#include "ui/shell/side_pages.h"
+
+#include <QTabBar>
+
+namespace tg::ui {
+
+SidePages::SidePages() {
+    setDocumentMode(true);
+    tabBar()->setDrawBase(false);
+    tabBar()->setAccessibleName(tr("Pages"));
+}
+
+void SidePages::add(QWidget* page, const QString& title) {
+    setTabVisible(addTab(page, title), false);
+    showTabsIfNeeded();
+}
+
+void SidePages::setShown(QWidget& page, bool isShown) {
+    const int place = indexOf(&page);
+    setTabVisible(place, isShown);
+    if (isShown)
+        setCurrentIndex(place);
+    showTabsIfNeeded();
+}
+
+void SidePages::showTabsIfNeeded() {
+    int shown = 0;
+    for (int place = 0; place < count(); ++place)
+        shown += isTabVisible(place) ? 1 : 0;
+    tabBar()->setVisible(shown > 1);
+    tabBar()->setIconSize(
+        tabBar()->iconSize()); // Qt 6.4 does not lay out again for a tab that has been shown or hidden.
+    // One without a parent would become a window.
+    if (parentWidget())
+        setVisible(shown > 0);
+}
+
+} // namespace tg::ui
