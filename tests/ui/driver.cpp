@@ -8,6 +8,7 @@
 #include <QMimeData>
 #include <QRadioButton>
 #include <QTabBar>
+#include <QTabWidget>
 #include <QTest>
 #include <QTextBrowser>
 #include <QTreeView>
@@ -110,7 +111,10 @@ void Driver::choose(const QString& comboName, const QString& item) {
 }
 
 void Driver::trigger(const char* action) {
-    m_window.findChild<QAction*>(action)->trigger();
+    auto* found = m_window.findChild<QAction*>(action);
+    if (!found)
+        throw std::runtime_error(std::string("no action is called ") + action);
+    found->trigger();
 }
 
 void Driver::run(const char* action) {
@@ -188,7 +192,13 @@ QString Driver::banner() {
 }
 
 QString Driver::inspector() {
-    return widget<QTextBrowser>("inspector").toPlainText().simplified();
+    // With a view of samples, it lies behind the current sample's page.
+    auto& pages = widget<QTabWidget>("inspectorPages");
+    const int front = pages.currentIndex();
+    pages.setCurrentIndex(0);
+    const QString text = widget<QTextBrowser>("inspector").toPlainText().simplified();
+    pages.setCurrentIndex(front);
+    return text;
 }
 
 QStringList Driver::treeRows() {

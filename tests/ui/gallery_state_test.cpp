@@ -18,7 +18,6 @@
 #include <QProcess>
 #include <QScrollBar>
 #include <QTest>
-#include <QTreeWidget>
 
 namespace tg::test {
 namespace {
@@ -125,7 +124,7 @@ class GalleryStateTest : public QObject {
         clickRow(user, "samples", 2);
         clickRow(user, "samples", 150, Qt::ControlModifier);
         user.type("high", "77.5");
-        QCOMPARE(user.label("summary"), "200 samples · 2 selected");
+        QCOMPARE(user.label("summary"), "200 of 600 samples · 2 selected");
     }
 
 private Q_SLOTS:
@@ -230,8 +229,8 @@ private Q_SLOTS:
             user.waitUntilIdle();
             return user.label("summary") + " to " + user.text("high");
         };
-        QCOMPARE(replaceWith(writeSet("next.npz", 10)), "5 samples · 1 selected to 77");
-        QCOMPARE(replaceWith(writeSet("next.npz", 8)), "4 samples to 77");
+        QCOMPARE(replaceWith(writeSet("next.npz", 10)), "5 of 10 samples · 1 selected to 77");
+        QCOMPARE(replaceWith(writeSet("next.npz", 8)), "4 of 8 samples to 77");
         const Block wider = blockOf(DType::UInt8, {8, 3, 3}, std::vector<uint8_t>(72, 200));
         QCOMPARE(replaceWith(
                      writeNpz(m_scratch.path("next.npz"), {{"x_train", wider}, {"y_train", cycling(8, 2)}})),
@@ -258,50 +257,6 @@ private Q_SLOTS:
             reopen(mistaken, QString(line).remove(QRegularExpression(R"( --enlarge=\d+)")) + wrong);
             QVERIFY2(mistaken.window().error().has_value(), wrong);
         }
-    }
-
-    void aFindingIsKeptAndShared() {
-        Driver user;
-        show(user, writeSet("finding.npz", 3), ui::ShowArray{.array = "x_train"});
-        user.run("audit");
-        clickRow(user, "findings", 4);
-        user.widget<QTreeWidget>("findings").window()->close();
-        const QString found = stateOf(user);
-        user.clickTab("Table");
-        user.clickTab("Gallery");
-        QCOMPARE(stateOf(user), found);
-        QCOMPARE(user.label("summary"), "Leaked between splits · 6 samples");
-        user.window().activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(&user.window()));
-        QCOMPARE(copied(user, "Ctrl+Shift+C"), "");
-        QVERIFY(user.banner().contains("several splits"));
-        clickRow(user, "samples", 3);
-        QVERIFY(copied(user, "Ctrl+Shift+C").endsWith("[\"x_test\"][1:2]\n"));
-        const QString line = copied(user, "Ctrl+Alt+C");
-        Driver other;
-        reopen(other, line);
-        QCOMPARE(stateOf(other), stateOf(user));
-    }
-
-    void aFindingThatIsNeverShownKeepsNoFileOpen() {
-        const std::string path = writeSet("unseen.npz", 3);
-        Driver user;
-        show(user, path, ui::ShowArray{"x_train"});
-        user.run("audit");
-        auto& findings = user.widget<QTreeWidget>("findings");
-        Q_EMIT findings.itemActivated(findings.topLevelItem(4), 0);
-        user.window().sources().close(path);
-        QTRY_VERIFY_WITH_TIMEOUT(!isOpenAsSource(path), 20'000);
-    }
-
-    void theAuditSaysWhatItDidNotRead() {
-        Driver user;
-        const Block one = blockOf<uint8_t>(DType::UInt8, {1, 1, 2}, {1, 2});
-        show(user, writeNpz(m_scratch.path("part.npz"), {{"images", one}, {"holdout", one}}),
-             ui::ShowArray{.array = "images"});
-        user.run("audit");
-        QVERIFY(user.label("auditStatus").startsWith("Not everything was read"));
-        QCOMPARE(user.widget<QTreeWidget>("findings").topLevelItem(0)->child(0)->text(0), "holdout");
     }
 
     void pythonLoadsTheFilterOrTheSelection() {

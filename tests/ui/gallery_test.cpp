@@ -14,7 +14,6 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMenu>
 #include <QScrollBar>
 #include <QTest>
 #include <QTreeWidget>
@@ -120,7 +119,7 @@ private Q_SLOTS:
         Driver user;
         user.drop({writeNpz(scratch.path("more.npz"), {{"kind", names}})});
         user.drop({images});
-        QVERIFY(user.label("labelProblem").contains(QRegularExpression("3 images.*2 labels")));
+        QVERIFY(user.label("sampleProblem").contains(QRegularExpression("3 images.*2 labels")));
         user.choose("labels", "more.npz: kind");
         QCOMPARE(captions(grid(user), 2), (QStringList{"0 <b>ox", "1 ant"}));
 
@@ -169,44 +168,6 @@ private Q_SLOTS:
         user.waitUntilIdle();
         QCOMPARE(thumbnail(grid(user), 59'999).pixel(0, 0), qRgb(99, 99, 99));
         QVERIFY(thumbnail(grid(user), 30'000).isNull());
-    }
-
-    void exportsTheSelection() {
-        const Scratch scratch;
-        Driver user;
-        user.window().showSource(":/sample/fashion-mnist.npz");
-        user.waitUntilDrawn();
-        clickRow(user, grid(user), 4);
-        clickRow(user, grid(user), 1, Qt::ControlModifier);
-        auto* menu = user.window().findChild<QMenu*>("exportSamples");
-        Q_EMIT menu->aboutToShow();
-        menu->actions().first()->trigger();
-        answerFileDialog(user, scratch.path("two"));
-        QVERIFY2(user.banner().startsWith("Wrote 2 samples"), qPrintable(user.banner()));
-        QCOMPARE(readWhole(scratch.path("two.npz"), "labels").data.text(), "\2\6");
-    }
-
-    void anAuditsFindingOpensInTheGallery() {
-        const Scratch scratch;
-        scratch.write("train-images-idx3-ubyte", idxFile({3, 1, 2}, "abcdef"));
-        scratch.write("train-labels-idx1-ubyte", idxLabels("012"));
-        scratch.write("t10k-images-idx3-ubyte", idxFile({2, 1, 2}, "zzcd"));
-        scratch.write("t10k-labels-idx1-ubyte", idxLabels("07"));
-        Driver user;
-        user.drop({scratch.path()});
-        user.run("audit");
-        auto& findings = user.widget<QTreeWidget>("findings");
-        QCOMPARE(findings.topLevelItem(4)->text(0), "Leaked between splits");
-        clickRow(user, findings, 4);
-        QCOMPARE(captions(grid(user), 9), (QStringList{"train 1 1", "test 1 7"}));
-        QTest::keyClick(&findings, Qt::Key_Up);
-        QTest::keyClick(&findings, Qt::Key_Up);
-        QTest::keyClick(&findings, Qt::Key_Return);
-        user.waitUntilDrawn();
-        QVERIFY(user.widget<QTreeWidget>("findings").isVisible());
-        QCOMPARE(captions(grid(user), 9), QStringList{"test 0 0"});
-        user.click("showAll");
-        QCOMPARE(captions(grid(user), 9), (QStringList{"0 0", "1 7"}));
     }
 
     void plansPreviewsAndWritesBatches() {

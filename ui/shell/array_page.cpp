@@ -136,6 +136,7 @@ void ArrayPage::follow(const ViewUpdate& update) {
         const bool hadFocus = last && last->isAncestorOf(window()->focusWidget());
         if (last && (last != m_view || !m_state.isDrawable() || update.readsAgain))
             last->clear();
+        Q_EMIT following(update);
         showControls(update);
         if (hadFocus && m_view && m_view != last)
             setFocus();

@@ -43,6 +43,8 @@ public:
 Q_SIGNALS:
     void readout(const QString& text);
     void notice(const QString& text, bool isError);
+    /// The last view has been cleared, and the next has yet to be presented.
+    void following(const tg::ui::ViewUpdate& update);
     void viewChanged();
     void displayChanged();
 

@@ -93,6 +93,7 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     m_inspectorColumn->setSpacing(0);
     m_inspectorColumn->addWidget(m_interpretation);
     m_inspectorColumn->addWidget(m_inspector, 1);
+    m_rightPages->setObjectName("inspectorPages");
     m_rightPages->add(m_inspectorColumn->parentWidget(), tr("Array"));
     m_rightPages->setShown(*m_inspectorColumn->parentWidget(), true);
     addSidePanel("inspectorPanel", tr("Inspector"), m_rightPages, Qt::RightDockWidgetArea);
@@ -130,6 +131,7 @@ void MainWindow::connectParts() {
         if (const OpenSource* open = m_sources.find(location); open && open->source && !location.isBuiltIn())
             Settings::addRecentSource(location);
     });
+    connect(m_page, &ArrayPage::following, &m_samples, &SampleSession::follow);
     connect(&m_samples, &SampleSession::activeChanged, m_page, &ArrayPage::offerViews);
     connect(&m_samples, &SampleSession::contentChanged, m_page, &ArrayPage::offerViews);
     connect(m_page, &ArrayPage::notice, this, &MainWindow::notify);

@@ -99,8 +99,8 @@ private:
 
     SourcePanel* m_sourcePanel;
     Inspector* m_inspector;
-    Navigator m_navigator;   // After the tree, which must hear of a source before it is asked to reveal one.
-    SampleSession m_samples; // Before the page, whose views draw on it.
+    Navigator m_navigator; // After the tree, which must hear of a source before it is asked to reveal one.
+    SampleSession m_samples;
     SidePages* m_leftPages;
     SidePages* m_rightPages;
     InterpretationBar* m_interpretation;

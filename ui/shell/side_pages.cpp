@@ -7,7 +7,8 @@ namespace tg::ui {
 SidePages::SidePages() {
     setDocumentMode(true);
     tabBar()->setDrawBase(false);
-    tabBar()->setAccessibleName(tr("Pages"));
+    setAccessibleName(tr("Pages"));
+    tabBar()->setAccessibleName(accessibleName());
 }
 
 void SidePages::add(QWidget* page, const QString& title) {
@@ -28,6 +29,7 @@ void SidePages::showTabsIfNeeded() {
     for (int place = 0; place < count(); ++place)
         shown += isTabVisible(place) ? 1 : 0;
     tabBar()->setVisible(shown > 1);
+    setFocusPolicy(shown > 1 ? Qt::TabFocus : Qt::NoFocus);
     tabBar()->setIconSize(
         tabBar()->iconSize()); // Qt 6.4 does not lay out again for a tab that has been shown or hidden.
     // One without a parent would become a window.

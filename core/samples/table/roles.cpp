@@ -1,6 +1,7 @@
 #include "core/samples/table/roles.h"
 
 #include "core/analysis/neighbours/vectors.h"
+#include "core/formats/support/table_listing.h"
 #include "core/samples/samples.h"
 
 #include <QRegularExpression>
@@ -40,6 +41,10 @@ const SampleTable::Column* likeliest(const SampleTable& table, const auto& rankO
 }
 
 } // namespace
+
+std::string splitOfRows(const Array& array) {
+    return array.table() && array.name != wholeTable ? array.name : "all";
+}
 
 const SampleTable::Column* guessLabels(const SampleTable& table) {
     static const QRegularExpression surest(QStringLiteral("(^|/)(labels?|y_?true|ground_?truth)$"),

@@ -5,6 +5,9 @@
 // What a column is for, going by its name, dtype and shape. Nothing here reads.
 namespace tg {
 
+/// A table that is one of several has the name of its split. The rows of any other array are "all".
+std::string splitOfRows(const Array& array);
+
 /// In a table without images: the column that is named as its labels, or null.
 const SampleTable::Column* guessLabels(const SampleTable& table);
 

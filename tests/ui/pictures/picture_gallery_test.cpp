@@ -185,7 +185,7 @@ private Q_SLOTS:
         user.waitUntilDrawn();
         clickItem(user, user.widget<QListView>("classes"), 2);
         clickItem(user, gridOf(user), 200);
-        QCOMPARE(user.label("summary"), "500 samples so far · 1 selected");
+        QCOMPARE(user.label("summary"), "500 of 1,000 samples so far · 1 selected");
         const int scrolled = gridOf(user).verticalScrollBar()->value();
         QVERIFY(scrolled > 0);
         user.waitUntil([&] { return user.window().jobs().running().size() == 1; }, "all but the listing");
@@ -240,7 +240,7 @@ private Q_SLOTS:
         user.clickTab("Gallery");
         QCOMPARE(thumbnailAt(user, 0).size(), QSize(20, 10));
         QCOMPARE(thumbnailAt(user, 0).pixel(0, 0), qRgb(600 % 256, 800 % 256, 1000 % 256));
-        QCOMPARE(user.label("summary"), "2 samples · 1 selected");
+        QCOMPARE(user.label("summary"), "2 of 4 samples · 1 selected");
         QCOMPARE(user.window().exportChoices().front().request.items.front().array->shape,
                  (Shape{4, 3, 10, 20}));
         QVERIFY(user.window().findChild<QAction*>("batches")->isEnabled());

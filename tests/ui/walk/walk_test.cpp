@@ -1,4 +1,5 @@
 #include "tests/support/mirror.h"
+#include "tests/support/small_datasets.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/pictures/made_pictures.h"
@@ -33,6 +34,18 @@ std::string writePictureFolder(const Scratch& scratch) {
     return scratch.path("photos");
 }
 
+/// For those pictures.
+std::string writeEvaluation(const Scratch& scratch) {
+    const auto waves = [](const Shape& shape) {
+        Block block = Block::allocate(DType::Float32, shape);
+        for (int i = 0; float& value : block.writable<float>())
+            value = ++i % 97 == 0 ? NAN : 3 * std::sin(static_cast<float>(i * i));
+        return block;
+    };
+    return writeNpz(scratch.path("eval.npz"),
+                    {{"logits", waves({90, 2})}, {"loss", waves({90})}, {"embedding", waves({90, 5})}});
+}
+
 std::string writeTable(const Scratch& scratch) {
     std::string text = "label,score,name,when\n";
     for (int row = 0; row < 500; ++row)
@@ -54,6 +67,7 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
                                    writeNpy(scratch, "colours.npy", DType::UInt8, {12, 20, 30, 3}, stripes),
                                    writeNpy(scratch, "wide.npy", DType::UInt8, {2100, 2100}, stripes),
                                    writePictureFolder(scratch),
+                                   writeEvaluation(scratch),
                                    writeTable(scratch),
                                    scratch.path("fixtures/netcdf/classic.nc"),
                                    ui::sampleLocations()[0].text(),

@@ -19,9 +19,9 @@ namespace {
 /// Any other dialog is closed untouched, since it might lead to a network.
 bool isSafe(const QWidget& dialog) {
     return dialog.objectName() == "axisLabels" || dialog.objectName() == "companion" ||
-           std::ranges::any_of(std::array{"tg::ui::ExportDialog", "tg::ui::FigureDialog",
-                                          "tg::ui::AuditDialog", "tg::ui::BatchesDialog"},
-                               [&](const char* name) { return dialog.inherits(name); });
+           std::ranges::any_of(
+               std::array{"tg::ui::ExportDialog", "tg::ui::FigureDialog", "tg::ui::BatchesDialog"},
+               [&](const char* name) { return dialog.inherits(name); });
 }
 
 QString nameOf(const QWidget& widget) {
@@ -169,7 +169,7 @@ void Walker::open() {
     QStringList locations{anyOf(m_locations)};
     // The first few are large or come in pairs, and so give more to do.
     if (m_random.oneIn(2))
-        locations = m_locations.mid(m_random.below(12), m_random.between(1, 3));
+        locations = m_locations.mid(m_random.below(13), m_random.between(1, 3));
     m_log.step("open " + locations.join(" and "));
     m_window.showSources(ui::inNaturalOrder(locations));
 }
@@ -264,6 +264,9 @@ QString Walker::textFor(const QWidget& box) {
 
     if (box.objectName() == "slice" && m_window.currentView() && !m_random.oneIn(6))
         return QString::fromStdString(randomSlice(m_window.state().slicing().shape(), m_random).text);
+    if (box.objectName() == "where" && !m_random.oneIn(6))
+        return anyOf({"index < 40", "label == 1", "label != pred", "loss > 1", "score > 100", "not excluded",
+                      "index < 0"});
     if (box.objectName() == "shape")
         return anyOf({"-1", "-1, 2", "2, -1, 3", "1, 1, -1, 1", "-1, 4, 5", "2, 2, 2, -1", "()", "0, -1"});
     return anyOf({"",

@@ -1,7 +1,6 @@
 #include "ui/state/samples/sample_content.h"
 
 #include "core/engine/region.h"
-#include "core/formats/support/table_listing.h"
 #include "core/samples/coverage.h"
 #include "core/samples/curation/applying.h"
 #include "core/samples/sample_picture.h"
@@ -58,7 +57,7 @@ private:
 
     void findPair() {
         const Array& anchor = *m_anchor.array;
-        m_pair = {anchor.table() && anchor.name != wholeTable ? anchor.name : "all", m_anchor.array};
+        m_pair = {splitOfRows(anchor), m_anchor.array};
         m_content.pairs = {m_pair};
         if (anchor.table())
             return;

@@ -57,7 +57,6 @@ std::vector<std::string> followClasses(std::vector<std::string> chosen, const Da
 
 SampleSession::SampleSession(JobRunner& jobs, OpenSources& sources, Navigator& navigator)
     : m_sources(sources), m_navigator(navigator), m_loading(jobs) {
-    connect(&navigator, &Navigator::updated, this, &SampleSession::follow);
     connect(&sources, &OpenSources::settled, this, &SampleSession::sourceSettled);
     connect(&sources, &OpenSources::closed, this, &SampleSession::sourceClosed);
 }
@@ -122,6 +121,15 @@ std::optional<Error> SampleSession::problem() const {
         if (*each)
             return *each;
     }
+    std::vector<std::string> named = m_choice.captions.value_or(std::vector<std::string>());
+    for (const auto& name : {m_choice.map.embedding, m_choice.map.colourBy}) {
+        if (name && !name->empty())
+            named.push_back(*name);
+    }
+    for (const std::string& name : isBusy() ? std::vector<std::string>() : named) {
+        if (const auto column = attempt([&] { m_content->table.require(name); }); !column)
+            return column.error();
+    }
     return m_selectionProblem;
 }
 
@@ -135,8 +143,6 @@ std::vector<SampleRef> SampleSession::targets() const {
 }
 
 void SampleSession::follow(const ViewUpdate& update) {
-    if (update.scope == ViewUpdate::Scope::Message)
-        return;
     const ViewState& state = m_navigator.state();
     const bool wasActive =
         std::exchange(m_isActive, state.isDrawable() && state.view()->traits().isOfSamples);

@@ -11,8 +11,10 @@ class SampleSession : public QObject {
     Q_OBJECT
 
 public:
-    /// It must hear of the navigator's updates before any view does.
     SampleSession(JobRunner& jobs, OpenSources& sources, Navigator& navigator);
+
+    /// For each of the navigator's updates, before the view that it brings is presented.
+    void follow(const ViewUpdate& update);
 
     /// Whether an array's rows can be such a set. It reads nothing.
     static bool accepts(const ArrayRef& shown);
@@ -98,7 +100,6 @@ private:
     /// What is out of date. Each needs those after it to be done again.
     enum class Stale { Stored, Predictions, Edits, Rows, Nothing };
 
-    void follow(const ViewUpdate& update);
     void moveTo(const ArrayRef& anchor);
     void keep();
     SampleChoice keptFor(const ArrayRef& anchor);

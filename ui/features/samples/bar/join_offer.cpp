@@ -27,7 +27,7 @@ std::optional<Fit> bestFit(const ArrayRef& anchor, const Location& location, con
         }))
         return std::nullopt;
     PairRequest::Found found = anchor.array->table()
-                                   ? PairRequest::Found{{{anchor.array->name, anchor.array}}}
+                                   ? PairRequest::Found{{{splitOfRows(*anchor.array), anchor.array}}}
                                    : PairRequest{anchor}.find(job);
     std::swap(found.pairs[0], found.pairs[found.current]);
     const auto gapsOf = [](const Fit& fit) {

@@ -101,6 +101,15 @@ void SamplePane::showValues(const std::optional<SampleRef>& sample) {
         std::erase_if(*columns, [&](const SampleTable::Column& column) {
             return column.values == m_content->own().images;
         });
+    // What says most in least room comes first.
+    const ModelColumns none;
+    const ModelColumns& model = m_content->model ? *m_content->model : none;
+    std::ranges::stable_sort(*columns, {}, [&](const SampleTable::Column& column) {
+        const std::array leading{std::string_view(m_content->labelColumn), std::string_view(model.predicted),
+                                 std::string_view(model.confidence)};
+        return std::ranges::find(leading, column.name) - leading.begin() +
+               (column.values->shape.size() > 1 ? 10 : 0);
+    });
     m_values->showFields(static_cast<int>(columns->size()), [columns, index = sample->index](int place) {
         return RecordField{(*columns)[place].name, (*columns)[place].values, {Range::only(index)}};
     });
