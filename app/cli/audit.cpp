@@ -4,6 +4,7 @@
 #include "app/cli/table_arguments.h"
 #include "app/cli/terminal.h"
 #include "core/engine/pictures.h"
+#include "core/samples/findings/outliers.h"
 #include "core/samples/near_duplicates.h"
 #include "core/samples/predictions/confusion.h"
 #include "core/text/json_text.h"
@@ -36,10 +37,34 @@ std::vector<Finding> findingsOf(const AuditReport& report) {
 
 struct Suspects {
     std::string split;
-    bool hasImages = false;
     Predictions predictions;
     std::vector<SuspectLabel> found;
 };
+
+struct Strays {
+    /// The names of the splits, and of the arrays in which they were judged.
+    std::vector<std::string> splits;
+    std::vector<std::string> arrays;
+    std::vector<Outlier> found;
+};
+
+std::string splitOf(const SampleTable& table) {
+    return table.split.empty() ? "all" : table.split;
+}
+
+Strays straysIn(const std::vector<SamplePair>& pairs, std::vector<LeftOut>& unread, Job& job) {
+    Strays strays;
+    std::vector<ArrayPtr> arrays;
+    for (const SamplePair& pair : pairs) {
+        strays.splits.push_back(pair.split);
+        strays.arrays.push_back(inQuotes(pair.images->name));
+        arrays.push_back(pair.images);
+    }
+    Outliers outliers = findOutliers(arrays, job);
+    strays.found = std::move(outliers.found);
+    std::ranges::move(outliers.unchecked, std::back_inserter(unread));
+    return strays;
+}
 
 std::string samplesAsJson(const std::vector<SampleRef>& samples, const Dataset& dataset) {
     std::vector<std::string> items;
@@ -85,6 +110,17 @@ void addJson(JsonMembers& members, const Suspects& suspects) {
     for (const SuspectLabel& each : suspects.found)
         samples.push_back(jsonArray({jsonString(suspects.split), std::to_string(each.sample)}));
     members.emplace_back("suspect_labels", jsonArray(samples));
+}
+
+void addJson(JsonMembers& members, const Strays& strays) {
+    std::vector<std::string> samples;
+    std::vector<std::string> scores;
+    for (const auto& [sample, score] : strays.found) {
+        samples.push_back(jsonArray({jsonString(strays.splits[sample.split]), std::to_string(sample.index)}));
+        scores.push_back(jsonNumber(score));
+    }
+    members.emplace_back("outliers", jsonArray(samples));
+    members.emplace_back("outlier_scores", jsonArray(scores));
 }
 
 void addJson(JsonMembers& members, const std::vector<LeftOut>& leftOut) {
@@ -167,6 +203,17 @@ void printText(const Suspects& suspects) {
         printLine("  ... (--json lists all)");
 }
 
+void printText(const Strays& strays) {
+    printLine(fmt::format("Outliers in {}: {}", fmt::join(strays.arrays, ", "),
+                          formatCount(std::ssize(strays.found))));
+    for (const auto& [sample, score] :
+         std::span(strays.found).first(std::min(mostShown, strays.found.size())))
+        printLine(fmt::format("  {}[{}]: {:.3g} times as far from its neighbours as usual",
+                              printable(strays.splits[sample.split]), sample.index, score));
+    if (strays.found.size() > mostShown)
+        printLine("  ... (--json lists all)");
+}
+
 void printText(const std::vector<LeftOut>& unread) {
     if (!unread.empty())
         printLine("\nNot read, so not covered by the above: " + formatCount(std::ssize(unread)));
@@ -190,38 +237,57 @@ public:
         m_dataset.declare(arguments);
         arguments.flag("--near", m_findsNear,
                        "Also find copies that were recompressed, resized, made noisy or darkened");
+        arguments.flag("--outliers", m_findsOutliers, "Also find samples that lie far from their neighbours");
         m_table.declare(arguments);
+        arguments.optional("--embedding", "COLUMN", m_embedding,
+                           "The vectors in which to look for outliers, in place of the pictures");
         arguments.optional(
             "--predictions", "COLUMN", m_predictions,
             "A model's score for each class: also find the labels that are likely to be wrong");
         arguments.flag(
             "--json", m_json,
-            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "broken", "near_duplicates", "suspect_labels", "unread"})");
+            R"(Print {"splits": [{"name", "count", "classes"}], "duplicates", "leakage", "conflicts", "blank", "broken", "near_duplicates", "outliers", "outlier_scores", "suspect_labels", "unread"})");
     }
 
     ExitStatus run(Job& job) override {
-        if (!m_predictions && (m_table.split || !m_table.others.empty() || m_table.key))
-            fail(ErrorKind::Usage, "--split, --with and --on say where --predictions lies, and need it");
+        if (m_embedding && !m_findsOutliers)
+            fail(ErrorKind::Usage, "--embedding says where --outliers looks, and needs it");
+        const bool needsTable = m_predictions || m_embedding;
+        if (!needsTable && (m_table.split || !m_table.others.empty() || m_table.key))
+            fail(ErrorKind::Usage,
+                 "--split, --with and --on say where --predictions or --embedding lies, and need one");
         const SourcePtr source = m_dataset.source.open(job);
         std::vector<LeftOut> unread;
+        const SampleTable table = needsTable ? loadTable(source, unread, job) : SampleTable();
         const std::optional<Suspects> suspects =
-            m_predictions ? std::optional(findSuspects(source, unread, job)) : std::nullopt;
-        const bool hasSuspects = suspects && !suspects->found.empty();
+            m_predictions ? std::optional(findSuspects(table, unread, job)) : std::nullopt;
+        std::optional<Strays> strays;
+        if (m_embedding) {
+            const ArrayPtr vectors = table.require(*m_embedding).values;
+            if (!Vectors::suits(*vectors) && !vectors->problem())
+                fail(ErrorKind::Usage,
+                     "--embedding needs a row of real numbers for each sample, but {} is {} {}",
+                     vectors->place(), vectors->typeName(), formatShape(vectors->shape));
+            strays = straysIn({SamplePair{splitOf(table), vectors}}, unread, job);
+        }
         JsonMembers members;
         bool hasFindings = false;
-        // A table without images has only its labels to audit.
-        if (!suspects || m_dataset.images || m_findsNear || suspects->hasImages) {
+        if (hasImagesToAudit(table)) {
             const AuditReport report = audit(source, std::move(unread), job);
+            unread = report.unread;
+            if (m_findsOutliers && !strays)
+                strays = straysIn({report.dataset.splits.begin(), report.dataset.splits.end()}, unread, job);
             m_json ? addJson(members, report) : printText(report, job);
             hasFindings = report.hasFindings();
-            unread = report.unread;
         }
+        if (strays)
+            m_json ? addJson(members, *strays) : printText(*strays);
         if (suspects)
             m_json ? addJson(members, *suspects) : printText(*suspects);
         m_json ? addJson(members, unread) : printText(unread);
         if (m_json)
             printLine(jsonObject(members));
-        if (hasFindings || hasSuspects)
+        if (hasFindings || (suspects && !suspects->found.empty()) || (strays && !strays->found.empty()))
             return ExitStatus::Found;
         if (!unread.empty())
             throw unread.front().placed().within("not everything was audited");
@@ -244,14 +310,27 @@ private:
         return report;
     }
 
-    Suspects findSuspects(const SourcePtr& source, std::vector<LeftOut>& unread, Job& job) const {
+    SampleTable loadTable(const SourcePtr& source, std::vector<LeftOut>& unread, Job& job) const {
         const auto [table, coverage] = m_table.load(source, m_dataset.source.location, job);
         for (const Unread& each : coverage.unread)
             unread.push_back({std::nullopt, each.error});
+        return table;
+    }
+
+    /// A table without images has only the columns that were named.
+    bool hasImagesToAudit(const SampleTable& table) const {
+        if ((!m_predictions && !m_embedding) || m_dataset.images || m_findsNear ||
+            (m_findsOutliers && !m_embedding))
+            return true;
+        const auto isImages = [&](const std::optional<std::string>& column) {
+            return column && table.require(*column).values == table.pair->images;
+        };
+        return table.pair && !isImages(m_predictions) && !isImages(m_embedding);
+    }
+
+    Suspects findSuspects(const SampleTable& table, std::vector<LeftOut>& unread, Job& job) const {
         const ArrayPtr scores = table.require(*m_predictions).values;
-        Suspects suspects{table.split.empty() ? "all" : table.split,
-                          table.pair && table.pair->images != scores,
-                          loadPredictions(labelsIn(table, m_dataset.labels), scores, job)};
+        Suspects suspects{splitOf(table), loadPredictions(labelsIn(table, m_dataset.labels), scores, job)};
         suspects.found = suspectLabels(suspects.predictions, job);
         int64_t unscored = 0;
         for (size_t i = 0; i < suspects.predictions.truth.size(); ++i)
@@ -266,7 +345,9 @@ private:
     DatasetArguments m_dataset;
     TableArguments m_table;
     std::optional<std::string> m_predictions;
+    std::optional<std::string> m_embedding;
     bool m_findsNear = false;
+    bool m_findsOutliers = false;
     bool m_json = false;
 };
 

@@ -3,10 +3,23 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/terminal.h"
 #include "app/cli/vector_arguments.h"
+#include "core/engine/cells.h"
+#include "core/engine/missing_values.h"
 #include "core/engine/pictures.h"
+#include "core/samples/tokens/token_names.h"
 
 namespace tg::cli {
 namespace {
+
+/// Nothing unless the rows are those of a vocabulary.
+std::optional<Block> tokensOf(const Array& matrix, const Location& location, Job& job) {
+    const ArrayPtr names = tokenNames(matrix, location, job);
+    if (names && names->problem())
+        printDiagnostic("warning: the rows have no names: " + names->problem()->message());
+    if (!names || names->problem())
+        return std::nullopt;
+    return readWithValidity(*names, wholeBox(names->shape), job);
+}
 
 class FindSimilar final : public Command {
 public:
@@ -20,7 +33,8 @@ public:
         arguments.optional("--to", "N", m_index, "The index of that sample");
         arguments.optional("--limit", "K", m_limit, "How many to list (default: 10)");
         arguments.optional("--metric", "NAME", m_metric, "cosine or l2 (default: cosine)");
-        arguments.flag("--json", m_json, R"(Print {"neighbours": [{"index", "distance"}], "left_out"})");
+        arguments.flag("--json", m_json,
+                       R"(Print {"neighbours": [{"index", "distance", "name"}], "left_out"})");
     }
 
     ExitStatus run(Job& job) override {
@@ -33,12 +47,20 @@ public:
         const Similar similar = findSimilar(vectors, *m_index, metric, m_limit.value_or(10), job);
         std::vector<std::string> objects;
         std::vector<std::vector<std::string>> rows{{"index", "distance"}};
+        const std::optional<Block> tokens = tokensOf(vectors.array(), m_vectors.source.location, job);
+        if (tokens)
+            rows[0].emplace_back("token");
         for (const auto& [distance, index] : similar.neighbours) {
             JsonMembers members{{"index", std::to_string(index)}, {"distance", jsonNumber(distance)}};
             rows.push_back({std::to_string(index), formatFloat(distance)});
             if (const PictureFiles* files = vectors.array().pictures(); files && files->paths) {
                 rows.back().push_back(picturePath(*files, index, job));
                 members.emplace_back("path", jsonString(rows.back().back()));
+            }
+            if (tokens) {
+                const bool isPadding = tokens->isMissing(index);
+                rows.back().push_back(isPadding ? "" : literalOf(tokens->stringAt(index)));
+                members.emplace_back("name", isPadding ? "null" : jsonString(tokens->stringAt(index)));
             }
             objects.push_back(jsonObject(members));
         }

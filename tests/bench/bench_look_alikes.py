@@ -1,4 +1,4 @@
-"""The map, near duplicates, wrong labels and a query, beside umap-learn, Cleanlab and DuckDB."""
+"""The map, near duplicates, outliers, wrong labels and a query, beside umap-learn, Cleanlab and DuckDB."""
 
 import gzip
 import io
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import MIB, Bench, timed
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 
@@ -95,6 +95,42 @@ def near_duplicates(bench):
     bench.report("Near duplicates among 70,000", f"{whole.seconds:.2f} s", "under 5 s", whole.seconds < 5)
 
 
+def drawn_digit(digit, random):
+    picture = Image.new("L", (28, 28))
+    font = ImageFont.load_default(int(random.integers(22, 30)))
+    ImageDraw.Draw(picture).text(
+        (int(random.integers(3, 9)), int(random.integers(-4, 1))), str(digit), 255, font
+    )
+    return np.asarray(picture.rotate(random.uniform(-20, 20), Image.BILINEAR))
+
+
+def outliers(bench):
+    # The threshold was chosen on the test split, so these come from the other.
+    clean = fashion("train")[0][:10_000]
+    random = np.random.default_rng(2)
+    strangers = {
+        "noise": random.integers(0, 256, (20, 28, 28), "u1"),
+        "inverted": 255 - clean[random.choice(len(clean), 20)],
+        "digits": np.array([drawn_digit(number % 10, random) for number in range(20)]),
+    }
+    np.save(bench.scratch / "images.npy", np.concatenate([clean, *strangers.values()]))
+    report = bench.cli("audit", bench.scratch / "images.npy", "--outliers", "--json", status=1).answer
+    found = np.array([index for _, index in report["outliers"]])
+    counts = dict(
+        zip(strangers, np.bincount((found[found >= 10_000] - 10_000) // 20, minlength=3), strict=True)
+    )
+    bench.report(
+        "Outliers found among 10,000 pictures, of 20 of each kind",
+        ", ".join(f"{kind} {count}" for kind, count in counts.items()),
+        "90% of noise and inverted",
+        counts["noise"] + counts["inverted"] >= 36,
+    )
+    whole = bench.cli("audit", FASHION, "--outliers", "--json", status=1)
+    flagged = len(whole.answer["outliers"])
+    bench.report("Outliers in Fashion-MNIST as it is", f"{flagged} of 70,000", "under 0.1%", flagged < 70)
+    bench.report("Outliers among 70,000", f"{whole.seconds:.2f} s", "under 5 s", whole.seconds < 5)
+
+
 def wrong_labels(bench):
     from cleanlab.filter import find_label_issues
     from sklearn.linear_model import LogisticRegression
@@ -147,5 +183,5 @@ def query(bench):
 
 
 def run(bench: Bench) -> None:
-    for part in (near_duplicates, wrong_labels, query, maps):
+    for part in (near_duplicates, outliers, wrong_labels, query, maps):
         part(bench)

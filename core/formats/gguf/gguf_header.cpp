@@ -31,7 +31,8 @@ std::optional<DType> dtypeOfValue(ValueType type) {
 
 class HeaderReader {
 public:
-    HeaderReader(const ByteSourcePtr& file, Job& job) : m_cursor(file, "the GGUF header", job) {}
+    HeaderReader(const ByteSourcePtr& file, Job& job, GgufTokens tokens)
+        : m_tokens(tokens), m_cursor(file, "the GGUF header", job) {}
 
     GgufHeader read() {
         m_cursor.take(4);
@@ -46,6 +47,8 @@ public:
                 if (!std::has_single_bit(static_cast<uint64_t>(alignment)))
                     fail(ErrorKind::Damaged, "the GGUF header is damaged: its alignment is no power of two");
                 m_header.metadata.emplace_back(m_key, alignment);
+            } else if (m_tokens == GgufTokens::Kept && m_key == "tokenizer.ggml.tokens") {
+                readTokens(type);
             } else {
                 m_header.metadata.emplace_back(m_key, attribute(type));
                 noteIfNotFinite(type, {});
@@ -79,6 +82,14 @@ private:
             fail(ErrorKind::OverLimit, "the GGUF header claims {} {}, over the limit of {}", stated, what,
                  formatCount(mostEntries));
         return stated;
+    }
+
+    void readTokens(ValueType type) {
+        if (type != ValueType::List || number<ValueType>() != ValueType::String)
+            fail(ErrorKind::Damaged, "the GGUF header is damaged: its tokens are not a list of strings");
+        m_header.tokens.clear();
+        for (uint64_t left = count("tokens"); left > 0; --left)
+            m_header.tokens.emplace_back(string());
     }
 
     GgufTensor tensor() {
@@ -211,6 +222,7 @@ private:
         m_header.notFinite.push_back({m_key, dtype, std::move(shape), offset});
     }
 
+    GgufTokens m_tokens;
     std::string m_key; ///< Of the metadata that is being read.
     bool m_isFinite = true;
     TextBudget m_names{"the names of its metadata"};
@@ -220,8 +232,8 @@ private:
 
 } // namespace
 
-GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job) {
-    return HeaderReader(file, job).read();
+GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job, GgufTokens tokens) {
+    return HeaderReader(file, job, tokens).read();
 }
 
 } // namespace tg

@@ -33,9 +33,13 @@ struct GgufHeader {
     int64_t alignment = 32;
     /// Those that hold a NaN or an infinity.
     std::vector<GgufFloats> notFinite;
+    /// All of tokenizer.ggml.tokens, if they were to be kept.
+    std::vector<std::string> tokens;
 };
 
-GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job);
+enum class GgufTokens { Skipped, Kept };
+
+GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job, GgufTokens tokens = GgufTokens::Skipped);
 
 /// If `listing` is of one part of a split model, accounts for the others. The first part, opened by
 /// itself, gains their tensors. In a folder each is listed as a file, and a missing one is reported.

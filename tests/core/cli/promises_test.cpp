@@ -93,7 +93,8 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
         {"batches", "--images --labels --split --batch-size --budget --resize --mean --std --shuffle --seed "
                     "-o --output" +
                         opening},
-        {"audit", "--images --labels --near --split --with --on --predictions --json" + opening},
+        {"audit", "--images --labels --near --outliers --split --with --on --embedding --predictions --json" +
+                      opening},
         {"samples", "--split --with --on --where --sort --descending --limit --json -o --output" + opening},
         {"confusion", "--split --with --on --labels --predictions --json" + opening},
         {"similar", "--to --limit --metric --json" + opening},

@@ -5,6 +5,7 @@
 #include "core/samples/curation/applying.h"
 #include "core/samples/sample_picture.h"
 #include "core/samples/table/roles.h"
+#include "core/samples/tokens/token_names.h"
 #include "ui/support/text.h"
 
 namespace tg::ui {
@@ -29,6 +30,9 @@ public:
             return {.anchor = {m_anchor.location, m_anchor.source, images}};
         findPair();
         m_content.table = sampleTableAround(*m_anchor.source, m_pair, m_job);
+        if (const ArrayPtr tokens = tokenNames(*m_anchor.array, m_anchor.location, m_job);
+            tokens && !m_content.table.find("token"))
+            m_content.table.columns.insert(m_content.table.columns.begin(), {"token", tokens});
         m_ownColumns = m_content.table.columns.size();
         for (const JoinChoice& choice : m_request.joins)
             join(choice);
