@@ -6,7 +6,6 @@
 #include "app/cli/terminal.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace tg::cli {
 namespace {
@@ -21,7 +20,7 @@ JsonMembers confusionAsJson(const Confusion& confusion, const std::vector<Sample
     return {{"classes", listOf([&](size_t i) {
                  return classes[i].isNumber ? classes[i].label : jsonString(classes[i].label);
              })},
-            {"matrix", listOf([&](size_t i) { return formatIndex(confusion.matrix[i]); })},
+            {"matrix", listOf([&](size_t i) { return formatIndex(confusion.wholeRow(i)); })},
             {"accuracy", jsonNumber(confusion.accuracy())},
             {"names", listOf([&](size_t i) { return jsonString(classes[i].name); })},
             {"precision", listOf([&](size_t i) { return jsonNumber(confusion.precision(i)); })},
@@ -34,13 +33,12 @@ void printMatrix(const Confusion& confusion, const std::vector<SampleClass>& cla
     const auto share = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.4f}", value); };
     std::vector<std::vector<std::string>> rows{{"true class", "samples", "precision", "recall"}};
     for (size_t place = 0; place < classes.size(); ++place) {
-        const std::vector<int64_t>& counts = confusion.matrix[place];
-        rows.push_back({classes[place].caption(), formatCount(std::reduce(counts.begin(), counts.end())),
+        rows.push_back({classes[place].caption(), formatCount(confusion.support[place]),
                         share(confusion.precision(place)), share(confusion.recall(place))});
         if (classes.size() > widest)
             continue;
         rows.front().push_back("as " + classes[place].label);
-        for (const int64_t count : counts)
+        for (const int64_t count : confusion.wholeRow(place))
             rows.back().push_back(formatCount(count));
     }
     printTable(rows);

@@ -140,7 +140,8 @@ TEST_F(SampleTables, ScoresGoWithLabelsThatCountFromOneOrAreWords) {
     for (const Array& labels :
          {integersOf("y", {1, 2, 2, 1}), stringsOf("y", {"cat", "dog", "dog", "cat"})}) {
         const Confusion confusion = confusionOf(predictionsOf(labels, scores));
-        EXPECT_THAT(confusion.matrix, ElementsAre(ElementsAre(1, 0), ElementsAre(1, 1)));
+        EXPECT_THAT(confusion.wholeRow(0), ElementsAre(1, 0));
+        EXPECT_THAT(confusion.wholeRow(1), ElementsAre(1, 1));
         EXPECT_EQ(confusion.leftOut, 1);
     }
     EXPECT_THAT(errorOf([&] {
