@@ -157,6 +157,7 @@ private Q_SLOTS:
         user.window().showSource(user.window().shown().location, ui::ShowArray{.array = "data"});
         user.waitUntilDrawn();
         QCOMPARE(user.view(), "Table");
+        user.clickTab("Values");
         auto& table = user.widget<QTableView>("table");
         QCOMPARE(table.model()->headerData(1, Qt::Horizontal).toString(), "<b>n");
         QCOMPARE(table.model()->index(0, 0).data().toString(), "2024-02-29");

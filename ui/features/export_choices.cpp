@@ -1,6 +1,7 @@
 #include "ui/features/export_choices.h"
 
 #include "ui/support/text.h"
+#include "ui/views/cell_list.h"
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
 
@@ -41,6 +42,14 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
         offer(isWhole ? QObject::tr("Whole array") : QObject::tr("Slice"), array, state.slice());
         if (state.tileAxis() == noAxis)
             offer(QObject::tr("Frame on screen"), array, state.sliceOf(plane.box));
+    }
+    if (const auto* list = dynamic_cast<const CellList*>(view)) {
+        for (const auto& [label, cells] : {std::pair(QObject::tr("Selection"), list->selectedCells()),
+                                           std::pair(QObject::tr("Table on screen"), list->shownCells())}) {
+            if (cells && cells != whole)
+                choices.push_back({label + shownText("  →  " + formatShape(cells->shape)),
+                                   {.items = {{cells->name, cells, Slice::all(cells->shape)}}}});
+        }
     }
     if (!view->usesSlice() && workbench.state().isReshaped())
         offer(QObject::tr("In this shape"), array, Slice::all(array->shape));

@@ -4,6 +4,7 @@
 #include "ui/shell/view_tabs.h"
 #include "ui/state/items.h"
 #include "ui/support/text.h"
+#include "ui/views/cell_list.h"
 #include "ui/widgets/axis_controls.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/slice_editor.h"
@@ -93,6 +94,10 @@ bool ArrayPage::offers(const View& view) const {
     return m_view && m_tabs->offers(view);
 }
 
+QString ArrayPage::titleOf(const View& view) const {
+    return m_tabs->titleOf(view);
+}
+
 void ArrayPage::offerViews() {
     // Otherwise the page has yet to follow the state, and offers them then.
     if (!m_view || m_view != m_state.view())
@@ -112,14 +117,11 @@ void ArrayPage::chooseView(const QString& id) {
     const ArrayRef& shown = m_state.shown();
     if (leavesItem(id, shown)) {
         m_navigator.showSource(shown.location, ShowCell{shown.items->name, {shown.item}, id});
-    } else if (opensItemOf(id, *shown.array) || opensTableOf(id, *shown.array)) {
+    } else if (opensItemOf(id, *shown.array)) {
         const SliceState& slicing = m_state.drawnSlicing();
         const Range rows = slicing.plane().boxOf(m_view->selection().value_or(CellRect{0, 0, 1, 1}))[0];
         const ItemName item = m_view->currentItem().value_or(ItemName{shown.array->name, rows.start});
-        if (opensTableOf(id, *shown.array))
-            m_navigator.showSource(shown.location, ShowCell{item.array, {item.index}, id});
-        else
-            m_navigator.openItem(item.array, item.index, id);
+        m_navigator.openItem(item.array, item.index, id);
     } else {
         adjust(ChooseView{id});
     }
@@ -201,9 +203,22 @@ void ArrayPage::showIndices(bool shows) {
     adjust(ShowIndices{shows});
 }
 
+bool ArrayPage::hasCells() const {
+    return m_state.usesSlice() || dynamic_cast<const CellList*>(m_view);
+}
+
 void ArrayPage::copyCells() {
-    if (m_state.usesSlice() && !m_state.message())
-        m_copier.copy(m_state.drawn().array, m_state.drawnSlicing(), m_view->selection());
+    if (!hasCells() || m_state.message())
+        return;
+    const auto* list = dynamic_cast<const CellList*>(m_view);
+    if (!list)
+        return m_copier.copy(m_state.drawn().array, m_state.drawnSlicing(), m_view->selection());
+    const ArrayPtr selected = list->selectedCells();
+    if (const ArrayPtr cells = selected ? selected : list->shownCells()) {
+        SliceState whole(*cells);
+        whole.layOut(ViewAxes::Table, false);
+        m_copier.copy(cells, whole, std::nullopt);
+    }
 }
 
 } // namespace tg::ui

@@ -29,11 +29,14 @@ public:
     View* currentView() const { return m_view; }
     /// Whether the tab of this view is enabled.
     bool offers(const View& view) const;
+    /// What its tab is called for the array on show.
+    QString titleOf(const View& view) const;
 
     /// A view that shows one picture opens the current one of many, and the gallery leads back from it.
     void chooseView(const QString& id);
     /// Which views suit the array may depend on the samples that it is a column of.
     void offerViews();
+    bool hasCells() const;
     void copyCells();
     /// Also in later runs.
     void showIndices(bool shows);

@@ -48,7 +48,7 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     QAction* copy = page.addAction(tr("Copy Cells"), QKeySequence::Copy, &page, &ArrayPage::copyCells);
     copy->setShortcutContext(Qt::WidgetWithChildrenShortcut); // Elsewhere it copies text.
     m_file->insertAction(m_endOfExport, copy);
-    enableWhile(copy, [this] { return m_window.state().usesSlice(); });
+    enableWhile(copy, [this] { return m_page.hasCells(); });
 }
 
 void Menus::fillFile(SourcePanel& sourcePanel) {
@@ -181,6 +181,8 @@ void Menus::addViewAction(const View& view) {
     connect(action, &QAction::triggered, this, [this, &view] { m_page.chooseView(view.traits().id); });
     m_view->insertAction(m_endOfViews, action);
     enableWhile(action, [this, &view] { return m_page.offers(view); });
+    connect(&m_window, &Workbench::viewChanged, action,
+            [this, action, &view] { action->setText(m_page.titleOf(view)); });
 }
 
 void Menus::enableWhile(QAction* action, const std::function<bool()>& condition) {

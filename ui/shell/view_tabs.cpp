@@ -1,12 +1,30 @@
 #include "ui/shell/view_tabs.h"
 
 #include "ui/state/items.h"
+#include "ui/state/samples/sample_session.h"
 
 #include <QStackedWidget>
 
 #include <algorithm>
 
 namespace tg::ui {
+namespace {
+
+/// A dataset's table is that of its samples.
+QString titleFor(const View& view, bool isDataset) {
+    const auto& [id, title] = std::tie(view.traits().id, view.traits().title);
+    return !isDataset         ? title
+           : id == u"samples" ? QObject::tr("Table")
+           : id == u"table"   ? QObject::tr("Values")
+                              : title;
+}
+
+/// Samples do not form a curve or a volume. The View menu still has these.
+bool isSenselessForDataset(const QString& id) {
+    return id == u"line" || id == u"lines" || id == u"planes";
+}
+
+} // namespace
 
 ViewTabs::ViewTabs() : m_stack(new QStackedWidget) {
     setObjectName("views");
@@ -26,24 +44,46 @@ void ViewTabs::addView(View* view) {
     m_stack->addWidget(view);
 }
 
+void ViewTabs::arrange(bool isDataset) {
+    const auto addedAs = [this](const View* view) { return m_stack->indexOf(view); };
+    const auto isOfSamples = [](const View* view) { return view->traits().isOfSamples; };
+    std::ranges::sort(m_views, {}, addedAs);
+    // The views of samples stand side by side: first, or else where the first of them was added.
+    std::stable_partition(isDataset ? m_views.begin() : std::ranges::find_if(m_views, isOfSamples),
+                          m_views.end(), isOfSamples);
+}
+
 void ViewTabs::offerFor(const ArrayRef& shown) {
     const QSignalBlocker blocker(this);
+    const bool isDataset = SampleSession::isDataset(shown);
+    arrange(isDataset);
     for (int tab = 0; const View* view : m_views) {
         const QString& id = view->traits().id;
         const bool movesOn = opensItemOf(id, *shown.array) || leavesItem(id, shown);
         const bool accepts = movesOn || view->accepts(shown);
-        m_isListed[tab] = movesOn || view->isListed(shown);
+        const int number = m_stack->indexOf(view);
+        m_isListed[tab] =
+            (movesOn || view->isListed(shown)) && (!isDataset || (accepts && !isSenselessForDataset(id)));
+        setTabText(tab, titleFor(*view, isDataset));
         setTabVisible(tab, m_isListed[tab]);
-        setTabToolTip(tab, !accepts   ? view->whatsThis()
-                           : tab < 10 ? tr("Ctrl+%1").arg((tab + 1) % 10)
-                                      : QString());
+        setTabToolTip(tab, !accepts      ? view->whatsThis()
+                           : number < 10 ? tr("Ctrl+%1").arg((number + 1) % 10)
+                                         : QString());
         setTabEnabled(tab++, accepts);
     }
     setIconSize(iconSize()); // Qt 6.4 does not lay out again for a tab that has been shown or hidden.
 }
 
 bool ViewTabs::offers(const View& view) const {
-    return isTabEnabled(m_stack->indexOf(&view));
+    return isTabEnabled(tabOf(view));
+}
+
+QString ViewTabs::titleOf(const View& view) const {
+    return tabText(tabOf(view));
+}
+
+int ViewTabs::tabOf(const View& view) const {
+    return static_cast<int>(std::ranges::find(m_views, &view) - m_views.begin());
 }
 
 View* ViewTabs::widgetOf(const ViewKind* kind) const {
@@ -60,7 +100,7 @@ void ViewTabs::bringUp(View* view) {
             setIconSize(iconSize());
         }
     }
-    setCurrentIndex(m_stack->indexOf(view));
+    setCurrentIndex(tabOf(*view));
     m_stack->setCurrentWidget(view);
 }
 

@@ -8,7 +8,7 @@ class QStackedWidget;
 
 namespace tg::ui {
 
-/// A tab for each view.
+/// A tab for each view. Their titles and order depend on whether the array is a dataset.
 class ViewTabs : public QTabBar {
     Q_OBJECT
 
@@ -22,6 +22,7 @@ public:
     /// Shows the tabs, of which those are enabled whose views accept the array.
     void offerFor(const ArrayRef& shown);
     bool offers(const View& view) const;
+    QString titleOf(const View& view) const;
     /// Null for null.
     View* widgetOf(const ViewKind* kind) const;
     void bringUp(View* view);
@@ -31,6 +32,11 @@ Q_SIGNALS:
     void chosen(const QString& id);
 
 private:
+    int tabOf(const View& view) const;
+    /// Puts the views in the order of their tabs.
+    void arrange(bool isDataset);
+
+    /// In the order of their tabs. That of the stack is the one in which they were added.
     std::vector<View*> m_views;
     std::vector<bool> m_isListed;
     QStackedWidget* m_stack;

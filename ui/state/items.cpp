@@ -34,27 +34,6 @@ bool leavesItem(const QString& view, const ArrayRef& shown) {
     return shown.items && shown.items->pictures() && view == u"gallery";
 }
 
-bool opensTableOf(const QString& view, const Array& array) {
-    return view == u"table" && array.pictures() && array.shape[0] > 0;
-}
-
-std::optional<ShowCell> cellInTable(const Source& source, const Array& column, int64_t row, Job& job) {
-    std::vector<ArrayPtr> candidates = source.derivedArrays(job);
-    const std::string& name = column.name;
-    // A column's own name may have slashes too.
-    for (size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1))
-        candidates.insert(candidates.begin(), source.find(name.substr(0, slash), job));
-    for (const ArrayPtr& table : candidates) {
-        if (!table || !table->table() || table->shape.size() != 2 || row >= table->shape[0])
-            continue;
-        const std::vector<Table::Column>& columns = table->table()->columns;
-        const auto own = std::ranges::find(columns, name, [](const auto& each) { return each.values->name; });
-        if (own != columns.end())
-            return ShowCell{table->name, {row, own - columns.begin()}, "table"};
-    }
-    return std::nullopt;
-}
-
 ArrayRef requireArray(const Location& location, const SourcePtr& source, const std::string& name, Job& job,
                       const ArrayRef& known) {
     const std::optional<ItemName> item = ItemName::parse(name);

@@ -11,11 +11,6 @@ bool opensItemOf(const QString& view, const Array& array);
 /// Whether choosing this view for an item means to go back to all of them.
 bool leavesItem(const QString& view, const ArrayRef& shown);
 
-/// Whether choosing this view for the array means to see the table that it is a column of, if there is one.
-bool opensTableOf(const QString& view, const Array& array);
-/// That row of `column`, as a cell of the table that holds it. Nothing if none does.
-std::optional<ShowCell> cellInTable(const Source& source, const Array& column, int64_t row, Job& job);
-
 /// As `Source::require`, but an item that cannot be read is an Unreadable array, from which the user can step
 /// on. It does not read `known` again if that is still the item.
 ArrayRef requireArray(const Location& location, const SourcePtr& source, const std::string& name, Job& job,

@@ -59,6 +59,16 @@ ArrayPtr firstToShow(const ArrayRef& in, Job& job) {
     return all && all->pictures() ? all : first;
 }
 
+/// Flags about a table's slice or cells call for the view that has those, in place of its samples.
+Destination withViewForCells(Destination destination, const ArrayRef& shown, const ViewCatalogue& views) {
+    auto* flags = std::get_if<ShowAs>(&destination);
+    if (flags && flags->view.isEmpty() && !flags->samples && shown.array->table() &&
+        (flags->slice || !flags->axes.empty() || flags->display.selection || flags->display.profile) &&
+        views.guess(shown, Slice::all(shown.array->shape), false).traits().isOfSamples)
+        flags->view = "table";
+    return destination;
+}
+
 struct Arrival {
     ArrayRef shown;
     Destination destination;
@@ -71,11 +81,6 @@ Arrival arrivalAt(const ArrayRef& in, const Destination& destination, const Arra
     const auto* flags = std::get_if<ShowAs>(&destination);
     if (const auto ofItem = flags && found.array ? flagsForItem(*flags, *found.array) : std::nullopt)
         return arrivalAt(in, *ofItem, known, job);
-    const auto* cell = std::get_if<ShowCell>(&destination);
-    if (cell && cell->cell.size() == 1 && opensTableOf(cell->view, *found.array)) {
-        if (const auto inTable = cellInTable(*in.source, *found.array, cell->cell[0], job))
-            return arrivalAt(in, *inTable, known, job);
-    }
     return {found, destination};
 }
 
@@ -109,9 +114,9 @@ void Navigator::showArray(const ArrayRef& shown, const Destination& destination)
     const Location from = m_state.shown().location;
     const std::map<std::string, SavedView>& views = m_remembered[shown.location];
     const auto remembered = views.find(memoryKeyOf(shown));
-    announceMove(from,
-                 m_state.arrive(shown, destination, remembered != views.end() ? &remembered->second : nullptr,
-                                {m_views, m_jobs.runtime()}));
+    announceMove(from, m_state.arrive(shown, withViewForCells(destination, shown, m_views),
+                                      remembered != views.end() ? &remembered->second : nullptr,
+                                      {m_views, m_jobs.runtime()}));
     if (const auto* flags = std::get_if<ShowAs>(&destination)) {
         for (const AxisLabels& labels : flags->labels) {
             if (!labels.location.isEmpty() && !m_sources.find(labels.location))

@@ -1,5 +1,6 @@
 #include "ui/widgets/cell_text.h"
 
+#include "core/base/limits.h"
 #include "core/engine/cells.h"
 #include "core/formats/csv/csv.h"
 #include "core/render/masking.h"
@@ -57,6 +58,15 @@ std::string cellsAsText(const Array& array, const PlaneSpec& spec, const CellRec
     if (const int64_t count = elementCount(shapeOf(box)); count > mostCopied)
         fail(ErrorKind::OverLimit, "{} values are over the limit of {} for copying; export them instead",
              formatCount(count), formatCount(mostCopied));
+    constexpr int64_t mostInLists = 20'000'000;
+    int64_t listed = 0;
+    for (const ColumnSlice& column :
+         array.table() ? columnsIn(array, Slice::of(box)) : std::vector<ColumnSlice>())
+        listed = checkedAdd(listed, column.values->problem() ? 0 : elementCount(column.slice.shape()));
+    if (listed > mostInLists)
+        fail(ErrorKind::OverLimit,
+             "the cells hold {} values, over the limit of {} for copying; export them instead",
+             formatCount(listed), formatCount(mostInLists));
     const Cells read(array, box, job);
     verifyCells(array, box, job);
     std::string text;

@@ -8,19 +8,24 @@
 namespace tg::ui {
 namespace {
 
-Thumbnail decodeThumbnail(const PictureRef& picture, QSize room, qreal pixelRatio, Job& job) {
+Thumbnail decodeThumbnail(const PictureRef& picture, QSize room, Job& job) {
     const Bytes file = pictureFileAt(*picture.pictures, picture.index, job);
-    QImage image = toQImage(thumbnailOf(file, {room.height(), room.width()}, job));
-    const int factor =
-        std::min(room.width() / std::max(1, image.width()), room.height() / std::max(1, image.height()));
-    if (factor > 1)
-        image = image.scaled(image.size() * factor);
-    image.setDevicePixelRatio(pixelRatio);
+    const QImage image = toQImage(thumbnailOf(file, {room.height(), room.width()}, job));
     const PictureSize size = readPictureHeader(file).uprightSize();
     return {image, QString("%1, %2 × %3")
                        .arg(shownText(pictureFormatOf(file.text())).toUpper())
                        .arg(size.width)
                        .arg(size.height)};
+}
+
+Thumbnail grownToRoom(Thumbnail thumbnail, QSize room, qreal pixelRatio) {
+    QImage& image = thumbnail.image;
+    const int factor =
+        std::min(room.width() / std::max(1, image.width()), room.height() / std::max(1, image.height()));
+    if (factor > 1)
+        image = image.scaled(image.size() * factor);
+    image.setDevicePixelRatio(pixelRatio);
+    return thumbnail;
 }
 
 } // namespace
@@ -57,16 +62,26 @@ void ThumbnailCache::clear() {
     m_cache.clear();
 }
 
+void ThumbnailCache::setPainter(Painter painter) {
+    if (std::exchange(m_painter, std::move(painter)))
+        clear();
+}
+
 void ThumbnailCache::startNext(Worker& worker) {
     worker.picture = {};
-    while (!m_waiting.empty() && find(m_waiting.front()))
+    while (!m_waiting.empty() &&
+           (find(m_waiting.front()) || (!m_painter && !m_waiting.front().pictures->pictures())))
         m_waiting.pop_front();
     if (m_waiting.empty())
         return;
     worker.picture = m_waiting.front();
     m_waiting.pop_front();
-    const auto decode = [picture = worker.picture, room = m_room * m_pixelRatio, ratio = m_pixelRatio](
-                            Job& job) { return decodeThumbnail(picture, room, ratio, job); };
+    const auto decode = [picture = worker.picture, room = m_room * m_pixelRatio, ratio = m_pixelRatio,
+                         paint = m_painter](Job& job) {
+        return grownToRoom(picture.pictures->pictures() ? decodeThumbnail(picture, room, job)
+                                                        : paint(picture.index, room, job),
+                           room, ratio);
+    };
     worker.job.start({}, decode, [this, &worker](const Result<Thumbnail>& result) {
         const auto& [pictures, index] = worker.picture;
         const Thumbnail thumbnail = result ? *result : Thumbnail{QImage(), sentenceOf(result.error())};

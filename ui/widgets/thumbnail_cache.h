@@ -10,7 +10,7 @@
 
 namespace tg::ui {
 
-/// One item of an array of pictures.
+/// One item of an array of pictures, or one sample of an array of images.
 struct PictureRef {
     ArrayPtr pictures;
     int64_t index = 0;
@@ -25,6 +25,9 @@ struct Thumbnail {
 /// Decodes the pictures that are in sight on workers, and keeps the latest 64 MiB of them.
 class ThumbnailCache {
 public:
+    /// Makes one that fits in the room, on a worker.
+    using Painter = std::function<Thumbnail(int64_t index, QSize room, Job&)>;
+
     /// Each is fitted to `room`. Small ones grow by a whole factor, so that their pixels stay sharp.
     ThumbnailCache(JobRunner& jobs, QSize room, std::function<void()> arrived);
 
@@ -33,6 +36,8 @@ public:
     /// Null until it has been decoded.
     const Thumbnail* find(const PictureRef& picture) const;
     void clear();
+    /// For images that are not encoded, which are passed over while it is null. It forgets those made so far.
+    void setPainter(Painter painter);
 
 private:
     struct Entry {
@@ -50,6 +55,7 @@ private:
     QSize m_room;
     qreal m_pixelRatio = 1;
     std::function<void()> m_arrived;
+    Painter m_painter;
     QCache<std::pair<const Array*, qint64>, Entry> m_cache;
     std::deque<PictureRef> m_waiting;
     std::deque<Worker> m_workers;

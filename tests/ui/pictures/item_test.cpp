@@ -89,7 +89,7 @@ private Q_SLOTS:
                                 << "images[12] in Heatmap";
         QTest::newRow("view") << QStringList{"--view=image"} << "images[0] in Image";
         QTest::newRow("name") << QStringList{"--array=images[7]"} << "images[7] in Image";
-        QTest::newRow("row") << QStringList{"--slice=12", "--view=table"} << "images in Table";
+        QTest::newRow("row") << QStringList{"--slice=12", "--view=table"} << "images in Values";
     }
 
     void flagsPickAnItem() {

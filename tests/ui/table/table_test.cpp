@@ -102,7 +102,7 @@ class TableTest : public QObject {
     void showTable(Driver& user, const std::vector<Array>& columns) {
         showListed(user,
                    {.format = "made", .derived = {tableOfColumns("table", columns[0].shape[0], columns, 0)}},
-                   "table");
+                   "table", "table");
         grid(user).setFocus();
     }
 
@@ -170,7 +170,7 @@ private Q_SLOTS:
     void aClickBeyondTheLastHeadingSelectsNothing() {
         Driver user;
         showTable(user, {countingColumn("a", {3})});
-        auto* cells = user.window().findChild<ui::CellGrid*>();
+        auto* cells = &grid(user);
         for (const QHeaderView* header : {cells->horizontalHeader(), cells->verticalHeader()}) {
             QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
                               header->rect().bottomRight() - QPoint(3, 3));
@@ -373,16 +373,22 @@ private Q_SLOTS:
         }
     }
 
-    void theTableTabOfPicturesShowsTheirTable() {
+    void aPictureOfASortedTableOpensAsItself() {
         Driver user;
         showListed(user, tableListing("made", 4, petColumns()), "photo");
         user.window().showSource(user.window().shown().location, ui::ShowCell{"photo", {2}, "gallery"});
         user.waitUntilIdle();
         user.clickTab("Table");
-        QCOMPARE(user.window().shown().array->name, "table");
-        QCOMPARE(grid(user).selectedCells(), (CellRect{2, 2, 1, 1}));
-        user.press("Ctrl+[");
-        QCOMPARE(user.view(), "Gallery");
+        QCOMPARE(grid(user).currentCell().row, 2);
+        user.choose("sortBy", "weight");
+        QCOMPARE(grid(user).model()->headerData(0, Qt::Vertical).toString(), "3");
+        QTest::mouseClick(grid(user).viewport(), Qt::LeftButton, {},
+                          grid(user).visualRect(grid(user).model()->index(0, 2)).center());
+        user.press("Return");
+        QCOMPARE(user.window().shown().array->name, "photo[3]");
+        user.press("Backspace");
+        QCOMPARE(user.view(), "Table");
+        QCOMPARE(grid(user).currentCell().row, 0);
     }
 
     void picturesThatAreInNoTableAreATableOfOneColumn() {
@@ -390,9 +396,13 @@ private Q_SLOTS:
         Array photos = petColumns()[2];
         photos.name = "pets/photo";
         showListed(user, {"made", {photos}}, "pets/photo");
-        user.clickTab("Table");
-        QCOMPARE(user.window().shown().array->name, "pets/photo");
-        QCOMPARE(user.view(), "Table");
+        for (const char* tab : {"Table", "Values"}) {
+            user.clickTab(tab);
+            QCOMPARE(user.window().shown().array->name, "pets/photo");
+            QCOMPARE(user.view(), tab);
+            QCOMPARE(grid(user).model()->index(0, 0).data(Qt::DecorationRole).value<QImage>().size(),
+                     QSize(84, 56));
+        }
         QVERIFY2(user.treeRows().filter("≥ 0").isEmpty(), qPrintable(user.treeRows().join(u'\n')));
     }
 

@@ -39,10 +39,20 @@ void addActions(Workbench& workbench) {
     QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);
 }
 
+/// Null unless the view on show is one of the two tables.
+CellSheet* sheetIn(const Workbench& workbench) {
+    const View* view = workbench.currentView();
+    const bool isTable = view && (view->traits().id == u"table" || view->traits().id == u"samples");
+    return isTable ? view->findChild<CellSheet*>() : nullptr;
+}
+
 void addTableActions(Workbench& workbench, TableView& table) {
     auto* goTo = new QAction(QObject::tr("Go to a Row"), &workbench);
     goTo->setShortcut(QKeySequence("Ctrl+G"));
-    QObject::connect(goTo, &QAction::triggered, &table, &TableView::askForRow);
+    QObject::connect(goTo, &QAction::triggered, &workbench, [&workbench] {
+        if (CellSheet* sheet = sheetIn(workbench))
+            sheet->askForRow();
+    });
     workbench.addMenuAction(Workbench::Menu::Go, goTo);
 
     auto* values = new QAction(QObject::tr("Values of the Row"), &workbench);
@@ -51,7 +61,7 @@ void addTableActions(Workbench& workbench, TableView& table) {
     workbench.addMenuAction(Workbench::Menu::View, values);
 
     const auto enable = [&workbench, &table, goTo, values] {
-        goTo->setEnabled(workbench.currentView() == &table);
+        goTo->setEnabled(sheetIn(workbench) != nullptr);
         values->setEnabled(workbench.currentView() == &table && !table.rowToggle()->isHidden());
     };
     enable();

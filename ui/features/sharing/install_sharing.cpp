@@ -3,6 +3,7 @@
 #include "core/text/text.h"
 #include "ui/features/feature.h"
 #include "ui/features/workbench.h"
+#include "ui/state/samples/sample_session.h"
 #include "ui/support/text.h"
 #include "ui/views/view.h"
 
@@ -28,8 +29,11 @@ void narrowToCells(Slice& slice, const CellRect& cells, const ViewState& state) 
     }
 }
 
-void narrowToSamples(SnippetRequest& request, ChosenSamples samples) {
-    if (samples.images->name != request.array->name) {
+/// The array on show may be a column that another source has joined to the anchor.
+void narrowToSamples(SnippetRequest& request, ChosenSamples samples, const ArrayRef& anchor) {
+    if (samples.images->name != request.array->name || anchor.location != request.location) {
+        request.location = anchor.location;
+        request.source = anchor.source;
         request.array = samples.images;
         request.shape.reset();
         request.slice = Slice::all(samples.images->shape);
@@ -37,7 +41,7 @@ void narrowToSamples(SnippetRequest& request, ChosenSamples samples) {
     request.samples = std::move(samples.indices);
 }
 
-SnippetRequest snippetRequestOf(const Workbench& workbench) {
+SnippetRequest snippetRequestOf(Workbench& workbench) {
     const ViewState& state = workbench.state();
     const SliceState& slicing = state.slicing();
     SnippetRequest request{state.shown().location, state.shown().source, state.shown().array};
@@ -45,7 +49,7 @@ SnippetRequest snippetRequestOf(const Workbench& workbench) {
         request.shape = slicing.shape();
     request.slice = state.usesSlice() ? slicing.slice() : Slice::all(slicing.shape());
     if (std::optional<ChosenSamples> samples = workbench.currentView()->chosenSamples())
-        narrowToSamples(request, std::move(*samples));
+        narrowToSamples(request, std::move(*samples), workbench.samples().anchor());
     else if (const auto cells = workbench.currentView()->selection();
              cells && state.usesSlice() && state.isDrawable())
         narrowToCells(request.slice, *cells, state);

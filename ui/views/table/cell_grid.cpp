@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QGridLayout>
 #include <QMouseEvent>
+#include <QPainter>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 
@@ -24,9 +25,38 @@ public:
     QSize sizeHint() const override { return {minimumWidth(), 0}; }
 };
 
+QPixmap pixmapOf(const QImage& image, bool isFaded) {
+    if (!isFaded)
+        return QPixmap::fromImage(image);
+    QPixmap faded(image.size());
+    faded.setDevicePixelRatio(image.devicePixelRatio());
+    faded.fill(Qt::transparent);
+    QPainter painter(&faded);
+    painter.setOpacity(0.3);
+    painter.drawImage(0, 0, image);
+    painter.end();
+    return faded;
+}
+
 class CellDelegate : public QStyledItemDelegate {
 public:
-    CellDelegate(const CellModel& model, QObject* parent) : QStyledItemDelegate(parent), m_model(model) {}
+    CellDelegate(const CellModel& model, CellGrid& grid)
+        : QStyledItemDelegate(&grid), m_model(model), m_grid(grid) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyleOptionViewItem marked = option;
+        const bool isSelected = m_model.marksAt(m_model.window().row + index.row()).isSelected;
+        // What looks selected is what would be copied, so the rest of a selected row is only tinted.
+        if (isSelected && m_grid.selectedCells().isEmpty()) {
+            marked.state |= QStyle::State_Selected;
+        } else if (isSelected) {
+            QColor tint = option.palette.color(QPalette::Highlight);
+            tint.setAlpha(60);
+            painter->fillRect(option.rect, tint);
+        }
+        QStyledItemDelegate::paint(painter, marked, index);
+    }
 
 protected:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
@@ -34,18 +64,23 @@ protected:
         const int64_t row = m_model.window().row + index.row();
         const int64_t column = m_model.window().column + index.column();
         int room = option->rect.width() - 8;
-        if (!option->icon.isNull()) { // Qt would tint the picture of a selected cell.
-            option->icon.addPixmap(QPixmap::fromImage(m_model.thumbnailAt(row, column)->image),
-                                   QIcon::Selected);
+        if (!option->icon.isNull()) {
+            const QPixmap picture =
+                pixmapOf(m_model.thumbnailAt(row, column)->image, m_model.marksAt(row).isExcluded);
+            option->icon = QIcon(picture);
+            option->icon.addPixmap(picture, QIcon::Selected); // Qt would tint it.
             room -= option->decorationSize.width() + 6;
         }
-        if (const CellPreview* value = m_model.valueAt(row, column))
+        if (!option->icon.isNull() && m_model.holdsPixels(column))
+            option->text.clear(); // The header has their size.
+        else if (const CellPreview* value = m_model.valueAt(row, column))
             option->text =
                 elidedTextOfCell(*value, m_model.thumbnailAt(row, column), option->fontMetrics, room);
     }
 
 private:
     const CellModel& m_model;
+    const CellGrid& m_grid;
 };
 
 /// The first position and the length, from one position to another.
@@ -63,7 +98,7 @@ CellGrid::CellGrid(CellModel& model)
     setHorizontalHeader(m_header);
     setVerticalHeader(new RowHeader);
     setModel(&model);
-    setItemDelegate(new CellDelegate(model, this));
+    setItemDelegate(new CellDelegate(model, *this));
     setSelectionMode(ContiguousSelection);
     setAlternatingRowColors(true);
     setTabKeyNavigation(false);
@@ -79,18 +114,7 @@ CellGrid::CellGrid(CellModel& model)
     m_columnBar->setObjectName("columnBar");
     m_columnBar->setAccessibleName(tr("Columns"));
     m_header->setMinimumSectionSize(narrowestColumn);
-    for (QHeaderView* header : {horizontalHeader(), verticalHeader()}) {
-        // To embolden a header, Qt would ask about every cell of each selected row and column.
-        header->setHighlightSections(false);
-        disconnect(header, &QHeaderView::sectionPressed, this, nullptr);
-        disconnect(header, &QHeaderView::sectionEntered, this, nullptr);
-        connect(header, &QHeaderView::sectionPressed, this, [this, header](int section) {
-            selectSection(header->orientation(), section,
-                          QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
-        });
-        connect(header, &QHeaderView::sectionEntered, this,
-                [this, header](int section) { selectSection(header->orientation(), section, true); });
-    }
+    connectHeaders();
     connect(m_header, &QHeaderView::sectionResized, this, [this](int section, int, int pixels) {
         if (m_isAdjusting)
             return;
@@ -113,6 +137,38 @@ CellGrid::CellGrid(CellModel& model)
     });
 }
 
+void CellGrid::connectHeaders() {
+    // Above samples, a plain click sorts, and one with Ctrl or Shift selects the column.
+    const auto sorts = [this](const QHeaderView* header) {
+        return header == m_header && m_model.listsSamples() &&
+               !QApplication::keyboardModifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
+    };
+    for (QHeaderView* header : {horizontalHeader(), verticalHeader()}) {
+        // To embolden a header, Qt would ask about every cell of each selected row and column.
+        header->setHighlightSections(false);
+        disconnect(header, &QHeaderView::sectionPressed, this, nullptr);
+        disconnect(header, &QHeaderView::sectionEntered, this, nullptr);
+        connect(header, &QHeaderView::sectionPressed, this, [this, header, sorts](int section) {
+            const Qt::KeyboardModifiers modifiers = QApplication::keyboardModifiers();
+            if (section < 0 || sorts(header))
+                return;
+            beginGesture(m_model.window().row + section, header == m_header ? Qt::NoModifier : modifiers);
+            selectSection(header->orientation(), section, modifiers.testFlag(Qt::ShiftModifier));
+        });
+        connect(header, &QHeaderView::sectionEntered, this, [this, header, sorts](int section) {
+            if (!sorts(header))
+                selectSection(header->orientation(), section, true);
+        });
+    }
+    // Qt does not count the second of two quick clicks as one.
+    for (const auto click : {&QHeaderView::sectionClicked, &QHeaderView::sectionDoubleClicked}) {
+        connect(m_header, click, this, [this, sorts](int section) {
+            if (section >= 0 && sorts(m_header))
+                Q_EMIT headingClicked(m_model.window().column + section);
+        });
+    }
+}
+
 QWidget* CellGrid::withScrollBars() {
     auto* whole = new QWidget;
     auto* layout = new QGridLayout(whole);
@@ -124,19 +180,20 @@ QWidget* CellGrid::withScrollBars() {
     return whole;
 }
 
-void CellGrid::showPlane(const ArrayPtr& array, const PlaneSpec& spec) {
-    const PlaneSpec old = m_model.spec();
+void CellGrid::showPlane(const ArrayPtr& array, const PlaneSpec& spec, RowListing listing, bool keepsValues) {
     bool isSameGrid = false;
     {
         const QScopedValueRollback adjusting(m_isAdjusting, true);
-        isSameGrid = m_model.setPlane(array, spec);
+        isSameGrid = m_model.setPlane(array, spec, std::move(listing), keepsValues);
         if (!isSameGrid) {
             verticalScrollBar()->setValue(0);
             horizontalScrollBar()->setValue(0);
         }
     }
     if (!isSameGrid) {
-        if (spec.columnAxis != old.columnAxis || spec.along(spec.columnAxis) != old.along(old.columnAxis))
+        const Range columns = spec.along(spec.columnAxis);
+        const std::array<int64_t, 3> measured{spec.columnAxis, columns.start, columns.step};
+        if (array && std::exchange(m_measured, measured) != measured)
             m_widths.clear();
         m_anchor = {};
         m_keepsCurrentInSight = false;
@@ -294,8 +351,39 @@ void CellGrid::reveal(ScrollHint hint) {
 }
 
 void CellGrid::goTo(int64_t row, int64_t column, ScrollHint hint) {
+    beginGesture(row, {});
     moveTo(row, column, false);
     reveal(hint);
+}
+
+void CellGrid::placeCells(const CellRect& current, const CellRect& selection) {
+    if (selection.isEmpty() || m_anchor.isEmpty())
+        m_anchor = selection.isEmpty() ? current : CellRect{selection.row, selection.column, 1, 1};
+    setCells(current, selection);
+}
+
+void CellGrid::scrollToCorner(int64_t row, int64_t column) {
+    scrollToFirst(Qt::Vertical, row);
+    scrollToFirst(Qt::Horizontal, column);
+}
+
+void CellGrid::revealRow() {
+    const CellRect seen = inSight();
+    reveal(m_current.row >= seen.row - 1 && m_current.row <= seen.row + seen.rows ? EnsureVisible
+                                                                                  : PositionAtCenter);
+}
+
+void CellGrid::beginGesture(int64_t row, Qt::KeyboardModifiers modifiers) {
+    m_chosen.reset();
+    m_isAmending = m_model.listsSamples() && modifiers.testFlag(Qt::ControlModifier);
+    if (m_isAmending)
+        Q_EMIT amendingBegan(!modifiers.testFlag(Qt::ShiftModifier) && m_model.marksAt(row).isSelected);
+}
+
+void CellGrid::choose(const CellRect& current, const CellRect& cells) {
+    setCells(current, m_isAmending ? CellRect{} : cells);
+    if (std::exchange(m_chosen, cells) != cells)
+        Q_EMIT rowsChosen(cells.row, cells.rows, m_isAmending);
 }
 
 void CellGrid::moveTo(int64_t row, int64_t column, bool extends) {
@@ -308,7 +396,7 @@ void CellGrid::moveTo(int64_t row, int64_t column, bool extends) {
         m_anchor = cell;
     const auto [top, rows] = spanOf(m_anchor.row, cell.row);
     const auto [left, columns] = spanOf(m_anchor.column, cell.column);
-    setCells(cell, {top, left, rows, columns});
+    choose(cell, {top, left, rows, columns});
 }
 
 void CellGrid::selectSection(Qt::Orientation orientation, int section, bool extends) {
@@ -327,12 +415,13 @@ void CellGrid::selectSection(Qt::Orientation orientation, int section, bool exte
         std::tie(cells.row, cells.rows) = spanOf(m_anchor.row, cell.row);
     else
         std::tie(cells.column, cells.columns) = spanOf(m_anchor.column, cell.column);
-    setCells(cell, cells);
+    choose(cell, cells);
 }
 
 void CellGrid::selectAll() {
+    beginGesture(0, {});
     if (!m_model.window().isEmpty())
-        setCells(m_current, m_model.spec().allCells());
+        choose(m_current, m_model.spec().allCells());
 }
 
 void CellGrid::setCells(const CellRect& current, const CellRect& selection) {
@@ -341,6 +430,8 @@ void CellGrid::setCells(const CellRect& current, const CellRect& selection) {
     showCells();
     if (isAnotherCell)
         Q_EMIT currentCellChanged();
+    if (areOtherCells && m_model.listsSamples())
+        viewport()->update();
     if (areOtherCells)
         Q_EMIT selectedCellsChanged();
 }
@@ -371,6 +462,7 @@ void CellGrid::currentChanged(const QModelIndex& current, const QModelIndex& pre
     m_anchor =
         m_current = {m_model.window().row + current.row(), m_model.window().column + current.column(), 1, 1};
     Q_EMIT currentCellChanged();
+    Q_EMIT rowVisited();
 }
 
 void CellGrid::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
@@ -389,6 +481,7 @@ void CellGrid::selectionChanged(const QItemSelection& selected, const QItemSelec
         std::tie(m_selection.column, m_selection.columns) =
             std::pair(window.column + bounds.left(), bounds.width());
     Q_EMIT selectedCellsChanged();
+    Q_EMIT rowsChosen(m_selection.row, m_selection.rows, false);
 }
 
 void CellGrid::focusInEvent(QFocusEvent* event) {
@@ -404,7 +497,32 @@ void CellGrid::focusInEvent(QFocusEvent* event) {
     setCells(needsCell ? m_anchor : m_current, m_selection);
 }
 
+bool CellGrid::takesSampleKey(const QKeyEvent& event) {
+    if (!m_model.listsSamples() || m_model.window().isEmpty())
+        return false;
+    const int key = event.key();
+    const CellRect from = m_current.isEmpty() ? inSight() : m_current;
+    if (key == Qt::Key_Escape) {
+        beginGesture(from.row, {});
+        choose(m_current, {});
+    } else if (key == Qt::Key_Space) {
+        beginGesture(from.row, Qt::ControlModifier);
+        moveTo(from.row, from.column, false);
+    } else if ((key == Qt::Key_Up || key == Qt::Key_Down) && event.modifiers().testFlag(Qt::AltModifier)) {
+        const int64_t row = from.row + (key == Qt::Key_Up ? -1 : 1);
+        m_anchor = {std::clamp<int64_t>(row, 0, m_model.spec().allCells().rows - 1), from.column, 1, 1};
+        setCells(m_anchor, m_selection);
+        reveal(EnsureVisible);
+        Q_EMIT rowVisited();
+    } else {
+        return false;
+    }
+    return true;
+}
+
 void CellGrid::keyPressEvent(QKeyEvent* event) {
+    if (takesSampleKey(*event))
+        return;
     if (event->matches(QKeySequence::SelectAll))
         return selectAll();
     const int key = event->key();
@@ -425,6 +543,7 @@ void CellGrid::keyPressEvent(QKeyEvent* event) {
     const int64_t right = sign(Qt::Key_Left, Qt::Key_Right);
     if (pages != 0)
         scrollToFirst(Qt::Vertical, firstInSight(Qt::Vertical) + pages);
+    beginGesture(from.row, {});
     moveTo(from.row + pages + (isFar ? (down + ends) * all.rows : down),
            from.column + ends * all.columns + right * (isFar ? all.columns : 1),
            event->modifiers().testFlag(Qt::ShiftModifier));
@@ -433,17 +552,24 @@ void CellGrid::keyPressEvent(QKeyEvent* event) {
 
 void CellGrid::mousePressEvent(QMouseEvent* event) {
     const QModelIndex cell = indexAt(event->position().toPoint());
+    const int64_t row = m_model.window().row + cell.row();
+    const int64_t column = m_model.window().column + cell.column();
+    // The menu is about the selection, so that must include the row under the pointer.
+    if (event->button() == Qt::RightButton && cell.isValid() && m_model.listsSamples() &&
+        !m_model.marksAt(row).isSelected)
+        goTo(row, column);
     if (event->button() != Qt::LeftButton)
         return event->ignore();
+    beginGesture(row, cell.isValid() ? event->modifiers() : Qt::NoModifier);
     if (!cell.isValid())
-        return setCells(m_current, {});
+        return choose(m_current, {});
     m_dragPoint = event->position().toPoint();
-    moveTo(m_model.window().row + cell.row(), m_model.window().column + cell.column(),
-           event->modifiers().testFlag(Qt::ShiftModifier));
+    moveTo(row, column, event->modifiers().testFlag(Qt::ShiftModifier));
 }
 
 void CellGrid::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (event->button() != Qt::LeftButton || indexAt(event->position().toPoint()) != currentIndex())
+    if (event->button() != Qt::LeftButton || indexAt(event->position().toPoint()) != currentIndex() ||
+        m_isAmending)
         return mousePressEvent(event);
     if (currentIndex().isValid())
         Q_EMIT currentCellOpened();

@@ -11,7 +11,8 @@ class ColumnHeader;
 class LongScrollBar;
 
 /// Scrolls and selects over a whole plane, of which its model holds only a window. All its positions are
-/// those of the plane.
+/// those of the plane. Where the rows are samples, the owner keeps a selection of rows, which may be
+/// scattered.
 class CellGrid : public QTableView {
     Q_OBJECT
 
@@ -20,7 +21,7 @@ public:
 
     /// A new widget that holds the grid and its scroll bars.
     QWidget* withScrollBars();
-    void showPlane(const ArrayPtr& array, const PlaneSpec& spec);
+    void showPlane(const ArrayPtr& array, const PlaneSpec& spec, RowListing listing, bool keepsValues);
 
     CellRect inSight() const;
     /// These two are empty if there are none.
@@ -29,6 +30,11 @@ public:
     /// Selects one cell, and brings it into sight.
     void goTo(int64_t row, int64_t column, ScrollHint hint = EnsureVisible);
     void selectAll() override;
+    /// These three are not the user's doing, so they choose no rows.
+    void placeCells(const CellRect& current, const CellRect& selection);
+    void scrollToCorner(int64_t row, int64_t column);
+    /// That of the current cell.
+    void revealRow();
 
     const ColumnHeader& columnHeader() const { return *m_header; }
     /// Forgets the widths of the columns.
@@ -42,6 +48,13 @@ Q_SIGNALS:
     void currentCellChanged();
     void currentCellOpened();
     void selectedCellsChanged();
+    /// The user has selected cells in these rows. With `amends`, they add to the rows that were selected at
+    /// `amendingBegan`, or are taken from those.
+    void rowsChosen(int64_t first, int64_t count, bool amends);
+    void amendingBegan(bool removes);
+    /// The user has moved the current cell, and left the selection.
+    void rowVisited();
+    void headingClicked(int64_t column);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -60,6 +73,7 @@ private:
         bool isChosen = false;
     };
 
+    void connectHeaders();
     void scrollToFirst(Qt::Orientation orientation, int64_t first);
     int64_t firstInSight(Qt::Orientation orientation) const;
     void followScroll();
@@ -69,6 +83,11 @@ private:
     /// With `extends`, the selection runs from where it began.
     void moveTo(int64_t row, int64_t column, bool extends);
     void selectSection(Qt::Orientation orientation, int section, bool extends);
+    /// Of a click or drag that starts in this row.
+    void beginGesture(int64_t row, Qt::KeyboardModifiers modifiers);
+    /// Gives whether the key is one of those for samples.
+    bool takesSampleKey(const QKeyEvent& event);
+    void choose(const CellRect& current, const CellRect& cells);
     void setCells(const CellRect& current, const CellRect& selection);
     void showCells();
     void dragTo(QPoint point);
@@ -80,7 +99,12 @@ private:
     CellRect m_anchor;
     CellRect m_current;
     CellRect m_selection;
+    /// What the gesture under way has chosen so far, and whether it amends the rows.
+    std::optional<CellRect> m_chosen;
+    bool m_isAmending = false;
     std::map<int64_t, Width> m_widths;
+    /// The axis, start and step of the columns to which those belong.
+    std::array<int64_t, 3> m_measured{};
     /// The current cell was brought into sight, and is to stay there as columns grow.
     bool m_keepsCurrentInSight = false;
     /// What Qt reports meanwhile is our own doing.

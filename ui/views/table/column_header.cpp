@@ -10,6 +10,7 @@ namespace tg::ui {
 namespace {
 
 constexpr int headerMargin = 5;
+constexpr int arrowRoom = 13;
 
 } // namespace
 
@@ -44,7 +45,8 @@ int ColumnHeader::widthFor(int64_t column) const {
     const auto [values, rows] = m_model.typedColumnAt(column);
     const QString type = shownText(cellTypeName(*values, rows.size())).left(40);
     return 2 * headerMargin + 2 +
-           std::max(QFontMetrics(nameFont()).horizontalAdvance(name),
+           std::max(QFontMetrics(nameFont()).horizontalAdvance(name) +
+                        (m_model.listsSamples() ? arrowRoom : 0),
                     QFontMetrics(smallFont()).horizontalAdvance(type));
 }
 
@@ -76,7 +78,12 @@ void ColumnHeader::paintSection(QPainter* painter, const QRect& rect, int sectio
         painter->drawText(line, Qt::TextSingleLine, metrics.elidedText(text, mode, line.width()));
         line.translate(0, line.height());
     };
+    const int arrow = column == m_model.sorting().column ? arrowRoom : 0;
+    if (arrow > 0)
+        paintArrow(*painter, {line.right() - 4.0, line.top() + fontMetrics().height() / 2.0});
+    line.adjust(0, 0, -arrow, 0);
     write(m_model.heading(Qt::Horizontal, column), nameFont(), plain, Qt::ElideMiddle);
+    line.adjust(0, 0, arrow, 0);
     const Result<ColumnFigures>* figures = m_model.figuresAt(column);
     const bool isKnown = figures && *figures;
     QString type = shownText(cellTypeName(*subject.column, subject.rows.size()));
@@ -97,6 +104,17 @@ void ColumnHeader::paintSection(QPainter* painter, const QRect& rect, int sectio
     const bool isWhole =
         known.missing == 0 && (!known.statistics || known.statistics->nan + known.statistics->inf == 0);
     write(missingShareOf(known, subject.column->dtype), smallFont(), isWhole ? quiet : plain, Qt::ElideRight);
+}
+
+void ColumnHeader::paintArrow(QPainter& painter, QPointF centre) const {
+    const double tip = m_model.sorting().isDescending ? 3 : -3;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(palette().color(QPalette::ButtonText));
+    painter.drawPolygon(
+        QPolygonF({centre + QPointF(0, tip), centre - QPointF(4.5, tip), centre - QPointF(-4.5, tip)}));
+    painter.restore();
 }
 
 void ColumnHeader::paintChart(QPainter& painter, const QRect& place, const ColumnFigures& figures,

@@ -24,6 +24,7 @@ private:
     QFont nameFont() const;
     QFont smallFont() const;
     int chartHeight() const;
+    void paintArrow(QPainter& painter, QPointF centre) const;
     void paintChart(QPainter& painter, const QRect& place, const ColumnFigures& figures, bool isSample) const;
 
     const CellModel& m_model;

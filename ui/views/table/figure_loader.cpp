@@ -58,7 +58,10 @@ void FigureLoader::startNext() {
     // Ahead, as neighbouring columns often share the chunks that it decodes.
     m_job.start(
         {request.isQuick ? Priority::OnScreen : Priority::Ahead, QObject::tr("Figures of the columns")},
-        [request](Job& job) { return figuresOfColumn(*request.subject.column, request.sample, job); },
+        [request](Job& job) {
+            return figuresOfColumn(request.part ? *request.part : *request.subject.column, request.sample,
+                                   job);
+        },
         [this](const Result<ColumnFigures>& figures) {
             m_isStopped = !figures && figures.error().kind() == ErrorKind::Cancelled;
             if (m_isStopped)

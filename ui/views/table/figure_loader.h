@@ -25,6 +25,8 @@ public:
         RowSample sample;
         /// It is small, and so a part of the picture.
         bool isQuick = false;
+        /// If set, some of the subject's rows, to which `sample` then refers.
+        ArrayPtr part;
     };
 
     FigureLoader(JobRunner& jobs, std::function<void()> arrived);

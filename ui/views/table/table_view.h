@@ -1,17 +1,13 @@
 #pragma once
 
-#include "ui/views/table/cell_model.h"
+#include "ui/views/table/cell_sheet.h"
 #include "ui/views/view.h"
 #include "ui/widgets/cell_text.h"
 
-#include <QTimer>
-
 class QLabel;
-class QLineEdit;
 
 namespace tg::ui {
 
-class CellGrid;
 class ProfilePanel;
 class RowPane;
 class SelectionSummary;
@@ -23,7 +19,6 @@ public:
     enum class Mode { Standalone, Embedded };
 
     explicit TableView(JobRunner& jobs, Mode mode = Mode::Embedded);
-    ~TableView() override;
 
     bool accepts(const ArrayRef&) const override { return true; }
     int suitability(const ArrayRef& shown, const Slice&) const override {
@@ -32,7 +27,7 @@ public:
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override {
-        return m_reading.isRunning() || m_rows.isLoading() || m_columns.isLoading();
+        return m_sheet->isReading() || m_rows.isLoading() || m_columns.isLoading();
     }
     std::optional<CellRect> selection() const override;
     std::shared_ptr<Figure> figure() override;
@@ -41,43 +36,32 @@ public:
     void cancelReadout() override { m_readout.cancel(); }
     void markCell(const CellRect& cell) override;
 
-    /// Puts the focus in the box that takes a row's number.
-    void askForRow();
     /// The button that shows the values of the current row. It is hidden for plain numbers.
     QToolButton* rowToggle() const { return m_rowToggle; }
 
 private:
     void connectParts();
-    void readVisible();
-    /// Thumbnails and figures, which wait for the cells.
-    void loadExtras();
+    void readRulers();
     void showRulers();
-    void widenColumns(const CellRect& cells);
-    void goToTypedRow();
+    void goToTypedRow(const std::optional<int64_t>& typed);
     void showCurrentCell();
     void showRow();
     void showSelection();
 
     Mode m_mode;
     ArrayRef m_shown;
-    ThumbnailCache m_thumbnails;
-    FigureLoader m_figures;
-    CellModel m_model;
+    CellSheet* m_sheet;
+    CellModel& m_model;
     CellGrid* m_grid;
     RowPane* m_pane;
-    QLineEdit* m_rowNumber;
-    QToolButton* m_countAll;
     QToolButton* m_rowToggle;
     SelectionSummary* m_summary;
     ProfilePanel* m_profiles;
-    LatestJob m_reading;
-    CellRect m_beingRead;
     Readout m_readout;
     QLabel* m_caption;
     RulerLoader m_rows;
     RulerLoader m_columns;
     bool m_prefersIndices = false;
-    QTimer m_readSoon;
 };
 
 } // namespace tg::ui
