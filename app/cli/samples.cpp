@@ -66,6 +66,8 @@ public:
     void declare(Arguments& arguments) override {
         m_source.declare(arguments);
         m_table.declare(arguments);
+        arguments.flag("--edits", m_table.appliesEdits,
+                       "Apply the window's saved edits: corrected labels, and columns 'excluded' and 'tags'");
         arguments.optional("--where", "EXPR", m_where,
                            "A condition, as for pandas' query: 'label != pred and loss > 2'");
         arguments.optional("--sort", "COLUMN", m_query.sortBy,

@@ -3,6 +3,8 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/terminal.h"
 #include "core/formats/open_source.h"
+#include "core/samples/curation/edit_ledger.h"
+#include "core/samples/curation/edited_table.h"
 #include "core/samples/table/join.h"
 
 namespace tg::cli {
@@ -23,6 +25,25 @@ void printJoin(const JoinReport& report, const std::string& source) {
                                     formatCount(length, "row")));
 }
 
+/// Says on standard error what cannot be applied.
+EditsPtr savedEdits(const SourcePtr& source, const Location& location, Job& job) {
+    EditLedger ledger(location);
+    ledger.attach(source, job);
+    const EditLedger::State state = ledger.state();
+    if (state.fileProblem)
+        throw *state.fileProblem;
+    if (!state.movedFrom.empty())
+        printDiagnostic(fmt::format("the edits are those that were made at {}", inQuotes(state.movedFrom)));
+    else if (!state.hasFile)
+        printDiagnostic(fmt::format("warning: the source has no saved edits, which would be in {}",
+                                    inQuotes(state.path)));
+    if (state.unplaced > 0)
+        printDiagnostic(fmt::format("warning: the source has changed, so the edits of {} are not applied{}",
+                                    formatCount(state.unplaced, "sample"),
+                                    state.whyUnplaced ? ": " + printable(state.whyUnplaced->message()) : ""));
+    return state.edits;
+}
+
 } // namespace
 
 void TableArguments::declare(Arguments& arguments) {
@@ -38,6 +59,9 @@ TableArguments::Joined TableArguments::load(const SourcePtr& source, const Locat
     if (key && others.empty())
         fail(ErrorKind::Usage, "--on needs --with");
     Joined joined{sampleTableOf(source, location, split, job), Coverage::of(*source, job)};
+    const SourcePtr whole = appliesEdits ? withPartner(location, source, job) : nullptr;
+    const EditsPtr edits = whole ? savedEdits(whole, location, job) : nullptr;
+    const Edits ownEdits = edits ? editsOfRows(*edits, joined.table, *whole, job) : Edits();
     std::optional<JoinKey> both;
     if (key) {
         const size_t sign = joined.table.find(*key) ? std::string::npos : key->find('=');
@@ -48,6 +72,10 @@ TableArguments::Joined TableArguments::load(const SourcePtr& source, const Locat
         const std::string name = printable(place.text());
         printJoin(within(name, [&] { return joinColumns(joined.table, other, place, both, job); }), name);
         joined.coverage.add(Coverage::of(*other, job), name);
+    }
+    if (edits) {
+        for (const std::string& warning : applyEdits(joined.table, ownEdits, *edits, job))
+            printDiagnostic("warning: " + warning);
     }
     return joined;
 }

@@ -11,6 +11,8 @@ struct TableArguments {
     std::optional<std::string> split;
     std::vector<std::string> others;
     std::optional<std::string> key;
+    /// Whether to apply the edits that the window has saved. Its flag is the command's to declare.
+    bool appliesEdits = false;
 
     struct Joined {
         SampleTable table;

@@ -1,5 +1,6 @@
 #include "core/io/output/output_file.h"
 #include "core/os/this_process.h"
+#include "core/samples/curation/edit_store.h"
 #include "core/text/text.h"
 #include "ui/shell/main_window.h"
 #include "ui/state/view_flags.h"
@@ -130,15 +131,20 @@ int run(int argc, char** argv) {
     if (isScreenshot) // The offscreen platform complains of what it lacks.
         QLoggingCategory::setFilterRules("default.warning=false");
 
+    // A screenshot neither depends on the user's settings and edits, nor changes them.
+    std::optional<QTemporaryDir> scratch;
+    if (isScreenshot)
+        scratch.emplace();
+    if (isScreenshot && qEnvironmentVariableIsEmpty(editsFolderVariable))
+        qputenv(editsFolderVariable, QFile::encodeName(scratch->filePath("edits")));
+
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("tensorglass");
     QApplication::setApplicationName("tensorglass");
     QApplication::setDesktopFileName("org.tensorglass.Tensorglass");
     QApplication::setWindowIcon(QIcon(":/icons/tensorglass.png"));
-    // A screenshot neither depends on the user's settings nor changes them.
-    std::optional<QTemporaryDir> scratchSettings;
     if (isScreenshot)
-        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, scratchSettings.emplace().path());
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, scratch->path());
 
     MainWindow window(options, std::move(features));
     if (parser.isSet("theme"))

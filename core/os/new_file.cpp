@@ -90,6 +90,11 @@ void copyAccess(const std::string& model, const std::string& path) {
     ::chmod(path.c_str(), old.st_mode & (S_IRWXU | group | S_IRWXO));
 }
 
+bool syncFolder(const std::string& path) {
+    const Descriptor folder = openToRead(path);
+    return folder && (::fsync(folder.number()) == 0 || errno == EINVAL || errno == ENOTSUP);
+}
+
 bool mayWrite(const std::string& path) {
     return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
 }

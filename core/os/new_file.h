@@ -34,6 +34,9 @@ private:
 /// as this user and the file system allow.
 void copyAccess(const std::string& model, const std::string& path);
 
+/// Waits until the disk has the names in it.
+bool syncFolder(const std::string& path);
+
 bool mayWrite(const std::string& path);
 
 /// Locks a folder until the descriptor is closed, or the process dies. Nothing only if another holds it.

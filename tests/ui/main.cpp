@@ -25,11 +25,12 @@ bool addSuite(QObject* (*make)(), Runs runs) {
 
 int main(int argc, char** argv) {
     tg::os::configureProcess();
-    // Tests leave the user's screen, settings and cache alone.
+    // Tests leave the user's screen, settings, edits and cache alone.
     const QTemporaryDir home;
-    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"})
         qputenv(variable, home.path().toLocal8Bit());
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    qunsetenv("TENSORGLASS_EDITS");
     qunsetenv("DBUS_SESSION_BUS_ADDRESS");
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("tensorglass");
@@ -46,6 +47,7 @@ int main(int argc, char** argv) {
         if (only.isEmpty() ? runs == tg::test::Runs::WithAll
                            : QString(suite->metaObject()->className()).section("::", -1) == only) {
             QSettings().clear();
+            QDir(home.filePath("tensorglass/edits")).removeRecursively();
             failures += QTest::qExec(suite.get(), arguments);
             ++ran;
         }

@@ -1,6 +1,7 @@
 #include "core/samples/curation/applying.h"
 
 #include "core/array/convert.h"
+#include "core/samples/predictions/predictions.h"
 
 #include <QByteArray>
 
@@ -11,17 +12,69 @@ Label labelOf(const SampleClass& each) {
     return each.isMissing ? Label(std::monostate()) : each.isNumber ? Label(each.target) : Label(each.label);
 }
 
-/// The corrections that bear on the split's labels.
-std::map<int64_t, Label> correctionsOf(const Split& split, const Edits& edits) {
+/// What labels that are numbers are called: by their source, and by the user who has added classes.
+class ClassCodes {
+public:
+    ClassCodes(const Dataset& dataset, const Edits& edits) {
+        for (const Split& split : dataset.splits) {
+            if (split.labels && split.labels->categories)
+                m_names.insert(split.labels->categories->begin(), split.labels->categories->end());
+        }
+        for (const SampleClass& each : dataset.classes) {
+            if (each.isNumber && !each.isMissing)
+                m_names.emplace(each.target, each.name);
+        }
+        // Those of every split count, so that a class has one code in all.
+        std::set<std::string> labels;
+        for (const auto& [array, split] : edits) {
+            for (const auto& [index, edit] : split) {
+                if (edit.relabel)
+                    labels.insert(edit.relabel->label);
+            }
+        }
+        for (const std::string& label : labels) {
+            if (const std::optional<int64_t> code = codeIn(label))
+                m_names.emplace(m_codes[label] = *code, label);
+        }
+        for (const auto& [code, name] : m_names)
+            m_codes.emplace(name, code);
+        int64_t next = m_names.empty() || m_names.rbegin()->first == INT64_MAX ? 0 : m_names.rbegin()->first;
+        for (const std::string& label : labels) {
+            if (m_codes.contains(label))
+                continue;
+            while (m_names.contains(next))
+                next = next < INT64_MAX ? next + 1 : 0;
+            m_names[m_codes[label] = next] = label;
+        }
+    }
+
+    int64_t codeOf(const std::string& label) const { return m_codes.at(label); }
+
+    SampleClass classFor(const Label& label) const {
+        SampleClass made = classOf(label, 0);
+        if (made.isNumber && !m_names.at(made.target).empty())
+            made.name = printable(m_names.at(made.target));
+        return made;
+    }
+
+private:
+    Categories m_names;
+    std::map<std::string, int64_t> m_codes;
+};
+
+bool bearsOn(const SampleEdit& edit, const Split& split) {
+    return edit.relabel && (split.labels ? edit.relabel->array == split.labels->name
+                                         : edit.relabel->array.empty() || edit.relabel->array == madeLabels);
+}
+
+std::map<int64_t, Label> correctionsOf(const Split& split, const Edits& edits, const ClassCodes& codes) {
     std::map<int64_t, Label> corrections;
     const bool areNumbers = split.labels && split.labels->dtype != DType::String;
     for (const auto& [index, edit] : editsOf(edits, split)) {
-        if (!edit.relabel || index >= split.count() ||
-            edit.relabel->array != (split.labels ? split.labels->name : ""))
-            continue;
-        const std::string& text = edit.relabel->label;
-        const int64_t number = QByteArray::fromStdString(text).toLongLong();
-        corrections[index] = areNumbers && text == std::to_string(number) ? Label(number) : Label(text);
+        if (bearsOn(edit, split) && index < split.count())
+            corrections.emplace_hint(corrections.end(), index,
+                                     areNumbers ? Label(codes.codeOf(edit.relabel->label))
+                                                : Label(edit.relabel->label));
     }
     return corrections;
 }
@@ -40,7 +93,7 @@ ArrayPtr labelsAsArray(const Split& split, const std::vector<SampleClass>& class
         if (areWords)
             words.emplace_back(own.label);
     }
-    Array labels = *arrayOf(split.labels ? split.labels->name : "label",
+    Array labels = *arrayOf(split.labels ? split.labels->name : madeLabels,
                             areWords ? Block::ofStrings(shape, words) : numbers);
     if (std::ranges::count(present.values<uint8_t>(), 0) > 0)
         labels.validity = arrayOf(labels.name, present);
@@ -54,7 +107,24 @@ ArrayPtr labelsAsArray(const Split& split, const std::vector<SampleClass>& class
     return std::make_shared<const Array>(std::move(labels));
 }
 
+/// The scores may have a column for a class that was neither a label nor a prediction.
+int32_t columnFor(const SampleClass& added, const Predictions& predictions) {
+    for (size_t place = 0; place < predictions.columnOf.size(); ++place) {
+        const int32_t column = predictions.columnOf[place];
+        if (column != Predictions::none && column != predictions.classes[place].target)
+            return Predictions::none;
+    }
+    return added.isNumber && added.target >= 0 && added.target < predictions.scores->classes()
+               ? static_cast<int32_t>(added.target)
+               : Predictions::none;
+}
+
 } // namespace
+
+std::optional<int64_t> codeIn(const std::string& label) {
+    const int64_t number = QByteArray::fromStdString(label).toLongLong();
+    return label == std::to_string(number) ? std::optional(number) : std::nullopt;
+}
 
 const SplitEdits& editsOf(const Edits& edits, const SamplePair& split) {
     static const SplitEdits none;
@@ -63,19 +133,25 @@ const SplitEdits& editsOf(const Edits& edits, const SamplePair& split) {
 }
 
 std::optional<Dataset> relabelled(const Dataset& dataset, const Edits& edits) {
+    const auto isCorrected = [&](const Split& split) {
+        return std::ranges::any_of(editsOf(edits, split),
+                                   [&](const auto& each) { return bearsOn(each.second, split); });
+    };
+    if (std::ranges::none_of(dataset.splits, isCorrected))
+        return std::nullopt;
+    const ClassCodes codes(dataset, edits);
     std::vector<std::map<int64_t, Label>> corrections;
     std::map<Label, SampleClass> classes;
     for (const SampleClass& each : dataset.classes)
         classes.emplace(labelOf(each), each);
     for (const Split& split : dataset.splits) {
-        for (const auto& [index, label] : corrections.emplace_back(correctionsOf(split, edits))) {
-            classes.emplace(label, classOf(label, 0));
+        for (const auto& [index, label] : corrections.emplace_back(correctionsOf(split, edits, codes))) {
+            if (!classes.contains(label))
+                classes.emplace(label, codes.classFor(label));
             if (!split.labels)
                 classes.emplace(std::monostate(), classOf(std::monostate(), 0));
         }
     }
-    if (std::ranges::all_of(corrections, [](const auto& each) { return each.empty(); }))
-        return std::nullopt;
     Dataset edited{dataset.splits};
     std::map<Label, int32_t> places;
     for (auto& [label, each] : classes) {
@@ -101,6 +177,31 @@ std::optional<Dataset> relabelled(const Dataset& dataset, const Edits& edits) {
             split.labels = labelsAsArray(split, edited.classes);
     }
     return edited;
+}
+
+void correctLabels(Predictions& predictions, const Split& corrected, const std::vector<SampleClass>& classes,
+                   const SplitEdits& edits) {
+    // The predictions know a class by its name if the two sides number theirs differently.
+    std::map<std::string, int32_t> places;
+    for (int32_t place = 0; const SampleClass& each : predictions.classes)
+        places.emplace(each.label, place++);
+    const bool areNumbers = std::ranges::all_of(predictions.classes, &SampleClass::isNumber);
+    for (const auto& [index, edit] : edits) {
+        if (!edit.relabel || index >= std::ssize(predictions.truth) ||
+            classes[corrected.classOf[index]].isMissing)
+            continue;
+        SampleClass own = classes[corrected.classOf[index]];
+        if (!areNumbers)
+            own = classOf(own.name, std::ssize(predictions.classes));
+        const auto [place, isNew] =
+            places.try_emplace(own.label, static_cast<int32_t>(predictions.classes.size()));
+        predictions.truth[index] = place->second;
+        if (!isNew)
+            continue;
+        predictions.classes.push_back(own);
+        if (predictions.scores)
+            predictions.columnOf.push_back(columnFor(own, predictions));
+    }
 }
 
 ArrayPtr exclusionColumn(const SplitEdits& edits, int64_t count) {

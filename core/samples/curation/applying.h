@@ -6,12 +6,25 @@
 
 namespace tg {
 
+struct Predictions;
+
+/// The name of the labels that a user gives to samples which had none.
+inline constexpr const char* madeLabels = "label";
+
+/// Nothing unless the label is a whole number, as we would write it.
+std::optional<int64_t> codeIn(const std::string& label);
+
 /// Empty if there are none.
 const SplitEdits& editsOf(const Edits& edits, const SamplePair& split);
 
 /// The dataset with the corrected labels, in its classes and in its splits' arrays of labels. Nothing if no
-/// label is corrected.
+/// label is corrected. Among labels that are numbers, a new class gets the next code.
 std::optional<Dataset> relabelled(const Dataset& dataset, const Edits& edits);
+
+/// Puts the labels of a split that `relabelled` gave into predictions that were loaded with the stored ones,
+/// as only those tell what the columns of scores stand for. A new class comes last, and may have no column.
+void correctLabels(Predictions& predictions, const Split& corrected, const std::vector<SampleClass>& classes,
+                   const SplitEdits& edits);
 
 /// Bools, and strings in which commas part the tags.
 ArrayPtr exclusionColumn(const SplitEdits& edits, int64_t count);

@@ -7,6 +7,8 @@
 #include "core/formats/pickle/pickle.h"
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/samples/curation/edit_file.h"
+#include "core/samples/curation/index_list.h"
 #include "core/samples/query/row_set.h"
 #include "tests/fuzz/targets/exploring.h"
 #include "tests/fuzz/targets/notation.h"
@@ -166,6 +168,29 @@ Seeds expressionSeeds() {
             "s.str.contains(r'c.t') | (s.str.len() == abs(index - 1))", "x.argmin().between(False, sqrt(n))"};
 }
 
+int64_t runEdits(std::string_view input) {
+    EditFile file;
+    if (!succeeds([&] { file = parseEditFile(input); }))
+        return 0;
+    require(parseEditFile(textOf(file)).sets == file.sets, "it does not read back");
+    return countOf(file.sets);
+}
+
+int64_t runIndices(std::string_view input) {
+    const std::vector<SplitSize> splits{{"test", 100}, {"train", 1000}};
+    std::vector<SampleRef> samples;
+    if (!succeeds([&] { samples = parseIndexList(input, splits); }))
+        return 0;
+    std::ranges::stable_sort(samples, {}, &SampleRef::split);
+    require(parseIndexList(indexListOf(samples, splits), splits) == samples, "it does not read back");
+    return std::ssize(samples);
+}
+
+Seeds indexSeeds() {
+    return {"tensor([[1], [2]], device='cuda:0')", "(array([ 3., 4.], shape=(2,), dtype=float32),)",
+            "index\r\n7\r\n1.0e+01\r\n", "--only=7,10-19,tr%61in:3", R"({"train": [1, 2], 'test': [3]})"};
+}
+
 int64_t runNames(std::string_view input) {
     twml::FeatureNames names;
     if (!succeeds([&] { names.read(input); }))
@@ -215,6 +240,8 @@ constexpr auto all = std::to_array<Target>({
     {"tfrecord", runFiles, [] { return recordSeeds(true); }},
     {"names", runNames, nameSeeds},
     {"expression", runExpression, expressionSeeds},
+    {"edits", runEdits, [] { return Seeds{test::readFile(test::fixture("edits/version-1.json"))}; }},
+    {"indices", runIndices, indexSeeds},
     {"slice", runSlice, sliceSeeds},
     {"vineyard", runVineyard, vineyardSeeds},
     {"hdf5", runFiles, [] { return seedsFrom({"hdf5"}); }},

@@ -54,6 +54,9 @@ void showShortcutList(QMainWindow& window) {
              QStringList{QObject::tr("Clear the selection and the mark"), QObject::tr("Esc")},
          })
         plot->addChild(new QTreeWidgetItem(row));
+    QTreeWidgetItem* popup = addSection(*list, QObject::tr("In the list of tags or classes"));
+    popup->addChild(new QTreeWidgetItem({QObject::tr("Choose"), QObject::tr("Type, or arrows; then Enter")}));
+    popup->addChild(new QTreeWidgetItem({QObject::tr("Leave it"), QObject::tr("Esc")}));
     list->expandAll();
     list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
 
