@@ -287,9 +287,6 @@ TEST_F(Ledgers, AFileOfVersion1StillFindsItsSamples) {
         {"images", {{1, SampleEdit{.relabel = SampleEdit::Relabel{"labels", "1"}}}, {2, out}}},
         {"pictures", {{1, tagged}}},
         {"table", {{1, out}, {2, SampleEdit{.relabel = SampleEdit::Relabel{"s", "\xff"}}}}}};
-    // clang-format off
-if (qEnvironmentVariableIsSet("GEN")) { m_location = ":/made.npz"; EditLedger l = opened(source); for (const auto& [a, s] : expected) for (const auto& [i, e] : s) { const SampleEdit c = e; change(l, {i}, [&](const SampleRef&, SampleEdit& x) { x = c; }, a); } saveWithPrints(l); writeFile(fixture("edits/version-1.json"), readFile(l.state().path)); } //GEN
-    // clang-format on
     const std::string path = opened(source).state().path;
     fs::create_directories(fs::path(path).parent_path());
     writeFile(path, readFile(fixture("edits/version-1.json")));

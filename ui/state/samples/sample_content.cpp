@@ -240,10 +240,13 @@ bool haveSameCorrections(const Edits& first, const Edits& second) {
     return correctionsIn(first) == correctionsIn(second);
 }
 
-void addPredictions(SampleContent& content, const std::optional<std::string>& chosen, Job& job) {
+void addPredictions(SampleContent& content, const SampleContent& stored,
+                    const std::optional<std::string>& chosen, Job& job) {
     SampleTable& table = content.table;
-    const ArrayPtr labels = table.pair->labels;
-    const auto classes = std::ranges::count(content.dataset->classes, false, &SampleClass::isMissing);
+    // Only the stored labels tell what the columns of scores stand for.
+    const SampleContent& labelled = stored.table.pair->labels ? stored : content;
+    const ArrayPtr labels = labelled.table.pair->labels;
+    const auto classes = std::ranges::count(labelled.dataset->classes, false, &SampleClass::isMissing);
     const Column* guess = labels && !chosen ? guessPredictions(table, classes) : nullptr;
     const bool isJoined = guess && std::ranges::any_of(content.joins, [&](const SampleContent::Join& join) {
                               return join.report && std::ranges::count(join.report->added, guess->name) > 0;
@@ -258,7 +261,10 @@ void addPredictions(SampleContent& content, const std::optional<std::string>& ch
         if (!labels)
             fail(ErrorKind::Usage, "predictions need labels to be compared with");
         content.predictionColumn = column.name;
-        auto predictions = std::make_shared<const Predictions>(loadPredictions(labels, column.values, job));
+        auto predictions = std::make_shared<Predictions>(loadPredictions(labels, column.values, job));
+        if (labels != table.pair->labels)
+            correctLabels(*predictions, content.own(), content.dataset->classes,
+                          editsOf(*content.edits, content.own()));
         content.model =
             std::make_shared<const ModelColumns>(addModelColumns(table, column.name, *predictions, job));
         content.predictions = std::move(predictions);
@@ -322,7 +328,7 @@ SampleContent withEditsAndPredictions(const SampleContent& stored, const EditsPt
         const auto labels = std::ranges::find(table.columns, table.pair->labels, &Column::values);
         content.labelColumn = labels != table.columns.end() ? labels->name : "";
         content.embeddings = embeddingsOf(table);
-        addPredictions(content, predictions, job);
+        addPredictions(content, stored, predictions, job);
     }
     const SplitEdits& own = editsOf(*used, content.own());
     content.excludedColumn = table.add({"excluded"}, exclusionColumn(own, table.count));
