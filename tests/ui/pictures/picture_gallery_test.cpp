@@ -198,7 +198,7 @@ private Q_SLOTS:
             QCOMPARE(thumbnailAt(user, 200).pixel(0, 0), colourOfPicture(401));
         }
         user.waitUntilIdle();
-        QCOMPARE(user.label("summary"), "4,500 samples · 1 selected");
+        QCOMPARE(user.label("summary"), "4,500 of 9,000 samples · 1 selected");
         QCOMPARE(user.label("sampleTitle"), "Sample 401, class 1");
         QCOMPARE(gridOf(user).verticalScrollBar()->value(), scrolled);
         QCOMPARE(resets.size(), 0);
