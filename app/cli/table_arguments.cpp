@@ -20,6 +20,10 @@ void printJoin(const JoinReport& report, const std::string& source) {
     if (report.rowsWithoutSample > 0)
         printDiagnostic(fmt::format("warning: {}: it has {} that no sample has the key of", source,
                                     formatCount(report.rowsWithoutSample, "row")));
+    if (report.otherLabels > 0)
+        printDiagnostic(fmt::format(
+            "warning: {}: its {} differs from the label of {}, so its rows may be in another order", source,
+            inQuotes(report.theirLabels), formatCount(report.otherLabels, "sample")));
     for (const auto& [name, length] : report.otherLengths)
         printDiagnostic(fmt::format("warning: {}: {} is no column, as it has {}", source, inQuotes(name),
                                     formatCount(length, "row")));

@@ -1,8 +1,10 @@
 #include "core/samples/table/join.h"
 
 #include "core/engine/missing_values.h"
+#include "core/engine/region.h"
 #include "core/formats/support/lone_array.h"
 #include "core/samples/samples.h"
+#include "core/samples/table/roles.h"
 #include "core/work/job.h"
 
 #include <QFileInfo>
@@ -159,6 +161,25 @@ std::optional<SampleList> rowsByKey(const Column& ours, const Column& theirs, Jo
     return rows;
 }
 
+/// Only labels of one kind are compared, since nothing here says which number a word has.
+int64_t differingLabels(const Array& ours, const Array& theirs, Job& job) {
+    LabelNumbers numbers;
+    const auto read = [&](const Array& labels) {
+        return attempt([&] { return readLabels(labels, numbers, job); });
+    };
+    if ((ours.dtype == DType::String) != (theirs.dtype == DType::String) || isRemote(ours) ||
+        isRemote(theirs))
+        return 0;
+    const Result<std::vector<int32_t>> own = read(ours);
+    const Result<std::vector<int32_t>> others = read(theirs);
+    const auto missing = numbers.find(std::monostate());
+    const int32_t none = missing != numbers.end() ? missing->second : -1;
+    int64_t differing = 0;
+    for (size_t i = 0; own && others && i < std::min(own->size(), others->size()); ++i)
+        differing += (*own)[i] != (*others)[i] && (*own)[i] != none && (*others)[i] != none ? 1 : 0;
+    return differing;
+}
+
 } // namespace
 
 bool mayBeKeys(const Array& array) {
@@ -184,6 +205,9 @@ JoinReport joinColumns(SampleTable& table, const SourcePtr& other, const Locatio
     const Column* keys = report.key ? &theirs.require(report.key->theirs) : nullptr;
     const std::optional<SampleList> rows =
         keys ? rowsByKey(keyColumn(table, report.key->ours), *keys, report, job) : std::nullopt;
+    const Column* ownLabels = table.pair && table.pair->labels ? table.find("label") : guessLabels(table);
+    const ArrayPtr labels = ownLabels ? ownLabels->values : nullptr;
+    const Column* theirLabels = labels ? guessLabels(theirs) : nullptr;
     for (const Column& column : theirs.columns) {
         if (column.values->shape[0] != (keys ? keys->values->shape[0] : table.count)) {
             report.otherLengths.emplace_back(column.name, column.values->shape[0]);
@@ -198,6 +222,10 @@ JoinReport joinColumns(SampleTable& table, const SourcePtr& other, const Locatio
         const bool isGathered = rows && !column.values->problem();
         table.columns.push_back(
             {name, isGathered ? gatheredSamples(column.values, *rows, job.runtime()) : column.values});
+        if (&column == theirLabels) {
+            report.theirLabels = column.name;
+            report.otherLabels = differingLabels(*labels, *table.columns.back().values, job);
+        }
         report.added.push_back(std::move(name));
     }
     if (report.added.empty() && report.otherLengths.empty())

@@ -19,6 +19,10 @@ struct JoinReport {
     /// By key: samples that have no row there, and so have missing values; and rows that have no sample.
     int64_t samplesWithoutRow = 0;
     int64_t rowsWithoutSample = 0;
+    /// If it has labels too: their column, and how many are not the samples' own. Many are a sign that it was
+    /// written in another order, as by a loader that shuffles.
+    std::string theirLabels;
+    int64_t otherLabels = 0;
     /// The arrays of another length, each with that length.
     std::vector<std::pair<std::string, int64_t>> otherLengths;
 };

@@ -285,6 +285,25 @@ private Q_SLOTS:
         QVERIFY(user.window().samples().content()->joins.empty());
     }
 
+    void resultsInAnotherOrderAreReported() {
+        Driver user;
+        user.drop({writeImages()});
+        const Block shuffled = blockOf<int64_t>(DType::Int64, {6}, {2, 1, 0, 0, 1, 2});
+        user.drop({writeNpz(m_scratch.path("shuffled.npz"), {{"labels", shuffled}, {"pred", shuffled}})});
+        QVERIFY2(user.label("joinOffer").contains("labels differs from the label of 2 samples"),
+                 qPrintable(user.label("joinOffer")));
+
+        // Rows that name their samples find them.
+        const Block indices = blockOf<int64_t>(DType::Int64, {6}, {2, 1, 0, 3, 4, 5});
+        user.drop({writeNpz(m_scratch.path("numbered.npz"),
+                            {{"indices", indices}, {"labels", shuffled}, {"pred", shuffled}})});
+        QVERIFY2(user.label("joinOffer").endsWith("test in set.npz: labels, pred, by indices."),
+                 qPrintable(user.label("joinOffer")));
+        user.click("join");
+        user.click("mistakes");
+        QCOMPARE(shownIn(user), Indices());
+    }
+
     void predictionsOfAnotherLengthAreReported() {
         Driver user;
         user.drop({writeImages()});

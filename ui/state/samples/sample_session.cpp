@@ -161,18 +161,17 @@ void SampleSession::follow(const ViewUpdate& update) {
     m_shown = shown;
     if (hasMoved)
         moveTo(anchor);
-    if (isGallery && !hasImages() && holdsImages(*anchor.array)) {
-        m_wantsImages = true;
-        outdate(Stale::Stored);
-    }
+    const bool findsImages = isGallery && !hasImages() && holdsImages(*anchor.array);
+    m_wantsImages |= findsImages;
     if (const SampleTable::Column* column =
             !isSame && anchor.array != shown.array ? columnFor(shown) : nullptr)
         m_choice.map.embedding = column->name;
     if (update.samples)
         takeChoice(*update.samples, update.restoresSamples);
-    if (update.readsAgain)
+    if (update.readsAgain || findsImages)
         outdate(Stale::Stored);
-    if (!m_loading.isRunning() || update.samples || (hasMoved && !m_isOutgrown))
+    if (!m_loading.isRunning() || update.samples || update.readsAgain || findsImages ||
+        (hasMoved && !m_isOutgrown))
         load();
     record();
     Q_EMIT activeChanged();
@@ -561,6 +560,16 @@ void SampleSession::adopt(const Result<Loaded>& loaded) {
         return;
     }
     const bool hasOtherContent = m_content != loaded->content;
+    // Whoever has just edited a sample out of sight goes on from there.
+    if (m_current && m_current->split == 0 && !m_isNewOrder && !loaded->rows->isShown[m_current->index]) {
+        const std::vector<SampleRef>& before = m_rows->samples;
+        const auto next =
+            std::find_if(std::ranges::find(before, *m_current), before.end(), [&](const SampleRef& each) {
+                return each.split == 0 && loaded->rows->isShown[each.index];
+            });
+        m_choice.enlarged =
+            next != before.end() ? std::optional(SampleRun{.first = next->index}) : std::nullopt;
+    }
     m_stored = loaded->stored;
     m_content = loaded->content;
     m_rows = loaded->rows;

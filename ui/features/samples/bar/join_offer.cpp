@@ -14,6 +14,7 @@ namespace tg::ui {
 namespace {
 
 struct Fit {
+    Location location;
     ArrayPtr images;
     std::string split;
     Result<JoinReport> report;
@@ -31,7 +32,9 @@ std::optional<Fit> bestFit(const ArrayRef& anchor, const Location& location, con
                                    : PairRequest{anchor}.find(job);
     std::swap(found.pairs[0], found.pairs[found.current]);
     const auto gapsOf = [](const Fit& fit) {
-        return fit.report ? fit.report->samplesWithoutRow + fit.report->rowsWithoutSample : INT64_MAX;
+        return fit.report
+                   ? fit.report->samplesWithoutRow + fit.report->rowsWithoutSample + fit.report->otherLabels
+                   : INT64_MAX;
     };
     std::optional<Fit> best;
     bool hasPredictions = false;
@@ -39,9 +42,10 @@ std::optional<Fit> bestFit(const ArrayRef& anchor, const Location& location, con
         if (pair.images->problem() || pair.images->shape.empty())
             continue;
         SampleTable table = sampleTableAround(*anchor.source, pair, job);
+        table.pair->labels = pair.labels;
         const auto theirs = attempt([&] { return joinableColumns(table, *other, location, job); });
         hasPredictions |= theirs && guessPredictions(*theirs, 2);
-        Fit fit{pair.images, found.pairs.size() > 1 ? pair.split : "",
+        Fit fit{location, pair.images, found.pairs.size() > 1 ? pair.split : "",
                 attempt([&] { return joinColumns(table, other, location, std::nullopt, job); })};
         job.checkCancelled();
         // A file that is named after a split means that one, of two that are equally long.
@@ -72,6 +76,10 @@ QString describeJoin(const JoinReport& report) {
     if (report.rowsWithoutSample > 0)
         parts << QObject::tr("No sample has the key of %1.")
                      .arg(shownText(formatCount(report.rowsWithoutSample, "row")));
+    if (report.otherLabels > 0)
+        parts << QObject::tr("Its %1 differs from the label of %2, so its rows may be in another order.")
+                     .arg(shownText(report.theirLabels),
+                          shownText(formatCount(report.otherLabels, "sample")));
     std::vector<std::string> others;
     for (const auto& [name, length] : report.otherLengths)
         others.push_back(fmt::format("{} ({})", name, formatCount(length, "row")));
@@ -99,87 +107,104 @@ JoinOffer::JoinOffer(Workbench& workbench)
     hide();
 
     connect(dismiss, &QToolButton::clicked, this, &JoinOffer::withdraw);
-    connect(m_join, &QPushButton::clicked, this, [this] {
-        const ArrayRef images = m_images;
-        const JoinChoice choice{m_offered};
-        withdraw();
-        m_workbench.samples().join(images, choice);
-    });
+    connect(m_join, &QPushButton::clicked, this, &JoinOffer::accept);
     OpenSources& sources = workbench.sources();
     connect(&sources, &OpenSources::added, this,
-            [this](const Location& location) { m_new.insert(location); });
+            [this](const Location& location) { m_new.push_front(location); });
     const auto withdrawIfAbout = [this](const Location& location) {
-        if (location == m_offered || location == m_images.location)
+        if (std::ranges::count(m_offered, location) > 0 || location == m_images.location)
             withdraw();
     };
     connect(&sources, &OpenSources::closed, this, withdrawIfAbout);
     connect(&sources, &OpenSources::settled, this, withdrawIfAbout);
     // Of two that are opened together, either may be ready first.
-    const auto considerAll = [this] {
-        for (const Location& location : std::set(m_new))
-            consider(location);
-    };
-    connect(&sources, &OpenSources::settled, this, considerAll);
-    connect(&workbench.samples(), &SampleSession::activeChanged, this, considerAll);
+    connect(&sources, &OpenSources::settled, this, &JoinOffer::considerNew);
+    connect(&workbench.samples(), &SampleSession::activeChanged, this, &JoinOffer::considerNew);
+    connect(&sources, &OpenSources::closed, this,
+            [this](const Location& location) { std::erase(m_new, location); });
 }
 
 void JoinOffer::joinNow(const Location& location) {
     m_asked = OpenSources::normalised(location);
     if (!m_workbench.sources().find(m_asked))
         return m_workbench.sources().open(m_asked);
-    m_new.insert(m_asked);
-    consider(m_asked);
+    m_new.push_front(m_asked);
+    considerNew();
 }
 
-void JoinOffer::consider(const Location& location) {
-    const OpenSource* open = m_workbench.sources().find(location);
+void JoinOffer::considerNew() {
     const SampleSession& session = m_workbench.samples();
     const ArrayRef anchor = session.anchor();
-    if (open && (open->isOpening() ||
-                 (!anchor.array && std::ranges::any_of(m_workbench.sources().all(), &OpenSource::isOpening))))
-        return;
-    if (open && !anchor.array && m_workbench.jobs().isDrawing())
-        return;
-    m_new.erase(location);
-    const bool isAsked = location == m_asked;
-    if (open && open->error && isAsked)
-        m_workbench.notify(sentenceOf(*open->error), true);
-    if (!open || !open->source || !anchor.array || location == anchor.location ||
-        std::ranges::count(session.choice().joins, location, &JoinChoice::location) > 0)
-        return;
-    // Trying a key reads a column of each side.
-    if (!isAsked && (!location.scheme().empty() || !anchor.location.scheme().empty() ||
-                     location.isBuiltIn() || open->source->traits().isLive ||
-                     open->source->traits().isListedLazily || open->source->traits().hasRowGroups))
+    std::vector<std::pair<Location, SourcePtr>> others;
+    bool isAsked = false;
+    for (const Location& location : anchor.array ? std::deque(m_new) : std::deque<Location>()) {
+        const OpenSource* open = m_workbench.sources().find(location);
+        if (!open || open->isOpening() || isAsked)
+            continue;
+        std::erase(m_new, location);
+        if (open->error && location == m_asked)
+            m_workbench.notify(sentenceOf(*open->error), true);
+        if (!open->source || location == anchor.location ||
+            std::ranges::count(session.choice().joins, location, &JoinChoice::location) > 0)
+            continue;
+        const auto& traits = open->source->traits();
+        // Trying a key reads a column of each side.
+        const bool isCheap = location.isPath() && !location.isBuiltIn() && anchor.location.scheme().empty() &&
+                             !traits.isLive && !traits.isListedLazily && !traits.hasRowGroups &&
+                             !anchor.source->traits().isListedLazily;
+        if ((isAsked = location == m_asked))
+            others.clear();
+        if (isAsked || isCheap)
+            others.emplace_back(location, open->source);
+    }
+    if (others.empty())
         return;
     withdraw();
-    m_asked = {};
-    m_offered = location;
+    m_asked = isAsked ? Location() : m_asked;
+    std::ranges::transform(others, std::back_inserter(m_offered),
+                           [](const auto& each) { return each.first; });
     m_images = {anchor.location};
-    const QString title = open->title();
-    const QString dataset = m_workbench.sources().find(anchor.location)->title();
-    m_trying.start(
-        {Priority::OnScreen, tr("Matching %1").arg(title)},
-        [=, other = open->source](Job& job) { return bestFit(anchor, location, other, isAsked, job); },
-        [=, this](const Result<std::optional<Fit>>& outcome) {
-            if (!outcome && isAsked)
-                m_workbench.notify(sentenceOf(outcome.error()), true);
-            if (!outcome || !*outcome)
-                return;
-            const Fit& fit = **outcome;
-            m_images = {anchor.location, anchor.source, fit.images};
-            // One that does not fit is joined too, so that the user can choose its key.
-            if (isAsked)
-                return Q_EMIT m_join->clicked();
-            const QString samples =
-                fit.split.empty() ? dataset : tr("%1 in %2").arg(shownText(fit.split), dataset);
-            m_text->setText(fit.report ? tr("%1 has columns for the samples of %2: %3")
-                                             .arg(title, samples, describeJoin(*fit.report))
-                                       : tr("%1 does not fit the samples of %2: %3.")
-                                             .arg(title, samples, shownText(fit.report.error().message())));
-            m_join->setVisible(static_cast<bool>(fit.report));
-            show();
-        });
+    const auto tryEach = [=](Job& job) {
+        std::optional<Fit> first;
+        for (const auto& [location, other] : others) {
+            std::optional<Fit> fit = bestFit(anchor, location, other, isAsked, job);
+            if (fit && fit->report)
+                return fit;
+            first = first ? first : fit;
+        }
+        return first;
+    };
+    m_trying.start({Priority::OnScreen, tr("Matching columns")}, tryEach,
+                   [=, this](const Result<std::optional<Fit>>& outcome) {
+                       if (!outcome && isAsked)
+                           m_workbench.notify(sentenceOf(outcome.error()), true);
+                       if (!outcome || !*outcome)
+                           return;
+                       const Fit& fit = **outcome;
+                       m_offered = {fit.location};
+                       m_images = {anchor.location, anchor.source, fit.images};
+                       // One that does not fit is joined too, so that the user can choose its key.
+                       if (isAsked)
+                           return accept();
+                       const QString title = m_workbench.sources().find(fit.location)->title();
+                       const QString dataset = m_workbench.sources().find(anchor.location)->title();
+                       const QString samples =
+                           fit.split.empty() ? dataset : tr("%1 in %2").arg(shownText(fit.split), dataset);
+                       m_text->setText(
+                           fit.report ? tr("%1 has columns for the samples of %2: %3")
+                                            .arg(title, samples, describeJoin(*fit.report))
+                                      : tr("%1 does not fit the samples of %2: %3.")
+                                            .arg(title, samples, shownText(fit.report.error().message())));
+                       m_join->setVisible(static_cast<bool>(fit.report));
+                       show();
+                   });
+}
+
+void JoinOffer::accept() {
+    const ArrayRef images = m_images;
+    const JoinChoice choice{m_offered.front()};
+    withdraw();
+    m_workbench.samples().join(images, choice);
 }
 
 void JoinOffer::withdraw() {

@@ -19,16 +19,18 @@ public:
     void joinNow(const Location& location);
 
 private:
-    void consider(const Location& location);
+    void considerNew();
+    void accept();
     void withdraw();
 
     Workbench& m_workbench;
     QLabel* m_text;
     QPushButton* m_join;
-    /// Those that have yet to be considered, and the one that the user has asked for.
-    std::set<Location> m_new;
+    /// Those that have yet to be considered, the latest first, and the one that the user has asked for.
+    std::deque<Location> m_new;
     Location m_asked;
-    Location m_offered;
+    /// Those that are being tried, and then the one on offer.
+    std::vector<Location> m_offered;
     ArrayRef m_images;
     LatestJob m_trying;
 };

@@ -129,8 +129,8 @@ void RolePanel::showJoins() {
         auto* row = new QWidget;
         QLabel* text = noteLabel();
         text->setObjectName("joined");
-        const bool hasGaps =
-            !join.report || join.report->samplesWithoutRow > 0 || join.report->rowsWithoutSample > 0;
+        const bool hasGaps = !join.report || join.report->samplesWithoutRow > 0 ||
+                             join.report->rowsWithoutSample > 0 || join.report->otherLabels > 0;
         showNote(*text,
                  join.title + u": "_qs + (join.report ? describeJoin(*join.report) : tr("not joined.")),
                  hasGaps);
