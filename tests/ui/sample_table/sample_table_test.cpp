@@ -1,3 +1,4 @@
+#include "core/engine/computed_layout.h"
 #include "core/formats/support/table_listing.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/inspection.h"
@@ -14,6 +15,8 @@
 #include <QTabBar>
 #include <QTest>
 #include <QToolButton>
+
+#include <thread>
 
 namespace tg::test {
 namespace {
@@ -32,7 +35,7 @@ Listing digits() {
     labels.categories = std::make_shared<Categories>(Categories{{0, "even"}, {1, "odd"}});
     const auto grey = [](int64_t i) { return static_cast<uint8_t>(i % 784 == 27 ? 255 : i / 784 * 10); };
     return {"made",
-            {columnOf("images", DType::UInt8, {20, 28, 28}, grey), labels,
+            {columnOf("a_list", DType::Int64, {20, 3}, [](int64_t i) { return i; }), columnOf("images", DType::UInt8, {20, 28, 28}, grey), labels,
              columnOf("pred", DType::Int64, {20}, [](int64_t i) { return i == 2 ? 1 : i % 2; })}};
 }
 
@@ -296,6 +299,72 @@ private Q_SLOTS:
         user.click("countAll");
         QVERIFY(figures(user, 1).contains("\n399,000 rows\n"));
     }
+
+    void theFirstRowsDoNotWaitForTheLabels() {
+        const auto isReleased = std::make_shared<std::atomic<bool>>(false);
+        std::vector<Array> columns;
+        for (int column = 0; column < 60; ++column)
+            columns.push_back(columnOf(fmt::format("c{}", column), DType::Int64, {9}, [](int64_t i) { return i * i; }));
+        const auto late = [isReleased, like = columns[0]](const Box& box, Job& job) {
+            for (; !*isReleased; std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+                job.checkCancelled();
+            return readBox(like, box, job);
+        };
+        columns.back().name = "label";
+        columns.back().layout = computedLayout(sampleGrid({9}, 9), {{}, 8, late});
+        Driver user;
+        showListed(user, {.format = "made", .derived = {tableOfColumns("table", 9, columns, 0)}}, "data");
+        user.window().showSource(user.window().shown().location, ui::ShowArray{"table"});
+        user.waitUntil([&] { return user.view() == "Table" && cell(user, 3, 0) == "9"; }, "the first rows");
+        QTest::mouseClick(grid(user).viewport(), Qt::LeftButton, {}, centreOf(user, 3, 0));
+        QVERIFY(!user.window().samples().content());
+        *isReleased = true;
+        user.waitUntilDrawn();
+        QCOMPARE(selected(user), QList<int64_t>{3});
+    }
+
+    void aWideRemoteTableIsReadNoFurtherThanItsValuesAre() {
+        const auto columnsRead = [&](const QString& view) {
+            std::vector<std::shared_ptr<CountingSource>> sources;
+            std::vector<Array> columns;
+            for (int column = 0; column < 40; ++column) {
+                sources.push_back(std::make_shared<CountingSource>(Bytes::from(repeated("\1", 8000)), ReadHints{.remote = true}));
+                columns.push_back(packedArray(DType::Int64, {1000}, sources.back()));
+                columns.back().name = fmt::format("c{}", column);
+            }
+            Driver user;
+            showListed(user, {.format = "made", .derived = {tableOfColumns("table", 1000, columns, 0)}}, "table", view);
+            user.waitUntilIdle();
+            return std::ranges::count_if(sources, [](const auto& each) { return each->reads > 0; });
+        };
+        const auto ours = columnsRead("samples");
+        QVERIFY2(ours <= columnsRead("table"), qPrintable(QString::number(ours)));
+    }
+
+    // TRIAL
+    void trial() {
+        for (const char* name : {"big.parquet", "big.csv", "big.npz"}) {
+            Driver user;
+            QElapsedTimer t; t.start(); auto c = clock();
+            const auto lap = [&](const char* what) { qWarning("%s %s: %lld ms wall, %ld ms cpu", name, what, t.restart(), (clock() - c) / 1000); c = clock(); };
+            const bool isNpz = name[4] == 'n';
+            user.window().showSource(std::string("/tmp/scratch/table/") + name, isNpz ? ui::ShowArray{"embedding", "samples"} : ui::ShowArray{});
+            user.waitUntilDrawn(); user.waitUntilIdle(); lap("open");
+            user.choose("sortBy", "loss"); lap("sort");
+            user.waitUntilIdle(); lap("idle");
+            auto& bar = user.widget<QScrollBar>("rowBar");
+            for (int i = 1; i <= 20; ++i) { bar.setValue(i * 200000); user.waitUntilDrawn(); } lap("20 jumps");
+            for (int i = 1; i <= 50; ++i) { bar.setValue(bar.value() + 3); user.waitUntilDrawn(); } lap("50 steps");
+            std::vector<SampleRef> some; for (int64_t i = 0; i < 5000000; i += 5) some.push_back({0, i});
+            user.window().samples().select(some, {}); user.waitUntilDrawn(); lap("lasso");
+            clickCell(user, grid(user).rowAt(30), 0, Qt::ControlModifier); lap("ctrl click");
+            user.press("Ctrl+A"); lap("all");
+            user.press("Esc");
+            if (name[4] != 'p') { user.exportTo(std::string("/tmp/scratch/table/out-") + name + ".parquet", "Table on screen"); lap("export"); }
+            filter(user, "loss < 0.3"); lap("filter"); user.waitUntilIdle(); lap("figures");
+        }
+    }
+    // END
 
     void slicesAndLargeTablesGetTheOtherView() {
         Driver user;

@@ -38,15 +38,35 @@ ArrayPtr notesOf(const Finding& finding, const SampleContent& content) {
     return std::make_shared<const Array>(std::move(notes));
 }
 
-ArrayPtr tableOfContent(const SampleContent& content, const ArrayPtr& notes) {
+/// Loose arrays have no order of their own, so the likeliest to be read come first, and wide lists late.
+void putInReadingOrder(std::vector<SampleTable::Column>& columns, const SampleContent& content, bool hasImages) {
+    const ModelColumns none;
+    const ModelColumns& model = content.model ? *content.model : none;
+    const std::array first{content.labelColumn, model.predicted, model.confidence};
+    std::ranges::stable_sort(columns, {}, [&](const SampleTable::Column& column) -> int64_t {
+        if (hasImages && column.values == content.own().images)
+            return -1;
+        // These come and go, which must not move the others.
+        if (column.name == content.excludedColumn || column.name == content.tagsColumn)
+            return std::ssize(first) + 2;
+        const bool isList = column.values->items() ? !column.values->pictures() : !hasOneCellEach(*column.values);
+        const int64_t place = std::ranges::find(first, column.name) - first.begin();
+        return isList && place == std::ssize(first) ? place + 1 : place;
+    });
+}
+
+ArrayPtr tableOfContent(const SampleContent& content, const ArrayPtr& notes, bool hasImages) {
+    const Array& anchor = *content.anchor.array;
+    std::vector<SampleTable::Column> columns = content.listedColumns();
+    if (!anchor.table() && !(anchor.pictures() && content.joins.empty()))
+        putInReadingOrder(columns, content, hasImages);
     Table table;
     if (notes)
         table.columns.push_back({notes->name, notes});
     while (notes && content.table.find(table.columns[0].name))
         table.columns[0].name += '_';
-    for (auto& [name, values] : content.listedColumns())
+    for (auto& [name, values] : columns)
         table.columns.push_back({std::move(name), std::move(values)});
-    const Array& anchor = *content.anchor.array;
     if (anchor.table() && std::ranges::equal(table.columns, anchor.table()->columns, isSameColumn))
         return content.anchor.array;
     Array listed{.name = anchor.table() ? anchor.name : "table",
@@ -147,7 +167,7 @@ void SampleTableView::followFinding() {
 
 ArrayPtr SampleTableView::tableToList() const {
     if (content()) {
-        const ArrayPtr table = tableOfContent(*content(), m_notes);
+        const ArrayPtr table = tableOfContent(*content(), m_notes, session().hasImages());
         const bool isSame = m_table && std::ranges::equal(columnsOf(table), columnsOf(m_table), isSameColumn);
         return isSame ? m_table : table;
     }
