@@ -132,7 +132,8 @@ private:
         }
         if (const int64_t others = distinct - std::ssize(keys); others > 0)
             m_bins.bars.push_back(
-                {Bar::Kind::Others, formatCount(others, keys.empty() ? "distinct value" : "other")});
+                {Bar::Kind::Others, keys.empty() ? formatCount(others, "distinct value")
+                                                 : fmt::format("others ({})", formatCount(others, "value"))});
         forEachPresent([&](int64_t sample, int64_t key) {
             m_bins.barOf[sample] = static_cast<uint8_t>(std::ranges::find(keys, key) - keys.begin());
         });

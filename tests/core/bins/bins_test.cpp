@@ -90,10 +90,11 @@ private:
             std::max<int64_t>(1, pick<int64_t>({1, perDay / 1440, perDay / 96, perDay, perDay * 20}));
         const int64_t spread = pick({1, 20, 200, 2000});
         const int64_t oddity = pick({10, 1'000'000, 1'000'000});
-        Array column = filled<int64_t>(*dtypeNamed(pick({"datetime64[", "datetime64["}) + unit + "]"), [&] {
-            return below(oddity) == 0 ? pick({INT64_MIN, INT64_MIN + 1, INT64_MAX})
-                                      : origin + (below(spread) - spread / 3) * step;
-        });
+        Array column = filled<int64_t>(
+            *dtypeNamed(pick({"datetime64[", "datetime64[", "timedelta64["}) + unit + "]"), [&] {
+                return below(oddity) == 0 ? pick({INT64_MIN, INT64_MIN + 1, INT64_MAX})
+                                          : origin + (below(spread) - spread / 3) * step;
+            });
         column.timeZone = pick({"", "Europe/Paris", "America/Sao_Paulo", "+05:30"});
         return column;
     }
@@ -162,7 +163,7 @@ TEST_F(Bins, AConditionPassesExactlyTheSamplesOfItsBars) {
         AwkwardColumns random(seed);
         const Array column = random.make(seed % 7);
         SCOPED_TRACE(fmt::format("seed {}, {} {}", seed, column.typeName(), column.timeZone));
-        bin(column, random.pick({"x", "x", "inf", "index", "not", "a b", "1st", ""}));
+        bin(column, random.pick({"x", "x", "inf", "index", "not", "a b", "1st", "x` > 0 or `x", "`", ""}));
         const auto count = static_cast<int>(m_bins.bars.size());
         ASSERT_LE(count, 40);
         for (int bar = 0; bar < count; ++bar) {
@@ -233,7 +234,7 @@ TEST_F(Bins, FewValuesHaveABarEach) {
 
 TEST_F(Bins, ClassesMakeNoRange) {
     m_bins = binColumn(integersOf("x", {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 5, 9, 9}), m_job, true);
-    EXPECT_THAT(bars(), ElementsAre("9: 3", "5: 2", "11 others: 11"));
+    EXPECT_THAT(bars(), ElementsAre("9: 3", "5: 2", "others (11 values): 11"));
 }
 
 TEST_F(Bins, TheCommonestStringsAreFoundHoweverLateTheyCome) {
@@ -241,7 +242,7 @@ TEST_F(Bins, TheCommonestStringsAreFoundHoweverLateTheyCome) {
     for (int i = 0; i < 9000; ++i)
         texts.push_back(i < 8995 ? std::to_string(i) : i < 8997 ? "late" : "later");
     bin(stringsOf("x", {texts.begin(), texts.end()}));
-    EXPECT_THAT(bars(), ElementsAre("later: 3", "late: 2", "8,995 others: 8995"));
+    EXPECT_THAT(bars(), ElementsAre("later: 3", "late: 2", "others (8,995 values): 8995"));
     EXPECT_EQ(spanning(1, 2), R"(x != "later")");
 }
 

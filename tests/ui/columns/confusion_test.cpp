@@ -118,6 +118,9 @@ private Q_SLOTS:
         QCOMPARE(user.label("confusionSummary"),
                  "Accuracy 50.00% · counts 4 of 7 samples · 1 without a label · 2 without a prediction");
         QCOMPARE(copiedMatrix(user), "true \\ predicted -1 1 2\n-1 0 1 0\n1 0 1 1\n2 0 0 1\n");
+        clickSpot(user, {0, 1});
+        QCOMPARE(user.view(), "Table");
+        QCOMPARE(user.window().samples().rows()->ownIndices(), std::vector<int64_t>{6});
     }
 
     void aThousandClassesScrollAndFit() {

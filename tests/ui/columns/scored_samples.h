@@ -2,6 +2,7 @@
 
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
+#include "ui/features/samples/curation/curator.h"
 #include "ui/state/samples/sample_session.h"
 
 namespace tg::test {
@@ -35,9 +36,9 @@ inline int64_t shownCount(Driver& user) {
 
 inline void editSample(Driver& user, int64_t index, const SampleEdit& edit) {
     const ui::SampleContent& content = *user.window().samples().content();
-    Edits edits = *content.edits;
-    edits[content.anchor.array->name][index] = edit;
-    user.window().samples().setEdits(content.anchor.location, std::make_shared<const Edits>(edits));
+    ui::Curator::of(user.window())
+        .edit("Edit", content.anchor, *content.dataset, {{0, index}},
+              [edit](const SampleRef&, SampleEdit& own) { own = edit; });
     user.waitUntilDrawn();
     user.waitUntilIdle();
 }

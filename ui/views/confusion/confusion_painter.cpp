@@ -16,8 +16,8 @@ void writeFitted(QPainter& painter, const QRect& place, Qt::Alignment side, cons
 }
 
 /// Where headings would overlap, only every so many are written.
-std::vector<int> labelledPlaces(const ConfusionLayout::Side& side, int needed) {
-    const int every = qCeil(needed / side.step);
+std::vector<int> labelledPlaces(const ConfusionLayout::Side& side, int needed, int multipleOf = 1) {
+    const int every = qCeil(needed / side.step / multipleOf) * multipleOf;
     std::vector<int> places;
     for (int place = side.first() / every * every; place <= side.last(); place += every)
         places.push_back(place);
@@ -136,7 +136,8 @@ void ConfusionPainter::paintColumnHeadings(QPainter& painter, int pointed) const
         const int middle = m_layout.rectOf({0, column}).center().x();
         return middle >= area.left() && middle <= area.right() ? std::optional(middle) : std::nullopt;
     };
-    for (const int column : labelledPlaces(m_layout.columns, m_layout.areNamesTurned ? height : 1)) {
+    const int nameWidth = m_layout.areNamesTurned ? height : 1;
+    for (const int column : labelledPlaces(m_layout.columns, nameWidth)) {
         const std::optional<int> middle = begin(column);
         if (middle && !m_layout.areNamesTurned) {
             writeFitted(painter, m_layout.rectOf({ConfusionSpot::any, column}), Qt::AlignHCenter,
@@ -150,9 +151,11 @@ void ConfusionPainter::paintColumnHeadings(QPainter& painter, int pointed) const
             painter.restore();
         }
     }
+    // Only beneath a name, and clear of the word that begins the line.
+    const int width = painter.fontMetrics().horizontalAdvance(u"88.8%"_qs) + 4;
     for (const int column :
-         labelledPlaces(m_layout.columns, painter.fontMetrics().horizontalAdvance(u"88.8%"_qs) + 4)) {
-        if (const std::optional<int> middle = begin(column))
+         labelledPlaces(m_layout.columns, width, qCeil(nameWidth / m_layout.columns.step))) {
+        if (const std::optional<int> middle = begin(column); middle && *middle - width / 2 > area.left() - 4)
             painter.drawText(QRect(*middle, area.bottom() + 2, 1, line), Qt::AlignCenter | Qt::TextDontClip,
                              percentText(m_figures.counts.precision(column)));
     }

@@ -92,14 +92,18 @@ void ChartLoader::advance() {
         return;
     const auto next = std::ranges::find_if(
         wanted, [&](const ChartedColumn& column) { return !isRead(column) && !lacksConsent(column); });
-    if (next == wanted.end())
-        return m_patience.reset();
+
     const View* view = m_workbench.currentView();
     const bool isViewDrawn =
         !m_workbench.jobs().isDrawing() && !m_session.isBusy() && !(view && view->hasWorkQueued());
+    if (isViewDrawn)
+        m_patience.reset();
+    if (next == wanted.end())
+        return;
     // A view may go on refining its picture for a long time.
     constexpr int longestWait = 2000;
-    m_patience = isViewDrawn ? std::nullopt : std::optional(m_patience.value_or(QDeadlineTimer(longestWait)));
+    if (!isViewDrawn && !m_patience)
+        m_patience.emplace(longestWait);
     if (m_patience && !m_patience->hasExpired())
         return m_next.start(30);
     read(*next, isViewDrawn);

@@ -61,7 +61,7 @@ private:
     int64_t m_looks = 0;
 
     QTimer m_next;
-    /// Set while reading waits for the view.
+    /// Set from when reading first waits for the view until that is drawn.
     std::optional<QDeadlineTimer> m_patience;
     std::weak_ptr<const Array> m_beingRead;
     std::weak_ptr<const SampleRows> m_beingCounted;

@@ -49,7 +49,7 @@ std::vector<ChartedColumn> chartedColumns(const SampleContent& content) {
 
     std::array<std::vector<ChartedColumn>, Ranks> ranked;
     // A filter can name only the first of two columns that share a name.
-    std::unordered_set<std::string_view> seen;
+    std::unordered_set<std::string_view> seen(listed.size());
     for (const auto& [name, values] : listed) {
         if (!seen.insert(name).second || !hasOneValueEach(*values) ||
             (content.table.pair && values == content.table.pair->labels))
