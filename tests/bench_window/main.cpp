@@ -12,13 +12,10 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     const QTemporaryDir settings;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path());
-    const std::map<QString, void (*)(Session&, const tg::Location&)> uses{{"open", openFile},
-                                                                          {"planes", stepThroughPlanes},
-                                                                          {"play", playPlanes},
-                                                                          {"gallery", scrollGallery},
-                                                                          {"expand", expandLastGroup},
-                                                                          {"tree", browseTree},
-                                                                          {"thumbnails", browseThumbnails}};
+    const std::map<QString, void (*)(Session&, const tg::Location&)> uses{
+        {"open", openFile},         {"planes", stepThroughPlanes}, {"play", playPlanes},
+        {"gallery", scrollGallery}, {"expand", expandLastGroup},   {"tree", browseTree},
+        {"watch-map", watchMap},    {"work-map", workMap},         {"thumbnails", browseThumbnails}};
     const auto outcome = tg::capture([&] {
         Session session;
         uses.at(QApplication::arguments().value(1))(session,

@@ -38,5 +38,7 @@ void scrollGallery(Session& session, const Location& path);
 void browseThumbnails(Session& session, const Location& path);
 void expandLastGroup(Session& session, const Location& path);
 void browseTree(Session& session, const Location& path);
+void watchMap(Session& session, const Location& path);
+void workMap(Session& session, const Location& path);
 
 } // namespace tg::bench

@@ -14,13 +14,16 @@ struct SampleMap {
     Block points;
     /// How many samples have NaN, Inf or a missing value. Their points are NaN.
     int64_t leftOut = 0;
+    /// It has the principal components of only a few samples, and NaN for the others.
+    bool isGlimpse = false;
 };
 
 struct MapRequest {
     /// Without one, it is UMAP, except that vectors of two values are their own map.
     std::optional<MapMethod> method;
     uint64_t seed = 0;
-    /// If set, it is shown the principal components and then each epoch, on the calling thread.
+    /// If set, it is shown a glimpse if the samples are many. Then, for a UMAP, it is shown the principal
+    /// components and each epoch. All on the calling thread.
     std::function<void(const SampleMap&)> onProgress;
 };
 

@@ -8,12 +8,23 @@
 #include <cmath>
 
 namespace tg {
+
+struct PointStack {
+    std::shared_ptr<const PointCloud> cloud;
+    std::shared_ptr<const std::vector<Rgb>> colours;
+    std::shared_ptr<const PointMarks> marks;
+    Rgb plain = 0;
+    /// Each has its point's key above its colour.
+    std::vector<uint64_t> entries;
+};
+
 namespace {
 
 // A pixel shows the greatest key that covers it. From the top, a key has a layer, the point's rank, and a bit
 // for a cross. So the picture does not depend on the order of drawing.
 enum Layer : uint32_t { Empty, Faint, Usual, Ring, Chosen };
 constexpr int layerShift = 25;
+constexpr int entryLayerShift = 32 + layerShift;
 constexpr uint32_t rankMask = PointCloud::mostPoints - 1;
 
 constexpr uint32_t firstFactor = 0x9e3779b1;
@@ -47,8 +58,27 @@ constexpr int32_t pointOfKey(uint32_t key) {
 }
 static_assert(pointOfKey(keyOfPoint(4'999'999, 7)) == 4'999'999);
 
+std::shared_ptr<const PointStack> stackOf(const PointRequest& request, Job& job) {
+    const PointStack* earlier = request.stack.get();
+    if (earlier && earlier->cloud == request.cloud && earlier->colours == request.colours &&
+        earlier->marks == request.marks && earlier->plain == request.plain)
+        return request.stack;
+    const std::span<const int32_t> indices = request.cloud->indices();
+    const std::span<const Rgb> colours = *request.colours;
+    const std::span<const uint8_t> marks = *request.marks;
+    std::vector<uint64_t> entries(indices.size());
+    const AxisCuts runs = AxisCuts::every(65'536, std::ssize(indices));
+    job.forEach(indices.empty() ? 0 : runs.parts(), [&](int64_t run) {
+        for (int64_t i = runs.begin(run), end = runs.end(run); i < end; ++i)
+            entries[i] = uint64_t{keyOfPoint(indices[i], marks[indices[i]])} << 32 |
+                         (colours.empty() ? request.plain : colours[indices[i]]);
+    });
+    return std::make_shared<const PointStack>(
+        PointStack{request.cloud, request.colours, request.marks, request.plain, std::move(entries)});
+}
+
 /// `share` is that of `over`, in 256ths.
-Rgb blended(Rgb under, Rgb over, uint32_t share) {
+inline Rgb blended(Rgb under, Rgb over, uint32_t share) {
     const auto channels = [&](uint32_t mask) {
         return ((under & mask) * (256 - share) + (over & mask) * share) >> 8 & mask;
     };
@@ -71,9 +101,9 @@ std::vector<int> stampOf(int side, int stride, const std::function<bool(double, 
 /// only then gives those their shapes, so a crowd costs no more than the pixels that it covers.
 class BandPainter {
 public:
-    BandPainter(const PointRequest& request, std::span<const uint8_t> inLasso)
-        : m_request(request), m_inLasso(inLasso), m_margin(request.dot / 2 + request.ring + 1),
-          m_stride(request.width + 4 * m_margin) {
+    BandPainter(const PointRequest& request, const PointStack& stack, std::span<const uint8_t> inLasso)
+        : m_request(request), m_entries(stack.entries), m_inLasso(inLasso),
+          m_margin(request.dot / 2 + request.ring + 1), m_stride(request.width + 4 * m_margin) {
         const auto discOf = [&](int side) {
             return stampOf(side, m_stride,
                            [&](double x, double y) { return 4 * (x * x + y * y) <= side * side; });
@@ -86,32 +116,36 @@ public:
     }
 
     void paint(int top, int rows, PointPicture& picture) const {
-        const std::vector<uint32_t> keys = stamped(centresAround(top, rows));
+        const std::vector<uint64_t> entries = stamped(centresAround(top, rows));
         for (int64_t row = 0; row < rows; ++row) {
-            const uint32_t* own = keys.data() + (row + 2L * m_margin) * m_stride + 2L * m_margin;
-            std::copy_n(own, m_request.width, picture.keys.data() + (top + row) * m_request.width);
+            const uint64_t* own = entries.data() + (row + 2L * m_margin) * m_stride + 2L * m_margin;
+            std::transform(own, own + m_request.width, picture.keys.data() + (top + row) * m_request.width,
+                           [](uint64_t entry) { return static_cast<uint32_t>(entry >> 32); });
             colourRow(own, &picture.image.pixel(0, top + row));
         }
     }
 
 private:
     /// With one margin for the centres whose shapes reach into the band, and another for those shapes.
-    std::vector<uint32_t> centresAround(int top, int rows) const {
-        std::vector<uint32_t> centres(static_cast<size_t>(rows + 4 * m_margin) * m_stride);
+    std::vector<uint64_t> centresAround(int top, int rows) const {
+        std::vector<uint64_t> centres(static_cast<size_t>(rows + 4 * m_margin) * m_stride);
         // A dot of even size is centred on a corner between pixels.
         const double shift = (m_request.dot % 2 == 0 ? 0.5 : 0) + 2 * m_margin;
         const double scale = m_request.view.scale;
         const PlanePoint origin{m_request.view.origin.x + shift, m_request.view.origin.y + shift};
         const std::span<const float> xs = m_request.cloud->xs();
         const std::span<const float> ys = m_request.cloud->ys();
-        const std::span<const int32_t> indices = m_request.cloud->indices();
         const auto firstAbove = [&](int row) {
             return std::ranges::partition_point(ys, [&](float y) { return origin.y - y * scale >= row; }) -
                    ys.begin();
         };
-        const uint8_t* marks = m_request.marks->data();
+        const uint64_t* entries = m_entries.data();
         const uint8_t* inLasso = m_inLasso.empty() ? nullptr : m_inLasso.data();
-        const uint8_t kept = inLasso && !m_request.lassoAdds ? ~PointMark::selected : ~0;
+        // What a lasso adds to an entry, by whether it is inside and by its layer.
+        constexpr uint64_t lift = uint64_t{Chosen - Usual} << entryLayerShift;
+        std::array<std::array<uint64_t, Chosen + 1>, 2> lifts{};
+        lifts[1][Usual] = lift;
+        lifts[0][Chosen] = m_request.lassoAdds ? 0 : -lift;
         const double left = m_margin;
         const double right = m_stride - m_margin;
         const int64_t stride = m_stride;
@@ -121,46 +155,47 @@ private:
             if (x < left || x >= right)
                 continue;
             const int64_t row = static_cast<int64_t>(origin.y - ys[i] * scale) - top;
-            const int lassoed = inLasso ? inLasso[i] * PointMark::selected : 0;
-            uint32_t& centre = centres[row * stride + static_cast<int64_t>(x)];
-            centre = std::max(centre, keyOfPoint(indices[i], (marks[indices[i]] & kept) | lassoed));
+            const uint64_t entry =
+                entries[i] + (inLasso ? lifts[inLasso[i]][entries[i] >> entryLayerShift] : 0);
+            uint64_t& centre = centres[row * stride + static_cast<int64_t>(x)];
+            centre = std::max(centre, entry);
         }
         return centres;
     }
 
-    std::vector<uint32_t> stamped(const std::vector<uint32_t>& centres) const {
-        std::vector<uint32_t> keys(centres.size());
+    std::vector<uint64_t> stamped(const std::vector<uint64_t>& centres) const {
+        std::vector<uint64_t> entries(centres.size());
         for (size_t place = 0; place < centres.size(); ++place) {
-            const uint32_t key = centres[place];
-            if (key == 0)
+            const uint64_t entry = centres[place];
+            if (entry == 0)
                 continue;
-            const auto stamp = [at = keys.data() + place](const std::vector<int>& offsets, uint32_t value) {
+            const auto stamp = [at = entries.data() + place](const std::vector<int>& offsets,
+                                                             uint64_t value) {
                 for (const int offset : offsets)
                     at[offset] = std::max(at[offset], value);
             };
-            stamp((key & 1) != 0 ? m_cross : m_dot, key);
-            if (key >> layerShift == Chosen)
-                stamp(m_ring, key - ((Chosen - Ring) << layerShift));
+            stamp((entry >> 32 & 1) != 0 ? m_cross : m_dot, entry);
+            if (entry >> entryLayerShift == Chosen)
+                stamp(m_ring, entry - (uint64_t{Chosen - Ring} << entryLayerShift));
         }
-        return keys;
+        return entries;
     }
 
-    void colourRow(const uint32_t* keys, Rgb* out) const {
-        const Rgb* colours = m_request.colours->empty() ? nullptr : m_request.colours->data();
+    void colourRow(const uint64_t* entries, Rgb* out) const {
         const Rgb background = m_request.background;
         const Rgb ink = m_request.ink;
         const std::array<Rgb, 5> byLayer{background, faintColour(background, ink), ink, ink, background};
-        const bool fades = m_request.fadesOthers;
+        const uint32_t usualShare = m_request.fadesOthers ? 112 : 256;
         for (int x = 0, width = m_request.width; x < width; ++x) {
-            const uint32_t layer = keys[x] >> layerShift;
-            Rgb colour = byLayer[layer];
-            if ((layer == Usual || layer == Chosen) && (keys[x] & 1) == 0)
-                colour = colours ? colours[pointOfKey(keys[x])] : m_request.plain;
-            out[x] = fades && layer == Usual ? blended(background, colour, 112) : colour;
+            const uint64_t layer = entries[x] >> entryLayerShift;
+            const bool isDot = (layer == Usual || layer == Chosen) && (entries[x] >> 32 & 1) == 0;
+            const Rgb colour = isDot ? static_cast<Rgb>(entries[x]) : byLayer[layer];
+            out[x] = layer == Usual ? blended(background, colour, usualShare) : colour;
         }
     }
 
     const PointRequest& m_request;
+    std::span<const uint64_t> m_entries;
     std::span<const uint8_t> m_inLasso;
     int m_margin;
     int m_stride;
@@ -202,7 +237,8 @@ PointPicture paintPoints(const PointRequest& request, Job& job) {
                          std::vector<uint32_t>(static_cast<size_t>(request.width) * request.height)};
     const std::vector<uint8_t> inLasso =
         request.lasso.empty() ? std::vector<uint8_t>() : request.cloud->insideOf(request.lasso, job);
-    const BandPainter painter(request, inLasso);
+    picture.stack = stackOf(request, job);
+    const BandPainter painter(request, *picture.stack, inLasso);
     const AxisCuts bands = AxisCuts::every(48L * request.ring, request.height);
     job.forEach(bands.parts(), [&](int64_t band) {
         painter.paint(static_cast<int>(bands.begin(band)),

@@ -19,11 +19,17 @@ struct PlaneView {
     }
 };
 
+/// The marks and colours of a cloud's points, in its own order. Looking them up by index would take most of a
+/// frame's time.
+struct PointStack;
+
 struct PointRequest {
     std::shared_ptr<const PointCloud> cloud;
     /// By the points' indices. If there are none, all have `plain`.
     std::shared_ptr<const std::vector<Rgb>> colours;
     std::shared_ptr<const PointMarks> marks;
+    /// That of an earlier picture, or null. It is used if it is of the same points.
+    std::shared_ptr<const PointStack> stack;
 
     int width = 1;
     int height = 1;
@@ -51,6 +57,7 @@ struct PointPicture {
     /// The shown points in sight, in an order that panning does not change. Empty if there are more than
     /// `mostListed`.
     std::vector<int32_t> listed;
+    std::shared_ptr<const PointStack> stack;
 
     /// The shown point that is drawn nearest to a pixel, within `reach` of it.
     std::optional<int32_t> pointNear(int x, int y, int reach) const;

@@ -46,10 +46,11 @@ WatchedMap planeAsItIs(const Vectors& vectors, Job& job) {
 /// Follows the steps of a layout with a lag, and passes on as many as the eye needs.
 class StepSmoother {
 public:
-    explicit StepSmoother(const std::function<void(std::shared_ptr<const PointCloud>)>& onStep)
-        : m_onStep(onStep) {}
+    explicit StepSmoother(const std::function<void(const WatchedMap&)>& onStep) : m_onStep(onStep) {}
 
     void take(const SampleMap& step) {
+        if (step.isGlimpse)
+            return m_onStep({.cloud = std::make_shared<const PointCloud>(step.points), .isGlimpse = true});
         constexpr double lag = 0.4;
         const double now = seconds();
         // Before the first epoch, the time went on finding neighbours.
@@ -61,7 +62,7 @@ public:
             return;
         Block points = Block::allocate(DType::Float32, step.points.shape);
         std::ranges::copy(m_points, points.writable<float>().begin());
-        m_onStep(std::make_shared<const PointCloud>(points));
+        m_onStep({std::make_shared<const PointCloud>(points)});
         m_nextShown = now + std::max(0.04, 10 * (seconds() - now));
     }
 
@@ -81,7 +82,7 @@ private:
             m_points[i] += share * (static_cast<float>(target[i] * factor) - m_points[i]);
     }
 
-    const std::function<void(std::shared_ptr<const PointCloud>)>& m_onStep;
+    const std::function<void(const WatchedMap&)>& m_onStep;
     std::vector<float> m_points;
     int64_t m_steps = 0;
     double m_lastStep = 0;
@@ -91,7 +92,7 @@ private:
 } // namespace
 
 WatchedMap watchedMapOf(const Vectors& vectors, std::optional<MapMethod> method, uint64_t seed, Job& job,
-                        const std::function<void(std::shared_ptr<const PointCloud>)>& onStep) {
+                        const std::function<void(const WatchedMap&)>& onStep) {
     if (!method && vectors.width() == 2)
         return planeAsItIs(vectors, job);
     StepSmoother smoother(onStep);

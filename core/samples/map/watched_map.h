@@ -11,11 +11,13 @@ struct WatchedMap {
     /// Vectors of two values were their own map, but one axis was so much the shorter that it has been
     /// stretched to the other's length.
     bool isStretched = false;
+    /// As in SampleMap.
+    bool isGlimpse = false;
 };
 
-/// As `mapOf`. On the way to a UMAP, `onStep` is given the principal components, and then now and again the
-/// mean of the last epochs, since single ones jitter.
+/// As `mapOf`. In the place of each epoch, `onStep` is now and again given the mean of the last ones,
+/// since they jitter.
 WatchedMap watchedMapOf(const Vectors& vectors, std::optional<MapMethod> method, uint64_t seed, Job& job,
-                        const std::function<void(std::shared_ptr<const PointCloud>)>& onStep);
+                        const std::function<void(const WatchedMap&)>& onStep);
 
 } // namespace tg

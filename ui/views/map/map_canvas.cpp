@@ -105,6 +105,7 @@ PointRequest MapCanvas::nextRequest() const {
     return {.cloud = cloud,
             .colours = m_colours,
             .marks = m_marks,
+            .stack = m_frame ? m_frame->picture.stack : nullptr,
             .width = std::max(1, qCeil(width() * ratio)),
             .height = std::max(1, qCeil(height() * ratio)),
             .view = {own.scale * ratio, {own.origin.x * ratio, own.origin.y * ratio}},

@@ -49,10 +49,10 @@ void MapMaker::start(const MapPlan& plan) {
             vectors = numbers.values;
             tell([empty = numbers.empty](Map& map) { map.emptyColumns = empty; });
         }
-        return watchedMapOf(Vectors(vectors), method, seed, job, [&](std::shared_ptr<const PointCloud> step) {
-            tell([cloud = std::move(step)](Map& map) {
-                map.drawn.cloud = cloud;
-                ++map.steps;
+        return watchedMapOf(Vectors(vectors), method, seed, job, [&](const WatchedMap& step) {
+            tell([step](Map& map) {
+                map.drawn = step;
+                map.steps += step.isGlimpse ? 0 : 1;
             });
         });
     };

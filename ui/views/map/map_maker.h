@@ -17,7 +17,7 @@ public:
         State state = State::UnderWay;
         /// Its cloud is null until there is something to see.
         WatchedMap drawn;
-        /// How many clouds it has had. The first of a UMAP has the principal components.
+        /// How many clouds of all samples it has had. The first of a UMAP has the principal components.
         int64_t steps = 0;
         std::vector<std::string> emptyColumns;
         std::optional<Error> problem;

@@ -295,7 +295,9 @@ QString MapView::statusOf(const MapMaker::Map& shown) const {
     QStringList parts;
     if (shown.state == MapState::Stopped)
         parts << tr("Unfinished");
-    if (cloud && cloud->placed() < cloud->count())
+    if (shown.drawn.isGlimpse)
+        parts << tr("Only %1 samples so far").arg(shownText(formatCount(cloud->placed())));
+    else if (cloud && cloud->placed() < cloud->count())
         parts << (m_plan->columns.front().values->pictures() ? tr("%1 left off: broken or missing")
                                                              : tr("%1 left off: NaN, Inf or missing"))
                      .arg(shownText(formatCount(cloud->count() - cloud->placed())));
