@@ -106,7 +106,7 @@ def drawn_digit(digit, random):
 
 def outliers(bench):
     # The threshold was chosen on the test split, so these come from the other.
-    clean = fashion("train")[0][:10_000]
+    clean = fashion("train")[0][-10_000:]
     random = np.random.default_rng(2)
     strangers = {
         "noise": random.integers(0, 256, (20, 28, 28), "u1"),

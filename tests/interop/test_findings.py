@@ -19,7 +19,7 @@ def expected_outliers(vectors):
     nearest = NearestNeighbors(n_neighbors=11).fit(vectors[references]).kneighbors(vectors)[0]
     distances = np.where(np.isin(np.arange(count), references), nearest[:, 10], nearest[:, 9])
     lower, median, upper = np.percentile(distances, [25, 50, 75], method="lower")
-    found = np.flatnonzero(distances > max(upper * (upper / lower) ** 2, 1.5 * median))
+    found = np.flatnonzero(distances > max(upper * (upper / lower) ** 1.75, 1.5 * median))
     found = found[np.argsort(-distances[found], kind="stable")]
     return found.tolist(), distances[found] / median
 

@@ -186,7 +186,8 @@ void addOutliers(size_t split, const ArrayPtr& array, Outliers& all, Job& job) {
     ++all.judged;
     const double median = quantileOf(apart, 2);
     const double upper = quantileOf(apart, 3);
-    const double fence = std::max(upper * std::pow(upper / quantileOf(apart, 1), 2), 1.5 * median);
+    // Chosen on Fashion-MNIST, where 1.5 flags 0.4% of it and 2 misses half of the noise that is planted.
+    const double fence = std::max(upper * std::pow(upper / quantileOf(apart, 1), 1.75), 1.5 * median);
     for (int64_t i = 0; i < std::ssize(distances); ++i) {
         if (distances[i] > fence)
             all.found.push_back({{split, i}, distances[i] / median});

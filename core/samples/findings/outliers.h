@@ -27,7 +27,7 @@ struct Outliers {
 /// missing value. Throws Unsupported if there are too few others.
 std::vector<double> neighbourDistances(const Vectors& vectors, Job& job);
 
-/// The samples whose distance lies two interquartile ranges above the upper quartile on a log scale, and is
+/// The samples whose distance lies 1.75 interquartile ranges above the upper quartile on a log scale, and is
 /// over 1.5 times the median. `splits` has an array of vectors or pictures for each split, or null for one to
 /// pass over. Each is judged by itself.
 Outliers findOutliers(const std::vector<ArrayPtr>& splits, Job& job);
