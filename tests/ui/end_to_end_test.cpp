@@ -112,7 +112,8 @@ private Q_SLOTS:
         QTest::addColumn<QString>("cause");
         QTest::newRow("file") << QStringList{"/no/such.npy"} << "No such file";
         QTest::newRow("array") << QStringList{"--sample", "--array=nope"} << "there is no array 'nope'";
-        QTest::newRow("slice") << QStringList{"--sample", "--slice=99"} << "index 99 is out of range";
+        QTest::newRow("slice") << QStringList{"--sample", "--view=image", "--slice=9999"}
+                               << "index 9999 is out of range";
         QTest::newRow("view") << QStringList{"--sample", "--view=nope"} << "there is no view 'nope'";
         QTest::newRow("flag") << QStringList{"--nope"} << "Unknown option";
     }

@@ -79,7 +79,7 @@ private Q_SLOTS:
         user.window().showSources(ui::sampleLocations());
         user.waitUntilDrawn();
         user.press("Ctrl+E");
-        QCOMPARE(user.text("path"), "/data/out/interference.npy");
+        QCOMPARE(user.text("path"), "/data/out/images.npy");
     }
 
     void keepsWhatALaterVersionWrote() {

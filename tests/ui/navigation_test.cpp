@@ -173,7 +173,7 @@ private Q_SLOTS:
 
     void goesBackAndForthAndToAnArrayByName() {
         Driver user;
-        user.window().showSources(ui::sampleLocations());
+        user.window().showSources({":/sample/waves.hpt", ":/sample/fashion-mnist.npz"});
         user.waitUntilDrawn();
         user.press("]");
         user.window().currentView()->setDisplay({.zoom = ui::Zoom{3, 50, 60}});

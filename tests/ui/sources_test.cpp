@@ -33,8 +33,8 @@ private Q_SLOTS:
         const QAbstractItemModelTester tester(tree.model());
         openSample(user);
         QVERIFY(user.treeRows().contains("interference | (24, 192, 256) | float32 | 4.5 MiB"));
-        QVERIFY(user.treeRows().contains("labels | (400,) | uint8 | 400 B"));
-        QCOMPARE(tree.currentIndex().data().toString(), "interference");
+        QVERIFY(user.treeRows().contains("labels | (1000,) | uint8 | 1000 B"));
+        QCOMPARE(tree.currentIndex().data().toString(), "images");
         QVERIFY(!tree.horizontalScrollBar()->isVisible());
         for (int column = 0; column < 4; ++column) {
             const QModelIndex cell = tree.currentIndex().siblingAtColumn(column);
@@ -56,11 +56,11 @@ private Q_SLOTS:
         Driver user;
         openSample(user);
         user.type("filter", "LAB");
-        QCOMPARE(user.treeRows(), (QStringList{"waves.hpt", "no match", "fashion-mnist.npz",
-                                               "labels | (400,) | uint8 | 400 B"}));
+        QCOMPARE(user.treeRows(), (QStringList{"fashion-mnist.npz", "labels | (1000,) | uint8 | 1000 B",
+                                               "waves.hpt", "no match"}));
         QCOMPARE(user.window().shown().array->name, "labels");
         user.type("filter", "");
-        QCOMPARE(user.treeRows().size(), 10);
+        QCOMPARE(user.treeRows().size(), 13);
     }
 
     void aFolderDroppedOnATextBoxOpensAndSeveralArraysExport() {

@@ -46,7 +46,7 @@ ExportRequest whenListed(ExportRequest request, const ArrayRef& shown, Job& job)
 } // namespace
 
 std::vector<Location> sampleLocations() {
-    return {":/sample/waves.hpt", ":/sample/fashion-mnist.npz"};
+    return {":/sample/fashion-mnist.npz", ":/sample/waves.hpt"};
 }
 
 std::vector<Location> inNaturalOrder(const QStringList& locations) {

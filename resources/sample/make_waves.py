@@ -1,7 +1,6 @@
-"""Remakes the embedded sample. The real hpt crate writes waves.hpt, through hpt_reference."""
+"""Remakes waves.hpt. The real hpt crate writes it, through hpt_reference."""
 
 import argparse
-import gzip
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,7 +12,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 HERE = Path(__file__).resolve().parent
-SAMPLES = 400
 MAX_WAVES_BYTES = 1_200_000
 
 
@@ -125,24 +123,10 @@ def write_waves(hpt_reference: Path) -> None:
         raise SystemExit(f"{out.name} has {size} bytes, more than the {MAX_WAVES_BYTES} worth embedding")
 
 
-def write_fashion_mnist(dataset: Path) -> None:
-    def read(name: str, header_size: int) -> Array:
-        return np.frombuffer(gzip.decompress((dataset / name).read_bytes()), np.uint8, offset=header_size)
-
-    np.savez_compressed(
-        HERE / "fashion-mnist.npz",
-        images=read("t10k-images-idx3-ubyte.gz", 16).reshape(-1, 28, 28)[:SAMPLES],
-        labels=read("t10k-labels-idx1-ubyte.gz", 8)[:SAMPLES],
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hpt_reference", type=Path, help="the built tests/interop/hpt_reference program")
-    parser.add_argument("--fashion-mnist", type=Path, default=Path("/usr/share/datasets/fashion-mnist"))
-    arguments = parser.parse_args()
-    write_fashion_mnist(arguments.fashion_mnist)
-    write_waves(arguments.hpt_reference)
+    write_waves(parser.parse_args().hpt_reference)
 
 
 if __name__ == "__main__":
