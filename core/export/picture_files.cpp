@@ -3,7 +3,6 @@
 #include "core/engine/pictures.h"
 #include "core/engine/slicer.h"
 #include "core/io/output/output_file.h"
-#include "core/io/output/output_folder.h"
 #include "core/io/output/protected_files.h"
 #include "core/io/pictures/encoded_picture.h"
 #include "core/work/job.h"
@@ -78,11 +77,13 @@ void exportPictureFile(const Array& pictures, int64_t index, const std::string& 
     out.commit();
 }
 
-void exportPictureFiles(const Array& pictures, std::span<const int64_t> indices, const std::string& folder,
-                        Job& job, const std::function<std::string(int64_t)>& folderOf) {
-    OutputFolder out(folder);
+void requireEmptyFolder(const OutputFolder& out, const std::string& path) {
     if (!out.oldNames().empty())
-        fail(ErrorKind::Usage, "the folder {} is not empty; choose a new one", inQuotes(folder));
+        fail(ErrorKind::Usage, "the folder {} is not empty; choose a new one", inQuotes(path));
+}
+
+void writePictureFiles(const Array& pictures, std::span<const int64_t> indices, const OutputFolder& out,
+                       Job& job, const std::function<std::string(int64_t)>& folderOf) {
     std::vector<int64_t> present;
     std::ranges::copy_if(indices, std::back_inserter(present), [&](int64_t index) {
         return !pictures.validity ||
@@ -108,6 +109,13 @@ void exportPictureFiles(const Array& pictures, std::span<const int64_t> indices,
             job.advance(1);
         }
     }
+}
+
+void exportPictureFiles(const Array& pictures, std::span<const int64_t> indices, const std::string& folder,
+                        Job& job) {
+    OutputFolder out(folder);
+    requireEmptyFolder(out, folder);
+    writePictureFiles(pictures, indices, out, job);
     out.commit();
 }
 

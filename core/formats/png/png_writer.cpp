@@ -195,6 +195,15 @@ std::string encodePng(const Image& image) {
     return file;
 }
 
+std::string encodePng(const uint8_t* pixels, int64_t height, int64_t width, int64_t channels) {
+    std::string file;
+    PngStream png([&](std::string_view bytes) { file += bytes; });
+    png.begin({width, height}, channels, 1);
+    png.writeRows(pixels, height, width * channels);
+    png.end();
+    return file;
+}
+
 std::string encodeGreyPng(const Image& image, std::span<const Rgb> palette) {
     std::vector<uint8_t> levels(image.pixels().size());
     std::ranges::transform(image.pixels(), levels.begin(), redOf);

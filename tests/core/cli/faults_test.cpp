@@ -2,10 +2,10 @@
 // memory.
 #include "core/export/export.h"
 #include "core/os/child_process.h"
-#include "core/samples/sample_export.h"
 #include "tests/core/cli/child.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
+#include "tests/support/sample_export.h"
 #include "tests/support/small_datasets.h"
 
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "core/samples/sample_scale.h"
 
-#include "core/samples/sample_export.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
+#include "tests/support/sample_export.h"
 #include "tests/support/small_datasets.h"
 
 #include <QImage>

@@ -2,9 +2,9 @@
 
 #include "core/io/codecs/deflate.h"
 #include "core/samples/dataset.h"
-#include "core/samples/sample_export.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
+#include "tests/support/sample_export.h"
 #include "tests/support/small_datasets.h"
 
 #include <QImage>

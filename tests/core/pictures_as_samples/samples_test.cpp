@@ -10,10 +10,10 @@
 #include "core/formats/support/table_listing.h"
 #include "core/samples/audit.h"
 #include "core/samples/even_samples.h"
-#include "core/samples/sample_export.h"
 #include "tests/core/matchers.h"
 #include "tests/support/columns.h"
 #include "tests/support/files.h"
+#include "tests/support/sample_export.h"
 
 #include <QBuffer>
 #include <QImage>
