@@ -52,6 +52,19 @@ void printJsonColumn(JsonPrinter& out, const Array& column, Job& job) {
     out.close(']');
 }
 
+/// What the query has kept of them is not read again.
+ArrayPtr chosenRows(const SampleTable& table, const RowSet& rows, Job& job) {
+    Array chosen = *tableOfSamples(table, rows.indices, job.runtime());
+    for (size_t place = 0; Table::Column & column : std::get<Table>(chosen.layout).columns) {
+        if (const auto kept = rows.values.find(table.columns[place++].values); kept != rows.values.end()) {
+            Array values = *column.values;
+            values.layout = arrayOf(values.name, kept->second)->layout;
+            column.values = std::make_shared<const Array>(std::move(values));
+        }
+    }
+    return std::make_shared<const Array>(std::move(chosen));
+}
+
 class Samples final : public Command {
 public:
     Description describe() const override {
@@ -100,7 +113,7 @@ public:
         }
         std::erase_if(table.columns,
                       [](const SampleTable::Column& column) { return !hasOneCellEach(*column.values); });
-        const ArrayPtr chosen = tableOfSamples(table, rows.indices, job.runtime());
+        const ArrayPtr chosen = chosenRows(table, rows, job);
         if (m_json)
             printJson(*chosen, rows, coverage, job);
         else if (!m_output)
@@ -117,7 +130,7 @@ public:
 
 private:
     void write(const SampleTable& table, const RowSet& rows, Job& job) const {
-        Array all = *tableOfSamples(table, rows.indices, job.runtime());
+        Array all = *chosenRows(table, rows, job);
         std::vector<Table::Column>& columns = std::get<Table>(all.layout).columns;
         if (!table.find("indices")) {
             Block indices = Block::allocate(DType::Int64, {std::ssize(rows.indices)});

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -180,6 +181,24 @@ def query(bench):
         return timed(lambda: [row[2] for row in duckdb.connect().execute(sql, [str(path)]).fetchall()])
 
     bench.race("Top 100 of 10 million filtered rows, beside DuckDB", ours, peer, goal=0.5)
+
+    # As the window asks: for the samples' indices, of a file that an earlier query has read.
+    connection = duckdb.connect()
+    numbered = "select file_row_number from read_parquet(?, file_row_number = true)"
+
+    def later(what, path, where, limit):
+        def second():
+            connection.execute(sql, [str(path)]).fetchall()
+            text = f"{numbered} where {where} order by loss, file_row_number limit {limit}"
+            run = timed(lambda: connection.execute(text, [str(path)]).fetchnumpy()["file_row_number"])
+            return replace(run, answer=zlib.crc32(run.answer.astype("<i8").tobytes()))
+
+        bench.race(what, lambda: bench.probe("second-query", path, where, limit), second, goal=1)
+
+    later("A second top 100 in one process, beside DuckDB's", path, "label < 7 and pred != 3", 100)
+    half = bench.scratch / "half.parquet"
+    pq.write_table(pa.table(columns).slice(0, rows // 2), half)
+    later("A second query that sorts all that pass of 5 million, beside DuckDB's", half, "pred != 3", rows)
 
 
 def run(bench: Bench) -> None:

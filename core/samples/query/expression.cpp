@@ -65,7 +65,9 @@ private:
         const size_t begin = m_at;
         const char quote = m_text[m_at++];
         std::string text;
-        for (; m_at < m_text.size() && m_text[m_at] != quote; ++m_at) {
+        // As in pandas, two backticks in a name stand for one.
+        for (; m_at < m_text.size() && (m_text[m_at] != quote || m_text.substr(m_at).starts_with("``")); ++m_at) {
+            m_at += m_text[m_at] == quote ? 1 : 0;
             constexpr std::string_view escapes = "\\'\"nrt";
             const size_t escape =
                 hasEscapes && quote != '`' && m_text[m_at] == '\\' && m_at + 1 < m_text.size()

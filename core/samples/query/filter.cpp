@@ -1,6 +1,6 @@
 #include "core/samples/query/filter.h"
 
-#include "core/samples/query/values.h"
+#include "core/samples/query/plain_comparison.h"
 #include "core/samples/samples.h"
 
 #include <QRegularExpression>
@@ -132,8 +132,76 @@ public:
         }
     }
 
+    /// 1 where a condition holds, and 0 where it does not or is missing. Its types have been checked. The usual
+    /// comparisons of numbers, and the logic between conditions, need no Values, which is several times quicker.
+    void mark(const Expression& condition, std::span<uint8_t> marks) const {
+        if (condition.kind == Expression::Kind::Operation && markPlainly(condition.text, condition.operands, marks))
+            return;
+        const Values truths = of(condition);
+        for (size_t i = 0; i < marks.size(); ++i) {
+            const size_t at = truths.isConstant ? 0 : i;
+            marks[i] = truths.integers[at] != 0 && truths.missing[at] == 0 ? 1 : 0;
+        }
+    }
+
 private:
     using Operands = std::vector<Expression>;
+
+    static bool isNumber(const Expression& expression) {
+        return expression.kind == Expression::Kind::Number ||
+               (expression.kind == Expression::Kind::Operation && expression.text == "negative" &&
+                isNumber(expression.operands.at(0)));
+    }
+
+    /// Null unless it names a column.
+    const Block* blockOf(const Expression& name) const {
+        const auto place = m_filter.m_places.find(name.text);
+        return name.kind == Expression::Kind::Name && place != m_filter.m_places.end() ? &m_blocks[place->second] : nullptr;
+    }
+
+    bool markComparison(std::string_view sign, const Expression& left, const Expression& right,
+                        std::span<uint8_t> marks) const {
+        const Block* first = blockOf(left);
+        const Block* second = blockOf(right);
+        if (first && second)
+            return comparePlainly(sign, {first}, {second}, m_part.start, marks);
+        if ((!first && !second) || !isNumber(first ? right : left))
+            return false;
+        const Values number = of(first ? right : left);
+        return comparePlainly(sign, {first, first ? nullptr : &number}, {second, second ? nullptr : &number},
+                              m_part.start, marks);
+    }
+
+    /// False if it takes Values after all.
+    bool markPlainly(const std::string& name, const Operands& operands, std::span<uint8_t> marks) const {
+        constexpr size_t longestList = 16;
+        if (operands.size() != (name == "between" ? 3 : 2))
+            return false;
+        if (name.find_first_not_of("<=>!") == std::string::npos)
+            return markComparison(name, operands[0], operands[1], marks);
+        std::vector<uint8_t> others(marks.size());
+        if (name == "and" || name == "or") {
+            mark(operands[0], marks);
+            mark(operands[1], others);
+            combineMarks(name == "and", marks, others);
+            return true;
+        }
+        if (name == "between") {
+            const bool isPlain = markComparison(">=", operands[0], operands[1], marks) &&
+                                 markComparison("<=", operands[0], operands[2], others);
+            combineMarks(true, marks, others);
+            return isPlain;
+        }
+        const Operands& items = operands[1].operands;
+        if ((name != "in" && name != "not in") || operands[1].kind != Expression::Kind::List || items.size() > longestList)
+            return false;
+        std::ranges::fill(marks, name == "in" ? 0 : 1);
+        return std::ranges::all_of(items, [&](const Expression& item) {
+            const bool isPlain = markComparison(name == "in" ? "==" : "!=", operands[0], item, others);
+            combineMarks(name != "in", marks, others);
+            return isPlain;
+        });
+    }
 
     Values ofLeaf(const Expression& leaf) const {
         if (leaf.kind == Expression::Kind::List)
@@ -294,19 +362,12 @@ void Filter::findColumns(const Expression& expression, const SampleTable& table)
         m_columns.push_back(*column);
 }
 
-std::vector<int64_t> Filter::matchesIn(const Range& rows, const std::vector<Block>& blocks) const {
+void Filter::mark(const Range& rows, const std::vector<Block>& blocks, std::span<uint8_t> marks) const {
     constexpr int64_t fitsInCache = 2048;
-    std::vector<int64_t> matches;
     for (int64_t first = 0; first < rows.count; first += fitsInCache) {
         const Range part{first, 1, std::min(fitsInCache, rows.count - first)};
-        const Values truths = Evaluation(*this, blocks, rows.start, part).of(m_expression);
-        for (int64_t i = 0; i < part.count; ++i) {
-            if (const int64_t at = truths.isConstant ? 0 : i;
-                truths.integers[at] != 0 && truths.missing[at] == 0)
-                matches.push_back(rows.at(first + i));
-        }
+        Evaluation(*this, blocks, rows.start, part).mark(m_expression, marks.subspan(first, part.count));
     }
-    return matches;
 }
 
 } // namespace tg::query

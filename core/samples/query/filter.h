@@ -13,8 +13,9 @@ public:
 
     /// Those that it reads, each once.
     const std::vector<ArrayPtr>& columns() const { return m_columns; }
-    /// The samples of `rows` for which it holds. `blocks` has those rows of each of `columns`.
-    std::vector<int64_t> matchesIn(const Range& rows, const std::vector<Block>& blocks) const;
+    /// Marks each sample of `rows` with 1 if it holds, or else 0. `blocks` begins with those rows of each of
+    /// `columns`.
+    void mark(const Range& rows, const std::vector<Block>& blocks, std::span<uint8_t> marks) const;
 
 private:
     class Evaluation;

@@ -16,6 +16,8 @@ struct RowSet {
     /// How many samples pass the filter, whatever the limit.
     int64_t total = 0;
     std::vector<int64_t> indices;
+    /// Those samples' values, of some of the columns that a sort with a small limit has read.
+    std::map<ArrayPtr, Block> values;
 };
 
 /// One pass over the columns concerned. The sort is stable, and puts NaN and missing values last in either

@@ -76,11 +76,29 @@ Integer instantIn(std::string_view text, const std::string& zone) {
     return Integer{time.toSecsSinceEpoch()} * 1'000'000'000 + nanoseconds;
 }
 
-/// Makes a time or a class of `text` if that is what it meets, or else names of the other's classes.
+/// A whole number and a unit, as we show a duration or as pandas abbreviates it.
+Integer durationIn(std::string_view text) {
+    static const QRegularExpression form(QStringLiteral(
+        R"(^\s*([-+]?\d{1,19})\s*(?:(weeks?|W)|(days?|D)|(hours?|h)|(minutes?|min)|(seconds?|s)|)"
+        R"((milliseconds?|ms)|(microseconds?|us)|(nanoseconds?|ns))\s*$)"));
+    constexpr std::array units{"W", "D", "h", "m", "s", "ms", "us", "ns"};
+    const QRegularExpressionMatch match = form.match(QString::fromUtf8(text));
+    bool fits = false;
+    const int64_t count = match.captured(1).toLongLong(&fits);
+    if (!fits)
+        fail(ErrorKind::Usage, "{} is no duration such as '90 minutes' or '-2 days'", inQuotes(text));
+    return count * nanosecondsIn(*dtypeNamed(fmt::format("timedelta64[{}]", units.at(match.lastCapturedIndex() - 2))));
+}
+
+/// Makes a time, a duration or a class of `text` if that is what it meets, or else names of the other's classes.
 void interpret(Values& text, Values& other) {
     const Categories* classes = other.column && other.isNumeric() ? other.column->categories.get() : nullptr;
-    if (text.type != Type::Text || (!classes && other.type != Type::Instant))
+    if (text.type != Type::Text)
         return;
+    if (other.type == Type::Duration && text.isConstant) {
+        text.integers = {durationIn(text.texts[0])};
+        text.type = Type::Duration;
+    }
     if (other.type == Type::Instant && text.isConstant) {
         text.integers = {instantIn(text.texts[0], other.column ? other.column->timeZone : "")};
         text.type = Type::Instant;
