@@ -341,31 +341,6 @@ private Q_SLOTS:
         QVERIFY2(ours <= columnsRead("table"), qPrintable(QString::number(ours)));
     }
 
-    // TRIAL
-    void trial() {
-        for (const char* name : {"big.parquet", "big.csv", "big.npz"}) {
-            Driver user;
-            QElapsedTimer t; t.start(); auto c = clock();
-            const auto lap = [&](const char* what) { qWarning("%s %s: %lld ms wall, %ld ms cpu", name, what, t.restart(), (clock() - c) / 1000); c = clock(); };
-            const bool isNpz = name[4] == 'n';
-            user.window().showSource(std::string("/tmp/scratch/table/") + name, isNpz ? ui::ShowArray{"embedding", "samples"} : ui::ShowArray{});
-            user.waitUntilDrawn(); user.waitUntilIdle(); lap("open");
-            user.choose("sortBy", "loss"); lap("sort");
-            user.waitUntilIdle(); lap("idle");
-            auto& bar = user.widget<QScrollBar>("rowBar");
-            for (int i = 1; i <= 20; ++i) { bar.setValue(i * 200000); user.waitUntilDrawn(); } lap("20 jumps");
-            for (int i = 1; i <= 50; ++i) { bar.setValue(bar.value() + 3); user.waitUntilDrawn(); } lap("50 steps");
-            std::vector<SampleRef> some; for (int64_t i = 0; i < 5000000; i += 5) some.push_back({0, i});
-            user.window().samples().select(some, {}); user.waitUntilDrawn(); lap("lasso");
-            clickCell(user, grid(user).rowAt(30), 0, Qt::ControlModifier); lap("ctrl click");
-            user.press("Ctrl+A"); lap("all");
-            user.press("Esc");
-            if (name[4] != 'p') { user.exportTo(std::string("/tmp/scratch/table/out-") + name + ".parquet", "Table on screen"); lap("export"); }
-            filter(user, "loss < 0.3"); lap("filter"); user.waitUntilIdle(); lap("figures");
-        }
-    }
-    // END
-
     void slicesAndLargeTablesGetTheOtherView() {
         Driver user;
         const std::string path = sizesFile();

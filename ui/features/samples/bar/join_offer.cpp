@@ -139,7 +139,9 @@ void JoinOffer::considerNew() {
     bool isAsked = false;
     for (const Location& location : anchor.array ? std::deque(m_new) : std::deque<Location>()) {
         const OpenSource* open = m_workbench.sources().find(location);
-        if (!open || open->isOpening() || isAsked)
+        // Rows cannot be matched to a folder's pictures until all are listed.
+        if (!open || open->isOpening() || isAsked ||
+            (location != m_asked && anchor.source->traits().isListedLazily))
             continue;
         std::erase(m_new, location);
         if (open->error && location == m_asked)
@@ -150,8 +152,7 @@ void JoinOffer::considerNew() {
         const auto& traits = open->source->traits();
         // Trying a key reads a column of each side.
         const bool isCheap = location.isPath() && !location.isBuiltIn() && anchor.location.scheme().empty() &&
-                             !traits.isLive && !traits.isListedLazily && !traits.hasRowGroups &&
-                             !anchor.source->traits().isListedLazily;
+                             !traits.isLive && !traits.isListedLazily && !traits.hasRowGroups;
         if ((isAsked = location == m_asked))
             others.clear();
         if (isAsked || isCheap)
