@@ -15,7 +15,8 @@ std::string secondQuery(const std::vector<std::string>& arguments, Stopwatch& st
     const SampleTable table = sampleTableOf(openSource(arguments.at(0), job), arguments[0], {}, job);
     selectRows(table, {query::Filter("label != pred", table), "loss", true, 100}, job);
     const RowSet rows = stopwatch.time([&] {
-        return selectRows(table, {query::Filter(arguments.at(1), table), "loss", false, std::stoll(arguments.at(2))}, job);
+        return selectRows(
+            table, {query::Filter(arguments.at(1), table), "loss", false, std::stoll(arguments.at(2))}, job);
     });
     return std::to_string(libdeflate_crc32(0, rows.indices.data(), rows.indices.size() * sizeof(int64_t)));
 }

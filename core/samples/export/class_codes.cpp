@@ -90,7 +90,8 @@ Categories listedClassNames(const Split& split, const std::vector<SampleClass>& 
     }
     std::erase_if(names, [](const auto& each) { return each.second.empty(); });
     const auto fits = [&](const SampleClass& each) {
-        return !isNamed(each) || (names.contains(each.target) && printable(names.at(each.target)) == each.name);
+        return !isNamed(each) ||
+               (names.contains(each.target) && printable(names.at(each.target)) == each.name);
     };
     return std::ranges::all_of(classes, fits) ? names : Categories();
 }
@@ -110,7 +111,9 @@ ClassCodes::ClassCodes(const Dataset& dataset, ExportNotes& notes, Job& job) {
     for (const Split& split : dataset.splits) {
         if (!split.labels)
             continue;
-        for (const auto& [code, name] : split.labels->categories ? *split.labels->categories : listedClassNames(split, dataset.classes, job))
+        for (const auto& [code, name] : split.labels->categories
+                                            ? *split.labels->categories
+                                            : listedClassNames(split, dataset.classes, job))
             agree = names.try_emplace(code, name).first->second == name && agree;
     }
     if (!agree) {

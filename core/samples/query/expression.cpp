@@ -66,7 +66,8 @@ private:
         const char quote = m_text[m_at++];
         std::string text;
         // As in pandas, two backticks in a name stand for one.
-        for (; m_at < m_text.size() && (m_text[m_at] != quote || m_text.substr(m_at).starts_with("``")); ++m_at) {
+        for (; m_at < m_text.size() && (m_text[m_at] != quote || m_text.substr(m_at).starts_with("``"));
+             ++m_at) {
             m_at += m_text[m_at] == quote ? 1 : 0;
             constexpr std::string_view escapes = "\\'\"nrt";
             const size_t escape =

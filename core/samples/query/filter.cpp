@@ -132,10 +132,12 @@ public:
         }
     }
 
-    /// 1 where a condition holds, and 0 where it does not or is missing. Its types have been checked. The usual
-    /// comparisons of numbers, and the logic between conditions, need no Values, which is several times quicker.
+    /// 1 where a condition holds, and 0 where it does not or is missing. Its types have been checked. The
+    /// usual comparisons of numbers, and the logic between conditions, need no Values, which is several times
+    /// quicker.
     void mark(const Expression& condition, std::span<uint8_t> marks) const {
-        if (condition.kind == Expression::Kind::Operation && markPlainly(condition.text, condition.operands, marks))
+        if (condition.kind == Expression::Kind::Operation &&
+            markPlainly(condition.text, condition.operands, marks))
             return;
         const Values truths = of(condition);
         for (size_t i = 0; i < marks.size(); ++i) {
@@ -156,7 +158,9 @@ private:
     /// Null unless it names a column.
     const Block* blockOf(const Expression& name) const {
         const auto place = m_filter.m_places.find(name.text);
-        return name.kind == Expression::Kind::Name && place != m_filter.m_places.end() ? &m_blocks[place->second] : nullptr;
+        return name.kind == Expression::Kind::Name && place != m_filter.m_places.end()
+                   ? &m_blocks[place->second]
+                   : nullptr;
     }
 
     bool markComparison(std::string_view sign, const Expression& left, const Expression& right,
@@ -193,7 +197,8 @@ private:
             return isPlain;
         }
         const Operands& items = operands[1].operands;
-        if ((name != "in" && name != "not in") || operands[1].kind != Expression::Kind::List || items.size() > longestList)
+        if ((name != "in" && name != "not in") || operands[1].kind != Expression::Kind::List ||
+            items.size() > longestList)
             return false;
         std::ranges::fill(marks, name == "in" ? 0 : 1);
         return std::ranges::all_of(items, [&](const Expression& item) {

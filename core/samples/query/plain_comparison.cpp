@@ -8,7 +8,8 @@ namespace {
 bool isPlain(const PlainOperand& operand) {
     if (const Values* constant = operand.constant)
         return constant->type == Values::Type::Real ||
-               (constant->isNumeric() && constant->integers[0] == static_cast<int64_t>(constant->integers[0]));
+               (constant->isNumeric() &&
+                constant->integers[0] == static_cast<int64_t>(constant->integers[0]));
     return dtypeKind(operand.column->dtype) <= DTypeKind::Float && operand.column->dtype != DType::UInt64;
 }
 
@@ -26,14 +27,16 @@ public:
             return;
         }
         if (own.constant) {
-            T value = isReal(own) ? static_cast<T>(own.constant->reals[0]) : static_cast<T>(own.constant->integers[0]);
+            T value = isReal(own) ? static_cast<T>(own.constant->reals[0])
+                                  : static_cast<T>(own.constant->integers[0]);
             if (other.column && isReal(other) && dtypeSize(other.column->dtype) <= 4)
                 value = static_cast<T>(static_cast<float>(value));
             m_converted.assign(count, value);
         } else if constexpr (std::is_integral_v<T>) {
             visitNumeric(own.column->dtype, [&]<typename Stored>(Stored) {
                 if constexpr (std::is_integral_v<Stored>) {
-                    const std::span<const Stored> stored = own.column->values<Stored>().subspan(firstRow, count);
+                    const std::span<const Stored> stored =
+                        own.column->values<Stored>().subspan(firstRow, count);
                     m_converted.assign(stored.begin(), stored.end());
                 }
             });

@@ -103,7 +103,8 @@ void Ranking<Key>::take(const Block& values, std::span<const uint8_t> marks, int
 }
 
 template <typename Key> void Ranking<Key>::append(Ranking later) {
-    keys.insert(keys.end(), std::make_move_iterator(later.keys.begin()), std::make_move_iterator(later.keys.end()));
+    keys.insert(keys.end(), std::make_move_iterator(later.keys.begin()),
+                std::make_move_iterator(later.keys.end()));
     indices.insert(indices.end(), later.indices.begin(), later.indices.end());
     missing.insert(missing.end(), later.missing.begin(), later.missing.end());
 }

@@ -67,8 +67,8 @@ int64_t countMarks(std::span<const uint8_t> marks) {
 }
 
 /// `columns` begin with those of the filter.
-void forEachRun(const SampleTable& table, const RowQuery& query, const std::vector<ArrayPtr>& columns, Job& job,
-                const std::function<void(const ReadRun&)>& visit) {
+void forEachRun(const SampleTable& table, const RowQuery& query, const std::vector<ArrayPtr>& columns,
+                Job& job, const std::function<void(const ReadRun&)>& visit) {
     const AxisCuts runs = runsOf(columns, table.count);
     job.expect(table.count);
     job.forEach(runs.parts(), [&](int64_t number) {
@@ -214,7 +214,8 @@ RowSet rowsInOrder(const SampleTable& table, const RowQuery& query, Job& job) {
         adding.pass(run.number, job, [&] {
             rows.total += run.matches;
             requireRoomFor(std::min(rows.total, query.limit));
-            const int64_t wanted = std::min(run.matches, query.limit - (query.isDescending ? 0 : std::ssize(kept)));
+            const int64_t wanted =
+                std::min(run.matches, query.limit - (query.isDescending ? 0 : std::ssize(kept)));
             const auto first = query.isDescending ? matches.end() - wanted : matches.begin();
             kept.insert(kept.end(), first, first + wanted);
             kept.erase(kept.begin(), kept.begin() + std::max<int64_t>(0, std::ssize(kept) - query.limit));

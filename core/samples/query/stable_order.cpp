@@ -42,7 +42,9 @@ void sortByDigits(std::span<uint64_t> items, int digits, Job& job) {
 /// the few that agree in those are then sorted among themselves.
 void sortPositions(std::span<uint64_t> positions, const uint64_t* keys, Job& job) {
     if (positions.size() < fewPositions) {
-        std::ranges::sort(positions, [keys](uint64_t a, uint64_t b) { return std::pair(keys[a], a) < std::pair(keys[b], b); });
+        std::ranges::sort(positions, [keys](uint64_t a, uint64_t b) {
+            return std::pair(keys[a], a) < std::pair(keys[b], b);
+        });
         return;
     }
     uint64_t low = UINT64_MAX;

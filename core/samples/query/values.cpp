@@ -87,10 +87,12 @@ Integer durationIn(std::string_view text) {
     const int64_t count = match.captured(1).toLongLong(&fits);
     if (!fits)
         fail(ErrorKind::Usage, "{} is no duration such as '90 minutes' or '-2 days'", inQuotes(text));
-    return count * nanosecondsIn(*dtypeNamed(fmt::format("timedelta64[{}]", units.at(match.lastCapturedIndex() - 2))));
+    return count * nanosecondsIn(
+                       *dtypeNamed(fmt::format("timedelta64[{}]", units.at(match.lastCapturedIndex() - 2))));
 }
 
-/// Makes a time, a duration or a class of `text` if that is what it meets, or else names of the other's classes.
+/// Makes a time, a duration or a class of `text` if that is what it meets, or else names of the other's
+/// classes.
 void interpret(Values& text, Values& other) {
     const Categories* classes = other.column && other.isNumeric() ? other.column->categories.get() : nullptr;
     if (text.type != Type::Text)

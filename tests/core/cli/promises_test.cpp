@@ -95,7 +95,8 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
                         opening},
         {"audit", "--images --labels --near --outliers --split --with --on --embedding --predictions --json" +
                       opening},
-        {"samples", "--split --with --on --edits --where --sort --descending --limit --json -o --output" + opening},
+        {"samples",
+         "--split --with --on --edits --where --sort --descending --limit --json -o --output" + opening},
         {"confusion", "--split --with --on --labels --predictions --json" + opening},
         {"similar", "--to --limit --metric --json" + opening},
         {"map", "--method --seed -o --output" + opening}};

@@ -35,7 +35,8 @@ Listing digits() {
     labels.categories = std::make_shared<Categories>(Categories{{0, "even"}, {1, "odd"}});
     const auto grey = [](int64_t i) { return static_cast<uint8_t>(i % 784 == 27 ? 255 : i / 784 * 10); };
     return {"made",
-            {columnOf("a_list", DType::Int64, {20, 3}, [](int64_t i) { return i; }), columnOf("images", DType::UInt8, {20, 28, 28}, grey), labels,
+            {columnOf("a_list", DType::Int64, {20, 3}, [](int64_t i) { return i; }),
+             columnOf("images", DType::UInt8, {20, 28, 28}, grey), labels,
              columnOf("pred", DType::Int64, {20}, [](int64_t i) { return i == 2 ? 1 : i % 2; })}};
 }
 
@@ -304,7 +305,8 @@ private Q_SLOTS:
         const auto isReleased = std::make_shared<std::atomic<bool>>(false);
         std::vector<Array> columns;
         for (int column = 0; column < 60; ++column)
-            columns.push_back(columnOf(fmt::format("c{}", column), DType::Int64, {9}, [](int64_t i) { return i * i; }));
+            columns.push_back(
+                columnOf(fmt::format("c{}", column), DType::Int64, {9}, [](int64_t i) { return i * i; }));
         const auto late = [isReleased, like = columns[0]](const Box& box, Job& job) {
             for (; !*isReleased; std::this_thread::sleep_for(std::chrono::milliseconds(1)))
                 job.checkCancelled();
@@ -328,12 +330,14 @@ private Q_SLOTS:
             std::vector<std::shared_ptr<CountingSource>> sources;
             std::vector<Array> columns;
             for (int column = 0; column < 40; ++column) {
-                sources.push_back(std::make_shared<CountingSource>(Bytes::from(repeated("\1", 8000)), ReadHints{.remote = true}));
+                sources.push_back(std::make_shared<CountingSource>(Bytes::from(repeated("\1", 8000)),
+                                                                   ReadHints{.remote = true}));
                 columns.push_back(packedArray(DType::Int64, {1000}, sources.back()));
                 columns.back().name = fmt::format("c{}", column);
             }
             Driver user;
-            showListed(user, {.format = "made", .derived = {tableOfColumns("table", 1000, columns, 0)}}, "table", view);
+            showListed(user, {.format = "made", .derived = {tableOfColumns("table", 1000, columns, 0)}},
+                       "table", view);
             user.waitUntilIdle();
             return std::ranges::count_if(sources, [](const auto& each) { return each->reads > 0; });
         };

@@ -39,7 +39,8 @@ ArrayPtr notesOf(const Finding& finding, const SampleContent& content) {
 }
 
 /// Loose arrays have no order of their own, so the likeliest to be read come first, and wide lists late.
-void putInReadingOrder(std::vector<SampleTable::Column>& columns, const SampleContent& content, bool hasImages) {
+void putInReadingOrder(std::vector<SampleTable::Column>& columns, const SampleContent& content,
+                       bool hasImages) {
     const ModelColumns none;
     const ModelColumns& model = content.model ? *content.model : none;
     const std::array first{content.labelColumn, model.predicted, model.confidence};
@@ -49,7 +50,8 @@ void putInReadingOrder(std::vector<SampleTable::Column>& columns, const SampleCo
         // These come and go, which must not move the others.
         if (column.name == content.excludedColumn || column.name == content.tagsColumn)
             return std::ssize(first) + 2;
-        const bool isList = column.values->items() ? !column.values->pictures() : !hasOneCellEach(*column.values);
+        const bool isList =
+            column.values->items() ? !column.values->pictures() : !hasOneCellEach(*column.values);
         const int64_t place = std::ranges::find(first, column.name) - first.begin();
         return isList && place == std::ssize(first) ? place + 1 : place;
     });
