@@ -65,6 +65,8 @@ private Q_SLOTS:
         user.window().showSource(":/sample/fashion-mnist.npz");
         user.waitUntilIdle();
         QCOMPARE(user.view(), "Gallery");
+        QCOMPARE(captions(grid(user), 1), QStringList{"0 Ankle boot ✓ 0.90"});
+        user.choose("predictions", "None");
         QCOMPARE(captions(grid(user), 3), (QStringList{"0 Ankle boot", "1 Pullover", "2 Trouser"}));
         auto& classes = user.widget<QListView>("classes");
         const QAbstractItemModelTester sampleTester(grid(user).model());
@@ -79,7 +81,7 @@ private Q_SLOTS:
 
         user.type("goTo", "1");
         QCOMPARE(user.label("sampleTitle"), "Sample 1, class 2 Pullover");
-        QCOMPARE(user.label("summary"), "Fashion-MNIST · 400 samples · 1 selected");
+        QCOMPARE(user.label("summary"), "Fashion-MNIST · 1,000 samples · 1 selected");
     }
 
     void keepsItsPlaceThroughAReload() {

@@ -102,7 +102,7 @@ void ArrayPage::offerViews() {
     // Otherwise the page has yet to follow the state, and offers them then.
     if (!m_view || m_view != m_state.view())
         return;
-    m_tabs->offerFor(m_state.reshapedArray());
+    m_tabs->offerFor(m_state.reshapedArray(), *m_state.view());
     m_tabs->bringUp(m_view);
 }
 
@@ -162,7 +162,7 @@ void ArrayPage::showControls(const ViewUpdate& update) {
     if (!m_view)
         return;
     if (update.scope >= ViewUpdate::Scope::Array || m_view != m_tabs->stack()->currentWidget())
-        m_tabs->offerFor(m_state.reshapedArray());
+        m_tabs->offerFor(m_state.reshapedArray(), *m_state.view());
     if (update.scope == ViewUpdate::Scope::Array ||
         (update.scope == ViewUpdate::Scope::Reload && !m_editor->isTypingShape()))
         m_editor->showShape(m_state.isReshaped());

@@ -53,7 +53,7 @@ void ViewTabs::arrange(bool isDataset) {
                           m_views.end(), isOfSamples);
 }
 
-void ViewTabs::offerFor(const ArrayRef& shown) {
+void ViewTabs::offerFor(const ArrayRef& shown, const ViewKind& current) {
     const QSignalBlocker blocker(this);
     const bool isDataset = SampleSession::isDataset(shown);
     arrange(isDataset);
@@ -62,8 +62,12 @@ void ViewTabs::offerFor(const ArrayRef& shown) {
         const bool movesOn = opensItemOf(id, *shown.array) || leavesItem(id, shown);
         const bool accepts = movesOn || view->accepts(shown);
         const int number = m_stack->indexOf(view);
-        m_isListed[tab] =
-            (movesOn || view->isListed(shown)) && (!isDataset || (accepts && !isSenselessForDataset(id)));
+        // The views of samples need the room of those after them.
+        const bool isCrowdedOut =
+            current.traits().isOfSamples && tab > tabOf(current) && isSenselessForDataset(id);
+        m_isListed[tab] = (movesOn || view->isListed(shown)) && !isCrowdedOut &&
+                          (accepts || id != u"compare") &&
+                          (!isDataset || (accepts && !isSenselessForDataset(id)));
         setTabText(tab, titleFor(*view, isDataset));
         setTabVisible(tab, m_isListed[tab]);
         setTabToolTip(tab, !accepts      ? view->whatsThis()
@@ -82,8 +86,8 @@ QString ViewTabs::titleOf(const View& view) const {
     return tabText(tabOf(view));
 }
 
-int ViewTabs::tabOf(const View& view) const {
-    return static_cast<int>(std::ranges::find(m_views, &view) - m_views.begin());
+int ViewTabs::tabOf(const ViewKind& view) const {
+    return static_cast<int>(std::ranges::find(m_views, widgetOf(&view)) - m_views.begin());
 }
 
 View* ViewTabs::widgetOf(const ViewKind* kind) const {

@@ -20,7 +20,7 @@ public:
 
     void addView(View* view);
     /// Shows the tabs, of which those are enabled whose views accept the array.
-    void offerFor(const ArrayRef& shown);
+    void offerFor(const ArrayRef& shown, const ViewKind& current);
     bool offers(const View& view) const;
     QString titleOf(const View& view) const;
     /// Null for null.
@@ -32,7 +32,7 @@ Q_SIGNALS:
     void chosen(const QString& id);
 
 private:
-    int tabOf(const View& view) const;
+    int tabOf(const ViewKind& view) const;
     /// Puts the views in the order of their tabs.
     void arrange(bool isDataset);
 

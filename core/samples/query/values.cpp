@@ -79,16 +79,18 @@ Integer instantIn(std::string_view text, const std::string& zone) {
 /// A whole number and a unit, as we show a duration or as pandas abbreviates it.
 Integer durationIn(std::string_view text) {
     static const QRegularExpression form(QStringLiteral(
-        R"(^\s*([-+]?\d{1,19})\s*(?:(weeks?|W)|(days?|D)|(hours?|h)|(minutes?|min)|(seconds?|s)|)"
+        R"(^\s*([-+]?)([0-9]{1,20})\s*(?:(weeks?|W)|(days?|D)|(hours?|h)|(minutes?|min)|(seconds?|s)|)"
         R"((milliseconds?|ms)|(microseconds?|us)|(nanoseconds?|ns))\s*$)"));
     constexpr std::array units{"W", "D", "h", "m", "s", "ms", "us", "ns"};
     const QRegularExpressionMatch match = form.match(QString::fromUtf8(text));
-    bool fits = false;
-    const int64_t count = match.captured(1).toLongLong(&fits);
-    if (!fits)
+    if (!match.hasMatch())
         fail(ErrorKind::Usage, "{} is no duration such as '90 minutes' or '-2 days'", inQuotes(text));
-    return count * nanosecondsIn(
-                       *dtypeNamed(fmt::format("timedelta64[{}]", units.at(match.lastCapturedIndex() - 2))));
+    // A column of weeks may hold more days than an int64 does.
+    Integer count = 0;
+    for (const QChar digit : match.capturedView(2))
+        count = count * 10 + digit.digitValue();
+    const DType unit = *dtypeNamed(fmt::format("timedelta64[{}]", units.at(match.lastCapturedIndex() - 3)));
+    return (match.capturedView(1) == u"-" ? -count : count) * nanosecondsIn(unit);
 }
 
 /// Makes a time, a duration or a class of `text` if that is what it meets, or else names of the other's

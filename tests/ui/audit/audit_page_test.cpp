@@ -175,7 +175,7 @@ private Q_SLOTS:
         QCOMPARE(decisionsOf(user), (QStringList{"x_test 8=1", "x_train 3", "x_train 5", "x_train 6",
                                                  "x_train 7", "x_train 9"}));
         user.run("audit");
-        QCOMPARE(headingOf(user, "Likely wrong labels").text(1), "None");
+        QCOMPARE(headingOf(user, "Likely wrong labels").text(1), "None in the rest");
     }
 
     void aCorrectedLabelNoLongerConflicts() {

@@ -62,7 +62,7 @@ private Q_SLOTS:
         Driver user;
         showScoredSamples(user, scratch, "gallery");
         Charts charts(user);
-        QCOMPARE(charts.names(), QStringList({"confidence", "pred", "mistake", "loss"}));
+        QCOMPARE(charts.names(), QStringList({"confidence", "loss", "pred", "mistake"}));
         const auto bins = charts.look("mistake").bins;
         QCOMPARE(charts.look("mistake").shown, std::vector<int64_t>({171, 29}));
         charts.drag("loss", 6, 3);
@@ -102,13 +102,13 @@ private Q_SLOTS:
         Charts charts(user);
         charts.look("loss");
         charts.list.setFocus();
-        for (const char* key : {"Down", "Down", "Down", "End", "Shift+Left"})
+        for (const char* key : {"Down", "End", "Shift+Left"})
             user.press(key);
         QCOMPARE(charts.condition("loss"), "loss >= 1.8");
         QCOMPARE(shownCount(user), 20);
         user.press("Escape");
         QCOMPARE(shownCount(user), 200);
-        for (const char* key : {"Up", "Right", "Space"})
+        for (const char* key : {"Down", "Down", "Right", "Space"})
             user.press(key);
         QCOMPARE(shownCount(user), 29);
     }

@@ -56,7 +56,6 @@ void showShortcutList(QMainWindow& window) {
         plot->addChild(new QTreeWidgetItem(row));
     QTreeWidgetItem* popup = addSection(*list, QObject::tr("In the list of tags or classes"));
     popup->addChild(new QTreeWidgetItem({QObject::tr("Choose"), QObject::tr("Type, or arrows; then Enter")}));
-    popup->addChild(new QTreeWidgetItem({QObject::tr("Leave it"), QObject::tr("Esc")}));
     list->expandAll();
     list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
 

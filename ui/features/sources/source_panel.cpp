@@ -142,8 +142,11 @@ bool SourcePanel::eventFilter(QObject* watched, QEvent* event) {
             QModelIndex row = m_model.index(0, 0);
             while (row.isValid() && !m_model.shownAt(row).array)
                 row = m_tree->indexBelow(row);
-            if (row.isValid())
+            // The row may have become current unchosen, as the filter took others away.
+            if (row.isValid()) {
                 m_tree->setCurrentIndex(row);
+                choose(row);
+            }
             m_tree->setFocus();
             return true;
         }

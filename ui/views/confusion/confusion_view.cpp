@@ -122,7 +122,9 @@ void ConfusionView::makeList() {
 }
 
 bool ConfusionView::isListed(const ArrayRef& shown) const {
-    return SampleSession::isDataset(shown) || (session().isActive() && accepts(shown));
+    const SampleContentPtr& own = session().content();
+    return SampleSession::isDataset(shown) ||
+           (session().isActive() && accepts(shown) && own && own->own().labels);
 }
 
 std::pair<QString, bool> ConfusionView::obstacle() const {

@@ -231,8 +231,10 @@ void GalleryView::tellSelection(const QItemSelection& added, const QItemSelectio
 }
 
 int GalleryView::suitedSize() const {
-    return content() && content()->pictureSide ? SampleGrid::sizeFor(*content()->pictureSide)
-                                               : SampleGrid::usualSize;
+    if (content() && content()->pictureSide)
+        return SampleGrid::sizeFor(*content()->pictureSide);
+    // A prediction widens its tile, so the picture may as well be larger.
+    return content() && content()->predictions ? SampleGrid::usualSize * 3 / 2 : SampleGrid::usualSize;
 }
 
 void GalleryView::goToTyped() {

@@ -45,7 +45,7 @@ MapBar::MapBar()
     // Their words change, but not their places. In a narrow window they give way.
     const int line = fontMetrics().height();
     seed->setMaximumWidth(5 * line);
-    stop->setFixedWidth(5 * line);
+    stop->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     showSelected->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     showSelected->setMaximumWidth(fontMetrics().horizontalAdvance(tr("Show 5,000,000 in the gallery")) +
                                   line);

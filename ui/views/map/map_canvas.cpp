@@ -70,7 +70,8 @@ void MapCanvas::setZoom(const Zoom& zoom) {
 }
 
 PlaneView MapCanvas::viewOf(const PointCloud& cloud) const {
-    constexpr int margin = 20;
+    // A thumbnail at the edge stays whole.
+    const int margin = m_details.hasImages() ? m_details.tileSide() + 6 : 20;
     const PlanePoint low = cloud.low();
     const PlanePoint high = cloud.high();
     const double side = cloud.side();

@@ -21,7 +21,7 @@ std::optional<std::string_view> stemOfNumbered(std::string_view name) {
 } // namespace
 
 std::vector<ChartedColumn> chartedColumns(const SampleContent& content) {
-    enum Rank { OfModel, Joined, OfEdits, Own, OneOfMany, Ranks };
+    enum Rank { Score, OfModel, Joined, OfEdits, Own, OneOfMany, Ranks };
     constexpr int many = 16;
     std::unordered_map<std::string_view, const Location*> joined;
     for (const SampleContent::Join& join : content.joins) {
@@ -39,8 +39,9 @@ std::vector<ChartedColumn> chartedColumns(const SampleContent& content) {
     }
     const auto rankOf = [&](const std::string& name) {
         const ModelColumns* model = content.model.get();
-        if (model && !name.empty() &&
-            (name == model->predicted || name == model->confidence || name == model->mistake))
+        if (model && !name.empty() && (name == model->confidence || name.ends_with("loss")))
+            return Score;
+        if (model && !name.empty() && (name == model->predicted || name == model->mistake))
             return OfModel;
         if (const auto stem = stemOfNumbered(name); stem && numbered.at(*stem) >= many)
             return OneOfMany;

@@ -1,5 +1,6 @@
 #include "ui/features/samples/pane/sample_pane.h"
 
+#include "core/engine/region.h"
 #include "ui/features/samples/filters/class_list.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
@@ -59,11 +60,18 @@ void SamplePane::showSample() {
         m_detail->setVisible(hasImages);
         m_title->setVisible(!hasImages);
     }
-    m_title->setText(sample ? tr("Sample %1").arg(sample->index) : QString());
+    // Each column of a remote table is a download of its own.
+    const bool waits = sample && !m_session.current() &&
+                       std::ranges::any_of(content->table.columns, [](const SampleTable::Column& column) {
+                           return isRemote(*column.values);
+                       });
+    m_title->setText(waits    ? tr("Choose a sample to see its values")
+                     : sample ? tr("Sample %1").arg(sample->index)
+                              : QString());
     m_model.setSamples(hasImages ? content->dataset : nullptr,
                        hasImages && sample ? std::vector{*sample} : std::vector<SampleRef>());
     showPicture();
-    showValues(sample);
+    showValues(waits ? std::nullopt : sample);
 }
 
 std::optional<int32_t> SamplePane::classOnShow() const {
