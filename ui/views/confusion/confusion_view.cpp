@@ -124,7 +124,7 @@ void ConfusionView::makeList() {
 bool ConfusionView::isListed(const ArrayRef& shown) const {
     const SampleContentPtr& own = session().content();
     return SampleSession::isDataset(shown) ||
-           (session().isActive() && accepts(shown) && own && own->own().labels);
+           (session().isActive() && accepts(shown) && own && own->predictions);
 }
 
 std::pair<QString, bool> ConfusionView::obstacle() const {
