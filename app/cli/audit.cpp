@@ -7,6 +7,7 @@
 #include "core/samples/findings/outliers.h"
 #include "core/samples/near_duplicates.h"
 #include "core/samples/predictions/confusion.h"
+#include "core/samples/predictions/score_columns.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
 
@@ -323,13 +324,13 @@ private:
             (m_findsOutliers && !m_embedding))
             return true;
         const auto isImages = [&](const std::optional<std::string>& column) {
-            return column && table.require(*column).values == table.pair->images;
+            return column && predictionsNamed(table, *column).values == table.pair->images;
         };
         return table.pair && !isImages(m_predictions) && !isImages(m_embedding);
     }
 
     Suspects findSuspects(const SampleTable& table, std::vector<LeftOut>& unread, Job& job) const {
-        const ArrayPtr scores = table.require(*m_predictions).values;
+        const ArrayPtr scores = predictionsNamed(table, *m_predictions).values;
         Suspects suspects{splitOf(table), loadPredictions(labelsIn(table, m_dataset.labels), scores, job)};
         suspects.found = suspectLabels(suspects.predictions, job);
         int64_t unscored = 0;

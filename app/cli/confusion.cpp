@@ -1,4 +1,5 @@
 #include "core/samples/predictions/confusion.h"
+#include "core/samples/predictions/score_columns.h"
 
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
@@ -71,7 +72,7 @@ public:
     ExitStatus run(Job& job) override {
         const auto [table, coverage] = m_table.load(m_source.open(job), m_source.location, job);
         const Predictions predictions =
-            loadPredictions(labelsIn(table, m_labels), table.require(m_predictions).values, job);
+            loadPredictions(labelsIn(table, m_labels), predictionsNamed(table, m_predictions).values, job);
         const Confusion confusion = confusionOf(predictions);
         if (m_json) {
             JsonMembers members = confusionAsJson(confusion, predictions.classes);

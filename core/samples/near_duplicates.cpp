@@ -29,11 +29,22 @@ struct Likeness {
     std::array<float, 2> tint{};
 };
 
+/// The cosines that only likely copies are compared in, along each side.
+constexpr int64_t fineFrequencies = 10;
+
+/// The lowest cosines of a picture's grey, row by row, and the sums of its red, green and blue.
+struct Spectrum {
+    std::vector<double> cosines;
+    std::array<double, 3> colour{};
+    ImageLayout layout;
+    DType dtype = DType::UInt8;
+};
+
 /// For each position along a side, each cosine's share.
-std::vector<double> cosinesAlong(int64_t length) {
-    std::vector<double> cosines(length * frequencies);
+std::vector<double> cosinesAlong(int64_t length, int64_t count) {
+    std::vector<double> cosines(length * count);
     for (int64_t at = 0; at < std::ssize(cosines); ++at) {
-        const auto [position, frequency] = std::div(at, frequencies);
+        const auto [position, frequency] = std::div(at, count);
         const double turns =
             static_cast<double>(frequency * (2 * position + 1)) / static_cast<double>(4 * length);
         cosines[at] = (frequency == 0 ? std::numbers::sqrt2 / 2 : std::cos(2 * std::numbers::pi * turns)) /
@@ -42,41 +53,30 @@ std::vector<double> cosinesAlong(int64_t length) {
     return cosines;
 }
 
-class Describer {
+template <int64_t Count> class CosineTransform {
 public:
-    explicit Describer(const ImageLayout& layout)
-        : m_layout(layout), m_down(cosinesAlong(layout.height)), m_across(cosinesAlong(layout.width)),
-          m_values(layout.values()) {}
+    explicit CosineTransform(const ImageLayout& layout)
+        : m_layout(layout), m_down(cosinesAlong(layout.height, Count)),
+          m_across(cosinesAlong(layout.width, Count)), m_values(layout.values()) {}
 
-    Likeness of(DType dtype, const uint8_t* stored) {
+    Spectrum of(DType dtype, const uint8_t* stored) {
         toDoubles(dtype, stored, m_values);
         const int64_t step = m_layout.channels >= 3 ? m_layout.channelStride : 0;
-        std::array<double, frequencies * frequencies> sums{};
+        std::array<double, Count * Count> sums{};
         std::array<double, 3> colour{};
         for (int64_t row = 0; row < m_layout.height; ++row) {
-            std::array<double, frequencies> ofRow{};
+            std::array<double, Count> ofRow{};
             for (int64_t column = 0; column < m_layout.width; ++column) {
                 const double* pixel = &m_values[m_layout.position(row, column)];
                 const double grey = 0.299 * pixel[0] + 0.587 * pixel[step] + 0.114 * pixel[2 * step];
                 colour = {colour[0] + pixel[0], colour[1] + pixel[step], colour[2] + pixel[2 * step]};
-                for (int64_t k = 0; k < frequencies; ++k)
-                    ofRow[k] += grey * m_across[column * frequencies + k];
+                for (int64_t k = 0; k < Count; ++k)
+                    ofRow[k] += grey * m_across[column * Count + k];
             }
             for (int64_t k = 0; k < std::ssize(sums); ++k)
-                sums[k] += ofRow[k % frequencies] * m_down[row * frequencies + k / frequencies];
+                sums[k] += ofRow[k % Count] * m_down[row * Count + k / Count];
         }
-        const double length =
-            std::sqrt(std::inner_product(sums.begin() + 1, sums.end(), sums.begin() + 1, 0.0));
-        if (!std::isnormal(static_cast<float>(length)) || length < 1e-6 * std::abs(sums[0]))
-            return {};
-        const double all = std::abs(colour[0]) + std::abs(colour[1]) + std::abs(colour[2]) +
-                           length * static_cast<double>(m_layout.height * m_layout.width);
-        Likeness likeness{.contrast = static_cast<float>(dtype == DType::UInt16 ? length / 257 : length),
-                          .tint = {static_cast<float>((colour[0] - colour[1]) / all),
-                                   static_cast<float>((colour[2] - colour[1]) / all)}};
-        std::transform(sums.begin() + 1, sums.end(), likeness.pattern.begin(),
-                       [&](double sum) { return static_cast<float>(sum / length); });
-        return likeness;
+        return {{sums.begin(), sums.end()}, colour, m_layout, dtype};
     }
 
 private:
@@ -86,11 +86,12 @@ private:
     std::vector<double> m_values;
 };
 
-std::vector<Likeness> likenessesOf(const Split& split, Job& job) {
-    const Array& images = *split.images;
-    std::vector<Likeness> all(split.count());
-    if (images.pictures()) {
-        forEachPictureFile(images, allSamples(split.count()), job, [&](int64_t i, const Result<Bytes>& file) {
+/// Of all the images, or only of `chosen`, on several threads at once. A broken picture is passed over.
+template <int64_t Count>
+void forEachSpectrum(const ArrayPtr& images, const SampleList* chosen, Job& job,
+                     const std::function<void(int64_t, const Spectrum&)>& visit) {
+    if (images->pictures()) {
+        const auto decode = [&](int64_t i, const Result<Bytes>& file) {
             const auto pixels = file ? attempt([&] {
                 return decodeUpright(*file, job, PictureSize{64, 64});
             })
@@ -98,22 +99,98 @@ std::vector<Likeness> likenessesOf(const Split& split, Job& job) {
             if (!pixels)
                 return;
             const Shape& shape = pixels->shape;
-            all[i] = Describer({shape[0], shape[1], shape[2], shape[1] * shape[2], shape[2], 1})
-                         .of(pixels->dtype, pixels->data.data());
-        });
-        return all;
+            CosineTransform<Count> transform(
+                {shape[0], shape[1], shape[2], shape[1] * shape[2], shape[2], 1});
+            visit(i, transform.of(pixels->dtype, pixels->data.data()));
+        };
+        return forEachPictureFile(*images, chosen ? *chosen : allSamples(images->shape[0]), job, decode);
     }
-    const std::optional<ImageLayout> layout = imageLayoutOf(images);
+    const std::optional<ImageLayout> layout = imageLayoutOf(*images);
     if (!layout)
         fail(ErrorKind::Usage, "near duplicates are sought among pictures, and the samples of {} are none",
-             images.place());
-    forEachSampleRun(images, job, [&](int64_t first, const Block& run) {
-        Describer describer(*layout);
+             images->place());
+    const ArrayPtr read = chosen ? gatheredSamples(images, *chosen, job.runtime()) : images;
+    forEachSampleRun(*read, job, [&](int64_t first, const Block& run) {
+        CosineTransform<Count> transform(*layout);
         for (int64_t i = 0; i < run.shape[0]; ++i)
-            all[first + i] =
-                describer.of(run.dtype, run.data.data() + i * layout->values() * dtypeSize(run.dtype));
+            visit(first + i,
+                  transform.of(run.dtype, run.data.data() + i * layout->values() * dtypeSize(run.dtype)));
     });
-    return all;
+}
+
+Likeness likenessOf(const Spectrum& spectrum) {
+    const auto& [sums, colour, layout, dtype] = spectrum;
+    const double length = std::sqrt(std::inner_product(sums.begin() + 1, sums.end(), sums.begin() + 1, 0.0));
+    if (!std::isnormal(static_cast<float>(length)) || length < 1e-6 * std::abs(sums[0]))
+        return {};
+    const double all = std::abs(colour[0]) + std::abs(colour[1]) + std::abs(colour[2]) +
+                       length * static_cast<double>(layout.height * layout.width);
+    Likeness likeness{.contrast = static_cast<float>(dtype == DType::UInt16 ? length / 257 : length),
+                      .tint = {static_cast<float>((colour[0] - colour[1]) / all),
+                               static_cast<float>((colour[2] - colour[1]) / all)}};
+    std::transform(sums.begin() + 1, sums.end(), likeness.pattern.begin(),
+                   [&](double sum) { return static_cast<float>(sum / length); });
+    return likeness;
+}
+
+struct Detail {
+    std::array<float, fineFrequencies * fineFrequencies> cosines{};
+    /// Along each side, as a small picture has fewer.
+    int64_t meaningful = 0;
+};
+
+/// The share of `copy` that no dimming and blurring of `original` accounts for.
+double unexplained(const Detail& original, const Detail& copy) {
+    const int64_t side = std::min(original.meaningful, copy.meaningful);
+    // Least squares for copy = (gain + blur * frequency²) * original.
+    std::array<double, 3> normal{};
+    std::array<double, 2> along{};
+    double total = 0;
+    for (int64_t k = 1; k < side * side; ++k) {
+        const auto [down, across] = std::div(k, side);
+        const double sharp = original.cosines[down * fineFrequencies + across];
+        const double fine = sharp * static_cast<double>(down * down + across * across);
+        const double target = copy.cosines[down * fineFrequencies + across];
+        normal = {normal[0] + sharp * sharp, normal[1] + sharp * fine, normal[2] + fine * fine};
+        along = {along[0] + sharp * target, along[1] + fine * target};
+        total += target * target;
+    }
+    // What the second term adds to the first. With a single frequency, that is nothing.
+    const double spread = normal[2] - normal[1] * normal[1] / normal[0];
+    const double rest = along[1] - along[0] * normal[1] / normal[0];
+    const double explained =
+        along[0] * along[0] / normal[0] + (spread > 1e-9 * normal[2] ? rest * rest / spread : 0);
+    return total > 0 ? std::sqrt(std::max(0.0, 1 - explained / total)) : 0;
+}
+
+/// Garments of one cut share their coarse pattern, and differ in their folds and seams.
+void dropUnlikeInDetail(std::vector<std::pair<int64_t, int64_t>>& pairs,
+                        const std::vector<SampleRef>& samples, const Dataset& dataset, Job& job) {
+    std::map<int64_t, Detail> details;
+    for (const auto& [one, other] : pairs)
+        details.insert({{one, {}}, {other, {}}});
+    for (size_t split = 0; split < dataset.splits.size(); ++split) {
+        SampleList indices;
+        std::vector<Detail*> places;
+        for (auto& [point, detail] : details) {
+            if (samples[point].split != split)
+                continue;
+            indices.push_back(samples[point].index);
+            places.push_back(&detail);
+        }
+        const auto keep = [&](int64_t i, const Spectrum& spectrum) {
+            std::ranges::copy(spectrum.cosines, places[i]->cosines.begin());
+            places[i]->meaningful =
+                std::min({fineFrequencies, spectrum.layout.height, spectrum.layout.width});
+        };
+        if (!indices.empty())
+            forEachSpectrum<fineFrequencies>(dataset.splits[split].images, &indices, job, keep);
+    }
+    std::erase_if(pairs, [&](const auto& pair) {
+        const Detail& one = details.at(pair.first);
+        const Detail& other = details.at(pair.second);
+        return std::min(unexplained(one, other), unexplained(other, one)) > 0.07;
+    });
 }
 
 /// Many different trousers are nearer to each other than some copies are, so a pair must also stand out from
@@ -156,7 +233,11 @@ nearDuplicates(const Dataset& dataset, const std::vector<std::vector<SampleRef>>
     std::vector<SampleRef> samples;
     std::vector<Likeness> likenesses;
     for (size_t split = 0; split < dataset.splits.size(); ++split) {
-        for (SampleRef sample{split, 0}; const Likeness& each : likenessesOf(dataset.splits[split], job)) {
+        std::vector<Likeness> own(dataset.splits[split].count());
+        forEachSpectrum<frequencies>(
+            dataset.splits[split].images, nullptr, job,
+            [&](int64_t i, const Spectrum& spectrum) { own[i] = likenessOf(spectrum); });
+        for (SampleRef sample{split, 0}; const Likeness& each : own) {
             if (each.contrast > 0 && (!copiesOf.contains(sample) || copiesOf[sample]->front() == sample)) {
                 samples.push_back(sample);
                 likenesses.push_back(each);
@@ -169,14 +250,18 @@ nearDuplicates(const Dataset& dataset, const std::vector<std::vector<SampleRef>>
         std::ranges::copy(likenesses[i].pattern, points.row(i));
     const NearestPoints nearest = nearestPoints(points, 8, job);
     const auto dtypeOf = [&](int64_t i) { return dataset.splits[samples[i].split].images->dtype; };
-    DisjointSets sets(points.rows());
+    std::vector<std::pair<int64_t, int64_t>> pairs;
     for (int64_t i = 0; i < points.rows(); ++i) {
         for (const auto& [distance, other] : nearest.of(i)) {
             const float toOthers = std::min(nearest.of(i).back().distance, nearest.of(other).back().distance);
             if (areCopies(distance, toOthers, likenesses[i], likenesses[other], dtypeOf(i) == dtypeOf(other)))
-                sets.join(i, other);
+                pairs.emplace_back(i, other);
         }
     }
+    dropUnlikeInDetail(pairs, samples, dataset, job);
+    DisjointSets sets(points.rows());
+    for (const auto& [one, other] : pairs)
+        sets.join(one, other);
     std::map<int64_t, std::set<SampleRef>> byLeader;
     for (int64_t i = 0; i < points.rows(); ++i) {
         if (const int64_t leader = sets.leaderOf(i); leader != i)

@@ -2,6 +2,7 @@
 
 import argparse
 import gzip
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ class Perceptron:
     """Dense layers with ReLU between them."""
 
     def __init__(self, random: np.random.Generator) -> None:
-        shapes = list(zip(WIDTHS[:-1], WIDTHS[1:], strict=True))
+        shapes = list(itertools.pairwise(WIDTHS))
         self.weights = [random.normal(0, (2 / shape[0]) ** 0.5, shape).astype("f4") for shape in shapes]
         self.biases = [np.zeros(width, "f4") for width in WIDTHS[1:]]
 

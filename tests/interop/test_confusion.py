@@ -23,3 +23,21 @@ def test_many_classes_with_gaps(tmp_path, rng):
     assert report["matrix"] == metrics.confusion_matrix(*both, labels=classes).tolist()
     assert report["accuracy"] == pytest.approx(metrics.accuracy_score(*both))
     np.testing.assert_allclose(np.array([report["precision"], report["recall"]], float), shares)
+
+
+@pytest.mark.parametrize("ends", [["0", "1", "2"], ["ant", "bee", "cow"]])
+def test_a_column_of_scores_for_each_class(tmp_path, rng, ends):
+    names = np.array(["ant", "bee", "cow"])
+    label, scores = rng.choice(names, 200), rng.dirichlet([1, 1, 1], 200)
+    columns = {f"prob_{ends[k]}": scores[:, k] for k in (2, 0, 1)}
+    pd.DataFrame({"label": label, **columns}).to_csv(tmp_path / "t.csv", index=False)
+    report = cli_json("confusion", tmp_path / "t.csv", "--predictions", "prob_*")
+    assert report["matrix"] == metrics.confusion_matrix(label, names[scores.argmax(1)]).tolist()
+
+
+@pytest.mark.parametrize("named", ["benign", "malignant"])
+def test_a_lone_score_is_of_the_class_that_it_names(tmp_path, rng, named):
+    label, score = rng.choice(["benign", "malignant"], 100), rng.random(100)
+    pd.DataFrame({"label": label, f"prob_{named}": score}).to_csv(tmp_path / "t.csv", index=False)
+    report = cli_json("confusion", tmp_path / "t.csv", "--predictions", f"prob_{named}")
+    assert report["accuracy"] == pytest.approx(np.mean((label == named) == (score > 0.5)))

@@ -138,6 +138,8 @@ void ArrayPage::follow(const ViewUpdate& update) {
         const bool hadFocus = last && last->isAncestorOf(window()->focusWidget());
         if (last && (last != m_view || !m_state.isDrawable() || update.readsAgain))
             last->clear();
+        if (last != m_view)
+            Q_EMIT readout({});
         Q_EMIT following(update);
         showControls(update);
         if (hadFocus && m_view && m_view != last)

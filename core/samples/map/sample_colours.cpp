@@ -34,6 +34,24 @@ SampleColours coloursOfLabels(const Array& column, Job& job) {
     return coloursOfClasses(places, classes, usual);
 }
 
+/// A long tail, as losses have, would leave one colour for all the rest. Nothing if no number is finite.
+std::optional<SampleColours::Range> rangeOfBulk(std::vector<double> numbers, DType dtype) {
+    std::erase_if(numbers, [](double number) { return !std::isfinite(number); });
+    if (numbers.empty())
+        return std::nullopt;
+    const auto [least, most] = std::ranges::minmax(numbers);
+    const auto ranked = [&](size_t rank) {
+        std::ranges::nth_element(numbers, numbers.begin() + static_cast<int64_t>(rank));
+        return numbers[rank];
+    };
+    const size_t tail = numbers.size() / 50;
+    const double low = ranked(tail);
+    const double high = ranked(numbers.size() - 1 - tail);
+    const bool clipsLow = low < high && low - least > high - low;
+    const bool clipsHigh = low < high && most - high > high - low;
+    return SampleColours::Range{clipsLow ? low : least, clipsHigh ? high : most, dtype, clipsLow, clipsHigh};
+}
+
 SampleColours coloursOfNumbers(const Array& column, Job& job) {
     std::vector<double> numbers;
     numbers.reserve(column.shape[0]);
@@ -45,18 +63,13 @@ SampleColours coloursOfNumbers(const Array& column, Job& job) {
         numbers.insert(numbers.end(), part.begin(), part.end());
     }
     verifyAfterReading(column, wholeBox(column.shape), job);
-    double low = INFINITY;
-    double high = -low;
-    for (const double number : numbers) {
-        low = std::isfinite(number) ? std::min(low, number) : low;
-        high = std::isfinite(number) ? std::max(high, number) : high;
-    }
+    const std::optional<SampleColours::Range> range = rangeOfBulk(numbers, column.dtype);
     const std::span<const Rgb> ramp = numberColours();
     const auto colourOf = [&](double number) {
         if (!std::isfinite(number))
             return std::isnan(number) ? nanColour : number > 0 ? plusInfColour : minusInfColour;
-        const double span = high / 2 - low / 2;
-        const double share = span > 0 ? (number / 2 - low / 2) / span : 0.5;
+        const double span = range->high / 2 - range->low / 2;
+        const double share = span > 0 ? std::clamp((number / 2 - range->low / 2) / span, 0.0, 1.0) : 0.5;
         return ramp[std::min(static_cast<size_t>(share * static_cast<double>(ramp.size())), ramp.size() - 1)];
     };
     SampleColours result{std::vector<Rgb>(numbers.size())};
@@ -67,8 +80,7 @@ SampleColours coloursOfNumbers(const Array& column, Job& job) {
         if (std::ranges::find(result.colours, colour) != result.colours.end())
             result.legend.push_back({name, colour});
     }
-    if (low <= high)
-        result.range = {low, high, column.dtype};
+    result.range = range;
     return result;
 }
 

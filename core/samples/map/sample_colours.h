@@ -16,6 +16,9 @@ struct SampleColours {
         double low = 0;
         double high = 0;
         DType dtype = DType::Float64;
+        /// Some values lie beyond that end, and have its colour.
+        bool isLowClipped = false;
+        bool isHighClipped = false;
     };
     static constexpr size_t mostEntries = 1000;
 

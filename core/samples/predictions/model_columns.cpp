@@ -38,9 +38,16 @@ ArrayPtr predictedClasses(const Predictions& predictions) {
 
 ArrayPtr mistakesOf(const Predictions& predictions) {
     Block marks = Block::allocate(DType::Bool, {std::ssize(predictions.truth)});
-    for (size_t i = 0; i < predictions.truth.size(); ++i)
+    Block present = Block::allocate(DType::Bool, marks.shape);
+    for (size_t i = 0; i < predictions.truth.size(); ++i) {
         marks.writable<uint8_t>()[i] = predictions.isMistake(static_cast<int64_t>(i)) ? 1 : 0;
-    return arrayOf("mistakes", marks);
+        present.writable<uint8_t>()[i] =
+            std::min(predictions.truth[i], predictions.predicted[i]) == Predictions::none ? 0 : 1;
+    }
+    Array mistakes = *arrayOf("mistakes", marks);
+    if (std::ranges::count(present.values<uint8_t>(), 0) > 0)
+        mistakes.validity = arrayOf(mistakes.name, present);
+    return std::make_shared<const Array>(std::move(mistakes));
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "core/array/convert.h"
 #include "core/engine/missing_values.h"
 #include "core/samples/labels.h"
+#include "core/samples/predictions/score_columns.h"
 #include "core/samples/samples.h"
 #include "core/work/job.h"
 
@@ -112,6 +113,48 @@ std::vector<Label> labelsOfColumns(const Side& truth, const Array& labels, const
     return sorted;
 }
 
+/// The class that a name stands for, as in the heading of a column. Nothing if there is no such class.
+std::optional<Label> classNamed(const std::string& name, const Side& truth, const Array& labels) {
+    for (const auto& [code, known] : labels.categories ? *labels.categories : Categories()) {
+        if (known == name)
+            return code;
+    }
+    const auto own = std::ranges::find_if(truth.distinct, [&](const Label& label) {
+        return !std::holds_alternative<std::monostate>(label) && classOf(label, 0).label == name;
+    });
+    return own != truth.distinct.end() ? std::optional(*own) : std::nullopt;
+}
+
+/// Names count for more than places. They are in the coordinates, or for a lone score at the end of its name.
+std::vector<Label> labelsOfScores(const Side& truth, const Array& labels, const Array& scores,
+                                  int64_t columns, Job& job) {
+    const std::vector<std::string> names =
+        columns == sampleValues(scores) ? namesOfScores(scores, job) : std::vector<std::string>();
+    const auto isKnown = [&](const std::string& name) { return classNamed(name, truth, labels).has_value(); };
+    if (std::ranges::any_of(names, isKnown)) {
+        std::vector<Label> named;
+        for (const std::string& name : names) {
+            const int64_t number = QByteArray::fromStdString(name).toLongLong();
+            const bool isNumber = truth.has(int64_t{}) && name == std::to_string(number);
+            named.push_back(classNamed(name, truth, labels).value_or(isNumber ? Label(number) : Label(name)));
+        }
+        return named;
+    }
+    if (!names.empty() && names.front() != "0")
+        fail(ErrorKind::Usage, "{} has scores for {} and others, which are not classes of {}", scores.place(),
+             inQuotes(names.front()), labels.place());
+    std::vector<Label> placed = labelsOfColumns(truth, labels, scores, columns);
+    for (size_t gap = 0;
+         sampleValues(scores) == 1 && (gap = scores.name.find_first_of("-_./ ", gap)) != std::string::npos;) {
+        if (const std::optional<Label> named = classNamed(scores.name.substr(++gap), truth, labels)) {
+            if (named == placed[0])
+                std::swap(placed[0], placed[1]);
+            break;
+        }
+    }
+    return placed;
+}
+
 std::vector<int32_t> bestColumns(const Scores& scores, int64_t count, Job& job) {
     std::vector<int32_t> best(count);
     scores.forEachRun(job, [&](const Vectors::Run& run) {
@@ -155,7 +198,7 @@ Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions,
     Predictions loaded;
     if (holdsScores(*predictions, job)) {
         loaded.scores.emplace(predictions, job);
-        guesses.distinct = labelsOfColumns(truth, *labels, *predictions, loaded.scores->classes());
+        guesses.distinct = labelsOfScores(truth, *labels, *predictions, loaded.scores->classes(), job);
         guesses.distinct.emplace_back(std::monostate());
         guesses.places = bestColumns(*loaded.scores, predictions->shape[0], job);
     } else {
@@ -176,6 +219,9 @@ Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions,
         for (const int32_t place : used)
             placeOf[side->distinct[place]] = Predictions::none;
     }
+    std::map<Label, int32_t> columnOf;
+    for (int32_t column = 0; const Label& label : guesses.distinct)
+        columnOf.emplace(label, column++);
     const Categories* names = (labels->categories ? labels : predictions)->categories.get();
     for (auto& [label, place] : placeOf) {
         if (std::holds_alternative<std::monostate>(label))
@@ -185,8 +231,7 @@ Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions,
         if (own.isNumber && names && names->contains(own.target))
             own.name = printable(names->at(own.target));
         if (loaded.scores)
-            loaded.columnOf.push_back(static_cast<int32_t>(std::ranges::lower_bound(guesses.distinct, label) -
-                                                           guesses.distinct.begin()));
+            loaded.columnOf.push_back(columnOf.contains(label) ? columnOf.at(label) : Predictions::none);
     }
     const auto placed = [&](Side& side) {
         for (int32_t& place : side.places)

@@ -9,7 +9,7 @@ namespace tg {
 class Scores {
 public:
     /// Takes a pass to see what they are. Rows of values from 0 to 1 are divided by their sums, and any
-    /// others are logits. One value for each sample is the score of the second of two classes.
+    /// others are logits. One value for each sample is given as the second of two.
     Scores(const ArrayPtr& array, Job& job);
 
     int64_t classes() const { return std::max<int64_t>(2, m_vectors.width()); }
@@ -41,9 +41,9 @@ struct Predictions {
     }
 };
 
-/// `predictions` are classes, as labels are, or scores. Column k of those is for the class k. If the labels
-/// are strings or lie beyond that, the columns are for the labels in sorted order, as in scikit-learn. Names
-/// stand for the codes that have them. Throws Usage if the two do not go together.
+/// `predictions` are classes, as labels are, or scores. Unless their names say otherwise, column k of those
+/// is for the class k or, if the labels are strings or lie beyond that, for the kth in sorted order, as in
+/// scikit-learn. Names stand for the codes that have them. Throws Usage if the two do not go together.
 Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions, Job& job);
 
 } // namespace tg

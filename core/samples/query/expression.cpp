@@ -119,7 +119,8 @@ public:
     Expression whole() {
         Expression all = disjunction();
         if (!isAt({""}))
-            throw ExpressionError(m_token.position, "an operator, such as == or 'and', must come before " +
+            throw ExpressionError(m_token.position, "a name with spaces needs `backticks`; otherwise an "
+                                                    "operator, such as == or 'and', must come before " +
                                                         inQuotes(m_token.text));
         return all;
     }

@@ -210,6 +210,14 @@ TEST_F(MapPoints, ColoursKeepWhatIsMissingApart) {
                                           plusInfColour, nanColour));
     EXPECT_THAT(namesOf(ramp), ElementsAre("NaN or missing", "+Inf"));
     EXPECT_EQ(std::pair(ramp.range->low, ramp.range->high), std::pair(-1.0, 7.0));
+    std::vector<double> losses(100);
+    std::iota(losses.begin(), losses.end(), 0);
+    losses.back() = 1e4;
+    const SampleColours tailed =
+        coloursOfColumn(*arrayOf("a", blockWith<double>(DType::Float64, {100}, losses)), m_job);
+    EXPECT_EQ(std::pair(tailed.range->low, tailed.range->high), std::pair(0.0, 97.0));
+    EXPECT_TRUE(tailed.range->isHighClipped && !tailed.range->isLowClipped);
+    EXPECT_EQ(tailed.colours[99], numberColours().back());
 
     Array words =
         *arrayOf("b", Block::ofStrings({5}, std::vector<std::string_view>{"z", "a", "z", "a", "m"}));

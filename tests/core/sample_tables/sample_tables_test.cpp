@@ -247,5 +247,15 @@ TEST(NearDuplicates, AreAlteredCopiesAndTakeTheirExactOnesAlong) {
     EXPECT_LE(groups.size(), 4U);
 }
 
+TEST(NearDuplicates, AreNotOtherGarmentsOfTheSameCut) {
+    TestJob job;
+    SampleList chosen = allSamples(300);
+    chosen.insert(chosen.end(), {303, 2282, 2266, 4613, 1965, 2780});
+    const Block images =
+        readSamples(*openSource(fashionMnist(), job)->require("test/images", job), chosen, job);
+    const AuditReport report = auditDataset({{"a", arrayOf("a", images)}}, {}, job);
+    EXPECT_THAT(nearDuplicates(report.dataset, {}, job), testing::IsEmpty());
+}
+
 } // namespace
 } // namespace tg::test

@@ -91,8 +91,7 @@ private Q_SLOTS:
         QCOMPARE(headingOf(user, "Near, between splits").text(1), "None");
         QVERIFY(openFinding(user, "Outliers").join(u';').startsWith("train 7: "));
         QCOMPARE(headingOf(user, "Outliers").childCount(), 1);
-        QCOMPARE(headingOf(user, "Not checked").child(0)->text(1),
-                 "The scores are not of the split 'train'.");
+        QCOMPARE(headingOf(user, "Not checked").child(0)->text(1), "'train' has no scores.");
         clickFinding(user, *headingOf(user, "Identical samples").child(1));
         QCOMPARE(listedSamples(user), (QStringList{"test 1: group 2", "train 9: group 2"}));
         clickFinding(user, *headingOf(user, "test: 80 samples").child(1));

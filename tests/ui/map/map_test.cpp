@@ -158,6 +158,15 @@ private Q_SLOTS:
         QCOMPARE(user.colourAt(99), numberColours().back());
         user.moveTo(user.at(8));
         QCOMPARE(user.label("readout"), "Sample 8 · 2 → 1 · loss: 4.0");
+
+        // X excludes a sample, unless it is typed into a list.
+        user.window().samples().select({{0, 8}}, SampleRef{0, 8});
+        user.widget<QWidget>("mapColourBy").setFocus();
+        user.press("X");
+        user.waitUntilIdle();
+        QVERIFY(user.window().samples().content()->edits->empty());
+        user.clickTab("Table");
+        QCOMPARE(user.label("readout"), "");
     }
 
     void hiddenPointsAreFaintAndCannotBePicked() {

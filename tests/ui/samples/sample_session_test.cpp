@@ -135,6 +135,46 @@ private Q_SLOTS:
         QCOMPARE(captionAt(user, 5), "2");
     }
 
+    void thePaneShowsTheSampleThatAnEditWouldTake() {
+        Driver user;
+        joinEvaluation(user);
+        clickAt(user, "samples", 4);
+        user.choose("sortBy", "index");
+        user.click("descending");
+        QCOMPARE(user.window().samples().targets(), (std::vector{SampleRef{0, 4}}));
+        QVERIFY(user.label("sampleTitle").startsWith("Sample 4,"));
+    }
+
+    void aColumnOfScoresForEachClassIsTakenAsOne() {
+        Driver user;
+        user.drop(
+            {m_scratch.write("oof.csv", "label,p_dog,p_cat\ncat,0.25,0.75\ndog,0.125,0.875\n,0.5,0.5\n")});
+        QCOMPARE(user.widget<QComboBox>("predictions").currentText(), "p_*");
+        for (const char* column : {"p_*", "p_cat", "p_dog"}) {
+            user.choose("predictions", column);
+            user.type("where", "pred == 'cat' and mistake.notna() and mistake");
+            QCOMPARE(user.window().samples().rows()->ownIndices(), Indices{1});
+        }
+        user.type("where", "mistake.isna()");
+        QCOMPARE(user.window().samples().rows()->ownIndices(), Indices{2});
+    }
+
+    void theSelectionStaysWithItsFileWhenAnotherIsAdded() {
+        std::filesystem::create_directories(m_scratch.path("pets/cat"));
+        for (const char* name : {"b", "c", "d"})
+            m_scratch.write(fmt::format("pets/cat/{}.png", name), flatPng({4, 4}, 0xff808080));
+        Driver user;
+        user.drop({m_scratch.path("pets")});
+        user.waitUntilIdle();
+        clickAt(user, "samples", 1);
+        m_scratch.write("pets/cat/a.png", flatPng({4, 4}, 0xff808080));
+        user.press("F5");
+        user.waitUntilIdle();
+        QCOMPARE(shownIn(user).size(), 4);
+        QCOMPARE(user.window().samples().selected(), (std::vector{SampleRef{0, 2}}));
+        QCOMPARE(user.window().samples().current()->index, 2);
+    }
+
     void twoThatAreDroppedTogetherAreOfferedToo() {
         Driver user;
         user.window().showSources({writeImages(), writeEvaluation()});

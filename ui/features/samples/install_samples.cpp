@@ -9,8 +9,11 @@
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
 
+#include <QAbstractItemView>
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QFileDialog>
+#include <QKeyEvent>
 #include <QMenu>
 #include <QScrollArea>
 
@@ -85,6 +88,10 @@ public:
             if (!view->traits().isOfSamples)
                 continue;
             view->addActions(m_actions);
+            for (QComboBox* box : view->findChildren<QComboBox*>()) {
+                box->installEventFilter(this);
+                box->view()->installEventFilter(this);
+            }
             view->setContextMenuPolicy(Qt::CustomContextMenu);
             connect(view, &QWidget::customContextMenuRequested, view, [this, view](const QPoint& point) {
                 auto* menu = new QMenu(view);
@@ -94,6 +101,17 @@ public:
                 menu->popup(view->mapToGlobal(point));
             });
         }
+    }
+
+protected:
+    /// Letters that are typed into a list of choices look for one, and must not edit a sample.
+    bool eventFilter(QObject*, QEvent* event) override {
+        if (event->type() != QEvent::ShortcutOverride ||
+            static_cast<QKeyEvent*>(event)->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier) ||
+            static_cast<QKeyEvent*>(event)->text().isEmpty())
+            return false;
+        event->accept();
+        return true;
     }
 
 private:

@@ -3,7 +3,9 @@
 #include "core/engine/region.h"
 #include "core/samples/coverage.h"
 #include "core/samples/curation/applying.h"
+#include "core/samples/predictions/score_columns.h"
 #include "core/samples/sample_picture.h"
+#include "core/samples/samples.h"
 #include "core/samples/table/roles.h"
 #include "core/samples/tokens/token_names.h"
 #include "ui/support/text.h"
@@ -253,11 +255,16 @@ void addPredictions(SampleContent& content, const SampleContent& stored,
                           });
     if (guess && (isJoined || mayReadUnasked(*guess->values, content.anchor.location)))
         content.predictionColumn = guess->name;
+    if (labels && !chosen && (!guess || sampleValues(*guess->values) == 1) &&
+        content.anchor.location.scheme().empty()) {
+        if (const std::optional<Column> family = scoreFamilyFor(table, labelled.dataset->classes, job))
+            content.predictionColumn = family->name;
+    }
     content.predictionColumn = chosen.value_or(content.predictionColumn);
     if (content.predictionColumn.empty())
         return;
     const Result<Done> added = attempt([&] {
-        const Column column = table.require(content.predictionColumn);
+        const Column column = predictionsNamed(table, content.predictionColumn);
         if (!labels)
             fail(ErrorKind::Usage, "predictions need labels to be compared with");
         content.predictionColumn = column.name;

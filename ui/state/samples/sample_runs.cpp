@@ -1,5 +1,6 @@
 #include "ui/state/samples/sample_runs.h"
 
+#include "core/engine/missing_values.h"
 #include "core/text/text.h"
 
 namespace tg::ui {
@@ -36,6 +37,34 @@ std::vector<SampleRef> samplesOf(std::span<const SampleRun> runs, const Dataset&
             samples.push_back({split, run.first + i});
     }
     return samples;
+}
+
+void followPaths(SampleChoice& choice, const Array& before, const Array& now, Job& job) {
+    const Block old = readWithValidity(before, wholeBox(before.shape), job);
+    const Block current = readWithValidity(now, wholeBox(now.shape), job);
+    std::unordered_map<std::string_view, int64_t> places;
+    for (int64_t index = 0; index < current.count(); ++index)
+        places.emplace(current.stringAt(index), index);
+    const auto moved = [&](std::span<const SampleRun> runs) {
+        std::vector<SampleRun> kept;
+        for (const SampleRun& run : runs) {
+            for (int64_t index = run.first;
+                 run.split.empty() && index < std::min(run.first + run.count, old.count()); ++index) {
+                const std::string_view path = old.stringAt(index);
+                // Paths need not differ, so one that has not moved is left where it is.
+                if (index < current.count() && current.stringAt(index) == path)
+                    kept.push_back({.first = index});
+                else if (const auto place = places.find(path); place != places.end())
+                    kept.push_back({.first = place->second});
+            }
+        }
+        return kept;
+    };
+    choice.rows.only = SampleRuns(moved(choice.rows.only.all()));
+    choice.selected = SampleRuns(moved(choice.selected.all()));
+    const std::vector<SampleRun> enlarged =
+        choice.enlarged ? moved({&*choice.enlarged, 1}) : std::vector<SampleRun>();
+    choice.enlarged = enlarged.empty() ? std::nullopt : std::optional(enlarged.front());
 }
 
 } // namespace tg::ui

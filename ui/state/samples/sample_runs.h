@@ -15,4 +15,8 @@ SampleRuns runsOf(const std::vector<SampleRef>& samples, const Dataset& dataset,
 /// A run that names no split lies in the first. Throws Usage if the dataset lacks a sample.
 std::vector<SampleRef> samplesOf(std::span<const SampleRun> runs, const Dataset& dataset);
 
+/// Moves the choice's samples from the indices that their paths had in `before` to those in `now`. Any whose
+/// path has gone, or that lie in another split, are dropped.
+void followPaths(SampleChoice& choice, const Array& before, const Array& now, Job& job);
+
 } // namespace tg::ui

@@ -13,6 +13,14 @@ void dropSamples(SampleChoice& choice) {
     choice.enlarged.reset();
 }
 
+bool namesSamples(const SampleChoice& choice) {
+    return !choice.rows.only.empty() || !choice.selected.empty() || choice.enlarged;
+}
+
+ArrayPtr pathsOf(const ArrayRef& anchor) {
+    return anchor.array && anchor.array->pictures() ? anchor.array->pictures()->paths : nullptr;
+}
+
 bool needsAllSplits(const SampleChoice& choice) {
     return std::ranges::any_of(choice.rows.only.all(),
                                [](const SampleRun& run) { return !run.split.empty(); });
@@ -138,6 +146,12 @@ const Finding* SampleSession::finding() const {
     return found && !m_choice.rows.only.empty() && found->foundIn.lock() == m_anchor.source ? found : nullptr;
 }
 
+std::optional<SampleRef> SampleSession::subject() const {
+    if (!m_isActive || m_rows->samples.empty())
+        return std::nullopt;
+    return m_current.value_or(m_selected.empty() ? m_rows->samples.front() : m_selected.front());
+}
+
 std::vector<SampleRef> SampleSession::targets() const {
     return m_selected.empty() && m_current ? std::vector{*m_current} : m_selected;
 }
@@ -183,7 +197,10 @@ void SampleSession::moveTo(const ArrayRef& anchor) {
     const bool isAlike = anchor.continues(m_anchor) && keyOf(*anchor.array) == keyOf(*m_anchor.array);
     // A reading under way is left to finish: were each growth to cancel it, none might.
     m_isOutgrown = hasGrown && m_loading.isRunning();
+    const ArrayPtr earlier = m_earlierPaths ? m_earlierPaths : pathsOf(m_anchor);
+    const bool followsPaths = isAlike && !hasGrown && pathsOf(anchor) && namesSamples(m_choice);
     keep();
+    m_earlierPaths = followsPaths || (hasGrown && m_earlierPaths) ? earlier : nullptr;
     m_anchor = anchor;
     m_wantsImages = m_wantsImages && isAlike;
     m_choice = anchor.array ? keptFor(anchor) : SampleChoice();
@@ -212,9 +229,12 @@ SampleChoice SampleSession::keptFor(const ArrayRef& anchor) {
                madeFor->second[0] == array.shape[0] && each.second.shownIn.lock() == anchor.source;
     });
     own = own != kept.end() ? own : kept.find(keyOf(array));
+    const bool isReloaded = own != kept.end() && own->second.shownIn.lock() != anchor.source;
     SampleChoice choice = own != kept.end() ? std::move(kept.extract(own).mapped().choice) : SampleChoice();
-    // Samples keep their indices while more are added, but not when some are taken out.
-    if (choice.madeFor && choice.madeFor->second[0] > array.shape[0])
+    // Samples keep their indices while more are appended. A file may be added anywhere.
+    const int64_t count = choice.madeFor ? choice.madeFor->second[0] : array.shape[0];
+    if (!m_earlierPaths &&
+        (count > array.shape[0] || (count < array.shape[0] && isReloaded && pathsOf(anchor))))
         dropSamples(choice);
     choice.madeFor = std::pair(array.dtype, array.shape);
     return choice;
@@ -520,7 +540,7 @@ void SampleSession::load() {
     if (m_awaitsSource)
         return m_loading.cancel();
     const auto work = [request, stale = m_stale, before = Loaded{m_stored, m_content}, choice = m_choice,
-                       edits = editsOf(m_anchor.location)](Job& job) {
+                       paths = m_earlierPaths, edits = editsOf(m_anchor.location)](Job& job) {
         Loaded now = before;
         if (request)
             now.stored = std::make_shared<const SampleContent>(request->read(job));
@@ -531,7 +551,12 @@ void SampleSession::load() {
                 withEditsAndPredictions(*now.stored, edits, choice.predictions,
                                         stale == Stale::Edits ? before.content.get() : nullptr, job));
         const bool hasGrown = before.content && before.content->anchor.array != now.content->anchor.array;
-        RowChoice rows = choice.rows;
+        if (paths) {
+            now.moved = choice;
+            if (!attempt([&] { followPaths(*now.moved, *paths, *pathsOf(now.content->anchor), job); }))
+                dropSamples(*now.moved);
+        }
+        RowChoice rows = (now.moved ? *now.moved : choice).rows;
         rows.classes = now.classes = followClasses(
             rows.classes, hasGrown ? before.content->dataset.get() : nullptr, *now.content->dataset);
         now.rows = std::make_shared<const SampleRows>(rowsOf(*now.content, rows, job));
@@ -569,6 +594,12 @@ void SampleSession::adopt(const Result<Loaded>& loaded) {
             });
         m_choice.enlarged =
             next != before.end() ? std::optional(SampleRun{.first = next->index}) : std::nullopt;
+    }
+    if (loaded->moved) {
+        m_choice.rows.only = loaded->moved->rows.only;
+        m_choice.selected = loaded->moved->selected;
+        m_choice.enlarged = loaded->moved->enlarged;
+        m_earlierPaths = nullptr;
     }
     m_stored = loaded->stored;
     m_content = loaded->content;

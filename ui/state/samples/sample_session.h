@@ -45,6 +45,8 @@ public:
     const std::vector<SampleRef>& selected() const { return m_selected; }
     /// The one that the user is at, which is shown.
     const std::optional<SampleRef>& current() const { return m_current; }
+    /// The one to show in detail: the current one, or else the first that is selected, or shown.
+    std::optional<SampleRef> subject() const;
     /// What a command about samples acts on: the selection, or else the current one.
     std::vector<SampleRef> targets() const;
 
@@ -96,6 +98,8 @@ private:
         SampleRowsPtr rows;
         /// Those of the choice, by the labels that they now have.
         std::vector<std::string> classes;
+        /// The choice, if its samples have had to follow their paths.
+        std::optional<SampleChoice> moved;
     };
     /// What is out of date. Each needs those after it to be done again.
     enum class Stale { Stored, Predictions, Edits, Rows, Nothing };
@@ -130,6 +134,8 @@ private:
     ArrayRef m_shown;
     ArrayRef m_anchor;
     bool m_wantsImages = false;
+    /// After a reload: the paths to which the choice's indices still refer.
+    ArrayPtr m_earlierPaths;
     SampleChoice m_choice;
     /// Of the sets that are not on show, by their source's location.
     std::map<Location, std::map<ImagesKey, Kept>> m_kept;

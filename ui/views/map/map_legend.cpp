@@ -22,6 +22,14 @@ public:
             m_ticks[0.5] = areTimes ? tr("all alike") : shownText(formatFloat(range.low));
         else if (m_ticks.isEmpty())
             m_ticks = valueTicks(scale, 6);
+        const auto markClipped = [&](double end, const QString& words) {
+            m_ticks.removeIf([&](Ticks::iterator tick) { return std::abs(tick.key() - end) < 0.07; });
+            m_ticks[end] = words;
+        };
+        if (range.isLowClipped)
+            markClipped(0, areTimes ? tr("or earlier") : u"≤ "_qs + QString::number(range.low, 'g', 3));
+        if (range.isHighClipped)
+            markClipped(1, areTimes ? tr("or later") : u"≥ "_qs + QString::number(range.high, 'g', 3));
         setAccessibleDescription(m_ticks.values().join(", "));
         setToolTip(plainToolTip(m_ticks.values().join(u'\n')));
         update();

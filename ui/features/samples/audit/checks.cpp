@@ -191,8 +191,7 @@ std::vector<Check> checkLabels(const AuditBasis& basis, Job& job) {
                                 "there are NaN or no scores for " + formatCount(unscored, "sample"));
     for (const Split& split : basis.dataset->splits) {
         if (&split != &basis.dataset->splits[basis.ownSplit])
-            check.gaps.emplace_back(ErrorKind::Usage,
-                                    "the scores are not of the split " + inQuotes(split.split));
+            check.gaps.emplace_back(ErrorKind::Usage, inQuotes(split.split) + " has no scores");
     }
     return {check};
 }

@@ -15,6 +15,7 @@ namespace {
 struct CopiesAmong {
     SampleGroups groups;
     int64_t broken = 0;
+    bool mayBeNear = false;
 };
 
 /// Whether two pictures are copies depends on how near all the others lie, so whole splits are searched:
@@ -23,7 +24,7 @@ CopiesAmong copiesAmong(const SampleContent& content, bool isOfImages, std::vect
                         Job& job) {
     std::ranges::sort(samples);
     const auto isAmong = [&](const SampleRef& sample) { return std::ranges::binary_search(samples, sample); };
-    CopiesAmong found;
+    CopiesAmong found{.mayBeNear = isOfImages};
     if (isOfImages) {
         std::vector<SamplePair> pairs;
         for (const Split& split : content.dataset->splits)
@@ -64,9 +65,9 @@ QString excludeSurplus(Workbench& workbench, const SampleContent& content, const
     Curator::of(workbench).edit(QObject::tr("Exclude %1").arg(count), content.anchor, *content.dataset,
                                 std::move(surplus),
                                 [](const SampleRef&, SampleEdit& edit) { edit.isExcluded = true; });
-    return QObject::tr("Excluded %1 among %2, and kept one sample of each group: the held-out copy, or else "
-                       "the earliest.")
-               .arg(count, among) +
+    return QObject::tr("Excluded %1 among %2, and kept one of each group. ").arg(count, among) +
+           (found.mayBeNear ? QObject::tr("Near copies count too: Audit shows the groups.")
+                            : QObject::tr("They are identical.")) +
            unread;
 }
 

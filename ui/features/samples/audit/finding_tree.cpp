@@ -112,7 +112,9 @@ FindingTree::FindingTree(const AuditRun& run) : m_run(run) {
     setIndentation(14);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
     header()->setStretchLastSection(false);
-    header()->resizeSection(1, fontMetrics().horizontalAdvance(u"0,000 in 0000 groups"_qs));
+    QFont emphasis = font();
+    emphasis.setBold(true);
+    header()->resizeSection(1, QFontMetrics(emphasis).horizontalAdvance(u"0,000 in 0,000 groups"_qs));
     connect(&run, &AuditRun::restarted, this, &FindingTree::begin);
     connect(&run, &AuditRun::advanced, this, &FindingTree::addArrivals);
 }

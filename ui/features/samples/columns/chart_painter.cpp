@@ -85,7 +85,7 @@ void ChartPainter::paint(QPainter& painter, const QString& name, const ColumnCha
     const int64_t factor = hasBars && !marks.isFiltering ? magnificationOf(chart) : 1;
     paintTitle(painter, name,
                marks.note.isEmpty() && factor > 1
-                   ? QObject::tr("shown × %1").arg(shownText(formatCount(factor)))
+                   ? QObject::tr("blue bars magnified %1 times").arg(shownText(formatCount(factor)))
                    : marks.note,
                marks);
     if (hasBars) {
@@ -120,9 +120,9 @@ void ChartPainter::paintBars(QPainter& painter, const ColumnChart& chart, const 
                              int64_t magnification) const {
     const ColumnBins& bins = *chart.bins;
     const auto tallest = static_cast<double>(tallestOf(bins));
-    // By the square root, and never quite flat, so that a long tail shows beside a peak.
+    // Never quite flat, and along an axis by the square root, so that a long tail shows beside a peak.
     const auto barIn = [&](QRect slot, int64_t count) {
-        const double share = std::sqrt(static_cast<double>(count) / tallest);
+        const double share = std::pow(static_cast<double>(count) / tallest, bins.isRange ? 0.5 : 1);
         slot.setTop(slot.bottom() + 1 - (count == 0 ? 0 : 2 + qRound(share * (slot.height() - 4))));
         return slot;
     };

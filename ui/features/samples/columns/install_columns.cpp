@@ -52,7 +52,9 @@ private:
         m_find->setVisible(m_columns.size() > few);
         m_find->setPlaceholderText(
             tr("Find among %1").arg(shownText(formatCount(std::ssize(m_columns), "column"))));
-        if (const QSignalBlocker blocker(m_find); m_find->isHidden())
+        if (const QSignalBlocker blocker(m_find);
+            std::exchange(m_source, content->anchor.location) != content->anchor.location ||
+            m_find->isHidden())
             m_find->clear();
         list();
     }
@@ -85,6 +87,7 @@ private:
     ChartList* m_charts;
     QLabel* m_note;
     std::weak_ptr<const SampleContent> m_listed;
+    Location m_source;
     std::vector<ChartedColumn> m_columns;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/features/samples/filters/role_panel.h"
 
+#include "core/samples/predictions/score_columns.h"
 #include "core/samples/table/roles.h"
 #include "ui/features/samples/bar/join_offer.h"
 #include "ui/support/text.h"
@@ -103,6 +104,8 @@ void RolePanel::showRoles() {
     const SampleContent& content = m_session.content() ? *m_session.content() : none;
     offerNames(*m_labels, content.labelNames, {}, content.labelsInUse);
     std::vector<std::string> candidates{""};
+    std::ranges::transform(scoreFamilies(content.table), std::back_inserter(candidates),
+                           &SampleTable::Column::name);
     for (const auto& [name, values] : std::span(content.table.columns).first(content.storedColumns)) {
         if (name == content.predictionColumn ||
             (mayBePredictions(*values) && name != content.labelColumn && values != content.anchor.array))

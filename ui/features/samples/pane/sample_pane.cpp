@@ -45,9 +45,7 @@ void SamplePane::addSection(QWidget* section) {
 
 void SamplePane::showSample() {
     const SampleContentPtr content = m_session.isActive() ? m_session.content() : nullptr;
-    const std::vector<SampleRef>& rows = m_session.rows()->samples;
-    const std::optional<SampleRef> sample =
-        content && !rows.empty() ? std::optional(m_session.current().value_or(rows.front())) : std::nullopt;
+    const std::optional<SampleRef> sample = m_session.subject();
     const bool hasImages = content && m_session.hasImages();
     if (std::exchange(m_content, content) != content) {
         m_detail->setNormaliser(!hasImages
@@ -61,7 +59,7 @@ void SamplePane::showSample() {
         m_title->setVisible(!hasImages);
     }
     // Each column of a remote table is a download of its own.
-    const bool waits = sample && !m_session.current() &&
+    const bool waits = sample && !m_session.current() && m_session.selected().empty() &&
                        std::ranges::any_of(content->table.columns, [](const SampleTable::Column& column) {
                            return isRemote(*column.values);
                        });
@@ -79,7 +77,7 @@ std::optional<int32_t> SamplePane::classOnShow() const {
     const RowChoice& rows = m_session.choice().rows;
     RowChoice onlyThat = rows.unfiltered();
     onlyThat.classes = chosen;
-    if (chosen.size() != 1 || m_session.current() || rows != onlyThat)
+    if (chosen.size() != 1 || m_session.current() || !m_session.selected().empty() || rows != onlyThat)
         return std::nullopt;
     const std::vector<SampleClass>& classes = m_content->dataset->classes;
     const auto own = std::ranges::find(classes, chosen[0], &SampleClass::label);

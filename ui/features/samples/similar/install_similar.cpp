@@ -14,10 +14,11 @@ void installSimilar(Workbench& workbench, SampleTools& tools) {
     samples->setObjectName("showSimilar");
     samples->setShortcut(QKeySequence("S"));
     samples->setEnabled(false);
-    QObject::connect(samples, &QAction::triggered, finder, [finder] { finder->show(*finder->subject()); });
+    QObject::connect(samples, &QAction::triggered, finder,
+                     [finder, &session] { finder->show(*session.subject()); });
     tools.addSampleAction(samples);
-    const auto follow = [&session, finder, samples] {
-        samples->setEnabled(finder->subject() && session.content()->embeddingFor(session.choice().map));
+    const auto follow = [&session, samples] {
+        samples->setEnabled(session.subject() && session.content()->embeddingFor(session.choice().map));
     };
     for (const auto signal :
          {&SampleSession::activeChanged, &SampleSession::choiceChanged, &SampleSession::selectionChanged})

@@ -64,14 +64,6 @@ void SimilarFinder::setMetric(Metric metric) {
         Q_EMIT metricChanged();
 }
 
-std::optional<SampleRef> SimilarFinder::subject() const {
-    const std::vector<SampleRef>& rows = m_session.rows()->samples;
-    if (!m_session.isActive() || !m_session.content() || rows.empty())
-        return std::nullopt;
-    return m_session.current().value_or(m_session.selected().empty() ? rows.front()
-                                                                     : m_session.selected().front());
-}
-
 SimilarQuery SimilarFinder::queryIn(const ArrayPtr& vectors, const std::string& name, int64_t index) {
     // Each takes 768 bytes.
     constexpr int64_t mostDecoded = 100'000;

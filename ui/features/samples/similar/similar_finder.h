@@ -34,8 +34,6 @@ public:
     Metric metric() const { return m_metric; }
     void setMetric(Metric metric);
 
-    /// The current sample, or else the first that is shown.
-    std::optional<SampleRef> subject() const;
     /// For one of the session's samples. Nothing if it has no vector.
     std::optional<SimilarQuery> queryFor(const SampleRef& sample);
 

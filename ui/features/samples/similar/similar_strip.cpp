@@ -39,6 +39,11 @@ QString nameIn(const Array& column, int64_t index, Job& job) {
     return shownText(isQuoted ? "“" + text.substr(0, longest) + (text.size() > longest ? "…”" : "”") : text);
 }
 
+/// It fits under a thumbnail.
+QString briefDistance(double distance) {
+    return distance < 0.9995 ? QString::number(distance, 'f', 4).sliced(1) : distanceText(distance);
+}
+
 QIcon iconOf(const QImage& thumbnail, qreal ratio) {
     QPixmap square(QSize(stripSide, stripSide) * ratio);
     square.setDevicePixelRatio(ratio);
@@ -106,7 +111,7 @@ void SimilarStrip::follow() {
         layOutFor(m_session.hasImages());
         m_thumbnails.scales().setLimits(m_session.choice().limits);
     }
-    const std::optional<SampleRef> sample = m_finder.subject();
+    const std::optional<SampleRef> sample = m_session.subject();
     const std::optional<SimilarQuery> query = sample ? m_finder.queryFor(*sample) : std::nullopt;
     // Merely opening a dataset is not worth a pass over it.
     const bool isUnasked =
@@ -177,7 +182,7 @@ void SimilarStrip::list(const Nearest& nearest) {
         const QString whole = tr("Sample %1, at %2").arg(index).arg(distanceText(distance));
         auto* item = new QListWidgetItem(m_list);
         item->setText(m_session.hasImages()
-                          ? distanceText(distance)
+                          ? briefDistance(distance)
                           : u"%1  %2  %3"_qs.arg(distanceText(distance), "#" + QString::number(index), name));
         item->setSizeHint(m_session.hasImages() ? m_list->gridSize()
                                                 : QSize(1, m_list->fontMetrics().height() + 2));
