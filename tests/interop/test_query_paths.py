@@ -36,13 +36,13 @@ def table(tmp_path_factory):
     "expression",
     [
         "small >= -2 and -0.3 <= single",
-        "single == -0.1 or single in [0.7, 0] and small not in [-1, 2.0, 2.5]",
+        "single == -0.1 or single in [0.5, 0] and small not in [-1, 2.0, 2.5]",
         "single != close and close > small",
         "close not in [0, 1] and small < single",
         "wide <= -9223372036854775000 or wide > 4611686018427388904 or small == wide",
         "huge > 9223372036854775808 and small.between(-1.5, rising)",
         "wide < 9223372036854775808 and 3 > small",
-        "`a``b` > '90 minutes' or `a``b` == '-2 h'",
+        "`a``b` > '90 minutes' or `a``b` <= '-2 h'",
     ],
 )
 def test_where(table, expression):
