@@ -78,7 +78,7 @@ TableArguments::Joined TableArguments::load(const SourcePtr& source, const Locat
         joined.coverage.add(Coverage::of(*other, job), name);
     }
     if (edits) {
-        for (const std::string& warning : applyEdits(joined.table, ownEdits, *edits, job))
+        for (const std::string& warning : applyEdits(joined.table, ownEdits, *edits, whole, location, job))
             printDiagnostic("warning: " + warning);
     }
     return joined;

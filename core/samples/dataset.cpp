@@ -2,6 +2,7 @@
 
 #include "core/engine/slicer.h"
 #include "core/formats/mnist/mnist.h"
+#include "core/samples/class_names.h"
 #include "core/samples/labels.h"
 #include "core/samples/samples.h"
 #include "core/text/text.h"
@@ -94,35 +95,6 @@ void nameClasses(Dataset& dataset) {
             each.target - known->firstClass < std::ssize(known->classes))
             each.name = known->classes[each.target - known->firstClass];
     }
-}
-
-/// A list names the codes from 0 on. Labels beyond it show that it is meant otherwise, as when they count
-/// from 1.
-std::optional<Categories> listedNames(const Split& split, const std::vector<SampleClass>& classes, Job& job) {
-    constexpr int64_t mostNames = 1'000'000;
-    Categories names;
-    if (split.classNames && split.classNames->shape[0] <= mostNames) {
-        const auto list =
-            attempt([&] { return readBox(*split.classNames, wholeBox(split.classNames->shape), job); });
-        for (int64_t code = 0; list && code < list->count(); ++code)
-            names.emplace(code, list->stringAt(code));
-    }
-    for (const char* key : {"class_names", "target_names", "label_names", "classes"}) {
-        const std::optional<AttributeValue> value = split.labels->attributes.find(key);
-        if (!value || !names.empty())
-            continue;
-        if (const Block* list = value->block(); list && list->dtype == DType::String) {
-            for (int64_t code = 0; code < list->count(); ++code)
-                names.emplace(code, list->stringAt(code));
-        } else if (const Json* json = value->json(); json && json->isArray()) {
-            for (const Json& item : json->items())
-                names.emplace(std::ssize(names), AttributeValue(item).string().value_or(""));
-        }
-    }
-    const auto isNamed = [&](const SampleClass& each) {
-        return each.isMissing || each.target < 0 || (each.isNumber && names.contains(each.target));
-    };
-    return !names.empty() && std::ranges::all_of(classes, isNamed) ? std::optional(names) : std::nullopt;
 }
 
 /// The file's own names come before the catalogue's, unless its splits disagree about them.

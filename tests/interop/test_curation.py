@@ -37,8 +37,8 @@ def test_a_cleaned_set_is_what_numpy_makes(tmp_path, rng):
     np.savez(source, x_test=images, y_test=labels, x_train=images[::-1], y_train=labels)
     edits = [
         {"excluded": True, "indices": [0, 7]},
-        {"labels": "y_test", "label": "0", "tags": ["dark", "odd"], "indices": [3]},
-        {"labels": "y_test", "label": "hat", "indices": [5]},
+        {"labels": [{"array": "y_test", "label": "0"}], "tags": ["dark", "odd"], "indices": [3]},
+        {"labels": [{"array": "y_test", "label": "hat"}], "indices": [5]},
     ]
     save_edits(source, "x_test", 20, edits, "--split=test")
     cli("samples", source, "--split=test", "--edits", "--where", "not excluded", "-o", tmp_path / "clean.npz")
@@ -53,11 +53,31 @@ def test_a_cleaned_set_is_what_numpy_makes(tmp_path, rng):
     assert cli_json("samples", source, "--split=test")["columns"] == {"y_test": labels.tolist()}
 
 
+def test_labels_take_the_codes_of_the_whole_source(tmp_path, rng):
+    images, source = rng.integers(0, 256, (3, 6, 6), dtype="u1"), tmp_path / "set.npz"
+    np.savez(source, x_train=images, y_train=[0, 1, 0], x_test=images, class_names=["cat", "dog", "bird"])
+    given = enumerate(["1", "bird", "fish"])
+    edits = [{"labels": [{"array": "", "label": label}], "indices": [index]} for index, label in given]
+    save_edits(source, "x_test", 3, edits, "--split=test")
+    cli("samples", source, "--split=test", "--edits", "-o", tmp_path / "out.npz")
+    assert np.load(tmp_path / "out.npz")["label"].tolist() == [1, 2, 3]
+
+
+def test_each_column_of_labels_has_its_corrections(tmp_path):
+    source = tmp_path / "rows.parquet"
+    pd.DataFrame({"fine": [1, 2], "coarse": ["a", "b"]}).to_parquet(source)
+    labels = [{"array": "fine", "label": "7"}, {"array": "coarse", "label": "b"}]
+    save_edits(source, "table", 2, [{"labels": labels, "indices": [0]}])
+    cli("samples", source, "--edits", "-o", tmp_path / "out.parquet")
+    out = pd.read_parquet(tmp_path / "out.parquet")
+    assert (out.fine.tolist(), out.coarse.tolist()) == ([7, 2], ["b", "b"])
+
+
 def test_a_table_keeps_its_own_columns_and_a_change_is_told(tmp_path):
     frame = pd.DataFrame({"label": ["cat", "dog", "cat"], "tags": ["a", "b", "c"]})
     source = tmp_path / "rows.parquet"
     frame.to_parquet(source)
-    edits = [{"labels": "label", "label": "eel", "tags": ["new"], "indices": [2]}]
+    edits = [{"labels": [{"array": "label", "label": "eel"}], "tags": ["new"], "indices": [2]}]
     save_edits(source, "table", 3, edits)
     assert "'tags_'" in cli("samples", source, "--edits", "-o", tmp_path / "out.parquet").stderr
     expected = frame.assign(

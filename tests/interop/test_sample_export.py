@@ -240,6 +240,121 @@ def test_a_table_keeps_its_columns_and_its_splits(tmp_path):
     assert "several lengths: 'tokens'" in said(tmp_path / "out.npz")
 
 
+def png(shade):
+    file = io.BytesIO()
+    Image.new("L", (4, 4), shade).save(file, "PNG")
+    return file.getvalue()
+
+
+def pictures(*shades):
+    return [{"bytes": png(shade), "path": f"{shade}.png"} for shade in shades]
+
+
+def write_splits(folder, **splits):
+    folder.mkdir()
+    for split, columns in splits.items():
+        pd.DataFrame(columns).to_parquet(folder / f"{split}.parquet")
+
+
+@pytest.mark.parametrize("array", ["train", "test", "train/image"])
+def test_splits_that_number_their_classes_differently(tmp_path, array):
+    classes = {"train": ["cat", "dog", "fox"], "test": ["cat", "fox", "fox"]}
+    more = {"image": pictures(1, 2, 3)} if "image" in array else {"size": [1, 2, 3]}
+    write_splits(tmp_path / "in", **{k: more | {"label": pd.Categorical(v)} for k, v in classes.items()})
+    outs = [(DATASET, tmp_path / "out.parquet"), (DATASET, tmp_path / "out.npz")]
+    outs += [(DATASET, tmp_path / "out", CLASS_FOLDERS)] * ("image" in array)
+    edits = [{"array": "test", "index": 0, "labels": "test/label", "label": "1"}]
+    export(tmp_path / "in", array, *outs, edits=[] if "image" in array else edits)
+    arrays, frame = np.load(tmp_path / "out.npz"), pd.read_parquet(tmp_path / "out.parquet")
+    if "image" in array:
+        for split, names in classes.items():
+            assert arrays["class_names"][arrays[f"{split}/labels"]].tolist() == names
+            assert frame[frame.split == split].label.tolist() == arrays[f"{split}/labels"].tolist()
+        assert sorted(path.name for path in (tmp_path / "out/test").iterdir()) == ["0_cat", "2_fox"]
+        return
+    for split, names in (classes | {"test": ["fox"] * 3}).items():
+        assert arrays[f"{split}/label_categories"][arrays[f"{split}/label"]].tolist() == names
+        assert frame[frame.split == split].label.tolist() == names
+
+
+def test_splits_with_their_own_lists_of_names(tmp_path, rng):
+    arrays = {"train/class_names": ["cat", "dog", "fox"], "test/class_names": ["cat", "fox"]}
+    for split, labels in (("train", [0, 1, 2]), ("test", [1, 0, 1])):
+        arrays |= {f"{split}/images": rng.integers(0, 256, (3, 6, 6), "u1"), f"{split}/labels": labels}
+    np.savez(tmp_path / "set.npz", **arrays)
+    export(tmp_path / "set.npz", "test/images", (DATASET, tmp_path / "out.npz"))
+    out = np.load(tmp_path / "out.npz")
+    assert out["class_names"][out["test/labels"]].tolist() == ["fox", "cat", "fox"]
+
+
+@pytest.mark.parametrize("array", ["x_train", "x_test"])
+def test_given_labels_and_new_classes_fit_the_sources(tmp_path, rng, array):
+    images = rng.integers(0, 256, (3, 6, 6), "u1")
+    np.savez(tmp_path / "set.npz", x_train=images, y_train=[0, 1, 2], x_test=images, class_names=NAMES)
+    given = enumerate(["2", "cat", "fish"])
+    edits = [{"array": "x_test", "index": index, "labels": "", "label": label} for index, label in given]
+    edits.append({"array": "x_train", "index": 0, "labels": "y_train", "label": "fish"})
+    outs = [(DATASET, tmp_path / "all.npz"), (SPLIT, tmp_path / "one.npz")]
+    export(tmp_path / "set.npz", array, *outs, edits=edits)
+    both, one, split = np.load(tmp_path / "all.npz"), np.load(tmp_path / "one.npz"), array[2:]
+    assert (both["train/labels"].tolist(), both["test/labels"].tolist()) == ([4, 1, 2], [2, 0, 4])
+    assert one["labels"].tolist() == both[f"{split}/labels"].tolist()
+    assert one["split"].tolist() == [split] * 3
+    assert both["class_names"].tolist() == one["class_names"].tolist() == [*NAMES, "fish"]
+
+
+def test_a_table_without_labels_takes_those_of_the_other_split(tmp_path):
+    train = {"size": [1, 2], "species": pd.Categorical(["cat", "dog"])}
+    write_splits(tmp_path / "in", train=train, test={"size": [3, 4]})
+    given = enumerate(["dog", "0"])
+    edits = [{"array": "test", "index": index, "labels": "", "label": label} for index, label in given]
+    export(tmp_path / "in", "test", (DATASET, tmp_path / "out.csv"), edits=edits)
+    frame = pd.read_csv(tmp_path / "out.csv").sort_values("size")
+    assert frame.species.tolist() == ["cat", "dog", "dog", "cat"]
+
+
+@pytest.mark.parametrize("column", ["images", "depth", "masks"])
+@pytest.mark.parametrize("form", ["folders", "parquet"])
+def test_further_pictures_are_no_splits(tmp_path, form, column):
+    first = {"images": 0, "depth": 10, "masks": 20}
+    shades = {
+        split: {name: [start + low, start + low + 1] for name, low in first.items()}
+        for split, start in (("train", 1), ("test", 101))
+    }
+    if form == "parquet":
+        tables = {split: {name: pictures(*own[name]) for name in own} for split, own in shades.items()}
+        write_splits(tmp_path / "in", **tables)
+    for split, own in shades.items() if form == "folders" else ():
+        for name in own:
+            (tmp_path / "in" / split / name).mkdir(parents=True)
+            for index, shade in enumerate(own[name]):
+                (tmp_path / "in" / split / name / f"{index}.png").write_bytes(png(shade))
+    edits = [{"array": f"train/{column}", "index": 0, "excluded": True}]
+    export(tmp_path / "in", f"train/{column}", (DATASET, tmp_path / "out.parquet"), edits=edits)
+    frame = pd.read_parquet(tmp_path / "out.parquet").sort_values(["split", "index"])
+    assert frame.split.tolist() == ["test", "test", "train"]
+    expected = shades["test"][column] + shades["train"][column][1:]
+    assert [image["bytes"] for image in frame.image] == list(map(png, expected))
+
+
+def test_other_labels_are_written_with_their_corrections(tmp_path):
+    columns = {"image": pictures(1, 2), "other": pictures(3, 4), "fine_label": [5, 6], "coarse_label": [0, 1]}
+    pd.DataFrame(columns).to_parquet(tmp_path / "in.parquet")
+    given = {"fine_label": "6", "coarse_label": "1"}
+    edits = [{"array": "image", "index": 0, "labels": name, "label": label} for name, label in given.items()]
+    export(tmp_path / "in.parquet", "image", (DATASET, tmp_path / "out.parquet"), edits=edits)
+    frame = pd.read_parquet(tmp_path / "out.parquet")
+    assert (frame.label.tolist(), frame.coarse_label.tolist()) == ([6, 6], [1, 1])
+    assert "left out" not in said(tmp_path / "out.parquet")
+
+
+def test_an_embedding_is_exported_from_every_split(tmp_path):
+    rows = np.arange(10, dtype="f4").reshape(2, 5)
+    np.savez(tmp_path / "in.npz", **{"train/emb": rows, "test/emb": -rows})
+    export(tmp_path / "in.npz", "train/emb", (DATASET, tmp_path / "out.npz"), view="samples")
+    assert_same(np.load(tmp_path / "out.npz")["test/emb"], -rows)
+
+
 def test_the_built_in_samples_loss_is_that_of_its_logits():
     sample = np.load(Path(__file__).resolve().parents[2] / "resources/sample/fashion-mnist.npz")
     losses = -log_softmax(sample["logits"].astype("f8"), axis=1)

@@ -8,18 +8,28 @@ namespace tg {
 
 struct Predictions;
 
-/// The name of the labels that a user gives to samples which had none.
-inline constexpr const char* madeLabels = "label";
-
 /// Nothing unless the label is a whole number, as we would write it.
 std::optional<int64_t> codeIn(const std::string& label);
 
 /// Empty if there are none.
 const SplitEdits& editsOf(const Edits& edits, const SamplePair& split);
 
+/// The name under which corrections of the split's labels are kept. It is empty if it had none stored.
+std::string labelsNameOf(const SamplePair& split);
+
+/// Null unless the edit corrects the labels that the split has.
+const std::string* correctionIn(const SampleEdit& edit, const SamplePair& split);
+
+/// Gives the stored classes of all the splits of a source. It is asked only if a code depends on them.
+using SourceClasses = std::function<std::vector<Dataset>()>;
+
+/// One for each pair whose labels can be read.
+std::vector<Dataset> classesOfEach(const std::vector<SamplePair>& pairs, Job& job);
+
 /// The dataset with the corrected labels, in its classes and in its splits' arrays of labels. Nothing if no
-/// label is corrected. Among labels that are numbers, a new class gets the next code.
-std::optional<Dataset> relabelled(const Dataset& dataset, const Edits& edits);
+/// label is corrected. Among labels that are numbers, a new class gets a code that no split uses or names.
+std::optional<Dataset> relabelled(const Dataset& dataset, const Edits& edits, Job& job,
+                                  const SourceClasses& sourceClasses = {});
 
 /// Puts the labels of a split that `relabelled` gave into predictions that were loaded with the stored ones,
 /// as only those tell what the columns of scores stand for. A new class comes last, and may have no column.

@@ -62,12 +62,17 @@ SavedGroup groupIn(const Json& json, int64_t count) {
     group.edit.isExcluded = json.boolAt("excluded").value_or(false);
     for (std::string& tag : listIn(json, "tags"))
         group.edit.tags.insert(std::move(tag));
-    if (const std::optional<Json> label = json.find("label"))
-        group.edit.relabel = SampleEdit::Relabel{exactText(json.at("labels")), exactText(*label)};
-    if (const std::optional<Json> name = json.find("class"))
-        group.className = exactText(*name);
+    if (const std::optional<Json> corrections = json.find("labels")) {
+        for (const Json& each : corrections->list()) {
+            const std::string array = exactText(each.at("array"));
+            if (!group.edit.labels.emplace(array, exactText(each.at("label"))).second)
+                fail(ErrorKind::Damaged, "an edit has two labels for {}", inQuotes(array));
+            if (const std::optional<Json> name = each.find("class"))
+                group.classNames[array] = exactText(*name);
+        }
+    }
     if (group.edit == SampleEdit())
-        fail(ErrorKind::Damaged, "an edit has neither 'excluded', 'label' nor 'tags'");
+        fail(ErrorKind::Damaged, "an edit has neither 'excluded', 'labels' nor 'tags'");
     for (const int64_t index : json.at("indices").sizes()) {
         if (index >= count)
             fail(ErrorKind::Damaged, "it edits sample {} of {}", index, formatCount(count, "sample"));
@@ -84,11 +89,15 @@ SavedGroup groupIn(const Json& json, int64_t count) {
 void appendGroup(std::string& text, const SavedGroup& group) {
     const auto out = std::back_inserter(text);
     text += group.edit.isExcluded ? R"({"excluded": true, )" : "{";
-    if (const auto& relabel = group.edit.relabel)
-        fmt::format_to(out, R"("labels": {}, "label": {}, )", exactJson(relabel->array),
-                       exactJson(relabel->label));
-    if (!group.className.empty())
-        fmt::format_to(out, R"("class": {}, )", exactJson(group.className));
+    std::vector<std::string> corrections;
+    for (const auto& [array, label] : group.edit.labels) {
+        const auto name = group.classNames.find(array);
+        corrections.push_back(
+            fmt::format(R"({{"array": {}, "label": {}{}}})", exactJson(array), exactJson(label),
+                        name != group.classNames.end() ? R"(, "class": )" + exactJson(name->second) : ""));
+    }
+    if (!corrections.empty())
+        fmt::format_to(out, R"("labels": {}, )", jsonArray(corrections));
     if (!group.edit.tags.empty())
         fmt::format_to(out, R"("tags": {}, )", listJson(group.edit.tags));
     text += R"("indices": [)";
@@ -156,13 +165,8 @@ std::string textOf(const EditFile& file) {
 }
 
 bool EditOrder::operator()(const SampleEdit& first, const SampleEdit& second) const {
-    static const SampleEdit::Relabel none;
-    const auto partsOf = [](const SampleEdit& edit) {
-        const SampleEdit::Relabel& relabel = edit.relabel ? *edit.relabel : none;
-        return std::tuple(edit.isExcluded, edit.relabel.has_value(), std::string_view(relabel.array),
-                          std::string_view(relabel.label));
-    };
-    return partsOf(first) != partsOf(second) ? partsOf(first) < partsOf(second) : first.tags < second.tags;
+    return std::tie(first.isExcluded, first.labels, first.tags) <
+           std::tie(second.isExcluded, second.labels, second.tags);
 }
 
 } // namespace tg

@@ -31,8 +31,8 @@ struct SavedSample {
 /// Samples that have the same edit.
 struct SavedGroup {
     SampleEdit edit;
-    /// The source's name for the new label, if it has one. Its code may change, as when a folder is added.
-    std::string className;
+    /// The source's names for the new labels, by their arrays. A code may change, as when a folder is added.
+    std::map<std::string, std::string> classNames;
     std::vector<SavedSample> samples;
     bool operator==(const SavedGroup&) const = default;
 };

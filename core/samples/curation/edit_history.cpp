@@ -7,8 +7,13 @@ void carryOver(const SampleEdit& from, const SampleEdit& to, SplitEdits& edits, 
     SampleEdit& edit = own->second;
     if (from.isExcluded != to.isExcluded)
         edit.isExcluded = to.isExcluded;
-    if (from.relabel != to.relabel)
-        edit.relabel = to.relabel;
+    std::erase_if(edit.labels, [&](const auto& each) {
+        return from.labels.contains(each.first) && !to.labels.contains(each.first);
+    });
+    for (const auto& [array, label] : to.labels) {
+        if (!from.labels.contains(array) || from.labels.at(array) != label)
+            edit.labels[array] = label;
+    }
     std::erase_if(edit.tags,
                   [&](const std::string& tag) { return from.tags.contains(tag) && !to.tags.contains(tag); });
     std::ranges::set_difference(to.tags, from.tags, std::inserter(edit.tags, edit.tags.end()));
@@ -30,6 +35,12 @@ int64_t EditStep::size() const {
     for (const auto& [array, changes] : m_changes)
         count += std::ssize(changes);
     return count;
+}
+
+std::optional<EditedSample> EditStep::onlySample() const {
+    if (size() != 1 || m_changes.empty())
+        return std::nullopt;
+    return EditedSample(m_changes.begin()->first, m_changes.begin()->second.front().index);
 }
 
 void EditStep::apply(Edits& edits, bool isBackward) const {

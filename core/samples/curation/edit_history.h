@@ -10,6 +10,9 @@ namespace tg {
 /// window may have set.
 void carryOver(const SampleEdit& from, const SampleEdit& to, SplitEdits& edits, int64_t index);
 
+/// A sample, by the array under which its edits are kept.
+using EditedSample = std::pair<std::string, int64_t>;
+
 /// What one command changed. It takes 16 bytes for each sample.
 class EditStep {
 public:
@@ -17,6 +20,8 @@ public:
 
     void note(const std::string& array, int64_t index, const SampleEdit& before, const SampleEdit& after);
     int64_t size() const;
+    /// Nothing unless it changed just one.
+    std::optional<EditedSample> onlySample() const;
     void apply(Edits& edits, bool isBackward) const;
 
     std::string title;

@@ -72,6 +72,7 @@ EditLedger::State EditLedger::state() const {
 }
 
 void EditLedger::adopt(PlacedEdits placed) {
+    placed.edits.homes = m_source->homes();
     m_edits = std::make_shared<const Edits>(std::move(placed.edits));
     for (auto& [array, set] : placed.prints) {
         set.prints.merge(m_prints[array].prints);
@@ -93,6 +94,7 @@ void EditLedger::attach(const SourcePtr& source, Job& job) {
     next.m_store = m_store;
     next.m_source = std::make_shared<const EditedSource>(m_location, source);
     next.m_text = m_text;
+    next.m_formerFile = m_formerFile;
     next.m_isUnsaved = m_isUnsaved;
     next.adopt(next.m_source->place(savedSets(job), job));
     next.refresh(job);
@@ -102,12 +104,17 @@ void EditLedger::attach(const SourcePtr& source, Job& job) {
 }
 
 void EditLedger::followMove(Job& job) {
-    const std::optional<EditFile> file = m_store.leftBehind();
-    PlacedEdits placed = file ? m_source->place(file->sets, job) : PlacedEdits();
-    if (placed.edits.empty())
+    const std::optional<EditStore::LeftBehind> former = m_store.leftBehind();
+    if (!former)
         return;
+    PlacedEdits placed = m_source->place(former->file.sets, job);
+    // A file whose edits were all discarded follows too, or it would be a rival at the next move.
+    if (placed.edits.empty() && !former->file.sets.empty())
+        return;
+    if (!placed.edits.empty() && !former->path.starts_with(m_store.path()))
+        m_movedFrom = former->file.source;
     adopt(std::move(placed));
-    m_movedFrom = file->source;
+    m_formerFile = former->path;
     m_isUnsaved = true;
 }
 
@@ -124,7 +131,7 @@ void EditLedger::refresh(Job& job) {
     m_fileProblem = merged ? std::nullopt : std::optional(merged.error().within(printable(m_store.path())));
     if (!merged)
         return;
-    if (!*text && (!m_edits->empty() || !m_unplaced.empty()))
+    if (!*text && (!m_edits->empty() || !m_unplaced.empty()) && !m_store.isRetired())
         m_isUnsaved = true;
     m_text = std::move(*text);
 }
@@ -150,12 +157,17 @@ std::vector<SavedSet> EditLedger::savedSets(Job& job) const {
     if (!m_source)
         return sets;
     std::map<std::string, std::shared_ptr<const Categories>> classes;
-    const auto nameOf = [&](const SampleEdit::Relabel& relabel) {
-        if (!classes.contains(relabel.array))
-            classes[relabel.array] = m_source->classesOf(relabel.array, job);
-        const Categories* names = classes[relabel.array].get();
-        const std::optional<int64_t> code = names ? codeIn(relabel.label) : std::nullopt;
-        return code && names->contains(*code) ? names->at(*code) : "";
+    const auto classNamesIn = [&](const SampleEdit& edit) {
+        std::map<std::string, std::string> found;
+        for (const auto& [array, label] : edit.labels) {
+            if (!classes.contains(array))
+                classes[array] = m_source->classesOf(array, job);
+            const Categories* names = classes[array].get();
+            const std::optional<int64_t> code = names ? codeIn(label) : std::nullopt;
+            if (code && names->contains(*code) && !names->at(*code).empty())
+                found[array] = names->at(*code);
+        }
+        return found;
     };
     for (const auto& [array, edits] : *m_edits) {
         const SetPrints& known = m_prints.at(array);
@@ -167,8 +179,7 @@ std::vector<SavedSet> EditLedger::savedSets(Job& job) const {
         }
         sets.push_back(SavedSet{array, known.count, known.columns, m_source->openedAt()});
         for (auto& [edit, samples] : groups)
-            sets.back().groups.push_back(
-                SavedGroup{edit, edit.relabel ? nameOf(*edit.relabel) : "", std::move(samples)});
+            sets.back().groups.push_back(SavedGroup{edit, classNamesIn(edit), std::move(samples)});
     }
     sets.insert(sets.end(), m_unplaced.begin(), m_unplaced.end());
     return sets;
@@ -183,6 +194,8 @@ void EditLedger::save(Job& job) {
         if (within(printable(m_store.path()), [&] { return m_store.replace(m_text, text); })) {
             m_text = std::move(text);
             m_isUnsaved = false;
+            if (!m_formerFile.empty())
+                EditStore::retire(std::exchange(m_formerFile, {}));
         }
     }
 }
@@ -203,18 +216,20 @@ void EditLedger::edit(const std::string& title, const SourcePtr& source, const s
         std::ranges::sort(samples);
     samples.erase(std::ranges::unique(samples).begin(), samples.end());
     EditStep step(title);
+    std::string home;
     for (std::optional<size_t> split; const SampleRef& sample : samples) {
         const ArrayPtr& array = splits.at(sample.split);
         if (std::exchange(split, sample.split) != sample.split) {
             requireFinalIndices(*source, array, job);
-            m_prints[array->name].count = std::max(m_prints[array->name].count, array->shape[0]);
+            home = m_source->homeOf(array->name, job);
+            m_prints[home].count = std::max(m_prints[home].count, array->shape[0]);
         }
         if (sample.index < 0 || sample.index >= array->shape[0])
             fail(ErrorKind::Usage, "{} has no sample {}", array->place(), sample.index);
-        const SampleEdit& before = editAt(*m_edits, array->name, sample.index);
+        const SampleEdit& before = editAt(*m_edits, home, sample.index);
         SampleEdit after = before;
         change(sample, after);
-        step.note(array->name, sample.index, before, after);
+        step.note(home, sample.index, before, after);
     }
     commit(std::move(step));
 }
@@ -236,6 +251,7 @@ void EditLedger::commit(EditStep step) {
 void EditLedger::apply(const EditStep& step, bool isBackward) {
     auto edits = std::make_shared<Edits>(*m_edits);
     step.apply(*edits, isBackward);
+    edits->homes = m_source->homes();
     std::erase_if(m_unplaced, [&](const SavedSet& set) { return isAmong(set, step.discarded); });
     if (isBackward)
         m_unplaced.insert(m_unplaced.end(), step.discarded.begin(), step.discarded.end());
@@ -243,12 +259,14 @@ void EditLedger::apply(const EditStep& step, bool isBackward) {
     m_isUnsaved = m_mayLackPrints = true;
 }
 
-void EditLedger::travel(bool isBackward) {
+std::optional<EditedSample> EditLedger::travel(bool isBackward) {
     requireFile();
-    if (const EditStep* step = isBackward ? m_history.toUndo() : m_history.toRedo()) {
-        apply(*step, isBackward);
-        m_history.move(isBackward);
-    }
+    const EditStep* step = isBackward ? m_history.toUndo() : m_history.toRedo();
+    if (!step)
+        return std::nullopt;
+    apply(*step, isBackward);
+    m_history.move(isBackward);
+    return step->onlySample();
 }
 
 EditLedger::PrintOrder EditLedger::lackingPrints() {

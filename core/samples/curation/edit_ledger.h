@@ -57,8 +57,9 @@ public:
     void edit(const std::string& title, const SourcePtr& source, const std::vector<ArrayPtr>& splits,
               std::vector<SampleRef> samples, const Change& change, Job& job);
     void discard(const std::string& title, bool onlyUnplaced);
-    void undo() { travel(true); }
-    void redo() { travel(false); }
+    /// Both give the sample concerned, if it is only one.
+    std::optional<EditedSample> undo() { return travel(true); }
+    std::optional<EditedSample> redo() { return travel(false); }
 
     PrintOrder lackingPrints();
     void takePrints(PrintOrder order);
@@ -67,7 +68,7 @@ private:
     void requireFile() const;
     void commit(EditStep step);
     void apply(const EditStep& step, bool isBackward);
-    void travel(bool isBackward);
+    std::optional<EditedSample> travel(bool isBackward);
     std::vector<SavedSet> savedSets(Job& job) const;
     void adopt(PlacedEdits placed);
     void mergeFile(const std::string& text, Job& job);
@@ -86,6 +87,8 @@ private:
     std::optional<std::string> m_text;
     std::optional<Error> m_fileProblem;
     std::string m_movedFrom;
+    /// The file from which the edits have come, until they are saved in their own.
+    std::string m_formerFile;
     bool m_isUnsaved = false;
     bool m_mayLackPrints = false;
 };

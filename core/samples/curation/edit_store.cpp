@@ -16,6 +16,7 @@ namespace tg {
 namespace {
 
 constexpr int64_t largestEditFile = GiB;
+constexpr const char* retiredEnding = ".moved";
 
 std::filesystem::path editsFolder() {
     if (!qEnvironmentVariableIsEmpty(editsFolderVariable))
@@ -95,6 +96,7 @@ EditStore::EditStore(const Location& source) : m_isLocal(source.isPath()), m_sou
     }
     m_path =
         editsFolder() / fmt::format("{}{:016x}.json", m_stem, XXH3_64bits(m_source.data(), m_source.size()));
+    modified();
 }
 
 std::optional<std::string> EditStore::read() const {
@@ -117,30 +119,48 @@ bool EditStore::replace(const std::optional<std::string>& expected, const std::s
 
 int64_t EditStore::modified() const {
     const std::optional<os::FileStatus> status = m_isLocal ? os::statusOf(m_source) : std::nullopt;
-    return status ? status->written.time_since_epoch() / std::chrono::microseconds(1) : 0;
+    if (status)
+        m_modified = status->written.time_since_epoch() / std::chrono::microseconds(1);
+    return m_modified;
 }
 
 EditFile EditStore::fileOf(std::vector<SavedSet> sets) const {
     return {m_source, modified(), std::move(sets)};
 }
 
-std::optional<EditFile> EditStore::leftBehind() const {
+std::optional<EditStore::LeftBehind> EditStore::leftBehind() const {
     const std::filesystem::path folder = std::filesystem::path(m_path).parent_path();
-    std::vector<EditFile> found;
-    os::forEachNameIn(folder, [&](std::string_view name) {
-        if (!m_isLocal || !name.starts_with(m_stem))
-            return;
+    std::vector<LeftBehind> found;
+    const auto consider = [&](const std::string& path) {
         // Many sources are called "train", so only the first line is parsed until one fits.
-        const auto text = attempt([&] { return editTextAt(folder / name).value_or(""); });
+        const auto text = attempt([&] { return editTextAt(path).value_or(""); });
         if (!text || text->substr(0, text->find('\n')).find(std::to_string(modified())) == std::string::npos)
             return;
         // Its faults are told when its own source is opened.
         Result<EditFile> file = attempt([&] { return parseEditFile(*text); });
         if (file && file->modified == modified() && Location(file->source).isPath() &&
-            !os::statusOf(file->source))
-            found.push_back(std::move(*file));
+            (file->source == m_source || !os::statusOf(file->source)))
+            found.push_back({path, std::move(*file)});
+    };
+    if (!m_isLocal)
+        return std::nullopt;
+    os::forEachNameIn(folder, [&](std::string_view name) {
+        if (name.starts_with(m_stem) && name.ends_with(".json"))
+            consider(folder / name);
     });
+    if (found.empty())
+        consider(m_path + retiredEnding);
     return found.size() == 1 ? std::optional(std::move(found.front())) : std::nullopt;
+}
+
+bool EditStore::isRetired() const {
+    return m_isLocal && !os::statusOf(m_source) && os::statusOf(m_path + retiredEnding);
+}
+
+void EditStore::retire(const std::string& path) {
+    // Another window may have done so already.
+    if (std::error_code error; !path.ends_with(retiredEnding))
+        std::filesystem::rename(path, path + retiredEnding, error);
 }
 
 } // namespace tg

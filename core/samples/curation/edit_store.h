@@ -21,14 +21,26 @@ public:
 
     /// The file for the source as it is now.
     EditFile fileOf(std::vector<SavedSet> sets) const;
-    /// That of a source of the same name and mtime which has gone, if there is just one such.
-    std::optional<EditFile> leftBehind() const;
+
+    struct LeftBehind {
+        std::string path;
+        EditFile file;
+    };
+    /// That of a source of the same name and mtime which has gone, if there is just one such. If there is
+    /// none, the one that was retired here: what seemed a move may have been a copy of a disk that was away.
+    std::optional<LeftBehind> leftBehind() const;
+    /// Sets aside a file that was left behind, once its edits are in another.
+    static void retire(const std::string& path);
+    /// Whether the source has gone, and its edits have followed it.
+    bool isRetired() const;
 
 private:
     int64_t modified() const;
 
     bool m_isLocal;
     std::string m_source;
+    /// The source's last known mtime, as it may be moved while it is open.
+    mutable int64_t m_modified = 0;
     /// How the file's name begins.
     std::string m_stem;
     std::string m_path;

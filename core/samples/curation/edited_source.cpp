@@ -2,6 +2,7 @@
 
 #include "core/os/file.h"
 #include "core/samples/curation/applying.h"
+#include "core/samples/curation/same_rows.h"
 #include "core/samples/curation/sample_printer.h"
 #include "core/samples/pairing.h"
 #include "core/samples/samples.h"
@@ -14,6 +15,18 @@ namespace {
 
 int64_t microsecondsOf(std::chrono::system_clock::time_point time) {
     return time.time_since_epoch() / std::chrono::microseconds(1);
+}
+
+/// False, and it adds nothing, if the two give one array different labels.
+bool unite(SampleEdit& edit, const SampleEdit& other) {
+    if (std::ranges::any_of(other.labels, [&](const auto& each) {
+            return edit.labels.contains(each.first) && edit.labels.at(each.first) != each.second;
+        }))
+        return false;
+    edit.isExcluded |= other.isExcluded;
+    edit.labels.insert(other.labels.begin(), other.labels.end());
+    edit.tags.insert(other.tags.begin(), other.tags.end());
+    return true;
 }
 
 } // namespace
@@ -50,6 +63,24 @@ SetPrints EditedSource::printsOf(const std::string& array, const std::vector<int
     for (size_t place = 0; const SamplePrint& print : printer.printsOf(indices, job))
         set.prints.emplace(indices[place++], print);
     return set;
+}
+
+std::shared_ptr<const Edits::Homes> EditedSource::homes() const {
+    const std::scoped_lock lock(m_mutex);
+    return m_homes;
+}
+
+std::string EditedSource::homeOf(const std::string& array, Job& job) const {
+    if (!homes()->contains(array)) {
+        const std::vector<std::string> names = arraysOfSameRows(m_source, m_location, array, job);
+        const std::scoped_lock lock(m_mutex);
+        const auto more = std::make_shared<Edits::Homes>(*m_homes);
+        const std::string home = more->try_emplace(array, array).first->second;
+        for (const std::string& name : names)
+            more->try_emplace(name, home);
+        m_homes = more;
+    }
+    return homes()->at(array);
 }
 
 std::shared_ptr<const Categories> EditedSource::classesOf(const std::string& labels, Job& job) const {
@@ -99,29 +130,33 @@ std::vector<int64_t> EditedSource::placesOf(const SavedSet& set, Job& job) const
 
 std::optional<SampleEdit> EditedSource::underTodaysCode(const SavedGroup& group, Job& job) const {
     SampleEdit edit = group.edit;
-    const auto names =
-        edit.relabel && !group.className.empty() ? classesOf(edit.relabel->array, job) : nullptr;
-    if (!names)
-        return edit;
-    std::optional<std::string> label;
-    for (const auto& [code, name] : *names) {
-        if (name == group.className && label != edit.relabel->label)
-            label = std::to_string(code);
+    for (const auto& [array, className] : group.classNames) {
+        const auto names = classesOf(array, job);
+        if (!names)
+            continue;
+        std::optional<std::string> label;
+        for (const auto& [code, name] : *names) {
+            if (name == className && label != edit.labels.at(array))
+                label = std::to_string(code);
+        }
+        if (!label && codeIn(className))
+            return std::nullopt;
+        edit.labels[array] = label.value_or(className);
     }
-    if (!label && codeIn(group.className))
-        return std::nullopt;
-    edit.relabel->label = label.value_or(group.className);
     return edit;
 }
 
 PlacedEdits EditedSource::place(const std::vector<SavedSet>& sets, Job& job) const {
     PlacedEdits placed;
+    Edits byArray;
     for (const SavedSet& set : sets) {
         std::vector<int64_t> places;
+        std::string home;
         Result<SetPrints> prints = attempt([&] {
             std::vector<int64_t> found = places = placesOf(set, job);
             std::erase(found, noSample);
-            return printsOf(set.array, found, job);
+            home = found.empty() ? set.array : homeOf(set.array, job);
+            return printsOf(home, found, job);
         });
         if (!prints && prints.error().kind() == ErrorKind::Changed)
             throw prints.error();
@@ -130,18 +165,19 @@ PlacedEdits EditedSource::place(const std::vector<SavedSet>& sets, Job& job) con
             placed.unplaced.push_back(set);
             continue;
         }
-        SetPrints& known = placed.prints[set.array];
+        SetPrints& known = placed.prints[home];
         prints->prints.merge(known.prints);
         known = std::move(*prints);
         SavedSet rest{set.array, set.count, set.columns, set.openedAt};
         for (size_t next = 0; const SavedGroup& group : set.groups) {
             const std::optional<SampleEdit> edit = underTodaysCode(group, job);
-            SavedGroup left{group.edit, group.className};
+            SavedGroup left{group.edit, group.classNames};
             for (const SavedSample& sample : group.samples) {
                 // A sample that has come back may have been edited anew, and newer edits come first.
                 const int64_t index = places[next++];
                 if (index == noSample || !edit ||
-                    placed.edits[set.array].try_emplace(index, *edit).first->second != *edit)
+                    byArray[set.array].try_emplace(index, *edit).first->second != *edit ||
+                    !unite(placed.edits[home][index], *edit))
                     left.samples.push_back(sample);
                 else if (!sample.print)
                     placed.hasNewPrints = true;

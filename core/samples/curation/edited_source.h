@@ -43,6 +43,11 @@ public:
     PlacedEdits place(const std::vector<SavedSet>& sets, Job& job) const;
     SetPrints printsOf(const std::string& array, const std::vector<int64_t>& indices, Job& job) const;
 
+    /// The array under which the edits of this one's rows are kept: the first of their arrays to be asked
+    /// for.
+    std::string homeOf(const std::string& array, Job& job) const;
+    std::shared_ptr<const Edits::Homes> homes() const;
+
     /// The names that an array of labels has for its codes. May be null.
     std::shared_ptr<const Categories> classesOf(const std::string& labels, Job& job) const;
 
@@ -52,13 +57,14 @@ private:
                              Job& job) const;
     bool isUntouchedSince(int64_t time, Job& job) const;
     std::vector<int64_t> placesOf(const SavedSet& set, Job& job) const;
-    /// Nothing if its class has gone, and has a name that would pass for a code.
+    /// Nothing if a class has gone, and has a name that would pass for a code.
     std::optional<SampleEdit> underTodaysCode(const SavedGroup& group, Job& job) const;
 
     Location m_location;
     SourcePtr m_source;
     int64_t m_openedAt;
     mutable std::mutex m_mutex;
+    mutable std::shared_ptr<const Edits::Homes> m_homes = std::make_shared<const Edits::Homes>();
     mutable std::map<std::pair<std::string, std::vector<std::string>>, std::shared_ptr<SamplePrinter>>
         m_printers;
 };

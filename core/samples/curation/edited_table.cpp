@@ -1,6 +1,7 @@
 #include "core/samples/curation/edited_table.h"
 
 #include "core/samples/curation/applying.h"
+#include "core/samples/curation/same_rows.h"
 
 namespace tg {
 namespace {
@@ -29,18 +30,32 @@ SplitEdits united(const Edits& edits) {
     return all;
 }
 
+/// The classes of each split's labels, or of its column with the name of `stored`.
+std::vector<Dataset> classesBeside(const SampleTable& table, const ArrayPtr& stored, const SourcePtr& source,
+                                   const Location& location, Job& job) {
+    if (table.pair)
+        return stored == table.pair->labels ? classesOfEach(findPairs(source, location, job), job)
+                                            : std::vector<Dataset>();
+    const ArrayPtr rows = table.split.empty() ? nullptr : source->find(table.split, job);
+    return rows && rows->table()
+               ? classesOfEach(splitsLike(*source, {}, {table.split, rows, stored}, job), job)
+               : std::vector<Dataset>();
+}
+
 /// `stored` is null for samples that have no labels.
 void correctColumn(SampleTable& table, const ArrayPtr& stored, const std::string& array, SplitEdits own,
-                   const Edits& all, Job& job) {
+                   const Edits& all, const SourceClasses& others, Job& job) {
     SamplePair pair = table.pair.value_or(
         SamplePair{table.split, std::make_shared<const Array>(Array{.name = array, .shape = {table.count}})});
     const bool areItsLabels = table.pair && (!table.pair->labels || table.pair->labels == stored);
     pair.labels = stored;
+    if (!areItsLabels)
+        pair.classNames = nullptr;
     for (auto& [index, edit] : own)
-        edit.relabel->array = stored ? stored->name : "";
+        edit.labels = {{labelsNameOf(pair), edit.labels.begin()->second}};
     Edits edits = all;
-    edits[pair.images->name] = std::move(own);
-    const std::optional<Dataset> corrected = relabelled(loadClasses({pair}, job), edits);
+    edits[edits.homeOf(pair.images->name)] = std::move(own);
+    const std::optional<Dataset> corrected = relabelled(loadClasses({pair}, job), edits, job, others);
     if (!corrected)
         return;
     const ArrayPtr& labels = corrected->splits.front().labels;
@@ -61,26 +76,33 @@ Edits editsOfRows(const Edits& edits, const SampleTable& table, const Source& so
         const auto isOurs = [&](const Table::Column& column) {
             return source.traits().hasRowGroups || columnOfArray(table, column.values->name);
         };
-        if (array && array->table()
+        const auto isKeptThere = [&, &home = name](const SampleTable::Column& column) {
+            return edits.homeOf(column.values->name) == home;
+        };
+        // Another split of the same length may be among the columns of images.
+        if (table.pair ? edits.homeOf(table.pair->images->name) == name
+            : array && array->table()
                 ? array->shape[0] == table.count && std::ranges::any_of(array->table()->columns, isOurs)
-                : columnOfArray(table, name) != nullptr)
+                : columnOfArray(table, name) || std::ranges::any_of(table.columns, isKeptThere))
             own.emplace(name, split);
     }
     return own;
 }
 
-std::vector<std::string> applyEdits(SampleTable& table, const Edits& own, const Edits& all, Job& job) {
+std::vector<std::string> applyEdits(SampleTable& table, const Edits& own, const Edits& all,
+                                    const SourcePtr& source, const Location& location, Job& job) {
     std::vector<std::string> warnings;
     for (const auto& [array, split] : own) {
         std::map<std::string, SplitEdits> byLabels;
         for (const auto& [index, edit] : split) {
-            if (edit.relabel)
-                byLabels[edit.relabel->array][index].relabel = edit.relabel;
+            for (const auto& correction : edit.labels)
+                byLabels[correction.first][index].labels = {correction};
         }
         for (auto& [labels, corrections] : byLabels) {
             const ArrayPtr stored = columnOfArray(table, labels);
-            if (stored || ((labels.empty() || labels == madeLabels) && !table.find("label")))
-                correctColumn(table, stored, array, std::move(corrections), all, job);
+            const auto others = [&] { return classesBeside(table, stored, source, location, job); };
+            if (stored || (labels.empty() && !table.find("label")))
+                correctColumn(table, stored, array, std::move(corrections), all, others, job);
             else
                 warnings.push_back(fmt::format("{} not applied, as the labels that were corrected, {}, are "
                                                "not among the columns",

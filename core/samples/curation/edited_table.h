@@ -11,6 +11,7 @@ Edits editsOfRows(const Edits& edits, const SampleTable& table, const Source& so
 
 /// Corrects the table's labels, and adds the columns `excluded` and `tags`. `own` are its edits among `all`.
 /// Gives a sentence on each thing that could not be done so.
-std::vector<std::string> applyEdits(SampleTable& table, const Edits& own, const Edits& all, Job& job);
+std::vector<std::string> applyEdits(SampleTable& table, const Edits& own, const Edits& all,
+                                    const SourcePtr& source, const Location& location, Job& job);
 
 } // namespace tg

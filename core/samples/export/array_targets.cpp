@@ -103,7 +103,7 @@ public:
         else
             nameColumns();
         add(m_names.take("indices"), m_chosen.indices());
-        if (m_chosen.splits().size() > 1)
+        if (m_chosen.splits().size() > 1 || (m_prefix.empty() && m_context.all.hasSeveralSplits))
             add(m_names.take("split"), m_chosen.splitNames());
         if (hasImages)
             nameColumns();
@@ -241,18 +241,17 @@ SampleExportPlan planIdx(const ExportContext& context) {
     context.leaveOutColumns("IDX files");
     const std::vector<size_t> splits = context.chosen().splits();
     const std::vector<std::string> splitNames = context.fileNamesOfSplits();
+    const bool namesSplits = context.namesSplitsInPaths();
     std::vector<ExportItem> items;
     std::vector<std::string> endings;
     for (const size_t split : splits) {
         const auto add = [&](const char* name, const ArrayPtr& array) {
             items.push_back(wholeItem(name, array));
-            endings.push_back(
-                fmt::format("{}-{}-idx{}-{}",
-                            splits.size() > 1 || context.all.keepsSplitsApart ? "-" + splitNames[split] : "",
-                            name, array->shape.size(),
-                            array->dtype == DType::UInt8                  ? "ubyte"
-                            : dtypeKind(array->dtype) == DTypeKind::Float ? "float"
-                                                                          : "int"));
+            endings.push_back(fmt::format("{}-{}-idx{}-{}", namesSplits ? "-" + splitNames[split] : "", name,
+                                          array->shape.size(),
+                                          array->dtype == DType::UInt8                  ? "ubyte"
+                                          : dtypeKind(array->dtype) == DTypeKind::Float ? "float"
+                                                                                        : "int"));
         };
         ChosenSamples chosen = context.chosen(split);
         add("images", imageArray(context, chosen));

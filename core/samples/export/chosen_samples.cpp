@@ -144,12 +144,8 @@ std::vector<ChosenSamples::Column> ChosenSamples::columnsOfSplit(size_t place) c
         if (values->problem() || values->table()) {
             m_notes.addColumn("Left out, as they cannot be read", name);
         } else if (isLabels && split.labels != details.storedLabels) {
-            Array labels = *storedLabelsOf(place);
-            if (details.storedLabels)
-                labels.header = details.storedLabels->header;
-            const bool areCodes = dtypeKind(labels.dtype) <= DTypeKind::Unsigned && sampleValues(labels) == 1;
-            columns.push_back({name, withCategories(std::make_shared<const Array>(std::move(labels)),
-                                                    areCodes ? m_codes.names : Categories())});
+            columns.push_back({name, correctedColumn(split, details.storedLabels, m_all.dataset.classes,
+                                                     m_codes, m_notes, m_job)});
         } else {
             columns.push_back({name, values});
         }

@@ -4,6 +4,7 @@
 #include "core/engine/computed_layout.h"
 #include "core/engine/missing_values.h"
 #include "core/engine/strided_copy.h"
+#include "core/samples/class_names.h"
 #include "core/samples/samples.h"
 
 namespace tg {
@@ -73,29 +74,6 @@ ArrayPtr correctedRows(const ArrayPtr& stored, const Block& codes, bool isOneHot
                                  {{{stored, wholeBox(stored->shape)}}, dtypeSize(stored->dtype), compute})});
 }
 
-/// All the names in the list or the catalogue from which the classes have theirs, as no sample may have some.
-Categories listedClassNames(const Split& split, const std::vector<SampleClass>& classes, Job& job) {
-    constexpr int64_t mostNames = 1'000'000;
-    const auto isNamed = [](const SampleClass& each) { return each.name != each.label; };
-    if (std::ranges::none_of(classes, isNamed))
-        return {};
-    Categories names;
-    if (const ArrayPtr& list = split.classNames; list && list->shape[0] <= mostNames) {
-        const Result<Block> words = attempt([&] { return readBox(*list, wholeBox(list->shape), job); });
-        for (int64_t code = 0; words && code < words->count(); ++code)
-            names.emplace(code, words->stringAt(code));
-    } else if (split.known) {
-        for (int64_t code = split.known->firstClass; const auto& name : split.known->classes)
-            names.emplace(code++, name);
-    }
-    std::erase_if(names, [](const auto& each) { return each.second.empty(); });
-    const auto fits = [&](const SampleClass& each) {
-        return !isNamed(each) ||
-               (names.contains(each.target) && printable(names.at(each.target)) == each.name);
-    };
-    return std::ranges::all_of(classes, fits) ? names : Categories();
-}
-
 } // namespace
 
 bool holdsQmnistRows(const Array& labels, Job& job) {
@@ -109,11 +87,7 @@ bool holdsQmnistRows(const Array& labels, Job& job) {
 ClassCodes::ClassCodes(const Dataset& dataset, ExportNotes& notes, Job& job) {
     bool agree = true;
     for (const Split& split : dataset.splits) {
-        if (!split.labels)
-            continue;
-        for (const auto& [code, name] : split.labels->categories
-                                            ? *split.labels->categories
-                                            : listedClassNames(split, dataset.classes, job))
+        for (const auto& [code, name] : classNamesOf(split, dataset, job))
             agree = names.try_emplace(code, name).first->second == name && agree;
     }
     if (!agree) {
@@ -129,10 +103,14 @@ ClassCodes::ClassCodes(const Dataset& dataset, ExportNotes& notes, Job& job) {
         if (agree && each.name != each.label)
             names.try_emplace(each.target, each.name);
     }
+    // One split may spell out the classes that another numbers.
+    std::map<std::string, int64_t> byName;
+    for (const auto& [code, name] : names)
+        byName.emplace(name, code);
     for (const SampleClass& each : dataset.classes) {
-        if (!each.isNumber)
-            names[highest = checkedAdd(highest, 1)] = each.label;
-        codes.push_back(each.isMissing ? 0 : each.isNumber ? each.target : highest);
+        if (!each.isNumber && !byName.contains(each.label))
+            names[byName[each.label] = highest = checkedAdd(highest, 1)] = each.label;
+        codes.push_back(each.isMissing ? 0 : each.isNumber ? each.target : byName.at(each.label));
     }
 }
 
@@ -179,6 +157,18 @@ ArrayPtr labelsAsStored(const Split& split, const ArrayPtr& stored, const std::v
     notes.add(fmt::format("The corrected labels are written as int64, since they do not fit in {} {}.",
                           stored->typeName(), formatShape(stored->shape)));
     return withUnlabelledMissing(numbers, split, classes);
+}
+
+ArrayPtr correctedColumn(const Split& split, const ArrayPtr& stored, const std::vector<SampleClass>& classes,
+                         const ClassCodes& codes, ExportNotes& notes, Job& job) {
+    if (split.labels == stored)
+        return stored;
+    Array labels = *labelsAsStored(split, stored, classes, codes, notes, job);
+    if (stored)
+        labels.header = stored->header;
+    if (dtypeKind(labels.dtype) <= DTypeKind::Unsigned && sampleValues(labels) == 1 && !codes.names.empty())
+        labels.categories = std::make_shared<const Categories>(codes.names);
+    return std::make_shared<const Array>(std::move(labels));
 }
 
 } // namespace tg

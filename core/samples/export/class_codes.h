@@ -31,4 +31,8 @@ ArrayPtr classCodesOf(const Split& split, const std::vector<SampleClass>& classe
 ArrayPtr labelsAsStored(const Split& split, const ArrayPtr& stored, const std::vector<SampleClass>& classes,
                         const ClassCodes& codes, ExportNotes& notes, Job& job);
 
+/// The same as a column of a table: with the names of its classes, and what else `stored` says of its type.
+ArrayPtr correctedColumn(const Split& split, const ArrayPtr& stored, const std::vector<SampleClass>& classes,
+                         const ClassCodes& codes, ExportNotes& notes, Job& job);
+
 } // namespace tg

@@ -93,12 +93,13 @@ SampleExportPlan planClassFolders(const ExportContext& context) {
     const ExportedSamples& all = context.all;
     const std::vector<size_t> splits = context.chosen().splits();
     const std::vector<std::string> splitNames = context.fileNamesOfSplits();
+    const bool namesSplits = context.namesSplitsInPaths();
     std::vector<FolderPart> parts;
     int64_t missing = 0;
     for (const size_t place : splits) {
         FolderPart& part = parts.emplace_back();
         part.split = all.dataset.splits[place];
-        part.folder = splits.size() > 1 || all.keepsSplitsApart ? splitNames[place] + "/" : "";
+        part.folder = namesSplits ? splitNames[place] + "/" : "";
         part.limits = all.details[place].limits;
         ChosenSamples chosen = context.chosen(place);
         std::ranges::transform(chosen.samples(), std::back_inserter(part.samples), &SampleRef::index);

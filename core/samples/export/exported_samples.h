@@ -28,6 +28,8 @@ struct ExportedSamples {
     bool hasImages = true;
     /// It is a whole dataset, whose splits matter more than the order of its samples.
     bool keepsSplitsApart = false;
+    /// The source has, though the samples may all be of one. An index then says little without its split.
+    bool hasSeveralSplits = false;
 };
 
 } // namespace tg

@@ -33,6 +33,11 @@ std::vector<std::string> ExportContext::fileNamesOfSplits() const {
     return names;
 }
 
+bool ExportContext::namesSplitsInPaths() const {
+    // The first split is the one on show, which the user knows.
+    return all.keepsSplitsApart || chosen().splits() != std::vector<size_t>{0};
+}
+
 void ExportContext::leaveOutColumns(std::string_view target) const {
     if (!all.hasImages)
         fail(ErrorKind::Usage, "these samples have no images, which {} need", target);

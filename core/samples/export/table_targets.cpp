@@ -117,7 +117,7 @@ SampleExportPlan planParquet(const ExportContext& context, bool hasFileForEachSp
     if (context.all.hasImages)
         added = {{"image", asPngsIfLossless(chosen.images())}, {"label", classLabels(context, chosen)}};
     added.push_back({"index", chosen.indices()});
-    if (!hasFileForEachSplit && (chosen.splits().size() > 1 || context.all.keepsSplitsApart))
+    if (!hasFileForEachSplit && (chosen.splits().size() > 1 || context.all.hasSeveralSplits))
         added.push_back({"split", chosen.splitNames()});
     Columns own = chosen.columns();
     addQmnistRows(context, chosen, own);
@@ -145,7 +145,7 @@ SampleExportPlan planCsv(const ExportContext& context) {
     const ExportedSamples& all = context.all;
     ChosenSamples chosen = context.chosen();
     Columns added{{"index", chosen.indices()}};
-    if (all.hasImages || all.dataset.splits[chosen.splits().front()].split != "all")
+    if (all.hasImages || all.hasSeveralSplits || all.dataset.splits[chosen.splits().front()].split != "all")
         added.push_back({"split", chosen.splitNames()});
     const ArrayPtr paths = all.hasImages ? chosen.paths() : nullptr;
     if (all.hasImages) {

@@ -18,6 +18,8 @@ struct ExportContext {
     }
     /// For each split, a name that is safe as part of a path, and that no other has.
     std::vector<std::string> fileNamesOfSplits() const;
+    /// Whether the paths of files that cannot hold a column `split` must name it.
+    bool namesSplitsInPaths() const;
     /// For a target that holds images and labels alone. Throws if there are no images.
     void leaveOutColumns(std::string_view target) const;
 };

@@ -1,6 +1,7 @@
 #include "core/engine/slicer.h"
 #include "core/samples/curation/applying.h"
 #include "core/samples/curation/index_list.h"
+#include "core/samples/export/corrected_classes.h"
 #include "core/samples/predictions/predictions.h"
 #include "tests/core/matchers.h"
 #include "tests/support/columns.h"
@@ -17,7 +18,7 @@ Dataset labelledBy(const ArrayPtr& labels, Job& job) {
 }
 
 SampleEdit relabelling(const std::string& label, const std::string& array = "labels") {
-    return {.relabel = SampleEdit::Relabel{array, label}};
+    return {.labels = {{array, label}}};
 }
 
 TEST(Relabelling, ANewClassAmongNumbersGetsOneCodeInEverySplit) {
@@ -26,20 +27,73 @@ TEST(Relabelling, ANewClassAmongNumbersGetsOneCodeInEverySplit) {
     labels.categories = std::make_shared<const Categories>(Categories{{0, "cat"}, {1, "dog"}, {2, "eel"}});
     const Edits edits{{"rows", {{0, relabelling("hat")}, {1, relabelling("2")}, {2, relabelling("cat")}}},
                       {"others", {{0, relabelling("bag")}}}};
-    const Dataset edited = relabelled(labelledBy(shared(labels), job), edits).value();
+    const Dataset edited = relabelled(labelledBy(shared(labels), job), edits, job).value();
     const Array& corrected = *edited.splits[0].labels;
     const Block codes = readBox(corrected, wholeBox(corrected.shape), job);
     EXPECT_TRUE(std::ranges::equal(codes.values<int64_t>(), std::vector{4, 2, 0, 0}));
     EXPECT_EQ(corrected.categories->at(4), "hat");
     EXPECT_EQ(edited.classes[edited.splits[0].classOf[1]].caption(), "2 eel");
-    EXPECT_FALSE(relabelled(labelledBy(shared(labels), job), {{"rows", {{0, relabelling("1", "coarse")}}}}));
+    EXPECT_FALSE(
+        relabelled(labelledBy(shared(labels), job), {{"rows", {{0, relabelling("1", "coarse")}}}}, job));
+}
+
+std::vector<int64_t> codesOf(const Dataset& dataset, size_t split = 0) {
+    std::vector<int64_t> codes;
+    for (const int32_t place : dataset.splits[split].classOf)
+        codes.push_back(dataset.classes[place].target);
+    return codes;
+}
+
+SamplePair splitOf(const std::string& name, const std::vector<int64_t>& codes, Categories names) {
+    Array labels = integersOf("labels", codes);
+    labels.categories = std::make_shared<const Categories>(std::move(names));
+    return {name, shared({.name = name, .shape = labels.shape}), shared(labels)};
+}
+
+TEST(Relabelling, ANewClassTakesNoCodeThatAListNamesOrAnotherSplitUses) {
+    TestJob job;
+    SamplePair rows{"all", shared({.name = "rows", .shape = {2}}), shared(integersOf("labels", {0, 1}))};
+    rows.classNames = shared(stringsOf("class_names", {"cat", "dog", "bird"}));
+    const Dataset stored = loadClasses({rows}, job);
+    const Edits edits{{"rows", {{0, relabelling("fish")}, {1, relabelling("bird")}}}};
+    EXPECT_THAT(codesOf(relabelled(stored, edits, job).value()), testing::ElementsAre(3, 2));
+    const auto others = [&] { return classesOfEach({splitOf("test", {5}, {})}, job); };
+    EXPECT_THAT(codesOf(relabelled(stored, edits, job, others).value()), testing::ElementsAre(6, 2));
+}
+
+TEST(Relabelling, ASplitWithoutLabelsTakesTheClassesOfTheOthers) {
+    TestJob job;
+    const Dataset stored = loadClasses({{"test", shared({.name = "rows", .shape = {3}})}}, job);
+    const auto others = [&] {
+        return classesOfEach({splitOf("train", {0, 1}, {{0, "cat"}, {1, "dog"}})}, job);
+    };
+    const Edits edits{
+        {"rows", {{0, relabelling("1", "")}, {1, relabelling("cat", "")}, {2, relabelling("eel", "")}}}};
+    const Dataset edited = relabelled(stored, edits, job, others).value();
+    EXPECT_THAT(codesOf(edited), testing::ElementsAre(1, 0, 2));
+    EXPECT_EQ(labelsNameOf(edited.splits[0]), "");
+}
+
+TEST(Relabelling, SplitsThatNumberTheirClassesDifferentlyAreRecodedByName) {
+    TestJob job;
+    const Dataset stored =
+        loadClasses({splitOf("test", {0, 1, 2, 0}, {{0, "cat"}, {1, "fox"}, {2, "owl"}}),
+                     splitOf("train", {0, 1, 2, 3, 0}, {{0, "cat"}, {1, "dog"}, {2, "fox"}, {3, "dog"}})},
+                    job);
+    const Edits edits{{"test", {{0, relabelling("dog")}, {3, relabelling("1")}}}};
+    const Dataset joint = withSharedCodes(relabelled(stored, edits, job).value(), job);
+    std::vector<std::string> names;
+    for (const int32_t place : joint.splits[0].classOf)
+        names.push_back(joint.classes[place].name);
+    EXPECT_THAT(names, testing::ElementsAre("dog", "fox", "owl", "fox"));
+    EXPECT_THAT(codesOf(joint, 1), testing::ElementsAre(0, 1, 2, 3, 0));
 }
 
 TEST(Relabelling, TheColumnsOfScoresKeepTheirClasses) {
     TestJob job;
     const ArrayPtr labels = shared(stringsOf("labels", {"cat", "dog"}));
     const Edits edits{{"rows", {{0, relabelling("kitten")}}}};
-    const Dataset edited = relabelled(labelledBy(labels, job), edits).value();
+    const Dataset edited = relabelled(labelledBy(labels, job), edits, job).value();
     Predictions model = loadPredictions(
         labels, shared(numbersOf<float>("scores", DType::Float32, {1, 0, 0, 1}, {2, 2})), job);
     correctLabels(model, edited.splits[0], edited.classes, edits.at("rows"));

@@ -1,6 +1,7 @@
 #include "core/engine/pictures.h"
 #include "core/formats/open_source.h"
 #include "core/formats/support/table_listing.h"
+#include "core/samples/curation/applying.h"
 #include "core/samples/curation/edit_ledger.h"
 #include "core/samples/samples.h"
 #include "core/source/growing_source.h"
@@ -153,7 +154,7 @@ TEST_F(Ledgers, APictureIsKnownByItsPathAndBytesAndItsClassByName) {
     change(
         first, {1},
         [](const SampleRef&, SampleEdit& edit) {
-            edit.relabel = SampleEdit::Relabel{"labels", "1"};
+            edit.labels = {{"labels", "1"}};
         },
         "pictures");
     saveWithPrints(first);
@@ -161,7 +162,7 @@ TEST_F(Ledgers, APictureIsKnownByItsPathAndBytesAndItsClassByName) {
         listedSource({.arrays = {picturesAt({"ant/z", "cat/a", "cat/b", "dog/c"}, {"x", "x", "x", "y"}),
                                  labelsNamed({0, 1, 1, 2}, {{0, "ant"}, {1, "cat"}, {2, "dog"}})}}));
     EXPECT_THAT(grown.state().edits->at("pictures"),
-                ElementsAre(Pair(2, SampleEdit{.relabel = SampleEdit::Relabel{"labels", "2"}})));
+                ElementsAre(Pair(2, SampleEdit{.labels = {{"labels", "2"}}})));
     EXPECT_EQ(opened(listedSource({.arrays = {picturesAt({"cat/a", "dog/c"}, {"x", "y"})}})).state().unplaced,
               1);
     EXPECT_EQ(
@@ -199,6 +200,71 @@ TEST_F(Ledgers, AnotherPathAndAMoveLeadToTheSameEdits) {
     EXPECT_THAT(excludedAt("elsewhere/rows.csv"), IsEmpty());
     fs::remove(m_scratch.path("rows.csv"));
     EXPECT_THAT(excludedAt("elsewhere/rows.csv"), ElementsAre(1));
+}
+
+TEST_F(Ledgers, EditsFollowEveryMove) {
+    saveExcluded(csv("a,b\n1,x\n2,y\n"), {1}, "table");
+    const auto movedTo = [&](const std::string& folder) {
+        fs::create_directories(m_scratch.path(folder));
+        const std::string path = m_scratch.path(folder + "rows.csv");
+        fs::rename(m_location.text(), path);
+        EditLedger ledger = opened(openSource(m_location = path, m_job));
+        ledger.save(m_job);
+        return ledger;
+    };
+    EditLedger stillOpen = movedTo("b/");
+    EditLedger third = movedTo("c/");
+    stillOpen.refresh(m_job);
+    stillOpen.save(m_job);
+    EXPECT_THAT(excluded(third), ElementsAre(1));
+    change(third, {0}, exclude, "table");
+    saveWithPrints(third);
+    EditLedger back = movedTo("");
+    EXPECT_THAT(excluded(back), ElementsAre(0, 1));
+    back.discard("Discard", false);
+    back.save(m_job);
+    EditLedger cleared = movedTo("b/");
+    EXPECT_THAT(excluded(cleared), IsEmpty());
+    change(cleared, {0}, exclude, "table");
+    saveWithPrints(cleared);
+    EXPECT_THAT(excluded(movedTo("d/")), ElementsAre(0));
+    // It was a copy after all.
+    fs::create_hard_link(m_location.text(), m_scratch.path("b/rows.csv"));
+    EXPECT_THAT(excluded(opened(openSource(m_location = m_scratch.path("b/rows.csv"), m_job))),
+                ElementsAre(0));
+}
+
+TEST_F(Ledgers, ArraysOfTheSameRowsShareTheirEdits) {
+    const SourcePtr source =
+        listedSource(tableListing("made", 3, {flatImages({1, 2, 3}), integersOf("n", {4, 5, 6})}));
+    EditLedger one = opened(source);
+    EditLedger other = opened(source);
+    change(one, {0}, exclude, "table");
+    change(other, {0}, [](const SampleRef&, SampleEdit& edit) { edit.tags = {"odd"}; });
+    saveWithPrints(one);
+    saveWithPrints(other);
+    EditLedger later = opened(source);
+    const auto editsIn = [&](const char* array) {
+        return editsOf(*later.state().edits, {"", source->require(array, m_job)});
+    };
+    EXPECT_THAT(editsIn("table"), ElementsAre(Pair(0, SampleEdit{.isExcluded = true, .tags = {"odd"}})));
+    EXPECT_EQ(editsIn("images"), editsIn("table"));
+    change(
+        later, {0}, [](const SampleRef&, SampleEdit& edit) { edit = {}; }, "table");
+    EXPECT_THAT(editsIn("images"), IsEmpty());
+}
+
+TEST_F(Ledgers, SplitsOfOneLengthKeepTheirOwnEdits) {
+    Listing listing;
+    for (const char* name : {"x_query", "x_gallery", "emb_train", "emb_test", "weights"}) {
+        listing.arrays.push_back(flatImages({1, 2}));
+        listing.arrays.back().name = name;
+    }
+    EditLedger ledger = opened(listedSource(listing));
+    for (const char* name : {"x_query", "emb_train"})
+        change(ledger, {0}, exclude, name);
+    for (const char* name : {"x_gallery", "emb_test", "weights"})
+        EXPECT_THAT(editsOf(*ledger.state().edits, {"", m_source->require(name, m_job)}), IsEmpty()) << name;
 }
 
 TEST_F(Ledgers, TwoWritersKeepEachOthersEdits) {
@@ -283,10 +349,9 @@ TEST_F(Ledgers, AFileOfVersion1StillFindsItsSamples) {
     const SourcePtr source = listedSource(listing);
     const SampleEdit out{.isExcluded = true};
     const SampleEdit tagged{.tags = {"dark", "été"}};
-    const Edits expected{
-        {"images", {{1, SampleEdit{.relabel = SampleEdit::Relabel{"labels", "1"}}}, {2, out}}},
-        {"pictures", {{1, tagged}}},
-        {"table", {{1, out}, {2, SampleEdit{.relabel = SampleEdit::Relabel{"s", "\xff"}}}}}};
+    const Edits expected{{"images", {{1, SampleEdit{.labels = {{"labels", "1"}}}}, {2, out}}},
+                         {"pictures", {{1, tagged}}},
+                         {"table", {{1, out}, {2, SampleEdit{.labels = {{"n", "7"}, {"s", "\xff"}}}}}}};
     const std::string path = opened(source).state().path;
     fs::create_directories(fs::path(path).parent_path());
     writeFile(path, readFile(fixture("edits/version-1.json")));

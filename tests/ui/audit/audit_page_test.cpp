@@ -63,8 +63,8 @@ QStringList decisionsOf(Driver& user) {
     QStringList texts;
     for (const auto& [array, edits] : *user.window().samples().editsOf(user.window().shown().location)) {
         for (const auto& [index, edit] : edits)
-            texts << QString::fromStdString(
-                fmt::format("{} {}{}", array, index, edit.relabel ? "=" + edit.relabel->label : ""));
+            texts << QString::fromStdString(fmt::format(
+                "{} {}{}", array, index, edit.labels.empty() ? "" : "=" + edit.labels.begin()->second));
     }
     return texts;
 }
@@ -182,7 +182,7 @@ private Q_SLOTS:
         Driver user;
         openArray(user, writeFaultySet(scratch), "x_test", "gallery");
         ui::SampleSession& session = user.window().samples();
-        const SampleEdit corrected{.relabel = SampleEdit::Relabel{"y_train", "0"}};
+        const SampleEdit corrected{.labels = {{"y_train", "0"}}};
         session.setEdits(session.anchor().location,
                          std::make_shared<const Edits>(Edits{{"x_train", SplitEdits{{3, corrected}}}}));
         user.run("audit");

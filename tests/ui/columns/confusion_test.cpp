@@ -99,7 +99,7 @@ private Q_SLOTS:
         const Scratch scratch;
         Driver user;
         showScoredSamples(user, scratch, "confusion");
-        editSample(user, 0, {.relabel = SampleEdit::Relabel{"labels", "1"}});
+        editSample(user, 0, {.labels = {{"labels", "1"}}});
         QCOMPARE(matrixIn(user).figures()->counts.wholeRow(1), std::vector<int64_t>({0, 44, 5, 2}));
         editSample(user, 7, {.isExcluded = true});
         QCOMPARE(user.label("confusionSummary"), "Accuracy 86.00% · counts all 200 samples, with 1 excluded");

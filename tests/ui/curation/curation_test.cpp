@@ -8,6 +8,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QListWidget>
+#include <QMenu>
 
 #include <filesystem>
 
@@ -69,7 +70,7 @@ public:
             if (!edit)
                 continue;
             std::string word = std::to_string(index) + (edit->isExcluded ? "x" : "") +
-                               (edit->relabel ? ">" + edit->relabel->label : "");
+                               (edit->labels.empty() ? "" : ">" + edit->labels.begin()->second);
             for (const std::string& tag : edit->tags)
                 word += "#" + tag;
             words << QString::fromStdString(word);
@@ -149,6 +150,53 @@ private Q_SLOTS:
         user.click("tagSamplesButton");
         clickItem(user, user.widget<QListWidget>("choices"), user.choices().indexOf("Remove: b"));
         QCOMPARE(user.edits(), "0#<i> 1#<i>");
+    }
+
+    void onlyKeysMoveOnAndUndoGoesBack() {
+        const Scratch scratch;
+        Reviewer user(writeShades(scratch, usualShades));
+        user.click("tagSamplesButton");
+        Reviewer::hammer("odd\n");
+        user.click("relabelSamplesButton");
+        Reviewer::hammer("1\n");
+        user.run("excludeSamples");
+        QCOMPARE(user.edits(), "0x>1#odd");
+        user.goTo(3);
+        Reviewer::hammer("hxx");
+        QCOMPARE(user.edits(), "0x>1#odd 3x 4x");
+        user.press("Ctrl+Z");
+        QTRY_COMPARE(user.session().targets(), (std::vector<SampleRef>{{0, 4}}));
+        Reviewer::hammer("h");
+        user.settle();
+        user.goTo(7);
+        user.press("Ctrl+Shift+Z");
+        QTRY_COMPARE(user.session().targets(), (std::vector<SampleRef>{{0, 4}}));
+        QVERIFY(user.window()
+                    .findChild<QAction*>("editSamples")
+                    ->menu()
+                    ->actions()
+                    .contains(user.window().findChild<QAction*>("excludeDuplicates")));
+    }
+
+    void eachArrayOfLabelsKeepsItsCorrections() {
+        const Scratch scratch;
+        const std::string path = writeShades(scratch, usualShades);
+        writeNpy(scratch, "set/test/coarse.npy", DType::Int64, {8}, [](int64_t i) { return i % 2; });
+        using Labels = std::map<std::string, std::string>;
+        Reviewer user(path);
+        const auto relabel = [&](const std::optional<std::string>& array, const QString& keys) {
+            user.session().change([&](ui::SampleChoice& choice) {
+                choice.labels = ui::LabelChoice{{}, array};
+            });
+            user.settle();
+            user.goTo(0);
+            Reviewer::hammer(keys);
+            user.settle();
+        };
+        relabel("test/labels", "l2\n");
+        relabel("test/coarse", "l1\n");
+        QCOMPARE(Reviewer(path).session().content()->editOf({0, 0})->labels,
+                 (Labels{{"test/coarse", "1"}, {"test/labels", "2"}}));
     }
 
     void theWindowsEndWaitsForTheFile() {

@@ -1,8 +1,12 @@
+#include "core/samples/curation/edit_store.h"
+#include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
 #include "tests/support/small_datasets.h"
 #include "tests/ui/export/exporting.h"
+#include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
+#include "ui/features/samples/curation/curator.h"
 
 #include <QListView>
 
@@ -25,6 +29,11 @@ class SampleExportTest : public QObject {
 
     static std::string bytesOf(const std::string& path, const std::string& name) {
         return std::string(readWhole(path, name).data.text());
+    }
+
+    static void exclude(Driver& user, int64_t index) {
+        user.window().samples().select({{0, index}}, SampleRef{0, index});
+        user.run("excludeSamples");
     }
 
 private Q_SLOTS:
@@ -73,7 +82,7 @@ private Q_SLOTS:
         openLeakyDataset(user, scratch);
         Edits edits;
         edits["train/images"][1].isExcluded = true;
-        edits["test/images"][0].relabel = SampleEdit::Relabel{"test/labels", "2"};
+        edits["test/images"][0].labels = {{"test/labels", "2"}};
         giveEdits(user, edits);
         showOnly(user, {{"train", 1}});
         const Exporting dialog(user);
@@ -104,6 +113,120 @@ private Q_SLOTS:
         QCOMPARE(dialog.scope("The cleaned split").text(),
                  "The cleaned split: 2 samples, without 1 excluded");
         QVERIFY(!std::filesystem::exists(scratch.path("early.npz")));
+    }
+
+    void itWaitsForAnEditThatIsStillBeingMade() {
+        const Scratch scratch;
+        Driver user;
+        openLeakyDataset(user, scratch);
+        const Exporting dialog(user);
+        dialog.choose("The cleaned split", scratch.path("out.npz"));
+        const ui::SampleSession& session = user.window().samples();
+        ui::Curator::of(user.window())
+            .edit("Exclude", session.anchor(), *session.content()->dataset, {{0, 0}},
+                  [](const SampleRef&, SampleEdit& edit) { edit.isExcluded = true; });
+        user.widget<QPushButton>("writeSamples").click();
+        user.waitUntil([&] { return dialog.mayWrite(); }, "the plan");
+        dialog.write();
+        QCOMPARE(bytesOf(scratch.path("out.npz"), "images"), "cdef");
+    }
+
+    void editsThatAreNotAppliedAreToldAndADamagedFileRefuses() {
+        const Scratch scratch;
+        {
+            Driver user;
+            openLeakyDataset(user, scratch);
+            exclude(user, 0);
+            scratch.write("in/train-images-idx3-ubyte", idxFile({3, 1, 2}, "xxcdef"));
+            user.window().sources().reload(scratch.path("in"));
+            user.waitUntilIdle();
+            const Exporting dialog(user);
+            dialog.choose("The cleaned dataset", scratch.path("out.npz"));
+            QVERIFY2(dialog.remarks().contains("the edits of 1 sample are not applied"),
+                     qPrintable(dialog.remarks()));
+        }
+        writeFile(EditStore(scratch.path("in")).path(), "{");
+        Driver user;
+        openLeakyDataset(user, scratch);
+        const Exporting dialog(user);
+        user.type("path", QString::fromStdString(scratch.path("out.npz")));
+        QVERIFY(dialog.remarks().startsWith("The saved edits cannot be read") && !dialog.mayWrite());
+    }
+
+    void anAuditThatEndsOffersAllButItsFindings() {
+        const Scratch scratch;
+        Driver user;
+        openLeakyDataset(user, scratch);
+        const Exporting dialog(user);
+        QVERIFY(!dialog.scope("Everything but").isEnabled());
+        user.run("audit");
+        const std::string path = scratch.path("rest.npz");
+        dialog.choose("Everything but", path);
+        dialog.write();
+        QCOMPARE(bytesOf(path, "train/images"), "abef");
+        QCOMPARE(bytesOf(path, "test/images"), "zycd");
+    }
+
+    void samplesOfAnotherSplitNameIt() {
+        const Scratch scratch;
+        Driver user;
+        openLeakyDataset(user, scratch);
+        showOnly(user, {{"test", 1}});
+        for (const auto& [name, format] : {std::pair("a.npz", ""), {"a.parquet", ""}, {"a", "IDX"}}) {
+            const Exporting dialog(user);
+            dialog.choose("What is shown", scratch.path(name), format);
+            dialog.write();
+        }
+        QCOMPARE(bytesOf(scratch.path("a.npz"), "split"), "test");
+        QCOMPARE(bytesOf(scratch.path("a.parquet"), "split"), "test");
+        QCOMPARE(bytesOf(scratch.path("a-test-images-idx3-ubyte"), "data"), "cd");
+    }
+
+    void exclusionsHoldWhicheverArrayIsOpenedFirst() {
+        const Scratch scratch;
+        const std::string path = scratch.path("rows.parquet");
+        writeCounting(scratch, "in/emb.npy", {4, 5});
+        writeCounting(scratch, "in/size.npy", {4});
+        QCOMPARE(runCli({"samples", scratch.path("in"), "-o", path}).status, 0);
+        const auto open = [&](Driver& user, const char* array) {
+            user.window().showSource(path, ui::ShowArray{array, "samples"});
+            user.waitUntilIdle();
+            QCOMPARE(user.window().samples().anchor().array->name, array);
+        };
+        {
+            Driver user;
+            open(user, "table");
+            exclude(user, 1);
+            exclude(user, 2);
+        }
+        {
+            Driver user;
+            open(user, "emb");
+            exclude(user, 2);
+            exclude(user, 3);
+            const Exporting dialog(user);
+            dialog.choose("The cleaned dataset: 2 samples, without 2 excluded", scratch.path("out.npz"));
+        }
+        const CliResult rest = runCli({"samples", path, "--edits", "--where=not excluded", "--json"});
+        QVERIFY2(rest.out.find(R"("indices": [0, 2])") != std::string::npos, rest.out.c_str());
+    }
+
+    void labelsThatAreGivenInTurnAreWrittenWithoutARemark() {
+        const Scratch scratch;
+        Driver user;
+        user.drop({writeCounting(scratch, "images.npy", {2, 8, 8})});
+        user.waitUntilIdle();
+        for (const int64_t index : {0, 1}) {
+            user.window().samples().select({{0, index}}, SampleRef{0, index});
+            user.run("relabelSamples");
+            user.type("choiceText", index == 0 ? "cat" : "dog");
+            user.waitUntilIdle();
+        }
+        const Exporting dialog(user);
+        dialog.choose("The cleaned dataset", scratch.path("out.npz"));
+        QCOMPARE(dialog.remarks(), "");
+        dialog.write();
+        QCOMPARE(bytesOf(scratch.path("out.npz"), "labels"), "catdog");
     }
 
     void itRefusesItsSourceAndAFolderThatIsInUse() {

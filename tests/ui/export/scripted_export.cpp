@@ -21,7 +21,7 @@ class ScriptedExport : public QObject {
             SampleEdit& edit = edits[textOf(given["array"])][given["index"].toInteger()];
             edit.isExcluded = given["excluded"].toBool();
             if (given.contains("label"))
-                edit.relabel = SampleEdit::Relabel{textOf(given["labels"]), textOf(given["label"])};
+                edit.labels[textOf(given["labels"])] = textOf(given["label"]);
             if (given.contains("tag"))
                 edit.tags.insert(textOf(given["tag"]));
         }
@@ -32,7 +32,8 @@ private Q_SLOTS:
     void exportsAsAsked() {
         const QJsonObject script = QJsonDocument::fromJson(qgetenv("TENSORGLASS_EXPORTS")).object();
         Driver user;
-        user.window().showSource(textOf(script["source"]), ui::ShowArray{textOf(script["array"])});
+        user.window().showSource(textOf(script["source"]),
+                                 ui::ShowArray{textOf(script["array"]), script["view"].toString()});
         user.waitUntilIdle();
         ui::SampleSession& session = user.window().samples();
         if (!session.isActive())

@@ -3,6 +3,7 @@
 #include "core/engine/region.h"
 #include "core/samples/coverage.h"
 #include "core/samples/curation/applying.h"
+#include "core/samples/curation/same_rows.h"
 #include "core/samples/predictions/score_columns.h"
 #include "core/samples/sample_picture.h"
 #include "core/samples/samples.h"
@@ -230,11 +231,11 @@ private:
 
 bool haveSameCorrections(const Edits& first, const Edits& second) {
     const auto correctionsIn = [](const Edits& edits) {
-        std::vector<std::tuple<std::string_view, int64_t, SampleEdit::Relabel>> all;
+        std::vector<std::tuple<std::string_view, int64_t, std::string_view, std::string_view>> all;
         for (const auto& [name, split] : edits) {
             for (const auto& [index, edit] : split) {
-                if (edit.relabel)
-                    all.emplace_back(name, index, *edit.relabel);
+                for (const auto& [array, label] : edit.labels)
+                    all.emplace_back(name, index, array, label);
             }
         }
         return all;
@@ -327,7 +328,14 @@ SampleContent withEditsAndPredictions(const SampleContent& stored, const EditsPt
     if (reuses) {
         table.columns.resize(table.columns.size() - 2);
     } else {
-        if (std::optional<Dataset> corrected = relabelled(*stored.dataset, *used)) {
+        content.sourceClasses = earlier ? earlier->sourceClasses : nullptr;
+        const auto sourceClasses = [&] {
+            if (!content.sourceClasses)
+                content.sourceClasses = std::make_shared<const std::vector<Dataset>>(
+                    classesOfEach(splitsLike(*stored.anchor.source, stored.pairs, stored.own(), job), job));
+            return *content.sourceClasses;
+        };
+        if (std::optional<Dataset> corrected = relabelled(*stored.dataset, *used, job, sourceClasses)) {
             content.dataset = std::make_shared<const Dataset>(std::move(*corrected));
             if (content.own().labels != stored.own().labels)
                 table.setLabels(content.own(), content.dataset->classes, ArrayPtr(table.pair->labels));

@@ -57,6 +57,8 @@ struct SampleContent {
 
     /// Of the whole source. Never null.
     EditsPtr edits = std::make_shared<const Edits>();
+    /// The stored classes of each split of the source. Null until a correction has needed them.
+    std::shared_ptr<const std::vector<Dataset>> sourceClasses;
     /// Not so under a shape that makes other samples of the array's values.
     bool isEditable = true;
     std::string excludedColumn;

@@ -1,6 +1,7 @@
 #include "ui/views/gallery/tile_captions.h"
 
 #include "core/analysis/columns/cell_preview.h"
+#include "core/samples/curation/applying.h"
 #include "core/samples/samples.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
@@ -102,7 +103,7 @@ TileText CaptionWriter::textOf(const SampleRef& sample) const {
     if (const SampleEdit* edit = m_content->editOf(sample)) {
         text.isExcluded = edit->isExcluded;
         text.tags = shownText(fmt::to_string(fmt::join(edit->tags, ", ")));
-        if (edit->relabel && edit->relabel->array == (split.labels ? split.labels->name : ""))
+        if (correctionIn(*edit, split))
             text.note = u"✎"_qs;
     }
     if (m_finding && m_finding->note)

@@ -90,8 +90,9 @@ bool canBeSorted(const Array& column) {
 }
 
 bool hasCorrections(const SampleContent& content) {
-    return std::ranges::any_of(editsOf(*content.edits, content.own()),
-                               [](const auto& each) { return each.second.relabel.has_value(); });
+    return std::ranges::any_of(editsOf(*content.edits, content.own()), [&](const auto& each) {
+        return correctionIn(each.second, content.own()) != nullptr;
+    });
 }
 
 } // namespace

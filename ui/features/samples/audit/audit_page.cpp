@@ -1,5 +1,6 @@
 #include "ui/features/samples/audit/audit_page.h"
 
+#include "core/samples/curation/applying.h"
 #include "ui/features/samples/curation/curator.h"
 #include "ui/features/workbench.h"
 #include "ui/state/samples/sample_session.h"
@@ -219,12 +220,11 @@ void AuditPage::takePredictions() {
                                       : tr("Relabelled %1.").arg(count));
     if (samples.empty())
         return;
-    const ArrayPtr& corrected = basis.dataset->splits[basis.ownSplit].labels;
     Curator::of(m_workbench)
         .edit(tr("Relabel %1").arg(count), basis.anchor, *basis.dataset, std::move(samples),
-              [labels, array = corrected ? corrected->name : std::string()](const SampleRef& sample,
-                                                                            SampleEdit& edit) {
-                  edit.relabel = SampleEdit::Relabel{array, labels->at(sample.index)};
+              [labels, array = labelsNameOf(basis.dataset->splits[basis.ownSplit])](const SampleRef& sample,
+                                                                                    SampleEdit& edit) {
+                  edit.labels[array] = labels->at(sample.index);
               });
 }
 

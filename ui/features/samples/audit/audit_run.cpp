@@ -176,8 +176,8 @@ bool AuditRun::isExcluded(const SampleRef& sample) const {
 }
 
 bool AuditRun::isRelabelled(const SampleRef& sample) const {
-    return editOf(m_workbench.samples().editsOf(m_location), sample).relabel !=
-           editOf(m_editsAtStart, sample).relabel;
+    return editOf(m_workbench.samples().editsOf(m_location), sample).labels !=
+           editOf(m_editsAtStart, sample).labels;
 }
 
 std::vector<SampleRef> AuditRun::leftOut() const {

@@ -47,13 +47,15 @@ SampleContentPtr readContent(const AuditRequest& request, Job& job) {
 }
 
 void applyCorrections(std::vector<SamplePair>& pairs, const Edits& edits, Job& job) {
+    const SourceClasses all = [stored = pairs, &job] { return classesOfEach(stored, job); };
     for (SamplePair& pair : pairs) {
-        const auto isCorrected = [](const auto& each) { return each.second.relabel.has_value(); };
+        const auto isCorrected = [](const auto& each) { return !each.second.labels.empty(); };
         if (std::ranges::none_of(editsOf(edits, pair), isCorrected))
             continue;
         // The audit itself tells of labels that cannot be read.
         const Result<Dataset> stored = attempt([&] { return loadDataset({pair}, job); });
-        if (const std::optional<Dataset> corrected = stored ? relabelled(*stored, edits) : std::nullopt)
+        if (const std::optional<Dataset> corrected =
+                stored ? relabelled(*stored, edits, job, all) : std::nullopt)
             pair.labels = corrected->splits[0].labels;
     }
 }

@@ -24,7 +24,10 @@ EditCommands::EditCommands(Workbench& workbench)
     connect(&m_session, &SampleSession::contentChanged, this, [this] {
         if (m_popup && !m_session.content())
             m_popup->close();
+        if (!m_session.content())
+            m_destination = nullptr;
     });
+    connect(&m_session, &SampleSession::rowsChanged, this, &EditCommands::arrive, Qt::QueuedConnection);
 }
 
 EditKeeper* EditCommands::keeper() const {
@@ -43,7 +46,8 @@ bool EditCommands::areTargetsExcluded() const {
                           *m_session.content()->dataset, *m_session.content()->edits);
 }
 
-EditTargetsPtr EditCommands::targets() {
+EditTargetsPtr EditCommands::targets(bool isByKey) {
+    m_destination = nullptr;
     if (!hasTargets())
         return nullptr;
     const SampleContentPtr& content = m_session.content();
@@ -55,7 +59,7 @@ EditTargetsPtr EditCommands::targets() {
         : keeper()->state().fileProblem ? m_curator.troubleOf(content->anchor.location)
                                         : QString();
     if (obstacle.isEmpty())
-        return std::make_shared<const EditTargets>(EditTargets{content, m_session.targets()});
+        return std::make_shared<const EditTargets>(EditTargets{content, m_session.targets(), isByKey});
     m_workbench.notify(obstacle, true);
     return nullptr;
 }
@@ -67,8 +71,8 @@ void EditCommands::ask(EditKeeper::Task task) {
     m_curator.changed();
 }
 
-void EditCommands::toggleExclusion() {
-    const EditTargetsPtr chosen = targets();
+void EditCommands::toggleExclusion(bool isByKey) {
+    const EditTargetsPtr chosen = targets(isByKey);
     if (!chosen)
         return;
     // Which way it goes is decided in its turn, as what is on show may lag behind the keys.
@@ -92,14 +96,14 @@ MakeEdit EditCommands::editorOf(const EditTargetsPtr& targets) {
     };
 }
 
-void EditCommands::tag(const QWidget& button) {
-    if (const EditTargetsPtr chosen = targets())
+void EditCommands::tag(const QWidget& button, bool isByKey) {
+    if (const EditTargetsPtr chosen = targets(isByKey))
         showPopup(tr("Tag %1").arg(chosen->name()), tr("A tag, old or new"),
                   tagOffers(chosen, m_recentTags, editorOf(chosen)), button);
 }
 
-void EditCommands::relabel(const QWidget& button) {
-    const EditTargetsPtr chosen = targets();
+void EditCommands::relabel(const QWidget& button, bool isByKey) {
+    const EditTargetsPtr chosen = targets(isByKey);
     if (chosen && chosen->content->labelProblem)
         m_workbench.notify(
             sentenceOf(chosen->content->labelProblem->within("the labels cannot be corrected")), true);
@@ -122,7 +126,7 @@ void EditCommands::showPopup(const QString& title, const QString& hint, ChoicePo
 
 /// At once and by the rows on show, so that the next key finds its sample whatever is still being worked out.
 void EditCommands::goPast(const EditTargets& edited) {
-    if (edited.samples.size() != 1 || m_session.current() != edited.samples.front() ||
+    if (!edited.movesOn || edited.samples.size() != 1 || m_session.current() != edited.samples.front() ||
         m_session.anchor().array != edited.content->anchor.array)
         return;
     const std::vector<SampleRef>& rows = m_session.rows()->samples;
@@ -133,12 +137,28 @@ void EditCommands::goPast(const EditTargets& edited) {
     m_session.selected().empty() ? m_session.goTo(next) : m_session.select({next}, next);
 }
 
-void EditCommands::undo() {
-    ask([](EditLedger& ledger, Job&) { ledger.undo(); });
+void EditCommands::travel(bool isBackward) {
+    if (!keeper())
+        return;
+    m_destination = std::make_shared<std::optional<EditedSample>>();
+    ask([destination = m_destination, isBackward](EditLedger& ledger, Job&) {
+        *destination = isBackward ? ledger.undo() : ledger.redo();
+    });
 }
 
-void EditCommands::redo() {
-    ask([](EditLedger& ledger, Job&) { ledger.redo(); });
+void EditCommands::arrive() {
+    if (!m_destination || !keeper() || keeper()->hasPendingEdits() || m_session.isBusy())
+        return;
+    const std::optional<EditedSample> edited = *std::exchange(m_destination, nullptr);
+    const EditsPtr edits = keeper()->state().edits;
+    if (!edited || !edits || !m_session.content() || !m_session.content()->isEditable)
+        return;
+    const std::vector<Split>& splits = m_session.content()->dataset->splits;
+    const auto split = std::ranges::find(splits, edited->first,
+                                         [&](const Split& each) { return edits->homeOf(each.images->name); });
+    const SampleRef sample{static_cast<size_t>(split - splits.begin()), edited->second};
+    if (std::ranges::count(m_session.rows()->samples, sample) > 0)
+        m_session.selected().empty() ? m_session.goTo(sample) : m_session.select({sample}, sample);
 }
 
 void EditCommands::discard(bool onlyUnplaced) {

@@ -98,11 +98,11 @@ void giveLabel(const SampleContent& content, const SampleRef& sample, const std:
                SampleEdit& edit) {
     const Split& split = content.dataset->splits[sample.split];
     const SampleEdit* shown = content.editOf(sample);
-    const bool showsStored = split.labels && !(shown && shown->relabel);
+    const bool showsStored = split.labels && !(shown && correctionIn(*shown, split));
     if (showsStored && content.dataset->classes[split.classOf[sample.index]].label == label)
-        edit.relabel.reset();
+        edit.labels.erase(labelsNameOf(split));
     else
-        edit.relabel = SampleEdit::Relabel{split.labels ? split.labels->name : "", label};
+        edit.labels[labelsNameOf(split)] = label;
 }
 
 /// The class of the labels that a sample's prediction stands for. Null if it has no prediction.
@@ -121,8 +121,8 @@ public:
         std::set<std::string> given;
         for (const auto& [array, split] : *content.edits) {
             for (const auto& [index, edit] : split) {
-                if (edit.relabel)
-                    given.insert(edit.relabel->label);
+                for (const auto& [corrected, label] : edit.labels)
+                    given.insert(label);
             }
         }
         for (const SampleClass& each : content.dataset->classes) {
@@ -134,7 +134,7 @@ public:
         }
         m_hasCorrections = std::ranges::any_of(m_targets->samples, [&](const SampleRef& sample) {
             const SampleEdit* edit = given.empty() ? nullptr : content.editOf(sample);
-            return edit && edit->relabel;
+            return edit && correctionIn(*edit, content.dataset->splits[sample.split]);
         });
     }
 
@@ -192,7 +192,10 @@ private:
         if (m_hasCorrections)
             entries.push_back(entry(QObject::tr("Back to the stored label"),
                                     QObject::tr("Restore the label of %1").arg(m_targets->name()),
-                                    [](const SampleRef&, SampleEdit& edit) { edit.relabel.reset(); }));
+                                    [content](const SampleRef& sample, SampleEdit& edit) {
+                                        edit.labels.erase(
+                                            labelsNameOf(content->dataset->splits[sample.split]));
+                                    }));
         return entries;
     }
 

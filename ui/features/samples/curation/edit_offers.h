@@ -11,6 +11,8 @@ namespace tg::ui {
 struct EditTargets {
     SampleContentPtr content;
     std::vector<SampleRef> samples;
+    /// It was given by a key, after which the next sample becomes current.
+    bool movesOn = false;
 
     /// "sample 7", or "12 samples".
     QString name() const;

@@ -6,6 +6,7 @@
 
 #include <QBoxLayout>
 #include <QMenu>
+#include <QShortcutEvent>
 #include <QToolButton>
 
 namespace tg::ui {
@@ -21,6 +22,8 @@ public:
         m_buttons->setContentsMargins({});
         m_buttons->setSpacing(3);
         addEditing();
+        if (auto* duplicates = workbench.findChild<QAction*>("excludeDuplicates"))
+            m_menu->addAction(duplicates);
         addHistory();
         addListing();
         addUpkeep();
@@ -30,14 +33,27 @@ public:
         opener->setMenu(m_menu);
         tools.addButton(opener);
 
-        WindowCurator::of(workbench).changed = [this] { follow(); };
+        WindowCurator::of(workbench).changed = [this] {
+            m_commands.arrive();
+            follow();
+        };
         for (const auto signal :
              {&SampleSession::activeChanged, &SampleSession::choiceChanged, &SampleSession::selectionChanged})
             connect(&m_session, signal, this, &EditControls::follow);
         follow();
     }
 
+protected:
+    /// An action does not say what has triggered it, but hears of its key just before.
+    bool eventFilter(QObject*, QEvent* event) override {
+        if (event->type() == QEvent::Shortcut)
+            m_isByKey = !static_cast<QShortcutEvent*>(event)->isAmbiguous();
+        return false;
+    }
+
 private:
+    bool takeKey() { return std::exchange(m_isByKey, false); }
+
     QAction* makeAction(const char* name, const QString& text, const QList<QKeySequence>& keys,
                         const std::function<void()>& trigger) {
         auto* action = new QAction(text, this);
@@ -76,11 +92,14 @@ private:
     void addEditing() {
         separate();
         m_exclude = offer("excludeSamples", tr("Exclude"), {Qt::Key_X, Qt::Key_Delete},
-                          [this] { m_commands.toggleExclusion(); });
+                          [this] { m_commands.toggleExclusion(takeKey()); });
         m_exclude->setAutoRepeat(false);
-        m_tag = offer("tagSamples", tr("Tag…"), {Qt::Key_T}, [this] { m_commands.tag(*m_tagButton); });
+        m_tag =
+            offer("tagSamples", tr("Tag…"), {Qt::Key_T}, [this] { m_commands.tag(*m_tagButton, takeKey()); });
         m_relabel = offer("relabelSamples", tr("Relabel…"), {Qt::Key_L},
-                          [this] { m_commands.relabel(*m_relabelButton); });
+                          [this] { m_commands.relabel(*m_relabelButton, takeKey()); });
+        for (QAction* action : {m_exclude, m_tag, m_relabel})
+            action->installEventFilter(this);
         m_excludeButton =
             buttonFor(m_exclude, tr("Exclude"), tr("Exclude the samples, or include them again"));
         // So that the others stay put when its word changes.
@@ -170,6 +189,7 @@ private:
     QToolButton* m_excludeButton = nullptr;
     QToolButton* m_tagButton = nullptr;
     QToolButton* m_relabelButton = nullptr;
+    bool m_isByKey = false;
 };
 
 } // namespace

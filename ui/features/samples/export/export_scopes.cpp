@@ -2,7 +2,8 @@
 
 #include "core/samples/coverage.h"
 #include "core/samples/curation/applying.h"
-#include "core/samples/export/table_splits.h"
+#include "core/samples/curation/same_rows.h"
+#include "core/samples/export/corrected_classes.h"
 #include "core/samples/samples.h"
 #include "ui/support/text.h"
 
@@ -21,6 +22,10 @@ SamplePair storedPairOf(const SampleContent& content, const Split& split) {
     return pair;
 }
 
+std::vector<SamplePair> allSplitsOf(const SampleContent& content, Job& job) {
+    return splitsLike(*content.anchor.source, content.pairs, storedPairOf(content, content.own()), job);
+}
+
 std::vector<SamplePair> pairsOfScope(const SampleContent& content, ExportScope scope, Job& job) {
     std::vector<SamplePair> pairs;
     if (scope == ExportScope::Selected || scope == ExportScope::Shown) {
@@ -29,14 +34,11 @@ std::vector<SamplePair> pairsOfScope(const SampleContent& content, ExportScope s
         return pairs;
     }
     const SamplePair own = storedPairOf(content, content.own());
-    // An audit of a table covers no other.
+    // An audit covers other splits only if they are among the pairs, which tables are not.
     if (scope == ExportScope::Split || !content.isEditable ||
-        (scope == ExportScope::ButFindings && own.images->table()))
+        (scope == ExportScope::ButFindings && content.pairs.size() == 1))
         return {own};
-    pairs = own.images->table() ? tablesOfSplits(*content.anchor.source, own, job) : content.pairs;
-    std::ranges::replace_if(
-        pairs, [&](const SamplePair& pair) { return isOwn(content, pair); }, own);
-    return pairs;
+    return allSplitsOf(content, job);
 }
 
 std::vector<SampleRef> candidatesOf(const ExportBasis& basis, ExportScope scope,
@@ -116,17 +118,36 @@ ExportedSamples::Details detailsOf(const ExportBasis& basis, const Split& stored
     return details;
 }
 
-void noteLabels(const ExportBasis& basis, const Dataset& stored, std::vector<std::string>& notes) {
+/// Labels that were given to a table without any go in the column in which the other splits have theirs.
+void nameGivenLabels(std::vector<ExportedSamples::Details>& all) {
+    const auto labelled =
+        std::ranges::find_if(all, [](const auto& each) { return each.storedLabels != nullptr; });
+    if (labelled == all.end())
+        return;
+    for (ExportedSamples::Details& details : all) {
+        if (!details.storedLabels && !details.labelColumn.empty() &&
+            std::ranges::count(details.columns, labelled->labelColumn, &SampleTable::Column::name) == 0)
+            details.labelColumn =
+                std::ranges::find(details.columns, details.labelColumn, &SampleTable::Column::name)->name =
+                    labelled->labelColumn;
+    }
+}
+
+void noteLabels(const ExportBasis& basis, const ExportedSamples& all, std::vector<std::string>& notes) {
     std::set<std::string> others;
     std::vector<std::string> inUse;
-    for (const Split& split : stored.splits) {
-        const std::string name = split.labels ? split.labels->name : "";
+    for (size_t place = 0; const Split& split : all.dataset.splits) {
+        const std::string name = labelsNameOf(split);
         inUse.push_back(
             fmt::format("{} for {}", name.empty() ? "none" : inQuotes(name), inQuotes(split.split)));
+        std::set<std::string> written{name};
+        for (const auto& [column, values] : all.details[place++].columns)
+            written.insert(values->name);
         for (const auto& [index, edit] : editsOf(*basis.content->edits, split)) {
-            if (edit.relabel && edit.relabel->array != name)
-                others.insert(edit.relabel->array.empty() ? "samples without labels"
-                                                          : inQuotes(edit.relabel->array));
+            for (const auto& [array, label] : edit.labels) {
+                if (!written.contains(array))
+                    others.insert(array.empty() ? "samples without labels" : inQuotes(array));
+            }
         }
     }
     if (!others.empty())
@@ -147,7 +168,7 @@ void noteLosses(const ExportBasis& basis, ExportScope scope, const std::vector<S
     if (scope < ExportScope::Split)
         return;
     std::vector<LeftOut> losses = lossesOf(*content.anchor.source, pairs, job);
-    if (scope != ExportScope::Split && basis.hasImages && pairs.size() > 1) {
+    if (scope != ExportScope::Split && basis.hasImages && std::max(pairs.size(), content.pairs.size()) > 1) {
         const auto isColumn = [&](const LeftOut& loss) {
             const ArrayPtr array = content.anchor.source->find(*loss.array, job);
             return std::ranges::any_of(
@@ -204,8 +225,9 @@ ExportedSamples loadForExport(const ExportBasis& basis, ExportScope scope, std::
                               Job& job) {
     const Edits& edits = *basis.content->edits;
     ScopedSamples scoped = samplesOfScope(basis, scope, job);
+    notes.insert(notes.end(), basis.notes.begin(), basis.notes.end());
     const Dataset stored = storedDatasetOf(basis, scoped.pairs, notes, job);
-    noteLabels(basis, stored, notes);
+    const std::vector<SamplePair> splits = allSplitsOf(*basis.content, job);
     noteLosses(basis, scope, scoped.pairs, notes, job);
     const bool hasTags = std::ranges::any_of(scoped.samples, [&](const SampleRef& sample) {
         const SplitEdits& own = editsOf(edits, stored.splits[sample.split]);
@@ -213,13 +235,18 @@ ExportedSamples loadForExport(const ExportBasis& basis, ExportScope scope, std::
         return edit != own.end() && !edit->second.tags.empty();
     });
     ExportedSamples all;
-    all.dataset = relabelled(stored, edits).value_or(stored);
+    const auto sourceClasses = [&] { return classesOfEach(splits, job); };
+    all.dataset = withSharedCodes(relabelled(stored, edits, job, sourceClasses).value_or(stored), job);
+    all.hasSeveralSplits = splits.size() > 1 || stored.splits.size() > 1;
     all.samples = std::move(scoped.samples);
     all.hasImages = basis.hasImages;
     all.keepsSplitsApart = scope > ExportScope::Split && stored.splits.size() > 1;
     for (size_t split = 0; split < stored.splits.size(); ++split)
         all.details.push_back(
             detailsOf(basis, stored.splits[split], all.dataset.splits[split], hasTags, job));
+    nameGivenLabels(all.details);
+    correctOtherColumns(all, edits, job);
+    noteLabels(basis, all, notes);
     return all;
 }
 

@@ -18,6 +18,8 @@ struct ExportBasis {
     std::optional<std::map<std::string, std::vector<int64_t>>> findings;
     /// The range that the user set, by the same names.
     std::map<std::string, Limits> limits;
+    /// Sentences on the edits that are not applied.
+    std::vector<std::string> notes;
     bool hasImages = false;
     bool hasChosenLabels = false;
 };

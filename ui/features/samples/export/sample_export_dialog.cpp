@@ -2,6 +2,8 @@
 
 #include "core/io/bytes/file_source.h"
 #include "ui/features/export_choices.h"
+#include "ui/features/samples/audit/findings.h"
+#include "ui/features/samples/curation/window_curator.h"
 #include "ui/state/samples/sample_session.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
@@ -81,12 +83,30 @@ QString textOfNotes(const std::vector<std::string>& notes) {
     return shownText(fmt::to_string(fmt::join(notes, " ")));
 }
 
+/// Null unless the source of the samples has opened.
+const EditKeeper* keeperOfSamples(Workbench& workbench) {
+    return WindowCurator::of(workbench).keeperOf(workbench.samples().anchor().location);
+}
+
+std::vector<std::string> notesOnEdits(Workbench& workbench) {
+    const SampleSession& session = workbench.samples();
+    std::vector<std::string> notes;
+    if (const EditKeeper* keeper = keeperOfSamples(workbench); keeper && keeper->state().unplaced > 0)
+        notes.push_back(fmt::format("The source has changed, so the edits of {} are not applied.",
+                                    formatCount(keeper->state().unplaced, "sample")));
+    if (!session.content()->isEditable && !session.editsOf(session.anchor().location)->empty())
+        notes.emplace_back("No edits are applied under a shape that changes the number of samples.");
+    return notes;
+}
+
 std::shared_ptr<const ExportBasis> basisOf(Workbench& workbench) {
     const SampleSession& session = workbench.samples();
     const auto basis = std::make_shared<ExportBasis>();
     basis->content = session.content();
     basis->rows = session.rows();
     basis->selected = session.selected();
+    basis->findings = auditFindings(workbench);
+    basis->notes = notesOnEdits(workbench);
     basis->hasImages = session.hasImages();
     basis->hasChosenLabels = session.choice().labels.has_value();
     for (const SamplePair& pair : basis->content->pairs) {
@@ -128,7 +148,7 @@ SampleExportDialog::SampleExportDialog(Workbench& workbench)
     auto* form = new QFormLayout(this);
     form->addRow(tr("What"), what);
     form->addRow(tr("&Format"), m_format);
-    form->addRow(tr("&To"), m_path);
+    form->addRow(tr("&Name"), m_path);
     form->addRow(QString(), m_note);
     form->addRow(QString(), m_remarks);
     form->addRow(buttons);
@@ -170,24 +190,35 @@ QString SampleExportDialog::reasonToWait() const {
         return tr("Waiting until all the samples have been listed…");
     if (!session.content() && !session.isBusy() && session.problem())
         return sentenceOf(*session.problem());
+    const EditKeeper* keeper = keeperOfSamples(m_workbench);
     if (session.isBusy() || !session.content() || !session.editsOf(open->location) ||
-        session.content()->anchor.source != open->source ||
+        (keeper && keeper->hasPendingEdits()) || session.content()->anchor.source != open->source ||
         session.content()->table.count != session.anchor().array->shape[0])
         return tr("Waiting for the samples and their edits…");
     return {};
 }
 
+QString SampleExportDialog::refusal() const {
+    const EditKeeper* keeper = m_workbench.samples().isActive() ? keeperOfSamples(m_workbench) : nullptr;
+    if (!keeper || !keeper->state().fileProblem)
+        return {};
+    return sentenceOf(keeper->state().fileProblem->within("the saved edits cannot be read")) + u' ' +
+           tr("No samples can be exported until that file is mended or moved away.");
+}
+
 void SampleExportDialog::follow() {
     const SampleSession& session = m_workbench.samples();
-    const QString reason = reasonToWait();
+    const QString refused = refusal();
+    const QString reason = refused.isEmpty() ? reasonToWait() : refused;
     if (reason.isEmpty() && m_basis && m_basis->content == session.content() &&
-        m_basis->rows == session.rows())
+        m_basis->rows == session.rows() && m_basis->findings.has_value() == hasFinishedAudit(m_workbench) &&
+        m_basis->notes == notesOnEdits(m_workbench))
         return;
     m_working.cancel();
     m_isCounted = false;
     m_plan.reset();
     m_basis = reason.isEmpty() ? basisOf(m_workbench) : nullptr;
-    showNote(*m_remarks, reason);
+    showNote(*m_remarks, reason, !refused.isEmpty());
     check();
     if (!m_basis)
         return;

@@ -36,6 +36,8 @@ private:
     SampleFormat format() const;
     /// Why the samples are not yet known. Empty if they are.
     QString reasonToWait() const;
+    /// Why nothing can be exported, however long one waits. Empty if there is no such reason.
+    QString refusal() const;
     /// Counts again if the samples have changed.
     void follow();
     void showCounts(const std::vector<Count>& counts);
