@@ -63,6 +63,12 @@ ArrayPtr ChosenSamples::gathered(const BySplit& arrays) {
         parts.size() == 1 ? parts[0] : std::make_shared<const Array>(concatenated(parts[0]->name, parts));
     Array chosen = *gatheredSamples(whole, m_rows.at(splits), m_job.runtime());
     chosen.header = whole->header; // Parquet's writer tells decimals and dictionaries by it.
+    // The whole keeps only what its parts have in common, and their dictionaries may differ in length.
+    const auto isDictionary = [](const ArrayPtr& part) {
+        return part->header.find("dictionary entries").has_value();
+    };
+    if (chosen.categories && !isDictionary(whole) && std::ranges::any_of(parts, isDictionary))
+        chosen.header.emplace_back("dictionary entries", ItemCount{std::ssize(*chosen.categories)});
     return std::make_shared<const Array>(std::move(chosen));
 }
 
@@ -166,7 +172,17 @@ std::vector<ChosenSamples::Column> ChosenSamples::columns() {
     std::vector<Column> columns;
     for (const std::string& name : names) {
         m_job.checkCancelled();
-        const BySplit& arrays = byName.at(name);
+        BySplit& arrays = byName.at(name);
+        const auto areLabels = [&](const auto& each) {
+            return m_all.dataset.splits[each.first].labels && m_all.details[each.first].labelColumn == name;
+        };
+        if (!obstacleAmong(arrays).empty() && std::ranges::all_of(arrays, areLabels)) {
+            for (auto& [split, labels] : arrays) {
+                Array codes = *classCodesOf(m_all.dataset.splits[split], m_all.dataset.classes, m_codes);
+                codes.header = labels->header;
+                labels = withCategories(std::make_shared<const Array>(std::move(codes)), m_codes.names);
+            }
+        }
         if (obstacleAmong(arrays).empty()) {
             columns.push_back({name, gathered(arrays)});
             continue;

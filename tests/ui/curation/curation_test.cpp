@@ -184,17 +184,17 @@ private Q_SLOTS:
         writeNpy(scratch, "set/test/coarse.npy", DType::Int64, {8}, [](int64_t i) { return i % 2; });
         using Labels = std::map<std::string, std::string>;
         Reviewer user(path);
-        const auto relabel = [&](const std::optional<std::string>& array, const QString& keys) {
+        const auto relabel = [&](const std::optional<std::string>& array, const QString& label) {
             user.session().change([&](ui::SampleChoice& choice) {
                 choice.labels = ui::LabelChoice{{}, array};
             });
             user.settle();
-            user.goTo(0);
-            Reviewer::hammer(keys);
+            user.run("relabelSamples");
+            user.type("choiceText", label);
             user.settle();
         };
-        relabel("test/labels", "l2\n");
-        relabel("test/coarse", "l1\n");
+        relabel("test/labels", "2");
+        relabel("test/coarse", "1");
         QCOMPARE(Reviewer(path).session().content()->editOf({0, 0})->labels,
                  (Labels{{"test/coarse", "1"}, {"test/labels", "2"}}));
     }

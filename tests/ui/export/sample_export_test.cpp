@@ -3,6 +3,7 @@
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
 #include "tests/support/small_datasets.h"
+#include "tests/ui/audit/look_alikes.h"
 #include "tests/ui/export/exporting.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
@@ -156,15 +157,20 @@ private Q_SLOTS:
     void anAuditThatEndsOffersAllButItsFindings() {
         const Scratch scratch;
         Driver user;
-        openLeakyDataset(user, scratch);
+        const Block train = noisePictures(3, 1);
+        Block test = noisePictures(2, 1);
+        std::ranges::fill(pixelsOf(test, 0), 50);
+        openArray(user, writeNpz(scratch.path("set.npz"), {{"x_train", train}, {"x_test", test}}), "x_train",
+                  "gallery");
         const Exporting dialog(user);
         QVERIFY(!dialog.scope("Everything but").isEnabled());
         user.run("audit");
         const std::string path = scratch.path("rest.npz");
         dialog.choose("Everything but", path);
         dialog.write();
-        QCOMPARE(bytesOf(path, "train/images"), "abef");
-        QCOMPARE(bytesOf(path, "test/images"), "zycd");
+        // The first of test is blank, and the second has leaked into train.
+        QVERIFY(std::ranges::equal(readWhole(path, "train/indices").values<int64_t>(), std::vector{0, 2}));
+        QVERIFY(std::ranges::equal(readWhole(path, "test/indices").values<int64_t>(), std::vector{1}));
     }
 
     void samplesOfAnotherSplitNameIt() {
@@ -214,8 +220,8 @@ private Q_SLOTS:
     void labelsThatAreGivenInTurnAreWrittenWithoutARemark() {
         const Scratch scratch;
         Driver user;
-        user.drop({writeCounting(scratch, "images.npy", {2, 8, 8})});
-        user.waitUntilIdle();
+        openArray(user, writeNpz(scratch.path("set.npz"), {{"images", noisePictures(2, 1)}}), "images",
+                  "gallery");
         for (const int64_t index : {0, 1}) {
             user.window().samples().select({{0, index}}, SampleRef{0, index});
             user.run("relabelSamples");
