@@ -12,16 +12,26 @@ DuplicateGroup groupOf(std::span<const Fingerprint> same, const Dataset& dataset
     DuplicateGroup group;
     std::set<int32_t> numbers;
     std::set<int32_t> words;
+    std::set<std::string_view> names;
+    bool areAllNamed = true;
     for (const Fingerprint& each : same) {
         group.samples.push_back(each.sample);
         if (const Split& split = dataset.splits[each.sample.split]; split.labels) {
             const int32_t place = split.classOf[each.sample.index];
-            if (!dataset.classes[place].isMissing)
-                (dataset.classes[place].isNumber ? numbers : words).insert(place);
+            const SampleClass& own = dataset.classes[place];
+            if (own.isMissing)
+                continue;
+            (own.isNumber ? numbers : words).insert(place);
+            const Categories* known = split.labels->categories.get();
+            areAllNamed = areAllNamed && known && own.isNumber && known->contains(own.target);
+            if (areAllNamed)
+                names.insert(known->at(own.target));
         }
     }
     group.spansSplits = same.front().sample.split != same.back().sample.split;
-    group.labelsDiffer = numbers.size() > 1 || words.size() > 1;
+    // Each split may number its classes in its own way, as pandas' categories do.
+    const bool goesByName = areAllNamed && group.spansSplits;
+    group.labelsDiffer = goesByName ? names.size() > 1 : numbers.size() > 1 || words.size() > 1;
     return group;
 }
 

@@ -270,7 +270,7 @@ def test_splits_that_number_their_classes_differently(tmp_path, array):
         for split, names in classes.items():
             assert arrays["class_names"][arrays[f"{split}/labels"]].tolist() == names
             assert frame[frame.split == split].label.tolist() == arrays[f"{split}/labels"].tolist()
-        assert sorted(path.name for path in (tmp_path / "out/test").iterdir()) == ["0_cat", "2_fox"]
+        assert sorted(path.name for path in (tmp_path / "out/test").iterdir()) == ["cat", "fox"]
         return
     for split, names in (classes | {"test": ["fox"] * 3}).items():
         assert arrays[f"{split}/label_categories"][arrays[f"{split}/label"]].tolist() == names

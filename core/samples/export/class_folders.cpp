@@ -29,6 +29,18 @@ std::string folderName(const SampleClass& each, int64_t code) {
     return (name == number ? number : number + u'_' + name.left(48).replace(unsafe, u"_"_qs)).toStdString();
 }
 
+/// Then a folder of pictures keeps its classes' names, and can take the place of the one that it came from.
+bool namesSuitFolders(const Dataset& dataset) {
+    static const QRegularExpression plain(
+        QStringLiteral(R"(\A[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ ,.'()&+-]{0,47}\z)"));
+    std::set<QString> taken{QStringLiteral("unlabelled")};
+    return std::ranges::all_of(dataset.splits, [](const Split& split) { return split.images->pictures(); }) &&
+           std::ranges::all_of(dataset.classes, [&](const SampleClass& each) {
+               const QString name = QString::fromStdString(each.name);
+               return each.isMissing || (name.contains(plain) && taken.insert(name.toCaseFolded()).second);
+           });
+}
+
 /// A mask keeps its values, as indices into a palette of its colours, if they fit in a byte.
 std::string samplePng(const Block& samples, int64_t sample, const ImageLayout& layout,
                       const SampleScale& scale) {
@@ -116,8 +128,12 @@ SampleExportPlan planClassFolders(const ExportContext& context) {
         context.notes.add(
             fmt::format("No file is written for {} without a picture.", formatCount(missing, "sample")));
     std::vector<std::string> classFolders;
-    for (size_t place = 0; place < all.dataset.classes.size(); ++place)
-        classFolders.push_back(folderName(all.dataset.classes[place], context.codes.codes[place]));
+    const bool keepsNames = namesSuitFolders(all.dataset);
+    for (size_t place = 0; const SampleClass& each : all.dataset.classes) {
+        classFolders.push_back(keepsNames && !each.isMissing ? each.name
+                                                             : folderName(each, context.codes.codes[place]));
+        ++place;
+    }
     return {.write = [parts = std::move(parts), classFolders](const std::string& path, Job& job) {
         writeClassFolders(parts, classFolders, path, job);
     }};

@@ -168,7 +168,7 @@ TEST_F(PictureSamples, ExportByClassKeepsTheFilesAndOnlyLikePicturesStack) {
                              stringsOf("labels", {"dog", "cat", "dog"})}),
                     m_job);
     exportSamples(dataset, {0, 1}, SampleFormat::ClassFolders, m_scratch.path("out"), m_job);
-    EXPECT_THAT(filesBelow(m_scratch.path("out")), ElementsAre("0_cat/b.png", "1_dog/a.png"));
+    EXPECT_THAT(filesBelow(m_scratch.path("out")), ElementsAre("cat/b.png", "dog/a.png"));
     const std::string npz = m_scratch.path("x.npz");
     EXPECT_THAT(errorOf([&] {
                     exportSamples(dataset, {0, 1}, SampleFormat::Npz, npz, m_job);

@@ -247,6 +247,21 @@ TEST(NearDuplicates, AreAlteredCopiesAndTakeTheirExactOnesAlong) {
     EXPECT_LE(groups.size(), 4U);
 }
 
+TEST(Conflicts, GoByNameWhereSplitsNumberTheirClassesDifferently) {
+    TestJob job;
+    const ArrayPtr images = arrayOf("x", blockOf<uint8_t>(DType::UInt8, {2, 1, 2}, {1, 2, 3, 4}));
+    const auto labelled = [](const std::vector<uint8_t>& codes, const Categories& names) {
+        Array labels = *arrayOf("y", blockOf(DType::UInt8, {2}, codes));
+        labels.categories = std::make_shared<const Categories>(names);
+        return std::make_shared<const Array>(std::move(labels));
+    };
+    const AuditReport report = auditDataset({{"a", images, labelled({2, 1}, {{1, "dog"}, {2, "fox"}})},
+                                             {"b", images, labelled({1, 1}, {{1, "fox"}})}},
+                                            {}, job);
+    EXPECT_THAT(report.groups(&DuplicateGroup::labelsDiffer),
+                ElementsAre(ElementsAre(SampleRef{0, 1}, SampleRef{1, 1})));
+}
+
 TEST(NearDuplicates, AreNotOtherGarmentsOfTheSameCut) {
     TestJob job;
     SampleList chosen = allSamples(300);

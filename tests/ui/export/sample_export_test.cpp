@@ -270,7 +270,7 @@ private Q_SLOTS:
         QVERIFY(user.label("note").startsWith("Inside the source"));
         dialog.choose("The cleaned dataset", scratch.path("out"));
         dialog.write();
-        QCOMPARE(readFile(scratch.path("out/1_dog/a.png")), readFile(scratch.path("in/dog/a.png")));
+        QCOMPARE(readFile(scratch.path("out/dog/a.png")), readFile(scratch.path("in/dog/a.png")));
     }
 };
 

@@ -232,9 +232,9 @@ void SampleExportDialog::follow() {
             }
             const Result<ScopedSamples> scoped = attempt([&] { return samplesOfScope(*basis, each, job); });
             job.checkCancelled();
-            counts.push_back(
-                scoped ? Count{std::ssize(scoped->samples), scoped->pairs.size(), countText(*scoped)}
-                       : Count{.text = shownText(scoped.error().message())});
+            counts.push_back(scoped ? Count{std::ssize(scoped->samples), scoped->pairs.size(),
+                                            countText(*scoped), scoped->areAllExcluded}
+                                    : Count{.text = shownText(scoped.error().message())});
         }
         return counts;
     };
@@ -259,8 +259,9 @@ void SampleExportDialog::showCounts(const std::vector<Count>& counts) {
         button.setEnabled(countOf(each).samples > 0 && !isOnlySplit);
     }
     if (!m_what->checkedButton() || !m_what->checkedButton()->isEnabled()) {
-        // One sample is selected by any click.
-        const ExportScope likeliest = countOf(Selected).samples > 1  ? Selected
+        // One sample is selected by any click, and those that have just been excluded still are.
+        const ExportScope likeliest = countOf(Selected).samples > 1 && !countOf(Selected).areAllExcluded
+                                          ? Selected
                                       : !m_basis->rows->isPlain      ? Shown
                                       : countOf(Dataset).splits == 1 ? Dataset
                                                                      : Split;

@@ -30,6 +30,7 @@ private:
         int64_t samples = 0;
         size_t splits = 0;
         QString text;
+        bool areAllExcluded = false;
     };
 
     ExportScope scope() const;
