@@ -12,6 +12,17 @@ target_link_libraries(tensorglass PRIVATE tensorglass-ui)
 
 install(TARGETS tensorglass tensorglass-cli)
 
+# With this folder in PYTHONPATH, the Python package runs from the build tree.
+set(package ${PROJECT_BINARY_DIR}/python/tensorglass)
+file(REMOVE_RECURSE ${package})
+file(MAKE_DIRECTORY ${package}/_programs)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python/tensorglass python/tensorglass/*.py
+     python/tensorglass/py.typed)
+foreach(module IN LISTS modules)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python/tensorglass/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/_programs/bin SYMBOLIC)
+
 # libhdf5 is linked only into this helper, which has no Qt.
 pkg_check_modules(Hdf5 REQUIRED IMPORTED_TARGET hdf5)
 find_package(fmt REQUIRED)

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "app/cli/python/server.h"
 #include "app/cli/terminal.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
@@ -93,6 +94,8 @@ std::vector<std::string> reversedArguments(std::span<char*> given) {
 }
 
 ExitStatus run(std::span<char*> given) {
+    if (given.size() == 3 && given[1] == serveFlag)
+        servePython(QByteArray(given[2]).toInt());
     const std::array commands{lsCommand(),      showCommand(),  statsCommand(),   exportCommand(),
                               findCommand(),    diffCommand(),  checkCommand(),   fetchCommand(),
                               batchesCommand(), auditCommand(), samplesCommand(), confusionCommand(),

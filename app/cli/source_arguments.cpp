@@ -15,7 +15,8 @@ namespace tg::cli {
 
 void SourceArguments::declare(Arguments& arguments) {
     arguments.required("SOURCE", "", location,
-                       "A file, folder or URL, whose content decides the format, or a vineyard:// address");
+                       "A file, folder or URL, whose content decides the format; a vineyard:// address; or - "
+                       "for standard input");
     arguments.repeated("--names", "FILE", nameFiles,
                        "JSON, YAML or text that holds the names of the records' features");
     declareInterpretation(arguments);

@@ -3,6 +3,7 @@
 #include "app/cli/terminal.h"
 #include "core/analysis/scan/overview.h"
 #include "core/analysis/statistics/histogram.h"
+#include "core/analysis/statistics/statistics_json.h"
 #include "core/io/bytes/files_read.h"
 #include "core/text/json_text.h"
 
@@ -13,23 +14,6 @@
 
 namespace tg::cli {
 namespace {
-
-/// Both forms of output have these columns; a missing number is "null".
-JsonMembers figuresOf(const Statistics& statistics, DType dtype, bool forJson) {
-    // In JSON a float32 is widened, so that a reader of doubles gets the very value.
-    DType printed = forJson && dtypeKind(dtype) == DTypeKind::Float ? DType::Float64 : dtype;
-    if (forJson && dtypeKind(dtype) == DTypeKind::Time)
-        printed = DType::Int64;
-    const auto ifAny = [&](const std::string& text) { return statistics.finite > 0 ? text : "null"; };
-    return {{"count", std::to_string(statistics.count)},
-            {"nan", std::to_string(statistics.nan)},
-            {"inf", std::to_string(statistics.inf)},
-            {"zeros", std::to_string(statistics.zeros)},
-            {"min", ifAny(formatExtreme(statistics.min, printed))},
-            {"max", ifAny(formatExtreme(statistics.max, printed))},
-            {"mean", ifAny(jsonNumber(statistics.mean()))},
-            {"std", ifAny(jsonNumber(statistics.standardDeviation()))}};
-}
 
 std::string edgeText(WideFloat edge) {
     // An edge between 64-bit integers has more digits than a double.

@@ -1,4 +1,7 @@
+#include "app/window/link.h"
+#include "app/window/window_socket.h"
 #include "core/io/output/output_file.h"
+#include "core/os/local_socket.h"
 #include "core/os/this_process.h"
 #include "core/samples/curation/edit_store.h"
 #include "core/text/text.h"
@@ -30,6 +33,9 @@ void declareOptions(QCommandLineParser& parser, const Features& features) {
     parser.addOptions({
         {"screenshot", "Save the window once its picture is fully drawn, and exit.", "OUT.png"},
         {"sample", "Open the built-in sample."},
+        {"new-window", "Open a window of its own, though one is running."},
+        {"reuse-window", "Open the sources in the running window, if there is one, and exit. At a shell's "
+                         "prompt, this is the default."},
         {"names", "A JSON, YAML or text file that holds the names of features.", "FILE"},
         {"theme", "system, light or dark, for this run.", "THEME"},
         {"memory", "The memory budget, such as 256MiB (default: 512MiB).", "SIZE"},
@@ -37,6 +43,12 @@ void declareOptions(QCommandLineParser& parser, const Features& features) {
         {{"h", "help"}, "Print this help."},
         {"version", "Print the version."},
     });
+    // Python's `show` and `snapshot` give the descriptors of a Link.
+    for (const char* name : {"link", "link-offscreen"}) {
+        QCommandLineOption option(name, {}, "REQUESTS,REPLIES");
+        option.setFlags(QCommandLineOption::HiddenFromHelp);
+        parser.addOption(option);
+    }
 }
 
 WindowOptions windowOptions(const QCommandLineParser& parser) {
@@ -53,13 +65,34 @@ WindowOptions windowOptions(const QCommandLineParser& parser) {
 std::vector<Location> locationsIn(const QCommandLineParser& parser) {
     std::vector<Location> locations;
     std::ranges::transform(parser.positionalArguments(), std::back_inserter(locations), toLocation);
+    const bool hasViewFlags = std::ranges::any_of(
+        parser.optionNames(), [](const QString& name) { return !name.endsWith(u"-window"); });
     // A shell's `step_*` puts step_1000 first, by no choice of the user's. Flags refer to the first as given.
     if (std::ranges::is_sorted(locations))
-        std::ranges::sort(locations.begin() + (parser.optionNames().isEmpty() || locations.empty() ? 0 : 1),
-                          locations.end(), naturallyBefore, &Location::text);
+        std::ranges::sort(locations.begin() + (hasViewFlags && !locations.empty() ? 1 : 0), locations.end(),
+                          naturallyBefore, &Location::text);
     if (parser.isSet("sample"))
         std::ranges::copy(sampleLocations(), std::back_inserter(locations));
     return locations;
+}
+
+/// The flags for the running window, if the sources are to go there.
+std::optional<QStringList> flagsForJoining(const QCommandLineParser& parser,
+                                           const std::vector<Location>& locations) {
+    if (parser.isSet("new-window") && parser.isSet("reuse-window"))
+        fail(ErrorKind::Usage, "give --new-window or --reuse-window, not both");
+    // A script may be waiting for the window to close. An address may need this process's tokens.
+    if ((!parser.isSet("reuse-window") && !os::isTypedAtPrompt()) || locations.empty() ||
+        !std::ranges::all_of(locations, &Location::isPath))
+        return std::nullopt;
+    QStringList flags;
+    for (const QString& name : parser.optionNames()) {
+        if (name == u"array" || name == u"slice" || name == u"view")
+            flags << "--" + name + "=" + parser.value(name);
+        else if (name != u"reuse-window")
+            return std::nullopt;
+    }
+    return flags;
 }
 
 /// A window as large as the screen would have its status bar pushed off it by the title bar.
@@ -98,6 +131,47 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
         throw *error;
 }
 
+/// Gives false if the running window has taken the work.
+bool needsOwnWindow(const QCommandLineParser& parser, WindowSocket& socket,
+                    const std::array<os::Descriptor, 2>& link) {
+    if (parser.isSet("link"))
+        return !socket.handOver(link[0], link[1]);
+    const std::vector<Location> locations = locationsIn(parser);
+    QStringList paths;
+    for (const Location& location : locations)
+        paths << QString::fromStdString(OpenSources::normalised(location).text());
+    if (const std::optional<QStringList> flags = flagsForJoining(parser, locations);
+        flags && socket.open(paths, *flags))
+        return false;
+    socket.claim();
+    return true;
+}
+
+std::array<os::Descriptor, 2> linkIn(const QCommandLineParser& parser) {
+    const QStringList numbers = (parser.value("link") + parser.value("link-offscreen")).split(u',');
+    if (numbers.size() != 2)
+        return {os::Descriptor(), os::Descriptor()};
+    return {os::inherited(numbers[0].toInt()), os::inherited(numbers[1].toInt())};
+}
+
+/// Serves other processes until the window closes. Off screen, that is when Python has its picture.
+int runLinked(MainWindow& window, std::optional<WindowSocket>& socket, std::array<os::Descriptor, 2> link) {
+    Picks picks(window);
+    auto links = std::make_unique<QObject>();
+    if (socket && socket->listener() >= 0)
+        acceptLinks(socket->listener(), window, picks, links.get());
+    if (link[0]) {
+        const Link* first = new Link(window, picks, std::move(link[0]), std::move(link[1]), links.get());
+        if (!socket)
+            QObject::connect(first, &QObject::destroyed, qApp, &QCoreApplication::quit, Qt::QueuedConnection);
+    }
+    const int status = QApplication::exec();
+    // At once, so that nobody joins a window that is waiting for its jobs to end.
+    links.reset();
+    socket.reset();
+    return status;
+}
+
 int run(int argc, char** argv) {
     QCommandLineParser parser;
     Features features = allFeatures();
@@ -119,7 +193,9 @@ int run(int argc, char** argv) {
     const Interpretation interpretation = readInterpretation(parser);
     for (const auto& feature : features)
         feature->readFlags(parser);
-    const bool isScreenshot = parser.isSet("screenshot");
+    const bool isScreenshot = parser.isSet("screenshot") || parser.isSet("link-offscreen");
+    if (parser.isSet("link-offscreen"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                             qEnvironmentVariableIsEmpty)) {
         if (!isScreenshot)
@@ -128,6 +204,10 @@ int run(int argc, char** argv) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
 
+    std::array<os::Descriptor, 2> link = linkIn(parser);
+    std::optional<WindowSocket> socket;
+    if (!isScreenshot && !needsOwnWindow(parser, socket.emplace(), link))
+        return 0;
     if (isScreenshot) // The offscreen platform complains of what it lacks.
         QLoggingCategory::setFilterRules("default.warning=false");
 
@@ -158,8 +238,8 @@ int run(int argc, char** argv) {
     window.show();
     for (const auto& feature : window.features())
         feature->start(firstView);
-    if (!isScreenshot)
-        return QApplication::exec();
+    if (!parser.isSet("screenshot"))
+        return runLinked(window, socket, std::move(link));
     saveScreenshot(window, parser.value("screenshot").toStdString());
     return 0;
 }

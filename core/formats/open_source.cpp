@@ -2,8 +2,13 @@
 
 #include "core/formats/outermost.h"
 #include "core/formats/picture_folder/picture_folder.h"
+#include "core/formats/python/shown_object.h"
 #include "core/formats/registry.h"
 #include "core/io/bytes/file_source.h"
+#include "core/io/bytes/temporary_file.h"
+#include "core/os/memory.h"
+#include "core/os/sealed_memory.h"
+#include "core/os/this_process.h"
 #include "core/text/text.h"
 
 #include <QResource>
@@ -18,6 +23,24 @@ SourcePtr openFolder(const std::string& path, Listed listed, Job& job) {
     if (SourcePtr source = listed == Listed::Lazily ? openFirstPictures(path, job) : nullptr)
         return source;
     return openInput({.store = folderStore(path), .mayListLazily = listed == Listed::Lazily}, job);
+}
+
+/// Readers seek, which a pipe cannot.
+SourcePtr openStandardInput(Job& job) {
+    TemporaryFile copy("it must be kept in a file");
+    std::string part(MiB, '\0');
+    int64_t total = 0;
+    for (std::optional<int64_t> count; count != 0; total += count.value_or(0)) {
+        job.checkCancelled();
+        count =
+            os::readStandardInput(std::as_writable_bytes(std::span(part)), std::chrono::milliseconds(100));
+        if (count && *count < 0)
+            fail(ErrorKind::Io, "cannot read it: {}", systemReason(errno));
+        copy.append(std::string_view(part).substr(0, count.value_or(0)));
+    }
+    if (total == 0)
+        fail(ErrorKind::Usage, "it is empty, or has been read already");
+    return openStoredFile(StoredFile{copy.finish()}, nullptr, {}, 0, job);
 }
 
 SourcePtr openLocation(const Location& location, Listed listed, Job& job) {
@@ -38,7 +61,20 @@ SourcePtr openLocation(const Location& location, Listed listed, Job& job) {
 } // namespace
 
 SourcePtr openSource(const Location& location, Job& job, Listed listed) {
+    if (location == "-")
+        return within("standard input", [&] { return openStandardInput(job); });
     return within(printable(location.text()), [&] { return openLocation(location, listed, job); });
+}
+
+Opener openerOfSharedMemory(const os::Descriptor& memory) {
+    const std::optional<os::FileStatus> status = os::statusOf(memory.number());
+    if (!status || !os::isSealed(memory.number()))
+        fail(ErrorKind::Io, "the values from Python did not come in sealed memory");
+    const std::shared_ptr<const uint8_t> pages = os::mapReadOnly(memory.number(), 0, status->size);
+    if (!pages)
+        fail(ErrorKind::Io, "cannot map {} from Python: {}", formatBytes(status->size), systemReason(errno));
+    return
+        [bytes = Bytes(pages, pages.get(), status->size)](Job& job) { return openShownObject(bytes, job); };
 }
 
 } // namespace tg

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/location.h"
+#include "core/os/file.h"
 #include "core/source/source.h"
 
 namespace tg {
@@ -9,7 +10,13 @@ namespace tg {
 enum class Listed { Whole, Lazily };
 
 /// Opens what a user named: a file, a folder, an address with a Scheme, or a Qt resource such as
-/// ":/sample/waves.hpt". Errors begin with the location.
+/// ":/sample/waves.hpt". "-" is standard input. Errors begin with the location.
 SourcePtr openSource(const Location& location, Job& job, Listed listed = Listed::Whole);
+
+using Opener = std::function<SourcePtr(Job&)>;
+
+/// For the sealed memory that Python's `show` has filled. It keeps the memory, and needs the descriptor no
+/// more.
+Opener openerOfSharedMemory(const os::Descriptor& memory);
 
 } // namespace tg

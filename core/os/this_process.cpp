@@ -1,5 +1,7 @@
 #include "core/os/this_process.h"
 
+#include "core/os/socket.h"
+
 #include <malloc.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -27,6 +29,16 @@ void limit(decltype(RLIMIT_DATA) resource, rlim_t most) {
 std::string programPath() {
     std::error_code ignored;
     return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+bool isTypedAtPrompt() {
+    return ::tcgetpgrp(STDIN_FILENO) >= 0 && ::getpgrp() == ::getpid() && ::getsid(0) != ::getpid();
+}
+
+std::optional<int64_t> readStandardInput(std::span<std::byte> out, std::chrono::milliseconds within) {
+    if (!becomesReady(STDIN_FILENO, Direction::Receiving, within))
+        return std::nullopt;
+    return TEMP_FAILURE_RETRY(::read(STDIN_FILENO, out.data(), out.size()));
 }
 
 bool isStandardErrorATerminal() {

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <string>
 
 namespace tg::os {
@@ -11,6 +13,12 @@ namespace tg::os {
 std::string programPath();
 
 bool isStandardErrorATerminal();
+/// Whether it was typed at a shell's prompt. There a command leads a process group of its own, as one in a
+/// script does not.
+bool isTypedAtPrompt();
+
+/// The count of bytes, which is 0 at the end and -1 on a failure. Nothing if none came in time.
+std::optional<int64_t> readStandardInput(std::span<std::byte> out, std::chrono::milliseconds within);
 
 /// Runs `work` with UTF-8 as this thread's C encoding. False if the system lacks the locale C.UTF-8.
 bool withUtf8Locale(const std::function<void()>& work);

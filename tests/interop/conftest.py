@@ -1,10 +1,14 @@
 import os
+import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 pytest.register_assert_rewrite("support")
+# The Python package, from the same build as the program.
+sys.path.append(str(Path(os.environ.get("TENSORGLASS_CLI", "bin/program")).parents[1] / "python"))
 
 SEED = int(os.environ.get("INTEROP_SEED", "0"))
 

@@ -35,11 +35,6 @@ ODD = "a \"b\" 'c' \\n\n{d} é\U0001f600\u202e"
 VALUES = np.arange(5 * 6 * 7, dtype="float32").reshape(5, 6, 7)
 
 
-@pytest.fixture(autouse=True)
-def program_on_path(monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(os.environ["TENSORGLASS_CLI"]).parent), prepend=os.pathsep)
-
-
 def run_script(source, name, *options):
     script = cli("show", "--python", *options, "--", source, name).stdout
     names = {}
@@ -195,7 +190,7 @@ def test_pickled_code_is_not_run(rng, tmp_path):
     save_numpy(
         partial(torch.save, {name: torch.tensor(VALUES), "x": Marker(tmp_path / "ran")}), tmp_path / ODD
     )
-    check(tmp_path / ODD, name, VALUES, '"tensorglass-cli"', rng)
+    check(tmp_path / ODD, name, VALUES, "tg.open", rng)
     assert not (tmp_path / "ran").exists()
 
 

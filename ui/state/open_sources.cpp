@@ -1,5 +1,6 @@
 #include "ui/state/open_sources.h"
 
+#include "core/base/memory_location.h"
 #include "core/io/bytes/file_source.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
@@ -10,6 +11,8 @@
 namespace tg::ui {
 
 QString OpenSource::title() const {
+    if (isInMemory(location))
+        return shownText(location.text().substr(memoryFolder.size()));
     const QString shown = QString::fromStdString(location.text());
     const QString last = shown.section(u'/', -1, -1, QString::SectionSkipEmpty);
     return shownText((last.isEmpty() ? shown : last).toStdString());
@@ -40,12 +43,12 @@ const OpenSource* OpenSources::find(const Location& location) const {
     return entry != m_sources.end() ? &*entry : nullptr;
 }
 
-std::function<SourcePtr(Job&)> OpenSources::opener(const Location& location, const FilesPtr& files,
-                                                   const Interpretation& interpretation, bool mustFit,
-                                                   Listed listed) const {
-    return [location, adapters = m_adapters, files, interpretation, mustFit, listed](Job& job) {
+Opener OpenSources::opener(const OpenSource& entry, const FilesPtr& files, bool mustFit,
+                           Listed listed) const {
+    return [location = entry.location, supplied = entry.supplied, interpretation = entry.interpretation,
+            adapters = m_adapters, files, mustFit, listed](Job& job) {
         const FilesRead::Recorder recorder(*files, job);
-        SourcePtr source = openSource(location, job, listed);
+        SourcePtr source = supplied ? supplied(job) : openSource(location, job, listed);
         for (const Adapter& adapt : adapters)
             source = adapt(location, source, job);
         const Result<SourcePtr> typed =
@@ -60,6 +63,13 @@ void OpenSources::open(const Location& location, const std::optional<Interpretat
     startOpening(location, required, required.has_value());
 }
 
+void OpenSources::supply(const Location& location, Opener values,
+                         const std::optional<Interpretation>& required) {
+    // Unmapping a gigabyte would pause the window.
+    const auto kept = disposable(std::make_shared<Opener>(std::move(values)));
+    startOpening(location, required, required.has_value(), [kept](Job& job) { return (*kept)(job); });
+}
+
 void OpenSources::interpret(const Location& location, const Interpretation& interpretation) {
     if (const OpenSource* entry = find(location); entry && entry->interpretation == interpretation)
         return;
@@ -68,10 +78,12 @@ void OpenSources::interpret(const Location& location, const Interpretation& inte
 }
 
 void OpenSources::startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
-                               bool mustFit) {
+                               bool mustFit, Opener values) {
     auto found = std::ranges::find(m_sources, location, &OpenSource::location);
     const bool isNew = found == m_sources.end();
     OpenSource& entry = isNew ? m_sources.emplace_back(location, m_jobs) : *found;
+    if (values)
+        entry.supplied = std::move(values);
     if (isNew && location.isPath())
         entry.watcher.emplace(m_jobs, location, [this, location] { reload(location); });
     if (entry.watcher)
@@ -82,8 +94,7 @@ void OpenSources::startOpening(const Location& location, const std::optional<Int
     // What is on show stays until all of it can be replaced. Only the whole tells whether a dtype fits.
     const Listed listed = entry.source || entry.interpretation.dtype ? Listed::Whole : Listed::Lazily;
     entry.opening.start(
-        {Priority::OnScreen, tr("Opening %1").arg(entry.title())},
-        opener(location, files, entry.interpretation, mustFit, listed),
+        {Priority::OnScreen, tr("Opening %1").arg(entry.title())}, opener(entry, files, mustFit, listed),
         [this, &entry, files](Result<SourcePtr> outcome) { adopt(entry, std::move(outcome), files); });
     if (isNew)
         Q_EMIT added(location);
@@ -95,7 +106,7 @@ void OpenSources::reload(const Location& location) {
         return;
     const FilesPtr files = disposable(std::make_shared<FilesRead>());
     found->reloading.start({Priority::Background, tr("Reloading %1").arg(found->title())},
-                           opener(location, files, found->interpretation, false, Listed::Whole),
+                           opener(*found, files, false, Listed::Whole),
                            [this, &entry = *found, files](Result<SourcePtr> outcome) {
                                if (outcome || !entry.source) {
                                    entry.opening.cancel();

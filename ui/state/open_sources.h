@@ -41,6 +41,8 @@ private:
     LatestJob reloading;
     LatestJob checking;
     std::optional<DiskWatcher> watcher;
+    /// Set if it lies in memory.
+    Opener supplied;
     int64_t revision = 0;
     /// The same as `files`, for the job that lists the rest of them.
     std::shared_ptr<FilesRead> recorded;
@@ -66,6 +68,8 @@ public:
 
     /// Opens it again if it is open. If an interpretation is `required`, it fails unless that fits.
     void open(const Location& location, const std::optional<Interpretation>& required = {});
+    /// The same for values in memory, which take the place of any that the location had.
+    void supply(const Location& location, Opener values, const std::optional<Interpretation>& required = {});
     /// Opens it, or opens it again, to be read in this way from now on.
     void interpret(const Location& location, const Interpretation& interpretation);
     /// Opens it again in the background, and keeps what it has if that fails.
@@ -92,11 +96,9 @@ Q_SIGNALS:
 private:
     using FilesPtr = std::shared_ptr<FilesRead>;
 
-    std::function<SourcePtr(Job&)> opener(const Location& location, const FilesPtr& files,
-                                          const Interpretation& interpretation, bool mustFit,
-                                          Listed listed) const;
+    Opener opener(const OpenSource& entry, const FilesPtr& files, bool mustFit, Listed listed) const;
     void startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
-                      bool mustFit);
+                      bool mustFit, Opener values = {});
     void adopt(OpenSource& entry, Result<SourcePtr> outcome, FilesPtr files);
     void startIndexing(OpenSource& entry);
     void poll(OpenSource& entry);

@@ -539,6 +539,20 @@ ViewUpdate ViewState::adjust(const Adjustment& adjustment, const ViewContext& co
     return transition.finish();
 }
 
+Slice ViewState::sliceOfCells(const CellRect& cells) const {
+    const Slice selected = m_drawnSlicing.sliceOf(m_drawnSlicing.plane().boxOf(cells));
+    Slice slice = m_slicing.slice();
+    slice.newAxes.clear();
+    for (int axis = 0; axis < std::ssize(slice.box); ++axis) {
+        // On screen a reduced axis has length 1.
+        if (m_slicing.role(axis) != AxisRole::Reduced) {
+            slice.box[axis] = selected.box[axis];
+            slice.dropped[axis] = selected.dropped[axis];
+        }
+    }
+    return slice;
+}
+
 std::optional<SavedView> ViewState::saved() const {
     if (!m_view)
         return std::nullopt;

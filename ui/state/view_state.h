@@ -91,6 +91,9 @@ public:
     const ArrayRef& drawn() const { return m_drawn; }
     const SliceState& drawnSlicing() const { return m_drawnSlicing; }
 
+    /// The part of `slicing` that these cells of the plane on screen stand for. The axes keep the array's
+    /// order.
+    Slice sliceOfCells(const CellRect& cells) const;
     /// Whether the view may read: the slice has values, and no warning awaits the user's consent.
     bool isDrawable() const { return m_view && !hasEmptySlice() && !m_awaitsConsent; }
     const std::optional<Message>& message() const { return m_message; }

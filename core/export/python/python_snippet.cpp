@@ -1,5 +1,6 @@
 #include "core/export/python/python_snippet.h"
 
+#include "core/base/memory_location.h"
 #include "core/formats/open_source.h"
 #include "core/formats/support/python_loader.h"
 #include "core/render/masking.h"
@@ -22,27 +23,29 @@ std::optional<PythonScript> loadWithLibrary(const SnippetRequest& request, Job& 
     return std::move(loader.script);
 }
 
-PythonScript loadThroughExport(const SnippetRequest& request) {
-    std::vector<std::string> options = flagsOf(request.source->traits().interpretation);
-    for (const std::string& path :
-         request.source->traits().takesNames ? request.nameFiles : std::vector<std::string>())
-        options.push_back("--names=" + Location(path).stored());
-    if (request.shape)
-        options.push_back("--reshape=" + formatShape(*request.shape));
-    options.push_back("--slice=" + formatSlice(request.slice, request.shape.value_or(request.array->shape)));
-    std::ranges::transform(options, options.begin(), pythonString);
+PythonScript loadWithOurPackage(const SnippetRequest& request) {
+    const SourceTraits traits = request.source->traits();
+    std::string arguments = pythonString(request.location.stored());
+    if (traits.interpretation.isRaw)
+        arguments += ", raw=True";
+    if (traits.interpretation.dtype)
+        arguments += ", dtype=" + pythonString(dtypeName(*traits.interpretation.dtype));
+    std::vector<std::string> names;
+    for (const std::string& path : traits.takesNames ? request.nameFiles : std::vector<std::string>())
+        names.push_back(pythonString(Location(path).stored()));
+    if (!names.empty())
+        arguments += fmt::format(", names=[{}]", fmt::join(names, ", "));
+    Slice slice = request.slice;
+    if (request.array->table())
+        slice.newAxes.clear();
+    const std::string index = formatSlice(slice, request.shape.value_or(request.array->shape));
 
     PythonScript script;
-    for (const char* module : {"numpy as np", "subprocess", "tempfile"})
-        script.import(module);
-    script.add(fmt::format(R"(source = {}
-name = {}
-with tempfile.TemporaryDirectory() as folder:
-    out = folder + "/slice.npy"
-    subprocess.run(["tensorglass-cli", "export", {}, "-o", out, "--", source, name], check=True)
-    array = np.load(out))",
-                           pythonString(request.location.stored()), pythonString(request.array->name),
-                           fmt::join(options, ", ")));
+    script.import("tensorglass as tg");
+    script.add(fmt::format("source = tg.open({})", arguments));
+    script.add(fmt::format("array = source[{}]{}[{}]", pythonString(request.array->name),
+                           request.shape ? fmt::format("[...].reshape({})", formatShape(*request.shape)) : "",
+                           index.empty() ? "..." : index));
     return script;
 }
 
@@ -97,6 +100,10 @@ std::string reducingExpression(const SnippetRequest& request, Reduction reductio
 std::string pythonSnippet(SnippetRequest request, Job& job) {
     if (const Error* problem = request.array->problem())
         throw problem->within(request.array->place());
+    if (isInMemory(request.location))
+        fail(ErrorKind::Usage, "these values came from Python, where selection() gives what you have picked");
+    if (request.location == "-")
+        fail(ErrorKind::Usage, "standard input has no path for a script to open");
     if (request.location.isBuiltIn())
         fail(ErrorKind::Usage,
              "the sample is built into the program, where Python cannot reach it; export it first");
@@ -107,7 +114,7 @@ std::string pythonSnippet(SnippetRequest request, Job& job) {
         request.array = request.source->onlyArray(job);
     }
     const std::string picking = request.samples.empty() ? "" : pickSamples(request);
-    PythonScript script = loadWithLibrary(request, job).value_or(loadThroughExport(request));
+    PythonScript script = loadWithLibrary(request, job).value_or(loadWithOurPackage(request));
     if (!picking.empty()) {
         script.import("numpy as np");
         script.add(picking);

@@ -170,17 +170,6 @@ private:
     bool m_isChanged = false;
 };
 
-/// As xarray plots them, except that depth and pressure grow downwards.
-Axis::Rising risingOf(const Array& coordinates) {
-    if (coordinates.dtype == DType::String)
-        return Axis::Rising::AsStored;
-    const QString positive = QString::fromStdString(textOf(coordinates.attributes, "positive")).toLower();
-    static const Names pressures{"Pa",      "hPa", "kPa",  "bar",      "dbar",
-                                 "decibar", "mb",  "mbar", "millibar", "millibars"};
-    const bool isDown = positive == u"down" || (positive.isEmpty() && pressures.contains(coordinates.unit));
-    return isDown ? Axis::Rising::Downward : Axis::Rising::Upward;
-}
-
 void addCoordinates(Array& array, const std::map<std::string, ArrayPtr>& all) {
     for (size_t i = 0; i < array.axes.size(); ++i) {
         Axis& axis = array.axes[i];
@@ -215,6 +204,16 @@ PythonRecipe xarrayRecipe(const XarrayArguments& arguments, const Array& array) 
 }
 
 } // namespace
+
+Axis::Rising risingOf(const Array& coordinates) {
+    if (coordinates.dtype == DType::String)
+        return Axis::Rising::AsStored;
+    const QString positive = QString::fromStdString(textOf(coordinates.attributes, "positive")).toLower();
+    static const Names pressures{"Pa",      "hPa", "kPa",  "bar",      "dbar",
+                                 "decibar", "mb",  "mbar", "millibar", "millibars"};
+    const bool isDown = positive == u"down" || (positive.isEmpty() && pressures.contains(coordinates.unit));
+    return isDown ? Axis::Rising::Downward : Axis::Rising::Upward;
+}
 
 bool givesCoordinates(const Array& array) {
     return array.axes.size() == 1 && array.axes[0].name == labelOf(array) && array.isRegular() &&

@@ -25,6 +25,9 @@ struct Group {
     XarrayArguments xarrayArguments;
 };
 
+/// As xarray plots them, except that depth and pressure grow downwards.
+Axis::Rising risingOf(const Array& coordinates);
+
 /// Whether it is the variable that is named after its only dimension.
 bool givesCoordinates(const Array& array);
 

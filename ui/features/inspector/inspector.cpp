@@ -3,6 +3,7 @@
 #include "core/analysis/scan/coverage.h"
 #include "core/analysis/scan/source_scan.h"
 #include "core/analysis/statistics/statistics.h"
+#include "core/base/memory_location.h"
 #include "core/engine/time_zones.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
@@ -358,9 +359,10 @@ void Inspector::render() {
             markup += heading(tr("Attributes")) + rows(m_groupAttributes);
     }
     if (const OpenSource* open = m_sources.find(m_shown.location)) {
-        const bool isBuiltIn = open->location.isBuiltIn();
-        markup += heading(tr("Source")) +
-                  wideRow(isBuiltIn ? tr("The built-in sample") : markupOf(open->location.text()));
+        markup +=
+            heading(tr("Source")) + wideRow(isInMemory(open->location)   ? tr("Shown from Python")
+                                            : open->location.isBuiltIn() ? tr("The built-in sample")
+                                                                         : markupOf(open->location.text()));
         if (open->source)
             markup += rows({{"format", open->source->format()}});
         const Attributes attributes = open->source ? open->source->attributes() : Attributes{};

@@ -1,4 +1,5 @@
 #include "core/base/limits.h"
+#include "core/base/memory_location.h"
 #include "core/export/python/python_snippet.h"
 #include "core/text/text.h"
 #include "ui/features/feature.h"
@@ -14,20 +15,6 @@
 
 namespace tg::ui {
 namespace {
-
-/// The cells are those of the plane on screen, in which a reduced axis has length 1, so that axis keeps
-/// its range. As in an export, the axes keep the array's order.
-void narrowToCells(Slice& slice, const CellRect& cells, const ViewState& state) {
-    const SliceState& drawn = state.drawnSlicing();
-    const Slice selected = drawn.sliceOf(drawn.plane().boxOf(cells));
-    slice.newAxes.clear();
-    for (int axis = 0; axis < std::ssize(slice.box); ++axis) {
-        if (state.slicing().role(axis) != AxisRole::Reduced) {
-            slice.box[axis] = selected.box[axis];
-            slice.dropped[axis] = selected.dropped[axis];
-        }
-    }
-}
 
 /// The array on show may be a column that another source has joined to the anchor.
 void narrowToSamples(SnippetRequest& request, ChosenSamples samples, const ArrayRef& anchor) {
@@ -52,7 +39,7 @@ SnippetRequest snippetRequestOf(Workbench& workbench) {
         narrowToSamples(request, std::move(*samples), workbench.samples().anchor());
     else if (const auto cells = workbench.currentView()->selection();
              cells && state.usesSlice() && state.isDrawable())
-        narrowToCells(request.slice, *cells, state);
+        request.slice = state.sliceOfCells(*cells);
     for (size_t axis = 0; state.usesSlice() && axis < slicing.shape().size(); ++axis) {
         if (slicing.role(static_cast<int>(axis)) != AxisRole::Reduced)
             continue;
@@ -106,6 +93,9 @@ private:
 };
 
 void copyAsCommand(Workbench& workbench) {
+    if (isInMemory(workbench.shown().location))
+        return workbench.notify(
+            QObject::tr("These values came from Python, so no command opens them; export them first."), true);
     const CommandLine command = workbench.commandLine();
     const QString line = shellLine(command.words);
     // Linux usually takes 2 MiB of arguments and environment together.

@@ -1,5 +1,6 @@
 #include "ui/features/samples/bar/join_offer.h"
 
+#include "core/base/memory_location.h"
 #include "core/samples/table/roles.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
@@ -151,8 +152,9 @@ void JoinOffer::considerNew() {
             continue;
         const auto& traits = open->source->traits();
         // Trying a key reads a column of each side.
-        const bool isCheap = location.isPath() && !location.isBuiltIn() && anchor.location.scheme().empty() &&
-                             !traits.isLive && !traits.isListedLazily && !traits.hasRowGroups;
+        const bool isCheap = (location.isPath() || isInMemory(location)) &&
+                             anchor.location.scheme().empty() && !traits.isLive && !traits.isListedLazily &&
+                             !traits.hasRowGroups;
         if ((isAsked = location == m_asked))
             others.clear();
         if (isAsked || isCheap)
