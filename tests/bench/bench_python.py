@@ -43,7 +43,11 @@ def until(condition):
 def windows_on(display):
     ours = [each for each in psutil.process_iter(["name", "environ"]) if each.info["name"] == "tensorglass"]
     own = os.environ["XDG_RUNTIME_DIR"], display
-    return [each for each in ours if tuple(map((each.info["environ"] or {}).get, ["XDG_RUNTIME_DIR", "DISPLAY"])) == own]
+    return [
+        each
+        for each in ours
+        if tuple(map((each.info["environ"] or {}).get, ["XDG_RUNTIME_DIR", "DISPLAY"])) == own
+    ]
 
 
 @contextmanager
@@ -70,10 +74,14 @@ def cold(bench):
                 until(lambda pixels=pixels: has_picture(pixels))
                 ours.append(Run(None, time.perf_counter() - began, 0))
         began = time.perf_counter()
-        with subprocess.Popen([sys.executable, "-c", peer], stdout=subprocess.PIPE, env=os.environ | {"MPLBACKEND": "agg"}) as process:
+        with subprocess.Popen(
+            [sys.executable, "-c", peer], stdout=subprocess.PIPE, env=os.environ | {"MPLBACKEND": "agg"}
+        ) as process:
             process.stdout.readline()
             peers.append(Run(None, time.perf_counter() - began, 0))
-    bench.ratio("A cold interpreter to pixels of 4096 x 4096 float32, to imshow and draw", ours, peers, goal=3)
+    bench.ratio(
+        "A cold interpreter to pixels of 4096 x 4096 float32, to imshow and draw", ours, peers, goal=3
+    )
 
 
 def warm(bench, tg, pixels):
@@ -106,7 +114,9 @@ def warm(bench, tg, pixels):
 def memory(bench, tg, display):
     def used():
         """Shared pages count once, whoever maps them."""
-        private = sum(each.memory_info().rss - each.memory_info().shared for each in (window, psutil.Process()))
+        private = sum(
+            each.memory_info().rss - each.memory_info().shared for each in (window, psutil.Process())
+        )
         return private + psutil.virtual_memory().shared
 
     (window,) = windows_on(display)

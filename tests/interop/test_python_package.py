@@ -8,9 +8,8 @@ from pathlib import Path
 import jax.numpy as jnp
 import numpy as np
 import pytest
-import torch
-
 import tensorglass as tg
+import torch
 
 PLANE = torch.arange(-6.0, 6).reshape(3, 4)
 
@@ -62,7 +61,9 @@ def test_a_data_loader(tmp_path, method):
     np.testing.assert_array_equal(torch.cat(list(loader)), values)
 
 
-@pytest.mark.parametrize("runner", [["-m", "IPython", "--no-banner"], ["-m", "pdb", "-c", "continue", "-c", "quit"]])
+@pytest.mark.parametrize(
+    "runner", [["-m", "IPython", "--no-banner"], ["-m", "pdb", "-c", "continue", "-c", "quit"]]
+)
 def test_beside_pyside(tmp_path, runner):
     (tmp_path / "job.py").write_text("""
 import os, numpy as np, PySide6, tensorglass as tg
@@ -76,5 +77,7 @@ view.close()
     folders = dict.fromkeys(["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "IPYTHONDIR"], str(tmp_path))
     paths = os.pathsep.join([str(Path(tg.__file__).parents[1]), os.environ.get("PYTHONPATH", "")])
     environment = os.environ | folders | {"QT_QPA_PLATFORM": "offscreen", "PYTHONPATH": paths}
-    said = subprocess.check_output([sys.executable, *runner, tmp_path / "job.py"], env=environment, text=True, timeout=120)
+    said = subprocess.check_output(
+        [sys.executable, *runner, tmp_path / "job.py"], env=environment, text=True, timeout=120
+    )
     assert "(slice(1, 3, None), slice(1, 3, None))" in said

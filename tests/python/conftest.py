@@ -1,7 +1,6 @@
 import pytest
-from windows import Desktop
-
 import tensorglass._show
+from windows import Desktop
 
 
 @pytest.fixture

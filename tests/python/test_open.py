@@ -13,11 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import tensorglass as tg
 import xarray as xr
 from PIL import Image
 from windows import CLI, eventually, run_python
-
-import tensorglass as tg
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 VALUES = np.random.default_rng(0).normal(size=(40, 30, 50)).astype("f4")
@@ -36,7 +35,13 @@ def random_key(random):
     def part():
         kind = random.integers(5)
         step = random.choice([None, 1, 3, -1, -4])
-        return None if kind == 0 else int(random.integers(-35, 35)) if kind == 1 else slice(bound(), bound(), step)
+        return (
+            None
+            if kind == 0
+            else int(random.integers(-35, 35))
+            if kind == 1
+            else slice(bound(), bound(), step)
+        )
 
     parts = [part() for _ in range(random.integers(5))]
     if random.random() < 0.3:
@@ -98,7 +103,12 @@ def test_every_fixture_has_the_names_and_figures_of_the_command_line(folder):
                     lazy.stats()
                 continue
             assert lazy.stats() == figures, path
-            if lazy.dtype.kind in "fiu" and figures["max"] is not None and lazy.size < 1e7 and not figures["missing"]:
+            if (
+                lazy.dtype.kind in "fiu"
+                and figures["max"] is not None
+                and lazy.size < 1e7
+                and not figures["missing"]
+            ):
                 values = np.asarray(lazy)
                 assert (values.shape, values.dtype) == (lazy.shape, lazy.dtype)
                 assert values[np.isfinite(values)].max().item() == figures["max"], (path, name)
@@ -116,11 +126,16 @@ def test_meaning_comes_along(tmp_path):
 
 
 def test_tables_give_columns_and_rows(tmp_path):
-    columns = {"n": [1, None, 3], "big": [2**60 + 1, None, 0], "text": ["é", None, ""], "bytes": [b"\xff", b"", b"a"]}
+    columns = {
+        "n": [1, None, 3],
+        "big": [2**60 + 1, None, 0],
+        "text": ["é", None, ""],
+        "bytes": [b"\xff", b"", b"a"],
+    }
     pq.write_table(pa.table({**columns, "lists": [[1], None, [2, 3]]}), tmp_path / "a.parquet")
     source = tg.open(tmp_path / "a.parquet")
     np.testing.assert_array_equal(source["n"], [1, np.nan, 3])
-    with pytest.raises(tg.Error, match="float64"):
+    with pytest.raises(tg.Error, match="none holds 1152921504606846977"):
         source["big"][:]
     assert [list(source[name]) for name in ("text", "bytes")] == [columns["text"], columns["bytes"]]
     assert [None if each is None else each.tolist() for each in source["lists"][::-1]] == [[2, 3], None, [1]]
@@ -144,7 +159,7 @@ def test_faults_have_the_command_lines_sentence(tmp_path):
     np.save(tmp_path / "a.npy", VALUES)
     lazy = tg.open(tmp_path / "a.npy")["data"]
     (tmp_path / "a.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:50])
-    with pytest.raises(tg.Error, match="changed"):
+    with pytest.raises(tg.Error, match="shrank"):
         lazy[...]
     with pytest.raises(tg.Error) as raised:
         tg.open(tmp_path / "a.npy")

@@ -10,10 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import scipy.sparse
+import tensorglass as tg
 import xarray as xr
 from PIL import Image
-
-import tensorglass as tg
 
 pytestmark = pytest.mark.usefixtures("desktop")
 PLANE = np.random.default_rng(0).integers(0, 100, (12, 16)).astype("f4")
@@ -99,7 +98,9 @@ def test_pandas_columns_keep_their_meaning():
             "kind": pd.Categorical(["cat", "dog", None]),
             "size": pd.Categorical([10, 30, 20]),
             "text": ["é", None, "\U0001f600"],
-            "when": pd.to_datetime(["2024-07-01 12:00", None, "2024-01-01 00:00"]).tz_localize("Europe/Paris"),
+            "when": pd.to_datetime(["2024-07-01 12:00", None, "2024-01-01 00:00"]).tz_localize(
+                "Europe/Paris"
+            ),
             "day": [datetime.date(2024, 1, day) for day in (1, 2, 3)],
             "vector": [np.array([1.0, 2]), np.array([3.0, 4]), np.array([5.0, 6])],
             "tokens": [[1], [], [2, None]],

@@ -8,9 +8,8 @@ import subprocess
 import numpy as np
 import psutil
 import pytest
-from windows import WINDOW, eventually, run_python
-
 import tensorglass as tg
+from windows import WINDOW, eventually, run_python
 
 PLANE = np.arange(12.0).reshape(3, 4)
 
@@ -20,7 +19,8 @@ def test_the_window_outlives_a_script_and_takes_the_next(desktop):
 import sys, numpy as np, tensorglass as tg
 tg.show(np.eye(9), sys.argv[1])
 assert not {"pandas", "scipy", "PIL", "xarray", "pyarrow"} & sys.modules.keys()
-assert "libQt" not in open("/proc/self/maps").read()
+with open("/proc/self/maps") as maps:
+    assert "libQt" not in maps.read()
 """
     run_python(script, "a")
     window = desktop.window()

@@ -8,7 +8,6 @@ import time
 import numpy as np
 import psutil
 from PIL import Image
-
 from tensorglass._programs_path import program
 
 WINDOW, CLI = program("tensorglass"), program("tensorglass-cli")
@@ -30,7 +29,7 @@ def run_python(script, *arguments):
         timeout=60,
         check=False,
     )
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return result.stdout
 
 

@@ -8,7 +8,7 @@ import os
 import warnings
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,6 +16,9 @@ from numpy.typing import DTypeLike, NDArray
 from ._error import Error
 from ._indexing import Resolved, resolve
 from ._server import server
+
+if TYPE_CHECKING:
+    from typing import Self
 
 # Up to so many values, what a read decodes is kept for the next.
 _SMALL_READ = 1 << 20
@@ -117,9 +120,8 @@ class Array:
         values = np.empty([count for _, _, count in wanted.box], self.dtype)
 
         def place(at: list[int], shape: list[int], _: object) -> NDArray[Any]:
-            return values[
-                (*(slice(first, first + count) for first, count in zip(at, shape, strict=True)), ...)
-            ]
+            spans: list[Any] = [slice(first, first + count) for first, count in zip(at, shape, strict=True)]
+            return values[(*spans, ...)]
 
         server.ask(self._reading(wanted, values.size), place)
         values = values.reshape(wanted.shape)
@@ -271,7 +273,7 @@ class Source(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"<tensorglass.Source {self.format}>"
 
-    def __enter__(self) -> Source:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

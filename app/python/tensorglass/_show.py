@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._describe import Description, as_text
+from ._describe import Description
+from ._encode import as_text
 from ._error import Error
 from ._shared_memory import SharedMemory
 from ._window import Request, Window, WindowGoneError
