@@ -1,6 +1,7 @@
 #include "core/formats/table_shards/common_type.h"
 
 #include "core/array/block_builder.h"
+#include "core/array/clock_units.h"
 #include "core/array/convert.h"
 #include "core/array/time_text.h"
 #include "core/engine/computed_layout.h"
@@ -69,19 +70,6 @@ bool isAllMissing(const Array& part, Job& job) {
     return true;
 }
 
-/// Zero for a unit whose length varies, or that is finer.
-int64_t nanosecondsIn(DType time) {
-    static const std::map<std::string_view, int64_t> lengths{{"D", 86'400'000'000'000},
-                                                             {"h", 3'600'000'000'000},
-                                                             {"m", 60'000'000'000},
-                                                             {"s", 1'000'000'000},
-                                                             {"ms", 1'000'000},
-                                                             {"us", 1'000},
-                                                             {"ns", 1}};
-    const auto found = lengths.find(timeUnitOf(time));
-    return found != lengths.end() ? found->second : 0;
-}
-
 /// `a` if there is none.
 DType commonDType(DType a, DType b) {
     using enum DTypeKind;
@@ -89,7 +77,7 @@ DType commonDType(DType a, DType b) {
     const DTypeKind second = dtypeKind(b);
     if (a != b && first == Time && second == Time) {
         const bool areAlike = (a < DType::TimeDelta) == (b < DType::TimeDelta);
-        return areAlike && nanosecondsIn(b) > 0 && nanosecondsIn(b) < nanosecondsIn(a) ? b : a;
+        return areAlike && nanosecondsPerTick(b) > 0 && nanosecondsPerTick(b) < nanosecondsPerTick(a) ? b : a;
     }
     const auto isReal = [](DTypeKind kind) { return kind == Signed || kind == Unsigned || kind == Float; };
     if (a == b || !isReal(first) || !isReal(second))
@@ -115,7 +103,7 @@ Block exactlyAs(const Block& block, DType dtype) {
     visitNumeric(block.dtype, [&]<typename T>(T) {
         const std::span<const T> values = block.values<T>();
         if constexpr (std::is_same_v<T, Ticks>) {
-            const int64_t factor = nanosecondsIn(block.dtype) / nanosecondsIn(dtype);
+            const int64_t factor = nanosecondsPerTick(block.dtype) / nanosecondsPerTick(dtype);
             for (int64_t i = 0; i < std::ssize(values); ++i) {
                 Ticks& finer = result.writable<Ticks>()[i] = values[i];
                 if (!finer.isNaT() && __builtin_mul_overflow(values[i].count, factor, &finer.count))

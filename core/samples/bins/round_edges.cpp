@@ -1,5 +1,6 @@
 #include "core/samples/bins/round_edges.h"
 
+#include "core/array/clock_units.h"
 #include "core/array/time_text.h"
 #include "core/engine/time_zones.h"
 #include "core/samples/bins/column_keys.h"
@@ -18,27 +19,6 @@ constexpr int mostSteps = 30;
 constexpr int64_t oneSecond = 1'000'000'000;
 constexpr int64_t oneHour = 3600 * oneSecond;
 constexpr int64_t oneDay = 24 * oneHour;
-
-struct ClockUnit {
-    std::string_view name;
-    int64_t nanoseconds;
-};
-constexpr auto clockUnits = std::to_array<ClockUnit>({{"W", 7 * oneDay},
-                                                      {"D", oneDay},
-                                                      {"h", oneHour},
-                                                      {"m", 60 * oneSecond},
-                                                      {"s", oneSecond},
-                                                      {"ms", 1'000'000},
-                                                      {"us", 1'000},
-                                                      {"ns", 1}});
-
-/// Zero unless it is a time with one of those units.
-int64_t nanosecondsPerTick(DType dtype) {
-    if (dtypeKind(dtype) != DTypeKind::Time)
-        return 0;
-    const auto* unit = std::ranges::find(clockUnits, timeUnitOf(dtype), &ClockUnit::name);
-    return unit != clockUnits.end() ? unit->nanoseconds : 0;
-}
 
 WideKey dividedDown(WideKey value, WideKey divisor) {
     return value / divisor - (value % divisor < 0 ? 1 : 0);

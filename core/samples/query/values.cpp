@@ -1,5 +1,6 @@
 #include "core/samples/query/values.h"
 
+#include "core/array/clock_units.h"
 #include "core/array/time_text.h"
 #include "core/engine/time_zones.h"
 
@@ -16,18 +17,10 @@ namespace {
 using Type = Values::Type;
 
 Integer nanosecondsIn(DType dtype) {
-    static const std::map<std::string_view, int64_t> units{{"W", 604'800'000'000'000},
-                                                           {"D", 86'400'000'000'000},
-                                                           {"h", 3'600'000'000'000},
-                                                           {"m", 60'000'000'000},
-                                                           {"s", 1'000'000'000},
-                                                           {"ms", 1'000'000},
-                                                           {"us", 1'000},
-                                                           {"ns", 1}};
-    const auto unit = units.find(timeUnitOf(dtype));
-    if (unit == units.end())
+    const int64_t tick = nanosecondsPerTick(dtype);
+    if (tick == 0)
         fail(ErrorKind::Usage, "{} values cannot be compared", dtypeName(dtype));
-    return unit->second;
+    return tick;
 }
 
 Type typeOf(DType dtype) {

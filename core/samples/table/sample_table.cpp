@@ -284,6 +284,12 @@ ArrayPtr comparableValues(const SampleTable::Column& column) {
     return column.values;
 }
 
+bool givesOrder(const Array& column) {
+    return column.pictures()
+               ? column.pictures()->paths != nullptr
+               : !column.items() && hasOneCellEach(column) && dtypeKind(column.dtype) != DTypeKind::Complex;
+}
+
 bool hasOneCellEach(const Array& column) {
     return !column.problem() && sampleValues(column) == 1;
 }

@@ -47,6 +47,9 @@ bool lieTogether(const Array& first, const Array& second);
 /// What filters and sorts go by: the column's values, or the paths of its pictures. Throws if it has neither.
 ArrayPtr comparableValues(const SampleTable::Column& column);
 
+/// Whether samples can be sorted by it.
+bool givesOrder(const Array& column);
+
 /// Whether it has one value, list or picture for each sample, as a cell of text can show.
 bool hasOneCellEach(const Array& column);
 

@@ -83,12 +83,6 @@ PlaneSpec planeOfRows(int64_t rows, int64_t columns) {
     return {{Range::all(rows), Range::all(columns)}, 0, 1};
 }
 
-bool canBeSorted(const Array& column) {
-    return column.pictures()
-               ? column.pictures()->paths != nullptr
-               : !column.items() && hasOneCellEach(column) && dtypeKind(column.dtype) != DTypeKind::Complex;
-}
-
 bool hasCorrections(const SampleContent& content) {
     return std::ranges::any_of(editsOf(*content.edits, content.own()), [&](const auto& each) {
         return correctionIn(each.second, content.own()) != nullptr;
@@ -314,7 +308,7 @@ void SampleTableView::showSorting() {
 
 void SampleTableView::sortBy(int64_t column) {
     const Table::Column clicked = columnsOf(m_table)[column];
-    if (!canBeSorted(*clicked.values) || clicked.values == m_notes) {
+    if (!givesOrder(*clicked.values) || clicked.values == m_notes) {
         Q_EMIT readout(tr("The column %1 gives no order.").arg(shownText(inQuotes(clicked.name))));
         return;
     }

@@ -17,12 +17,6 @@
 namespace tg::ui {
 namespace {
 
-bool givesOrder(const Array& column) {
-    return column.pictures()
-               ? column.pictures()->paths != nullptr
-               : !column.items() && hasOneCellEach(column) && dtypeKind(column.dtype) != DTypeKind::Complex;
-}
-
 /// With the samples' own columns, so that it can be typed as it stands.
 QString exampleFor(const SampleContent& content) {
     static const QRegularExpression plainName(uR"(\A[A-Za-z_]\w{0,20}\z)"_qs);
