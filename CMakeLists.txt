@@ -29,6 +29,7 @@ endif()
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui PrintSupport Widgets)
 find_package(PkgConfig REQUIRED)
 include(cmake/Arrow.cmake)
+include(cmake/Hdf5.cmake)
 
 file(GLOB_RECURSE layered CONFIGURE_DEPENDS core/*.cpp core/*.h ui/*.cpp ui/*.h app/*.cpp app/*.h)
 add_custom_command(OUTPUT layers-checked DEPENDS ${layered} cmake/CheckLayers.cmake COMMENT "Checking the layers"

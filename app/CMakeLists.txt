@@ -24,7 +24,6 @@ endforeach()
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/_programs/bin SYMBOLIC)
 
 # libhdf5 is linked only into this helper, which has no Qt.
-pkg_check_modules(Hdf5 REQUIRED IMPORTED_TARGET hdf5)
 find_package(fmt REQUIRED)
 set(borrowed ../core/base/error.cpp ../core/array/shape.cpp ../core/formats/hdf5/helper/channel.cpp
              ../core/os/file.cpp ../core/os/socket.cpp ../core/os/this_process.cpp)
@@ -32,7 +31,7 @@ add_executable(tensorglass-hdf5 ${borrowed})
 set_source_files_properties(${borrowed} PROPERTIES UNITY_GROUP core)
 tensorglass_sources(tensorglass-hdf5 hdf5)
 tensorglass_optimise_lightly(tensorglass-hdf5)
-target_link_libraries(tensorglass-hdf5 PRIVATE tensorglass-hdf5-messages fmt::fmt PkgConfig::Hdf5)
+target_link_libraries(tensorglass-hdf5 PRIVATE tensorglass-hdf5-messages fmt::fmt tensorglass-hdf5-library)
 target_compile_definitions(tensorglass-hdf5 PRIVATE H5_USE_110_API)
 if(TENSORGLASS_SANITIZE)
     target_compile_definitions(tensorglass-hdf5 PRIVATE TENSORGLASS_SANITIZED)

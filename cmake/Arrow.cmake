@@ -15,7 +15,7 @@ if(NOT arrowFolder)
         target_link_libraries(tensorglass-arrow-libraries INTERFACE Parquet::parquet_shared Arrow::arrow_shared)
     else()
         message(WARNING "Apache Arrow 27 or later, with Parquet, was not found, so this build will refuse Parquet and "
-                        "Arrow files. Install it, or run './dev arrow', or set TENSORGLASS_ARROW to its folder.")
+                        "Arrow files. Install it, or run './dev libraries', or set TENSORGLASS_ARROW to its folder.")
     endif()
     return()
 endif()

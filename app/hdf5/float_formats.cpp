@@ -13,6 +13,10 @@ constexpr auto formats = std::to_array<FloatFormat>({
     {"bfloat16", 8, 7},
     {"float8_e5m2", 5, 2},
     {"float8_e4m3fn", 4, 3},
+    // Converting these would turn their largest values into infinities, which they do not have.
+    {"float6_e3m2fn", 3, 2},
+    {"float6_e2m3fn", 2, 3},
+    {"float4_e2m1fn", 2, 1},
 });
 
 struct BitFields {
@@ -54,7 +58,7 @@ const FloatFormat* formatOfFloat(hid_t type) {
     const BitFields bits(type);
     const auto size = static_cast<size_t>(sizeOf(type));
     if (H5Tget_order(type) == H5T_ORDER_VAX || H5Tget_norm(type) != H5T_NORM_IMPLIED || bits.mantissa != 0 ||
-        bits.exponent != bits.mantissaBits || bits.sign != 8 * size - 1)
+        bits.exponent != bits.mantissaBits || bits.sign != bits.exponent + bits.exponentBits)
         return nullptr;
     return firstFormat([&](const FloatFormat& format) {
         return format.bytes() == size && format.exponentBits == bits.exponentBits &&

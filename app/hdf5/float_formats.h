@@ -10,7 +10,7 @@ struct FloatFormat {
     size_t exponentBits;
     size_t mantissaBits;
 
-    size_t bytes() const { return (1 + exponentBits + mantissaBits) / 8; }
+    size_t bytes() const { return (exponentBits + mantissaBits) / 8 + 1; }
     size_t bias() const { return (size_t{1} << (exponentBits - 1)) - 1; }
     /// Little-endian.
     Handle type() const;

@@ -61,8 +61,8 @@ void failInLibrary() {
         throw *cause;
     const std::string complaint = libraryComplaint();
     if (complaint.starts_with("bad version") || complaint.starts_with("unknown datatype class")) {
-        const std::string later = fmt::format("in a later format than the installed libhdf5 {}.{} reads",
-                                              H5_VERS_MAJOR, H5_VERS_MINOR);
+        const std::string later =
+            fmt::format("in a later format than libhdf5 {}.{} reads", H5_VERS_MAJOR, H5_VERS_MINOR);
         if (hasChecksums())
             fail(ErrorKind::Unsupported, "it is {}; save it without libver='latest' ({})", later, complaint);
         fail(ErrorKind::Damaged, "it is damaged, or {} ({})", later, complaint);
@@ -136,6 +136,13 @@ Shape shapeOfArrayType(hid_t type) {
     if (checkedMultiply(elementCount(shape), sizeOf(Handle(H5Tget_super(type)))) != sizeOf(type))
         fail(ErrorKind::Damaged, "it is damaged: the size of its array type does not fit its shape");
     return shape;
+}
+
+Handle partOfComplex(hid_t type) {
+    Handle part(H5Tget_super(type));
+    if (H5Tget_class(part) != H5T_FLOAT || 2 * sizeOf(part) != sizeOf(type))
+        fail(ErrorKind::Damaged, "it is damaged: its complex numbers are not two floats");
+    return part;
 }
 
 int64_t offsetOfMember(hid_t type, int member) {

@@ -63,6 +63,8 @@ int64_t sizeOf(hid_t type);
 /// (0,) for a null dataspace, which holds no values.
 Shape shapeOfSpace(hid_t space);
 Shape shapeOfArrayType(hid_t type);
+/// The float type of either half of a native complex number.
+Handle partOfComplex(hid_t type);
 /// Throws unless the member lies inside the compound type.
 int64_t offsetOfMember(hid_t type, int member);
 /// Little-endian, of 1, 2, 4 or 8 bytes.

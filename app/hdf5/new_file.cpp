@@ -70,6 +70,8 @@ public:
         : m_datasets(request.datasets()), m_isNetcdf(!request.netcdf_properties().empty()) {
         const Handle access =
             accessThrough([](const std::string&) -> std::shared_ptr<Medium> { return skeleton; });
+        // So that old readers open it, whatever this libhdf5 would choose.
+        checked(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
         m_file = Handle(H5Fcreate("new", H5F_ACC_TRUNC, groupCreation(H5P_FILE_CREATE), access));
         reserveChunks();
         checked(H5Pset_char_encoding(m_linking, H5T_CSET_UTF8));

@@ -17,6 +17,11 @@ void refuse(Member& member, const std::string& word, const std::string& reason) 
     member.field.set_unsupported(reason);
 }
 
+bool isRevisedReference(hid_t type) {
+    return H5Tget_class(type) == H5T_REFERENCE && H5Tequal(type, H5T_STD_REF_OBJ) <= 0 &&
+           H5Tequal(type, H5T_STD_REF_DSETREG) <= 0;
+}
+
 void reinterpret(wire::Field& field, const std::string& storedType) {
     field.set_reinterpreted(true);
     addFact(field.mutable_header(), "type", storedType);
@@ -61,6 +66,21 @@ void describeFloat(Member& member) {
                "its floats are not supported, as float64 cannot hold them");
     }
 }
+
+#if H5_VERSION_GE(2, 0, 0)
+void describeNativeComplex(Member& member) {
+    const Handle part = partOfComplex(member.type);
+    const FloatFormat* own = formatOfFloat(part);
+    const FloatFormat* format = formatThatHolds(part);
+    if (!format)
+        return refuse(member, fmt::format("complex{}", 8 * member.field.size()),
+                      "its complex numbers are not supported, as complex128 cannot hold them");
+    member.field.set_dtype(fmt::format("complex{}", 16 * format->bytes()));
+    member.field.set_big_endian(H5Tget_order(part) == H5T_ORDER_BE);
+    if (own != format)
+        convertTo(member, format->bytes() == 4 ? H5T_COMPLEX_IEEE_F32LE : H5T_COMPLEX_IEEE_F64LE);
+}
+#endif
 
 void describeEnum(Member& member) {
     const Handle names = std::exchange(member.type, Handle(H5Tget_super(member.type)));
@@ -112,7 +132,7 @@ void describeList(Member& member) {
     Handle base(H5Tget_super(member.type));
     const H5T_class_t kind = checked(H5Tget_class(base));
     if (kind != H5T_INTEGER && kind != H5T_BITFIELD && kind != H5T_FLOAT && kind != H5T_ENUM &&
-        !isComplexPair(base))
+        !isComplex(base))
         return refuse(member, "vlen",
                       "its items are lists of varying length that hold other things than numbers");
     if (!member.field.shape().empty())
@@ -132,6 +152,10 @@ void describeValue(Member& member) {
         return describeInteger(member);
     case H5T_FLOAT:
         return describeFloat(member);
+#if H5_VERSION_GE(2, 0, 0)
+    case H5T_COMPLEX:
+        return describeNativeComplex(member);
+#endif
     case H5T_ENUM:
         return describeEnum(member);
     case H5T_OPAQUE:
@@ -148,6 +172,8 @@ void describeValue(Member& member) {
             member.reading = Member::Reading::Text;
         return field.set_dtype("string");
     case H5T_REFERENCE:
+        if (isRevisedReference(type))
+            return refuse(member, "reference", "references in the form of HDF5 1.12 are not supported");
         if (H5Tequal(type, H5T_STD_REF_OBJ) <= 0)
             return refuse(member, "reference", "references to regions are not supported");
         member.reading = Member::Reading::Text;
@@ -174,7 +200,7 @@ void collect(Handle type, wire::Field field, int depth, std::vector<Member>& mem
         field.mutable_shape()->Add(shape.begin(), shape.end());
         field.mutable_strides()->Add(strides.begin(), strides.end());
         collect(std::move(base), field, depth + 1, members);
-    } else if (kind == H5T_COMPOUND && !isComplexPair(type)) {
+    } else if (kind == H5T_COMPOUND && !isComplex(type)) {
         for (int i = 0; i < checked(H5Tget_nmembers(type)); ++i) {
             wire::Field inner = field;
             inner.set_name(field.name() + "/" + takeName(H5Tget_member_name(type, i)));
@@ -224,6 +250,8 @@ int64_t storedSizeOf(hid_t type, int64_t addressSize) {
     const H5T_class_t kind = H5Tget_class(type);
     if (kind == H5T_VLEN || (kind == H5T_STRING && holdsPointers(type)))
         return 4 + addressSize + 4; // A length, a heap and a place in it.
+    if (isRevisedReference(type))
+        return 2 + 4 + addressSize + 4; // The same, after a kind and flags.
     if (kind == H5T_ARRAY)
         return elementCount(shapeOfArrayType(type)) * storedSizeOf(Handle(H5Tget_super(type)), addressSize);
     int64_t size = sizeOf(type);
@@ -234,7 +262,17 @@ int64_t storedSizeOf(hid_t type, int64_t addressSize) {
     return size;
 }
 
-bool isComplexPair(hid_t type) {
+bool isNativeComplex([[maybe_unused]] hid_t type) {
+#if H5_VERSION_GE(2, 0, 0)
+    return H5Tget_class(type) == H5T_COMPLEX;
+#else
+    return false;
+#endif
+}
+
+bool isComplex(hid_t type) {
+    if (isNativeComplex(type))
+        return true;
     if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2)
         return false;
     const std::string names =

@@ -20,7 +20,9 @@ std::vector<Member> membersOf(hid_t type);
 bool holdsPointers(hid_t type);
 /// Of an item in a file whose addresses have that size.
 int64_t storedSizeOf(hid_t type, int64_t addressSize);
-/// Whether it is a pair of floats, as h5py and MATLAB store a complex number.
-bool isComplexPair(hid_t type);
+/// Whether it is libhdf5 2's own type for complex numbers.
+bool isNativeComplex(hid_t type);
+/// Whether it is that, or a pair of floats, as h5py and MATLAB store a complex number.
+bool isComplex(hid_t type);
 
 } // namespace tg::hdf5

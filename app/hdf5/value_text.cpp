@@ -85,13 +85,17 @@ std::string listText(hid_t type, const char* items, const Shape& shape, hid_t ob
     return elementCount(shape) == 0 ? "[]" : listText(type, items, shape, object, budget);
 }
 
+std::string complexText(const std::string& real, const std::string& imaginary) {
+    return fmt::format("{}{}{}j", real, imaginary.starts_with('-') ? "" : "+", imaginary);
+}
+
 std::string recordText(hid_t type, const char* item, hid_t object) {
     std::vector<std::string> parts;
     for (int i = 0; i < H5Tget_nmembers(type); ++i)
         parts.push_back(
             innerText(Handle(H5Tget_member_type(type, i)), item + offsetOfMember(type, i), object));
-    if (isComplexPair(type))
-        return fmt::format("{}{}{}j", parts[0], parts[1].starts_with('-') ? "" : "+", parts[1]);
+    if (isComplex(type))
+        return complexText(parts[0], parts[1]);
     return fmt::format("({})", fmt::join(parts, ", "));
 }
 
@@ -135,7 +139,7 @@ bool areLongLists(hid_t type, const char* items, int64_t count) {
 std::optional<wire::Values> valuesOf(hid_t type, const char* items, const Shape& shape) {
     const H5T_class_t kind = H5Tget_class(type);
     if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_STRING && kind != H5T_ENUM &&
-        !isComplexPair(type))
+        !isComplex(type))
         return std::nullopt;
     const std::vector<Member> members = membersOf(type);
     const wire::Field& field = members[0].field;
@@ -192,6 +196,10 @@ Items::~Items() {
 }
 
 std::string textOf(hid_t type, const char* item, hid_t object) {
+    if (isNativeComplex(type)) {
+        const Handle part = partOfComplex(type);
+        return complexText(floatText(part, item), floatText(part, item + sizeOf(part)));
+    }
     switch (H5Tget_class(type)) {
     case H5T_STRING:
         return stringText(type, item);
@@ -209,7 +217,9 @@ std::string textOf(hid_t type, const char* item, hid_t object) {
                         {static_cast<int64_t>(list.len)}, object);
     }
     case H5T_REFERENCE:
-        return H5Tequal(type, H5T_STD_REF_OBJ) > 0 ? pathOfObject(object, load<haddr_t>(item)) : "<region>";
+        if (H5Tequal(type, H5T_STD_REF_OBJ) > 0)
+            return pathOfObject(object, load<haddr_t>(item));
+        return H5Tequal(type, H5T_STD_REF_DSETREG) > 0 ? "<region>" : "<reference>";
     case H5T_INTEGER:
         if (H5Tget_precision(type) > 64)
             break;

@@ -7,5 +7,5 @@ trap 'rm -r "$scratch"' EXIT
 
 cmake --install "$1" --prefix "$scratch/first" >/dev/null
 mv "$scratch/first" "$scratch/some préfix"
-"$here/check_programs.sh" "$scratch/some préfix" "$here/../fixtures/hdf5/layouts.h5" "${2:-}"
+"$here/check_programs.sh" "$scratch/some préfix" "$here/../fixtures/hdf5/latest.h5" "${2:-}"
 "$here/check_metadata.sh" "$scratch/some préfix"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import h5py
 import hdf5plugin
+import ml_dtypes
 import numpy as np
-from h5py import h5d, h5p, h5s, h5t
+from h5py import h5a, h5d, h5p, h5s, h5t
 
 V110 = ("v110", "v110")
-# h5py wraps neither chunk options nor the complex types of libhdf5 2.0.
+# h5py wraps neither chunk options nor all the types of libhdf5 2.0.
 LIBHDF5 = ctypes.CDLL(h5py.h5p.__file__)
 
 
@@ -178,12 +179,86 @@ def unsound(path: Path) -> None:
         view(file, "other_rank", "next", (2, 4), np.s_[1:])
 
 
-def later(path: Path) -> None:
-    """In the oldest format, but for a type that libhdf5 2.0 has added."""
-    with h5py.File(path, "w", libver="earliest") as file:
-        LIBHDF5.H5Tcopy.restype = ctypes.c_int64
-        stored = h5t.typewrap(LIBHDF5.H5Tcopy(ctypes.c_int64.in_dll(LIBHDF5, "H5T_COMPLEX_IEEE_F32LE_g")))
-        h5d.create(file.id, b"complex", stored, h5s.create_simple((2,)))
+def predefined(name: str) -> h5t.TypeID:
+    LIBHDF5.H5Tcopy.restype = ctypes.c_int64
+    return h5t.typewrap(LIBHDF5.H5Tcopy(ctypes.c_int64.in_dll(LIBHDF5, f"H5T_{name}_g")))
+
+
+def tiny_float(exponent: int, mantissa: int) -> h5t.TypeID:
+    """As H5T_FLOAT_F4E2M1 and its like, which h5py's libhdf5 is too old to have."""
+    made = predefined("FLOAT_F8E4M3")
+    made.set_fields(exponent + mantissa, mantissa, exponent, 0, mantissa)
+    made.set_precision(1 + exponent + mantissa)
+    made.set_ebias(2 ** (exponent - 1) - 1)
+    return made
+
+
+def put_bits(file: h5py.File, name: str, stored: h5t.TypeID, values: np.ndarray, creation=None) -> None:
+    """The values are laid out as the type says, so libhdf5 converts nothing."""
+    create(file, name, stored, values.shape, creation).id.write(h5s.ALL, h5s.ALL, values, mtype=stored)
+
+
+def latest_types(file: h5py.File) -> dict:
+    """Those that libhdf5 has added since 1.10."""
+    z = np.array([1.5 - 2j, 0, -0.25 + 3j])
+    arrays = {"native/c8": z.astype("c8"), "native/c16_big": z, "native/halves": z.astype("c8")}
+    single = predefined("COMPLEX_IEEE_F32LE")
+    put_bits(file, "native/c8", single, z.astype("c8"))
+    put_bits(file, "native/c16_big", predefined("COMPLEX_IEEE_F64BE"), z.astype(">c16"))
+    put_bits(file, "native/halves", predefined("COMPLEX_IEEE_F16LE"), z.view("f8").astype("f2").view("u4"))
+    create(file, "native/long", predefined("NATIVE_LDOUBLE_COMPLEX"), (2,))
+    arrays["native/long"] = refused("complex256", [2], "cannot hold")
+    pair = h5t.create(h5t.COMPOUND, 16)
+    pair.insert(b"a", 0, single)
+    pair.insert(b"b", 8, single)
+    for name, stored in (("one", single), ("record", pair)):
+        attribute = h5a.create(file["native/c8"].id, name.encode(), stored, h5s.create(h5s.SCALAR))
+        attribute.write(z.astype("c8")[::2].copy(), mtype=stored)
+    for dtype, stored in (
+        ("bfloat16", predefined("FLOAT_BFLOAT16LE")),
+        ("float8_e4m3fn", predefined("FLOAT_F8E4M3")),
+        ("float8_e5m2", predefined("FLOAT_F8E5M2")),
+        ("float6_e2m3fn", tiny_float(2, 3)),
+        ("float6_e3m2fn", tiny_float(3, 2)),
+        ("float4_e2m1fn", tiny_float(2, 1)),
+    ):
+        values = np.array([-1.5, 0.5, ml_dtypes.finfo(dtype).max], dtype)
+        put_bits(file, f"native/{dtype}", stored, values.view(f"u{values.itemsize}"))
+        arrays[f"native/{dtype}"] = values
+    linked = h5t.create(h5t.COMPOUND, 65)
+    linked.insert(b"id", 0, h5t.STD_U8LE)
+    linked.insert(b"to", 1, predefined("STD_REF"))
+    creation = chunked(2)
+    creation.set_deflate(1)
+    create(file, "revised", linked, (2,), creation).id.write(
+        h5s.ALL, h5s.ALL, np.array([3, 4], [("id", "u1")])
+    )
+    return arrays | {"revised/id": np.uint8([3, 4]), "revised/to": refused("reference", [2], "HDF5 1.12")}
+
+
+def latest(path: Path) -> dict:
+    """Each type and index of chunks that libver='latest' stores otherwise than libhdf5 1.10."""
+    values = np.arange(35, dtype="i2").reshape(5, 7)
+    rows = np.array([(1, 2.5), (3, -4)], [("id", "u1"), ("x", "f4")])
+    arrays = {"bool": values % 3 == 0, "complex": values * 1j, "half": values.astype("f2")}
+    with h5py.File(path, "w", libver="latest", fs_strategy="page", fs_page_size=512) as file:
+        file.update(arrays | {"rows": rows})
+        for name, options in {
+            "single": {"chunks": (5, 7)},
+            "fixed": {"chunks": (3, 4)},
+            "growing": {"chunks": (3, 4), "maxshape": (None, 7)},
+            "tree": {"chunks": (3, 4), "maxshape": (None, None)},
+        }.items():
+            file.create_dataset(f"gzip/{name}", data=values, compression="gzip", **options)
+            arrays[f"gzip/{name}"] = values
+        # Mappings that share a file name store it once.
+        layout = h5py.VirtualLayout((2, 5, 7), "i2")
+        for number, name in enumerate(("gzip/fixed", "gzip/tree")):
+            layout[number] = h5py.VirtualSource(".", name, (5, 7))
+        file.create_virtual_dataset("view", layout)
+        file.create_group("native")
+        arrays |= latest_types(file)
+    return arrays | {"rows/id": rows["id"], "rows/x": rows["x"], "view": np.stack([values] * 2)}
 
 
 def neighbours(path: Path) -> None:

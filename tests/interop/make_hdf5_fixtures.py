@@ -17,7 +17,7 @@ import hdf5storage
 import ml_dtypes
 import netCDF4
 import numpy as np
-from hdf5_oddities import V110, aliased, later, limits, neighbours, odd, refused, unsound, view
+from hdf5_oddities import V110, aliased, latest, limits, neighbours, odd, refused, unsound, view
 from make_fixtures import describe, sample
 from mat73_samples import as_version_5, mark, write_mat73
 from netcdf4_samples import arrays_in, write_as_early_netcdf_c, write_groups, write_with_h5netcdf
@@ -342,10 +342,10 @@ def listing_order(name: str) -> list:
 def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
-    for make in (unsound, later, neighbours, aliased, limits):
+    for make in (unsound, neighbours, aliased, limits):
         make(FOLDER / f"{make.__name__}.h5")
     makers = {f"{make.__name__}.h5": make for make in (types, layouts, records, links, outward, odd)}
-    makers |= {f"{make.__name__}.h5": make for make in (plugins, scales, swmr)}
+    makers |= {f"{make.__name__}.h5": make for make in (plugins, scales, swmr, latest)}
     makers |= {
         "matlab_classes.mat": matlab_classes,
         "netcdf_groups.nc": by_xarray(write_groups),

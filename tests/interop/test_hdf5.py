@@ -69,12 +69,12 @@ def test_chunks_of_many_blocks(storage, dtype, rng, tmp_path):
     check_slices(path, array, [(...,)])
 
 
-@pytest.mark.parametrize("libver", ["earliest", "v110"])
+@pytest.mark.parametrize("libver", ["earliest", "v110", "latest"])
 @pytest.mark.parametrize("maxshape", [None, (70, None, 31), (None, None, None)], ids=str)
 def test_every_chunk_index(libver, maxshape, rng, tmp_path):
     array = rng.integers(0, 50, (70, 33, 31))
     path = tmp_path / "source"
-    with h5py.File(path, "w", libver=(libver, "v110")) as file:
+    with h5py.File(path, "w", libver=libver) as file:
         data = file.create_dataset(
             "data", array.shape, "i8", chunks=(3, 4, 5), maxshape=maxshape, compression="gzip", fillvalue=-1
         )
@@ -179,15 +179,16 @@ def test_inside_an_archive(wrap, rng, tmp_path):
     assert_identical(np.load(export(packed, tmp_path / "out.npy")), array)
 
 
-def test_the_latest_format_is_read_or_refused_as_such(tmp_path):
-    array = np.arange(12) * 1j
-    path = save(tmp_path / "source", array, "latest", compression="gzip")
-    if error := cli_json("ls", path)["arrays"][0].get("error"):
-        assert "later format" in error
-        cli("check", path, status=2)
-    else:
-        cli("check", path)
-        check_slices(path, array, [(...,)])
+@pytest.mark.parametrize("storage", ["contiguous", "gzip", "zstd"])
+def test_the_latest_format(storage, rng, tmp_path):
+    for dtype in NUMPY_DTYPES:
+        array = random_array(rng, dtype, (9, 11))
+        check_slices(save(tmp_path / "source", array, "latest", **STORAGE[storage]), array, [(...,)])
+
+
+def test_exports_have_the_oldest_superblock(tmp_path):
+    path = export(FIXTURES / "hdf5/latest.h5", tmp_path / "out.h5", "complex", "--compress")
+    assert path.read_bytes()[8] == 0
 
 
 @pytest.mark.parametrize("over", [0, 1])

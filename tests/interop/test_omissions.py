@@ -337,11 +337,11 @@ def test_long_attributes_with_items_of_varying_length(tmp_path):
 
 
 @pytest.mark.parametrize("values", [CLEAN, np.full(1500, np.nan)])
-def test_an_attribute_in_a_later_format_hides_no_other(values, tmp_path):
+def test_an_attribute_in_the_latest_format_hides_no_other(values, tmp_path):
     with h5py.File(path := tmp_path / "a.h5", "w", libver="latest") as file:
         file["w"] = CLEAN
         file.attrs.update(done=True, values=values)
-    cli("find", path, "--nan", status=0 if values is CLEAN else 2)
+    cli("find", path, "--nan", status=0 if values is CLEAN else 1)
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -313,8 +313,18 @@ TEST_F(Hdf5, RefusesAViewOfValuesThatItsSourceLacks) {
         EXPECT_THAT(errorIn(source, name), isError(Damaged, "does not fit what is mapped from it")) << name;
 }
 
+TEST_F(Hdf5, GivesAttributesOfNativeComplexNumbers) {
+    EXPECT_THAT(textsOf(open("latest.h5")->require("native/c8", m_job)->attributes),
+                ElementsAre(Pair("one", "1.5-2.0j"), Pair("record", "(1.5-2.0j, -0.25+3.0j)")));
+}
+
 TEST_F(Hdf5, NamesFormsThatItCannotRead) {
-    EXPECT_THAT(errorIn(open("later.h5"), "complex"), isError(Damaged, "or in a later format"));
+    // The first byte of float32's type holds its version and its class, of which the last is 11.
+    std::string later = bytesOf("types.h5");
+    const std::string_view float32("\x11\x20\x1f\0\4\0\0\0\0\0\x20\0", 12);
+    for (size_t at = later.find(float32); at != later.npos; at = later.find(float32, at))
+        later[at] = '\x1f';
+    EXPECT_THAT(errorIn(openBytes(later), "float32"), isError(Damaged, "or in a later format"));
     // The family driver puts its name after the superblock, whose size is then that of all the files.
     EXPECT_THAT(errorOf([&] { openBytes(bytesOf("types.h5").replace(104, 8, "NCSAfami").substr(0, 4096)); }),
                 isError(Unsupported, "h5repart"));
