@@ -20,6 +20,8 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # By default g++ collects its garbage from 128 MiB on, which takes a sixth of the build.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
 
+# What a wheel holds. The rest is the component `desktop`.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 if(TENSORGLASS_SANITIZE)

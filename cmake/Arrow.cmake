@@ -5,6 +5,15 @@ set(arrowFolder ${TENSORGLASS_ARROW})
 if(NOT arrowFolder AND EXISTS ${PROJECT_SOURCE_DIR}/build/arrow/include)
     set(arrowFolder ${PROJECT_SOURCE_DIR}/build/arrow)
 endif()
+set(arrowLibraries ${arrowFolder}/lib)
+set(arrowLicences ${arrowFolder}/licenses/*)
+if(NOT arrowFolder AND SKBUILD) # pip installs pyarrow for the build, where the Python is recent enough.
+    execute_process(COMMAND ${Python_EXECUTABLE} -c
+                            "import importlib.metadata as m; print(m.distribution('pyarrow').locate_file('pyarrow'))"
+                    OUTPUT_VARIABLE arrowFolder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    set(arrowLibraries ${arrowFolder})
+    set(arrowLicences ${arrowFolder}-*.dist-info/licenses/*)
+endif()
 
 if(NOT arrowFolder)
     find_package(Arrow QUIET)
@@ -26,7 +35,7 @@ target_include_directories(tensorglass-arrow-libraries SYSTEM INTERFACE ${arrowF
 set(arrowPrivateFolder ${CMAKE_INSTALL_LIBDIR}/tensorglass/arrow)
 foreach(name IN ITEMS parquet arrow)
     # The shortest name with a version is the one that the loader looks for.
-    file(GLOB versions CONFIGURE_DEPENDS ${arrowFolder}/lib/lib${name}.so.*)
+    file(GLOB versions CONFIGURE_DEPENDS ${arrowLibraries}/lib${name}.so.*)
     if(NOT versions OR NOT EXISTS ${arrowFolder}/include/${name})
         message(FATAL_ERROR "${arrowFolder} lacks include/${name} or lib/lib${name}.so.VERSION")
     endif()
@@ -36,5 +45,5 @@ foreach(name IN ITEMS parquet arrow)
     target_link_libraries(tensorglass-arrow-libraries INTERFACE ${library})
     install(FILES ${content} DESTINATION ${arrowPrivateFolder} RENAME ${fileName})
 endforeach()
-file(GLOB licences ${arrowFolder}/licenses/*)
+file(GLOB licences ${arrowLicences})
 install(FILES ${licences} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tensorglass/arrow)

@@ -1,6 +1,13 @@
 set(id org.tensorglass.Tensorglass)
 set(share ${CMAKE_INSTALL_DATADIR})
 set(root ${PROJECT_SOURCE_DIR})
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME desktop)
+
+# For wheel/bundle.py: the folder of Qt's plugins, and then each library that is loaded on first use.
+cmake_path(ABSOLUTE_PATH QT6_INSTALL_PLUGINS BASE_DIRECTORY ${QT6_INSTALL_PREFIX} OUTPUT_VARIABLE plugins)
+get_property(loaded GLOBAL PROPERTY TENSORGLASS_LOADED_ON_FIRST_USE)
+string(JOIN "\n" loaded ${plugins} ${loaded})
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/loaded.txt "${loaded}\n")
 
 install(FILES ${id}.desktop DESTINATION ${share}/applications)
 install(FILES ${id}.metainfo.xml DESTINATION ${share}/metainfo)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Has installed programs do their main job, away from the checkout: check_programs.sh PREFIX HDF5_FIXTURE [no-arrow]
+# Has installed programs do their main job, away from the checkout: check_programs.sh PREFIX latest.h5 [no-arrow]
 set -euo pipefail
 bin=$1/bin
 scratch=$(mktemp -d)
@@ -9,7 +9,7 @@ cd "$scratch"
 
 # HDF5 needs the helper, which has to be found from wherever the programs lie.
 "$bin/tensorglass-cli" stats "a file.h5"
-array=$("$bin/tensorglass-cli" ls "a file.h5" | awk '/float|int/ { print $1; exit }' || true)
+array=gzip/tree # Only a current libhdf5 reads it.
 "$bin/tensorglass-cli" export "a file.h5" "$array" -o out.npy
 "$bin/tensorglass-cli" diff "a file.h5" out.npy "$array" data
 

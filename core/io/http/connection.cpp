@@ -5,6 +5,7 @@
 #include "core/os/shared_library.h"
 #include "core/text/text.h"
 
+#include <QFile>
 #include <QRegularExpression>
 #include <curl/curl.h>
 
@@ -32,6 +33,8 @@ TENSORGLASS_LAZY_FUNCTION(libcurl, curl_slist_append);
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_slist_free_all);
 
 constexpr int64_t mostHeaderBytes = 256 * KiB;
+/// The wheel's libcurl is Debian's, and looks in a folder that Fedora and its kin do not fill.
+constexpr const char* redHatCertificates = "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem";
 constexpr long receiveBufferBytes = 256 * KiB;
 
 void initialiseCurl() {
@@ -190,6 +193,8 @@ Connection::Connection() {
     // the bundle that repeats them.
     if (const QByteArray file = qgetenv("SSL_CERT_FILE"); !file.isEmpty())
         state.set(CURLOPT_CAINFO, file.constData());
+    else if (QFile::exists(QString::fromLatin1(redHatCertificates)))
+        state.set(CURLOPT_CAINFO, redHatCertificates);
     else if (state.get<char*>(CURLINFO_CAPATH))
         state.set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
 }
