@@ -1,3 +1,4 @@
+#include "app/window/bundled_qt.h"
 #include "app/window/link.h"
 #include "app/window/window_socket.h"
 #include "core/io/output/output_file.h"
@@ -218,6 +219,7 @@ int run(int argc, char** argv) {
     if (isScreenshot && qEnvironmentVariableIsEmpty(editsFolderVariable))
         qputenv(editsFolderVariable, QFile::encodeName(scratch->filePath("edits")));
 
+    prepareBundledQt();
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("tensorglass");
     QApplication::setApplicationName("tensorglass");
