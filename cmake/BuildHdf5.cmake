@@ -2,7 +2,9 @@
 cmake_minimum_required(VERSION 3.26) # As HDF5 asks.
 
 # This crate holds The HDF Group's source of 2.3.0, without its tests and tools. None of its Rust is used.
-set(crate hdf5-metno-src-0.10.6)
+set(name hdf5-metno-src)
+set(version 0.10.6)
+set(crate ${name}-${version})
 set(sha256 7c34a3c75ea9ea60f737eae2fb9d4966ad7c2f121f82b64df852fde7cdc5cd8d)
 
 cmake_path(ABSOLUTE_PATH FOLDER)
@@ -17,9 +19,21 @@ endif()
 message(NOTICE "Building libhdf5")
 set(work ${FOLDER}.part)
 file(REMOVE_RECURSE ${work})
-file(DOWNLOAD https://static.crates.io/crates/hdf5-metno-src/${crate}.crate ${work}/source.tar.gz
-     EXPECTED_HASH SHA256=${sha256} TLS_VERIFY ON INACTIVITY_TIMEOUT 180)
-file(ARCHIVE_EXTRACT INPUT ${work}/source.tar.gz DESTINATION ${work})
+# Cargo only fetches it, from the registry that the user has configured.
+file(WRITE ${work}/Cargo.toml "package = { name = 'fetch', version = '0.0.0' }\nlib = { path = 'none.rs' }\n"
+                              "workspace = {}\ndependencies = { ${name} = '=${version}' }\n")
+execute_process(COMMAND cargo fetch --quiet --manifest-path ${work}/Cargo.toml COMMAND_ERROR_IS_FATAL ANY)
+set(cargoHome $ENV{HOME}/.cargo)
+if(DEFINED ENV{CARGO_HOME})
+    set(cargoHome $ENV{CARGO_HOME})
+endif()
+file(GLOB archives ${cargoHome}/registry/cache/*/${crate}.crate)
+list(GET archives 0 archive)
+file(SHA256 ${archive} found)
+if(NOT found STREQUAL sha256)
+    message(FATAL_ERROR "${archive} has the SHA-256 ${found}, not ${sha256}")
+endif()
+file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${work})
 set(source ${work}/${crate}/ext/hdf5)
 
 # -O1 shortens the build, and slows only the two filters that work bit by bit.

@@ -2,12 +2,13 @@
 set(TENSORGLASS_HDF5 "" CACHE STRING
     "A folder with libhdf5's include/, lib/libhdf5.a and licenses/, or 'download' or 'system' (default: build/hdf5)")
 set(hdf5Folder ${TENSORGLASS_HDF5})
-if(hdf5Folder STREQUAL download)
+find_program(CARGO cargo)
+if(NOT hdf5Folder AND EXISTS ${PROJECT_SOURCE_DIR}/build/hdf5/lib/libhdf5.a)
+    set(hdf5Folder ${PROJECT_SOURCE_DIR}/build/hdf5)
+elseif(hdf5Folder STREQUAL download OR (NOT hdf5Folder AND SKBUILD AND CARGO))
     set(hdf5Folder ${PROJECT_BINARY_DIR}/hdf5)
     execute_process(COMMAND ${CMAKE_COMMAND} -DFOLDER=${hdf5Folder} -P ${CMAKE_CURRENT_LIST_DIR}/BuildHdf5.cmake
                     COMMAND_ERROR_IS_FATAL ANY)
-elseif(NOT hdf5Folder AND EXISTS ${PROJECT_SOURCE_DIR}/build/hdf5/lib/libhdf5.a)
-    set(hdf5Folder ${PROJECT_SOURCE_DIR}/build/hdf5)
 endif()
 
 add_library(tensorglass-hdf5-library INTERFACE)
