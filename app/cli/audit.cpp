@@ -331,7 +331,8 @@ private:
 
     Suspects findSuspects(const SampleTable& table, std::vector<LeftOut>& unread, Job& job) const {
         const ArrayPtr scores = predictionsNamed(table, *m_predictions).values;
-        Suspects suspects{splitOf(table), loadPredictions(labelsIn(table, m_dataset.labels), scores, job)};
+        Suspects suspects{splitOf(table), loadPredictions(labelsIn(table, m_dataset.labels), scores, job,
+                                                          table.pair ? table.pair->classNames : nullptr)};
         suspects.found = suspectLabels(suspects.predictions, job);
         int64_t unscored = 0;
         for (size_t i = 0; i < suspects.predictions.truth.size(); ++i)

@@ -72,7 +72,8 @@ public:
     ExitStatus run(Job& job) override {
         const auto [table, coverage] = m_table.load(m_source.open(job), m_source.location, job);
         const Predictions predictions =
-            loadPredictions(labelsIn(table, m_labels), predictionsNamed(table, m_predictions).values, job);
+            loadPredictions(labelsIn(table, m_labels), predictionsNamed(table, m_predictions).values, job,
+                            table.pair ? table.pair->classNames : nullptr);
         const Confusion confusion = confusionOf(predictions);
         if (m_json) {
             JsonMembers members = confusionAsJson(confusion, predictions.classes);

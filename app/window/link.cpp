@@ -24,10 +24,17 @@ QStringList wordsOf(const Json& list) {
 }
 
 Location locationOf(const Json& request) {
-    const std::optional<Json> path = request.find("path");
-    return path ? OpenSources::normalised(
-                      QByteArray::fromHex(std::string(path->string()).c_str()).toStdString())
-                : locationInMemory(request.textAt("name"));
+    const std::string source(request.textAt("source"));
+    return request.find("path") ? OpenSources::normalised(QByteArray::fromHex(source.c_str()).toStdString())
+                                : locationInMemory(source);
+}
+
+/// Or a loop that gives no name would fill the memory.
+void closeOldestUnnamed(OpenSources& sources) {
+    constexpr int kept = 16;
+    if (std::ranges::count_if(sources.all(), isUnnamedInMemory, &OpenSource::location) > kept)
+        sources.close(
+            std::ranges::find_if(sources.all(), isUnnamedInMemory, &OpenSource::location)->location);
 }
 
 struct ViewRequest {
@@ -67,6 +74,10 @@ std::string statisticsOfShown(const ArrayPtr& shown, Job& job) {
 Link::Link(MainWindow& window, Picks& picks, os::Descriptor requests, os::Descriptor replies, QObject* owner)
     : QObject(owner), m_window(window), m_picks(picks), m_replies(std::move(replies)), m_work(window.jobs()) {
     m_poll.setTimerType(Qt::PreciseTimer);
+    connect(&window.sources(), &OpenSources::closed, this, [this](const Location& location) {
+        m_flags.erase(location);
+        m_faults.erase(location);
+    });
     listenTo(std::move(requests));
 }
 
@@ -129,7 +140,7 @@ void Link::show(const Json& request, os::Descriptor memory) {
     const bool isNew = !sources.find(location);
     // Flags that come with every frame must not undo what the user has done since the first.
     const bool hasOtherFlags = std::exchange(m_flags[location], flags) != flags && !flags.isEmpty();
-    const bool comesForward = isNew || hasOtherFlags || request.boolAt("forward").value_or(false);
+    const bool comesForward = isNew || hasOtherFlags || !isInMemory(location);
     const Result<ViewRequest> view = attempt([&] { return viewRequestOf(flags); });
     const ViewRequest wanted = view && (isNew || hasOtherFlags) ? *view : ViewRequest();
     if (isInMemory(location))
@@ -140,6 +151,7 @@ void Link::show(const Json& request, os::Descriptor memory) {
         m_window.showSource(location, wanted.destination);
         m_window.raise();
     }
+    closeOldestUnnamed(sources);
     m_faults.erase(location);
     if (!view) {
         m_faults.emplace(location, view.error());
@@ -192,22 +204,27 @@ void Link::sendSelection(const Json& request) {
                 text ? finish(request, JsonMembers(), *text) : finish(request, text.error());
             });
     };
-    // Flags may select something, once the picture has been drawn.
-    once(
-        [=, this] {
-            return isSettled() && (m_window.isDrawn() || m_window.shown().location != locationOf(request));
-        },
-        [=, this] {
-            if (const Result<Done> begun = attempt(answer); !begun)
-                finish(request, begun.error());
-        },
-        2000);
+    // Flags may select something, once the picture has been drawn. A map may take minutes for that.
+    const auto isReady = [=, this, patience = QDeadlineTimer(2000)] {
+        return isSettled() && (m_window.isDrawn() || m_window.shown().location != locationOf(request) ||
+                               patience.hasExpired());
+    };
+    once(isReady, [=, this] {
+        if (const Result<Done> begun = attempt(answer); !begun)
+            finish(request, begun.error());
+    });
 }
 
 void Link::sendScreenshot(const Json& request) {
     const Location location = sourceOf(request).location;
     if (m_window.shown().location != location)
         m_window.showSource(location);
+    // The histogram begins only after a pause.
+    const auto isAtRest = [this, pause = QDeadlineTimer(0), hasBegun = false]() mutable {
+        if (!std::exchange(hasBegun, true) || !m_window.jobs().running().empty() || !m_window.isDrawn())
+            pause.setRemainingTime(150);
+        return pause.hasExpired();
+    };
     const auto grab = [this, request, location](JsonMembers members) {
         const std::optional<Error> error =
             m_faults.contains(location) ? m_faults.at(location) : m_window.error();
@@ -233,18 +250,18 @@ void Link::sendScreenshot(const Json& request) {
              m_work.start(
                  {Priority::Background}, [shown](Job& job) { return statisticsOfShown(shown, job); },
                  [=, this](const Result<std::string>& figures) {
-                     once([this] { return m_window.jobs().running().empty() && m_window.isDrawn(); },
-                          [=] {
-                              grab({{"statistics", figures ? *figures : "[]"}});
-                          },
-                          3000);
+                     once(
+                         isAtRest,
+                         [=] {
+                             grab({{"statistics", figures ? *figures : "[]"}});
+                         },
+                         3000);
                  });
          });
 }
 
 void Link::close(const Json& request) {
     m_window.sources().close(locationOf(request));
-    m_flags.erase(locationOf(request));
     const bool quits = m_window.sources().all().empty() && m_window.close();
     finish(request, JsonMembers{{"quits", quits ? "true" : "false"}});
 }

@@ -16,6 +16,7 @@
 #include <QLoggingCategory>
 #include <QScreen>
 #include <QSettings>
+#include <QSocketNotifier>
 #include <QTemporaryDir>
 
 namespace tg::ui {
@@ -161,11 +162,12 @@ int runLinked(MainWindow& window, std::optional<WindowSocket>& socket, std::arra
     auto links = std::make_unique<QObject>();
     if (socket && socket->listener() >= 0)
         acceptLinks(socket->listener(), window, picks, links.get());
-    if (link[0]) {
-        const Link* first = new Link(window, picks, std::move(link[0]), std::move(link[1]), links.get());
-        if (!socket)
-            QObject::connect(first, &QObject::destroyed, qApp, &QCoreApplication::quit, Qt::QueuedConnection);
-    }
+    // Python never writes there, so this is its hanging up. It does so also when it is interrupted.
+    if (!socket)
+        QObject::connect(new QSocketNotifier(link[1].number(), QSocketNotifier::Read, links.get()),
+                         &QSocketNotifier::activated, qApp, [] { QCoreApplication::exit(); });
+    if (link[0])
+        new Link(window, picks, std::move(link[0]), std::move(link[1]), links.get());
     const int status = QApplication::exec();
     // At once, so that nobody joins a window that is waiting for its jobs to end.
     links.reset();

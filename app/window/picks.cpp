@@ -13,13 +13,17 @@ JsonMembers Pick::asJson(const Source& source, Job& job) const {
     if (isReshaped && (rectangle || allShown || !samples.empty()))
         fail(ErrorKind::Usage, "the selection is of a reshaped array, so its indices are not those of {}",
              now->place());
+    if (allShown && shownIn.lock().get() != &source)
+        fail(ErrorKind::Changed, "all that passed a filter was selected, and has been replaced out of sight; "
+                                 "look at it again first");
     if (rectangle) {
         std::vector<std::string> indices;
         for (size_t axis = 0; const Range& range : rectangle->box)
             indices.push_back(rectangle->dropped[axis++]
                                   ? std::to_string(range.start)
                                   : formatIndex({range.start, range.step, range.count}));
-        return {{"rectangle", jsonArray(indices)}};
+        const std::string table = now->table() ? jsonString(now->isDerived ? "" : array) : "null";
+        return {{"rectangle", jsonArray(indices)}, {"table", table}};
     }
     std::map<std::string, Index> runs;
     const auto add = [&](const std::string& split, int64_t first, int64_t count) {
@@ -39,6 +43,8 @@ JsonMembers Pick::asJson(const Source& source, Job& job) const {
 Picks::Picks(MainWindow& window) : m_window(window) {
     for (const auto signal : {&Workbench::viewChanged, &Workbench::displayChanged})
         connect(&window, signal, this, &Picks::note);
+    for (const View* view : window.findChildren<View*>())
+        connect(view, &View::selectionChanged, this, &Picks::note);
     connect(&window.samples(), &SampleSession::selectionChanged, this, &Picks::note);
     connect(&window.sources(), &OpenSources::closed, this,
             [this](const Location& location) { m_picks.erase(location); });
@@ -61,6 +67,7 @@ void Picks::note() {
                   .shape = isShown ? state.shown().array->shape : anchor.shape,
                   .samples = session.choice().selected,
                   .allShown = session.choice().selectsAll ? session.rows() : nullptr,
+                  .shownIn = content->anchor.source,
                   .isReshaped = !content->isEditable};
         std::ranges::transform(content->dataset->splits, std::back_inserter(pick.splits), &Split::split);
         m_picks[content->anchor.location] = std::move(pick);

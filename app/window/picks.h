@@ -14,6 +14,7 @@ struct Pick {
     SampleRuns samples;
     /// In their place, if all that are shown are selected.
     SampleRowsPtr allShown;
+    std::weak_ptr<const Source> shownIn;
     std::vector<std::string> splits;
     /// A reshape has made the indices others than the array's.
     bool isReshaped = false;

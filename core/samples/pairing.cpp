@@ -290,8 +290,10 @@ std::vector<SamplePair> findPairs(const SourcePtr& source, const Location& locat
     }
     std::vector<SamplePair> pairs = pairsAmong(arrays, location);
     for (SamplePair& pair : pairs) {
-        if (pair.labels && pair.labels->dtype != DType::String)
-            pair.classNames = classNamesFor(*pair.labels, arrays);
+        const ArrayPtr names = pair.labels ? classNamesFor(*pair.labels, arrays) : nullptr;
+        // Beside strings, it only gives their order. One with a name for each sample is a column.
+        if (names && (pair.labels->dtype != DType::String || names->shape != pair.labels->shape))
+            pair.classNames = names;
     }
     return pairs;
 }

@@ -5,8 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import datasets
 import jax.numpy as jnp
 import numpy as np
+import polars
 import pytest
 import tensorglass as tg
 import torch
@@ -38,6 +40,19 @@ def figures(value, **flags):
 )
 def test_tensors(make):
     assert figures(make()) == (12, -6, 5, -0.5)
+
+
+def test_polars_and_datasets_are_tables():
+    frame = polars.DataFrame({"id": [2**60 + 1, 2**60 + 3], "text": ["a", None], "lists": [[1], [2, 3]]})
+    dataset = datasets.Dataset.from_dict({"label": [0, 1, 1]}).cast_column(
+        "label", datasets.ClassLabel(names=["cat", "dog"])
+    )
+    assert [(each["name"], each["max"]) for each in tg.snapshot(frame).statistics] == [
+        ("id", 2**60 + 3),
+        ("text", None),
+        ("lists", 3),
+    ]
+    assert tg.snapshot(dataset.select([2, 0]), where="label == 'dog'").statistics[0]["count"] == 2
 
 
 def test_a_module_has_its_weights_buffers_and_gradients():

@@ -231,7 +231,8 @@ assert lazy[0] == 0
 def test_a_source_that_is_dropped_lets_go_of_its_file(desktop):
     np.save(desktop.folder / "a.npy", VALUES)
     script = """
-import sys, tensorglass as tg
+import os, sys, warnings, tensorglass as tg
+warnings.simplefilter("ignore", DeprecationWarning)
 from pathlib import Path
 sys.path.insert(0, sys.argv[2])
 from windows import Desktop, eventually
@@ -239,6 +240,11 @@ lazy = tg.open(sys.argv[1] + "/a.npy")["data"]
 (reader,) = Desktop(Path(sys.argv[1])).processes("tensorglass-cli")
 assert lazy[0].any() and reader.open_files()
 del lazy
+eventually(lambda: not reader.open_files())
+if os.fork() == 0:
+    kept = tg.open(sys.argv[1] + "/a.npy")
+    os._exit(len(kept) - 1)
+assert os.wait()[1] == 0
 eventually(lambda: not reader.open_files())
 """
     run_python(script, desktop.folder, Path(__file__).parent)

@@ -1,9 +1,11 @@
 """What `show` takes, and what comes back."""
 
+import argparse
 import collections
 import datetime
 import io
 
+import dateutil.tz
 import ml_dtypes
 import numpy as np
 import pandas as pd
@@ -33,7 +35,6 @@ def test_every_form_of_a_matrix_gives_one_picture(desktop):
         "lists": PLANE.tolist(),
         "objects": PLANE.astype(object),
         "masked": np.ma.masked_array(PLANE),
-        "pillow": Image.fromarray(PLANE),
     }
     expected = desktop.picture(tg.show(PLANE, "x", view="heatmap"))
     assert not np.array_equal(desktop.picture(tg.show(PLANE[::-1], "x")), expected)
@@ -91,6 +92,17 @@ def test_a_dict_of_results_is_a_dataset():
     assert view.selection().tolist() == np.flatnonzero(pred != labels).tolist()
 
 
+def test_a_list_of_classes_orders_the_scores():
+    classes = ["shirt", "bag", "coat"]
+    dataset = {
+        "images": np.zeros((4, 8, 8), "u1"),
+        "labels": [*classes, "bag"],
+        "logits": np.eye(3)[[0, 1, 2, 2]],
+        "classes": classes,
+    }
+    assert tg.show(dataset, mistakes=True, select="all").selection().tolist() == [3]
+
+
 def test_pandas_columns_keep_their_meaning():
     frame = pd.DataFrame(
         {
@@ -119,16 +131,47 @@ def test_pandas_columns_keep_their_meaning():
         "day == '2024-01-02'": [1],
         "vector[1] == 4": [1],
         "`7` > 1": [2],
-        "`row label` == 'b'": [1],
+        "`row name` == 'b'": [1],
     }.items():
         assert rows_where(frame, condition) == rows, condition
     tokens = next(each for each in tg.snapshot(frame).statistics if each["name"] == "tokens")
     assert (tokens["count"], tokens["max"]) == (2, 2)
 
 
+def test_a_rectangle_of_a_frame_passes_over_its_index():
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": [4, 5, 6]}, index=[7, 8, 9])
+    for cells, values in {(0, 1, 2, 1): [[1], [2]], (2, 0, 1, 3): [[3, 6]], (0, 0, 1, 1): [[]]}.items():
+        assert frame.iloc[tg.show(frame, view="table", cells=cells).selection()].values.tolist() == values
+
+
+def test_masks_inside_lists_hold():
+    masked = np.ma.masked_greater([1.0, 99, 3], 50)
+    for whole in (list(masked), pd.DataFrame({"cells": [masked, masked[:2]]})):
+        (figures,) = tg.snapshot(whole).statistics
+        assert (figures["min"], figures["max"]) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "zone", ["Asia/Tokyo", "dateutil/Asia/Tokyo", "+09:00", dateutil.tz.tzoffset(None, 32400)]
+)
+def test_times_keep_their_zone(zone):
+    times = pd.to_datetime(["2024-07-01 03:00", "2024-07-01 12:00"]).tz_localize(zone)
+    frame = pd.DataFrame(
+        {"own": times, "arrow": pd.array(times, pd.ArrowDtype(pa.timestamp("s", "Asia/Tokyo")))}
+    )
+    assert rows_where(frame, "own == '2024-07-01 12:00' and arrow == '2024-07-01 03:00Z'") == [1]
+
+
+def test_tuples_label_an_axis():
+    stacked = xr.DataArray(PLANE, dims=("y", "x"), name="a").stack(z=("y", "x"))
+    for whole in (stacked.to_dataset(), stacked.to_series()):
+        assert tg.snapshot(whole).statistics[0]["count"] == PLANE.size
+
+
 def test_arrow_tables_and_records_are_tables():
     table = pa.table({"a": [1, None, 3], "b": ["x", "y", "z"]})
     assert rows_where(table, "a > 1") == [2]
+    assert rows_where([{"step": 1, "loss": 0.5}, {"step": 2}], "loss.isna()") == [1]
     assert rows_where({"train": table.slice(1)}, "b == 'y'") == [0]
     assert rows_where(np.array([(1, b"x"), (5, b"y")], [("a", ">i2"), ("b", "S1")]), "a == 5") == [1]
 
@@ -152,7 +195,14 @@ def test_pictures_look_as_pillow_shows_them(desktop):
 
 def test_nested_objects_are_named_by_their_keys():
     pair = collections.namedtuple("pair", "left right")(PLANE, [PLANE + 1, {3: PLANE + 2}])
-    whole = {"step": 5, "note": "text", "none": None, "pair": pair, "empty": np.zeros((0, 3))}
+    whole = {
+        "step": 5,
+        "note": "text",
+        "none": None,
+        "args": argparse.Namespace(lr=1),
+        "pair": pair,
+        "empty": np.zeros((0, 3)),
+    }
     assert tg.snapshot(whole, array="pair/right/1/3").statistics[0]["max"] == PLANE.max() + 2
     assert tg.snapshot(whole, array="step").statistics[0]["max"] == 5
 
@@ -188,7 +238,7 @@ def test_a_snapshot_needs_no_display(desktop, monkeypatch):
     ("value", "words"),
     [
         (object(), "of type object"),
-        ({"a": {"b": {1, 2}}}, "of type set, as 'a/b' is"),
+        ({"a": {"b": iter([])}}, "of type list_iterator, as 'a/b' is"),
         (np.array([io.BytesIO()]), "holds an object of type _io.BytesIO"),
         (np.zeros(2, np.longdouble), "float128"),
         (np.zeros(2, "V2"), "V2"),

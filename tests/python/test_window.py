@@ -2,6 +2,7 @@
 
 import os
 import pty
+import signal
 import stat
 import subprocess
 
@@ -48,9 +49,28 @@ def test_a_stopped_window_gets_only_the_last_frames(desktop):
 
 def test_unnamed_objects_stay_but_not_without_end(desktop):
     views = [tg.show(PLANE + step) for step in range(40)]
-    views[-1].selection()
-    assert len({view.name for view in views}) == 16
+    views[-16].selection()
+    with pytest.raises(tg.Error, match="has been closed"):
+        views[-17].selection()
     eventually(lambda: desktop.frames_in(desktop.window()) == 16)
+
+
+def test_another_process_spares_what_has_no_name(desktop):
+    script = "import numpy as np, tensorglass as tg; tg.show(np.eye(3)).selection()"
+    for _ in range(2):
+        run_python(script)
+    assert desktop.frames_in(desktop.window()) == 2
+
+
+def test_an_interrupt_loses_no_other_frame(desktop, monkeypatch):
+    tg.show(PLANE, "first").selection()
+    desktop.window().suspend()
+    views = [tg.show(PLANE, name) for name in "abc"]
+    with monkeypatch.context() as patches, pytest.raises(KeyboardInterrupt):
+        patches.setattr(os, "dup", lambda _: signal.default_int_handler(signal.SIGINT, None))
+        tg.show(PLANE, "d")
+    desktop.window().resume()
+    assert [view.selection().size for view in views] == [0, 0, 0]
 
 
 def test_a_killed_window_is_told_of_and_replaced(desktop):

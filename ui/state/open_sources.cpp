@@ -12,7 +12,7 @@ namespace tg::ui {
 
 QString OpenSource::title() const {
     if (isInMemory(location))
-        return shownText(location.text().substr(memoryFolder.size()));
+        return shownText(titleInMemory(location));
     const QString shown = QString::fromStdString(location.text());
     const QString last = shown.section(u'/', -1, -1, QString::SectionSkipEmpty);
     return shownText((last.isEmpty() ? shown : last).toStdString());

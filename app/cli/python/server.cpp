@@ -41,11 +41,13 @@ public:
         return m_open.try_emplace(token, source).first->second;
     }
 
-    void close(const std::string& token) {
-        SourcePtr closing;
+    /// All whose tokens begin so.
+    void close(const std::string& start) {
+        std::vector<SourcePtr> closing;
         const std::scoped_lock lock(m_mutex);
-        if (const auto entry = m_open.extract(token))
-            closing = std::move(entry.mapped());
+        for (auto entry = m_open.lower_bound(start); entry != m_open.end() && entry->first.starts_with(start);
+             entry = m_open.erase(entry))
+            closing.push_back(std::move(entry->second));
     }
 
 private:
@@ -145,23 +147,27 @@ void servePython(int control) {
     const os::Descriptor parent = os::inherited(control);
     Runtime runtime;
     ServedSources sources;
-    // A message brings a socket, or else is the token of a source that Python has let go.
+    // "!" brings a connection. Any other message begins the tokens of sources to let go of: at once, or when
+    // the socket that it brings is closed.
     for (std::array<char, 64> message{};;) {
         os::Descriptor socket;
         const int64_t length = os::receive(parent.number(), std::as_writable_bytes(std::span(message)),
                                            os::Blocking::Yes, &socket);
         if (length <= 0)
             std::_Exit(0);
+        const std::string text(message.data(), length);
         if (!socket) {
-            sources.close({message.data(), static_cast<size_t>(length)});
+            sources.close(text);
             continue;
         }
+        auto serve = [&sources, &runtime, text, own = std::move(socket)]() mutable {
+            if (text == "!")
+                return PythonConnection(std::move(own), sources, runtime).serve();
+            os::waitForHangUp(own.number());
+            sources.close(text);
+        };
         // Without a thread, the socket closes and that call fails.
-        capture([&] {
-            std::thread(&PythonConnection::serve,
-                        std::make_unique<PythonConnection>(std::move(socket), sources, runtime))
-                .detach();
-        });
+        capture([&] { std::thread([work = std::move(serve)]() mutable { capture(work); }).detach(); });
     }
 }
 

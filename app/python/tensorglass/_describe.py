@@ -8,9 +8,12 @@ an Arrow "file". An array or a column is an entry of the Encoder's, with a "name
 
 from __future__ import annotations
 
+import datetime
+import enum
 import numbers
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import types
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,8 +31,48 @@ def _attributes(attributes: Mapping[Any, Any]) -> Entry:
     return {as_text(key): plain(value) for key, value in attributes.items()}
 
 
+def _is_setting(value: object) -> bool:
+    """What a checkpoint holds beside its numbers. Its text says it all."""
+    if isinstance(value, SCALARS):
+        return not isinstance(value, numbers.Number | np.number | np.bool_)
+    return (
+        isinstance(
+            value, set | frozenset | type | np.dtype | enum.Enum | types.FunctionType | types.SimpleNamespace
+        )
+        or is_of(value, "argparse", "Namespace")
+        or is_of(value, "torch", "device", "dtype")
+    )
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, Mapping) and all(
+        isinstance(cell, SCALARS) or getattr(cell, "shape", None) == () for cell in value.values()
+    )
+
+
+def _times_of(column: Any) -> tuple[NDArray[Any], str] | None:
+    """Those of pandas with a zone or from Arrow: as NumPy's in UTC, and the zone's name. None for dates."""
+    pandas = sys.modules["pandas"]
+    if column.dtype.kind == "m":
+        return pandas.TimedeltaIndex(column).to_numpy(), ""
+    if str(column.dtype).startswith("date") and "[pyarrow]" in str(column.dtype):
+        return None
+    times = pandas.DatetimeIndex(column)
+    if times.tz is None:
+        return times.to_numpy(), ""
+    # A zone of dateutil's has only its file, or a fixed offset.
+    zone = getattr(times.tz, "_filename", str(times.tz)).rpartition("zoneinfo/")[2]
+    if (offset := times.tz.utcoffset(None)) and "/" not in zone:
+        zone = str(datetime.timezone(offset)).removeprefix("UTC")
+    return times.tz_convert(None).to_numpy(), "UTC" if "(" in zone else zone
+
+
 class Description:
-    """What has been copied so far."""
+    """What has been copied so far.
+
+    Attributes:
+        index_columns: For each DataFrame by its path, how many columns its index takes in front.
+    """
 
     def __init__(self, memory: SharedMemory) -> None:
         self._memory = memory
@@ -38,6 +81,7 @@ class Description:
         self._tables: list[Entry] = []
         self._attributes: dict[str, Entry] = {}
         self._around: set[int] = set()
+        self.index_columns: dict[str, int] = {}
 
     def finish(self) -> None:
         self._memory.seal({"arrays": self._arrays, "tables": self._tables, "attributes": self._attributes})
@@ -52,12 +96,19 @@ class Description:
             self._add_arrow(value, path)
         elif is_of(value, "pyarrow", "Array", "ChunkedArray"):
             self._add_arrow(sys.modules["pyarrow"].table({own_name or "values": value}), path)
+        elif is_of(value, "datasets", "Dataset"):
+            self._add_arrow(value.with_format("arrow")[:], path)
+        elif is_of(value, "polars", "DataFrame", "Series"):
+            frame = value.to_frame() if is_of(value, "polars", "Series") else value
+            self._add_stream(frame.write_ipc_stream, len(frame), path)
         elif is_of(value, "torch.nn", "Module"):
             self._add_module(value, path)
         elif isinstance(value, Mapping):
             self._add_members(value, value.items(), path)
         elif isinstance(value, tuple) and hasattr(value, "_fields"):
             self._add_members(value, zip(value._fields, value, strict=True), path)
+        elif isinstance(value, list | tuple) and value and all(map(_is_row, value)):
+            self._add_rows(value, path)
         elif isinstance(value, list | tuple) and not self._forms_array(value, 0):
             self._add_members(value, enumerate(value), path)
         elif isinstance(value, np.ndarray) and value.dtype.names:
@@ -81,7 +132,7 @@ class Description:
             raise refusal("an object that contains itself", path)
         self._around.add(id(whole))
         for key, value in members:
-            if isinstance(value, SCALARS) and not isinstance(value, numbers.Number | np.number | np.bool_):
+            if _is_setting(value):
                 self._attributes.setdefault(path, {}).update(_attributes({key: value}))
             else:
                 self.add(value, f"{path}/{as_text(key)}" if path else as_text(key) or "''")
@@ -117,18 +168,32 @@ class Description:
         # "index" is a row's position in every filter and selection.
         if index.name is not None or not index.equals(sys.modules["pandas"].RangeIndex(len(index))):
             columns[:0] = [
-                ("row label" if name is None else as_text(name), index.get_level_values(level))
+                ("row name" if name is None else as_text(name), index.get_level_values(level))
                 for level, name in enumerate(index.names)
             ]
+        self.index_columns[path] = len(columns) - frame.shape[1]
         described = [{"name": name, **self._column(values, name)} for name, values in columns]
         self._tables.append({"name": path, "rows": len(frame), "columns": described})
 
+    def _add_rows(self, rows: Sequence[Mapping[Any, Any]], path: str) -> None:
+        columns = [
+            {"name": as_text(key), **self._encoder.sequence([row.get(key) for row in rows], as_text(key))}
+            for key in dict.fromkeys(key for row in rows for key in row)
+        ]
+        self._tables.append({"name": path, "rows": len(rows), "columns": columns})
+
     def _add_arrow(self, table: Any, path: str) -> None:
+        def write(file: SharedMemory) -> None:
+            with sys.modules["pyarrow"].ipc.new_stream(file, table.schema) as writer:
+                writer.write(table)
+
+        self._add_stream(write, table.num_rows, path)
+
+    def _add_stream(self, write: Callable[[SharedMemory], object], rows: int, path: str) -> None:
         begin = self._memory.align()
-        with sys.modules["pyarrow"].ipc.new_stream(self._memory, table.schema) as writer:
-            writer.write(table)
+        write(self._memory)
         extent = [begin, self._memory.tell() - begin]
-        self._tables.append({"name": path, "rows": table.num_rows, "file": extent, "columns": []})
+        self._tables.append({"name": path, "rows": rows, "file": extent, "columns": []})
 
     def _add_records(self, records: NDArray[Any], path: str) -> None:
         fields = {name: records[name] for name in records.dtype.names or ()}
@@ -146,12 +211,12 @@ class Description:
         if is_of(value, "xarray", "DataArray", "Variable"):
             return self._labelled(value, name)
         if is_of(value, "pandas", "Series"):
-            labels = value.index.to_flat_index() if value.index.nlevels == 1 else value.index.map(as_text)
+            labels = value.index
             axis: Entry = {"name": as_text(labels.name or "")}
-            if not labels.equals(sys.modules["pandas"].RangeIndex(len(labels))):
-                axis["coordinates"] = self._column(
-                    labels.astype(object) if labels.dtype == "category" else labels, name
-                )
+            if labels.dtype.kind == "O":
+                axis["coordinates"] = self._encoder.labels(labels)
+            elif not labels.equals(sys.modules["pandas"].RangeIndex(len(labels))):
+                axis["coordinates"] = self._column(labels, name)
             return {**self._column(value, name), "axes": [axis] if axis != {"name": ""} else []}
         if is_of(value, "pandas", "Index", "Categorical"):
             return self._column(value, name)
@@ -167,6 +232,9 @@ class Description:
             return {**self._encoder.values(pixels, name), "axes": axes}
         if isinstance(value, list | tuple):
             return self._encoder.sequence(value, name)
+        # As one array, another library's table would lose its columns' names and types.
+        if hasattr(type(value), "columns"):
+            raise refusal(f"{type_of(value)}; convert it to a table of pandas or Arrow", "")
         if (
             isinstance(value, numbers.Number)
             or hasattr(value, "__array__")
@@ -210,25 +278,23 @@ class Description:
         return self._encoder.values(values, name)
 
     def _labelled(self, variable: Any, name: str) -> Entry:
-        def entry_of(each: Any) -> Entry:
-            unit = as_text(each.attrs.get("units", ""))
+        def entry_of(each: Any, are_labels: bool) -> Entry:
+            are_labels = are_labels and each.dtype == object and each.ndim == 1
+            entry = (
+                self._encoder.labels(each.values) if are_labels else self._encoder.values(each.values, name)
+            )
             return {
-                **self._encoder.values(each.values, name),
+                **entry,
                 "attributes": _attributes(each.attrs),
-                "unit": unit,
+                "unit": as_text(each.attrs.get("units", "")),
             }
 
         axes: list[Entry] = [{"name": as_text(dim)} for dim in variable.dims]
         for axis, dim in zip(axes, variable.dims, strict=True):
             if dim in getattr(variable, "coords", ()):
-                coordinates = variable.coords[dim]
-                is_plain = coordinates.dtype != object
-                axis["coordinates"] = (
-                    entry_of(coordinates)
-                    if is_plain
-                    else self._encoder.strings(list(map(as_text, coordinates.values)))
-                )
-        return {**entry_of(variable), "axes": axes}
+                axis["coordinates"] = entry_of(variable.coords[dim], are_labels=True)
+        is_coordinate = getattr(variable, "name", None) in getattr(variable, "coords", ())
+        return {**entry_of(variable, is_coordinate), "axes": axes}
 
     def _column(self, column: Any, name: str) -> Entry:
         """Of pandas."""
@@ -241,9 +307,8 @@ class Description:
                 **self._encoder.values(values.codes, name),
                 "classes": list(map(as_text, dtype.categories)),
             }
-        elif getattr(dtype, "tz", None):
-            clock = str(dtype.tz).replace("UTC+", "+").replace("UTC-", "-")
-            return {**self._encoder.values(values.tz_convert(None).to_numpy(), name), "zone": clock}
+        elif dtype.kind in "mM" and (times := _times_of(values)) is not None:
+            return {**self._encoder.values(times[0], name), "zone": times[1]}
         elif getattr(dtype, "numpy_dtype", np.dtype(object)).kind in "biuf":
             entry = self._encoder.values(
                 values.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), name

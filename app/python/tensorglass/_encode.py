@@ -47,7 +47,9 @@ def is_picture(value: object) -> bool:
 
 def _is_missing(cell: object) -> bool:
     pandas = sys.modules.get("pandas")
-    return cell is None or (pandas is not None and (cell is pandas.NA or cell is pandas.NaT))
+    if cell is None or cell is np.ma.masked:
+        return True
+    return pandas is not None and (cell is pandas.NA or cell is pandas.NaT)
 
 
 def refusal(what: str, name: str) -> TypeError:
@@ -83,10 +85,13 @@ class Encoder:
     def sequence(self, items: Sequence[Any], name: str) -> Entry:
         cells = np.empty(len(items), object)
         for place, item in enumerate(items):
-            cells[place] = (
-                item.item() if getattr(item, "shape", None) == () and hasattr(item, "device") else item
-            )
+            is_tensor = getattr(item, "shape", None) == () and not isinstance(item, np.generic)
+            cells[place] = None if np.ma.is_masked(item) and is_tensor else item.item() if is_tensor else item
         return self.cells(cells, name)
+
+    def labels(self, values: Iterable[Any]) -> Entry:
+        """One text for each, though it be a tuple."""
+        return self.strings(list(map(as_text, values)))
 
     def sparse(self, shape: Sequence[int], indices: NDArray[Any], entries: Entry) -> Entry:
         places = self.values(indices.astype("i8", copy=False), "")
@@ -141,7 +146,9 @@ class Encoder:
             entry = {**self.strings(filled(map(_file_of, known), b"")), "pictures": True}
         elif known and cells.ndim == 1 and all_are(list, tuple, np.ndarray):
             return self._lists(filled(known, None), present, name)
-        elif all_are(int, float, complex, np.number, np.bool_) and (exact := _exactly(known)) is not None:
+        elif (all_are(int, float, complex, np.number, np.bool_) or all_are(np.datetime64)) and (
+            exact := _exactly(known)
+        ) is not None:
             values = np.zeros(len(flat), exact.dtype)
             values[present] = exact
             entry = self.values(values.reshape(cells.shape), name)
@@ -161,7 +168,8 @@ class Encoder:
         else:
             is_joinable = False
         if is_joinable:
-            items = self.values(np.concatenate(arrays), name)
+            join = np.ma.concatenate if any(map(np.ma.isMaskedArray, arrays)) else np.concatenate
+            items = self.values(join(arrays), name)
         else:
             items = self.sequence([cell for row in rows for cell in row], name)
         if "items" in items or "pictures" in items:

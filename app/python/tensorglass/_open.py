@@ -35,7 +35,7 @@ class _Handle:
 
     def __init__(self, opening: dict[str, Any]) -> None:
         self._opening = opening
-        self._request = {**opening, "token": os.urandom(16).hex()}
+        self._request = {**opening, "token": server.new_token()}
         self.close = weakref.finalize(self, _release, self._request["token"], os.getpid())
         self.close.atexit = False
 

@@ -90,12 +90,21 @@ class Server:
         self._control: socket.socket | None = None
         self._idle: list[_Connection] = []
         self._all: set[_Connection] = set()
+        # When it closes, the reader lets go of all that this process has opened. A worker ends without a word.
+        self._lifeline: socket.socket | None = None
+        self._owner = os.urandom(8).hex()
 
     def leave_connections_to_parent(self) -> None:
         self._lock = threading.Lock()
         for connection in self._all:
             connection.forget()
         self._idle, self._all = [], set()
+        self._drop_lifeline()
+        self._owner = os.urandom(8).hex()
+
+    def new_token(self) -> str:
+        """For a source."""
+        return self._owner + os.urandom(8).hex()
 
     def ask(self, request: dict[str, Any], place: Placer | None = None) -> dict[str, Any]:
         text = json.dumps(request).encode()
@@ -133,23 +142,34 @@ class Server:
         ours, theirs = socket.socketpair()
         theirs.setblocking(True)
         with self._lock, theirs:
-            if not self._offer(theirs):
+            if not self._offer(theirs, b"!"):
                 self._start()
-                self._offer(theirs)
+                self._offer(theirs, b"!")
+            if not self._lifeline:
+                self._lifeline, other = socket.socketpair()
+                with other:
+                    self._offer(other, self._owner.encode())
         connection = _Connection(ours)
         self._all.add(connection)
         return connection
 
-    def _offer(self, end: socket.socket) -> bool:
+    def _drop_lifeline(self) -> None:
+        if self._lifeline:
+            self._lifeline.close()
+        self._lifeline = None
+
+    def _offer(self, end: socket.socket, message: bytes) -> bool:
         rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, end.fileno().to_bytes(4, "little"))]
         try:
             return (
-                self._control is not None and self._control.sendmsg([b"!"], rights, socket.MSG_NOSIGNAL) > 0
+                self._control is not None
+                and self._control.sendmsg([message], rights, socket.MSG_NOSIGNAL) > 0
             )
         except ConnectionError:
             return False
 
     def _start(self) -> None:
+        self._drop_lifeline()
         if self._control:
             self._control.close()
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)

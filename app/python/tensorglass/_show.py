@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import collections
 import contextlib
+import itertools
 import json
 import os
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,15 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._describe import Description
-from ._encode import as_text
+from ._encode import as_text, is_picture
 from ._error import Error
 from ._shared_memory import SharedMemory
 from ._window import Request, Window, WindowGoneError
 
 Selection = NDArray[np.int64] | tuple[int | slice, ...] | dict[str, NDArray[np.int64]]
-
-# So many objects of one type stay in the window if they have no names. The next replaces the oldest.
-_UNNAMED_KEPT = 16
 
 
 class _Link:
@@ -31,7 +29,9 @@ class _Link:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.window: Window | None = None
-        self.unnamed: collections.Counter[str] = collections.Counter()
+        self.numbers = itertools.count(1)
+        # For each name that has DataFrames: see Description.
+        self.index_columns: dict[str, dict[str, int]] = {}
 
     def drop(self) -> None:
         if self.window:
@@ -79,9 +79,9 @@ class View:
 
     __module__ = "tensorglass"
 
-    def __init__(self, source: Request) -> None:
-        self.name: str = source["name"]
-        self._source = source
+    def __init__(self, request: Request) -> None:
+        self.name: str = request["name"]
+        self._source: Request = {key: request[key] for key in ("name", "source", "path") if key in request}
 
     def __repr__(self) -> str:
         return f"<tensorglass.View {self.name!r}>"
@@ -97,7 +97,10 @@ class View:
         _check(answer)
         pick = json.loads(payload)
         if "rectangle" in pick:
-            return tuple(each if isinstance(each, int) else _slice_of(*each) for each in pick["rectangle"])
+            spans = pick["rectangle"]
+            if leading := _link.index_columns.get(self._source["source"], {}).get(pick.get("table")):
+                spans[-1] = _without_first(leading, spans[-1])
+            return tuple(each if isinstance(each, int) else _slice_of(*each) for each in spans)
         splits = {split: _indices_of(runs) for split, runs in pick.get("runs", {}).items()}
         if splits.keys() - {pick.get("split")}:
             return splits
@@ -154,7 +157,7 @@ def show(x: object, name: str | None = None, **flags: object) -> View:
     Args:
         x: An array or tensor of NumPy, PyTorch, JAX, SciPy or xarray; a module; a table of pandas or Arrow; a
             Pillow image; dicts and lists of these; or a path or URL.
-        name: Showing a name again replaces its values, and keeps the slice, zoom and colours.
+        name: Showing a name again replaces its values, and keeps the slice, zoom and colours. A path keeps its own.
         **flags: The window's flags, as in `view="image"`, `slice="3, ::-1"` or `log=True`.
 
     Raises:
@@ -167,13 +170,8 @@ def show(x: object, name: str | None = None, **flags: object) -> View:
             "which shows in a notebook or saves a PNG"
         )
     with _packed(x, name, flags) as (request, memory):
-        if name is None and memory is not None:
-            kind = request["name"]
-            with _link.lock:
-                request["name"] = f"{kind} {_link.unnamed[kind] % _UNNAMED_KEPT + 1}"
-                _link.unnamed[kind] += 1
         _link.send(request, memory)
-    return View({key: request[key] for key in ("name", "path") if key in request})
+    return View(request)
 
 
 def snapshot(x: object, name: str | None = None, **flags: object) -> Snapshot:
@@ -197,7 +195,9 @@ def _packed(x: object, name: str | None, flags: Mapping[str, object]) -> Iterato
     """The request to show `x`, and the descriptor of its values unless it is a path."""
     if name is not None and not (isinstance(name, str) and name):
         raise TypeError(f"a name must be a string that is not empty, not {name!r}")
-    request: Request = {"do": "show", "flags": _words_of(flags), "forward": name is None}
+    if is_picture(x):
+        flags = {"view": "image", **flags}
+    request: Request = {"do": "show", "flags": _words_of(flags)}
     if isinstance(x, str | os.PathLike):
         path = os.fsdecode(x)
         if "://" not in path:
@@ -205,14 +205,23 @@ def _packed(x: object, name: str | None, flags: Mapping[str, object]) -> Iterato
             if not os.path.exists(path):
                 raise Error(f"{as_text(x)}: cannot open it: No such file or directory")
         # A URL may hold a secret.
-        title = as_text(os.path.basename(path.partition("?")[0].rstrip("/")).rpartition("@")[2])
-        yield {**request, "name": title, "path": os.fsencode(path).hex(), "forward": True}, None
+        title = as_text(re.split("[?#]", path)[0] if "://" in path else path).rstrip("/").rpartition("/")[2]
+        yield (
+            {**request, "name": title.rpartition("@")[2], "source": os.fsencode(path).hex(), "path": True},
+            None,
+        )
         return
     with SharedMemory() as memory:
         description = Description(memory)
         description.add(x, "", as_text(name or "data"))
         description.finish()
-        yield {**request, "name": as_text(name or type(x).__name__)}, memory.fileno()
+        title = as_text(name or f"{type(x).__name__} {next(_link.numbers)}")
+        # Any process may replace what has a name, but none what another has shown without one.
+        source = f"{'' if name else os.urandom(8).hex()}/{title}"
+        _link.index_columns.pop(source, None)
+        if any(description.index_columns.values()):
+            _link.index_columns[source] = description.index_columns
+        yield {**request, "name": title, "source": source, "unnamed": not name}, memory.fileno()
 
 
 def _words_of(flags: Mapping[str, object]) -> list[str]:
@@ -231,6 +240,15 @@ def _words_of(flags: Mapping[str, object]) -> list[str]:
 def _check(answer: Mapping[str, Any]) -> None:
     if "error" in answer:
         raise Error(answer["error"])
+
+
+def _without_first(leading: int, span: int | list[int]) -> int | list[int]:
+    """A DataFrame's index is no column of it."""
+    if isinstance(span, int):
+        return span - leading if span >= leading else [0, 1, 0]
+    start, step, count = span
+    kept = [place - leading for place in range(start, start + step * count, step) if place >= leading]
+    return [kept[0], step, len(kept)] if kept else [0, 1, 0]
 
 
 def _slice_of(start: int, step: int, count: int) -> slice:

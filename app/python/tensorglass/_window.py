@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import select
@@ -17,6 +18,8 @@ Request = dict[str, Any]
 # In seconds. A window that is starting or busy says nothing for a while, but a stopped one never does.
 _PATIENCE_AT_START = 2
 _PATIENCE = 120
+# The window keeps no more objects that have no names.
+_UNNAMED_KEPT = 16
 
 
 class WindowGoneError(Error):
@@ -38,6 +41,8 @@ class Window:
         self._requests, self._unread = _packet_pair()
         self._replies, theirs = _packet_pair()
         self._asked = 0
+        # What has been taken back, or is about to go, each with the descriptors that we must close.
+        self._held: list[tuple[Request, list[int]]] = []
         self._complaints = os.memfd_create("tensorglass-errors")
         with theirs:
             ends = (self._unread.fileno(), theirs.fileno())
@@ -46,6 +51,8 @@ class Window:
 
     def close(self) -> None:
         """A window on screen stays. It still gets what has been sent."""
+        while self._held:
+            self._let_go(0)
         for end in (self._requests, self._unread, self._replies):
             end.close()
         if self._complaints >= 0:
@@ -73,26 +80,17 @@ class Window:
 
     def send(self, request: Request, memory: int | None = None) -> None:
         """A frame takes the place of any that still waits under its name."""
-        waiting: list[tuple[bytes, list[int]]] = []
         try:
-            while memory is not None and (message := self._take_back()):
-                waiting.append(message)
-            queue = list(waiting)
-            frames = [json.loads(text) for text, _ in waiting]
-            place = len(queue)
-            for each, frame in enumerate(frames):
-                if frame.get("name") == request.get("name") and "path" not in frame:
-                    place = each if frame["do"] == "show" else len(queue)
-            if place < len(queue):
-                request = {**request, "forward": request["forward"] or frames[place]["forward"]}
-                request["flags"] = request["flags"] or frames[place]["flags"]
-            queue[place : place + 1] = [(json.dumps(request).encode(), [] if memory is None else [memory])]
-            for text, descriptors in queue:
-                self._put(text, descriptors)
-        finally:
-            for _, descriptors in waiting:
-                for descriptor in descriptors:
-                    os.close(descriptor)
+            if memory is None:
+                self._held.append((request, []))
+            else:
+                self._take_back()
+                self._hold_frame(request, os.dup(memory))
+            self._flush()
+        except KeyboardInterrupt:
+            # The last frames of other names must not be lost with this one.
+            self._flush()
+            raise
 
     def ask(self, request: Request) -> tuple[dict[str, Any], bytes]:
         """Gives the answer, and its payload."""
@@ -104,12 +102,36 @@ class Window:
                 return answer
         raise Error(f"the window has not answered for {_PATIENCE} seconds")
 
-    def _take_back(self) -> tuple[bytes, list[int]] | None:
-        try:
-            text, descriptors, _, _ = socket.recv_fds(self._unread, 1 << 18, 1)
-        except BlockingIOError:
-            return None
-        return text, descriptors
+    def _take_back(self) -> None:
+        for place in itertools.count():
+            try:
+                text, descriptors, _, _ = socket.recv_fds(self._unread, 1 << 18, 1)
+            except BlockingIOError:
+                return
+            self._held.insert(place, (json.loads(text), descriptors))
+
+    def _hold_frame(self, request: Request, memory: int) -> None:
+        self._held.append((request, [memory]))
+        same = [
+            place for place, (other, _) in enumerate(self._held) if other.get("source") == request["source"]
+        ]
+        if len(same) > 1 and self._held[same[-2]][0]["do"] == "show":
+            # It keeps the older one's turn, so that no name waits for ever.
+            request["flags"] = request["flags"] or self._held[same[-2]][0]["flags"]
+            self._held[same[-2]], self._held[-1] = self._held[-1], self._held[same[-2]]
+            self._let_go(-1)
+        unnamed = [place for place, (other, _) in enumerate(self._held) if other.get("unnamed")]
+        if len(unnamed) > _UNNAMED_KEPT:
+            self._let_go(unnamed[0])
+
+    def _flush(self) -> None:
+        while self._held:
+            self._put(json.dumps(self._held[0][0]).encode(), self._held[0][1])
+            self._let_go(0)
+
+    def _let_go(self, place: int) -> None:
+        for descriptor in self._held.pop(place)[1]:
+            os.close(descriptor)
 
     def _put(self, text: bytes, descriptors: list[int]) -> None:
         deadline = time.monotonic() + 10

@@ -192,13 +192,19 @@ void Scores::forEachRun(Job& job, const std::function<void(const Vectors::Run&)>
     });
 }
 
-Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions, Job& job) {
+Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions, Job& job,
+                            const ArrayPtr& classNames) {
     Side truth = sideOf(*labels, job);
     Side guesses;
     Predictions loaded;
     if (holdsScores(*predictions, job)) {
         loaded.scores.emplace(predictions, job);
-        guesses.distinct = labelsOfScores(truth, *labels, *predictions, loaded.scores->classes(), job);
+        Array scores = *predictions;
+        // Strings have no order of their own.
+        if (classNames && truth.has(std::string()) && scores.axes.empty() && scores.shape.size() == 2 &&
+            classNames->shape == Shape{scores.shape[1]})
+            scores.axes = {Axis(), Axis{.coordinates = classNames}};
+        guesses.distinct = labelsOfScores(truth, *labels, scores, loaded.scores->classes(), job);
         guesses.distinct.emplace_back(std::monostate());
         guesses.places = bestColumns(*loaded.scores, predictions->shape[0], job);
     } else {

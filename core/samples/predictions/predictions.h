@@ -43,7 +43,9 @@ struct Predictions {
 
 /// `predictions` are classes, as labels are, or scores. Unless their names say otherwise, column k of those
 /// is for the class k or, if the labels are strings or lie beyond that, for the kth in sorted order, as in
-/// scikit-learn. Names stand for the codes that have them. Throws Usage if the two do not go together.
-Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions, Job& job);
+/// scikit-learn. Names stand for the codes that have them. `classNames` is the dataset's list of those, if it
+/// has one. Throws Usage if the two do not go together.
+Predictions loadPredictions(const ArrayPtr& labels, const ArrayPtr& predictions, Job& job,
+                            const ArrayPtr& classNames = nullptr);
 
 } // namespace tg

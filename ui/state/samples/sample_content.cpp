@@ -269,7 +269,8 @@ void addPredictions(SampleContent& content, const SampleContent& stored,
         if (!labels)
             fail(ErrorKind::Usage, "predictions need labels to be compared with");
         content.predictionColumn = column.name;
-        auto predictions = std::make_shared<Predictions>(loadPredictions(labels, column.values, job));
+        auto predictions = std::make_shared<Predictions>(
+            loadPredictions(labels, column.values, job, content.own().classNames));
         if (labels != table.pair->labels)
             correctLabels(*predictions, content.own(), content.dataset->classes,
                           editsOf(*content.edits, content.own()));

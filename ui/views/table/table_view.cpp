@@ -190,6 +190,13 @@ std::shared_ptr<Figure> TableView::figure() {
     return figure.profiles.empty() ? nullptr : std::make_shared<Figure>(figure);
 }
 
+void TableView::setDisplay(const DisplaySettings& settings) {
+    const CellRect cells = settings.selection.value_or(CellRect());
+    if (!cells.isEmpty() && m_sheet->model().spec().allCells().contains(cells.row + cells.rows - 1,
+                                                                        cells.column + cells.columns - 1))
+        m_grid->placeCells({cells.row, cells.column, 1, 1}, cells);
+}
+
 std::optional<CellRect> TableView::selection() const {
     const CellRect& cells = m_grid->selectedCells();
     return cells.isEmpty() ? std::nullopt : std::optional(cells);

@@ -30,6 +30,7 @@ public:
         return m_sheet->isReading() || m_rows.isLoading() || m_columns.isLoading();
     }
     std::optional<CellRect> selection() const override;
+    void setDisplay(const DisplaySettings& settings) override;
     std::shared_ptr<Figure> figure() override;
 
     QToolButton* profileToggle() const override;
