@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._encode import SCALARS, Encoder, Entry, as_seen, as_text, is_of, is_picture, refusal, type_of
+from ._encode import Encoder, Entry, as_seen, as_text, is_of, is_picture, is_scalar, refusal, type_of
 from ._shared_memory import SharedMemory
 
 
@@ -33,7 +33,7 @@ def _attributes(attributes: Mapping[Any, Any]) -> Entry:
 
 def _is_setting(value: object) -> bool:
     """What a checkpoint holds beside its numbers. Its text says it all."""
-    if isinstance(value, SCALARS):
+    if is_scalar(value):
         return not isinstance(value, numbers.Number | np.number | np.bool_)
     return (
         isinstance(
@@ -46,7 +46,7 @@ def _is_setting(value: object) -> bool:
 
 def _is_row(value: object) -> bool:
     return isinstance(value, Mapping) and all(
-        isinstance(cell, SCALARS) or getattr(cell, "shape", None) == () for cell in value.values()
+        is_scalar(cell) or getattr(cell, "shape", None) == () for cell in value.values()
     )
 
 
@@ -123,7 +123,7 @@ class Description:
         return depth < 32 and all(
             self._forms_array(item, depth + 1)
             if type(item) in (list, tuple)
-            else isinstance(item, SCALARS) or is_picture(item) or getattr(item, "shape", None) == ()
+            else is_scalar(item) or is_picture(item) or getattr(item, "shape", None) == ()
             for item in items
         )
 

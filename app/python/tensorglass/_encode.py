@@ -15,12 +15,10 @@ core/formats/python/shown_object.cpp reads it.
 from __future__ import annotations
 
 import datetime
-import decimal
 import io
 import numbers
 import os
 import sys
-import uuid
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -32,13 +30,17 @@ from ._shared_memory import SharedMemory
 Entry = dict[str, Any]
 
 # A cell of one of these is shown as its text.
-_PRINTED = (datetime.date, datetime.time, datetime.timedelta, decimal.Decimal, os.PathLike, uuid.UUID)
-SCALARS = (str, bytes, numbers.Number, np.generic, type(None), *_PRINTED)
+_PRINTED = (datetime.date, datetime.time, datetime.timedelta, os.PathLike)
+_SCALARS = (str, bytes, numbers.Number, np.generic, type(None), *_PRINTED)
 
 
 def is_of(value: object, module: str, *names: str) -> bool:
     # A library that is still being imported may lack its classes.
     return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in names)
+
+
+def is_scalar(value: object) -> bool:
+    return isinstance(value, _SCALARS) or is_of(value, "uuid", "UUID")
 
 
 def is_picture(value: object) -> bool:
@@ -206,7 +208,11 @@ def _exactly(cells: list[Any]) -> NDArray[Any] | None:
 
 
 def _prints_as_itself(cell: object) -> bool:
-    return isinstance(cell, (*SCALARS, list, tuple, dict, set)) or is_of(cell, "pandas", "Period", "Interval")
+    return (
+        is_scalar(cell)
+        or isinstance(cell, list | tuple | dict | set)
+        or is_of(cell, "pandas", "Period", "Interval")
+    )
 
 
 def _file_of(picture: Any) -> bytes:

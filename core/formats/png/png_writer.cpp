@@ -42,7 +42,8 @@ public:
         const auto raise = [](png_structp, const char* reason) {
             fail(ErrorKind::Io, "cannot write the PNG: {}", reason);
         };
-        m_png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, raise, nullptr);
+        const auto keepQuiet = [](png_structp, const char*) {};
+        m_png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, raise, keepQuiet);
         m_info = png_create_info_struct(m_png);
         if (!m_info)
             throw std::bad_alloc();

@@ -311,13 +311,8 @@ void SampleSession::change(const std::function<void(SampleChoice&)>& edit) {
 void SampleSession::select(std::vector<SampleRef> samples, const std::optional<SampleRef>& current) {
     if (!m_content)
         return;
-    std::ranges::sort(samples);
-    m_choice.selected = runsOf(samples, *m_content->dataset);
-    m_choice.selectsAll = false;
-    m_choice.enlarged.reset();
-    if (current)
-        m_choice.enlarged = runsOf({*current}, *m_content->dataset).all().front();
-    applySelection();
+    m_selectionProblem.reset();
+    selectShown(std::move(samples), current ? std::vector{*current} : std::vector<SampleRef>());
     record();
     Q_EMIT selectionChanged();
 }
@@ -338,34 +333,40 @@ void SampleSession::applySelection() {
     m_selectionProblem.reset();
     if (!m_content)
         return;
+    const auto samplesIn = [&](std::span<const SampleRun> runs) {
+        Result<std::vector<SampleRef>> samples =
+            attempt([&] { return samplesOf(runs, *m_content->dataset); });
+        // Otherwise they are of a split that is no longer on show.
+        if (!samples && !m_choice.madeFor)
+            m_selectionProblem = samples.error();
+        return samples ? std::move(*samples) : std::vector<SampleRef>();
+    };
+    std::vector<SampleRef> samples =
+        m_choice.selectsAll ? m_rows->samples : samplesIn(m_choice.selected.all());
+    selectShown(std::move(samples),
+                m_choice.enlarged ? samplesIn({&*m_choice.enlarged, 1}) : std::vector<SampleRef>());
+}
+
+void SampleSession::selectShown(std::vector<SampleRef> samples, std::vector<SampleRef> current) {
     const Dataset& dataset = *m_content->dataset;
     std::set<SampleRef> elsewhere;
     if (dataset.splits.size() > 1)
         std::ranges::copy_if(m_rows->samples, std::inserter(elsewhere, elsewhere.end()), &SampleRef::split);
-    const auto shownAmong = [&](std::span<const SampleRun> runs) {
-        Result<std::vector<SampleRef>> samples = attempt([&] { return samplesOf(runs, dataset); });
-        // Otherwise they are of a split that is no longer on show.
-        if (!samples && !m_choice.madeFor)
-            m_selectionProblem = samples.error();
-        if (!samples)
-            return std::vector<SampleRef>();
-        std::erase_if(*samples, [&](const SampleRef& each) {
-            return each.split == 0 ? !m_rows->isShown[each.index] : !elsewhere.contains(each);
-        });
-        return std::move(*samples);
+    const auto isHidden = [&](const SampleRef& each) {
+        return each.split == 0 ? each.index >= std::ssize(m_rows->isShown) || !m_rows->isShown[each.index]
+                               : !elsewhere.contains(each);
     };
-    m_selected = m_choice.selectsAll ? m_rows->samples : shownAmong(m_choice.selected.all());
-    if (!std::ranges::is_sorted(m_selected))
-        std::ranges::sort(m_selected);
-    m_selected.erase(std::ranges::unique(m_selected).begin(), m_selected.end());
+    std::erase_if(samples, isHidden);
+    if (!std::ranges::is_sorted(samples))
+        std::ranges::sort(samples);
+    samples.erase(std::ranges::unique(samples).begin(), samples.end());
+    m_selected = std::move(samples);
     m_choice.selectsAll = m_selected.size() > 1 && m_selected.size() == m_rows->samples.size();
     m_choice.selected = m_choice.selectsAll ? SampleRuns() : runsOf(m_selected, dataset);
-    if (const std::vector<SampleRef> current =
-            m_choice.enlarged ? shownAmong({&*m_choice.enlarged, 1}) : std::vector<SampleRef>();
-        !current.empty())
-        m_current = current.front();
-    else
-        m_choice.enlarged.reset();
+
+    std::erase_if(current, isHidden);
+    m_current = current.empty() ? std::nullopt : std::optional(current.front());
+    m_choice.enlarged = m_current ? std::optional(runsOf({*m_current}, dataset).all().front()) : std::nullopt;
 }
 
 void SampleSession::showAll() {

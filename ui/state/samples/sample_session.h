@@ -124,6 +124,8 @@ private:
     void letGo();
     void adopt(const Result<Loaded>& loaded);
     void applySelection();
+    /// Takes those that are shown. `current` has one sample or none.
+    void selectShown(std::vector<SampleRef> samples, std::vector<SampleRef> current);
     void sourceSettled(const Location& location);
     void sourceClosed(const Location& location);
 
