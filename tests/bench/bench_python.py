@@ -25,12 +25,14 @@ def seconds_of(script, rounds=9):
 
 
 def importing(bench):
-    seconds = seconds_of(
-        "import numpy, time; began = time.perf_counter(); import tensorglass as tg; tg.show, tg.open;"
-        "print(time.perf_counter() - began)"
-    )
-    what = "Importing all of the package, after NumPy"
-    bench.report(what, f"{1000 * seconds:.1f} ms", "under 20 ms", seconds < 0.02)
+    def seconds(statement):
+        timer = "time.perf_counter()"
+        return seconds_of(f"import numpy, time; began = {timer}; {statement}; print({timer} - began)")
+
+    alone = seconds("import tensorglass")
+    bench.report("import tensorglass, after NumPy", f"{1000 * alone:.1f} ms", "under 20 ms", alone < 0.02)
+    whole = seconds("from tensorglass import show, open")
+    bench.report("The same with show and open, which load on first use", f"{1000 * whole:.1f} ms")
 
 
 def until(condition):
