@@ -151,6 +151,8 @@ struct Storage {
     std::string codec; ///< Empty if uncompressed.
     std::string chunks;
     std::optional<int64_t> storedBytes;
+    /// Set if the values are stored as another type than the array's dtype, such as "Q4_0".
+    std::string storedType;
 };
 
 /// Adds the lines of Python that load an array with its format's usual library, or gives false if that
@@ -188,6 +190,9 @@ struct Array {
     std::string readWarning;
     /// If set, this sentence says which values the array lacks because its file is damaged.
     std::string omission;
+    /// If set, the array is a stack, and this gives why it has no values at a position of its first axis, or
+    /// nothing if it has. `validity` is false there.
+    std::function<std::optional<std::string>(int64_t)> gapAt;
     /// If set, it gives facts about the storage that take a search, such as how many chunks are absent.
     std::function<Attributes(Job&)> survey;
     Origin origin;

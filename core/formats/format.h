@@ -6,6 +6,7 @@
 
 namespace tg {
 
+class KeptSources;
 struct ExportRequest;
 
 /// What a format is shown: one file, already decompressed, or a whole folder or zip.
@@ -22,6 +23,8 @@ struct Input {
     int depth = 0;
     /// The caller runs `Source::index` and follows revisions, so the source may open before it is listed.
     bool mayListLazily = false;
+    /// If set, what the last opening of this folder made of its files. It outlives the call.
+    KeptSources* kept = nullptr;
 };
 
 /// The reader of one kind of file or folder. Most have only the first two members.
@@ -48,9 +51,15 @@ struct Format {
 /// A kind of address, such as "vineyard://…".
 struct Scheme {
     std::string_view name; ///< As Location::scheme gives it.
-    SourcePtr (*open)(const Location&, Job&);
+    /// Null if it has `locate`.
+    SourcePtr (*open)(const Location&, Job&) = nullptr;
     /// Given at least one item, all readable and differently named. Null if nothing can be written there.
-    void (*write)(const ExportRequest&, const Location&, Job&);
+    void (*write)(const ExportRequest&, const Location&, Job&) = nullptr;
+    /// For addresses of files and folders, which then open as those on disk do.
+    Place (*locate)(const Location&, Job&) = nullptr;
+    /// If set, the window follows changes. The answer differs once the file, or one in the folder, has been
+    /// written to, added or removed, and is 0 if it is gone. It reads no contents.
+    size_t (*digest)(const Location&, Job&) = nullptr;
 };
 
 /// The first format that recognises the input opens it. Throws Unrecognised if none does.

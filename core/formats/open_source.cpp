@@ -18,11 +18,12 @@
 namespace tg {
 namespace {
 
-SourcePtr openFolder(const std::string& path, Listed listed, Job& job) {
+SourcePtr openFolder(const std::string& path, Listed listed, KeptSources* kept, Job& job) {
     // This comes before the registry, whose formats list the whole folder to recognise it.
     if (SourcePtr source = listed == Listed::Lazily ? openFirstPictures(path, job) : nullptr)
         return source;
-    return openInput({.store = folderStore(path), .mayListLazily = listed == Listed::Lazily}, job);
+    return openInput({.store = folderStore(path), .mayListLazily = listed == Listed::Lazily, .kept = kept},
+                     job);
 }
 
 /// Readers seek, which a pipe cannot.
@@ -43,9 +44,20 @@ SourcePtr openStandardInput(Job& job) {
     return openStoredFile(StoredFile{copy.finish()}, nullptr, {}, 0, job);
 }
 
-SourcePtr openLocation(const Location& location, Listed listed, Job& job) {
+SourcePtr openPlace(const Place& place, Listed listed, KeptSources* kept, Job& job) {
+    const bool isLazy = listed == Listed::Lazily;
+    if (place.key.empty())
+        return openInput({.store = place.store, .mayListLazily = isLazy, .kept = kept}, job);
+    const StoredFile file = place.store->open(place.key, job);
+    if (!file.bytes)
+        fail(ErrorKind::Io, "there is no such file");
+    return openOutermostFile(file, place.store, place.key, isLazy, job);
+}
+
+SourcePtr openLocation(const Location& location, Listed listed, KeptSources* kept, Job& job) {
     if (const Scheme* scheme = schemeOf(location))
-        return scheme->open(location, job);
+        return scheme->locate ? openPlace(scheme->locate(location, job), listed, kept, job)
+                              : scheme->open(location, job);
     if (location.isBuiltIn()) {
         if (const QResource resource(QString::fromStdString(location.text())); resource.isValid())
             return openStoredFile({memorySource(Bytes::from(resource.uncompressedData().toStdString())), {}},
@@ -53,17 +65,28 @@ SourcePtr openLocation(const Location& location, Listed listed, Job& job) {
     }
     const std::filesystem::path path(location.withSecrets());
     if (std::error_code ignored; is_directory(path, ignored))
-        return openFolder(path, listed, job);
+        return openFolder(path, listed, kept, job);
     return openOutermostFile({openFile(path), {}}, folderStore(path.parent_path()), path.filename(),
                              listed == Listed::Lazily, job);
 }
 
 } // namespace
 
-SourcePtr openSource(const Location& location, Job& job, Listed listed) {
+SourcePtr openSource(const Location& location, Job& job, Listed listed, KeptSources* kept) {
     if (location == "-")
         return within("standard input", [&] { return openStandardInput(job); });
-    return within(printable(location.text()), [&] { return openLocation(location, listed, job); });
+    return within(printable(location.text()), [&] { return openLocation(location, listed, kept, job); });
+}
+
+StorePtr folderAt(const Location& location, Job& job) {
+    if (const Scheme* scheme = schemeOf(location)) {
+        const Place place = scheme->locate ? scheme->locate(location, job) : Place();
+        return place.key.empty() ? place.store : nullptr;
+    }
+    std::error_code ignored;
+    return location.isPath() && std::filesystem::is_directory(location.withSecrets(), ignored)
+               ? folderStore(location.withSecrets())
+               : nullptr;
 }
 
 Opener openerOfSharedMemory(const os::Descriptor& memory) {

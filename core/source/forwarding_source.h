@@ -40,6 +40,7 @@ public:
     std::vector<ArrayPtr> arraysOfRows(int64_t first, int64_t count, Job& job) const override {
         return m_inner->arraysOfRows(first, count, job);
     }
+    std::shared_ptr<const std::vector<Step>> steps() const override { return m_inner->steps(); }
     void addNames(const std::string& path, Job& job) const override { m_inner->addNames(path, job); }
 
 private:

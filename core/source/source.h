@@ -46,6 +46,8 @@ struct Interpretation {
     bool isRaw = false;
     /// For untyped bytes whose items have its size.
     std::optional<DType> dtype;
+    /// A folder of like files is one source, with a new first axis that runs over them.
+    bool isStacked = false;
     bool operator==(const Interpretation&) const = default;
 };
 
@@ -87,6 +89,19 @@ struct ColumnSummary {
     std::string max;
     /// Where to look at it: across the rows if that can be, else in the first that has it.
     std::string array;
+};
+
+class Source;
+
+/// One of the files, or folders, of a stack.
+struct Step {
+    std::string name; ///< Its key in the stack's folder.
+    /// Its coordinate on the new axis: the number in its name if all have one, or else its position.
+    int64_t number = 0;
+    /// Its arrays have the names of the stack's. It is the same pointer after a reload, unless the file has
+    /// changed. Null if it does not open, as while it is half written.
+    std::shared_ptr<const Source> source;
+    std::optional<Error> problem;
 };
 
 /// An opened file, folder or store: a tree that describes arrays and never reads their values.
@@ -139,6 +154,9 @@ public:
     virtual std::vector<ArrayPtr> arraysOfRows(int64_t /*first*/, int64_t /*count*/, Job&) const {
         return {};
     }
+
+    /// In the order of the first axis of its arrays. Null unless it is a stack.
+    virtual std::shared_ptr<const std::vector<Step>> steps() const { return nullptr; }
 
     /// Renames the arrays for which the file has a name, which is a new revision.
     virtual void addNames(const std::string& path, Job& job) const;

@@ -190,7 +190,7 @@ bool recognises(const Input& input, Job& job) {
         return isPickle(input, job) ||
                (name && name->isBinary && looksLikeBinaryBatch(*input.file.bytes, name->classes, job));
     }
-    if (input.store->isRemote())
+    if (!input.store->canList())
         return false;
     const std::vector<std::string> keys = likelyKeys(*input.store, job);
     return std::ranges::any_of(keys,

@@ -29,12 +29,12 @@ std::set<std::string> groupsOf(const std::vector<Array>& arrays) {
 
 bool recognisesCollection(const Input& input, Job& job) {
     return !input.file.bytes &&
-           (!input.store->isRemote() || !table_shards::savedDatasetKeys(input.store->whole(), job).empty());
+           (input.store->canList() || !table_shards::savedDatasetKeys(input.store->whole(), job).empty());
 }
 
 SourcePtr openCollection(const Input& input, Job& job) {
     Input listable = input;
-    if (input.store->isRemote())
+    if (!input.store->canList())
         listable.store = subsetOf(input.store, table_shards::savedDatasetKeys(*input.store, job));
     return listedSource(listCollection(listable, job));
 }
@@ -77,9 +77,9 @@ void append(Listing& whole, Listing part) {
 Listing listCollection(const Input& input, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [](const std::string& key) { return key.starts_with("__MACOSX/"); });
-    Listing models = input.store->isRemote() ? Listing() : listModelFolders(input, keys, job);
+    Listing models = input.store->canList() ? listModelFolders(input, keys, job) : Listing();
     // The files that another format leaves lie beside its arrays.
-    const bool isRest = &input.store->whole() != input.store.get() && !input.store->isRemote();
+    const bool isRest = &input.store->whole() != input.store.get() && input.store->canList();
     Listing files = listFiles(input, keys, isRest || !models.arrays.empty(), job);
 
     Listing listing{.format = storeKindName(input.store->kind())};

@@ -12,6 +12,10 @@ public:
 
     const Store& whole() const override { return m_all->whole(); }
     StoreKind kind() const override { return m_all->kind(); }
+    bool isRemote() const override { return m_all->isRemote(); }
+    std::optional<std::string> versionOf(const std::string& key, Job& job) const override {
+        return m_index.contains(key) ? m_all->versionOf(key, job) : std::nullopt;
+    }
     std::optional<std::string> pathOnDisk(const std::string& key) const override {
         return m_all->pathOnDisk(key);
     }

@@ -39,7 +39,7 @@ std::vector<std::string> metadataOfRanks(std::vector<std::string> keys) {
 
 std::vector<std::string> keysBeside(const Store& store, const std::string& key, Job& job) {
     std::vector<std::string> keys =
-        store.isRemote() ? std::vector<std::string>() : store.namesIn(folderOf(key), job);
+        store.canList() ? store.namesIn(folderOf(key), job) : std::vector<std::string>();
     for (std::string& name : keys)
         name.insert(0, folderOf(key));
     return keys;
@@ -104,7 +104,7 @@ std::vector<std::string> metadataIn(const Store& store, const std::string& folde
             return file && (hasShards || looksLikeMetadata(file->peek(0, KiB, job)));
         });
         job.checkCancelled();
-        return outcome ? *outcome : hasShards && !store.isRemote();
+        return outcome ? *outcome : hasShards && store.canList();
     };
     if (isOurs(folder + metadataName))
         return {folder + metadataName};

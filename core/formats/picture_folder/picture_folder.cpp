@@ -76,7 +76,7 @@ SourcePtr tiffsAsArrays(const Input& input, const Layout& layout, Job& job) {
 }
 
 bool recognises(const Input& input, Job& job) {
-    if (input.file.bytes || input.store->isRemote())
+    if (input.file.bytes || !input.store->canList())
         return false;
     const Census census(input, input.store->keys(job), job);
     return census.isOfPictures() && !(census.pictures == 1 && census.tiffs == 1);

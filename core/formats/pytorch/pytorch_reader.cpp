@@ -32,7 +32,7 @@ std::vector<std::string> keysOf(const Store& store, Job& job) {
 
 /// The folder, with its "/", that holds all of an archive. In a zip it is named after the saved file.
 std::optional<std::string> archiveFolder(const Input& input, Job& job) {
-    if (input.file.bytes || input.store->isRemote())
+    if (input.file.bytes || !input.store->canList())
         return std::nullopt;
     if (input.store->kind() == StoreKind::Folder)
         return unpackedFolderOf(*input.store, "data.pkl", job);
@@ -56,6 +56,7 @@ public:
         : m_files(std::move(files)), m_folder(std::move(folder)) {}
 
     StoreKind kind() const override { return m_files->kind(); }
+    bool isRemote() const override { return m_files->isRemote(); }
     std::vector<std::string> keys(Job& job) const override {
         std::vector<std::string> keys = m_files->keys(job);
         for (std::string& key : keys)

@@ -74,7 +74,7 @@ bool recognises(const Input& input, Job& job) {
         return false;
     if (input.file.bytes)
         return looksLikeShardIndex(input.head, *input.file.bytes, job);
-    return !input.store->isRemote() && !weightsIn(*input.store, job).empty();
+    return input.store->canList() && !weightsIn(*input.store, job).empty();
 }
 
 SourcePtr open(const Input& input, Job& job) {

@@ -74,7 +74,7 @@ void readNamesBeside(const Input& input, RecordSource& source, Job& job) {
             });
             job.checkCancelled();
             // Many servers answer 403 for a file that is not there.
-            if (!outcome && input.store->isRemote() && outcome.error().kind() == ErrorKind::Io)
+            if (!outcome && !input.store->canList() && outcome.error().kind() == ErrorKind::Io)
                 continue;
             // The records are sound without their names.
             if (!outcome && name != path.filename())

@@ -252,7 +252,7 @@ private:
 };
 
 bool recognises(const Input& input, Job& job) {
-    if (input.file.bytes || input.store->isRemote())
+    if (input.file.bytes || !input.store->canList())
         return false;
     return isOneShard(input, job) || suffixesOfFolder(input, shardsIn(*input.store, job), job);
 }

@@ -70,7 +70,7 @@ std::optional<Node> readNode(const Store& store, const std::string& folder, Job&
 }
 
 bool isRefusal(const Store& store, const Error& error) {
-    return store.isRemote() && error.kind() == ErrorKind::Io;
+    return !store.canList() && error.kind() == ErrorKind::Io;
 }
 
 bool isPlainPath(std::string_view path) {

@@ -137,9 +137,9 @@ SourcePtr openFolder(const Input& input, const std::string& folder, std::optiona
     const Store& store = *input.store;
     // Consolidated metadata may be out of date, so it serves only where nothing else does.
     Contents consolidated;
-    if (!root || (store.isRemote() && root->isGroup))
+    if (!root || (!store.canList() && root->isGroup))
         consolidated = consolidatedContents(store, folder, root ? &*root : nullptr, job);
-    if (!store.isRemote())
+    if (store.canList())
         return openContents(input, folder,
                             contentsOf(store, folder, std::move(root), std::move(consolidated), job), job);
     if (!consolidated.nodes.empty()) {
@@ -186,7 +186,7 @@ bool recognises(const Input& input, Job& job) {
         return input.store && input.depth == 0 && isMetadataFile(input);
     const Store& store = *input.store;
     const std::optional<Node> root = readNode(store, "", job);
-    if (!store.isRemote())
+    if (store.canList())
         return root || store.open(".zmetadata", job).bytes || hasNodeInside(store, job);
     // A server may answer every name with a refusal or a web page.
     if (root && root->problem && !isRefusal(store, *root->problem))

@@ -12,6 +12,7 @@ struct StoredFile {
     Storage storage;
 };
 
+/// A Folder may lie on another machine. A Url is a place on a plain web server.
 enum class StoreKind { Folder, Zip, Tar, Url };
 
 /// "folder", "zip", "tar" or "url": the format of a source that is only the files in such a store.
@@ -37,6 +38,12 @@ public:
     /// If this store is a subset of another's files, that other store. Otherwise itself.
     virtual const Store& whole() const { return *this; }
 
+    /// Text that says which file this is and how it stands, such as its inode, size and times, or its ETag.
+    /// It reads no contents. Nothing if there is no such file, or if a change could leave the text as it is.
+    virtual std::optional<std::string> versionOf(const std::string& /*key*/, Job&) const {
+        return std::nullopt;
+    }
+
     /// Where the file or folder `key` lies, or would. Nothing unless the store is a folder on disk.
     virtual std::optional<std::string> pathOnDisk(const std::string& /*key*/) const { return std::nullopt; }
     /// The links to folders that `namesIn` leaves out of `folder`, less any that lead to a folder around
@@ -46,11 +53,20 @@ public:
     /// Whether a link on the way to `key` takes it out of the store's folder.
     bool isLinkedOutside(const std::string& key) const;
     bool isArchive() const { return kind() == StoreKind::Zip || kind() == StoreKind::Tar; }
-    /// Its files come over a network, and it cannot list them: `keys` and `namesIn` throw Unsupported.
-    bool isRemote() const { return kind() == StoreKind::Url; }
+    /// Each look at its files waits on a network.
+    virtual bool isRemote() const { return !canList(); }
+    /// A web server cannot: there, `keys` and `namesIn` throw Unsupported.
+    bool canList() const { return kind() != StoreKind::Url; }
 };
 
 using StorePtr = std::shared_ptr<const Store>;
+
+/// Where an address leads among files.
+struct Place {
+    StorePtr store;
+    /// Empty if it is the store's own folder.
+    std::string key;
+};
 
 /// Lists neither hidden files nor what lies behind a link to a folder.
 StorePtr folderStore(const std::string& path);
