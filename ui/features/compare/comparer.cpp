@@ -87,9 +87,10 @@ void Comparer::shareInterpretation(const Location& leader) {
         const OpenSource* other = m_sources.find(m_request.sides[1 - side].location);
         if (!own || !other || own == other || own->location != leader)
             continue;
-        const auto [isRaw, dtype] = own->interpretation;
+        const auto [isRaw, dtype, isStacked] = own->interpretation;
         m_sources.interpret(other->location,
-                            {isRaw, other->interpretation.dtype ? other->interpretation.dtype : dtype});
+                            {isRaw, other->interpretation.dtype ? other->interpretation.dtype : dtype,
+                             other->interpretation.isStacked});
     }
 }
 
