@@ -46,7 +46,8 @@ InterpretationBar::InterpretationBar(OpenSources& sources)
 
 void InterpretationBar::follow(const ArrayRef& shown) {
     m_location = shown.location;
-    const auto [isRaw, dtype] = shown.source ? shown.source->traits().interpretation : Interpretation{};
+    const auto [isRaw, dtype, isStacked] =
+        shown.source ? shown.source->traits().interpretation : Interpretation{};
     m_raw->setChecked(isRaw);
     m_raw->setVisible(isRaw || (shown.array && isDecoded(*shown.array)));
     m_dtype->clear();
