@@ -15,6 +15,8 @@ import numpy as np
 import torch
 
 QUANTISED = ["Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0", "Q2_K", "Q3_K", "Q4_K", "Q5_K", "Q6_K"]
+QUANTISED += ["IQ1_S", "IQ1_M", "IQ2_XXS", "IQ2_XS", "IQ2_S", "IQ3_XXS", "IQ3_S", "IQ4_NL", "IQ4_XS"]
+QUANTISED += ["TQ1_0", "TQ2_0", "MXFP4", "NVFP4"]
 
 Pair = collections.namedtuple("Pair", ["first", "second"])
 
@@ -195,7 +197,7 @@ def random_blocks(
     ggml_type = gguf.GGMLQuantizationType[kind]
     values, size = gguf.GGML_QUANT_SIZES[ggml_type]
     blocks = rng.integers(0, 256, (np.prod(shape) // values, size), "uint8")
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         while (bad := ~np.isfinite(gguf.dequantize(blocks, ggml_type)).all(axis=1)).any():
             blocks[bad] = rng.integers(0, 256, (bad.sum(), size), "uint8")
     stored = blocks.reshape(*shape[:-1], -1)

@@ -202,12 +202,11 @@ def make_gguf(folder: Path) -> None:
     expect(folder / "big_endian.gguf", "gguf", plain)
 
     stored, arrays = {}, {}
-    for kind in [*checkpoints.QUANTISED, "IQ2_XXS"]:
-        blocks, arrays[kind] = checkpoints.random_blocks(
-            RNG, kind, (2, 512 if "K" in kind or "I" in kind else 96)
-        )
+    for kind in checkpoints.QUANTISED:
+        is_small = gguf.GGML_QUANT_SIZES[gguf.GGMLQuantizationType[kind]][0] == 32
+        blocks, arrays[kind] = checkpoints.random_blocks(RNG, kind, (2, 96 if is_small else 512))
         stored[kind] = (kind, blocks)
-    arrays["IQ2_XXS"] = ("IQ2_XXS", [2, 512], "not supported")
+    stored["Q1_0"], arrays["Q1_0"] = ("Q1_0", np.zeros((2, 18), "uint8")), ("Q1_0", [2, 128], "not supported")
     # The library cannot dequantise this one: a float32 scale, 256 levels, and sums that are not needed.
     blocks = np.zeros((2, 1), [("scale", "f4"), ("levels", "i1", 256), ("sums", "i2", 16)])
     blocks["scale"], blocks["levels"] = [[0.3], [-7.1]], RNG.integers(-128, 128, (2, 1, 256))

@@ -299,10 +299,18 @@ def test_a_split_gguf_model(tmp_path):
     (folder := tmp_path / "model").mkdir()
     checkpoints.save_gguf(folder / "m.gguf", arrays, split_max_tensors=1, small_first_shard=True)
     parts = sorted(folder.iterdir())
-    check_whole(parts[0], arrays, tmp_path)
-    check_whole(
-        folder, {f"{parts[i + 1].name}/{name}": arrays[name] for i, name in enumerate(arrays)}, tmp_path
-    )
+    for source in (parts[0], parts[2], folder):
+        check_whole(source, arrays, tmp_path)
+        listing = cli_json("ls", source, "--long")
+        assert (listing["format"], listing["attributes"]["general.architecture"]) == ("gguf", "llama")
+    shutil.copytree(folder, tmp_path / "all" / "one")
+    checkpoints.save_gguf(tmp_path / "all" / "x.gguf", arrays, split_max_tensors=2)
+    checkpoints.save_gguf(tmp_path / "all" / "y.gguf", arrays, split_max_tensors=2)
+    several = {f"{model}/{name}": arrays[name] for model in ("one", "x", "y") for name in arrays}
+    check_whole(tmp_path / "all", several, tmp_path)
+
+    shutil.copy(parts[1], parts[2])
+    assert "it is not part 3" in problems_of(parts[1])
     parts[2].unlink()
     for path in (parts[0], folder):
         assert parts[2].name in problems_of(path)

@@ -1,5 +1,6 @@
 """What torch, safetensors and gguf write has the values that they read back from it."""
 
+import contextlib
 import gzip
 import json
 import os
@@ -123,6 +124,39 @@ def test_gguf_dequantises_as_the_library_does(kind, rng, tmp_path):
     checkpoints.save_gguf(tmp_path / "in", {"blk.0.weight": (kind, stored)})
     (tensor,) = gguf.GGUFReader(tmp_path / "in").tensors
     check(tmp_path / "in", {tensor.name: gguf.dequantize(tensor.data, tensor.tensor_type)}, tmp_path, rng)
+    listing = cli_json("ls", tmp_path / "in", "--long")
+    (listed,) = listing["arrays"]
+    assert (listed["dtype"], listed["stored_type"], listed["stored_bytes"]) == ("float32", kind, stored.size)
+    count = int(tensor.n_elements)
+    assert listing["totals"] == {
+        "arrays": 1,
+        "values": count,
+        "bytes": 4 * count,
+        "stored_bytes": stored.size,
+    }
+
+
+def test_gguf_has_no_other_type_to_dequantise():
+    known = set()
+    for kind, (_, size) in gguf.GGML_QUANT_SIZES.items():
+        with contextlib.suppress(NotImplementedError):
+            gguf.dequantize(np.zeros(size, "uint8"), kind)
+            known.add(kind.name)
+    assert known == {"F32", "F16", "BF16", *checkpoints.QUANTISED}
+
+
+@pytest.mark.parametrize("kind", checkpoints.QUANTISED)
+def test_gguf_scales_that_are_not_finite(kind, rng, tmp_path):
+    ggml_type = gguf.GGMLQuantizationType[kind]
+    stored = rng.choice(
+        np.array([0, 0x7C, 0x7F, 0x80, 0xFC, 0xFF], "uint8"), (500, gguf.GGML_QUANT_SIZES[ggml_type][1])
+    )
+    checkpoints.save_gguf(tmp_path / "in", {"w": (kind, stored)})
+    with np.errstate(all="ignore"):
+        expected = gguf.dequantize(stored, ggml_type)
+    np.testing.assert_array_equal(
+        np.load(export(tmp_path / "in", tmp_path / "out.npy")), expected, strict=True
+    )
 
 
 @pytest.mark.parametrize(

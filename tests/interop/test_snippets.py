@@ -19,6 +19,7 @@ import h5py
 import hdf5plugin
 import idx2numpy
 import numpy as np
+import onnx_samples
 import pytest
 import scipy.sparse
 import torch
@@ -78,6 +79,7 @@ FILES = {
         "weights_only=True",
     ),
     "gguf": (lambda path: save_gguf(path, {ODD: VALUES}), ODD, "GGUFReader("),
+    "onnx": (lambda path: onnx_samples.save(path, {ODD: VALUES}), ODD, "onnx.load("),
     "hdf5": (save_hdf5, f"g/{ODD}", "h5py.File("),
     "zarr": (save_zarr_zip, 'g/it\'s "x"', "zarr.open_array("),
 }

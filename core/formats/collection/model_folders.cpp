@@ -1,6 +1,7 @@
 #include "core/formats/collection/collection.h"
 
 #include "core/formats/distcp/distcp.h"
+#include "core/formats/gguf/gguf_parts.h"
 #include "core/formats/pytorch/embedded.h"
 #include "core/formats/pytorch/pytorch.h"
 #include "core/formats/shards/shards.h"
@@ -74,13 +75,17 @@ std::optional<Listing> listUnpacked(const Input& input, const std::string& folde
     return std::move(*listing);
 }
 
+Listing asGroup(Listing model, const std::string& name) {
+    model = pytorch::named(std::move(model), name);
+    model.attributes = {}; // Its group has them.
+    return model;
+}
+
 void add(Listing& all, Listing model, const std::string& folder, const Store& store, Job& job) {
-    if (isAllOf(store, folder, job)) {
+    if (isAllOf(store, folder, job))
         all.format = model.format.empty() ? all.format : model.format;
-    } else {
-        model = pytorch::named(std::move(model), folder.substr(0, folder.size() - 1));
-        model.attributes = {}; // Its group has them.
-    }
+    else
+        model = asGroup(std::move(model), folder.substr(0, folder.size() - 1));
     append(all, std::move(model));
 }
 
@@ -97,6 +102,13 @@ Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job
             add(all, std::move(*model), folder, *whole.store, job);
         if (std::optional<Listing> model = distcp::listFolder(whole, folder, files, job))
             add(all, std::move(*model), folder, *whole.store, job);
+        std::vector<SplitGguf> split = listSplitGgufs(whole, files, job);
+        for (SplitGguf& model : split) {
+            if (split.size() == 1)
+                add(all, std::move(model.listing), folder, *whole.store, job);
+            else
+                append(all, asGroup(std::move(model.listing), model.stem));
+        }
         append(all, checkShardIndexes(*whole.store, files, job));
     }
     std::unordered_set<std::string_view> left;

@@ -145,10 +145,7 @@ Listing foreignFile(const std::string& key, std::string_view head) {
                                  (isLfsPointer(head) || (!isText(head) && !isMadeForOtherUse(head))));
     if (!mayHoldTensors)
         return passOver(key);
-    // An ONNX file has no signature.
-    return unread(key, extensionOf(key) == ".onnx" && !isText(head)
-                           ? "unsupported format: it is an ONNX model"
-                           : describeForeignFile(head));
+    return unread(key, describeForeignFile(head));
 }
 
 Listing hiddenFile(const Store& store, const std::string& key, Job& job) {

@@ -1,36 +1,13 @@
 #include "core/formats/gguf/ggml_types.h"
 
-#include <QtEndian>
+#include "core/formats/gguf/codebook_types.h"
 
 #include <algorithm>
 
 // A scale times a quantised value has at most 24 bits, so it is exact in a float. The results
 // therefore equal the gguf library's whether or not the compiler fuses a multiply and an add.
-namespace tg {
+namespace tg::ggml {
 namespace {
-
-using In = const uint8_t* __restrict;
-using Out = float* __restrict;
-
-float halfAt(In bytes) {
-    return static_cast<float>(Float16{qFromLittleEndian<quint16>(bytes)});
-}
-
-/// Fields lie in planes: the lowest bits of `width` bytes come first, then their next bits, and so
-/// on, before the next `width` bytes. This is where the `Bits`-wide field number `first` lies, and as
-/// many after it as stay in its plane.
-template <int Bits> class Plane {
-public:
-    Plane(In bytes, int width, int first)
-        : m_bytes(bytes + first / (width * 8 / Bits) * width + first % width),
-          m_shift(first / width % (8 / Bits) * Bits) {}
-
-    int operator[](int i) const { return m_bytes[i] >> m_shift & ((1 << Bits) - 1); }
-
-private:
-    const uint8_t* m_bytes;
-    int m_shift;
-};
 
 /// Q4_0, Q4_1, Q5_0 and Q5_1: a scale, maybe a minimum, maybe the fifth bits, and the low four.
 template <int Bits, bool HasMinimum> void small(In block, Out values) {
@@ -116,6 +93,30 @@ void q6K(In block, Out values) {
     }
 }
 
+/// A byte is a fraction of 256 whose first digits in base 3 are the levels. Each plane has one of them.
+void scaleTrits(float scale, In bytes, int width, int planes, Out values) {
+    for (int plane = 0, power = 1; plane < planes; ++plane, power *= 3) {
+        for (int i = 0; i < width; ++i)
+            *values++ = scale * static_cast<float>((bytes[i] * power % 256 * 3 >> 8) - 1);
+    }
+}
+
+void tq1(In block, Out values) {
+    const float scale = halfAt(block + 52);
+    scaleTrits(scale, block, 32, 5, values);
+    scaleTrits(scale, block + 32, 16, 5, values + 160);
+    scaleTrits(scale, block + 48, 4, 4, values + 240);
+}
+
+void tq2(In block, Out values) {
+    const float scale = halfAt(block + 64);
+    for (int first = 0; first < 256; first += 32) {
+        const Plane<2> levels(block, 32, first);
+        for (int i = 0; i < 32; ++i)
+            values[first + i] = scale * static_cast<float>(levels[i] - 1);
+    }
+}
+
 constexpr auto types = std::to_array<GgmlType>({
     {0, "F32", 1, 4, DType::Float32},
     {1, "F16", 1, 2, DType::Float16},
@@ -131,33 +132,32 @@ constexpr auto types = std::to_array<GgmlType>({
     {13, "Q5_K", 256, 176, DType::Float32, q45K<5>},
     {14, "Q6_K", 256, 210, DType::Float32, q6K},
     {15, "Q8_K", 256, 292, DType::Float32, q8K},
-    {16, "IQ2_XXS", 256, 66},
-    {17, "IQ2_XS", 256, 74},
-    {18, "IQ3_XXS", 256, 98},
-    {19, "IQ1_S", 256, 50},
-    {20, "IQ4_NL", 32, 18},
-    {21, "IQ3_S", 256, 110},
-    {22, "IQ2_S", 256, 82},
-    {23, "IQ4_XS", 256, 136},
+    {16, "IQ2_XXS", 256, 66, DType::Float32, iq2XXS},
+    {17, "IQ2_XS", 256, 74, DType::Float32, iq2XS},
+    {18, "IQ3_XXS", 256, 98, DType::Float32, iq3XXS},
+    {19, "IQ1_S", 256, 50, DType::Float32, iq1S},
+    {20, "IQ4_NL", 32, 18, DType::Float32, iq4NL},
+    {21, "IQ3_S", 256, 110, DType::Float32, iq3S},
+    {22, "IQ2_S", 256, 82, DType::Float32, iq2S},
+    {23, "IQ4_XS", 256, 136, DType::Float32, iq4XS},
     {24, "I8", 1, 1, DType::Int8},
     {25, "I16", 1, 2, DType::Int16},
     {26, "I32", 1, 4, DType::Int32},
     {27, "I64", 1, 8, DType::Int64},
     {28, "F64", 1, 8, DType::Float64},
-    {29, "IQ1_M", 256, 56},
+    {29, "IQ1_M", 256, 56, DType::Float32, iq1M},
     {30, "BF16", 1, 2, DType::BFloat16},
-    {34, "TQ1_0", 256, 54},
-    {35, "TQ2_0", 256, 66},
-    {39, "MXFP4", 32, 17},
-    {40, "NVFP4", 64, 36},
+    {34, "TQ1_0", 256, 54, DType::Float32, tq1},
+    {35, "TQ2_0", 256, 66, DType::Float32, tq2},
+    {39, "MXFP4", 32, 17, DType::Float32, mxfp4},
+    {40, "NVFP4", 64, 36, DType::Float32, nvfp4},
     {41, "Q1_0", 128, 18},
 });
 
 } // namespace
+} // namespace tg::ggml
 
-const GgmlType* ggmlType(uint32_t id) {
-    const auto* type = std::ranges::find(types, id, &GgmlType::id);
-    return type != types.end() ? type : nullptr;
+const tg::GgmlType* tg::ggmlType(uint32_t id) {
+    const auto* type = std::ranges::find(ggml::types, id, &GgmlType::id);
+    return type != ggml::types.end() ? type : nullptr;
 }
-
-} // namespace tg

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "core/array/array.h"
-#include "core/formats/format.h"
 #include "core/io/bytes/byte_source.h"
-#include "core/source/listed_source.h"
 
 #include <bit>
 
@@ -40,9 +38,5 @@ struct GgufHeader {
 enum class GgufTokens { Skipped, Kept };
 
 GgufHeader readGgufHeader(const ByteSourcePtr& file, Job& job, GgufTokens tokens = GgufTokens::Skipped);
-
-/// If `listing` is of one part of a split model, accounts for the others. The first part, opened by
-/// itself, gains their tensors. In a folder each is listed as a file, and a missing one is reported.
-void addOtherGgufParts(Listing& listing, const Input& input, Job& job);
 
 } // namespace tg

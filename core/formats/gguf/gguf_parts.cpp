@@ -1,9 +1,12 @@
-#include "core/formats/gguf/gguf_header.h"
+#include "core/formats/gguf/gguf_parts.h"
 
 #include "core/formats/collection/collection.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
+#include <QRegularExpression>
+
+#include <set>
 #include <utility>
 
 namespace tg {
@@ -15,82 +18,129 @@ int numberIn(const Attributes& metadata, std::string_view key) {
     return std::in_range<uint16_t>(number) ? static_cast<int>(number) : 0;
 }
 
-/// The files of a split model, which llama.cpp finds by name. They count from 1.
-class Parts {
-public:
-    Parts(const Input& input, int own, int count)
-        : m_input(input), m_count(count), m_at(input.key.rfind(markOf(own))) {}
+/// Which part of how many a file says that it is. They count from 1.
+std::pair<int, int> partOf(const Listing& file) {
+    return {numberIn(file.attributes, "split.no") + 1, numberIn(file.attributes, "split.count")};
+}
 
-    bool areKnown() const { return m_input.store && m_at != std::string::npos; }
+std::string markOf(int number, int count) {
+    return fmt::format("-{:05}-of-{:05}", number, count);
+}
 
-    std::string keyOf(int number) const {
-        const std::string mark = markOf(number);
-        return std::string(m_input.key).replace(m_at, mark.size(), mark);
-    }
+/// The files of a split model, which llama.cpp finds by name.
+struct SplitName {
+    std::string before;
+    std::string after;
+    int count = 0;
 
-    Error lackOf(int number) const {
-        return {ErrorKind::Damaged, fmt::format("part {} of the model's {} is missing: {}", number, m_count,
-                                                inQuotes(keyOf(number)))};
-    }
-
-    bool lack(int number, Job& job) const {
-        const auto file = attempt([&] { return m_input.store->open(keyOf(number), job).bytes; });
-        return file && !*file;
-    }
-
-    Listing list(int number, Job& job) const {
-        const std::string key = keyOf(number);
-        Result<Listing> part = attempt([&] {
-            const StoredFile file = m_input.store->open(key, job);
-            if (!file.bytes)
-                return Listing{.problems = {lackOf(number)}};
-            return listingOf(*openStoredFile(file, nullptr, key, m_input.depth + 1, job), job);
-        });
-        job.checkCancelled();
-        if (!part)
-            return {.problems = {part.error().within(printable(key))}};
-        for (Array& array : part->arrays) {
-            array.header.emplace_back("file", key);
-            array.origin.files.insert(array.origin.files.begin(), key);
-        }
-        return {.arrays = std::move(part->arrays), .problems = std::move(part->problems)};
-    }
-
-private:
-    std::string markOf(int number) const { return fmt::format("-{:05}-of-{:05}", number, m_count); }
-
-    const Input& m_input;
-    int m_count;
-    size_t m_at;
+    std::string keyOf(int number) const { return before + markOf(number, count) + after; }
+    auto operator<=>(const SplitName&) const = default;
 };
+
+/// A part that does not open has only a problem, and no format.
+Listing listPart(const Input& input, const SplitName& name, int number, Job& job) {
+    const std::string key = name.keyOf(number);
+    Result<Listing> part = attempt([&] {
+        const StoredFile file = input.store->open(key, job);
+        if (!file.bytes)
+            fail(ErrorKind::Damaged, "part {} of the model's {} is missing", number, name.count);
+        return listingOf(*openStoredFile(file, nullptr, key, input.depth + 1, job), job);
+    });
+    job.checkCancelled();
+    if (!part)
+        return {.problems = {part.error().within(printable(key))}};
+    part->warnings.clear(); // That it is only a part.
+    for (Error& problem : part->problems)
+        problem = problem.within(printable(key));
+    for (Array& array : part->arrays) {
+        array.header.emplace_back("file", key);
+        array.origin.files.insert(array.origin.files.begin(), key);
+    }
+    return std::move(*part);
+}
+
+/// Lists those of `parts` that are not yet known.
+void listParts(std::vector<Listing>& parts, const Input& input, const SplitName& name, Job& job) {
+    const auto listOne = [&](int64_t i) {
+        if (parts[i].format.empty())
+            parts[i] = listPart(input, name, static_cast<int>(i) + 1, job);
+    };
+    job.forEach(name.count, listOne, input.store->isRemote() ? Workload::Waiting : Workload::Decoding);
+}
+
+/// Only the first part has the model's metadata.
+Listing joinedParts(std::vector<Listing> parts, const SplitName& name) {
+    Listing model{.format = "gguf"};
+    for (int number = 1; number <= name.count; ++number) {
+        Listing& part = parts[number - 1];
+        if (!part.format.empty() && partOf(part) != std::pair(number, name.count))
+            model.problems.push_back(
+                Error(ErrorKind::Damaged,
+                      fmt::format("it is not part {} of the model's {}", number, name.count))
+                    .within(printable(name.keyOf(number))));
+        if (!model.attributes.empty())
+            part.attributes = {};
+        append(model, std::move(part));
+    }
+    return model;
+}
+
+std::set<SplitName> splitNamesAmong(const std::vector<std::string>& keys) {
+    static const QRegularExpression ending(QStringLiteral(R"(-\d{5}-of-(\d{5})(\.gguf(?:\.\w+)?)\z)"));
+    std::set<SplitName> names;
+    for (const std::string& key : keys) {
+        if (key.find(".gguf") == key.npos || key[key.rfind('/') + 1] == '.')
+            continue;
+        // Latin-1 keeps each byte's position.
+        const QRegularExpressionMatch match = ending.match(QString::fromLatin1(key));
+        if (const int count = match.captured(1).toInt(); count > 1)
+            names.insert({key.substr(0, match.capturedStart()), key.substr(match.capturedStart(2)), count});
+    }
+    return names;
+}
 
 } // namespace
 
 void addOtherGgufParts(Listing& listing, const Input& input, Job& job) {
-    const int count = numberIn(listing.attributes, "split.count");
-    const int own = numberIn(listing.attributes, "split.no") + 1;
+    const auto [own, count] = partOf(listing);
     if (count < 2)
         return;
-    const Parts parts(input, own, count);
     const std::string which = fmt::format("it is part {} of a model's {}", own, count);
-    if (input.depth > 0 && parts.areKnown()) {
-        // Each run of missing parts is reported once.
-        if (own < count && parts.lack(own + 1, job))
-            listing.problems.push_back(parts.lackOf(own + 1));
-        int before = own - 1;
-        while (before > 0 && parts.lack(before, job))
-            --before;
-        if (own > 1 && before == 0)
-            listing.problems.push_back(parts.lackOf(1));
-    } else if (own > 1 || input.depth > 0) {
-        listing.warnings.emplace_back(ErrorKind::Unsupported, which + "; open the first to see them all");
-    } else if (!parts.areKnown()) {
+    const std::string mark = markOf(own, count);
+    const size_t at = input.key.rfind(mark);
+    if (input.depth > 0) {
+        listing.warnings.emplace_back(ErrorKind::Unsupported, which + ", and is listed by itself");
+    } else if (!input.store || at == std::string::npos || own > count) {
         listing.problems.emplace_back(ErrorKind::Unsupported,
                                       which + ", and its name does not lead to the others");
     } else {
-        for (int number = 2; number <= count; ++number)
-            append(listing, parts.list(number, job));
+        const SplitName name{input.key.substr(0, at), input.key.substr(at + mark.size()), count};
+        std::vector<Listing> parts(count);
+        parts[own - 1] = std::move(listing);
+        listParts(parts, input, name, job);
+        listing = joinedParts(std::move(parts), name);
     }
+}
+
+std::vector<SplitGguf> listSplitGgufs(const Input& input, std::vector<std::string>& keys, Job& job) {
+    std::vector<SplitGguf> models;
+    std::set<std::string> taken;
+    int64_t files = 0;
+    for (const SplitName& name : splitNamesAmong(keys)) {
+        if ((files += name.count) > limits::parts)
+            fail(ErrorKind::OverLimit, "its GGUF files name more than the limit of {} parts",
+                 formatCount(limits::parts));
+        std::vector<Listing> parts(name.count);
+        listParts(parts, input, name, job);
+        if (std::ranges::none_of(parts,
+                                 [&](const Listing& part) { return partOf(part).second == name.count; }))
+            continue;
+        for (int number = 1; number <= name.count; ++number)
+            taken.insert(name.keyOf(number));
+        models.push_back({name.before, joinedParts(std::move(parts), name)});
+    }
+    std::erase_if(keys, [&](const std::string& key) { return taken.contains(key); });
+    return models;
 }
 
 } // namespace tg

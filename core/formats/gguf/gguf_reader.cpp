@@ -1,6 +1,7 @@
 #include "core/formats/gguf/ggml_types.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/gguf/gguf_header.h"
+#include "core/formats/gguf/gguf_parts.h"
 #include "core/formats/support/cut_short.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/bytes/block_source.h"
@@ -42,7 +43,8 @@ void describe(Array& array, const GgufTensor& tensor, const GgufHeader& header, 
     const int64_t bytes = checkedMultiply(blocks, type->blockBytes);
     extents.push_back(bytes > 0 ? std::pair(offset, checkedAdd(offset, bytes)) : Extents::value_type());
     if (type->blockValues > 1)
-        array.storage = {std::string(type->name), fmt::format("blocks of {}", type->blockValues), bytes};
+        array.storage = {array.storage.codec, fmt::format("blocks of {}", type->blockValues), bytes,
+                         std::string(type->name)};
 
     if (!type->dtype)
         fail(ErrorKind::Unsupported, "the GGUF tensor type {} is not supported", type->name);
