@@ -1,10 +1,8 @@
 #include "core/formats/vineyard/catalogue.h"
 
-#include "core/formats/vineyard/item_type.h"
-#include "core/formats/vineyard/partitions.h"
+#include "core/formats/vineyard/member_names.h"
 
 #include <charconv>
-#include <set>
 
 namespace tg::vineyard {
 namespace {
@@ -39,39 +37,22 @@ std::optional<Catalogue> Catalogue::fetch(Connection& connection, const Catalogu
             if (!name.key().empty() && catalogue.objects.contains(idIn(name)))
                 catalogue.names[std::string(name.key())] = idIn(name);
         }
-        if (catalogue.names.size() == bound.size() || triesLeft == 0)
-            return catalogue;
         // A name without an object may have been bound anew between our two questions.
-        if (const std::string earlier = std::exchange(names, listNames(connection, job)); names == earlier)
-            return catalogue;
-    }
-}
-
-std::vector<std::string> Catalogue::listedNames() const {
-    std::vector<std::string> listed;
-    std::set<ObjectId> covered;
-    for (const auto& [name, id] : names) {
-        listed.push_back(name);
-        covered.insert(id);
-    }
-    for (const auto& [id, object] : objects) {
-        if (!isGlobalTensor(object) && !typeNameOf(object).starts_with("vineyard::Tensor<"))
-            continue;
-        for (const Json& member : object.items()) {
-            if (const std::optional<Json> memberId = member.find("id"))
-                covered.insert(idIn(*memberId));
+        if (catalogue.names.size() != bound.size() && triesLeft > 0) {
+            if (const std::string earlier = std::exchange(names, listNames(connection, job));
+                names != earlier)
+                continue;
         }
+        catalogue.givenNames = namesForTheRest(catalogue);
+        return catalogue;
     }
-    for (const auto& [id, object] : objects) {
-        if (!covered.contains(id) && !names.contains(idText(id)))
-            listed.push_back(idText(id));
-    }
-    return listed;
 }
 
 const Json* Catalogue::find(const std::string& name) const {
-    if (const auto named = names.find(name); named != names.end())
-        return &objects.at(named->second);
+    for (const auto* table : {&names, &givenNames}) {
+        if (const auto named = table->find(name); named != table->end())
+            return &objects.at(named->second);
+    }
     ObjectId id = 0;
     if (name.starts_with('o'))
         std::from_chars(name.data() + 1, name.data() + name.size(), id, 16);

@@ -93,8 +93,8 @@ Array arrayFor(const Json& object, const ClusterPtr& cluster, int64_t& missingSt
 
 } // namespace
 
-DescribedObject describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
-                               const Job& job) {
+DescribedObject describeObject(const std::string& name, bool isNameInStore, const Json& object,
+                               const ClusterPtr& cluster, const Job& job) {
     int64_t missingStrings = 0;
     Result<Array> described = attempt([&] { return arrayFor(object, cluster, missingStrings, job); });
     Array array = described ? std::move(*described)
@@ -103,7 +103,8 @@ DescribedObject describeObject(const std::string& name, const Json& object, cons
     array.name = name;
     // The Python client gives a GlobalTensor as a list, and reaches only one instance.
     if (!isGlobalTensor(object))
-        array.origin = {.recipe = clientRecipe(name == object.textAt("id")), .key = name};
+        array.origin = {.recipe = clientRecipe(!isNameInStore),
+                        .key = isNameInStore ? name : std::string(object.textAt("id"))};
     Attributes header{{"id", object.textAt("id")}, {"typename", typeNameOf(object)}};
     header.append(array.header);
     array.header = std::move(header);

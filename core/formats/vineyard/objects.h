@@ -11,8 +11,8 @@ struct DescribedObject {
 };
 
 /// Describes any object of the store. One that is no tensor, or is damaged, is Unreadable.
-DescribedObject describeObject(const std::string& name, const Json& object, const ClusterPtr& cluster,
-                               const Job& job);
+DescribedObject describeObject(const std::string& name, bool isNameInStore, const Json& object,
+                               const ClusterPtr& cluster, const Job& job);
 
 /// For a tensor that lies on one instance, whose key is its name or, if `isKeyAnId`, its id.
 PythonRecipe clientRecipe(bool isKeyAnId);

@@ -1,4 +1,5 @@
 #include "core/formats/vineyard/catalogue.h"
+#include "core/formats/vineyard/member_names.h"
 #include "core/formats/vineyard/objects.h"
 #include "core/formats/vineyard/vineyard.h"
 #include "core/source/group_summary.h"
@@ -15,6 +16,44 @@ namespace {
 std::chrono::seconds restAfter(const Catalogue& catalogue) {
     return std::chrono::seconds(catalogue.replyBytes / (512 * KiB));
 }
+
+/// The list at one moment, in which unnamed objects come last.
+class Snapshot {
+public:
+    explicit Snapshot(Catalogue fetched) : catalogue(std::move(fetched)) {
+        Listing named;
+        Listing unnamed;
+        std::map<std::string, ObjectId> all = catalogue.names;
+        all.insert(catalogue.givenNames.begin(), catalogue.givenNames.end());
+        for (const auto& [name, id] : all)
+            (name.starts_with(unnamedGroup) ? unnamed : named).arrays.push_back({.name = name});
+        m_named = listedSource(std::move(named));
+        m_unnamed = listedSource(std::move(unnamed));
+    }
+
+    /// Only the names count: the arrays are blank, and so the totals mean nothing.
+    Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const {
+        Page page = m_named->children(group, first, limit, job);
+        const Page last = m_unnamed->children(group, std::max<int64_t>(0, first - page.total),
+                                              limit - std::ssize(page.entries), job);
+        page.entries.insert(page.entries.end(), last.entries.begin(), last.entries.end());
+        page.total += last.total;
+        return page;
+    }
+
+    void forEachName(Job& job, const std::function<bool(const std::string&)>& visit) const {
+        bool goesOn = true;
+        for (const SourcePtr& tree : {m_named, m_unnamed})
+            tree->forEachArray(job,
+                               [&](const ArrayPtr& blank) { return goesOn = goesOn && visit(blank->name); });
+    }
+
+    const Catalogue catalogue;
+
+private:
+    SourcePtr m_named;
+    SourcePtr m_unnamed;
+};
 
 class StoreSource final : public Source {
 public:
@@ -44,7 +83,7 @@ public:
 
     Page children(const std::string& group, int64_t first, int64_t limit, Job& job) const override {
         const auto now = snapshot();
-        Page page = now->tree->children(group, first, limit, job);
+        Page page = now->children(group, first, limit, job);
         for (Entry& entry : page.entries) {
             if (entry.array)
                 entry.array = arrayIn(*now, entry.name, job);
@@ -60,8 +99,7 @@ public:
 
     void forEachArray(Job& job, const std::function<bool(const ArrayPtr&)>& visit) const override {
         const auto now = snapshot();
-        now->tree->forEachArray(
-            job, [&](const ArrayPtr& named) { return visit(arrayIn(*now, named->name, job)); });
+        now->forEachName(job, [&](const std::string& name) { return visit(arrayIn(*now, name, job)); });
     }
 
     Totals totalsOf(const std::string& group, Job& job) const override {
@@ -71,21 +109,17 @@ public:
     std::vector<Error> problems(Job& job) const override {
         std::vector<Error> found;
         const auto now = snapshot();
-        for (const ArrayPtr& named : now->tree->allArrays(job)) {
-            if (const DescribedObject object = objectIn(*now, named->name, job); object.missingStrings > 0)
+        now->forEachName(job, [&](const std::string& name) {
+            if (const DescribedObject object = objectIn(*now, name, job); object.missingStrings > 0)
                 found.emplace_back(ErrorKind::Unsupported,
                                    fmt::format("{}: its missing strings ({}) read as empty ones",
                                                object.array->place(), formatCount(object.missingStrings)));
-        }
+            return true;
+        });
         return found;
     }
 
 private:
-    struct Snapshot {
-        Catalogue catalogue;
-        /// Only groups the names: its arrays are blank, and so its totals mean nothing.
-        SourcePtr tree;
-    };
     /// A name, and the id of the object that it stands for.
     using Binding = std::pair<std::string, std::string>;
 
@@ -102,7 +136,8 @@ private:
         const std::scoped_lock lock(m_mutex);
         DescribedObject& described = m_arrays[Binding(name, object->key())];
         if (!described.array)
-            described = describeObject(name, *object, m_cluster, job);
+            described =
+                describeObject(name, snapshot.catalogue.names.contains(name), *object, m_cluster, job);
         return described;
     }
 
@@ -113,7 +148,7 @@ private:
     Totals totalsIn(const Snapshot& snapshot, const std::string& group, Job& job) const {
         job.checkCancelled();
         Totals totals;
-        for (const Entry& entry : snapshot.tree->children(group, 0, INT64_MAX, job).entries) {
+        for (const Entry& entry : snapshot.children(group, 0, INT64_MAX, job).entries) {
             if (entry.array)
                 totals.add(*arrayIn(snapshot, entry.name, job));
             else
@@ -129,11 +164,7 @@ private:
         m_rest.setRemainingTime(restAfter(catalogue ? *catalogue : before->catalogue));
         if (!catalogue)
             return;
-        Listing listing;
-        for (std::string& name : catalogue->listedNames())
-            listing.arrays.push_back({.name = std::move(name)});
-        auto now = std::make_shared<const Snapshot>(
-            Snapshot{std::move(*catalogue), listedSource(std::move(listing))});
+        auto now = std::make_shared<const Snapshot>(std::move(*catalogue));
 
         const std::scoped_lock lock(m_mutex);
         std::erase_if(m_arrays, [&](const auto& described) {

@@ -13,7 +13,7 @@ TEST_P(Listing, GivesNameIdTypeShapeSizeAndInstance) {
     const std::string id = server().run("print('o%016x' % int(put(c, 'run/loss', np.zeros((2, 5), 'f4'))))");
     const std::string unnamed = server().run("print('o%016x' % int(c.put(np.array(['a']))))");
     const SourcePtr source = open();
-    EXPECT_THAT(namesIn(*source), ElementsAre(unnamed, "run/loss"));
+    EXPECT_THAT(namesIn(*source), ElementsAre("run/loss", "(unnamed)/" + unnamed));
 
     const ArrayPtr loss = source->children("run", 0, 10, job).entries.at(0).array;
     EXPECT_EQ(loss, source->find("run/loss", job));
@@ -22,6 +22,31 @@ TEST_P(Listing, GivesNameIdTypeShapeSizeAndInstance) {
     EXPECT_EQ(textsOf(loss->header),
               (TextPairs{{"id", id}, {"typename", "vineyard::Tensor<float>"}, {"instance", "0"}}));
     EXPECT_EQ(source->require(id, job)->shape, loss->shape);
+    EXPECT_EQ(source->require(unnamed, job)->dtype, DType::String);
+}
+
+TEST_P(Listing, NamesMembersByTheirParent) {
+    const std::string id = server().run(R"(
+import pandas
+put(c, 'frame', pandas.DataFrame({'price': [1.5, 2.5], 7: [3, 4]}))
+put(c, 'zip', (np.arange(2), put(c, 'own', np.arange(3))))
+print('o%016x' % int(c.put((np.arange(4),)))))");
+    const SourcePtr source = open();
+    const std::string unnamed = "(unnamed)/" + id;
+    EXPECT_THAT(namesIn(*source), ElementsAre("frame", "frame/7", "frame/index", "frame/index/value",
+                                              "frame/price", "own", "zip", "zip/0", unnamed, unnamed + "/0"));
+    const ArrayPtr price = source->require("frame/price", job);
+    EXPECT_EQ(differenceBetween(readWhole(*price), numpy("np.array([1.5, 2.5])")), "");
+    EXPECT_EQ(price->origin.key, fieldOf(price->header, "id"));
+    EXPECT_EQ(source->require(price->origin.key, job)->shape, price->shape);
+
+    const Page top = source->children("", 0, 10, job);
+    EXPECT_EQ(top.entries.back().name, "(unnamed)");
+    for (int64_t row = 0; row < top.total; ++row) {
+        const Page one = source->children("", row, 1, job);
+        ASSERT_EQ(one.entries.size(), 1);
+        EXPECT_EQ(one.entries[0].name, top.entries.at(row).name);
+    }
 }
 
 TEST_P(Listing, GroupsHaveTheTotalsOfTheirTensors) {
@@ -62,7 +87,7 @@ TEST_P(Listing, FollowsObjectsAsTheyComeAndGo) {
     const std::string old = server().run("new = put(c, 'latest', np.arange(5)); print('o%016x' % int(old))");
     const int64_t second = source->revision(job);
     EXPECT_NE(second, first);
-    EXPECT_THAT(namesIn(*source), ElementsAre("latest", old, "steady"));
+    EXPECT_THAT(namesIn(*source), ElementsAre("latest", "steady", "(unnamed)/" + old));
     EXPECT_EQ(differenceBetween(readWhole(*source->find("latest", job)), numpy("np.arange(5)")), "");
     EXPECT_EQ(source->find("steady", job), steady);
 
