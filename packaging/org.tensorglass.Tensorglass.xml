@@ -27,6 +27,10 @@
     <glob pattern="*.gguf"/>
     <magic><match type="string" offset="0" value="GGUF"/></magic>
   </mime-type>
+  <mime-type type="application/x-onnx">
+    <comment>ONNX model</comment>
+    <glob pattern="*.onnx"/>
+  </mime-type>
   <mime-type type="application/x-hpt">
     <comment>Hpt tensors</comment>
     <glob pattern="*.hpt"/>

@@ -1,6 +1,7 @@
 #include "app/cli/ls_rows.h"
 
 #include "app/cli/terminal.h"
+#include "core/source/listed_form.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
 
@@ -82,6 +83,13 @@ void printArray(JsonPrinter& out, const Array& array, const Attributes* survey) 
         out.members({{"error", jsonString(problem->message())}});
     if (const Sparse* sparse = array.sparse())
         out.members({{"stored", std::to_string(sparse->storedCount)}});
+    if (const Storage& storage = array.storage; !storage.storedType.empty()) {
+        out.members({{"stored_type", jsonString(storage.storedType)}});
+        if (storage.storedBytes)
+            out.members({{"stored_bytes", std::to_string(*storage.storedBytes)}});
+    }
+    if (const std::string parameter = parameterOf(array); !parameter.empty())
+        out.members({{"parameter", jsonString(parameter)}});
     if (!array.axes.empty())
         out.members({{"dims", dimsAsJson(array.axes)}});
     if (!array.unit.empty())
@@ -103,8 +111,8 @@ void printArray(JsonPrinter& out, const Array& array, const Attributes* survey) 
 }
 
 std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
-    const std::optional<int64_t> bytes = array.byteSize();
-    std::vector<std::string> row{array.name, array.typeName(), formatShape(array.shape),
+    const std::optional<int64_t> bytes = listedBytes(array);
+    std::vector<std::string> row{array.name, listedType(array), formatShape(array.shape),
                                  bytes ? formatBytes(*bytes) : "-"};
     if (std::string meaning = meaningOf(array); !meaning.empty())
         row.push_back(std::move(meaning));
@@ -112,8 +120,12 @@ std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
         row.push_back("cannot be read: " + problem->message());
     else if (const Sparse* sparse = array.sparse())
         row.push_back("sparse, " + formatCount(sparse->storedCount) + " stored");
+    else if (!array.storage.storedType.empty())
+        row.push_back("read as " + array.typeName());
     else if (!array.storage.codec.empty())
         row.push_back(array.storage.codec);
+    if (const std::string parameter = parameterOf(array); !parameter.empty() && !isLong)
+        row.push_back("of " + parameter);
     if (array.isUntyped)
         row.emplace_back("untyped bytes; see --dtype");
     row.insert(row.end(), array.notes.begin(), array.notes.end());
@@ -127,9 +139,12 @@ std::vector<std::string> asRow(const Array& array, bool isLong, Job& job) {
 }
 
 void printGroupMembers(JsonPrinter& out, const GroupSummary& group) {
-    out.members({{"totals", jsonObject({{"arrays", std::to_string(group.totals.arrays)},
-                                        {"values", std::to_string(group.totals.values)},
-                                        {"bytes", std::to_string(group.totals.bytes)}})}});
+    JsonMembers totals{{"arrays", std::to_string(group.totals.arrays)},
+                       {"values", std::to_string(group.totals.values)},
+                       {"bytes", std::to_string(group.decodedBytes())}};
+    if (group.expansion != 0)
+        totals.emplace_back("stored_bytes", std::to_string(group.totals.bytes));
+    out.members({{"totals", jsonObject(totals)}});
     printAttributes(out, "attributes", group.attributes);
 }
 

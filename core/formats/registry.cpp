@@ -14,6 +14,7 @@
 #include "core/formats/netcdf/netcdf.h"
 #include "core/formats/nifti/nifti.h"
 #include "core/formats/numpy/npy.h"
+#include "core/formats/onnx/onnx.h"
 #include "core/formats/pickle/pickle_file.h"
 #include "core/formats/picture/picture.h"
 #include "core/formats/picture_folder/picture_folder.h"
@@ -37,13 +38,35 @@ namespace tg {
 std::span<const Format* const> formats() {
     // Those with the surest signs come first.
     static constexpr auto all = std::to_array<const Format*>({
-        &npyFormat,        &ggufFormat,    &hdf5Format,        &netcdf3Format,
-        &parquetFormat,    &arrowFormat,   &safetensorsFormat, &mat5Format,
-        &tiffFormat,       &pictureFormat, &niftiFormat,       &pytorchFormat,
-        &distcpFormat,     &zarrFormat,    &cifarFormat,       &pickleFormat,
-        &shardsFormat,     &hptFormat,     &twmlFormat,        &idxFormat,
-        &mat4Format,       &scipyFormat,   &mnistFormat,       &hdf5AfterUserBlockFormat,
-        &jsonLinesFormat,  &csvFormat,     &webDatasetFormat,  &pictureFolderFormat,
+        &npyFormat,
+        &ggufFormat,
+        &hdf5Format,
+        &netcdf3Format,
+        &parquetFormat,
+        &arrowFormat,
+        &safetensorsFormat,
+        &mat5Format,
+        &tiffFormat,
+        &pictureFormat,
+        &niftiFormat,
+        &pytorchFormat,
+        &distcpFormat,
+        &zarrFormat,
+        &cifarFormat,
+        &pickleFormat,
+        &shardsFormat,
+        &hptFormat,
+        &onnxFormat,
+        &twmlFormat,
+        &idxFormat,
+        &mat4Format,
+        &scipyFormat,
+        &mnistFormat,
+        &hdf5AfterUserBlockFormat,
+        &jsonLinesFormat,
+        &csvFormat,
+        &webDatasetFormat,
+        &pictureFolderFormat,
         &collectionFormat,
     });
     return all;

@@ -1,5 +1,6 @@
 #include "core/source/group_summary.h"
 
+#include "core/source/listed_form.h"
 #include "core/work/job.h"
 
 namespace tg {
@@ -12,10 +13,19 @@ Totals addGroup(const Source& source, const std::string& name, std::vector<Group
     groups.push_back({name, {}, name.empty() ? source.attributes() : source.attributesOf(name, job)});
     Totals totals;
     for (const Entry& entry : source.children(name, 0, INT64_MAX, job).entries) {
-        if (!entry.isGroup())
-            totals.add(*entry.array);
-        else
+        int64_t expansion = 0;
+        if (entry.isGroup()) {
+            const size_t inner = groups.size();
             totals = sumOf(totals, addGroup(source, entry.name, groups, job));
+            expansion = groups[inner].expansion;
+        } else {
+            totals.add(*entry.array);
+            if (!entry.array->storage.storedType.empty())
+                expansion = entry.array->byteSize().value_or(0) - listedBytes(*entry.array).value_or(0);
+        }
+        int64_t& sum = groups[position].expansion;
+        if (__builtin_add_overflow(sum, expansion, &sum))
+            sum = expansion > 0 ? INT64_MAX : INT64_MIN;
     }
     return groups[position].totals = totals;
 }

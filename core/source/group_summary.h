@@ -8,6 +8,10 @@ struct GroupSummary {
     std::string name;
     Totals totals;
     Attributes attributes;
+    /// How much larger than `totals.bytes` its arrays are once the quantised ones are decoded.
+    int64_t expansion = 0;
+
+    int64_t decodedBytes() const { return totals.bytes + std::min(expansion, INT64_MAX - totals.bytes); }
 };
 
 /// The source itself, named "", and then each of its groups in the order of the tree.

@@ -13,10 +13,10 @@ constexpr std::string_view digits = "0123456789";
 /// In a folder, a file with one array gives it its name.
 bool endsLikeFile(std::string_view name) {
     static constexpr auto extensions = std::to_array<std::string_view>(
-        {".bin", ".bz2", ".ckpt",        ".dat",        ".gguf", ".gz",   ".h5",  ".hdf5",
-         ".hpt", ".idx", ".idx1-ubyte",  ".idx3-ubyte", ".mat",  ".nc",   ".npy", ".npz",
-         ".pt",  ".pth", ".safetensors", ".tfrecord",   ".xz",   ".zarr", ".zip", ".zst",
-         ".hdr", ".nii", ".tif",         ".tiff",       ".TIF",  ".TIFF", ".btf", ".stk"});
+        {".bin",         ".bz2",        ".ckpt",       ".dat",  ".gguf", ".gz",   ".h5",  ".hdf5", ".hpt",
+         ".idx",         ".idx1-ubyte", ".idx3-ubyte", ".mat",  ".nc",   ".npy",  ".npz", ".pt",   ".pth",
+         ".safetensors", ".tfrecord",   ".xz",         ".zarr", ".zip",  ".zst",  ".hdr", ".nii",  ".tif",
+         ".tiff",        ".TIF",        ".TIFF",       ".btf",  ".stk",  ".onnx", ".pb"});
     return std::ranges::any_of(extensions, [&](std::string_view end) { return name.ends_with(end); });
 }
 

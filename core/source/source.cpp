@@ -1,6 +1,7 @@
 #include "core/source/source.h"
 
 #include "core/engine/pictures.h"
+#include "core/source/listed_form.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -14,6 +15,18 @@ std::vector<ArrayPtr> firstArrays(const Source& source, size_t limit, Job& job) 
     source.forEachArray(job, [&](const ArrayPtr& array) {
         arrays.push_back(array);
         return arrays.size() < limit;
+    });
+    return arrays;
+}
+
+/// The first that are candidates for showing. An ONNX graph may have thousands of small constants before
+/// them.
+std::vector<ArrayPtr> firstCandidates(const Source& source, Job& job) {
+    std::vector<ArrayPtr> arrays;
+    int left = 100;
+    source.forEachArray(job, [&](const ArrayPtr& array) {
+        arrays.push_back(array);
+        return (array->isAuxiliary || --left > 0) && arrays.size() < 10'000;
     });
     return arrays;
 }
@@ -52,7 +65,7 @@ void Totals::add(const Array& array) {
         lacksValues = lacksBytes = true;
         return;
     }
-    const std::optional<int64_t> size = array.byteSize();
+    const std::optional<int64_t> size = listedBytes(array);
     lacksBytes |= !size;
     values += std::min(*count, INT64_MAX - values);
     bytes += std::min(size.value_or(0), INT64_MAX - bytes);
@@ -81,7 +94,7 @@ Page Source::search(const std::string& text, int64_t limit, Job& job) const {
 }
 
 ArrayPtr Source::firstUseful(Job& job) const {
-    const ArrayPtr stored = mostUseful(firstArrays(*this, 100, job));
+    const ArrayPtr stored = mostUseful(firstCandidates(*this, job));
     const std::vector<ArrayPtr> derived = derivedArrays(job);
     // What is derived from one file among others says nothing of the whole.
     const bool standsForAll = !derived.empty() && derived.front()->origin.files.empty();

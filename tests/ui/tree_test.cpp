@@ -79,6 +79,24 @@ private Q_SLOTS:
         QCOMPARE(labels(user).join(u' '), "m.npy h head.w");
     }
 
+    void aQuantisedModelShowsAsStoredUnderItsRepositorysName() {
+        const std::string snapshot = "hub/models--me--tiny-v1/snapshots/0123abcd";
+        const std::string model =
+            m_scratch.write(snapshot + "/q.gguf", readFile(fixture("gguf/quantised.gguf")));
+        Driver user;
+        user.drop({model});
+        user.clickInTree("Q4_K");
+        user.waitUntilIdle();
+        QVERIFY2(user.treeRows().contains("Q4_K | (2, 512) | Q4_K | 576 B"),
+                 qPrintable(user.treeRows().join(u'\n')));
+        QVERIFY2(user.inspector().contains("float32, stored as Q4_K"), qPrintable(user.inspector()));
+        QVERIFY2(user.inspector().contains("4.0 KiB, stored in 576 B"), qPrintable(user.inspector()));
+        QCOMPARE(rowCalled(user, "me/tiny-v1/q.gguf").data(ui::SourceTreeModel::SummaryRole),
+                 "≥ 20.7K values · ≥ 8.0 KiB");
+        user.drop({m_scratch.path(snapshot)});
+        QCOMPARE(user.window().windowTitle(), "me/tiny-v1 — Tensorglass");
+    }
+
     void choosingAGroupShowsItOrItsTable() {
         Listing listing = listingOf({"first", "h.a", "h.b", "rows/x"});
         listing.tables = {std::make_shared<Array>(

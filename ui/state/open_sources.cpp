@@ -1,6 +1,5 @@
 #include "ui/state/open_sources.h"
 
-#include "core/base/memory_location.h"
 #include "core/io/bytes/file_source.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
@@ -9,14 +8,6 @@
 #include <QDir>
 
 namespace tg::ui {
-
-QString OpenSource::title() const {
-    if (isInMemory(location))
-        return shownText(titleInMemory(location));
-    const QString shown = QString::fromStdString(location.text());
-    const QString last = shown.section(u'/', -1, -1, QString::SectionSkipEmpty);
-    return shownText((last.isEmpty() ? shown : last).toStdString());
-}
 
 OpenSources::OpenSources(JobRunner& jobs) : m_jobs(jobs) {
     distrustFilesInMemory();

@@ -84,8 +84,7 @@ TEST_F(WholeSource, NotesArePassedOverAndCounted) {
 TEST_F(WholeSource, UnreadTensorDataDeniesTheAllClear) {
     const std::vector<std::array<std::string, 3>> cases{
         {"deep/part-0", "PAR1\0\0"s, "deep/part-0: unsupported format: it is a Parquet file"},
-        {"model.onnx", "\x08\x08\x12\x07pytorch\x1a\0"s,
-         "model.onnx: unsupported format: it is an ONNX model"},
+        {"model.onnx", "\x08\x08\x12\x07pytorch\x1a\0"s, "model.onnx: unknown format"},
         {"weights.raw", "\x01\0\xc0\x7f"s, "weights.raw: unknown format"},
         {"table.parquet.gz", gzipped("PAR1"), "it is a Parquet file"},
         {"model.safetensors", "<html>", "a web page"},

@@ -235,6 +235,7 @@ constexpr auto all = std::to_array<Target>({
     {"tiff", runFiles, [] { return seedsFrom({"tiff"}); }},
     {"nifti", runFiles, [] { return seedsFrom({"nifti"}); }},
     {"gguf", runFiles, [] { return seedsFrom({"gguf"}); }},
+    {"onnx", runFiles, [] { return seedsFrom({"onnx"}); }},
     {"zarr", runFiles, zarrSeeds},
     {"twml", runFiles, [] { return recordSeeds(false); }},
     {"tfrecord", runFiles, [] { return recordSeeds(true); }},

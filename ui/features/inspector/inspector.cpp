@@ -5,6 +5,7 @@
 #include "core/analysis/statistics/statistics.h"
 #include "core/base/memory_location.h"
 #include "core/engine/time_zones.h"
+#include "core/source/listed_form.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/theme.h"
@@ -82,7 +83,8 @@ Attributes overviewOf(const Array& array) {
     if (!array.unit.empty())
         fields.emplace_back("unit", array.unit);
     const bool isConverted = array.raw && !array.problem() && array.raw->dtype != array.dtype;
-    fields.append({{"dtype", array.typeName() + (isConverted ? ", stored as " + array.raw->typeName() : "")},
+    const std::string stored = isConverted ? array.raw->typeName() : listedType(array);
+    fields.append({{"dtype", array.typeName() + (stored != array.typeName() ? ", stored as " + stored : "")},
                    {"shape", formatShape(array.shape)},
                    {array.items() ? "items" : "values", formatCount(elementCount(array.shape))}});
     if (!array.timeZone.empty())
@@ -96,7 +98,10 @@ Attributes overviewOf(const Array& array) {
     if (!axes.empty())
         fields.emplace_back("axes", fmt::to_string(fmt::join(axes, ", ")));
     if (const std::optional<int64_t> bytes = array.byteSize())
-        fields.emplace_back("size", formatBytes(*bytes));
+        fields.emplace_back("size", formatBytes(*bytes) +
+                                        (listedBytes(array) != bytes
+                                             ? ", stored in " + formatBytes(listedBytes(array).value_or(0))
+                                             : ""));
     return fields;
 }
 
@@ -108,7 +113,7 @@ Attributes storageOf(const Array& array) {
     if (storage.storedBytes)
         fields.emplace_back("stored", formatBytes(*storage.storedBytes));
     if (const int64_t bytes = array.byteSize().value_or(0);
-        bytes > 0 && storage.storedBytes > 0 && !storage.codec.empty())
+        bytes > 0 && storage.storedBytes > 0 && (!storage.codec.empty() || !storage.storedType.empty()))
         fields.emplace_back(
             "ratio", fmt::format("{:.2f} : 1", static_cast<double>(bytes) /
                                                    static_cast<double>(storage.storedBytes.value_or(1))));

@@ -1,6 +1,7 @@
 #include "ui/features/sources/tree_cells.h"
 
 #include "core/source/group_summary.h"
+#include "core/source/listed_form.h"
 #include "core/text/text.h"
 #include "ui/features/sources/source_tree_model.h"
 #include "ui/support/text.h"
@@ -21,9 +22,24 @@ std::string textOf(const Array& array, int column) {
     if (column == SourceTreeModel::ShapeColumn)
         return formatShape(array.shape);
     if (column == SourceTreeModel::TypeColumn)
-        return array.typeName();
-    const std::optional<int64_t> bytes = array.byteSize();
+        return listedType(array);
+    const std::optional<int64_t> bytes = listedBytes(array);
     return bytes ? formatBytes(*bytes) : "";
+}
+
+/// "exp_avg (fc1.weight)" for optimiser state.
+std::string labelOf(const Entry& entry) {
+    const std::string parameter = entry.isGroup() ? "" : parameterOf(*entry.array);
+    return parameter.empty() ? entry.label : fmt::format("{} ({})", entry.label, parameter);
+}
+
+/// A line on what a quantised array decodes to. Empty for any other.
+QString decodedFormOf(const Entry& entry) {
+    if (entry.isGroup() || entry.array->problem() || entry.array->storage.storedType.empty())
+        return {};
+    return u'\n' + QObject::tr("Read as %1, %2")
+                       .arg(shownText(entry.array->typeName()),
+                            shownText(formatBytes(entry.array->byteSize().value_or(0))));
 }
 
 /// "7.09M values"
@@ -180,7 +196,7 @@ QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role)
     switch (role) {
     case Qt::DisplayRole:
         if (column == SourceTreeModel::NameColumn)
-            return shownText(entry.label);
+            return shownText(labelOf(entry));
         if (!entry.isGroup())
             return shownText(textOf(*entry.array, column));
         // The values of its columns say little where some are pictures.
@@ -194,7 +210,8 @@ QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role)
     case Qt::AccessibleDescriptionRole:
         return detailsOf(entry.totals, badge, entry.isGroup()).trimmed();
     case Qt::ToolTipRole:
-        return plainToolTip(shownText(entry.name) + detailsOf(entry.totals, badge, entry.isGroup()) +
+        return plainToolTip(shownText(entry.name) + decodedFormOf(entry) +
+                            detailsOf(entry.totals, badge, entry.isGroup()) +
                             (problem ? "\n" + sentenceOf(*problem) : QString()));
     case Qt::ForegroundRole:
         if (problem && problem->kind() != ErrorKind::Unsupported)

@@ -189,6 +189,8 @@ private:
     void quantised(const Value& arguments) {
         m_isQuantised = true;
         m_array.storage.codec = strided(arguments).name;
+        m_array.storage.storedType = m_array.storage.codec;
+        m_array.storage.storedBytes = m_array.byteSize();
         const Value& parameters = arguments.at(4);
         const std::string scheme = shortName(parameters.at(0));
         m_array.header.emplace_back("quantisation", scheme);
