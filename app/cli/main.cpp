@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/python/server.h"
 #include "app/cli/terminal.h"
+#include "core/io/http/wait_listener.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
@@ -166,6 +167,7 @@ void reportUncaughtLackOfMemory() {
 int main(int argc, char** argv) {
     tg::os::configureProcess();
     tg::cli::reportUncaughtLackOfMemory();
+    const tg::http::WaitListener waits(tg::cli::printDiagnostic);
     const auto status = tg::capture([&] { return tg::cli::run({argv, static_cast<size_t>(argc)}); });
     if (!status)
         tg::cli::printDiagnostic(

@@ -15,7 +15,8 @@ namespace tg::cli {
 
 void SourceArguments::declare(Arguments& arguments) {
     arguments.required("SOURCE", "", location,
-                       "A file, folder or URL, whose content decides the format; a vineyard:// address; or - "
+                       "A file or folder, whose content decides the format: a path, a URL, or an hf://, "
+                       "s3://, gs:// or ssh:// address; a vineyard:// address; or - "
                        "for standard input");
     arguments.repeated("--names", "FILE", nameFiles,
                        "JSON, YAML or text that holds the names of the records' features");

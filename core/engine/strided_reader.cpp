@@ -40,7 +40,8 @@ public:
     }
 
     Bytes run(int64_t bytes) {
-        if (m_hints.inMemory && isContiguous(0, m_loops[0].count))
+        const bool isOneRequest = m_hints.remote && !m_hints.segmented && bytes <= m_hints.largestRead;
+        if ((m_hints.inMemory || isOneRequest) && isContiguous(0, m_loops[0].count))
             return m_source.fetch(m_firstFrom, bytes, m_job);
         Bytes target = Bytes::allocate(bytes);
         m_target = target.writable().data();
@@ -154,8 +155,9 @@ Block readStrided(DType dtype, const Strided& layout, const Box& box, Job& job) 
     const Shape shape = shapeOf(box);
     const int64_t bytes = elementCount(shape) * layout.itemSize;
     const Bytes items = bytes > 0 ? Gather(layout, box, job).run(bytes) : Bytes();
+    const ReadHints hints = layout.source->hints();
     const Block stored = decodeItems(layout.conversion ? layout.conversion->stored : dtype, shape, layout,
-                                     items, !layout.source->hints().inMemory);
+                                     items, !hints.inMemory && !hints.remote);
     return layout.conversion ? layout.conversion->apply(stored) : stored;
 }
 

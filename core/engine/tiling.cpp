@@ -14,6 +14,8 @@ constexpr int64_t plainTile = 256 * KiB;
 constexpr int64_t chunkyTile = 8 * MiB;
 /// Worth a round trip, and small enough that a modest array has several requests in flight.
 constexpr int64_t remoteTile = 2 * MiB;
+/// A larger array has longer requests instead, up to what its source allows.
+constexpr int64_t remoteTilesAtOnce = 8;
 
 /// Joins parts up to `size`, and splits those that exceed it.
 AxisCuts regrouped(const AxisCuts& cuts, int64_t length, int64_t size) {
@@ -54,7 +56,9 @@ std::vector<AxisCuts> planTiles(const Array& array, const Box& box, TileOrder or
     const auto* chunked = std::get_if<Chunked>(&array.layout);
     int64_t bytes = strided && !strided->source->hints().segmented ? plainTile : chunkyTile;
     if (strided && strided->source->hints().remote && !strided->source->hints().sequential)
-        bytes = std::min(strided->source->hints().largestRead, remoteTile);
+        bytes = std::min(strided->source->hints().largestRead,
+                         std::max(remoteTile, divideUp(elementCount(shapeOf(box)), remoteTilesAtOnce) *
+                                                  bytesPerValue(array)));
     // Going backwards through a compressed stream, each tile has to start from a checkpoint.
     if (strided && strided->source->hints().sequential &&
         std::ranges::any_of(box, [](const Range& range) { return range.step < 0; }))

@@ -26,6 +26,7 @@
 #include "core/formats/text_table/text_table.h"
 #include "core/formats/tiff/tiff.h"
 #include "core/formats/twml/twml.h"
+#include "core/formats/url/cloud_schemes.h"
 #include "core/formats/url/url.h"
 #include "core/formats/vineyard/vineyard.h"
 #include "core/formats/webdataset/webdataset.h"
@@ -88,7 +89,10 @@ std::span<const Writer* const> writers() {
 }
 
 const Scheme* schemeOf(const Location& location) {
-    for (const Scheme* scheme : {&httpScheme, &httpsScheme, &vineyard::scheme}) {
+    if (isHubPage(location))
+        return &hubScheme;
+    for (const Scheme* scheme :
+         {&httpScheme, &httpsScheme, &hubScheme, &s3Scheme, &gsScheme, &fileScheme, &vineyard::scheme}) {
         if (scheme->name == location.scheme())
             return scheme;
     }

@@ -90,8 +90,9 @@ def whole_array(bench: Bench, values: np.ndarray, delay: float) -> None:
                 body = reply.read()
             return float(np.frombuffer(body, np.float32, offset=len(body) - values.nbytes).mean(dtype=float))
 
-        what = f"Statistics of a remote 64 MiB array, to one download and a mean, {delay * 1000:.0f} ms delay"
-        bench.race(what, ours, partial(timed, peer), tolerance=1e-6, rounds=3)
+        size = f"{values.nbytes / MIB:.0f} MiB"
+        what = f"Statistics of a remote {size} array, to one download and a mean, {delay * 1000:.0f} ms delay"
+        bench.race(what, ours, partial(timed, peer), goal=0.8 if delay else None, tolerance=1e-6)
 
 
 def run(bench: Bench) -> None:
@@ -103,3 +104,4 @@ def run(bench: Bench) -> None:
         for file in ("model.safetensors", "arrays.npz"):
             one_tensor(bench, file, tensors["t40"], delay)
         whole_array(bench, values, delay)
+    whole_array(bench, np.tile(values, (4, 1, 1)), 0.05)

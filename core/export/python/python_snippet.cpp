@@ -2,6 +2,7 @@
 
 #include "core/base/memory_location.h"
 #include "core/formats/open_source.h"
+#include "core/formats/registry.h"
 #include "core/formats/support/python_loader.h"
 #include "core/render/masking.h"
 #include "core/source/interpretation.h"
@@ -15,6 +16,9 @@ namespace {
 
 /// Nothing if the format's usual library cannot load the slice.
 std::optional<PythonScript> loadWithLibrary(const SnippetRequest& request, Job& job) {
+    // Each library would need other packages and settings to reach a bucket, a Hub or an SSH server.
+    if (const Scheme* scheme = schemeOf(request.location); scheme && scheme->locate)
+        return std::nullopt;
     const Array& array = *request.array;
     PythonLoader loader{
         request.location, array, request.shape, request.slice, request.reduction.has_value(), job};

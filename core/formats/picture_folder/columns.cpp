@@ -51,11 +51,15 @@ Array picturesAt(std::string name, const StorePtr& store, const Keys& keys, bool
         return paths.finish();
     };
     const auto read = [store, text](std::span<const int64_t> indices, Job& job) {
-        std::vector<Result<Bytes>> files;
-        for (const int64_t index : indices) {
+        std::vector<Result<Bytes>> files(indices.size(), Bytes());
+        const auto readOne = [&](int64_t i) {
             job.checkCancelled();
-            files.push_back(readPictureFile(*store, text->stringAt(index), job));
-        }
+            files[i] = readPictureFile(*store, text->stringAt(indices[i]), job);
+        };
+        if (store->isRemote())
+            job.forEach(std::ssize(indices), readOne, Workload::Waiting);
+        for (int64_t i = 0; !store->isRemote() && i < std::ssize(indices); ++i)
+            readOne(i);
         return files;
     };
     auto paths =

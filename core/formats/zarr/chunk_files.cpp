@@ -1,6 +1,7 @@
 #include "core/formats/zarr/chunk_files.h"
 
 #include "core/formats/support/foreign.h"
+#include "core/io/cloud/listed_folder.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -114,7 +115,7 @@ void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& g
 
 std::optional<std::vector<Index>> ChunkFiles::stored(const Shape& grid, Job& job) const {
     std::vector<Index> found;
-    if (!m_store->isRemote()) {
+    if (m_store->canList() && cloud::listsQuickly(*m_store, m_folder, cloud::Depth::Tree, job)) {
         m_watch.requireSameArray();
         collect(m_folder, 0, grid, found, job);
         std::ranges::sort(found);

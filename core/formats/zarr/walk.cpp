@@ -1,6 +1,7 @@
 #include "core/formats/zarr/walk.h"
 
 #include "core/io/bytes/file_source.h"
+#include "core/io/cloud/listed_folder.h"
 #include "core/io/stores/folder_walk.h"
 #include "core/os/file.h"
 #include "core/text/text.h"
@@ -175,6 +176,9 @@ std::vector<std::string> straysIn(const Store& store, const std::string& folder,
     std::vector<std::string> keys;
     const std::optional<std::string> path = store.pathOnDisk(folder + ".");
     if (!path) {
+        // Paging through the names of a million chunks would take minutes.
+        if (!cloud::listsQuickly(store, folder, cloud::Depth::Names, job))
+            return keys;
         for (const std::string& name : store.namesIn(folder, job)) {
             if (!belongsToArray(name) && name != "__MACOSX/")
                 keys.push_back(folder + name);

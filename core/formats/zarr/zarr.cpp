@@ -7,6 +7,7 @@
 #include "core/formats/zarr/describe.h"
 #include "core/formats/zarr/variables.h"
 #include "core/formats/zarr/walk.h"
+#include "core/io/cloud/listed_folder.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -111,8 +112,9 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
             ? nullptr
             : input.store->open(first.consolidatedKey.empty() ? first.key : first.consolidatedKey, job).bytes;
     const std::string base = isStore ? first.folder : folder;
-    Listing listing = listNodes(contents.nodes, base, folder,
-                                StoreContext(input.store, sample && sample->hints().remote), job);
+    Listing listing = listNodes(
+        contents.nodes, base, folder,
+        StoreContext(input.store, input.store->isRemote() || (sample && sample->hints().remote)), job);
     listing.problems = std::move(contents.problems);
     if (!isStore)
         listing.format = storeKindName(input.store->kind());
@@ -136,10 +138,12 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
 SourcePtr openFolder(const Input& input, const std::string& folder, std::optional<Node> root, Job& job) {
     const Store& store = *input.store;
     // Consolidated metadata may be out of date, so it serves only where nothing else does.
+    // It does for a large store in a bucket too, where each array would take several round trips.
+    const bool isSlow = root && root->isGroup && !cloud::listsQuickly(store, folder, cloud::Depth::Tree, job);
     Contents consolidated;
-    if (!root || (!store.canList() && root->isGroup))
+    if (!root || isSlow || (!store.canList() && root->isGroup))
         consolidated = consolidatedContents(store, folder, root ? &*root : nullptr, job);
-    if (store.canList())
+    if (store.canList() && (!isSlow || consolidated.nodes.empty()))
         return openContents(input, folder,
                             contentsOf(store, folder, std::move(root), std::move(consolidated), job), job);
     if (!consolidated.nodes.empty()) {

@@ -15,8 +15,9 @@ std::unique_ptr<Connection> Client::acquire(const Job& job) {
     std::unique_lock lock(m_mutex);
     m_urgentWaiting += urgency;
     const auto stopWaiting = qScopeGuard([&] { m_urgentWaiting -= urgency; });
-    job.wait(m_released, lock,
-             [&] { return m_inFlight < mostInFlight && (urgency > 0 || m_urgentWaiting == 0); });
+    job.wait(m_released, lock, [&] {
+        return m_inFlight < mostInFlight + urgency * moreForScreen && (urgency > 0 || m_urgentWaiting == 0);
+    });
     if (m_idle.empty())
         m_idle.push_back(std::make_unique<Connection>());
     std::unique_ptr<Connection> connection = std::move(m_idle.back());
@@ -83,6 +84,19 @@ std::string Reply::next() {
     m_job.checkCancelled();
     receiveUntil([&] { return !m_response.body.empty(); });
     return std::exchange(m_response.body, {});
+}
+
+int64_t Reply::read(std::span<uint8_t> out) {
+    m_job.checkCancelled();
+    if (const size_t count = m_response.body.copy(reinterpret_cast<char*>(out.data()), out.size());
+        count > 0) {
+        m_response.body.erase(0, count);
+        return static_cast<int64_t>(count);
+    }
+    m_response.target = out;
+    const auto withdraw = qScopeGuard([&] { m_response.target = {}; });
+    receiveUntil([&] { return m_response.target.size() < out.size(); });
+    return std::ssize(out) - std::ssize(m_response.target);
 }
 
 std::string Reply::beginning(int64_t length) {

@@ -12,10 +12,12 @@ namespace tg::http {
 /// A pool of connections, which stay open between requests. Several threads may use it at once.
 class Client {
 public:
-    /// As many as browsers open to one host.
-    static constexpr int mostInFlight = 6;
+    /// One for each task that waits on a network.
+    static constexpr int mostInFlight = 8;
+    /// Further ones, so that a picture need not wait for the long requests of a pass over an array.
+    static constexpr int moreForScreen = 4;
 
-    explicit Client(RetryPolicy policy) : m_policy(policy) { m_idle.reserve(mostInFlight); }
+    explicit Client(RetryPolicy policy) : m_policy(policy) { m_idle.reserve(mostInFlight + moreForScreen); }
 
     const RetryPolicy& policy() const { return m_policy; }
 
@@ -50,9 +52,12 @@ public:
     std::string statusText() const;
     /// Empty if there is none.
     std::string header(const std::string& name) const;
+    void removeHeader(const std::string& name) { m_response.headers.erase(name); }
     std::optional<int64_t> contentLength() const { return m_response.contentLength; }
     /// The next part of the body as it was sent, with any content coding. Empty at the end.
     std::string next();
+    /// Puts the next part, or what fits of it, into `out` and gives its length. 0 at the end.
+    int64_t read(std::span<uint8_t> out);
     /// The first parts, until they make `length` bytes or the body ends.
     std::string beginning(int64_t length);
 

@@ -111,12 +111,16 @@ struct Connection::State {
     void takeBody(std::string_view part) {
         if (response.status == 0)
             throw PermanentError("the server switches to another protocol than HTTP");
-        response.body += part;
+        const size_t direct = std::min(part.size(), response.target.size());
+        std::copy_n(reinterpret_cast<const uint8_t*>(part.data()), direct, response.target.data());
+        response.target = response.target.subspan(direct);
+        response.body += part.substr(direct);
+        bodyBytes += part.size();
     }
 
     /// Handles what the socket has at hand, and says whether that added to the response.
     bool perform() {
-        const size_t bodyBytes = response.body.size();
+        const size_t earlierBytes = bodyBytes;
         const int status = response.status;
         int count = 0;
         requireCurl(curl_multi_perform(multi.get(), &count));
@@ -130,7 +134,7 @@ struct Connection::State {
             if (done->data.result != CURLE_OK && !response.failure)
                 response.failure = failureFor(done->data.result);
         }
-        return response.hasEnded || response.status != status || response.body.size() > bodyBytes;
+        return response.hasEnded || response.status != status || bodyBytes != earlierBytes;
     }
 
     std::exception_ptr failureFor(CURLcode code) const {
@@ -160,6 +164,7 @@ struct Connection::State {
     std::string host;
     std::string lastHeader;
     int64_t headerBytes = 0;
+    size_t bodyBytes = 0;
     std::array<char, CURL_ERROR_SIZE> details{};
     std::unique_ptr<curl_slist, decltype(&::curl_slist_free_all)> requestHeaders{nullptr,
                                                                                  curl_slist_free_all};
@@ -182,7 +187,6 @@ Connection::Connection() {
     state.set(CURLOPT_BUFFERSIZE, receiveBufferBytes);
     state.set(CURLOPT_NOSIGNAL, 1L);
     state.set(CURLOPT_QUICK_EXIT, 1L); // Otherwise hanging up would wait for a slow name server.
-    state.set(CURLOPT_NOPROXY, "");    // `proxyFor` has applied the exceptions.
     state.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     state.set(CURLOPT_ERRORBUFFER, state.details.data());
     state.set(CURLOPT_HEADERFUNCTION, &State::callback<&State::takeHeaderLine>);
@@ -217,7 +221,8 @@ void Connection::start(const QUrl& url, const Headers& headers) {
     }
     state.set(CURLOPT_HTTPHEADER, state.requestHeaders.get());
     state.set(CURLOPT_URL, url.toEncoded().constData());
-    state.set(CURLOPT_PROXY, proxyFor(url).c_str());
+    const std::optional<std::string> proxy = proxyFor(url);
+    state.set(CURLOPT_PROXY, proxy ? proxy->c_str() : nullptr);
     requireCurl(curl_multi_add_handle(state.multi.get(), state.easy.get()));
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace tg::http {
 
@@ -33,7 +34,8 @@ struct Response {
     std::string phrase;
     Headers headers; ///< The values of a repeated name are joined by commas.
     std::optional<int64_t> contentLength;
-    std::string body; ///< The part that its reader has not taken away yet.
+    std::string body;          ///< The part that its reader has not taken away yet.
+    std::span<uint8_t> target; ///< Is filled, and shrinks from the front, before `body` grows.
     bool hasEnded = false;
     std::exception_ptr failure; ///< Why it ended early.
 };

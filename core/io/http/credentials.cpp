@@ -1,6 +1,8 @@
 #include "core/io/http/credentials.h"
 
-#include "core/base/error.h"
+#include "core/io/http/client.h"
+#include "core/io/http/environment.h"
+#include "core/io/http/hub_login.h"
 
 #include <QUrl>
 
@@ -10,20 +12,15 @@ namespace {
 constexpr const char* ownToken = "TENSORGLASS_TOKEN";
 constexpr const char* ownHosts = "TENSORGLASS_TOKEN_HOST";
 
-bool isHuggingFace(const QUrl& url) {
-    return haveSameOrigin(url, QUrl(u"https://huggingface.co"_qs));
-}
-
-/// Null if no token is meant for `url`.
-const char* tokenVariableFor(const QUrl& url) {
-    const auto isSet = [](const char* variable) { return !qgetenv(variable).trimmed().isEmpty(); };
+std::optional<Token> tokenFor(const QUrl& url) {
+    const std::string own = variable(ownToken);
     for (const QString& listed : qEnvironmentVariable(ownHosts).split(u',', Qt::SkipEmptyParts)) {
         // A token travels unencrypted only where the user has written "http://".
         const QString host = listed.trimmed();
-        if (isSet(ownToken) && haveSameOrigin(url, QUrl(host.contains(u"://") ? host : "https://" + host)))
-            return ownToken;
+        if (!own.empty() && haveSameOrigin(url, QUrl(host.contains(u"://") ? host : "https://" + host)))
+            return Token{own, ownToken};
     }
-    return isHuggingFace(url) && isSet("HF_TOKEN") ? "HF_TOKEN" : nullptr;
+    return hubTokenFor(url);
 }
 
 } // namespace
@@ -36,26 +33,48 @@ bool haveSameOrigin(const QUrl& a, const QUrl& b) {
 std::string authorizationFor(const QUrl& url) {
     if (!url.userInfo().isEmpty())
         return "Basic " + (url.userName() + u':' + url.password()).toUtf8().toBase64().toStdString();
-    const char* variable = tokenVariableFor(url);
-    if (!variable)
+    const std::optional<Token> token = tokenFor(url);
+    if (!token)
         return {};
-    const std::string token = qgetenv(variable).trimmed().toStdString();
-    if (!std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; }))
-        fail(ErrorKind::Usage, "{} must hold only the token, in ASCII and without spaces", variable);
-    return "Bearer " + token;
+    requirePlainSecret(token->text, token->source);
+    return "Bearer " + token->text;
 }
 
 std::string adviceOnAccess(const QUrl& url) {
     if (!url.userInfo().isEmpty())
         return "it did not accept the user and password in the URL";
-    if (const char* variable = tokenVariableFor(url))
-        return fmt::format("it did not accept the token in {}", variable);
-    if (isHuggingFace(url))
-        return "for a private or gated model, set HF_TOKEN";
+    if (const std::optional<Token> token = tokenFor(url))
+        return "it did not accept the token in " + token->source;
+    if (isOnHub(url))
+        return "for a private or gated repository, run `hf auth login` or set HF_TOKEN";
     const QUrl origin = url.adjusted(QUrl::RemovePath | QUrl::RemoveQuery | QUrl::RemoveFragment);
     return fmt::format("{}to send a token, set {} and {}={}",
                        url.hasQuery() ? "a signed URL may have expired; " : "", ownToken, ownHosts,
                        origin.toEncoded().toStdString());
+}
+
+void explainHubRefusal(const Reply& reply, const QUrl& url) {
+    // The Hub's own sentence is not quoted, as a server may echo what it was sent.
+    const std::string code = reply.header("x-error-code");
+    const std::optional<Token> token = tokenFor(url);
+    const std::string login = "run `hf auth login` or set HF_TOKEN";
+    if (token && reply.header("x-error-message") == "Invalid credentials in Authorization header")
+        throw PermanentError(
+            fmt::format("the token in {} is wrong or has expired; {}", token->source, login));
+    if (code == "GatedRepo")
+        throw PermanentError(
+            "the repository is gated: ask for access on its page" +
+            (token ? ", with the account of the token in " + token->source : ", and then " + login));
+    if (code == "RevisionNotFound")
+        throw PermanentError("the repository has no such branch, tag or commit");
+    if (reply.header("x-error-message") == "Access to this resource is disabled.")
+        throw PermanentError("the repository has been disabled");
+    // To a stranger, the Hub does not tell a private repository from one that does not exist.
+    if (code == "RepoNotFound" || (reply.status() == 401 && isOnHub(url)))
+        throw PermanentError(
+            token ? fmt::format("there is no such repository, or the token in {} may not read it",
+                                token->source)
+                  : "there is no such repository, or it is private; for a private one, " + login);
 }
 
 } // namespace tg::http

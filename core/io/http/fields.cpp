@@ -47,6 +47,15 @@ std::string contentCodingOf(const Reply& reply) {
 }
 
 std::chrono::seconds retryAfterOf(const Reply& reply) {
+    // As in `"api";r=0;t=55`: what remains of a quota, and the seconds until it is renewed, rounded down.
+    static const QRegularExpression quota(uR"(;\s*r\s*=\s*(\d+)\s*;\s*t\s*=\s*(\d{1,9}))"_qs);
+    std::optional<std::pair<qint64, qint64>> scarcest;
+    for (const QRegularExpressionMatch& match : quota.globalMatch(lowered(reply, "ratelimit"))) {
+        const std::pair one(-match.captured(1).toLongLong(), match.captured(2).toLongLong());
+        scarcest = std::max(scarcest.value_or(one), one);
+    }
+    if (scarcest && reply.status() == 429)
+        return std::chrono::seconds(std::min<qint64>(scarcest->second + 1, 600));
     qint64 seconds = lowered(reply, "retry-after").toLongLong();
     if (const QDateTime then = dateIn(reply, "retry-after"); then.isValid()) {
         const QDateTime sent = dateIn(reply, "date"); // The server's clock may differ from ours.
@@ -84,6 +93,14 @@ void Version::requireSame(const Version& later) const {
     };
     require(size.has_value() == later.size.has_value(), size ? "it is gone" : "it was not there before");
     require(size == later.size, fmt::format("from {} to {} bytes", size.value_or(0), later.size.value_or(0)));
+    if (isListed) {
+        const auto bare = [](const std::string& tag) {
+            return QByteArray::fromStdString(tag).replace('"', "");
+        };
+        return require(entityTag.empty() || later.entityTag.empty() ||
+                           bare(entityTag) == bare(later.entityTag),
+                       "it has another ETag");
+    }
     require(entityTag == later.entityTag, "it has another ETag");
     require(lastModified == later.lastModified, "it has another Last-Modified date");
 }

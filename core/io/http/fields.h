@@ -19,7 +19,8 @@ ContentRange contentRangeOf(const Reply& reply);
 /// In lower case, and empty if the body is the file as it is.
 std::string contentCodingOf(const Reply& reply);
 
-/// How long the server asks us to stay away, up to half a minute.
+/// How long the server asks us to stay away, by Retry-After, up to half a minute, or until the
+/// window of its RateLimit ends, up to ten minutes.
 std::chrono::seconds retryAfterOf(const Reply& reply);
 
 /// This alone proves nothing: some servers call every unknown file a page.
@@ -32,6 +33,8 @@ struct Version {
     std::optional<int64_t> size; ///< Nothing for a file that is not there.
     std::string entityTag;
     std::string lastModified;
+    /// It comes from a folder's listing, which has no such date and may lack the tag or its quotes.
+    bool isListed = false;
 
     static Version of(const Reply& reply, int64_t size);
     /// Throws Changed, saying what differs.

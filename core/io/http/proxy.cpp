@@ -19,10 +19,14 @@ TENSORGLASS_LAZY_FUNCTION(libproxy, px_proxy_factory_new);
 
 } // namespace
 
-std::string proxyFor(const QUrl& url) {
+std::optional<std::string> proxyFor(const QUrl& url) {
     static const QRegularExpression loopback(uR"(^(localhost(\..*)?|127(\.\d+){3}|::1)$)"_qs);
     if (loopback.match(url.host()).hasMatch())
-        return {};
+        return "";
+    const auto isSet = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
+    if (isSet("all_proxy") || isSet("ALL_PROXY") ||
+        (url.scheme() == u"https" ? isSet("https_proxy") || isSet("HTTPS_PROXY") : isSet("http_proxy")))
+        return std::nullopt;
     static pxProxyFactory* const factory = px_proxy_factory_new();
     // A script may make the choice, and is not shown the path or the query.
     const QByteArray origin =
@@ -39,7 +43,7 @@ std::string proxyFor(const QUrl& url) {
         if (scheme == "http" || scheme == "https" || scheme == "socks4" || scheme == "socks5h")
             return proxy;
     }
-    return {};
+    return "";
 }
 
 } // namespace tg::http

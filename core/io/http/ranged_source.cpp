@@ -7,6 +7,9 @@
 namespace tg::http {
 namespace {
 
+/// From a server that begins before the wanted offset.
+constexpr int64_t mostSkipped = 2 * MiB;
+
 class RangedSource final : public ByteSource {
 public:
     RangedSource(std::shared_ptr<const Resource> resource, Version version)
@@ -15,7 +18,7 @@ public:
     int64_t size(Job&) const override { return sizeBound(); }
     int64_t sizeBound() const override { return *m_version.size; }
     ReadHints hints() const override {
-        return {.mergeGap = 64 * KiB, .largestRead = 2 * MiB, .remote = true};
+        return {.mergeGap = 64 * KiB, .largestRead = 8 * MiB, .remote = true};
     }
 
     int64_t readSome(int64_t offset, std::span<uint8_t> out, Job& job) const override {
@@ -38,6 +41,12 @@ private:
         try {
             // A body that ends with the wanted bytes is read to its end, so that the connection is kept.
             while (position < end || end == range.first + range.length) {
+                if (position >= offset && position < end) {
+                    const int64_t count = reply->read(out.subspan(position - offset, end - position));
+                    position += count;
+                    if (count > 0)
+                        continue;
+                }
                 const std::string part = reply->next();
                 if (part.empty() && position == end)
                     break;
@@ -75,15 +84,16 @@ private:
         if (isLabelledAsPage(reply) && range.fileSize != sizeBound())
             throw PermanentError(
                 "the server now answers with a web page, as it may when a login has expired");
-        if (!range.fileSize && isWhole && m_version.entityTag.empty() && m_version.lastModified.empty())
+        if (!range.fileSize && isWhole && !m_version.isListed && m_version.entityTag.empty() &&
+            m_version.lastModified.empty())
             throw TransientError(
                 "the server no longer honours range requests, and nothing shows that it sends the same file");
         m_version.requireSame(Version::of(reply, range.fileSize.value_or(sizeBound())));
         // Some caches send all of a file that they do not hold yet.
-        if (isWhole && offset > hints().largestRead)
+        if (isWhole && offset > mostSkipped)
             throw TransientError("the server no longer honours range requests");
         if (range.first > offset || range.first + range.length <= offset ||
-            offset - range.first > hints().largestRead)
+            offset - range.first > mostSkipped)
             throw PermanentError(fmt::format("the server sent the range {} when asked for offset {}",
                                              inQuotes(reply.header("content-range")), offset));
         return range;

@@ -11,8 +11,6 @@
 namespace tg::http {
 namespace {
 
-/// Enough for most headers.
-constexpr int64_t blocksInFirstRequest = 8;
 constexpr int64_t largestDownloadInMemory = MiB;
 
 /// The beginning of the body, at least `length` bytes of it if there are as many.

@@ -7,6 +7,9 @@
 
 namespace tg::http {
 
+/// Enough for most headers.
+inline constexpr int64_t blocksInFirstRequest = 8;
+
 /// Each read is a range request, whose answer must be of `version`.
 ByteSourcePtr rangedSource(std::shared_ptr<const Resource> resource, Version version);
 
@@ -24,13 +27,14 @@ RemoteFile openRemote(const std::shared_ptr<const Resource>& resource, int64_t b
 /// All of it, with one request and into memory. Throws OverLimit rather than take more than `mostBytes`.
 RemoteFile fetchRemote(const Resource& resource, int64_t mostBytes, Job& job);
 
-/// Reads `remote` in whole blocks and keeps them in the chunk cache, so that a picture and its
-/// statistics share one transfer. The longer small reads follow each other, the further it reads
-/// ahead. `head` is the beginning of `remote`, which has been fetched already.
+/// Keeps what it reads of `remote` in the chunk cache, so that a picture and its statistics share one
+/// transfer. Small reads take whole blocks, and the longer they follow each other, the further it reads
+/// ahead. `head` is what has been fetched already of the beginning of `remote`.
 ByteSourcePtr withReadAhead(ByteSourcePtr remote, int64_t blockBytes, const Bytes& head, Job& job);
 
 /// The files below `folder`, whose path ends in "/". Its query, which may be a signature for the
 /// whole folder, goes with each request.
-StorePtr urlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes);
+StorePtr urlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes,
+                  std::shared_ptr<const Service> service = {});
 
 } // namespace tg::http

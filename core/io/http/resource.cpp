@@ -1,7 +1,9 @@
 #include "core/io/http/resource.h"
 
+#include "core/base/limits.h"
 #include "core/io/http/credentials.h"
 #include "core/io/http/fields.h"
+#include "core/io/http/wait_listener.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
 
@@ -11,6 +13,7 @@ namespace tg::http {
 namespace {
 
 constexpr int mostRedirects = 20;
+constexpr int statusTooManyRequests = 429;
 constexpr int statusNetworkLogin = 511;
 
 bool isRedirect(int status) {
@@ -18,7 +21,8 @@ bool isRedirect(int status) {
 }
 
 bool isTransient(int status) {
-    return status == 408 || status == 429 || (status >= 500 && status != 501 && status != statusNetworkLogin);
+    return status == 408 || status == statusTooManyRequests ||
+           (status >= 500 && status != 501 && status != statusNetworkLogin);
 }
 
 /// Whether later ranges may go straight to where the redirects led. Not to a login page, which would go
@@ -40,19 +44,39 @@ QUrl redirectTarget(const QUrl& from, const Reply& reply) {
 
 } // namespace
 
+std::unique_ptr<Reply> Resource::send(const Target& target, const std::string& range, const Job& job) const {
+    const QUrl url = target.url.adjusted(QUrl::RemoveUserInfo | QUrl::RemoveFragment);
+    Headers headers;
+    if (target.getsCredentials && m_service)
+        headers = m_service->headersFor(url);
+    else if (const std::string secret = target.getsCredentials ? authorizationFor(m_url) : "";
+             !secret.empty())
+        headers["authorization"] = secret;
+    if (!range.empty())
+        headers["range"] = "bytes=" + range;
+    auto reply = std::make_unique<Reply>(*m_client, url, headers, job);
+    if (reply->status() >= 300 && target.getsCredentials)
+        m_service ? m_service->explainRefusal(*reply) : explainHubRefusal(*reply, m_url);
+    if (m_service)
+        reply->removeHeader("content-encoding");
+    return reply;
+}
+
 std::unique_ptr<Reply> Resource::follow(Target& target, const std::string& range, const Job& job) const {
     for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
-        Headers headers;
-        if (!range.empty())
-            headers["range"] = "bytes=" + range;
-        if (const std::string secret = target.getsCredentials ? authorizationFor(m_url) : ""; !secret.empty())
-            headers["authorization"] = secret;
-        auto reply = std::make_unique<Reply>(
-            *m_client, target.url.adjusted(QUrl::RemoveUserInfo | QUrl::RemoveFragment), headers, job);
+        // The Hugging Face Hub signs its redirect for the very range that it is asked for, if there is one.
+        const bool resolves =
+            !range.empty() && !m_service && !target.servesFile && target.url.path().contains(u"/resolve/");
+        std::unique_ptr<Reply> reply = send(target, resolves ? "" : range, job);
+        if (resolves && reply->status() == statusWhole && reply->contentLength().value_or(MiB) > 64 * KiB) {
+            reply.reset();
+            target.servesFile = true;
+            reply = send(target, range, job);
+        }
         if (!isRedirect(reply->status()))
             return reply;
-        target.url = redirectTarget(target.url, *reply);
-        target.getsCredentials = target.getsCredentials && haveSameOrigin(target.url, m_url);
+        const QUrl next = redirectTarget(target.url, *reply);
+        target = {next, target.getsCredentials && haveSameOrigin(next, m_url)};
     }
     throw PermanentError(fmt::format("the server redirects more than the limit of {} times", mostRedirects));
 }
@@ -72,7 +96,7 @@ std::unique_ptr<Reply> Resource::get(const std::string& range, const Job& job) c
     Target target{m_url};
     std::unique_ptr<Reply> reply = follow(target, range, job);
     lock.lock();
-    if (isWorthReturningTo(*reply) && target.url != m_url)
+    if (isWorthReturningTo(*reply) && (target.url != m_url || target.servesFile))
         m_lastTarget = target;
     const int status = reply->status();
     if (status == statusWhole || status == statusPartial || status == statusBeyondEnd || isMissing(*reply))
@@ -85,13 +109,14 @@ std::unique_ptr<Reply> Resource::get(const std::string& range, const Job& job) c
                                                          inQuotes(target.url.host().toStdString())),
                     reply->statusText());
     if (isTransient(status)) {
-        TransientError busy(answer);
+        TransientError busy(status == statusTooManyRequests ? answer + ", as its rate limit is used up"
+                                                            : answer);
         busy.retryAfter = retryAfterOf(*reply);
         throw busy;
     }
     if (status == statusNetworkLogin)
         throw PermanentError(answer + "; this network wants you to log in with a browser first");
-    const bool isDenied = (status == 401 || status == 403) && target.getsCredentials;
+    const bool isDenied = (status == 401 || status == 403) && target.getsCredentials && !m_service;
     throw PermanentError(isDenied ? answer + "; " + adviceOnAccess(m_url) : answer);
 }
 
@@ -107,6 +132,7 @@ void retrying(const RetryPolicy& policy, const Job& job, const std::function<voi
             rounds += error.isStall ? 2 : 1; // A stall has already cost a long wait.
             if (rounds >= policy.rounds)
                 fail(ErrorKind::Io, "{} (tried {})", error.message(), formatCount(tries, "time"));
+            WaitListener::announce(error.message(), error.retryAfter);
             pause(std::max(error.retryAfter, policy.firstPause * (1 << (tries - 1))), job);
         }
     }

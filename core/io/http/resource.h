@@ -4,10 +4,23 @@
 
 namespace tg::http {
 
+/// An object store, which has its own way to tell who asks and why it refuses. It serves each object's bytes
+/// as they are stored, whatever content coding they are labelled with.
+class Service {
+public:
+    virtual ~Service() = default;
+
+    /// For a GET of `url`. No other origin gets them.
+    virtual Headers headersFor(const QUrl& url) const = 0;
+    /// Is shown each answer from 300 up, and throws for those that it can explain.
+    virtual void explainRefusal(Reply& reply) const = 0;
+};
+
 /// What a URL leads to. Several threads may use it at once.
 class Resource {
 public:
-    Resource(std::shared_ptr<Client> client, QUrl url) : m_client(std::move(client)), m_url(std::move(url)) {}
+    Resource(std::shared_ptr<Client> client, QUrl url, std::shared_ptr<const Service> service = {})
+        : m_client(std::move(client)), m_service(std::move(service)), m_url(std::move(url)) {}
 
     const QUrl& url() const { return m_url; }
     const RetryPolicy& policy() const { return m_client->policy(); }
@@ -22,11 +35,15 @@ private:
         QUrl url;
         /// No redirect on the way has left the origin of the URL that the user gave.
         bool getsCredentials = true;
+        /// It looks like one of the Hub's resolvers, but has the file itself.
+        bool servesFile = false;
     };
 
+    std::unique_ptr<Reply> send(const Target& target, const std::string& range, const Job& job) const;
     std::unique_ptr<Reply> follow(Target& target, const std::string& range, const Job& job) const;
 
     std::shared_ptr<Client> m_client;
+    std::shared_ptr<const Service> m_service;
     QUrl m_url;
     mutable std::mutex m_mutex;
     mutable std::optional<Target> m_lastTarget; ///< Where the redirects last led to a range.

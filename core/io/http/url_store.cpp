@@ -13,8 +13,10 @@ std::string folderOf(const std::string& key) {
 
 class UrlStore final : public Store {
 public:
-    UrlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes)
-        : m_client(std::move(client)), m_folder(std::move(folder)), m_blockBytes(blockBytes) {}
+    UrlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes,
+             std::shared_ptr<const Service> service)
+        : m_client(std::move(client)), m_service(std::move(service)), m_folder(std::move(folder)),
+          m_blockBytes(blockBytes) {}
 
     StoreKind kind() const override { return StoreKind::Url; }
 
@@ -23,12 +25,12 @@ public:
     }
 
     StoredFile open(const std::string& key, Job& job) const override {
-        const auto resource = std::make_shared<const Resource>(m_client, urlOf(key));
+        const auto resource = std::make_shared<const Resource>(m_client, urlOf(key), m_service);
         return {unchanged(key, job, [&] { return openRemote(resource, m_blockBytes, job); }), {}};
     }
 
     std::optional<Bytes> readWhole(const std::string& key, int64_t mostBytes, Job& job) const override {
-        const Resource resource(m_client, urlOf(key));
+        const Resource resource(m_client, urlOf(key), m_service);
         const ByteSourcePtr file = unchanged(key, job, [&] { return fetchRemote(resource, mostBytes, job); });
         return file ? std::optional(file->fetch(0, file->size(job), job)) : std::nullopt;
     }
@@ -70,7 +72,7 @@ private:
         const std::optional<std::string> neighbour = foundNear(key);
         if (!neighbour)
             return;
-        const Resource resource(m_client, urlOf(*neighbour));
+        const Resource resource(m_client, urlOf(*neighbour), m_service);
         retrying(resource.policy(), job, [&] {
             const auto reply = resource.get("0-0", job);
             if (isMissing(*reply))
@@ -92,6 +94,7 @@ private:
     }
 
     std::shared_ptr<Client> m_client;
+    std::shared_ptr<const Service> m_service;
     QUrl m_folder;
     int64_t m_blockBytes;
     mutable std::mutex m_mutex;
@@ -101,8 +104,9 @@ private:
 
 } // namespace
 
-StorePtr urlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes) {
-    return std::make_shared<UrlStore>(std::move(client), std::move(folder), blockBytes);
+StorePtr urlStore(std::shared_ptr<Client> client, QUrl folder, int64_t blockBytes,
+                  std::shared_ptr<const Service> service) {
+    return std::make_shared<UrlStore>(std::move(client), std::move(folder), blockBytes, std::move(service));
 }
 
 } // namespace tg::http

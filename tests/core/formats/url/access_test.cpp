@@ -1,6 +1,7 @@
 #include "core/io/http/credentials.h"
 #include "tests/core/formats/url/served.h"
 #include "tests/support/cli.h"
+#include "tests/support/files.h"
 
 #include <QUrl>
 
@@ -97,6 +98,32 @@ TEST_F(UrlAccess, AProxyIsUsedExceptForListedHostsAndLoopback) {
     EXPECT_EQ(proxy.requests().size(), 1U);
     EXPECT_EQ(server.requests().size(), 2U);
     EXPECT_THAT(proxy.requests(), allCarry(""));
+}
+
+TEST_F(UrlAccess, AllProxyIsUsedExceptForSubdomainsOfListedHosts) {
+    const Mirror server(always({file}));
+    const Mirror proxy(always({file}));
+    const auto list = [&](const std::string& variable, const std::string& exceptions) {
+        return runCli({"ls", fmt::format("http://a.data.localhost:{}/a.npy", server.port())},
+                      {"http_proxy=", "all_proxy=", "ALL_PROXY=", variable + "=" + proxy.url(),
+                       "no_proxy=" + exceptions, "NO_PROXY="})
+            .err;
+    };
+    EXPECT_EQ(list("ALL_PROXY", "ta.localhost") + list("all_proxy", ""), "");
+    EXPECT_EQ(proxy.requests().size(), 2U);
+    EXPECT_EQ(list("ALL_PROXY", "data.localhost") + list("http_proxy", "other.localhost, .data.localhost"),
+              "");
+    EXPECT_EQ(proxy.requests().size(), 2U);
+    EXPECT_EQ(server.requests().size(), 2U);
+}
+
+TEST_F(UrlAccess, AFileAddressIsAPath) {
+    const Scratch scratch;
+    scratch.write("a b#é/%.npy", file);
+    for (const std::string start : {"file://", "FILE://localhost"})
+        EXPECT_EQ(differenceBetween(readWhole(start + scratch.path("a%20b%23%C3%A9/%25.npy")), values), "");
+    EXPECT_THAT(errorOf([&] { readWhole("file://elsewhere/a.npy"); }),
+                isError(ErrorKind::Usage, "of this machine"));
 }
 
 TEST_F(UrlAccess, ErrorsHoldNoSecret) {

@@ -1,3 +1,4 @@
+#include "core/engine/tiles.h"
 #include "core/io/http/remote_file.h"
 #include "tests/core/formats/url/served.h"
 
@@ -52,6 +53,57 @@ TEST_F(UrlRanges, MoreRequestsAreInFlightThanThereAreDecoders) {
     const Box apart{{3, 4, 4}, {0, 1, 10}};
     EXPECT_EQ(differenceBetween(readBox(*arrayAt(mirror), apart, job), valuesIn(values, apart)), "");
     EXPECT_TRUE(haveMet);
+}
+
+TEST_F(UrlRanges, APassTakesAFewLongRequestsAtOnceAndNothingBeyondItsBox) {
+    constexpr int64_t rowBytes = 3 * MiB;
+    const std::string large = npyFile("{'descr': '|u1', 'fortran_order': False, 'shape': (9, 3145728)}") +
+                              std::string(9 * rowBytes, 'x');
+    std::mutex mutex;
+    std::condition_variable arrived;
+    int waiting = 0;
+    std::atomic<bool> haveMet = true;
+    const Mirror mirror([&](const MirrorRequest& request, size_t earlier) {
+        std::unique_lock lock(mutex);
+        waiting += earlier > 0 ? 1 : 0;
+        arrived.notify_all();
+        if (earlier > 0 && !arrived.wait_for(lock, 20s, [&] { return waiting >= 8; }))
+            haveMet = false;
+        const int64_t last = request.last.value_or(0);
+        return part(large.substr(request.from, last + 1 - request.from),
+                    fmt::format("bytes {}-{}/{}", request.from, last, large.size()));
+    });
+    const ArrayPtr array = arrayAt(mirror);
+    std::atomic<int64_t> right = 0;
+    for (const TileOrder order : {TileOrder::Unplaced, TileOrder::RowMajor})
+        forEachTile(*array, {{0, 1, 8}, Range::all(rowBytes)}, order, job, [&](const Tile& tile) {
+            right += tile.block.data.text().find_first_not_of('x') == std::string::npos
+                         ? tile.block.data.size()
+                         : 0;
+        });
+    EXPECT_EQ(right, 2 * 8 * rowBytes);
+    EXPECT_TRUE(haveMet);
+    EXPECT_EQ(mirror.requests().size(), 9U);
+    EXPECT_EQ(mirror.bytesSent(), std::ssize(large) - rowBytes);
+}
+
+TEST_F(UrlRanges, OverlappingReadsOfAnySizeAreRightUnderAnyBudget) {
+    const Bytes all = Bytes::from(file);
+    for (const int64_t memory : {int64_t{1}, 600 * KiB, 64 * MiB}) {
+        TestJob own({.memory = memory, .threads = 3});
+        const auto remote =
+            std::make_shared<CountingSource>(all, ReadHints{.mergeGap = 64 * KiB, .remote = true});
+        const ByteSourcePtr cached = http::withReadAhead(remote, 8 * KiB, {}, own);
+        own.forEach(200, [&](int64_t i) {
+            const int64_t offset = i * 104'729 % all.size();
+            const int64_t length =
+                std::min(all.size() - offset, 1 + i * 7'919 % (i % 5 == 0 ? 700'000 : 9'000));
+            EXPECT_TRUE(cached->fetch(offset, length, own).text() == all.part(offset, length).text()) << i;
+        });
+        if (memory > all.size()) {
+            EXPECT_LT(remote->bytesRead, 2 * all.size());
+        }
+    }
 }
 
 TEST_F(UrlRanges, AServerWithoutRangesIsDownloadedOnce) {
