@@ -20,7 +20,7 @@ from programs import saved
 from safetensors.torch import save, save_file
 from support import assert_identical, cli_json
 from test_checkpoints import check, nans_in, problems_of
-from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+from test_snippets import run_script
 from torch.distributed.tensor import DTensor, Shard, init_device_mesh
 from torch.testing._internal.distributed.fake_pg import FakeStore
 

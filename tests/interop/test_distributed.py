@@ -9,7 +9,7 @@ import pytest
 from checkpoints import array_of
 from support import assert_identical, cli, cli_json, export
 from test_checkpoints import check, nans_in, problems_of
-from test_snippets import program_on_path, run_script, serve  # noqa: F401 - fixtures.
+from test_snippets import run_script, serve  # noqa: F401 - a fixture.
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -12,7 +12,7 @@ from mat73_samples import as_records, as_version_5, mark, put, put_cell, put_spa
 from science_samples import MAT5_VARIABLES, SPARSE
 from support import INTEGER_DTYPES, assert_identical, cli, cli_json, random_array
 from test_science import SCIPY_FILES, check_all, read
-from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+from test_snippets import run_script
 
 MATRIX = np.arange(6.0).reshape(2, 3)
 

@@ -11,7 +11,7 @@ import xarray
 import zarr
 from cf_samples import NETCDF3, VARIABLES, as_xarray_reads, values_of, write_netcdf, write_zarr
 from support import assert_identical, cli, cli_json, export, index_text, random_index
-from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+from test_snippets import run_script
 
 KINDS = [*NETCDF3, "zarr2", "zarr3", "NETCDF4", "NETCDF4_CLASSIC"]
 

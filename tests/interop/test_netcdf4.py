@@ -16,7 +16,7 @@ from netcdf4_samples import (
     write_with_h5netcdf,
 )
 from support import assert_identical, cli, cli_json, export, index_text, random_index
-from test_snippets import program_on_path, run_script  # noqa: F401 - a fixture.
+from test_snippets import run_script
 
 ENGINES = ["netcdf4", "h5netcdf"]
 

@@ -9,7 +9,7 @@ import onnx_samples as samples
 import pytest
 from onnx import numpy_helper
 from support import as_exported_to_npy, assert_identical, cli, cli_json, export, index_text, random_index
-from test_snippets import program_on_path, run_script, serve  # noqa: F401 - fixtures.
+from test_snippets import run_script, serve  # noqa: F401 - a fixture.
 
 WEIGHTS = {
     "fc.bias": np.arange(3, dtype="float32"),
@@ -101,4 +101,4 @@ def test_packed_integers_are_listed_as_stored(rng, tmp_path):
     path = samples.save(tmp_path / "model", {"w": samples.random_values(rng, "INT4", (4, 512))})
     (listed,) = cli_json("ls", path)["arrays"]
     assert (listed["dtype"], listed["stored_type"], listed["stored_bytes"]) == ("int8", "int4", 1024)
-    assert cli("ls", path).stdout.splitlines()[1].split()[1:6] == ["int4", "(4,", "512)", "1.0", "KiB"]
+    assert cli("ls", path).stdout.splitlines()[1].split()[1:6] == ["int4", "(4,", "512)", "1", "KiB"]

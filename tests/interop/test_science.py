@@ -33,7 +33,7 @@ from support import (
     random_array,
     random_index,
 )
-from test_snippets import program_on_path, run_script, serve  # noqa: F401 - fixtures.
+from test_snippets import run_script, serve  # noqa: F401 - a fixture.
 
 SCIPY_FILES = Path(scipy.io.__file__).parent / "matlab" / "tests" / "data"
 NIBABEL_FILES = Path(nibabel.__file__).parent / "tests" / "data"
