@@ -1,12 +1,17 @@
 #include "app/cli/coverage_report.h"
 #include "app/cli/source_arguments.h"
 #include "app/cli/terminal.h"
-#include "core/analysis/diff/comparison.h"
+#include "core/analysis/diff/comparison_csv.h"
+#include "core/analysis/pairing/value_pairs.h"
 #include "core/formats/open_source.h"
 #include "core/io/bytes/files_read.h"
+#include "core/io/output/output_file.h"
+#include "core/io/output/protected_files.h"
 #include "core/source/interpretation.h"
 #include "core/text/json_text.h"
 #include "core/text/text.h"
+
+#include <QString>
 
 #include <cmath>
 
@@ -29,19 +34,30 @@ std::string pairAsJson(const ArrayPair& pair, const Comparison& comparison) {
                                          : jsonObject({{"name", jsonString(array->name)},
                                                        {"dtype", jsonString(array->typeName())},
                                                        {"shape", formatIndex(array->shape)}}));
+    members.emplace_back("rmse", jsonNumber(found ? found->rmse() : NAN));
+    members.emplace_back("relative_l2", jsonNumber(found ? found->relativeL2() : NAN));
+    members.emplace_back("paired_by", pair.a && pair.b ? jsonString(pair.pairedBy()) : "null");
+    if (pair.isTransposed())
+        members.emplace_back("transposed", formatIndex(pair.transposition()));
+    if (!pair.whyUnpaired.empty())
+        members.emplace_back("why_unpaired", jsonString(pair.whyUnpaired));
     if (comparison.error)
         members.emplace_back("error", jsonString(comparison.error->message()));
     return jsonObject(members);
 }
 
 std::vector<std::string> pairAsRow(const ArrayPair& pair, const Comparison& comparison) {
-    std::vector<std::string> row{pair.name, std::string(statusName(comparison.status)), "-", "-", "-", "-"};
+    std::vector<std::string> row{pair.name, std::string(statusName(comparison.status))};
+    row.resize(8, "-");
     if (const std::optional<Difference>& found = comparison.difference) {
         row[2] = fmt::format("{} of {}", found->differing, elementCount(pair.a->shape));
         if (found->finite > 0) {
             row[3] = maxAbsoluteText(pair, comparison);
             row[4] = fmt::format("{:.6g}", static_cast<double>(found->maxRelative));
+            row[6] = fmt::format("{:.6g}", found->rmse());
         }
+        if (!std::isnan(found->relativeL2()))
+            row[7] = fmt::format("{:.6g}", found->relativeL2());
         if (!std::isnan(found->cosine()))
             row[5] = formatFloat(found->cosine());
     }
@@ -64,6 +80,7 @@ public:
         return {"diff", "Compare two sources array by array (exit status 1 if they differ)",
                 "  tensorglass-cli diff before.safetensors after.pt --ignore-prefix module.\n"
                 "  tensorglass-cli diff ours.npy theirs.npy --atol 1e-6 --rtol 1e-3 --json\n"
+                "  tensorglass-cli diff model.safetensors model.onnx -o differences.csv\n"
                 "  tensorglass-cli diff model.pt model.pt wte.weight lm_head.weight"};
     }
 
@@ -77,44 +94,64 @@ public:
         arguments.optional("--rtol", "X", m_relative, "See --atol (default: 0)");
         arguments.repeated("--ignore-prefix", "TEXT", m_prefixes,
                            "Pair names that are equal without it, on either side");
+        arguments.flag("--by-name", m_isByName,
+                       "Neither pair renamed arrays by their values, nor transpose any");
+        arguments.optional("-o,--output", "OUT.csv", m_output, "Also write the table to this file");
         m_a.declareInterpretation(arguments);
         arguments.flag(
             "--json", m_json,
-            R"(Print {"arrays": [{"name", "status", "differing", "max_abs", "cosine", "max_rel", ...}]})");
+            R"(Print {"arrays": [{"name", "status", "differing", "max_abs", "cosine", "rmse", ...}]})");
     }
 
     ExitStatus run(Job& job) override {
         const Tolerance tolerance{m_absolute.value_or(0), m_relative.value_or(0)};
         validateTolerance(tolerance);
+        if (m_output && !QString::fromStdString(*m_output).endsWith(".csv", Qt::CaseInsensitive))
+            fail(ErrorKind::Usage, "the table is written as CSV, so its name must end in .csv");
         FilesRead files;
         const FilesRead::Recorder recorder(files, job);
         const auto [a, b] = openBoth(job);
         const ArrayPair named = m_nameA ? namedPair(*a, *b, job) : ArrayPair();
-        const std::vector<ArrayPair> pairs =
+        std::vector<ArrayPair> pairs =
             m_nameA ? pairColumns(named)
                     : pairByName(comparedArrays(*a, *b, job), comparedArrays(*b, *a, job), m_prefixes);
+        const std::unique_ptr<OutputFile> table = beginTable(job);
+        const PrefixSuggestion suggestion = m_json ? PrefixSuggestion() : suggestPrefixes(pairs, m_prefixes);
+        if (!m_isByName) {
+            alignPairs(pairs, tolerance, job);
+            pairByValues(pairs, job);
+        }
 
         DiffTally tally;
         Coverage coverage;
         std::vector<std::string> objects;
         std::vector<std::vector<std::string>> rows{
-            {"name", "status", "differing", "max_abs", "max_rel", "cosine"}};
+            {"name", "status", "differing", "max_abs", "max_rel", "cosine", "rmse", "relative_l2"}};
         comparePairs(pairs, tolerance, job, [&](size_t number, const Comparison& comparison) {
-            ++tally[comparison.status];
+            tally.add(pairs[number], comparison);
             for (const ArrayPtr& side : {pairs[number].a, pairs[number].b}) {
                 if (side)
                     printNotes(*side);
             }
             if (comparison.error)
                 coverage.unread.push_back({pairs[number].name, *comparison.error});
+            if (table)
+                table->write(comparisonCsvLine(pairs[number], comparison) + '\n');
             if (m_json)
                 objects.push_back(pairAsJson(pairs[number], comparison));
             else
                 rows.push_back(pairAsRow(pairs[number], comparison));
         });
         files.requireSameBytes(job);
+        const size_t unreadPairs = coverage.unread.size();
         coverage.add(m_nameA ? Coverage::of(*named.a) : Coverage::of(*a, job), "A");
         coverage.add(m_nameA ? Coverage::of(*named.b) : Coverage::of(*b, job), "B");
+        if (table) {
+            for (const Unread& unread : std::span(coverage.unread).subspan(unreadPairs))
+                table->write(comparisonCsvLine(unread.error) + '\n');
+            job.checkCancelled();
+            table->commit();
+        }
         if (m_json) {
             JsonMembers members = membersOf(coverage);
             members.emplace(members.begin(), "arrays", jsonArray(objects));
@@ -123,7 +160,7 @@ public:
             printTable(rows);
             printPassedOver(coverage);
             printLine(tally.text() + (coverage.isWhole() ? "" : "; not everything was read"));
-            suggest(pairs);
+            suggest(suggestion);
         }
         printWarnings(*a, job);
         printWarnings(*b, job);
@@ -154,13 +191,22 @@ private:
                 })};
     }
 
-    void suggest(const std::vector<ArrayPair>& pairs) const {
-        const PrefixSuggestion suggestion = suggestPrefixes(pairs, m_prefixes);
+    /// Null if none is wanted.
+    std::unique_ptr<OutputFile> beginTable(Job& job) const {
+        if (!m_output)
+            return nullptr;
+        auto table = std::make_unique<OutputFile>(*m_output);
+        requireUnprotected(*m_output, job);
+        table->write(comparisonCsvHeader() + '\n');
+        return table;
+    }
+
+    static void suggest(const PrefixSuggestion& suggestion) {
         std::string flags;
         for (const std::string& prefix : suggestion.prefixes)
             flags += " --ignore-prefix " + shellWord(prefix);
         if (!flags.empty())
-            printLine(fmt::format("{} more would pair with{}", formatCount(suggestion.gain), flags));
+            printLine(fmt::format("{} more would pair by name with{}", formatCount(suggestion.gain), flags));
     }
 
     SourceArguments m_a;
@@ -170,6 +216,8 @@ private:
     std::optional<double> m_absolute;
     std::optional<double> m_relative;
     std::vector<std::string> m_prefixes;
+    std::optional<std::string> m_output;
+    bool m_isByName = false;
     bool m_json = false;
 };
 

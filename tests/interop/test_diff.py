@@ -31,6 +31,8 @@ def check(folder, a, b, *options, atol=0.0, rtol=0.0):
             "max_abs": gaps.max() if gaps.size else np.nan,
             "max_rel": np.where(gaps > 0, gaps / np.abs(y), 0).max() if gaps.size else np.nan,
             "cosine": np.vdot(x, y).real / np.linalg.norm(x) / np.linalg.norm(y),
+            "rmse": np.sqrt(np.sum(gaps**2) / gaps.size),
+            "relative_l2": np.linalg.norm(gaps) / np.linalg.norm(y),
         }
     for key, value in expected.items():
         assert row[key] == (pytest.approx(value, rel=1e-12, abs=1e-13) if np.isfinite(value) else None), key
@@ -77,6 +79,15 @@ def test_edges(a, b, tmp_path):
 def test_figures_beyond_float64(tmp_path):
     row = diff(tmp_path, np.array([1.5e308]), np.array([-1.5e308]), differs=True)
     assert (row["max_abs"], row["max_rel"], row["cosine"]) == (None, 2, -1)
+    assert (row["rmse"], row["relative_l2"]) == (None, 2)
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-170, 1e170, 1e300])
+def test_squares_beyond_float64(scale, tmp_path):
+    row = diff(tmp_path, np.array([3, 8]) * scale, np.array([3, 4]) * scale, differs=True)
+    assert [row["rmse"] / scale, row["relative_l2"]] == pytest.approx([8**0.5, 0.8])
+    row = diff(tmp_path, np.array([1, scale]), np.array([1, 0.0]), differs=True)
+    assert [row["rmse"] / scale, row["relative_l2"] / scale] == pytest.approx([0.5**0.5, 1])
 
 
 @pytest.mark.parametrize("dtype", ["int64", "uint64", "float64"])
@@ -86,6 +97,7 @@ def test_integers_beyond_2_53(dtype, rng, tmp_path):
     gaps = [abs(x - int(y)) for x, y in zip(a.tolist(), b.tolist(), strict=True)]
     row = diff(tmp_path, a, b, differs=True)
     assert (row["differing"], row["max_abs"]) == (np.count_nonzero(gaps), max(gaps))
+    assert row["rmse"] == pytest.approx(np.sqrt(np.mean(np.square(gaps))))
 
 
 @pytest.mark.parametrize(

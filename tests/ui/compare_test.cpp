@@ -1,3 +1,4 @@
+#include "tests/support/model.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
@@ -8,10 +9,27 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QDockWidget>
+#include <QFileDialog>
 #include <QTableView>
 #include <QTest>
 
 namespace tg::test {
+
+/// A source that gives the very pointers that it was made of, as a reload does for unchanged files.
+class GivenArrays final : public Source {
+public:
+    explicit GivenArrays(std::vector<ArrayPtr> arrays) : m_arrays(std::move(arrays)) {}
+
+    std::string format() const override { return "test"; }
+    Page children(const std::string&, int64_t, int64_t, Job&) const override { return {}; }
+    ArrayPtr find(const std::string&, Job&) const override { return nullptr; }
+    void forEachArray(Job&, const std::function<bool(const ArrayPtr&)>& visit) const override {
+        std::ranges::for_each(m_arrays, visit);
+    }
+
+private:
+    std::vector<ArrayPtr> m_arrays;
+};
 
 class CompareTest : public QObject {
     Q_OBJECT
@@ -72,6 +90,8 @@ private Q_SLOTS:
         Driver driver;
         compare(driver, scratch.path("a"), scratch.path("b"));
         const QAbstractItemModelTester tester(driver.widget<QTableView>("diffTable").model());
+        driver.click("byName");
+        driver.waitUntilIdle();
         QCOMPARE(driver.label("diffSummary"), "1 reshaped, 2 only in A, 2 only in B");
         driver.window().showSource(scratch.path("a"), ui::ShowArray{"kept"});
         driver.waitUntilIdle();
@@ -175,6 +195,80 @@ private Q_SLOTS:
         QCOMPARE(inSight("rowProfile"), 3);
         driver.press("Ctrl+Shift+P");
         QCOMPARE(inSight("rowProfile"), 0);
+    }
+
+    void showsRenamedAndTransposedArraysAligned() {
+        const Scratch scratch;
+        writeCounting(scratch, "a/=w.npy", {2, 4});
+        writeNpy(scratch, "b/turned.npy", DType::Float32, {4, 2},
+                 [](int64_t i) { return static_cast<float>(i % 2 * 4 + i / 2); });
+        writeCounting(scratch, "b/copy.npy", {2, 4});
+        writeNpy(scratch, "a/bias.npy", DType::Float32, {2}, [](int64_t) { return 5.0F; });
+        writeNpy(scratch, "b/bias.npy", DType::Float32, {2}, [](int64_t) { return 2.0F; });
+        Driver driver;
+        compare(driver, scratch.path("a"), scratch.path("b"));
+        auto& table = driver.widget<QTableView>("diffTable");
+        const QAbstractItemModelTester tester(table.model());
+        QCOMPARE(driver.label("diffSummary"),
+                 "1 changed, 1 transposed, 1 renamed; 2 paired by values; 1 compared with B transposed");
+        table.sortByColumn(ui::DiffModel::RelativeL2, Qt::AscendingOrder);
+        QCOMPARE(column(driver, ui::DiffModel::Name), QStringList({"=w", "turned", "bias"}));
+        QCOMPARE(column(driver, ui::DiffModel::Rmse), QStringList({"0", "0", "3"}));
+        QCOMPARE(column(driver, ui::DiffModel::RelativeL2), QStringList({"0", "0", "1.5"}));
+        QVERIFY(column(driver, ui::DiffModel::Remark)[0].contains("paired by values with 'copy'"));
+        for (const auto& [row, title] : {std::pair(0, "B · copy · b"), {1, "B · transposed · turned · b"}}) {
+            table.selectRow(row);
+            driver.waitUntilIdle();
+            QCOMPARE(driver.label("paneBTitle"), title);
+            QCOMPARE(copiedFrom(driver, "paneB"), copiedFrom(driver, "paneA"));
+        }
+
+        driver.trigger("exportComparison");
+        auto& dialog = driver.widget<QFileDialog>({});
+        Q_EMIT dialog.fileSelected(QString::fromStdString(scratch.path("out.csv")));
+        dialog.close();
+        driver.waitUntilIdle();
+        const QStringList lines = QString::fromStdString(readFile(scratch.path("out.csv"))).split(u'\n');
+        QVERIFY(lines[1].startsWith("'=w,renamed,values,,"));
+        QVERIFY(lines[2].startsWith("turned,transposed,values,\"(1, 0)\","));
+        QVERIFY(lines[3].endsWith(",2,0,3.0,1.5,1.0,3.0,1.5,"));
+
+        driver.click("byName");
+        driver.waitUntilIdle();
+        QCOMPARE(driver.label("diffSummary"), "1 changed, 1 only in A, 2 only in B");
+    }
+
+    void readsOnlyWhatAReloadHasChanged() {
+        const auto counted = [](const char* name, float first) {
+            const Block values =
+                blockOf<float>(DType::Float32, {3, 3}, {first, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5, 8.5});
+            const auto bytes = std::make_shared<CountingSource>(values.data);
+            Array array = packedArray(DType::Float32, values.shape, bytes);
+            array.name = name;
+            return std::pair(ArrayPtr(std::make_shared<Array>(array)), bytes);
+        };
+        const auto [kept, keptBytes] = counted("kept", 2);
+        ui::JobRunner jobs({.threads = 2});
+        ui::OpenSources sources(jobs);
+        ui::Comparer comparer(jobs, sources);
+        const auto supply = [&](const char* location, const std::vector<ArrayPtr>& arrays) {
+            sources.supply(Location(location),
+                           [arrays](Job&) { return std::make_shared<GivenArrays>(arrays); });
+        };
+        supply(":/python//a", {counted("kept", 0).first, counted("moved", 0).first});
+        supply(":/python//b", {kept, counted("moved", 0).first});
+        comparer.start({{{{sources.all().front().location}, {sources.all().back().location}}}});
+        QTRY_COMPARE(comparer.tally().text(), "1 changed, 1 same");
+        const int64_t reads = keptBytes->reads;
+        supply(":/python//b", {kept, counted("moved", 1).first});
+        QTRY_COMPARE(comparer.tally().text(), "2 changed");
+        QCOMPARE(comparer.results()[0].difference->maxAbsolute, 2);
+        QCOMPARE(keptBytes->reads.load(), reads);
+
+        ui::CompareRequest looser = comparer.request();
+        looser.tolerance.absolute = 2;
+        comparer.start(looser);
+        QTRY_COMPARE(comparer.tally().text(), "2 same");
     }
 
     void comparesTwoArraysOfOneSource() {

@@ -26,6 +26,7 @@ void addGap(Difference& total, WideFloat gap, WideFloat sizeOfB, Tolerance toler
     total.differing += gap > allowed ? 1 : 0;
     total.maxAbsolute = std::max(total.maxAbsolute, gap);
     total.maxRelative = std::max(total.maxRelative, gap / sizeOfB);
+    total.squaredGaps += gap * gap;
 }
 
 void addProducts(Difference& total, WideFloat a, WideFloat b) {
@@ -90,7 +91,9 @@ Difference compareRuns(const Block& a, const Block& b, CommonKind common, Tolera
         Difference quick = differenceInDoubles(a, b, tolerance);
         if (common == CommonKind::Integers)
             quick.maxSteps = static_cast<WideInteger>(quick.maxAbsolute);
-        if (suitsDoubles(a, quick.squaresA) && suitsDoubles(b, quick.squaresB))
+        // Beside values of a usual size, the squares of tiny gaps may still vanish.
+        const bool hasTinyGaps = quick.maxAbsolute > 0 && quick.maxAbsolute < 1e-140L;
+        if (!hasTinyGaps && suitsDoubles(a, quick.squaresA) && suitsDoubles(b, quick.squaresB))
             return quick;
     }
     return common == CommonKind::Integers || common == CommonKind::Times ? compareIntegers(a, b, tolerance)
@@ -100,7 +103,7 @@ Difference compareRuns(const Block& a, const Block& b, CommonKind common, Tolera
 Difference repeated(Difference part, int64_t times) {
     for (int64_t* count : {&part.differing, &part.nonFinite, &part.finite})
         *count *= times;
-    for (WideFloat* sum : {&part.products, &part.squaresA, &part.squaresB})
+    for (WideFloat* sum : {&part.products, &part.squaresA, &part.squaresB, &part.squaredGaps})
         *sum *= times;
     return part;
 }
@@ -175,6 +178,14 @@ double Difference::cosine() const {
     return lengths > 0 ? std::clamp(static_cast<double>(products / lengths), -1.0, 1.0) : NAN;
 }
 
+double Difference::rmse() const {
+    return finite > 0 ? static_cast<double>(std::sqrt(squaredGaps / static_cast<WideFloat>(finite))) : NAN;
+}
+
+double Difference::relativeL2() const {
+    return static_cast<double>(std::sqrt(squaredGaps / squaresB));
+}
+
 void Difference::merge(const Difference& other) {
     differing += other.differing;
     nonFinite += other.nonFinite;
@@ -185,6 +196,7 @@ void Difference::merge(const Difference& other) {
     products += other.products;
     squaresA += other.squaresA;
     squaresB += other.squaresB;
+    squaredGaps += other.squaredGaps;
 }
 
 Difference differenceOf(const Block& a, const Block& b, Tolerance tolerance) {

@@ -27,9 +27,14 @@ struct Difference {
     WideFloat products = 0;
     WideFloat squaresA = 0;
     WideFloat squaresB = 0;
+    WideFloat squaredGaps = 0;
 
     /// NaN if either side is all zeros.
     double cosine() const;
+    /// The root of the mean of |a - b|². NaN if no pair is finite.
+    double rmse() const;
+    /// ‖a - b‖ / ‖b‖. If b is all zeros it is infinite, or NaN if a is too.
+    double relativeL2() const;
     void merge(const Difference& other);
 };
 

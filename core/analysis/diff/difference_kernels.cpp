@@ -24,6 +24,7 @@ Difference compareVectors(const T* valuesA, const T* valuesB, size_t count, Tole
     const auto relative = hn::Set(tag, tolerance.relative);
     const auto ones = hn::Set(tag, 1);
     auto gaps = zero, ratios = zero, products = zero, squaresA = zero, squaresB = zero, differing = zero;
+    auto squaredGaps = zero;
     size_t finite = AllFinite ? count : 0;
     size_t nonFinite = 0;
     for (size_t i = 0; i < count; i += hn::Lanes(tag)) {
@@ -47,6 +48,7 @@ Difference compareVectors(const T* valuesA, const T* valuesB, size_t count, Tole
         products = hn::MulAdd(a, b, products);
         squaresA = hn::MulAdd(a, a, squaresA);
         squaresB = hn::MulAdd(b, b, squaresB);
+        squaredGaps = hn::MulAdd(gap, gap, squaredGaps);
     }
     return {.differing = static_cast<int64_t>(hn::GetLane(hn::SumOfLanes(tag, differing))) +
                          static_cast<int64_t>(nonFinite),
@@ -56,7 +58,8 @@ Difference compareVectors(const T* valuesA, const T* valuesB, size_t count, Tole
             .maxRelative = hn::GetLane(hn::MaxOfLanes(tag, ratios)),
             .products = hn::GetLane(hn::SumOfLanes(tag, products)),
             .squaresA = hn::GetLane(hn::SumOfLanes(tag, squaresA)),
-            .squaresB = hn::GetLane(hn::SumOfLanes(tag, squaresB))};
+            .squaresB = hn::GetLane(hn::SumOfLanes(tag, squaresB)),
+            .squaredGaps = hn::GetLane(hn::SumOfLanes(tag, squaredGaps))};
 }
 
 /// The run's own memory if that will do, or else `room`, with zeros up to `padded`.

@@ -1,15 +1,9 @@
 #pragma once
 
+#include "core/analysis/diff/array_pair.h"
 #include "core/source/source.h"
 
 namespace tg {
-
-/// An array of A with its counterpart in B. One of them may be null.
-struct ArrayPair {
-    std::string name;
-    ArrayPtr a;
-    ArrayPtr b;
-};
 
 /// Drops any of `prefixes` from the start of the name, and from after each "/".
 std::string withoutPrefixes(std::string_view name, const std::vector<std::string>& prefixes);

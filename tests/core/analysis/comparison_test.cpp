@@ -39,7 +39,8 @@ void expectPlainLoopAgrees(const Block& blockA, const Block& blockB, Tolerance t
                      .maxRelative = gap > 0 ? gap / std::abs(b[i]) : 0,
                      .products = (a[i] * std::conj(b[i])).real(),
                      .squaresA = std::norm(a[i]),
-                     .squaresB = std::norm(b[i])});
+                     .squaresB = std::norm(b[i]),
+                     .squaredGaps = gap * gap});
     }
     const Difference found = differenceOf(blockA, blockB, tolerance);
     EXPECT_EQ(found.differing, plain.differing + plain.nonFinite);
@@ -48,6 +49,7 @@ void expectPlainLoopAgrees(const Block& blockA, const Block& blockB, Tolerance t
     EXPECT_DOUBLE_EQ(found.maxAbsolute, plain.maxAbsolute);
     EXPECT_DOUBLE_EQ(found.maxRelative, plain.maxRelative);
     EXPECT_NEAR(found.cosine(), plain.cosine(), 1e-12);
+    EXPECT_NEAR(static_cast<double>(found.squaredGaps / plain.squaredGaps), 1, 1e-12);
 }
 
 TEST(Difference, AgreesWithAPlainLoopOnEveryTarget) {

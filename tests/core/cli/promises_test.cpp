@@ -87,7 +87,7 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
                    "--original -o --output" +
                        slicing},
         {"find", "--nan --inf --above --below --min --max --limit --json" + slicing},
-        {"diff", "--atol --rtol --ignore-prefix --json --raw --dtype"},
+        {"diff", "--atol --rtol --ignore-prefix --by-name -o --output --json --raw --dtype"},
         {"check", "--json" + opening},
         {"fetch", "--list --mirror --cache-dir"},
         {"batches", "--images --labels --split --batch-size --budget --resize --mean --std --shuffle --seed "
@@ -199,22 +199,30 @@ TEST_F(Promises, OfDiff) {
     expectJson({"diff", m_file, other}, 1, R"({"arrays": [
         {"name": "g/odd", "status": "reshaped", "differing": null, "max_abs": null, "cosine": null,
          "max_rel": null, "nonfinite": null, "a": {"name": "g/odd", "dtype": "float32", "shape": [2, 2]},
-         "b": {"name": "g/odd", "dtype": "float32", "shape": [1]}},
+         "b": {"name": "g/odd", "dtype": "float32", "shape": [1]}, "rmse": null, "relative_l2": null,
+         "paired_by": "name"},
         {"name": "huge", "status": "changed", "differing": 1, "max_abs": 18446744073709551615, "cosine": null,
          "max_rel": null, "nonfinite": 0, "a": {"name": "huge", "dtype": "uint64", "shape": [2]},
-         "b": {"name": "huge", "dtype": "uint64", "shape": [2]}},
+         "b": {"name": "huge", "dtype": "uint64", "shape": [2]}, "rmse": 1.3043817825332783e+19,
+         "relative_l2": null, "paired_by": "name"},
         {"name": "text", "status": "only_a", "differing": null, "max_abs": null, "cosine": null, "max_rel": null,
-         "nonfinite": null, "a": {"name": "text", "dtype": "string", "shape": [1]}, "b": null},
+         "nonfinite": null, "a": {"name": "text", "dtype": "string", "shape": [1]}, "b": null, "rmse": null,
+         "relative_l2": null, "paired_by": null,
+         "why_unpaired": "its values are too uniform to tell it from other arrays"},
         {"name": "new", "status": "only_b", "differing": null, "max_abs": null, "cosine": null, "max_rel": null,
-         "nonfinite": null, "a": null, "b": {"name": "new", "dtype": "string", "shape": [1]}}]})");
+         "nonfinite": null, "a": null, "b": {"name": "new", "dtype": "string", "shape": [1]}, "rmse": null,
+         "relative_l2": null, "paired_by": null,
+         "why_unpaired": "its values are too uniform to tell it from other arrays"}]})");
     expectJson({"diff", m_file, m_file, "g/odd"}, 0, R"({"arrays": [
         {"name": "g/odd", "status": "same", "differing": 0, "max_abs": 0.0, "cosine": 1.0, "max_rel": 0.0,
          "nonfinite": 0, "a": {"name": "g/odd", "dtype": "float32", "shape": [2, 2]},
-         "b": {"name": "g/odd", "dtype": "float32", "shape": [2, 2]}}]})");
+         "b": {"name": "g/odd", "dtype": "float32", "shape": [2, 2]}, "rmse": 0.0, "relative_l2": 0.0,
+         "paired_by": "name"}]})");
     expectJson({"diff", m_pickled, m_pickled, "objects"}, 2, R"({"arrays": [
         {"name": "objects", "status": "unreadable", "differing": null, "max_abs": null, "cosine": null,
          "max_rel": null, "nonfinite": null, "a": {"name": "objects", "dtype": "object", "shape": [3]},
-         "b": {"name": "objects", "dtype": "object", "shape": [3]}, "error": ~}],
+         "b": {"name": "objects", "dtype": "object", "shape": [3]}, "rmse": null, "relative_l2": null,
+         "paired_by": "name", "error": ~}],
         "unread": [{"name": "objects", "error": ~}]})");
 }
 

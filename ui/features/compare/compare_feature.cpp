@@ -1,6 +1,7 @@
 #include "core/text/text.h"
 #include "ui/features/compare/compare_panel.h"
 #include "ui/features/compare/compare_view.h"
+#include "ui/features/compare/comparison_export.h"
 #include "ui/features/feature.h"
 #include "ui/support/text.h"
 
@@ -35,6 +36,7 @@ void CompareFeature::declareFlags(QCommandLineParser& parser) const {
         {"compare", "Compare the first source, as A, with this one, as B.", "SOURCE"},
         {"compare-array", "Compare only --array, with this array of B.", "NAME"},
         {"ignore-prefix", "Pair names that are equal without it. It may be repeated.", "TEXT"},
+        {"by-name", "Neither pair renamed arrays by their values, nor transpose any."},
         {"atol", "Values differ if |a - b| > atol + rtol * |b| (default: 0).", "X"},
         {"rtol", "See --atol (default: 0).", "X"},
     });
@@ -42,7 +44,7 @@ void CompareFeature::declareFlags(QCommandLineParser& parser) const {
 
 void CompareFeature::readFlags(const QCommandLineParser& parser) {
     if (!parser.isSet("compare")) {
-        for (const char* option : {"compare-array", "ignore-prefix", "atol", "rtol"}) {
+        for (const char* option : {"compare-array", "ignore-prefix", "by-name", "atol", "rtol"}) {
             if (parser.isSet(option))
                 fail(ErrorKind::Usage, "--{} needs --compare", option);
         }
@@ -67,7 +69,21 @@ void CompareFeature::readFlags(const QCommandLineParser& parser) {
     };
     request.tolerance = {numberOf("atol"), numberOf("rtol")};
     validateTolerance(request.tolerance);
+    request.isByName = parser.isSet("by-name");
     m_requested = request;
+}
+
+QAction* exportAction(Workbench& workbench, const Comparer& comparer, ComparePanel& panel) {
+    auto* action = new QAction(QObject::tr("Export the Compar&ison as CSV…"), &panel);
+    action->setObjectName("exportComparison");
+    action->setIconText(QObject::tr("Export CSV…"));
+    action->setToolTip(QObject::tr("Export this table as CSV"));
+    action->setEnabled(false);
+    QObject::connect(action, &QAction::triggered, &panel,
+                     [&] { askToExportComparison(workbench, comparer, panel.rowOrder()); });
+    QObject::connect(&comparer, &Comparer::pairingChanged, action,
+                     [action, &comparer] { action->setEnabled(!comparer.pairing()->pairs.empty()); });
+    return action;
 }
 
 void CompareFeature::install(Workbench& workbench) {
@@ -96,6 +112,9 @@ void CompareFeature::install(Workbench& workbench) {
         action->setEnabled(false);
         workbench.addMenuAction(Workbench::Menu::Analyse, action);
     }
+    QAction* exporting = exportAction(workbench, *m_comparer, *panel);
+    workbench.addMenuAction(Workbench::Menu::Export, exporting);
+    panel->offer(exporting);
     QObject::connect(&workbench, &Workbench::shownChanged, panel, [=, &workbench] {
         sources->setEnabled(workbench.shown().source != nullptr);
         array->setEnabled(workbench.shown().array != nullptr);
@@ -114,12 +133,14 @@ void CompareFeature::start(const ShowAs& firstView) {
 void CompareFeature::writeFlags(CommandLine& command) const {
     if (m_workbench->currentView() != m_view)
         return;
-    const auto& [sides, prefixes, tolerance] = m_comparer->request();
+    const auto& [sides, prefixes, tolerance, isByName] = m_comparer->request();
     command.addLocation(sides[1].location, "compare");
     if ((sides[0].array || sides[1].array) && !m_comparer->pairing()->pairs.empty())
         command.add("compare-array", m_comparer->pairing()->pairs.front().b->name);
     for (const std::string& prefix : prefixes)
         command.add("ignore-prefix", prefix);
+    if (isByName)
+        command.words << "--by-name";
     const auto [absolute, relative] = tolerance;
     if (absolute > 0)
         command.add("atol", formatFloat(absolute));

@@ -5,6 +5,7 @@
 #include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -15,14 +16,18 @@
 namespace tg::ui {
 
 CompareOptions::CompareOptions(const Comparer& comparer)
-    : m_comparer(comparer), m_suggestion(new QPushButton), m_prefixes(new QLineEdit),
-      m_absolute(new QLineEdit), m_relative(new QLineEdit) {
+    : m_comparer(comparer), m_suggestion(new QPushButton), m_byName(new QCheckBox(tr("By name"))),
+      m_prefixes(new QLineEdit), m_absolute(new QLineEdit), m_relative(new QLineEdit) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(3);
     m_suggestion->setObjectName("suggestedPrefix");
     m_suggestion->hide();
     row->addWidget(m_suggestion);
+    m_byName->setObjectName("byName");
+    m_byName->setToolTip(tr("Neither pair renamed arrays by their values, nor transpose any"));
+    row->addWidget(m_byName);
+    connect(m_byName, &QCheckBox::clicked, this, &CompareOptions::readBoxes);
     const QString rule = tr("Values differ if |A − B| > atol + rtol × |B|");
     for (const auto& [box, name, title, help] :
          {std::tuple(m_prefixes, "prefixes", tr("Ignore prefix"),
@@ -50,6 +55,7 @@ CompareOptions::CompareOptions(const Comparer& comparer)
 void CompareOptions::showOptions(const CompareRequest& request) {
     const auto& [absolute, relative] = request.tolerance;
     m_prefixes->setText(shownText(fmt::format("{}", fmt::join(request.prefixes, ", "))));
+    m_byName->setChecked(request.isByName);
     m_absolute->setText(absolute > 0 ? shownText(formatFloat(absolute)) : QString());
     m_relative->setText(relative > 0 ? shownText(formatFloat(relative)) : QString());
 }
@@ -65,6 +71,7 @@ void CompareOptions::readBoxes() {
         return box->text().trimmed().isEmpty() ? 0 : typedNumber(box->text());
     };
     request.tolerance = {numberIn(m_absolute), numberIn(m_relative)};
+    request.isByName = m_byName->isChecked();
     Q_EMIT edited(request);
 }
 
@@ -74,7 +81,7 @@ void CompareOptions::showSuggestion() {
     for (const std::string& prefix : pairing.suggestion.prefixes)
         prefixes << shownText(inQuotes(prefix));
     m_suggestion->setVisible(!prefixes.isEmpty());
-    m_suggestion->setText(tr("&Ignore %1 to pair %2 more")
+    m_suggestion->setText(tr("&Ignore %1 to pair %2 by name")
                               .arg(shortActionText(prefixes.join(tr(" and ")), fontMetrics()),
                                    shownText(formatCount(pairing.suggestion.gain))));
 }

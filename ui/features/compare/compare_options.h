@@ -4,12 +4,13 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QLineEdit;
 class QPushButton;
 
 namespace tg::ui {
 
-/// The boxes for the prefixes to ignore and the tolerances, and a button for a prefix that would help.
+/// The boxes for how to pair and for the tolerances, and a button for a prefix that would help.
 class CompareOptions : public QWidget {
     Q_OBJECT
 
@@ -29,6 +30,7 @@ private:
 
     const Comparer& m_comparer;
     QPushButton* m_suggestion;
+    QCheckBox* m_byName;
     QLineEdit* m_prefixes;
     QLineEdit* m_absolute;
     QLineEdit* m_relative;

@@ -66,8 +66,9 @@ QBoxLayout* ComparePanel::sidesRow() {
     end->setObjectName("endComparison");
     row->addWidget(end);
     connect(end, &QToolButton::clicked, this, [this] {
-        m_comparer.start(
-            {.prefixes = m_comparer.request().prefixes, .tolerance = m_comparer.request().tolerance});
+        CompareRequest request = m_comparer.request();
+        request.sides = {};
+        m_comparer.start(request);
         hide();
         m_workbench.restoreSidePanels();
     });
@@ -109,6 +110,10 @@ void ComparePanel::offer(QAction* action) {
     QToolButton* button = toolButton(action->iconText(), action->toolTip());
     button->setDefaultAction(action);
     m_summaryRow->insertWidget(1, button);
+}
+
+const std::vector<int>& ComparePanel::rowOrder() const {
+    return m_table->rowOrder();
 }
 
 void ComparePanel::compareSources() {

@@ -29,6 +29,8 @@ public:
     void reopen(const CompareRequest& request, const ShowAs& view);
     /// Gives it a button above the table.
     void offer(QAction* action);
+    /// The number of the pair in each row of the table.
+    const std::vector<int>& rowOrder() const;
 
 private:
     QBoxLayout* sidesRow();

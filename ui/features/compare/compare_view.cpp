@@ -88,6 +88,10 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
         if (m_shown.array && location == m_comparer.request().sides[1].location && open && open->staleness)
             present(m_shown, m_state);
     });
+    connect(&comparer, &Comparer::choiceChanged, this, [this] {
+        if (m_shown.array)
+            present(m_shown, m_state);
+    });
     connect(&comparer, &Comparer::pairingChanged, this, [this] {
         const ArrayRef shown = m_workbench.shown();
         if (m_shown.array && accepts(shown))
@@ -97,11 +101,16 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
     });
 }
 
-ArrayPtr CompareView::counterpartOf(const ArrayRef& shown) const {
+const ArrayPair* CompareView::pairOf(const ArrayRef& shown) const {
     if (!shown.array || shown.location != m_comparer.request().sides[0].location)
         return nullptr;
     const auto pair = m_comparer.pairOf(*shown.array);
-    return pair ? m_comparer.pairing()->pairs[*pair].b : nullptr;
+    return pair ? &m_comparer.pairing()->pairs[*pair] : nullptr;
+}
+
+ArrayPtr CompareView::counterpartOf(const ArrayRef& shown) const {
+    const ArrayPair* pair = pairOf(shown);
+    return pair ? pair->comparedB() : nullptr;
 }
 
 ArrayPtr CompareView::treatedAsA(const ArrayPtr& b) {
@@ -135,6 +144,13 @@ void CompareView::present(const ArrayRef& shown, const SliceState& state) {
                (source && shown.location != locationB ? source->title() : shownText(array.name));
     };
     m_panes->a().present("A", titleOf(shown.location, *a), shown, state, shown.array->dtype);
+    const ArrayPair& pair = *pairOf(m_workbench.shown());
+    QString titleB = titleOf(locationB, *b);
+    if (pair.isByValues && shown.location != locationB)
+        titleB = shownText(b->name) + " · " + titleB;
+    // It comes first, as a narrow pane cuts its title short.
+    if (pair.isTransposed())
+        titleB.prepend(tr("transposed · "));
 
     const auto presentB = [&] {
         if (const Error* problem = b->problem())
@@ -147,15 +163,13 @@ void CompareView::present(const ArrayRef& shown, const SliceState& state) {
         own.setPrefersIndices(state.prefersIndices());
         own.layOut(traits().axes, false);
         const bool isText = b->dtype == DType::String || a->dtype == DType::String;
-        m_panes->b().present("B",
-                             titleOf(locationB, *b) +
-                                 (isAlike ? "" : shownText(" [" + formatSlice(own.slice(), b->shape) + "]")),
-                             {locationB, nullptr, treated}, isAlike ? state : own,
-                             isText ? b->dtype : shown.array->dtype);
+        m_panes->b().present(
+            "B", titleB + (isAlike ? "" : shownText(" [" + formatSlice(own.slice(), b->shape) + "]")),
+            {locationB, nullptr, treated}, isAlike ? state : own, isText ? b->dtype : shown.array->dtype);
         return treated;
     };
     if (const Result<ArrayPtr> treated = attempt(presentB); !treated) {
-        m_panes->b().showMessage("B", titleOf(locationB, *b), sentenceOf(treated.error()));
+        m_panes->b().showMessage("B", titleB, sentenceOf(treated.error()));
         m_panes->difference().showMessage("A − B", {}, {});
     } else if (a->shape != b->shape) {
         m_panes->difference().showMessage(

@@ -39,6 +39,9 @@ protected:
     bool event(QEvent* event) override;
 
 private:
+    /// Null unless `shown` is the A of a pair.
+    const ArrayPair* pairOf(const ArrayRef& shown) const;
+    /// With the axes of A, if it is compared transposed.
     ArrayPtr counterpartOf(const ArrayRef& shown) const;
     /// Under the other shape, the axes and the reduction that the window has given A.
     ArrayPtr treatedAsA(const ArrayPtr& b);

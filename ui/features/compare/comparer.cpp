@@ -1,5 +1,6 @@
 #include "ui/features/compare/comparer.h"
 
+#include "core/analysis/pairing/value_pairs.h"
 #include "core/text/text.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
@@ -23,9 +24,45 @@ std::vector<ArrayPair> pairsFor(const CompareRequest& request, const std::array<
                 [&] { return counterpartIn(*sources[1], b.array.value_or(name), request.prefixes, job); })});
 }
 
+void consultValues(Pairing& pairing, const Pairing& before, Job& job) {
+    const CompareRequest& request = pairing.request;
+    if (request == before.request && pairing.arrays == before.arrays && !request.sides[0].array &&
+        !request.sides[1].array && std::ranges::none_of(before.pairs, &ArrayPair::wasUnreadable)) {
+        pairing.pairs = before.pairs;
+        return;
+    }
+    const std::vector<ArrayPair> none;
+    const bool wasAlike = !before.request.isByName && before.request.tolerance == request.tolerance;
+    alignPairs(pairing.pairs, request.tolerance, job, wasAlike ? before.pairs : none);
+    pairByValues(pairing.pairs, job);
+}
+
+/// An error is not kept, as it may have passed.
+void keepResults(Pairing& pairing, const Pairing& before, const std::vector<Comparison>& results) {
+    if (before.pairs.empty() || before.request.tolerance != pairing.request.tolerance)
+        return;
+    const PairIndex index(before.pairs);
+    for (const ArrayPair& pair : pairing.pairs) {
+        std::optional<Comparison>& kept = pairing.kept.emplace_back();
+        const std::optional<size_t> same = index.find(pair);
+        if (!same || before.pairs[*same].order != pair.order ||
+            before.pairs[*same].isByValues != pair.isByValues ||
+            !before.pairs[*same].alignedB != !pair.alignedB)
+            continue;
+        if (*same < results.size())
+            kept = results[*same];
+        else if (!before.kept.empty())
+            kept = before.kept[*same];
+        if (kept && kept->error)
+            kept.reset();
+    }
+}
+
 std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::array<SourcePtr, 2>& sources,
+                                      const Pairing& before, const std::vector<Comparison>& results,
                                       Job& job) {
     auto pairing = std::make_shared<Pairing>();
+    pairing->request = request;
     for (size_t side = 0; side < 2; ++side) {
         pairing->arrays[side] = comparedArrays(*sources[side], *sources[1 - side], job);
         for (const ArrayPtr& array : pairing->arrays[side])
@@ -45,6 +82,9 @@ std::shared_ptr<const Pairing> pairUp(const CompareRequest& request, const std::
         }
     }
     pairing->suggestion = suggestPrefixes(pairing->pairs, request.prefixes);
+    if (!request.isByName)
+        consultValues(*pairing, before, job);
+    keepResults(*pairing, before, results);
 
     std::vector<int> byName(pairing->pairs.size());
     std::iota(byName.begin(), byName.end(), 0);
@@ -117,7 +157,10 @@ void Comparer::sourceChanged(const Location& location) {
 
 void Comparer::restart() {
     m_job.cancel();
-    m_collecting.stop();
+    if (m_collecting.isActive()) {
+        m_collecting.stop();
+        collect(); // What has been found may be kept.
+    }
     m_error.reset();
     for (size_t side = 0; side < 2; ++side) {
         const OpenSource* open = m_sources.find(m_request.sides[side].location);
@@ -131,7 +174,10 @@ void Comparer::restart() {
         return setPairing(std::make_shared<Pairing>()); // The other side is opening again.
     // The old pairs stay until the new ones come, so that a reload does not take the view away.
     m_job.start(
-        {}, [request = m_request, sources = m_compared](Job& job) { return pairUp(request, sources, job); },
+        {Priority::OnScreen, tr("Pairing")},
+        [request = m_request, sources = m_compared, before = m_pairing, results = m_results](Job& job) {
+            return pairUp(request, sources, *before, results, job);
+        },
         [this](Result<std::shared_ptr<const Pairing>> pairing) {
             m_error = pairing ? (*pairing)->problem : pairing.error();
             setPairing(pairing ? *pairing : std::make_shared<Pairing>());
@@ -152,10 +198,11 @@ void Comparer::setPairing(std::shared_ptr<const Pairing> pairing) {
 void Comparer::compare() {
     m_mailbox = std::make_shared<Mailbox>();
     const auto work = [pairing = m_pairing, tolerance = m_request.tolerance, mailbox = m_mailbox](Job& job) {
-        comparePairs(pairing->pairs, tolerance, job, [&](size_t, const Comparison& comparison) {
+        const auto post = [&](size_t, const Comparison& comparison) {
             const std::scoped_lock lock(mailbox->mutex);
             mailbox->results.push_back(comparison);
-        });
+        };
+        comparePairs(pairing->pairs, tolerance, job, post, pairing->kept);
     };
     m_job.start({Priority::Background, tr("Comparing")}, work, [this](const Result<Done>& outcome) {
         if (!outcome)
@@ -172,17 +219,37 @@ void Comparer::collect() {
     std::vector<Comparison> arrived = std::exchange(m_mailbox->results, {});
     lock.unlock();
     for (Comparison& comparison : arrived) {
-        ++m_tally[comparison.status];
+        m_tally.add(m_pairing->pairs[m_results.size()], comparison);
         m_results.push_back(std::move(comparison));
     }
     Q_EMIT progressed();
 }
 
+const Comparison* Comparer::resultOf(size_t pair) const {
+    if (pair < m_results.size())
+        return &m_results[pair];
+    if (pair >= m_pairing->kept.size())
+        return nullptr;
+    const std::optional<Comparison>& kept = m_pairing->kept[pair];
+    return kept ? &*kept : nullptr;
+}
+
 std::optional<size_t> Comparer::pairOf(const Array& a) const {
-    const auto found = std::ranges::find_if(
-        m_pairing->pairs, [&](const ArrayPair& pair) { return pair.a && pair.a->name == a.name; });
-    return found != m_pairing->pairs.end() ? std::optional<size_t>(found - m_pairing->pairs.begin())
-                                           : std::nullopt;
+    std::optional<size_t> found;
+    for (size_t number = 0; number < m_pairing->pairs.size(); ++number) {
+        const ArrayPair& pair = m_pairing->pairs[number];
+        if (!pair.a || pair.a->name != a.name)
+            continue;
+        if (!pair.isShared || pair.name == m_chosenName)
+            return number;
+        found = found.value_or(number);
+    }
+    return found;
+}
+
+void Comparer::choose(const ArrayPair& pair) {
+    if (pair.isShared && std::exchange(m_chosenName, pair.name) != pair.name)
+        Q_EMIT choiceChanged();
 }
 
 } // namespace tg::ui

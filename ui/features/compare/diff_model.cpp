@@ -48,12 +48,8 @@ int DiffModel::rowOf(size_t pair) const {
     return static_cast<int>(std::ranges::find(m_order, static_cast<int>(pair)) - m_order.begin());
 }
 
-const Comparison* DiffModel::resultOf(int pair) const {
-    return pair < std::ssize(m_comparer.results()) ? &m_comparer.results()[pair] : nullptr;
-}
-
 double DiffModel::figureOf(int pair, int column) const {
-    const Comparison* result = resultOf(pair);
+    const Comparison* result = m_comparer.resultOf(pair);
     if (column == Name)
         return m_pairing->nameRanks[pair];
     if (column == Status && result)
@@ -67,6 +63,10 @@ double DiffModel::figureOf(int pair, int column) const {
     case Share:
         return static_cast<double>(found.differing) /
                static_cast<double>(elementCount(m_pairing->pairs[pair].a->shape));
+    case Rmse:
+        return found.rmse();
+    case RelativeL2:
+        return found.relativeL2();
     case Cosine:
         return found.cosine();
     case Remark:
@@ -80,7 +80,7 @@ double DiffModel::figureOf(int pair, int column) const {
 
 QString DiffModel::textOf(int pair, int column, bool inFull) const {
     const ArrayPair& arrays = m_pairing->pairs[pair];
-    const Comparison* result = resultOf(pair);
+    const Comparison* result = m_comparer.resultOf(pair);
     if (column == Name)
         return shownText(arrays.name);
     if (!result)
@@ -112,7 +112,7 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const int pair = m_order[index.row()];
-    const Comparison* result = resultOf(pair);
+    const Comparison* result = m_comparer.resultOf(pair);
     switch (role) {
     case Qt::DisplayRole:
         return (index.column() == Remark ? "   " : "") + textOf(pair, index.column(), false);
@@ -133,13 +133,18 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const {
 QVariant DiffModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation == Qt::Horizontal && role == Qt::DisplayRole)
         return QStringList{tr("Array"),       tr("Status"),       tr("Differing"), tr("Share"),
-                           tr("Max |A − B|"), tr("Max relative"), tr("Cosine"),    "   " + tr("Notes")}
+                           tr("Max |A − B|"), tr("Max relative"), tr("RMSE"),      tr("Relative L2"),
+                           tr("Cosine"),      "   " + tr("Notes")}
             .value(section);
     if (role == Qt::InitialSortOrderRole)
         return section == Name || section == Status || section == Cosine ? Qt::AscendingOrder
                                                                          : Qt::DescendingOrder;
     if (role == Qt::ToolTipRole && section == MaxRelative)
         return tr("The largest |A − B| / |B|");
+    if (role == Qt::ToolTipRole && section == Rmse)
+        return tr("The root of the mean of |A − B|²");
+    if (role == Qt::ToolTipRole && section == RelativeL2)
+        return tr("‖A − B‖ / ‖B‖");
     return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
 }
 

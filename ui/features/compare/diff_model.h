@@ -12,7 +12,19 @@ class DiffModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    enum Column { Name, Status, Differing, Share, MaxAbsolute, MaxRelative, Cosine, Remark, ColumnCount };
+    enum Column {
+        Name,
+        Status,
+        Differing,
+        Share,
+        MaxAbsolute,
+        MaxRelative,
+        Rmse,
+        RelativeL2,
+        Cosine,
+        Remark,
+        ColumnCount
+    };
 
     explicit DiffModel(const Comparer& comparer);
 
@@ -24,9 +36,9 @@ public:
 
     const ArrayPair& pairAt(int row) const { return m_pairing->pairs[m_order[row]]; }
     int rowOf(size_t pair) const;
+    const std::vector<int>& order() const { return m_order; }
 
 private:
-    const Comparison* resultOf(int pair) const;
     /// NaN where there is none.
     double figureOf(int pair, int column) const;
     QString textOf(int pair, int column, bool inFull) const;

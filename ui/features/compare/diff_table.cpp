@@ -13,7 +13,7 @@
 
 namespace tg::ui {
 
-DiffTable::DiffTable(Workbench& workbench, const Comparer& comparer)
+DiffTable::DiffTable(Workbench& workbench, Comparer& comparer)
     : m_workbench(workbench), m_comparer(comparer), m_model(comparer),
       m_table(rowTable(&m_model, "diffTable", tr("How the arrays differ"))) {
     auto* layout = new QVBoxLayout(this);
@@ -123,6 +123,7 @@ void DiffTable::markShown() {
 
 void DiffTable::showPair(const ArrayPair& pair) {
     m_firstShown.reset();
+    m_comparer.choose(pair);
     const auto& [a, b] = m_comparer.request().sides;
     m_workbench.showSource(
         pair.a ? a.location : b.location,

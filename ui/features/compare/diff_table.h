@@ -12,10 +12,11 @@ class DiffTable : public QWidget {
     Q_OBJECT
 
 public:
-    DiffTable(Workbench& workbench, const Comparer& comparer);
+    DiffTable(Workbench& workbench, Comparer& comparer);
 
     /// Once there are pairs, shows `view` of A, or else the first pair that differs.
     void awaitPairs(const std::optional<ShowAs>& view);
+    const std::vector<int>& rowOrder() const { return m_model.order(); }
 
 private:
     void showPairing();
@@ -25,7 +26,7 @@ private:
     void showPair(const ArrayPair& pair);
 
     Workbench& m_workbench;
-    const Comparer& m_comparer;
+    Comparer& m_comparer;
     DiffModel m_model;
     QTableView* m_table;
     bool m_isMarking = false;
