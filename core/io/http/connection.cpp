@@ -18,6 +18,7 @@ inline constinit os::SharedLibrary libcurl(TENSORGLASS_LIBCURL, "opening a URL")
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_easy_cleanup);
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_easy_getinfo);
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_easy_init);
+TENSORGLASS_LAZY_FUNCTION(libcurl, curl_easy_pause);
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_easy_setopt);
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_easy_strerror);
 TENSORGLASS_LAZY_FUNCTION(libcurl, curl_global_init);
@@ -83,6 +84,18 @@ struct Connection::State {
             state.response.failure = std::current_exception();
             return CURL_WRITEFUNC_ERROR;
         }
+    }
+
+    /// From a fast server, libcurl would bring megabytes along with the headers, before their reader has said
+    /// where they go.
+    static size_t bodyCallback(char* data, size_t one, size_t size, void* self) {
+        auto& state = *static_cast<State*>(self);
+        if (std::exchange(state.isBodyNew, false) &&
+            state.get<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T) > 2 * receiveBufferBytes) {
+            state.isPaused = true;
+            return CURL_WRITEFUNC_PAUSE;
+        }
+        return callback<&State::takeBody>(data, one, size, self);
     }
 
     void takeHeaderLine(std::string_view line) {
@@ -165,6 +178,8 @@ struct Connection::State {
     std::string lastHeader;
     int64_t headerBytes = 0;
     size_t bodyBytes = 0;
+    bool isBodyNew = true;
+    bool isPaused = false;
     std::array<char, CURL_ERROR_SIZE> details{};
     std::unique_ptr<curl_slist, decltype(&::curl_slist_free_all)> requestHeaders{nullptr,
                                                                                  curl_slist_free_all};
@@ -191,7 +206,7 @@ Connection::Connection() {
     state.set(CURLOPT_ERRORBUFFER, state.details.data());
     state.set(CURLOPT_HEADERFUNCTION, &State::callback<&State::takeHeaderLine>);
     state.set(CURLOPT_HEADERDATA, &state);
-    state.set(CURLOPT_WRITEFUNCTION, &State::callback<&State::takeBody>);
+    state.set(CURLOPT_WRITEFUNCTION, &State::bodyCallback);
     state.set(CURLOPT_WRITEDATA, &state);
     // The system's folder of certificates is read as needed, while each connection would parse all of
     // the bundle that repeats them.
@@ -209,6 +224,8 @@ void Connection::start(const QUrl& url, const Headers& headers) {
     State& state = *m_state;
     state.host = url.host().toStdString();
     state.headerBytes = 0;
+    state.isBodyNew = true;
+    state.isPaused = false;
     state.requestHeaders.reset();
     Headers all = headers;
     all.emplace("accept-encoding", "identity"); // A content coding would shift the offsets of ranges.
@@ -228,6 +245,14 @@ void Connection::start(const QUrl& url, const Headers& headers) {
 
 void Connection::receive(std::chrono::milliseconds timeout) {
     State& state = *m_state;
+    if (std::exchange(state.isPaused, false)) {
+        // This delivers what was held back.
+        if (const CURLcode code = curl_easy_pause(state.easy.get(), CURLPAUSE_CONT); code != CURLE_OK) {
+            state.response.hasEnded = true;
+            state.response.failure = state.response.failure ? state.response.failure : state.failureFor(code);
+        }
+        return;
+    }
     if (!state.perform()) {
         requireCurl(
             curl_multi_poll(state.multi.get(), nullptr, 0, static_cast<int>(timeout.count()), nullptr));
