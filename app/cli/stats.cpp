@@ -4,6 +4,7 @@
 #include "core/analysis/scan/overview.h"
 #include "core/analysis/statistics/histogram.h"
 #include "core/analysis/statistics/statistics_json.h"
+#include "core/engine/region.h"
 #include "core/io/bytes/files_read.h"
 #include "core/text/json_text.h"
 
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tg::cli {
 namespace {
@@ -75,6 +77,7 @@ public:
             values = checkedAdd(values, array->problem() ? 0 : elementCount(m_slice.sliceOf(*array).shape()));
         job.expect(m_bins && values <= INT64_MAX / 2 ? 2 * values : values);
 
+        const auto early = statisticsOfSmallRemote(arrays, job);
         std::vector<Unread> failures;
         for (const ArrayPtr& array : arrays) {
             if (!m_slice.name)
@@ -82,7 +85,9 @@ public:
             std::optional<Histogram> histogram;
             const auto statistics = capture([&] {
                 const Box box = m_slice.sliceOf(*array).box;
-                const Statistics figures = computeStatistics(*array, box, job);
+                const auto known = early.find(array.get());
+                const Statistics figures =
+                    known != early.end() ? known->second : computeStatistics(*array, box, job);
                 if (m_bins && figures.finite > 0)
                     histogram = histogramOf(*array, box, figures, job);
                 return figures;
@@ -115,6 +120,29 @@ private:
             fail(ErrorKind::Usage, "--clip must be at least 0 and less than 50");
         if (m_clip && (!m_bins || m_csv))
             fail(ErrorKind::Usage, "--clip needs --histogram, and not --csv, whose bins run from min to max");
+    }
+
+    /// One after another, each would wait for a round trip. Those that fail are left for their own turn.
+    std::map<const Array*, Statistics> statisticsOfSmallRemote(const std::vector<ArrayPtr>& arrays,
+                                                               Job& job) const {
+        std::vector<const Array*> small;
+        for (const ArrayPtr& array : arrays) {
+            const auto* strided = std::get_if<Strided>(&array->layout);
+            if (strided && isRemote(*array) && !strided->source->hints().sequential &&
+                array->byteSize().value_or(GiB) <= 4 * MiB)
+                small.push_back(array.get());
+        }
+        std::map<const Array*, Statistics> found;
+        std::mutex mutex;
+        const auto compute = [&](int64_t i) {
+            const Statistics figures = computeStatistics(*small[i], m_slice.sliceOf(*small[i]).box, job);
+            const std::scoped_lock lock(mutex);
+            found.emplace(small[i], figures);
+        };
+        // A histogram reads each array again, and should find it in the cache.
+        if (!m_bins && small.size() > 1)
+            attempt([&] { job.forEach(std::ssize(small), compute, Workload::Waiting); });
+        return found;
     }
 
     void print(const Coverage& coverage) {

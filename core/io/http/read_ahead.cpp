@@ -94,11 +94,12 @@ private:
 
     /// It holds at least the first byte. If that takes a request, also what else is lacking of `wanted`.
     Run runAt(Extent wanted, bool isSmall, Job& job) const {
-        // Sharing a few bytes with a long request is not worth waiting for the end of that.
+        // Sharing a few bytes with another request is not worth a round trip, unless few more are wanted.
         const auto isWorthWaitingFor = [&](const Extent& other) {
             const int64_t shared = std::min(wanted.end, other.end) - std::max(wanted.first, other.first);
-            return shared > m_hints.mergeGap || (isSmall && (other.end - other.first <= furthestAhead ||
-                                                             job.priority() != Priority::OnScreen));
+            const bool isTiny = isSmall && wanted.end - wanted.first <= m_hints.mergeGap;
+            return shared > m_hints.mergeGap || (isTiny && (other.end - other.first <= furthestAhead ||
+                                                            job.priority() != Priority::OnScreen));
         };
         std::unique_lock lock(m_mutex);
         std::optional<std::pair<int64_t, CachedRun>> found;
@@ -119,8 +120,9 @@ private:
         Extent asked = wanted;
         const int64_t soFar = isSmall ? widen(asked, job) : 0;
         for (const Extent& other : m_inFlight) {
-            if (other.first > wanted.first && isWorthWaitingFor(other))
-                asked.end = std::min(asked.end, other.first);
+            if (other.first > wanted.first)
+                asked.end = std::min(asked.end, isWorthWaitingFor(other) ? other.first
+                                                                         : std::max(other.first, wanted.end));
         }
         asked.end = endOfLack({wanted.first, asked.end}, job);
         if (m_sequentialRuns.size() >= mostSequentialRuns)

@@ -87,6 +87,20 @@ TEST_F(UrlRanges, APassTakesAFewLongRequestsAtOnceAndNothingBeyondItsBox) {
     EXPECT_EQ(mirror.bytesSent(), std::ssize(large) - rowBytes);
 }
 
+TEST_F(UrlRanges, CancellingEndsALongRangeAndLeavesTheSourceUsable) {
+    const Mirror mirror([&](const MirrorRequest&, size_t earlier) {
+        if (earlier == 1)
+            job.cancel();
+        return MirrorReply{
+            .body = file, .breaksAfter = earlier == 1 ? 300'000 : std::string::npos, .stalls = true};
+    });
+    const ArrayPtr array = arrayAt(mirror);
+    EXPECT_THAT(errorOf([&] { readBox(*array, wholeBox(array->shape), job); }),
+                isError(ErrorKind::Cancelled));
+    EXPECT_EQ(differenceBetween(readWhole(*array), values), "");
+    EXPECT_EQ(mirror.connections(), 2);
+}
+
 TEST_F(UrlRanges, OverlappingReadsOfAnySizeAreRightUnderAnyBudget) {
     const Bytes all = Bytes::from(file);
     for (const int64_t memory : {int64_t{1}, 600 * KiB, 64 * MiB}) {
