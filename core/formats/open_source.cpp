@@ -1,5 +1,6 @@
 #include "core/formats/open_source.h"
 
+#include "core/formats/kept_sources.h"
 #include "core/formats/outermost.h"
 #include "core/formats/picture_folder/picture_folder.h"
 #include "core/formats/python/shown_object.h"
@@ -44,19 +45,23 @@ SourcePtr openStandardInput(Job& job) {
     return openStoredFile(StoredFile{copy.finish()}, nullptr, {}, 0, job);
 }
 
-SourcePtr openPlace(const Place& place, Listed listed, KeptSources* kept, Job& job) {
+SourcePtr openPlace(const Scheme& scheme, const Place& place, Listed listed, KeptSources* kept, Job& job) {
     const bool isLazy = listed == Listed::Lazily;
     if (place.key.empty())
         return openInput({.store = place.store, .mayListLazily = isLazy, .kept = kept}, job);
-    const StoredFile file = place.store->open(place.key, job);
-    if (!file.bytes)
-        fail(ErrorKind::Io, "there is no such file");
-    return openOutermostFile(file, place.store, place.key, isLazy, job);
+    const auto open = [&](const StorePtr& store, Job&) {
+        const StoredFile file = store->open(place.key, job);
+        if (!file.bytes)
+            fail(ErrorKind::Io, "there is no such file");
+        return openOutermostFile(file, store, place.key, isLazy, job);
+    };
+    // A file that is followed is also opened again after a lost connection, which may have changed nothing.
+    return kept && scheme.digest ? kept->open(place.store, place.key, job, open) : open(place.store, job);
 }
 
 SourcePtr openLocation(const Location& location, Listed listed, KeptSources* kept, Job& job) {
     if (const Scheme* scheme = schemeOf(location))
-        return scheme->locate ? openPlace(scheme->locate(location, job), listed, kept, job)
+        return scheme->locate ? openPlace(*scheme, scheme->locate(location, job), listed, kept, job)
                               : scheme->open(location, job);
     if (location.isBuiltIn()) {
         if (const QResource resource(QString::fromStdString(location.text())); resource.isValid())

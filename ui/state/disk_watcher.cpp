@@ -1,15 +1,10 @@
 #include "ui/state/disk_watcher.h"
 
-#include "core/base/limits.h"
-
 namespace tg::ui {
 namespace {
 
 constexpr std::chrono::milliseconds usualPause{250};
-constexpr int mostBusyPolls = 12;
 constexpr int64_t manyFiles = 2000;
-/// Of each file that has a writer. That takes a few milliseconds, and the next poll goes on elsewhere.
-constexpr int64_t mostBytesCompared = 32 * MiB;
 
 } // namespace
 
@@ -22,7 +17,8 @@ DiskWatcher::DiskWatcher(JobRunner& jobs, const Location& path, std::function<vo
 void DiskWatcher::restart() {
     m_polling.cancel();
     m_since = std::chrono::system_clock::now();
-    m_busyPolls = 0;
+    m_writing = m_logging = {};
+    m_areLogsDue = false;
     m_walked.reset();
     m_timer.stop();
 }
@@ -36,7 +32,7 @@ void DiskWatcher::watch(std::shared_ptr<const FilesRead> files) {
 void DiskWatcher::poll() {
     const auto work = [path = m_path, files = m_files,
                        known = m_nextWalk.hasExpired() ? nullptr : m_walked](Job& job) {
-        const bool areOutdated = files && !attempt([&] { files->requireCurrent(job, mostBytesCompared); });
+        const bool areOutdated = files && !attempt([&] { files->requireCurrent(job, bytesComparedAtOnce); });
         job.checkCancelled();
         if (known && hasSameNames(*known, job))
             return PollResult{known, areOutdated};
@@ -72,9 +68,13 @@ void DiskWatcher::compare(const PollResult& polled) {
     // Opening does not wait for a first poll, so only the clock can tell of a change before that.
     const bool differs =
         areFilesOutdated || (m_digest ? digest != *m_digest : !state || state->lastChange >= m_since);
+    const size_t logsDigest = state ? state->logsDigest : 0;
+    m_areLogsDue |= m_logging.isDue(m_digest && logsDigest != m_logsDigest);
     m_digest = digest;
-    if (differs ? ++m_busyPolls >= mostBusyPolls : m_busyPolls > 0) {
-        m_busyPolls = 0;
+    m_logsDigest = logsDigest;
+    if (m_writing.isDue(differs) || (m_areLogsDue && !m_writing.isWaiting() && m_logsRest.hasExpired())) {
+        m_logging = {};
+        m_areLogsDue = false;
         m_changed();
     }
 }

@@ -3,6 +3,7 @@
 #include "core/base/location.h"
 #include "core/io/bytes/files_read.h"
 #include "core/io/stores/disk_state.h"
+#include "ui/state/writing_pause.h"
 #include "ui/support/jobs.h"
 
 #include <QDeadlineTimer>
@@ -14,7 +15,8 @@ namespace tg::ui {
 /// network share without any notice reaching this one.
 class DiskWatcher {
 public:
-    /// `changed` is called once the writing has paused, or has gone on for some seconds.
+    /// `changed` is called once the writing has paused, or has gone on for some seconds. Logs are timed apart, so that
+    /// they do not hold back other files.
     DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed);
 
     /// Forgets the changes so far, as the source is being opened again. It rests until `watch`.
@@ -24,6 +26,8 @@ public:
     /// The source reads each file whole when it is wanted, so one that is written in place spoils nothing. If
     /// there are thousands, most polls look only at their folders.
     void spareFiles() { m_sparesFiles = true; }
+    /// A change to logs alone is not told for that long, since the last one was of no account.
+    void spareLogs(std::chrono::milliseconds rest) { m_logsRest.setRemainingTime(rest); }
 
 private:
     struct PollResult {
@@ -42,7 +46,11 @@ private:
     std::chrono::system_clock::time_point m_since;
     /// Unset until the first poll, and 0 for a path that is gone.
     std::optional<size_t> m_digest;
-    int m_busyPolls = 0;
+    size_t m_logsDigest = 0;
+    WritingPause m_writing;
+    WritingPause m_logging;
+    bool m_areLogsDue = false;
+    QDeadlineTimer m_logsRest;
     bool m_sparesFiles = false;
     /// While its names stay the same, it stands in for a walk until `m_nextWalk`.
     std::shared_ptr<const DiskState> m_walked;

@@ -349,7 +349,7 @@ void Navigator::followReload(const OpenSource& source) {
         const ArrayPtr& array = found.array;
         if (const Error* problem = array->problem(); problem && !old->problem())
             throw problem->within(array->place());
-        if (plane && array->shape == old->shape && array->dtype == old->dtype &&
+        if (plane && array != old && array->shape == old->shape && array->dtype == old->dtype &&
             array->dtype != DType::String && array->isRegular() && elementCount(shapeOf(plane->box)) > 0)
             samplePlane(*array, *plane, plane->allCells(), {64, 64}, job);
         return found;
@@ -366,7 +366,12 @@ void Navigator::followReload(const OpenSource& source) {
 void Navigator::markStale(const Error& reason) {
     const QString cause =
         shownText(reason.message()).remove(shownText(m_state.shown().location.text()) + ": ");
-    Q_EMIT wentStale(tr("Stale: this is the last good picture. The source has changed: %1.").arg(cause));
+    const OpenSource* source = m_sources.find(m_state.shown().location);
+    Q_EMIT wentStale((source && source->isOutOfReach
+                          ? tr("Stale: this is the last good picture. The source is out of reach, and is being "
+                               "tried again: %1.")
+                          : tr("Stale: this is the last good picture. The source has changed: %1."))
+                         .arg(cause));
 }
 
 void Navigator::sourceClosed(const Location& location) {
@@ -421,7 +426,7 @@ void Navigator::announceMove(const Location& from, const ViewUpdate& update) {
 }
 
 void Navigator::announce(const ViewUpdate& update) {
-    // No watcher covers a shard or a URL, so only a read can notice that it has changed.
+    // No watcher covers a URL, so only a read can notice that it has changed.
     const ArrayRef& shown = m_state.shown();
     if (shown.array && m_state.error() && m_state.error()->kind() == ErrorKind::Changed) {
         const OpenSource* open = m_sources.find(shown.location);

@@ -3,6 +3,7 @@
 #include "core/base/location.h"
 #include "core/formats/open_source.h"
 #include "ui/state/disk_watcher.h"
+#include "ui/state/remote_watcher.h"
 #include "ui/support/jobs.h"
 
 #include <QTimer>
@@ -29,6 +30,8 @@ struct OpenSource {
     std::shared_ptr<const FilesRead> files;
     /// Why the file, which has changed since `source` was opened, does not open as it is now.
     std::optional<Error> staleness;
+    /// The staleness is that its machine does not answer, so nobody knows whether it has changed.
+    bool isOutOfReach = false;
     /// How the user wants it read. `source` has this once it has opened, but without a dtype that fits
     /// nothing.
     Interpretation interpretation;
@@ -41,6 +44,16 @@ private:
     LatestJob reloading;
     LatestJob checking;
     std::optional<DiskWatcher> watcher;
+    std::optional<RemoteWatcher> remoteWatcher;
+    /// What a reload may take over, and what the last one opened before it was adapted.
+    std::shared_ptr<KeptSources> kept;
+    std::weak_ptr<const Source> unadapted;
+    /// It changed again while it was being reloaded.
+    bool needsReload = false;
+    /// A reload failed on the network. As with failed reads, it is tried again at growing intervals.
+    bool needsRetry = false;
+    int retries = 0;
+    QElapsedTimer sinceRetry;
     /// Set if it lies in memory.
     Opener supplied;
     int64_t revision = 0;
@@ -66,13 +79,14 @@ public:
 
     void addAdapter(Adapter adapter) { m_adapters.push_back(std::move(adapter)); }
 
-    /// Opens it again if it is open. If an interpretation is `required`, it fails unless that fits.
+    /// Opens it again if it is open, and keeps nothing of it. If an interpretation is `required`, it fails unless that fits.
     void open(const Location& location, const std::optional<Interpretation>& required = {});
     /// The same for values in memory, which take the place of any that the location had.
     void supply(const Location& location, Opener values, const std::optional<Interpretation>& required = {});
     /// Opens it, or opens it again, to be read in this way from now on.
     void interpret(const Location& location, const Interpretation& interpretation);
-    /// Opens it again in the background, and keeps what it has if that fails.
+    /// For when a read has found it changed: opens it again in the background, and keeps what it has if that
+    /// fails. The arrays of files that are unchanged stay the very same.
     void reload(const Location& location);
     /// Does so if any of its files has changed.
     void reloadIfChanged(const Location& location);
@@ -95,8 +109,15 @@ Q_SIGNALS:
 
 private:
     using FilesPtr = std::shared_ptr<FilesRead>;
+    struct Opening;
 
-    Opener opener(const OpenSource& entry, const FilesPtr& files, bool mustFit, Listed listed) const;
+    std::shared_ptr<Opening> openingOf(const OpenSource& entry) const;
+    void startWatching(OpenSource& entry);
+    /// A watcher has seen a change, which may be of no account.
+    void follow(OpenSource& entry);
+    void startReloading(OpenSource& entry, bool hasChanged);
+    void finishReloading(OpenSource& entry, Result<SourcePtr> outcome, const std::shared_ptr<Opening>& opening);
+    void retryFailures(OpenSource& entry);
     void startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
                       bool mustFit, Opener values = {});
     void adopt(OpenSource& entry, Result<SourcePtr> outcome, FilesPtr files);

@@ -519,6 +519,10 @@ ViewUpdate ViewState::arrive(const ArrayRef& shown, const Destination& destinati
         *this = std::move(next);
         return {.scope = ViewUpdate::Scope::Array, .stopsPlaying = true};
     }
+    if (shown.array == m_shown.array) { // As after a reload for the sake of another file.
+        next.m_labeller = m_labeller;
+        next.m_reducer = m_reducer;
+    }
     const bool hasConsent = shown.array == m_shown.array && !m_awaitsConsent;
     next.m_awaitsConsent = !shown.array->readWarning.empty() && !hasConsent;
     transition.update() = {.scope = ViewUpdate::Scope::Array, .restoresDisplay = true};

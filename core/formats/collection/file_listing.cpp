@@ -1,6 +1,7 @@
 #include "core/formats/collection/file_listing.h"
 
 #include "core/formats/collection/collection.h"
+#include "core/formats/collection/kept_listing.h"
 #include "core/formats/collection/member_names.h"
 #include "core/formats/collection/other_files.h"
 #include "core/formats/collection/packed_files.h"
@@ -13,6 +14,8 @@
 #include "core/io/stores/unwrap.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
+
+#include <QHashFunctions>
 
 #include <algorithm>
 #include <set>
@@ -125,7 +128,7 @@ void readFile(const Input& file, OpenedFile& opened, Job& job) {
             source ? Error(ErrorKind::Damaged, "it is named as a table, but is none") : source.error();
 }
 
-void openFileOf(const Input& input, OpenedFile& opened, Job& job) {
+void openFileNow(const Input& input, OpenedFile& opened, Job& job) {
     const std::string& key = opened.key;
     const bool isOnDisk = input.store->kind() == StoreKind::Folder;
     if (isOnDisk && isHiddenKey(key)) {
@@ -156,6 +159,30 @@ void openFileOf(const Input& input, OpenedFile& opened, Job& job) {
         opened.listing = {.arrays = {{.name = loneArrayName(key),
                                       .layout = Unreadable{fault, "unknown"},
                                       .origin = {.files = {key}}}}};
+}
+
+bool prepareFileToKeep(OpenedFile& file) {
+    if (file.table && !*file.table && !isLasting(file.table->error()))
+        return false;
+    return (file.table || !file.listing.format.empty() || file.listing.passedOver.empty()) &&
+           prepareToKeep(file.listing);
+}
+
+void openFileOf(const Input& input, OpenedFile& opened, Job& job) {
+    // A glance at a note costs less than keeping it.
+    if (!input.kept || isHiddenKey(opened.key) ||
+        (!opened.isWaiting && isNamedAsNote(opened.key) && !table_shards::isNamedAsTable(opened.key)))
+        return openFileNow(input, opened, job);
+    SourcePtr source;
+    const auto open = [&](const Input& traced) {
+        OpenedFile file = opened;
+        openFileNow(traced, file, job);
+        source = std::exchange(file.source, nullptr);
+        return file;
+    };
+    opened = keptOr<OpenedFile>(input, {opened.isWaiting ? "text" : "file", opened.key}, job, open,
+                                prepareFileToKeep);
+    opened.source = std::move(source);
 }
 
 /// Leaves out the files that are only passed over, of which there may be millions, and counts them.
@@ -271,6 +298,28 @@ Listing listedApart(OpenedFile& file, Company company, Job& job) {
     return std::move(*listing);
 }
 
+/// What tables add to a listing. It holds them, so that their addresses stand for no others while it is kept.
+struct ListedTables {
+    Listing listing;
+    std::vector<TableFile> tables;
+};
+
+ListedTables keptTables(const Input& input, KeptSources::Part part, const std::vector<TableFile>& tables,
+                        Job& job, const std::function<Listing(const Store&, std::vector<TableFile>&)>& list) {
+    const auto make = [&](const Input& traced) {
+        ListedTables made{.tables = tables};
+        made.listing = list(traced.store->whole(), made.tables);
+        return made;
+    };
+    if (!input.kept || tables.empty())
+        return make(input);
+    for (const TableFile& table : tables)
+        part.inputs += table.source ? fmt::format(" {}", fmt::ptr(table.source->get()))
+                                    : table.key + table.source.error().message();
+    return keptOr<ListedTables>(input, part, job, make,
+                                [](ListedTables& made) { return prepareToKeep(made.listing); });
+}
+
 } // namespace
 
 Listing listFiles(const Input& input, const std::vector<std::string>& keys, bool isBesideTensors, Job& job) {
@@ -301,16 +350,23 @@ Listing listFiles(const Input& input, const std::vector<std::string>& keys, bool
         if (mayBeJoined(file, company))
             tables.push_back({file.key, *file.table});
     }
-    Listing listing = table_shards::join(input.store->whole(), keys, tables, company, job);
-    auto table = tables.begin();
+    const std::string setting = std::to_string(static_cast<int>(company));
+    const size_t ofKeys = input.kept && !tables.empty() ? qHashRange(keys.begin(), keys.end()) : 0;
+    auto [listing, joined] = keptTables(input, {"joined", "", fmt::format("{} {}", setting, ofKeys)}, tables, job,
+                                        [&](const Store& store, std::vector<TableFile>& shards) {
+                                            return table_shards::join(store, keys, shards, company, job);
+                                        });
+    auto table = joined.begin();
     for (OpenedFile& file : files) {
+        const auto listApart = [&](const Store&, std::vector<TableFile>&) { return listedApart(file, company, job); };
         if (!file.table)
             append(listing, std::move(file.listing));
         else if (!mayBeJoined(file, company) || !table++->isTaken)
-            append(listing, listedApart(file, company, job));
+            append(listing, keptTables(input, {"table", file.key, setting}, {TableFile{file.key, *file.table}}, job,
+                                       listApart).listing);
     }
     append(listing, std::move(others));
-    return listing;
+    return std::move(listing);
 }
 
 } // namespace tg

@@ -1,5 +1,6 @@
 #include "core/formats/collection/collection.h"
 
+#include "core/formats/collection/kept_listing.h"
 #include "core/formats/distcp/distcp.h"
 #include "core/formats/gguf/gguf_parts.h"
 #include "core/formats/pytorch/embedded.h"
@@ -7,6 +8,8 @@
 #include "core/formats/shards/shards.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
+
+#include <QHashFunctions>
 
 #include <algorithm>
 #include <unordered_set>
@@ -53,6 +56,25 @@ bool isAllOf(const Store& store, const std::string& folder, Job& job) {
     return names.size() == 1;
 }
 
+using ListModel = std::function<std::optional<Listing>(const Input&, std::vector<std::string>& keys)>;
+
+/// `list` takes the files of the model out of `keys`.
+std::optional<Listing> keptModel(const Input& input, std::string_view kind, const std::string& folder,
+                                 std::vector<std::string>& keys, Job& job, const ListModel& list) {
+    if (!input.kept)
+        return list(input, keys);
+    using Model = std::pair<std::optional<Listing>, std::vector<std::string>>;
+    const auto make = [&](const Input& traced) {
+        Model made(std::nullopt, keys);
+        made.first = list(traced, made.second);
+        return made;
+    };
+    Model model = keptOr<Model>(input, {kind, folder, std::to_string(qHashRange(keys.begin(), keys.end()))}, job,
+                                make, [](Model& made) { return made.first && prepareToKeep(*made.first); });
+    keys = std::move(model.second);
+    return std::move(model.first);
+}
+
 /// Takes the archive's files out of `folders`.
 std::optional<Listing> listUnpacked(const Input& input, const std::string& folder, Folders& folders,
                                     Job& job) {
@@ -65,14 +87,18 @@ std::optional<Listing> listUnpacked(const Input& input, const std::string& folde
     for (auto below = folders.find(folder); below != folders.end() && below->first.starts_with(folder);
          ++below)
         std::ranges::move(std::exchange(below->second, {}), std::back_inserter(keys));
-    Result<Listing> listing = attempt([&] { return pytorch::listArchive(input, folder, keys, job); });
-    job.checkCancelled();
+    std::optional<Listing> model =
+        keptModel(input, "unpacked", folder, keys, job, [&](const Input& traced, std::vector<std::string>& left) {
+            Result<Listing> listing = attempt([&] { return pytorch::listArchive(traced, folder, left, job); });
+            job.checkCancelled();
+            if (!listing)
+                return Listing{.problems = {listing.error()}};
+            pytorch::dropRecipes(*listing);
+            return std::move(*listing);
+        });
     for (std::string& key : keys)
         folders.at(parentOf(key)).push_back(std::move(key));
-    if (!listing)
-        return Listing{.problems = {listing.error()}};
-    pytorch::dropRecipes(*listing);
-    return std::move(*listing);
+    return model;
 }
 
 Listing asGroup(Listing model, const std::string& name) {
@@ -93,14 +119,17 @@ void add(Listing& all, Listing model, const std::string& folder, const Store& st
 
 Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job& job) {
     // A subset does not reach hidden files.
-    const Input whole{.store = StorePtr(input.store, &input.store->whole()), .depth = input.depth};
+    const Input whole{.store = StorePtr(input.store, &input.store->whole()), .depth = input.depth, .kept = input.kept};
     Folders folders = foldersOf(*whole.store, keys, job);
     Listing all;
     for (auto& [folder, files] : folders) {
         job.checkCancelled();
         if (std::optional<Listing> model = listUnpacked(whole, folder, folders, job))
             add(all, std::move(*model), folder, *whole.store, job);
-        if (std::optional<Listing> model = distcp::listFolder(whole, folder, files, job))
+        const auto listDistributed = [&job, &name = folder](const Input& traced, std::vector<std::string>& left) {
+            return distcp::listFolder(traced, name, left, job);
+        };
+        if (std::optional<Listing> model = keptModel(whole, "distributed", folder, files, job, listDistributed))
             add(all, std::move(*model), folder, *whole.store, job);
         std::vector<SplitGguf> split = listSplitGgufs(whole, files, job);
         for (SplitGguf& model : split) {

@@ -1,5 +1,6 @@
 #include "core/formats/shards/model_listing.h"
 
+#include "core/formats/kept_sources.h"
 #include "core/formats/shards/shard_index.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -18,10 +19,13 @@ struct Shard {
 };
 
 SourcePtr openMember(const Input& input, const std::string& key, Job& job) {
-    const StoredFile file = input.store ? input.store->open(key, job) : StoredFile();
-    if (!file.bytes)
-        fail(ErrorKind::Damaged, "the file is missing");
-    return openStoredFile(file, input.store, key, input.depth + 1, job);
+    const auto open = [&](const StorePtr& store, Job&) {
+        const StoredFile file = store ? store->open(key, job) : StoredFile();
+        if (!file.bytes)
+            fail(ErrorKind::Damaged, "the file is missing");
+        return openStoredFile(file, store, key, input.depth + 1, job);
+    };
+    return input.kept ? input.kept->open(input.store, key, job, open) : open(input.store, job);
 }
 
 void openShard(const Input& input, const std::string& indexKey, const std::string& name, Shard& shard,

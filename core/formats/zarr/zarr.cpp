@@ -5,6 +5,7 @@
 #include "core/formats/support/late_problems.h"
 #include "core/formats/support/lone_array.h"
 #include "core/formats/zarr/describe.h"
+#include "core/formats/zarr/kept_arrays.h"
 #include "core/formats/zarr/variables.h"
 #include "core/formats/zarr/walk.h"
 #include "core/io/cloud/listed_folder.h"
@@ -27,7 +28,8 @@ std::string pathBetween(const std::string& outer, const std::string& folder) {
 
 /// Names the nodes from `base` on. `opened` is the folder that the user named, which may lie around that.
 Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const std::string& opened,
-                  const StoreContext& context, Job& job) {
+                  const StoreContext& context, Job& job, KeptSources* kept = nullptr) {
+    KeptArrays arrays(kept, context);
     Listing listing{.format = "zarr"};
     Variables variables;
     const Node* outermost = nullptr;
@@ -44,7 +46,7 @@ Listing listNodes(const std::vector<Node>& nodes, const std::string& base, const
         Origin origin{.key = pathBetween(store, node.folder)};
         if (store != opened)
             origin.files = {pathBetween(opened, store)};
-        listArray(listing, node, path.empty() ? std::string(unnamedArray) : path, origin, context);
+        append(listing, arrays.list(node, path.empty() ? std::string(unnamedArray) : path, origin, job));
         variables.addLast(node, listing);
     }
     variables.decode(listing, job);
@@ -114,13 +116,13 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
     const std::string base = isStore ? first.folder : folder;
     Listing listing = listNodes(
         contents.nodes, base, folder,
-        StoreContext(input.store, input.store->isRemote() || (sample && sample->hints().remote)), job);
+        StoreContext(input.store, input.store->isRemote() || (sample && sample->hints().remote)), job, input.kept);
     listing.problems = std::move(contents.problems);
     if (!isStore)
         listing.format = storeKindName(input.store->kind());
     if (!contents.otherFiles.empty() && folder.empty()) {
         const SourcePtr others =
-            openInput({.store = subsetOf(input.store, contents.otherFiles), .depth = input.depth}, job);
+            openInput({.store = subsetOf(input.store, contents.otherFiles), .depth = input.depth, .kept = input.kept}, job);
         if (!isStore)
             listing.format = others->format();
         append(listing, listingOf(*others, job));

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/io/bytes/block_hashes.h"
+#include "core/io/bytes/file_version.h"
 #include "core/io/bytes/files_read.h"
 #include "core/io/bytes/held_descriptor.h"
 #include "core/os/file.h"
@@ -11,6 +12,7 @@
 #include <mutex>
 #include <set>
 #include <system_error>
+#include <thread>
 
 namespace tg {
 namespace {
@@ -26,6 +28,10 @@ OpenFiles& openFiles() {
 }
 
 std::atomic<bool> distrustsMemory{false};
+
+bool mayChangeUnseen(int file) {
+    return (distrustsMemory && os::liesInMemory(file)) || os::mayHaveWriter(file);
+}
 
 [[noreturn]] void failAsWrittenInPlace() {
     fail(ErrorKind::Changed, "another program changed the file in place while it was open; open it again");
@@ -86,7 +92,7 @@ public:
 
     bool isOutdated() const override {
         const std::optional<os::FileStatus> now = os::statusOf(m_path);
-        return !now || now->identity != m_opened.identity || wasWrittenTo(*now);
+        return m_isFoundChanged || !now || now->identity != m_opened.identity || wasWrittenTo(*now);
     }
 
     void requireSameBytes(int64_t mostBytes, Job& job) const override {
@@ -119,13 +125,11 @@ private:
         if (!now || now->identity != m_opened.identity)
             fail(ErrorKind::Changed,
                  "the file was moved, deleted or replaced while it was open; open it again");
-        if (now->touched != m_opened.touched || wasWrittenTo(*now))
+        if (now->touched != m_opened.touched || wasWrittenTo(*now)) {
+            m_isFoundChanged = true;
             fail(ErrorKind::Changed, "the file changed on disk while it was open; open it again");
+        }
         return std::make_shared<const os::Descriptor>(std::move(file));
-    }
-
-    static bool mayChangeUnseen(int file) {
-        return (distrustsMemory && os::liesInMemory(file)) || os::mayHaveWriter(file);
     }
 
     static int64_t readAt(int file, int64_t offset, std::span<uint8_t> out) {
@@ -145,8 +149,10 @@ private:
     std::span<const uint8_t> readBlock(int file, int64_t block, std::vector<uint8_t>& buffer) const {
         const int64_t begin = block * m_hashes->blockBytes();
         buffer.resize(std::min(m_hashes->blockBytes(), m_opened.size - begin));
-        if (readAt(file, begin, buffer) < std::ssize(buffer) || !m_hashes->matches(block, buffer))
+        if (readAt(file, begin, buffer) < std::ssize(buffer) || !m_hashes->matches(block, buffer)) {
+            m_isFoundChanged = true;
             failAsWrittenInPlace();
+        }
         return buffer;
     }
 
@@ -204,6 +210,7 @@ private:
     std::unique_ptr<BlockHashes> m_hashes; ///< Null unless it had a writer when it was opened.
     mutable std::atomic<bool> m_isRecorded;
     mutable std::atomic<bool> m_isSettled{false};
+    mutable std::atomic<bool> m_isFoundChanged{false};
 };
 
 ByteSourcePtr openLocalFile(const std::string& path, bool isOurOwn) {
@@ -232,6 +239,27 @@ HeldDescriptor::HeldDescriptor(const ByteSource& source) {
     if (const auto* local = dynamic_cast<const FileSource*>(&source))
         m_file = local->held();
     m_number = m_file ? m_file->number() : source.descriptor();
+}
+
+std::optional<std::string> versionOfFile(const std::string& path) {
+    using namespace std::chrono_literals;
+    // A second write leaves the times as they are until the clock of the file system has moved on.
+    const auto untilNextTick = [](const os::FileStatus& status) {
+        const auto tick = status.touched.time_since_epoch() % 1s == 0s ? 2000ms : 20ms;
+        const auto age = std::chrono::system_clock::now() - status.touched;
+        return age < 0s ? decltype(age)::zero() : tick - age;
+    };
+    std::optional<os::FileStatus> status = os::statusOf(path);
+    const os::Descriptor file = status && status->isRegular ? os::openToRead(path) : os::Descriptor();
+    if (!file || mayChangeUnseen(file.number()))
+        return std::nullopt;
+    if (const auto wait = untilNextTick(*status); wait > 0s && wait <= 20ms)
+        std::this_thread::sleep_for(wait);
+    status = os::statusOf(file.number());
+    if (!status || untilNextTick(*status) > 0s)
+        return std::nullopt;
+    return fmt::format("{}:{} {} {} {}", status->identity.first, status->identity.second, status->size,
+                       status->written.time_since_epoch().count(), status->touched.time_since_epoch().count());
 }
 
 void distrustFilesInMemory() {

@@ -10,12 +10,15 @@ namespace tg {
 
 class Job;
 
+/// Of a file that has a writer, at one look. That takes a few milliseconds, and the next goes on elsewhere.
+constexpr int64_t bytesComparedAtOnce = int64_t{32} << 20;
+
 /// An open local file, as one who remembers its contents sees it.
 class WatchedFile {
 public:
     virtual ~WatchedFile() = default;
 
-    /// Whether its path leads to another file now, or its size or time has moved.
+    /// Whether its path leads to another file now, its size or time has moved, or a read has found it changed.
     virtual bool isOutdated() const = 0;
     /// Throws Changed if a write in place has altered what was read of it. Only a file that has had a
     /// writer is read again to find out, and then at most `mostBytes` of it.

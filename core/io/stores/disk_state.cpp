@@ -7,6 +7,7 @@
 
 #include <QHashFunctions>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace tg {
@@ -19,19 +20,35 @@ size_t digestOfFolder(const std::string& path) {
     return status ? qHashMulti(0, status->identity.second, status->touched.time_since_epoch().count()) : 0;
 }
 
-void include(DiskState& state, const std::string& path) {
+bool mayBeLog(std::string_view key) {
+    constexpr auto endings = std::to_array<std::string_view>({".csv", ".json", ".jsonl", ".out", ".tsv", ".txt"});
+    return key.find(".tfevents.") != key.npos ||
+           std::ranges::any_of(endings, [&](std::string_view ending) { return key.ends_with(ending); });
+}
+
+/// `key` is empty unless it is a file in the folder.
+void include(DiskState& state, const std::string& path, std::string_view key = {}) {
     const std::optional<os::FileStatus> status = os::statusOf(path);
     if (!status)
         return;
+    if (isPlainLog(key)) {
+        state.digest += qHashMulti(0, QByteArrayView(path), status->identity.second, status->size > 0);
+        return;
+    }
+    size_t& digest = mayBeLog(key) ? state.logsDigest : state.digest;
     // A sum, since a folder lists its files in no fixed order. A folder's own time tells only of a removal.
     if (!status->isFolder)
-        state.digest += qHashMulti(0, QByteArrayView(path), status->identity.second, status->size,
+        digest += qHashMulti(0, QByteArrayView(path), status->identity.second, status->size,
                                    status->written.time_since_epoch().count(),
                                    status->touched.time_since_epoch().count());
     state.lastChange = std::max(state.lastChange, status->touched);
 }
 
 } // namespace
+
+bool isPlainLog(std::string_view key) {
+    return key.ends_with(".log") || key.ends_with(".err") || key.ends_with(".wandb");
+}
 
 std::optional<DiskState> diskStateOf(const std::string& path, Job& job) {
     std::error_code error;
@@ -44,7 +61,7 @@ std::optional<DiskState> diskStateOf(const std::string& path, Job& job) {
     const auto includeKey = [&](const std::string& key) {
         if (key.ends_with('/'))
             return;
-        include(state, path + '/' + key);
+        include(state, path + '/' + key, key);
         ++state.files;
     };
     const auto includeFolder = [&](const fs::path& folder) {

@@ -1,4 +1,5 @@
 #include "core/io/bytes/file_source.h"
+#include "core/io/bytes/file_version.h"
 #include "core/io/stores/folder_walk.h"
 #include "core/io/stores/member_tally.h"
 #include "core/io/stores/whole_file.h"
@@ -61,6 +62,10 @@ public:
 
     std::vector<std::string> linkedFoldersIn(const std::string& folder, Job& job) const override {
         return namesWhere(folder, job, isLinkToOtherFolder);
+    }
+
+    std::optional<std::string> versionOf(const std::string& key, Job&) const override {
+        return versionOfFile(pathOf(key));
     }
 
     std::optional<std::string> pathOnDisk(const std::string& key) const override {

@@ -93,7 +93,11 @@ std::optional<Finder::Searched> Finder::gather() {
         if (obstacleTo(*source))
             continue;
         // After a reload, the array on show is the old one for a moment.
-        const bool isShown = m_workbench.shown().source == source->source;
+        // Its search goes on meanwhile, as it may turn out to be the same.
+        const ArrayRef& shown = m_workbench.shown();
+        const bool isShown = shown.source == source->source ||
+                             (m_searched && shown.array && m_searched->locations.contains(source->location) &&
+                              m_searched->scans.scans()[0]->arrays() == searchedIn(shown.array));
         scans.push_back(m_scope != Scope::Array ? m_scans.stateOf(source->location).scan
                         : isShown               ? scanOfShownArray()
                                                 : nullptr);
@@ -122,6 +126,10 @@ void Finder::follow() {
         else if (m_searched)
             m_stop.reset();
         count();
+    } else if (now && now->files != m_searched->files) {
+        m_searched->files = now->files;
+        if (m_failure && m_failure->kind() == ErrorKind::Changed)
+            count();
     }
     Q_EMIT changed();
 }
