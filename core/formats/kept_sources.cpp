@@ -10,7 +10,8 @@ namespace tg {
 SourcePtr KeptSources::open(const StorePtr& store, const std::string& key, Job& job,
                             const std::function<SourcePtr(const StorePtr&, Job&)>& open) {
     const auto make = [&](const StorePtr& traced) { return open(traced, job); };
-    return std::static_pointer_cast<const Source>(keep(store, {"source", key, {}, key.ends_with('/')}, job, make));
+    return std::static_pointer_cast<const Source>(
+        keep(store, {"source", key, {}, key.ends_with('/')}, job, make));
 }
 
 SourcePtr KeptSources::open(const Store& store, const std::string& key, Job& job,
@@ -65,7 +66,8 @@ bool KeptSources::isEmpty() const {
 
 bool KeptSources::holds(const Source& source) const {
     const std::scoped_lock lock(m_mutex);
-    return std::ranges::any_of(m_entries, [&](const auto& each) { return each.second.value.get() == &source; });
+    return std::ranges::any_of(m_entries,
+                               [&](const auto& each) { return each.second.value.get() == &source; });
 }
 
 } // namespace tg

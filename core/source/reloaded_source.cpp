@@ -81,8 +81,9 @@ bool haveSameTree(const Source& a, const Source& b, const std::string& group, Jo
     const auto isSame = [&](const Entry& x, const Entry& y) {
         if (x.name != y.name || !x.array != !y.array || (x.array && !isSameArray(*x.array, *y.array)))
             return false;
-        return !x.isGroup() || (std::ranges::equal(a.attributesOf(x.name, job), b.attributesOf(x.name, job)) &&
-                                (x.name == group || haveSameTree(a, b, x.name, job)));
+        return !x.isGroup() ||
+               (std::ranges::equal(a.attributesOf(x.name, job), b.attributesOf(x.name, job)) &&
+                (x.name == group || haveSameTree(a, b, x.name, job)));
     };
     return std::ranges::equal(a.children(group, 0, INT32_MAX, job).entries,
                               b.children(group, 0, INT32_MAX, job).entries, isSame);

@@ -57,7 +57,8 @@ bool isSameLayout(const Unreadable& a, const Unreadable& b) {
 }
 
 bool isSameAxis(const Axis& a, const Axis& b) {
-    return std::tie(a.name, a.unit, a.isOfRecords, a.rising) == std::tie(b.name, b.unit, b.isOfRecords, b.rising) &&
+    return std::tie(a.name, a.unit, a.isOfRecords, a.rising) ==
+               std::tie(b.name, b.unit, b.isOfRecords, b.rising) &&
            areSameOrNull(a.coordinates, b.coordinates);
 }
 
@@ -65,7 +66,8 @@ auto plainMembersOf(const Array& a) {
     return std::tie(a.name, a.dtype, a.shape, a.storage.codec, a.storage.chunks, a.storage.storedBytes,
                     a.storage.storedType, a.readWarning, a.omission, a.origin.files, a.origin.key,
                     a.origin.source, a.origin.exportedAttributes, a.origin.pairedFile, a.origin.isAloneInFile,
-                    a.categories, a.unit, a.notes, a.isUntyped, a.isAuxiliary, a.isDerived, a.isBinary, a.timeZone);
+                    a.categories, a.unit, a.notes, a.isUntyped, a.isAuxiliary, a.isDerived, a.isBinary,
+                    a.timeZone);
 }
 
 } // namespace

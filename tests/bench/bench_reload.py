@@ -39,7 +39,9 @@ def run(bench: Bench) -> None:
     weights = np.random.default_rng(5).random((4, 2048, SIZE // (16 * 2048)), "float32")
 
     def save(step: int) -> None:
-        np.savez(bench.scratch / "draft.npz", **{f"layer{i}": values + step for i, values in enumerate(weights)})
+        np.savez(
+            bench.scratch / "draft.npz", **{f"layer{i}": values + step for i, values in enumerate(weights)}
+        )
         (bench.scratch / "draft.npz").rename(folder / f"step{step}.npz")
 
     def log(name: str, lines: int = 40) -> None:

@@ -15,8 +15,8 @@ namespace tg::ui {
 /// network share without any notice reaching this one.
 class DiskWatcher {
 public:
-    /// `changed` is called once the writing has paused, or has gone on for some seconds. Logs are timed apart, so that
-    /// they do not hold back other files.
+    /// `changed` is called once the writing has paused, or has gone on for some seconds. Logs are timed
+    /// apart, so that they do not hold back other files.
     DiskWatcher(JobRunner& jobs, const Location& path, std::function<void()> changed);
 
     /// Forgets the changes so far, as the source is being opened again. It rests until `watch`.

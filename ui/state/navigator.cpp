@@ -367,11 +367,12 @@ void Navigator::markStale(const Error& reason) {
     const QString cause =
         shownText(reason.message()).remove(shownText(m_state.shown().location.text()) + ": ");
     const OpenSource* source = m_sources.find(m_state.shown().location);
-    Q_EMIT wentStale((source && source->isOutOfReach
-                          ? tr("Stale: this is the last good picture. The source is out of reach, and is being "
-                               "tried again: %1.")
-                          : tr("Stale: this is the last good picture. The source has changed: %1."))
-                         .arg(cause));
+    Q_EMIT wentStale(
+        (source && source->isOutOfReach
+             ? tr("Stale: this is the last good picture. The source is out of reach, and is being "
+                  "tried again: %1.")
+             : tr("Stale: this is the last good picture. The source has changed: %1."))
+            .arg(cause));
 }
 
 void Navigator::sourceClosed(const Location& location) {

@@ -39,8 +39,8 @@ struct OpenSources::Opening {
     }
 
     /// Gives `earlier` if nothing in it has changed.
-    SourcePtr run(KeptSources& kept, const SourcePtr& earlier, const SourcePtr& earlierUnadapted, bool mustFit,
-                  Listed listed, Job& job) {
+    SourcePtr run(KeptSources& kept, const SourcePtr& earlier, const SourcePtr& earlierUnadapted,
+                  bool mustFit, Listed listed, Job& job) {
         const FilesRead::Recorder recorder(*files, job);
         const SourcePtr opened = openedAs(kept, listed, job);
         job.checkCancelled();
@@ -51,7 +51,8 @@ struct OpenSources::Opening {
         SourcePtr source = opened;
         for (const Adapter& adapt : adapters)
             source = adapt(location, source, job);
-        const Result<SourcePtr> typed = attempt([&] { return interpretedSource(source, interpretation, job); });
+        const Result<SourcePtr> typed =
+            attempt([&] { return interpretedSource(source, interpretation, job); });
         if (!typed && mustFit)
             throw typed.error();
         source = typed ? *typed : interpretedSource(source, {interpretation.isRaw}, job);
@@ -93,7 +94,8 @@ const OpenSource* OpenSources::find(const Location& location) const {
 }
 
 std::shared_ptr<OpenSources::Opening> OpenSources::openingOf(const OpenSource& entry) const {
-    const auto opening = std::make_shared<Opening>(Opening{entry.location, entry.supplied, entry.interpretation, m_adapters});
+    const auto opening =
+        std::make_shared<Opening>(Opening{entry.location, entry.supplied, entry.interpretation, m_adapters});
     opening->age.start();
     return opening;
 }
@@ -173,7 +175,8 @@ void OpenSources::startOpening(const Location& location, const std::optional<Int
 }
 
 void OpenSources::reload(const Location& location) {
-    if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location); entry != m_sources.end())
+    if (const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
+        entry != m_sources.end())
         startReloading(*entry, true);
 }
 
@@ -191,7 +194,8 @@ void OpenSources::startReloading(OpenSource& entry, bool hasChanged) {
     const std::shared_ptr<Opening> opening = openingOf(entry);
     // A source that is being opened in another way is none to go on from.
     const SourcePtr earlier = entry.isOpening() ? nullptr : entry.source;
-    const auto open = [opening, kept = entry.kept, earlier, unadapted = entry.unadapted, hasChanged](Job& job) {
+    const auto open = [opening, kept = entry.kept, earlier, unadapted = entry.unadapted,
+                       hasChanged](Job& job) {
         const SourcePtr source = opening->run(*kept, earlier, unadapted.lock(), false, Listed::Whole, job);
         if (!hasChanged || source != earlier)
             return source;
@@ -216,7 +220,8 @@ void OpenSources::finishReloading(OpenSource& entry, Result<SourcePtr> outcome,
         entry.files = entry.recorded = opening->files;
         if (entry.watcher) {
             entry.watcher->watch(entry.files);
-            entry.watcher->spareLogs(std::chrono::milliseconds(std::max<qint64>(3000, 20 * opening->age.elapsed())));
+            entry.watcher->spareLogs(
+                std::chrono::milliseconds(std::max<qint64>(3000, 20 * opening->age.elapsed())));
         }
     } else {
         if (entry.remoteWatcher && entry.isOpening())

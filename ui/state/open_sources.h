@@ -79,7 +79,8 @@ public:
 
     void addAdapter(Adapter adapter) { m_adapters.push_back(std::move(adapter)); }
 
-    /// Opens it again if it is open, and keeps nothing of it. If an interpretation is `required`, it fails unless that fits.
+    /// Opens it again if it is open, and keeps nothing of it. If an interpretation is `required`, it fails
+    /// unless that fits.
     void open(const Location& location, const std::optional<Interpretation>& required = {});
     /// The same for values in memory, which take the place of any that the location had.
     void supply(const Location& location, Opener values, const std::optional<Interpretation>& required = {});
@@ -116,7 +117,8 @@ private:
     /// A watcher has seen a change, which may be of no account.
     void follow(OpenSource& entry);
     void startReloading(OpenSource& entry, bool hasChanged);
-    void finishReloading(OpenSource& entry, Result<SourcePtr> outcome, const std::shared_ptr<Opening>& opening);
+    void finishReloading(OpenSource& entry, Result<SourcePtr> outcome,
+                         const std::shared_ptr<Opening>& opening);
     void retryFailures(OpenSource& entry);
     void startOpening(const Location& location, const std::optional<Interpretation>& interpretation,
                       bool mustFit, Opener values = {});

@@ -13,10 +13,11 @@ public:
     /// As `Scheme::digest`. It runs on a worker.
     using Digest = std::function<size_t(Job&)>;
 
-    /// `changed` is called once the writing has paused or has gone on for some seconds, and when a poll succeeds
-    /// after one that failed. `lost` is called for each that fails. Polls are at least `pace` apart.
+    /// `changed` is called once the writing has paused or has gone on for some seconds, and when a poll
+    /// succeeds after one that failed. `lost` is called for each that fails. Polls are at least `pace` apart.
     RemoteWatcher(JobRunner& jobs, Digest digest, std::function<void()> changed,
-                  std::function<void(const Error&)> lost, std::chrono::milliseconds pace = std::chrono::seconds(1));
+                  std::function<void(const Error&)> lost,
+                  std::chrono::milliseconds pace = std::chrono::seconds(1));
 
     /// It rests until `watch`.
     void stop();

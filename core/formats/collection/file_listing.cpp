@@ -352,18 +352,21 @@ Listing listFiles(const Input& input, const std::vector<std::string>& keys, bool
     }
     const std::string setting = std::to_string(static_cast<int>(company));
     const size_t ofKeys = input.kept && !tables.empty() ? qHashRange(keys.begin(), keys.end()) : 0;
-    auto [listing, joined] = keptTables(input, {"joined", "", fmt::format("{} {}", setting, ofKeys)}, tables, job,
-                                        [&](const Store& store, std::vector<TableFile>& shards) {
+    auto [listing, joined] = keptTables(input, {"joined", "", fmt::format("{} {}", setting, ofKeys)}, tables,
+                                        job, [&](const Store& store, std::vector<TableFile>& shards) {
                                             return table_shards::join(store, keys, shards, company, job);
                                         });
     auto table = joined.begin();
     for (OpenedFile& file : files) {
-        const auto listApart = [&](const Store&, std::vector<TableFile>&) { return listedApart(file, company, job); };
+        const auto listApart = [&](const Store&, std::vector<TableFile>&) {
+            return listedApart(file, company, job);
+        };
         if (!file.table)
             append(listing, std::move(file.listing));
         else if (!mayBeJoined(file, company) || !table++->isTaken)
-            append(listing, keptTables(input, {"table", file.key, setting}, {TableFile{file.key, *file.table}}, job,
-                                       listApart).listing);
+            append(listing, keptTables(input, {"table", file.key, setting},
+                                       {TableFile{file.key, *file.table}}, job, listApart)
+                                .listing);
     }
     append(listing, std::move(others));
     return std::move(listing);

@@ -12,8 +12,8 @@ bool isLasting(const Error& fault);
 /// Readies a listing for its copies to be known as the same arrays. False if a fault in it may pass.
 bool prepareToKeep(Listing& listing);
 
-/// What `make` gave last time, if `input.kept` has that and its files are unchanged, or else what it gives now.
-/// It must take its files from the input that it is given. A result is kept if `prepare` says so.
+/// What `make` gave last time, if `input.kept` has that and its files are unchanged, or else what it gives
+/// now. It must take its files from the input that it is given. A result is kept if `prepare` says so.
 template <typename Made>
 Made keptOr(const Input& input, const KeptSources::Part& part, Job& job,
             const std::function<Made(const Input&)>& make, bool (*prepare)(Made&)) {

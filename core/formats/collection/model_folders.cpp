@@ -69,8 +69,9 @@ std::optional<Listing> keptModel(const Input& input, std::string_view kind, cons
         made.first = list(traced, made.second);
         return made;
     };
-    Model model = keptOr<Model>(input, {kind, folder, std::to_string(qHashRange(keys.begin(), keys.end()))}, job,
-                                make, [](Model& made) { return made.first && prepareToKeep(*made.first); });
+    Model model =
+        keptOr<Model>(input, {kind, folder, std::to_string(qHashRange(keys.begin(), keys.end()))}, job, make,
+                      [](Model& made) { return made.first && prepareToKeep(*made.first); });
     keys = std::move(model.second);
     return std::move(model.first);
 }
@@ -87,9 +88,10 @@ std::optional<Listing> listUnpacked(const Input& input, const std::string& folde
     for (auto below = folders.find(folder); below != folders.end() && below->first.starts_with(folder);
          ++below)
         std::ranges::move(std::exchange(below->second, {}), std::back_inserter(keys));
-    std::optional<Listing> model =
-        keptModel(input, "unpacked", folder, keys, job, [&](const Input& traced, std::vector<std::string>& left) {
-            Result<Listing> listing = attempt([&] { return pytorch::listArchive(traced, folder, left, job); });
+    std::optional<Listing> model = keptModel(
+        input, "unpacked", folder, keys, job, [&](const Input& traced, std::vector<std::string>& left) {
+            Result<Listing> listing =
+                attempt([&] { return pytorch::listArchive(traced, folder, left, job); });
             job.checkCancelled();
             if (!listing)
                 return Listing{.problems = {listing.error()}};
@@ -119,17 +121,20 @@ void add(Listing& all, Listing model, const std::string& folder, const Store& st
 
 Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job& job) {
     // A subset does not reach hidden files.
-    const Input whole{.store = StorePtr(input.store, &input.store->whole()), .depth = input.depth, .kept = input.kept};
+    const Input whole{
+        .store = StorePtr(input.store, &input.store->whole()), .depth = input.depth, .kept = input.kept};
     Folders folders = foldersOf(*whole.store, keys, job);
     Listing all;
     for (auto& [folder, files] : folders) {
         job.checkCancelled();
         if (std::optional<Listing> model = listUnpacked(whole, folder, folders, job))
             add(all, std::move(*model), folder, *whole.store, job);
-        const auto listDistributed = [&job, &name = folder](const Input& traced, std::vector<std::string>& left) {
+        const auto listDistributed = [&job, &name = folder](const Input& traced,
+                                                            std::vector<std::string>& left) {
             return distcp::listFolder(traced, name, left, job);
         };
-        if (std::optional<Listing> model = keptModel(whole, "distributed", folder, files, job, listDistributed))
+        if (std::optional<Listing> model =
+                keptModel(whole, "distributed", folder, files, job, listDistributed))
             add(all, std::move(*model), folder, *whole.store, job);
         std::vector<SplitGguf> split = listSplitGgufs(whole, files, job);
         for (SplitGguf& model : split) {

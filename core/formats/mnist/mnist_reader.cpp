@@ -143,7 +143,8 @@ SourcePtr open(const Input& input, Job& job) {
         }
     }
 
-    Listing others = listCollection({.store = subsetOf(input.store, otherKeys), .depth = input.depth, .kept = input.kept}, job);
+    Listing others = listCollection(
+        {.store = subsetOf(input.store, otherKeys), .depth = input.depth, .kept = input.kept}, job);
     if (!others.arrays.empty())
         listing.format = others.format;
     append(listing, std::move(others));

@@ -120,7 +120,9 @@ SourcePtr open(const Input& input, Job& job) {
     passOverSidecars(pictures, others, listing.passedOver);
     addStacks(input, pictures, others, job);
     append(listing,
-           listCollection({.store = subsetOf(input.store, std::move(others)), .depth = input.depth, .kept = input.kept}, job));
+           listCollection(
+               {.store = subsetOf(input.store, std::move(others)), .depth = input.depth, .kept = input.kept},
+               job));
     return listedSource(std::move(listing));
 }
 

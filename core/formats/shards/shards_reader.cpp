@@ -56,7 +56,8 @@ Listing listModel(const Input& input, std::set<std::string>& taken, Job& job) {
 void addOtherFiles(Listing& listing, const Input& input, const std::set<std::string>& taken, Job& job) {
     std::vector<std::string> keys = input.store->keys(job);
     std::erase_if(keys, [&](const std::string& key) { return taken.contains(key); });
-    const Input rest{.store = subsetOf(input.store, std::move(keys)), .depth = input.depth, .kept = input.kept};
+    const Input rest{
+        .store = subsetOf(input.store, std::move(keys)), .depth = input.depth, .kept = input.kept};
     Listing others = mnistFormat.recognises(rest, job) ? listingOf(*mnistFormat.open(rest, job), job)
                                                        : listCollection(rest, job);
     std::set<std::string_view> names;

@@ -36,7 +36,8 @@ Listing KeptArrays::list(const Node& node, const std::string& name, const Origin
         return listing;
     m_filesLeft -= *files;
     // The metadata was read before the files are looked at, and may have changed in between.
-    std::string inputs = fmt::format("{} {} {} {}", name, origin.key, origin.files.size(), node.metadata.written());
+    std::string inputs =
+        fmt::format("{} {} {} {}", name, origin.key, origin.files.size(), node.metadata.written());
     for (const Attribute& attribute : node.attributes)
         inputs += attribute.name + attribute.value.displayText();
     return keptOr<Listing>(input, {"zarr", node.folder, inputs, true}, job, describe, prepareToKeep);

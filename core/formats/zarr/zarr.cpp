@@ -114,15 +114,17 @@ SourcePtr openContents(const Input& input, const std::string& folder, Contents c
             ? nullptr
             : input.store->open(first.consolidatedKey.empty() ? first.key : first.consolidatedKey, job).bytes;
     const std::string base = isStore ? first.folder : folder;
-    Listing listing = listNodes(
-        contents.nodes, base, folder,
-        StoreContext(input.store, input.store->isRemote() || (sample && sample->hints().remote)), job, input.kept);
+    Listing listing =
+        listNodes(contents.nodes, base, folder,
+                  StoreContext(input.store, input.store->isRemote() || (sample && sample->hints().remote)),
+                  job, input.kept);
     listing.problems = std::move(contents.problems);
     if (!isStore)
         listing.format = storeKindName(input.store->kind());
     if (!contents.otherFiles.empty() && folder.empty()) {
-        const SourcePtr others =
-            openInput({.store = subsetOf(input.store, contents.otherFiles), .depth = input.depth, .kept = input.kept}, job);
+        const SourcePtr others = openInput(
+            {.store = subsetOf(input.store, contents.otherFiles), .depth = input.depth, .kept = input.kept},
+            job);
         if (!isStore)
             listing.format = others->format();
         append(listing, listingOf(*others, job));

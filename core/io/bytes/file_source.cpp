@@ -259,7 +259,8 @@ std::optional<std::string> versionOfFile(const std::string& path) {
     if (!status || untilNextTick(*status) > 0s)
         return std::nullopt;
     return fmt::format("{}:{} {} {} {}", status->identity.first, status->identity.second, status->size,
-                       status->written.time_since_epoch().count(), status->touched.time_since_epoch().count());
+                       status->written.time_since_epoch().count(),
+                       status->touched.time_since_epoch().count());
 }
 
 void distrustFilesInMemory() {

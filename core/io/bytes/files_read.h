@@ -18,7 +18,8 @@ class WatchedFile {
 public:
     virtual ~WatchedFile() = default;
 
-    /// Whether its path leads to another file now, its size or time has moved, or a read has found it changed.
+    /// Whether its path leads to another file now, its size or time has moved, or a read has found it
+    /// changed.
     virtual bool isOutdated() const = 0;
     /// Throws Changed if a write in place has altered what was read of it. Only a file that has had a
     /// writer is read again to find out, and then at most `mostBytes` of it.

@@ -2,6 +2,7 @@
 
 #include "core/io/http/remote_file.h"
 #include "core/io/stores/member_tally.h"
+#include "core/io/stores/store_trace.h"
 #include "core/io/stores/whole_file.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -334,7 +335,7 @@ Place placeIn(const Volume& volume, const std::string& path, std::optional<Error
 }
 
 bool listsQuickly(const Store& store, const std::string& folder, Depth depth, Job& job) {
-    const auto* listed = dynamic_cast<const ListedFolder*>(&store.whole());
+    const auto* listed = dynamic_cast<const ListedFolder*>(&untraced(store.whole()));
     if (!listed)
         return true;
     try {

@@ -21,7 +21,8 @@ size_t digestOfFolder(const std::string& path) {
 }
 
 bool mayBeLog(std::string_view key) {
-    constexpr auto endings = std::to_array<std::string_view>({".csv", ".json", ".jsonl", ".out", ".tsv", ".txt"});
+    constexpr auto endings =
+        std::to_array<std::string_view>({".csv", ".json", ".jsonl", ".out", ".tsv", ".txt"});
     return key.find(".tfevents.") != key.npos ||
            std::ranges::any_of(endings, [&](std::string_view ending) { return key.ends_with(ending); });
 }
@@ -39,8 +40,8 @@ void include(DiskState& state, const std::string& path, std::string_view key = {
     // A sum, since a folder lists its files in no fixed order. A folder's own time tells only of a removal.
     if (!status->isFolder)
         digest += qHashMulti(0, QByteArrayView(path), status->identity.second, status->size,
-                                   status->written.time_since_epoch().count(),
-                                   status->touched.time_since_epoch().count());
+                             status->written.time_since_epoch().count(),
+                             status->touched.time_since_epoch().count());
     state.lastChange = std::max(state.lastChange, status->touched);
 }
 

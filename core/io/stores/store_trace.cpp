@@ -134,7 +134,8 @@ public:
     }
     std::optional<Bytes> readWhole(const std::string& key, int64_t mostBytes, Job& job) const override {
         Answer answer = before(key, job);
-        std::optional<Bytes> bytes = reporting(*this, [&] { return m_store->readWhole(key, mostBytes, job); });
+        std::optional<Bytes> bytes =
+            reporting(*this, [&] { return m_store->readWhole(key, mostBytes, job); });
         answer.isAbsent = !bytes;
         m_trace->add({Question::File, m_isOfWhole, key}, answer);
         return bytes;
@@ -191,8 +192,8 @@ void StoreTrace::add(const Asked& asked, const Answer& answer) {
         known != m_answers.end()) {
         // The first answer stands. Hashes vouch only for what was read through them.
         if (answer.wasOpened)
-            known->second.hashed = std::exchange(known->second.wasOpened, true) ? known->second.hashed
-                                                                                : answer.hashed;
+            known->second.hashed =
+                std::exchange(known->second.wasOpened, true) ? known->second.hashed : answer.hashed;
     } else if (m_answers.size() >= mostAnswers) {
         m_isSpoilt = true;
     } else if (!isListed && !m_isSpoilt) {

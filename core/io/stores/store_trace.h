@@ -9,8 +9,8 @@ namespace tg {
 
 class WatchedFile;
 
-/// All that some work has asked of a store, with the answers, so that a later look at the same folder can tell
-/// whether its result still holds. Thread-safe.
+/// All that some work has asked of a store, with the answers, so that a later look at the same folder can
+/// tell whether its result still holds. Thread-safe.
 class StoreTrace : public std::enable_shared_from_this<StoreTrace> {
 public:
     /// `hasFailed` is set whenever a file turns out to have changed, or a read over a network fails.

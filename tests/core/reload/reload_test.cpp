@@ -158,9 +158,9 @@ TEST_F(Reloading, FollowsTheFileBesideAHeader) {
 }
 
 TEST_F(Reloading, KeepsEveryKindOfArrayAlsoWhenRaw) {
-    for (const char* name : {"distcp/small", "hdf5/netcdf.nc", "hdf5/records.h5", "nifti/scaled.nii",
-                             "parquet/nested.parquet", "pytorch/sparse_quantised.pt", "scipy/csr.npz",
-                             "zarr/group_v3", "zarr/sharded"})
+    for (const char* name :
+         {"distcp/small", "hdf5/netcdf.nc", "hdf5/records.h5", "nifti/scaled.nii", "parquet/nested.parquet",
+          "pytorch/sparse_quantised.pt", "scipy/csr.npz", "zarr/group_v3", "zarr/sharded"})
         copy(name, fs::path(name).filename());
     m_scratch.write("part-00000-of-00002.csv", "x,y\n1,2\n");
     m_scratch.write("part-00001-of-00002.csv", "x,y\n3,4\n");
@@ -185,7 +185,8 @@ TEST_F(Reloading, OpensOnlyTheShardThatHasChanged) {
     const std::vector<std::string> changed = reload();
     EXPECT_LT(changed.size(), all.size());
     for (const std::string& name : all)
-        EXPECT_EQ(std::ranges::count(changed, name) > 0, m_source->require(name, m_job)->origin.files[0] == shard);
+        EXPECT_EQ(std::ranges::count(changed, name) > 0,
+                  m_source->require(name, m_job)->origin.files[0] == shard);
 }
 
 TEST_F(Reloading, OpensOnlyTheZarrArrayThatHasChanged) {
@@ -196,7 +197,8 @@ TEST_F(Reloading, OpensOnlyTheZarrArrayThatHasChanged) {
     }
     EXPECT_THAT(reload(), ElementsAre("a", "b"));
     EXPECT_EQ(firstOf("b"), 0);
-    for (const std::string_view two : {std::string_view("\0\0\0\x40", 4), std::string_view("\0\0\x80\x40", 4)}) {
+    for (const std::string_view two :
+         {std::string_view("\0\0\0\x40", 4), std::string_view("\0\0\x80\x40", 4)}) {
         m_scratch.write("b/0", two);
         EXPECT_THAT(reload(), ElementsAre("b"));
         EXPECT_EQ(firstOf("b"), two[2] ? 4 : 2);

@@ -77,7 +77,8 @@ private Q_SLOTS:
         writeCheckpoint(run, "step2.npy");
         awaitStatus(user, "1 of 1 in 1 array");
         QCOMPARE(user.window().shown().array, shown);
-        QVERIFY2(bytesRead() - before < checkpointBytes * 3 / 2, qPrintable(QString::number(bytesRead() - before)));
+        QVERIFY2(bytesRead() - before < checkpointBytes * 3 / 2,
+                 qPrintable(QString::number(bytesRead() - before)));
         user.waitUntil([&] { return first.expired(); }, "the freeing of the old source");
 
         user.press("F5");
