@@ -171,7 +171,7 @@ private:
     /// Untyped bytes are often compared with an array that has its type, so a dtype need fit only one side.
     std::pair<SourcePtr, SourcePtr> openBoth(Job& job) const {
         const Interpretation wanted = m_a.interpretation();
-        std::array sources{openSource(m_a.location, job), openSource(m_b, job)};
+        std::array sources{m_a.openUninterpreted(m_a.location, job), m_a.openUninterpreted(m_b, job)};
         std::vector<Error> misfits;
         for (SourcePtr& source : sources) {
             const auto typed = attempt([&] { return interpretedSource(source, wanted, job); });

@@ -6,6 +6,7 @@
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
+#include "core/formats/stack/stack.h"
 #include "core/source/interpretation.h"
 #include "core/text/text.h"
 
@@ -26,15 +27,21 @@ void SourceArguments::declare(Arguments& arguments) {
 void SourceArguments::declareInterpretation(Arguments& arguments) {
     arguments.flag("--raw", isRaw, "Take the stored values, without scale, offset, fill or units of time");
     arguments.optional("--dtype", "NAME", dtype, "Read untyped bytes, such as NumPy's V2, as this dtype");
+    arguments.flag("--stack", isStacked,
+                   "Open a folder of like files as one source, with a new first axis that runs over them");
 }
 
 Interpretation SourceArguments::interpretation() const {
-    return {isRaw, dtype ? std::optional(parseItemType(*dtype)) : std::nullopt};
+    return {isRaw, dtype ? std::optional(parseItemType(*dtype)) : std::nullopt, isStacked};
+}
+
+SourcePtr SourceArguments::openUninterpreted(const Location& place, Job& job) const {
+    return isStacked ? openStack(place, job) : openSource(place, job);
 }
 
 SourcePtr SourceArguments::open(Job& job) const {
     const Interpretation wanted = interpretation();
-    SourcePtr source = interpretedSource(openSource(location, job), wanted, job);
+    SourcePtr source = interpretedSource(openUninterpreted(location, job), wanted, job);
     for (const std::string& path : nameFiles)
         source->addNames(path, job);
     return source;

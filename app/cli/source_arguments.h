@@ -10,13 +10,16 @@ struct SourceArguments {
     Location location;
     std::vector<std::string> nameFiles;
     bool isRaw = false;
+    bool isStacked = false;
     std::optional<std::string> dtype;
 
     void declare(Arguments& arguments);
-    /// Only --raw and --dtype.
+    /// Only --raw, --dtype and --stack.
     void declareInterpretation(Arguments& arguments);
     Interpretation interpretation() const;
     SourcePtr open(Job& job) const;
+    /// Any location, stacked if that is asked for, but with its values as its files describe them.
+    SourcePtr openUninterpreted(const Location& place, Job& job) const;
 };
 
 /// [ARRAY] [--reshape SHAPE] [--slice=EXPR] [--sparse PART]

@@ -80,6 +80,9 @@ Block decodeChunk(DType dtype, const Chunked& layout, const Site& site, const En
         cache.withMemory(encoded.bytes, job, [&] { block = encoded.decode(job); });
     else
         block = cache.get(key, encoded.bytes, job, [&] { return encoded.decode(job); });
+    // A stack shares the chunks of its steps, which lack its first axis.
+    if (block.shape.size() + 1 == site.shape.size() && site.shape[0] == 1)
+        block.shape.insert(block.shape.begin(), 1);
     requireFits(block.dtype, block.shape, dtype, site.shape);
     return block;
 }

@@ -1,6 +1,7 @@
 #include "core/engine/missing_values.h"
 
 #include "core/array/block_builder.h"
+#include "core/engine/chunked_reader.h"
 #include "core/engine/computed_layout.h"
 #include "core/work/runtime.h"
 
@@ -17,7 +18,7 @@ Array storedValuesOf(const Array& array) {
 }
 
 Bytes validityIn(const Array& array, const Box& box, Job& job) {
-    return array.validity ? readBox(*array.validity, box, job).data : Bytes();
+    return presenceIn(array, box, job) == true ? Bytes() : readBox(*array.validity, box, job).data;
 }
 
 bool isIn(const Box& wanted, const Index& index) {
@@ -69,6 +70,16 @@ Block withNan(const Block& block, const std::function<bool(int64_t)>& isWanted) 
 }
 
 } // namespace
+
+std::optional<bool> presenceIn(const Array& array, const Box& box, Job& job) {
+    if (!array.validity)
+        return true;
+    // Only a stack says without reading which chunks of its mask are absent.
+    if (!array.gapAt || elementCount(shapeOf(box)) == 0)
+        return std::nullopt;
+    const std::optional<Block> mark = fillOf(*array.validity, box, job);
+    return mark ? std::optional(mark->data.data()[0] != 0) : std::nullopt;
+}
 
 Box boxOf(const Tile& tile, const Box& box) {
     Box part = box;
@@ -162,7 +173,7 @@ Block presentValuesOf(const Block& block) {
             present.addPacked(block.data.text().substr(first * size, (gap - first) * size));
         for (int64_t i = first; size == 0 && i < gap; ++i)
             present.add(block, i);
-        first = gap + 1;
+        first = static_cast<int64_t>(std::min(marks.find_first_not_of('\0', gap), marks.size()));
     }
     return present.finish();
 }

@@ -6,6 +6,9 @@
 // picture takes a missing value for whatever is stored in its place. These take a regular array too.
 namespace tg {
 
+/// Whether all the values in `box` are present, or else none is, if that is known without reading.
+std::optional<bool> presenceIn(const Array& array, const Box& box, Job& job);
+
 /// As `readBox`, with the block's validity.
 Block readWithValidity(const Array& array, const Box& box, Job& job);
 

@@ -2,6 +2,7 @@
 
 #include "core/engine/chunked_reader.h"
 #include "core/engine/sparse_reader.h"
+#include "core/engine/stacking.h"
 #include "core/engine/strided_copy.h"
 #include "core/engine/strided_reader.h"
 #include "core/io/bytes/byte_source.h"
@@ -46,6 +47,9 @@ Block readUnverified(const Array& array, const Box& box, Job& job) {
 
 void verifyAfterReading(const Array& array, const Box& box, Job& job, Checksums checksums) {
     const auto* strided = std::get_if<Strided>(&array.layout);
+    // Each read of a step has done what is quick.
+    if (array.gapAt && checksums == Checksums::Verify)
+        verifySteps(array, box, job, checksums);
     if (!strided)
         return;
     const bool isQuick = array.byteSize() <= 8 * MiB || strided->source->hints().revocable;

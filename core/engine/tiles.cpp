@@ -3,6 +3,7 @@
 #include "core/engine/chunked_reader.h"
 #include "core/engine/missing_values.h"
 #include "core/engine/region.h"
+#include "core/engine/stacking.h"
 #include "core/engine/strided_copy.h"
 #include "core/work/job.h"
 
@@ -90,6 +91,8 @@ void forEachTile(const Array& array, const Box& box, TileOrder order, Job& job,
 void forEachStoredTile(const Array& array, const Box& box, TileOrder order, Job& job,
                        const std::function<void(const Tile&)>& consume,
                        const std::function<void(const FillTile&)>& consumeFill, Checksums checksums) {
+    if (hasLargeSteps(array, box) && (!array.validity || order == TileOrder::Unplaced))
+        return streamSteps(array, box, order, job, consume, consumeFill, checksums);
     if (order == TileOrder::Unplaced && (array.items() || array.validity))
         return forEachPresentValue(array, box, job, consume);
     within(array.place(), [&] {

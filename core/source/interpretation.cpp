@@ -6,6 +6,8 @@
 #include "core/engine/strided_copy.h"
 #include "core/source/forwarding_source.h"
 #include "core/source/name_parts.h"
+#include "core/source/shared_source.h"
+#include "core/source/stacked_source.h"
 #include "core/work/job.h"
 
 #include <fmt/format.h>
@@ -28,7 +30,8 @@ std::vector<DType> numberTypes() {
 /// The array itself if it is untyped bytes, or those behind one that waits for its dtype. Else null.
 const Array* untypedBytesOf(const Array& array) {
     const Array& stored = array.raw && array.problem() ? *array.raw : array;
-    return stored.isUntyped && stored.isRegular() && !stored.problem() ? &stored : nullptr;
+    // A stack with gaps has a validity, but it is its steps that are given the dtype.
+    return stored.isUntyped && (stored.isRegular() || stored.gapAt) && !stored.problem() ? &stored : nullptr;
 }
 
 bool takesItemType(const Array& array, DType dtype) {
@@ -147,6 +150,52 @@ private:
     mutable std::unordered_map<ArrayPtr, ArrayPtr> m_changed;
 };
 
+/// A stack of interpreted steps. What lies outside the steps is as it was.
+class InterpretedStack final : public ForwardingSource {
+public:
+    InterpretedStack(SourcePtr restacked, SourcePtr stored, Interpretation interpretation)
+        : ForwardingSource(std::move(restacked)), m_stored(std::move(stored)),
+          m_interpretation(interpretation) {}
+
+    SourceTraits traits() const override { return {.interpretation = m_interpretation}; }
+    FileKinds passedOver() const override { return m_stored->passedOver(); }
+    std::vector<Error> problems(Job& job) const override {
+        std::vector<Error> all = m_stored->problems(job);
+        for (const Error& problem : ForwardingSource::problems(job)) {
+            if (std::ranges::find(all, problem) == all.end())
+                all.push_back(problem);
+        }
+        return all;
+    }
+
+private:
+    SourcePtr m_stored;
+    Interpretation m_interpretation;
+};
+
+/// The same pointer for as long as it is in use, since results are remembered by it.
+SourcePtr interpretedStep(const SourcePtr& step, const Interpretation& interpretation) {
+    return sharedSource(fmt::format("{} {}", fmt::ptr(step.get()), fmt::join(flagsOf(interpretation), " ")),
+                        [&] { return std::make_shared<InterpretedSource>(step, interpretation); });
+}
+
+void requireUntypedBytes(const Source& source, DType dtype, Job& job) {
+    bool fits = false;
+    ArrayPtr untyped;
+    if (!source.traits().hasRowGroups)
+        source.forEachArray(job, [&](const ArrayPtr& array) {
+            if (untypedBytesOf(*array))
+                untyped = array;
+            fits = takesItemType(*array, dtype);
+            return !fits;
+        });
+    if (!fits && untyped)
+        fail(ErrorKind::Usage, "{} takes {}, but the items of {} have {}", dtypeName(dtype),
+             formatCount(dtypeSize(dtype), "byte"), untyped->place(), untypedBytesOf(*untyped)->shape.back());
+    if (!fits)
+        fail(ErrorKind::Usage, "--dtype is for untyped bytes, such as NumPy's V2, and the source has none");
+}
+
 } // namespace
 
 DType parseItemType(std::string_view name) {
@@ -190,27 +239,18 @@ ArrayPtr interpreted(const ArrayPtr& array, const Interpretation& interpretation
 }
 
 SourcePtr interpretedSource(const SourcePtr& source, const Interpretation& interpretation, Job& job) {
-    if (interpretation == Interpretation{})
+    const Interpretation ofValues{interpretation.isRaw, interpretation.dtype};
+    if (ofValues == Interpretation{})
         return source;
-    if (const std::optional<DType> dtype = interpretation.dtype) {
-        bool fits = false;
-        ArrayPtr untyped;
-        if (!source->traits().hasRowGroups)
-            source->forEachArray(job, [&](const ArrayPtr& array) {
-                if (untypedBytesOf(*array))
-                    untyped = array;
-                fits = takesItemType(*array, *dtype);
-                return !fits;
-            });
-        if (!fits && untyped)
-            fail(ErrorKind::Usage, "{} takes {}, but the items of {} have {}", dtypeName(*dtype),
-                 formatCount(dtypeSize(*dtype), "byte"), untyped->place(),
-                 untypedBytesOf(*untyped)->shape.back());
-        if (!fits)
-            fail(ErrorKind::Usage,
-                 "--dtype is for untyped bytes, such as NumPy's V2, and the source has none");
-    }
-    return std::make_shared<InterpretedSource>(source, interpretation);
+    if (ofValues.dtype)
+        requireUntypedBytes(*source, *ofValues.dtype, job);
+    if (!source->steps())
+        return std::make_shared<InterpretedSource>(source, ofValues);
+    std::vector<Step> steps = *source->steps();
+    for (Step& step : steps)
+        step.source = step.source ? interpretedStep(step.source, ofValues) : nullptr;
+    return std::make_shared<InterpretedStack>(stackedSource(std::move(steps), job), source,
+                                              Interpretation{ofValues.isRaw, ofValues.dtype, true});
 }
 
 std::vector<std::string> flagsOf(const Interpretation& interpretation) {
@@ -219,6 +259,8 @@ std::vector<std::string> flagsOf(const Interpretation& interpretation) {
         flags.emplace_back("--raw");
     if (interpretation.dtype)
         flags.push_back(fmt::format("--dtype={}", dtypeName(*interpretation.dtype)));
+    if (interpretation.isStacked)
+        flags.emplace_back("--stack");
     return flags;
 }
 

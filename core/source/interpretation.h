@@ -15,6 +15,7 @@ std::vector<DType> itemTypesFor(const Array& array);
 ArrayPtr interpreted(const ArrayPtr& array, const Interpretation& interpretation);
 
 /// The source with each of its arrays interpreted. Throws Usage if a dtype is given that fits none of them.
+/// Whether it is a stack is settled when it is opened: see `openStack`.
 SourcePtr interpretedSource(const SourcePtr& source, const Interpretation& interpretation, Job& job);
 
 /// The flags that ask for it, such as "--raw".

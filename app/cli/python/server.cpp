@@ -31,6 +31,7 @@ public:
         SourceArguments arguments;
         arguments.location = bytesOfHex(wanted.textAt("location"));
         arguments.isRaw = wanted.boolAt("raw").value_or(false);
+        arguments.isStacked = wanted.boolAt("stack").value_or(false);
         if (const std::string_view dtype = wanted.textAt("dtype"); !dtype.empty())
             arguments.dtype = dtype;
         for (const Json& path : wanted.at("names").list())

@@ -316,6 +316,7 @@ def open(
     *,
     raw: bool = False,
     dtype: str | None = None,
+    stack: bool = False,
     names: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] = (),
 ) -> Source:
     """Opens a file, folder, URL or Vineyard address that Tensorglass reads, without reading its values.
@@ -326,6 +327,7 @@ def open(
         location: Its content decides the format.
         raw: Give the stored values, without scale, offset, fill or units of time.
         dtype: Read untyped bytes, such as NumPy's V2, as this dtype.
+        stack: Open a folder of like files as one source, with a new first axis that runs over them.
         names: Files that hold the names of the features of records.
 
     Raises:
@@ -343,6 +345,7 @@ def open(
         "location": whole(location),
         "raw": bool(raw),
         "dtype": dtype or "",
+        "stack": bool(stack),
         "names": list(map(whole, files)),
     }
     source = Source(_Handle(opening))

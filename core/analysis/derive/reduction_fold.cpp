@@ -162,10 +162,23 @@ std::vector<int64_t> foldPresent(const Fold& fold, std::vector<Total>& totals, J
     std::vector<int64_t> counts(totals.size());
     Turnstile adding;
     forEachTileWithValidity(*fold.array, fold.box, job, [&](const Tile& tile) {
-        std::vector<typename Total::Value> values(tile.block.count());
-        widen(tile.block, 0, std::span(values));
         const int64_t first =
             std::inner_product(strides.begin(), strides.end(), tile.origin.begin(), int64_t{0});
+        // In a stack with gaps, most tiles are all one or all the other.
+        const std::string_view marks = tile.block.validity.text();
+        if (marks.find_first_not_of('\0') == marks.npos) {
+            const auto parts = marks.empty() ? foldTile<Total>(tile.block, fold) : std::vector<Total>();
+            return adding.pass(tile.number, job, [&] {
+                Walk walk(collapsed(tile.block.shape, fold), strides);
+                for (const Total& part : parts) {
+                    totals[first + walk.place()].merge(part);
+                    counts[first + walk.place()] += tile.block.count() / std::ssize(parts);
+                    walk.advance(1);
+                }
+            });
+        }
+        std::vector<typename Total::Value> values(tile.block.count());
+        widen(tile.block, 0, std::span(values));
         adding.pass(tile.number, job, [&] {
             Walk walk(tile.block.shape, strides);
             for (int64_t i = 0; i < std::ssize(values); ++i, walk.advance(1)) {

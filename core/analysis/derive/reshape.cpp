@@ -139,6 +139,8 @@ ArrayPtr reshaped(const ArrayPtr& array, const Shape& lengths) {
     result.axes = axesKept(*array, shape);
     result.raw = nullptr;
     result.isUntyped = false;
+    if (result.gapAt && (shape.empty() || shape[0] != array->shape[0]))
+        result.gapAt = nullptr;
     if (array->table()) {
         result.layout = withRowsReshaped(*array, shape);
         return std::make_shared<const Array>(std::move(result));

@@ -107,6 +107,8 @@ Matches searchTiles(const Array& array, const Box& box, const Condition& conditi
     }
     if (limit > 0 && array.validity) {
         forEachTileWithValidity(array, box, job, [&](const Tile& tile) {
+            if (tile.block.validity.size() == 0)
+                return collector.add(tile.block, positionsIn(tile.origin, tile.block.shape));
             std::vector<int64_t> present;
             for (int64_t i = 0, count = tile.block.count(); i < count; ++i) {
                 if (!tile.block.isMissing(i))

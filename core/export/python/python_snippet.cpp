@@ -34,6 +34,8 @@ PythonScript loadWithOurPackage(const SnippetRequest& request) {
         arguments += ", raw=True";
     if (traits.interpretation.dtype)
         arguments += ", dtype=" + pythonString(dtypeName(*traits.interpretation.dtype));
+    if (traits.interpretation.isStacked)
+        arguments += ", stack=True";
     std::vector<std::string> names;
     for (const std::string& path : traits.takesNames ? request.nameFiles : std::vector<std::string>())
         names.push_back(pythonString(Location(path).stored()));

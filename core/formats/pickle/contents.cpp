@@ -1,6 +1,8 @@
 #include "core/formats/pickle/contents.h"
 
+#include "core/formats/collection/other_files.h"
 #include "core/formats/pickle/key_path.h"
+#include "core/formats/pickle/optimiser_names.h"
 #include "core/formats/pickle/settings.h"
 #include "core/formats/pickle/values/pandas_values.h"
 #include "core/formats/pickle/values/sparse_matrices.h"
@@ -88,6 +90,7 @@ public:
             visit(*m_pickle.roots()[i], {name, name + "/", std::nullopt});
         }
         visitUnnamed(m_pickle);
+        nameParameters(m_optimisers, m_listing.arrays, m_job);
         const auto depthOf = [](const Attribute& attribute) {
             return std::ranges::count(attribute.name, '/');
         };
@@ -112,6 +115,17 @@ private:
     bool isListOfData(const Value& value) const {
         return isPlain() && value.isSequence() && !value.items.empty() &&
                (value.items.size() > longestShortList || level() <= (value.is(Kind::List) ? 1 : 0));
+    }
+
+    /// A short list of floats that is data all the same, as `losses` is early in a run.
+    bool isShortSeries(const Value& value, const KeyPath& place) {
+        const auto isFloat = [&](const Value* item) {
+            const std::optional<Numbers::Number> number = m_numbers.numberOf(*item);
+            return number && dtypeKind(number->dtype) == DTypeKind::Float;
+        };
+        return !isPlain() && value.is(Kind::List) && value.items.size() <= longestShortList &&
+               std::ranges::any_of(value.items, isFloat) && m_numbers.isRegular(value) &&
+               (level() == 1 || (level() == 0 ? m_storages.depth == 0 : isNamedAsLog(place.name)));
     }
 
     StorageReference storageIn(const Value& bytes) {
@@ -140,6 +154,11 @@ private:
             add(sparseMatrixOf(value, m_numpy, m_job), place);
         } else if (m_numbers.isArray(value)) {
             add(m_numbers.arrayOf(value), place.unreachable());
+            noteValue(value, place);
+        } else if (isShortSeries(value, place)) {
+            Array series = m_numbers.arrayOf(value);
+            series.isAuxiliary = true; // A tensor beside it is still the file's only array.
+            add(std::move(series), place.unreachable());
             noteValue(value, place);
         } else if (isBlob(value)) {
             visitBlob(value, place);
@@ -452,6 +471,8 @@ private:
     }
 
     void visitItems(const Value& container, const KeyPath& place) {
+        if (isOptimiserState(container))
+            m_optimisers.push_back({&container, place.prefix});
         if (container.is(Kind::Dict))
             return forEachEntry(container, [&](const Value& key, const Value& value, std::string_view label) {
                 const KeyPath below = place.entry(key, label);
@@ -577,6 +598,7 @@ private:
     std::unordered_map<const Value*, Result<StorageReference>> m_loneStorages;
     std::unordered_map<const Value*, Listing> m_blobs;
     Listing m_listing{.format = "pytorch"};
+    std::vector<SavedOptimiser> m_optimisers;
     std::vector<Attribute> m_attributes;
     /// Whether the pickle's root is itself an attribute.
     bool m_isOneValue = false;

@@ -256,6 +256,11 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     Plane plane = blankStack(spec, stackAxis, cells, most);
     const Binning binning(spec, stackAxis, plane, {0, 0, cells.rows, cells.columns});
     const int64_t count = elementCount(shapeOf(binning.box()));
+    if (array.validity && presenceIn(array, binning.box(), job) == true) {
+        Array whole = array;
+        whole.validity = nullptr;
+        return poolStack(whole, spec, stackAxis, cells, most, gaps, job);
+    }
     job.expect(count);
     BinAccumulator pool(spec, stackAxis, plane);
     LabelPool labels(binning, array.dtype, plane);

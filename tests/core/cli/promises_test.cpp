@@ -77,7 +77,7 @@ protected:
 };
 
 TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
-    const std::string opening = " --names --raw --dtype";
+    const std::string opening = " --names --raw --dtype --stack";
     const std::string slicing = opening + " --reshape --slice --sparse";
     const std::map<std::string, std::string> flags{
         {"ls", "--from --limit --json -l --long" + opening},
@@ -87,7 +87,7 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
                    "--original -o --output" +
                        slicing},
         {"find", "--nan --inf --above --below --min --max --limit --json" + slicing},
-        {"diff", "--atol --rtol --ignore-prefix --by-name -o --output --json --raw --dtype"},
+        {"diff", "--atol --rtol --ignore-prefix --by-name -o --output --json --raw --dtype --stack"},
         {"check", "--json" + opening},
         {"fetch", "--list --mirror --cache-dir"},
         {"batches", "--images --labels --split --batch-size --budget --resize --mean --std --shuffle --seed "
