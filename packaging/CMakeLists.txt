@@ -57,5 +57,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, ca-certificates, libarchive13, libblosc1, libcurl4 (>= 7.87), \
 libgif7, libisal2, libjpeg62-turbo, libpng16-16, libproxy1v5, libtiff6, libwebpdemux2, libzip4")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, qt6-wayland")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-dejavu-core, openssh-client, qt6-wayland")
 include(CPack)

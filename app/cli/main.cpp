@@ -2,6 +2,7 @@
 #include "app/cli/python/server.h"
 #include "app/cli/terminal.h"
 #include "core/io/http/wait_listener.h"
+#include "core/io/ssh/terminal_logins.h"
 #include "core/os/this_process.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
@@ -135,6 +136,7 @@ ExitStatus run(std::span<char*> given) {
 
     for (const auto& command : commands) {
         if (app.got_subcommand(command->describe().name)) {
+            const ssh::TerminalLogins logins;
             Runtime runtime(common.resources());
             Job job(runtime);
             const JobMonitor monitor(job);

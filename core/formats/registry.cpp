@@ -23,6 +23,7 @@
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/scipy/scipy.h"
 #include "core/formats/shards/shards.h"
+#include "core/formats/ssh/ssh.h"
 #include "core/formats/text_table/text_table.h"
 #include "core/formats/tiff/tiff.h"
 #include "core/formats/twml/twml.h"
@@ -92,7 +93,7 @@ const Scheme* schemeOf(const Location& location) {
     if (isHubPage(location))
         return &hubScheme;
     for (const Scheme* scheme :
-         {&httpScheme, &httpsScheme, &hubScheme, &s3Scheme, &gsScheme, &fileScheme, &vineyard::scheme}) {
+         {&httpScheme, &httpsScheme, &hubScheme, &s3Scheme, &gsScheme, &fileScheme, &sshScheme, &vineyard::scheme}) {
         if (scheme->name == location.scheme())
             return scheme;
     }

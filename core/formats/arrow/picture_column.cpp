@@ -4,6 +4,7 @@
 #include "core/engine/pictures.h"
 #include "core/formats/arrow/column_array.h"
 #include "core/io/pictures/encoded_picture.h"
+#include "core/io/stores/remote_folder.h"
 #include "core/work/job.h"
 
 #include <filesystem>
@@ -24,7 +25,7 @@ struct Neighbours {
             key = key.lexically_relative(fs::absolute(*root).lexically_normal());
         const bool isInside = store && !key.empty() && key.is_relative() && *key.begin() != ".." &&
                               path.find("://") == path.npos && path.find('\0') == path.npos &&
-                              !store->isLinkedOutside(key);
+                              !isLinkedOutside(*store, key, job);
         const std::optional<Bytes> file =
             isInside ? store->readWhole(key, limits::cellBytes, job) : std::nullopt;
         if (!file)

@@ -4,6 +4,7 @@
 #include "core/formats/hdf5/pipeline.h"
 #include "core/formats/hdf5/superblock.h"
 #include "core/io/bytes/held_descriptor.h"
+#include "core/io/stores/remote_folder.h"
 #include "core/text/text.h"
 #include "core/work/chunk_cache.h"
 #include "core/work/runtime.h"
@@ -75,11 +76,11 @@ Files::Files(const Input& input, Job& job)
     m_root = &(m_files[name] = {name, bytes});
 }
 
-std::optional<std::string> Files::keyOfRealFolder(const std::string& real) const {
+std::optional<std::string> Files::keyOfRealFolder(const std::string& real, Job& job) const {
     // A link on the way to the root is one that the user's folder has, and no file chose it.
     for (fs::path above = fs::path(m_root->name.substr(m_folder.size())).parent_path();;
          above = above.parent_path()) {
-        const fs::path bound = withoutLinks(diskPathOf(m_folder + above.string()).value());
+        const fs::path bound = realPathOf(*m_store, above / ".", job);
         const fs::path rest = fs::path(real).lexically_relative(bound);
         if (!bound.empty() && !rest.empty() && *rest.begin() != "..")
             return above / rest;
@@ -93,7 +94,7 @@ bool Files::isAbsentFromDisk(const std::string& name) const {
     return !path || withoutLinks(*path).empty();
 }
 
-std::string Files::keyOf(const std::string& name) const {
+std::string Files::keyOf(const std::string& name, Job& job) const {
     const bool isOurs = name.starts_with(m_folder);
     const fs::path given = isOurs ? name.substr(m_folder.size()) : name;
     fs::path key = isOurs ? given.lexically_normal() : fs::path();
@@ -101,7 +102,7 @@ std::string Files::keyOf(const std::string& name) const {
     const bool needsDisk = isOurs ? std::ranges::count(given, "..") > 0 : given.is_absolute();
     if (const std::optional<std::string> path = needsDisk ? diskPathOf(name) : std::nullopt) {
         if (const fs::path real = withoutLinks(fs::path(*path).parent_path()); !real.empty()) {
-            const std::optional<std::string> folder = keyOfRealFolder(real);
+            const std::optional<std::string> folder = keyOfRealFolder(real, job);
             key = folder ? (*folder / given.filename()).lexically_normal() : fs::path();
         }
     }
@@ -112,9 +113,9 @@ std::string Files::keyOf(const std::string& name) const {
 }
 
 ByteSourcePtr Files::open(const std::string& name, Job& job) const {
-    const std::string key = keyOf(name);
-    if (m_store && m_store->isLinkedOutside(key) &&
-        !keyOfRealFolder(withoutLinks(diskPathOf(m_folder + key).value()).parent_path()))
+    const std::string key = keyOf(name, job);
+    if (m_store && isLinkedOutside(*m_store, key, job) &&
+        !keyOfRealFolder(realPathOf(*m_store, key, job).parent_path(), job))
         fail(ErrorKind::Unsupported, "it needs the file {}, which is a link to outside the source's folder",
              inQuotes(key));
     const ByteSourcePtr bytes =
@@ -129,7 +130,7 @@ ByteSourcePtr Files::open(const std::string& name, Job& job) const {
 const File& Files::named(const std::string& name, Job& job) const {
     if (name == m_root->name)
         return *m_root;
-    const std::string key = keyOf(name);
+    const std::string key = keyOf(name, job);
     std::unique_lock lock(m_mutex);
     if (const auto found = m_files.find(m_folder + key); found != m_files.end())
         return found->second;

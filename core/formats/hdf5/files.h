@@ -36,9 +36,9 @@ public:
 
 private:
     ByteSourcePtr open(const std::string& name, Job& job) const;
-    std::string keyOf(const std::string& name) const;
-    /// The key of a folder on disk that has no link in its path. Nothing if it is out of bounds.
-    std::optional<std::string> keyOfRealFolder(const std::string& real) const;
+    std::string keyOf(const std::string& name, Job& job) const;
+    /// The key of a folder that has no link in its path. Nothing if it is out of bounds.
+    std::optional<std::string> keyOfRealFolder(const std::string& real, Job& job) const;
     bool isAbsentFromDisk(const std::string& name) const;
     wire::Answer answer(const wire::Reply& question, Job& job) const;
 

@@ -1,5 +1,6 @@
 #include "core/formats/zarr/array_watch.h"
 
+#include "core/io/stores/remote_folder.h"
 #include "core/text/text.h"
 
 namespace tg::zarr {
@@ -25,6 +26,10 @@ void ArrayWatch::requireSameArray() const {
 void ArrayWatch::requireNeverWritten(const std::vector<std::string>& keys, Job& job) const {
     if (m_store->isRemote())
         requireOnServer(job);
+    if (const RemoteFolder* folder = remoteFolderOf(*m_store)) {
+        for (const std::string& key : keys)
+            folder->requireNeverWritten(key, job);
+    }
     if (!m_metadataPath)
         return;
     requireSameArray();

@@ -3,6 +3,7 @@
 #include "core/io/bytes/file_source.h"
 #include "core/io/cloud/listed_folder.h"
 #include "core/io/stores/folder_walk.h"
+#include "core/io/stores/remote_folder.h"
 #include "core/os/file.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -50,8 +51,8 @@ class Walk {
 public:
     Walk(const Store& store, bool stopsAtFirst, Job& job)
         : m_store(store), m_stopsAtFirst(stopsAtFirst), m_job(job) {
-        if (const std::optional<std::string> root = store.pathOnDisk("."))
-            m_links.emplace(*root);
+        if (store.pathOnDisk(".") || remoteFolderOf(store))
+            m_links = FolderLinks::ofRealPath(realPathOf(store, ".", job));
     }
 
     Contents from(const std::string& folder, std::optional<Node> node, Contents consolidated = {}) {
@@ -146,7 +147,9 @@ private:
     /// is entered only if the walk does not cover it anyway, so that no cycle forms.
     void follow(const std::string& link, std::optional<Node> node, int depth, bool isInGroup) {
         const bool isMember = isInGroup && node && (!node->isGroup || !m_isBehindLink);
-        if (!m_links->follows(*m_store.pathOnDisk(link.substr(0, link.size() - 1))) && !isMember)
+        const std::string above = folderOf(link.substr(0, link.size() - 1)) + ".";
+        if (!m_links->follows(realPathOf(m_store, link, m_job), realPathOf(m_store, above, m_job)) &&
+            !isMember)
             return;
         const bool wasBehindLink = std::exchange(m_isBehindLink, true);
         visit(link, std::move(node), depth, isInGroup);
@@ -158,7 +161,7 @@ private:
     const Store& m_store;
     bool m_stopsAtFirst;
     Job& m_job;
-    std::optional<FolderLinks> m_links; ///< For a folder on disk.
+    std::optional<FolderLinks> m_links; ///< For a folder on a disk, here or elsewhere.
     bool m_isBehindLink = false;
     std::map<std::string, Node> m_consolidated; ///< Those whose folders have not been met.
     std::set<std::string> m_orphans;

@@ -25,9 +25,19 @@ fs::path realPath(const fs::path& path) {
 
 FolderLinks::FolderLinks(const fs::path& root) : m_root(realPath(root)), m_covered{m_root} {}
 
+FolderLinks FolderLinks::ofRealPath(const fs::path& root) {
+    FolderLinks links;
+    links.m_root = root;
+    links.m_covered = {root};
+    return links;
+}
+
 bool FolderLinks::follows(const fs::path& link) {
-    const fs::path target = realPath(link);
-    if (target.empty() || holds(target, m_root) || holds(target, realPath(link.parent_path())))
+    return follows(realPath(link), realPath(link.parent_path()));
+}
+
+bool FolderLinks::follows(const fs::path& target, const fs::path& folder) {
+    if (target.empty() || holds(target, m_root) || holds(target, folder))
         return false;
     // What lies behind a hidden folder is reached only by a link.
     for (fs::path above = target; above.has_relative_path(); above = above.parent_path()) {

@@ -14,11 +14,17 @@ class Job;
 class FolderLinks {
 public:
     explicit FolderLinks(const std::filesystem::path& root);
+    /// For a folder on any machine, whose path has no link in it.
+    static FolderLinks ofRealPath(const std::filesystem::path& root);
 
     /// If so, the walk is taken to cover the link's target from now on.
     bool follows(const std::filesystem::path& link);
+    /// The same by the real paths of its target, and of the folder in which it lies.
+    bool follows(const std::filesystem::path& target, const std::filesystem::path& folder);
 
 private:
+    FolderLinks() = default;
+
     std::filesystem::path m_root;
     std::set<std::filesystem::path> m_covered;
 };

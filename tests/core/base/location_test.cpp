@@ -28,6 +28,20 @@ TEST(Location, HidesTheSecretsOfAMistypedUrl) {
     EXPECT_EQ(Location::ofUrl("https//u:p@h/a").stored(), "https//h/a");
 }
 
+TEST(Location, TakesAFileUrlForItsPath) {
+    for (const char* url : {"file:///a%20b/%ff?c#d", "FILE://LocalHost/a b/\xff?c#d"}) {
+        EXPECT_TRUE(Location(url).isPath());
+        EXPECT_EQ(Location(url), Location("/a b/\xff?c#d"));
+    }
+    EXPECT_EQ(Location("file://elsewhere/a").scheme(), "file");
+    EXPECT_EQ(Location("file:///a%00b").scheme(), "file");
+}
+
+TEST(Location, KeepsAHashInTheNameOfAnObject) {
+    EXPECT_FALSE(Location("s3://bucket/a#b@c").hasSecrets());
+    EXPECT_EQ(Location("gs://u:p@bucket/a#b?q").text(), "gs://bucket/a#b");
+}
+
 TEST(Location, TellsPathsFromAddresses) {
     EXPECT_EQ(Location("HTTPS://h/a").scheme(), "https");
     EXPECT_TRUE(Location("runs/http://a").isPath());

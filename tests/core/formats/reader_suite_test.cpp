@@ -10,6 +10,7 @@
 #include "tests/support/files.h"
 #include "tests/support/mirror.h"
 #include "tests/support/reading.h"
+#include "tests/support/ssh_server.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -139,6 +140,20 @@ TEST_P(RemoteReaderSuite, ReadsTheSameOverHttp) {
                 expectedOf(GetParam()), 1);
 }
 
+class SshReaderSuite : public testing::TestWithParam<std::string> {
+public:
+    static void SetUpTestSuite() { server.emplace(); }
+    static void TearDownTestSuite() { server.reset(); }
+
+protected:
+    static inline std::optional<SshServer> server;
+};
+
+TEST_P(SshReaderSuite, ReadsTheSameOverSsh) {
+    checkSource([](Job& job) { return openSource(server->address(fixture(GetParam())), job); },
+                expectedOf(GetParam()), 0);
+}
+
 std::string testName(const testing::TestParamInfo<std::string>& info) {
     std::string name = info.param;
     std::ranges::replace_if(
@@ -148,6 +163,7 @@ std::string testName(const testing::TestParamInfo<std::string>& info) {
 
 INSTANTIATE_TEST_SUITE_P(Fixtures, ReaderSuite, testing::ValuesIn(describedFixtures()), testName);
 INSTANTIATE_TEST_SUITE_P(Fixtures, RemoteReaderSuite, testing::ValuesIn(fixturesForHttp()), testName);
+INSTANTIATE_TEST_SUITE_P(Fixtures, SshReaderSuite, testing::ValuesIn(describedFixtures()), testName);
 
 } // namespace
 } // namespace tg::test

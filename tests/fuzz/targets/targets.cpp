@@ -7,6 +7,7 @@
 #include "core/formats/pickle/pickle.h"
 #include "core/formats/twml/feature_names.h"
 #include "core/formats/vineyard/vineyard.h"
+#include "core/io/ssh/packets.h"
 #include "core/samples/curation/edit_file.h"
 #include "core/samples/curation/index_list.h"
 #include "core/samples/query/row_set.h"
@@ -213,6 +214,34 @@ Seeds nameSeeds() {
             field(15, 1) + '\x0c' + i32(1) + entry + stop};
 }
 
+int64_t runSftp(std::string_view input) {
+    const auto parse = [&] {
+        const ssh::Reply reply = ssh::parseReply(Bytes::from(std::string(input)));
+        require(ssh::ServerLimits::of(reply).readBytes > 0 && !reply.reason().empty(), "it is of no use");
+        for (const ssh::NamedInfo& entry : ssh::entriesIn(reply))
+            require(entry.name != ".." && entry.name.find('/') == std::string::npos,
+                    "a name leads elsewhere");
+    };
+    return succeeds(parse) ? 1 : 0;
+}
+
+Seeds sftpSeeds() {
+    using namespace ssh;
+    const auto reply = [](PacketType type, const std::string& fields) {
+        return static_cast<char>(type) + bigEndian(3, 4) + fields;
+    };
+    const std::string info = bigEndian(0x8000'000f, 4) + bigEndian(5, 8) + bigEndian(0, 8) +
+                             bigEndian(0100644, 4) + bigEndian(7, 8) + bigEndian(1, 4) + counted("a") +
+                             counted("b");
+    return {reply(PacketType::Version, counted("limits@openssh.com") + counted("1")),
+            reply(PacketType::Status, bigEndian(4, 4) + counted("Failure") + counted("")),
+            reply(PacketType::Handle, counted("h")),
+            reply(PacketType::Data, counted("bytes")),
+            reply(PacketType::Attributes, info),
+            reply(PacketType::Names, bigEndian(1, 4) + counted("a.npy") + counted("-rw-") + info),
+            reply(PacketType::ExtendedReply, std::string(32, '\1'))};
+}
+
 constexpr auto all = std::to_array<Target>({
     {"numpy", runFiles,
      [] {
@@ -245,6 +274,7 @@ constexpr auto all = std::to_array<Target>({
     {"indices", runIndices, indexSeeds},
     {"slice", runSlice, sliceSeeds},
     {"vineyard", runVineyard, vineyardSeeds},
+    {"sftp", runSftp, sftpSeeds},
     {"hdf5", runFiles, [] { return seedsFrom({"hdf5"}); }},
     {"picture", runPicture,
      [] {

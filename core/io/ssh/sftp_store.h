@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/io/ssh/address.h"
+#include "core/io/stores/store.h"
+
+namespace tg::ssh {
+
+/// As Scheme::locate. ssh may prompt.
+Place placeAt(const Address& address, Job& job);
+
+/// As Scheme::digest. It returns only when all that it has seen is settled, so that a write which it has
+/// missed came before its return, and any later one changes the next answer.
+size_t digestOf(const Address& address, Job& job);
+
+} // namespace tg::ssh

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/io/stores/member_tally.h"
+
+#include <filesystem>
+
+namespace tg {
+
+/// A folder on another machine's disk. It has links and dates as a local one has, but no `pathOnDisk`
+/// through which to look at them.
+class RemoteFolder : public TalliedStore {
+public:
+    StoreKind kind() const final { return StoreKind::Folder; }
+    bool isRemote() const final { return true; }
+
+    /// Where `key` lies on that machine, with no link on the way. Empty if there is no such file or folder.
+    virtual std::filesystem::path realPathOf(const std::string& key, Job& job) const = 0;
+    /// A store of its own for `folder`, which ends in "/".
+    virtual StorePtr subfolder(const std::string& folder, Job& job) const = 0;
+    /// For a file that is absent. Throws Changed if it may have been deleted since the store was opened.
+    virtual void requireNeverWritten(const std::string& key, Job& job) const = 0;
+};
+
+/// Null unless the store is such a folder, or a subset of one.
+const RemoteFolder* remoteFolderOf(const Store& store);
+
+// These serve a folder on any machine's disk.
+
+/// As RemoteFolder::realPathOf. "." is the store's own folder. Empty for any other kind of store.
+std::filesystem::path realPathOf(const Store& store, const std::string& key, Job& job);
+/// As Store::isLinkedOutside.
+bool isLinkedOutside(const Store& store, const std::string& key, Job& job);
+/// As RemoteFolder::subfolder.
+StorePtr subfolderOf(const Store& store, const std::string& folder, Job& job);
+
+} // namespace tg
