@@ -92,8 +92,8 @@ std::span<const Writer* const> writers() {
 const Scheme* schemeOf(const Location& location) {
     if (isHubPage(location))
         return &hubScheme;
-    for (const Scheme* scheme :
-         {&httpScheme, &httpsScheme, &hubScheme, &s3Scheme, &gsScheme, &fileScheme, &sshScheme, &vineyard::scheme}) {
+    for (const Scheme* scheme : {&httpScheme, &httpsScheme, &hubScheme, &s3Scheme, &gsScheme, &fileScheme,
+                                 &sshScheme, &vineyard::scheme}) {
         if (scheme->name == location.scheme())
             return scheme;
     }

@@ -87,9 +87,11 @@ SessionPtr Host::connected(const Job& job, Caller caller) {
     if (m_session && !m_session->hasFailed())
         return m_session;
     const Instant began = std::chrono::steady_clock::now();
-    if (m_failure && caller == Caller::Background && (hasWaited || began < m_nextTry))
+    if (m_failure && (caller == Caller::User ? began < std::exchange(m_nextTryForUser, {})
+                                             : hasWaited || began < m_nextTry))
         throw Error(*m_failure);
-    const Prompts prompts = caller == Caller::User || !m_hasTried ? availablePrompts() : Prompts::Nowhere;
+    const bool standsInForUser = caller == Caller::Background && !m_hasTried;
+    const Prompts prompts = caller == Caller::User || standsInForUser ? availablePrompts() : Prompts::Nowhere;
     m_hasTried = m_isLoggingIn = true;
     m_failure.reset();
     disconnect(lock);
@@ -115,6 +117,7 @@ SessionPtr Host::connected(const Job& job, Caller caller) {
     // Each of a folder's files would otherwise wait for a dead host in turn. And servers ban a client that
     // is refused often.
     const Instant ended = std::chrono::steady_clock::now();
+    m_nextTryForUser = standsInForUser ? ended + std::chrono::milliseconds(250) : Instant();
     m_nextTry = ended + (isRefused ? std::chrono::minutes(2)
                                    : std::min<Instant::duration>(ended - began, std::chrono::seconds(2)));
     throw Error(*m_failure);

@@ -64,6 +64,8 @@ private:
     /// The last login's failure, which is the answer until `m_nextTry`.
     std::optional<Error> m_failure;
     Instant m_nextTry;
+    /// A first try is made on the user's behalf, who is not to sit through it again right away.
+    Instant m_nextTryForUser;
 };
 
 } // namespace tg::ssh

@@ -62,7 +62,9 @@ void openFolders(const SessionPtr& session, std::vector<FolderFetch>& folders, c
         const Reply opened = asked[2 * i].get(job);
         if (opened.type == PacketType::Handle)
             folders[i].handle = std::make_shared<const Handle>(session, opened.text);
-        else if (!opened.has(StatusCode::NoSuchFile) || folders[i].key.empty())
+        else if (opened.has(StatusCode::NoSuchFile) && !folders[i].key.empty())
+            folders[i].listing.isMissing = true;
+        else
             folders[i].refuse(opened);
         if (const Reply entered = asked[2 * i + 1].get(job); entered.has(StatusCode::PermissionDenied))
             folders[i].refuse(entered);
@@ -246,7 +248,7 @@ std::optional<const Entry*> RemoteTree::lookUp(const std::string& key) const {
     for (std::string part = key; !part.empty(); part = folderAbove(part)) {
         const std::string above = folderAbove(part);
         const FolderListing* listing = listed(above);
-        if (!listing || listing->fault)
+        if (!listing || listing->fault || listing->isMissing)
             continue;
         const Entry* entry =
             listing->find(part.substr(above.size(), part.find('/', above.size()) - above.size()));

@@ -23,6 +23,7 @@ struct FolderListing {
     std::vector<Entry> entries;                               ///< In the order of their names.
     std::map<std::string, std::filesystem::path> linkTargets; ///< Real paths, by the link's name.
     std::optional<Error> fault;
+    bool isMissing = false; ///< There is no such folder, though there may be a broken link.
 
     const Entry* find(std::string_view name) const;
 };

@@ -69,7 +69,7 @@ public:
     }
 
     StoredFile open(const std::string& key, Job& job) const override {
-        constexpr int64_t blockBytes = 16 * KiB;
+        constexpr int64_t blockBytes = 8 * KiB;
         const ByteSourcePtr file = openFile(normalKey(key), m_isListed || key == m_namedFile, job);
         return {file ? http::withReadAhead(file, blockBytes, {}, job) : nullptr, {}};
     }

@@ -1,4 +1,4 @@
-#include "core/io/ssh/server_clock.h"
+#include "core/io/ssh/host.h"
 #include "tests/core/ssh/ssh_fixture.h"
 
 namespace tg::test {
@@ -121,7 +121,9 @@ TEST_F(Ssh, ChunksThatAreRewrittenOrDeletedDoNotPassForValues) {
         const StorePtr store = folderAt(server.address("/~/z"), job);
         EXPECT_EQ(store->readWhole("c/0/0", KiB, job)->text(), "ab");
         if (isDeleted) {
-            std::this_thread::sleep_for(2200ms);
+            const ssh::HostPtr host = ssh::Host::at({.host = server.host()});
+            const auto now = [&] { return host->clock().at(std::chrono::steady_clock::now()).value(); };
+            ASSERT_TRUE(soon([&, opened = now()] { return now().earliest > opened.latest; }));
             std::filesystem::remove(server.home.path("z/c/1/0"));
             EXPECT_THAT(errorOf([&] { readWhole(*array); }), isError(ErrorKind::Changed));
         } else {

@@ -28,8 +28,10 @@ struct Traffic {
 
 TEST_F(Ssh, ReadsAFileOfAnyNameOverOneLogin) {
     for (const std::string name : {"plain", "a b?c#d@e%20:f", "-rf", "$(x);\n'\"*", "\xff"}) {
-        EXPECT_EQ(contentsAt(server.writeOld(name, name)), name);
-        EXPECT_EQ(contentsAt(server.address(server.home.path() + '/' + name)), name);
+        const std::string path = server.home.path() + '/' + name;
+        std::ofstream(path) << name;
+        EXPECT_EQ(contentsAt(server.address("/~/" + name)), name);
+        EXPECT_EQ(contentsAt(server.address(path)), name);
     }
     EXPECT_EQ(contentsAt(server.writeOld("empty", "")), "");
     EXPECT_THAT(refusalOf(server.address("/~/none")), isError(ErrorKind::Io, "no such file"));
