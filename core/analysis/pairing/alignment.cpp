@@ -15,9 +15,15 @@ bool differUnder(Tolerance tolerance, const ValueSample& a, const ValueSample& b
     });
 }
 
-size_t orientationOf(const ArrayPair& pair, const Sampler& sampler, Tolerance tolerance, Job& job) {
+/// Most pairs are not transposed, which a few values show.
+bool seemsStraight(const ArrayPair& pair, const Sampler& sampler, Job& job) {
     if (sampler.orientations().size() == 1)
-        return 0;
+        return true;
+    const ValueSample a = sampler.read(*pair.a, job);
+    return !a.isUniform && sampler.compare(a, sampler.read(*pair.b, job)).orientation == 0;
+}
+
+size_t orientationOf(const ArrayPair& pair, const Sampler& sampler, Tolerance tolerance, Job& job) {
     const ValueSample a = sampler.read(*pair.a, job);
     const ValueSample b = sampler.read(*pair.b, job);
     const auto [distance, orientation] = sampler.compare(a, b);
@@ -53,11 +59,12 @@ void alignPairs(std::vector<ArrayPair>& pairs, Tolerance tolerance, Job& job,
     }
     for (const auto& entry : byLengths) {
         const std::vector<ArrayPair*>& alike = entry.second;
-        const Sampler sampler(entry.first, 256, 1);
+        const Sampler quick(entry.first, 64, 1);
+        const Sampler sampler(entry.first, 256, 2);
         const auto alignOne = [&](int64_t i) {
             ArrayPair& pair = *alike[i];
             // The comparison reports what cannot be read.
-            const auto orientation = attempt([&] { return orientationOf(pair, sampler, tolerance, job); });
+            const auto orientation = attempt([&] { return seemsStraight(pair, quick, job) ? 0 : orientationOf(pair, sampler, tolerance, job); });
             pair.wasUnreadable = !orientation;
             pair.align(sampler.orderFor(pair.a->shape, pair.b->shape, orientation ? *orientation : 0));
         };

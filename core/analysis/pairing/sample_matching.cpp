@@ -4,6 +4,7 @@
 #include "core/work/job.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <unordered_map>
 
@@ -21,27 +22,42 @@ constexpr double farthestVector = 0.03;
 /// In that case, every other array must be so many times as far.
 constexpr double isolation = 4;
 
-/// Among many arrays, a few values of each choose those whose whole samples are compared.
-using Digest = std::array<float, 32>;
+/// Among many arrays, a few values of each choose those whose whole samples are compared. A byte says
+/// in which quantile a value lies.
+using Digest = std::array<uint8_t, 32>;
 constexpr size_t shortlistLength = 32;
 /// Comparing digests is quadratic, so there may be only so many more comparisons than the arrays have values.
 constexpr double mostDigestComparisons = 0x1p30;
 
-float digestDistance(const Digest& a, const Digest& b) {
-    std::array<float, 8> sums{}; // Separate sums let the compiler use vectors.
-    for (size_t i = 0; i < a.size(); i += sums.size()) {
-        for (size_t lane = 0; lane < sums.size(); ++lane)
-            sums[lane] += std::abs(a[i + lane] - b[i + lane]);
-    }
-    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+/// The compiler sums the differences of 16 bytes in one instruction.
+int digestDistance(const Digest& a, const Digest& b) {
+    int sum = 0;
+    for (size_t i = 0; i < a.size(); ++i)
+        sum += std::abs(a[i] - b[i]);
+    return sum;
 }
 
-Digest digestOf(const ValueSample& sample, const std::vector<uint32_t>& positions) {
+/// The 255 values that cut those of all the samples into equal parts.
+std::vector<double> quantilesOf(const std::vector<SampledArray>& arrays) {
+    std::vector<double> some;
+    const size_t length = arrays[0].sample.values.size();
+    for (size_t i = 0, step = arrays.size() * length / 8192 | 1; i < arrays.size() * length; i += step)
+        some.push_back(arrays[i / length].sample.values[i % length]);
+    std::ranges::sort(some);
+    std::vector<double> quantiles;
+    for (size_t part = 1; part < 256; ++part)
+        quantiles.push_back(some[part * some.size() / 256]);
+    return quantiles;
+}
+
+Digest digestOf(const ValueSample& sample, const std::vector<uint32_t>& positions,
+                const std::vector<double>& quantiles) {
     Digest digest{};
     const size_t count = positions.size();
     for (size_t i = 0; i < std::min(digest.size(), count); ++i) {
         const size_t position = count <= digest.size() ? i : (i * count / digest.size() + i) % count;
-        digest[i] = static_cast<float>(std::clamp(sample.values[positions[position]], -1e36, 1e36));
+        digest[i] = static_cast<uint8_t>(std::ranges::lower_bound(quantiles, sample.values[positions[position]]) -
+                                         quantiles.begin());
     }
     return digest;
 }
@@ -152,8 +168,11 @@ private:
                 m_groups[seeker].reason = "too many arrays have this shape to look for any but equal values";
             return;
         }
-        for (size_t group = 0; group < m_groups.size() && !seekers.empty(); ++group)
-            m_digests.push_back(digestOf(sampleOf(group), m_sampler.orientations()[0]));
+        if (seekers.empty())
+            return;
+        m_quantiles = quantilesOf(m_arrays);
+        for (size_t group = 0; group < m_groups.size(); ++group)
+            m_digests.push_back(digestOf(sampleOf(group), m_sampler.orientations()[0], m_quantiles));
         job.forEach(std::ssize(seekers), [&](int64_t i) { findNearest(seekers[i]); });
     }
 
@@ -161,19 +180,21 @@ private:
     std::vector<std::pair<double, size_t>> shortlistOf(size_t seeker) const {
         std::vector<Digest> own;
         for (const std::vector<uint32_t>& positions : m_sampler.orientations())
-            own.push_back(digestOf(sampleOf(seeker), positions));
+            own.push_back(digestOf(sampleOf(seeker), positions, m_quantiles));
         std::vector<std::pair<double, size_t>> list; // A heap, with the farthest on top.
+        int farthest = INT_MAX;
         for (size_t other = 0; other < m_digests.size(); ++other) {
-            float distance = INFINITY;
+            int distance = INT_MAX;
             for (const Digest& digest : own)
                 distance = std::min(distance, digestDistance(digest, m_digests[other]));
-            if (other == seeker || (list.size() == shortlistLength && distance >= list[0].first))
+            if (distance >= farthest || other == seeker)
                 continue;
             list.emplace_back(distance, other);
             std::ranges::push_heap(list);
             if (list.size() > shortlistLength) {
                 std::ranges::pop_heap(list);
                 list.pop_back();
+                farthest = static_cast<int>(list[0].first);
             }
         }
         for (auto& [distance, other] : list)
@@ -269,6 +290,7 @@ private:
     const std::vector<SampledArray>& m_arrays;
     const Sampler& m_sampler;
     std::vector<SampleGroup> m_groups;
+    std::vector<double> m_quantiles;
     std::vector<Digest> m_digests;
     std::array<bool, 2> m_hasUnpaired{};
 };

@@ -25,8 +25,13 @@ DiffTable::DiffTable(Workbench& workbench, Comparer& comparer)
     header->setStretchLastSection(true);
     header->setResizeContentsPrecision(100);
     header->setSortIndicator(DiffModel::Status, Qt::AscendingOrder);
-    header->setDefaultSectionSize(fontMetrics().horizontalAdvance("Max relative") +
-                                  2 * fontMetrics().height());
+    // No wider than they need be, which leaves the notes some room.
+    const auto widthOf = [&](const char* text) { return fontMetrics().horizontalAdvance(text) + fontMetrics().height(); };
+    header->setDefaultSectionSize(widthOf("0.00012345"));
+    header->resizeSection(DiffModel::Share, widthOf("> 99.9 %"));
+    header->resizeSection(DiffModel::Cosine, widthOf("1 − 1.2e-07"));
+    for (const int column : {DiffModel::MaxAbsolute, DiffModel::MaxRelative, DiffModel::RelativeL2})
+        header->resizeSection(column, widthOf("Max |A − B|") + fontMetrics().height() / 2);
     m_table->setSortingEnabled(true);
     connect(header, &QHeaderView::sortIndicatorChanged, m_table, &QTableView::scrollToTop,
             Qt::QueuedConnection);
