@@ -3,7 +3,9 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
+import zarr
 from support import NUMPY_DTYPES, cli, random_array
 
 
@@ -119,3 +121,16 @@ def test_strings(tmp_path):
     diff(tmp_path, a, a.astype("U9"), differs=False)
     assert diff(tmp_path, a, np.array(["a", " ", "e"]), differs=True)["differing"] == 2
     assert diff(tmp_path, a, np.zeros(3), differs=True)["differing"] == 3
+
+
+def test_rmse_counts_absent_chunks_and_not_missing_values(tmp_path):
+    def figures(a, b):
+        (row,) = json.loads(cli("diff", tmp_path / a, tmp_path / b, "--json", status=1).stdout)["arrays"]
+        return [row["differing"], row["rmse"], row["relative_l2"]]
+
+    for name, fill in (("a.zarr", 5), ("b.zarr", 2)):
+        zarr.create_array(tmp_path / name, shape=(90, 70), chunks=(40, 40), dtype="int16", fill_value=fill)
+    assert figures("a.zarr", "b.zarr") == pytest.approx([6300, 3, 1.5])
+    for name, values in (("a.parquet", [5, None, 5, None]), ("b.parquet", [2, 100, 2, None])):
+        pd.DataFrame({"x": pd.array(values, "Int64")}).to_parquet(tmp_path / name)
+    assert figures("a.parquet", "b.parquet") == pytest.approx([3, 3, 1.5])

@@ -201,7 +201,7 @@ private Q_SLOTS:
         const Scratch scratch;
         writeCounting(scratch, "a/=w.npy", {2, 4});
         writeNpy(scratch, "b/turned.npy", DType::Float32, {4, 2},
-                 [](int64_t i) { return static_cast<float>(i % 2 * 4 + i / 2); });
+                 [](int64_t i) { return std::array{0.F, 4.F, 1.F, 5.F, 2.F, 6.F, 3.F, 7.F}[i]; });
         writeCounting(scratch, "b/copy.npy", {2, 4});
         writeNpy(scratch, "a/bias.npy", DType::Float32, {2}, [](int64_t) { return 5.0F; });
         writeNpy(scratch, "b/bias.npy", DType::Float32, {2}, [](int64_t) { return 2.0F; });

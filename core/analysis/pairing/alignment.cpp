@@ -64,7 +64,9 @@ void alignPairs(std::vector<ArrayPair>& pairs, Tolerance tolerance, Job& job,
         const auto alignOne = [&](int64_t i) {
             ArrayPair& pair = *alike[i];
             // The comparison reports what cannot be read.
-            const auto orientation = attempt([&] { return seemsStraight(pair, quick, job) ? 0 : orientationOf(pair, sampler, tolerance, job); });
+            const auto orientation = attempt([&] {
+                return seemsStraight(pair, quick, job) ? 0 : orientationOf(pair, sampler, tolerance, job);
+            });
             pair.wasUnreadable = !orientation;
             pair.align(sampler.orderFor(pair.a->shape, pair.b->shape, orientation ? *orientation : 0));
         };

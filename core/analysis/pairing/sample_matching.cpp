@@ -56,8 +56,8 @@ Digest digestOf(const ValueSample& sample, const std::vector<uint32_t>& position
     const size_t count = positions.size();
     for (size_t i = 0; i < std::min(digest.size(), count); ++i) {
         const size_t position = count <= digest.size() ? i : (i * count / digest.size() + i) % count;
-        digest[i] = static_cast<uint8_t>(std::ranges::lower_bound(quantiles, sample.values[positions[position]]) -
-                                         quantiles.begin());
+        digest[i] = static_cast<uint8_t>(
+            std::ranges::lower_bound(quantiles, sample.values[positions[position]]) - quantiles.begin());
     }
     return digest;
 }

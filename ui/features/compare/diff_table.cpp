@@ -26,7 +26,9 @@ DiffTable::DiffTable(Workbench& workbench, Comparer& comparer)
     header->setResizeContentsPrecision(100);
     header->setSortIndicator(DiffModel::Status, Qt::AscendingOrder);
     // No wider than they need be, which leaves the notes some room.
-    const auto widthOf = [&](const char* text) { return fontMetrics().horizontalAdvance(text) + fontMetrics().height(); };
+    const auto widthOf = [&](const char* text) {
+        return fontMetrics().horizontalAdvance(text) + fontMetrics().height();
+    };
     header->setDefaultSectionSize(widthOf("0.00012345"));
     header->resizeSection(DiffModel::Share, widthOf("> 99.9 %"));
     header->resizeSection(DiffModel::Cosine, widthOf("1 − 1.2e-07"));
