@@ -20,8 +20,8 @@ int64_t strideAlong(const Shape& shape, int axis) {
 
 /// Scattered gaps, as clouds leave in a satellite's picture, must not hide the values between them.
 Plane poolAroundGaps(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                     Resolution most, Job& job) {
-    Plane plane = poolStack(array, spec, stackAxis, cells, most, GapsShow::WhereAllAre, job);
+                     Resolution most, Job& job, const ValueObserver& observe = {}) {
+    Plane plane = poolStack(array, spec, stackAxis, cells, most, GapsShow::WhereAllAre, job, observe);
     plane.range.isNanMissing = masksWithNan(array);
     if (!plane.range.isNanMissing || !plane.range.hasNan)
         return plane;
@@ -35,6 +35,12 @@ Plane poolAroundGaps(const Array& array, const PlaneSpec& spec, int stackAxis, c
 bool fitsIn(const CellRect& cells, Resolution most) {
     return cells.rows <= std::max<int64_t>(1, most.height) &&
            cells.columns <= std::max<int64_t>(1, most.width);
+}
+
+Plane observed(Plane plane, const ValueObserver& observe) {
+    if (observe && plane.exact)
+        observe(plane.exact->validity.size() > 0 ? presentValuesOf(*plane.exact) : *plane.exact, 1);
+    return plane;
 }
 
 } // namespace
@@ -129,15 +135,16 @@ bool deservesPreview(int64_t values) {
 }
 
 Plane completeStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                    Resolution most, Job& job) {
-    return (fitsIn(cells, most) ? sampleStack : poolAroundGaps)(array, spec, stackAxis, cells, most, job);
+                    Resolution most, Job& job, const ValueObserver& observe) {
+    return fitsIn(cells, most) ? observed(sampleStack(array, spec, stackAxis, cells, most, job), observe)
+                               : poolAroundGaps(array, spec, stackAxis, cells, most, job, observe);
 }
 
 Plane completeLines(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                    Resolution most, Job& job) {
+                    Resolution most, Job& job, const ValueObserver& observe) {
     if (fitsIn(cells, most))
-        return sampleStack(array, spec, stackAxis, cells, most, job);
-    Plane plane = poolStack(array, spec, stackAxis, cells, most, GapsShow::WhereAnyIs, job);
+        return observed(sampleStack(array, spec, stackAxis, cells, most, job), observe);
+    Plane plane = poolStack(array, spec, stackAxis, cells, most, GapsShow::WhereAnyIs, job, observe);
     plane.range.isNanMissing = masksWithNan(array);
     return plane;
 }

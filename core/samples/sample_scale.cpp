@@ -1,6 +1,6 @@
 #include "core/samples/sample_scale.h"
 
-#include "core/analysis/statistics/statistics.h"
+#include "core/analysis/summary/value_summary.h"
 #include "core/base/limits.h"
 #include "core/render/picture.h"
 #include "core/samples/sample_image.h"
@@ -82,7 +82,7 @@ SampleScale wholeScale(const ArrayPtr& images, Job& job) {
     if (!first.firstSamples)
         return first;
     if (!mayBeMasks)
-        return scaleOf(images->dtype, sharedStatistics(images, job));
+        return scaleOf(images->dtype, wholeStatistics(images, Keep::Summary, job));
     LabelTally tally;
     Statistics values;
     std::mutex mutex;

@@ -138,6 +138,7 @@ void MainWindow::connectParts() {
     connect(m_page, &ArrayPage::viewChanged, this, &Workbench::viewChanged);
     connect(m_page, &ArrayPage::displayChanged, this, &Workbench::displayChanged);
 
+    connect(&m_navigator, &Navigator::wentStale, m_inspector, &Inspector::markStale);
     connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
     connect(m_welcome, &WelcomePage::recentChosen, this,
             [this](const Location& location) { showSource(location); });

@@ -1,6 +1,7 @@
 #include "ui/state/navigator.h"
 
 #include "core/engine/pictures.h"
+#include "core/render/sampling/picture_plan.h"
 #include "core/source/records.h"
 #include "ui/state/items.h"
 #include "ui/support/text.h"
@@ -351,7 +352,7 @@ void Navigator::followReload(const OpenSource& source) {
             throw problem->within(array->place());
         if (plane && array != old && array->shape == old->shape && array->dtype == old->dtype &&
             array->dtype != DType::String && array->isRegular() && elementCount(shapeOf(plane->box)) > 0)
-            samplePlane(*array, *plane, plane->allCells(), {64, 64}, job);
+            probePicture(array, *plane, job);
         return found;
     };
     m_findingIn = source.location;

@@ -1,6 +1,7 @@
 #include "ui/state/view_state.h"
 
 #include "core/analysis/derive/reshape.h"
+#include "core/engine/cost/read_cost.h"
 #include "core/engine/pictures.h"
 #include "core/render/mask.h"
 #include "core/text/text.h"
@@ -12,6 +13,15 @@
 
 namespace tg::ui {
 namespace {
+
+/// What the user must agree to before the array is shown, if anything.
+std::string warningFor(const ArrayRef& shown) {
+    const Array& array = *shown.array;
+    // No sample of a sparse array costs less than all of it.
+    if (array.sparse() && readCost(array) > unaskedBytes(isOverNetwork(shown.location)))
+        return fmt::format("Showing it takes reading all {}.", formatBytes(readCost(array)));
+    return array.readWarning;
+}
 
 bool areAlike(const SliceState& a, const SliceState& b) {
     return a.shape() == b.shape() && a.dtype() == b.dtype() && a.kinds() == b.kinds();
@@ -334,7 +344,7 @@ public:
             m_state.m_message = Message{QObject::tr("No values: the shape is %1.")
                                             .arg(shownText(formatShape(slicing().slice().shape())))};
         else if (m_state.m_awaitsConsent)
-            m_state.m_message = Message{shownText(array().readWarning), Message::Kind::AsksConsent};
+            m_state.m_message = Message{shownText(warningFor(m_state.m_shown)), Message::Kind::AsksConsent};
         m_state.m_error = m_refusal;
         // The slice's box gives its own reason.
         if (m_refusal && !m_update.rejectedSlice) {
@@ -524,7 +534,7 @@ ViewUpdate ViewState::arrive(const ArrayRef& shown, const Destination& destinati
         next.m_reducer = m_reducer;
     }
     const bool hasConsent = shown.array == m_shown.array && !m_awaitsConsent;
-    next.m_awaitsConsent = !shown.array->readWarning.empty() && !hasConsent;
+    next.m_awaitsConsent = !warningFor(shown).empty() && !hasConsent;
     transition.update() = {.scope = ViewUpdate::Scope::Array, .restoresDisplay = true};
     std::visit([&](const auto& intent) { transition.apply(intent, {*this, remembered}); }, destination);
     transition.update().stopsPlaying |= !areAlike(next.m_slicing, m_slicing);

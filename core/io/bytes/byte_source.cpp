@@ -2,10 +2,9 @@
 
 #include "core/array/shape.h"
 #include "core/base/error.h"
+#include "core/io/bytes/running_crc.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
-
-#include <libdeflate.h>
 
 #include <algorithm>
 
@@ -43,7 +42,8 @@ private:
 class RangeSource final : public ByteSource {
 public:
     RangeSource(ByteSourcePtr whole, int64_t offset, int64_t length, std::optional<uint32_t> crc32)
-        : m_whole(std::move(whole)), m_offset(offset), m_length(length), m_crc32(crc32) {}
+        : m_whole(std::move(whole)), m_offset(offset), m_length(length), m_crc32(crc32),
+          m_running(crc32 ? std::make_unique<RunningCrc>() : nullptr) {}
 
     int64_t size(Job&) const override { return m_length; }
     int64_t sizeBound() const override { return m_length; }
@@ -56,12 +56,15 @@ public:
         const int64_t length = available(m_length, offset, std::ssize(out));
         if (length > 0)
             m_whole->read(m_offset + offset, out.first(length), job);
+        noteRead(offset, out.first(length));
         return length;
     }
 
     Bytes fetch(int64_t offset, int64_t length, Job& job) const override {
         require(offset, length, "the data");
-        return m_whole->fetch(m_offset + offset, length, job);
+        Bytes bytes = m_whole->fetch(m_offset + offset, length, job);
+        noteRead(offset, {bytes.data(), static_cast<size_t>(length)});
+        return bytes;
     }
 
     void verify(Job& job) const override {
@@ -71,23 +74,30 @@ public:
         }
         if (m_verified)
             return;
-        uint32_t crc = 0;
-        for (int64_t done = 0; done < m_length; done += MiB) {
+        while (const auto gap = m_running->firstGap(0, m_length)) {
             job.checkCancelled();
-            const Bytes part = fetch(done, std::min(MiB, m_length - done), job);
-            crc = libdeflate_crc32(crc, part.data(), part.size());
+            const Bytes part = m_whole->fetch(m_offset + gap->offset, std::min(MiB, gap->length), job);
+            m_running->add(gap->offset, {part.data(), static_cast<size_t>(part.size())});
         }
-        if (crc != *m_crc32)
+        if (m_running->value() != *m_crc32)
             fail(ErrorKind::Damaged, "the data at offset {} is damaged: its CRC-32 checksum does not match",
                  m_offset);
         m_verified = true;
     }
 
 private:
+    /// Scattered small reads would only cut the rest into as many gaps.
+    void noteRead(int64_t offset, std::span<const uint8_t> bytes) const {
+        if (m_running && !m_verified && std::ssize(bytes) >= std::min(32 * KiB, m_length / 2) &&
+            !hints().revocable)
+            m_running->add(offset, bytes);
+    }
+
     ByteSourcePtr m_whole;
     int64_t m_offset;
     int64_t m_length;
     std::optional<uint32_t> m_crc32;
+    std::unique_ptr<RunningCrc> m_running; ///< Set if `m_crc32` is.
     mutable std::atomic<bool> m_verified{false};
 };
 

@@ -38,12 +38,13 @@ ValueRange MontageTiles::rangeOf(int64_t number) const {
 }
 
 MontageTiles readTiles(const Array& array, const MontageSpec& spec, const Range& positions, Resolution most,
-                       bool isPreview, Job& job) {
+                       bool isPreview, Job& job, const ValueObserver& observe) {
     PlaneSpec plane = spec.part(positions).plane;
     plane.isPhotograph =
         array.dtype == DType::UInt8 || (plane.channelAxis != noAxis && suitsPhotographs(array.dtype));
-    return {positions, (isPreview ? sampleStack : completeStack)(array, plane, spec.tileAxis,
-                                                                 plane.allCells(), most, job)};
+    const CellRect cells = plane.allCells();
+    return {positions, isPreview ? sampleStack(array, plane, spec.tileAxis, cells, most, job)
+                                 : completeStack(array, plane, spec.tileAxis, cells, most, job, observe)};
 }
 
 ColourScale montageScale(const ColourChoice& choice, DType dtype, const ValueRange& range, bool isShared) {

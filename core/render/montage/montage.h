@@ -2,6 +2,7 @@
 
 #include "core/render/montage/montage_layout.h"
 #include "core/render/picture.h"
+#include "core/render/pooling/stack.h"
 
 namespace tg {
 
@@ -29,7 +30,7 @@ struct MontageTiles {
 
 /// Takes account of every cell, unless `isPreview`. Tiles in colour or of bytes count as photographs.
 MontageTiles readTiles(const Array& array, const MontageSpec& spec, const Range& positions, Resolution most,
-                       bool isPreview, Job& job);
+                       bool isPreview, Job& job, const ValueObserver& observe = {});
 
 /// The scale for tiles that hold `range`. Floats from 0 to 1 and bytes keep their usual range only if
 /// it is shared, as a range for each tile is asked for to bring out the faint ones.

@@ -252,7 +252,7 @@ private:
 } // namespace
 
 Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                Resolution most, GapsShow gaps, Job& job) {
+                Resolution most, GapsShow gaps, Job& job, const ValueObserver& observe) {
     Plane plane = blankStack(spec, stackAxis, cells, most);
     const Binning binning(spec, stackAxis, plane, {0, 0, cells.rows, cells.columns});
     const int64_t count = elementCount(shapeOf(binning.box()));
@@ -267,6 +267,8 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     if (array.validity) {
         forEachTileWithValidity(array, binning.box(), job, [&](const Tile& tile) {
             pool.addAroundGaps({tile.number, tile.origin, doublesWithGaps(tile.block, spec.part)}, binning);
+            if (observe)
+                observe(presentValuesOf(tile.block), 1);
         });
     } else if (array.sparse()) {
         binning.forEachEntry(array, job, [&](int64_t bin, const CellRect& own, double value) {
@@ -278,10 +280,14 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
         const auto addStored = [&](const Tile& tile) {
             pool.add(tile);
             labels.add(tile);
+            if (observe)
+                observe(tile.block, 1);
         };
         const auto addFill = [&](const FillTile& tile) {
             pool.add(tile, binning);
             labels.add(tile);
+            if (observe)
+                observe(tile.block, elementCount(tile.shape));
         };
         forEachStoredTile(array, binning.box(), TileOrder::Any, job, addStored, addFill,
                           Checksums::OnlyIfQuick);

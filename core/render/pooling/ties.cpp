@@ -1,4 +1,5 @@
 #include "core/engine/missing_values.h"
+#include "core/io/bytes/byte_source.h"
 #include "core/render/gaps.h"
 #include "core/render/pooling/binning.h"
 #include "core/render/pooling/outliers.h"
@@ -21,13 +22,17 @@ CellRect cellsAround(const std::vector<Tie>& ties, const Binning& binning) {
     return all;
 }
 
-} // namespace
+/// A few bins cost less than all that lies between them, unless each read has a high price of its own.
+bool areQuickerApart(const Array& array, const std::vector<Tie>& ties, const Plane& plane) {
+    const auto* strided = std::get_if<Strided>(&array.layout);
+    const ReadHints hints = strided ? strided->source->hints() : ReadHints();
+    return ties.size() <= 256 && deservesPreview(plane.cells.rows * plane.cells.columns) && !array.sparse() &&
+           !hints.sequential && !hints.revocable;
+}
 
-void settleTies(const Array& array, const PlaneSpec& spec, int stackAxis, std::vector<Tie> ties, Plane& plane,
-                Job& job) {
-    if (ties.empty())
-        return;
-    std::ranges::sort(ties, {}, &Tie::bin);
+/// `ties` are in the order of their bins.
+void settleInOneRead(const Array& array, const PlaneSpec& spec, int stackAxis, const std::vector<Tie>& ties,
+                     Plane& plane, Job& job) {
     const Binning whole(spec, stackAxis, plane, {0, 0, plane.cells.rows, plane.cells.columns});
     const Binning binning(spec, stackAxis, plane, cellsAround(ties, whole));
     std::vector firsts(ties.size(), std::pair(INT64_MAX, INT64_MAX));
@@ -76,6 +81,19 @@ void settleTies(const Array& array, const PlaneSpec& spec, int stackAxis, std::v
         forEachStoredTile(
             array, binning.box(), TileOrder::Any, job, takeTile,
             [&](const FillTile& tile) { binning.forEachFilled(tile, takeCells); }, Checksums::OnlyIfQuick);
+}
+
+} // namespace
+
+void settleTies(const Array& array, const PlaneSpec& spec, int stackAxis, std::vector<Tie> ties, Plane& plane,
+                Job& job) {
+    std::ranges::sort(ties, {}, &Tie::bin);
+    if (areQuickerApart(array, ties, plane)) {
+        for (const Tie& tie : ties)
+            settleInOneRead(array, spec, stackAxis, {tie}, plane, job);
+    } else if (!ties.empty()) {
+        settleInOneRead(array, spec, stackAxis, ties, plane, job);
+    }
 }
 
 } // namespace tg

@@ -1,13 +1,14 @@
 #include "ui/features/inspector/inspector.h"
 
 #include "core/analysis/scan/coverage.h"
-#include "core/analysis/scan/source_scan.h"
-#include "core/analysis/statistics/statistics.h"
+#include "core/analysis/scan/whole_array.h"
 #include "core/base/memory_location.h"
+#include "core/engine/cost/read_cost.h"
 #include "core/engine/time_zones.h"
 #include "core/source/listed_form.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
+#include "ui/widgets/plot/read_offer.h"
 #include "ui/widgets/theme.h"
 
 #include "core/render/masking.h"
@@ -170,7 +171,7 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
     setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& target) {
         if (target.path() == "compute")
-            return computeStatistics();
+            return computeStatistics(true);
         if (target.path() == "bookkeeping") {
             m_showsBookkeeping = !m_showsBookkeeping;
             return render();
@@ -190,11 +191,14 @@ QSize Inspector::sizeHint() const {
 
 void Inspector::inspect(const TreeItem& shown) {
     const TreeItem old = std::exchange(m_shown, shown);
+    m_isStale = false;
     if (old.array != shown.array) {
         m_computing.cancel();
+        if (!shown.continues(old))
+            m_lastGood.reset();
         m_statistics.reset();
-
-        m_awaitsPicture = shown.array && !isCostlyToRead(*shown.array);
+        m_offeredBytes.reset();
+        m_awaitsPicture = shown.array != nullptr;
         // Queued, since the view has yet to start its reading.
         QTimer::singleShot(0, this, &Inspector::computeOnceDrawn);
     }
@@ -203,9 +207,15 @@ void Inspector::inspect(const TreeItem& shown) {
     render();
 }
 
+void Inspector::markStale() {
+    m_isStale = true;
+    render();
+}
+
 void Inspector::computeOnceDrawn() {
-    if (m_awaitsPicture && !m_jobs.isDrawing())
-        computeStatistics();
+    // The picture, the histogram or the scan may have read what was on offer here.
+    if ((m_awaitsPicture || (m_offeredBytes && hasWholeStatistics(m_shown.array))) && !m_jobs.isDrawing())
+        computeStatistics(false);
 }
 
 void Inspector::lookUpDetails() {
@@ -233,21 +243,38 @@ void Inspector::lookUpDetails() {
                       });
 }
 
-void Inspector::computeStatistics() {
+void Inspector::computeStatistics(bool isAsked) {
     m_awaitsPicture = false;
+    m_offeredBytes.reset();
     if (!m_shown.array || !hasStatistics(*m_shown.array))
         return;
     m_statistics.reset();
-    m_computing.start(
-        {Priority::Background, tr("Statistics")},
-        [array = m_shown.array](Job& job) { return sharedStatistics(array, job); },
-        [this](const Result<Statistics>& statistics) {
-            m_statistics = statistics;
-            render();
-            if (!statistics && statistics.error().isDamage())
-                Q_EMIT damageFound(statistics.error());
-        });
+    const bool isCostly = isCostlyToRead(*m_shown.array, isOverNetwork(m_shown.location));
+    const auto work = [source = m_shown.source, array = m_shown.array, isAsked,
+                       most = isCostly ? 0
+                                       : unaskedBytes(false)](Job& job) -> std::variant<Statistics, int64_t> {
+        if (const int64_t bytes = isAsked ? 0 : bytesForStatistics(source.get(), array, job); bytes > most)
+            return bytes;
+        return statisticsIn(source.get(), array, Keep::Summary, job);
+    };
+    m_computing.start({Priority::Background, tr("Statistics")}, work,
+                      [this](const auto& outcome) { statisticsArrived(outcome); });
     render();
+}
+
+void Inspector::statisticsArrived(const Result<std::variant<Statistics, int64_t>>& outcome) {
+    if (!outcome)
+        m_statistics = outcome.error();
+    else if (const auto* bytes = std::get_if<int64_t>(&*outcome))
+        m_offeredBytes = *bytes;
+    else
+        m_statistics = m_lastGood.emplace(std::get<Statistics>(*outcome));
+    render();
+    if (!outcome && outcome.error().isDamage())
+        Q_EMIT damageFound(outcome.error());
+    // Nothing else may be watching an address.
+    if (!outcome && outcome.error().kind() == ErrorKind::Changed && isOverNetwork(m_shown.location))
+        m_sources.reload(m_shown.location);
 }
 
 void Inspector::changeEvent(QEvent* event) {
@@ -300,21 +327,35 @@ QString Inspector::statisticsRows() const {
                 : dtypeKind(array.dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
 
                                                                : tr("Statistics of all values"));
+    if (m_statistics && *m_statistics)
+        return title + figureRows(**m_statistics, m_isStale);
+    const auto hasFailedAs = [this](ErrorKind kind) {
+        return m_statistics && m_statistics->error().kind() == kind;
+    };
+    const QString compute = wideRow(
+        link("compute", m_offeredBytes && !array.pictures() ? readAllText(*m_offeredBytes) : tr("Compute")));
+    if (m_statistics && !hasFailedAs(ErrorKind::Cancelled) && !hasFailedAs(ErrorKind::Changed))
+        return title + errorRow(m_statistics->error()) + compute;
+    const QString last = m_lastGood ? figureRows(*m_lastGood, true) : QString();
     if (m_awaitsPicture || m_computing.isRunning())
-        return title + wideRow(tr("Computing…"));
-    if (m_statistics && *m_statistics) {
-        const Statistics& statistics = **m_statistics;
-        std::map<std::string, FindTarget> sought{{"min", FindTarget::Min}, {"max", FindTarget::Max}};
-        const bool isNanMissing = masksWithNan(*m_shown.array);
-        if (statistics.nan > 0)
-            sought.insert({{"NaN", FindTarget::Nan}, {"NaT", FindTarget::Nan}});
-        if (statistics.inf > 0)
-            sought.emplace("Inf", FindTarget::Inf);
-        return title + rows(figuresOf(statistics, array, isNanMissing), sought);
-    }
-    const bool hasFailed = m_statistics && m_statistics->error().kind() != ErrorKind::Cancelled;
-    return title + (hasFailed ? errorRow(m_statistics->error()) : QString()) +
-           wideRow(link("compute", tr("Compute")));
+        return title + last + wideRow(tr("Computing…"));
+    if (hasFailedAs(ErrorKind::Changed))
+        return title + last + wideRow(tr("The source has changed since it was opened."));
+    return title + last + compute;
+}
+
+QString Inspector::figureRows(const Statistics& statistics, bool isStale) const {
+    const Attributes figures = figuresOf(statistics, *m_shown.array, masksWithNan(*m_shown.array));
+    if (isStale)
+        return wideRow(QString("<span style='color:%1'>%2</span>")
+                           .arg(errorColour(palette()).name(), tr("Stale: of the last good version"))) +
+               rows(figures);
+    std::map<std::string, FindTarget> sought{{"min", FindTarget::Min}, {"max", FindTarget::Max}};
+    if (statistics.nan > 0)
+        sought.insert({{"NaN", FindTarget::Nan}, {"NaT", FindTarget::Nan}});
+    if (statistics.inf > 0)
+        sought.emplace("Inf", FindTarget::Inf);
+    return rows(figures, sought);
 }
 
 QString Inspector::arrayRows(const Array& array) const {

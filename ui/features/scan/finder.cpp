@@ -89,7 +89,7 @@ std::optional<Finder::Searched> Finder::gather() {
     std::vector<ScanPtr> scans;
     for (const OpenSource* source : sources) {
         if (m_scope != Scope::Array)
-            m_scans.want(source->location, false);
+            m_scans.search(source->location);
         if (obstacleTo(*source))
             continue;
         // After a reload, the array on show is the old one for a moment.

@@ -1,8 +1,11 @@
 #include "ui/features/scan/histogram_panel.h"
 
+#include "core/analysis/scan/whole_array.h"
+#include "core/engine/cost/read_cost.h"
 #include "ui/support/text.h"
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/plot/read_offer.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -12,9 +15,10 @@
 
 namespace tg::ui {
 
-HistogramPanel::HistogramPanel(Workbench& workbench, Scans& scans)
-    : m_workbench(workbench), m_scans(scans), m_extent(new QComboBox), m_clip(new QComboBox),
-      m_compute(new QPushButton(tr("Compute"))), m_plot(new HistogramPlot), m_computing(workbench.jobs()) {
+HistogramPanel::HistogramPanel(Workbench& workbench)
+    : m_workbench(workbench), m_extent(new QComboBox), m_clip(new QComboBox),
+      m_compute(new QPushButton(tr("Compute"))), m_plot(new HistogramPlot),
+      m_note(new ElidedLabel(errorRole)), m_computing(workbench.jobs()) {
     m_extent->addItems({tr("Slice"), tr("Whole array")});
     m_extent->setAccessibleName(tr("Histogram of the slice on screen, or of the whole array"));
     m_clip->addItem(tr("No clip"), 0.0);
@@ -36,7 +40,11 @@ HistogramPanel::HistogramPanel(Workbench& workbench, Scans& scans)
     layout->setSpacing(3);
     layout->addLayout(row);
     layout->addWidget(m_plot);
+    layout->addWidget(m_note);
     layout->addWidget(m_compute);
+    m_note->setObjectName("histogramNote");
+    m_note->setText(tr("Stale: of the last good version"));
+    m_note->hide();
 
     auto* focus = new QAction(tr("&Histogram"), this);
     focus->setShortcut(QKeySequence("Ctrl+H"));
@@ -59,7 +67,22 @@ HistogramPanel::HistogramPanel(Workbench& workbench, Scans& scans)
     connect(log, &QToolButton::toggled, m_plot, &HistogramPlot::setLogarithmicCounts);
     connect(m_compute, &QPushButton::clicked, this, [this] {
         m_allowed = m_workbench.shown().array;
+        m_allowedBox = m_request.box;
         compute();
+    });
+    connect(&workbench.navigator(), &Navigator::wentStale, this, [this] {
+        m_isStale = true;
+        markStale();
+    });
+    connect(&workbench.navigator(), &Navigator::moved, this, [this] {
+        // The same array may turn out to be current after all, and then nothing else would follow.
+        if (std::exchange(m_isStale, false) && m_request.array)
+            m_debounce.start();
+    });
+    // The picture, or the statistics, may have read what was on offer here.
+    connect(&workbench.jobs(), &JobRunner::jobEnded, this, [this] {
+        if (m_isOffering && isAtHand(m_request))
+            compute();
     });
     connect(m_plot, &HistogramPlot::rangeChosen, this, [this](double low, double high) {
         setRange({{low, high}});
@@ -117,52 +140,110 @@ void HistogramPanel::follow() {
         return;
     m_computing.cancel();
     m_compute->hide();
+    m_note->hide();
+    m_isOffering = false;
     setVisible(m_request.array != nullptr);
     if (!m_request.array)
         return m_debounce.stop();
-    if (before.array && before.array->name == m_request.array->name)
+    const bool isSameName = before.array && before.array->name == m_request.array->name;
+    m_hasGrown = isSameName && before.array != m_request.array && m_request.array->gapAt &&
+                 m_request.box.front().count > 1;
+    if (isSameName)
         m_plot->markOutdated();
     else
         m_plot->showMessage({});
     m_debounce.start();
 }
 
+int64_t HistogramPanel::allowance() const {
+    const ArrayRef& shown = m_workbench.shown();
+    const bool hasStatedCost = !shown.array->readWarning.empty() || shown.array->pictures();
+    if (isAtHand(m_request) ||
+        (m_allowed.lock() == shown.array && (hasStatedCost || m_allowedBox == m_request.box)))
+        return INT64_MAX;
+    if (hasStatedCost || m_hasGrown)
+        return 0;
+    // What a remote picture has fetched is in the cache.
+    if (isRemoteIn(*shown.array, isOverNetwork(shown.location)))
+        return hasSummary(m_request.array, m_request.box) && m_request.array == shown.array
+                   ? unaskedBytes(true)
+                   : 0;
+    // A reduction reads more than it holds.
+    return m_request.array == shown.array || readCost(*shown.array) <= unaskedBytes(false)
+               ? unaskedBytes(false)
+               : 0;
+}
+
 void HistogramPanel::compute() {
-    const ArrayPtr& original = m_workbench.shown().array;
-    if (!isVisible() || !m_request.array || !original)
+    if (!isVisible() || !m_request.array || !m_workbench.shown().array)
         return;
     if (m_workbench.jobs().isDrawing())
         return m_debounce.start();
-    m_compute->setVisible(isCostlyToRead(*original) && m_allowed.lock() != original);
-    if (!m_compute->isHidden())
-        return m_plot->showMessage(!original->readWarning.empty() ? shownText(original->readWarning)
-                                   : original->pictures()         ? tr("It takes decoding every picture.")
-                                                                  : tr("The values are remote."));
+    m_isOffering = false;
+    m_compute->hide();
     if (m_plot->histogram().counts.empty())
         m_plot->showMessage(tr("Computing…"));
-    const auto work = [request = m_request, scan = m_scans.current().scan](Job& job) {
-        FindingsPtr findings;
-        if (scan && request.box == wholeBox(request.array->shape)) {
-            if (const auto row = scan->rowOf(request.array->name);
-                row && scan->arrays()[*row] == request.array)
-                findings = scan->findingsOf(*row, job);
-        }
-        return answer(request,
-                      findings && findings->figures() ? *findings->figures()
-                                                      : computeStatistics(*request.array, request.box, job),
-                      job);
+    using Outcome = std::variant<HistogramAnswer, int64_t>;
+    const auto work = [request = m_request, most = allowance()](Job& job) -> Outcome {
+        int64_t bytes = readCost(*request.array, request.box);
+        // To describe a chunk may be the very read that the array warns of.
+        if (bytes > most && request.array->readWarning.empty())
+            bytes = CostEstimator(request.array, request.box, job).costOf(request.box);
+        return bytes > most ? Outcome(bytes) : answer(request, job);
     };
-    m_computing.start({Priority::Background, tr("Histogram")}, work,
-                      [this](const Result<HistogramAnswer>& outcome) { arrive(outcome); });
+    m_computing.start({Priority::Background, tr("Histogram")}, work, [this](const Result<Outcome>& outcome) {
+        if (!outcome)
+            arrive(outcome.error());
+        else if (const auto* bytes = std::get_if<int64_t>(&*outcome))
+            offer(*bytes);
+        else
+            arrive(std::get<HistogramAnswer>(*outcome));
+    });
+}
+
+void HistogramPanel::offer(int64_t bytes) {
+    const Array& original = *m_workbench.shown().array;
+    // Of pictures and reductions, only the array's own size is known.
+    const bool hasSize = !original.pictures() && m_request.array.get() == &original;
+    m_isOffering = true;
+    m_note->hide();
+    m_compute->setText(hasSize ? readAllText(bytes) : tr("Compute"));
+    m_compute->show();
+    m_plot->showMessage(!original.readWarning.empty() ? shownText(original.readWarning)
+                        : original.pictures()         ? tr("It takes decoding every picture.")
+                        : m_hasGrown                  ? tr("It takes reading every step again.")
+                        : isRemoteIn(original, isOverNetwork(m_workbench.shown().location))
+                            ? tr("The values are remote.")
+                            : tr("The values have not been read."));
+}
+
+void HistogramPanel::markStale() {
+    const bool isOfThis = m_request.array && m_subject == std::tuple(m_workbench.shown().location,
+                                                                     m_request.array->name, m_request.box);
+    if (!isOfThis || m_plot->histogram().counts.empty())
+        return;
+    m_plot->markOutdated();
+    m_note->show();
 }
 
 void HistogramPanel::arrive(const Result<HistogramAnswer>& outcome) {
+    m_compute->setText(tr("Compute"));
     m_compute->setVisible(!outcome && outcome.error().kind() == ErrorKind::Cancelled);
+    m_note->hide();
+    if (!outcome && outcome.error().kind() == ErrorKind::Changed) {
+        markStale();
+        if (m_note->isHidden())
+            m_plot->showMessage(tr("The source has changed since it was opened."));
+        return;
+    }
     if (!outcome)
         return m_plot->showMessage(sentenceOf(outcome.error()));
     if (outcome->histogram.counts.empty())
         return m_plot->showMessage(tr("No finite values"));
     m_plot->showHistogram(*outcome);
+    m_subject = {m_workbench.shown().location, m_request.array->name, m_request.box};
+    if (m_isStale)
+        markStale();
     if (m_request.clipPercent == 0 || !scale())
         return;
     const auto locked = m_workbench.state().display().colours.value_or(ColourChoice()).lockedRange;

@@ -13,6 +13,7 @@ struct HistogramRequest {
     bool wantsLogarithmicValues = false;
     bool wantsSymmetricLog = false;
 
+    bool isPlain() const { return clipPercent == 0 && !wantsLogarithmicValues && !wantsSymmetricLog; }
     bool operator==(const HistogramRequest&) const = default;
 };
 
@@ -27,7 +28,9 @@ struct HistogramAnswer {
     std::optional<ColourScale> symmetricLog;
 };
 
-/// `statistics` are those of the box.
-HistogramAnswer answer(const HistogramRequest& request, const Statistics& statistics, Job& job);
+/// Whether `answer` would read nothing, as the picture's pass, or another, has left all that it needs.
+bool isAtHand(const HistogramRequest& request);
+/// It takes at most one pass, unless the request is for a clip or a log scale of over a million values.
+HistogramAnswer answer(const HistogramRequest& request, Job& job);
 
 } // namespace tg::ui

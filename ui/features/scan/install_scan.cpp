@@ -9,7 +9,7 @@ void installScan(Workbench& workbench) {
     auto* scans = new Scans(workbench);
     workbench.addStrip(new FindStrip(workbench, *scans));
     workbench.addBottomPanel(new OverviewPanel(workbench, *scans));
-    workbench.addInspectorPanel(new HistogramPanel(workbench, *scans));
+    workbench.addInspectorPanel(new HistogramPanel(workbench));
 }
 
 } // namespace tg::ui

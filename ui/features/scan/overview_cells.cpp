@@ -1,5 +1,6 @@
 #include "ui/features/scan/overview_cells.h"
 
+#include "core/source/listed_form.h"
 #include "core/source/records.h"
 #include "core/text/text.h"
 
@@ -23,7 +24,7 @@ std::optional<WideFloat> OverviewRow::number(OverviewColumn column) const {
     if (column == Dimensions)
         return elementCount(array.shape);
     if (column == Size)
-        return array.byteSize();
+        return listedBytes(array);
     const Statistics* figures = findings && array.dtype != DType::String ? findings->figures() : nullptr;
     if (!figures)
         return std::nullopt;
@@ -41,8 +42,12 @@ std::optional<WideFloat> OverviewRow::number(OverviewColumn column) const {
 }
 
 std::string OverviewRow::text(OverviewColumn column, bool inFull) const {
-    if (column == Name || column == Type)
-        return column == Name ? array.name : array.typeName();
+    if (column == Name) {
+        const std::string parameter = parameterOf(array);
+        return parameter.empty() ? array.name : fmt::format("{} ({})", array.name, parameter);
+    }
+    if (column == Type)
+        return listedType(array);
     if (column == OverviewColumn::Histogram && findings && !findings->statistics)
         return findings->statistics.error().message();
     const std::optional<WideFloat> value = number(column);

@@ -7,11 +7,13 @@
 
 namespace tg::ui {
 
-/// A row for each array of a scan. It sorts by itself, as a proxy takes seconds for 100,000 rows.
+/// A row for each array of a scan that passes the filter. It sorts by itself, as a proxy takes seconds for
+/// 100,000 rows.
 class OverviewModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
+    /// Of the rows that pass.
     struct Tally {
         Totals totals;
         int64_t read = 0;
@@ -21,6 +23,9 @@ public:
 
     const ScanPtr& scan() const { return m_scan; }
     void setScan(ScanPtr scan);
+    /// As in the tree: a name must contain the text, in any case.
+    void setFilter(const std::string& text);
+    const std::string& filter() const { return m_filter; }
     /// Takes in what the scan has found since the last time.
     void catchUp();
 
@@ -40,10 +45,14 @@ public:
 private:
     OverviewRow scanRow(size_t row) const { return {*m_scan->arrays()[row], m_findings[row].get()}; }
     std::vector<size_t> sortedRows() const;
+    void rebuild();
+    void count(size_t row);
 
     ScanPtr m_scan;
     size_t m_cursor = 0;
     std::vector<FindingsPtr> m_findings;
+    std::string m_filter;
+    std::vector<bool> m_passes;
     std::vector<size_t> m_order;
     Tally m_tally;
     int m_sortColumn = -1;

@@ -3,9 +3,11 @@
 #include "core/io/output/output_file.h"
 #include "core/io/output/protected_files.h"
 #include "core/text/text.h"
+#include "ui/features/name_filter.h"
 #include "ui/features/scan/histogram_plot.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/plot/read_offer.h"
 #include "ui/widgets/row_table.h"
 #include "ui/widgets/target_file.h"
 
@@ -40,17 +42,26 @@ public:
     }
 };
 
-/// It finishes the scan first, so that the file is whole however early it is asked for.
+/// "300 arrays", or "12 of 300 arrays match 'attn'".
+std::string arraysText(const OverviewModel& model, bool isCutShort) {
+    const std::string all = formatCount(std::ssize(model.scan()->arrays()), "array");
+    if (model.filter().empty())
+        return (isCutShort ? "The first " : "") + all;
+    return fmt::format("{} of {}{} match {}", formatCount(model.tally().totals.arrays),
+                       isCutShort ? "the first " : "", all, inQuotes(model.filter()));
+}
+
+/// It finishes the scan of its rows, so that the file is whole however early it is asked for.
 void writeCsv(const Scans::State& state, const FilesRead& files, const std::vector<size_t>& order,
               const std::string& path, Job& job) {
     SourceScan& scan = *state.scan;
     OutputFile out(path);
     requireUnprotected(path, job);
-    scan.run(true, job);
+    job.expect(scan.valuesToRead(true));
     out.write(overviewCsvHeader() + '\n');
     for (const size_t row : order) {
         const Array& array = *scan.arrays()[row];
-        out.write(overviewCsvLine(array, array.shape, scan.known(row).get()) + '\n');
+        out.write(overviewCsvLine(array, array.shape, scan.findingsOf(row, job, true).get()) + '\n');
     }
     for (const Unread& problem : state.coverage.unread)
         out.write(overviewCsvLine(problem.error) + '\n');
@@ -105,6 +116,13 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this] { choose(m_table->selectionModel()->selectedRows().value(0)); });
     connect(&workbench, &Workbench::shownChanged, this, &OverviewPanel::markShown);
+    const auto* filter = workbench.findChild<NameFilter*>();
+    connect(filter, &NameFilter::changed, this, [this, filter] {
+        m_model->setFilter(filter->text());
+        markShown();
+        widenNumbersInSight();
+        summarise();
+    });
     connect(&scans, &Scans::changed, this, &OverviewPanel::follow);
     connect(&scans, &Scans::progressed, this, [this] {
         m_model->catchUp();
@@ -130,7 +148,11 @@ void OverviewPanel::follow() {
     if (!isHidden())
         m_scans.want(m_workbench.shown().location, true);
     m_export->setEnabled(m_scans.current().scan != nullptr);
-    if (const ScanPtr scan = isHidden() ? nullptr : m_scans.current().scan; scan != m_model->scan()) {
+    // The table keeps its place through a reload that turns out to change no array.
+    const bool isKept =
+        !isHidden() && m_scans.isRelisting() && m_fittedLocation == m_workbench.shown().location;
+    if (const ScanPtr scan = isHidden() ? nullptr : m_scans.current().scan;
+        !isKept && scan != m_model->scan()) {
         m_model->setScan(scan);
         if (scan &&
             std::exchange(m_fittedLocation, m_workbench.shown().location) != m_workbench.shown().location)
@@ -178,8 +200,10 @@ void OverviewPanel::summarise() {
     const OpenSource* source = m_workbench.sources().find(m_workbench.shown().location);
     if (source && m_workbench.sources().all().size() > 1)
         parts << tr("%1 alone").arg(source->title());
+    if (m_model->scan() && !state.scan)
+        parts << tr("As it was before the reload");
     if (m_model->scan())
-        parts << shownText((state.isCutShort ? "The first " : "") + formatCount(totals.arrays, "array"))
+        parts << shownText(arraysText(*m_model, state.isCutShort))
               << shownText(formatCount(totals.values, "value")) << shownText(formatBytes(totals.bytes));
     else if (!state.stop)
         parts << (m_workbench.shown().source ? tr("Listing the arrays…")
@@ -199,6 +223,8 @@ void OverviewPanel::summarise() {
     else if (!withheld.isEmpty())
         parts << withheld;
     m_summary->setText(parts.join(" · "));
+    const int64_t bytes = state.stop || withheld.isEmpty() ? 0 : m_model->scan()->withheldBytes();
+    m_resume->setText(bytes > 0 ? readAllText(bytes) : tr("Read the Rest"));
     m_resume->setVisible(state.stop || !withheld.isEmpty());
 }
 

@@ -1,5 +1,7 @@
 #include "ui/features/scan/scans.h"
 
+#include "core/engine/cost/read_cost.h"
+#include "core/engine/region.h"
 #include "core/source/growing_source.h"
 #include "core/text/text.h"
 #include "ui/state/badges.h"
@@ -11,6 +13,44 @@
 #include <algorithm>
 
 namespace tg::ui {
+
+namespace {
+
+/// Up to `limit`, and whether there are more.
+std::pair<std::vector<ArrayPtr>, bool> firstArraysOf(const Source& source, size_t limit, Job& job) {
+    std::vector<ArrayPtr> arrays;
+    bool hasMore = false;
+    source.forEachArray(job, [&](const ArrayPtr& array) {
+        job.checkCancelled();
+        hasMore = arrays.size() == limit;
+        if (!hasMore)
+            arrays.push_back(array);
+        return !hasMore;
+    });
+    return {std::move(arrays), hasMore};
+}
+
+/// It holds none of them, as a large source makes its arrays on demand.
+bool hasMoreArraysThan(const Source& source, size_t limit, Job& job) {
+    size_t count = 0;
+    source.forEachArray(job, [&](const ArrayPtr&) {
+        job.checkCancelled();
+        return ++count <= limit;
+    });
+    return count > limit;
+}
+
+/// What is left to read unasked, once the picture of an array that is too large to scan has had its share.
+int64_t allowanceBeside(const ViewState& state) {
+    const int64_t all = unaskedBytes(false);
+    const ArrayPtr& array = state.shown().array;
+    if (!array || array != state.drawn().array || readCost(*array) <= all || !state.usesSlice())
+        return all;
+    const int64_t picture = readCost(*array, state.drawnSlicing().plane().box);
+    return picture <= all ? all - picture : all;
+}
+
+} // namespace
 
 Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench) {
     connect(&workbench, &Workbench::shownChanged, this, [this] {
@@ -25,7 +65,10 @@ Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench)
         if (const auto entry = m_entries.find(location); entry != m_entries.end())
             entry->second.needsListing = true;
     });
-    connect(&workbench.jobs(), &JobRunner::jobEnded, this, &Scans::advance);
+    connect(&workbench.jobs(), &JobRunner::jobEnded, this, [this] {
+        adoptShown();
+        advance();
+    });
     auto* timer = new QTimer(this);
     connect(timer, &QTimer::timeout, this, &Scans::publish);
     timer->start(200);
@@ -45,9 +88,25 @@ Scans::Entry* Scans::entryAt(const Location& location) {
 void Scans::want(const Location& location, bool withHistograms) {
     if (Entry* entry = entryAt(location)) {
         entry->isWanted = true;
+        entry->wantsAll = true;
+        entry->needsListing |= std::exchange(entry->holdsFew, false);
         entry->needsRun |= withHistograms && !std::exchange(entry->wantsHistograms, true);
         advance();
     }
+}
+
+void Scans::search(const Location& location) {
+    if (Entry* entry = entryAt(location); entry && !std::exchange(entry->isSearched, true)) {
+        if (entry->scan)
+            entry->scan->allowLocalReads();
+        entry->needsRun = true;
+    }
+    want(location, false);
+}
+
+bool Scans::isRelisting() const {
+    const auto entry = m_entries.find(m_location);
+    return entry != m_entries.end() && entry->second.earlier && !entry->second.stop;
 }
 
 void Scans::resume(const Location& location) {
@@ -67,25 +126,44 @@ void Scans::allowCostlyReads(const Location& location) {
 }
 
 void Scans::renew(const Location& location) {
-    m_entries.erase(location);
     m_workbench.badges().clear(location);
-    if (const OpenSource* open = m_workbench.sources().find(location); open && open->source) {
-        Entry& entry = m_entries.try_emplace(location, m_workbench.jobs()).first->second;
-        entry.source = open->source;
-        // Even to list the arrays of a web address may take a request for each.
-        entry.isWanted = !location.scheme().starts_with("http");
+    const OpenSource* open = m_workbench.sources().find(location);
+    if (!open || !open->source) {
+        m_entries.erase(location);
+        Q_EMIT changed();
+        return;
     }
+    Entry& entry = m_entries.try_emplace(location, m_workbench.jobs()).first->second;
+    entry.listing.cancel();
+    entry.source = open->source;
+    if (entry.scan) {
+        entry.earlier = entry.scan;
+        entry.wasStopped = entry.stop && entry.stop->kind() == ErrorKind::Cancelled;
+    }
+    static_cast<State&>(entry) = {};
+    // Even to list the arrays of a remote source may take a request for each.
+    entry.isWanted |= !isOverNetwork(location);
+    entry.needsListing = true;
+    entry.wantsAll = entry.wantsHistograms = entry.isSearched = entry.holdsFew = entry.hasHeededCancel =
+        false;
     Q_EMIT changed();
+}
+
+void Scans::adoptShown() {
+    Entry* entry = entryAt(m_location);
+    const ArrayPtr& array = m_workbench.shown().array;
+    if (const auto row = entry && entry->scan && array ? entry->scan->rowOf(array->name) : std::nullopt)
+        entry->needsRun |= entry->scan->adoptKnown(*row);
 }
 
 void Scans::advance() {
     if (m_workbench.jobs().isDrawing())
         return;
     // Sources that are not on show take turns.
-    const auto isAtWork = [](const auto& other) { return other.second.work.isRunning(); };
+    const auto isAtWork = [](const auto& other) { return other.second.reading.isRunning(); };
     for (auto& [location, entry] : m_entries) {
         const OpenSource* open = m_workbench.sources().find(location);
-        if (!open || open->isIndexing() || entry.work.isRunning() || entry.stop || !entry.isWanted)
+        if (!open || open->isIndexing() || entry.listing.isRunning() || entry.stop || !entry.isWanted)
             continue;
         const auto isCancelled = [](const Error& error) { return error.kind() == ErrorKind::Cancelled; };
         if (!entry.scan && std::ranges::any_of(open->problems, isCancelled) &&
@@ -94,7 +172,8 @@ void Scans::advance() {
             Q_EMIT changed();
         } else if (std::exchange(entry.needsListing, false)) {
             list(location, entry);
-        } else if (entry.needsRun && (location == m_location || std::ranges::none_of(m_entries, isAtWork))) {
+        } else if (entry.needsRun && !entry.reading.isRunning() &&
+                   (location == m_location || std::ranges::none_of(m_entries, isAtWork))) {
             entry.needsRun = false;
             run(location, entry);
         }
@@ -102,49 +181,71 @@ void Scans::advance() {
 }
 
 void Scans::list(const Location& location, Entry& entry) {
-    const auto work = [source = entry.source, earlier = entry.scan](Job& job) {
+    const bool isShown = m_workbench.shown().location == location;
+    const auto work = [source = entry.source, earlier = entry.scan ? entry.scan : entry.earlier,
+                       wantsAll = entry.wantsAll, isRemote = isOverNetwork(location),
+                       first = isShown ? m_workbench.shown().array : nullptr,
+                       allowance =
+                           isShown ? allowanceBeside(m_workbench.state()) : unaskedBytes(false)](Job& job) {
         awaitListing(*source, job);
-        std::vector<ArrayPtr> arrays;
-        source->forEachArray(job, [&](const ArrayPtr& array) {
-            job.checkCancelled();
-            arrays.push_back(array);
-            return arrays.size() <= mostArrays;
-        });
-        const bool isCutShort = arrays.size() > mostArrays;
-        arrays.resize(std::min(arrays.size(), mostArrays));
-        const bool isSame = earlier && earlier->arrays() == arrays;
-        Coverage coverage = Coverage::of(*source, job);
+        // What has been scanned is not given up.
+        const size_t few = std::max(mostArraysUnasked, earlier ? earlier->arrays().size() : 0);
+        auto [arrays, isCutShort] = firstArraysOf(*source, wantsAll ? mostArrays : few, job);
+        if (isCutShort && !wantsAll && !hasMoreArraysThan(*source, mostArrays, job))
+            std::tie(arrays, isCutShort) = firstArraysOf(*source, mostArrays, job);
+        State state{earlier, isCutShort, Coverage::of(*source, job)};
         if (isCutShort)
-            coverage.unread.push_back(
+            state.coverage.unread.push_back(
                 {{},
                  {ErrorKind::OverLimit, fmt::format("the window scans only the first {} arrays, and "
                                                     "tensorglass-cli all",
-                                                    formatCount(mostArrays))}});
-        return State{isSame ? earlier
-                            : disposable(std::make_shared<SourceScan>(std::move(arrays), earlier.get())),
-                     isCutShort, std::move(coverage)};
+                                                    formatCount(std::ssize(arrays)))}});
+        if (!earlier || earlier->arrays() != arrays || earlier->hasPassingFaults()) {
+            state.scan =
+                disposable(std::make_shared<SourceScan>(std::move(arrays), earlier.get(), source, isRemote));
+            state.scan->limitTo(allowance, first, earlier.get(), job);
+        }
+        return state;
     };
-    entry.work.start(
-        {Priority::Background, tr("Listing arrays")}, work, [this, location, &entry](Result<State> listed) {
-            if (listed && listed->scan == entry.scan)
-                return;
-            static_cast<State&>(entry) = listed ? std::move(*listed) : State{.stop = listed.error()};
-            entry.needsRun = true;
-            entry.badged = 0;
-            if (entry.scan)
-                m_workbench.badges().follow(location, entry.scan, entry.isCutShort);
-            else
-                m_workbench.badges().clear(location);
-            publish();
-            Q_EMIT changed();
-        });
+    entry.listing.start(
+        {Priority::Background, tr("Listing arrays")}, work,
+        [this, location, &entry](Result<State> state) { listed(location, entry, std::move(state)); });
+}
+
+void Scans::listed(const Location& location, Entry& entry, Result<State> state) {
+    if (state && state->scan == entry.scan)
+        return;
+    const bool isKept = state && state->scan == entry.earlier;
+    entry.earlier = nullptr;
+    static_cast<State&>(entry) = state ? std::move(*state) : State{.stop = state.error()};
+    if (!isKept)
+        entry.reading.cancel();
+    else if (entry.wasStopped)
+        entry.stop = Error(ErrorKind::Cancelled, "cancelled");
+    entry.needsRun = true;
+    entry.badged = 0;
+    if (entry.scan) {
+        const bool holdsFew = entry.isCutShort && entry.scan->arrays().size() < mostArrays;
+        (entry.wantsAll ? entry.needsListing : entry.holdsFew) |= holdsFew;
+        if (entry.isSearched)
+            entry.scan->allowLocalReads();
+        m_workbench.badges().follow(location, entry.scan, entry.isCutShort);
+    } else {
+        m_workbench.badges().clear(location);
+    }
+    publish();
+    Q_EMIT changed();
 }
 
 void Scans::run(const Location& location, Entry& entry) {
-    entry.work.start(
+    entry.reading.start(
         {Priority::Background, tr("Scanning")},
         [scan = entry.scan, histograms = entry.wantsHistograms](Job& job) { scan->run(histograms, job); },
         [this, location, &entry](const Result<Done>& outcome) {
+            if (!entry.scan) { // The source has been reloaded, and the listing decides what follows.
+                entry.wasStopped = !outcome && outcome.error().kind() == ErrorKind::Cancelled;
+                return;
+            }
             if (!outcome)
                 entry.stop = outcome.error();
             if (!outcome && outcome.error().kind() == ErrorKind::Changed)
@@ -180,15 +281,19 @@ QString withheldText(const SourceScan& scan) {
     const Array& array = *scan.arrays()[first];
     int64_t pictures = 0;
     int64_t others = 0;
+    bool isAnyRemote = false;
     for (size_t row = first; row < scan.arrays().size(); ++row) {
-        if (const Array& one = *scan.arrays()[row]; !scan.mayRead(row))
+        if (const Array& one = *scan.arrays()[row]; !scan.mayRead(row)) {
             one.pictures() ? pictures += one.shape[0] : ++others;
+            isAnyRemote = isAnyRemote || isRemote(one) || !one.readWarning.empty();
+        }
     }
     QStringList parts;
     if (others < count)
         parts << shownText(formatCount(pictures, "picture"));
     if (others > 0)
-        parts << shownText(formatCount(others, "remote array"));
+        parts << shownText(fmt::format("{} ({})", formatCount(others, isAnyRemote ? "remote array" : "array"),
+                                       formatBytes(scan.withheldBytes())));
     const QString text = Scans::tr("Not read yet: %1.").arg(parts.join(Scans::tr(" and ")));
     return array.readWarning.empty() ? text : text + shownText(" " + array.name + ": " + array.readWarning);
 }

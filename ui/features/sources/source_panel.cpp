@@ -1,5 +1,6 @@
 #include "ui/features/sources/source_panel.h"
 
+#include "ui/features/name_filter.h"
 #include "ui/features/sources/source_tree.h"
 #include "ui/widgets/labels.h"
 
@@ -56,8 +57,10 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     connect(&m_badges, &Badges::changed, m_tree->viewport(), qOverload<>(&QWidget::update));
     connect(m_tree, &SourceTree::aboutToTidy, this, &SourcePanel::continueReveal);
     connect(m_tree, &SourceTree::widthLacking, this, &SourcePanel::widthLacking);
-    connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
+    auto* shared = new NameFilter(this);
+    connect(m_filter, &QLineEdit::textChanged, this, [this, shared](const QString& text) {
         m_model.setFilter(text);
+        shared->setText(m_model.filter());
         m_isRevealing = true;
     });
     connect(m_tree->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &SourcePanel::choose);

@@ -1,5 +1,6 @@
 #include "ui/views/gallery/gallery_view.h"
 
+#include "core/engine/cost/read_cost.h"
 #include "ui/views/gallery/gallery_bar.h"
 #include "ui/views/gallery/range_bar.h"
 #include "ui/widgets/samples/sample_grid.h"
@@ -51,6 +52,18 @@ void GalleryView::connectGrid() {
     });
     connect(m_grid, &SampleGrid::rowsWanted, this,
             [this](int first, int end) { m_captions.want(first, end); });
+    m_offer.placeOn(*m_grid, ReadOffer::Extent::InSight, [this] {
+        m_offer.withdraw();
+        m_grid->samples().setAllowance(std::nullopt);
+        Q_EMIT m_grid->samples().thumbnailsOutdated();
+    });
+    const auto offerRest = [this] {
+        const int64_t bytes = m_grid->samples().withheldBytes();
+        bytes > 0 ? m_offer.show(bytes, false) : m_offer.withdraw();
+    };
+    connect(m_grid, &SampleGrid::rowsWanted, this, offerRest);
+    connect(&m_grid->samples(), &SampleModel::thumbnailsArrived, this, offerRest);
+    connect(&m_grid->samples(), &SampleModel::modelReset, this, offerRest);
     connect(&m_grid->samples(), &SampleModel::failed, this, &View::failed);
     connect(m_grid->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &GalleryView::tellSelection);
@@ -158,6 +171,9 @@ void GalleryView::showRows(bool) {
         const bool continues = dataset && (m_anchor.array == before.array || m_anchor.grewFrom(before)) &&
                                dataset->splits.size() == model.dataset()->splits.size();
         const int size = dataset ? qRound(m_place.zoom * suitedSize()) : 0;
+        if (!continues)
+            model.setAllowance(isOverNetwork(m_anchor.location) ? std::optional(unaskedBytes(true))
+                                                                : std::nullopt);
         bool keepsRows = false;
         if (continues && isSameOrder)
             keepsRows = model.grow(dataset, rows()->samples);

@@ -2,6 +2,7 @@
 
 #include "ui/views/gallery/tile_captions.h"
 #include "ui/views/sample_view.h"
+#include "ui/widgets/plot/read_offer.h"
 
 class QItemSelection;
 
@@ -54,6 +55,7 @@ private:
 
     GalleryBar* m_bar;
     SampleGrid* m_grid;
+    ReadOffer m_offer;
     CaptionWriter m_captions;
     SetKey m_set;
     bool m_isOfPictures = false;

@@ -23,6 +23,7 @@ MontageView::MontageView(JobRunner& jobs)
       m_captions(jobs, [this] { load(); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers with two or more axes"));
+    m_loader.offerOn(*m_canvas);
     QToolButton* smaller = toolButton("−", tr("Smaller tiles (-)"));
     QToolButton* larger = toolButton("+", tr("Larger tiles (+)"));
     m_controls->replaceSelect({m_perTile, smaller, larger});
@@ -119,6 +120,10 @@ void MontageView::load() {
 
 void MontageView::showPicture() {
     const auto picture = m_loader.picture();
+    if (!picture) {
+        m_legend->clear();
+        return m_canvas->setPicture(nullptr);
+    }
     m_controls->suit(picture->tally());
     m_controls->showScale(picture->scale);
     m_legend->setText(legendOf(picture->scale, picture->tiles->stack.range, m_shown.array->dtype) +
@@ -150,7 +155,7 @@ void MontageView::showPosition() {
     const Range indices = m_spec.indices();
     if (m_spec.tileAxis == noAxis)
         m_hint->setText(tr("Give an axis the role “tiles”, below"));
-    else if (m_loader.isCurrent() && !m_loader.isFinal())
+    else if (m_loader.isSampled())
         m_hint->setText(tr("A preview from a sample of the values"));
     else if (inSight.count == indices.count)
         m_hint->setText(tr("%1 · a click opens one · Ctrl+wheel zooms")

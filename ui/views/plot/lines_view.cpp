@@ -139,13 +139,21 @@ void LinesView::present(const ArrayRef& shown, const SliceState& state) {
     m_bundles = *bundles;
     while (m_loaders.size() > m_bundles.size())
         m_loaders.pop_back();
-    while (m_loaders.size() < m_bundles.size())
-        m_loaders.emplace_back(
+    while (m_loaders.size() < m_bundles.size()) {
+        Loaders& added = m_loaders.emplace_back(
             m_jobs, [this] { draw(); },
             [this](const Error& error) {
                 if (error.kind() != ErrorKind::Changed || !m_scale)
                     Q_EMIT failed(error);
             });
+        added.overview.offerOn(*m_canvas, ReadOffer::Extent::Whole, [this] {
+            m_canvas->forgetPicture();
+            m_legend->clear();
+        });
+        added.detail.offerOn(*m_canvas, ReadOffer::Extent::InSight);
+        if (m_loaders.size() == 1)
+            added.overview.sharePasses();
+    }
     if (!continues)
         m_canvas->forgetPicture();
     spec.box = spec.boxOf({0, 0, 1, spec.allCells().columns});

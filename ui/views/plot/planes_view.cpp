@@ -233,6 +233,8 @@ void PlanesView::draw() {
     ValueRange range;
     LabelTally tally;
     for (const Section* section : m_sections) {
+        if (section->isBlank())
+            continue;
         if (!section->overview())
             return;
         range.merge(section->overview()->range);
@@ -242,6 +244,8 @@ void PlanesView::draw() {
     m_controls->showScale(scale);
     QString pooling;
     for (Section* section : m_sections) {
+        if (section->isBlank())
+            continue;
         section->paint(scale);
         if (pooling.isEmpty() || !section->overview()->isComplete())
             pooling = poolingLegendOf(section->finest());

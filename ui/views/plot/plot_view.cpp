@@ -29,6 +29,14 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
       m_rows(jobs, [this] { rulerArrived(); }), m_columns(jobs, [this] { rulerArrived(); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers"));
+    m_overview.offerOn(*canvas, ReadOffer::Extent::Whole, [this] {
+        m_canvas->forgetPicture();
+        m_legend->clear();
+        m_hint->clear();
+    });
+    m_detail.offerOn(*canvas, ReadOffer::Extent::InSight);
+    if (mode == Mode::Standalone)
+        m_overview.sharePasses();
     auto* footer = new QGridLayout;
     footer->setContentsMargins(2, 0, 2, 0);
     footer->setVerticalSpacing(0);
@@ -254,7 +262,9 @@ void PlotView::showHint() {
         m_hint->setText(tr("Selected [%1] · Ctrl+C copies · Ctrl+E exports")
                             .arg(shownText(formatSlice(selected, m_shown.array->shape))));
     } else if (finest && !finest->isComplete()) {
-        m_hint->setText(tr("A preview from a sample of the values"));
+        m_hint->setText(m_overview.isWithheld() || m_detail.isWithheld()
+                            ? tr("Only a sample of the values has been read")
+                            : tr("A preview from a sample of the values"));
     } else if (m_profiles && m_profiles->toggle()->isChecked()) {
         m_hint->setText(tr("A click or the arrow keys move the profiles"));
     } else if (viewport.visibleCells() == viewport.allCells()) {

@@ -19,6 +19,12 @@ Section::Section(JobRunner& jobs, const QString& name, const std::function<void(
                     arrived();
                 }),
       m_place(jobs, [this] { load(); }), m_painting(jobs) {
+    m_overview.offerOn(*m_canvas, ReadOffer::Extent::Whole, [this, arrived] {
+        m_canvas->forgetPicture();
+        arrived();
+    });
+    m_detail.offerOn(*m_canvas, ReadOffer::Extent::InSight);
+    m_overview.sharePasses();
     m_caption->setObjectName(name + "Caption");
     m_caption->setAlignment(Qt::AlignCenter);
     m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

@@ -20,6 +20,8 @@ public:
     void clear();
     /// Null until it can be painted.
     const Plane* overview() const { return m_rows.knowsWayUp() ? m_overview.plane().get() : nullptr; }
+    /// It will have no overview until the user asks.
+    bool isBlank() const { return m_overview.isWithheld() && !m_overview.plane(); }
     /// Needs the overview.
     const Plane& finest() const { return m_detail.plane() ? *m_detail.plane() : *m_overview.plane(); }
     void paint(const ColourScale& scale);

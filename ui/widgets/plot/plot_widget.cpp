@@ -95,7 +95,7 @@ QString poolingLegendOf(const Plane& plane) {
         return {};
     const QString rows = plane.cells.rows > 1 ? shownText(formatCount(plane.rowBin)) + " × " : QString();
     return "&nbsp; " + (plane.isComplete() ? QObject::tr("Pooled: %1 cells a pixel")
-                                           : QObject::tr("Preview: one of each %1 cells"))
+                                           : QObject::tr("Sampled: one of each %1 cells"))
                            .arg(rows + shownText(formatCount(plane.columnBin)));
 }
 

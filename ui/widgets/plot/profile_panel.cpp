@@ -26,6 +26,7 @@ public:
                                                                     },
                                                                     PlaneLoader::For::Lines),
           m_ruler(jobs, [this] { load(); }), m_readout(jobs, showReadout) {
+        m_loader.offerOn(*m_canvas, ReadOffer::Extent::Whole, [this] { m_canvas->forgetPicture(); });
         m_caption->setObjectName(name + "Caption");
         m_caption->setAlignment(Qt::AlignCenter);
         m_caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

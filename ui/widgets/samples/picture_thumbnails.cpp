@@ -10,6 +10,7 @@ void PictureThumbnails::clear() {
     want({}, m_side);
     m_cache.clear();
     m_largestCost.reset();
+    m_largestFile = 0;
 }
 
 void PictureThumbnails::renew() {
@@ -34,7 +35,22 @@ void PictureThumbnails::want(std::vector<Wish> wishes, int side) {
 }
 
 bool PictureThumbnails::isBusy() const {
-    return std::ranges::any_of(m_wishes, &Wish::isInSight);
+    return std::ranges::any_of(m_wishes, &Wish::isInSight) && withheldBytes() == 0;
+}
+
+int64_t PictureThumbnails::withheldBytes() const {
+    return m_running.empty() && affordable() <= 0
+               ? std::ranges::count_if(m_wishes, &Wish::isInSight) * m_largestFile
+               : 0;
+}
+
+int64_t PictureThumbnails::affordable() const {
+    if (!m_allowance)
+        return INT64_MAX;
+    int64_t count = m_largestFile > 0 ? *m_allowance / m_largestFile : 2;
+    for (const Batch& batch : m_running)
+        count -= std::ssize(batch.samples);
+    return count;
 }
 
 bool PictureThumbnails::has(const SampleRef& sample) const {
@@ -56,6 +72,10 @@ PictureThumbnails::decode(const Array& pictures, const std::vector<int64_t>& ind
     for (const SampleFile& file : readSampleFiles(pictures, indices, job)) {
         PictureThumbnail thumbnail{
             .path = QString::fromStdString(printable(file.path)), .isMissing = file.isMissing, .side = side};
+        if (file.bytes) {
+            decoded.bytes += file.bytes->size();
+            decoded.largestFile = std::max(decoded.largestFile, file.bytes->size());
+        }
         const auto paint = [&] {
             const PictureHeader header = readPictureHeader(*file.bytes);
             thumbnail.size = header.uprightSize();
@@ -84,12 +104,13 @@ void PictureThumbnails::startBatches() {
     for (auto next = m_wishes.begin(); std::ssize(m_running) < mostRunning;) {
         next =
             std::find_if(next, m_wishes.end(), [this](const Wish& wish) { return !isUnderWay(wish.sample); });
-        if (next == m_wishes.end())
+        const int64_t most = std::min(size, affordable());
+        if (next == m_wishes.end() || most <= 0)
             return;
         const Wish first = *next;
         Batch batch{.side = m_side};
         std::vector<int64_t> indices;
-        for (; next != m_wishes.end() && std::ssize(indices) < size && next->pictures == first.pictures &&
+        for (; next != m_wishes.end() && std::ssize(indices) < most && next->pictures == first.pictures &&
                next->isInSight == first.isInSight && !isUnderWay(next->sample);
              ++next) {
             batch.samples.push_back(next->sample);
@@ -127,6 +148,9 @@ void PictureThumbnails::finish(const Batch& batch, const Result<Decoded>& decode
     }
     std::erase_if(m_wishes,
                   [&](const Wish& wish) { return std::ranges::count(batch.samples, wish.sample) > 0; });
+    m_largestFile = std::max(m_largestFile, decoded->largestFile);
+    if (m_allowance)
+        *m_allowance -= decoded->bytes;
     if (decoded->largestCost > 0)
         m_largestCost = std::max(m_largestCost.value_or(0), decoded->largestCost);
     startBatches();

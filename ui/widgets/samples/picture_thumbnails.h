@@ -46,8 +46,13 @@ public:
     const PictureThumbnail* find(const SampleRef& sample) const {
         return m_cache.object({sample.split, sample.index});
     }
-    /// Whether any that is in sight has yet to arrive.
+    /// Whether any that is in sight has yet to arrive, and is on its way.
     bool isBusy() const;
+
+    /// From now on it reads files of at most so many bytes together, going by the largest so far.
+    void setAllowance(std::optional<int64_t> bytes) { m_allowance = bytes; }
+    /// About what those in sight that wait for a new allowance would take.
+    int64_t withheldBytes() const;
 
 Q_SIGNALS:
     void arrived();
@@ -62,11 +67,15 @@ private:
     struct Decoded {
         std::vector<PictureThumbnail> thumbnails;
         int64_t largestCost = 0;
+        int64_t largestFile = 0;
+        int64_t bytes = 0;
     };
 
     static Decoded decode(const Array& pictures, const std::vector<int64_t>& indices, int side, Job& job);
     bool has(const SampleRef& sample) const;
     bool isUnderWay(const SampleRef& sample) const;
+    /// How many more pictures may be begun.
+    int64_t affordable() const;
     void startBatches();
     void finish(const Batch& batch, const Result<Decoded>& decoded);
 
@@ -80,6 +89,8 @@ private:
     std::list<Batch> m_running;
     /// Of one picture, in bytes. Small ones are read many at a time, and large ones singly.
     std::optional<int64_t> m_largestCost;
+    int64_t m_largestFile = 0;
+    std::optional<int64_t> m_allowance;
 };
 
 } // namespace tg::ui

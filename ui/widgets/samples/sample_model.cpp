@@ -105,7 +105,36 @@ void SampleModel::renew() {
     Q_EMIT thumbnailsOutdated();
 }
 
+void SampleModel::setAllowance(std::optional<int64_t> bytes) {
+    m_allowance = bytes;
+    m_bytesLeft = bytes.value_or(INT64_MAX);
+    m_pictures.setAllowance(bytes);
+}
+
+int64_t SampleModel::withheldBytes() const {
+    int64_t bytes = m_pictures.withheldBytes();
+    for (int row = m_nextWanted; m_allowance && !isReading() && row < std::min(m_endInSight, m_endWanted);
+         ++row)
+        bytes += lacksValues(row) && bytesOf(row) > m_bytesLeft ? bytesOf(row) : 0;
+    return bytes;
+}
+
+bool SampleModel::lacksValues(int row) const {
+    const SampleRef& sample = m_samples[row];
+    const Thumbnail* known = m_thumbnails.object({sample.split, sample.index});
+    return !(known && known->generation == m_generation) &&
+           !m_dataset->splits[sample.split].images->pictures();
+}
+
+int64_t SampleModel::bytesOf(int row) const {
+    const Array& images = *m_dataset->splits[m_samples[row].split].images;
+    return sampleValues(images) * dtypeSize(images.dtype);
+}
+
 void SampleModel::want(int first, int endInSight, int end) {
+    if (std::exchange(m_firstWanted, first) != first)
+        setAllowance(m_allowance);
+    m_endInSight = endInSight;
     m_nextWanted = std::max(first, 0);
     m_endWanted = std::min(end, rowCount());
     std::vector<PictureThumbnails::Wish> wishes;
@@ -124,12 +153,14 @@ void SampleModel::readMissing() {
     SampleList missing;
     for (int64_t values = 0; m_nextWanted < m_endWanted && values < MiB; ++m_nextWanted) {
         const SampleRef& sample = m_samples[m_nextWanted];
-        if (const Thumbnail* known = m_thumbnails.object({sample.split, sample.index});
-            (known && known->generation == m_generation) ||
-            m_dataset->splits[sample.split].images->pictures())
+        if (!lacksValues(m_nextWanted))
             continue;
-        if (!missing.empty() && sample.split != split)
+        // One that has only to be painted again comes from the cache.
+        const int64_t bytes =
+            m_allowance && !m_thumbnails.contains({sample.split, sample.index}) ? bytesOf(m_nextWanted) : 0;
+        if ((!missing.empty() && sample.split != split) || bytes > m_bytesLeft)
             break;
+        m_bytesLeft -= bytes;
         split = sample.split;
         missing.push_back(sample.index);
         values += sampleValues(*m_dataset->splits[split].images);
@@ -150,8 +181,8 @@ void SampleModel::readMissing() {
             for (size_t i = 0; const QImage& thumbnail : *thumbnails)
                 m_thumbnails.insert({split, missing[i++]}, new Thumbnail{thumbnail, generation},
                                     thumbnail.sizeInBytes() + 256);
-            Q_EMIT thumbnailsArrived();
             readMissing();
+            Q_EMIT thumbnailsArrived();
         });
 }
 

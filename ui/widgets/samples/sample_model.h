@@ -75,6 +75,11 @@ public:
     void want(int first, int endInSight, int end);
     bool isReading() const { return m_reading.isRunning() || m_scales.isBusy() || m_pictures.isBusy(); }
 
+    /// Limits what it reads of the samples from one first row on. Scrolling renews the allowance.
+    void setAllowance(std::optional<int64_t> bytes);
+    /// About what the thumbnails in sight that the allowance leaves out would take.
+    int64_t withheldBytes() const;
+
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
 
@@ -95,6 +100,8 @@ private:
     };
     void followScales();
     void renew();
+    bool lacksValues(int row) const;
+    int64_t bytesOf(int row) const;
     void readMissing();
     QStringList summaryOf(const QModelIndex& index) const;
     QVariant pictureData(const QModelIndex& index, int role) const;
@@ -107,6 +114,10 @@ private:
     PictureThumbnails m_pictures;
     int m_generation = 0;
     int m_side = largestThumbnail;
+    std::optional<int64_t> m_allowance;
+    int64_t m_bytesLeft = INT64_MAX; ///< Of the allowance, for samples that are not encoded pictures.
+    int m_firstWanted = 0;
+    int m_endInSight = 0;
     int m_nextWanted = 0;
     int m_endWanted = 0;
     LatestJob m_reading;

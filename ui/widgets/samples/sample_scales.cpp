@@ -1,5 +1,8 @@
 #include "ui/widgets/samples/sample_scales.h"
 
+#include "core/analysis/scan/whole_array.h"
+#include "core/engine/cost/read_cost.h"
+
 namespace tg::ui {
 
 void SampleScales::follow(const std::vector<ArrayPtr>& arrays) {
@@ -31,7 +34,11 @@ void SampleScales::follow(const std::vector<ArrayPtr>& arrays) {
 }
 
 void SampleScales::refine(size_t place) {
-    while (place < m_scales.size() && !m_scales[place].firstSamples)
+    // The splits share what may be read unasked. Past that, the scale says that it goes by the first samples.
+    const auto isCheap = [this](const Array& images) {
+        return !isCostlyToRead(images) && readCost(images) <= unaskedBytes(false) / std::ssize(m_arrays);
+    };
+    while (place < m_scales.size() && !(m_scales[place].firstSamples && isCheap(*m_arrays[place])))
         ++place;
     if (place == m_scales.size())
         return;
