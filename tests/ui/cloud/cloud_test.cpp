@@ -49,7 +49,7 @@ private Q_SLOTS:
         user.press("Ctrl+Shift+C");
         user.waitUntilIdle();
         const QString script = QApplication::clipboard()->text();
-        QVERIFY2(script.contains(R"(tg.open("s3://data/100%"))"), qPrintable(script));
+        QVERIFY2(script.contains("tg.open(\"s3://data/100%\")"), qPrintable(script));
         QVERIFY(!(script + user.inspector() + user.window().windowTitle()).contains("s3cret"));
     }
 
