@@ -19,9 +19,23 @@ struct Listing {
     std::string footing;
     std::vector<ColumnSummary> features;
     std::vector<GroupSummary> groups;
+    /// If set, all its arrays are listed in place of `arrays`, and are not held together.
+    const Source* whole = nullptr;
+
+    void forEachArray(Job& job, const std::function<void(const Array&)>& visit) const {
+        for (const ArrayPtr& array : arrays)
+            visit(*array);
+        if (whole)
+            whole->forEachArray(job, [&](const ArrayPtr& array) {
+                visit(*array);
+                return true;
+            });
+    }
 };
 
 constexpr int64_t mostArraysListed = 100'000;
+/// Beyond this they are made again for each walk over them, which costs less than their memory.
+constexpr int64_t mostArraysHeld = 20'000;
 constexpr int64_t recordsInPage = 100;
 
 Listing listPage(const Source& source, int64_t first, int64_t limit, Job& job) {
@@ -115,33 +129,41 @@ private:
         const int64_t limit = m_limit.value_or(recordsInPage);
         if (source.traits().hasRowGroups)
             return pages ? listPage(source, first, limit, job) : listRecords(source, job);
-        std::vector<ArrayPtr> all = source.allArrays(job);
+        const int64_t begin = pages ? first : 0;
+        // A second walk would survey them again, or find others.
+        const int64_t most = pages ? limit : m_long || source.traits().isLive ? INT64_MAX : mostArraysHeld;
+        Listing listing;
+        int64_t count = 0;
+        source.forEachArray(job, [&](const ArrayPtr& array) {
+            if (count >= begin && count - begin < most)
+                listing.arrays.push_back(array);
+            return ++count <= most || pages;
+        });
         if (!pages)
-            return {std::move(all)};
-        const auto begin = all.begin() + std::min(first, std::ssize(all));
-        const auto end = begin + std::min(limit, all.end() - begin);
-        return {{begin, end},
-                {{"from", std::to_string(first)},
-                 {"next", end != all.end() ? std::to_string(end - all.begin()) : "null"}},
-                fmt::format("from array {} of {}", first, formatCount(std::ssize(all)))};
+            return count <= most ? std::move(listing) : Listing{.whole = &source};
+        const int64_t end = first + std::ssize(listing.arrays);
+        listing.members = {{"from", std::to_string(first)}, {"next", end < count ? std::to_string(end) : "null"}};
+        listing.heading = fmt::format("from array {} of {}", first, formatCount(count));
+        return listing;
     }
 
     void printJson(const Source& source, const Listing& listing, Coverage coverage, Job& job) const {
         // Whatever may fail or take time comes before the first byte is printed.
         std::vector<Attributes> surveys;
-        for (const ArrayPtr& array : listing.arrays) {
+        listing.forEachArray(job, [&](const Array& array) {
             if (m_long)
-                surveys.push_back(surveyOf(*array, job));
-            if (const Error* problem = array->problem())
-                coverage.unread.push_back({array->name, problem->within(array->place())});
-        }
+                surveys.push_back(surveyOf(array, job));
+            if (const Error* problem = array.problem())
+                coverage.unread.push_back({array.name, problem->within(array.place())});
+        });
         JsonPrinter out;
         out.open('{');
         out.members({{"format", jsonString(source.format())}});
         out.key("arrays");
         out.open('[');
-        for (size_t i = 0; i < listing.arrays.size(); ++i)
-            printArray(out, *listing.arrays[i], m_long ? &surveys[i] : nullptr);
+        size_t row = 0;
+        listing.forEachArray(
+            job, [&](const Array& array) { printArray(out, array, m_long ? &surveys.at(row++) : nullptr); });
         out.close(']');
         out.members(listing.members);
         if (!listing.groups.empty()) {
@@ -163,13 +185,18 @@ private:
 
     void printText(const Source& source, const Listing& listing, Job& job) const {
         std::vector<std::vector<std::string>> rows;
-        rows.reserve(listing.arrays.size());
         for (const ArrayPtr& array : listing.arrays)
             rows.push_back(asRow(*array, m_long, job));
+        const int64_t count = listing.whole ? listing.whole->totalsOf("", job).arrays : std::ssize(rows);
         printLine(fmt::format("{}, {}{}", source.format(),
                               listing.heading.empty() ? "" : listing.heading + ", ",
-                              formatCount(std::ssize(rows), "array")));
-        printTable(rows);
+                              formatCount(count, "array")));
+        if (!listing.whole)
+            printTable(rows);
+        else
+            printTable([&](const RowVisitor& visit) {
+                listing.forEachArray(job, [&](const Array& array) { visit(asRow(array, false, job)); });
+            });
         if (!listing.features.empty()) {
             printLine("");
             printFeatures(listing.features, source.rowCount().rows);

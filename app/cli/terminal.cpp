@@ -140,10 +140,12 @@ void printDiagnostic(std::string_view sentence) {
 }
 
 void printTable(const std::vector<std::vector<std::string>>& rows) {
-    if (rows.empty())
-        return;
+    printTable([&](const RowVisitor& visit) { std::ranges::for_each(rows, visit); });
+}
+
+void printTable(const std::function<void(const RowVisitor&)>& forEachRow) {
     std::vector<size_t> widths;
-    for (const auto& row : rows) {
+    forEachRow([&](const std::vector<std::string>& row) {
         widths.resize(std::max(widths.size(), row.size()));
         for (size_t column = 0; column < row.size(); ++column) {
             size_t width = 0;
@@ -151,10 +153,13 @@ void printTable(const std::vector<std::vector<std::string>>& rows) {
                          [&](std::string_view piece) { width += characterCount(printable(piece)); });
             widths[column] = std::max(widths[column], width);
         }
-    }
+    });
+    if (widths.empty())
+        return;
     Printer printer;
-    for (const auto& row : rows) {
-        printer.add(&row == &rows.front() ? "" : "\n");
+    bool isFirst = true;
+    forEachRow([&](const std::vector<std::string>& row) {
+        printer.add(std::exchange(isFirst, false) ? "" : "\n");
         for (size_t column = 0; column < row.size(); ++column) {
             size_t padding = widths[column] + 2;
             forEachPiece(row[column], [&](std::string_view piece) {
@@ -166,7 +171,7 @@ void printTable(const std::vector<std::vector<std::string>>& rows) {
             for (; column + 1 < row.size() && padding > 0; padding -= std::min(padding, spaces.size()))
                 printer.add(std::string_view(spaces).substr(0, padding));
         }
-    }
+    });
     printer.finish();
 }
 

@@ -16,6 +16,9 @@ void printLine(std::string_view line);
 void printDiagnostic(std::string_view sentence);
 /// Aligns the cells in columns, and makes them printable.
 void printTable(const std::vector<std::vector<std::string>>& rows);
+using RowVisitor = std::function<void(const std::vector<std::string>&)>;
+/// The same for rows that would fill the memory. It asks for all of them twice.
+void printTable(const std::function<void(const RowVisitor&)>& forEachRow);
 
 /// Writes to standard output in pieces, so that a long answer is never in memory whole. Nothing else may
 /// print while it lives.

@@ -7,6 +7,7 @@
 #include "core/export/export.h"
 #include "core/io/output/output_folder.h"
 #include "core/samples/even_samples.h"
+#include "core/samples/reordering.h"
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
@@ -194,11 +195,14 @@ void writeBatches(const Dataset& dataset, const BatchRequest& request, const std
     const ArrayPtr& stored = dataset.splits.front().images;
     SampleList order = request.order();
     const ArrayPtr targets = targetsOf(dataset, order);
-    const ArrayPtr samples = gatheredSamples(stored, std::move(order), job.runtime());
     verifyAfterReading(*stored, wholeBox(stored->shape), job);
     OutputFolder out(folder);
     requireReplaceable(out, folder, plan.batches());
-    job.expect(elementCount(stored->shape) + plan.samples);
+    const bool takesCopy = request.shuffleSeed && isTooLargeToGather(*stored, job.runtime());
+    job.expect(elementCount(stored->shape) * (takesCopy ? 2 : 1) + plan.samples);
+    // The batches' own disk must have room for more than the copy, whereas TMPDIR may be memory.
+    const ArrayPtr samples = takesCopy ? reorderedOnDisk(*stored, order, out.pathOf("."), job)
+                                       : gatheredSamples(stored, std::move(order), job.runtime());
     for (int64_t batch = 0; batch < plan.batches(); ++batch) {
         const Range run{batch * plan.perBatch, 1, plan.sizeOf(batch)};
         const ArrayPtr images = normalisedRun(samples, run, request.normalisation);

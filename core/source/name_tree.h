@@ -3,48 +3,62 @@
 #include "core/source/source.h"
 #include "core/source/text_budget.h"
 
+#include <deque>
 #include <unordered_map>
 
 namespace tg {
 
-/// Arrays grouped by their names: on slashes always, and on dots where that gathers several. A group
-/// that holds dotted or numbered names is in natural order; any other keeps the order given.
+/// Names grouped on slashes always, and on dots where that gathers several. A group that holds dotted or
+/// numbered names is in natural order; any other keeps the order given. It copies no name.
 class NameTree {
 public:
-    /// Each of `tables` is named as the group of its fields. `derived` arrays come first in their groups, and
-    /// count for nothing. `moreGroups` appear even if they hold no array.
-    NameTree(const std::vector<ArrayPtr>& arrays, const std::vector<ArrayPtr>& tables,
-             const std::vector<ArrayPtr>& derived, const std::vector<std::string>& moreGroups);
+    /// The position of a name, or of a group. The root is group 0, and a group comes after its parent.
+    using Position = uint32_t;
 
-    /// Empty if there is no such group. The root is "".
-    const std::vector<Entry>& children(const std::string& group) const;
-    Totals totalsOf(const std::string& group) const;
-    /// All of them, in the order of the tree.
-    const std::vector<ArrayPtr>& arrays() const { return m_arrays; }
-
-private:
-    struct Dotted {
-        ArrayPtr array;
-        std::vector<size_t> dots;
+    struct Child {
+        Position position;
+        Position labelBegin : 31;
+        bool isGroup : 1;
     };
     struct Group {
-        std::vector<Entry> children;
-        /// Arrays that wait to be grouped on their dots, until all groups on slashes are known.
-        std::vector<Dotted> dotted;
-        Totals totals;
-        ArrayPtr table;
+        std::string_view name;
+        std::vector<Child> children;
+        bool isTable = false;
         bool hasDottedNames = false;
     };
 
-    std::pair<Group*, size_t> parentOf(const std::string& name);
-    void addGroup(const std::string& name);
-    void nest(Group& into, std::vector<Dotted> arrays, size_t labelBegin, size_t depth);
+    /// Those of `names` from `firstDerived` on come first in their groups. Each of `tables` names the group of
+    /// its fields. `moreGroups` appear even if they hold nothing.
+    NameTree(std::span<const std::string_view> names, size_t firstDerived,
+             const std::vector<std::string_view>& tables, const std::vector<std::string_view>& moreGroups);
+
+    const std::deque<Group>& groups() const { return m_groups; }
+    std::optional<Position> findGroup(std::string_view name) const;
+    std::string_view nameOf(const Child& child) const;
+    /// The names that are not derived, in the order of the tree.
+    const std::vector<Position>& order() const { return m_order; }
+
+private:
+    /// A name that waits to be grouped on its dots, which are a part of `m_dots`.
+    struct Dotted {
+        Position name;
+        Position firstDot;
+        Position dotCount;
+    };
+
+    std::pair<Position, size_t> parentOf(std::string_view name);
+    Position groupNamed(std::string_view name);
+    Position addGroup(Position parent, std::string_view name, size_t labelBegin);
+    void addName(Position parent, Position name, size_t labelBegin);
+    void nest(Position into, std::vector<Dotted> names, size_t labelBegin, size_t depth);
     void finish(Group& group);
 
-    std::unordered_map<std::string, Group> m_groups;
-    Group& m_root;
+    std::span<const std::string_view> m_names;
+    std::deque<Group> m_groups;
+    std::unordered_map<std::string_view, Position> m_groupsByName;
     TextBudget m_groupNames{"the names of its groups"};
-    std::vector<ArrayPtr> m_arrays;
+    std::vector<Position> m_dots;
+    std::vector<Position> m_order;
 };
 
 } // namespace tg

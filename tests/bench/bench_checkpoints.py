@@ -94,6 +94,19 @@ def listing(
     path.unlink()
 
 
+def a_million(bench: Bench) -> None:
+    path, count = bench.scratch / "million.safetensors", 1_000_000
+    parts = ("gate_proj", "up_proj", "down_proj", "norm")
+    names = (f"model.layers.{i // 4000}.mlp.experts.{i // 4 % 1000}.{parts[i % 4]}.weight" for i in range(count))
+    hollow_safetensors(path, {name: [2, 4] for name in names})
+    run = our_listing(bench, path)
+    require_same(len(run.answer), count, "the tensors listed")
+    each = run.peak_bytes // count
+    what = "Memory to list a million tensors of safetensors"
+    bench.report(what, f"{each} bytes each, in {run.seconds:.1f} s", "under 400 bytes", each < 400)
+    path.unlink()
+
+
 def dequantising(bench: Bench) -> None:
     path, kind = bench.scratch / "quantised.gguf", gguf.GGMLQuantizationType.Q4_K
     blocks = np.random.default_rng(1).integers(0, 256, (8192, 32, 144), "uint8")
@@ -121,4 +134,5 @@ def run(bench: Bench) -> None:
     listing(bench, "safetensors", hollow_safetensors, safetensors_listing)
     listing(bench, "PyTorch", hollow_torch, torch_listing)
     listing(bench, "GGUF", hollow_gguf, gguf_listing)
+    a_million(bench)
     dequantising(bench)

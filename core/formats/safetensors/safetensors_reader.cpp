@@ -3,7 +3,7 @@
 #include "core/formats/support/cut_short.h"
 #include "core/formats/support/lone_array.h"
 #include "core/io/bytes/block_source.h"
-#include "core/source/listed_source.h"
+#include "core/source/lazy_listing.h"
 #include "core/text/json.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -70,23 +70,41 @@ void attach(Array& array, const Extent& extent, const ByteSourcePtr& file) {
     array.storage.storedBytes = array.storage.storedBytes.value_or(bytes);
 }
 
-/// Tensors must fill the data exactly. Gives the number of bytes before the last one's end that none holds.
-int64_t spoilOverlaps(std::vector<Extent> extents, int64_t dataOffset, std::vector<Array>& arrays) {
-    std::erase_if(extents, [](const Extent& extent) { return extent.begin == extent.end; });
-    std::ranges::sort(extents);
-    const auto spoil = [&](const Extent& one, const Extent& other) {
-        Array& array = arrays[one.array];
-        if (!array.problem())
+/// A header's entries, from which each array is described when it is wanted.
+struct Tensors {
+    std::vector<Json> entries;
+    int64_t dataOffset = 0;
+    StoredFile file;
+    std::shared_ptr<const Attributes> metadata;
+    /// For each entry whose bytes another has too, that other.
+    std::map<size_t, size_t> overlaps;
+
+    Array arrayAt(size_t position) const {
+        Array array{.name = std::string(entries[position].key()), .storage = file.storage};
+        array.origin = {.recipe = loadWithSafetensors, .key = array.name, .exportedAttributes = metadata};
+        try {
+            attach(array, describe(array, entries[position], dataOffset), file.bytes);
+        } catch (const Error& error) {
+            array.layout = Unreadable{error, array.dtype == DType::UInt8 ? "unknown" : ""};
+        }
+        if (const auto other = overlaps.find(position); other != overlaps.end() && !array.problem())
             array.layout = Unreadable{
                 {ErrorKind::Damaged, fmt::format("its header entry is damaged: its bytes overlap those of {}",
-                                                 inQuotes(arrays[other.array].name.substr(0, 200)))}};
-    };
+                                                 inQuotes(entries[other->second].key().substr(0, 200)))}};
+        return array;
+    }
+};
+
+/// Tensors must fill the data exactly. Gives the number of bytes before the last one's end that none holds.
+int64_t findOverlaps(std::vector<Extent> extents, Tensors& tensors) {
+    std::erase_if(extents, [](const Extent& extent) { return extent.begin == extent.end; });
+    std::ranges::sort(extents);
     int64_t unclaimed = 0;
-    Extent furthest{dataOffset, dataOffset, 0};
+    Extent furthest{tensors.dataOffset, tensors.dataOffset, 0};
     for (const Extent& extent : extents) {
         if (extent.begin < furthest.end) {
-            spoil(extent, furthest);
-            spoil(furthest, extent);
+            tensors.overlaps.try_emplace(extent.array, furthest.array);
+            tensors.overlaps.try_emplace(furthest.array, extent.array);
         }
         unclaimed += std::max<int64_t>(0, extent.begin - furthest.end);
         if (extent.end > furthest.end)
@@ -105,51 +123,50 @@ Bytes readHeader(const Input& input, Job& job) {
 
 SourcePtr open(const Input& input, Job& job) {
     const ByteSourcePtr& file = input.file.bytes;
-    const Bytes header = readHeader(input, job);
-    const int64_t dataOffset = lengthBytes + header.size();
-    const Json::Items entries = within("the safetensors header", [&] {
-        return Json::parse(header.text(), "the text, which is truncated or damaged,").items();
-    });
+    const auto tensors = std::make_shared<Tensors>();
+    const Json::Items entries = [&] {
+        const Bytes header = readHeader(input, job);
+        tensors->dataOffset = lengthBytes + header.size();
+        return within("the safetensors header", [&] {
+            return Json::parse(header.text(), "the text, which is truncated or damaged,").items();
+        });
+    }();
 
     Listing listing{.format = "safetensors"};
-    listing.arrays.reserve(entries.size());
+    LazyArrays arrays{.describe = [tensors](size_t position) { return tensors->arrayAt(position); }};
+    tensors->entries.reserve(entries.size());
+    arrays.names.reserve(tensors->entries.capacity());
     std::vector<Extent> extents;
-    int64_t end = dataOffset;
+    int64_t end = tensors->dataOffset;
+    Array scratch;
     for (const Json& entry : entries) {
         job.checkCancelled();
-        const std::string_view name = entry.key();
-        if (name == safetensorsMetadataKey) {
+        if (entry.key() == safetensorsMetadataKey) {
             listing.attributes = Attributes::ofMembers(entry.detached());
             continue;
         }
-        Array array{.name = std::string(name), .storage = input.file.storage};
-        array.origin = {.recipe = loadWithSafetensors, .key = array.name};
-        try {
-            extents.push_back(describe(array, entry, dataOffset));
-            extents.back().array = listing.arrays.size();
-            end = std::max(end, extents.back().end);
-        } catch (const Error& error) {
-            array.layout = Unreadable{error, array.dtype == DType::UInt8 ? "unknown" : ""};
+        if (const Result<Extent> extent = attempt([&] { return describe(scratch, entry, tensors->dataOffset); })) {
+            extents.push_back({extent->begin, extent->end, tensors->entries.size()});
+            end = std::max(end, extent->end);
         }
-        listing.arrays.push_back(std::move(array));
+        tensors->entries.push_back(entry);
+        arrays.names.push_back(entry.key());
     }
     requireFileSize(*file, end);
 
     const PackedValues values = locateValues({}, file, 0, end, job);
-    const auto metadata =
-        listing.attributes.empty() ? nullptr : std::make_shared<const Attributes>(listing.attributes);
-    for (const Extent& extent : extents) {
-        attach(listing.arrays[extent.array], extent, values.file);
-        listing.arrays[extent.array].origin.exportedAttributes = metadata;
-    }
+    tensors->file = StoredFile{values.file, input.file.storage};
+    if (!listing.attributes.empty())
+        tensors->metadata = std::make_shared<const Attributes>(listing.attributes);
+    const bool areAllPlaced = extents.size() == arrays.names.size();
     const int64_t unclaimed =
-        spoilOverlaps(extents, dataOffset, listing.arrays) + (values.rest ? file->size(job) - end : 0);
-    if (unclaimed > 0 && extents.size() == listing.arrays.size())
+        findOverlaps(std::move(extents), *tensors) + (values.rest ? file->size(job) - end : 0);
+    if (unclaimed > 0 && areAllPlaced)
         listing.problems.emplace_back(
             ErrorKind::Damaged,
             fmt::format("the file has {} outside every tensor, which safetensors does not allow",
                         formatCount(unclaimed, "byte")));
-    return listedSource(std::move(listing));
+    return listedSource(std::move(listing), std::move(arrays));
 }
 
 /// There is no magic number: only a length, which is not text, and then a JSON object.

@@ -2,7 +2,9 @@
 
 #include "core/io/codecs/deflate.h"
 #include "core/samples/dataset.h"
+#include "core/samples/reordering.h"
 #include "tests/support/files.h"
+#include "tests/support/made.h"
 #include "tests/support/reading.h"
 #include "tests/support/sample_export.h"
 #include "tests/support/small_datasets.h"
@@ -38,6 +40,22 @@ TEST(Samples, AreGatheredInAnyOrderUnderAnyBudget) {
     for (const int64_t memory : {int64_t{1}, 8 * KiB, MiB})
         EXPECT_EQ(misreadOf(*gatheredSamples(images, wanted, Runtime({memory})), expectedImages(wanted), 3),
                   "");
+}
+
+TEST(Samples, AreShuffledInOnePassUnderAnyBudget) {
+    const Scratch scratch;
+    const Block stored = expectedImages(allSamples(2000));
+    SampleList order = allSamples(2000);
+    shuffleSamples(order, 5);
+    for (const int64_t memory : {int64_t{1}, 100 * KiB, MiB}) {
+        const auto bytes = std::make_shared<CountingSource>(stored.data);
+        const Array images = packedArray(DType::UInt8, stored.shape, bytes);
+        TestJob job({.memory = memory, .threads = 2});
+        EXPECT_TRUE(isTooLargeToGather(images, job.runtime()));
+        const ArrayPtr shuffled = reorderedOnDisk(images, order, scratch.path("."), job);
+        EXPECT_EQ(differenceBetween(readWhole(*shuffled), expectedImages(order)), "");
+        EXPECT_EQ(bytes->bytesRead, stored.data.size());
+    }
 }
 
 TEST(Samples, GatheringNoticesDamageBeyondTheSamplesThatItNeeds) {

@@ -1,4 +1,4 @@
-#include "core/source/listed_source.h"
+#include "core/source/lazy_listing.h"
 #include "tests/core/matchers.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
@@ -72,6 +72,45 @@ TEST(NameTree, ShowsTablesAndGroupsThatHoldOnlyAttributes) {
     EXPECT_EQ(outline(*source), "rows(z1 p.x p.y) config(adam())");
     TestJob job;
     EXPECT_EQ(source->children("", 0, 1, job).entries.at(0).array, listing.tables[0]);
+}
+
+TEST(NameTree, DescribesOnlyTheArraysThatAreWantedOfVeryMany) {
+    std::vector<std::string> names;
+    for (int i = 30'000; i-- > 0;)
+        names.push_back(fmt::format("layers.{}.{}", i / 2, i % 2 == 0 ? "bias" : "weight"));
+    names.push_back(names.back());
+    std::atomic<int> described = 0;
+    const auto describe = [&](size_t position) {
+        ++described;
+        return *arrayOf(names[position], Block::allocate(DType::Float32, {2, 3}));
+    };
+    const SourcePtr source = listedSource({}, {{names.begin(), names.end()}, describe});
+    TestJob job;
+    ArrayPtr held = source->find("layers.7.bias", job);
+    EXPECT_EQ(source->search("layers.7.b", 5, job).entries.at(0).array, held);
+    EXPECT_EQ(described, 1);
+    EXPECT_EQ(outline(*source, "layers.0"), "bias bias (2) weight");
+    EXPECT_EQ(source->require("layers.0.bias (2)", job)->name, "layers.0.bias (2)");
+    EXPECT_EQ(source->totalsOf("layers", job).bytes, 30'001 * 24);
+    EXPECT_EQ(source->allArrays(job).at(15), held);
+    const std::weak_ptr<const Array> released = std::exchange(held, nullptr);
+    EXPECT_TRUE(released.expired());
+}
+
+TEST(NameTree, LsListsVeryManyArraysAsItDoesAFew) {
+    std::vector<std::string> entries;
+    for (int i = 0; i < 20'002; ++i)
+        entries.push_back(fmt::format(R"("w{}":{{"dtype":"U8","shape":[1],"data_offsets":[{},{}]}})", i, i, i + 1));
+    const std::string header = fmt::format("{{{}}}", fmt::join(entries, ","));
+    const uint64_t length = header.size();
+    const Scratch scratch;
+    const std::string path = scratch.write(
+        "many", std::string(reinterpret_cast<const char*>(&length), 8) + header + repeated("\7", 20'002));
+    const std::string text = runCli({"ls", path}).out;
+    EXPECT_THAT(text, testing::StartsWith("safetensors, 20,002 arrays\nw0      uint8"));
+    EXPECT_EQ(std::ranges::count(text, '\n'), 20'003);
+    EXPECT_EQ(Json::parse(runCli({"ls", path, "--json"}).out, "ls").at("arrays").items().size(), 20'002);
+    EXPECT_THAT(runCli({"show", path, "w20001"}).out, HasSubstr("7"));
 }
 
 TEST(NameTree, LsLongGivesTotals) {
