@@ -142,7 +142,8 @@ private:
         if (!pages)
             return count <= most ? std::move(listing) : Listing{.whole = &source};
         const int64_t end = first + std::ssize(listing.arrays);
-        listing.members = {{"from", std::to_string(first)}, {"next", end < count ? std::to_string(end) : "null"}};
+        listing.members = {{"from", std::to_string(first)},
+                           {"next", end < count ? std::to_string(end) : "null"}};
         listing.heading = fmt::format("from array {} of {}", first, formatCount(count));
         return listing;
     }

@@ -12,8 +12,8 @@ struct LazyArrays {
     std::function<Array(size_t)> describe;
 };
 
-/// As the other `listedSource`, for a listing without arrays of its own. If there are very many, one keeps its
-/// pointer only while somebody holds it.
+/// As the other `listedSource`, for a listing without arrays of its own. If there are very many, one keeps
+/// its pointer only while somebody holds it.
 SourcePtr listedSource(Listing listing, LazyArrays arrays);
 
 } // namespace tg

@@ -157,7 +157,9 @@ public:
     }
 
 private:
-    std::span<const ArrayPtr> kept(size_t from) const { return std::span(m_arrays).subspan(from - m_lazyCount); }
+    std::span<const ArrayPtr> kept(size_t from) const {
+        return std::span(m_arrays).subspan(from - m_lazyCount);
+    }
 
     ArrayPtr arrayAt(Position position) const {
         return position < m_lazyCount ? m_lazy.at(position, m_names[position]) : kept(position).front();

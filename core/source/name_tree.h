@@ -27,8 +27,8 @@ public:
         bool hasDottedNames = false;
     };
 
-    /// Those of `names` from `firstDerived` on come first in their groups. Each of `tables` names the group of
-    /// its fields. `moreGroups` appear even if they hold nothing.
+    /// Those of `names` from `firstDerived` on come first in their groups. Each of `tables` names the group
+    /// of its fields. `moreGroups` appear even if they hold nothing.
     NameTree(std::span<const std::string_view> names, size_t firstDerived,
              const std::vector<std::string_view>& tables, const std::vector<std::string_view>& moreGroups);
 

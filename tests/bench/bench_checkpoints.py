@@ -97,7 +97,9 @@ def listing(
 def a_million(bench: Bench) -> None:
     path, count = bench.scratch / "million.safetensors", 1_000_000
     parts = ("gate_proj", "up_proj", "down_proj", "norm")
-    names = (f"model.layers.{i // 4000}.mlp.experts.{i // 4 % 1000}.{parts[i % 4]}.weight" for i in range(count))
+    names = (
+        f"model.layers.{i // 4000}.mlp.experts.{i // 4 % 1000}.{parts[i % 4]}.weight" for i in range(count)
+    )
     hollow_safetensors(path, {name: [2, 4] for name in names})
     run = our_listing(bench, path)
     require_same(len(run.answer), count, "the tensors listed")

@@ -145,7 +145,8 @@ SourcePtr open(const Input& input, Job& job) {
             listing.attributes = Attributes::ofMembers(entry.detached());
             continue;
         }
-        if (const Result<Extent> extent = attempt([&] { return describe(scratch, entry, tensors->dataOffset); })) {
+        if (const Result<Extent> extent =
+                attempt([&] { return describe(scratch, entry, tensors->dataOffset); })) {
             extents.push_back({extent->begin, extent->end, tensors->entries.size()});
             end = std::max(end, extent->end);
         }

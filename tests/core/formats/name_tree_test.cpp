@@ -100,12 +100,13 @@ TEST(NameTree, DescribesOnlyTheArraysThatAreWantedOfVeryMany) {
 TEST(NameTree, LsListsVeryManyArraysAsItDoesAFew) {
     std::vector<std::string> entries;
     for (int i = 0; i < 20'002; ++i)
-        entries.push_back(fmt::format(R"("w{}":{{"dtype":"U8","shape":[1],"data_offsets":[{},{}]}})", i, i, i + 1));
+        entries.push_back(
+            fmt::format(R"("w{}":{{"dtype":"U8","shape":[1],"data_offsets":[{},{}]}})", i, i, i + 1));
     const std::string header = fmt::format("{{{}}}", fmt::join(entries, ","));
     const uint64_t length = header.size();
     const Scratch scratch;
-    const std::string path = scratch.write(
-        "many", std::string(reinterpret_cast<const char*>(&length), 8) + header + repeated("\7", 20'002));
+    const std::string path = scratch.write("many", std::string(reinterpret_cast<const char*>(&length), 8) +
+                                                       header + repeated("\7", 20'002));
     const std::string text = runCli({"ls", path}).out;
     EXPECT_THAT(text, testing::StartsWith("safetensors, 20,002 arrays\nw0      uint8"));
     EXPECT_EQ(std::ranges::count(text, '\n'), 20'003);
