@@ -8,6 +8,7 @@
 #include "core/base/limits.h"
 
 #include <map>
+#include <set>
 
 namespace tg::hdf5 {
 namespace {
@@ -145,6 +146,52 @@ wire::Reply locateChunks(const wire::Request& request) {
             pack(outcome.error(), stored.mutable_failure());
     }
     return reply;
+}
+
+wire::Reply listChunks([[maybe_unused]] const wire::Request& request) {
+    wire::Reply unknown;
+    unknown.set_chunk_count(-1);
+#if H5_VERSION_GE(1, 14, 0)
+    const hid_t dataset = objectAt(request.place());
+    const ChunkGrid grid(dataset, Handle(H5Dget_create_plist(dataset)));
+    const Shape counts = toShape(request.grid());
+    if (counts.size() != grid.shape.size() || counts.size() != grid.chunk.size())
+        return unknown;
+    struct Found {
+        size_t rank;
+        int64_t most;
+        std::vector<Index> corners;
+    } found{counts.size(), request.count(0), {}};
+    const auto add = [](const hsize_t* corner, unsigned, haddr_t, hsize_t, void* context) -> int {
+        auto& all = *static_cast<Found*>(context);
+        all.corners.emplace_back(corner, corner + all.rank);
+        return std::ssize(all.corners) > all.most ? H5_ITER_STOP : H5_ITER_CONT;
+    };
+    expectToDecode(limits::headerBytes);
+    if (H5Dchunk_iter(dataset, H5P_DEFAULT, add, &found) < 0 || std::ssize(found.corners) > found.most)
+        return unknown;
+
+    // A wrong corner would pass stored values off as the fill, so each must lead to a chunk of its own.
+    std::set<int64_t> numbers;
+    for (const Index& corner : found.corners) {
+        noteProgress();
+        int64_t number = 0;
+        for (size_t axis = 0; axis < counts.size(); ++axis) {
+            if (corner[axis] < 0 || corner[axis] / grid.chunk[axis] >= counts[axis])
+                return unknown;
+            number = number * counts[axis] + corner[axis] / grid.chunk[axis];
+        }
+        const Result<wire::StoredChunk> stored = capture([&] { return grid.storedAt(corner); });
+        if (!stored || stored->size() == 0 || !numbers.insert(number).second)
+            return unknown;
+    }
+    wire::Reply reply;
+    reply.set_chunk_count(std::ssize(numbers));
+    reply.mutable_offsets()->Add(numbers.begin(), numbers.end());
+    return reply;
+#else
+    return unknown;
+#endif
 }
 
 wire::Reply surveyChunks(const wire::Request& request) {

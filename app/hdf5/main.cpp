@@ -25,6 +25,8 @@ wire::Reply perform(const wire::Request& request) {
         return locateChunks(request);
     case wire::Request::READ:
         return readValues(request);
+    case wire::Request::LIST_CHUNKS:
+        return listChunks(request);
     case wire::Request::SURVEY:
         return surveyChunks(request);
     case wire::Request::FIND_NETCDF:

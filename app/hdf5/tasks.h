@@ -9,6 +9,7 @@ wire::Reply listLinks(const wire::Request& request);
 wire::Reply describeLinks(const wire::Request& request);
 wire::Reply nameFiles(const wire::Request& request);
 wire::Reply locateChunks(const wire::Request& request);
+wire::Reply listChunks(const wire::Request& request);
 wire::Reply surveyChunks(const wire::Request& request);
 wire::Reply readValues(const wire::Request& request);
 wire::Reply findNetcdf(const wire::Request& request);

@@ -4,6 +4,7 @@
 #include "core/engine/missing_values.h"
 #include "core/engine/region.h"
 #include "core/engine/stacking.h"
+#include "core/engine/stored_parts.h"
 #include "core/engine/strided_copy.h"
 #include "core/work/job.h"
 
@@ -53,6 +54,19 @@ public:
             for (int64_t number = 0; number < cells; ++number)
                 add(spooled(region.part(cellOf(plan.grid, number, region.box)), m_job), true);
         }
+    }
+
+    void addAround(const StoredParts& stored, const Region& region) {
+        cutAroundStored(stored, region.box, [&](const Box& piece, bool isAbsent) {
+            m_job.checkCancelled();
+            Index origin;
+            for (size_t axis = 0; axis < piece.size(); ++axis)
+                origin.push_back(piece[axis].start - region.box[axis].start);
+            if (!isAbsent)
+                return add(region.part({origin, piece}));
+            m_consumeFill({{m_tiles++, origin, stored.fill}, shapeOf(piece)});
+            m_job.advance(elementCount(shapeOf(piece)));
+        });
     }
 
 private:
@@ -109,7 +123,12 @@ void forEachStoredTile(const Array& array, const Box& box, TileOrder order, Job&
     } else if (count > 0) {
         if (const auto* chunked = std::get_if<Chunked>(&array.layout); chunked && chunked->prefetch)
             within(array.place(), [&] { chunked->prefetch(box, job); });
-        Stream(order, job, consume, consumeFill).add(Region::of(array, box));
+        const std::optional<StoredParts> stored =
+            consumeFill && order != TileOrder::RowMajor
+                ? within(array.place(), [&] { return storedPartsOf(array, box, job); })
+                : std::nullopt;
+        Stream stream(order, job, consume, consumeFill);
+        stored ? stream.addAround(*stored, Region::of(array, box)) : stream.add(Region::of(array, box));
     }
     verifyAfterReading(array, box, job, checksums);
 }

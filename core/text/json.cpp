@@ -91,7 +91,11 @@ void appendValue(std::string& tape, simdjson::ondemand::value value, int depth) 
     tape.append(1 + sizeof length, '\0');
     if (isObject) {
         for (simdjson::ondemand::field member : value.get_object()) {
-            appendRecord(tape, Json::Kind::String, member.unescaped_key().value());
+            // Most keys have no escape, and so need no copy in the parser's buffer.
+            const char* key = member.key().raw();
+            const char* end = std::strpbrk(key, "\"\\");
+            appendRecord(tape, Json::Kind::String,
+                         *end == '"' ? std::string_view(key, end) : member.unescaped_key().value());
             appendValue(tape, member.value(), depth + 1);
         }
     } else {

@@ -3,6 +3,7 @@
 #include "core/analysis/diff/joint_tiling.h"
 #include "core/engine/chunked_reader.h"
 #include "core/engine/region.h"
+#include "core/engine/stored_parts.h"
 #include "core/work/runtime.h"
 
 namespace tg {
@@ -17,6 +18,7 @@ public:
             if (const auto* chunked = std::get_if<Chunked>(&array.layout); chunked && chunked->prefetch)
                 chunked->prefetch(wholeBox(array.shape), job);
             grain = grainOf(array, job);
+            m_stored = storedPartsOf(array, wholeBox(array.shape), job);
         });
     }
 
@@ -25,6 +27,8 @@ public:
     }
 
     std::optional<Block> fillIn(const Box& box) const {
+        if (m_stored && !m_stored->meet(box))
+            return m_stored->fill;
         return within(m_place, [&] { return fillOf(array, box, m_job); });
     }
 
@@ -78,6 +82,7 @@ private:
     std::string m_place;
     Job& m_job;
     Turnstile m_readers;
+    std::optional<StoredParts> m_stored;
 };
 
 void streamJointly(Side& a, Side& b, const JointTiling& plan, Job& job, const TilePairConsumer& consume) {

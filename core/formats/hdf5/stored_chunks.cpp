@@ -79,10 +79,28 @@ Chunk StoredChunks::chunkAt(const Column& column, const Index& position, Job& jo
     return EncodedChunk{std::max(m_chunkBytes, room), decode};
 }
 
+std::optional<StoredParts> StoredChunks::list(const Column& column, int64_t most, Job& job) const {
+    const Chunk fill = column.fill(m_chunkShape);
+    StoredParts parts{column.gridOf(m_chunkShape)};
+    if (!std::holds_alternative<AbsentChunk>(fill) || parts.grid.size() != m_grid.size())
+        return std::nullopt;
+    wire::Request request = requestTo(wire::Request::LIST_CHUNKS, m_dataset->place);
+    request.mutable_grid()->Add(m_grid.begin(), m_grid.end());
+    request.add_count(most);
+    const wire::Reply reply = m_dataset->files->ask(request, job);
+    if (reply.chunk_count() != reply.offsets_size())
+        return std::nullopt;
+    for (const int64_t number : reply.offsets())
+        parts.positions.push_back(unravel(number, m_grid));
+    parts.fill = std::get<AbsentChunk>(fill).fill;
+    return parts;
+}
+
 Chunked StoredChunks::layoutOf(const Column& column) const {
+    const auto self = shared_from_this();
     return {.grid = column.gridOf(m_chunkShape),
-            .chunkAt = [self = shared_from_this(), column](
-                           const Index& position, Job& job) { return self->chunkAt(column, position, job); },
+            .chunkAt = ListedChunks{std::bind_front(&StoredChunks::chunkAt, self, column),
+                                    std::bind_front(&StoredChunks::list, self, column)},
             .remote = m_dataset->file.bytes->hints().remote};
 }
 

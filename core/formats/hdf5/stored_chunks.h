@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/stored_parts.h"
 #include "core/formats/hdf5/column.h"
 #include "core/formats/hdf5/pipeline.h"
 
@@ -17,6 +18,7 @@ public:
 
 private:
     Chunk chunkAt(const Column& column, const Index& position, Job& job) const;
+    std::optional<StoredParts> list(const Column& column, int64_t most, Job& job) const;
     wire::StoredChunk locate(int64_t number, Job& job) const;
     Bytes decodeItems(const wire::StoredChunk& stored, Job& job) const;
 

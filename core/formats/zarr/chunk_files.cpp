@@ -94,12 +94,15 @@ std::optional<Bytes> ChunkFiles::read(const Index& position, Job& job) const {
     return std::nullopt;
 }
 
-void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& grid,
-                         std::vector<Index>& found, Job& job) const {
+void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& grid, Found& found,
+                         Job& job) const {
+    found.folders.push_back(folder);
     std::vector<std::string> names = m_store->namesIn(folder, job);
     if (depth < grid.size())
         std::ranges::move(m_store->linkedFoldersIn(folder, job), std::back_inserter(names));
     for (const std::string& name : names) {
+        if (std::ssize(found.positions) > found.most)
+            return;
         const std::string key = folder + name;
         if (name.ends_with('/')) {
             if (depth < grid.size())
@@ -109,19 +112,41 @@ void ChunkFiles::collect(const std::string& folder, size_t depth, const Shape& g
         // Files that are left from a larger shape, and any others, do not count.
         Index position = grid.empty() ? Index() : numbersIn(std::string_view(key).substr(m_folder.size()));
         if (std::ranges::equal(position, grid, std::less()) && std::ranges::count(keysOf(position), key) > 0)
-            found.push_back(std::move(position));
+            found.positions.push_back(std::move(position));
     }
 }
 
+std::optional<ChunkFiles::Found> ChunkFiles::list(const Shape& grid, int64_t most, Job& job) const {
+    if (!m_store->canList() || !cloud::listsQuickly(*m_store, m_folder, cloud::Depth::Tree, job))
+        return std::nullopt;
+    m_watch.requireSameArray();
+    Found found{most};
+    collect(m_folder, 0, grid, found, job);
+    if (std::ssize(found.positions) > most)
+        return std::nullopt;
+    std::ranges::sort(found.positions);
+    found.positions.erase(std::ranges::unique(found.positions).begin(), found.positions.end());
+    return found;
+}
+
+std::optional<std::vector<Index>> ChunkFiles::everStored(const Shape& grid, int64_t most, Job& job) const {
+    const Result<std::optional<Found>> found = attempt([&] {
+        std::optional<Found> listed = list(grid, most, job);
+        if (listed) {
+            // Any key in a folder stands for all that are absent from it.
+            std::ranges::for_each(listed->folders, [](std::string& folder) { folder += '0'; });
+            m_watch.requireNeverWritten(listed->folders, job);
+        }
+        return listed;
+    });
+    // A look at each chunk then names the fault, if the chunks that are wanted have it.
+    return found && *found ? std::optional((*found)->positions) : std::nullopt;
+}
+
 std::optional<std::vector<Index>> ChunkFiles::stored(const Shape& grid, Job& job) const {
+    if (std::optional<Found> listed = list(grid, INT64_MAX, job))
+        return std::move(listed->positions);
     std::vector<Index> found;
-    if (m_store->canList() && cloud::listsQuickly(*m_store, m_folder, cloud::Depth::Tree, job)) {
-        m_watch.requireSameArray();
-        collect(m_folder, 0, grid, found, job);
-        std::ranges::sort(found);
-        found.erase(std::unique(found.begin(), found.end()), found.end());
-        return found;
-    }
     constexpr int64_t mostProbes = 32;
     if (elementCount(grid) > mostProbes)
         return std::nullopt;

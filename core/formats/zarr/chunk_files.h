@@ -15,14 +15,22 @@ public:
 
     /// The positions in `grid` that have a file. Nothing if a server would have to be asked too often.
     std::optional<std::vector<Index>> stored(const Shape& grid, Job& job) const;
+    /// The same if a listing shows at most `most`, and nothing suggests that others were there at the
+    /// opening.
+    std::optional<std::vector<Index>> everStored(const Shape& grid, int64_t most, Job& job) const;
 
     std::string keyOf(const Index& position) const { return keyOf(position, m_separators.front()); }
 
 private:
     std::string keyOf(const Index& position, char separator) const;
     std::vector<std::string> keysOf(const Index& position) const;
-    void collect(const std::string& folder, size_t depth, const Shape& grid, std::vector<Index>& found,
-                 Job& job) const;
+    struct Found {
+        int64_t most = INT64_MAX;
+        std::vector<Index> positions;
+        std::vector<std::string> folders;
+    };
+    void collect(const std::string& folder, size_t depth, const Shape& grid, Found& found, Job& job) const;
+    std::optional<Found> list(const Shape& grid, int64_t most, Job& job) const;
 
     StorePtr m_store;
     std::string m_folder;

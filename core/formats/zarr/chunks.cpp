@@ -177,6 +177,16 @@ int64_t Chunks::countInside(size_t level, const Index& position, Job& job) const
     return found;
 }
 
+std::optional<StoredParts> Chunks::list(int64_t most, Job& job) const {
+    std::optional<std::vector<Index>> files = m_files.everStored(gridAt(0), most, job);
+    if (!files)
+        return std::nullopt;
+    StoredParts parts{.positions = std::move(*files)};
+    for (size_t axis = 0; axis < m_shape.size(); ++axis)
+        parts.grid.push_back(m_pipeline.cutsAt(0, axis, m_shape[axis]));
+    return parts;
+}
+
 Attributes Chunks::survey(Job& job) const {
     const auto absent = [](int64_t stored, const Shape& grid) {
         return ItemCount{elementCount(grid) - stored, elementCount(grid)};

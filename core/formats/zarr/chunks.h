@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/stored_parts.h"
 #include "core/formats/zarr/chunk_files.h"
 #include "core/formats/zarr/codecs/pipeline.h"
 
@@ -40,6 +41,8 @@ public:
     }
     std::optional<Bytes> read(const Index& position, Job& job) const;
 
+    /// The files of chunks or shards, without the fill. See ListedChunks.
+    std::optional<StoredParts> list(int64_t most, Job& job) const;
     /// How many are absent.
     Attributes survey(Job& job) const;
 

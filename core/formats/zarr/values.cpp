@@ -74,6 +74,13 @@ public:
                             [self, position](Job& decoding) { return self->decode(position, decoding); }};
     }
 
+    std::optional<StoredParts> list(int64_t most, Job& job) const {
+        std::optional<StoredParts> parts = m_column.shape.empty() ? m_chunks.list(most, job) : std::nullopt;
+        if (parts)
+            parts->fill = filled(Shape(m_shape.size(), 1), job);
+        return parts;
+    }
+
 private:
     bool hasLengths() const { return !m_packing.stringCodec.empty(); }
 
@@ -137,13 +144,14 @@ Chunked columnLayout(const std::shared_ptr<const Values>& values, const Shape& s
     for (const int64_t length : column.shape)
         layout.grid.push_back(AxisCuts::every(length, length));
     const auto even = std::make_shared<const ColumnChunks>(values, column, values->chunks.packing());
-    layout.chunkAt = [values, column, even](const Index& position, Job& job) {
+    const auto chunkAt = [values, column, even](const Index& position, Job& job) {
         const auto chunks =
             values->chunks.areUneven()
                 ? std::make_shared<const ColumnChunks>(values, column, values->chunks.packingAt(position))
                 : even;
         return chunks->at(position, chunks, job);
     };
+    layout.chunkAt = ListedChunks{chunkAt, std::bind_front(&ColumnChunks::list, even)};
     return layout;
 }
 
