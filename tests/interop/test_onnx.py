@@ -89,7 +89,7 @@ def test_a_compressed_model_and_one_at_a_url(tmp_path, serve):  # noqa: F811
 
 
 @pytest.mark.parametrize("make", [numpy_helper.from_array, samples.typed])
-@pytest.mark.parametrize(("name", "shape"), [("", (2, 3)), ("x", ())])
+@pytest.mark.parametrize(("name", "shape"), [("", (2, 3)), ("x", ()), ("begins as zlib does", (29, 3))])
 def test_a_lone_tensor(make, name, shape, rng, tmp_path):
     values = samples.random_values(rng, "INT64", shape)
     onnx.save_tensor(make(values, name), path := tmp_path / "input_0.pb")

@@ -92,7 +92,7 @@ private Q_SLOTS:
         QVERIFY2(user.inspector().contains("float32, stored as Q4_K"), qPrintable(user.inspector()));
         QVERIFY2(user.inspector().contains("4 KiB, stored in 576 B"), qPrintable(user.inspector()));
         QCOMPARE(rowCalled(user, "me/tiny-v1/q.gguf").data(ui::SourceTreeModel::SummaryRole),
-                 "≥ 20.7K values · ≥ 8.0 KiB");
+                 "18.5K values · 8.0 KiB");
         user.drop({m_scratch.path(snapshot)});
         QCOMPARE(user.window().windowTitle(), "me/tiny-v1 — Tensorglass");
     }

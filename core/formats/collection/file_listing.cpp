@@ -6,6 +6,7 @@
 #include "core/formats/collection/other_files.h"
 #include "core/formats/collection/packed_files.h"
 #include "core/formats/nifti/nifti.h"
+#include "core/formats/onnx/onnx.h"
 #include "core/formats/sifting.h"
 #include "core/formats/support/table_listing.h"
 #include "core/formats/table_shards/shard_name.h"
@@ -42,6 +43,8 @@ struct OpenedFile {
     /// Kept while its neighbours are opened, since closing an HDF5 file ends the helper that they would
     /// share.
     SourcePtr source;
+    /// The keys of the files that hold its values, if it is an ONNX model.
+    std::vector<std::string> dataFiles;
 };
 
 bool isOneTable(const Source& source, Job& job) {
@@ -111,6 +114,7 @@ void readFile(const Input& file, OpenedFile& opened, Job& job) {
     } else if (source && *source) {
         opened.listing = seenFromOutside(listingOf(**source, job), key);
         opened.source = *source;
+        opened.dataFiles = onnxDataFilesOf(**source);
     } else if (!source) {
         // A member that NumPy would list is listed, with its fault.
         if (source.error().kind() != ErrorKind::Unrecognised || (isNpyName(key) && !isHiddenKey(key)))
@@ -214,6 +218,17 @@ std::vector<OpenedFile> openAll(const Input& input, const std::vector<std::strin
         }
     }
     return files;
+}
+
+/// A model's external data is part of it. A sound file of some format may hold more, and so stays.
+void dropDataFiles(std::vector<OpenedFile>& files) {
+    std::set<std::string> keys;
+    for (const OpenedFile& file : files)
+        keys.insert(file.dataFiles.begin(), file.dataFiles.end());
+    std::erase_if(files, [&](const OpenedFile& file) {
+        const bool isSound = !file.listing.format.empty() && file.listing.problems.empty();
+        return keys.contains(file.key) && !isSound && !file.table && file.dataFiles.empty();
+    });
 }
 
 Company companyOf(const std::vector<OpenedFile>& files) {
@@ -329,6 +344,7 @@ Listing listFiles(const Input& input, const std::vector<std::string>& keys, bool
     const Workload workload = isRemote ? Workload::Waiting : Workload::Decoding;
     Listing others;
     std::vector<OpenedFile> files = openAll(input, keys, workload, others.passedOver, job);
+    dropDataFiles(files);
     const Company company = isBesideTensors ? Company::Tensors : companyOf(files);
     if (company == Company::Tensors)
         passOverLogs(files);

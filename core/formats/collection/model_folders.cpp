@@ -117,6 +117,29 @@ void add(Listing& all, Listing model, const std::string& folder, const Store& st
     append(all, std::move(model));
 }
 
+/// Takes their parts out of `files`.
+void addSplitGgufs(Listing& all, const Input& input, const std::string& folder,
+                   std::vector<std::string>& files, Job& job) {
+    const std::set<SplitGgufName> names = splitGgufsAmong(files);
+    std::unordered_set<std::string> taken;
+    for (const SplitGgufName& name : names) {
+        std::vector<std::string> parts;
+        for (int number = 1; number <= name.count; ++number)
+            parts.push_back(name.keyOf(number));
+        std::optional<Listing> model = keptModel(
+            input, "split", name.keyOf(1), parts, job,
+            [&](const Input& traced, std::vector<std::string>&) { return listSplitGguf(traced, name, job); });
+        if (!model)
+            continue;
+        taken.insert(parts.begin(), parts.end());
+        if (names.size() == 1)
+            add(all, std::move(*model), folder, *input.store, job);
+        else
+            append(all, asGroup(std::move(*model), name.stem));
+    }
+    std::erase_if(files, [&](const std::string& key) { return taken.contains(key); });
+}
+
 } // namespace
 
 Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job& job) {
@@ -136,13 +159,7 @@ Listing listModelFolders(const Input& input, std::vector<std::string>& keys, Job
         if (std::optional<Listing> model =
                 keptModel(whole, "distributed", folder, files, job, listDistributed))
             add(all, std::move(*model), folder, *whole.store, job);
-        std::vector<SplitGguf> split = listSplitGgufs(whole, files, job);
-        for (SplitGguf& model : split) {
-            if (split.size() == 1)
-                add(all, std::move(model.listing), folder, *whole.store, job);
-            else
-                append(all, asGroup(std::move(model.listing), model.stem));
-        }
+        addSplitGgufs(all, whole, folder, files, job);
         append(all, checkShardIndexes(*whole.store, files, job));
     }
     std::unordered_set<std::string_view> left;

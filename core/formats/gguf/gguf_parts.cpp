@@ -6,7 +6,6 @@
 
 #include <QRegularExpression>
 
-#include <set>
 #include <utility>
 
 namespace tg {
@@ -27,18 +26,8 @@ std::string markOf(int number, int count) {
     return fmt::format("-{:05}-of-{:05}", number, count);
 }
 
-/// The files of a split model, which llama.cpp finds by name.
-struct SplitName {
-    std::string before;
-    std::string after;
-    int count = 0;
-
-    std::string keyOf(int number) const { return before + markOf(number, count) + after; }
-    auto operator<=>(const SplitName&) const = default;
-};
-
 /// A part that does not open has only a problem, and no format.
-Listing listPart(const Input& input, const SplitName& name, int number, Job& job) {
+Listing listPart(const Input& input, const SplitGgufName& name, int number, Job& job) {
     const std::string key = name.keyOf(number);
     Result<Listing> part = attempt([&] {
         const StoredFile file = input.store->open(key, job);
@@ -60,7 +49,7 @@ Listing listPart(const Input& input, const SplitName& name, int number, Job& job
 }
 
 /// Lists those of `parts` that are not yet known.
-void listParts(std::vector<Listing>& parts, const Input& input, const SplitName& name, Job& job) {
+void listParts(std::vector<Listing>& parts, const Input& input, const SplitGgufName& name, Job& job) {
     const auto listOne = [&](int64_t i) {
         if (parts[i].format.empty())
             parts[i] = listPart(input, name, static_cast<int>(i) + 1, job);
@@ -69,7 +58,7 @@ void listParts(std::vector<Listing>& parts, const Input& input, const SplitName&
 }
 
 /// Only the first part has the model's metadata.
-Listing joinedParts(std::vector<Listing> parts, const SplitName& name) {
+Listing joinedParts(std::vector<Listing> parts, const SplitGgufName& name) {
     Listing model{.format = "gguf"};
     for (int number = 1; number <= name.count; ++number) {
         Listing& part = parts[number - 1];
@@ -83,20 +72,6 @@ Listing joinedParts(std::vector<Listing> parts, const SplitName& name) {
         append(model, std::move(part));
     }
     return model;
-}
-
-std::set<SplitName> splitNamesAmong(const std::vector<std::string>& keys) {
-    static const QRegularExpression ending(QStringLiteral(R"(-\d{5}-of-(\d{5})(\.gguf(?:\.\w+)?)\z)"));
-    std::set<SplitName> names;
-    for (const std::string& key : keys) {
-        if (key.find(".gguf") == key.npos || key[key.rfind('/') + 1] == '.')
-            continue;
-        // Latin-1 keeps each byte's position.
-        const QRegularExpressionMatch match = ending.match(QString::fromLatin1(key));
-        if (const int count = match.captured(1).toInt(); count > 1)
-            names.insert({key.substr(0, match.capturedStart()), key.substr(match.capturedStart(2)), count});
-    }
-    return names;
 }
 
 } // namespace
@@ -114,7 +89,7 @@ void addOtherGgufParts(Listing& listing, const Input& input, Job& job) {
         listing.problems.emplace_back(ErrorKind::Unsupported,
                                       which + ", and its name does not lead to the others");
     } else {
-        const SplitName name{input.key.substr(0, at), input.key.substr(at + mark.size()), count};
+        const SplitGgufName name{input.key.substr(0, at), input.key.substr(at + mark.size()), count};
         std::vector<Listing> parts(count);
         parts[own - 1] = std::move(listing);
         listParts(parts, input, name, job);
@@ -122,25 +97,37 @@ void addOtherGgufParts(Listing& listing, const Input& input, Job& job) {
     }
 }
 
-std::vector<SplitGguf> listSplitGgufs(const Input& input, std::vector<std::string>& keys, Job& job) {
-    std::vector<SplitGguf> models;
-    std::set<std::string> taken;
+std::string SplitGgufName::keyOf(int number) const {
+    return stem + markOf(number, count) + extension;
+}
+
+std::set<SplitGgufName> splitGgufsAmong(const std::vector<std::string>& keys) {
+    static const QRegularExpression ending(QStringLiteral(R"(-\d{5}-of-(\d{5})(\.gguf(?:\.\w+)?)\z)"));
+    std::set<SplitGgufName> names;
     int64_t files = 0;
-    for (const SplitName& name : splitNamesAmong(keys)) {
-        if ((files += name.count) > limits::parts)
-            fail(ErrorKind::OverLimit, "its GGUF files name more than the limit of {} parts",
-                 formatCount(limits::parts));
-        std::vector<Listing> parts(name.count);
-        listParts(parts, input, name, job);
-        if (std::ranges::none_of(parts,
-                                 [&](const Listing& part) { return partOf(part).second == name.count; }))
+    for (const std::string& key : keys) {
+        if (key.find(".gguf") == key.npos || key[key.rfind('/') + 1] == '.')
             continue;
-        for (int number = 1; number <= name.count; ++number)
-            taken.insert(name.keyOf(number));
-        models.push_back({name.before, joinedParts(std::move(parts), name)});
+        // Latin-1 keeps each byte's position.
+        const QRegularExpressionMatch match = ending.match(QString::fromLatin1(key));
+        const int count = match.captured(1).toInt();
+        if (count > 1 &&
+            names.insert({key.substr(0, match.capturedStart()), key.substr(match.capturedStart(2)), count})
+                .second)
+            files += count;
     }
-    std::erase_if(keys, [&](const std::string& key) { return taken.contains(key); });
-    return models;
+    if (files > limits::parts)
+        fail(ErrorKind::OverLimit, "its GGUF files name more than the limit of {} parts",
+             formatCount(limits::parts));
+    return names;
+}
+
+std::optional<Listing> listSplitGguf(const Input& input, const SplitGgufName& name, Job& job) {
+    std::vector<Listing> parts(name.count);
+    listParts(parts, input, name, job);
+    if (std::ranges::none_of(parts, [&](const Listing& part) { return partOf(part).second == name.count; }))
+        return std::nullopt;
+    return joinedParts(std::move(parts), name);
 }
 
 } // namespace tg

@@ -142,13 +142,13 @@ std::optional<TensorProto> loneTensorIn(Wire& wire, const Input& input, Job& job
     field = wire.fieldAt(field->end);
     if (!field || field->number() < 4 || field->number() > 13 || field->tag != delimited(field->number()))
         return std::nullopt;
-    Result<TensorProto> tensor = attempt([&] { return readTensor(wire, wire.whole()); });
-    if (!tensor || tensor->damage || tensor->hasUnknownFields)
+    TensorProto tensor = readTensor(wire, wire.whole());
+    if (tensor.damage || tensor.hasUnknownFields)
         return std::nullopt;
-    if (tensor->isExternal ? !tensor->external.contains("location")
-                           : arrayOfTensor(*tensor, input.file, {input, {}, job}).problem() != nullptr)
+    if (tensor.isExternal ? !tensor.external.contains("location")
+                          : arrayOfTensor(tensor, input.file, {input, {}, job}).problem() != nullptr)
         return std::nullopt;
-    return std::move(*tensor);
+    return tensor;
 }
 
 bool recognises(const Input& input, Job& job) {
@@ -159,12 +159,14 @@ bool recognises(const Input& input, Job& job) {
     Wire wire(input.file.bytes, job);
     const Result<bool> isOurs =
         attempt([&] { return beginsAsModel(wire) || loneTensorIn(wire, input, job).has_value(); });
+    if (!isOurs && !isOurs.error().isDamage() && isOurs.error().kind() != ErrorKind::OverLimit)
+        throw isOurs.error();
     return isOurs && *isOurs;
 }
 
 SourcePtr open(const Input& input, Job& job) {
     Wire wire(input.file.bytes, job);
-    std::optional<TensorProto> lone = loneTensorIn(wire, input, job);
+    std::optional<TensorProto> lone = beginsAsModel(wire) ? std::nullopt : loneTensorIn(wire, input, job);
     if (!lone)
         return sourceOf(readModel(wire), false, input, job);
     Model model{.graphs = {Graph{}}};

@@ -166,13 +166,16 @@ TEST_F(Onnx, FindsExternalDataOnlyInItsFolder) {
 }
 
 TEST_F(Onnx, OwnsItsDataFilesInAFolder) {
-    // The values are those of a file that we would otherwise list.
-    const std::string data = readFile(fixture("npy/float32.npy"));
-    m_scratch.write("in/sub/weights.bin", data);
-    open(modelOf(part(
-        5, tensorOf("w", bytesType, {std::ssize(data)}, externally({{"location", "sub/weights.bin"}})))));
+    // These values begin as a damaged file would.
+    m_scratch.write("in/sub/weights.bin", "GGUF\3\0\0\0"s);
+    m_scratch.write("in/shared.npy", readFile(fixture("npy/float32.npy")));
+    open(modelOf(part(5, tensorOf("a", bytesType, {8}, externally({{"location", "sub/weights.bin"}}))) +
+                 part(5, tensorOf("b", bytesType, {4}, externally({{"location", "shared.npy"}})))));
     const SourcePtr folder = openSource(m_scratch.path("in"), m_job);
-    EXPECT_EQ(folder->onlyArray(m_job)->name, "model/w");
+    std::vector<std::string> names;
+    for (const ArrayPtr& array : folder->allArrays(m_job))
+        names.push_back(array->name);
+    EXPECT_THAT(names, ElementsAre("model/a", "model/b", "shared"));
     EXPECT_THAT(folder->problems(m_job), testing::IsEmpty());
 }
 
