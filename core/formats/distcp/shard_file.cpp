@@ -11,7 +11,7 @@ namespace tg::distcp {
 ShardFile::ShardFile(const Input& input, const std::string& metadataKey, const std::string& name, Job& job)
     : m_key(shardKey(metadataKey, name)), m_depth(input.depth) {
     const auto outcome = attempt([&] {
-        requireInsideFolder(input.store.get(), metadataKey, name);
+        requireInsideFolder(input.store.get(), metadataKey, name, job);
         m_bytes = input.store ? input.store->open(m_key, job).bytes : nullptr;
         if (!m_bytes)
             fail(ErrorKind::Damaged, "the file is missing");

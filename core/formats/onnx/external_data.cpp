@@ -34,9 +34,14 @@ ExternalData::File openBeside(const Input& model, const std::string& location, J
         fail(ErrorKind::Unsupported, "its values are in the file {}, and the model lies in no folder", name);
     // The files that another format leaves to a folder may not include this one.
     const Store& store = model.store->whole();
-    if (const auto inside = attempt([&] { requireInsideFolder(&store, model.key, location); }); !inside)
-        fail(inside.error().kind(), "its values are in the file {}, which {} outside the model's folder",
-             name, inside.error().isDamage() ? "lies" : "is a link to");
+    if (const auto inside = attempt([&] { requireInsideFolder(&store, model.key, location, job); });
+        !inside) {
+        const ErrorKind kind = inside.error().kind();
+        if (kind != ErrorKind::Damaged && kind != ErrorKind::Unsupported)
+            throw inside.error();
+        fail(kind, "its values are in the file {}, which {} outside the model's folder", name,
+             kind == ErrorKind::Damaged ? "lies" : "is a link to");
+    }
     std::string key = shardKey(model.key, location);
     StoredFile file = within("the file " + name, [&] { return store.open(key, job); });
     if (!file.bytes)

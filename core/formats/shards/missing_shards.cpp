@@ -24,7 +24,7 @@ MissingShards missingShardsOf(const Store& store, const std::string& key, Job& j
     const size_t all = names.size();
     std::erase_if(names, [&](const std::string& name) {
         const Result<bool> exists = attempt([&] {
-            requireInsideFolder(nullptr, key, name);
+            requireInsideFolder(nullptr, key, name, job);
             return store.open(shardKey(key, name), job).bytes != nullptr;
         });
         return exists && *exists;

@@ -31,7 +31,7 @@ SourcePtr openMember(const Input& input, const std::string& key, Job& job) {
 void openShard(const Input& input, const std::string& indexKey, const std::string& name, Shard& shard,
                Job& job) {
     const auto outcome = attempt([&] {
-        requireInsideFolder(input.store.get(), indexKey, name);
+        requireInsideFolder(input.store.get(), indexKey, name, job);
         shard.source = openMember(input, shard.key, job);
     });
     job.checkCancelled();

@@ -1,5 +1,7 @@
 #include "core/formats/shards/shard_index.h"
 
+#include "core/io/stores/remote_folder.h"
+
 #include <algorithm>
 #include <filesystem>
 
@@ -15,15 +17,14 @@ bool staysInside(const std::string& name) {
            name.find_first_of(std::string_view("\\\0", 2)) == name.npos && name.find("://") == name.npos;
 }
 
-fs::path realFolderOf(const Store& store, const std::string& key) {
-    std::error_code ignored;
-    return fs::canonical(store.pathOnDisk(key).value_or(""), ignored).parent_path();
-}
-
 /// A repository has its own blobs, which may in turn be links to those that the whole cache shares.
-bool holdsCachedBlobs(const fs::path& folder) {
+bool holdsCachedBlobs(const Store& store, const fs::path& folder) {
     std::error_code ignored;
     const fs::path above = folder.parent_path();
+    // Outside a store on another machine, only names can be looked at.
+    if (store.isRemote())
+        return (folder.filename() == "blobs" && above.filename().native().find("--") != std::string::npos) ||
+               (above.filename() == "blobs" && folder.filename().native().size() == 2);
     return (folder.filename() == "blobs" && is_directory(above / "snapshots", ignored)) ||
            exists(above / ".huggingface-shared-blobs", ignored);
 }
@@ -41,14 +42,15 @@ std::string shardKey(const std::string& indexKey, const std::string& name) {
     return indexKey.substr(0, indexKey.find_last_of("/\\") + 1) + fs::path(name).lexically_normal().string();
 }
 
-void requireInsideFolder(const Store* store, const std::string& indexKey, const std::string& name) {
+void requireInsideFolder(const Store* store, const std::string& indexKey, const std::string& name, Job& job) {
     if (!staysInside(name))
         fail(ErrorKind::Damaged, "the name leads outside the folder");
     const std::string key = shardKey(indexKey, name);
-    if (!store || !store->isLinkedOutside(key))
+    if (!store || !isLinkedOutside(*store, key, job))
         return;
-    const fs::path folder = realFolderOf(*store, key);
-    if (folder != realFolderOf(*store, indexKey) && !holdsCachedBlobs(folder) && !isInAnnexOrDvc(folder))
+    const fs::path folder = realPathOf(*store, key, job).parent_path();
+    if (folder != realPathOf(*store, indexKey, job).parent_path() && !holdsCachedBlobs(*store, folder) &&
+        !isInAnnexOrDvc(folder))
         fail(ErrorKind::Unsupported,
              "it is a link that leads outside the folder; open the shard itself, or put the index beside it");
 }

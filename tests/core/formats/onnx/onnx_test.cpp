@@ -1,8 +1,10 @@
+#include "core/formats/kept_sources.h"
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/open_source.h"
 #include "tests/core/matchers.h"
 #include "tests/support/files.h"
 #include "tests/support/made.h"
+#include "tests/support/ssh_server.h"
 
 #include <filesystem>
 
@@ -177,6 +179,35 @@ TEST_F(Onnx, OwnsItsDataFilesInAFolder) {
         names.push_back(array->name);
     EXPECT_THAT(names, ElementsAre("model/a", "model/b", "shared"));
     EXPECT_THAT(folder->problems(m_job), testing::IsEmpty());
+}
+
+TEST_F(Onnx, FindsDataThatArrivesBeforeAReload) {
+    open(modelOf(part(5, tensorOf("w", bytesType, {4}, externally({{"location", "data"}})))));
+    KeptSources kept;
+    const auto reloaded = [&] { return openSource(m_scratch.path("in"), m_job, Listed::Whole, &kept); };
+    EXPECT_NE(reloaded()->onlyArray(m_job)->problem(), nullptr);
+    m_scratch.write("in/data", "\1\2\3\4");
+    for (int i = 0; i < 2; ++i) {
+        const SourcePtr folder = reloaded();
+        EXPECT_EQ(readWhole(*folder->onlyArray(m_job)).data.text(), "\1\2\3\4");
+        EXPECT_THAT(folder->problems(m_job), testing::IsEmpty());
+    }
+}
+
+TEST_F(Onnx, FollowsOnlyTheLinksOfACacheOverSsh) {
+    const SshServer server;
+    const std::string snapshot = "models--me--tiny/snapshots/abc/";
+    const std::string model = m_scratch.write(
+        snapshot + "model.onnx",
+        modelOf(part(5, tensorOf("cached", bytesType, {4}, externally({{"location", "cached"}}))) +
+                part(5, tensorOf("stray", bytesType, {4}, externally({{"location", "stray"}})))));
+    std::filesystem::create_symlink(m_scratch.write("models--me--tiny/blobs/1", "abcd"),
+                                    m_scratch.path(snapshot + "cached"));
+    std::filesystem::create_symlink(m_scratch.write("outside", "efgh"), m_scratch.path(snapshot + "stray"));
+    const SourcePtr source = openSource(server.address(model), m_job);
+    EXPECT_EQ(readWhole(*source->require("cached", m_job)).data.text(), "abcd");
+    EXPECT_THAT(errorOf([&] { readWhole(*source->require("stray", m_job)); }),
+                isError(Unsupported, "is a link to outside"));
 }
 
 TEST_F(Onnx, ReportsDamageOutsideTensors) {
