@@ -46,6 +46,7 @@ void installUrls(Workbench& workbench);
 void installDatasets(Workbench& workbench);
 void installSamples(Workbench& workbench);
 void installRecords(Workbench& workbench);
+void installStack(Workbench& workbench);
 void installItems(Workbench& workbench);
 void installVineyard(Workbench& workbench);
 

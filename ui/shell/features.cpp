@@ -24,7 +24,7 @@ Features allFeatures() {
     features.push_back(makeCompareFeature());
     for (const auto installer :
          {installAxisLabels, installSharing, installNavigation, installUrls, installDatasets, installRecords,
-          installItems, installVineyard, installCompanions, installSamples, installRecordPage})
+          installItems, installStack, installVineyard, installCompanions, installSamples, installRecordPage})
         features.push_back(std::make_unique<PlainFeature>(installer));
     return features;
 }

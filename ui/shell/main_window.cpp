@@ -129,7 +129,7 @@ void MainWindow::connectParts() {
             [this](const QString& sentence) { m_stale->showMessage(sentence, true); });
     connect(&m_sources, &OpenSources::settled, this, [this](const Location& location) {
         if (const OpenSource* open = m_sources.find(location); open && open->source && !location.isBuiltIn())
-            Settings::addRecentSource(location);
+            Settings::addRecentSource(location, open->source->traits().interpretation.isStacked);
     });
     connect(m_page, &ArrayPage::following, &m_samples, &SampleSession::follow);
     connect(&m_samples, &SampleSession::activeChanged, m_page, &ArrayPage::offerViews);
@@ -140,8 +140,10 @@ void MainWindow::connectParts() {
 
     connect(&m_navigator, &Navigator::wentStale, m_inspector, &Inspector::markStale);
     connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
-    connect(m_welcome, &WelcomePage::recentChosen, this,
-            [this](const Location& location) { showSource(location); });
+    connect(m_welcome, &WelcomePage::recentChosen, this, [this](const Location& location) {
+        m_sources.interpret(location, {.isStacked = Settings::wasStacked(location)});
+        showSource(location);
+    });
     connect(m_sourcePanel, &SourcePanel::widthLacking, this, &MainWindow::widenSources);
     connect(m_sourcePanel, &SourcePanel::chosen, this, [this](const TreeItem& item) {
         if (item.array)

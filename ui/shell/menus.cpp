@@ -100,8 +100,12 @@ void Menus::fillRecent(QMenu& menu) {
     menu.clear();
     const std::vector<Location> recent = Settings::recentSources();
     for (const Location& location : recent)
-        menu.addAction(shortActionText(shownText(location.text()), menu.fontMetrics()), this,
-                       [this, location] { m_window.showSources({location}); });
+        menu.addAction(
+            shortActionText(shownText(location.text()), menu.fontMetrics()), this, [this, location] {
+                if (!m_window.sources().find(location) && Settings::wasStacked(location))
+                    return m_window.showSources({location}, ShowArray{}, Interpretation{.isStacked = true});
+                m_window.showSources({location});
+            });
     menu.addSeparator();
     menu.addAction(tr("Clear the List"), this, &Settings::clearRecentSources)->setEnabled(!recent.empty());
 }

@@ -260,6 +260,12 @@ void Navigator::goForward() {
 }
 
 void Navigator::restore(const std::optional<SavedView>& view) {
+    // A stack has other arrays than its folder.
+    if (const OpenSource* open = view ? m_sources.find(view->location) : nullptr) {
+        Interpretation wanted = open->interpretation;
+        wanted.isStacked = view->interpretation.isStacked;
+        m_sources.interpret(view->location, wanted);
+    }
     if (view)
         showSource(view->location, Restore{*view});
     Q_EMIT historyChanged();

@@ -2,6 +2,7 @@
 
 #include "core/formats/kept_sources.h"
 #include "core/formats/registry.h"
+#include "core/formats/stack/stack.h"
 #include "core/io/bytes/file_source.h"
 #include "core/source/interpretation.h"
 #include "core/source/reloaded_source.h"
@@ -35,7 +36,10 @@ struct OpenSources::Opening {
     }
 
     SourcePtr openedAs(KeptSources& kept, Listed listed, Job& job) const {
-        return supplied ? supplied(job) : openSource(location, job, listed, &kept);
+        if (supplied)
+            return supplied(job);
+        return interpretation.isStacked ? openStack(location, job, &kept)
+                                        : openSource(location, job, listed, &kept);
     }
 
     /// Gives `earlier` if nothing in it has changed.

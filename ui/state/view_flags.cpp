@@ -300,6 +300,7 @@ void declareViewFlags(QCommandLineParser& parser) {
         {"indices", "Show indices in the place of coordinates, for this run."},
         {"raw", "Show stored values, without scale, offset, fill or time units."},
         {"dtype", "Read untyped bytes, such as NumPy's V2, as this dtype.", "NAME"},
+        {"stack", "Open a folder of like files as one source, with a slider over them."},
         {"zoom", "How far to zoom in, and the row and column at the top left.", "F,R,C"},
         {"cells", "The selected rectangle: its first row and column in the plane, and its size.", "R,C,H,W"},
         {"colours", "The colour map: " + mapNames().join(", ") + ".", "MAP"},
@@ -337,9 +338,10 @@ ShowAs readViewFlags(const QCommandLineParser& parser) {
 }
 
 Interpretation readInterpretation(const QCommandLineParser& parser) {
-    return {parser.isSet("raw"), parser.isSet("dtype")
-                                     ? std::optional(parseItemType(parser.value("dtype").toStdString()))
-                                     : std::nullopt};
+    return {parser.isSet("raw"),
+            parser.isSet("dtype") ? std::optional(parseItemType(parser.value("dtype").toStdString()))
+                                  : std::nullopt,
+            parser.isSet("stack")};
 }
 
 void writeViewFlags(const ViewState& state, CommandLine& command) {

@@ -5,6 +5,7 @@
 #include "core/engine/pictures.h"
 #include "core/render/mask.h"
 #include "core/text/text.h"
+#include "ui/state/steps.h"
 #include "ui/support/text.h"
 
 #include <QObject>
@@ -98,6 +99,7 @@ public:
 
     void apply(const ShowArray& intent, const Origin& origin) {
         resume(origin);
+        stayOnStep(origin.previous, false);
         pickView(intent.view);
     }
 
@@ -168,6 +170,7 @@ public:
             restore(*origin.remembered);
         else
             startWithShape(array().shape);
+        stayOnStep(origin.previous, true);
         pickView({});
         if (m_state.m_shown.continues(origin.previous.m_shown))
             m_update.scope = Scope::Reload;
@@ -345,6 +348,8 @@ public:
                                             .arg(shownText(formatShape(slicing().slice().shape())))};
         else if (m_state.m_awaitsConsent)
             m_state.m_message = Message{shownText(warningFor(m_state.m_shown)), Message::Kind::AsksConsent};
+        else if (const std::optional<std::string> gap = gapOnShow())
+            m_state.m_message = Message{QObject::tr("No values at this step. %1.").arg(shownText(*gap))};
         m_state.m_error = m_refusal;
         // The slice's box gives its own reason.
         if (m_refusal && !m_update.rejectedSlice) {
@@ -367,6 +372,17 @@ private:
     const ViewKind& guessView(bool onePlane) const {
         return m_context.views.guess(m_state.reshapedArray(), m_state.m_slicing.afterReduction().slice(),
                                      onePlane);
+    }
+
+    void stayOnStep(const ViewState& previous, bool followsNewest) {
+        keepStep(previous.reshapedArray(), previous.m_slicing, m_state.reshapedArray(), slicing(),
+                 followsNewest);
+    }
+
+    std::optional<std::string> gapOnShow() const {
+        const Array& stack = *m_state.m_reshaped;
+        const auto step = m_state.usesSlice() ? stepOnShow(stack, m_state.m_slicing) : std::nullopt;
+        return step ? stack.gapAt(*step) : std::nullopt;
     }
 
     /// The Image view would take a dark or flat picture for data, and stretch or colour it.
@@ -392,7 +408,7 @@ private:
         m_state.m_reshaped = reshaped(m_state.m_shown.array, shape);
         if (m_state.m_reshaped->shape != slicing().shape())
             m_state.m_labels.clear();
-        slicing() = SliceState(*m_state.m_reshaped);
+        slicing() = firstSlicing(*m_state.m_reshaped);
     }
 
     /// Falls back on the array's own shape, and notes why.

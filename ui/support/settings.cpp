@@ -161,15 +161,29 @@ std::vector<Location> recentSources() {
     return locationsAt("recent");
 }
 
-void addRecentSource(const Location& location) {
+void addRecentSource(const Location& location, bool isStacked) {
     // A file that is being written is reloaded every few seconds, which need not rewrite the settings.
     const std::vector<Location> recent = recentSources();
     if (!location.hasSecrets() && (recent.empty() || location != recent.front()))
         putFirst("recent", location);
+    if (location.hasSecrets() || isStacked == wasStacked(location))
+        return;
+    if (isStacked)
+        return putFirst("recentStacks", location);
+    update("recentStacks", [item = QString::fromStdString(location.stored())](const QVariant& old) {
+        QStringList items = old.toStringList();
+        items.removeAll(item);
+        return items.isEmpty() ? QVariant() : QVariant(items);
+    });
+}
+
+bool wasStacked(const Location& location) {
+    return values().value("recentStacks").toStringList().contains(QString::fromStdString(location.stored()));
 }
 
 void clearRecentSources() {
     store("recent", {});
+    store("recentStacks", {});
 }
 
 QString exportFolder() {

@@ -22,7 +22,9 @@ public:
 };
 
 std::vector<Location> recentSources();
-void addRecentSource(const Location& location);
+void addRecentSource(const Location& location, bool isStacked = false);
+/// Whether a recent source was last open as a stack.
+bool wasStacked(const Location& location);
 void clearRecentSources();
 
 QString exportFolder();

@@ -2,6 +2,7 @@
 
 #include "core/text/text.h"
 #include "ui/state/slice_state.h"
+#include "ui/state/steps.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
@@ -30,14 +31,16 @@ int64_t positionsPerStep(int64_t count) {
 AxisControls::AxisControls(const ViewState& state, JobRunner& jobs, std::function<bool()> isBusy)
     : m_whole(state), m_state(state.slicing()), m_jobs(jobs), m_seeking(jobs),
       m_indices(toolButton(tr("Indices"), tr("Show indices in the place of coordinates"), true)),
-      m_grid(new QGridLayout) {
+      m_stepFile(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideMiddle)), m_grid(new QGridLayout) {
     auto* content = new QWidget;
     content->setLayout(m_grid);
     m_grid->setContentsMargins(2, 2, 2, 2);
     m_grid->setVerticalSpacing(2);
     m_grid->setColumnStretch(2, 1);
     m_indices->setObjectName("indices");
-    m_grid->addWidget(m_indices, 0, 7);
+    m_stepFile->setObjectName("stepFile");
+    m_grid->addWidget(m_stepFile, 0, 7);
+    m_grid->addWidget(m_indices, 0, 8);
     connect(m_indices, &QToolButton::clicked, this, &AxisControls::indicesChosen);
     setWidget(content);
     setWidgetResizable(true);
@@ -132,6 +135,7 @@ void AxisControls::refresh() {
     m_indices->setVisible(
         std::ranges::any_of(m_rows, [](const Row& row) { return row.loader->ruler().hasCoordinates; }));
     m_indices->setChecked(m_whole.showsIndices());
+    showStepFile();
     m_grid->activate();
     const auto heightOf = [&](int rows) {
         return m_grid->sizeHint().height() * std::min(rank, rows) / std::max(rank, 1);
@@ -205,6 +209,20 @@ void AxisControls::showCoordinates(int axis) {
     row.coordinate->setCursorPosition(0);
     row.coordinate->setFixedWidth(
         std::min(widest, fontMetrics().horizontalAdvance(ruler.longestLabel() + "00")) + 12);
+}
+
+void AxisControls::showStepFile() {
+    const ArrayRef shown = m_whole.reshapedArray();
+    const auto steps = m_whole.usesSlice() && shown.source ? shown.source->steps() : nullptr;
+    const std::optional<int64_t> step = steps ? stepOnShow(*shown.array, m_state) : std::nullopt;
+    m_stepFile->setVisible(step.has_value());
+    if (!step)
+        return;
+    const auto fileOf = [](const Step& each) { return shownText(each.name).section(u'/', -1); };
+    m_stepFile->setText(fileOf((*steps)[*step]));
+    // By the last name, which has the most digits, so that the slider keeps its length while it is dragged.
+    const int width = fontMetrics().horizontalAdvance(fileOf(steps->back()) + "00");
+    m_stepFile->setFixedWidth(std::min(width, 12 * fontMetrics().height()));
 }
 
 void AxisControls::reportProblem(int axis) {

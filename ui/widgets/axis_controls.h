@@ -56,6 +56,7 @@ private:
     void addRow();
     void refreshRow(int axis);
     void showCoordinates(int axis);
+    void showStepFile();
     void reportProblem(int axis);
     void seek(int axis, const QString& typed);
     bool canMove(int axis) const;
@@ -68,6 +69,7 @@ private:
     JobRunner& m_jobs;
     LatestJob m_seeking;
     QToolButton* m_indices;
+    QLabel* m_stepFile;
     QGridLayout* m_grid;
     std::vector<Row> m_rows;
     QTimer m_player;

@@ -3,6 +3,7 @@
 #include "ui/features/compare/compare_view.h"
 #include "ui/features/compare/comparison_export.h"
 #include "ui/features/feature.h"
+#include "ui/state/compare_requests.h"
 #include "ui/support/text.h"
 
 #include <QAction>
@@ -94,6 +95,12 @@ void CompareFeature::install(Workbench& workbench) {
     m_comparer->setParent(panel);
     workbench.addView(view);
     workbench.addBottomPanel(panel);
+    QObject::connect(&CompareRequests::of(workbench), &CompareRequests::requested, panel,
+                     [this](const Location& a, const Location& b, const ShowAs& first) {
+                         CompareRequest request = m_comparer->request();
+                         request.sides = {{{a}, {b}}};
+                         m_panel->reopen(request, first);
+                     });
 
     auto* sources = new QAction(QObject::tr("&Compare Sources"), panel);
     auto* array = new QAction(QObject::tr("Compare This A&rray"), panel);

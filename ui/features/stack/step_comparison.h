@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/features/workbench.h"
+
+class QComboBox;
+
+namespace tg::ui {
+
+/// While one step of a stack is on show, a strip and an action that compare it with another.
+class StepComparison : public QWidget {
+public:
+    explicit StepComparison(Workbench& workbench);
+
+private:
+    std::optional<int64_t> step() const;
+    void follow();
+    void compare();
+
+    Workbench& m_workbench;
+    QComboBox* m_other;
+    QAction* m_comparing;
+    std::weak_ptr<const std::vector<Step>> m_listed;
+    LatestJob m_locating;
+};
+
+} // namespace tg::ui
