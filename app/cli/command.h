@@ -53,6 +53,7 @@ std::unique_ptr<Command> exportCommand();
 std::unique_ptr<Command> findCommand();
 std::unique_ptr<Command> diffCommand();
 std::unique_ptr<Command> checkCommand();
+std::unique_ptr<Command> timelineCommand();
 std::unique_ptr<Command> fetchCommand();
 std::unique_ptr<Command> batchesCommand();
 std::unique_ptr<Command> auditCommand();

@@ -52,7 +52,9 @@ public:
     }
     void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                   const std::string& help) override {
-        m_app.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+        m_app.add_option(name, values, help)
+            ->type_name(placeholder)
+            ->allow_extra_args(!name.starts_with('-'));
     }
     void flag(const std::string& name, bool& value, const std::string& help) override {
         m_app.add_flag(name, value, help);
@@ -101,7 +103,7 @@ ExitStatus run(std::span<char*> given) {
     const std::array commands{lsCommand(),      showCommand(),  statsCommand(),   exportCommand(),
                               findCommand(),    diffCommand(),  checkCommand(),   fetchCommand(),
                               batchesCommand(), auditCommand(), samplesCommand(), confusionCommand(),
-                              similarCommand(), mapCommand()};
+                              similarCommand(), mapCommand(),   timelineCommand()};
 
     CLI::App app("Lists, prints, summarises, checks and exports the arrays in tensor files.",
                  "tensorglass-cli");

@@ -36,6 +36,7 @@ using Features = std::vector<std::unique_ptr<Feature>>;
 
 // Each is in its own folder, and ui/shell/features.cpp lists them.
 std::unique_ptr<Feature> makeCompareFeature();
+std::unique_ptr<Feature> makeTimelineFeature();
 void installPlots(Workbench& workbench);
 void installScan(Workbench& workbench);
 void installAxisLabels(Workbench& workbench);

@@ -21,6 +21,7 @@ Features allFeatures() {
     Features features;
     for (const auto installer : {installPlots, installScan})
         features.push_back(std::make_unique<PlainFeature>(installer));
+    features.push_back(makeTimelineFeature());
     features.push_back(makeCompareFeature());
     for (const auto installer :
          {installAxisLabels, installSharing, installNavigation, installUrls, installDatasets, installRecords,

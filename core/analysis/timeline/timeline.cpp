@@ -1,5 +1,6 @@
 #include "core/analysis/timeline/timeline.h"
 
+#include "core/engine/cost/read_cost.h"
 #include "core/engine/region.h"
 #include "core/text/text.h"
 #include "core/work/job.h"
@@ -77,7 +78,7 @@ Timeline::Timeline(const Source& stack, const std::vector<std::string>& names, J
                 m_valuesDue += std::min(elementCount(entry.array->shape), INT64_MAX - m_valuesDue);
         }
         for (const ArrayPtr& due : arraysDueIn(entries)) {
-            const int64_t bytes = due->storage.storedBytes.value_or(due->byteSize().value_or(0));
+            const int64_t bytes = readCost(*due);
             m_bytesToRead += std::min(bytes, INT64_MAX - m_bytesToRead);
             m_isCostly = m_isCostly || !due->readWarning.empty() || isRemote(*due);
         }
