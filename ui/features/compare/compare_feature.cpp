@@ -75,7 +75,7 @@ void CompareFeature::readFlags(const QCommandLineParser& parser) {
 }
 
 QAction* exportAction(Workbench& workbench, const Comparer& comparer, ComparePanel& panel) {
-    auto* action = new QAction(QObject::tr("Export the Compar&ison as CSV…"), &panel);
+    auto* action = new QAction(QObject::tr("Export the Comp&arison as CSV…"), &panel);
     action->setObjectName("exportComparison");
     action->setIconText(QObject::tr("Export CSV…"));
     action->setToolTip(QObject::tr("Export this table as CSV"));
