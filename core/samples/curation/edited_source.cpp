@@ -1,5 +1,6 @@
 #include "core/samples/curation/edited_source.h"
 
+#include "core/engine/cost/read_cost.h"
 #include "core/os/file.h"
 #include "core/samples/curation/applying.h"
 #include "core/samples/curation/same_rows.h"
@@ -49,7 +50,7 @@ SamplePrinter& EditedSource::printerOf(const std::string& name, const std::vecto
     const std::scoped_lock lock(m_mutex);
     std::shared_ptr<SamplePrinter>& printer = m_printers[{name, used}];
     if (!printer)
-        printer = std::make_shared<SamplePrinter>(array, used, m_location.scheme().starts_with("http"));
+        printer = std::make_shared<SamplePrinter>(array, used, isOverNetwork(m_location));
     return *printer;
 }
 
