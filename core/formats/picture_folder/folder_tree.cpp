@@ -18,7 +18,7 @@ void collectFolders(const Folder& folder, std::vector<const Folder*>& all) {
 void addLinkedPictures(Folder& root, const std::string& link, const Store& store,
                        std::deque<std::string>& text, Job& job) {
     Keys found;
-    for (const std::string& key : subfolderOf(store, link, job)->keys(job)) {
+    for (const std::string& key : folderBelow(store, link, job)->keys(job)) {
         const FileKind kind = kindOf(link + key);
         if (kind == FileKind::Picture || kind == FileKind::Tiff)
             found.push_back(text.emplace_back(link + key));

@@ -3,6 +3,7 @@
 #include "core/formats/collection/collection.h"
 #include "core/formats/collection/other_files.h"
 #include "core/formats/stack/step_names.h"
+#include "core/io/stores/remote_folder.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -268,6 +269,13 @@ private:
 
     bool isLinkToStep(const std::string& key) const {
         namespace fs = std::filesystem;
+        if (const RemoteFolder* remote = remoteFolderOf(m_store)) {
+            const fs::path target = remote->realPathOf(key, m_job);
+            return !target.empty() && target != (remote->realPathOf(".", m_job) / key / "").parent_path() &&
+                   std::any_of(m_steps.rbegin(), m_steps.rend(), [&](const std::string& step) {
+                       return remote->realPathOf(step, m_job) == target;
+                   });
+        }
         const std::optional<std::string> path =
             m_store.pathOnDisk(key.substr(0, key.find_last_not_of('/') + 1));
         std::error_code ignored;

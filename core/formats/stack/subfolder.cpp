@@ -1,6 +1,7 @@
 #include "core/formats/stack/subfolder.h"
 
 #include "core/io/stores/member_tally.h"
+#include "core/io/stores/remote_folder.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 namespace tg::stack {
 namespace {
 
-class Subfolder final : public TalliedStore {
+class Subfolder : public TalliedStore {
 public:
     Subfolder(StorePtr all, std::string folder) : m_all(std::move(all)), m_folder(std::move(folder)) {}
 
@@ -38,7 +39,7 @@ public:
         return m_all->pathOnDisk(outer(key));
     }
 
-private:
+protected:
     std::string outer(const std::string& key) const {
         const std::filesystem::path path = std::filesystem::path(key).lexically_normal();
         if (path.is_absolute() || (!path.empty() && *path.begin() == ".."))
@@ -46,6 +47,7 @@ private:
         return m_folder + key;
     }
 
+private:
     /// The keys of the whole store would be those of every step. A hidden or linked folder is not entered,
     /// and is a key itself, so that it is reported.
     std::vector<std::string> list(Job& job) const {
@@ -72,9 +74,30 @@ private:
     mutable std::optional<std::vector<std::string>> m_keys;
 };
 
+class RemoteSubfolder final : public Subfolder, public RemoteFolder {
+public:
+    RemoteSubfolder(const StorePtr& all, std::string folder)
+        : Subfolder(all, std::move(folder)), m_remote(*remoteFolderOf(*all)) {}
+
+    std::filesystem::path realPathOf(const std::string& key, Job& job) const override {
+        return m_remote.realPathOf(outer(key), job);
+    }
+    StorePtr subfolder(const std::string& folder, Job& job) const override {
+        return m_remote.subfolder(outer(folder), job);
+    }
+    void requireNeverWritten(const std::string& key, Job& job) const override {
+        m_remote.requireNeverWritten(outer(key), job);
+    }
+
+private:
+    const RemoteFolder& m_remote;
+};
+
 } // namespace
 
 StorePtr subfolderOf(StorePtr store, std::string folder) {
+    if (remoteFolderOf(*store))
+        return std::make_shared<RemoteSubfolder>(store, std::move(folder));
     return std::make_shared<Subfolder>(std::move(store), std::move(folder));
 }
 

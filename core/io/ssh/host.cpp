@@ -87,12 +87,10 @@ SessionPtr Host::connected(const Job& job, Caller caller) {
     if (m_session && !m_session->hasFailed())
         return m_session;
     const Instant began = std::chrono::steady_clock::now();
-    if (m_failure && (caller == Caller::User ? began < std::exchange(m_nextTryForUser, {})
-                                             : hasWaited || began < m_nextTry))
+    if (m_failure && caller == Caller::Background && (hasWaited || began < m_nextTry))
         throw Error(*m_failure);
-    const bool standsInForUser = caller == Caller::Background && !m_hasTried;
-    const Prompts prompts = caller == Caller::User || standsInForUser ? availablePrompts() : Prompts::Nowhere;
-    m_hasTried = m_isLoggingIn = true;
+    const Prompts prompts = caller == Caller::User ? availablePrompts() : Prompts::Nowhere;
+    m_isLoggingIn = true;
     m_failure.reset();
     disconnect(lock);
     const Result<SessionPtr> session = capture([&] { return logIn(prompts, job); });
@@ -117,7 +115,6 @@ SessionPtr Host::connected(const Job& job, Caller caller) {
     // Each of a folder's files would otherwise wait for a dead host in turn. And servers ban a client that
     // is refused often.
     const Instant ended = std::chrono::steady_clock::now();
-    m_nextTryForUser = standsInForUser ? ended + std::chrono::milliseconds(250) : Instant();
     m_nextTry = ended + (isRefused ? std::chrono::minutes(2)
                                    : std::min<Instant::duration>(ended - began, std::chrono::seconds(2)));
     throw Error(*m_failure);

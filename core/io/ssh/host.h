@@ -26,11 +26,14 @@ public:
     static HostPtr at(const Destination& destination, const Timeouts& timeouts = {});
     static void disconnectAll();
 
-    /// Who wants a login. Only the user is worth a prompt, or whoever comes first.
+    /// Who wants a login. Only the user is worth a prompt, or a new try right after a failure.
     enum class Caller { User, Background };
     /// Runs `work`, logging in if need be, and once more on a new connection if that one is lost.
     void run(const Job& job, const std::function<void(const SessionPtr&)>& work,
              Caller caller = Caller::Background);
+
+    /// From the first poll for changes on, a source may be opened again without the user.
+    std::atomic<bool> isPolled{false};
 
     ServerClock& clock() { return m_clock; }
 
@@ -60,12 +63,9 @@ private:
     Instant m_lastUsed;
     bool m_isWatched = false;
     bool m_isLoggingIn = false;
-    bool m_hasTried = false;
     /// The last login's failure, which is the answer until `m_nextTry`.
     std::optional<Error> m_failure;
     Instant m_nextTry;
-    /// A first try is made on the user's behalf, who is not to sit through it again right away.
-    Instant m_nextTryForUser;
 };
 
 } // namespace tg::ssh

@@ -3,6 +3,8 @@
 #include "core/io/http/remote_file.h"
 #include "core/io/ssh/remote_tree.h"
 #include "core/io/ssh/sftp_file.h"
+#include "core/io/stores/disk_state.h"
+#include "core/io/stores/member_tally.h"
 #include "core/io/stores/remote_folder.h"
 #include "core/io/stores/whole_file.h"
 #include "core/text/text.h"
@@ -33,6 +35,12 @@ std::optional<FileInfo> infoAt(Host& host, const std::string& path, const Job& j
     return info;
 }
 
+/// The command line and Python have only background jobs, but do nothing unasked.
+Host::Caller callerOf(const Job& job, const Host& host) {
+    return job.priority() == Priority::OnScreen || !host.isPolled ? Host::Caller::User
+                                                                  : Host::Caller::Background;
+}
+
 void requireReadable(const FileInfo& info) {
     if (info.kind == FileInfo::Kind::Unknown || info.size < 0 || info.written < 0)
         fail(ErrorKind::Unsupported, "the server does not tell the file's kind, size and date");
@@ -54,11 +62,14 @@ std::string normalKey(const std::string& key) {
          "{} changed on the server, or is gone, since the folder was opened; open it again", inQuotes(key));
 }
 
-class SftpStore final : public RemoteFolder {
+class SftpStore final : public TalliedStore, public RemoteFolder {
 public:
     /// `namedFile` is the file in it that the user named, if not the folder.
     SftpStore(HostPtr host, const std::string& root, std::string namedFile)
         : m_host(std::move(host)), m_tree(m_host, root), m_namedFile(std::move(namedFile)) {}
+
+    StoreKind kind() const override { return StoreKind::Folder; }
+    bool isRemote() const override { return true; }
 
     std::vector<std::string> keys(Job& job) const override {
         std::vector<std::string> found;
@@ -103,16 +114,26 @@ public:
 
     std::optional<std::string> versionOf(const std::string& given, Job& job) const override {
         const std::string key = normalKey(given);
+        const std::optional<const Entry*> listed = lookUp(key, job);
+        if (listed == nullptr)
+            return std::nullopt;
         // The listing answers once for each file. Whoever asks again wants to know what has happened since.
-        const Entry* entry = m_tree.lookUp(key).value_or(nullptr);
         std::unique_lock lock(m_mutex);
-        const bool isFirst = entry && m_versioned.insert(entry).second;
+        const bool isFirst = listed && m_versioned.insert(*listed).second;
         lock.unlock();
-        FileInfo info = isFirst ? entry->info : FileInfo();
-        if (!isFirst)
+        FileInfo info;
+        std::string realPath;
+        if (isFirst) {
+            info = (*listed)->info;
+            realPath = m_tree.realPathOf(key, job);
+        } else {
             m_host->run(job, [&](const SessionPtr& session) {
+                Pending following = session->ask(PacketType::RealPath, m_tree.pathOf(key));
                 info = session->ask(PacketType::Stat, m_tree.pathOf(key)).get(job).info;
+                const Reply followed = following.get(job);
+                realPath = followed.names.empty() ? "" : followed.names[0].name;
             });
+        }
         if (info.kind != FileInfo::Kind::File || info.size < 0 || info.written < 0)
             return std::nullopt;
         // A small file is read again sooner than it settles.
@@ -121,7 +142,7 @@ public:
             return std::nullopt;
         sleepUntil(settled, job);
         // A link such as "latest" may move on to a file of the same size and date.
-        return fmt::format("{} {} {}", info.size, info.written, m_tree.realPathOf(key, job).native());
+        return fmt::format("{} {} {}", info.size, info.written, realPath);
     }
 
     std::filesystem::path realPathOf(const std::string& key, Job& job) const override {
@@ -161,15 +182,19 @@ private:
         return listing;
     }
 
+    /// Formats look for their files by name in each folder, which one listing answers for all.
+    std::optional<const Entry*> lookUp(const std::string& key, Job& job) const {
+        const std::string folder = folderAbove(key);
+        if (m_namedFile.empty() && !m_tree.lookUp(key) &&
+            (folder.empty() || m_tree.listed(folderAbove(folder))))
+            m_tree.listIfSmall(folder, job);
+        return m_tree.lookUp(key);
+    }
+
     /// Listed files are opened at once, and may be as new as the listing. Others, such as chunks and
     /// pictures, are opened as they are needed, and must not be newer than those that have been read.
     ByteSourcePtr openFile(const std::string& key, bool mayBeNew, Job& job) const {
-        // Formats look for their files by name in each folder, which one listing answers for all.
-        if (const std::string folder = folderAbove(key);
-            m_namedFile.empty() && !m_tree.lookUp(key) &&
-            (folder.empty() || m_tree.listed(folderAbove(folder))))
-            m_tree.listIfSmall(folder, job);
-        const std::optional<const Entry*> listed = m_tree.lookUp(key);
+        const std::optional<const Entry*> listed = lookUp(key, job);
         if (listed == nullptr) {
             requireAsBefore(key, std::nullopt, mayBeNew);
             return nullptr;
@@ -305,7 +330,7 @@ private:
 
 Place placeAt(const Address& address, Job& job) {
     const HostPtr host = Host::at(address.destination);
-    const std::optional<FileInfo> info = infoAt(*host, address.path, job, Host::Caller::User);
+    const std::optional<FileInfo> info = infoAt(*host, address.path, job, callerOf(job, *host));
     if (!info)
         fail(ErrorKind::Io, "the server has no such file or folder{}",
              address.path.starts_with('/') ? "; a path in the home folder begins with /~/" : "");
@@ -319,7 +344,8 @@ Place placeAt(const Address& address, Job& job) {
 
 size_t digestOf(const Address& address, Job& job) {
     const HostPtr host = Host::at(address.destination);
-    const std::optional<FileInfo> info = infoAt(*host, address.path, job);
+    host->isPolled = true;
+    const std::optional<FileInfo> info = infoAt(*host, address.path, job, callerOf(job, *host));
     if (!info)
         return 0;
     size_t digest = 0;
@@ -337,6 +363,10 @@ size_t digestOf(const Address& address, Job& job) {
         tree.walk(job, [&](const std::string& key, const Entry* entry) {
             if (!entry)
                 return;
+            if (isPlainLog(key)) {
+                digest += qHashMulti(0, QByteArrayView(key), entry->info.size > 0);
+                return;
+            }
             // Within a folder, only a link can lie elsewhere than the file before.
             const bool isElsewhere =
                 entry->isLink || std::exchange(lastFolder, folderAbove(key)) != folderAbove(key);

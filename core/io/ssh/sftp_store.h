@@ -5,7 +5,9 @@
 
 namespace tg::ssh {
 
-/// As Scheme::locate. ssh may prompt.
+// For a job that is on screen, or in a program that does not poll, ssh may prompt.
+
+/// As Scheme::locate.
 Place placeAt(const Address& address, Job& job);
 
 /// As Scheme::digest. It returns only when all that it has seen is settled, so that a write which it has

@@ -1,11 +1,13 @@
 #include "core/io/stores/remote_folder.h"
 
+#include "core/io/stores/store_trace.h"
+
 #include <algorithm>
 
 namespace tg {
 
 const RemoteFolder* remoteFolderOf(const Store& store) {
-    return dynamic_cast<const RemoteFolder*>(&store.whole());
+    return dynamic_cast<const RemoteFolder*>(&untraced(store.whole()));
 }
 
 std::filesystem::path realPathOf(const Store& store, const std::string& key, Job& job) {
@@ -23,7 +25,7 @@ bool isLinkedOutside(const Store& store, const std::string& key, Job& job) {
     return std::ranges::mismatch(root, target).in1 != root.end();
 }
 
-StorePtr subfolderOf(const Store& store, const std::string& folder, Job& job) {
+StorePtr folderBelow(const Store& store, const std::string& folder, Job& job) {
     const RemoteFolder* remote = remoteFolderOf(store);
     return remote ? remote->subfolder(folder, job) : folderStore(store.pathOnDisk(folder).value());
 }

@@ -1,17 +1,16 @@
 #pragma once
 
-#include "core/io/stores/member_tally.h"
+#include "core/io/stores/store.h"
 
 #include <filesystem>
 
 namespace tg {
 
-/// A folder on another machine's disk. It has links and dates as a local one has, but no `pathOnDisk`
-/// through which to look at them.
-class RemoteFolder : public TalliedStore {
+/// What a store adds if it is a folder on another machine's disk. That has links and dates as a local one
+/// has, but no `pathOnDisk` through which to look at them.
+class RemoteFolder {
 public:
-    StoreKind kind() const final { return StoreKind::Folder; }
-    bool isRemote() const final { return true; }
+    virtual ~RemoteFolder() = default;
 
     /// Where `key` lies on that machine, with no link on the way. Empty if there is no such file or folder.
     virtual std::filesystem::path realPathOf(const std::string& key, Job& job) const = 0;
@@ -31,6 +30,6 @@ std::filesystem::path realPathOf(const Store& store, const std::string& key, Job
 /// As Store::isLinkedOutside.
 bool isLinkedOutside(const Store& store, const std::string& key, Job& job);
 /// As RemoteFolder::subfolder.
-StorePtr subfolderOf(const Store& store, const std::string& folder, Job& job);
+StorePtr folderBelow(const Store& store, const std::string& folder, Job& job);
 
 } // namespace tg

@@ -43,9 +43,10 @@ TEST_P(SshClocks, ARewriteWithinTheSameSecondIsNoticed) {
     const std::string before = noise(100 * KiB);
     const std::string after = noise(100 * KiB, 2);
     const std::string address = server.address("/~/a");
-    const StorePtr store = homeStore();
+    sshScheme.locate(server.address("/~"), job);
     awaitNextSecond();
     const std::string path = server.home.write("a", before);
+    const StorePtr store = homeStore();
     const std::optional<std::string> version = store->versionOf("a", job);
     const ByteSourcePtr early = fileAt(address);
     const ByteSourcePtr late = fileAt(address);
@@ -91,6 +92,10 @@ TEST_F(Ssh, TheDigestFollowsFilesAndLinks) {
     EXPECT_FALSE(isNew());
     server.writeOld("run/deep/a", "12");
     EXPECT_TRUE(isNew());
+    server.writeOld("run/train.log", "1");
+    EXPECT_TRUE(isNew());
+    server.writeOld("run/train.log", "12");
+    EXPECT_FALSE(isNew());
     server.writeOld("run/b", "12");
     EXPECT_TRUE(isNew());
     const std::string link = server.home.path("run/latest");

@@ -81,8 +81,11 @@ TEST_F(Ssh, AsksThroughAskpassOnlyForTheUser) {
     for (int poll = 0; poll < 3; ++poll)
         EXPECT_THAT(errorOf([&] { sshScheme.digest(address, job); }),
                     isError(ErrorKind::Io, "open it again"));
+    EXPECT_THAT(refusalOf(address), isError(ErrorKind::Io, "open it again"));
     EXPECT_EQ(readFile(asked), ".");
     EXPECT_EQ(server.logins().size(), 2U);
+    TestJob onScreen({.threads = 1}, Priority::OnScreen);
+    EXPECT_NE(sshScheme.digest(address, onScreen), 0U);
     EXPECT_EQ(contentsAt(address), "bytes");
     EXPECT_EQ(readFile(asked), "..");
 }

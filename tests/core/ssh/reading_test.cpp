@@ -1,6 +1,7 @@
 #include "core/io/ssh/packets.h"
 #include "core/io/stores/remote_folder.h"
 #include "tests/core/ssh/ssh_fixture.h"
+#include "tests/support/cli.h"
 
 #include <sys/stat.h>
 
@@ -32,6 +33,7 @@ TEST_F(Ssh, ReadsAFileOfAnyNameOverOneLogin) {
         std::ofstream(path) << name;
         EXPECT_EQ(contentsAt(server.address("/~/" + name)), name);
         EXPECT_EQ(contentsAt(server.address(path)), name);
+        fs::remove(path);
     }
     EXPECT_EQ(contentsAt(server.writeOld("empty", "")), "");
     EXPECT_THAT(refusalOf(server.address("/~/none")), isError(ErrorKind::Io, "no such file"));
@@ -72,6 +74,8 @@ TEST_F(Ssh, ListsAsAFolderOnDiskDoes) {
                                                 {"loop", "loop"}})
         fs::create_symlink(target, run + '/' + link);
     ASSERT_EQ(::mkfifo((run + "/pipe").c_str(), 0600), 0);
+    fs::create_directory(run + "/closed");
+    fs::permissions(run + "/closed", fs::perms::none);
 
     const StorePtr local = folderStore(run);
     for (const bool isListedFirst : {true, false}) {
@@ -93,6 +97,7 @@ TEST_F(Ssh, ListsAsAFolderOnDiskDoes) {
     }
     EXPECT_THAT(refusalOf(server.address(run + "/pipe")),
                 isError(ErrorKind::Unsupported, "not a regular file"));
+    fs::remove(run + "/closed");
 }
 
 TEST_F(Ssh, AsksNothingAboutEachFileOfAListingAndKeepsFewOpen) {
@@ -118,6 +123,33 @@ TEST_F(Ssh, RefusesAListingThatLeadsElsewhere) {
     server.settings.write("faults", "slash");
     server.writeOld("x_y", "");
     EXPECT_THAT(errorOf([&] { homeStore()->keys(job); }), isError(ErrorKind::Io, "'x/y' is no name"));
+}
+
+TEST_F(Ssh, FollowsAShardsLinkIntoACacheButNowhereElse) {
+    const std::string header = R"({"w": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]}})";
+    const std::string shard = static_cast<char>(header.size()) + std::string(7, '\0') + header + "ab";
+    for (const std::string place : {"blobs", "private"}) {
+        const std::string model = "snapshots/" + place;
+        server.writeOld(place + "/0", shard);
+        const std::string index = server.writeOld(model + "/model.safetensors.index.json",
+                                                  R"({"weight_map": {"w": "a.safetensors"}})");
+        fs::create_symlink("../../" + place + "/0", server.home.path(model + "/a.safetensors"));
+        if (place == "blobs")
+            EXPECT_EQ(readWhole(index, "w").data.text(), "ab");
+        else
+            EXPECT_THAT(errorOf([&] { readWhole(index, "w"); }).message(),
+                        testing::HasSubstr("outside the folder"));
+    }
+}
+
+TEST_F(Ssh, StacksStepsAsOnDisk) {
+    for (const uint8_t step : {1, 2})
+        server.writeOld(fmt::format("run/step-{}/w.npy", step),
+                        npyFile(blockOf<uint8_t>(DType::UInt8, {1}, {step})));
+    fs::create_directory_symlink("step-2", server.home.path("run/latest"));
+    const CliResult remote = runCli({"stats", "--stack", server.address("/~/run")});
+    EXPECT_EQ(remote.status, 0) << remote.err;
+    EXPECT_EQ(remote.out, runCli({"stats", "--stack", server.home.path("run")}).out);
 }
 
 TEST_F(Ssh, FollowsLinksToZarrArraysAndToClassesOfPictures) {
