@@ -75,12 +75,15 @@ void openFolders(const SessionPtr& session, std::vector<FolderFetch>& folders, c
 void readFolders(Session& session, std::vector<FolderFetch>& folders, int64_t room, const Job& job) {
     for (int depth = 3;; depth = std::min(6 * depth, 256)) {
         std::vector<std::pair<FolderFetch*, Pending>> asked;
+        std::vector<std::pair<FolderFetch*, Pending>> dates;
         for (FolderFetch& folder : folders) {
             for (int i = 0; folder.handle && i < (folder.isNeeded ? depth : std::min(depth, 19)); ++i) {
                 asked.emplace_back(&folder, session.ask(PacketType::ReadFolder, folder.handle->name()));
                 if (i >= 2 && asked.size() >= 1024)
                     break;
             }
+            if (folder.handle)
+                dates.emplace_back(&folder, session.ask(PacketType::Stat, folder.path));
         }
         if (asked.empty())
             return;
@@ -92,6 +95,8 @@ void readFolders(Session& session, std::vector<FolderFetch>& folders, int64_t ro
                 fail(ErrorKind::OverLimit, "the folder holds more than the limit of {} files",
                      formatCount(limits::folderFiles));
         }
+        for (auto& [folder, pending] : dates)
+            folder->listing.written = pending.get(job).info.written;
     }
 }
 

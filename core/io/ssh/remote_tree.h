@@ -22,6 +22,7 @@ struct Entry {
 struct FolderListing {
     std::vector<Entry> entries;                               ///< In the order of their names.
     std::map<std::string, std::filesystem::path> linkTargets; ///< Real paths, by the link's name.
+    int64_t written = -1; ///< The folder's own date, once it had been listed.
     std::optional<Error> fault;
     bool isMissing = false; ///< There is no such folder, though there may be a broken link.
 

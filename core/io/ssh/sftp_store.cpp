@@ -159,18 +159,16 @@ public:
         std::string folder = folderAbove(key);
         while (!folder.empty() && m_tree.lookUp(folder) == nullptr)
             folder = folderAbove(folder);
-        // A listing tells of one moment, so its folder need be asked about only once.
-        const bool isListed = m_tree.listed(folder) != nullptr;
-        if (const std::scoped_lock lock(m_mutex); m_untouchedFolders.contains(folder))
-            return;
+        // Then it is the listing that has told of the absence.
+        if (const FolderListing* listing = m_tree.listed(folder);
+            listing && !listing->fault && listing->written >= 0)
+            return requireNotNew(key, listing->written, job);
         std::optional<FileInfo> info = infoAt(*m_host, m_tree.pathOf(folder), job);
         for (std::string above = folder; !info && !above.empty();)
             info = infoAt(*m_host, m_tree.pathOf(above = folderAbove(above)), job);
         if (!info)
             failAsNew(key);
         requireNotNew(key, info->written, job);
-        if (const std::scoped_lock lock(m_mutex); isListed)
-            m_untouchedFolders.insert(folder);
     }
 
 private:
@@ -322,7 +320,6 @@ private:
     mutable std::atomic<bool> m_isOpeningPast{false};
     mutable std::mutex m_mutex;
     mutable std::map<std::string, FileInfo> m_opened; ///< Those that may not be new.
-    mutable std::set<std::string> m_untouchedFolders;
     mutable std::set<const Entry*> m_versioned;
 };
 

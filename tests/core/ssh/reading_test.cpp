@@ -128,13 +128,13 @@ TEST_F(Ssh, RefusesAListingThatLeadsElsewhere) {
 TEST_F(Ssh, FollowsAShardsLinkIntoACacheButNowhereElse) {
     const std::string header = R"({"w": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]}})";
     const std::string shard = static_cast<char>(header.size()) + std::string(7, '\0') + header + "ab";
-    for (const std::string place : {"blobs", "private"}) {
-        const std::string model = "snapshots/" + place;
+    for (const std::string place : {"models--a/blobs", "private"}) {
+        const std::string model = "snapshots/" + place.substr(0, 6);
         server.writeOld(place + "/0", shard);
         const std::string index = server.writeOld(model + "/model.safetensors.index.json",
                                                   R"({"weight_map": {"w": "a.safetensors"}})");
         fs::create_symlink("../../" + place + "/0", server.home.path(model + "/a.safetensors"));
-        if (place == "blobs")
+        if (place != "private")
             EXPECT_EQ(readWhole(index, "w").data.text(), "ab");
         else
             EXPECT_THAT(errorOf([&] { readWhole(index, "w"); }).message(),

@@ -60,11 +60,14 @@ private Q_SLOTS:
         const std::string config = readFile(server.settings.path("config"));
         server.configure("ProxyCommand false");
         ::kill(server.logins().at(0), SIGKILL);
-        user.waitUntil([&] { return user.banner().contains("ssh:"); }, "word of the lost connection");
+        const auto* stale = user.window().findChild<QWidget*>("stale");
+        user.waitUntil([&] { return stale->isVisible(); }, "word of the lost connection");
+        QVERIFY(stale->findChild<QLabel*>()->text().contains("out of reach"));
         QCOMPARE(user.colourOfCell(7, 7), colour);
         writeStep(server, "run/third.npy");
         server.settings.write("config", config);
         waitForRow(user, "third");
+        QTRY_VERIFY(!stale->isVisible());
     }
 
     void anUnknownHostKeyIsAnErrorAndNoPrompt() {
