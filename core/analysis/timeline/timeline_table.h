@@ -40,7 +40,8 @@ struct TimelineCell {
 
     int64_t bad() const { return nan + inf; }
     bool wasRead() const { return state == State::Measured || state == State::Unlike; }
-    /// NaN if there is none.
+    /// For drawing. NaN if there is none, and where NaNs have eaten into it, which would look like a
+    /// collapse.
     double valueOf(Measure measure) const;
 };
 

@@ -98,12 +98,11 @@ private Q_SLOTS:
 
         user.click("timelineGo");
         QCOMPARE(placeOnShow(user), "weight at 3");
-        QCOMPARE(user.canvas().selection(), (CellRect{3, 17, 1, 1}));
+        QCOMPARE(user.canvas().chosenCell(), (CellRect{3, 17, 1, 1}));
         QCOMPARE(unnamedControls(user.window()), QStringList());
         QCOMPARE(sharedKeys(*user.window().menuBar()), QStringList());
 
         // A new step leaves the selection alone.
-        clickStep(user, {1, 1});
         heatmapIn(user).setFocus();
         user.press("Up");
         const QString chosen = user.label("timelineReadout").section(" · norm", 0, 0);

@@ -22,6 +22,9 @@ public:
 
     /// An empty `file` leaves the step as it is. Neither need be in the frame yet.
     void select(const std::string& name, const std::string& file);
+    bool selects(const std::string& name, const std::string& file) const {
+        return m_name == name && m_file == file;
+    }
     std::optional<TimelineSpot> current() const { return m_current; }
     /// Those that are pinned, and the current one.
     std::vector<int64_t> selectedLines() const;

@@ -6,6 +6,7 @@
 #include "ui/features/name_filter.h"
 #include "ui/features/timeline/step_curves.h"
 #include "ui/features/timeline/step_heatmap.h"
+#include "ui/state/steps.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/target_file.h"
@@ -28,14 +29,6 @@ class TimelineBody final : public QWidget {
 public:
     QSize sizeHint() const override { return {800, 20 * fontMetrics().height()}; }
 };
-
-/// The range of the step slider, if the array on show is a stack that has one.
-std::optional<Range> stepSliderOf(const ViewState& state) {
-    if (!state.usesSlice() || state.isReshaped() || !state.shown().array->gapAt ||
-        state.slicing().role(0) > AxisRole::Frames || state.slicing().isReducing())
-        return std::nullopt;
-    return state.slicing().sliderRange(0);
-}
 
 } // namespace
 
@@ -90,12 +83,11 @@ QWidget* TimelinePanel::makeTitleBar() {
     m_status = called("timelineStatus", new ElidedLabel);
     m_go = called("timelineGo", toolButton(tr("Go There"), tr("Go to the first bad value (Shift+F7)")));
     m_read = called("timelineRead", toolButton({}, tr("Read the steps, and new ones as they arrive")));
-    m_stack = called("timelineStack", toolButton(tr("Open as Steps"), tr("Open this folder as steps")));
     QToolButton* close = called("timelineClose", toolButton("✕", tr("Close the Timeline (F7)")));
     auto* bar = new QHBoxLayout(new QWidget);
     bar->setContentsMargins(6, 0, 2, 0);
     bar->addWidget(m_headline);
-    for (QToolButton* button : {m_go, m_read, m_stack}) {
+    for (QToolButton* button : {m_go, m_read}) {
         button->setAutoRaise(false);
         bar->addWidget(button);
     }
@@ -103,11 +95,6 @@ QWidget* TimelinePanel::makeTitleBar() {
     bar->addWidget(close);
     connect(m_go, &QToolButton::clicked, this, &TimelinePanel::goToOnset);
     connect(m_read, &QToolButton::clicked, &m_reader, &TimelineReader::allowReading);
-    connect(m_stack, &QToolButton::clicked, this, [this] {
-        Interpretation stacked = shownSource()->interpretation;
-        stacked.isStacked = true;
-        m_workbench.sources().interpret(Location(m_workbench.shown().location), stacked);
-    });
     connect(close, &QToolButton::clicked, this, [this] { wish(false); });
     return bar->parentWidget();
 }
@@ -212,10 +199,13 @@ void TimelinePanel::followView() {
     if (!steps)
         return;
     std::pair<std::string, std::string> seen{shown.array->name, {}};
-    if (stepSliderOf(state))
-        seen.second = (*steps)[state.slicing().slice().box[0].start].name;
-    // A reload shows the same again, and must not undo what the user has selected since.
-    if (std::exchange(m_seen, seen) != seen)
+    if (const auto step = state.usesSlice() && !state.isReshaped() ? stepOnShow(*shown.array, state.slicing())
+                                                                   : std::nullopt)
+        seen.second = (*steps)[*step].name;
+    // A reload may move the slider to a new step, which must not undo what the user has selected since.
+    const bool isReload = std::exchange(m_seenSteps, steps).lock() != steps && seen.first == m_seen.first;
+    const bool wasInStep = m_heatmap->selects(m_seen.first, m_seen.second);
+    if (std::exchange(m_seen, seen) != seen && (!isReload || wasInStep))
         m_heatmap->select(seen.first, seen.second);
 }
 
@@ -228,8 +218,6 @@ void TimelinePanel::choose() {
 
 void TimelinePanel::present() {
     const TimelineFramePtr& frame = m_reader.frame();
-    const OpenSource* open = shownSource();
-    const bool isFlat = open && open->source && !open->source->steps();
     const bool hasOnset = frame && frame->report.onset;
     m_heatmap->setFrame(frame);
     if (frame && frame->rows.empty() && !frame->table.rows.empty())
@@ -237,14 +225,14 @@ void TimelinePanel::present() {
     else if (frame)
         m_headline->setText(QString::fromStdString(frame->report.headline));
     else
-        m_headline->setText(m_reader.isBusy() ? tr("Listing the steps…")
-                                              : tr("The Timeline follows a folder of checkpoints"));
+        m_headline->setText(m_reader.isBusy()
+                                ? tr("Listing the steps…")
+                                : tr("Open a folder of checkpoints, and stack it from the View menu"));
     m_headline->setForegroundRole(hasOnset ? errorRole : QPalette::WindowText);
     m_status->setText(status());
     m_go->setVisible(hasOnset);
     m_goToOnset->setEnabled(hasOnset);
     m_export->setEnabled(frame && !m_reader.offer());
-    m_stack->setVisible(isFlat && !open->interpretation.isStacked && !open->location.isBuiltIn());
     m_read->setVisible(m_reader.offer() || m_reader.stop());
     m_read->setText(m_reader.offer() ? tr("Read %1").arg(shownText(formatBytes(*m_reader.offer())))
                                      : tr("Read the Rest"));
@@ -324,7 +312,9 @@ void TimelinePanel::moveToWantedStep() {
     if (!wanted || !shown.array || shown.array->name != wanted->first || shown.array->problem() ||
         elementCount(shown.array->shape) == 0 || wanted->second >= shown.array->shape[0])
         return;
-    if (stepSliderOf(m_workbench.state()) == Range::all(shown.array->shape[0]))
+    const ViewState& state = m_workbench.state();
+    if (state.usesSlice() && !state.isReshaped() && stepOnShow(*shown.array, state.slicing()) &&
+        state.slicing().sliderRange(0) == Range::all(shown.array->shape[0]))
         return m_workbench.navigator().adjust(SetPosition{0, wanted->second});
     Index index(shown.array->shape.size(), 0);
     index[0] = wanted->second;

@@ -55,6 +55,7 @@ private:
     std::map<Location, bool> m_wishes;
     /// The array and step last seen in the view.
     std::pair<std::string, std::string> m_seen;
+    std::weak_ptr<const std::vector<Step>> m_seenSteps;
     /// The array that is on its way, and the position to move it to.
     std::optional<std::pair<std::string, int64_t>> m_wanted;
 
@@ -63,7 +64,6 @@ private:
     QLabel* m_readout = nullptr;
     QToolButton* m_go = nullptr;
     QToolButton* m_read = nullptr;
-    QToolButton* m_stack = nullptr;
     QToolButton* m_perRow = nullptr;
     QToolButton* m_sorted = nullptr;
     QComboBox* m_measure = nullptr;
