@@ -60,7 +60,7 @@ TimelinePanel::TimelinePanel(Workbench& workbench)
 
 void TimelinePanel::addActions() {
     QAction* toggle = called("timeline", toggleViewAction());
-    toggle->setText(tr("&Timeline"));
+    toggle->setText(tr("T&imeline"));
     toggle->setShortcut(Qt::Key_F7);
     m_goToOnset = called("goToOnset", new QAction(tr("&Go to Where It Went Bad"), this));
     m_goToOnset->setShortcut(QKeySequence("Shift+F7"));
