@@ -14,15 +14,6 @@ SourcePtr KeptSources::open(const StorePtr& store, const std::string& key, Job& 
         keep(store, {"source", key, {}, key.ends_with('/')}, job, make));
 }
 
-SourcePtr KeptSources::open(const Store& store, const std::string& key, Job& job,
-                            const std::function<SourcePtr(Job&)>& open) {
-    return this->open(StorePtr(StorePtr(), &store), key, job, [&](const StorePtr& traced, Job&) {
-        if (!key.ends_with('/'))
-            traced->open(key, job);
-        return open(job);
-    });
-}
-
 KeptSources::Value KeptSources::keep(const StorePtr& store, const Part& part, Job& job,
                                      const std::function<Value(const StorePtr&)>& make) {
     const std::string name = fmt::format("{}:{}", part.kind, part.key);

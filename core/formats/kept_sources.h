@@ -21,9 +21,6 @@ public:
     /// them counts too, as with a sidecar or external data, and so does a failed read over a network.
     SourcePtr open(const StorePtr& store, const std::string& key, Job& job,
                    const std::function<SourcePtr(const StorePtr&, Job&)>& open);
-    /// For a source that needs no other file. It goes by `Store::versionOf` alone.
-    SourcePtr open(const Store& store, const std::string& key, Job& job,
-                   const std::function<SourcePtr(Job&)>& open);
 
     /// One piece of the work of opening.
     struct Part {

@@ -1,4 +1,5 @@
 #include "core/io/bytes/file_source.h"
+#include "tests/support/ssh_server.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
@@ -7,6 +8,7 @@
 #include <QSignalSpy>
 #include <QTest>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -103,6 +105,51 @@ private Q_SLOTS:
         user.waitUntil([&] { return user.treeRows().join(u' ').contains("step3"); }, "the new checkpoint");
         user.waitUntil([&] { return !isOpenAsSource(away.path("step2.npy")); }, "the closing of the old one");
         QCOMPARE(settled.count(), 1);
+    }
+
+    void aStackOutlastsALogLine() {
+        const Scratch run;
+        writeCheckpoint(run, "step1.npy");
+        writeCheckpoint(run, "step2.npy");
+        appendLine(run, "metrics.jsonl");
+        Driver user;
+        user.window().sources().open(run.path(), Interpretation{.isStacked = true});
+        user.window().showSource(run.path());
+        user.waitUntilIdle();
+        const SourcePtr stack = onlySource(user).source;
+        QCOMPARE(stack->steps()->size(), 2U);
+        const auto checked = onlySource(user).files;
+        appendLine(run, "metrics.jsonl");
+        user.waitUntil([&] { return onlySource(user).files != checked; }, "a look at the folder");
+        QCOMPARE(onlySource(user).source, stack);
+    }
+
+    void whatFailedWhileTheConnectionWasLostIsReadOnceItIsBack() {
+        const SshServer server;
+        const Scratch drafts;
+        server.writeOld("run/first.npy", readFile(writeCounting(drafts, "a.npy", {8, 8})));
+        server.writeOld("run/second.npy", readFile(writeCounting(drafts, "a.npy", {1024, 1024})));
+        Driver user;
+        user.window().showSource(server.address("/~/run"));
+        user.waitUntilIdle();
+        const ArrayPtr first = user.window().shown().array;
+        QCOMPARE(first->name, "first");
+
+        const std::string config = readFile(server.settings.path("config"));
+        server.configure("ProxyCommand false");
+        ::kill(server.logins().at(0), SIGKILL);
+        user.waitUntil([&] { return user.banner().contains("out of reach"); }, "word of the lost connection");
+        user.clickInTree("second");
+        QVERIFY(user.window().error());
+
+        server.settings.write("config", config);
+        user.waitUntil([&] { return !user.window().error() && !onlySource(user).staleness; }, "the recovery");
+        user.waitUntilIdle();
+        QVERIFY(!user.window().error());
+        QVERIFY(!user.banner().contains("Stale"));
+        QVERIFY(user.colourOfCell(0, 0) != user.colourOfCell(1000, 1000));
+        user.clickInTree("first");
+        QCOMPARE(user.window().shown().array, first);
     }
 
     void aRemoteWatcherTellsOfChangesBacksOffAndResumes() {
