@@ -59,7 +59,7 @@ std::optional<int64_t> MatchCounts::numberOf(const Stop& stop) const {
     return stop.number + (stop.number > 0 ? before[stop.row] : before[stop.row + 1] + 1);
 }
 
-MatchCounts countMatches(const ScanList& scans, const Query& query, Job& job) {
+MatchCounts countMatches(const ScanList& scans, const Query& query, Job& job, const MatchCounts& earlier) {
     int64_t values = 0;
     for (const auto& scan : scans.scans())
         values += std::min(scan->valuesToRead(false), INT64_MAX - values);
@@ -78,8 +78,15 @@ MatchCounts countMatches(const ScanList& scans, const Query& query, Job& job) {
             if (!findings->statistics)
                 throw findings->statistics.error();
             const Condition condition = query.conditionFor(array.dtype, scope);
-            const std::optional<int64_t> known = condition.countFrom(*findings->statistics);
-            return known ? *known : findMatches(array, wholeBox(array.shape), condition, 0, job).total;
+            if (const std::optional<int64_t> known = condition.countFrom(*findings->statistics))
+                return *known;
+            const auto last = earlier.ofArrays.find(&array);
+            const int64_t total = last != earlier.ofArrays.end() && !last->second.first.expired()
+                                      ? last->second.second
+                                      : findMatches(array, wholeBox(array.shape), condition, 0, job).total;
+            if (!query.seeksExtreme())
+                counts.ofArrays[&array] = {scans.array(row), total};
+            return total;
         });
         counts.before.push_back(checkedAdd(counts.total(), count ? *count : 0));
         counts.arraysWithMatches += count && *count > 0 ? 1 : 0;

@@ -39,13 +39,17 @@ struct MatchCounts {
     int64_t arraysWithMatches = 0;
     int64_t unreadable = 0;
     std::optional<std::pair<size_t, Error>> firstFailure; ///< With its row.
+    /// The counts that took a pass over an array, and hold whatever is searched beside it.
+    std::map<const Array*, std::pair<std::weak_ptr<const Array>, int64_t>> ofArrays;
 
     int64_t total() const { return before.back(); }
     /// From 1, among all matches, if that is known.
     std::optional<int64_t> numberOf(const Stop& stop) const;
 };
 
-MatchCounts countMatches(const ScanList& scans, const Query& query, Job& job);
+/// It takes over what `earlier`, which is of the same query, has counted in the very same arrays.
+MatchCounts countMatches(const ScanList& scans, const Query& query, Job& job,
+                         const MatchCounts& earlier = {});
 
 enum class Direction { Forward, Backward };
 

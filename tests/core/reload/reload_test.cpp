@@ -1,3 +1,4 @@
+#include "core/analysis/scan/scan_search.h"
 #include "core/formats/format.h"
 #include "core/formats/kept_sources.h"
 #include "core/formats/open_source.h"
@@ -277,6 +278,22 @@ TEST_F(Reloading, OpensAgainWhatFailedWhileTheConnectionWasLost) {
     folder->version.reset();
     reload();
     EXPECT_THAT(reload(), ElementsAre("a", "b"));
+}
+
+TEST_F(Reloading, ASearchReadsNoArrayAgain) {
+    Block values = Block::allocate(DType::Float32, {4});
+    std::ranges::copy(std::array{1.0F, 2.0F, 3.0F, 4.0F}, values.writable<float>().begin());
+    const auto bytes = std::make_shared<CountingSource>(values.data);
+    const auto array = std::make_shared<const Array>(packedArray(DType::Float32, {4}, bytes));
+    const auto scan = std::make_shared<SourceScan>(std::vector{array});
+    const Query query{Query::Kind::Above, Threshold::parse("2.5")};
+    const MatchCounts first = countMatches(ScanList({scan}), query, m_job);
+    EXPECT_EQ(first.total(), 2);
+
+    bytes->reads = 0;
+    const auto grown = std::make_shared<SourceScan>(std::vector{arrayOf("new", values), array}, scan.get());
+    EXPECT_EQ(countMatches(ScanList({grown}), query, m_job, first).total(), 4);
+    EXPECT_EQ(bytes->reads, 0);
 }
 
 TEST_F(Reloading, TheStateOfAFolderTellsLogsFromData) {

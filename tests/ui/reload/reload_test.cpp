@@ -41,6 +41,11 @@ const ui::OpenSource& onlySource(Driver& user) {
     return user.window().sources().all().front();
 }
 
+QString staleNote(Driver& user) {
+    const auto* banner = user.window().findChild<QWidget*>("stale");
+    return banner->isVisible() ? banner->findChild<QLabel*>()->text() : QString();
+}
+
 void awaitStatus(Driver& user, const QString& status) {
     user.waitUntil([&] { return user.label("findStatus") == status; }, status.toStdString());
     user.waitUntilIdle();
@@ -138,7 +143,8 @@ private Q_SLOTS:
         const std::string config = readFile(server.settings.path("config"));
         server.configure("ProxyCommand false");
         ::kill(server.logins().at(0), SIGKILL);
-        user.waitUntil([&] { return user.banner().contains("out of reach"); }, "word of the lost connection");
+        user.waitUntil([&] { return staleNote(user).contains("out of reach"); },
+                       "word of the lost connection");
         user.clickInTree("second");
         QVERIFY(user.window().error());
 
@@ -146,7 +152,7 @@ private Q_SLOTS:
         user.waitUntil([&] { return !user.window().error() && !onlySource(user).staleness; }, "the recovery");
         user.waitUntilIdle();
         QVERIFY(!user.window().error());
-        QVERIFY(!user.banner().contains("Stale"));
+        QCOMPARE(staleNote(user), "");
         QVERIFY(user.colourOfCell(0, 0) != user.colourOfCell(1000, 1000));
         user.clickInTree("first");
         QCOMPARE(user.window().shown().array, first);

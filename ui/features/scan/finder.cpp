@@ -46,6 +46,7 @@ Finder::Finder(Workbench& workbench, Scans& scans, QObject* parent)
 void Finder::seek(const std::optional<Query>& query, Scope scope) {
     m_query = query;
     m_scope = scope;
+    m_lastCounts = {};
     m_pendingSteps = 0;
     m_stop.reset();
     m_searched.reset();
@@ -120,11 +121,15 @@ void Finder::follow() {
     std::optional<Searched> now = gather();
     if (now && m_searched ? now->scans.scans() != m_searched->scans.scans() : now || m_searched) {
         m_searched = std::move(now);
-        m_place.clear();
-        if (const auto row = m_stop && m_searched ? rowOf(m_stopLocation, m_stopArray) : std::nullopt)
-            m_stop = Stop{*row, m_stop->match};
-        else if (m_searched)
+        if (const auto row = m_stop && m_searched ? rowOf(m_stopLocation, m_stopArray) : std::nullopt) {
+            m_stop->row = *row;
+            if (m_searched->scans.array(*row) != m_stopValues.lock()) {
+                m_stop->number = 0;
+                m_place.clear();
+            }
+        } else if (m_searched) {
             m_stop.reset();
+        }
         count();
     } else if (now && now->files != m_searched->files) {
         m_searched->files = now->files;
@@ -164,15 +169,15 @@ void Finder::count() {
     m_stepping.cancel();
     if (!m_searched)
         return;
-    const auto work = [searched = *m_searched, query = *m_query](Job& job) {
-        MatchCounts counts = countMatches(searched.scans, query, job);
+    const auto work = [searched = *m_searched, query = *m_query, earlier = m_lastCounts](Job& job) {
+        MatchCounts counts = countMatches(searched.scans, query, job, earlier);
         searched.requireCurrent(job);
         return counts;
     };
     m_counting.start({Priority::Background, tr("Counting matches")}, work,
                      [this](Result<MatchCounts> counts) {
                          if (counts)
-                             m_counts = std::move(*counts);
+                             m_counts = m_lastCounts = std::move(*counts);
                          else
                              fail(counts.error());
                          Q_EMIT changed();
@@ -247,6 +252,7 @@ void Finder::show(const Found& found) {
         m_searched->locations[static_cast<qsizetype>(m_searched->scans.placeOf(found.stop.row).first)];
     m_stopSource = m_workbench.sources().find(m_stopLocation)->source;
     m_stopArray = array->name;
+    m_stopValues = array;
     m_place = shownText(formatIndex(index) + " = " + found.stop.match.value().textAt(0) +
                         (found.record ? fmt::format(" in record {}", *found.record) : ""));
     m_isOnTheWay = true;

@@ -70,6 +70,7 @@ private:
     Scope m_scope = Scope::AllSources;
     std::optional<Searched> m_searched;
     std::optional<MatchCounts> m_counts;
+    MatchCounts m_lastCounts; ///< For this query, perhaps before a reload.
     std::optional<Error> m_failure;
     int m_pendingSteps = 0; ///< Negative for steps back.
 
@@ -78,7 +79,8 @@ private:
     Location m_stopLocation;
     std::weak_ptr<const Source> m_stopSource;
     std::string m_stopArray;
-    QString m_place;           ///< Empty unless it was found since the last reload.
+    std::weak_ptr<const Array> m_stopValues;
+    QString m_place;           ///< Empty once that array has changed.
     bool m_isOnTheWay = false; ///< The window has yet to show that array.
 
     LatestJob m_counting;
