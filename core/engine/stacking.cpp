@@ -4,6 +4,7 @@
 #include "core/engine/concatenation.h"
 #include "core/engine/missing_values.h"
 #include "core/engine/region.h"
+#include "core/engine/stored_parts.h"
 #include "core/work/job.h"
 
 #include <algorithm>
@@ -35,6 +36,15 @@ SparseEntries withZeroIndex(const SparseEntries& entries) {
     return {indices, entries.values};
 }
 
+std::optional<StoredParts> withFirstAxis(std::optional<StoredParts> parts) {
+    if (!parts)
+        return parts;
+    parts->grid.insert(parts->grid.begin(), AxisCuts::every(1, 1));
+    for (Index& position : parts->positions)
+        position.insert(position.begin(), 0);
+    return parts;
+}
+
 /// The stored values of `part` below an axis of length 1. Their chunks keep their place in the cache.
 ArrayPtr withFirstAxis(const ArrayPtr& part) {
     Array result{.name = part->name, .dtype = part->dtype, .shape = part->shape};
@@ -51,6 +61,10 @@ ArrayPtr withFirstAxis(const ArrayPtr& part) {
             const auto* nested = std::get_if<ArrayPtr>(&chunk);
             return nested ? Chunk(withFirstAxis(*nested)) : chunk;
         };
+        if (const auto* listed = chunked->chunkAt.target<ListedChunks>())
+            layout.chunkAt = ListedChunks{layout.chunkAt, [part, listed](int64_t most, Job& job) {
+                                              return withFirstAxis(listed->list(most, job));
+                                          }};
         if (chunked->prefetch)
             layout.prefetch = [part, chunked](const Box& box, Job& job) {
                 chunked->prefetch(withoutFirstAxis(box), job);

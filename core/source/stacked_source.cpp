@@ -26,6 +26,13 @@ public:
 
     SourceTraits traits() const override { return {.interpretation = {.isStacked = true}}; }
     std::shared_ptr<const std::vector<Step>> steps() const override { return m_steps; }
+    /// As one step has it, since over the steps even a vector would count as a picture.
+    ArrayPtr firstUseful(Job& job) const override {
+        const auto step = std::ranges::find_if(*m_steps, [](const Step& each) { return !!each.source; });
+        const ArrayPtr own = step != m_steps->end() ? step->source->firstUseful(job) : nullptr;
+        const ArrayPtr array = own ? find(own->name, job) : nullptr;
+        return array && !array->problem() ? array : ForwardingSource::firstUseful(job);
+    }
 
 private:
     std::shared_ptr<const std::vector<Step>> m_steps;

@@ -155,6 +155,7 @@ def odd_places() -> tuple[dict, dict[str, object]]:
     }
     return saved, {
         "losses": np.array(losses),
+        "short": np.array([1.0, 2.0]),
         "spoilt": np.array([1, np.nan]),
         "loss": np.array(np.inf),
         "scalars": np.array(losses, "float32"),

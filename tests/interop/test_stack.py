@@ -153,6 +153,18 @@ def test_steps_of_any_format(run, name, save):
     assert_identical(stacked(run, "data", "--slice=::-2, 5:1:-1, 3"), values[::-2, 5:1:-1, 3])
 
 
+def test_nearly_empty_steps_cost_what_is_stored(run):
+    for step in (1, 2):
+        array = zarr.create_array(
+            run / f"{step}.zarr", shape=(10**6, 10**6), chunks=(10, 10), dtype="float32"
+        )
+        array[7000 * step, 31] = step
+    figures = cli_json("stats", run, "--stack")["arrays"][0]
+    assert (figures["max"], figures["zeros"]) == (2, 2 * 10**12 - 2)
+    found = json.loads(cli("find", run, "--stack", "--above=0", "--json", status=1).stdout)["matches"]
+    assert [match["index"] for match in found] == [[0, 7000, 31], [1, 14000, 31]]
+
+
 class Tied(nn.Module):
     def __init__(self):
         super().__init__()

@@ -114,6 +114,16 @@ def test_every_fixture_has_the_names_and_figures_of_the_command_line(folder):
                 assert values[np.isfinite(values)].max().item() == figures["max"], (path, name)
 
 
+def test_a_folder_of_steps_is_a_stack(tmp_path):
+    for step in (2, 10, 30):
+        np.savez(tmp_path / f"step_{step}.npz", w=VALUES[step], **({"late": VALUES[0]} if step > 2 else {}))
+    run = tg.open(tmp_path, stack=True)
+    assert run["w"].dims[0] == "step"
+    assert np.array_equal(run["w"][:, 3], VALUES[[2, 10, 30], 3])
+    assert np.isnan(run["late"][0]).all()
+    assert np.array_equal(run["late"][1], VALUES[0])
+
+
 def test_meaning_comes_along(tmp_path):
     field = xr.DataArray(VALUES[0], dims=("y", "x"), attrs={"units": "K", "range": [1.5, np.nan], "n": 3})
     field.encoding = {"dtype": "i2", "scale_factor": 0.01, "_FillValue": -99}

@@ -39,6 +39,7 @@ AxisControls::AxisControls(const ViewState& state, JobRunner& jobs, std::functio
     m_grid->setColumnStretch(2, 1);
     m_indices->setObjectName("indices");
     m_stepFile->setObjectName("stepFile");
+    m_stepFile->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
     m_grid->addWidget(m_stepFile, 0, 7);
     m_grid->addWidget(m_indices, 0, 8);
     connect(m_indices, &QToolButton::clicked, this, &AxisControls::indicesChosen);

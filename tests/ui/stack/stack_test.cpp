@@ -53,6 +53,7 @@ private Q_SLOTS:
         QCOMPARE(user.label("axis0"), "step");
         QCOMPARE(user.text("coordinate0"), "100");
         QCOMPARE(user.label("stepFile"), "step_100.npy");
+        QVERIFY(user.widget<QLabel>("stepFile").geometry().right() < user.widget<QWidget>("indices").x());
         QVERIFY(user.window().commandLine().words.contains("--stack"));
         QVERIFY(ui::Settings::wasStacked(user.window().shown().location));
         QCOMPARE(unnamedControls(user.window()), QStringList());
@@ -117,7 +118,7 @@ private Q_SLOTS:
         }
         Driver user;
         openStacked(user, scratch);
-        user.clickInTree("weight");
+        QCOMPARE(user.window().shown().array->name, "weight");
         user.type("coordinate0", "2");
         user.clickInTree("loss");
         QCOMPARE(user.view(), "Line");

@@ -27,6 +27,7 @@ StepComparison::StepComparison(Workbench& workbench)
     workbench.addMenuAction(Workbench::Menu::Analyse, m_comparing);
     QToolButton* button = toolButton(tr("Compare with"), tr("Compare the step on show with another"));
     button->setObjectName("compareWithStep");
+    button->setAutoRaise(false);
     connect(button, &QToolButton::clicked, m_comparing, &QAction::trigger);
 
     auto* row = new QHBoxLayout(this);
