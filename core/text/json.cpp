@@ -111,11 +111,18 @@ void appendValue(std::string& tape, simdjson::ondemand::value value, int depth) 
 }
 
 void appendDocument(std::string& tape, std::string_view document, std::string_view name) {
+    // simdjson reads beyond the end, so an object without spaces after it, and any other value, is copied.
     // Inside brackets, a lone scalar needs no code of its own.
-    std::string text;
-    text.reserve(document.size() + 2 + simdjson::SIMDJSON_PADDING);
-    const size_t length = text.append("[").append(document).append("]").size();
-    text.append(simdjson::SIMDJSON_PADDING, '\0');
+    const size_t trimmed = document.find_last_not_of(' ') + 1;
+    const bool isInPlace =
+        document.starts_with('{') && document.size() - trimmed >= simdjson::SIMDJSON_PADDING;
+    std::string copy;
+    if (!isInPlace) {
+        copy.reserve(document.size() + 2 + simdjson::SIMDJSON_PADDING);
+        copy.append("[").append(document).append("]").append(simdjson::SIMDJSON_PADDING, ' ');
+    }
+    const std::string_view text = isInPlace ? document : copy;
+    const size_t length = isInPlace ? trimmed : document.size() + 2;
 
     simdjson::ondemand::parser parser;
     simdjson::ondemand::document parsed;
@@ -126,10 +133,15 @@ void appendDocument(std::string& tape, std::string_view document, std::string_vi
     if (error == simdjson::SUCCESS) {
         try {
             int64_t values = 0;
-            for (simdjson::ondemand::value value : parsed.get_array()) {
-                if (++values > 1)
-                    break;
-                appendValue(tape, value, 0);
+            if (isInPlace) {
+                appendValue(tape, parsed.get_value(), 0);
+                ++values;
+            } else {
+                for (simdjson::ondemand::value value : parsed.get_array()) {
+                    if (++values > 1)
+                        break;
+                    appendValue(tape, value, 0);
+                }
             }
             if (values == 1 && parsed.current_location().error() == simdjson::OUT_OF_BOUNDS)
                 return;
@@ -138,7 +150,7 @@ void appendDocument(std::string& tape, std::string_view document, std::string_vi
         const char* place = nullptr;
         if (parsed.current_location().get(place) != simdjson::SUCCESS)
             place = endOf(text);
-        line = 1 + std::count(text.c_str(), place, '\n');
+        line = 1 + std::count(text.data(), place, '\n');
     }
     throw JsonSyntaxError(fmt::format("{} is not JSON", name), line);
 }

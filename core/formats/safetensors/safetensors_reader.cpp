@@ -113,12 +113,17 @@ int64_t findOverlaps(std::vector<Extent> extents, Tensors& tensors) {
     return unclaimed;
 }
 
+/// Spaces follow it, which spares the parser a copy.
 Bytes readHeader(const Input& input, Job& job) {
     const auto length = qFromLittleEndian<quint64>(input.head.data());
     if (length > limits::headerBytes)
         fail(ErrorKind::OverLimit, "the safetensors header's {} bytes are over the limit of 256 MiB", length);
     input.file.bytes->require(lengthBytes, static_cast<int64_t>(length), "the safetensors header");
-    return input.file.bytes->fetch(lengthBytes, static_cast<int64_t>(length), job);
+    constexpr int64_t spaces = 256;
+    Bytes header = Bytes::allocate(static_cast<int64_t>(length) + spaces);
+    input.file.bytes->read(lengthBytes, header.writable().first(length), job);
+    std::ranges::fill(header.writable().last(spaces), ' ');
+    return header;
 }
 
 SourcePtr open(const Input& input, Job& job) {
@@ -126,11 +131,11 @@ SourcePtr open(const Input& input, Job& job) {
     const auto tensors = std::make_shared<Tensors>();
     const Json::Items entries = [&] {
         const Bytes header = readHeader(input, job);
-        tensors->dataOffset = lengthBytes + header.size();
         return within("the safetensors header", [&] {
             return Json::parse(header.text(), "the text, which is truncated or damaged,").items();
         });
     }();
+    tensors->dataOffset = lengthBytes + qFromLittleEndian<qint64>(input.head.data());
 
     Listing listing{.format = "safetensors"};
     LazyArrays arrays{.describe = [tensors](size_t position) { return tensors->arrayAt(position); }};

@@ -52,6 +52,13 @@ TEST(JsonReader, RefusesWhatIsNotJson) {
         EXPECT_THAT(errorOf([&] { parsed(text); }), isError(Damaged, "the text is not JSON")) << text;
 }
 
+TEST(JsonReader, TakesAnObjectWithSpacesAfterItAsAnyOther) {
+    const std::string spaces(200, ' ');
+    EXPECT_EQ(Json::parse(R"({"a\"b": [1, {}], "c": null})" + spaces, "it").at("a\"b").minified(), "[1,{}]");
+    for (const std::string text : {"{", "{}}", "{} {}", "{},", R"({"a":1,})", R"({"a":"})", R"({"a":[}})"})
+        EXPECT_THROW(Json::parse(text + spaces, "it"), JsonSyntaxError) << text;
+}
+
 TEST(JsonReader, GivesBackValuesOfAnyLength) {
     for (int length = 0; length < 70; ++length) {
         const std::string word(length, 'w');
