@@ -119,6 +119,11 @@ std::optional<size_t> Finder::rowOf(const Location& location, const std::string&
 
 void Finder::follow() {
     std::optional<Searched> now = gather();
+    // The same scans may have come through a reload.
+    if (now && m_searched && now->scans.scans() == m_searched->scans.scans() &&
+        std::exchange(m_searched->files, now->files) != now->files && m_failure &&
+        m_failure->kind() == ErrorKind::Changed)
+        count();
     if (now && m_searched ? now->scans.scans() != m_searched->scans.scans() : now || m_searched) {
         m_searched = std::move(now);
         if (const auto row = m_stop && m_searched ? rowOf(m_stopLocation, m_stopArray) : std::nullopt) {
@@ -131,10 +136,6 @@ void Finder::follow() {
             m_stop.reset();
         }
         count();
-    } else if (now && now->files != m_searched->files) {
-        m_searched->files = now->files;
-        if (m_failure && m_failure->kind() == ErrorKind::Changed)
-            count();
     }
     Q_EMIT changed();
 }
