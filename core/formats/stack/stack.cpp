@@ -9,6 +9,7 @@
 #include "core/formats/stack/step_plan.h"
 #include "core/formats/stack/subfolder.h"
 #include "core/formats/support/lone_array.h"
+#include "core/io/cloud/hub.h"
 #include "core/source/forwarding_source.h"
 #include "core/source/shared_source.h"
 #include "core/source/stacked_source.h"
@@ -126,6 +127,18 @@ Step openStep(const StorePtr& store, const StepPlan& plan, const StepPlan::Step&
     return step;
 }
 
+/// The folder's address, in a form that a name may follow.
+std::string extensibleFormOf(const Location& folder) {
+    const std::string& given = folder.withSecrets();
+    // A link may name no revision, and may have a query.
+    if (const auto page =
+            folder.scheme().starts_with("http") ? cloud::HubAddress::ofPage(given) : std::nullopt)
+        return fmt::format("hf://{}/{}@{}/{}", page->type, page->repository, cloud::encoded(page->revision),
+                           page->path);
+    const bool isHome = folder.scheme() == "ssh" && given.find('/', given.find("://") + 3) == given.npos;
+    return isHome ? given + "/~" : given;
+}
+
 } // namespace
 } // namespace stack
 
@@ -149,7 +162,7 @@ SourcePtr openStack(const Location& location, Job& job, KeptSources* kept) {
 }
 
 PlaceInStep placeInStep(const Location& folder, const Step& step, const std::string& array, Job& job) {
-    const std::string& given = folder.withSecrets();
+    const std::string given = stack::extensibleFormOf(folder);
     const auto below = [&](std::string_view key) {
         return Location(fmt::format("{}{}{}", given, given.ends_with('/') ? "" : "/",
                                     key.substr(0, key.find_last_not_of('/') + 1)));

@@ -101,6 +101,8 @@ TEST(Stack, JoinsFamiliesThatAreSavedTogether) {
     const PlaceInStep place = placeInStep(scratch.path(), stack->steps()->at(2), "optim", job);
     EXPECT_EQ(place.location.text(), scratch.path("optim_3.npy"));
     EXPECT_EQ(place.array, "data");
+    EXPECT_EQ(placeInStep("ssh://box", stack->steps()->at(2), "optim", job).location.text(),
+              "ssh://box/~/optim_3.npy");
 }
 
 TEST(Stack, MarksGapsAndGivesNoAllClear) {
