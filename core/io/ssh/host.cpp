@@ -25,7 +25,8 @@ std::atomic<bool> mayUseTerminal{false};
 Prompts availablePrompts() {
     if (mayUseTerminal && os::isInForeground())
         return Prompts::Terminal;
-    return qEnvironmentVariableIsEmpty("SSH_ASKPASS") ? Prompts::Nowhere : Prompts::Askpass;
+    const bool isForbidden = qgetenv("SSH_ASKPASS_REQUIRE").toLower() == "never";
+    return isForbidden || qEnvironmentVariableIsEmpty("SSH_ASKPASS") ? Prompts::Nowhere : Prompts::Askpass;
 }
 
 /// ssh has one exit status for all failures, so only its words tell.

@@ -28,6 +28,8 @@ os::TiedProcess::Command commandFor(const Destination& destination, Prompts prom
         // The ssh for a jump host does not get the option.
         command.variables.emplace_back("SSH_ASKPASS_REQUIRE=never");
     }
+    if (prompts == Prompts::Askpass) // Otherwise ssh uses it only where DISPLAY is set.
+        command.variables.emplace_back("SSH_ASKPASS_REQUIRE=force");
     if (destination.port != 0)
         words.insert(words.end(), {"-p", std::to_string(destination.port)});
     if (!destination.user.empty())

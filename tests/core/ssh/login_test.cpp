@@ -2,8 +2,6 @@
 #include "tests/core/ssh/ssh_fixture.h"
 #include "tests/support/cli.h"
 
-#include <QScopeGuard>
-
 #include <csignal>
 #include <future>
 
@@ -70,20 +68,21 @@ TEST_F(Ssh, AsksThroughAskpassOnlyForTheUser) {
         server.settings.write("askpass", "#!/bin/sh\nprintf . >>" + asked + "\necho yes\n");
     std::filesystem::permissions(askpass, std::filesystem::perms::owner_all);
     qputenv("SSH_ASKPASS", askpass.c_str());
-    qputenv("SSH_ASKPASS_REQUIRE", "force");
-    const auto forget = qScopeGuard([] { qunsetenv("SSH_ASKPASS_REQUIRE"); });
     server.configure("UserKnownHostsFile /dev/null");
     const std::string address = server.writeOld("a", "bytes");
+    qputenv("SSH_ASKPASS_REQUIRE", "never");
+    EXPECT_THAT(refusalOf(address), isError(ErrorKind::Io, "nowhere to ask"));
+    qunsetenv("SSH_ASKPASS_REQUIRE");
     EXPECT_EQ(contentsAt(address), "bytes");
     EXPECT_EQ(readFile(asked), ".");
 
-    ::kill(server.logins().at(0), SIGKILL);
+    ::kill(server.logins().at(1), SIGKILL);
     for (int poll = 0; poll < 3; ++poll)
         EXPECT_THAT(errorOf([&] { sshScheme.digest(address, job); }),
                     isError(ErrorKind::Io, "open it again"));
     EXPECT_THAT(refusalOf(address), isError(ErrorKind::Io, "open it again"));
     EXPECT_EQ(readFile(asked), ".");
-    EXPECT_EQ(server.logins().size(), 2U);
+    EXPECT_EQ(server.logins().size(), 3U);
     TestJob onScreen({.threads = 1}, Priority::OnScreen);
     EXPECT_NE(sshScheme.digest(address, onScreen), 0U);
     EXPECT_EQ(contentsAt(address), "bytes");
