@@ -45,14 +45,17 @@ Location::Location(std::string given) : m_given(std::move(given)), m_text(m_give
         return;
     if (m_scheme == "ssh") {
         m_text = sshWithoutPassword(m_given);
-    } else if (m_scheme != "file") {
-        // The name of an object may hold "#".
-        const bool namesObject = m_scheme == "s3" || m_scheme == "gs" || m_scheme == "hf";
-        const QString rest = match.captured(3) + (namesObject ? match.captured(4) : QString());
-        m_text = (match.captured(1) + rest).toStdString();
-    } else if (const std::string path = localPathIn(m_given); !path.empty()) {
+    } else if (const std::string path = m_scheme == "file" ? localPathIn(m_given) : ""; !path.empty()) {
         m_given = m_text = path;
         m_scheme.clear();
+    } else {
+        // The name of an object may hold "#".
+        const bool namesObject = m_scheme == "s3" || m_scheme == "gs" || m_scheme == "hf";
+        QString rest = match.captured(3) + (namesObject ? match.captured(4) : QString());
+        // A bucket has no port, but a secret key may begin like one: with "/", or with digits and "/".
+        if (namesObject && rest.section(u'/', 0, 0).contains(u':'))
+            rest.remove(0, rest.indexOf(u'@') + 1);
+        m_text = (match.captured(1) + rest).toStdString();
     }
 }
 

@@ -33,10 +33,11 @@ bool isOnHub(const QUrl& url) {
 std::optional<Token> hubTokenFor(const QUrl& url) {
     if (!isOnHub(url) || isSwitchedOn("HF_HUB_DISABLE_IMPLICIT_TOKEN"))
         return std::nullopt;
-    if (const std::string text = variable("HF_TOKEN"); !text.empty())
+    // A login at another endpoint is nothing that huggingface.co should see. Its own tokens begin with "hf_".
+    const bool isAtEndpoint = haveSameOrigin(url, hubEndpoint());
+    if (const std::string text = variable("HF_TOKEN"); isAtEndpoint ? !text.empty() : text.starts_with("hf_"))
         return Token{text, "HF_TOKEN"};
-    // A login at another endpoint is nothing that huggingface.co should see.
-    if (!haveSameOrigin(url, hubEndpoint()))
+    if (!isAtEndpoint)
         return std::nullopt;
     if (const std::string text = variable("HUGGING_FACE_HUB_TOKEN"); !text.empty())
         return Token{text, "HUGGING_FACE_HUB_TOKEN"};

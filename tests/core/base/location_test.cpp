@@ -42,6 +42,12 @@ TEST(Location, KeepsAHashInTheNameOfAnObject) {
     EXPECT_EQ(Location("gs://u:p@bucket/a#b?q").text(), "gs://bucket/a#b");
 }
 
+TEST(Location, HidesTheSecretsOfAnAddressThatWillBeRefused) {
+    for (const char* secret : {"a/b", "/a+b", "12/a"})
+        EXPECT_EQ(Location(std::string("s3://ID:") + secret + "@bucket/a@b").text(), "s3://bucket/a@b");
+    EXPECT_EQ(Location("file://u:p@elsewhere/a?q").text(), "file://elsewhere/a");
+}
+
 TEST(Location, TellsPathsFromAddresses) {
     EXPECT_EQ(Location("HTTPS://h/a").scheme(), "https");
     EXPECT_TRUE(Location("runs/http://a").isPath());

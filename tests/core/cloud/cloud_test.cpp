@@ -1,5 +1,6 @@
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
+#include "core/formats/stack/stack.h"
 #include "core/io/cloud/bucket.h"
 #include "core/io/cloud/hub.h"
 #include "core/io/cloud/signature.h"
@@ -119,6 +120,16 @@ TEST_F(Hub, AFileIsResolvedOnceAtThePinnedCommit) {
     EXPECT_EQ(countOf(mock.storage, "range=any"), std::ssize(mock.storage.requests()));
 }
 
+TEST_F(Hub, AStepOfALinkedFolderOpensByItself) {
+    mock.setFiles({{"step%201.npy", file}, {"step%202.npy", file}});
+    for (const char* page : {"/o/m", "/o/m?library=x", "/datasets/o/d/tree/refs%2Fpr%2F1"}) {
+        const Location folder = mock.server.url() + page;
+        const Location step =
+            placeInStep(folder, openStack(folder, job)->steps()->at(1), "data", job).location;
+        EXPECT_EQ(openSource(step, job)->onlyArray(job)->shape, values.shape) << page;
+    }
+}
+
 TEST_F(Hub, AResolverThatHasTheFileItselfStillServesRanges) {
     const Mirror mirror([&](const MirrorRequest&, size_t) { return MirrorReply{file}; });
     const ArrayPtr array = openSource(mirror.url() + "/resolve/a.npy", job)->onlyArray(job);
@@ -146,6 +157,10 @@ TEST_F(Hub, TheLoginGoesToTheHubAlone) {
     }
     environment.set("HF_TOKEN", "hf_variable");
     EXPECT_EQ(headerFor(mock.server.url()), "Bearer hf_variable");
+    EXPECT_EQ(headerFor("https://huggingface.co/x"), "Bearer hf_variable");
+    environment.set("HF_TOKEN", "of-a-company-registry");
+    EXPECT_EQ(headerFor(mock.server.url()), "Bearer of-a-company-registry");
+    EXPECT_EQ(headerFor("https://huggingface.co/x"), "");
     environment.set("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
     EXPECT_EQ(headerFor(mock.server.url()), "");
 }
