@@ -95,6 +95,7 @@ TimelineReport reportOn(const TimelineTable& table, std::span<const size_t> rows
     TimelineReport report{.coverage = table.outside};
     std::vector<BadRow> bad;
     std::vector<BadRow> infinite;
+    bool isAnyRead = false;
     for (const size_t number : rows) {
         const TimelineRow& row = *table.rows[number];
         if (const std::optional<size_t> step = firstStepBeyond(row, infinitiesAtStart(row)))
@@ -102,6 +103,7 @@ TimelineReport reportOn(const TimelineTable& table, std::span<const size_t> rows
         else if (const std::optional<size_t> first = firstStepBeyond(row, 0))
             infinite.push_back({*first, number});
         for (size_t step = 0; step < row.cells.size(); ++step) {
+            isAnyRead = isAnyRead || row.cells[step].wasRead();
             report.pending += row.cells[step].state == CellState::Pending ? 1 : 0;
             if (row.cells[step].state == CellState::Unreadable)
                 addUnread(report.coverage, table, row, step);
@@ -119,7 +121,7 @@ TimelineReport reportOn(const TimelineTable& table, std::span<const size_t> rows
     } else {
         const std::string size = fmt::format("{} over {}", formatCount(std::ssize(rows), "tensor"),
                                              formatCount(std::ssize(table.steps), "step"));
-        if (rows.empty() || std::cmp_equal(report.pending, rows.size() * table.steps.size()))
+        if (!isAnyRead)
             report.headline = size;
         else if (report.pending > 0 || !report.coverage.isWhole())
             report.headline = "No NaN or Inf in what was read of " + size;

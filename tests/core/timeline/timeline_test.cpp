@@ -219,6 +219,9 @@ TEST(Timeline, MarksGapsAndGivesNoAllClearOverThem) {
     damaged.name = "w";
     std::vector<Step> steps = stepsOf({w, floats("other", {1}), w, floats("w", {1, 2, 3}), w, damaged, w, w});
     steps.push_back(Step{"step_800.pt", 800, nullptr, Error(ErrorKind::Truncated, "it is half written")});
+    TestJob job;
+    EXPECT_EQ(reportOf(Timeline(*stackedSource(steps, job), {}, job).table()).headline,
+              "2 tensors over 9 steps");
     const TimelineTable table = tableOf(steps);
     const auto row = *std::ranges::find(table.rows, "w", &TimelineRow::name);
     const std::vector states{State::Measured, State::Absent,   State::Measured,

@@ -33,7 +33,7 @@ void StepHeatmap::setFrame(TimelineFramePtr frame) {
     const bool followsNewest = across.maximum() > 0 && across.value() == across.maximum();
     m_frame = std::move(frame);
     m_zoom = m_frame ? m_zoom : 1;
-    m_namesWidth = 0;
+    m_namesWidth = 4 * fontMetrics().height();
     for (int64_t line = 0; m_frame && line < m_frame->shades.rows; line += 1 + m_frame->shades.rows / 200)
         m_namesWidth =
             std::max(m_namesWidth, fontMetrics().horizontalAdvance(shownText(m_frame->rowAt(line).title())));
@@ -370,7 +370,9 @@ void StepHeatmap::drawSteps(QPainter& painter) const {
     painter.setPen(palette().color(QPalette::PlaceholderText));
     painter.drawText(band, Qt::AlignRight, tr("step"));
     painter.setPen(palette().color(QPalette::Text));
-    const int64_t every = qCeil(width / rectOf({}).width());
+    int64_t every = 1;
+    for (int times = 0; static_cast<double>(every) * rectOf({}).width() < width; ++times)
+        every = times % 3 == 1 ? every / 2 * 5 : every * 2; // 1, 2, 5, 10 and so on.
     for (int64_t step = divideUp(part.column, every) * every; step < part.column + part.columns;
          step += every) {
         const double x = rectOf({0, step}).center().x();
