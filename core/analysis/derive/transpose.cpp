@@ -43,8 +43,12 @@ Chunked transposedChunks(const Chunked& layout, const AxisOrder& order) {
         if (const auto* encoded = std::get_if<EncodedChunk>(&chunk)) {
             // The copy counts towards the budget, but does not put a chunk over the limit.
             const int64_t copy = std::clamp<int64_t>(limits::chunkBytes - encoded->bytes, 0, encoded->bytes);
-            return EncodedChunk{encoded->bytes + copy, [decode = encoded->decode, order](Job& reader) {
-                                    return transposed(decode(reader), order);
+            return EncodedChunk{encoded->bytes + copy, [decode = encoded->decode, order, rank](Job& reader) {
+                                    Block block = decode(reader);
+                                    // A stack shares the chunks of its steps, which lack its first axis.
+                                    if (block.shape.size() + 1 == rank)
+                                        block.shape.insert(block.shape.begin(), 1);
+                                    return transposed(block, order);
                                 }};
         }
         return chunk;

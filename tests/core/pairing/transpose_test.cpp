@@ -1,5 +1,6 @@
 #include "core/analysis/derive/transpose.h"
 #include "core/engine/missing_values.h"
+#include "core/engine/stacking.h"
 #include "tests/core/matchers.h"
 #include "tests/support/made.h"
 
@@ -35,6 +36,15 @@ TEST(Transpose, ReadsEveryLayoutInTheNewOrder) {
         for (const Array& array : layouts)
             EXPECT_EQ(misreadOf(*transposed(std::make_shared<Array>(array), mixedOrder), expected), "");
     }
+}
+
+TEST(Transpose, TurnsAStackOfChunkedSteps) {
+    const auto step =
+        std::make_shared<const Array>(chunkedArray(blockOf<float>(DType::Float32, {2, 3}, {1, 2, 3, 4, 5, 6}),
+                                                   {AxisCuts::every(2, 2), AxisCuts::every(2, 3)}));
+    EXPECT_EQ(misreadOf(*transposed(std::make_shared<Array>(stacked({step, step})), {0, 2, 1}),
+                        blockOf<float>(DType::Float32, {2, 3, 2}, {1, 4, 2, 5, 3, 6, 1, 4, 2, 5, 3, 6})),
+              "");
 }
 
 TEST(Transpose, MovesSparseEntriesMissingValuesAndAxes) {
