@@ -26,6 +26,12 @@ struct BoxOfArray {
     bool is(const ArrayPtr& other, const Box& otherBox) const { return box == otherBox && isOf(other); }
 };
 
+struct WholeResult {
+    WeakArray array;
+    Statistics statistics;
+    bool areChunksVerified = false;
+};
+
 class KeptResults {
 public:
     static KeptResults& instance() {
@@ -66,7 +72,7 @@ public:
     void keep(const ArrayPtr& array, const Statistics& statistics) {
         constexpr size_t mostStatistics = 16'384;
         const std::scoped_lock lock(m_mutex);
-        if (m_statistics.insert_or_assign(array.get(), std::pair(WeakArray(array), statistics)).second)
+        if (m_statistics.insert_or_assign(array.get(), WholeResult{array, statistics}).second)
             m_oldestFirst.push_back(array.get());
         if (m_oldestFirst.size() > mostStatistics) {
             m_statistics.erase(m_oldestFirst.front());
@@ -89,9 +95,23 @@ public:
         const std::scoped_lock lock(m_mutex);
         const auto found = m_statistics.find(array.get());
         // Another array may have come to lie at the same address.
-        return found != m_statistics.end() && !found->second.first.expired()
-                   ? std::optional(found->second.second)
+        return found != m_statistics.end() && !found->second.array.expired()
+                   ? std::optional(found->second.statistics)
                    : std::nullopt;
+    }
+
+    /// After `job` has been through all the chunks. Only a job in the background compares their checksums.
+    void noteVerified(const ArrayPtr& array, const Job& job) {
+        const std::scoped_lock lock(m_mutex);
+        if (const auto found = m_statistics.find(array.get()); found != m_statistics.end())
+            found->second.areChunksVerified |= job.priority() == Priority::Background;
+    }
+
+    bool areChunksVerified(const ArrayPtr& array) const {
+        const std::scoped_lock lock(m_mutex);
+        const auto found = m_statistics.find(array.get());
+        return found != m_statistics.end() && !found->second.array.expired() &&
+               found->second.areChunksVerified;
     }
 
 private:
@@ -99,7 +119,7 @@ private:
     std::condition_variable m_passEnded;
     std::list<BoxOfArray> m_running;
     std::deque<std::pair<BoxOfArray, SummaryPtr>> m_summaries;
-    std::map<const Array*, std::pair<WeakArray, Statistics>> m_statistics;
+    std::map<const Array*, WholeResult> m_statistics;
     std::deque<const Array*> m_oldestFirst;
 };
 
@@ -136,13 +156,42 @@ std::optional<std::vector<Box>> restBeside(const Array& array, const Box& part) 
     return saved > 0 ? std::optional(rest) : std::nullopt;
 }
 
-/// A picture does not wait for checksums, and neither does the read of a part.
-void verifyWhole(const Array& array, Job& job) {
-    verifyAfterReading(array, wholeBox(array.shape), job);
-    // A computed array verifies its inputs when its last chunk is described.
+/// Chunks have their checksums compared as a pass announces and describes them: a sharded tensor's when it is
+/// prefetched, a joined array's part by part, and a computed array's at its last chunk.
+void verifyChunks(const Array& array, Job& job) {
     const auto* chunked = std::get_if<Chunked>(&array.layout);
-    if (const int64_t count = elementCount(array.shape); chunked && !chunked->remote && count > 0)
-        within(array.place(), [&] { describeChunk(*chunked, boxAt(unravel(count - 1, array.shape)), job); });
+    const int64_t count = elementCount(array.shape);
+    // To describe a chunk may be the very read that the array warns of.
+    if (!chunked || count == 0 || !array.readWarning.empty())
+        return;
+    if (chunked->prefetch)
+        chunked->prefetch(wholeBox(array.shape), job);
+    const auto verifyAt = [&](const Index& index) {
+        const Chunk chunk = describeChunk(*chunked, boxAt(index), job);
+        const auto* nested = std::get_if<ArrayPtr>(&chunk);
+        if (nested)
+            verifyChunks(**nested, job);
+        return nested != nullptr;
+    };
+    Index index = unravel(count - 1, array.shape);
+    const bool isOfArrays = verifyAt(index) || array.gapAt;
+    // Records are checked as they are decoded, which describing them may do.
+    if (!isOfArrays || index.empty() || runsOverRecords(array) ||
+        elementCount(gridShape(chunked->grid)) != chunked->grid[0].parts())
+        return;
+    for (int64_t part = 0; part + 1 < chunked->grid[0].parts(); ++part) {
+        index[0] = chunked->grid[0].begin(part);
+        verifyAt(index);
+    }
+}
+
+/// A picture does not wait for checksums, and neither does the read of a part.
+void verifyWhole(const ArrayPtr& array, Job& job) {
+    verifyAfterReading(*array, wholeBox(array->shape), job);
+    if (KeptResults::instance().areChunksVerified(array))
+        return;
+    within(array->place(), [&] { verifyChunks(*array, job); });
+    KeptResults::instance().noteVerified(array, job);
 }
 
 SummaryPtr summarise(const ArrayPtr& array, const Box& box, Job& job) {
@@ -162,6 +211,8 @@ SummaryPtr summarise(const ArrayPtr& array, const Box& box, Job& job) {
                            [&](const Block& block, int64_t times) { summariser.add(block, times); });
     SummaryPtr summary = summariser.finish();
     keepSummary(array, box, summary);
+    if (unread.size() == 1 && unread.front() == wholeBox(array->shape))
+        KeptResults::instance().noteVerified(array, job);
     return summary;
 }
 
@@ -181,7 +232,7 @@ SummaryPtr summaryOf(const ArrayPtr& array, const Box& box, Job& job) {
         return kept ? kept : summarise(array, box, job);
     });
     if (box == wholeBox(array->shape))
-        verifyWhole(*array, job);
+        verifyWhole(array, job);
     return summary;
 }
 
@@ -200,13 +251,15 @@ Statistics wholeStatistics(const ArrayPtr& array, Keep keep, Job& job) {
         else if (keep == Keep::Summary && !array->items() && array->dtype != DType::String)
             statistics = summarise(array, box, job)->statistics;
         if (statistics) {
-            verifyWhole(*array, job);
+            verifyWhole(array, job);
             return *statistics;
         }
         const Statistics computed = computeStatistics(*array, box, job);
         // A scan's many small arrays would push out those that are slow to read again.
-        if (count >= 64 * KiB || keep == Keep::Summary || isRemote(*array))
+        if (count >= 64 * KiB || keep == Keep::Summary || isRemote(*array)) {
             kept.keep(array, computed);
+            kept.noteVerified(array, job);
+        }
         return computed;
     });
 }

@@ -102,8 +102,13 @@ bool isOverNetwork(const Location& location) {
     return !scheme.empty() && scheme != "file" && scheme != "vineyard";
 }
 
+bool runsOverRecords(const Array& array) {
+    return !array.axes.empty() && array.axes[0].isOfRecords;
+}
+
 bool isRemoteIn(const Array& array, bool isSourceOverNetwork) {
-    return isRemote(array) || (isSourceOverNetwork && (array.sparse() || array.items()));
+    return isRemote(array) ||
+           (isSourceOverNetwork && (array.sparse() || array.items() || runsOverRecords(array)));
 }
 
 int64_t readCost(const Array& array) {

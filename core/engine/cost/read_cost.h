@@ -16,7 +16,9 @@ constexpr int64_t unaskedBytes(bool isRemote) {
 
 /// Whether the files at this location lie on another machine.
 bool isOverNetwork(const Location& location);
-/// As `isRemote`, but sparse arrays and items, which cannot tell, go by their source.
+/// Whether it is a feature of all the records of a file.
+bool runsOverRecords(const Array& array);
+/// As `isRemote`, but sparse arrays, items and features of records, which cannot tell, go by their source.
 bool isRemoteIn(const Array& array, bool isSourceOverNetwork);
 
 /// These two read nothing, and so take every chunk that is touched to be read whole.

@@ -1,6 +1,10 @@
 #include "core/analysis/scan/source_scan.h"
+#include "core/engine/computed_layout.h"
+#include "core/engine/concatenation.h"
 #include "core/engine/cost/read_cost.h"
 #include "core/engine/slicer.h"
+#include "core/engine/stacking.h"
+#include "core/formats/distcp/assembly.h"
 #include "core/io/bytes/running_crc.h"
 #include "core/render/pooling/stack.h"
 #include "core/render/sampling/picture_plan.h"
@@ -114,6 +118,54 @@ TEST(ValueSummary, ReadsOnlyWhatAPictureHasNot) {
     SourceScan({array}).run(false, job);
     EXPECT_EQ(bytes->bytesRead, values.data.size() / 3 * 2);
     EXPECT_EQ(grid.counts, computeHistogram(*array, wholeBox(array->shape), grid.bins, job).counts);
+}
+
+TEST(ValueSummary, ComparesTheChecksumsThatAPicturePassedOver) {
+    // Smaller members are verified by any read.
+    const Shape shape{1100, 1024};
+    Block zeros = Block::allocate(DType::Float64, shape);
+    std::ranges::fill(zeros.writable<double>(), 0);
+    RunningCrc crc;
+    crc.add(0, {zeros.data.data(), static_cast<size_t>(zeros.data.size())});
+    for (const uint32_t damage : {0, 1}) {
+        const auto member = [&](uint32_t flip, ReadHints hints = {}) {
+            const auto bytes = std::make_shared<CountingSource>(zeros.data, hints);
+            return std::make_shared<const Array>(
+                packedArray(zeros.dtype, shape, rangeOf(bytes, 0, zeros.data.size(), crc.value() ^ flip)));
+        };
+        const auto sharded = [&](uint32_t flip) {
+            Array array{.dtype = zeros.dtype, .shape = shape};
+            array.layout = distcp::assembled(
+                zeros.dtype, shape,
+                {distcp::Part{{0, 0}, shape, [part = member(flip)](Job&) { return part; }}});
+            return array;
+        };
+        const ArrayPtr far = member(damage, farAway);
+        const std::vector arrays{
+            concatenated("joined", {member(damage), member(0)}), sharded(damage),
+            stacked({std::make_shared<Array>(sharded(damage)), std::make_shared<Array>(sharded(0))}),
+            mapped(far, far->dtype, [far](const Box& box, Job& job) { return readBox(*far, box, job); })};
+        for (const Array& each : arrays) {
+            const auto array = std::make_shared<const Array>(each);
+            const Box all = wholeBox(array->shape);
+            Summariser summariser(*array, all);
+            summariser.add(blockOfValues<double>(zeros.dtype, {0}), elementCount(array->shape));
+            keepSummary(array, all, summariser.finish());
+            TestJob job;
+            for (int asking = 0; asking < 2; ++asking) {
+                const auto found = attempt([&] { return wholeStatistics(array, Keep::Statistics, job); });
+                EXPECT_EQ(!found && found.error().isDamage(), damage != 0) << &each - arrays.data();
+            }
+        }
+    }
+}
+
+TEST(ReadCost, FeaturesOfRecordsAreAsRemoteAsTheirSource) {
+    Array feature = *arrayOf("features/a", blockOfValues<float>(DType::Float32, {1, 2}));
+    EXPECT_FALSE(isCostlyToRead(feature, true));
+    feature.axes.emplace_back().isOfRecords = true;
+    EXPECT_TRUE(isCostlyToRead(feature, true));
+    EXPECT_FALSE(isCostlyToRead(feature, false));
 }
 
 TEST(RunningCrc, ChecksAMemberWithoutReadingItAgain) {
