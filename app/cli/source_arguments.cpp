@@ -6,7 +6,7 @@
 #include "core/engine/slicer.h"
 #include "core/engine/sparse_reader.h"
 #include "core/formats/open_source.h"
-#include "core/formats/stack/stack.h"
+#include "core/formats/open_stack.h"
 #include "core/source/interpretation.h"
 #include "core/text/text.h"
 

@@ -1,8 +1,8 @@
 #include "ui/state/open_sources.h"
 
 #include "core/formats/kept_sources.h"
+#include "core/formats/open_stack.h"
 #include "core/formats/registry.h"
-#include "core/formats/stack/stack.h"
 #include "core/io/bytes/file_source.h"
 #include "core/source/interpretation.h"
 #include "core/source/reloaded_source.h"

@@ -117,7 +117,8 @@ ArrayPtr transposed(const ArrayPtr& array, const AxisOrder& order) {
         result.axes = reordered(array->axes, order, Axis());
     for (ArrayPtr* alike : {&result.validity, &result.exactText, &result.raw})
         *alike = *alike && (*alike)->shape == array->shape ? transposed(*alike, order) : nullptr;
-    result.gapAt = nullptr;
+    if (order.empty() || order.front() != 0)
+        result.gapAt = nullptr;
     result.isUntyped = false;
     result.origin.recipe = nullptr;
     if (auto* strided = std::get_if<Strided>(&result.layout))

@@ -233,6 +233,8 @@ SummaryPtr summaryOf(const ArrayPtr& array, const Box& box, Job& job) {
     });
     if (box == wholeBox(array->shape))
         verifyWhole(array, job);
+    else
+        verifyAfterReading(*array, box, job);
     return summary;
 }
 

@@ -249,9 +249,12 @@ Array chunkedLike(const StoredColumnPtr& stored, DType dtype, const Shape& cell,
     validateShape(shape, std::max<int64_t>(1, dtypeSize(dtype)));
     Chunked layout{rowMajorGrid(shape, INT64_MAX)};
     layout.grid[0] = stored->cuts();
-    layout.chunkAt = [stored, decode](const Index& at, Job&) -> Chunk {
+    layout.chunkAt = [stored, decode](const Index& at, Job& job) -> Chunk {
+        // The chunk may have been decoded for a picture, which does not wait for the checksum of a zip.
+        if (job.priority() == Priority::Background && at[0] + 1 == stored->cuts().parts())
+            stored->file().served.bytes().verify(job);
         return EncodedChunk{stored->chunkBytes(at[0]),
-                            [decode, chunk = at[0]](Job& job) { return decode(chunk, job); }};
+                            [decode, chunk = at[0]](Job& reader) { return decode(chunk, reader); }};
     };
     layout.remote = stored->file().isRemote();
     return {.name = nameOf(stored->column), .dtype = dtype, .shape = shape, .layout = std::move(layout)};

@@ -1,4 +1,4 @@
-#include "core/formats/stack/stack.h"
+#include "core/formats/open_stack.h"
 
 #include "core/formats/collection/collection.h"
 #include "core/formats/collection/listing_changes.h"

@@ -27,7 +27,7 @@ const RemoteFolder* remoteFolderOf(const Store& store);
 
 /// As RemoteFolder::realPathOf. "." is the store's own folder. Empty for any other kind of store.
 std::filesystem::path realPathOf(const Store& store, const std::string& key, Job& job);
-/// As Store::isLinkedOutside.
+/// Whether a link on the way to `key` takes it out of the store's folder.
 bool isLinkedOutside(const Store& store, const std::string& key, Job& job);
 /// As RemoteFolder::subfolder.
 StorePtr folderBelow(const Store& store, const std::string& folder, Job& job);

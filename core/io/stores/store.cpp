@@ -4,9 +4,6 @@
 #include "core/io/stores/whole_file.h"
 #include "core/text/text.h"
 
-#include <algorithm>
-#include <filesystem>
-
 namespace tg {
 
 std::string storeKindName(StoreKind kind) {
@@ -31,17 +28,6 @@ std::optional<Bytes> Store::readWhole(const std::string& key, int64_t mostBytes,
 
 std::vector<std::string> Store::namesIn(const std::string& folder, Job& job) const {
     return KeyIndex(keys(job)).namesIn(folder);
-}
-
-bool Store::isLinkedOutside(const std::string& key) const {
-    const std::optional<std::string> folder = pathOnDisk(".");
-    const std::optional<std::string> path = pathOnDisk(key);
-    if (!folder || !path)
-        return false;
-    std::error_code ignored;
-    const auto root = std::filesystem::canonical(*folder, ignored);
-    const auto target = std::filesystem::canonical(*path, ignored);
-    return !target.empty() && std::ranges::mismatch(root, target).in1 != root.end();
 }
 
 } // namespace tg

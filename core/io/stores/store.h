@@ -50,8 +50,6 @@ public:
     /// themselves. Links can still form a cycle together, so the caller bounds how far it follows them.
     virtual std::vector<std::string> linkedFoldersIn(const std::string& /*folder*/, Job&) const { return {}; }
 
-    /// Whether a link on the way to `key` takes it out of the store's folder.
-    bool isLinkedOutside(const std::string& key) const;
     bool isArchive() const { return kind() == StoreKind::Zip || kind() == StoreKind::Tar; }
     /// Each look at its files waits on a network.
     virtual bool isRemote() const { return !canList(); }

@@ -1,6 +1,6 @@
 #include "core/engine/slicer.h"
 #include "core/formats/open_source.h"
-#include "core/formats/stack/stack.h"
+#include "core/formats/open_stack.h"
 #include "core/io/cloud/bucket.h"
 #include "core/io/cloud/hub.h"
 #include "core/io/cloud/signature.h"

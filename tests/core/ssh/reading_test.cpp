@@ -84,7 +84,7 @@ TEST_F(Ssh, ListsAsAFolderOnDiskDoes) {
             EXPECT_EQ(remote->keys(job), local->keys(job));
         }
         for (const char* key : {"a.npy", "file", "out2/more/f", "step10/c"})
-            EXPECT_EQ(isLinkedOutside(*remote, key, job), local->isLinkedOutside(key)) << key;
+            EXPECT_EQ(isLinkedOutside(*remote, key, job), isLinkedOutside(*local, key, job)) << key;
         for (const char* key : {"none", "none/a", "a.npy/a", "step9/deep/none"})
             EXPECT_EQ(remote->open(key, job).bytes, nullptr) << key;
         EXPECT_EQ(remote->readWhole("latest/c", KiB, job)->text(), "run/step10/c");

@@ -3,7 +3,7 @@
 #include "core/analysis/statistics/statistics.h"
 #include "core/engine/missing_values.h"
 #include "core/formats/kept_sources.h"
-#include "core/formats/stack/stack.h"
+#include "core/formats/open_stack.h"
 #include "core/source/interpretation.h"
 #include "core/source/listed_source.h"
 #include "core/source/stacked_source.h"

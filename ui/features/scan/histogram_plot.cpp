@@ -102,8 +102,11 @@ double HistogramPlot::valueAt(double share) const {
         return scale->valueAt(std::lerp(scale->placeOf(scale->low), scale->placeOf(scale->high), share));
     const WideFloat low = m_histogram.bins.edges.front();
     const WideFloat high = m_histogram.bins.edges.back();
-    return static_cast<double>(m_hasLogarithmicValues ? low * std::pow(high / low, share)
-                                                      : std::lerp(low, high, WideFloat{share}));
+    const WideFloat value =
+        m_hasLogarithmicValues ? low * std::pow(high / low, share) : std::lerp(low, high, WideFloat{share});
+    // The outer edges lie a little past the values.
+    constexpr WideFloat largest = std::numeric_limits<double>::max();
+    return static_cast<double>(std::clamp(value, -largest, largest));
 }
 
 void HistogramPlot::moveHandle(double share) {

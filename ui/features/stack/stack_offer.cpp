@@ -1,6 +1,6 @@
 #include "ui/features/stack/stack_offer.h"
 
-#include "core/formats/stack/stack.h"
+#include "core/formats/open_stack.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 

@@ -1,6 +1,6 @@
 #include "ui/features/stack/step_comparison.h"
 
-#include "core/formats/stack/stack.h"
+#include "core/formats/open_stack.h"
 #include "ui/state/compare_requests.h"
 #include "ui/state/steps.h"
 #include "ui/support/text.h"
