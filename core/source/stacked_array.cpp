@@ -192,6 +192,19 @@ void describeStack(Array& whole, const std::vector<ArrayPtr>& parts, const Axis&
     }
 }
 
+/// A step that lacks a weight cannot name its optimiser's state, which is no reason to doubt the others.
+void nameParameter(Array& whole, const std::vector<ArrayPtr>& parts) {
+    std::optional<AttributeValue> agreed;
+    for (const ArrayPtr& part : parts) {
+        const std::optional<AttributeValue> name = part ? part->header.find("parameter") : std::nullopt;
+        if (name && agreed && name != agreed)
+            return;
+        agreed = name ? name : agreed;
+    }
+    if (agreed && !whole.header.find("parameter"))
+        whole.header.emplace_back("parameter", *agreed);
+}
+
 /// For a name that no step has in a form that can be stacked.
 Array unreadableStack(const std::vector<ArrayPtr>& parts, const StepAxis& steps) {
     const auto first = std::ranges::find_if(parts, [](const ArrayPtr& part) { return part != nullptr; });
@@ -267,6 +280,7 @@ Array stackOfFitting(std::vector<ArrayPtr> parts, const std::shared_ptr<const St
                                 : promoted(part, dtype));
     Array whole = stacked(alike);
     describeStack(whole, parts, steps->axis);
+    nameParameter(whole, parts);
     markGaps(whole, parts, std::move(misfits), steps);
     return whole;
 }

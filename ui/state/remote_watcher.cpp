@@ -42,10 +42,12 @@ void RemoteWatcher::poll() {
         m_failures = 0;
         if (last != m_digest)
             m_sinceChange.start();
-        // Most of the time goes to other requests, and a run that has ended is asked about seldom. The time
-        // that it took to connect again says nothing of the next poll.
+        // Most of the time goes to other requests, and a run that has ended is asked about seldom. One slow
+        // poll, as when it had to connect again, says nothing of the next.
+        const qint64 now = taken.elapsed();
+        const qint64 usual = std::min(now, std::exchange(m_lastPollMs, now));
         const milliseconds idle = std::clamp(milliseconds(m_sinceChange.elapsed() / 60), m_pace, 10 * m_pace);
-        m_timer.start(std::max(idle, milliseconds(last ? std::min<qint64>(5 * taken.elapsed(), 60'000) : 0)));
+        m_timer.start(std::max(idle, milliseconds(std::min<qint64>(5 * usual, 60'000))));
         if (!last)
             m_writing = {};
         if (!last || m_writing.isDue(last != m_digest))

@@ -39,6 +39,7 @@ private:
     std::optional<size_t> m_digest;
     WritingPause m_writing;
     QElapsedTimer m_sinceChange;
+    qint64 m_lastPollMs = 0;
     int m_failures = 0;
     bool m_hasReached = false;
 };

@@ -120,10 +120,26 @@ void StepFigures::locate(const Block& values, const Box& box, const Shape& shape
     });
 }
 
+void StepFigures::locateNewInf(const Block& values, const Block& before, const Box& box, const Shape& shape) {
+    std::vector<double> old(before.count());
+    toDoubles(before.dtype, before.data.data(), old);
+    Block counts = Block::allocate(DType::Bool, values.shape);
+    for (int64_t i = 0; uint8_t & isNew : counts.writable<uint8_t>()) {
+        isNew = !values.isMissing(i) && (before.isMissing(i) || !std::isinf(old[i])) ? 1 : 0;
+        ++i;
+    }
+    Block fresh = values;
+    fresh.validity = counts.data;
+    StepFigures found{statistics};
+    found.locate(fresh, box, shape);
+    firstNewInf = std::min(firstNewInf, found.firstInf);
+}
+
 void StepFigures::merge(const StepFigures& other) {
     statistics.merge(other.statistics);
     firstNan = std::min(firstNan, other.firstNan);
     firstInf = std::min(firstInf, other.firstInf);
+    firstNewInf = std::min(firstNewInf, other.firstNewInf);
     if (other.distance)
         (distance ? *distance : distance.emplace()).add(*other.distance);
 }

@@ -31,6 +31,8 @@ struct StepFigures {
     /// Positions in the row-major order of the whole tensor.
     int64_t firstNan = nowhere;
     int64_t firstInf = nowhere;
+    /// The first where the step before had none, if the two were read side by side.
+    int64_t firstNewInf = nowhere;
     /// From the step before, if the two were compared.
     std::optional<Distance> distance;
 
@@ -38,6 +40,8 @@ struct StepFigures {
     void locate(const Block& values, const std::function<int64_t(int64_t)>& positionOf);
     /// The same for the values of `box`, in a tensor of `shape`.
     void locate(const Block& values, const Box& box, const Shape& shape);
+    /// `before` holds the same box of the step before.
+    void locateNewInf(const Block& values, const Block& before, const Box& box, const Shape& shape);
     void merge(const StepFigures& other);
 
     /// The L2 norm of the finite values.

@@ -154,8 +154,11 @@ private:
             *counted *= count / values.count();
         if (before) {
             const int64_t held = std::max(values.count(), before->count());
-            figures.distance.emplace().add(distanceOf(expanded(values, held), expanded(*before, held)),
-                                           count / held);
+            const Block now = expanded(values, held);
+            const Block then = expanded(*before, held);
+            figures.distance.emplace().add(distanceOf(now, then), count / held);
+            if (own.inf > 0)
+                figures.locateNewInf(now, then, box, shape());
         }
         return figures;
     }

@@ -44,8 +44,9 @@ TimelineCell cellOf(const StepEntry& entry, const StepEntry& before) {
     cell.count = statistics.count;
     cell.nan = statistics.nan;
     cell.inf = statistics.inf;
-    if (const int64_t first = cell.nan > 0 ? figures.firstNan : figures.firstInf;
-        first != StepFigures::nowhere)
+    const bool hasNewInf = entry.isCompared && figures.firstNewInf != StepFigures::nowhere;
+    const int64_t firstInf = hasNewInf ? figures.firstNewInf : figures.firstInf;
+    if (const int64_t first = cell.nan > 0 ? figures.firstNan : firstInf; first != StepFigures::nowhere)
         cell.firstBad = unravel(first, entry.array->shape);
     const bool isEmpty = elementCount(entry.array->shape) == 0;
     if (!entry.gap && (statistics.finite > 0 || isEmpty))
@@ -69,6 +70,7 @@ Timeline::Timeline(const Source& stack, const std::vector<std::string>& names, J
         TimelineRow row{array->name};
         if (const std::optional<AttributeValue> parameter = array->header.find("parameter"))
             row.parameter = parameter->displayText();
+        row.isLog = array->header.find("class") == AttributeValue("list");
         const std::vector<StepEntry> entries = m_records.entriesOf(*array, m_records.allSteps(), job);
         const bool isDue = std::ranges::any_of(entries, &StepEntry::isDue);
         const StepEntry none;
@@ -84,7 +86,7 @@ Timeline::Timeline(const Source& stack, const std::vector<std::string>& names, J
         }
         if (isDue) {
             m_due.push_back(array);
-            m_rowsDue.push_back(m_table.rows.size());
+            m_rowsDue.push_back({m_table.rows.size()});
         }
         m_table.rows.push_back(std::make_shared<const TimelineRow>(std::move(row)));
     }
@@ -100,17 +102,18 @@ void Timeline::update(size_t due, const Range& steps, Job& job) {
     const std::vector<StepEntry> entries =
         m_records.entriesOf(*m_due[due], {first, 1, steps.start + steps.count - first}, job);
     const std::scoped_lock lock(m_mutex);
-    // A copy, since tables that have been handed out share the row.
-    auto& shared = m_table.rows[m_rowsDue[due]];
-    TimelineRow row = *shared;
+    auto& [number, draft] = m_rowsDue[due];
+    if (!draft)
+        m_table.rows[number] = draft = std::make_shared<TimelineRow>(*m_table.rows[number]);
     const StepEntry none;
     for (int64_t step = steps.start; step < steps.start + steps.count; ++step)
-        row.cells[step] = cellOf(entries[step - first], step > 0 ? entries[step - first - 1] : none);
-    shared = std::make_shared<const TimelineRow>(std::move(row));
+        draft->cells[step] = cellOf(entries[step - first], step > 0 ? entries[step - first - 1] : none);
 }
 
 TimelineTable Timeline::table() const {
     const std::scoped_lock lock(m_mutex);
+    for (DueRow& row : m_rowsDue)
+        row.draft = nullptr;
     return m_table;
 }
 

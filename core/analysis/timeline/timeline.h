@@ -25,17 +25,23 @@ public:
     TimelineTable table() const;
 
 private:
+    struct DueRow {
+        size_t number;
+        /// The table's row, until a table that shares it is handed out.
+        std::shared_ptr<TimelineRow> draft;
+    };
+
     void update(size_t due, const Range& steps, Job& job);
 
     StepRecords m_records;
     std::vector<ArrayPtr> m_due;
-    std::vector<size_t> m_rowsDue;
     int64_t m_bytesToRead = 0;
     int64_t m_valuesDue = 0;
     bool m_isCostly = false;
 
     mutable std::mutex m_mutex;
     TimelineTable m_table;
+    mutable std::vector<DueRow> m_rowsDue;
 };
 
 } // namespace tg

@@ -35,7 +35,7 @@ int64_t infinitiesAtStart(const TimelineRow& row) {
 std::vector<size_t> likeliestFirst(const TimelineTable& table, std::vector<BadRow>& bad) {
     std::ranges::stable_sort(bad, {}, [&](const BadRow& one) {
         const TimelineCell& cell = table.at(one.row, one.step);
-        return std::tuple(one.step, cell.bad() == cell.count, cell.bad());
+        return std::tuple(one.step, table.rows[one.row]->isLog, cell.bad() == cell.count, cell.bad());
     });
     std::vector<size_t> rows(bad.size());
     std::ranges::transform(bad, rows.begin(), &BadRow::row);
@@ -73,7 +73,10 @@ void describeOnset(TimelineReport& report, const TimelineTable& table, std::span
                     isSoFar ? " so far" : "", describeStep(table.steps[step]),
                     printable(table.rows[origins.front()]->name),
                     cell.firstBad && !cell.firstBad->empty() ? formatIndex(*cell.firstBad) : "");
-    if (origins.size() > 1)
+    if (origins.size() > 1 && cell.bad() == cell.count)
+        report.notes.push_back(fmt::format("{} went bad at that step, too far to tell which was first.",
+                                           formatCount(std::ssize(origins), "tensor")));
+    else if (origins.size() > 1)
         report.notes.push_back(fmt::format("{} went bad at that step. This is the likeliest origin, with {}.",
                                            formatCount(std::ssize(origins), "tensor"),
                                            describeBadValues(cell)));

@@ -8,7 +8,7 @@ namespace tg {
 struct Onset {
     size_t step = 0;
     /// The tensors that went bad there, the likeliest origin first: those that still have finite values, and
-    /// of these the one with the fewest bad ones.
+    /// of these the one with the fewest bad ones. Logs come last.
     std::vector<size_t> rows;
 };
 

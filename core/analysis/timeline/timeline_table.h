@@ -35,7 +35,7 @@ struct TimelineCell {
     int64_t count = 0;
     int64_t nan = 0;
     int64_t inf = 0;
-    /// Of the first NaN in row-major order or, if there is none, of the first infinity.
+    /// Of the first NaN in row-major order or, if there is none, of the first infinity, a new one if it can.
     std::optional<Index> firstBad;
 
     int64_t bad() const { return nan + inf; }
@@ -51,6 +51,8 @@ struct TimelineRow {
     std::string parameter;
     /// One for each step.
     std::vector<TimelineCell> cells;
+    /// It is a saved list, such as the losses, which records a fault and does not cause it.
+    bool isLog = false;
 
     /// "optimizer/state/0/exp_avg (fc1.weight)"
     std::string title() const;

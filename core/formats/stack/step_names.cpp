@@ -65,19 +65,29 @@ StepName StepName::parse(const std::string& name) {
     static const QRegularExpression wordBefore = anyCase("([a-z]+)[=_.-]?$");
     static const QRegularExpression separators = anyCase("^[=_. -]+|[=_. -]+$|(?<=[=_. -])[=_. -]+");
     static const QRegularExpression alias = anyCase("(^|[^a-z])(last|latest|best|final)([^a-z]|$)");
+    static const QRegularExpression rank = anyCase(R"((?<![a-z])(rank|shard|worker|gpu|[dmpt]p)[=_-]?\d+)");
     // Latin-1 keeps every byte.
     const QString text = QString::fromLatin1(name);
     const QString base = text.left(ending.match(text).capturedStart());
     const auto bytesOf = [](const QString& part) { return part.toLatin1().toStdString(); };
     StepName parsed{.name = name, .kind = kindOfName(name), .isAlias = base.contains(alias)};
     parsed.extension = name.substr(base.size());
-    parsed.pattern = bytesOf(QString(base).replace(number, "/")) + "/" + parsed.extension;
-    parsed.stem = bytesOf(QString(base).remove(number).remove(separators));
-    for (const QRegularExpressionMatch& match : number.globalMatch(base)) {
+    // The files that several workers save at one step are a family for each worker.
+    QStringList ranks;
+    QString rest = QString(base).remove(rank);
+    if (!rest.contains(number))
+        rest = base;
+    for (const QRegularExpressionMatch& match : rank.globalMatch(rest == base ? QString() : base))
+        ranks << match.captured();
+    parsed.pattern = bytesOf(QString(rest).replace(number, "/") + ranks.join(u'_')) + "/" + parsed.extension;
+    ranks.prepend(QString(rest).remove(number).remove(separators));
+    ranks.removeAll(QString());
+    parsed.stem = bytesOf(ranks.join(u'_'));
+    for (const QRegularExpressionMatch& match : number.globalMatch(rest)) {
         bool isInteger = false;
         const int64_t value = match.captured(2).toLongLong(&isInteger);
         parsed.numbers.push_back(
-            {bytesOf(wordBefore.match(base.left(match.capturedStart())).captured(1).toLower()),
+            {bytesOf(wordBefore.match(rest.left(match.capturedStart())).captured(1).toLower()),
              isInteger ? std::optional(value) : std::nullopt});
     }
     return parsed;

@@ -259,7 +259,7 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     if (array.validity && presenceIn(array, binning.box(), job) == true) {
         Array whole = array;
         whole.validity = nullptr;
-        return poolStack(whole, spec, stackAxis, cells, most, gaps, job);
+        return poolStack(whole, spec, stackAxis, cells, most, gaps, job, observe);
     }
     job.expect(count);
     BinAccumulator pool(spec, stackAxis, plane);

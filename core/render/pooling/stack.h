@@ -19,7 +19,7 @@ using ValueObserver = std::function<void(const Block&, int64_t)>;
 
 /// As poolPlane. `observe` must be empty if the array is sparse.
 Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const CellRect& cells,
-                Resolution most, GapsShow gaps, Job& job, const ValueObserver& observe = {});
+                Resolution most, GapsShow gaps, Job& job, const ValueObserver& observe);
 
 /// Whether a picture is worth having from a sample first, as reading every cell takes a moment.
 bool deservesPreview(int64_t values);

@@ -105,6 +105,32 @@ TEST(Stack, JoinsFamiliesThatAreSavedTogether) {
               "ssh://box/~/optim_3.npy");
 }
 
+TEST(Stack, TakesTheRanksOfOneStepForOneStep) {
+    const Scratch scratch;
+    for (const char* name : {"s_100_rank0.npy", "s_100_rank1.npy", "s_200_rank0.npy", "s_200_rank1.npy"})
+        scratch.write(name, stepFile(1));
+    TestJob job;
+    const SourcePtr stack = openStack(scratch.path(), job);
+    EXPECT_EQ(stack->steps()->at(1).number, 200);
+    EXPECT_EQ(stack->require("s_rank1", job)->shape, (Shape{2, 2, 3}));
+    EXPECT_THAT(planFor({"rank0.npy", "rank1.npy"}), ElementsAre("rank0.npy=0", "rank1.npy=1"));
+}
+
+TEST(Stack, NamesAParameterUnlessItsStepsDisagree) {
+    const auto parameterOf = [](const Names& names) {
+        std::vector<Array> arrays;
+        for (const std::string& name : names) {
+            arrays.push_back(*arrayOf("data", filledBlock(DType::Float32, {2}, 1.F)));
+            if (!name.empty())
+                arrays.back().header.emplace_back("parameter", name);
+        }
+        TestJob job;
+        return stackOf(arrays, job)->onlyArray(job)->header.find("parameter");
+    };
+    EXPECT_EQ(parameterOf({"", "fc.weight", "fc.weight"}), AttributeValue("fc.weight"));
+    EXPECT_FALSE(parameterOf({"fc.bias", "", "fc.weight"}));
+}
+
 TEST(Stack, MarksGapsAndGivesNoAllClear) {
     const Scratch scratch;
     scratch.write("1.npy", stepFile(1));

@@ -323,6 +323,23 @@ TEST(Timeline, NamesTheLikeliestOriginAndIsNotMisledByAMask) {
     EXPECT_EQ(reportOf(tableOf({steps[0]})).headline, "First Inf at step 0 (step_0.pt), in mask[1]");
 }
 
+TEST(Timeline, LeadsToTheInfinityThatIsNew) {
+    const TimelineTable table =
+        tableOf(stepsOf({floats("w", {-INFINITY, 1, 1}), floats("w", {-INFINITY, 1, INFINITY})}));
+    EXPECT_EQ(reportOf(table).headline, "First new Inf at step 100 (step_100.pt), in w[2]");
+}
+
+TEST(Timeline, TakesNoLogForTheOrigin) {
+    const auto step = [](int64_t number, float value) {
+        Array losses = floats("losses", {1, value});
+        losses.header.emplace_back("class", "list");
+        return stepWith(number, {losses, floats("w", {value, value})});
+    };
+    const TimelineReport report = reportOf(tableOf({step(1, 1), step(2, NAN)}));
+    EXPECT_EQ(report.headline, "First NaN at step 2 (step_2.pt), in w[0]");
+    EXPECT_EQ(report.notes.at(0), "2 tensors went bad at that step, too far to tell which was first.");
+}
+
 TEST(Timeline, ShadesEachRowByItsOwnSizeAndPoolsToTheWorst) {
     std::vector<Step> steps;
     for (const float growth : {1.F, 1.F, 1.F, 50.F, NAN})

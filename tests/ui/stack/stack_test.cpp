@@ -2,6 +2,7 @@
 #include "tests/ui/inspection.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
+#include "ui/features/scan/histogram_plot.h"
 #include "ui/support/settings.h"
 
 #include <QMenuBar>
@@ -9,6 +10,7 @@
 #include <QTest>
 
 #include <filesystem>
+#include <numeric>
 
 namespace tg::test {
 namespace {
@@ -89,6 +91,16 @@ private Q_SLOTS:
         QCOMPARE(messageOf(user), "");
     }
 
+    void aPooledStepBesideAGapHasItsHistogram() {
+        const Scratch scratch;
+        writeStep(scratch, 1, {4, 5000});
+        scratch.write("step_2.npy", "\x93NUMPY");
+        Driver user;
+        openStacked(user, scratch);
+        const auto& counts = user.window().findChild<ui::HistogramPlot*>("histogram")->histogram().counts;
+        user.waitUntil([&] { return std::reduce(counts.begin(), counts.end()) == 20'000; }, "the histogram");
+    }
+
     void theSliderFollowsTheNewestStepOrStaysOnItsOwn() {
         const Scratch scratch;
         for (const int step : {1, 2, 3})
@@ -137,8 +149,8 @@ private Q_SLOTS:
         const auto comparesWithLast = [&](const char* earlier) {
             user.run("compareSteps");
             user.waitUntil([&] { return user.view() == "Compare"; }, "the comparison");
-            return user.window().shown().location.text() == scratch.path(earlier) &&
-                   user.window().commandLine().words.join(u' ').contains("step_3.npy");
+            return user.window().shown().location.text() == scratch.path("step_3.npy") &&
+                   user.window().commandLine().words.join(u' ').contains(earlier);
         };
         QVERIFY(comparesWithLast("step_2.npy"));
         user.window().showSource(scratch.path());

@@ -8,6 +8,7 @@
 #include "tests/ui/suites.h"
 #include "ui/features/timeline/step_curves.h"
 #include "ui/features/timeline/step_heatmap.h"
+#include "ui/state/badges.h"
 
 #include <QDockWidget>
 #include <QFileDialog>
@@ -158,9 +159,11 @@ private Q_SLOTS:
         const auto addStep = [&] {
             const auto file = std::make_shared<CountingSource>(Bytes::from(std::string(24 * MiB, '\0')),
                                                                ReadHints{.remote = true});
+            Array other = packedArray(DType::Float64, {8}, file);
+            other.name = "other";
             steps.push_back(
                 Step{fmt::format("{}.pt", steps.size()), std::ssize(steps),
-                     listedSource({"made", {packedArray(DType::Float64, {3072, 32, 32}, file)}})});
+                     listedSource({"made", {packedArray(DType::Float64, {3072, 32, 32}, file), other}})});
             supplyRun(user, scratch, steps);
             return file;
         };
@@ -168,12 +171,15 @@ private Q_SLOTS:
         addStep();
         const auto last = addStep();
         QCOMPARE(user.widget<QToolButton>("timelineRead").text().section(u' ', 0, 0), "Read");
-        QVERIFY(!user.label("timelineHeadline").startsWith("No NaN or Inf in 1"));
+        QVERIFY(!user.label("timelineHeadline").startsWith("No NaN or Inf in 2"));
         QVERIFY(last->bytesRead < 24 * MiB);
         user.click("timelineRead");
-        awaitHeadline(user, "No NaN or Inf in 1 tensor over 3 steps");
+        awaitHeadline(user, "No NaN or Inf in 2 tensors over 3 steps");
+        user.waitUntil(
+            [&] { return user.window().badges().of(user.window().shown().location).contains("other"); },
+            "the badge of the zeros");
         addStep();
-        awaitHeadline(user, "No NaN or Inf in 1 tensor over 4 steps");
+        awaitHeadline(user, "No NaN or Inf in 2 tensors over 4 steps");
     }
 
     void oneNanAmongThousandsIsSeenAndHit() {

@@ -5,6 +5,7 @@
 #include "core/source/growing_source.h"
 #include "core/text/text.h"
 #include "ui/state/badges.h"
+#include "ui/state/step_reads.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
 
@@ -64,6 +65,10 @@ Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench)
     connect(sources, &OpenSources::changed, this, [this](const Location& location) {
         if (const auto entry = m_entries.find(location); entry != m_entries.end())
             entry->second.needsListing = true;
+    });
+    connect(&StepReads::of(workbench), &StepReads::finished, this, [this](const Location& location) {
+        if (Entry* entry = entryAt(location); entry && (!entry->scan || entry->scan->withheld().second > 0))
+            entry->isWanted = entry->needsListing = entry->needsPricing = true;
     });
     connect(&workbench.jobs(), &JobRunner::jobEnded, this, [this] {
         adoptShown();
@@ -184,6 +189,7 @@ void Scans::list(const Location& location, Entry& entry) {
     const bool isShown = m_workbench.shown().location == location;
     const auto work = [source = entry.source, earlier = entry.scan ? entry.scan : entry.earlier,
                        wantsAll = entry.wantsAll, isRemote = isOverNetwork(location),
+                       needsPricing = std::exchange(entry.needsPricing, false),
                        first = isShown ? m_workbench.shown().array : nullptr,
                        allowance =
                            isShown ? allowanceBeside(m_workbench.state()) : unaskedBytes(false)](Job& job) {
@@ -200,7 +206,7 @@ void Scans::list(const Location& location, Entry& entry) {
                  {ErrorKind::OverLimit, fmt::format("the window scans only the first {} arrays, and "
                                                     "tensorglass-cli all",
                                                     formatCount(std::ssize(arrays)))}});
-        if (!earlier || earlier->arrays() != arrays || earlier->hasPassingFaults()) {
+        if (!earlier || needsPricing || earlier->arrays() != arrays || earlier->hasPassingFaults()) {
             state.scan =
                 disposable(std::make_shared<SourceScan>(std::move(arrays), earlier.get(), source, isRemote));
             state.scan->limitTo(allowance, first, earlier.get(), job);

@@ -69,6 +69,7 @@ private:
         bool wasStopped = false; ///< The user had cancelled `earlier`.
         bool wantsHistograms = false;
         bool needsListing = true;
+        bool needsPricing = false; ///< What the scan has withheld may have become free.
         bool needsRun = true;
         bool hasHeededCancel =
             false; ///< The user cancelled the indexing, and the scan has stopped for that once.

@@ -74,7 +74,8 @@ void StepComparison::compare() {
         const auto placeAt = [&](int64_t position) {
             return placeInStep(shown.location, (*steps)[position], shown.array->name, job);
         };
-        return std::array{placeAt(std::min(own, other)), placeAt(std::max(own, other))};
+        // So A − B is the change, and relative to the earlier step, as in the Timeline.
+        return std::array{placeAt(std::max(own, other)), placeAt(std::min(own, other))};
     };
     Interpretation ofValues = m_workbench.shown().source->traits().interpretation;
     ofValues.isStacked = false;

@@ -106,6 +106,8 @@ void TimelineReader::read() {
 void TimelineReader::ended(const std::optional<Error>& stop) {
     m_stop = stop;
     makeFrame();
+    if (!stop && !m_offer && !m_isOutdated)
+        Q_EMIT caughtUp(m_location);
     if (m_isOutdated)
         plan();
     else if (stop && stop->kind() == ErrorKind::Io) // The connection may come back.

@@ -34,6 +34,8 @@ public:
 Q_SIGNALS:
     /// Any of the four above has.
     void changed();
+    /// Every step that was known has been read.
+    void caughtUp(const tg::Location& location);
 
 private:
     struct Consent {
