@@ -99,6 +99,7 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
          "--split --with --on --edits --where --sort --descending --limit --json -o --output" + opening},
         {"confusion", "--split --with --on --labels --predictions --json" + opening},
         {"similar", "--to --limit --metric --json" + opening},
+        {"timeline", "--raw --dtype --stack --json -o --output"},
         {"map", "--method --seed -o --output" + opening}};
     const char* anyFlag = R"((?<![\w-])(--?[a-z][a-z-]*))";
     const char* declaredFlag = R"((?m)(?:^  |(?<=^  -[a-z]),)(--?[a-z][a-z-]*))";

@@ -218,7 +218,7 @@ TEST(PicturePlan, LooksInsideChunksThatAreArrays) {
         const PicturePlan plan =
             planPicture(stack, spec, {0, 0, 100, 8000}, {900, 700}, SampledRows::Some, job);
         EXPECT_EQ(plan.cost, isNested ? 3'200'000 : 256'000'000);
-        EXPECT_EQ(plan.sample.has_value(), isNested);
+        EXPECT_EQ(plan.isOverLimit, !isNested);
     }
 }
 
