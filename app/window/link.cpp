@@ -1,5 +1,6 @@
 #include "app/window/link.h"
 
+#include "app/window/screenshot.h"
 #include "core/analysis/statistics/statistics_json.h"
 #include "core/base/memory_location.h"
 #include "core/engine/cells.h"
@@ -9,7 +10,6 @@
 #include "ui/support/text.h"
 
 #include <QApplication>
-#include <QBuffer>
 #include <QCommandLineParser>
 #include <QDeadlineTimer>
 
@@ -232,11 +232,7 @@ void Link::sendScreenshot(const Json& request) {
             members.emplace_back("error", jsonString(printable(error->message())));
         m_work.start(
             {Priority::Background},
-            [picture = m_window.grab().toImage()](Job&) {
-                QBuffer png;
-                picture.save(&png, "PNG", 80);
-                return png.data().toStdString();
-            },
+            [picture = m_window.grab().toImage()](Job&) { return pngOfScreen(picture); },
             [=, this](const Result<std::string>& png) {
                 png ? finish(request, members, *png) : finish(request, png.error());
             });

@@ -1,5 +1,6 @@
 #include "app/window/bundled_qt.h"
 #include "app/window/link.h"
+#include "app/window/screenshot.h"
 #include "app/window/window_socket.h"
 #include "core/io/output/output_file.h"
 #include "core/os/local_socket.h"
@@ -11,7 +12,6 @@
 #include "ui/support/text.h"
 
 #include <QApplication>
-#include <QBuffer>
 #include <QCommandLineParser>
 #include <QLoggingCategory>
 #include <QScreen>
@@ -124,10 +124,8 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     const QPixmap picture = window.grab();
     for (const JobRunner::Running& running : window.jobs().running())
         running.job->cancel();
-    QBuffer png;
-    picture.save(&png, "PNG", 80);
     OutputFile out(path);
-    out.write(png.data().toStdString());
+    out.write(pngOfScreen(picture.toImage()));
     out.commit();
     if (const std::optional<Error> error = window.error())
         throw *error;

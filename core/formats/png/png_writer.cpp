@@ -22,7 +22,9 @@ TENSORGLASS_LAZY_FUNCTION(libpng, png_get_io_ptr);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_IHDR);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_PLTE);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_bgr);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_compression_level);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_filler);
+TENSORGLASS_LAZY_FUNCTION(libpng, png_set_filter);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_swap);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_set_write_fn);
 TENSORGLASS_LAZY_FUNCTION(libpng, png_write_end);
@@ -55,6 +57,12 @@ public:
     ~PngStream() { png_destroy_write_struct(&m_png, &m_info); }
     PngStream(const PngStream&) = delete;
     PngStream& operator=(const PngStream&) = delete;
+
+    /// Before `begin`. Trying each filter on each row takes as long as to compress it.
+    void hurry() {
+        png_set_filter(m_png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+        png_set_compression_level(m_png, 1);
+    }
 
     /// With a `palette`, the one channel holds indices into it.
     void begin(Resolution size, int64_t channels, int64_t sampleBytes, std::span<const Rgb> palette = {}) {
@@ -201,6 +209,16 @@ std::string encodePng(const uint8_t* pixels, int64_t height, int64_t width, int6
     PngStream png([&](std::string_view bytes) { file += bytes; });
     png.begin({width, height}, channels, 1);
     png.writeRows(pixels, height, width * channels);
+    png.end();
+    return file;
+}
+
+std::string encodeScreenshot(const uint8_t* pixels, int64_t height, int64_t width) {
+    std::string file;
+    PngStream png([&](std::string_view bytes) { file += bytes; });
+    png.hurry();
+    png.beginImage({width, height}, false);
+    png.writeRows(pixels, height, width * int64_t{sizeof(Rgb)});
     png.end();
     return file;
 }

@@ -58,7 +58,8 @@ public:
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setAttribute(Qt::WA_OpaquePaintEvent);
         setFocusPolicy(Qt::NoFocus);
-        setViewport({0, 0, 1, 1}); // The size of the buffers that its first replot makes.
+        mReplotting =
+            true; // So the replot that it has queued does nothing. That fills buffers which we never use.
         axisRect()->setAutoMargins(QCP::msNone);
         axisRect()->insetLayout()->setMargins({});
         xAxis->setOffset(1);
