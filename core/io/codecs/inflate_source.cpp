@@ -1,9 +1,10 @@
 #include "core/io/codecs/inflate_source.h"
 
 #include "core/base/error.h"
-#include "core/io/codecs/checkpoints.h"
-#include "core/work/job.h"
+#include "core/io/inflate/kept_readers.h"
+#include "core/work/runtime.h"
 
+#include <QScopeGuard>
 #include <QtEndian>
 
 namespace tg {
@@ -12,6 +13,7 @@ namespace {
 class InflateSource final : public ByteSource {
 public:
     explicit InflateSource(DeflateStream stream) : m_stream(std::move(stream)) {}
+    ~InflateSource() override { flate::KeptReaders::instance().forget(m_stream); }
 
     int64_t size(Job& job) const override {
         if (m_stream.size)
@@ -60,34 +62,52 @@ public:
 
 private:
     int64_t inflate(int64_t offset, std::span<uint8_t> out, Job& job) const {
-        const auto start = m_checkpoints.before(offset);
-        InflateCursor cursor = start ? InflateCursor(*start) : InflateCursor(m_stream);
-        const auto advance = [&](std::span<uint8_t> into) {
-            job.checkCancelled();
-            constexpr int64_t spacing = Checkpoints::closestSpacing;
-            const int64_t room = spacing - cursor.position() % spacing;
-            const int64_t given = cursor.inflate(into.first(std::min(room, std::ssize(into))), job);
-            if (given == room)
-                m_checkpoints.offer(cursor);
-            return given;
-        };
+        flate::KeptReaders& kept = flate::KeptReaders::instance();
+        const flate::CheckpointPtr start = m_checkpoints.before(offset);
+        flate::ReaderPtr reader = kept.take(m_stream, offset, start ? start->position() : 0);
+        bool isKept = reader != nullptr;
+        bool isReusable = false;
+        const auto giveBack = qScopeGuard([&] {
+            if (isKept)
+                kept.giveBack(reader, isReusable);
+        });
+        if (!reader) {
+            reader = std::make_shared<flate::InflateReader>(m_stream, m_checkpoints, start.get());
+            const auto ahead = readAheadFor(job);
+            isKept = ahead && m_stream.storedBytes >= ahead->pieceBytes / 16 &&
+                     reader->runBytesAt(offset) >= ahead->pieceBytes / 4 - std::ssize(out) &&
+                     kept.admit(m_stream, reader);
+            if (isKept)
+                reader->readAhead(*ahead);
+        }
+        const int64_t done = reader->read(offset, out, job);
 
-        Bytes skipped = Bytes::allocate(std::min(offset - cursor.position(), 64 * KiB));
-        while (cursor.position() < offset && !cursor.hasEnded())
-            advance(skipped.writable().first(std::min(skipped.size(), offset - cursor.position())));
-        int64_t done = 0;
-        while (done < std::ssize(out) && !cursor.hasEnded())
-            done += advance(out.subspan(done));
-
-        if (cursor.hasEnded())
+        const flate::InflateCursor& cursor = reader->cursor();
+        isReusable = !cursor.hasEnded();
+        if (cursor.hasEnded()) {
             m_verifiedSize = cursor.position();
-        else if (cursor.position() > 16 * KiB)
-            m_checkpoints.park(cursor);
+        } else if (!isKept && cursor.position() > 16 * KiB) {
+            const auto stop = cursor.checkpoint();
+            stop->runBytes = reader->runBytesAt(cursor.position());
+            m_checkpoints.park(stop);
+        }
         return done;
     }
 
+    /// Reading more than is asked costs too much over a network or inside another stream, and revocable
+    /// bytes count only for the job that read them.
+    std::optional<flate::ReadAhead> readAheadFor(Job& job) const {
+        const ReadHints stored = m_stream.source->hints();
+        if (stored.remote || stored.sequential || stored.revocable)
+            return std::nullopt;
+        // The tiles of a compressed stream are small, so their quarter of the budget is free.
+        Runtime& runtime = job.runtime();
+        return flate::ReadAhead::within(runtime.memoryBudget() / 4 / int64_t{flate::KeptReaders::most},
+                                        runtime.decoders().threads());
+    }
+
     const DeflateStream m_stream;
-    mutable Checkpoints m_checkpoints;
+    mutable flate::Checkpoints m_checkpoints;
     mutable std::atomic<int64_t> m_verifiedSize{-1};
     mutable std::mutex m_mutex;
     mutable std::optional<Error> m_damage;

@@ -1,7 +1,7 @@
 #include "core/io/stores/tar_contents.h"
 
 #include "core/array/array.h"
-#include "core/io/codecs/checkpoints.h"
+#include "core/io/inflate/checkpoints.h"
 
 #include <algorithm>
 #include <list>
@@ -77,7 +77,7 @@ public:
     }
 
 private:
-    static constexpr int64_t pieceBytes = Checkpoints::closestSpacing;
+    static constexpr int64_t pieceBytes = flate::Checkpoints::closestSpacing;
 
     /// Empty where the stream is cut.
     Bytes pieceAt(int64_t number, Job& job) const {

@@ -12,6 +12,7 @@
 #include "core/samples/curation/index_list.h"
 #include "core/samples/query/row_set.h"
 #include "tests/fuzz/targets/exploring.h"
+#include "tests/fuzz/targets/inflating.h"
 #include "tests/fuzz/targets/notation.h"
 #include "tests/fuzz/targets/opening.h"
 #include "tests/fuzz/targets/played_server.h"
@@ -268,6 +269,7 @@ constexpr auto all = std::to_array<Target>({
     {"zarr", runFiles, zarrSeeds},
     {"twml", runFiles, [] { return recordSeeds(false); }},
     {"tfrecord", runFiles, [] { return recordSeeds(true); }},
+    {"inflate", runInflate, inflateSeeds},
     {"names", runNames, nameSeeds},
     {"expression", runExpression, expressionSeeds},
     {"edits", runEdits, [] { return Seeds{test::readFile(test::fixture("edits/version-1.json"))}; }},
