@@ -1,9 +1,10 @@
-// Spoils every fixture in seeded ways. The result must be an Error or values: never a crash, a hang or
-// a huge allocation. TENSORGLASS_MUTATIONS sets how many times each is spoilt. After a crash, the file
-// that caused it is still in the temporary folder.
+// Spoils every fixture, and the seeds of every target, in seeded ways. The result must be an Error or values:
+// never a crash, a hang or a huge allocation. TENSORGLASS_MUTATIONS sets how many times each is spoilt. After
+// a crash, the file that caused it is still in the temporary folder.
 #include "core/formats/open_source.h"
 #include "tests/fuzz/suite/allocations.h"
 #include "tests/fuzz/targets/exploring.h"
+#include "tests/fuzz/targets/targets.h"
 #include "tests/support/files.h"
 #include "tests/support/reading.h"
 
@@ -70,6 +71,11 @@ std::vector<std::string> filesOf(const std::string& path) {
     return files;
 }
 
+int roundsOr(int usual) {
+    const int asked = qEnvironmentVariableIntValue("TENSORGLASS_MUTATIONS");
+    return asked > 0 ? asked : usual;
+}
+
 class Mutation : public testing::TestWithParam<std::string> {};
 
 TEST_P(Mutation, GivesAnErrorOrValues) {
@@ -82,9 +88,8 @@ TEST_P(Mutation, GivesAnErrorOrValues) {
     const bool hasChecksums =
         path.ends_with(".npz") || path.ends_with(".gz") || path.ends_with(".xz") || path.ends_with(".bz2");
 
-    const int asked = qEnvironmentVariableIntValue("TENSORGLASS_MUTATIONS");
     Random random(std::hash<std::string>()(GetParam()));
-    for (int round = 0; round < (asked > 0 ? asked : 60) && !files.empty(); ++round) {
+    for (int round = 0; round < roundsOr(60) && !files.empty(); ++round) {
         SCOPED_TRACE(fmt::format("{}, round {}", GetParam(), round));
         const std::string& file = files[random.below(std::ssize(files))];
         const std::string intact = readFile(file);
@@ -108,6 +113,34 @@ TEST_P(Mutation, GivesAnErrorOrValues) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Fixtures, Mutation, testing::ValuesIn(describedFixtures()));
+
+class SeedMutation : public testing::TestWithParam<fuzz::Target> {};
+
+TEST_P(SeedMutation, ShowsNoFault) {
+    const Scratch scratch;
+    const std::vector<std::string> seeds = GetParam().seeds();
+    Random random(std::hash<std::string_view>()(GetParam().name));
+    for (int round = 0; round < roundsOr(100); ++round) {
+        std::string input = seeds[random.below(std::ssize(seeds))];
+        for (int64_t times = random.between(1, 3); times > 0; --times)
+            mutate(input, random);
+        SCOPED_TRACE(testing::PrintToString(input.substr(0, 2000)));
+        const std::string kept = scratch.write(std::string(GetParam().name), input);
+        alarm(120);
+        ASSERT_NO_THROW(GetParam().run(input));
+        alarm(0);
+        ASSERT_EQ(fuzz::takeRefusedAllocation(), 0U);
+        fs::remove(kept);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, SeedMutation,
+                         testing::ValuesIn(fuzz::targets().begin(), fuzz::targets().end()),
+                         [](const testing::TestParamInfo<fuzz::Target>& each) {
+                             std::string name(each.param.name);
+                             std::ranges::replace(name, '-', '_');
+                             return name;
+                         });
 
 } // namespace
 } // namespace tg::test

@@ -5,6 +5,7 @@
 #include "core/engine/tiles.h"
 #include "core/render/thumbnail.h"
 #include "core/source/records.h"
+#include "tests/support/jobs.h"
 #include "tests/support/model.h"
 
 namespace tg::fuzz {
@@ -157,6 +158,12 @@ std::map<std::string, Block> explore(const Source& source, Effort effort, Job& j
         });
     }
     return found;
+}
+
+int64_t arraysReadOf(const std::function<SourcePtr(Job&)>& open) {
+    test::TestJob job(smallResources);
+    SourcePtr source;
+    return succeeds([&] { source = open(job); }) ? std::ssize(explore(*source, {24, 1024}, job)) : 0;
 }
 
 } // namespace tg::fuzz

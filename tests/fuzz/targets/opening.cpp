@@ -2,7 +2,6 @@
 
 #include "core/formats/format.h"
 #include "core/io/stores/key_index.h"
-#include "tests/fuzz/targets/notation.h"
 #include "tests/support/made.h"
 
 #include <libdeflate.h>
@@ -65,11 +64,15 @@ SourcePtr openBundle(std::string_view input, Job& job) {
         return openStoredFile({fileOf(bundle.head), {}}, nullptr, {}, 0, job);
     if (bundle.head == inStoredZip || bundle.head == inDeflatedZip)
         return openStoredFile({fileOf(zipOf(bundle, bundle.head == inDeflatedZip)), {}}, nullptr, {}, 0, job);
-    const auto store = std::make_shared<MemoryStore>(
-        bundle.head == inZipWithoutChecksums ? StoreKind::Zip : StoreKind::Folder, bundle);
+    const StorePtr store =
+        storeOf(bundle.head == inZipWithoutChecksums ? StoreKind::Zip : StoreKind::Folder, bundle);
     if (const StoredFile file = store->open(bundle.head, job); file.bytes)
         return openStoredFile(file, store, bundle.head, 0, job);
     return openInput({.store = store}, job);
+}
+
+StorePtr storeOf(StoreKind kind, const Bundle& bundle) {
+    return std::make_shared<MemoryStore>(kind, bundle);
 }
 
 ByteSourcePtr fileOf(std::string_view bytes) {

@@ -6,6 +6,7 @@
 #include <QScopeGuard>
 #include <QtEndian>
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -22,8 +23,9 @@ namespace {
 
 class PlayedServer {
 public:
-    explicit PlayedServer(std::string_view input)
-        : m_script(Bundle::parse(input)), m_memory(::memfd_create("blobs", MFD_CLOEXEC)) {
+    PlayedServer(Protocol protocol, std::string_view input)
+        : m_protocol(protocol), m_script(Bundle::parse(input)),
+          m_memory(::memfd_create("blobs", MFD_CLOEXEC)) {
         const std::string& memory = m_script.head;
         require(::write(m_memory, memory.data(), memory.size()) == std::ssize(memory), "no shared memory");
     }
@@ -36,16 +38,24 @@ public:
 
     /// Makes `client` one end of a pair, and serves the other. Requests over TCP get the word "rpc".
     int accept(int client, bool isRpc) {
+        // An input may describe a listing that never ends.
+        constexpr size_t mostConnections = 200;
+        const std::scoped_lock lock(m_mutex);
+        if (m_threads.size() >= mostConnections)
+            return -1;
         std::array<int, 2> ends{};
         if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
             return -1;
         ::fcntl(ends[0], F_SETFL, ::fcntl(client, F_GETFL));
         ::dup3(ends[0], client, O_CLOEXEC);
         ::close(ends[0]);
-        const std::scoped_lock lock(m_mutex);
         m_threads.emplace_back([this, socket = ends[1], isRpc] {
-            while (const std::optional<std::string> request = receive(socket))
-                answer(socket, (isRpc ? "rpc " : "") + *request);
+            if (m_protocol == Protocol::Http) {
+                answerHttp(socket);
+            } else {
+                while (const std::optional<std::string> request = receive(socket))
+                    answer(socket, (isRpc ? "rpc " : "") + *request);
+            }
             ::close(socket);
         });
         return 0;
@@ -103,6 +113,14 @@ private:
             ::shutdown(socket, SHUT_WR);
     }
 
+    /// One request, by its first line.
+    void answerHttp(int socket) const {
+        std::string request(64 * KiB, '\0');
+        request.resize(std::max<ssize_t>(0, ::recv(socket, request.data(), request.size(), 0)));
+        send(socket, replyTo(request.substr(0, request.find('\r'))));
+    }
+
+    const Protocol m_protocol;
     const Bundle m_script;
     const int m_memory;
     std::mutex m_mutex;
@@ -113,8 +131,12 @@ PlayedServer* playing = nullptr;
 
 } // namespace
 
-void playServer(std::string_view input, const std::function<void()>& client) {
-    PlayedServer server(input);
+void playServer(Protocol protocol, std::string_view input, const std::function<void()>& client) {
+    // libcurl is loaded later, and gets the same answers.
+    require(::dlsym(RTLD_DEFAULT, "connect") == reinterpret_cast<void*>(&::connect) &&
+                ::dlsym(RTLD_DEFAULT, "getaddrinfo") == reinterpret_cast<void*>(&::getaddrinfo),
+            "a library could reach the network");
+    PlayedServer server(protocol, input);
     playing = &server;
     const auto stop = qScopeGuard([] { playing = nullptr; });
     client();
@@ -122,12 +144,14 @@ void playServer(std::string_view input, const std::function<void()>& client) {
 
 } // namespace tg::fuzz
 
-extern "C" int connect(int socket, const sockaddr* address, socklen_t) {
+// Visible, so that they replace those of the C library for libcurl too.
+extern "C" [[gnu::visibility("default")]] int connect(int socket, const sockaddr* address, socklen_t) {
     errno = ECONNREFUSED;
     return tg::fuzz::playing ? tg::fuzz::playing->accept(socket, address->sa_family != AF_UNIX) : -1;
 }
 
-extern "C" int getaddrinfo(const char*, const char*, const addrinfo*, addrinfo** found) {
+extern "C" [[gnu::visibility("default")]] int getaddrinfo(const char*, const char*, const addrinfo*,
+                                                          addrinfo** found) {
     static sockaddr_in loopback{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     static addrinfo only{.ai_family = AF_INET,
                          .ai_socktype = SOCK_STREAM,
@@ -137,4 +161,4 @@ extern "C" int getaddrinfo(const char*, const char*, const addrinfo*, addrinfo**
     return 0;
 }
 
-extern "C" void freeaddrinfo(addrinfo*) noexcept {}
+extern "C" [[gnu::visibility("default")]] void freeaddrinfo(addrinfo*) noexcept {}

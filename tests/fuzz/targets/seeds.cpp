@@ -168,7 +168,9 @@ Seeds seedsFrom(std::initializer_list<std::string_view> folders) {
 Seeds zarrSeeds() {
     test::TestJob job;
     Seeds seeds;
-    for (const std::string& name : fixturesIn("zarr")) {
+    std::vector<std::string> names = fixturesIn("zarr");
+    std::ranges::copy(fixturesIn("zarr_extensions"), std::back_inserter(names));
+    for (const std::string& name : names) {
         if (!name.ends_with(".zip") || fs::file_size(test::fixture(name)) < 4 * KiB) {
             addFixture(name, seeds, job);
             continue;

@@ -16,6 +16,8 @@
 #include "tests/fuzz/targets/notation.h"
 #include "tests/fuzz/targets/opening.h"
 #include "tests/fuzz/targets/played_server.h"
+#include "tests/fuzz/targets/remote.h"
+#include "tests/fuzz/targets/texts.h"
 #include "tests/support/columns.h"
 #include "tests/support/files.h"
 #include "tests/support/jobs.h"
@@ -24,14 +26,6 @@
 
 namespace tg::fuzz {
 namespace {
-
-constexpr Resources resources{.memory = 32 * MiB, .threads = 1};
-
-int64_t arraysReadOf(const std::function<SourcePtr(Job&)>& open) {
-    test::TestJob job(resources);
-    SourcePtr source;
-    return succeeds([&] { source = open(job); }) ? std::ssize(explore(*source, {24, 1024}, job)) : 0;
-}
 
 int64_t runFiles(std::string_view input) {
     return arraysReadOf([&](Job& job) { return openBundle(input, job); });
@@ -56,13 +50,13 @@ int64_t runPickle(std::string_view input) {
 }
 
 int64_t runPicture(std::string_view input) {
-    test::TestJob job(resources);
+    test::TestJob job(smallResources);
     return succeeds([&] { explorePicture(Bytes::from(sealed(input)), job); }) ? 1 : 0;
 }
 
 int64_t runVineyard(std::string_view input) {
     int64_t arrays = 0;
-    playServer(input, [&] {
+    playServer(Protocol::Vineyard, input, [&] {
         arrays = arraysReadOf([](Job& job) { return vineyard::openStore("vineyard:///played", job); });
     });
     return arrays;
@@ -74,7 +68,7 @@ int64_t runHdf5Parts(std::string_view input) {
     using namespace hdf5;
     const Bundle bundle = Bundle::parse(input);
     if (bundle.files.empty() || bundle.head.size() < 5) {
-        test::TestJob job(resources);
+        test::TestJob job(smallResources);
         return succeeds([&] { requireFinished(*fileOf(bundle.head), job); }) ? 1 : 0;
     }
     constexpr auto ids =
@@ -160,7 +154,7 @@ int64_t runExpression(std::string_view input) {
             made.columns.push_back({column.name, std::make_shared<const Array>(column)});
         return made;
     }();
-    test::TestJob job(resources);
+    test::TestJob job(smallResources);
     return succeeds([&] { selectRows(table, {query::Filter(input, table)}, job); }) ? 1 : 0;
 }
 
@@ -303,6 +297,17 @@ constexpr auto all = std::to_array<Target>({
      }},
     {"cifar", runFiles, [] { return namedSeedsFrom({"cifar"}); }},
     {"hdf5-parts", runHdf5Parts, hdf5PartSeeds},
+    {"http", runHttp, httpSeeds},
+    {"hub", runHub, hubSeeds},
+    {"bucket", runBucket, bucketSeeds},
+    {"aws-config", runAwsConfig, awsConfigSeeds},
+    {"address", runAddress, addressSeeds},
+    {"json", runJson, jsonSeeds},
+    {"values", runValues, valueSeeds},
+    {"tokenizer", runTokenizer, tokenizerSeeds},
+    {"step-names", runStepNames, stepNameSeeds},
+    {"stack", runStack, stackSeeds},
+    {"shown", runShown, shownSeeds},
 });
 
 } // namespace
