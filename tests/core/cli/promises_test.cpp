@@ -110,7 +110,10 @@ TEST_F(Promises, EachCommandHasItsFlagsAndTheManualHasThemToo) {
         EXPECT_EQ(matchesIn(help, declaredFlag), matchesIn(own + " -h --help --memory --threads", anyFlag))
             << command;
         EXPECT_THAT(help, HasSubstr("Examples:\n  tensorglass-cli " + command));
-        const std::string manual = manualOf(command);
+        const std::string manual = QString::fromStdString(manualOf(command))
+                                       .replace("[OPENING]", opening.c_str())
+                                       .replace("[SLICING]", "--reshape --slice --sparse")
+                                       .toStdString();
         EXPECT_EQ(matchesIn(manual.substr(0, manual.find("\n```\n\n")), anyFlag), matchesIn(own, anyFlag))
             << command;
         EXPECT_THAT(outputOf({command, "--no-such-flag"}, 2),
