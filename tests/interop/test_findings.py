@@ -89,3 +89,15 @@ def test_tokens_in_gguf(model, space, tmp_path):
     writer.close()
     assert names_near_the_first(tmp_path / "a.gguf", "token_embd.weight") == [" cat", "<s>", "dog"]
     assert names_near_the_first(tmp_path) == [" cat", "<s>", "dog"]
+
+
+def test_tokens_of_a_split_gguf_from_any_part(tmp_path):
+    writer = gguf.GGUFWriter(tmp_path / "a.gguf", "llama", split_max_tensors=1)
+    writer.add_token_list(["a", "b", "c", "d"])
+    writer.add_tensor("norm.weight", np.ones(2, "float32"))
+    writer.add_tensor("token_embd.weight", np.float32([[1, 0], [1, 3], [1, 1], [1, 2]]))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    assert names_near_the_first(tmp_path / "a-00002-of-00002.gguf", "token_embd.weight") == ["c", "d", "b"]

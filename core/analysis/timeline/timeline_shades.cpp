@@ -39,6 +39,12 @@ std::optional<Shade> markOf(const TimelineCell& cell, Measure measure) {
 } // namespace
 
 std::vector<Shade> TimelineShades::pooled(const CellRect& part, int64_t height, int64_t width) const {
+    const auto isMilder = [&](Shade a, Shade b) {
+        const auto rankOf = [&](Shade one) {
+            return isCount && one > shade::lowest && one <= shade::highest ? one + shade::nan : one;
+        };
+        return rankOf(a) < rankOf(b);
+    };
     std::vector<Shade> pixels(height * width);
     std::vector<Shade> line(part.columns);
     for (int64_t y = 0; y < height; ++y) {
@@ -46,11 +52,12 @@ std::vector<Shade> TimelineShades::pooled(const CellRect& part, int64_t height, 
         for (int64_t row = y * part.rows / height; row < (y + 1) * part.rows / height; ++row) {
             const Shade* from = &cells[(part.row + row) * steps + part.column];
             for (int64_t step = 0; step < part.columns; ++step)
-                line[step] = std::max(line[step], from[step]);
+                line[step] = std::max(line[step], from[step], isMilder);
         }
         for (int64_t x = 0; x < width; ++x)
-            pixels[y * width + x] = *std::max_element(line.begin() + x * part.columns / width,
-                                                      line.begin() + (x + 1) * part.columns / width);
+            pixels[y * width + x] =
+                *std::max_element(line.begin() + x * part.columns / width,
+                                  line.begin() + (x + 1) * part.columns / width, isMilder);
     }
     return pixels;
 }
@@ -58,7 +65,8 @@ std::vector<Shade> TimelineShades::pooled(const CellRect& part, int64_t height, 
 TimelineShades shadesOf(const TimelineTable& table, std::span<const size_t> rows, Measure measure,
                         bool isPerRow) {
     const bool isCount = measure == Measure::BadValues;
-    TimelineShades shades{std::ssize(rows), std::ssize(table.steps), {}, INFINITY, 0, isPerRow && !isCount};
+    TimelineShades shades{std::ssize(rows), std::ssize(table.steps), {}, INFINITY, 0, isPerRow && !isCount,
+                          isCount};
     std::vector<double> units;
     for (const size_t row : rows) {
         std::vector<double> values = placeableIn(*table.rows[row], measure);

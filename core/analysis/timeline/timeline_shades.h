@@ -31,6 +31,8 @@ struct TimelineShades {
     double high = 1;
     /// The scale is of each value over the median of its row, since norms differ by orders of magnitude.
     bool isPerRow = false;
+    /// The figures are counts of bad values, so any but 0 wins over a cell that has not been read.
+    bool isCount = false;
 
     Shade at(int64_t row, int64_t step) const { return cells[row * steps + step]; }
     /// `part` as `height` by `width` shades, which are at most its own.

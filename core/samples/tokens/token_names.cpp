@@ -32,7 +32,11 @@ bool isPlainFile(const fs::path& path) {
     return fs::is_regular_file(path, ignored);
 }
 
-std::optional<Vocabulary> vocabularyInGguf(const fs::path& model, Job& job) {
+std::optional<Vocabulary> vocabularyInGguf(const fs::path& part, Job& job) {
+    // Only the first part of a split model has its metadata. Latin-1 keeps every byte.
+    static const QRegularExpression number(QStringLiteral(R"(-\d{5}(?=-of-\d{5}\.gguf\z))"));
+    const fs::path model =
+        QString::fromLatin1(part.string()).replace(number, "-00001").toLatin1().toStdString();
     const ByteSourcePtr file = isPlainFile(model) ? openFile(model) : nullptr;
     if (!file || file->peek(0, 4, job) != "GGUF")
         return std::nullopt;

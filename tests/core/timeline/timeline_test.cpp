@@ -352,6 +352,9 @@ TEST(Timeline, ShadesEachRowByItsOwnSizeAndPoolsToTheWorst) {
                                                 shade::highest, shade::nan}));
     EXPECT_EQ(shades.pooled({0, 0, 2, 5}, 1, 2), (std::vector<Shade>{usual, shade::nan}));
     EXPECT_EQ(shadesOf(table, rowsOf(table), Measure::Change, true).at(0, 0), shade::none);
+    steps.push_back(Step{"step_5.pt", 5, nullptr, Error(ErrorKind::Truncated, "it is half written")});
+    const TimelineShades counts = shadesOf(tableOf(steps), rowsOf(table), Measure::BadValues, false);
+    EXPECT_EQ(counts.pooled({0, 0, 2, 6}, 2, 1), (std::vector<Shade>{shade::unreadable, counts.at(1, 4)}));
     EXPECT_NEAR(peakRatioOf(*table.rows[1], Measure::Norm), 50, 1e-4);
 }
 
