@@ -1,5 +1,6 @@
 #include "core/formats/text_table/csv_columns.h"
 
+#include "core/formats/text_table/csv_strip.h"
 #include "core/formats/text_table/parsed_table.h"
 
 #include <QRegularExpression>
@@ -209,6 +210,69 @@ bool packValue(std::string_view text, const CsvColumn& column, int64_t row, Colu
     return true;
 }
 
+void packOther(const CsvCell& cell, const CsvColumn& column, int64_t row, ColumnPacker& packer,
+               std::string& buffer) {
+    if (column.type.dtype == DType::String) {
+        if (!isMissingText(cell, column)) {
+            packer.beginCell(row);
+            packer.addString(cell.content(buffer));
+        }
+        return;
+    }
+    const std::string_view written = trimmed(cell.text);
+    if (column.decimalMark != 0)
+        buffer = withPlainMarks(written, column.decimalMark);
+    if (!packValue(column.decimalMark != 0 ? buffer : written, column, row, packer) &&
+        !(column.type.hasMissing &&
+          (spellingOf(written).bits & (spelt::Blank | spelt::NaWord | spelt::Nan)) != 0))
+        failAsChanged();
+}
+
+/// Takes the cells from `first` on as long as they have been read and suit the column, and says where that
+/// ends.
+int64_t packRun(const NumberColumn& numbers, int64_t first, int64_t count, const ColumnType& type,
+                int64_t firstRow, ColumnPacker& packer) {
+    int64_t end = first;
+    if (type.dtype == DType::Float64) {
+        end = numbers.areAllFractions ? count : first;
+        while (end < count && numbers.decimals[end] != NumberColumn::notRead)
+            ++end;
+        packer.beginCells(firstRow + first, end - first);
+        packer.addReals(std::span(numbers.values).subspan(first, end - first));
+        return end;
+    }
+    for (; end < count && numbers.decimals[end] == 0; ++end) {
+        const auto value = static_cast<int64_t>(numbers.values[end]);
+        if (value < type.min || value > type.max)
+            break;
+        packer.addInteger(value);
+    }
+    packer.beginCells(firstRow + first, end - first);
+    return end;
+}
+
+void packColumn(const CsvStrip& strip, int64_t number, const CsvColumn& column, int64_t firstRow,
+                ColumnPacker& packer, std::string& buffer) {
+    const DType dtype = column.type.dtype;
+    if ((dtype != DType::Float64 && dtype != DType::Int64) || column.decimalMark != 0) {
+        for (int64_t i = 0; i < strip.rows(); ++i)
+            packOther(strip.cellAt(i, number), column, firstRow + i, packer, buffer);
+        return;
+    }
+    NumberColumn numbers;
+    for (int64_t first = 0; first < strip.rows(); first += NumberColumn::mostRows) {
+        const int64_t count = strip.readNumbers(first, number, true, numbers), row = firstRow + first;
+        for (int64_t i = 0; i < count; ++i) {
+            if (numbers.decimals[i] != NumberColumn::notRead &&
+                (i = packRun(numbers, i, count, column.type, row, packer)) == count)
+                break;
+            if (const CsvCell cell = strip.cellAt(first + i, number);
+                !packPlainNumber(cell, column, row + i, packer))
+                packOther(cell, column, row + i, packer, buffer);
+        }
+    }
+}
+
 } // namespace
 
 std::optional<DType> dtypeOfNumbers(Spellings all) {
@@ -253,36 +317,25 @@ int64_t parseCsvBlock(std::string_view text, const CsvLayout& layout, std::span<
                       std::span<ColumnPacker> packers) {
     std::string buffer;
     int64_t row = 0;
-    for (CsvRows rows(text, layout.syntax); rows.next();) {
+    const auto takeStrip = [&](const CsvStrip& strip, int64_t) {
+        for (int64_t i = 0; i < std::ssize(columns); ++i)
+            packColumn(strip, i, columns[i], row, packers[i], buffer);
+        row += strip.rows();
+    };
+    forEachStripOrRow(text, layout, takeStrip, [&](const CsvRows& rows) {
         const RowKind kind = kindOf(rows, layout);
         if (kind != RowKind::Values) {
             row += kind == RowKind::Empty ? 1 : 0;
-            continue;
+            return;
         }
         if (std::ssize(rows.cells()) != layout.width)
             failAsChanged();
         for (size_t i = 0; i < columns.size(); ++i) {
-            const CsvCell& cell = rows.cells()[i];
-            const CsvColumn& column = columns[i];
-            if (packPlainNumber(cell, column, row, packers[i]))
-                continue;
-            if (column.type.dtype == DType::String) {
-                if (!isMissingText(cell, column)) {
-                    packers[i].beginCell(row);
-                    packers[i].addString(cell.content(buffer));
-                }
-                continue;
-            }
-            const std::string_view written = trimmed(cell.text);
-            if (column.decimalMark != 0)
-                buffer = withPlainMarks(written, column.decimalMark);
-            if (!packValue(column.decimalMark != 0 ? buffer : written, column, row, packers[i]) &&
-                !(column.type.hasMissing &&
-                  (spellingOf(written).bits & (spelt::Blank | spelt::NaWord | spelt::Nan)) != 0))
-                failAsChanged();
+            if (const CsvCell& cell = rows.cells()[i]; !packPlainNumber(cell, columns[i], row, packers[i]))
+                packOther(cell, columns[i], row, packers[i], buffer);
         }
         ++row;
-    }
+    });
     return row;
 }
 

@@ -33,6 +33,11 @@ public:
 
     /// False at the end.
     bool next();
+    /// Passes over whole rows that have been read otherwise.
+    void skip(int64_t bytes, int64_t lines) {
+        m_at += bytes;
+        m_nextLine += lines;
+    }
 
     std::span<const CsvCell> cells() const { return {m_cells.data(), m_count}; }
     /// The row as it is written, without its line end.

@@ -1,5 +1,6 @@
 #include "core/formats/text_table/csv_survey.h"
 
+#include "core/formats/text_table/csv_strip.h"
 #include "core/work/runtime.h"
 
 #include <QRegularExpression>
@@ -10,24 +11,50 @@
 namespace tg::text_table {
 namespace {
 
+/// Whether the point of a plain number cannot be one between thousands, or that no longer matters.
+[[gnu::always_inline]] inline bool isDecimalPoint(int64_t decimals, Spellings known) {
+    return decimals != 3 || (known & spelt::DecimalPoint) != 0;
+}
+
+/// What some plain numbers add to a column.
+struct PlainNumbers {
+    static constexpr Spellings fraction = spelt::Real | spelt::Fraction | spelt::DecimalPoint;
+
+    Spellings spellings = 0;
+    int64_t count = 0;
+    int64_t min = INT64_MAX;
+    int64_t max = INT64_MIN;
+
+    [[gnu::always_inline]] void addInteger(int64_t value) {
+        spellings |= spelt::Integer | (value < 0 ? spelt::Negative : 0);
+        min = std::min(min, value);
+        max = std::max(max, value);
+        ++count;
+    }
+    [[gnu::always_inline]] void addFraction() {
+        spellings |= fraction;
+        ++count;
+    }
+    [[gnu::always_inline]] void addTo(ColumnSurvey& column) const {
+        column.spellings |= spellings;
+        column.min = std::min(column.min, min);
+        column.max = std::max(column.max, max);
+        column.values += count;
+        column.written += count;
+        column.hasBareCell |= count > 0;
+    }
+};
+
 /// False for a cell that needs more than this.
 [[gnu::always_inline]] inline bool addPlainNumber(ColumnSurvey& column, const CsvCell& cell) {
-    const PlainNumber number = cell.number;
-    if (number.whole == 0)
+    if (cell.number.whole == 0 || !isDecimalPoint(cell.number.decimals, column.spellings))
         return false;
-    if (number.decimals == 0) {
-        const int64_t value = plainInteger(cell.text, number);
-        column.spellings |= spelt::Integer | (value < 0 ? spelt::Negative : 0);
-        column.min = std::min(column.min, value);
-        column.max = std::max(column.max, value);
-    } else if (number.decimals != 3 || (column.spellings & spelt::DecimalPoint) != 0) {
-        column.spellings |= spelt::Real | spelt::Fraction | spelt::DecimalPoint;
-    } else {
-        return false;
-    }
-    ++column.values;
-    ++column.written;
-    column.hasBareCell = true;
+    PlainNumbers one;
+    if (cell.number.decimals == 0)
+        one.addInteger(plainInteger(cell.text, cell.number));
+    else
+        one.addFraction();
+    one.addTo(column);
     return true;
 }
 
@@ -157,19 +184,52 @@ int64_t cutFooter(std::string_view text, const CsvLayout& layout, bool takesTota
     return end < all.size() ? all[end].offset : std::ssize(text);
 }
 
+void surveyColumn(const CsvStrip& strip, int64_t number, int64_t line, char separator, ColumnSurvey& column) {
+    NumberColumn numbers;
+    for (int64_t first = 0; first < strip.rows(); first += NumberColumn::mostRows) {
+        const int64_t rows = strip.readNumbers(first, number, false, numbers);
+        if (numbers.areAllFractions && (column.spellings & spelt::DecimalPoint) != 0) {
+            PlainNumbers{PlainNumbers::fraction, rows}.addTo(column);
+            continue;
+        }
+        for (int64_t i = 0; i < rows; ++i) {
+            PlainNumbers run{column.spellings};
+            for (; i < rows && numbers.decimals[i] != NumberColumn::notRead; ++i) {
+                if (numbers.decimals[i] == 0)
+                    run.addInteger(static_cast<int64_t>(numbers.values[i]));
+                else if (isDecimalPoint(numbers.decimals[i], run.spellings))
+                    run.addFraction();
+                else
+                    break;
+            }
+            run.addTo(column);
+            if (i == rows)
+                break;
+            if (const CsvCell cell = strip.cellAt(first + i, number); !addPlainNumber(column, cell))
+                addCell(column, cell, line + first + i, separator);
+        }
+    }
+}
+
 /// Gives the number of lines.
 int64_t surveyRows(std::string_view text, const CsvLayout& layout, CsvSurvey& survey) {
     survey.columns.resize(layout.width);
     const bool isAllUtf8 = simdjson::validate_utf8(text.data(), text.size());
-    CsvRows rows(text, layout.syntax);
-    while (rows.next()) {
+    std::function<void(const CsvStrip&, int64_t)> takeStrip;
+    if (isAllUtf8)
+        takeStrip = [&](const CsvStrip& strip, int64_t line) {
+            for (int64_t i = 0; i < layout.width; ++i)
+                surveyColumn(strip, i, line, layout.syntax.separator, survey.columns[i]);
+            survey.rows += strip.rows();
+        };
+    return forEachStripOrRow(text, layout, takeStrip, [&](const CsvRows& rows) {
         const RowKind kind = kindOf(rows, layout);
         if (kind != RowKind::Values) {
             Example& first = kind == RowKind::Empty ? survey.emptyRow : survey.comment;
             if (kind != RowKind::Blank && !first)
                 first = {rows.line(), shown(rows.text())};
             survey.rows += kind == RowKind::Empty ? 1 : 0;
-            continue;
+            return;
         }
         if (std::ssize(rows.cells()) != layout.width)
             throw LineError(ErrorKind::Damaged, rows.line(),
@@ -185,8 +245,7 @@ int64_t surveyRows(std::string_view text, const CsvLayout& layout, CsvSurvey& su
                 survey.notUtf8 = {rows.line(), shown(cell.text)};
         }
         ++survey.rows;
-    }
-    return rows.nextLine();
+    });
 }
 
 } // namespace

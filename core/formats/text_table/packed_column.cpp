@@ -45,6 +45,16 @@ void ColumnPacker::listRow(int64_t row) {
     m_rows.add(static_cast<uint32_t>(row));
 }
 
+void ColumnPacker::beginCells(int64_t first, int64_t count) {
+    if (count == 0)
+        return;
+    beginCell(first);
+    for (int64_t i = 1; i < count && m_rows.size > 0; ++i)
+        m_rows.add(static_cast<uint32_t>(first + i));
+    m_cells += count - 1;
+    m_lastRow += count - 1;
+}
+
 void ColumnPacker::addHole(DType dtype) {
     m_holes.add(static_cast<uint32_t>(m_values.size / m_size));
     if (dtype == DType::String)

@@ -34,6 +34,8 @@ public:
         ++m_cells;
         m_lastRow = row;
     }
+    /// For cells of one value each, in so many rows from `first` on.
+    void beginCells(int64_t first, int64_t count);
     /// Whether the last cell is that of this row.
     bool hasCell(int64_t row) const { return m_lastRow == row; }
     /// One of the lengths of a ragged cell.
@@ -51,6 +53,7 @@ public:
     }
     /// A complex number is two.
     [[gnu::always_inline]] void addReal(double value) { m_values.add(value); }
+    void addReals(std::span<const double> values) { m_values.append(values.data(), values.size_bytes()); }
     [[gnu::always_inline]] void addString(std::string_view text) {
         m_text.append(text.data(), text.size());
         m_values.add(static_cast<uint32_t>(m_text.size));

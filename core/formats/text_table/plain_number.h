@@ -60,22 +60,29 @@ inline constexpr auto reciprocalsOfTen = [] {
     return all;
 }();
 
-/// `value` with `count` more digits.
-[[gnu::always_inline]] inline uint64_t withDigits(uint64_t value, const char* at, int count) {
-    for (; count > 0; count -= 8, at += 8) {
-        const int taken = std::min(count, 8);
-        // Neighbours join into pairs, fours and eights.
-        uint64_t word = (qFromLittleEndian<quint64>(at) << (64 - 8 * taken)) & 0x0f0f0f0f0f0f0f0f;
-        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-        value = value * powersOfTen[taken] + ((word * 10'000 + (word >> 32)) & 0xffffffff);
-    }
-    return value;
+/// The number that the first `count` characters spell, from none to eight.
+[[gnu::always_inline]] inline uint64_t shortNumberAt(const char* at, int count) {
+    const int half = 32 - 4 * count; // A shift by all 64 bits is undefined.
+    uint64_t word = (qFromLittleEndian<quint64>(at) << half << half) & 0x0f0f0f0f0f0f0f0f;
+    // Neighbours join into pairs, fours and eights.
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    return word * (uint64_t{10'000} << 32 | 1) >> 32;
+}
+
+/// The same for up to 19. A double is printed with 15 to 17, so there is no branch between those.
+[[gnu::always_inline]] inline uint64_t longNumberAt(const char* at, int count) {
+    if (count <= 8)
+        return shortNumberAt(at, count);
+    constexpr uint64_t eight = powersOfTen[8];
+    const int middle = std::min(count - 8, 8), first = count - 8 - middle;
+    return (shortNumberAt(at, first) * eight + shortNumberAt(at + first, middle)) * eight +
+           shortNumberAt(at + count - 8, 8);
 }
 
 /// For a number without a point.
 [[gnu::always_inline]] inline int64_t plainInteger(std::string_view text, PlainNumber number) {
-    const auto size = static_cast<int64_t>(withDigits(0, text.end() - number.whole, number.whole));
+    const auto size = static_cast<int64_t>(longNumberAt(text.end() - number.whole, number.whole));
     return text[0] == '-' ? -size : size;
 }
 
@@ -83,10 +90,11 @@ inline constexpr auto reciprocalsOfTen = [] {
 [[gnu::always_inline]] inline bool readPlainReal(std::string_view text, PlainNumber number, double& value) {
     const bool isNegative = text[0] == '-';
     const char* const digits = text.data() + (isNegative ? 1 : 0);
-    if (number.decimals + (*digits == '0' ? 0 : number.whole) > 19)
+    if (number.decimals + number.whole - (*digits == '0' ? 1 : 0) > 19)
         return false;
+    const uint64_t whole = number.whole == 1 ? *digits - '0' : longNumberAt(digits, number.whole);
     const uint64_t scaled =
-        withDigits(withDigits(0, digits, number.whole), digits + number.whole + 1, number.decimals);
+        whole * powersOfTen[number.decimals] + longNumberAt(digits + number.whole + 1, number.decimals);
     if (scaled == 0) {
         value = isNegative ? -0.0 : 0.0;
         return true;
