@@ -49,7 +49,11 @@ def single_pictures(files: dict[str, bytes]) -> None:
 
 def large_jpegs() -> None:
     """Of over a megapixel, but smooth enough to be small. One corner has detail in every coefficient."""
-    for name, mode, options in (("grey", "L", {}), ("restarts", "RGB", {"restart_marker_blocks": 7})):
+    for name, mode, options in (
+        ("grey", "L", {}),
+        ("restarts", "RGB", {"restart_marker_blocks": 7}),
+        ("progressive", "RGB", {"progressive": True, "restart_marker_rows": 9}),
+    ):
         y, x = np.mgrid[:1032, :1048]
         values = np.stack([40 + y // 7, 60 + x // 8, 200 - (x + y) // 16], axis=-1).astype("uint8")
         values[:32, :32] += np.random.default_rng(0).integers(0, 50, (32, 32, 1), "uint8")

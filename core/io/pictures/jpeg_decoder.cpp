@@ -1,6 +1,7 @@
 #include "core/base/error.h"
 #include "core/io/pictures/decoders.h"
 #include "core/io/pictures/jpeg_block_means.h"
+#include "core/io/pictures/jpeg_dc_scans.h"
 #include "core/os/shared_library.h"
 #include "core/work/job.h"
 
@@ -21,9 +22,6 @@ TENSORGLASS_LAZY_FUNCTION(libjpeg, jpeg_read_header);
 TENSORGLASS_LAZY_FUNCTION(libjpeg, jpeg_read_scanlines);
 TENSORGLASS_LAZY_FUNCTION(libjpeg, jpeg_start_decompress);
 TENSORGLASS_LAZY_FUNCTION(libjpeg, jpeg_std_error);
-
-/// Encoders write about ten. Each takes a pass over the whole picture, however short it is.
-constexpr int mostScans = 100;
 
 PictureHeader headerOfFrame(File& file, int64_t at, uint32_t marker) {
     const uint32_t bits = file.bigEndian(at, 1), components = file.bigEndian(at + 5, 1);
@@ -102,8 +100,8 @@ private:
 
     static void onProgress(j_common_ptr state) {
         static_cast<Job*>(state->client_data)->checkCancelled();
-        if (reinterpret_cast<j_decompress_ptr>(state)->input_scan_number > mostScans)
-            fail(ErrorKind::OverLimit, "it is over the limit of {} scans for a JPEG", mostScans);
+        if (reinterpret_cast<j_decompress_ptr>(state)->input_scan_number > mostJpegScans)
+            fail(ErrorKind::OverLimit, "it is over the limit of {} scans for a JPEG", mostJpegScans);
     }
 
     jpeg_decompress_struct m_state{};
@@ -129,19 +127,25 @@ Block decodeJpeg(const Bytes& file, const PictureHeader& header, Job& job) {
 } // namespace
 
 Block decodeSmallerJpeg(const Bytes& file, const PictureHeader& header, int divisor, Job& job) {
+    // The means of blocks halve the resolution of subsampled colours once more, which would show in a small
+    // picture.
+    const bool takesMeans = divisor == 8 && header.size.height * header.size.width >= MiB;
+    const std::optional<Bytes> dcScans = takesMeans ? jpegWithOnlyDcScans(file.text()) : std::nullopt;
+    const Bytes& decoded = dcScans ? *dcScans : file;
     JpegSession session(job);
     jpeg_decompress_struct& state = session.state();
-    jpeg_mem_src(&state, file.data(), file.size());
+    jpeg_mem_src(&state, decoded.data(), decoded.size());
     jpeg_read_header(&state, TRUE);
     const int64_t channels = header.shape.size() == 2 ? 1 : header.shape[2];
     if (header.size != PictureSize{state.image_height, state.image_width} || state.num_components != channels)
         fail(ErrorKind::Damaged, "it is damaged: the JPEG states two sizes");
     requireRoomForBlocks(state, file.size());
-    // It halves the resolution of subsampled colours once more, which would show in a small picture.
-    if (divisor == 8 && header.size.height * header.size.width >= MiB) {
+    if (takesMeans) {
         if (std::optional<Block> means = jpegBlockMeans(state, job))
             return std::move(*means);
     }
+    if (dcScans) // libjpeg would blur the means to make up for the scans that it misses.
+        state.do_block_smoothing = FALSE;
     state.scale_num = 1;
     state.scale_denom = divisor;
     jpeg_start_decompress(&state);

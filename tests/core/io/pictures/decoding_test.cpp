@@ -184,15 +184,18 @@ TEST(Thumbnails, StretchWideSamples) {
 /// They are large enough for the decoder of block means, which libjpeg's full picture checks.
 TEST(Thumbnails, OfLargeJpegsAreTheMeansOfTheirBlocks) {
     TestJob job;
-    for (const char* name : {"large_grey.jpeg", "large_restarts.jpeg"}) {
+    for (const char* name : {"large_grey.jpeg", "large_restarts.jpeg", "large_progressive.jpeg"}) {
         const std::string file = pictureFile(name);
         const Block means = decodeUpright(Bytes::from(file), job, PictureSize{8, 8});
         ASSERT_EQ(Shape(means.shape.begin(), means.shape.end() - 1), (Shape{129, 131})) << name;
         const Block expected = areaAveraged(decodePicture(Bytes::from(file), job), {129, 131});
         const std::vector<float> actual(means.values<uint8_t>().begin(), means.values<uint8_t>().end());
         EXPECT_THAT(actual, Pointwise(FloatNear(4), floatsIn(expected))) << name;
-        for (const char* end : {"", "\xff\xd9"}) {
-            const Bytes cut = Bytes::from(file.substr(0, file.size() - 100) + end);
+        // A progressive one has its means at the start.
+        const size_t inMeans = std::min(file.size() - 100, file.find("\xff\xda") + 1000);
+        for (const std::string& part :
+             {file.substr(0, file.size() - 100), file.substr(0, inMeans) + "\xff\xd9"}) {
+            const Bytes cut = Bytes::from(part);
             EXPECT_TRUE(errorOf([&] { thumbnailOf(cut, {8, 8}, job); }).isDamage()) << name;
         }
     }
