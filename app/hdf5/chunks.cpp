@@ -140,7 +140,8 @@ wire::Reply locateChunks(const wire::Request& request) {
 
     wire::Reply reply;
     for (int64_t i = 0; i < request.count(0); ++i) {
-        const Index corner = grid.cornerOf(request.start(0) + i, counts, Index(counts.size()));
+        const Index corner =
+            grid.cornerOf(request.start(0) + i * request.count(1), counts, Index(counts.size()));
         wire::StoredChunk& stored = *reply.add_chunks();
         if (const auto outcome = capture([&] { stored = grid.storedAt(corner); }); !outcome)
             pack(outcome.error(), stored.mutable_failure());

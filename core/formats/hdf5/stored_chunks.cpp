@@ -4,12 +4,14 @@
 #include "core/text/text.h"
 #include "core/work/runtime.h"
 
+#include <QScopeGuard>
+
 namespace tg::hdf5 {
 namespace {
 
 /// One request to the helper takes as long as looking up about this many chunks.
 constexpr int64_t chunksPerBatch = 32;
-constexpr size_t mostBatchesKept = 1024;
+constexpr size_t mostChunksKept = 1 << 15;
 
 } // namespace
 
@@ -24,22 +26,50 @@ StoredChunks::StoredChunks(std::shared_ptr<const Dataset> dataset)
         m_grid.push_back(divideUp(shape[axis], m_chunkShape[axis]));
 }
 
-wire::StoredChunk StoredChunks::locate(int64_t number, Job& job) const {
+Range StoredChunks::batchAround(int64_t number, int64_t previous) const {
+    // A read that goes down a column wants the chunks below, and not those beside.
+    const Index position = unravel(number, m_grid), before = unravel(previous, m_grid);
+    const Shape strides = rowMajorStrides(m_grid);
+    for (size_t axis = 0; axis < m_grid.size() && !m_dataset->file.bytes->hints().remote; ++axis) {
+        const int64_t moved = position[axis] - before[axis], skipped = position[axis] % chunksPerBatch;
+        if (strides[axis] > 1 && moved != 0 && std::abs(moved) <= 4 &&
+            number - previous == moved * strides[axis])
+            return {number - skipped * strides[axis], strides[axis],
+                    std::min(chunksPerBatch, m_grid[axis] - position[axis] + skipped)};
+    }
     const int64_t first = number - number % chunksPerBatch;
+    return {first, 1, std::min(chunksPerBatch, elementCount(m_grid) - first)};
+}
+
+wire::StoredChunk StoredChunks::locate(int64_t number, Job& job) const {
     std::unique_lock lock(m_mutex);
-    if (!m_located.contains(first)) {
-        lock.unlock();
+    const int64_t previous = std::exchange(m_lastLocated, number);
+    // Another worker's request is likely to bring this one too, and the helper takes one at a time.
+    job.wait(m_answered, lock, [&] { return !m_isAsking || m_located.contains(number); });
+    if (!m_located.contains(number)) {
+        const Range batch = batchAround(number, previous);
         wire::Request request = requestTo(wire::Request::LOCATE, m_dataset->place);
         request.mutable_grid()->Add(m_grid.begin(), m_grid.end());
-        request.add_start(first);
-        request.add_count(std::min(chunksPerBatch, elementCount(m_grid) - first));
-        wire::Reply reply = m_dataset->files->ask(request, job);
-        lock.lock();
-        if (m_located.size() >= mostBatchesKept)
+        request.add_start(batch.start);
+        request.add_count(batch.count);
+        request.add_count(batch.step);
+        wire::Reply reply;
+        {
+            m_isAsking = true;
+            lock.unlock();
+            const auto letOthersOn = qScopeGuard([&] {
+                lock.lock();
+                m_isAsking = false;
+                m_answered.notify_all();
+            });
+            reply = m_dataset->files->ask(request, job);
+        }
+        if (m_located.size() >= mostChunksKept)
             m_located.clear();
-        m_located[first] = std::move(reply);
+        for (int i = 0; i < batch.count; ++i)
+            m_located[batch.at(i)] = reply.chunks().at(i);
     }
-    const wire::StoredChunk& stored = m_located[first].chunks().at(static_cast<int>(number - first));
+    const wire::StoredChunk& stored = m_located[number];
     if (stored.has_failure())
         throw printableError(stored.failure());
     return stored;

@@ -4,6 +4,8 @@
 #include "core/formats/hdf5/column.h"
 #include "core/formats/hdf5/pipeline.h"
 
+#include <condition_variable>
+
 namespace tg::hdf5 {
 
 /// The chunks of one dataset. libhdf5 only says where each lies; we fetch and decode it.
@@ -19,6 +21,8 @@ public:
 private:
     Chunk chunkAt(const Column& column, const Index& position, Job& job) const;
     std::optional<StoredParts> list(const Column& column, int64_t most, Job& job) const;
+    /// The numbers of the chunks to look up together with one, given the one that was wanted before it.
+    Range batchAround(int64_t number, int64_t previous) const;
     wire::StoredChunk locate(int64_t number, Job& job) const;
     Bytes decodeItems(const wire::StoredChunk& stored, Job& job) const;
 
@@ -28,8 +32,10 @@ private:
     int64_t m_chunkBytes;
     uint64_t m_cacheOwner = newCacheOwner();
     mutable std::mutex m_mutex;
-    /// By the number of the first in each batch.
-    mutable std::map<int64_t, wire::Reply> m_located;
+    mutable std::condition_variable m_answered;
+    mutable bool m_isAsking = false;
+    mutable int64_t m_lastLocated = 0;
+    mutable std::map<int64_t, wire::StoredChunk> m_located;
 };
 
 } // namespace tg::hdf5
