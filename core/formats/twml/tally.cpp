@@ -69,7 +69,7 @@ inline void FeatureTally::includeForm(Kind otherKind, DType otherDtype, std::spa
     }
 }
 
-template <typename T> inline void FeatureTally::include(T number) {
+template <typename T> [[gnu::always_inline]] inline void FeatureTally::include(T number) {
     if constexpr (std::is_integral_v<T>) {
         lowestInteger = std::min<int64_t>(lowestInteger, number);
         highestInteger = std::max<int64_t>(highestInteger, number);

@@ -105,7 +105,7 @@ private:
                                         Items{dtype, Packing::BigEndian, 1, isFlag ? "\1" : at + 8});
     }
 
-    void readValue(Kind kind) {
+    [[gnu::always_inline]] void readValue(Kind kind) {
         Value& value = m_draft.values.emplace_back(m_wire.i64(), kind);
         switch (kind) {
         case Kind::SparseBinary:

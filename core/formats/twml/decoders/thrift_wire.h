@@ -132,13 +132,13 @@ public:
 private:
     using Fault = apache::thrift::protocol::TProtocolException;
 
-    TType typeCode() {
+    [[gnu::always_inline]] TType typeCode() {
         const auto code = static_cast<uint8_t>(*take(1));
         if (code > uuidType)
             throw Fault(Fault::INVALID_DATA);
         return static_cast<TType>(code);
     }
-    int32_t length() {
+    [[gnu::always_inline]] int32_t length() {
         const int32_t value = i32();
         if (value < 0)
             throw Fault(Fault::NEGATIVE_SIZE);
