@@ -5,9 +5,13 @@
 namespace tg {
 
 Bytes Bytes::allocate(int64_t size) {
-    const std::shared_ptr<uint8_t[]> memory(new uint8_t[static_cast<size_t>(size)]);
-    os::preferHugePages({memory.get(), static_cast<size_t>(size)});
-    return {memory, memory.get(), size};
+    // Vectors that straddle two cache lines load at half the speed.
+    constexpr size_t cacheLine = 64;
+    const size_t slack = size >= 16 << 10 ? cacheLine - 1 : 0;
+    const std::shared_ptr<uint8_t[]> memory(new uint8_t[static_cast<size_t>(size) + slack]);
+    uint8_t* const data = memory.get() + (-reinterpret_cast<uintptr_t>(memory.get()) & slack);
+    os::preferHugePages({data, static_cast<size_t>(size)});
+    return {memory, data, size};
 }
 
 Bytes Bytes::from(std::string text) {

@@ -2,6 +2,7 @@
 
 #include "core/array/axis_cuts.h"
 #include "core/engine/computed_layout.h"
+#include "core/engine/direct_decoder.h"
 #include "core/engine/slicer.h"
 #include "core/engine/strided_copy.h"
 #include "core/io/bytes/byte_source.h"
@@ -68,18 +69,25 @@ bool isOnlyVisit(ChunkKey key, int64_t taken, int64_t all) {
     return slivered[hash % slivered.size()].exchange(hash) != hash;
 }
 
-/// `taken` is how many of its values are wanted, or 0 if that is not known.
-Block decodeChunk(DType dtype, const Chunked& layout, const Site& site, const EncodedChunk& encoded,
-                  int64_t taken, Job& job) {
+/// Whether a chunk is decoded outside the cache. `taken` is how many of its values are wanted, or 0 if that
+/// is not known.
+bool bypassesCache(const Chunked& layout, const Site& site, const EncodedChunk& encoded, int64_t taken,
+                   const Job& job) {
     if (encoded.bytes > limits::chunkBytes)
         fail(ErrorKind::OverLimit, "its {} bytes are over the limit of 2 GiB for one chunk", encoded.bytes);
-    ChunkCache& cache = job.runtime().cache();
     const ChunkKey key{layout.cacheOwner, site.number};
+    return !layout.remote && mayBypassCache(key, job) && isOnlyVisit(key, taken, elementCount(site.shape));
+}
+
+Block decodeChunk(DType dtype, const Chunked& layout, const Site& site, const EncodedChunk& encoded,
+                  bool isUncached, Job& job) {
+    ChunkCache& cache = job.runtime().cache();
     Block block;
-    if (!layout.remote && mayBypassCache(key, job) && isOnlyVisit(key, taken, elementCount(site.shape)))
+    if (isUncached)
         cache.withMemory(encoded.bytes, job, [&] { block = encoded.decode(job); });
     else
-        block = cache.get(key, encoded.bytes, job, [&] { return encoded.decode(job); });
+        block = cache.get({layout.cacheOwner, site.number}, encoded.bytes, job,
+                          [&] { return encoded.decode(job); });
     // A stack shares the chunks of its steps, which lack its first axis.
     if (block.shape.size() + 1 == site.shape.size() && site.shape[0] == 1)
         block.shape.insert(block.shape.begin(), 1);
@@ -87,7 +95,9 @@ Block decodeChunk(DType dtype, const Chunked& layout, const Site& site, const En
     return block;
 }
 
-Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& job) {
+/// See DirectDecoder for `destination`.
+Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, std::span<uint8_t> destination,
+                       Job& job) {
     const Site site(layout, wanted);
     const Shape shape = shapeOf(wanted);
     return within(site.place(), [&]() -> Contribution {
@@ -98,9 +108,16 @@ Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, Jo
             requireFits((*nested)->dtype, (*nested)->shape, dtype, site.shape);
             return {readBox(**nested, site.inside, job), 0, rowMajorStrides(shape)};
         }
-        return fromBlock(
-            decodeChunk(dtype, layout, site, std::get<EncodedChunk>(chunk), elementCount(shape), job),
-            site.inside);
+        const auto& encoded = std::get<EncodedChunk>(chunk);
+        const bool isUncached = bypassesCache(layout, site, encoded, elementCount(shape), job);
+        const auto* direct = encoded.decode.target<DirectDecoder>();
+        if (!isUncached || !direct || direct->shape.size() != wanted.size())
+            return fromBlock(decodeChunk(dtype, layout, site, encoded, isUncached, job), site.inside);
+        requireFits(direct->dtype, direct->shape, dtype, site.shape);
+        Contribution part{{}, 0, rowMajorStrides(shape)};
+        job.runtime().cache().withMemory(encoded.bytes, job,
+                                         [&] { part.block = direct->part(site.inside, destination, job); });
+        return part;
     });
 }
 
@@ -127,18 +144,26 @@ public:
         : m_result(Block::allocate(dtype, shape)), m_strides(rowMajorStrides(shape)),
           m_strings(dtype == DType::String ? elementCount(shape) : 0) {}
 
+    /// The memory of a cell if that is all in one piece, or else nothing.
+    std::span<uint8_t> memoryOf(const Index& origin, const Shape& shape) {
+        const int64_t count = elementCount(shape);
+        int64_t span = 1;
+        for (size_t axis = 0; axis < shape.size(); ++axis)
+            span += (shape[axis] - 1) * m_strides[axis];
+        if (span != count || m_result.dtype == DType::String)
+            return {};
+        const int64_t first = std::inner_product(origin.begin(), origin.end(), m_strides.begin(), int64_t{0});
+        const int64_t size = dtypeSize(m_result.dtype);
+        return m_result.data.writable().subspan(first * size, count * size);
+    }
+
     void place(const Contribution& part, const Index& origin, const Shape& shape) {
         const int64_t first = std::inner_product(origin.begin(), origin.end(), m_strides.begin(), int64_t{0});
-        if (m_result.dtype == DType::String) {
-            for (int64_t i = 0, count = elementCount(shape); i < count; ++i) {
-                const Index at = unravel(i, shape);
-                m_strings[std::inner_product(at.begin(), at.end(), m_strides.begin(), first)] =
-                    part.block.stringAt(
-                        std::inner_product(at.begin(), at.end(), part.strides.begin(), part.first));
-            }
-            return;
-        }
+        if (m_result.dtype == DType::String)
+            return placeStrings(part, first, shape);
         const int64_t size = dtypeSize(m_result.dtype);
+        if (part.block.data.data() == m_result.data.data() + first * size) // It was decoded in its place.
+            return;
         std::vector<CopyAxis> loops(shape.size());
         for (size_t axis = 0; axis < shape.size(); ++axis)
             loops[axis] = {shape[axis], part.strides[axis] * size, m_strides[axis] * size};
@@ -149,14 +174,47 @@ public:
     Block finish() const {
         if (m_result.dtype != DType::String)
             return m_result;
-        return Block::ofStrings(m_result.shape,
-                                std::vector<std::string_view>(m_strings.begin(), m_strings.end()));
+        return Block::ofStrings(m_result.shape, m_strings);
     }
 
 private:
+    void placeStrings(const Contribution& part, int64_t first, const Shape& shape) {
+        const auto forEachString = [&](const auto& visit) {
+            const int64_t length = shape.empty() ? 1 : shape.back(),
+                          step = shape.empty() ? 0 : part.strides.back();
+            for (int64_t done = 0, count = elementCount(shape); done < count; done += length) {
+                const Index at = unravel(done, shape);
+                const int64_t to = std::inner_product(at.begin(), at.end(), m_strides.begin(), first);
+                const int64_t from =
+                    std::inner_product(at.begin(), at.end(), part.strides.begin(), part.first);
+                for (int64_t i = 0; i < length; ++i)
+                    visit(m_strings[to + i], from + i * step);
+            }
+        };
+        int64_t bytes = 0;
+        forEachString([&](std::string_view& text, int64_t from) {
+            text = part.block.stringAt(from);
+            bytes += std::ssize(text);
+        });
+        // Keeping each chunk for a few of its strings would break the budget.
+        Bytes owner = part.block.data;
+        if (2 * bytes < owner.size()) {
+            owner = Bytes::allocate(bytes);
+            auto* out = reinterpret_cast<char*>(owner.writable().data());
+            forEachString([&](std::string_view& text, int64_t) {
+                text = {out, text.copy(out, text.size())};
+                out += text.size();
+            });
+        }
+        const std::scoped_lock lock(m_mutex);
+        m_owners.push_back(std::move(owner));
+    }
+
     Block m_result;
     Shape m_strides;
-    std::vector<std::string> m_strings;
+    std::vector<std::string_view> m_strings;
+    std::mutex m_mutex;
+    std::vector<Bytes> m_owners; ///< Of the strings' text.
 };
 
 } // namespace
@@ -182,7 +240,8 @@ OpenChunk openChunk(DType dtype, const Chunked& layout, const Box& wanted, Job& 
         if (const auto* absent = std::get_if<AbsentChunk>(&chunk))
             return arrayOfFill(stored, site.shape, *absent);
         if (const auto* encoded = std::get_if<EncodedChunk>(&chunk))
-            return arrayOfDecoded(decodeChunk(stored, layout, site, *encoded, 0, job));
+            return arrayOfDecoded(decodeChunk(stored, layout, site, *encoded,
+                                              bypassesCache(layout, site, *encoded, 0, job), job));
         const auto& nested = std::get<ArrayPtr>(chunk);
         requireFits(nested->dtype, nested->shape, stored, site.shape);
         return nested;
@@ -211,14 +270,39 @@ std::optional<Block> fillOf(const Array& array, const Box& box, Job& job) {
 Block readChunked(DType dtype, const Chunked& layout, const Box& box, Job& job) {
     const std::vector<AxisCuts> touched = chunksIn(layout, box);
     const DType stored = layout.conversion ? layout.conversion->stored : dtype;
-    Assembly assembly(stored, shapeOf(box));
-    const auto readOne = [&](int64_t number) {
-        const GridCell cell = cellOf(touched, number, box);
-        assembly.place(readChunk(stored, layout, cell.box, job), cell.origin, shapeOf(cell.box));
+    const Shape shape = shapeOf(box);
+    const int64_t count = elementCount(gridShape(touched));
+    const int64_t bytes = checkedMultiply(elementCount(shape), dtypeSize(stored));
+    const auto convert = [&](const Block& block) {
+        return layout.conversion ? layout.conversion->apply(block) : block;
     };
-    job.forEach(elementCount(gridShape(touched)), readOne,
-                layout.remote ? Workload::Waiting : Workload::Decoding);
-    return layout.conversion ? layout.conversion->apply(assembly.finish()) : assembly.finish();
+    std::optional<Contribution> only;
+    if (count == 1 && !layout.remote) {
+        job.checkCancelled();
+        only = readChunk(stored, layout, box, {}, job);
+        // All of one chunk needs no copy.
+        if (only->block.shape == shape && only->first == 0 && only->strides == rowMajorStrides(shape) &&
+            stored != DType::String)
+            return convert({stored, shape, only->block.data.part(0, bytes)});
+    }
+    Assembly assembly(stored, shape);
+    // Two threads that first touch the same huge page would both clear one, so each takes a long run.
+    const int64_t runs =
+        std::max<int64_t>(bytes / (4 * MiB), 16 * int64_t{job.runtime().decoders().threads()});
+    const int64_t run = layout.remote || bytes < 32 * MiB ? 1 : divideUp(count, runs);
+    const auto readRun = [&](int64_t task) {
+        for (int64_t number = task * run; number < std::min(count, (task + 1) * run); ++number) {
+            job.checkCancelled();
+            const GridCell cell = cellOf(touched, number, box);
+            const Shape cellShape = shapeOf(cell.box);
+            assembly.place(
+                only ? *only
+                     : readChunk(stored, layout, cell.box, assembly.memoryOf(cell.origin, cellShape), job),
+                cell.origin, cellShape);
+        }
+    };
+    job.forEach(divideUp(count, run), readRun, layout.remote ? Workload::Waiting : Workload::Decoding);
+    return convert(assembly.finish());
 }
 
 } // namespace tg

@@ -28,5 +28,9 @@ def run(bench: Bench) -> None:
         ours = partial(our_search, bench, path, "--nan")
         found = bench.race(f"{what}, to NumPy", ours, partial(numpy_search, path), goal=2)
         bench.memory(what, found, under=612 * MIB)
+    ours, reads = zip(
+        *((our_search(bench, path, "--nan"), bench.probe("pread", path)) for _ in range(5)), strict=True
+    )
+    bench.ratio("The same, to pread on all cores with no start-up", list(ours), list(reads))
     many = our_search(bench, path, "--below=0.002", "--memory=16MiB")
     bench.memory(f"find, listing {len(many.answer):,} matches, budget 16 MiB", many, under=116 * MIB)

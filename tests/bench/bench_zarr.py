@@ -1,7 +1,51 @@
-"""Zarr stores of many chunks, stored or absent."""
+"""Compressed Zarr arrays beside tensorstore, and stores of many chunks, stored or absent."""
 
+import json
+import shutil
+import zlib
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import tensorstore
 import zarr
-from harness import Bench, require_same
+from bench_chunks import LEVEL, ROWS
+from harness import MIB, Bench, Run, require_same, timed
+
+# Each with its goal for the whole array.
+COMPRESSORS = {
+    "gzip": (zarr.codecs.GzipCodec(level=LEVEL), 1.5),
+    "zstd": (zarr.codecs.ZstdCodec(), 2),
+    "Blosc with LZ4": (zarr.codecs.BloscCodec(cname="lz4", shuffle="shuffle"), 2),
+    "Blosc with zstd": (zarr.codecs.BloscCodec(cname="zstd", shuffle="shuffle"), 2),
+}
+
+
+def our_read(bench: Bench, path: Path, text: str) -> Run:
+    """From the process's start to its exit, and so with a checksum of only the last MiB."""
+    run = bench.command(bench.program("bench-probe"), "read", path, text, MIB)
+    return replace(run, answer=json.loads(run.answer)["answer"])
+
+
+def tensorstore_read(path: Path, index: tuple) -> Run:
+    spec = {"driver": "zarr3", "kvstore": {"driver": "file", "path": str(path)}}
+    run = timed(lambda: tensorstore.open(spec).result()[index].read().result())
+    return replace(run, answer=zlib.crc32(run.answer.ravel().view("uint8")[-MIB:]))
+
+
+def compressed(bench: Bench, rows: int = 16384) -> None:
+    """Our time is the whole process. tensorstore's is from opening the array to having the values."""
+    path = bench.scratch / "values.zarr"
+    values = np.random.default_rng(3).standard_normal((rows, 4096), "float32")
+    for name, (compressor, whole_goal) in COMPRESSORS.items():
+        zarr.create_array(path, data=values, chunks=(ROWS, 4096), compressors=compressor)
+        require_same(bench.probe("read", path, "...").answer, zlib.crc32(values), name)
+        parts = (("256 MiB", "...", np.s_[:, :], whole_goal), ("one column", ":, 0", np.s_[:, 0], 1.2))
+        for what, text, index, goal in parts:
+            ours, peer = partial(our_read, bench, path, text), partial(tensorstore_read, path, index)
+            bench.race(f"Read {what} of Zarr in {name}, to tensorstore", ours, peer, goal=goal, rounds=7)
+        shutil.rmtree(path)
 
 
 def nearly_empty(bench: Bench) -> None:
@@ -23,3 +67,4 @@ def run(bench: Bench) -> None:
     require_same("many.zarr" in str(run.answer), True, "the listing")
     bench.report(f"List a folder with a Zarr array of {count:,} chunk files", f"{run.seconds:.3f} s")
     nearly_empty(bench)
+    compressed(bench)

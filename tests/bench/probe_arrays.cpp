@@ -13,13 +13,16 @@
 namespace tg::bench {
 namespace {
 
-/// SOURCE SLICE: opens the source and reads the slice into memory. Answers with its CRC-32.
+/// SOURCE SLICE [BYTES]: opens the source and reads the slice into memory. Answers with its CRC-32, or with
+/// that of its last BYTES.
 std::string read(const std::vector<std::string>& arguments, Stopwatch& stopwatch, Job& job) {
     const Block block = stopwatch.time([&] {
         const ArrayPtr array = openSource(arguments.at(0), job)->onlyArray(job);
         return readSlice(*array, parseSlice(arguments.at(1), array->shape), job);
     });
-    return std::to_string(libdeflate_crc32(0, block.data.data(), block.data.size()));
+    const int64_t size = block.data.size();
+    const int64_t checked = arguments.size() > 2 ? std::min<int64_t>(std::stoll(arguments[2]), size) : size;
+    return std::to_string(libdeflate_crc32(0, block.data.data() + size - checked, checked));
 }
 
 /// SOURCE: pools the array, a plane, to the size of a screen. Answers with its least and greatest value.

@@ -50,6 +50,19 @@ def test_large(options, rng, tmp_path):
     check_slices(rng, tmp_path / "a", "data", values, 1, "--memory", "512KiB")
 
 
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(("cname", "shuffle"), [("lz4", 1), ("zstd", 1), ("lz4hc", 0), ("lz4", 2)])
+def test_columns_and_bands_of_large_chunks(cname, shuffle, order, rng, tmp_path):
+    """A column decodes little of a Blosc chunk, and a band of whole chunks is decoded in its place."""
+    for dtype in ("<f4", ">i2"):
+        values = (rng.standard_normal((1300, 1100)) * 99).astype(dtype)
+        options = {"compressors": numcodecs.Blosc(cname, shuffle=shuffle), "order": order, "overwrite": True}
+        zarr.create_array(tmp_path / "a", data=values, chunks=(600, 1100), zarr_format=2, **options)
+        for index in (np.s_[:, 1099], np.s_[::-3, 7], np.s_[601, :], np.s_[:, :], np.s_[::-1, ::-1]):
+            out = export(tmp_path / "a", tmp_path / "out.npy", f"--slice={index_text(index)}")
+            np.testing.assert_array_equal(np.load(out), values[index], index_text(index))
+
+
 @versions
 def test_zip_store(version, rng, tmp_path):
     values = random_array(rng, "int16", (20, 30))

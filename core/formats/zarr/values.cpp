@@ -1,6 +1,8 @@
 #include "core/formats/zarr/values.h"
 
+#include "core/engine/direct_decoder.h"
 #include "core/engine/strided_reader.h"
+#include "core/io/codecs/blosc_frame.h"
 #include "core/work/runtime.h"
 
 #include <QtEndian>
@@ -70,8 +72,12 @@ public:
         const int64_t each = m_dtype == DType::String ? bytesPerString : 0;
         const int64_t needed =
             2 * std::min(m_bytes, limits::chunkBytes) + each * std::min(elementCount(m_shape), GiB);
-        return EncodedChunk{std::max(m_bytes, std::min(needed, limits::chunkBytes)),
-                            [self, position](Job& decoding) { return self->decode(position, decoding); }};
+        EncodedChunk chunk{std::max(m_bytes, std::min(needed, limits::chunkBytes)),
+                           std::bind_front(&ColumnChunks::decode, self, position)};
+        if (m_dtype != DType::String && m_values->item.columns.size() == 1)
+            chunk.decode = DirectDecoder{m_dtype, m_shape, std::move(chunk.decode),
+                                         std::bind_front(&ColumnChunks::decodePart, self, position)};
+        return chunk;
     }
 
     std::optional<StoredParts> list(int64_t most, Job& job) const {
@@ -124,6 +130,19 @@ private:
         if (hasLengths())
             return stringsIn(all.data, m_packing);
         return readStrided(m_dtype, layoutIn(memorySource(all.data)), wholeBox(m_shape), job);
+    }
+
+    Block decodePart(const Index& position, const Box& box, std::span<uint8_t> destination, Job& job) const {
+        const std::optional<Bytes> stored = m_chunks.read(position, job);
+        if (!stored)
+            return filled(shapeOf(box), job);
+        const bool isSliver = elementCount(shapeOf(box)) * dtypeSize(m_dtype) <= m_bytes / 512;
+        const bool isOnlyBlosc =
+            m_packing.codecs.size() == 1 && m_packing.codecs[0].name.starts_with("blosc");
+        ByteSourcePtr bytes = isSliver && isOnlyBlosc ? bloscSource(*stored, m_bytes) : nullptr;
+        if (!bytes)
+            bytes = memorySource(m_packing.decode(*stored, m_bytes, destination));
+        return readStrided(m_dtype, layoutIn(std::move(bytes)), box, job);
     }
 
     std::shared_ptr<const Values> m_values;

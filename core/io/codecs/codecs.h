@@ -15,6 +15,8 @@ struct ExpectedSize {
     std::optional<int64_t> exact;
     /// The exact size, or else a bound on it.
     int64_t most = limits::chunkBytes;
+    /// Memory in which the codec may put a result of just that size, to save its caller a copy.
+    std::span<uint8_t> destination;
 
     static ExpectedSize exactly(int64_t size) { return {size, size}; }
 

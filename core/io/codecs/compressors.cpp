@@ -1,6 +1,7 @@
 #include "core/io/codecs/compressors.h"
 
 #include "core/base/error.h"
+#include "core/io/codecs/blosc_frame.h"
 #include "core/io/codecs/deflate.h"
 #include "core/os/shared_library.h"
 
@@ -196,6 +197,8 @@ Bytes roomFor(std::string_view codec, int64_t size, ExpectedSize expected, int64
         fail(ErrorKind::Damaged,
              "it is damaged: its {} data is too short, and cannot hold the stated {} bytes", codec, size);
     expected.requireRoom(codec, size);
+    if (size > 0 && size == std::ssize(expected.destination))
+        return {nullptr, expected.destination.data(), size};
     return Bytes::allocate(size);
 }
 
@@ -234,7 +237,8 @@ Bytes decodeBlosc(const Bytes& stored, ExpectedSize expected, const CodecSetting
     if (blosc_cbuffer_validate(stored.data(), stored.size(), &stated) != 0)
         fail(ErrorKind::Damaged, "it is damaged: its Blosc header is invalid, or it is cut short");
     Bytes out = roomFor("Blosc", static_cast<int64_t>(stated), expected, stored.size() * bestZstdRatio);
-    if (blosc_decompress_ctx(stored.data(), out.writable().data(), stated, 1) != out.size())
+    if (!decodeUsualBlosc(stored, out.writable()) &&
+        blosc_decompress_ctx(stored.data(), out.writable().data(), stated, 1) != out.size())
         fail(ErrorKind::Damaged, "it is damaged: its Blosc data is invalid");
     return out;
 }

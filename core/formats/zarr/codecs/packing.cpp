@@ -36,12 +36,15 @@ void Packing::requireSize(int64_t found, int64_t expected) {
         fail(ErrorKind::Damaged, "it is damaged: it holds {} bytes, where {} belong", found, expected);
 }
 
-Bytes Packing::decode(Bytes stored, Size size) const {
+Bytes Packing::decode(Bytes stored, Size size, std::span<uint8_t> destination) const {
     for (size_t steps = codecs.size();; --steps) {
         requireSize(stored.size(), storedSize(size, steps).value_or(stored.size()));
         if (steps == 0)
             return stored;
-        stored = codecs[steps - 1].decode(stored, expectedAfter(size, steps - 1));
+        ExpectedSize expected = expectedAfter(size, steps - 1);
+        if (steps == 1)
+            expected.destination = destination;
+        stored = codecs[steps - 1].decode(stored, expected);
     }
 }
 

@@ -20,8 +20,8 @@ struct Packing {
     Size storedSize(Size size, size_t steps = SIZE_MAX) const;
     ExpectedSize expectedAfter(Size size, size_t steps) const;
     static void requireSize(int64_t found, int64_t expected);
-    /// Throws unless the result has `size` bytes.
-    Bytes decode(Bytes stored, Size size) const;
+    /// Throws unless the result has `size` bytes. It may lie in `destination`: see ExpectedSize.
+    Bytes decode(Bytes stored, Size size, std::span<uint8_t> destination = {}) const;
 };
 
 /// A box that holds smaller ones, and an index of where they lie.
