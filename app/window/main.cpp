@@ -14,7 +14,6 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QLoggingCategory>
-#include <QScreen>
 #include <QSettings>
 #include <QSocketNotifier>
 #include <QTemporaryDir>
@@ -95,16 +94,6 @@ std::optional<QStringList> flagsForJoining(const QCommandLineParser& parser,
             return std::nullopt;
     }
     return flags;
-}
-
-/// A window as large as the screen would have its status bar pushed off it by the title bar.
-void keepOnScreen(MainWindow& window) {
-    constexpr int titleBar = 40;
-    const QSize room = window.screen()->availableSize();
-    if (window.size() != MainWindow::usualSize.boundedTo(room) || window.height() + titleBar <= room.height())
-        return;
-    window.resize(window.size().boundedTo(room * 0.9));
-    window.setWindowState(Qt::WindowMaximized);
 }
 
 /// Saves it even if it shows an error, which is then thrown.
@@ -236,7 +225,7 @@ int run(int argc, char** argv) {
     if (isScreenshot)
         window.resize(MainWindow::usualSize);
     else
-        keepOnScreen(window);
+        window.fitToScreen();
     window.show();
     for (const auto& feature : window.features())
         feature->start(firstView);

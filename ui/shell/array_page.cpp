@@ -1,18 +1,17 @@
 #include "ui/shell/array_page.h"
 
 #include "ui/shell/message_overlay.h"
+#include "ui/shell/page_header.h"
 #include "ui/shell/view_tabs.h"
 #include "ui/state/items.h"
 #include "ui/support/text.h"
 #include "ui/views/cell_list.h"
 #include "ui/widgets/axis_controls.h"
-#include "ui/widgets/labels.h"
 #include "ui/widgets/slice_editor.h"
 
 #include "ui/support/settings.h"
 #include "ui/widgets/interpretation_bar.h"
 #include <QBoxLayout>
-#include <QLabel>
 #include <QScopedValueRollback>
 #include <QStackedWidget>
 
@@ -20,25 +19,22 @@ namespace tg::ui {
 
 ArrayPage::ArrayPage(Navigator& navigator, OpenSources& sources, JobRunner& jobs)
     : m_navigator(navigator), m_state(navigator.state()), m_copier(jobs), m_tabs(new ViewTabs),
-      m_title(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideLeft)), m_strips(new QVBoxLayout),
-      m_editor(new SliceEditor(m_state.slicing())), m_remedies(new InterpretationBar(sources)),
-      m_overlay(new MessageOverlay(m_remedies)),
+      m_strips(new QVBoxLayout), m_editor(new SliceEditor(m_state.slicing(), *this)),
+      m_header(new PageHeader(m_tabs, m_editor)), m_remedies(new InterpretationBar(sources)),
+      m_overlay(new MessageOverlay),
       m_axes(new AxisControls(m_state, jobs, [this] { return m_view && m_view->isBusy(); })) {
-    m_title->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_overlay->addRemedy(m_remedies, Qt::AlignHCenter);
 
     // The overlay shares the view's cell, so that the view keeps its size beneath it.
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(2, 6, 2, 2);
-    layout->setSpacing(5);
-    layout->addWidget(m_tabs, 0, 0);
-    layout->addWidget(m_title, 0, 1);
-    layout->addLayout(m_strips, 1, 0, 1, 2);
-    layout->addWidget(m_editor, 2, 0, 1, 2);
-    layout->addWidget(m_tabs->stack(), 3, 0, 1, 2);
-    layout->addWidget(m_overlay, 3, 0, 1, 2);
-    layout->addWidget(m_axes, 4, 0, 1, 2);
-    layout->setRowStretch(3, 1);
-    layout->setColumnStretch(1, 1);
+    layout->setContentsMargins(2, 2, 2, 4);
+    layout->setSpacing(4);
+    layout->addWidget(m_header, 0, 0);
+    layout->addLayout(m_strips, 1, 0);
+    layout->addWidget(m_tabs->stack(), 2, 0);
+    layout->addWidget(m_overlay, 2, 0);
+    layout->addWidget(m_axes, 3, 0);
+    layout->setRowStretch(2, 1);
 
     connect(&navigator, &Navigator::updated, this, &ArrayPage::follow);
     connect(&m_copier, &CellCopier::copied, this, &ArrayPage::readout);
@@ -90,6 +86,22 @@ void ArrayPage::addStrip(QWidget* strip) {
     m_strips->addWidget(strip);
 }
 
+void ArrayPage::addRemedy(QWidget* remedy) {
+    m_overlay->addRemedy(remedy);
+}
+
+QWidget& ArrayPage::viewArea() const {
+    return *m_tabs->stack();
+}
+
+int ArrayPage::pictureBottom() const {
+    const QRect area = viewArea().geometry();
+    const QWidget* picture = m_view ? m_view->focusProxy() : nullptr;
+    const int bottom = picture ? picture->mapTo(this, picture->rect().bottomLeft()).y() : area.bottom();
+    // A view of several pictures gives the focus to its first.
+    return std::clamp(bottom, area.bottom() - 4 * fontMetrics().height(), area.bottom());
+}
+
 bool ArrayPage::offers(const View& view) const {
     return m_view && m_tabs->offers(view);
 }
@@ -104,6 +116,7 @@ void ArrayPage::offerViews() {
         return;
     m_tabs->offerFor(m_state.reshapedArray(), *m_state.view());
     m_tabs->bringUp(m_view);
+    m_header->arrange();
 }
 
 void ArrayPage::adjust(const Adjustment& adjustment) {
@@ -142,6 +155,7 @@ void ArrayPage::follow(const ViewUpdate& update) {
             Q_EMIT readout({});
         Q_EMIT following(update);
         showControls(update);
+        m_header->arrange();
         if (hadFocus && m_view && m_view != last)
             setFocus();
         showMessage();
@@ -154,8 +168,6 @@ void ArrayPage::follow(const ViewUpdate& update) {
 }
 
 void ArrayPage::showControls(const ViewUpdate& update) {
-    if (update.scope >= ViewUpdate::Scope::Array)
-        m_title->setText(m_view ? shownText(m_state.reshapedArray().array->name) : QString());
     m_tabs->setVisible(m_view != nullptr);
     m_editor->setVisible(m_state.usesSlice());
     m_axes->setVisible(m_state.usesSlice());

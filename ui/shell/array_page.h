@@ -4,7 +4,6 @@
 #include "ui/views/view.h"
 #include "ui/widgets/cell_copier.h"
 
-class QLabel;
 class QVBoxLayout;
 
 namespace tg::ui {
@@ -12,6 +11,7 @@ namespace tg::ui {
 class AxisControls;
 class InterpretationBar;
 class MessageOverlay;
+class PageHeader;
 class SliceEditor;
 class ViewTabs;
 
@@ -25,6 +25,13 @@ public:
 
     void addView(View* view);
     void addStrip(QWidget* strip);
+    /// Beneath a message that is in the view's place. It shows and hides itself.
+    void addRemedy(QWidget* remedy);
+
+    /// What holds the views.
+    QWidget& viewArea() const;
+    /// Where the picture ends, and the view's own controls begin.
+    int pictureBottom() const;
 
     View* currentView() const { return m_view; }
     /// Whether the tab of this view is enabled.
@@ -69,9 +76,9 @@ private:
     CellCopier m_copier;
 
     ViewTabs* m_tabs;
-    QLabel* m_title;
     QVBoxLayout* m_strips;
     SliceEditor* m_editor;
+    PageHeader* m_header;
     InterpretationBar* m_remedies;
     MessageOverlay* m_overlay;
     AxisControls* m_axes;

@@ -7,10 +7,14 @@
 #include "ui/features/inspector/inspector.h"
 #include "ui/features/sources/source_panel.h"
 #include "ui/shell/array_page.h"
+#include "ui/shell/banner_stack.h"
+#include "ui/shell/drop_target.h"
 #include "ui/shell/menus.h"
+#include "ui/shell/next_steps.h"
 #include "ui/shell/side_pages.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tab_order.h"
+#include "ui/shell/tool_bar.h"
 #include "ui/shell/welcome_page.h"
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
@@ -21,8 +25,6 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
-#include <QDropEvent>
-#include <QMimeData>
 #include <QScreen>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -68,7 +70,6 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
       m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
     m_theme.choose(Settings::theme());
     setWindowIcon(logo(64));
-    setAcceptDrops(true);
     new TabOrder(this);
     qApp->installEventFilter(this);
     m_banner->setObjectName("banner");
@@ -78,17 +79,20 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     setCentralWidget(new QWidget);
     auto* middle = new QVBoxLayout(centralWidget());
     middle->setContentsMargins({});
-    middle->setSpacing(0);
-    middle->addWidget(m_banner);
-    middle->addWidget(m_stale);
-    middle->addWidget(m_pages, 1);
+    middle->addWidget(m_pages);
+    m_banners = new BannerStack(*centralWidget(), *m_page);
+    m_banners->add(m_banner);
+    m_banners->add(m_stale);
+    m_page->addRemedy(new NextSteps(*this));
     auto* left = new QSplitter(Qt::Vertical);
     left->setChildrenCollapsible(false);
     left->addWidget(m_sourcePanel);
     left->addWidget(m_leftPages);
     left->setSizes({2800, 7200});
     m_leftPages->hide();
-    addSidePanel("sourcesPanel", tr("Sources"), left, Qt::LeftDockWidgetArea);
+    addSidePanel("sourcesPanel", tr("Sources"), left, Qt::LeftDockWidgetArea)
+        ->toggleViewAction()
+        ->setObjectName("showSources");
     m_inspectorColumn->setContentsMargins({});
     m_inspectorColumn->setSpacing(0);
     m_inspectorColumn->addWidget(m_interpretation);
@@ -96,7 +100,9 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     m_rightPages->setObjectName("inspectorPages");
     m_rightPages->add(m_inspectorColumn->parentWidget(), tr("Array"));
     m_rightPages->setShown(*m_inspectorColumn->parentWidget(), true);
-    addSidePanel("inspectorPanel", tr("Inspector"), m_rightPages, Qt::RightDockWidgetArea);
+    addSidePanel("inspectorPanel", tr("Inspector"), m_rightPages, Qt::RightDockWidgetArea)
+        ->toggleViewAction()
+        ->setObjectName("showInspector");
     auto* status = new StatusBar(m_jobs);
     setStatusBar(status);
 
@@ -107,6 +113,7 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
         m_welcome->offer(action);
     for (const auto& feature : m_features)
         feature->install(*this);
+    new ToolBar(*this, m_menus->otherWaysToOpen());
     resize(usualSize.boundedTo(screen()->availableSize()));
     restoreGeometry(Settings::layout().geometry);
     restoreState(Settings::layout().panels);
@@ -121,7 +128,23 @@ MainWindow::~MainWindow() {
         delete child;
 }
 
+void MainWindow::fitToScreen() {
+    const QSize room = screen()->availableSize();
+    // Three columns would leave the view half of so narrow a screen.
+    if (Settings::layout().panels.isEmpty() && room.width() < 1100)
+        m_sidePanels.front()->hide();
+    // A window as large as the screen would have its status bar pushed off it by the title bar.
+    constexpr int titleBar = 40;
+    if (size() != usualSize.boundedTo(room) || height() + titleBar <= room.height())
+        return;
+    resize(size().boundedTo(room * 0.9));
+    setWindowState(Qt::WindowMaximized);
+}
+
 void MainWindow::connectParts() {
+    connect(new DropTarget(*this), &DropTarget::dropped, this,
+            [this](const QStringList& locations) { showSources(inNaturalOrder(locations)); });
+    connect(&m_sources, &OpenSources::added, this, [this] { m_fitsSources = true; });
     connect(&m_navigator, &Navigator::moved, this, &MainWindow::followShown);
     connect(&m_navigator, &Navigator::shownChanged, this, &Workbench::shownChanged);
     connect(&m_navigator, &Navigator::notice, this, &MainWindow::notify);
@@ -174,8 +197,8 @@ void MainWindow::followShown(bool isOtherSource) {
     m_interpretation->follow(shown());
 }
 
-void MainWindow::addSidePanel(const char* name, const QString& title, QWidget* panel,
-                              Qt::DockWidgetArea area) {
+QDockWidget* MainWindow::addSidePanel(const char* name, const QString& title, QWidget* panel,
+                                      Qt::DockWidgetArea area) {
     auto* dock = new QDockWidget(title);
     dock->setObjectName(name);
     dock->setTitleBarWidget(new QWidget);
@@ -183,13 +206,14 @@ void MainWindow::addSidePanel(const char* name, const QString& title, QWidget* p
     addDockWidget(area, dock);
     m_sidePanels.insert(m_sidePanels.begin(), dock);
     addMenuAction(Menu::View, dock->toggleViewAction());
+    return dock;
 }
 
 void MainWindow::widenSources(int lacking) {
-    if (!m_sourcePanel->isVisible() || m_sidePanels.back()->isFloating())
+    if (!m_fitsSources || !m_sourcePanel->isVisible() || m_sidePanels.back()->isFloating())
         return;
     QDockWidget* dock = m_sidePanels.back();
-    const int wanted = std::min(dock->width() + lacking + 6, width() * 36 / 100);
+    const int wanted = std::min(dock->width() + lacking + 6, width() * 27 / 100);
     // Only for rows wider than any before, so that it does not undo a user's narrowing.
     if (lacking > 0 && wanted > std::max(m_widestSourcesWanted, dock->width()))
         resizeDocks({dock}, {wanted}, Qt::Horizontal);
@@ -199,6 +223,11 @@ void MainWindow::widenSources(int lacking) {
 void MainWindow::addBottomPanel(QDockWidget* panel) {
     addDockWidget(Qt::BottomDockWidgetArea, panel);
     m_bottomPanels.push_back(panel);
+    // It first takes at most a third of the height, whatever it asks for.
+    connect(panel, &QDockWidget::visibilityChanged, this, [this, panel, isNew = true](bool isShown) mutable {
+        if (isShown && std::exchange(isNew, false) && panel->sizeHint().height() > height() / 3)
+            resizeDocks({panel}, {height() / 3}, Qt::Vertical);
+    });
 }
 
 void MainWindow::raisePanel(QDockWidget& panel) {
@@ -330,7 +359,10 @@ void MainWindow::addView(View* view) {
 }
 
 void MainWindow::addStrip(QWidget* strip) {
-    m_page->addStrip(strip);
+    if (auto* banner = dynamic_cast<Banner*>(strip))
+        m_banners->add(banner);
+    else
+        m_page->addStrip(strip);
 }
 
 void MainWindow::addMenuAction(Menu menu, QAction* action) {
@@ -345,23 +377,12 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
         if (auto* panelTabs = qobject_cast<QTabBar*>(watched))
             panelTabs->setMovable(false);
     }
-    if (event->type() != QEvent::DragEnter && event->type() != QEvent::DragMove &&
-        event->type() != QEvent::Drop)
-        return false;
-    auto* drop = static_cast<QDropEvent*>(event);
-    if (!watched->isWidgetType() || static_cast<QWidget*>(watched)->window() != this ||
-        !drop->mimeData()->hasUrls())
-        return false;
-    // Never the proposed action: to the sender, a move means that it may delete the file.
-    drop->setDropAction(Qt::CopyAction);
-    drop->accept();
-    if (event->type() == QEvent::Drop) {
-        QStringList locations;
-        for (const QUrl& url : drop->mimeData()->urls())
-            locations << (url.isLocalFile() ? url.toLocalFile() : url.toString());
-        showSources(inNaturalOrder(locations));
-    }
-    return true;
+    if (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::KeyPress ||
+        event->type() == QEvent::Wheel)
+        m_fitsSources = false;
+    if (event->type() == QEvent::MouseButtonPress)
+        m_banner->dismissIfRead();
+    return false;
 }
 
 void MainWindow::closeEvent(QCloseEvent*) {

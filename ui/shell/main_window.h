@@ -13,6 +13,7 @@ namespace tg::ui {
 
 class ArrayPage;
 class Banner;
+class BannerStack;
 class Inspector;
 class InterpretationBar;
 class Menus;
@@ -42,6 +43,8 @@ public:
     explicit MainWindow(const WindowOptions& options = {}, Features features = allFeatures());
     ~MainWindow() override;
 
+    /// For a real screen, before the window is shown.
+    void fitToScreen();
     /// Opens them all, and shows the first. An `interpretation` is for all, and must fit the first.
     void showSources(const std::vector<Location>& locations, const Destination& destination = ShowArray{},
                      const std::optional<Interpretation>& interpretation = {});
@@ -80,12 +83,12 @@ public:
     void restoreSidePanels() override;
 
 protected:
-    /// Takes drops before a text box inside the window can.
     bool eventFilter(QObject* watched, QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    void addSidePanel(const char* name, const QString& title, QWidget* panel, Qt::DockWidgetArea area);
+    QDockWidget* addSidePanel(const char* name, const QString& title, QWidget* panel,
+                              Qt::DockWidgetArea area);
     void widenSources(int lacking);
     void connectParts();
     void followShown(bool isOtherSource);
@@ -110,6 +113,7 @@ private:
     QStackedWidget* m_pages;
     Banner* m_banner;
     Banner* m_stale;
+    BannerStack* m_banners = nullptr;
 
     Menus* m_menus;
     /// The inspector, and then the sources: the order in which they give way to the view.
@@ -117,6 +121,8 @@ private:
     std::vector<QDockWidget*> m_bottomPanels;
     /// The side panels that `widenView` has hidden.
     std::vector<QDockWidget*> m_displaced;
+    /// From the opening of a source to the user's next move, after which nothing may shift under the pointer.
+    bool m_fitsSources = false;
     int m_widestSourcesWanted = 0;
     /// The width of the panel that `widenPage` has widened.
     std::optional<int> m_usualPageWidth;

@@ -46,6 +46,7 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     m_help->addAction(tr("&About Tensorglass"), this, &Menus::showAbout);
 
     QAction* copy = page.addAction(tr("Copy Cells"), QKeySequence::Copy, &page, &ArrayPage::copyCells);
+    copy->setObjectName("copyCells");
     copy->setShortcutContext(Qt::WidgetWithChildrenShortcut); // Elsewhere it copies text.
     m_file->insertAction(m_endOfExport, copy);
     enableWhile(copy, [this] { return m_page.hasCells(); });
@@ -69,8 +70,7 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
         });
     m_openActions << m_file->addAction(tr("Open the &Sample"), this,
                                        [this] { m_window.showSources(sampleLocations()); });
-    m_openActions[0]->setIconText(tr("Open…"));
-    m_openActions[1]->setIconText(tr("Open Folder…"));
+    m_openActions[0]->setObjectName("open");
     QMenu* recent = m_file->addMenu(tr("Open &Recent"));
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecent(*recent); });
@@ -85,6 +85,9 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
     QAction* close = m_file->addAction(tr("&Close Source"), QKeySequence("Ctrl+W"), this,
                                        [this] { m_window.sources().close(m_window.shown().location); });
     m_file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), &m_window, &QWidget::close);
+    exportAction->setObjectName("export");
+    reload->setObjectName("reloadSource");
+    close->setObjectName("closeSource");
     sourcePanel.addTreeActions({exportAction, reload, close});
 
     const auto enable = [=](const ArrayRef& shown) {
@@ -94,6 +97,11 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
     };
     enable({});
     connect(&m_window, &Workbench::shownChanged, this, [this, enable] { enable(m_window.shown()); });
+}
+
+QList<QAction*> Menus::otherWaysToOpen() const {
+    const QList<QAction*> actions = m_file->actions();
+    return actions.mid(1, actions.indexOf(m_endOfOpen));
 }
 
 void Menus::fillRecent(QMenu& menu) {

@@ -17,6 +17,8 @@ public:
 
     /// Those that the empty window offers too.
     const QList<QAction*>& openActions() const { return m_openActions; }
+    /// The entries after Open, down to the recent files.
+    QList<QAction*> otherWaysToOpen() const;
     void add(Workbench::Menu menu, QAction* action);
     void addViewAction(const View& view);
 

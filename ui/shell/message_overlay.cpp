@@ -8,8 +8,7 @@
 
 namespace tg::ui {
 
-MessageOverlay::MessageOverlay(QWidget* remedies)
-    : m_message(plainLabel()), m_consent(new QPushButton(tr("Read it"))) {
+MessageOverlay::MessageOverlay() : m_message(plainLabel()), m_consent(new QPushButton(tr("Read It"))) {
     m_message->setObjectName("message");
     m_message->setWordWrap(true);
     m_message->setAlignment(Qt::AlignCenter);
@@ -18,13 +17,18 @@ MessageOverlay::MessageOverlay(QWidget* remedies)
     m_consent->setObjectName("consent");
     setAutoFillBackground(true);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(40, 10, 40, 10);
+    layout->setContentsMargins(30, 10, 30, 10);
+    layout->setSpacing(10);
     layout->addStretch();
     layout->addWidget(m_message);
     layout->addWidget(m_consent, 0, Qt::AlignHCenter);
-    layout->addWidget(remedies, 0, Qt::AlignHCenter);
     layout->addStretch();
     connect(m_consent, &QPushButton::clicked, this, &MessageOverlay::consented);
+}
+
+void MessageOverlay::addRemedy(QWidget* remedy, Qt::Alignment alignment) {
+    auto* column = static_cast<QBoxLayout*>(layout());
+    column->insertWidget(column->count() - 1, remedy, 0, alignment);
 }
 
 void MessageOverlay::showMessage(const QString& text, bool isError) {

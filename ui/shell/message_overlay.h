@@ -12,9 +12,10 @@ class MessageOverlay : public QWidget {
     Q_OBJECT
 
 public:
-    /// `remedies` lies beneath the message, and shows or hides itself.
-    explicit MessageOverlay(QWidget* remedies);
+    MessageOverlay();
 
+    /// It lies beneath the message, and shows or hides itself.
+    void addRemedy(QWidget* remedy, Qt::Alignment alignment = {});
     void showMessage(const QString& text, bool isError);
     /// With a button to read the array in spite of it.
     void showWarning(const QString& text);

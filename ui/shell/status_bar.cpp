@@ -3,6 +3,7 @@
 #include "core/text/text.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -23,7 +24,7 @@ StatusBar::StatusBar(JobRunner& jobs) : m_jobs(jobs), m_readout(new ElidedLabel)
         display = {new QWidget, plainLabel(), new QProgressBar, {}};
         display.progress->setFixedSize(130, fontMetrics().height() + 2);
         display.progress->setAccessibleName(tr("Progress"));
-        QToolButton* cancel = toolButton("✕", tr("Cancel this job"));
+        QToolButton* cancel = iconButton(Icon::Close, tr("Cancel this job"));
         cancel->setObjectName("cancelJob");
         connect(cancel, &QToolButton::clicked, this, [&display] {
             if (const auto job = display.job.lock())

@@ -2,20 +2,21 @@
 
 #include "core/base/location.h"
 
-#include <QWidget>
+#include <QScrollArea>
 
 class QBoxLayout;
 class QGridLayout;
 
 namespace tg::ui {
 
-/// The empty window: it invites a drop, and offers the ways to open something.
-class WelcomePage : public QWidget {
+/// The empty window: it invites a drop, names what it opens, and offers the ways to open something.
+class WelcomePage : public QScrollArea {
     Q_OBJECT
 
 public:
     WelcomePage();
 
+    /// It gets a button, unless it is a setting.
     void offer(QAction* action);
 
 Q_SIGNALS:
@@ -23,10 +24,12 @@ Q_SIGNALS:
 
 protected:
     void showEvent(QShowEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
 
 private:
+    void offerLastSession(QAction* action);
+
     QGridLayout* m_buttons;
+    QBoxLayout* m_lastSession;
     QBoxLayout* m_recent;
 };
 

@@ -5,6 +5,9 @@
 #include "ui/state/steps.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/flow_layout.h"
+#include "ui/widgets/look/icons.h"
+#include "ui/widgets/look/style.h"
 
 #include "ui/state/axis_text.h"
 #include <QApplication>
@@ -20,6 +23,7 @@ namespace tg::ui {
 namespace {
 
 constexpr int mostRowsInSight = 5;
+constexpr int lineGap = 3;
 
 /// A slider counts in int, so on a very long axis each of its steps is several positions.
 int64_t positionsPerStep(int64_t count) {
@@ -30,18 +34,22 @@ int64_t positionsPerStep(int64_t count) {
 
 AxisControls::AxisControls(const ViewState& state, JobRunner& jobs, std::function<bool()> isBusy)
     : m_whole(state), m_state(state.slicing()), m_jobs(jobs), m_seeking(jobs),
-      m_indices(toolButton(tr("Indices"), tr("Show indices in the place of coordinates"), true)),
-      m_stepFile(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideMiddle)), m_grid(new QGridLayout) {
+      m_indices(toolButton(tr("Indices"), tr("Show indices instead of coordinates (Ctrl+I)"), true)),
+      m_stepFile(new ElidedLabel(QPalette::PlaceholderText, Qt::ElideMiddle)), m_grid(new QGridLayout),
+      m_roles(new FlowLayout(12, lineGap)) {
     auto* content = new QWidget;
-    content->setLayout(m_grid);
-    m_grid->setContentsMargins(2, 2, 2, 2);
-    m_grid->setVerticalSpacing(2);
-    m_grid->setColumnStretch(2, 1);
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(2, 0, 2, 0);
+    column->setSpacing(lineGap);
+    column->addLayout(m_grid);
+    column->addLayout(m_roles);
+    m_grid->setVerticalSpacing(lineGap);
+    m_grid->setColumnStretch(1, 1);
     m_indices->setObjectName("indices");
     m_stepFile->setObjectName("stepFile");
     m_stepFile->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
-    m_grid->addWidget(m_stepFile, 0, 7);
-    m_grid->addWidget(m_indices, 0, 8);
+    m_grid->addWidget(m_stepFile, 0, 6);
+    addTool(m_indices);
     connect(m_indices, &QToolButton::clicked, this, &AxisControls::indicesChosen);
     setWidget(content);
     setWidgetResizable(true);
@@ -59,16 +67,20 @@ AxisControls::AxisControls(const ViewState& state, JobRunner& jobs, std::functio
     });
 }
 
+void AxisControls::addTool(QWidget* tool) {
+    m_roles->add(tool, Qt::AlignRight);
+}
+
 void AxisControls::addRow() {
     const auto axis = static_cast<int>(m_rows.size());
-    const Row row{plainLabel(),
+    const Row row{quietLabel(),
                   new QComboBox,
+                  plainLabel(),
                   new QSlider(Qt::Horizontal),
-                  quietLabel(),
                   new QLineEdit,
                   new QLineEdit,
                   quietLabel(),
-                  toolButton("▶", tr("Play through axis %1").arg(axis)),
+                  toolButton({}, tr("Play through axis %1").arg(axis)),
                   std::make_shared<RulerLoader>(m_jobs, [this, axis] {
                       showCoordinates(axis);
                       reportProblem(axis);
@@ -90,14 +102,16 @@ void AxisControls::addRow() {
     row.index->setAccessibleName(tr("Index on axis %1").arg(axis));
     row.index->setAlignment(Qt::AlignRight);
     row.play->setObjectName(QString("play%1").arg(axis));
-    m_grid->addWidget(row.name, axis, 0);
-    m_grid->addWidget(row.role, axis, 1);
-    m_grid->addWidget(row.slider, axis, 2);
-    m_grid->addWidget(row.range, axis, 2, 1, 5);
-    m_grid->addWidget(row.coordinate, axis, 3);
-    m_grid->addWidget(row.index, axis, 4);
-    m_grid->addWidget(row.length, axis, 5);
-    m_grid->addWidget(row.play, axis, 6);
+    row.play->setIcon(iconOf(Icon::Play));
+    auto* named = new QHBoxLayout(new QWidget);
+    named->setContentsMargins({});
+    named->setSpacing(4);
+    named->addWidget(row.name);
+    named->addWidget(row.role);
+    m_roles->add(named->parentWidget());
+    for (int place = 0; QWidget * part : std::initializer_list<QWidget*>{
+                            row.sliderName, row.slider, row.coordinate, row.index, row.length, row.play})
+        m_grid->addWidget(part, axis, place++);
     m_rows.push_back(row);
 
     connect(row.role, &QComboBox::activated, this,
@@ -137,12 +151,22 @@ void AxisControls::refresh() {
         std::ranges::any_of(m_rows, [](const Row& row) { return row.loader->ruler().hasCoordinates; }));
     m_indices->setChecked(m_whole.showsIndices());
     showStepFile();
-    m_grid->activate();
-    const auto heightOf = [&](int rows) {
-        return m_grid->sizeHint().height() * std::min(rank, rows) / std::max(rank, 1);
-    };
-    setMinimumHeight(heightOf(2));
-    setMaximumHeight(heightOf(mostRowsInSight));
+    fitHeight();
+}
+
+void AxisControls::fitHeight() {
+    QLayout& column = *widget()->layout();
+    column.activate();
+    const int whole = std::max(0, column.totalHeightForWidth(width()));
+    const int line = controlHeight(fontMetrics()) + lineGap;
+    setMinimumHeight(std::min(whole, 2 * line));
+    setMaximumHeight(std::min(whole, mostRowsInSight * line));
+}
+
+bool AxisControls::event(QEvent* event) {
+    if (event->type() == QEvent::Resize || event->type() == QEvent::LayoutRequest)
+        fitHeight();
+    return QScrollArea::event(event);
 }
 
 void AxisControls::refreshRow(int axis) {
@@ -150,10 +174,9 @@ void AxisControls::refreshRow(int axis) {
     const bool exists = axis < std::ssize(m_state.shape());
     const bool hasSlider =
         exists && m_state.role(axis) <= AxisRole::Frames && m_state.sliderRange(axis).count > 0;
-    row.name->setVisible(exists);
-    row.role->setVisible(exists);
-    row.range->setVisible(exists && !hasSlider);
-    for (QWidget* widget : std::initializer_list<QWidget*>{row.slider, row.index, row.length, row.play})
+    row.role->parentWidget()->setVisible(exists);
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{row.sliderName, row.slider, row.index, row.length, row.play})
         widget->setVisible(hasSlider);
     if (!exists) {
         row.loader->clear();
@@ -175,12 +198,6 @@ void AxisControls::refreshRow(int axis) {
 
     const Range range = m_state.sliderRange(axis);
     const int64_t length = m_state.shape()[axis];
-    const QString outOf = shownText(formatCount(length));
-    row.range->setText(range == Range::all(length)
-                           ? tr("all %1").arg(outOf)
-                           : tr("%1 of %2  (%3)")
-                                 .arg(shownText(formatCount(range.count)), outOf,
-                                      shownText(formatSlice(Slice::of({range}), {length}))));
     const QSignalBlocker blocker(row.slider);
     const int64_t perStep = positionsPerStep(range.count);
     row.slider->setRange(0, static_cast<int>((range.count - 1) / perStep));
@@ -189,7 +206,7 @@ void AxisControls::refreshRow(int axis) {
     row.index->setText(QString::number(range.at(m_state.position(axis))));
     const QString longest = QString::number(std::max<int64_t>(99, std::ranges::max(m_state.shape())));
     row.index->setFixedWidth(fontMetrics().horizontalAdvance(longest) + 16);
-    row.length->setText("/ " + outOf);
+    row.length->setText("/ " + shownText(formatCount(length)));
     row.slider->setEnabled(canMove(axis));
     row.play->setEnabled(canMove(axis));
 }
@@ -202,6 +219,7 @@ void AxisControls::showCoordinates(int axis) {
     const int widest = 10 * fontMetrics().height();
     row.name->setText(name.isEmpty() ? tr("axis %1").arg(axis)
                                      : fontMetrics().elidedText(name, Qt::ElideRight, widest));
+    row.sliderName->setText(row.name->text());
     row.name->setToolTip(name.isEmpty() ? QString()
                                         : plainToolTip(tr("Axis %1: ").arg(axis) + ruler.title()));
     row.coordinate->setVisible(!ruler.showsIndices() && m_state.role(axis) <= AxisRole::Frames);
@@ -281,7 +299,7 @@ void AxisControls::togglePlaying() {
 void AxisControls::play(int axis) {
     m_playing = axis;
     for (int other = 0; other < std::ssize(m_rows); ++other)
-        m_rows[other].play->setText(other == axis ? "■" : "▶");
+        m_rows[other].play->setIcon(iconOf(other == axis ? Icon::Stop : Icon::Play));
     if (axis == noAxis) {
         m_player.stop();
         return;

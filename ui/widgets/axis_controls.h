@@ -15,7 +15,10 @@ class QToolButton;
 
 namespace tg::ui {
 
-/// A row for each axis, with its role, its slider and a button that plays through it.
+class FlowLayout;
+
+/// A row for each axis that has a slider, with a button that plays through it. Beneath those, the roles of
+/// all axes share a line, where they stay put as sliders come and go.
 class AxisControls : public QScrollArea {
     Q_OBJECT
 
@@ -25,6 +28,8 @@ public:
 
     /// To be called after the state has changed.
     void refresh();
+    /// At the end of the line of roles. It takes ownership.
+    void addTool(QWidget* tool);
     void stopPlaying() { play(noAxis); }
     /// These act on the axis that was moved last, or else the first that can move.
     void step(int64_t by);
@@ -40,12 +45,15 @@ Q_SIGNALS:
     /// Coordinates cannot be read, or none is as typed.
     void failed(const QString& sentence);
 
+protected:
+    bool event(QEvent* event) override;
+
 private:
     struct Row {
         QLabel* name;
         QComboBox* role;
+        QLabel* sliderName;
         QSlider* slider;
-        QLabel* range;
         QLineEdit* coordinate;
         QLineEdit* index;
         QLabel* length;
@@ -54,6 +62,7 @@ private:
     };
 
     void addRow();
+    void fitHeight();
     void refreshRow(int axis);
     void showCoordinates(int axis);
     void showStepFile();
@@ -71,6 +80,7 @@ private:
     QToolButton* m_indices;
     QLabel* m_stepFile;
     QGridLayout* m_grid;
+    FlowLayout* m_roles;
     std::vector<Row> m_rows;
     QTimer m_player;
     int m_playing = noAxis;

@@ -1,24 +1,39 @@
 #pragma once
 
-#include <QFrame>
+#include <QElapsedTimer>
+#include <QWidget>
 
 class QLabel;
+class QPushButton;
+class QToolButton;
 
 namespace tg::ui {
 
-/// A message above the view, which stays until it is dismissed. Hidden while it has none.
-class Banner : public QFrame {
+/// A message or an offer. It floats over the view, so that its coming moves nothing, and is hidden while it
+/// has nothing to say.
+class Banner : public QWidget {
 public:
     Banner();
 
     void showMessage(const QString& text, bool isError);
+    /// Hides a message that is no error, if there has been time to read it.
+    void dismissIfRead();
+
+    /// The width that has its text on one line.
+    int unwrappedWidth() const;
 
 protected:
+    QLabel& label() const { return *m_label; }
+    QToolButton& closeButton() const { return *m_close; }
+    QPushButton* addButton(const QString& text, const QString& help);
+
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    QLabel* m_text;
+    QLabel* m_label;
+    QToolButton* m_close;
     bool m_isError = false;
+    QElapsedTimer m_age;
 };
 
 } // namespace tg::ui

@@ -58,7 +58,6 @@ QToolButton* toolButton(const QString& text, const QString& help, bool checkable
     button->setToolTip(help);
     button->setAccessibleName(help);
     button->setCheckable(checkable);
-    button->setAutoRaise(true);
     return button;
 }
 

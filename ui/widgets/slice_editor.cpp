@@ -4,8 +4,8 @@
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
+#include <QBoxLayout>
 #include <QFontDatabase>
-#include <QGridLayout>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
@@ -28,13 +28,14 @@ QString reductionOf(SliceState state, const Slice& slice) {
 
 } // namespace
 
-SliceEditor::SliceEditor(const SliceState& state)
+SliceEditor::SliceEditor(const SliceState& state, QWidget& page)
     : m_state(state), m_text(new QLineEdit), m_result(new ElidedLabel), m_reason(noteLabel()),
       m_reshape(toolButton(tr("Reshape"), tr("View the values under another shape (Ctrl+Shift+L)"), true)),
       m_shape(new QLineEdit) {
     m_text->setObjectName("slice");
     m_text->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    m_text->setMinimumWidth(m_text->fontMetrics().averageCharWidth() * 16);
+    m_text->setMinimumWidth(m_text->fontMetrics().averageCharWidth() * 12);
+    m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_text->setAccessibleName(tr("Slice"));
     m_text->setToolTip(tr("NumPy's basic indexing, such as  3, ::-1, 10:-10:2  (Ctrl+L; Enter applies it)"));
     m_result->setObjectName("sliceResult");
@@ -42,23 +43,27 @@ SliceEditor::SliceEditor(const SliceState& state)
     m_result->claimRoom();
     m_reason->setObjectName("sliceReason");
     m_reason->setForegroundRole(errorRole);
+    m_reason->setParent(&page);
+    m_reason->setFrameShape(QFrame::StyledPanel);
+    m_reason->setMargin(5);
+    m_reason->setBackgroundRole(QPalette::Base);
+    m_reason->setAutoFillBackground(true);
     m_reason->hide();
     m_reshape->setObjectName("reshape");
     m_shape->setObjectName("shape");
     m_shape->setFont(m_text->font());
     m_shape->setAccessibleName(tr("Shape"));
     m_shape->setToolTip(tr("Lengths such as  -1, 28, 28  (Enter applies them)"));
+    m_shape->setFixedWidth(m_text->fontMetrics().averageCharWidth() * 16);
     m_shape->hide();
 
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(2, 0, 2, 0);
-    layout->addWidget(plainLabel(tr("Slice")), 0, 0);
-    layout->addWidget(m_text, 0, 1);
-    layout->addWidget(m_result, 0, 2);
-    layout->addWidget(m_reshape, 0, 3);
-    layout->addWidget(m_shape, 0, 4);
-    layout->addWidget(m_reason, 1, 1, 1, 4);
-    layout->setColumnStretch(1, 1);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(2, 0, 2, 0);
+    row->addWidget(quietLabel(tr("Slice")));
+    row->addWidget(m_text, 1);
+    row->addWidget(m_result);
+    row->addWidget(m_shape);
+    row->addWidget(m_reshape);
 
     connect(m_reshape, &QToolButton::clicked, this, &SliceEditor::toggleShape);
     connect(m_shape, &QLineEdit::returnPressed, this, &SliceEditor::enterShape);
@@ -112,9 +117,25 @@ Result<Slice> SliceEditor::preview() {
 }
 
 void SliceEditor::showReason(const std::optional<Error>& error) {
-    if (error)
-        m_reason->setText(sentenceOf(*error));
-    m_reason->setVisible(error.has_value());
+    m_reason->setText(error ? sentenceOf(*error) : QString());
+    placeReason();
+}
+
+void SliceEditor::placeReason() {
+    m_reason->setVisible(isVisible() && !m_reason->text().isEmpty());
+    if (m_reason->isHidden())
+        return;
+    m_reason->setGeometry({mapTo(m_reason->parentWidget(), QPoint(0, height() + 2)),
+                           QSize(width(), m_reason->heightForWidth(width()))});
+    m_reason->raise();
+}
+
+bool SliceEditor::event(QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (m_reason &&
+        (type == QEvent::Move || type == QEvent::Resize || type == QEvent::Show || type == QEvent::Hide))
+        placeReason();
+    return QWidget::event(event);
 }
 
 void SliceEditor::showShape(bool isReshaped) {

@@ -2,6 +2,7 @@
 
 #include "ui/state/slice_state.h"
 
+#include <QPointer>
 #include <QWidget>
 
 class QLabel;
@@ -17,7 +18,8 @@ class SliceEditor : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SliceEditor(const SliceState& state);
+    /// The reason floats in `page`, which must come to hold the editor, so that typing moves nothing.
+    SliceEditor(const SliceState& state, QWidget& page);
 
     /// Shows the state, and drops whatever was being typed.
     void refresh(const QString& typeName);
@@ -36,11 +38,13 @@ Q_SIGNALS:
     void shapeEntered(const std::optional<tg::Shape>& shape);
 
 protected:
+    bool event(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     Result<Slice> preview();
     void enterShape();
+    void placeReason();
     void showReason(const std::optional<Error>& error);
 
     const SliceState& m_state;
@@ -48,7 +52,7 @@ private:
     QString m_applied;
     QLineEdit* m_text;
     ElidedLabel* m_result;
-    QLabel* m_reason;
+    QPointer<QLabel> m_reason;
     QToolButton* m_reshape;
     QLineEdit* m_shape;
 };

@@ -2,6 +2,7 @@
 
 #include "core/render/colours/colour_map.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/style.h"
 
 #include <QApplication>
 #include <QDBusConnection>
@@ -21,7 +22,7 @@ constexpr auto schemeKey = "color-scheme";
 
 QPalette paletteFor(bool dark) {
     const auto pick = [dark](QRgb whenLight, QRgb whenDark) { return QColor(dark ? whenDark : whenLight); };
-    QPalette palette(pick(0xf6f7f9, 0x363a41), pick(0xf1f2f5, 0x2a2d32));
+    QPalette palette(pick(0xffffff, 0x363a41), pick(0xf3f4f7, 0x2a2d32));
     palette.setColor(QPalette::Base, pick(0xffffff, 0x1e2024));
     palette.setColor(QPalette::AlternateBase, pick(0xf6f7f9, 0x25282d));
     palette.setColor(QPalette::Highlight, pick(0x2f6fd6, 0x3b78d8));
@@ -38,6 +39,7 @@ QPalette paletteFor(bool dark) {
 } // namespace
 
 Theme::Theme(QObject* parent) : QObject(parent), m_system(QApplication::palette()) {
+    installStyle();
     if (!QApplication::desktopSettingsAware() || qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS"))
         return;
     qRegisterMetaType<QDBusVariant>(); // Without it, Qt 6.4 silently fails to find the slot.

@@ -7,7 +7,7 @@ class QDBusVariant;
 
 namespace tg::ui {
 
-/// Sets the application's palette. Qt 6.4 follows KDE's colours but not other desktops', so for
+/// Sets the application's style and palette. Qt 6.4 follows KDE's colours but not other desktops', so for
 /// "system" this also asks the desktop portal whether the user prefers dark.
 class Theme : public QObject {
     Q_OBJECT

@@ -79,7 +79,7 @@ private Q_SLOTS:
         const Scratch scratch;
         Driver user;
         openArray(user, writeFaultySet(scratch), "x_test", "gallery");
-        user.click("auditButton");
+        user.click("auditTool");
         user.waitUntilIdle();
         QCOMPARE(openFinding(user, "Likely wrong labels"), QStringList{"test 8: p 0.1"});
         QCOMPARE(openFinding(user, "Leaked between splits"),

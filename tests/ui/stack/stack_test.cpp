@@ -55,7 +55,9 @@ private Q_SLOTS:
         QCOMPARE(user.label("axis0"), "step");
         QCOMPARE(user.text("coordinate0"), "100");
         QCOMPARE(user.label("stepFile"), "step_100.npy");
-        QVERIFY(user.widget<QLabel>("stepFile").geometry().right() < user.widget<QWidget>("indices").x());
+        QVERIFY(!user.widget<QLabel>("stepFile")
+                     .geometry()
+                     .intersects(user.widget<QWidget>("indices").geometry()));
         QVERIFY(user.window().commandLine().words.contains("--stack"));
         QVERIFY(ui::Settings::wasStacked(user.window().shown().location));
         QCOMPARE(unnamedControls(user.window()), QStringList());

@@ -104,6 +104,7 @@ void CompareFeature::install(Workbench& workbench) {
 
     auto* sources = new QAction(QObject::tr("&Compare Sources"), panel);
     auto* array = new QAction(QObject::tr("Compare This A&rray"), panel);
+    sources->setObjectName("compareSources");
     sources->setShortcut(QKeySequence("Ctrl+Shift+D"));
     array->setShortcut(QKeySequence("Ctrl+Shift+A"));
     QObject::connect(sources, &QAction::triggered, panel, &ComparePanel::compareSources);

@@ -6,6 +6,7 @@
 #include "ui/features/compare/side_chooser.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -54,7 +55,7 @@ QBoxLayout* ComparePanel::sidesRow() {
             begin(request);
         });
     }
-    QToolButton* swap = toolButton("⇄", tr("Swap A and B"));
+    QToolButton* swap = iconButton(Icon::Compare, tr("Swap A and B"));
     swap->setObjectName("swapSides");
     row->insertWidget(1, swap);
     connect(swap, &QToolButton::clicked, this, [this] {
@@ -62,7 +63,7 @@ QBoxLayout* ComparePanel::sidesRow() {
         std::swap(request.sides[0], request.sides[1]);
         begin(request);
     });
-    QToolButton* end = toolButton("✕", tr("End the comparison"));
+    QToolButton* end = iconButton(Icon::Close, tr("End the comparison"));
     end->setObjectName("endComparison");
     row->addWidget(end);
     connect(end, &QToolButton::clicked, this, [this] {

@@ -61,7 +61,6 @@ private:
         result->setObjectName(name);
         result->setDefaultAction(action);
         result->setAccessibleName(text);
-        result->setAutoRaise(true);
         return result;
     }
 

@@ -9,6 +9,8 @@ namespace tg::ui {
 HistoryActions::HistoryActions(Workbench& workbench)
     : QObject(&workbench), m_workbench(workbench), m_back(new QAction(tr("&Back"), this)),
       m_forward(new QAction(tr("&Forward"), this)) {
+    m_back->setObjectName("back");
+    m_forward->setObjectName("forward");
     workbench.addMenuAction(Workbench::Menu::Go, m_back);
     workbench.addMenuAction(Workbench::Menu::Go, m_forward);
     Navigator* navigator = &workbench.navigator();

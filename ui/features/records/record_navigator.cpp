@@ -20,7 +20,6 @@ QToolButton* buttonFor(QAction* action, Qt::ArrowType arrow = Qt::NoArrow) {
     button->setDefaultAction(action);
     button->setAccessibleName(action->iconText());
     button->setArrowType(arrow);
-    button->setAutoRaise(true);
     return button;
 }
 

@@ -3,6 +3,7 @@
 #include "ui/support/text.h"
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -35,7 +36,7 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     m_omissions->setObjectName("findOmissions");
     QToolButton* previous = toolButton({}, tr("Previous match (Shift+F3)"));
     QToolButton* next = toolButton({}, tr("Next match (F3)"));
-    QToolButton* close = toolButton("✕", tr("Close the search (Esc)"));
+    QToolButton* close = iconButton(Icon::Close, tr("Close the search (Esc)"));
     previous->setArrowType(Qt::LeftArrow);
     next->setArrowType(Qt::RightArrow);
 
@@ -52,7 +53,7 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     notes->addWidget(m_omissions, 1);
     notes->addWidget(m_consent);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(4, 0, 4, 0);
+    layout->setContentsMargins(2, 0, 2, 0);
     layout->addLayout(row);
     layout->addLayout(notes);
     hide();
@@ -60,7 +61,7 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     addCommand(tr("&Find Values…"), QKeySequence("Ctrl+Shift+F"), [this] {
         open();
         m_kind->setFocus();
-    });
+    })->setObjectName("findValues");
     connect(next, &QToolButton::clicked,
             addCommand(tr("Find &Next"), Qt::Key_F3, [this] { step(Direction::Forward); }),
             &QAction::trigger);

@@ -7,6 +7,7 @@
 #include "ui/features/scan/histogram_plot.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 #include "ui/widgets/plot/read_offer.h"
 #include "ui/widgets/row_table.h"
 #include "ui/widgets/target_file.h"
@@ -83,9 +84,9 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     m_resume->setObjectName("overviewResume");
     QToolButton* exporting = toolButton(tr("Export CSV…"), tr("Export this table as CSV"));
     exporting->setObjectName("overviewExport");
-    QToolButton* close = toolButton("✕", tr("Close the overview (F4)"));
+    QToolButton* close = iconButton(Icon::Close, tr("Close the overview (F4)"));
     auto* bar = new QHBoxLayout(new QWidget);
-    bar->setContentsMargins(6, 0, 2, 0);
+    bar->setContentsMargins(6, 0, 2, 2);
     bar->addWidget(m_summary, 1);
     for (QToolButton* button : {m_resume, exporting, close})
         bar->addWidget(button);
@@ -98,6 +99,7 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     sortByHeader(*m_table);
 
     QAction* toggle = toggleViewAction();
+    toggle->setObjectName("overview");
     toggle->setText(tr("&Overview"));
     toggle->setShortcut(Qt::Key_F4);
     workbench.addMenuAction(Workbench::Menu::Analyse, toggle);

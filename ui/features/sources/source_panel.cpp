@@ -3,6 +3,7 @@
 #include "ui/features/name_filter.h"
 #include "ui/features/sources/source_tree.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -36,19 +37,20 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
     m_selection.emplace(m_model, *m_tree->selectionModel(), jobs);
 
     auto* top = new QHBoxLayout;
-    top->setSpacing(0);
+    top->setSpacing(2);
     top->addWidget(m_filter);
-    const auto offer = [&](const char* name, const QString& sign, const QString& text, auto perform) {
-        QToolButton* button = toolButton(sign, text);
+    const auto offer = [&](const char* name, Icon icon, const QString& text, auto perform) {
+        QToolButton* button = iconButton(icon, text);
         button->setObjectName(name);
         top->addWidget(button);
         connect(button, &QToolButton::clicked, m_tree, perform);
         m_tree->addAction(text, m_tree, perform);
     };
-    offer("expandAll", "⊞", tr("Expand All"), [this] { m_tree->expandBelow(); });
-    offer("collapseAll", "⊟", tr("Collapse All"), [this] { m_tree->collapseGroups(); });
+    offer("expandAll", Icon::Expand, tr("Expand All"), [this] { m_tree->expandBelow(); });
+    offer("collapseAll", Icon::Collapse, tr("Collapse All"), [this] { m_tree->collapseGroups(); });
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(6, 6, 0, 0);
+    layout->setContentsMargins(6, 5, 2, 4);
+    layout->setSpacing(5);
     layout->addLayout(top);
     layout->addWidget(m_tree);
     setFocusProxy(m_tree);
@@ -68,7 +70,7 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
 }
 
 QSize SourcePanel::sizeHint() const {
-    return {fontMetrics().averageCharWidth() * 63, 400};
+    return {fontMetrics().averageCharWidth() * 46, 400};
 }
 
 void SourcePanel::focusFilter() {

@@ -95,22 +95,37 @@ void SourceTree::rowsInserted(const QModelIndex& parent, int first, int last) {
     m_tidyTimer.start(0);
 }
 
-/// The other columns fit what is in sight, and names get the rest.
 void SourceTree::tidy() {
     m_selectedToEnd = QModelIndex();
     Q_EMIT aboutToTidy();
     for (QModelIndex row = indexAt({0, 0}); row.isValid() && visualRect(row).top() < viewport()->height();
          row = indexBelow(row))
         m_model.fetchWhatIsLacking(row);
+    fitColumns();
+}
+
+/// The other columns fit what is in sight, and names get the rest. Where that is too little, the size and
+/// then the dtype give way.
+void SourceTree::fitColumns() {
+    using enum SourceTreeModel::Column;
     const int width = viewport()->width();
+    const int line = fontMetrics().height();
+    std::array<int, ColumnCount> wanted{sizeHintForColumn(NameColumn)};
     int rest = width;
-    for (int column = SourceTreeModel::ShapeColumn; column < SourceTreeModel::ColumnCount; ++column) {
-        const int wanted = std::max(sizeHintForColumn(column), header()->sectionSizeHint(column));
-        setColumnWidth(column, std::min(wanted + 4, std::max(width / 3, 150)));
-        rest -= columnWidth(column);
+    for (int column = ShapeColumn; column < ColumnCount; ++column) {
+        wanted[column] =
+            std::clamp(sizeHintForColumn(column) + 4, 7 * line / 2, std::max(width / 3, 10 * line));
+        rest -= wanted[column];
     }
-    setColumnWidth(SourceTreeModel::NameColumn, std::max(rest, 100));
-    Q_EMIT widthLacking(sizeHintForColumn(SourceTreeModel::NameColumn) - rest);
+    const int lacking = wanted[NameColumn] - rest;
+    for (const auto& [column, leastName] :
+         {std::pair(SizeColumn, 12 * line), std::pair(TypeColumn, 9 * line)}) {
+        setColumnHidden(column, rest < std::min(wanted[NameColumn], leastName));
+        rest += isColumnHidden(column) ? wanted[column] : 0;
+    }
+    for (int column = NameColumn; column < ColumnCount; ++column)
+        setColumnWidth(column, column == NameColumn ? std::max(rest, 5 * line) : wanted[column]);
+    Q_EMIT widthLacking(lacking);
 }
 
 } // namespace tg::ui

@@ -34,6 +34,7 @@ protected:
 private:
     void expandFetched(const QModelIndex& group);
     void tidy();
+    void fitColumns();
 
     SourceTreeModel& m_model;
     QTimer m_tidyTimer;

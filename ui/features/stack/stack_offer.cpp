@@ -2,41 +2,31 @@
 
 #include "core/formats/open_stack.h"
 #include "ui/support/text.h"
-#include "ui/widgets/labels.h"
 
 #include <QAction>
-#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
 #include <QToolButton>
 
 namespace tg::ui {
 
 StackOffer::StackOffer(Workbench& workbench)
     : m_workbench(workbench), m_stacking(new QAction(tr("Stack the Folder as Steps"), this)),
-      m_text(new ElidedLabel), m_examining(workbench.jobs()) {
+      m_examining(workbench.jobs()) {
     setObjectName("stackOffer");
-    m_text->setObjectName("stackOfferText");
+    label().setObjectName("stackOfferText");
     m_stacking->setObjectName("stack");
     m_stacking->setCheckable(true);
     m_stacking->setShortcut(QKeySequence("Ctrl+Alt+S"));
     connect(m_stacking, &QAction::triggered, this, &StackOffer::toggle);
     workbench.addMenuAction(Workbench::Menu::View, m_stacking);
 
-    QToolButton* accept =
-        toolButton(tr("Stack"), tr("Open them as one source, with a slider over the steps"));
+    QPushButton* accept = addButton(tr("Stack"), tr("Open them as one source, with a slider over the steps"));
     accept->setObjectName("acceptStack");
-    accept->setAutoRaise(false);
-    connect(accept, &QToolButton::clicked, m_stacking, &QAction::trigger);
-    QToolButton* decline = toolButton("✕", tr("Keep the files apart"));
-    decline->setObjectName("declineStack");
-    connect(decline, &QToolButton::clicked, this, [this] {
-        m_declined.insert(m_workbench.shown().location);
-        hide();
-    });
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(4, 0, 4, 0);
-    row->addWidget(m_text, 1);
-    row->addWidget(accept);
-    row->addWidget(decline);
+    connect(accept, &QPushButton::clicked, m_stacking, &QAction::trigger);
+    closeButton().setObjectName("declineStack");
+    connect(&closeButton(), &QToolButton::clicked, this,
+            [this] { m_declined.insert(m_workbench.shown().location); });
 
     connect(&workbench, &Workbench::shownChanged, this, &StackOffer::follow);
     connect(&workbench.sources(), &OpenSources::closed, this, [this](const Location& location) {
@@ -56,7 +46,7 @@ void StackOffer::follow() {
     const Folder folder = known != m_folders.end() ? known->second : Folder{};
     m_stacking->setEnabled(isStacked || folder.isFolder);
     m_stacking->setChecked(isStacked);
-    m_text->setText(
+    label().setText(
         tr("This folder looks like a run of %1.").arg(shownText(formatCount(folder.steps, "step"))));
     setVisible(!isStacked && folder.steps > 0 && !m_declined.contains(shown.location));
 }

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "ui/features/workbench.h"
+#include "ui/widgets/banner.h"
 
 #include <set>
 
-class QLabel;
-
 namespace tg::ui {
 
-/// The action that stacks or unstacks the folder on show, and a strip that offers it for one that looks like
+/// The action that stacks or unstacks the folder on show, and a banner that offers it for one that looks like
 /// a run.
-class StackOffer : public QWidget {
+class StackOffer : public Banner {
 public:
     explicit StackOffer(Workbench& workbench);
 
@@ -26,7 +25,6 @@ private:
 
     Workbench& m_workbench;
     QAction* m_stacking;
-    QLabel* m_text;
     LatestJob m_examining;
     std::weak_ptr<const Source> m_examined;
     std::map<Location, Folder> m_folders;

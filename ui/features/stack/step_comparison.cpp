@@ -20,19 +20,18 @@ StepComparison::StepComparison(Workbench& workbench)
     m_other->setObjectName("otherStep");
     m_other->setAccessibleName(tr("The step to compare with"));
     m_other->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    m_other->setMinimumContentsLength(18);
+    m_other->setMinimumContentsLength(11);
     m_comparing->setObjectName("compareSteps");
     m_comparing->setShortcut(QKeySequence("Ctrl+Alt+D"));
     connect(m_comparing, &QAction::triggered, this, &StepComparison::compare);
     workbench.addMenuAction(Workbench::Menu::Analyse, m_comparing);
     QToolButton* button = toolButton(tr("Compare with"), tr("Compare the step on show with another"));
     button->setObjectName("compareWithStep");
-    button->setAutoRaise(false);
     connect(button, &QToolButton::clicked, m_comparing, &QAction::trigger);
 
     auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(4, 0, 4, 0);
-    row->addStretch();
+    row->setContentsMargins({});
+    row->setSpacing(3);
     row->addWidget(button);
     row->addWidget(m_other);
     connect(&workbench, &Workbench::viewChanged, this, &StepComparison::follow);

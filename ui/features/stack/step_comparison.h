@@ -6,7 +6,7 @@ class QComboBox;
 
 namespace tg::ui {
 
-/// While one step of a stack is on show, a strip and an action that compare it with another.
+/// While one step of a stack is on show, controls and an action that compare it with another.
 class StepComparison : public QWidget {
 public:
     explicit StepComparison(Workbench& workbench);

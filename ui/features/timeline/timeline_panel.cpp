@@ -10,6 +10,7 @@
 #include "ui/state/steps.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 #include "ui/widgets/target_file.h"
 
 #include <QBoxLayout>
@@ -85,14 +86,12 @@ QWidget* TimelinePanel::makeTitleBar() {
     m_status = called("timelineStatus", new ElidedLabel);
     m_go = called("timelineGo", toolButton(tr("Go There"), tr("Go to the first bad value (Shift+F7)")));
     m_read = called("timelineRead", toolButton({}, tr("Read the steps, and new ones as they arrive")));
-    QToolButton* close = called("timelineClose", toolButton("✕", tr("Close the Timeline (F7)")));
+    QToolButton* close = called("timelineClose", iconButton(Icon::Close, tr("Close the Timeline (F7)")));
     auto* bar = new QHBoxLayout(new QWidget);
     bar->setContentsMargins(6, 0, 2, 0);
     bar->addWidget(m_headline);
-    for (QToolButton* button : {m_go, m_read}) {
-        button->setAutoRaise(false);
-        bar->addWidget(button);
-    }
+    bar->addWidget(m_go);
+    bar->addWidget(m_read);
     bar->addWidget(m_status, 1);
     bar->addWidget(close);
     connect(m_go, &QToolButton::clicked, this, &TimelinePanel::goToOnset);

@@ -34,7 +34,6 @@ MapBar::MapBar()
     name(status, "mapStatus");
     name(stop, "mapStop");
     name(showSelected, "mapShowSelected");
-    lasso->setAutoRaise(false);
     seed->setPrefix(tr("Seed "));
     seed->setRange(0, INT_MAX);
     seed->setKeyboardTracking(false);

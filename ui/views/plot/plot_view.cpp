@@ -29,6 +29,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
       m_rows(jobs, [this] { rulerArrived(); }), m_columns(jobs, [this] { rulerArrived(); }),
       m_readout(jobs, [this](const QString& text) { Q_EMIT readout(text); }) {
     setWhatsThis(tr("For numbers"));
+    m_hint->claimRoom();
     m_overview.offerOn(*canvas, ReadOffer::Extent::Whole, [this] {
         m_canvas->forgetPicture();
         m_legend->clear();
@@ -37,13 +38,11 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     m_detail.offerOn(*canvas, ReadOffer::Extent::InSight);
     if (mode == Mode::Standalone)
         m_overview.sharePasses();
-    auto* footer = new QGridLayout;
+    auto* footer = new QHBoxLayout;
     footer->setContentsMargins(2, 0, 2, 0);
-    footer->setVerticalSpacing(0);
-    footer->addWidget(m_hint, 0, 0);
-    footer->addWidget(m_legend, 0, 1);
-    footer->addWidget(m_summary, 1, 0, 1, 2);
-    footer->setColumnStretch(0, 1);
+    footer->addWidget(m_hint);
+    footer->addWidget(m_summary, 1);
+    footer->addWidget(m_legend);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
@@ -52,7 +51,7 @@ PlotView::PlotView(Traits traits, JobRunner& jobs, Canvas* canvas, std::optional
     if (this->traits().axes != ViewAxes::Line) {
         m_profiles = new ProfilePanel(jobs, [this](const QString& text) { Q_EMIT readout(text); });
         layout->addWidget(m_profiles, 1);
-        footer->addWidget(m_profiles->toggle(), 0, 2, 2, 1);
+        footer->addWidget(m_profiles->toggle());
         connect(m_profiles->toggle(), &QToolButton::toggled, canvas, &Canvas::setShowsCross);
         connect(m_profiles->toggle(), &QToolButton::toggled, this, &PlotView::showHint);
         connect(canvas, &Canvas::chosenCellChanged, this, &PlotView::showProfile);
@@ -259,18 +258,17 @@ void PlotView::showHint() {
         for (int axis = 0; axis < std::ssize(selected.box); ++axis)
             selected.dropped[axis] = m_shown.array->shape[axis] > 1 && axis != spec.rowAxis &&
                                      axis != spec.columnAxis && axis != spec.channelAxis;
-        m_hint->setText(tr("Selected [%1] · Ctrl+C copies · Ctrl+E exports")
-                            .arg(shownText(formatSlice(selected, m_shown.array->shape))));
+        m_hint->setText(tr("Selected [%1]").arg(shownText(formatSlice(selected, m_shown.array->shape))));
     } else if (finest && !finest->isComplete()) {
         m_hint->setText(m_overview.isWithheld() || m_detail.isWithheld()
                             ? tr("Only a sample of the values has been read")
                             : tr("A preview from a sample of the values"));
     } else if (m_profiles && m_profiles->toggle()->isChecked()) {
-        m_hint->setText(tr("A click or the arrow keys move the profiles"));
+        m_hint->setText(tr("Click, or use the arrow keys, to move the profiles"));
     } else if (viewport.visibleCells() == viewport.allCells()) {
-        m_hint->setText(tr("Wheel zooms · drag selects"));
+        m_hint->setText(tr("Scroll to zoom · drag to select"));
     } else {
-        m_hint->setText(tr("Drag pans · Shift+drag selects · double click fits"));
+        m_hint->setText(tr("Drag to pan · Shift+drag to select · double-click to fit"));
     }
 }
 

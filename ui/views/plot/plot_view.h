@@ -12,6 +12,7 @@ class QLabel;
 
 namespace tg::ui {
 
+class ElidedLabel;
 class ProfilePanel;
 class SelectionSummary;
 
@@ -83,7 +84,7 @@ private:
     Mode m_mode;
     Canvas* m_canvas;
     ScaleControls* m_controls;
-    QLabel* m_hint;
+    ElidedLabel* m_hint;
     QLabel* m_legend;
     SelectionSummary* m_summary;
     ProfilePanel* m_profiles = nullptr; ///< A line has none.

@@ -6,6 +6,7 @@
 #include "ui/state/samples/sample_session.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/icons.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -54,7 +55,7 @@ AuditPage::AuditPage(Workbench& workbench, AuditRun& run)
                     &AuditPage::excludeAll)) {
     setObjectName("auditPage");
     setAccessibleName(tr("Audit"));
-    QToolButton* close = toolButton(u"✕"_qs, tr("Close the audit"));
+    QToolButton* close = iconButton(Icon::Close, tr("Close the audit"));
     close->setObjectName("closeAudit");
     m_cancel->setObjectName("cancelAudit");
     m_status->setObjectName("auditStatus");

@@ -34,10 +34,8 @@ void installAudit(Workbench& workbench, SampleTools& tools) {
 
     auto* audit = new QAction(QObject::tr("&Audit"), &workbench);
     audit->setObjectName("audit");
-    audit->setToolTip(QObject::tr("Find broken samples, duplicates, outliers and wrong labels"));
     QObject::connect(audit, &QAction::triggered, page, &AuditPage::start);
     workbench.addMenuAction(Workbench::Menu::Analyse, audit);
-    tools.addButton(audit);
 
     auto* exclude = new QAction(QObject::tr("Exclude &Duplicates"), &workbench);
     exclude->setObjectName("excludeDuplicates");

@@ -6,7 +6,6 @@
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QToolButton>
@@ -90,24 +89,13 @@ QString describeJoin(const JoinReport& report) {
 }
 
 JoinOffer::JoinOffer(Workbench& workbench)
-    : m_workbench(workbench), m_text(noteLabel()), m_join(new QPushButton(tr("Join"))),
+    : m_workbench(workbench), m_join(addButton(tr("Join"), tr("Add its arrays to the samples, as columns"))),
       m_trying(workbench.jobs()) {
-    setFrameShape(QFrame::StyledPanel);
-    setAutoFillBackground(true);
-    setBackgroundRole(QPalette::AlternateBase);
-    m_text->setObjectName("joinOffer");
+    label().setObjectName("joinOffer");
     m_join->setObjectName("join");
-    m_join->setToolTip(tr("Add its arrays to the samples, as columns"));
-    QToolButton* dismiss = toolButton(u"✕"_qs, tr("Do not join"));
-    dismiss->setObjectName("dismissJoin");
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(8, 4, 4, 4);
-    row->addWidget(m_text, 1);
-    row->addWidget(m_join);
-    row->addWidget(dismiss);
-    hide();
+    closeButton().setObjectName("dismissJoin");
 
-    connect(dismiss, &QToolButton::clicked, this, &JoinOffer::withdraw);
+    connect(&closeButton(), &QToolButton::clicked, this, &JoinOffer::withdraw);
     connect(m_join, &QPushButton::clicked, this, &JoinOffer::accept);
     OpenSources& sources = workbench.sources();
     connect(&sources, &OpenSources::added, this,
@@ -193,7 +181,7 @@ void JoinOffer::considerNew() {
                        const QString dataset = m_workbench.sources().find(anchor.location)->title();
                        const QString samples =
                            fit.split.empty() ? dataset : tr("%1 in %2").arg(shownText(fit.split), dataset);
-                       m_text->setText(
+                       label().setText(
                            fit.report ? tr("%1 has columns for the samples of %2: %3")
                                             .arg(title, samples, describeJoin(*fit.report))
                                       : tr("%1 does not fit the samples of %2: %3.")

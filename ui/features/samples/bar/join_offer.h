@@ -2,16 +2,12 @@
 
 #include "ui/features/workbench.h"
 #include "ui/state/samples/sample_session.h"
-
-#include <QFrame>
-
-class QLabel;
-class QPushButton;
+#include "ui/widgets/banner.h"
 
 namespace tg::ui {
 
 /// When a source opens that has a row for each sample of the dataset last on show, it offers to join the two.
-class JoinOffer : public QFrame {
+class JoinOffer : public Banner {
 public:
     explicit JoinOffer(Workbench& workbench);
 
@@ -24,7 +20,6 @@ private:
     void withdraw();
 
     Workbench& m_workbench;
-    QLabel* m_text;
     QPushButton* m_join;
     /// Those that have yet to be considered, the latest first, and the one that the user has asked for.
     std::deque<Location> m_new;

@@ -37,7 +37,6 @@ QString exampleFor(const SampleContent& content) {
 QToolButton* framedButton(const char* name, const QString& text, const QString& help, bool isCheckable) {
     QToolButton* button = toolButton(text, help, isCheckable);
     button->setObjectName(name);
-    button->setAutoRaise(false);
     return button;
 }
 

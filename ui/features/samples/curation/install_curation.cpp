@@ -79,7 +79,6 @@ private:
         QToolButton* button =
             toolButton(text, tr("%1 (%2)").arg(help, action->shortcut().toString(QKeySequence::NativeText)));
         button->setObjectName(action->objectName() + "Button");
-        button->setAutoRaise(false);
         button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
         // A click leaves the keys with the view.
         button->setFocusPolicy(Qt::TabFocus);

@@ -8,7 +8,7 @@ namespace tg::ui {
 void installSampleExport(Workbench& workbench, SampleTools& tools) {
     auto* action = new QAction(QObject::tr("E&xport Samples…"), &workbench);
     action->setObjectName("exportSamples");
-    action->setIconText(QObject::tr("Export"));
+    action->setIconText(QObject::tr("Export Samples"));
     action->setToolTip(QObject::tr("Write the selection, what is shown, or the cleaned dataset"));
     action->setEnabled(false);
     QObject::connect(action, &QAction::triggered, &workbench,

@@ -139,7 +139,6 @@ void RolePanel::showJoins() {
                  hasGaps);
         QToolButton* button = toolButton(u"…"_qs, tr("Choose how it is joined, or remove it"));
         button->setObjectName("joinOptions");
-        button->setAutoRaise(false);
         button->setPopupMode(QToolButton::InstantPopup);
         button->setMenu(new QMenu(button));
         fillJoinMenu(*button->menu(), join);
