@@ -156,6 +156,8 @@ void ArrayPage::follow(const ViewUpdate& update) {
         Q_EMIT following(update);
         showControls(update);
         m_header->arrange();
+        if (m_view != last)
+            layout()->activate(); // So that it scrolls and reads for the room that it will have.
         if (hadFocus && m_view && m_view != last)
             setFocus();
         showMessage();

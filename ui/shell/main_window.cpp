@@ -213,7 +213,7 @@ void MainWindow::widenSources(int lacking) {
     if (!m_fitsSources || !m_sourcePanel->isVisible() || m_sidePanels.back()->isFloating())
         return;
     QDockWidget* dock = m_sidePanels.back();
-    const int wanted = std::min(dock->width() + lacking + 6, width() * 27 / 100);
+    const int wanted = std::min(dock->width() + lacking + 6, width() / 4);
     // Only for rows wider than any before, so that it does not undo a user's narrowing.
     if (lacking > 0 && wanted > std::max(m_widestSourcesWanted, dock->width()))
         resizeDocks({dock}, {wanted}, Qt::Horizontal);
@@ -223,10 +223,11 @@ void MainWindow::widenSources(int lacking) {
 void MainWindow::addBottomPanel(QDockWidget* panel) {
     addDockWidget(Qt::BottomDockWidgetArea, panel);
     m_bottomPanels.push_back(panel);
-    // It first takes at most a third of the height, whatever it asks for.
+    // It first takes little more than a third of the height, whatever it asks for.
     connect(panel, &QDockWidget::visibilityChanged, this, [this, panel, isNew = true](bool isShown) mutable {
-        if (isShown && std::exchange(isNew, false) && panel->sizeHint().height() > height() / 3)
-            resizeDocks({panel}, {height() / 3}, Qt::Vertical);
+        const int most = height() * 35 / 100;
+        if (isShown && std::exchange(isNew, false) && panel->sizeHint().height() > most)
+            resizeDocks({panel}, {most}, Qt::Vertical);
     });
 }
 

@@ -12,13 +12,16 @@ SidePages::SidePages() {
 }
 
 void SidePages::add(QWidget* page, const QString& title) {
-    setTabVisible(addTab(page, title), false);
-    showTabsIfNeeded();
+    addTab(page, title);
+    setShown(*page, false);
 }
 
 void SidePages::setShown(QWidget& page, bool isShown) {
     const int place = indexOf(&page);
     setTabVisible(place, isShown);
+    // A hidden page has no say in the window's least size.
+    const QSizePolicy::Policy policy = isShown ? QSizePolicy::Preferred : QSizePolicy::Ignored;
+    page.setSizePolicy(policy, policy);
     if (isShown)
         setCurrentIndex(place);
     showTabsIfNeeded();

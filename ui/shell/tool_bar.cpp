@@ -24,10 +24,9 @@ ToolBar::ToolBar(Workbench& workbench, const QList<QAction*>& waysToOpen)
     m_row->setSpacing(1);
     constexpr int groupGap = 12;
 
-    add("open", Icon::Open, tr("Open"), tr("Open files"));
+    QToolButton* open = add("open", Icon::Open, tr("Open"), tr("Open files"));
     QToolButton* more = iconButton(Icon::More, tr("Open a folder, a URL, a dataset or a recent file"));
     more->setObjectName("moreWaysToOpen");
-    more->setFixedWidth(18);
     more->setPopupMode(QToolButton::InstantPopup);
     more->setMenu(new QMenu(more));
     more->menu()->addActions(waysToOpen);
@@ -36,18 +35,24 @@ ToolBar::ToolBar(Workbench& workbench, const QList<QAction*>& waysToOpen)
     add("back", Icon::Back, {}, tr("Back to the last array or view"));
     add("forward", Icon::Forward, {}, tr("Forward"));
     m_row->addSpacing(groupGap);
-    add("findValues", Icon::Find, tr("Find"), tr("Find NaN, Inf, extremes, or values past a threshold"));
-    add("overview", Icon::Overview, tr("Overview"), tr("List the statistics of every array"));
-    add("compareSources", Icon::Compare, tr("Compare"), tr("Compare this file with another, array by array"));
-    add("audit", Icon::Audit, tr("Audit"), tr("Find broken samples, duplicates, outliers and wrong labels"));
+    QToolButton* finding =
+        add("findValues", Icon::Find, tr("Find"), tr("Find NaN, Inf, extremes, or values past a threshold"));
+    QToolButton* overview =
+        add("overview", Icon::Overview, tr("Overview"), tr("List the statistics of every array"));
+    QToolButton* compare = add("compareSources", Icon::Compare, tr("Compare"),
+                               tr("Compare this file with another, array by array"));
+    QToolButton* audit = add("audit", Icon::Audit, tr("Audit"),
+                             tr("Find broken samples, duplicates, outliers and wrong labels"));
     m_timeline = add("timeline", Icon::Timeline, tr("Timeline"), tr("Follow every tensor through a run"));
     m_row->addSpacing(groupGap);
     m_row->addWidget(m_title, 1);
     m_row->addSpacing(groupGap);
-    add("export", Icon::Export, tr("Export"), tr("Export the selection, the slice or the whole array"));
+    QToolButton* exporting =
+        add("export", Icon::Export, tr("Export"), tr("Export the selection, the slice or the whole array"));
     m_row->addSpacing(groupGap);
     add("showSources", Icon::LeftPanel, {}, tr("Show or hide the tree of sources"));
     add("showInspector", Icon::RightPanel, {}, tr("Show or hide the inspector"));
+    m_worded = {open, exporting, m_timeline, finding, compare, overview, audit};
     m_fullWidth = m_row->sizeHint().width();
 
     // A desktop that moved the menus to its own panel would hide the toolbar with them.
@@ -74,7 +79,6 @@ QToolButton* ToolBar::add(const char* actionName, Icon icon, const QString& word
     } else {
         action->setIconText(word);
         button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-        m_worded << button;
     }
     m_row->addWidget(button);
     return button;
@@ -89,9 +93,11 @@ bool ToolBar::eventFilter(QObject*, QEvent* event) {
 void ToolBar::fitBesideMenus() {
     const QMenuBar& bar = *m_workbench.menuBar();
     const int left = bar.actionGeometry(bar.actions().last()).right() + 20;
-    const bool hasRoom = bar.width() - left >= m_fullWidth;
-    for (QToolButton* button : m_worded)
-        button->setToolButtonStyle(hasRoom ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+    int lacking = m_fullWidth + 5 * fontMetrics().height() - (bar.width() - left);
+    for (QToolButton* button : m_worded) {
+        button->setToolButtonStyle(lacking > 0 ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+        lacking -= fontMetrics().horizontalAdvance(button->text()) + fontMetrics().height();
+    }
     setGeometry(left, 0, bar.width() - left, bar.height() - 1);
 }
 

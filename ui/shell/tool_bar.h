@@ -30,6 +30,7 @@ private:
     QBoxLayout* m_row;
     QLabel* m_title;
     QToolButton* m_timeline = nullptr;
+    /// In the order in which they lose their words.
     QList<QToolButton*> m_worded;
     /// What it needs with all its words.
     int m_fullWidth = 0;

@@ -43,6 +43,7 @@ void ViewTabs::addView(View* view) {
     m_isListed.push_back(true);
     addTab(view->traits().title);
     view->setObjectName(view->traits().id);
+    view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_stack->addWidget(view);
 }
 
@@ -107,6 +108,10 @@ void ViewTabs::bringUp(View* view) {
         }
     }
     setCurrentIndex(tabOf(*view));
+    // Only the view on show has a say in the window's least size.
+    if (m_stack->currentWidget() != view)
+        m_stack->currentWidget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    view->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
     m_stack->setCurrentWidget(view);
 }
 

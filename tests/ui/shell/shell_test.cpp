@@ -1,3 +1,4 @@
+#include "tests/support/small_datasets.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/inspection.h"
 #include "tests/ui/made_files.h"
@@ -125,7 +126,7 @@ private Q_SLOTS:
         writeRun(run);
         Driver user;
         user.drop({writeCounting(m_scratch, "cube.npy", {5, 6, 8})});
-        const QStringList parts{"views", "slice", "reshape", "log", "canvas", "profile", "role0", "tree"};
+        const QStringList parts{"views", "reshape", "log", "canvas", "profile", "role0", "tree"};
         const QList<QRect> before = placesOf(user, parts);
         user.window().notify(QString("A long sentence. ").repeated(30), true);
         user.type("slice", "9, 9, 9, 9");

@@ -119,7 +119,7 @@ void SourceTree::fitColumns() {
     }
     const int lacking = wanted[NameColumn] - rest;
     for (const auto& [column, leastName] :
-         {std::pair(SizeColumn, 12 * line), std::pair(TypeColumn, 9 * line)}) {
+         {std::pair(SizeColumn, 11 * line), std::pair(TypeColumn, 7 * line)}) {
         setColumnHidden(column, rest < std::min(wanted[NameColumn], leastName));
         rest += isColumnHidden(column) ? wanted[column] : 0;
     }

@@ -123,7 +123,7 @@ QWidget* TimelinePanel::makeBody() {
     controls->setContentsMargins(6, 2, 2, 0);
     for (QWidget* control : QList<QWidget*>{m_measure, m_perRow, m_sorted, zoomOut, zoomIn})
         controls->addWidget(control);
-    controls->addStretch();
+    controls->addWidget(m_readout, 1);
     controls->addWidget(log);
     controls->addWidget(exporting);
     auto* plots = new QSplitter;
@@ -136,7 +136,6 @@ QWidget* TimelinePanel::makeBody() {
     column->setSpacing(2);
     column->addLayout(controls);
     column->addWidget(plots, 1);
-    column->addWidget(m_readout);
 
     connect(m_measure, &QComboBox::currentIndexChanged, this, &TimelinePanel::choose);
     connect(m_filter, &NameFilter::changed, this, &TimelinePanel::choose);

@@ -17,7 +17,7 @@ PlotWidget::PlotWidget()
       }) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(240, 120);
+    setMinimumSize(240, 90);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 

@@ -36,8 +36,11 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     m_map->setAccessibleName(tr("Colour map"));
     for (const auto& [each, name] : colourMaps())
         m_map->addItem(swatchOf(each), shownText(name));
-    for (QComboBox* choice : {m_part, m_map})
+    for (QComboBox* choice : {m_part, m_map}) {
         choice->setToolTip(choice->accessibleName());
+        choice->setMinimumWidth(4 * fontMetrics().height());
+    }
+    m_part->hide();
     m_choice.map = map.value_or(ColourMap::Viridis);
     m_map->setCurrentIndex(static_cast<int>(m_choice.map));
     m_low->setAccessibleName(tr("Low end of the range"));
@@ -51,7 +54,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     QToolButton* fit = toolButton(tr("Fit"), tr("Show everything (double click, or 0)"));
 
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(2, 2, 2, 0);
+    layout->setContentsMargins(2, 0, 2, 0);
     layout->setSpacing(3);
     const std::initializer_list<std::pair<QWidget*, const char*>> controls{
         {m_part, "part"},           {m_map, "map"},       {m_log, "log"},

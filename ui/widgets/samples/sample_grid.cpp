@@ -193,8 +193,10 @@ void SampleGrid::fitCells() {
     for (const QString& example : m_model.captions().examples)
         text = std::max(text, std::min(metrics.horizontalAdvance(example), 9 * metrics.height()));
     const int lines = 1 + std::max(m_model.captions().lines, m_model.hasCaptions() ? 1 : 0);
-    const QSize cell(std::max(iconSize().width(), text + 2) + 2 * margin,
-                     iconSize().height() + lines * metrics.height() + 2 * margin + 1);
+    const int least = std::max(iconSize().width(), text + 2) + 2 * margin;
+    // The columns share what is left over.
+    const int room = std::max(least, viewport()->width() - 2);
+    const QSize cell(room / (room / least), iconSize().height() + lines * metrics.height() + 2 * margin + 1);
     if (cell != gridSize())
         setGridSize(cell);
     viewport()->update();
@@ -206,6 +208,11 @@ void SampleGrid::keyPressEvent(QKeyEvent* event) {
         Q_EMIT opened();
     else
         QListView::keyPressEvent(event);
+}
+
+void SampleGrid::resizeEvent(QResizeEvent* event) {
+    QListView::resizeEvent(event);
+    fitCells();
 }
 
 void SampleGrid::updateGeometries() {

@@ -6,6 +6,7 @@
 #include "ui/state/samples/sample_session.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/look/flow_layout.h"
 #include "ui/widgets/look/icons.h"
 
 #include <QBoxLayout>
@@ -67,11 +68,9 @@ AuditPage::AuditPage(Workbench& workbench, AuditRun& run)
     top->addWidget(m_title, 1);
     top->addWidget(m_cancel);
     top->addWidget(close);
-    auto* buttons = new QGridLayout;
-    buttons->addWidget(m_keepOne, 0, 0);
-    buttons->addWidget(m_exclude, 0, 1);
-    buttons->addWidget(m_relabel, 1, 0);
-    buttons->addWidget(m_excludeAll, 1, 1);
+    auto* buttons = new FlowLayout(3, 3);
+    for (QPushButton* button : {m_keepOne, m_exclude, m_relabel, m_excludeAll})
+        buttons->add(button);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 2, 2, 2);
     column->setSpacing(3);
