@@ -8,6 +8,7 @@
 #include "core/samples/curation/edit_store.h"
 #include "core/text/text.h"
 #include "ui/shell/main_window.h"
+#include "ui/shell/session/last_session.h"
 #include "ui/state/view_flags.h"
 #include "ui/support/text.h"
 
@@ -229,6 +230,8 @@ int run(int argc, char** argv) {
     window.show();
     for (const auto& feature : window.features())
         feature->start(firstView);
+    if (!isScreenshot && !parser.isSet("link") && window.sources().all().empty())
+        window.findChild<LastSession*>()->restoreAtLaunch();
     if (!parser.isSet("screenshot"))
         return runLinked(window, socket, std::move(link));
     saveScreenshot(window, parser.value("screenshot").toStdString());

@@ -160,7 +160,8 @@ private Q_SLOTS:
     void storedValuesAndItemTypesBelongToTheSource() {
         Driver user;
         showSeaTemperature(user);
-        QVERIFY(user.inspector().contains("unit K") && !user.inspector().contains("scale_factor"));
+        QVERIFY(user.inspector().contains("unit K"));
+        QVERIFY(user.inspector().section("Internal attributes", 1).contains("scale_factor"));
         user.click("lock");
         user.click("raw");
         user.window().sources().reload(user.window().shown().location);

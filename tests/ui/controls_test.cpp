@@ -89,7 +89,7 @@ private:
         titles << window.windowTitle();
         faults << unnamedControls(window) << clippedTexts(window);
         // It closes as the focus leaves it.
-        if (!window.focusWidget() || window.focusWidget()->accessibleName() != "Go to array")
+        if (!window.focusWidget() || window.focusWidget()->accessibleName() != "Find an array or a command")
             faults << controlsBeyondTab(window);
         if (const QSize size = window.size().expandedTo(window.minimumSizeHint());
             size.boundedTo(smallScreen) != size)

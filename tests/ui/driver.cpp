@@ -1,5 +1,7 @@
 #include "tests/ui/driver.h"
 
+#include "ui/features/inspector/inspector.h"
+
 #include <QAbstractButton>
 #include <QComboBox>
 #include <QDialog>
@@ -8,9 +10,7 @@
 #include <QMimeData>
 #include <QRadioButton>
 #include <QTabBar>
-#include <QTabWidget>
 #include <QTest>
-#include <QTextBrowser>
 #include <QTreeView>
 
 namespace tg::test {
@@ -192,13 +192,7 @@ QString Driver::banner() {
 }
 
 QString Driver::inspector() {
-    // With a view of samples, it lies behind the current sample's page.
-    auto& pages = widget<QTabWidget>("inspectorPages");
-    const int front = pages.currentIndex();
-    pages.setCurrentIndex(0);
-    const QString text = widget<QTextBrowser>("inspector").toPlainText().simplified();
-    pages.setCurrentIndex(front);
-    return text;
+    return m_window.findChild<ui::Inspector*>()->text().simplified();
 }
 
 QStringList Driver::treeRows() {

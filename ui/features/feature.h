@@ -14,7 +14,8 @@ class Feature {
 public:
     virtual ~Feature() = default;
 
-    /// These two are called before there is a window, or even a display. The second throws Usage.
+    /// These two are called before there is a window, or even a display, and again with `start` when a
+    /// session is restored. The second throws Usage.
     virtual void declareFlags(QCommandLineParser&) const {}
     virtual void readFlags(const QCommandLineParser&) {}
 
@@ -49,6 +50,7 @@ void installSamples(Workbench& workbench);
 void installRecords(Workbench& workbench);
 void installStack(Workbench& workbench);
 void installItems(Workbench& workbench);
+void installContextMenus(Workbench& workbench);
 void installVineyard(Workbench& workbench);
 
 } // namespace tg::ui

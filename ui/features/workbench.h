@@ -66,7 +66,7 @@ public:
     virtual void addBottomPanel(QDockWidget* panel) = 0;
     /// A row of controls between the view's tabs and the slice. The feature shows and hides it.
     virtual void addStrip(QWidget* strip) = 0;
-    /// Beneath the inspector's text.
+    /// A section near the inspector's top, under its window title. Its object name remembers if it is folded.
     virtual void addInspectorPanel(QWidget* panel) = 0;
     /// A page that shares its room with others, under tabs. It is hidden until `showPage`.
     virtual void addPage(Side side, QWidget* page, const QString& title) = 0;

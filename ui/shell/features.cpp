@@ -23,9 +23,9 @@ Features allFeatures() {
         features.push_back(std::make_unique<PlainFeature>(installer));
     features.push_back(makeTimelineFeature());
     features.push_back(makeCompareFeature());
-    for (const auto installer :
-         {installAxisLabels, installSharing, installNavigation, installUrls, installDatasets, installRecords,
-          installItems, installStack, installVineyard, installCompanions, installSamples, installRecordPage})
+    for (const auto installer : {installAxisLabels, installSharing, installNavigation, installUrls,
+                                 installDatasets, installRecords, installItems, installStack, installVineyard,
+                                 installCompanions, installSamples, installRecordPage, installContextMenus})
         features.push_back(std::make_unique<PlainFeature>(installer));
     return features;
 }

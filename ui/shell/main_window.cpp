@@ -21,6 +21,7 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/labels.h"
 
+#include "ui/shell/session/last_session.h"
 #include "ui/widgets/interpretation_bar.h"
 #include <QApplication>
 #include <QBoxLayout>
@@ -113,6 +114,7 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
         m_welcome->offer(action);
     for (const auto& feature : m_features)
         feature->install(*this);
+    new LastSession(*this);
     new ToolBar(*this, m_menus->otherWaysToOpen());
     resize(usualSize.boundedTo(screen()->availableSize()));
     restoreGeometry(Settings::layout().geometry);
@@ -302,7 +304,7 @@ Badges& MainWindow::badges() {
 }
 
 void MainWindow::addInspectorPanel(QWidget* panel) {
-    m_inspectorColumn->addWidget(panel);
+    m_inspector->addPanel(panel);
 }
 
 void MainWindow::addPage(Side side, QWidget* page, const QString& title) {

@@ -41,7 +41,7 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
       m_view(window.menuBar()->addMenu(tr("&View"))), m_go(window.menuBar()->addMenu(tr("&Go"))),
       m_samples(window.menuBar()->addMenu(tr("&Samples"))),
       m_analyse(window.menuBar()->addMenu(tr("&Analyse"))), m_help(window.menuBar()->addMenu(tr("&Help"))) {
-    fillFile(sourcePanel);
+    fillFile();
     fillView(sourcePanel);
     m_help->addAction(tr("&About Tensorglass"), this, &Menus::showAbout);
 
@@ -52,7 +52,7 @@ Menus::Menus(MainWindow& window, ArrayPage& page, SourcePanel& sourcePanel)
     enableWhile(copy, [this] { return m_page.hasCells(); });
 }
 
-void Menus::fillFile(SourcePanel& sourcePanel) {
+void Menus::fillFile() {
     const auto lastFolder = [] {
         const std::vector<Location> recent = Settings::recentSources();
         return folderOf(recent.empty() ? Location() : recent.front());
@@ -88,7 +88,6 @@ void Menus::fillFile(SourcePanel& sourcePanel) {
     exportAction->setObjectName("export");
     reload->setObjectName("reloadSource");
     close->setObjectName("closeSource");
-    sourcePanel.addTreeActions({exportAction, reload, close});
 
     const auto enable = [=](const ArrayRef& shown) {
         exportAction->setEnabled(shown.array != nullptr);

@@ -23,7 +23,7 @@ public:
     void addViewAction(const View& view);
 
 private:
-    void fillFile(SourcePanel& sourcePanel);
+    void fillFile();
     void fillView(SourcePanel& sourcePanel);
     void fillRecent(QMenu& menu);
     void showAbout();

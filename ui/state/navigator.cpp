@@ -110,7 +110,27 @@ void Navigator::showSource(const Location& given, const Destination& destination
         await(source, destination, tr("Opening %1…").arg(source.title()));
 }
 
-void Navigator::showArray(const ArrayRef& shown, const Destination& destination) {
+void Navigator::expect(const Location& location, ShowAs flags) {
+    const std::string array = flags.array.value_or("");
+    m_expected[location].insert_or_assign(array, std::move(flags));
+}
+
+Destination Navigator::withExpectedView(const ArrayRef& shown, const Destination& destination) {
+    auto expected = m_expected[shown.location].extract(shown.array->name);
+    const auto* plain = std::get_if<ShowArray>(&destination);
+    if (!expected || !plain || !plain->view.isEmpty())
+        return destination;
+    ShowAs& flags = expected.mapped();
+    const auto isClosed = [this](const auto& each) {
+        return !each.location.isEmpty() && !m_sources.find(each.location);
+    };
+    std::erase_if(flags.labels, isClosed);
+    std::erase_if(flags.companions, isClosed);
+    return flags;
+}
+
+void Navigator::showArray(const ArrayRef& shown, const Destination& given) {
+    const Destination destination = withExpectedView(shown, given);
     leave(destination);
     const Location from = m_state.shown().location;
     const std::map<std::string, SavedView>& views = m_remembered[shown.location];
@@ -273,7 +293,9 @@ void Navigator::restore(const std::optional<SavedView>& view) {
 
 void Navigator::findArray(const OpenSource& source, const Destination& destination, bool isRefresh) {
     const QString listing = tr("Listing %1…").arg(source.title());
-    if (isBeingListed(source) && needsWholeList(destination))
+    const std::map<std::string, ShowAs>& expected = m_expected[source.location];
+    const auto restored = expected.find(arrayNamedBy(destination).value_or(""));
+    if (isBeingListed(source) && needsWholeList(restored != expected.end() ? restored->second : destination))
         return await(source, destination, listing);
     const auto find = [in = ArrayRef{source.location, source.source}, destination,
                        known = m_state.shown()](Job& job) { return arrivalAt(in, destination, known, job); };
@@ -384,6 +406,7 @@ void Navigator::markStale(const Error& reason) {
 
 void Navigator::sourceClosed(const Location& location) {
     m_remembered.erase(location);
+    m_expected.erase(location);
     m_faultsReported.erase(location);
     m_history.forget(location);
     Q_EMIT historyChanged();
@@ -415,6 +438,7 @@ void Navigator::leave(const Destination& destination) {
     const std::optional<SavedView> left = m_state.saved();
     if (!left)
         return;
+    Q_EMIT leaving();
     m_remembered[left->location].insert_or_assign(memoryKeyOf(m_state.shown()), *left);
     if (isStep(destination))
         addStep(*left);

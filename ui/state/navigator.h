@@ -29,6 +29,9 @@ public:
     /// The same, at once, for an array that is at hand.
     void showArray(const ArrayRef& shown, const Destination& destination = ShowArray{});
     void adjust(const Adjustment& adjustment);
+    /// Gives the view of an earlier session to the array that `flags` name, for when that is first shown. It
+    /// goes without the labels and companions of sources that are not open by then.
+    void expect(const Location& location, ShowAs flags);
     /// Shows one of the pictures or lists of an array in the source on show, in the view that suits it unless
     /// one is given.
     void openItem(const std::string& array, int64_t index, const QString& view = {});
@@ -38,6 +41,8 @@ public:
     void goForward();
 
 Q_SIGNALS:
+    /// The state still has the view that is about to be replaced.
+    void leaving();
     /// The state has another array or source. `updated` follows, and then `shownChanged`.
     void moved(bool isOtherSource);
     void updated(const tg::ui::ViewUpdate& update);
@@ -49,6 +54,8 @@ Q_SIGNALS:
 
 private:
     void findArray(const OpenSource& source, const Destination& destination, bool isRefresh);
+    /// Takes the view that is expected of the array, if there is one and `destination` leaves the view open.
+    Destination withExpectedView(const ArrayRef& shown, const Destination& destination);
     /// Follows a change that came while an array was being found.
     void catchUp();
     /// Looks for the arrays that label the axes, in the sources as they are now.
@@ -78,6 +85,7 @@ private:
     History m_history;
     /// How each array was last left, by its source and name, until the source is closed.
     std::map<Location, std::map<std::string, SavedView>> m_remembered;
+    std::map<Location, std::map<std::string, ShowAs>> m_expected;
     /// What to show once the source on show has opened, or has grown to hold it.
     std::optional<Destination> m_pending;
     std::set<Location> m_faultsReported;

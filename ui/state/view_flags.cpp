@@ -363,7 +363,7 @@ void writeViewFlags(const ViewState& state, CommandLine& command) {
     }
     writeMeaningFlags(state, command);
     writeCompanionFlags(state, command);
-    if (const std::optional<SampleChoice> samples = state.samples())
+    if (const std::optional<SampleChoice> samples = state.samples(); samples && !command.omitsSamples)
         writeSampleFlags(*samples, command);
     writeDisplayFlags(state.display(), command);
 }

@@ -14,6 +14,8 @@ struct CommandLine {
     QStringList words;
     /// A URL has lost its password or query, so the command may not be enough to open it.
     bool lacksSecrets = false;
+    /// `writeViewFlags` is to leave out what has been chosen for the samples.
+    bool omitsSamples = false;
 
     /// As in "--flag=value".
     void add(const char* flag, const std::string& value);

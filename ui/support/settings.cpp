@@ -184,6 +184,32 @@ bool wasStacked(const Location& location) {
 void clearRecentSources() {
     store("recent", {});
     store("recentStacks", {});
+    setLastSession({});
+}
+
+QStringList lastSession() {
+    return values().value("session/last").toStringList();
+}
+
+void setLastSession(const QStringList& words) {
+    store("session/last", words.isEmpty() ? QVariant() : QVariant(words));
+}
+
+bool restoresAtLaunch() {
+    return values().value("session/restoreAtLaunch").toBool();
+}
+
+void setRestoresAtLaunch(bool restores) {
+    store("session/restoreAtLaunch", restores);
+}
+
+std::optional<bool> isFolded(const QString& section) {
+    const QVariant stored = values().value("folded/" + section);
+    return stored.isValid() ? std::optional(stored.toBool()) : std::nullopt;
+}
+
+void setFolded(const QString& section, bool isFolded) {
+    store("folded/" + section, isFolded);
 }
 
 QString exportFolder() {

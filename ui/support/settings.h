@@ -4,6 +4,7 @@
 
 #include <QStringList>
 
+#include <optional>
 #include <vector>
 
 /// What the window remembers between runs. Users keep these across versions, so a key never
@@ -25,7 +26,18 @@ std::vector<Location> recentSources();
 void addRecentSource(const Location& location, bool isStacked = false);
 /// Whether a recent source was last open as a stack.
 bool wasStacked(const Location& location);
+/// The last session goes with them.
 void clearRecentSources();
+
+/// Command lines end to end, each of a source and then its flags.
+QStringList lastSession();
+void setLastSession(const QStringList& words);
+bool restoresAtLaunch();
+void setRestoresAtLaunch(bool restores);
+
+/// Of a section of the inspector. Nothing until the user has folded or unfolded it.
+std::optional<bool> isFolded(const QString& section);
+void setFolded(const QString& section, bool isFolded);
 
 QString exportFolder();
 void setExportFolder(const QString& folder);

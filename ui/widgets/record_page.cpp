@@ -1,6 +1,8 @@
 #include "ui/widgets/record_page.h"
 
+#include "core/render/plane.h"
 #include "ui/support/text.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QHeaderView>
 #include <QPainter>
@@ -251,6 +253,18 @@ RecordPage::RecordPage(JobRunner& jobs, Detail detail)
     verticalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 2 * pagePadding);
     m_readSoon.setSingleShot(true);
+    ContextMenu::offerForRows(*this, [this, &jobs](ContextMenu& menu, const QModelIndex& row) {
+        const auto [name, values, cell] = m_model->fieldAt(row.row());
+        PlaneSpec plane{wholeBox(values->shape)};
+        std::ranges::copy(cell, plane.box.begin());
+        const auto rank = static_cast<int>(plane.box.size());
+        const int listed = rank - static_cast<int>(cell.size());
+        plane.rowAxis = listed > 1 ? rank - 2 : noAxis;
+        plane.columnAxis = listed > 0 ? rank - 1 : noAxis;
+        if (listed <= 2 && !values->problem() && !plane.allCells().isEmpty())
+            menu.addCopy(tr("Copy Value"), jobs, values, plane, plane.allCells())->setObjectName("copyValue");
+        menu.addCopy(tr("Copy Name"), QString::fromStdString(name));
+    });
     connect(&m_readSoon, &QTimer::timeout, this, &RecordPage::readInSight);
     connect(verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { m_readSoon.start(0); });
 }

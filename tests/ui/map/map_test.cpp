@@ -245,8 +245,8 @@ private Q_SLOTS:
         QCOMPARE(user.selected(), Indices{7});
         QContextMenuEvent asked(QContextMenuEvent::Mouse, user.at(7).toPoint(), {});
         QApplication::sendEvent(&user.map(), &asked);
-        QVERIFY(user.window().findChild<QMenu*>("sampleMenu"));
-        delete user.window().findChild<QMenu*>("sampleMenu");
+        QVERIFY(user.window().findChild<QMenu*>("contextMenu"));
+        delete user.window().findChild<QMenu*>("contextMenu");
 
         QTest::mouseDClick(&user.map(), Qt::LeftButton, {}, user.at(22).toPoint());
         user.waitUntilDrawn();

@@ -342,7 +342,8 @@ private Q_SLOTS:
             return std::ranges::count_if(sources, [](const auto& each) { return each->reads > 0; });
         };
         const auto ours = columnsRead("samples");
-        QVERIFY2(ours <= columnsRead("table"), qPrintable(QString::number(ours)));
+        // The edges of the two differ by a few pixels, which may bring one more column into sight.
+        QVERIFY2(ours <= columnsRead("table") + 1, qPrintable(QString::number(ours)));
     }
 
     void slicesAndLargeTablesGetTheOtherView() {

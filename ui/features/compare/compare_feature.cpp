@@ -106,12 +106,14 @@ void CompareFeature::install(Workbench& workbench) {
     auto* array = new QAction(QObject::tr("Compare This A&rray"), panel);
     sources->setObjectName("compareSources");
     sources->setShortcut(QKeySequence("Ctrl+Shift+D"));
+    array->setObjectName("compareArray");
     array->setShortcut(QKeySequence("Ctrl+Shift+A"));
     QObject::connect(sources, &QAction::triggered, panel, &ComparePanel::compareSources);
     QObject::connect(array, &QAction::triggered, panel, &ComparePanel::compareArray);
     auto* largest = new QAction(QObject::tr("Go to the Largest &Difference"), panel);
     largest->setIconText(QObject::tr("Largest difference"));
     largest->setToolTip(QObject::tr("Go to where this pair differs most (D)"));
+    largest->setObjectName("largestDifference");
     largest->setShortcut(QKeySequence("D"));
     QObject::connect(largest, &QAction::triggered, view, &CompareView::goToLargestDifference);
     panel->offer(largest);
@@ -134,8 +136,8 @@ void CompareFeature::install(Workbench& workbench) {
 }
 
 void CompareFeature::start(const ShowAs& firstView) {
-    if (m_requested)
-        m_panel->reopen(*m_requested, firstView);
+    if (const auto requested = std::exchange(m_requested, std::nullopt))
+        m_panel->reopen(*requested, firstView);
 }
 
 void CompareFeature::writeFlags(CommandLine& command) const {

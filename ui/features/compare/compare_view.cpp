@@ -9,6 +9,7 @@
 #include <QKeyEvent>
 
 #include "core/render/masking.h"
+#include "ui/widgets/menus/context_menu.h"
 #include <algorithm>
 
 namespace tg::ui {
@@ -67,7 +68,22 @@ CompareView::CompareView(Workbench& workbench, const Comparer& comparer)
             [this](const QString& text) { m_workbench.notify(text, true); });
     connect(m_panes, &LinkedPanes::displayChanged, this, &View::displayChanged);
     connect(&m_panes->a(), &Pane::selectionChanged, this, &View::selectionChanged);
-    for (const Pane* pane : m_panes->all()) {
+    for (Pane* pane : m_panes->all()) {
+        // The window would copy from A, whichever pane the user is in.
+        ContextMenu::offer(*pane, [this, pane](ContextMenu& menu) {
+            const std::optional<CellRect> cells = pane->view() ? pane->view()->selection() : std::nullopt;
+            const bool isOneCell = cells && cells->rows == 1 && cells->columns == 1;
+            const char* name = isOneCell ? "copyValue" : "copyValues";
+            if (!pane->view() || menu.findChild<QAction*>(name))
+                return;
+            menu.addAction(isOneCell ? tr("Copy Value") : tr("Copy Values"), this,
+                           [this, pane] {
+                               if (pane->view())
+                                   m_copier.copy(pane->shown().array, pane->state(),
+                                                 pane->view()->selection());
+                           })
+                ->setObjectName(name);
+        });
         connect(pane, &Pane::readout, this, [this, pane](const QString& text) {
             // The window takes a bare index for one of A, and would add a reduction that this B lacks.
             const ArrayPtr b = pane == &m_panes->b() ? counterpartOf(m_workbench.shown()) : nullptr;

@@ -116,6 +116,8 @@ QVariant DiffModel::data(const QModelIndex& index, int role) const {
     switch (role) {
     case Qt::DisplayRole:
         return (index.column() == Remark ? "   " : "") + textOf(pair, index.column(), false);
+    case Qt::EditRole:
+        return textOf(pair, index.column(), index.column() != Share);
     case Qt::ToolTipRole:
         return plainToolTip(textOf(pair, index.column(), true));
     case Qt::TextAlignmentRole:

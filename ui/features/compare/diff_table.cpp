@@ -2,6 +2,7 @@
 
 #include "core/text/text.h"
 #include "ui/support/text.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/row_table.h"
 
 #include <QBoxLayout>
@@ -43,9 +44,27 @@ DiffTable::DiffTable(Workbench& workbench, Comparer& comparer)
                 if (!rows.isEmpty() && !m_isMarking)
                     showPair(m_model.pairAt(rows.first().top()));
             });
-    for (const auto signal : {&QTableView::activated, &QTableView::clicked})
-        connect(m_table, signal, this,
-                [this](const QModelIndex& row) { showPair(m_model.pairAt(row.row())); });
+    connect(m_table, &QTableView::clicked, this,
+            [this](const QModelIndex& row) { showPair(m_model.pairAt(row.row())); });
+    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& row) {
+        const ArrayPair& pair = m_model.pairAt(row.row());
+        // The first click of a double click has shown the pair.
+        auto* largest = m_workbench.findChild<QAction*>("largestDifference");
+        const bool isOnShow = pair.a && pair.b && m_workbench.shown().array == pair.a && largest->isEnabled();
+        isOnShow ? largest->trigger() : showPair(pair);
+    });
+    ContextMenu::offerForRows(*m_table, [this](ContextMenu& menu, const QModelIndex& cell) {
+        m_table->setCurrentIndex(cell);
+        const ArrayPair& pair = m_model.pairAt(cell.row());
+        if (pair.a && pair.b)
+            menu.addAction(menu.command("largestDifference"));
+        menu.addSeparator();
+        if (cell.column() != DiffModel::Name)
+            menu.addCopy(tr("Copy Name"), QString::fromStdString(pair.name));
+        menu.addCopies(cell);
+        menu.addSeparator();
+        menu.addCommands({"exportComparison"});
+    });
     connect(&comparer, &Comparer::pairingChanged, this, &DiffTable::showPairing);
     connect(&comparer, &Comparer::progressed, this, &DiffTable::widenForIntegers);
     connect(&workbench, &Workbench::shownChanged, this, &DiffTable::markShown);

@@ -4,179 +4,125 @@
 #include "core/analysis/scan/whole_array.h"
 #include "core/base/memory_location.h"
 #include "core/engine/cost/read_cost.h"
-#include "core/engine/time_zones.h"
-#include "core/source/listed_form.h"
 #include "core/text/text.h"
+#include "ui/features/inspector/array_fields.h"
+#include "ui/features/inspector/folding_section.h"
 #include "ui/support/text.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/plot/read_offer.h"
-#include "ui/widgets/theme.h"
 
-#include "core/render/masking.h"
-#include "ui/state/axis_text.h"
-#include <QEvent>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QComboBox>
 #include <QScrollBar>
+#include <QUrl>
 
 namespace tg::ui {
 namespace {
 
-constexpr size_t mostRows = 200;
-/// Of columns and classes, which would push all else out of sight.
-constexpr size_t mostListed = 30;
-constexpr qsizetype longestValue = 600;
+/// In the order in which they lie.
+struct Part {
+    enum : uint8_t {
+        Statistics,
+        Columns,
+        Classes,
+        Attributes,
+        Bookkeeping,
+        Storage,
+        Header,
+        Source,
+        Unread,
+        FileAttributes,
+        Keys
+    };
+};
 
-QString markupOf(std::string_view text) {
-    const QString shown = shownText(text.substr(0, 64 * KiB));
-    return (shown.size() > longestValue ? shown.left(longestValue) + "…" : shown).toHtmlEscaped();
-}
+struct PartTraits {
+    const char* name; ///< As the settings have it.
+    const char* title;
+    bool startsFolded = false;
+};
 
-QString wideRow(const QString& markup) {
-    return "<tr><td colspan='2'>" + markup + "</td></tr>";
-}
-
-/// Of pictures and tables, whose dtype and count of values say nothing.
-Attributes rowsOverviewOf(const Array& array) {
-    if (const PictureFiles* files = array.pictures())
-        return {{"dtype", array.typeName()},
-                {"shape", formatShape(array.shape)},
-                {files->areMasks ? "masks" : "pictures", formatCount(array.shape[0])}};
-    return {{"dtype", array.typeName()},
-            {"shape", formatShape(array.shape)},
-            {"rows", formatCount(elementCount(Shape(array.shape.begin(), array.shape.end() - 1)))},
-            {"columns", formatCount(array.shape.back())}};
-}
-
-Attributes columnsOf(const Table& table) {
-    Attributes fields;
-    for (const auto& [name, values] :
-         std::span(table.columns).first(std::min(table.columns.size(), mostListed))) {
-        std::string type = values->typeName();
-        if (values->categories)
-            type += ", " + formatCount(std::ssize(*values->categories), "class name");
-        if (!values->timeZone.empty())
-            type += ", " + values->timeZone;
-        fields.emplace_back(name, values->shape.size() > 1 ? type + " " + formatShape(values->shape) : type);
-    }
-    return fields;
-}
-
-Attributes classesOf(const Categories& categories) {
-    Attributes fields;
-    for (auto each = categories.begin(); each != categories.end() && fields.size() < mostListed; ++each)
-        fields.emplace_back(std::to_string(each->first), each->second);
-    return fields;
-}
-
-QString restOf(size_t count) {
-    return count > mostListed
-               ? wideRow(QObject::tr("and %1 more")
-                             .arg(shownText(formatCount(static_cast<int64_t>(count - mostListed)))))
-               : QString();
-}
+constexpr std::array partTraits{
+    PartTraits{"statistics", "Statistics"},
+    PartTraits{"columns", "Columns"},
+    PartTraits{"classes", "Class names"},
+    PartTraits{"attributes", "Attributes"},
+    PartTraits{"bookkeeping", "Internal attributes", true},
+    PartTraits{"storage", "Storage", true},
+    PartTraits{"header", "Header", true},
+    PartTraits{"source", "Source"},
+    PartTraits{"unread", "Not read"},
+    PartTraits{"fileAttributes", "File attributes"},
+    PartTraits{"keys", "Shortcuts"},
+};
 
 bool hasStatistics(const Array& array) {
     return !array.problem() && array.dtype != DType::String && !array.table();
 }
 
-Attributes overviewOf(const Array& array) {
-    if (array.pictures() || array.table())
-        return rowsOverviewOf(array);
-    Attributes fields;
-    if (!array.unit.empty())
-        fields.emplace_back("unit", array.unit);
-    const bool isConverted = array.raw && !array.problem() && array.raw->dtype != array.dtype;
-    const std::string stored = isConverted ? array.raw->typeName() : listedType(array);
-    fields.append({{"dtype", array.typeName() + (stored != array.typeName() ? ", stored as " + stored : "")},
-                   {"shape", formatShape(array.shape)},
-                   {array.items() ? "items" : "values", formatCount(elementCount(array.shape))}});
-    if (!array.timeZone.empty())
-        fields.emplace_back("time zone", array.timeZone);
-    if (array.isBinary)
-        fields.emplace_back("holds", "bytes, not text");
-    std::vector<std::string> axes;
-    for (const Axis& axis : array.axes)
-        axes.push_back((axis.name.empty() ? "–" : axis.name) +
-                       (axis.unit.empty() ? "" : " (" + axis.unit + ")"));
-    if (!axes.empty())
-        fields.emplace_back("axes", fmt::to_string(fmt::join(axes, ", ")));
-    if (const std::optional<int64_t> bytes = array.byteSize())
-        fields.emplace_back("size", formatBytes(*bytes) +
-                                        (listedBytes(array) != bytes
-                                             ? ", stored in " + formatBytes(listedBytes(array).value_or(0))
-                                             : ""));
-    return fields;
+Fields sourceFields(const OpenSource& open) {
+    Fields fields{isInMemory(open.location)   ? Field{.value = QObject::tr("Shown from Python")}
+                  : open.location.isBuiltIn() ? Field{.value = QObject::tr("The built-in sample")}
+                                              : lineOf(open.location.text())};
+    if (open.source) {
+        fields += fieldsOf({{"format", open.source->format()}});
+        if (open.error)
+            fields += errorFields({&*open.error, 1});
+        if (const FileKinds kinds = open.source->passedOver(); !kinds.empty())
+            fields += fieldsOf({{"skipped", describeFiles(kinds)}});
+    }
+    return fields + errorFields(open.warnings);
 }
 
-Attributes storageOf(const Array& array) {
-    const Storage& storage = array.storage;
-    Attributes fields{{"codec", storage.codec.empty() ? "none" : storage.codec}};
-    if (!storage.chunks.empty())
-        fields.emplace_back("chunks", storage.chunks);
-    if (storage.storedBytes)
-        fields.emplace_back("stored", formatBytes(*storage.storedBytes));
-    if (const int64_t bytes = array.byteSize().value_or(0);
-        bytes > 0 && storage.storedBytes > 0 && (!storage.codec.empty() || !storage.storedType.empty()))
-        fields.emplace_back(
-            "ratio", fmt::format("{:.2f} : 1", static_cast<double>(bytes) /
-                                                   static_cast<double>(storage.storedBytes.value_or(1))));
-    return fields;
-}
-
-Attributes figuresOf(const Statistics& statistics, const Array& array, bool isNanMissing) {
-    const DType dtype = array.dtype;
-    const auto exact = [&](auto value) {
-        return array.timeZone.empty() ? formatExtreme(value, dtype)
-                                      : formatTimeIn(array.timeZone, {static_cast<int64_t>(value)}, dtype);
-    };
-    const auto counted = [&](int64_t count) {
-        const double percent = 100.0 * static_cast<double>(count) / static_cast<double>(statistics.count);
-        return count == 0 || percent < 0.05 || percent > 99.94
-                   ? formatCount(count)
-                   : fmt::format("{} ({:.1f} %)", formatCount(count), percent);
-    };
-    Attributes fields;
-    if (statistics.finite > 0) {
-        // The mean gets enough digits to show a change of a hundredth of the spread.
-        const double spread = statistics.standardDeviation();
-        const double digits = spread > 0 ? std::log10(std::abs(statistics.mean()) / spread) + 4 : 17;
-        const std::string mean =
-            dtypeKind(dtype) == DTypeKind::Time
-                ? exact(std::round(statistics.origin + statistics.meanFromOrigin))
-                : fmt::format("{:.{}g}", statistics.mean(), static_cast<int>(std::clamp(digits, 7.0, 16.0)));
-        fields = {{"min", exact(statistics.min)},
-                  {"max", exact(statistics.max)},
-                  {"mean", mean},
-                  {"std", fmt::format("{:.7g}", spread)}};
-    }
-    if (statistics.missing > 0)
-        fields.emplace_back("missing", formatCount(statistics.missing));
-    fields.emplace_back("zeros", counted(statistics.zeros));
-    if (dtypeKind(dtype) == DTypeKind::Float || dtypeKind(dtype) == DTypeKind::Complex) {
-        fields.emplace_back(isNanMissing ? "missing" : "NaN", counted(statistics.nan));
-        fields.emplace_back("Inf", counted(statistics.inf));
-    } else if (dtypeKind(dtype) == DTypeKind::Time) {
-        fields.emplace_back("NaT", counted(statistics.nan));
-    }
-    return fields;
+Fields keyFields() {
+    return fieldsOf({{"Ctrl+O", "open a file"},
+                     {"Ctrl+P", "find an array or a command"},
+                     {"Ctrl+F", "filter arrays"},
+                     {"Ctrl+L", "edit the slice"},
+                     {"Ctrl+1, 2…", "change the view"},
+                     {"[ and ]", "step a slider"},
+                     {"Ctrl+Space", "play"},
+                     {"Ctrl+E", "export"},
+                     {"F1", "all shortcuts"}});
 }
 
 } // namespace
 
 Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
-    : m_sources(sources), m_jobs(jobs), m_computing(jobs), m_lookingUp(jobs) {
+    : m_sources(sources), m_jobs(jobs), m_column(new QVBoxLayout(new QWidget)), m_computing(jobs),
+      m_lookingUp(jobs) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
-    setOpenLinks(false);
     setFrameShape(QFrame::NoFrame);
-    viewport()->setAutoFillBackground(false);
-    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-    connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& target) {
-        if (target.path() == "compute")
-            return computeStatistics(true);
-        if (target.path() == "bookkeeping") {
-            m_showsBookkeeping = !m_showsBookkeeping;
-            return render();
-        }
-        Q_EMIT findWanted(static_cast<FindTarget>(target.path().toInt()));
+    setFocusPolicy(Qt::NoFocus);
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_column->setContentsMargins(2, 6, 2, 0);
+    m_column->setSpacing(0);
+    m_summary = makeList("summary", tr("Name, dtype and shape"));
+    m_column->addWidget(m_summary);
+    m_column->addSpacing(6);
+    for (const auto& [name, title, startsFolded] : partTraits) {
+        FieldList* list = makeList(name, tr(title));
+        list->hide();
+        m_parts.push_back({new FoldingSection(name, list, startsFolded), list});
+        m_parts.back().section->setTitle(tr(title));
+        m_column->addWidget(m_parts.back().section);
+    }
+    m_column->addStretch(1);
+    setWidget(m_column->parentWidget());
+
+    ContextMenu::offer(*this, [this](ContextMenu& menu) {
+        menu.addCopy(tr("Copy All"), text());
+        menu.addSeparator();
+        for (const bool folds : {false, true})
+            menu.addAction(folds ? tr("Collapse All") : tr("Expand All"), this, [this, folds] {
+                for (FoldingSection* section : m_panels)
+                    section->setFolded(folds);
+                for (const Listed& part : m_parts)
+                    part.section->setFolded(folds);
+            });
     });
     connect(&jobs, &JobRunner::jobEnded, this, &Inspector::computeOnceDrawn);
     connect(&sources, &OpenSources::changed, this, [this](const Location& location) {
@@ -185,8 +131,67 @@ Inspector::Inspector(OpenSources& sources, JobRunner& jobs)
     });
 }
 
+FieldList* Inspector::makeList(const char* name, const QString& title) {
+    auto* list = new FieldList;
+    list->setObjectName(name + u"Fields"_qs);
+    list->setAccessibleName(title);
+    connect(list, &QTextBrowser::anchorClicked, this, [this](const QUrl& target) {
+        if (target.path() == "compute")
+            return computeStatistics(true);
+        Q_EMIT findWanted(static_cast<FindTarget>(target.path().toInt()));
+    });
+    ContextMenu::offer(*list, [list](ContextMenu& menu) {
+        if (list->textCursor().hasSelection())
+            menu.addAction(tr("Copy"), list, &QTextEdit::copy);
+        const Field* field = menu.point() ? list->fieldAt(*menu.point()) : nullptr;
+        if (field && !field->value.isEmpty())
+            menu.addCopy(field->style == Field::Style::Title ? tr("Copy Name") : tr("Copy Value"),
+                         field->value);
+        if (field && !field->key.isEmpty())
+            menu.addCopy(tr("Copy Key"), field->key);
+        menu.addCopy(tr("Copy Section"), list->text());
+    });
+    return list;
+}
+
+void Inspector::addPanel(QWidget* panel) {
+    auto* section = m_panels.emplace_back(new FoldingSection(panel->objectName(), panel, false));
+    section->setTitle(panel->windowTitle());
+    m_column->insertWidget(m_column->indexOf(m_parts.front().section), section);
+    // Also while it is hidden or folded, so that its coming moves nothing.
+    const QMargins margins = m_column->contentsMargins();
+    setMinimumWidth(std::max(minimumWidth(), panel->minimumSizeHint().width() + margins.left() +
+                                                 margins.right() + verticalScrollBar()->sizeHint().width()));
+    for (QComboBox* box : panel->findChildren<QComboBox*>()) {
+        box->setFocusPolicy(Qt::StrongFocus);
+        box->installEventFilter(this);
+    }
+    connect(qApp, &QApplication::focusChanged, panel, [this, panel](QWidget*, QWidget* now) {
+        if (panel->isAncestorOf(now) && QApplication::mouseButtons() == Qt::NoButton)
+            ensureWidgetVisible(now, 0, 0);
+    });
+}
+
+/// The wheel scrolls past a list of choices, and does not change it.
+bool Inspector::eventFilter(QObject* watched, QEvent* event) {
+    const auto* box = event->type() == QEvent::Wheel ? qobject_cast<QComboBox*>(watched) : nullptr;
+    if (!box || box->hasFocus())
+        return QScrollArea::eventFilter(watched, event);
+    event->ignore();
+    return true;
+}
+
 QSize Inspector::sizeHint() const {
-    return {fontMetrics().averageCharWidth() * 46, 400};
+    return {fontMetrics().averageCharWidth() * 42, 400};
+}
+
+QString Inspector::text() const {
+    QString all = m_summary->text();
+    for (const auto& [section, list] : m_parts) {
+        if (!list->isHidden())
+            all += u'\n' + section->title() + u'\n' + list->text();
+    }
+    return all.trimmed();
 }
 
 void Inspector::inspect(const TreeItem& shown) {
@@ -277,170 +282,80 @@ void Inspector::statisticsArrived(const Result<std::variant<Statistics, int64_t>
         m_sources.reload(m_shown.location);
 }
 
-void Inspector::changeEvent(QEvent* event) {
-    QTextBrowser::changeEvent(event);
-    if (event->type() == QEvent::PaletteChange)
-        render();
-}
-
-QString Inspector::heading(const QString& title) const {
-    return "<tr><td colspan='2' style='padding-top:10px'><b>" + title + "</b></td></tr>";
-}
-
-QString Inspector::link(const QString& target, const QString& text) const {
-    return QString("<a href='%1' style='color:%2'>%3</a>").arg(target, palette().link().color().name(), text);
-}
-
-QString Inspector::rows(const Attributes& fields, const std::map<std::string, FindTarget>& sought) const {
-    const QString quiet = palette().color(QPalette::PlaceholderText).name();
-    QString markup;
-    // A number that is broken over two lines reads as two.
-    const auto wrapOf = [](const std::string& text, size_t most) {
-        return text.size() <= most ? "nowrap" : "normal";
-    };
-    for (size_t shown = 0; const auto& [name, content] : fields) {
-        if (++shown > mostRows)
-            break;
-        const std::string value = content.displayText(64 * KiB);
-        markup += QString("<tr><td style='color:%1; white-space:%2; padding-right:8px'>%3</td><td "
-                          "width='70%' style='white-space:%4'>%5</td></tr>")
-                      .arg(quiet, wrapOf(name, 13), markupOf(name), wrapOf(value, 24),
-                           markupOf(value) +
-                               (sought.contains(name)
-                                    ? (value.size() > 16 ? "<br>" : "&nbsp; ") +
-                                          link(QString::number(static_cast<int>(sought.at(name))), tr("go"))
-                                    : QString()));
-    }
-    return fields.size() > mostRows ? markup + wideRow(tr("and %1 more").arg(fields.size() - mostRows))
-                                    : markup;
-}
-
-QString Inspector::errorRow(const Error& error) const {
-    return wideRow(QString("<span style='color:%1'>%2</span>")
-                       .arg(errorColour(palette()).name(), sentenceOf(error).toHtmlEscaped()));
-}
-
-QString Inspector::statisticsRows() const {
-    const Array& array = *m_shown.array;
-    const QString title =
-        heading(array.pictures()                               ? tr("Statistics of all stored pixels")
-                : dtypeKind(array.dtype) == DTypeKind::Complex ? tr("Statistics of all magnitudes")
-
-                                                               : tr("Statistics of all values"));
+Fields Inspector::statisticsFields() const {
     if (m_statistics && *m_statistics)
-        return title + figureRows(**m_statistics, m_isStale);
+        return figuresWithLinks(**m_statistics, m_isStale);
     const auto hasFailedAs = [this](ErrorKind kind) {
         return m_statistics && m_statistics->error().kind() == kind;
     };
-    const QString compute = wideRow(
-        link("compute", m_offeredBytes && !array.pictures() ? readAllText(*m_offeredBytes) : tr("Compute")));
+    const Field compute{.link = m_offeredBytes && !m_shown.array->pictures() ? readAllText(*m_offeredBytes)
+                                                                             : tr("Compute"),
+                        .target = "compute"};
     if (m_statistics && !hasFailedAs(ErrorKind::Cancelled) && !hasFailedAs(ErrorKind::Changed))
-        return title + errorRow(m_statistics->error()) + compute;
-    const QString last = m_lastGood ? figureRows(*m_lastGood, true) : QString();
+        return errorFields({&m_statistics->error(), 1}) << compute;
+    Fields last = m_lastGood ? figuresWithLinks(*m_lastGood, true) : Fields();
     if (m_awaitsPicture || m_computing.isRunning())
-        return title + last + wideRow(tr("Computing…"));
+        return last << Field{.value = tr("Computing…")};
     if (hasFailedAs(ErrorKind::Changed))
-        return title + last + wideRow(tr("The source has changed since it was opened."));
-    return title + last + compute;
+        return last << Field{.value = tr("The source has changed since it was opened.")};
+    return last << compute;
 }
 
-QString Inspector::figureRows(const Statistics& statistics, bool isStale) const {
-    const Attributes figures = figuresOf(statistics, *m_shown.array, masksWithNan(*m_shown.array));
+Fields Inspector::figuresWithLinks(const Statistics& statistics, bool isStale) const {
+    Fields figures = figureFields(statistics, *m_shown.array);
     if (isStale)
-        return wideRow(QString("<span style='color:%1'>%2</span>")
-                           .arg(errorColour(palette()).name(), tr("Stale: of the last good version"))) +
-               rows(figures);
-    std::map<std::string, FindTarget> sought{{"min", FindTarget::Min}, {"max", FindTarget::Max}};
+        return Fields{Field{.value = tr("Stale: of the last good version"), .style = Field::Style::Error}} +
+               figures;
+    std::map<QString, FindTarget> sought{{"min", FindTarget::Min}, {"max", FindTarget::Max}};
     if (statistics.nan > 0)
         sought.insert({{"NaN", FindTarget::Nan}, {"NaT", FindTarget::Nan}});
     if (statistics.inf > 0)
         sought.emplace("Inf", FindTarget::Inf);
-    return rows(figures, sought);
-}
-
-QString Inspector::arrayRows(const Array& array) const {
-    QString markup = wideRow("<b>" + markupOf(array.name) + "</b>");
-    if (const QString longName = longNameOf(array); !longName.isEmpty())
-        markup += wideRow(longName.toHtmlEscaped());
-    for (const std::string& note : std::span(array.notes).first(std::min(array.notes.size(), mostRows)))
-        markup += errorRow(Error(ErrorKind::Unsupported, note));
-    for (const Axis& axis : array.axes) {
-        if (axis.coordinates && !axis.coordinates->notes.empty() && axis.coordinates->name != array.name)
-            markup += errorRow(Error(ErrorKind::Unsupported, axis.coordinates->notes.front())
-                                   .within("axis " + inQuotes(axis.name)));
+    for (Field& figure : figures) {
+        if (const auto target = sought.find(figure.key); target != sought.end()) {
+            figure.link = tr("go");
+            figure.target = QString::number(static_cast<int>(target->second));
+        }
     }
-    markup += rows(overviewOf(array));
-    if (hasStatistics(array))
-        markup += statisticsRows();
-    if (const Table* table = array.table())
-        markup += heading(tr("Columns")) + rows(columnsOf(*table)) + restOf(table->columns.size());
-    if (array.categories && !array.categories->empty())
-        markup += heading(tr("Class names")) + rows(classesOf(*array.categories)) +
-                  restOf(array.categories->size());
-    // What is derived from other arrays, or decoded from a file of its own, has no storage to tell of.
-    const bool isStored =
-        !array.isDerived && !m_shown.items && (!array.pictures() || array.storage.storedBytes);
-    if (!array.problem() && isStored)
-        markup += heading(tr("Storage")) + rows(storageOf(array)) + rows(m_details);
-    if (!array.header.empty())
-        markup += heading(tr("Header")) + rows(array.header);
-    if (!array.attributes.empty())
-        markup += heading(tr("Attributes")) + rows(array.attributes);
-    if (!array.bookkeeping.empty()) {
-        const QString count = shownText(formatCount(std::ssize(array.bookkeeping), "bookkeeping attribute"));
-        markup +=
-            wideRow(link("bookkeeping", (m_showsBookkeeping ? tr("Hide %1") : tr("Show %1")).arg(count)));
-        markup += m_showsBookkeeping ? rows(array.bookkeeping) : QString();
-    }
-    return markup;
+    return figures;
 }
 
 void Inspector::render() {
-    QString markup;
-    if (m_shown.array) {
-        markup += arrayRows(*m_shown.array);
+    Fields summary;
+    std::array<Fields, partTraits.size()> parts;
+    if (const Array* array = m_shown.array.get()) {
+        summary = summaryFields(*array);
+        m_parts[Part::Statistics].section->setTitle(array->pictures() ? tr("Statistics of all stored pixels")
+                                                    : dtypeKind(array->dtype) == DTypeKind::Complex
+                                                        ? tr("Statistics of all magnitudes")
+                                                        : tr("Statistics of all values"));
+        parts[Part::Statistics] = hasStatistics(*array) ? statisticsFields() : Fields();
+        parts[Part::Columns] = array->table() ? columnFields(*array->table()) : Fields();
+        parts[Part::Classes] = array->categories ? classFields(*array->categories) : Fields();
+        parts[Part::Attributes] = fieldsOf(array->attributes);
+        parts[Part::Bookkeeping] = fieldsOf(array->bookkeeping);
+        // What is derived from other arrays, or decoded from a file of its own, has no storage to tell of.
+        if (!array->problem() && !array->isDerived && !m_shown.items &&
+            (!array->pictures() || array->storage.storedBytes))
+            parts[Part::Storage] = storageFields(*array) + fieldsOf(m_details);
+        parts[Part::Header] = fieldsOf(array->header);
     } else if (!m_shown.group.empty()) {
-        markup += wideRow("<b>" + markupOf(m_shown.group) + "</b>") + rows(m_details);
-        if (!m_groupAttributes.empty())
-            markup += heading(tr("Attributes")) + rows(m_groupAttributes);
+        summary = Fields{lineOf(m_shown.group, Field::Style::Title)} + fieldsOf(m_details);
+        parts[Part::Attributes] = fieldsOf(m_groupAttributes);
     }
     if (const OpenSource* open = m_sources.find(m_shown.location)) {
-        markup +=
-            heading(tr("Source")) + wideRow(isInMemory(open->location)   ? tr("Shown from Python")
-                                            : open->location.isBuiltIn() ? tr("The built-in sample")
-                                                                         : markupOf(open->location.text()));
-        if (open->source)
-            markup += rows({{"format", open->source->format()}});
-        const Attributes attributes = open->source ? open->source->attributes() : Attributes{};
-        if (open->error && open->source)
-            markup += errorRow(*open->error);
-        if (const FileKinds kinds = open->source ? open->source->passedOver() : FileKinds{}; !kinds.empty())
-            markup += rows({{"passed over", describeFiles(kinds)}});
-        for (const Error& warning :
-             std::span(open->warnings).first(std::min(open->warnings.size(), mostRows)))
-            markup += errorRow(warning);
-        if (!open->problems.empty())
-            markup += heading(tr("Not read"));
-        for (const Error& problem :
-             std::span(open->problems).first(std::min(open->problems.size(), mostRows)))
-            markup += errorRow(problem);
-        if (open->problems.size() > mostRows)
-            markup += wideRow(tr("and %1 more").arg(open->problems.size() - mostRows));
-        if (!attributes.empty())
-            markup += heading(tr("File attributes")) + rows(attributes);
+        parts[Part::Source] = sourceFields(*open);
+        parts[Part::Unread] = errorFields(open->problems);
+        parts[Part::FileAttributes] = open->source ? fieldsOf(open->source->attributes()) : Fields();
+    } else if (summary.isEmpty()) {
+        parts[Part::Keys] = keyFields();
     }
-    if (markup.isEmpty())
-        markup = heading(tr("Keys")) + rows({{"Ctrl+O", "open a file"},
-                                             {"Ctrl+F", "filter arrays"},
-                                             {"Ctrl+L", "edit the slice"},
-                                             {"Ctrl+1, 2…", "change the view"},
-                                             {"[ and ]", "step a slider"},
-                                             {"Ctrl+Space", "play"},
-                                             {"Ctrl+E", "export"},
-                                             {"F1", "all shortcuts"}});
-    const int scrolled = verticalScrollBar()->value();
-    setHtml("<table width='100%' cellspacing='0' cellpadding='2'>" + markup + "</table>");
-    verticalScrollBar()->setValue(scrolled);
+    m_summary->setFields(summary);
+    m_summary->setVisible(!summary.isEmpty());
+    for (size_t part = 0; part < parts.size(); ++part) {
+        m_parts[part].list->setFields(parts[part]);
+        m_parts[part].list->setVisible(!parts[part].isEmpty());
+    }
 }
 
 } // namespace tg::ui

@@ -3,12 +3,18 @@
 #include "core/analysis/statistics/statistics.h"
 #include "ui/features/workbench.h"
 
-#include <QTextBrowser>
+#include <QScrollArea>
+
+class QVBoxLayout;
 
 namespace tg::ui {
 
-/// What is known of the array on show and of its source. It computes the statistics.
-class Inspector : public QTextBrowser {
+class FieldList;
+class FoldingSection;
+struct Field;
+
+/// What is known of the array on show and of its source, in sections that fold. It computes the statistics.
+class Inspector : public QScrollArea {
     Q_OBJECT
 
 public:
@@ -19,6 +25,11 @@ public:
     /// Until the next `inspect`, the statistics are of a version of the source that is no longer there.
     void markStale();
 
+    /// See `Workbench::addInspectorPanel`.
+    void addPanel(QWidget* panel);
+    /// Of all sections, folded or not.
+    QString text() const;
+
     QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -27,28 +38,32 @@ Q_SIGNALS:
     void findWanted(tg::ui::FindTarget sought);
 
 protected:
-    void changeEvent(QEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    struct Listed {
+        FoldingSection* section;
+        FieldList* list;
+    };
+
+    FieldList* makeList(const char* name, const QString& title);
     void computeOnceDrawn();
     void computeStatistics(bool isAsked);
     void statisticsArrived(const Result<std::variant<Statistics, int64_t>>& outcome);
     void lookUpDetails();
     void render();
-    QString link(const QString& target, const QString& text) const;
-    QString arrayRows(const Array& array) const;
-    QString statisticsRows() const;
-    QString figureRows(const Statistics& statistics, bool isStale) const;
-    QString heading(const QString& title) const;
-    /// The rows named in `sought` end in a link that goes to such a value.
-    QString rows(const Attributes& fields, const std::map<std::string, FindTarget>& sought = {}) const;
-    QString errorRow(const Error& error) const;
+    QList<Field> statisticsFields() const;
+    /// Those that name a value end in a link that goes there.
+    QList<Field> figuresWithLinks(const Statistics& statistics, bool isStale) const;
 
     OpenSources& m_sources;
     JobRunner& m_jobs;
+    QVBoxLayout* m_column;
+    FieldList* m_summary = nullptr;
+    std::vector<FoldingSection*> m_panels;
+    std::vector<Listed> m_parts;
     TreeItem m_shown;
     bool m_awaitsPicture = false;
-    bool m_showsBookkeeping = false;
     std::optional<Result<Statistics>> m_statistics;
     /// Those of the same array before a reload, until there are new ones.
     std::optional<Statistics> m_lastGood;

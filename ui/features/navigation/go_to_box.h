@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/features/navigation/commands.h"
 #include "ui/features/workbench.h"
 
 #include <QFrame>
@@ -11,7 +12,7 @@ class QListWidget;
 
 namespace tg::ui {
 
-/// Finds an array in any open source by parts of its name, and shows it.
+/// Finds an array in any open source by parts of its name, and shows it. It finds and runs commands too.
 class GoToBox : public QFrame {
 public:
     explicit GoToBox(Workbench& workbench);
@@ -20,12 +21,14 @@ public:
 private:
     struct Match {
         Location location;
-        ArrayPtr array;
+        ArrayPtr array; ///< Null for a command.
+        Command command;
     };
 
     bool eventFilter(QObject* watched, QEvent* event) override;
     void search();
-    void list(std::vector<Match> matches);
+    /// With the commands that match.
+    void list(std::vector<Match> arrays);
     void choose();
     /// Gives the focus back.
     void leave();
@@ -36,6 +39,8 @@ private:
     QLabel* m_hint;
     QPointer<QWidget> m_lastFocus;
     LatestJob m_searching;
+    /// Those that were enabled when the box opened.
+    std::vector<Command> m_commands;
     std::vector<Match> m_matches;
     bool m_choosesWhenFound = false;
 };

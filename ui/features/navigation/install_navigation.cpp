@@ -16,9 +16,9 @@ void installNavigation(Workbench& workbench) {
         return action;
     };
     new HistoryActions(workbench);
-    add(Workbench::Menu::Go, QObject::tr("Go to &Array…"), "Ctrl+P", [box = new GoToBox(workbench)] {
-        box->open();
-    })->setObjectName("goToArray");
+    add(Workbench::Menu::Go, QObject::tr("Go to &Array or Command…"), "Ctrl+P",
+        [box = new GoToBox(workbench)] { box->open(); })
+        ->setObjectName("goToArray");
     add(Workbench::Menu::Help, QObject::tr("&Shortcuts"), "F1",
         [&workbench] { showShortcutList(workbench); });
 }

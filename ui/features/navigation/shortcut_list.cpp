@@ -44,8 +44,9 @@ void showShortcutList(QMainWindow& window) {
         addActions(*addSection(*list, title->text().remove(u'&')), *title->menu());
     QTreeWidgetItem* plot = addSection(*list, QObject::tr("In a plot"));
     for (const QStringList& row : {
-             QStringList{QObject::tr("Zoom"), QObject::tr("Wheel, or + and −")},
-             QStringList{QObject::tr("Show everything"), QObject::tr("Double click, 0 or Home")},
+             QStringList{QObject::tr("Zoom"), QObject::tr("Wheel, double click, + and −")},
+             QStringList{QObject::tr("Zoom to fit"), QObject::tr("0, Home, or a second double click")},
+             QStringList{QObject::tr("Context menu"), QObject::tr("Right click, Menu or Shift+F10")},
              QStringList{QObject::tr("Move the cursor"), QObject::tr("Arrows; with Ctrl, further")},
              QStringList{QObject::tr("Select"), QObject::tr("Shift+drag, Shift+arrows or Ctrl+A")},
              QStringList{QObject::tr("Zoom a montage"), QObject::tr("Ctrl+wheel, + and −")},

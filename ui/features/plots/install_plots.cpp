@@ -18,12 +18,14 @@ QToolButton* profileToggleIn(const Workbench& workbench) {
 
 void addActions(Workbench& workbench) {
     auto* figure = new QAction(QObject::tr("Save Fi&gure…"), &workbench);
+    figure->setObjectName("saveFigure");
     figure->setShortcut(QKeySequence("Ctrl+S"));
     QObject::connect(figure, &QAction::triggered, &workbench,
                      [&workbench] { FigureDialog::openIn(workbench); });
     workbench.addMenuAction(Workbench::Menu::Export, figure);
 
     auto* profile = new QAction(QObject::tr("Ro&w and Column Profile"), &workbench);
+    profile->setObjectName("profile");
     profile->setShortcut(QKeySequence("Ctrl+Shift+P"));
     QObject::connect(profile, &QAction::triggered, &workbench, [&workbench] {
         if (QToolButton* toggle = profileToggleIn(workbench))

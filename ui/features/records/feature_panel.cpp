@@ -1,5 +1,6 @@
 #include "ui/features/records/feature_panel.h"
 
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/row_table.h"
 
 #include <QHeaderView>
@@ -34,6 +35,12 @@ FeaturePanel::FeaturePanel(Workbench& workbench)
             });
     connect(m_table, &QTableView::activated, this, &FeaturePanel::choose);
     connect(m_table, &QTableView::clicked, this, &FeaturePanel::choose);
+    ContextMenu::offerForRows(*m_table, [this](ContextMenu& menu, const QModelIndex& cell) {
+        m_table->setCurrentIndex(cell);
+        menu.addCopy(tr("Copy Name"),
+                     QString::fromStdString(m_model.featureAt(m_sorted.mapToSource(cell).row()).name));
+        menu.addCommands({"copyAsPython", "export"});
+    });
     connect(m_toggle, &QAction::toggled, this, &FeaturePanel::refresh);
     for (const auto signal : {&OpenSources::changed, &OpenSources::settled})
         connect(&workbench.sources(), signal, this, &FeaturePanel::refresh);

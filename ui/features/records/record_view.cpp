@@ -4,6 +4,7 @@
 #include "core/engine/slicer.h"
 #include "core/source/records.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -45,6 +46,13 @@ RecordView::RecordView(Workbench& workbench)
     layout->addWidget(hint);
     connect(m_page, &QAbstractItemView::activated, this,
             [this](const QModelIndex& row) { open(RecordField(m_fields[row.row()])); });
+    ContextMenu::offerForRows(*m_page, [this](ContextMenu& menu, const QModelIndex& row) {
+        menu.addAction(tr("Open Feature"), this, [this, field = m_fields[row.row()]] {
+            if (m_shown.array)
+                open(field);
+        });
+        menu.finish(); // The window's commands are about another feature.
+    });
     connect(&m_copier, &CellCopier::copied, this, &View::readout);
     connect(&m_copier, &CellCopier::failed, this,
             [this](const QString& text) { m_workbench.notify(text, true); });

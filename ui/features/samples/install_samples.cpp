@@ -4,10 +4,12 @@
 #include "ui/features/samples/filters/class_list.h"
 #include "ui/features/samples/filters/role_panel.h"
 #include "ui/features/samples/pane/sample_pane.h"
+#include "ui/features/samples/sample_menu.h"
 #include "ui/features/samples/sample_tools.h"
 #include "ui/support/text.h"
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QAbstractItemView>
 #include <QBoxLayout>
@@ -84,6 +86,7 @@ public:
 
     /// Once all views and actions have been added.
     void giveActionsToViews() {
+        const auto fillMenu = [this](ContextMenu& menu) { fillSampleMenu(menu, m_workbench, m_actions); };
         for (View* view : m_workbench.findChildren<View*>()) {
             if (!view->traits().isOfSamples)
                 continue;
@@ -92,15 +95,9 @@ public:
                 box->installEventFilter(this);
                 box->view()->installEventFilter(this);
             }
-            view->setContextMenuPolicy(Qt::CustomContextMenu);
-            connect(view, &QWidget::customContextMenuRequested, view, [this, view](const QPoint& point) {
-                auto* menu = new QMenu(view);
-                menu->setObjectName("sampleMenu");
-                menu->setAttribute(Qt::WA_DeleteOnClose);
-                menu->addActions(m_actions);
-                menu->popup(view->mapToGlobal(point));
-            });
+            ContextMenu::offer(*view, fillMenu);
         }
+        ContextMenu::offer(m_pane->picture(), fillMenu);
     }
 
 protected:

@@ -4,6 +4,7 @@
 #include "ui/views/view.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/look/icons.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -75,6 +76,12 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     connect(m_consent, &QPushButton::clicked, this, [this] {
         m_finder->allowCostlyReads();
         step(Direction::Forward);
+    });
+    ContextMenu::offer(*this, [this](ContextMenu& menu) {
+        if (const QString match = m_finder->place(); !match.isEmpty())
+            menu.addCopy(tr("Copy Match"), match);
+        if (const QString count = m_finder->status(); !count.isEmpty())
+            menu.addCopy(tr("Copy Count"), count);
     });
     connect(m_finder, &Finder::changed, this, &FindStrip::refresh);
     connect(&workbench, &Workbench::findWanted, this, &FindStrip::findInShownArray);

@@ -9,7 +9,10 @@ void installScan(Workbench& workbench) {
     auto* scans = new Scans(workbench);
     workbench.addStrip(new FindStrip(workbench, *scans));
     workbench.addBottomPanel(new OverviewPanel(workbench, *scans));
-    workbench.addInspectorPanel(new HistogramPanel(workbench));
+    auto* histogram = new HistogramPanel(workbench);
+    histogram->setObjectName("histogramPanel");
+    histogram->setWindowTitle(QObject::tr("Histogram"));
+    workbench.addInspectorPanel(histogram);
 }
 
 } // namespace tg::ui

@@ -141,8 +141,8 @@ QVariant OverviewModel::data(const QModelIndex& index, int role) const {
         return {};
     const OverviewRow row = rowAt(index.row());
     const auto column = static_cast<OverviewColumn>(index.column());
-    if (role == Qt::DisplayRole)
-        return shownText(row.text(column, false));
+    if (role == Qt::DisplayRole || role == Qt::EditRole)
+        return shownText(row.text(column, role == Qt::EditRole));
     if (role == Qt::TextAlignmentRole)
         return alignmentOf(column);
     if (const std::string text = role == Qt::ToolTipRole ? row.text(column, true) : ""; !text.empty())

@@ -8,6 +8,7 @@
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/look/icons.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/plot/read_offer.h"
 #include "ui/widgets/row_table.h"
 #include "ui/widgets/target_file.h"
@@ -42,6 +43,24 @@ public:
                   option.palette.color(isSelected ? QPalette::HighlightedText : QPalette::Link));
     }
 };
+
+struct ValueToFind {
+    OverviewColumn column;
+    FindTarget target;
+    QString text;
+};
+
+std::vector<ValueToFind> valuesToFindIn(const OverviewRow& row) {
+    std::vector<ValueToFind> values{{OverviewColumn::Min, FindTarget::Min, QObject::tr("Go to the Minimum")},
+                                    {OverviewColumn::Max, FindTarget::Max, QObject::tr("Go to the Maximum")},
+                                    {OverviewColumn::Nan, FindTarget::Nan, QObject::tr("Go to a NaN")},
+                                    {OverviewColumn::Inf, FindTarget::Inf, QObject::tr("Go to an Inf")}};
+    std::erase_if(values, [&](const ValueToFind& value) {
+        const std::optional<WideFloat> figure = row.number(value.column);
+        return !figure || (value.column >= OverviewColumn::Nan && *figure == 0);
+    });
+    return values;
+}
 
 /// "300 arrays", or "12 of 300 arrays match 'attn'".
 std::string arraysText(const OverviewModel& model, bool isCutShort) {
@@ -97,6 +116,7 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
     m_table->setItemDelegateForColumn(static_cast<int>(OverviewColumn::Histogram), new HistogramCell(this));
     m_table->horizontalHeader()->setStretchLastSection(true);
     sortByHeader(*m_table);
+    connectRows();
 
     QAction* toggle = toggleViewAction();
     toggle->setObjectName("overview");
@@ -114,10 +134,6 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
         const Location location = m_workbench.shown().location;
         m_scans.current().stop ? m_scans.resume(location) : m_scans.allowCostlyReads(location);
     });
-    // Not on a change of the current row, which taking the focus alone would make.
-    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [this] { choose(m_table->selectionModel()->selectedRows().value(0)); });
-    connect(&workbench, &Workbench::shownChanged, this, &OverviewPanel::markShown);
     const auto* filter = workbench.findChild<NameFilter*>();
     connect(filter, &NameFilter::changed, this, [this, filter] {
         m_model->setFilter(filter->text());
@@ -136,6 +152,51 @@ OverviewPanel::OverviewPanel(Workbench& workbench, Scans& scans)
             &OverviewPanel::widenNumbersInSight);
     hide();
     follow();
+}
+
+void OverviewPanel::connectRows() {
+    // Not on a change of the current row, which taking the focus alone would make.
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this] { choose(m_table->selectionModel()->selectedRows().value(0)); });
+    connect(&m_workbench, &Workbench::shownChanged, this, [this] {
+        markShown();
+        if (const auto sought = std::exchange(m_sought, std::nullopt); sought && isOnShow(sought->first))
+            Q_EMIT m_workbench.findWanted(sought->second);
+    });
+    connect(m_table, &QTableView::doubleClicked, this, [this](const QModelIndex& cell) {
+        const OverviewRow row = m_model->rowAt(cell.row());
+        for (const auto& [column, target, text] : valuesToFindIn(row)) {
+            if (column == static_cast<OverviewColumn>(cell.column()))
+                goTo(row.array.name, target);
+        }
+    });
+    ContextMenu::offerForRows(*m_table, [this](ContextMenu& menu, const QModelIndex& cell) {
+        m_table->setCurrentIndex(cell);
+        const OverviewRow row = m_model->rowAt(cell.row());
+        for (const ValueToFind& value : valuesToFindIn(row))
+            menu.addAction(value.text, this,
+                           [this, name = row.array.name, target = value.target] { goTo(name, target); });
+        menu.addSeparator();
+        if (cell.column() > 0)
+            menu.addCopy(tr("Copy Name"), QString::fromStdString(row.array.name));
+        menu.addCopies(cell);
+        menu.addSeparator();
+        menu.addCommands({"copyAsPython", "export", "compareArray"});
+        menu.addAction(m_export);
+    });
+}
+
+bool OverviewPanel::isOnShow(const std::string& array) const {
+    return m_workbench.shown().array && m_workbench.shown().array->name == array;
+}
+
+void OverviewPanel::goTo(const std::string& array, FindTarget target) {
+    if (isOnShow(array)) {
+        Q_EMIT m_workbench.findWanted(target);
+        return;
+    }
+    m_sought = {array, target};
+    m_workbench.showSource(m_workbench.shown().location, ShowArray{array});
 }
 
 void OverviewPanel::comeForward() {
@@ -219,7 +280,7 @@ void OverviewPanel::summarise() {
     if (!state.coverage.isWhole())
         parts << shownText("not read: " + describeUnread(state.coverage.unread));
     if (!state.coverage.passedOver.empty())
-        parts << shownText("passed over " + describeFiles(state.coverage.passedOver));
+        parts << shownText("skipped " + describeFiles(state.coverage.passedOver));
     if (state.stop)
         parts << (state.stop->kind() == ErrorKind::Cancelled ? tr("Stopped") : sentenceOf(*state.stop));
     else if (!withheld.isEmpty())

@@ -18,6 +18,9 @@ public:
     OverviewPanel(Workbench& workbench, Scans& scans);
 
 private:
+    void connectRows();
+    bool isOnShow(const std::string& array) const;
+    void goTo(const std::string& array, FindTarget target);
     void comeForward();
     void follow();
     void fitColumns();
@@ -35,6 +38,8 @@ private:
     QToolButton* m_resume;
     QAction* m_export;
     Location m_fittedLocation;
+    /// The value to go to once its array is on show.
+    std::optional<std::pair<std::string, FindTarget>> m_sought;
     bool m_isMarking = false;
 };
 

@@ -60,6 +60,7 @@ public:
     explicit CopyAsPython(Workbench& workbench)
         : QAction(QObject::tr("Copy as &Python"), &workbench), m_workbench(workbench),
           m_writing(workbench.jobs()) {
+        setObjectName("copyAsPython");
         setShortcut(QKeySequence("Ctrl+Shift+C"));
         setEnabled(false);
         connect(&workbench, &Workbench::viewChanged, this,

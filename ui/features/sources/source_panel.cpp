@@ -5,7 +5,6 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/look/icons.h"
 
-#include <QAction>
 #include <QBoxLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
@@ -44,7 +43,6 @@ SourcePanel::SourcePanel(OpenSources& sources, JobRunner& jobs)
         button->setObjectName(name);
         top->addWidget(button);
         connect(button, &QToolButton::clicked, m_tree, perform);
-        m_tree->addAction(text, m_tree, perform);
     };
     offer("expandAll", Icon::Expand, tr("Expand All"), [this] { m_tree->expandBelow(); });
     offer("collapseAll", Icon::Collapse, tr("Collapse All"), [this] { m_tree->collapseGroups(); });
@@ -76,10 +74,6 @@ QSize SourcePanel::sizeHint() const {
 void SourcePanel::focusFilter() {
     m_filter->setFocus();
     m_filter->selectAll();
-}
-
-void SourcePanel::addTreeActions(const QList<QAction*>& actions) {
-    m_tree->addActions(actions);
 }
 
 void SourcePanel::choose(const QModelIndex& index) {

@@ -26,8 +26,6 @@ public:
     /// Only the arrays whose own rows are selected.
     std::vector<ArrayRef> selectedRows() const;
     void focusFilter();
-    /// Offered on a right click.
-    void addTreeActions(const QList<QAction*>& actions);
 
     Badges& badges() { return m_badges; }
 

@@ -1,6 +1,7 @@
 #include "ui/features/sources/source_tree.h"
 
 #include "ui/features/sources/tree_cells.h"
+#include "ui/features/sources/tree_menu.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -25,7 +26,7 @@ SourceTree::SourceTree(SourceTreeModel& model) : m_model(model) {
     setIndentation(12);
     setTextElideMode(Qt::ElideMiddle);
     setSelectionMode(ExtendedSelection);
-    setContextMenuPolicy(Qt::ActionsContextMenu);
+    offerTreeMenu(*this, model);
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
     header()->setResizeContentsPrecision(0);

@@ -38,8 +38,8 @@ public:
     }
 
     void start(const ShowAs&) override {
-        if (m_requested)
-            m_panel->openFor(m_requested->first, m_requested->second);
+        if (const auto requested = std::exchange(m_requested, std::nullopt))
+            m_panel->openFor(requested->first, requested->second);
     }
 
     void writeFlags(CommandLine& command) const override {

@@ -1,6 +1,7 @@
 #include "ui/state/samples/sample_session.h"
 
 #include "core/analysis/neighbours/vectors.h"
+#include "core/engine/pictures.h"
 #include "ui/state/samples/sample_runs.h"
 
 namespace tg::ui {
@@ -31,6 +32,15 @@ bool drawsOn(const SampleChoice& choice, const Location& location) {
            std::ranges::count(choice.joins, location, &JoinChoice::location) > 0;
 }
 
+/// Those that it draws on, besides that of the samples.
+std::vector<Location> sourcesOf(const SampleChoice& choice) {
+    std::vector<Location> needed;
+    std::ranges::transform(choice.joins, std::back_inserter(needed), &JoinChoice::location);
+    if (choice.labels && !choice.labels->location.isEmpty())
+        needed.push_back(choice.labels->location);
+    return needed;
+}
+
 /// What needed its columns goes with a source.
 void forgetSource(SampleChoice& choice, const Location& location) {
     if (choice.labels && choice.labels->location == location) {
@@ -59,6 +69,32 @@ std::vector<std::string> followClasses(std::vector<std::string> chosen, const Da
         each = same != now.classes.end() ? same->label : each;
     }
     return chosen;
+}
+
+/// One sample in the Image view. The array keeps its shape, unless its images are flattened.
+ShowAs imageAt(const Array& images, const ImageLayout& layout, int64_t index) {
+    const Shape shape =
+        images.shape.size() > 2 ? images.shape : Shape{images.shape[0], layout.height, layout.width};
+    ShowAs flags{.array = images.name, .slice = QString::number(index), .view = "image", .shape = shape};
+    flags.axes.resize(shape.size());
+    std::vector<std::tuple<AxisRole, int64_t, int64_t>> unplaced{
+        {AxisRole::Rows, layout.height, layout.rowStride},
+        {AxisRole::Columns, layout.width, layout.columnStride}};
+    if (layout.channels > 1)
+        unplaced.emplace_back(AxisRole::Channels, layout.channels, layout.channelStride);
+    int64_t stride = layout.values();
+    for (size_t axis = 1; axis < shape.size(); ++axis) {
+        stride /= shape[axis];
+        const auto own = std::ranges::find_if(unplaced, [&](const auto& each) {
+            return std::get<1>(each) == shape[axis] && (shape[axis] == 1 || std::get<2>(each) == stride);
+        });
+        *flags.slice += own != unplaced.end() ? ", :" : ", 0";
+        if (own != unplaced.end()) {
+            flags.axes[axis].role = std::get<0>(*own);
+            unplaced.erase(own);
+        }
+    }
+    return flags;
 }
 
 } // namespace
@@ -231,6 +267,13 @@ SampleChoice SampleSession::keptFor(const ArrayRef& anchor) {
     own = own != kept.end() ? own : kept.find(keyOf(array));
     const bool isReloaded = own != kept.end() && own->second.shownIn.lock() != anchor.source;
     SampleChoice choice = own != kept.end() ? std::move(kept.extract(own).mapped().choice) : SampleChoice();
+    if (auto expected = m_expected[anchor.location].extract(array.name)) {
+        choice = std::move(expected.mapped());
+        for (const Location& location : sourcesOf(choice)) {
+            if (!m_sources.find(location))
+                forgetSource(choice, location);
+        }
+    }
     // Samples keep their indices while more are appended. A file may be added anywhere.
     const int64_t count = choice.madeFor ? choice.madeFor->second[0] : array.shape[0];
     if (!m_earlierPaths &&
@@ -259,11 +302,7 @@ void SampleSession::takeChoice(SampleChoice choice, bool isFromHistory) {
     }
     if (choice.labels && choice.labels->location == m_anchor.location)
         choice.labels->location = {};
-    std::vector<Location> needed;
-    std::ranges::transform(choice.joins, std::back_inserter(needed), &JoinChoice::location);
-    if (choice.labels && !choice.labels->location.isEmpty())
-        needed.push_back(choice.labels->location);
-    for (const Location& location : needed) {
+    for (const Location& location : sourcesOf(choice)) {
         if (!m_sources.find(location))
             choice.madeFor ? forgetSource(choice, location) : m_sources.open(location);
     }
@@ -444,6 +483,33 @@ void SampleSession::join(const ArrayRef& images, const JoinChoice& wanted) {
 
 void SampleSession::leave(const Location& joined) {
     change([&](SampleChoice& choice) { forgetSource(choice, joined); });
+}
+
+void SampleSession::openImage(const SampleRef& sample) {
+    if (!m_content || !hasImages())
+        return;
+    const Split& split = m_content->dataset->splits[sample.split];
+    if (split.images->pictures())
+        m_navigator.showSource(m_anchor.location,
+                               ShowAs{.array = ItemName{split.images->name, sample.index}.text()});
+    else if (const std::optional<ImageLayout> layout = split.uprightLayout(); layout && layout->values() > 0)
+        m_navigator.showSource(m_anchor.location, imageAt(*split.images, *layout, sample.index));
+}
+
+std::map<std::string, SampleChoice> SampleSession::choicesIn(const Location& location) const {
+    const auto expected = m_expected.find(location);
+    auto choices = expected != m_expected.end() ? expected->second : std::map<std::string, SampleChoice>();
+    if (const auto kept = m_kept.find(location); kept != m_kept.end()) {
+        for (const auto& [key, each] : kept->second)
+            choices[std::get<0>(key)] = each.choice;
+    }
+    if (m_anchor.array && m_anchor.location == location)
+        choices[m_anchor.array->name] = m_choice;
+    return choices;
+}
+
+void SampleSession::expect(const Location& location, const std::string& anchor, SampleChoice choice) {
+    m_expected[location][anchor] = std::move(choice);
 }
 
 EditsPtr SampleSession::editsOf(const Location& location) const {
@@ -653,6 +719,7 @@ void SampleSession::letGo() {
 
 void SampleSession::sourceClosed(const Location& location) {
     m_kept.erase(location);
+    m_expected.erase(location);
     m_edits.erase(location);
     for (auto& [at, sets] : m_kept) {
         for (auto& [key, kept] : sets)

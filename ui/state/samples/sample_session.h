@@ -66,6 +66,15 @@ public:
     /// Takes a joined source's columns away, with the filters that may need them.
     void leave(const Location& joined);
 
+    /// Shows one image by itself, as an array. Back returns to the samples.
+    void openImage(const SampleRef& sample);
+
+    /// What has been chosen for each set of a source, by the name of its anchor.
+    std::map<std::string, SampleChoice> choicesIn(const Location& location) const;
+    /// Gives the choice of an earlier session to a set, for when that is first shown. It goes without the
+    /// sources that are not open by then.
+    void expect(const Location& location, const std::string& anchor, SampleChoice choice);
+
     /// Null until they have been given, as the source may have some that are still being read.
     EditsPtr editsOf(const Location& location) const;
     void setEdits(const Location& location, const EditsPtr& edits);
@@ -141,6 +150,7 @@ private:
     SampleChoice m_choice;
     /// Of the sets that are not on show, by their source's location.
     std::map<Location, std::map<ImagesKey, Kept>> m_kept;
+    std::map<Location, std::map<std::string, SampleChoice>> m_expected;
     std::map<Location, EditsPtr> m_edits;
 
     SampleContentPtr m_stored;

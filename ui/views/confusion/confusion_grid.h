@@ -30,6 +30,8 @@ public:
     bool isFitted() const { return m_zoom == 0; }
 
     const ConfusionFiguresPtr& figures() const { return m_figures; }
+    const ConfusionSpot& current() const { return m_current; }
+    std::optional<ConfusionSpot> spotAt(const QPoint& point) const;
     const ConfusionLayout& places() const { return m_layout; }
     const std::vector<ConfusionSpot>& chosen() const { return m_chosen; }
 
@@ -51,7 +53,6 @@ protected:
 
 private:
     void layOut();
-    std::optional<ConfusionSpot> spotAt(const QPoint& point) const;
     void hover(const std::optional<ConfusionSpot>& spot);
 
     ConfusionFiguresPtr m_figures;

@@ -3,6 +3,7 @@
 #include "ui/support/text.h"
 #include "ui/views/confusion/confusion_grid.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/row_table.h"
 
 #include <QApplication>
@@ -54,6 +55,33 @@ ConfusionView::ConfusionView(JobRunner& jobs, SampleSession& session)
     m_list->installEventFilter(this);
     connect(m_grid, &ConfusionGrid::opened, this, &ConfusionView::open);
     connect(m_grid, &ConfusionGrid::pointedAt, this, &View::readout);
+    ContextMenu::offer(*m_grid, [this](ContextMenu& menu) {
+        const auto spot = menu.point() ? m_grid->spotAt(*menu.point()) : m_grid->current();
+        if (!spot || !m_grid->figures())
+            return;
+        m_grid->goTo(*spot);
+        menu.openAt(m_grid->places().rectOf(*spot).center());
+        addEntriesFor(*spot, menu);
+    });
+    // The samples that are selected are out of sight here, so nothing is offered for those.
+    ContextMenu::offer(*this, [this](ContextMenu& menu) {
+        if (m_grid->figures())
+            menu.addAction(tr("Copy Matrix"), this, &ConfusionView::copy);
+        menu.finish();
+    });
+}
+
+void ConfusionView::addEntriesFor(const ConfusionSpot& spot, ContextMenu& menu) {
+    const ConfusionFiguresPtr figures = m_grid->figures();
+    const int64_t count = figures->countAt(spot);
+    if (count > 0)
+        menu.addAction(tr("Show %1").arg(shownText(formatCount(count, "Sample"))), this,
+                       [this, figures, spot] {
+                           if (m_grid->figures() == figures)
+                               open(spot);
+                       });
+    menu.addCopy(tr("Copy Count"), QString::number(count));
+    menu.addCopy(tr("Copy Description"), figures->describe(spot));
 }
 
 QLayout* ConfusionView::makeControls() {
@@ -108,6 +136,10 @@ void ConfusionView::makeList() {
         const Confusion::Cell& cell = m_grid->figures()->commonest[row.row()];
         return ConfusionSpot{cell.truth, cell.predicted};
     };
+    ContextMenu::offerForRows(*m_list, [=, this](ContextMenu& menu, const QModelIndex& row) {
+        if (m_grid->figures())
+            addEntriesFor(spotOf(row), menu);
+    });
     // A style may count a click as an activation too, and the first has then put this view away.
     for (const auto signal : {&QTableView::clicked, &QTableView::activated})
         connect(m_list, signal, this, [=, this](const QModelIndex& row) {

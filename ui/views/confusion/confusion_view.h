@@ -11,6 +11,7 @@ class QTableView;
 namespace tg::ui {
 
 class ConfusionGrid;
+class ContextMenu;
 
 /// Each true class against each predicted one, and the commonest confusions. Either opens its samples.
 class ConfusionView : public SampleView {
@@ -39,6 +40,7 @@ private:
     void summarise(const ConfusionFigures& figures);
     void listCommonest(const ConfusionFigures& figures);
     void open(const ConfusionSpot& spot);
+    void addEntriesFor(const ConfusionSpot& spot, ContextMenu& menu);
     void copy();
 
     QLabel* m_message;

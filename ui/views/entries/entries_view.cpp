@@ -6,6 +6,7 @@
 #include "ui/support/text.h"
 #include "ui/views/entries/density_canvas.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/row_table.h"
 
 #include <QBoxLayout>
@@ -73,6 +74,16 @@ EntriesView::EntriesView(JobRunner& jobs, QAction* exporting)
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &EntriesView::pointAt);
     connect(m_table, &QTableView::activated, this,
             [this](const QModelIndex& entry) { m_picture->mark(cellOf(entry)); });
+    ContextMenu::offerForRows(*m_table, [this, exporting](ContextMenu& menu, const QModelIndex& entry) {
+        menu.addAction(tr("Show in the Pattern"), this, [this, row = QPersistentModelIndex(entry)] {
+            if (row.isValid())
+                m_picture->mark(cellOf(row));
+        });
+        menu.addCopies(entry);
+        menu.addCopy(tr("Copy Index"),
+                     shownText(fmt::to_string(fmt::join(m_model.indexAt(entry.row()), ", "))));
+        menu.addAction(exporting);
+    });
     connect(m_picture, &Canvas::viewportChanged, this, &EntriesView::drawPattern);
     connect(m_picture, &Canvas::pointedCellChanged, this, &EntriesView::showReadout);
 }

@@ -3,6 +3,7 @@
 #include "core/engine/cost/read_cost.h"
 #include "ui/views/gallery/gallery_bar.h"
 #include "ui/views/gallery/range_bar.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/samples/sample_grid.h"
 
 #include <QApplication>
@@ -47,8 +48,13 @@ GalleryView::GalleryView(JobRunner& jobs, OpenSources& sources, SampleSession& s
 
 void GalleryView::connectGrid() {
     connect(m_grid, &SampleGrid::opened, this, [this] {
-        if (const std::optional<ItemName> item = currentItem())
-            Q_EMIT itemOpened(item->array, item->index);
+        if (const QModelIndex row = m_grid->currentIndex(); row.isValid())
+            session().openImage(m_grid->samples().samples()[row.row()]);
+    });
+    ContextMenu::offerForRows(*m_grid, [this](ContextMenu&, const QModelIndex& row) {
+        const SampleRef sample = m_grid->samples().samples()[row.row()];
+        const bool isSelected = std::ranges::binary_search(session().selected(), sample);
+        isSelected ? session().goTo(sample) : session().select({sample}, sample);
     });
     connect(m_grid, &SampleGrid::rowsWanted, this,
             [this](int first, int end) { m_captions.want(first, end); });

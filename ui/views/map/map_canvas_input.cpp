@@ -47,8 +47,9 @@ void MapCanvas::mousePressEvent(QMouseEvent* event) {
         return;
     if (event->button() == Qt::RightButton) {
         const std::optional<int32_t> point = pointAt(event->position());
-        if (point && ((*m_marks)[*point] & PointMark::selected) == 0)
-            Q_EMIT picked({*point}, Pick::Replace, point);
+        if (point)
+            Q_EMIT picked({*point},
+                          ((*m_marks)[*point] & PointMark::selected) != 0 ? Pick::Add : Pick::Replace, point);
     } else if (event->button() == Qt::LeftButton || event->button() == Qt::MiddleButton) {
         const bool isLasso =
             event->button() == Qt::LeftButton &&

@@ -6,6 +6,7 @@
 #include "ui/views/map/map_bar.h"
 #include "ui/views/map/map_legend.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -111,6 +112,17 @@ void MapView::connectCanvas() {
     connect(m_canvas, &MapCanvas::picked, this, &MapView::select);
     connect(m_canvas, &MapCanvas::allPicked, this,
             [this] { session().select(rows()->samples, session().current()); });
+    ContextMenu::offer(*m_canvas, [this](ContextMenu& menu) {
+        const std::optional<SampleRef> current = session().current();
+        if (const auto pixel = current && current->split == 0
+                                   ? m_canvas->pixelOf(static_cast<int32_t>(current->index))
+                                   : std::nullopt;
+            pixel && m_canvas->rect().contains(pixel->toPoint()))
+            menu.openAt(pixel->toPoint());
+        if (!session().selected().empty())
+            menu.addAction(tr("List the Selected Samples"), this, &MapView::listSelected);
+        menu.addLast(tr("Zoom to Fit"), [this] { m_canvas->fit(); });
+    });
     connect(m_canvas, &MapCanvas::opened, this, [this](int32_t point) {
         session().browse([&](SampleChoice& choice) {
             choice.enlarged = SampleRun{.first = point};

@@ -240,7 +240,15 @@ void MontageCanvas::wheelEvent(QWheelEvent* event) {
     pointAt(event->position());
 }
 
+std::optional<int64_t> MontageCanvas::markTile(const std::optional<QPoint>& pixel) {
+    m_cursor = pixel ? tileAt(*pixel) : focusTile();
+    redrawNow();
+    return m_cursor;
+}
+
 void MontageCanvas::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::RightButton)
+        return;
     m_pressedPixel = event->position();
     m_pressedTop = m_viewport.top();
     m_isDragging = false;

@@ -27,6 +27,9 @@ public:
     void zoom(double factor);
     void setZoom(const Zoom& zoom);
 
+    /// Puts the cursor on the tile at `pixel`, or else on one in sight.
+    std::optional<int64_t> markTile(const std::optional<QPoint>& pixel);
+
     /// In this widget's pixels.
     QRectF pixelsOf(int64_t tile) const;
 

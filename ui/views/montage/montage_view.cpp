@@ -6,6 +6,7 @@
 #include "ui/widgets/plot/plot_widget.h"
 
 #include "core/render/masking.h"
+#include "ui/widgets/menus/context_menu.h"
 #include <QGridLayout>
 #include <QLabel>
 #include <QScrollBar>
@@ -55,6 +56,7 @@ MontageView::MontageView(JobRunner& jobs)
         if (m_shown.array)
             Q_EMIT tileOpened(sliceOf(tile));
     });
+    ContextMenu::offer(*m_canvas, [this, &jobs](ContextMenu& menu) { fillMenu(menu, jobs); });
     connect(m_bar, &QScrollBar::valueChanged, this,
             [this](int value) { m_canvas->scrollTo(value * pixelsPerStep()); });
     connect(m_controls, &ScaleControls::choiceChanged, this, &MontageView::load);
@@ -173,6 +175,20 @@ Slice MontageView::sliceOf(int64_t tile) const {
     for (int axis = 0; axis < std::ssize(slice.box); ++axis)
         slice.dropped[axis] = axis != plane.rowAxis && axis != plane.columnAxis && axis != plane.channelAxis;
     return slice;
+}
+
+void MontageView::fillMenu(ContextMenu& menu, JobRunner& jobs) {
+    const std::optional<int64_t> tile = m_shown.array ? m_canvas->markTile(menu.point()) : std::nullopt;
+    if (!tile)
+        return;
+    menu.openAt(m_canvas->pixelsOf(*tile).center().toPoint());
+    menu.addAction(tr("Open Tile"), this, [this, slice = sliceOf(*tile), array = m_shown.array] {
+        if (m_shown.array == array)
+            Q_EMIT tileOpened(slice);
+    });
+    const PlaneSpec plane = m_spec.part(Range::only(*tile)).plane;
+    menu.addCopy(tr("Copy Tile's Values"), jobs, m_shown.array, plane, plane.allCells());
+    menu.addCopy(tr("Copy Tile's Index"), QString::number(m_spec.indices().at(*tile)));
 }
 
 void MontageView::showReadout(std::optional<int64_t> tile, const CellRect& cell) {

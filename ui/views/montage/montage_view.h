@@ -11,6 +11,8 @@ class QScrollBar;
 
 namespace tg::ui {
 
+class ContextMenu;
+
 /// Every plane along one axis, side by side. It reads only the tiles in sight.
 class MontageView : public View {
 public:
@@ -34,6 +36,7 @@ private:
     void loadingFailed(const Error& error);
     void showPosition();
     void showReadout(std::optional<int64_t> tile, const CellRect& cell);
+    void fillMenu(ContextMenu& menu, JobRunner& jobs);
     Slice sliceOf(int64_t tile) const;
     /// A scroll bar counts in int.
     int64_t pixelsPerStep() const;

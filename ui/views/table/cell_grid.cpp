@@ -550,14 +550,21 @@ void CellGrid::keyPressEvent(QKeyEvent* event) {
     reveal(EnsureVisible);
 }
 
+void CellGrid::pointAt(int64_t row, int64_t column) {
+    if (m_model.listsSamples() ? !m_model.marksAt(row).isSelected : !m_selection.contains(row, column)) {
+        beginGesture(row, {});
+        return moveTo(row, column, false);
+    }
+    setCells({row, column, 1, 1}, m_selection);
+    Q_EMIT rowVisited();
+}
+
 void CellGrid::mousePressEvent(QMouseEvent* event) {
     const QModelIndex cell = indexAt(event->position().toPoint());
     const int64_t row = m_model.window().row + cell.row();
     const int64_t column = m_model.window().column + cell.column();
-    // The menu is about the selection, so that must include the row under the pointer.
-    if (event->button() == Qt::RightButton && cell.isValid() && m_model.listsSamples() &&
-        !m_model.marksAt(row).isSelected)
-        goTo(row, column);
+    if (event->button() == Qt::RightButton && cell.isValid())
+        pointAt(row, column);
     if (event->button() != Qt::LeftButton)
         return event->ignore();
     beginGesture(row, cell.isValid() ? event->modifiers() : Qt::NoModifier);

@@ -29,6 +29,8 @@ public:
     const CellRect& currentCell() const { return m_current; }
     /// Selects one cell, and brings it into sight.
     void goTo(int64_t row, int64_t column, ScrollHint hint = EnsureVisible);
+    /// For a menu about that cell: makes it the current one, and selects it unless it is selected.
+    void pointAt(int64_t row, int64_t column);
     void selectAll() override;
     /// These three are not the user's doing, so they choose no rows.
     void placeCells(const CellRect& current, const CellRect& selection);

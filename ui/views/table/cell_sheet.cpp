@@ -5,6 +5,7 @@
 #include "ui/views/table/column_header.h"
 #include "ui/widgets/cell_text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QBoxLayout>
 #include <QLineEdit>
@@ -49,6 +50,11 @@ CellSheet::CellSheet(JobRunner& jobs)
     layout->setContentsMargins({});
     layout->addWidget(m_grid->withScrollBars());
     connectParts();
+    ContextMenu::offerForRows(*m_grid, [this, &jobs](ContextMenu& menu, const QModelIndex& cell) {
+        fillCellMenu(menu, jobs,
+                     {m_model.window().row + cell.row(), m_model.window().column + cell.column(), 1, 1});
+    });
+    ContextMenu::offer(*m_grid->horizontalHeader(), [this](ContextMenu& menu) { fillHeaderMenu(menu); });
 }
 
 /// The grid refers to the model, which would otherwise go first.
@@ -60,13 +66,7 @@ void CellSheet::connectParts() {
     m_readSoon.setSingleShot(true);
     connect(&m_readSoon, &QTimer::timeout, this, &CellSheet::readVisible);
     connect(m_grid, &CellGrid::sightChanged, this, [this] { m_readSoon.start(0); });
-    connect(m_grid, &CellGrid::currentCellOpened, this, [this] {
-        const CellRect cell = m_grid->currentCell();
-        const CellPreview* value = m_model.valueAt(cell.row, cell.column);
-        const ColumnRows place = m_model.placeOf(cell.row, cell.column);
-        if (place.column->items() && value && value->kind != CellPreview::Kind::Missing)
-            Q_EMIT itemOpened(place.column, place.rows[0].start);
-    });
+    connect(m_grid, &CellGrid::currentCellOpened, this, &CellSheet::openCurrentCell);
     connect(m_rowNumber, &QLineEdit::returnPressed, this, [this] {
         bool isNumber = false;
         const int64_t index =
@@ -74,6 +74,52 @@ void CellSheet::connectParts() {
         Q_EMIT rowTyped(isNumber ? std::optional(index) : std::nullopt);
     });
     connect(m_countAll, &QToolButton::clicked, this, [this] { m_figures.countAllRows(); });
+}
+
+bool CellSheet::holdsItem(const CellRect& cell) const {
+    const CellPreview* value = m_model.valueAt(cell.row, cell.column);
+    return value && value->kind != CellPreview::Kind::Missing &&
+           m_model.placeOf(cell.row, cell.column).column->items();
+}
+
+void CellSheet::openCurrentCell() {
+    const CellRect cell = m_grid->currentCell();
+    if (cell.isEmpty())
+        return;
+    const ColumnRows place = m_model.placeOf(cell.row, cell.column);
+    if (holdsItem(cell))
+        Q_EMIT itemOpened(place.column, place.rows[0].start);
+    else if (!place.column->items())
+        Q_EMIT rowOpened();
+}
+
+void CellSheet::fillCellMenu(ContextMenu& menu, JobRunner& jobs, CellRect cell) {
+    m_grid->pointAt(cell.row, cell.column);
+    if (holdsItem(cell))
+        menu.addAction(tr("Open as Array"), this, &CellSheet::openCurrentCell);
+    PlaneSpec plane = m_model.spec();
+    if (const RowOrder& order = m_model.listing().order; order.listed()) {
+        plane.box[0] = Range::all(m_shown.array->shape[0]);
+        cell.row = order.indexAt(cell.row);
+    }
+    menu.addCopy(tr("Copy Value"), jobs, m_shown.array, plane, cell)->setObjectName("copyValue");
+    if (!m_model.listsSamples())
+        return;
+    const CellRect& cells = m_grid->selectedCells();
+    if (cells.rows * cells.columns == 1)
+        menu.addCopy(tr("Copy Row"), jobs, m_shown.array, plane, {cell.row, 0, 1, plane.allCells().columns});
+    else
+        menu.addAction(tr("Copy Selected Values"), menu.command("copyCells"), &QAction::trigger);
+}
+
+void CellSheet::fillHeaderMenu(ContextMenu& menu) {
+    menu.finish();
+    const int section = m_grid->horizontalHeader()->logicalIndexAt(menu.point().value_or(QPoint(-1, -1)));
+    if (section < 0 || !m_shown.array)
+        return;
+    const int64_t column = m_model.window().column + section;
+    Q_EMIT headerMenuOpening(&menu, column);
+    menu.addCopy(tr("Copy Column Name"), m_model.heading(Qt::Horizontal, column));
 }
 
 void CellSheet::showPlane(const ArrayRef& shown, const PlaneSpec& spec, Keeps keeps, RowListing listing) {

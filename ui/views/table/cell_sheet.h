@@ -7,11 +7,13 @@
 #include <QWidget>
 
 class QLineEdit;
+class QMenu;
 class QToolButton;
 
 namespace tg::ui {
 
 class CellGrid;
+class ContextMenu;
 
 /// A grid that reads the cells in sight, with their thumbnails and the figures above their columns.
 class CellSheet : public QWidget {
@@ -49,11 +51,19 @@ Q_SIGNALS:
     /// A negative one counts from the end. Nothing if it is no number.
     void rowTyped(const std::optional<int64_t>& index);
     void itemOpened(const tg::ArrayPtr& items, int64_t index);
+    /// The same gesture, on a cell that is no picture or list.
+    void rowOpened();
+    /// The owner may add entries about the column.
+    void headerMenuOpening(QMenu* menu, int64_t column);
     void readout(const QString& text);
     void failed(const tg::Error& error);
 
 private:
     void connectParts();
+    bool holdsItem(const CellRect& cell) const;
+    void openCurrentCell();
+    void fillCellMenu(ContextMenu& menu, JobRunner& jobs, CellRect cell);
+    void fillHeaderMenu(ContextMenu& menu);
     void readVisible();
     void readListed(const CellRect& cells);
     void takeValues(Result<std::vector<CellPreview>> values);

@@ -12,6 +12,7 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QMenu>
 #include <QScopedValueRollback>
 #include <QToolButton>
 
@@ -116,6 +117,11 @@ SampleTableView::SampleTableView(JobRunner& jobs, SampleSession& session, Naviga
     connectGrid();
     connect(m_sheet, &CellSheet::rowTyped, this, &SampleTableView::goToIndex);
     connect(m_sheet, &CellSheet::itemOpened, this, &SampleTableView::openItem);
+    connect(m_sheet, &CellSheet::rowOpened, this, [this] {
+        if (const std::optional<SampleRef> sample = sampleAtCursor())
+            this->session().openImage(*sample);
+    });
+    connect(m_sheet, &CellSheet::headerMenuOpening, this, &SampleTableView::offerSorting);
     connect(m_sheet, &CellSheet::readout, this, &View::readout);
     connect(m_sheet, &CellSheet::failed, this, &View::failed);
     connect(&m_scales, &SampleScales::changed, this, &SampleTableView::showPixels);
@@ -321,6 +327,26 @@ void SampleTableView::sortBy(int64_t column) {
         rows.isDescending = isAgain && !rows.isDescending;
         rows.shuffleSeed.reset();
     });
+}
+
+void SampleTableView::offerSorting(QMenu* menu, int64_t column) {
+    const auto offer = [&](const QString& text, const std::optional<std::string>& name, bool isDescending) {
+        menu->addAction(text, this, [=, this] {
+            session().change([&](SampleChoice& choice) {
+                choice.rows.sortBy = name;
+                choice.rows.isDescending = isDescending;
+                choice.rows.shuffleSeed.reset();
+            });
+        });
+    };
+    if (const Table::Column& own = columnsOf(m_table)[column];
+        givesOrder(*own.values) && own.values != m_notes) {
+        offer(tr("Sort Ascending"), own.name, false);
+        offer(tr("Sort Descending"), own.name, true);
+    }
+    if (session().choice().rows.sortBy || session().choice().rows.shuffleSeed)
+        offer(tr("Original Order"), std::nullopt, false);
+    menu->addSeparator();
 }
 
 std::optional<SampleRef> SampleTableView::sampleAtCursor() const {

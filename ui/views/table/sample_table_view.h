@@ -7,6 +7,7 @@
 #include "ui/widgets/samples/sample_scales.h"
 
 class QLabel;
+class QMenu;
 
 namespace tg::ui {
 
@@ -62,6 +63,7 @@ private:
     void showPixels();
     void showSorting();
     void sortBy(int64_t column);
+    void offerSorting(QMenu* menu, int64_t column);
     void tellSelection(int64_t first, int64_t count, bool amends);
     void followCurrent();
     std::optional<SampleRef> sampleAtCursor() const;

@@ -60,6 +60,10 @@ void TableView::connectParts() {
     connect(m_sheet, &CellSheet::failed, this, &View::failed);
     connect(m_sheet, &CellSheet::itemOpened, this,
             [this](const ArrayPtr& items, int64_t index) { Q_EMIT itemOpened(items->name, index); });
+    connect(m_sheet, &CellSheet::rowOpened, this, [this] {
+        if (!m_rowToggle->isHidden())
+            m_rowToggle->setChecked(true);
+    });
     connect(m_grid, &CellGrid::currentCellChanged, this, &TableView::showCurrentCell);
     connect(m_grid, &CellGrid::selectedCellsChanged, this, &View::selectionChanged);
     connect(this, &View::selectionChanged, this, &TableView::showSelection);

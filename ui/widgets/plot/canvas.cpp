@@ -1,6 +1,7 @@
 #include "ui/widgets/plot/canvas.h"
 
 #include "core/render/named_axes.h"
+#include "ui/widgets/menus/context_menu.h"
 #include <QMouseEvent>
 #include <QPainter>
 
@@ -57,6 +58,7 @@ Canvas::Canvas(bool hasSquareCells) : m_hasSquareCells(hasSquareCells) {
     m_viewport.setCellShape(hasSquareCells ? std::optional(1.0) : std::nullopt);
     setObjectName("canvas");
     setAccessibleName(tr("Plot"));
+    ContextMenu::offer(*this, [this](ContextMenu& menu) { fillMenu(menu); });
 }
 
 void Canvas::setPlane(const PlaneSpec& spec) {
@@ -237,12 +239,34 @@ void Canvas::wheelEvent(QWheelEvent* event) {
     point(area().contains(event->position()) ? cellNear(event->position()) : CellRect{});
 }
 
+void Canvas::fillMenu(ContextMenu& menu) {
+    const bool isInside = menu.point() ? area().contains(*menu.point()) : !area().isEmpty();
+    if (isInside && !m_viewport.allCells().isEmpty()) {
+        const CellRect cell = menu.point() ? cellNear(*menu.point()) : m_chosen;
+        if (!m_selection || (menu.point() && !m_selection->contains(cell.row, cell.column)))
+            select(cell);
+        point(cell);
+        choose(cell);
+        if (const QPointF place = pixelsOf(cell).center(); area().contains(place))
+            menu.openAt(place.toPoint());
+        menu.addLast(tr("Zoom In Here"), [this, cell] { zoomInOn(cell); });
+    }
+    if (m_viewport.state().factor > 1)
+        menu.addLast(tr("Zoom to Fit"), [this] { fit(); });
+}
+
+void Canvas::zoomInOn(const CellRect& cell) {
+    m_viewport.zoom(4, {static_cast<double>(cell.column) + 0.5, static_cast<double>(cell.row) + 0.5});
+    viewportMoved();
+}
+
 void Canvas::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::RightButton)
+        return;
     // With the whole plane in sight there is nowhere to pan to, so a drag selects.
     const bool seesAll = m_viewport.visibleCells() == m_viewport.allCells();
     const bool selects = m_kind == Kind::Cells && event->button() != Qt::MiddleButton &&
-                         (m_selecting || seesAll || event->button() == Qt::RightButton ||
-                          event->modifiers().testFlag(Qt::ShiftModifier));
+                         (m_selecting || seesAll || event->modifiers().testFlag(Qt::ShiftModifier));
     m_drag = selects ? Drag::Select : Drag::Pan;
     m_pressedPixel = m_lastPixel = event->position();
     m_anchor = cellNear(event->position());
@@ -278,8 +302,14 @@ void Canvas::mouseReleaseEvent(QMouseEvent* event) {
         choose(cellNear(pixel));
 }
 
-void Canvas::mouseDoubleClickEvent(QMouseEvent*) {
-    fit();
+void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (event->button() == Qt::RightButton)
+        return;
+    if (m_viewport.state().factor == 1 && area().contains(event->position()) &&
+        !m_viewport.allCells().isEmpty())
+        zoomInOn(cellNear(event->position()));
+    else
+        fit();
 }
 
 void Canvas::leaveEvent(QEvent*) {

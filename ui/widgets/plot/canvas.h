@@ -4,6 +4,8 @@
 
 namespace tg::ui {
 
+class ContextMenu;
+
 /// Turns the mouse and the keyboard into zooming, panning, pointing and selecting. A subclass draws.
 class Canvas : public PlotWidget {
     Q_OBJECT
@@ -81,6 +83,9 @@ private:
 
     QPointF pointAt(QPointF pixel) const;
     CellRect cellNear(QPointF pixel) const;
+    /// It selects the cell that the menu is about, unless that is selected.
+    void fillMenu(ContextMenu& menu);
+    void zoomInOn(const CellRect& cell);
     void viewportMoved();
     void point(const CellRect& cell);
     void select(std::optional<CellRect> cells);

@@ -215,6 +215,17 @@ void SampleGrid::resizeEvent(QResizeEvent* event) {
     fitCells();
 }
 
+// The right button only opens a menu, whose owner knows what is selected.
+void SampleGrid::mousePressEvent(QMouseEvent* event) {
+    if (event->button() != Qt::RightButton)
+        QListView::mousePressEvent(event);
+}
+
+void SampleGrid::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton)
+        QListView::mouseDoubleClickEvent(event);
+}
+
 void SampleGrid::updateGeometries() {
     QListView::updateGeometries();
     verticalScrollBar()->setSingleStep(gridSize().height() / 3);

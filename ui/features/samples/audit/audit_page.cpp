@@ -8,6 +8,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/look/flow_layout.h"
 #include "ui/widgets/look/icons.h"
+#include "ui/widgets/menus/context_menu.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
@@ -83,6 +84,18 @@ AuditPage::AuditPage(Workbench& workbench, AuditRun& run)
     connect(m_findings, &QTreeWidget::itemClicked, this, &AuditPage::open);
     connect(m_findings, &QTreeWidget::itemActivated, this, &AuditPage::open);
     connect(m_findings, &QTreeWidget::currentItemChanged, this, &AuditPage::showChosen);
+    ContextMenu::offerForRows(*m_findings, [this](ContextMenu& menu, const QModelIndex& row) {
+        m_findings->setCurrentIndex(row);
+        if (chosen())
+            menu.addAction(tr("Show Samples"), this, [this] { open(m_findings->currentItem()); });
+        menu.addSeparator();
+        for (QPushButton* button : {m_keepOne, m_exclude, m_relabel}) {
+            if (button->isEnabled())
+                menu.addAction(button->text(), button, &QPushButton::click);
+        }
+        menu.addSeparator();
+        menu.addCopies(row);
+    });
     connect(m_cancel, &QToolButton::clicked, &run, &AuditRun::cancel);
     connect(&run, &AuditRun::advanced, this, &AuditPage::showStatus);
     connect(&run, &AuditRun::sourceClosed, this, [this] { m_workbench.showPage(*this, false); });

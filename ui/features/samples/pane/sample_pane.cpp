@@ -9,6 +9,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QMouseEvent>
 #include <QSplitter>
 
 namespace tg::ui {
@@ -29,6 +30,7 @@ SamplePane::SamplePane(JobRunner& jobs, SampleSession& session, ClassList& class
     m_column->addWidget(m_title);
     m_column->addWidget(parts, 1);
 
+    m_detail->findChild<PixelCanvas*>()->installEventFilter(this);
     connect(m_detail, &SampleDetail::readout, this, &SamplePane::readout);
     connect(m_detail, &SampleDetail::valuesShown, this, &SamplePane::pixelValuesShown);
     connect(&session, &SampleSession::activeChanged, this, &SamplePane::showSample);
@@ -41,6 +43,20 @@ SamplePane::SamplePane(JobRunner& jobs, SampleSession& session, ClassList& class
 
 void SamplePane::addSection(QWidget* section) {
     m_column->addWidget(section);
+}
+
+QWidget& SamplePane::picture() const {
+    return *m_detail;
+}
+
+bool SamplePane::eventFilter(QObject*, QEvent* event) {
+    if (event->type() != QEvent::MouseButtonDblClick ||
+        static_cast<QMouseEvent*>(event)->button() != Qt::LeftButton)
+        return false;
+    // The mean of a class is no sample.
+    if (const std::optional<SampleRef> sample = m_session.subject(); sample && m_values->isEnabled())
+        m_session.openImage(*sample);
+    return true;
 }
 
 void SamplePane::showSample() {

@@ -24,11 +24,16 @@ public:
     SamplePane(JobRunner& jobs, SampleSession& session, ClassList& classes);
 
     void addSection(QWidget* section);
+    QWidget& picture() const;
 
 Q_SIGNALS:
     void readout(const QString& text);
     /// The values of its pixels need more room than a picture does.
     void pixelValuesShown(bool shown);
+
+protected:
+    /// A double click on the picture opens it.
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void showSample();

@@ -4,6 +4,7 @@
 #include "core/samples/samples.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/menus/context_menu.h"
 #include "ui/widgets/samples/sample_grid.h"
 
 #include <QBoxLayout>
@@ -93,6 +94,13 @@ SimilarStrip::SimilarStrip(JobRunner& jobs, SampleSession& session, SimilarFinde
             [this](int item) { m_finder.setMetric(item == 0 ? Metric::Cosine : Metric::L2); });
     connect(m_list, &QListWidget::itemClicked, this, &SimilarStrip::open);
     connect(m_list, &QListWidget::itemActivated, this, &SimilarStrip::open);
+    ContextMenu::offerForRows(*m_list, [this](ContextMenu& menu, const QModelIndex& row) {
+        menu.addAction(tr("Go to This Sample"), this, [this, own = QPersistentModelIndex(row)] {
+            if (own.isValid())
+                open(m_list->item(own.row()));
+        });
+        menu.addCopy(tr("Copy Index"), row.data(Qt::UserRole).toString());
+    });
     connect(&finder, &SimilarFinder::metricChanged, this, &SimilarStrip::follow);
     connect(&session, &SampleSession::activeChanged, this, &SimilarStrip::follow);
     connect(&session, &SampleSession::selectionChanged, this, &SimilarStrip::follow);
