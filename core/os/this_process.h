@@ -29,6 +29,9 @@ bool withUtf8Locale(const std::function<void()>& work);
 /// The settings under which the core works best, for the start of a main function: freed memory is kept
 /// for reuse, many files may be open, and passing a limit on file size is an error instead of a signal.
 void configureProcess();
+/// Gives the heap's free pages back to the system. It takes a few milliseconds, and later work faults them in
+/// again, so it is for quiet moments.
+void releaseFreeHeap();
 
 /// Takes it out of the environment. Only while there is one thread.
 void forgetVariable(const char* name);

@@ -1,3 +1,4 @@
+#include "ui/features/memory/memory_release.h"
 #include "ui/features/records/record_view.h"
 #include "ui/shell/main_window.h"
 
@@ -27,6 +28,7 @@ Features allFeatures() {
                                  installDatasets, installRecords, installItems, installStack, installVineyard,
                                  installCompanions, installSamples, installRecordPage, installContextMenus})
         features.push_back(std::make_unique<PlainFeature>(installer));
+    features.push_back(std::make_unique<PlainFeature>(installMemoryRelease));
     return features;
 }
 
