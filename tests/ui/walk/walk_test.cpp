@@ -6,9 +6,11 @@
 #include "tests/ui/suites.h"
 #include "tests/ui/walk/walker.h"
 #include "ui/shell/array_page.h"
+#include "ui/views/view.h"
 
 #include <QApplication>
 #include <QDir>
+#include <QDockWidget>
 #include <QRegularExpression>
 #include <QSettings>
 #include <QTest>
@@ -87,6 +89,42 @@ QStringList locationsIn(const Scratch& scratch, const Mirror& server) {
     for (const std::string& path : paths)
         locations << QString::fromStdString(path);
     return locations;
+}
+
+/// Checkpoints that go bad, of which one lacks an array.
+std::string writeRun(const Scratch& scratch) {
+    fs::remove_all(scratch.path("run"));
+    fs::create_directory(scratch.path("run"));
+    for (int step = 0; step < 6; ++step) {
+        Block weights = Block::allocate(DType::Float32, {6, 8});
+        for (int i = 0; float& value : weights.writable<float>())
+            value = ++i == 7 && step > 3 ? NAN : std::sin(static_cast<float>(i * (step + 1)));
+        writeNpz(scratch.path(fmt::format("run/step_{}.npz", step)),
+                 {{"fc/weight", weights}, {step == 2 ? "other" : "fc/bias", weights}});
+    }
+    return scratch.path("run");
+}
+
+/// Of the files of `locationsIn`. Together they show every view and every panel.
+std::vector<Scene> scenesIn(const Scratch& scratch) {
+    const auto path = [&](const char* name) { return QString::fromStdString(scratch.path(name)); };
+    const QString run = QString::fromStdString(writeRun(scratch));
+    const QStringList judged{path("photos"), "--with=" + path("eval.npz")};
+    const QString counting = path("counting.npy");
+    std::vector<Scene> scenes{{judged + QStringList{"--view=gallery"}, "auditPage", "audit"},
+                              {judged + QStringList{"--view=samples", "--mistakes"}},
+                              {judged + QStringList{"--view=map", "--select=all"}},
+                              {judged + QStringList{"--view=confusion"}},
+                              {{path("table.csv"), "--view=samples", "--sort=score"}},
+                              {{run, "--stack", "--array=fc/weight"}, "timelinePanel"},
+                              {{run, "--stack", "--array=fc/weight"}, "comparePanel", "compareSteps"},
+                              {{counting, "--against-from=" + path("waves.npy")}},
+                              {{path("colours.npy"), "--view=image"}, "overviewPanel"},
+                              {{path("fixtures/twml/tensors.bin"), "--view=record"}},
+                              {{path("fixtures/scipy/csr.npz"), "--array=matrix", "--view=entries"}}};
+    for (const char* view : {"heatmap", "line", "lines", "table", "montage", "planes"})
+        scenes.push_back({{counting, QString("--view=") + view}});
+    return scenes;
 }
 
 /// Each value of counting.npy is its own position, under any slice, shape and view.
@@ -184,6 +222,7 @@ private Q_SLOTS:
         const Scratch scratch;
         const Mirror server(servingFolder(scratch.path()));
         const QStringList locations = locationsIn(scratch, server);
+        const std::vector<Scene> scenes = scenesIn(scratch);
         const QStringList descriptors = openDescriptors();
         const QWidgetList widgets = QApplication::allWidgets();
         SourceList sources;
@@ -196,7 +235,7 @@ private Q_SLOTS:
                 return opened;
             });
             checkReadouts(user.window(), log);
-            Walker walker(user.window(), scratch, locations, seed, log);
+            Walker walker(user.window(), scratch, locations, scenes, seed, log);
             const int steps = setting("TENSORGLASS_WALK_STEPS", 400);
             if (seed % 2 == 1)
                 walker.walk(steps); // It quits with its jobs in flight.
@@ -215,6 +254,47 @@ private Q_SLOTS:
         for (const QWidget* widget : QApplication::allWidgets()) {
             if (!widgets.contains(widget))
                 log.fault(QString("Left behind: a ") + widget->metaObject()->className());
+        }
+        if (!log.faults().isEmpty())
+            log.print();
+        QVERIFY2(log.faults().isEmpty(), qPrintable(log.faults().join(u'\n')));
+    }
+
+    void setsOutFromEveryViewAndPanel() {
+        const int seed = setting("TENSORGLASS_WALK_SEED", 1);
+        const Scratch scratch;
+        const Mirror server(servingFolder(scratch.path()));
+        const QStringList locations = locationsIn(scratch, server);
+        const std::vector<Scene> scenes = scenesIn(scratch);
+        WalkLog log(seed);
+        std::map<QString, bool> wasSeen;
+        for (uint64_t number = 0; const Scene& scene : scenes) {
+            writeRun(scratch);
+            cleanup();
+            Driver user;
+            log.step("set out from " + scene.words.join(u' '));
+            launch(user.window(), scene.words);
+            user.waitUntilIdle();
+            if (scene.action)
+                user.run(scene.action);
+            else if (auto* panel = user.window().findChild<QDockWidget*>(scene.widget);
+                     scene.widget && panel->isHidden())
+                panel->toggleViewAction()->trigger();
+            user.waitUntilIdle();
+            if (scene.widget)
+                user.widget<QWidget>(scene.widget);
+            for (const QWidget* widget : user.window().findChildren<QWidget*>()) {
+                const auto* view = qobject_cast<const ui::View*>(widget);
+                if (!view && !widget->inherits("QDockWidget"))
+                    continue;
+                wasSeen[view ? view->traits().id : widget->objectName()] |= widget->isVisible();
+            }
+            Walker(user.window(), scratch, locations, scenes, seed * 100ULL + number++, log)
+                .walk(setting("TENSORGLASS_WALK_STEPS", 400) / 10);
+        }
+        for (const auto& [name, isSeen] : wasSeen) {
+            if (!isSeen)
+                log.fault("No scene shows " + name);
         }
         if (!log.faults().isEmpty())
             log.print();

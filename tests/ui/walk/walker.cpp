@@ -1,8 +1,11 @@
 #include "tests/ui/walk/walker.h"
 
+#include "ui/state/view_flags.h"
+
 #include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QApplication>
+#include <QContextMenuEvent>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
@@ -19,9 +22,9 @@ namespace {
 /// Any other dialog is closed untouched, since it might lead to a network.
 bool isSafe(const QWidget& dialog) {
     return dialog.objectName() == "axisLabels" || dialog.objectName() == "companion" ||
-           std::ranges::any_of(
-               std::array{"tg::ui::ExportDialog", "tg::ui::FigureDialog", "tg::ui::BatchesDialog"},
-               [&](const char* name) { return dialog.inherits(name); });
+           std::ranges::any_of(std::array{"tg::ui::ExportDialog", "tg::ui::FigureDialog",
+                                          "tg::ui::BatchesDialog", "tg::ui::SampleExportDialog"},
+                               [&](const char* name) { return dialog.inherits(name); });
 }
 
 QString nameOf(const QWidget& widget) {
@@ -52,9 +55,10 @@ QList<QDialog*> openDialogs(const QWidget& window) {
 
 } // namespace
 
-Walker::Walker(ui::MainWindow& window, const Scratch& scratch, QStringList locations, uint64_t seed,
-               WalkLog& log)
-    : m_window(window), m_scratch(scratch), m_locations(std::move(locations)), m_random(seed), m_log(log) {
+Walker::Walker(ui::MainWindow& window, const Scratch& scratch, QStringList locations,
+               std::vector<Scene> scenes, uint64_t seed, WalkLog& log)
+    : m_window(window), m_scratch(scratch), m_locations(std::move(locations)), m_scenes(std::move(scenes)),
+      m_random(seed), m_log(log) {
     for (const char* name : {"openUrl", "datasets", "connectToVineyard", "exportToVineyard"}) {
         const auto* action = window.findChild<QAction*>(name);
         if (!action || !disconnect(action, &QAction::triggered, nullptr, nullptr))
@@ -62,6 +66,11 @@ Walker::Walker(ui::MainWindow& window, const Scratch& scratch, QStringList locat
     }
     std::filesystem::create_directory(scratch.path("out"));
     ui::Settings::setExportFolder(QString::fromStdString(scratch.path("out")));
+}
+
+Walker::~Walker() {
+    for (const auto& [path, bytes] : m_originals)
+        writeFile(path, bytes);
 }
 
 void Walker::walk(int steps) {
@@ -117,9 +126,11 @@ void Walker::step() {
             if (!running.title.isEmpty() && m_random.oneIn(2))
                 running.job->cancel();
         }
-    } else if (choice < 30) {
+    } else if (choice < 14 && m_window.currentView()) {
+        giveFlags();
+    } else if (choice < 32) {
         triggerAction();
-    } else if (choice < 40 && m_window.focusWidget() && m_window.focusWidget()->isVisible()) {
+    } else if (choice < 42 && m_window.focusWidget() && m_window.focusWidget()->isVisible()) {
         pressKey(*m_window.focusWidget());
     } else {
         useControl(m_window);
@@ -129,7 +140,10 @@ void Walker::step() {
 void Walker::answerPopup(QWidget& popup) {
     m_log.step("answer the popup " + nameOf(popup));
     auto* list = popup.findChild<QAbstractItemView*>();
-    const QPointer<QWidget> target = list ? list : &popup;
+    auto* box = popup.findChild<QLineEdit*>();
+    if (box && m_random.oneIn(2))
+        return typeIn(*box);
+    const QPointer<QWidget> target = box ? static_cast<QWidget*>(box) : list ? list : &popup;
     const Qt::Key way = anyOf({Qt::Key_Up, Qt::Key_Down, Qt::Key_Down});
     for (int64_t moves = m_random.below(9); moves > 0 && target; --moves)
         QTest::keyClick(target, way);
@@ -166,6 +180,11 @@ void Walker::answerFileDialog(QFileDialog& dialog) {
 }
 
 void Walker::open() {
+    if (m_random.oneIn(3)) {
+        const QStringList words = anyOf(m_scenes).words;
+        m_log.step("launch " + words.join(u' '));
+        return launch(m_window, words);
+    }
     QStringList locations{anyOf(m_locations)};
     // The first few are large or come in pairs, and so give more to do.
     if (m_random.oneIn(2))
@@ -174,8 +193,44 @@ void Walker::open() {
     m_window.showSources(ui::inNaturalOrder(locations));
 }
 
+void Walker::giveFlags() {
+    static const QList<std::pair<QString, QString>> flags = viewFlags();
+    // Those of Copy as Command, less a feature's own.
+    QStringList words = m_window.commandLine().words.mid(1);
+    words.removeIf([](const QString& word) {
+        return word.startsWith("--") &&
+               std::ranges::count(flags, word.section(u'=', 0, 0), &std::pair<QString, QString>::first) == 0;
+    });
+    for (int64_t more = m_random.below(3); more > 0; --more) {
+        const auto [flag, placeholder] = anyOf(flags);
+        QStringList parts;
+        for (const QString& part : placeholder.split(u':')) {
+            QStringList items;
+            for (qsizetype item = 0; item <= part.count(u','); ++item)
+                items << (part == u"SOURCE" ? anyOf(m_locations) : anyText());
+            parts << items.join(u',');
+        }
+        words << (placeholder.isEmpty() ? flag : flag + u'=' + parts.join(u':'));
+    }
+    m_log.step("launch " + words.join(u' '));
+    attempt([&] { launch(m_window, words); });
+}
+
+void Walker::changeTheRun(const std::string& folder) {
+    const std::string step = fmt::format("{}/step_{}.npz", folder, m_random.between(1, 9));
+    const std::string bytes = readFile(folder + "/step_0.npz");
+    const QString how = anyOf({"delete", "half write", "write", "write"});
+    m_log.step(how + u' ' + QString::fromStdString(step));
+    if (how == "delete")
+        std::filesystem::remove(step);
+    else
+        writeFile(step, bytes.substr(0, how == "write" ? bytes.size() : bytes.size() / 2));
+}
+
 void Walker::changeTheFile() {
     const std::string path = m_window.shown().location.text();
+    if (path == m_scratch.path("run"))
+        return changeTheRun(path);
     if (!path.starts_with(m_scratch.path()) ||
         (!m_originals.contains(path) && !std::filesystem::is_regular_file(path)))
         return;
@@ -269,6 +324,10 @@ QString Walker::textFor(const QWidget& box) {
                       "index < 0"});
     if (box.objectName() == "shape")
         return anyOf({"-1", "-1, 2", "2, -1, 3", "1, 1, -1, 1", "-1, 4, 5", "2, 2, 2, -1", "()", "0, -1"});
+    return anyText();
+}
+
+QString Walker::anyText() {
     return anyOf({"",
                   "0",
                   "1",
@@ -285,6 +344,8 @@ QString Walker::textFor(const QWidget& box) {
                   "9223372036854775807",
                   "-9223372036854775808",
                   "a",
+                  "loss",
+                  "label",
                   "e",
                   "t 1",
                   "::-1",
@@ -294,7 +355,8 @@ QString Walker::textFor(const QWidget& box) {
 
 void Walker::point(QWidget& widget, QPoint from) {
     const QPointer<QWidget> alive = &widget;
-    const QString how = anyOf({"click", "click", "click", "double-click", "drag", "drag", "wheel", "hover"});
+    const QString how =
+        anyOf({"click", "click", "click", "double-click", "drag", "drag", "wheel", "hover", "right-click"});
     const auto keys = anyOf<Qt::KeyboardModifiers>({{}, {}, {}, {}, Qt::ShiftModifier, Qt::ControlModifier});
     const QPoint to = how == "drag" ? pointIn(widget.rect().adjusted(-30, -30, 30, 30)) : from;
     m_log.step(QString("%1 (%2, %3) to (%4, %5) with keys %6 in %7")
@@ -317,7 +379,15 @@ void Walker::point(QWidget& widget, QPoint from) {
         QWheelEvent wheel(from, widget.mapToGlobal(from), {}, turn, {}, keys, Qt::NoScrollPhase, false);
         QApplication::sendEvent(&widget, &wheel);
     }
-    if (how == "wheel" || how == "hover")
+    if (how == "right-click") {
+        send(QEvent::MouseButtonPress, from, Qt::RightButton, Qt::RightButton);
+        send(QEvent::MouseButtonRelease, from, Qt::RightButton, {});
+    }
+    if (how == "right-click" && alive && widget.isVisible()) {
+        QContextMenuEvent menu(QContextMenuEvent::Mouse, from, widget.mapToGlobal(from));
+        QApplication::sendEvent(&widget, &menu);
+    }
+    if (how == "wheel" || how == "hover" || how == "right-click")
         return;
     send(QEvent::MouseButtonPress, from, Qt::LeftButton, Qt::LeftButton);
     if (how == "drag") {
@@ -331,10 +401,11 @@ void Walker::point(QWidget& widget, QPoint from) {
 }
 
 void Walker::pressKey(QWidget& widget) {
-    const QKeyCombination key = QKeySequence(anyOf(
-        {"Up",   "Down",   "Down", "Left", "Right",  "Right",  "Shift+Down", "Shift+Right", "Ctrl+Down",
-         "PgUp", "PgDown", "Home", "End",  "Return", "Space",  "Esc",        "Tab",         "Backspace",
-         "+",    "-",      "0",    "*",    "S",      "Ctrl+A", "Ctrl+C",     "Alt+Left",    "Alt+Right"}))[0];
+    const QKeyCombination key = QKeySequence(
+        anyOf({"Up",   "Down",   "Down", "Left", "Right",  "Right",  "Shift+Down", "Shift+Right", "Ctrl+Down",
+               "PgUp", "PgDown", "Home", "End",  "Return", "Space",  "Esc",        "Tab",         "Backspace",
+               "+",    "-",      "0",    "*",    "S",      "Ctrl+A", "Ctrl+C",     "Alt+Left",    "Alt+Right",
+               "X",    "T",      "L",    "H",    "Ctrl+Z", "Ctrl+V", "Ctrl+P"}))[0];
     m_log.step(QString("press %1 in %2").arg(QKeySequence(key).toString(), nameOf(widget)));
     QTest::keyClick(&widget, key.key(), key.keyboardModifiers());
 }

@@ -2,6 +2,7 @@
 
 #include "tests/support/files.h"
 #include "tests/support/model.h"
+#include "tests/ui/walk/scene.h"
 #include "tests/ui/walk/walk_log.h"
 #include "ui/shell/main_window.h"
 
@@ -12,11 +13,14 @@ class QFileDialog;
 namespace tg::test {
 
 /// Uses a window at random, through whatever actions and controls it finds there. It opens only
-/// `locations`, writes only in `scratch`, and leaves alone all that would ask for an address.
+/// `locations` and `scenes`, writes only in `scratch`, and leaves alone all that would ask for an address.
 class Walker : public QObject {
 public:
-    Walker(ui::MainWindow& window, const Scratch& scratch, QStringList locations, uint64_t seed,
-           WalkLog& log);
+    Walker(ui::MainWindow& window, const Scratch& scratch, QStringList locations, std::vector<Scene> scenes,
+           uint64_t seed, WalkLog& log);
+
+    /// Puts back the files that it has changed.
+    ~Walker() override;
 
     /// It ends with no dialog open, but with jobs in flight.
     void walk(int steps);
@@ -29,7 +33,9 @@ private:
     void answerFileDialog(QFileDialog& dialog);
     void useDialog(QWidget& dialog);
     void open();
+    void giveFlags();
     void changeTheFile();
+    void changeTheRun(const std::string& folder);
     void triggerAction();
     void useControl(QWidget& surface);
     void useWidget(QWidget& widget);
@@ -39,6 +45,7 @@ private:
 
     QString outPath(const QString& extension);
     QString textFor(const QWidget& box);
+    QString anyText();
     QPoint pointIn(const QRect& area);
     template <typename List> auto anyOf(const List& list) {
         return std::data(list)[m_random.below(std::ssize(list))];
@@ -50,6 +57,7 @@ private:
     ui::MainWindow& m_window;
     const Scratch& m_scratch;
     QStringList m_locations;
+    std::vector<Scene> m_scenes;
     Random m_random;
     WalkLog& m_log;
     QEventLoop m_loop;
