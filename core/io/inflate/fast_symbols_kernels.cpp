@@ -29,6 +29,15 @@ struct BitBuffer {
     }
 };
 
+HWY_INLINE uint32_t nextEntry(const LiteralTable& table, uint64_t bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+    // A mask would need a copy first, which adds one cycle to the seven of a literal.
+    return table.entries[_bzhi_u64(bits, LiteralTable::rootBits)];
+#else
+    return table.root(bits);
+#endif
+}
+
 constexpr size_t copyBytes = 16;
 
 HWY_INLINE void copyVector(void* to, const void* from) {
@@ -85,11 +94,11 @@ HWY_INLINE int64_t decodeLoop(const CodeTables& tables, const Input& input, int6
     in.refill();
 
     // Each entry is looked up before the refill, which keeps that off the chain from symbol to symbol.
-    uint32_t first = tables.literals.root(in.bits);
+    uint32_t first = nextEntry(tables.literals, in.bits);
     const auto takeLiteral = [&]() HWY_ATTR {
         in.drop(first);
         *out++ = static_cast<Symbol>(first >> 16);
-        first = tables.literals.root(in.bits);
+        first = nextEntry(tables.literals, in.bits);
         return first & entry::literal;
     };
     while (in.next <= inputLimit && out <= outputLimit) {
@@ -126,7 +135,7 @@ HWY_INLINE int64_t decodeLoop(const CodeTables& tables, const Input& input, int6
             break;
         in.drop(first);
         in.drop(second);
-        first = tables.literals.root(in.bits);
+        first = nextEntry(tables.literals, in.bits);
         in.refill();
         copyMatch(out, distance, length);
         out += length;
