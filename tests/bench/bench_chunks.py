@@ -103,7 +103,7 @@ def shuffled_tiles(bench: Bench, values: np.ndarray) -> None:
 
 
 def one_stream(bench: Bench, values: np.ndarray) -> None:
-    """A 1-D Hpt tensor is a single stream, which no second thread can enter. zlib inflates it from memory."""
+    """A 1-D Hpt tensor is a single stream. zlib inflates it from memory."""
     path = bench.scratch / "flat.hpt"
     (chunk,) = write_hpt(path, values)
     peer = partial(checksummed, lambda: np.frombuffer(zlib.decompress(chunk, 31, values.nbytes), "uint8"))

@@ -82,9 +82,9 @@ def run(bench: Bench) -> None:
         shutil.copyfileobj(source, target)
 
     peer = partial(timed, partial(thrift_scan, bare.read_bytes()))
-    for what, path, goal in (("in blocks", blocks, 8), ("back to back", bare, 8), ("gzipped", packed, None)):
+    for what, path in (("in blocks", blocks), ("back to back", bare), ("gzipped", packed)):
         title = f"Scan a million records {what}, to Thrift's Python"
-        ours = bench.race(title, partial(our_scan, bench, path), peer, goal=goal, rounds=3 if goal else 1)
+        ours = bench.race(title, partial(our_scan, bench, path), peer, goal=8, rounds=3)
         bench.memory("Memory of that scan", ours, under=200 * MIB)
         opening(bench, what, path)
 

@@ -26,9 +26,10 @@ struct DecoderState {
     uint16_t distanceCodes = 0;
     std::array<uint8_t, 286 + 30> codeLengths{};
 
-    /// Whether it has read the same dynamic header as `start`, which has read nothing since, and no more.
-    bool isAt(const DecoderState& start) const {
-        return stage == Stage::Dynamic && dynamicBit == start.dynamicBit && bit == start.bit;
+    /// Whether both are at the same symbol of the same block.
+    bool isAt(const DecoderState& other) const {
+        return bit == other.bit && dynamicBit == other.dynamicBit && stage == other.stage &&
+               pending == other.pending;
     }
 };
 

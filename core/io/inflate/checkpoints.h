@@ -11,7 +11,7 @@ namespace tg::flate {
 /// The bytes before some place that a match may copy. Near the start of a member there are fewer.
 struct Window {
     int64_t size = 0;
-    std::array<uint8_t, windowBytes> bytes; ///< The last `size` of them count.
+    std::array<uint8_t, windowBytes> bytes{}; ///< The last `size` of them count.
 
     /// Takes what lies before `end`, up to which the member has `memberBytes`.
     void assign(const uint8_t* end, int64_t memberBytes);

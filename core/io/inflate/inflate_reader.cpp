@@ -119,7 +119,7 @@ std::optional<PiecePlan> InflateReader::planFrom(int64_t bit, int64_t storedByte
         return PiecePlan{.fromBit = first->decoder.bit,
                          .toBit = last->decoder.bit,
                          .checkpoint = first,
-                         .knownBytes = last->position() - first->position()};
+                         .mostBytes = last->position() - first->position()};
     // Only dynamic blocks can be found. Long runs are copied faster than markers could be replaced.
     constexpr double mostRatio = 64;
     const DecoderState& state = m_cursor.state();

@@ -44,16 +44,27 @@ bool windowHasMarkers(const uint16_t* end) {
 
 } // namespace
 
+Piece::Piece(const Framing& framing, PiecePlan plan) : m_framing(framing), m_plan(std::move(plan)) {
+    if (m_plan.checkpoint)
+        beginAt(m_plan.checkpoint->decoder, m_plan.checkpoint->window);
+}
+
+void Piece::beginAt(const DecoderState& state, const Window& window) {
+    m_start = state;
+    m_window = window;
+    m_hasTrueStart = true;
+}
+
 void Piece::decode(Bytes buffer, const std::function<bool()>& isStopped) {
     m_buffer = std::move(buffer);
     BlockDecoder decoder;
     bool isValid = false;
-    if (const CheckpointPtr& known = m_plan.checkpoint) {
-        decoder.restore(known->decoder);
+    if (m_hasTrueStart) {
+        decoder.restore(m_start);
         m_first = m_buffer.writable().data() + windowBytes;
-        known->window.copyBefore(m_first);
-        m_memberBegin = -known->window.size;
-        const int64_t capacity = std::min(m_plan.knownBytes, m_buffer.size() - windowBytes);
+        m_window.copyBefore(m_first);
+        m_memberBegin = -m_window.size;
+        const int64_t capacity = std::min(m_plan.mostBytes, m_buffer.size() - windowBytes);
         isValid = run(decoder, m_first, capacity, isStopped) == Outcome::Ended;
     } else {
         // A false start is rare, unless the stream holds another in stored blocks.
@@ -67,6 +78,8 @@ void Piece::decode(Bytes buffer, const std::function<bool()>& isStopped) {
     endSection(decoder);
     m_plan.inputs.clear();
     m_isValid = isValid;
+    if (isValid && m_hasTrueStart)
+        finish();
 }
 
 const Input& Piece::inputAt(int64_t bit) const {
@@ -169,7 +182,7 @@ void Piece::endSection(const BlockDecoder& decoder) {
 }
 
 void Piece::link(Window& window) {
-    m_window.assign(window.bytes.data() + windowBytes, window.size);
+    m_window = window;
     m_memberBegin = std::max(m_memberBegin, -window.size);
     if (m_wideCount <= m_size)
         return window.assign(m_first + m_size, m_size - m_memberBegin);

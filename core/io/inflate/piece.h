@@ -11,9 +11,9 @@ struct PiecePlan {
     int64_t fromBit = 0;
     int64_t toBit = 0;
     bool seeksFinalBlocks = false;
-    /// With one, it has `knownBytes`.
+    /// With one, it goes up to a later one, `mostBytes` on.
     CheckpointPtr checkpoint;
-    int64_t knownBytes = 0;
+    int64_t mostBytes = INT64_MAX;
     std::vector<Input> inputs;
 };
 
@@ -35,9 +35,12 @@ public:
         std::optional<uint32_t> statedLength;
     };
 
-    Piece(const Framing& framing, PiecePlan plan) : m_framing(framing), m_plan(std::move(plan)) {}
+    Piece(const Framing& framing, PiecePlan plan);
 
     const PiecePlan& plan() const { return m_plan; }
+    /// Saves the guess and the markers, if a true place within the plan is known by now.
+    void beginAt(const DecoderState& state, const Window& window);
+    bool hasTrueStart() const { return m_hasTrueStart; }
 
     /// The first step. It fills at most `buffer`, which must be larger than two windows.
     void decode(Bytes buffer, const std::function<bool()>& isStopped);
@@ -45,11 +48,12 @@ public:
     const DecoderState& start() const { return m_start; }
     const DecoderState& end() const { return *m_sections.back().state; }
 
-    /// The second step, which is quick, and only for a guessed start that has proved true. It is given the
+    /// The second step, which is quick, once the start has proved true. It is given the
     /// window before the piece, and turns it into the one after.
     void link(Window& window);
 
     /// The last step: replaces the markers, and computes the checksums. It may find the piece invalid.
+    /// From a true start, `decode` has done this already.
     void finish();
     /// The window lies before these.
     std::span<const uint8_t> bytes() const { return {m_first, static_cast<size_t>(m_size)}; }
@@ -74,6 +78,7 @@ private:
     const Framing m_framing;
     PiecePlan m_plan;
     DecoderState m_start;
+    bool m_hasTrueStart = false;
     bool m_isValid = false;
     std::vector<Section> m_sections;
 

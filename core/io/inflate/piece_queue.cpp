@@ -37,7 +37,7 @@ std::unique_ptr<Piece> PieceQueue::take(const Window& window, Job& job) {
     const Entry& entry = m_entries.front();
     if (entry.phase == Phase::Decoded) {
         m_proven = entry.piece->start();
-        m_provenWindow.assign(window.bytes.data() + windowBytes, window.size);
+        m_provenWindow = window;
         linkOn();
     }
     workUntil([&] { return entry.phase == Phase::Finished; }, lock, job);
@@ -65,11 +65,26 @@ void PieceQueue::recycle(std::unique_ptr<Piece> piece) {
         m_spareBuffers.push_back(std::move(buffer));
 }
 
-PieceQueue::Entry* PieceQueue::nextTask() {
-    const auto found = std::ranges::find_if(m_entries, [](const Entry& entry) {
-        return entry.phase == Phase::Queued || entry.phase == Phase::Linked;
-    });
-    return found != m_entries.end() ? &*found : nullptr;
+/// Markers can nearly double the work. So one helper goes from each piece straight on to the next, without
+/// any, and where there are few threads the others leave it a piece or two.
+PieceQueue::Entry* PieceQueue::nextTask(bool isForHelper) {
+    const auto head =
+        std::ranges::find_if(m_entries, [](const Entry& each) { return each.phase < Phase::Linked; });
+    if (isForHelper && head != m_entries.end() && head->phase == Phase::Queued)
+        return &*head;
+    if (const auto linked = std::ranges::find(m_entries, Phase::Linked, &Entry::phase);
+        linked != m_entries.end())
+        return &*linked;
+    const int64_t spared = m_mostHelpers < 2 ? 2 : m_mostHelpers < 4 ? 1 : 0;
+    Entry* task = nullptr;
+    for (auto entry = head; entry != m_entries.end(); ++entry) {
+        if (entry->phase != Phase::Queued)
+            continue;
+        task = &*entry;
+        if (entry - head > spared || entry->piece->hasTrueStart())
+            break;
+    }
+    return task;
 }
 
 void PieceQueue::perform(Entry& entry, Lock& lock, const std::function<bool()>& isStopped) {
@@ -93,9 +108,9 @@ void PieceQueue::perform(Entry& entry, Lock& lock, const std::function<bool()>& 
         } catch (const std::bad_alloc&) { // It stays invalid, and the reader needs less memory.
         }
         lock.lock();
-        entry.phase = !piece.isValid()          ? Phase::Failed
-                      : piece.plan().checkpoint ? Phase::Linked
-                                                : Phase::Decoded;
+        entry.phase = piece.plan().checkpoint ? Phase::Finished : Phase::Decoded;
+        if (!piece.isValid())
+            entry.phase = Phase::Failed;
         linkOn();
     }
     m_changed.notify_all();
@@ -107,7 +122,7 @@ void PieceQueue::linkOn() {
         if (entry.phase == Phase::Decoded && m_proven.isAt(entry.piece->start())) {
             entry.piece->link(m_provenWindow);
             m_proven = entry.piece->end();
-            entry.phase = Phase::Linked;
+            entry.phase = entry.piece->hasTrueStart() ? Phase::Finished : Phase::Linked;
             m_changed.notify_one();
         }
     }
@@ -116,20 +131,25 @@ void PieceQueue::linkOn() {
 void PieceQueue::workUntil(const std::function<bool()>& isReady, Lock& lock, Job& job) {
     while (!isReady()) {
         job.checkCancelled();
-        if (Entry* entry = nextTask())
+        if (Entry* entry = nextTask(false))
             perform(*entry, lock, [&] { return job.isCancelled(); });
         else
-            job.wait(m_changed, lock, [&] { return isReady() || nextTask(); });
+            job.wait(m_changed, lock, [&] { return isReady() || nextTask(false); });
     }
 }
 
 void PieceQueue::serve() {
     Lock lock(m_mutex);
     while (true) {
-        m_changed.wait(lock, [&] { return m_isStopping || nextTask(); });
+        m_changed.wait(lock, [&] { return m_isStopping || nextTask(true); });
         if (m_isStopping)
             return;
-        perform(*nextTask(), lock, [this] { return m_isStopping.load(); });
+        Entry& entry = *nextTask(true);
+        const PiecePlan& plan = entry.piece->plan();
+        if (entry.phase == Phase::Queued && !plan.checkpoint && m_proven.bit >= plan.fromBit &&
+            m_proven.bit < plan.toBit)
+            entry.piece->beginAt(m_proven, m_provenWindow);
+        perform(entry, lock, [this] { return m_isStopping.load(); });
     }
 }
 

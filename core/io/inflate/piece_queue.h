@@ -41,7 +41,7 @@ private:
 
     using Lock = std::unique_lock<std::mutex>;
 
-    Entry* nextTask();
+    Entry* nextTask(bool isForHelper);
     void perform(Entry& entry, Lock& lock, const std::function<bool()>& isStopped);
     void workUntil(const std::function<bool()>& isReady, Lock& lock, Job& job);
     void linkOn();
