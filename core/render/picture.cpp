@@ -30,23 +30,46 @@ void paintChannels(std::span<const double> values, size_t channels, ColourScale 
     }
 }
 
+bool shouldDiverge(const ColourChoice& choice, const ValueRange& range) {
+    // The grey of missing values would pass for a value near zero.
+    if (choice.logarithmic || range.isNanMissing || range.hasGaps)
+        return false;
+    const bool diverges = choice.map == ColourMap::BlueRed;
+    if (choice.lockedRange)
+        return diverges && choice.lockedRange->first < 0 && choice.lockedRange->second > 0;
+    // So that the map does not flicker while a slider moves.
+    return range.isSigned || (diverges && (range.low < 0) == (range.high > 0));
+}
+
+/// With a quarter of the bulk's span on each side, which is three deviations of normal noise.
+std::pair<double, double> withoutOutliers(const ValueRange& range) {
+    const double margin = (range.bulkHigh - range.bulkLow) / 4;
+    return {std::max(range.low, range.bulkLow - margin), std::min(range.high, range.bulkHigh + margin)};
+}
+
 } // namespace
 
-ColourChoice suited(ColourChoice choice, ColourMap usual, const LabelTally& tally) {
+ColourChoice suited(ColourChoice choice, ColourMap usual, const LabelTally& tally, const ValueRange& range) {
     if (choice.map == ColourMap::Labels) {
-        if (choice.setsScale() || !(choice.isMapChosen ? tally.canBeLabels() : tally.suitLabels())) {
-            choice.map = usual;
-            choice.isMapChosen = false;
-        }
-    } else if (choice.map == usual && !choice.isMapChosen && !choice.setsScale() && tally.areLabels()) {
-        choice.map = ColourMap::Labels;
+        if (!choice.setsScale() && (choice.isMapChosen ? tally.canBeLabels() : tally.suitLabels()))
+            return choice;
+        choice.map = usual;
+        choice.isMapChosen = false;
     }
+    if (choice.isAutomatic) {
+        choice.centredOnZero = !tally.areLabels() && shouldDiverge(choice, range);
+        choice.map = choice.centredOnZero ? ColourMap::BlueRed : usual;
+    }
+    if (choice.map == usual && !choice.isMapChosen && !choice.setsScale() && tally.areLabels())
+        choice.map = ColourMap::Labels;
     return choice;
 }
 
 ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range, const LabelSet& labels) {
     auto [low, high] =
         choice.lockedRange.value_or(range.isEmpty() ? std::pair(0.0, 1.0) : std::pair(range.low, range.high));
+    if (choice.clipsOutliers && choice.mayClip() && range.hasOutliers())
+        std::tie(low, high) = withoutOutliers(range);
     if (choice.logarithmic) {
         if (high <= 0)
             high = 1;
@@ -74,12 +97,23 @@ ColourScale scaleFor(const ColourChoice& choice, const ValueRange& range, const 
     return scale;
 }
 
+ColourScale withOverflow(ColourScale scale, const ValueRange& range) {
+    if (scale.map == ColourMap::Labels)
+        return scale;
+    // On a log scale, the values of zero or less have a colour of their own.
+    if (const double low = scale.logarithmic ? range.lowestPositive : range.low; low < scale.low)
+        scale.below = low;
+    if (range.high > scale.high)
+        scale.above = range.high;
+    return scale;
+}
+
 ValueRange imageRange(DType dtype, ValueRange range) {
     const bool isUnit =
         dtypeKind(dtype) == DTypeKind::Float && range.low >= 0 && range.high <= 1 && range.high > 0.5;
     if (dtype == DType::UInt8 || dtype == DType::Bool || isUnit) {
-        range.low = 0;
-        range.high = dtype == DType::UInt8 ? 255 : 1;
+        range.low = range.bulkLow = 0;
+        range.high = range.bulkHigh = dtype == DType::UInt8 ? 255 : 1;
     }
     return range;
 }
@@ -89,7 +123,8 @@ ValueRange shownRange(DType dtype, const PlaneSpec& spec, const ValueRange& rang
     if (dtype != DType::UInt8 || spec.channelAxis != noAxis || !looksBlack)
         return imageRange(dtype, range);
     ValueRange fromZero = range;
-    fromZero.low = 0;
+    fromZero.low = fromZero.bulkLow = 0;
+    fromZero.bulkHigh = fromZero.high;
     return fromZero;
 }
 

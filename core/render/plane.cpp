@@ -5,6 +5,7 @@
 #include "core/engine/strided_copy.h"
 #include "core/render/gaps.h"
 #include "core/render/masking.h"
+#include "core/render/pooling/bulk_sampler.h"
 #include "core/render/pooling/stack.h"
 #include <numeric>
 
@@ -60,7 +61,15 @@ int64_t PlaneSpec::positionIn(const Shape& shape, int64_t row, int64_t column, i
            channel * strideAlong(shape, channelAxis);
 }
 
+bool ValueRange::isOutlier(double value) const {
+    const double reach = 1.5 * (bulkHigh - bulkLow);
+    return reach > 0 && std::isfinite(value) && (value < bulkLow - reach || value > bulkHigh + reach);
+}
+
 void ValueRange::merge(const ValueRange& other) {
+    bulkLow = std::min(bulkLow, other.bulkLow);
+    bulkHigh = std::max(bulkHigh, other.bulkHigh);
+    isSigned = isSigned || other.isSigned;
     low = std::min(low, other.low);
     high = std::max(high, other.high);
     lowestPositive = std::min(lowestPositive, other.lowestPositive);
@@ -124,6 +133,9 @@ Plane sampleStack(const Array& array, const PlaneSpec& spec, int stackAxis, cons
         plane.tally.include(block.dtype, ordered.data(), block.count());
     }
     plane.range.include(plane.values);
+    BulkSampler bulk(spec, block.dtype, block.shape);
+    bulk.add(block, Index(block.shape.size()));
+    bulk.describe(plane.range);
     plane.range.isNanMissing = masksWithNan(array);
     if (plane.rowBin == 1 && plane.columnBin == 1)
         plane.exact = block;

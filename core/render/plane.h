@@ -53,8 +53,17 @@ struct ValueRange {
     bool hasMinusInf = false;
     bool isNanMissing = false; ///< See `masksWithNan`.
     bool hasGaps = false;      ///< See `gapValue`, which does not count as a NaN.
+    /// Where nearly all the values lie, and whether they spread to both sides of zero: see BulkSampler. Only
+    /// a plane of one channel has these.
+    double bulkLow = INFINITY;
+    double bulkHigh = -INFINITY;
+    bool isSigned = false;
 
     bool isEmpty() const { return low > high; }
+    /// Whether it lies outside the bulk by over one and a half times the bulk's span. In normal noise, that
+    /// takes eight deviations.
+    bool isOutlier(double value) const;
+    bool hasOutliers() const { return isOutlier(low) || isOutlier(high); }
     void include(std::span<const double> values);
     void merge(const ValueRange& other);
 };

@@ -83,7 +83,7 @@ private Q_SLOTS:
         user.click("perTile");
         QCOMPARE(colourIn(user, 0, {0.8, 0.8}), qRgb(255, 255, 255));
         QVERIFY(!user.window().currentView()->scale());
-        const ColourScale scale{ColourMap::Magma, false, 0, 4};
+        const ColourScale scale{.map = ColourMap::Magma, .low = 0, .high = 4, .above = 10};
         user.window().currentView()->setDisplay({.colours = ColourChoice{scale.map, false, false, {{0, 4}}}});
         user.waitUntilDrawn();
         QCOMPARE(colourIn(user, 0, {0.8, 0.8}), coloursOf(scale.map)[128]);

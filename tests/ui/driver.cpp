@@ -78,8 +78,17 @@ void Driver::clickInTree(const QString& label, Qt::KeyboardModifiers modifiers) 
 void Driver::clickTab(const QString& title) {
     auto& tabs = widget<QTabBar>("views");
     for (int tab = 0; tab < tabs.count(); ++tab) {
-        if (tabs.tabText(tab) == title)
+        if (tabs.tabText(tab) == title && tabs.isTabVisible(tab)) {
             QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
+            return waitUntilDrawn();
+        }
+    }
+    // A view that does not suit the array has no tab, but is in the View menu.
+    for (QAction* action : m_window.findChildren<QAction*>()) {
+        if (action->text() == title && action->isEnabled()) {
+            action->trigger();
+            break;
+        }
     }
     waitUntilDrawn();
 }

@@ -11,6 +11,7 @@
 #include <QSpinBox>
 #include <QTableView>
 #include <QTest>
+#include <QTreeView>
 
 namespace tg::test {
 namespace {
@@ -63,7 +64,7 @@ private Q_SLOTS:
         QCOMPARE(user.label("recordCount"), "of 30,000");
 
         clickRow(user, user.widget<QTableView>("featureTable"), 1);
-        QCOMPARE(shownName(user), "features/2");
+        QCOMPARE(shownName(user), "records/0/2");
         typeRecord(user, "29000");
         QCOMPARE(shownName(user), "records/29000/2");
         QCOMPARE(user.view(), "Record");
@@ -81,6 +82,41 @@ private Q_SLOTS:
         QVERIFY(!user.window().findChild<QWidget*>("featureTable")->isVisible());
     }
 
+    void navigatorKeepsItsRecordAndTheTreeFollows() {
+        const Scratch scratch;
+        Driver user;
+        auto& tree = *user.window().findChild<QTreeView*>("tree");
+        const QAbstractItemModelTester tester(tree.model());
+        user.drop({scratch.write("part", thrift::numberedBlocks(30'000, 100))});
+        user.waitUntilIdle();
+        auto& features = user.widget<QTableView>("featureTable");
+        const auto rowInTree = [&] {
+            user.waitUntilIdle();
+            const QModelIndex row = tree.selectionModel()->selectedRows().value(0);
+            const bool isInSight = tree.viewport()->rect().intersects(tree.visualRect(row));
+            return isInSight ? row.parent().data().toString() + " " + row.data().toString() : QString();
+        };
+        typeRecord(user, "300");
+        clickRow(user, features, 1);
+        QCOMPARE(shownName(user), "records/300/2");
+        QTRY_COMPARE(rowInTree(), "300 2");
+        typeRecord(user, "29000");
+        QTRY_COMPARE(rowInTree(), "records/29000 2");
+        clickRow(user, features, 0);
+        QCOMPARE(shownName(user), "records/29000/1");
+        QTRY_COMPARE(rowInTree(), "records/29000 1");
+
+        typeRecord(user, "29001");
+        QTRY_COMPARE(rowInTree(), "records/29001 1");
+        clickRow(user, features, 1);
+        QCOMPARE(user.label("recordNote"), "Record 29001 lacks this feature, so features/2 is shown.");
+        clickRow(user, features, 0);
+        QCOMPARE(shownName(user), "records/29001/1");
+        user.press("Alt+Up");
+        clickRow(user, features, 1);
+        QCOMPARE(shownName(user), "features/2");
+    }
+
     void featureTableDescribesAndSorts() {
         Driver user;
         const QAbstractItemModelTester tester(user.window().findChild<QTableView*>("featureTable")->model());
@@ -92,7 +128,7 @@ private Q_SLOTS:
         table.sortByColumn(4, Qt::AscendingOrder);
         QCOMPARE(rowOf(table, 1), "3|discrete|int64|()|66.7 %|4611686018427387904|4611686018427387905||3");
         clickRow(user, table, 1);
-        QCOMPARE(shownName(user), "features/3");
+        QCOMPARE(shownName(user), "records/0/3");
     }
 
     void aDroppedFileGivesNames() {

@@ -183,6 +183,7 @@ private Q_SLOTS:
         QTest::mouseRelease(&plot, Qt::LeftButton, {}, middle);
         QVERIFY(std::abs(colourRange(driver).first - 100) < 3);
         driver.press("0");
+        driver.click("clip");
         QCOMPARE(colourRange(driver), std::pair(0.0, double{1e30F}));
 
         driver.click("log");

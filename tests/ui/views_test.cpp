@@ -54,7 +54,7 @@ private Q_SLOTS:
         row("NHWC", {2, 9, 8, 3}, "Image", "0, :, :, :");
         row("NCHW", {2, 3, 9, 8}, "Image", "0, :, :, :");
         row("NHW1", {2, 9, 8, 1}, "Heatmap", "0, :, :, 0");
-        row("filters", {8, 8, 3, 3}, "Heatmap", "0, 0, :, :");
+        row("filters", {8, 8, 3, 3}, "Montage", ":, 0, :, :");
     }
 
     void guessesFromTheShape() {

@@ -42,6 +42,7 @@ void installPlots(Workbench& workbench);
 void installScan(Workbench& workbench);
 void installAxisLabels(Workbench& workbench);
 void installCompanions(Workbench& workbench);
+void installCounts(Workbench& workbench);
 void installSharing(Workbench& workbench);
 void installNavigation(Workbench& workbench);
 void installUrls(Workbench& workbench);

@@ -24,9 +24,10 @@ Features allFeatures() {
         features.push_back(std::make_unique<PlainFeature>(installer));
     features.push_back(makeTimelineFeature());
     features.push_back(makeCompareFeature());
-    for (const auto installer : {installAxisLabels, installSharing, installNavigation, installUrls,
-                                 installDatasets, installRecords, installItems, installStack, installVineyard,
-                                 installCompanions, installSamples, installRecordPage, installContextMenus})
+    for (const auto installer :
+         {installAxisLabels, installSharing, installNavigation, installUrls, installDatasets, installRecords,
+          installItems, installStack, installVineyard, installCompanions, installSamples, installCounts,
+          installRecordPage, installContextMenus})
         features.push_back(std::make_unique<PlainFeature>(installer));
     features.push_back(std::make_unique<PlainFeature>(installMemoryRelease));
     return features;

@@ -91,6 +91,9 @@ struct ChooseView {
     QString id;
 };
 
+/// A view has learnt from the values whether it suits them. A view that the user has chosen stays.
+struct GuessView {};
+
 /// Shows one tile of a montage on its own.
 struct OpenTile {
     Slice tile;
@@ -151,8 +154,9 @@ struct RecordFailure {
     Error error;
 };
 
-using Adjustment = std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, OpenTile, AllowReading,
-                                LabelAxis, UnlabelAxis, RecordLabels, SetCompanions, RecordCompanions,
-                                ShowIndices, ReadAgain, RecordDisplay, RecordSamples, RecordFailure>;
+using Adjustment =
+    std::variant<SetSlice, SetShape, SetRole, SetPosition, ChooseView, GuessView, OpenTile, AllowReading,
+                 LabelAxis, UnlabelAxis, RecordLabels, SetCompanions, RecordCompanions, ShowIndices,
+                 ReadAgain, RecordDisplay, RecordSamples, RecordFailure>;
 
 } // namespace tg::ui

@@ -31,6 +31,19 @@ bool looksLikeColourImage(DType dtype, const Slice& slice, const std::vector<Axi
             (isNamed && dtype == DType::UInt16));
 }
 
+int64_t longAxes(const Slice& slice) {
+    return std::ranges::count_if(slice.box, [](const Range& range) { return range.count > 1; });
+}
+
+bool isStrip(const Array& array) {
+    const CellRect cells = SliceState(array).plane().allCells();
+    return std::max(cells.rows, cells.columns) / 8 > std::min(cells.rows, cells.columns);
+}
+
+SliceState::SliceState(const Array& array) : SliceState(array.dtype, array.shape, axisKindsOf(array)) {
+    m_filters = filterAxesOf(array);
+}
+
 SliceState::SliceState(DType dtype, Shape shape, std::vector<AxisKind> kinds)
     : m_dtype(dtype), m_shape(std::move(shape)), m_kinds(std::move(kinds)) {
     setSlice(Slice::all(m_shape));
@@ -96,6 +109,8 @@ void SliceState::layOut(ViewAxes axes, bool mayWiden) {
         m_rows = guess.rowAxis;
         m_columns = guess.columnAxis;
         m_channels = guess.channelAxis;
+        if (axes == ViewAxes::Montage && m_filters && m_filters->areKeptBy(visible))
+            layOutFilters(*m_filters);
     }
     if (m_channels != noAxis && !allows(m_channels, AxisRole::Channels))
         m_channels = noAxis;
@@ -109,6 +124,25 @@ void SliceState::layOut(ViewAxes axes, bool mayWiden) {
         std::swap(m_rows, m_columns);
     if (axes == ViewAxes::Montage)
         fillTiles(entersMontage);
+}
+
+void SliceState::sliceFilters() {
+    if (!m_filters)
+        return;
+    Slice slice = m_slice;
+    for (const int axis : {m_filters->out, m_filters->in, m_filters->rows, m_filters->columns}) {
+        slice.dropped[axis] = axis == m_filters->in && m_shape[axis] != 3;
+        slice.box[axis] = slice.dropped[axis] ? Range::only(0) : Range::all(m_shape[axis]);
+    }
+    setSlice(std::move(slice));
+}
+
+void SliceState::layOutFilters(const FilterAxes& filters) {
+    m_tiles = filters.out;
+    m_rows = filters.rows;
+    m_columns = filters.columns;
+    const bool isInColour = m_shape[filters.in] == 3 && visibleSlice().box[filters.in].count == 3;
+    m_channels = isInColour ? filters.in : noAxis;
 }
 
 void SliceState::fillTiles(bool mayWiden) {
@@ -144,7 +178,7 @@ bool SliceState::allows(int axis, AxisRole role) const {
     if (role == AxisRole::Reduced)
         return length > 0 && dtypeKind(m_dtype) < DTypeKind::Time;
     if (role == AxisRole::Rows)
-        return m_viewAxes != ViewAxes::Line;
+        return m_viewAxes != ViewAxes::Line || m_isReduced[axis]; // That is the way back to the plane.
     return role != AxisRole::Index || length > 0;
 }
 

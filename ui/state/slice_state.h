@@ -2,6 +2,7 @@
 
 #include "core/analysis/derive/reduction.h"
 #include "core/render/named_axes.h"
+#include "ui/state/weights.h"
 
 #include <QStringList>
 
@@ -62,6 +63,11 @@ enum class ViewAxes {
 /// Whether the slice is best seen as a colour picture: HWC, CHW, NHWC or NCHW.
 bool looksLikeColourImage(DType dtype, const Slice& slice, const std::vector<AxisKind>& kinds = {});
 
+/// How many axes of the slice have more than one position.
+int64_t longAxes(const Slice& slice);
+/// Whether one side of its first plane is over eight times the other.
+bool isStrip(const Array& array);
+
 /// A slice of an array, and the role of each axis in it. The slice text and the axis controls both show it.
 class SliceState {
 public:
@@ -69,7 +75,7 @@ public:
     /// Starts with the first plane of the array.
     SliceState(DType dtype, Shape shape, std::vector<AxisKind> kinds = {});
     /// The same, where the names of the axes have a say in which plane that is.
-    explicit SliceState(const Array& array) : SliceState(array.dtype, array.shape, axisKindsOf(array)) {}
+    explicit SliceState(const Array& array);
 
     DType dtype() const { return m_dtype; }
     const Shape& shape() const { return m_shape; }
@@ -88,6 +94,11 @@ public:
     /// Gives roles to the axes that the slice keeps. If they are too few and `mayWiden`, an index
     /// becomes its whole axis.
     void layOut(ViewAxes axes, bool mayWiden);
+
+    /// If the array holds convolution filters, slices out all of them, in colour or for the first input.
+    void sliceFilters();
+    /// The next `layOut` guesses them again.
+    void forgetRoles() { m_areRolesChosen = false; }
 
     AxisRole role(int axis) const;
     bool allows(int axis, AxisRole role) const;
@@ -119,12 +130,14 @@ private:
     int& holderOf(AxisRole role);
     Slice visibleSlice() const;
     void widen(int axis);
+    void layOutFilters(const FilterAxes& filters);
     void fillTiles(bool mayWiden);
     void fillSides(int except, bool mayWiden);
 
     DType m_dtype = DType::UInt8;
     Shape m_shape;
     std::vector<AxisKind> m_kinds;
+    std::optional<FilterAxes> m_filters;
     Slice m_slice;
     Index m_frames;
     ViewAxes m_viewAxes = ViewAxes::Plane;

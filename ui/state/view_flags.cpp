@@ -186,8 +186,8 @@ DisplaySettings displayFrom(const QCommandLineParser& parser) {
         const auto at = [&](size_t i) { return static_cast<int64_t>(cells[i]); };
         settings.selection = {at(0), at(1), at(2), at(3)};
     }
-    if (parser.isSet("per-tile"))
-        settings.perTile = true;
+    if (parser.isSet("per-tile") || parser.value("view").toLower() == u"montage")
+        settings.perTile = parser.isSet("per-tile");
     if (parser.isSet("part"))
         settings.part = static_cast<ComplexPart>(indexAmong(partNames(), parser.value("part"), "--part"));
     ColourChoice colours{.logarithmic = parser.isSet("log"),
@@ -204,6 +204,13 @@ DisplaySettings displayFrom(const QCommandLineParser& parser) {
     colours.isMapChosen = parser.isSet("colours");
     if (colours.isMapChosen)
         colours.map = static_cast<ColourMap>(indexAmong(mapNames(), parser.value("colours"), "--colours"));
+    // Flags that set the scale set all of it, so that a command gives the same picture for any values.
+    if (parser.isSet("clip") && parser.isSet("no-clip"))
+        fail(ErrorKind::Usage, "give either --clip or --no-clip");
+    colours.isAutomatic = parser.isSet("auto-colours") ||
+                          (colours == ColourChoice{} && (parser.isSet("clip") || parser.isSet("no-clip")));
+    colours.isMapChosen &= !colours.isAutomatic;
+    colours.clipsOutliers = parser.isSet("clip");
     if (colours != ColourChoice{})
         settings.colours = colours;
     return settings;
@@ -244,6 +251,11 @@ void writeDisplayFlags(const DisplaySettings& settings, CommandLine& command) {
         command.words << "--symlog";
     if (colours->centredOnZero)
         command.words << "--centre";
+    if (colours->clipsOutliers)
+        command.words << "--clip";
+    // Or else a window that is opened so, as a restored one is, would keep this map for every array.
+    if (colours->isAutomatic && !colours->isMapChosen)
+        command.words << "--auto-colours";
 }
 
 QString shellWord(const QString& word) {
@@ -308,6 +320,9 @@ void declareViewFlags(QCommandLineParser& parser) {
         {"log", "Use a logarithmic scale."},
         {"symlog", "Use a scale that is logarithmic on both sides of zero."},
         {"centre", "Centre the scale on zero."},
+        {"clip", "Leave outliers out of the range, as is done if no other flag sets the scale."},
+        {"auto-colours", "Let the colour map follow the values, starting from --colours."},
+        {"no-clip", "Let the range span every finite value."},
         {"per-tile", "Give each tile of a montage a range of its own."},
         {"part", "Of complex values: " + partNames().join(", ") + ".", "PART"},
     });

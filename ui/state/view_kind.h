@@ -17,6 +17,8 @@ public:
         bool needsCompanion = false;
         /// It shows the samples of the SampleSession.
         bool isOfSamples = false;
+        /// It shows figures about the plane, in which no cell has a place.
+        bool isSummary = false;
     };
     /// The highest suitability of the views that take any array.
     static constexpr int basic = 10;
@@ -28,14 +30,16 @@ public:
 
     const Traits& traits() const { return m_traits; }
     bool usesSlice() const { return m_traits.axes != ViewAxes::Own; }
-    /// Not so for a view of many samples or tiles.
-    bool showsOnePlane() const { return usesSlice() && m_traits.axes != ViewAxes::Montage; }
+    /// Not so for a view of many samples or tiles, or for a summary.
+    bool showsOnePlane() const {
+        return usesSlice() && m_traits.axes != ViewAxes::Montage && !m_traits.isSummary;
+    }
 
-    /// Whether its tab is offered. Neither this nor `suitability` may read.
+    /// Whether it can show the array, as it then does when a flag or the View menu asks. Neither this nor
+    /// `suitability` may read.
     virtual bool accepts(const ArrayRef& shown) const = 0;
-    /// Whether its tab is in sight while another view is on show. One for a single kind of array is only
-    /// clutter beside the others.
-    virtual bool isListed(const ArrayRef& shown) const { return usesSlice() || accepts(shown); }
+    /// Whether it suits the array well enough to have a tab while another view is on show.
+    virtual bool isListed(const ArrayRef& shown) const { return accepts(shown); }
     /// The view with the highest number is the guess.
     virtual int suitability(const ArrayRef&, const Slice&) const { return 0; }
     /// Moves sliders to where this view is best begun, when it is chosen.

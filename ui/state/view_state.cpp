@@ -82,6 +82,14 @@ SliceState refitted(const SliceState& old, const Array& array) {
     return slicing;
 }
 
+/// Whether the flags speak of cells, or of what is drawn beside them.
+bool needsOnePlane(const ShowAs& flags) {
+    const DisplaySettings& display = flags.display;
+    const bool hasTiles = std::ranges::count(flags.axes, AxisRole::Tiles, &AxisUse::role) > 0;
+    return display.zoom || display.selection || display.cursor || display.profile ||
+           !flags.companions.empty() || (!flags.axes.empty() && !hasTiles);
+}
+
 } // namespace
 
 /// Carries out one intent on a state. There is an `apply` for each.
@@ -132,16 +140,17 @@ public:
             slicing().setSlice(*slice);
         else if (!intent.axes.empty() && intent.axes.size() == shape.size() && elementCount(shape) > 0)
             slicing().setSlice(sliceForRoles(intent.axes, shape));
-        // Samples that have no images are listed in their table.
-        pickView(intent.samples && intent.view.isEmpty()
-                     ? QString(accepting("gallery") ? "gallery" : "samples")
-                     : intent.view);
+        else if (intent.view.isEmpty() ? !needsOnePlane(intent) : intent.view == u"montage")
+            slicing().sliceFilters();
+        pickView(viewFor(intent));
         if (!intent.slice && intent.axes.empty())
             view().placeSliders(*m_state.m_reshaped, slicing());
         if (!intent.axes.empty()) {
             slicing().setReduction(intent.reduction);
             if (const Result<Done> used = attempt([&] { slicing().setUses(intent.axes); }); !used)
                 m_refusal = used.error();
+            else if (slicing().isReducing())
+                followReduction();
         }
         if (!slice) {
             m_refusal = slice.error();
@@ -196,6 +205,7 @@ public:
         if (shape == slicing().shape())
             return;
         tryShape(shape);
+        slicing().sliceFilters();
         m_state.m_isViewChosen = false;
         switchTo(guessView(false));
         m_update.stopsPlaying = true;
@@ -204,7 +214,13 @@ public:
     void apply(const SetRole& intent) {
         if (intent.choice.role == AxisRole::Reduced)
             slicing().setReduction(intent.choice.reduction);
+        const bool wasReduced = slicing().role(intent.axis) == AxisRole::Reduced;
         slicing().setRole(intent.axis, intent.choice.role);
+        if (wasReduced && intent.choice.role == AxisRole::Frames && view().traits().axes == ViewAxes::Line &&
+            !m_state.m_isViewChosen)
+            slicing().forgetRoles(); // The line's x may have been the plane's rows.
+        if (wasReduced || intent.choice.role == AxisRole::Reduced)
+            followReduction();
     }
 
     void apply(const SetPosition& intent) { slicing().setPosition(intent.axis, intent.position); }
@@ -219,6 +235,15 @@ public:
         } else {
             m_update.scope = Scope::Nothing;
         }
+    }
+
+    void apply(const GuessView&) {
+        const ViewKind& guess = guessView(false);
+        const bool showsRefusal = m_state.m_error && m_state.m_error->kind() == ErrorKind::Usage;
+        if (m_state.m_isViewChosen || &guess == m_state.m_view || showsRefusal)
+            m_update.scope = Scope::Nothing;
+        else
+            switchTo(guess);
     }
 
     void apply(const OpenTile& intent) {
@@ -374,6 +399,32 @@ private:
                                      onePlane);
     }
 
+    /// The view that the flags name or imply, if any.
+    QString viewFor(const ShowAs& flags) const {
+        if (!flags.view.isEmpty())
+            return flags.view;
+        // Samples that have no images are listed in their table.
+        if (flags.samples)
+            return accepting("gallery") ? "gallery" : "samples";
+        const ViewKind& guess = guessView(false);
+        const QString& plain = guessView(true).traits().id;
+        if (guess.traits().axes == ViewAxes::Montage)
+            return needsOnePlane(flags) ? plain : QString();
+        // Class counts would ignore these flags, and may yet be guessed once a line's integers are known.
+        const bool mayBeCounts = guess.traits().isSummary || (guess.traits().axes == ViewAxes::Line &&
+                                                              m_state.m_slicing.shape().size() == 1 &&
+                                                              dtypeKind(array().dtype) < DTypeKind::Float);
+        const bool areOfValues = needsOnePlane(flags) || flags.display.colours || !flags.labels.empty();
+        return mayBeCounts && areOfValues ? plain : QString();
+    }
+
+    /// A reduction that leaves one axis is a line, and its undoing a plane again.
+    void followReduction() {
+        const ViewKind& guess = m_state.m_isViewChosen ? view() : guessView(true);
+        if (guess.traits().axes == ViewAxes::Line || view().traits().axes == ViewAxes::Line)
+            switchTo(guess);
+    }
+
     void stayOnStep(const ViewState& previous, bool followsNewest) {
         keepStep(previous.reshapedArray(), previous.m_slicing, m_state.reshapedArray(), slicing(),
                  followsNewest);
@@ -446,6 +497,7 @@ private:
                 m_state.m_labels = previous.m_labels;
         } else {
             startWithShape(array().shape);
+            slicing().sliceFilters();
         }
     }
 

@@ -4,6 +4,7 @@
 #include "core/render/image.h"
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -38,8 +39,12 @@ struct ColourScale {
     /// If above 0, the scale is symmetric log: linear up to this magnitude, and logarithmic beyond.
     double linearWithin = 0;
     bool isNanMissing = false;
+    /// The lowest and the highest value in the picture, if they lie beyond the ends. See `withOverflow`.
+    std::optional<double> below;
+    std::optional<double> above;
     bool operator==(const ColourScale&) const = default;
 
+    bool isClipped() const { return below || above; }
     /// Rises with `value`, evenly along the scale.
     double placeOf(double value) const;
     double valueAt(double place) const;

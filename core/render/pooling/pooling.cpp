@@ -1,5 +1,6 @@
 #include "core/engine/missing_values.h"
 #include "core/render/gaps.h"
+#include "core/render/pooling/bulk_sampler.h"
 #include "core/render/pooling/kernels.h"
 #include "core/render/pooling/label_pool.h"
 #include "core/render/pooling/outliers.h"
@@ -264,9 +265,11 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     job.expect(count);
     BinAccumulator pool(spec, stackAxis, plane);
     LabelPool labels(binning, array.dtype, plane);
+    BulkSampler bulk(spec, array.dtype, shapeOf(binning.box()));
     if (array.validity) {
         forEachTileWithValidity(array, binning.box(), job, [&](const Tile& tile) {
             pool.addAroundGaps({tile.number, tile.origin, doublesWithGaps(tile.block, spec.part)}, binning);
+            bulk.add(tile.block, tile.origin);
             if (observe)
                 observe(presentValuesOf(tile.block), 1);
         });
@@ -280,12 +283,14 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
         const auto addStored = [&](const Tile& tile) {
             pool.add(tile);
             labels.add(tile);
+            bulk.add(tile.block, tile.origin);
             if (observe)
                 observe(tile.block, 1);
         };
         const auto addFill = [&](const FillTile& tile) {
             pool.add(tile, binning);
             labels.add(tile);
+            bulk.addFill(tile.block, elementCount(tile.shape));
             if (observe)
                 observe(tile.block, elementCount(tile.shape));
         };
@@ -294,6 +299,7 @@ Plane poolStack(const Array& array, const PlaneSpec& spec, int stackAxis, const 
     }
     labels.finish();
     settleTies(array, spec, stackAxis, pool.finish(), plane, job);
+    bulk.describe(plane.range);
     if (gaps == GapsShow::WhereAnyIs)
         pool.showEveryGap();
     return plane;

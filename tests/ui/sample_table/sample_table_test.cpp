@@ -380,7 +380,7 @@ private Q_SLOTS:
         QCOMPARE(user.view(), "Gallery");
 
         user.drop({writeCounting(m_scratch, "stack.npy", {5, 8, 8})});
-        QCOMPARE(tabs(user).first(4), (QStringList{"Heatmap", "Image", "Line", "Table"}));
+        QCOMPARE(tabs(user).first(4), (QStringList{"Heatmap", "Image", "Table", "Montage"}));
         QVERIFY(!tabs(user).contains("Samples"));
         user.clickTab("Gallery");
         QCOMPARE(tabs(user).indexOf("Samples"), tabs(user).indexOf("Gallery") + 1);

@@ -119,6 +119,7 @@ std::vector<Scene> scenesIn(const Scratch& scratch) {
                               {{run, "--stack", "--array=fc/weight"}, "timelinePanel"},
                               {{run, "--stack", "--array=fc/weight"}, "comparePanel", "compareSteps"},
                               {{counting, "--against-from=" + path("waves.npy")}},
+                              {{path("fixtures/npy/int8.npy"), "--view=counts"}},
                               {{path("colours.npy"), "--view=image"}, "overviewPanel"},
                               {{path("fixtures/twml/tensors.bin"), "--view=record"}},
                               {{path("fixtures/scipy/csr.npz"), "--array=matrix", "--view=entries"}}};

@@ -21,7 +21,7 @@ LinkedPanes::LinkedPanes(JobRunner& jobs)
     m_flick->setShortcut(QKeySequence("F"));
     m_spread->setShortcut(QKeySequence("Shift+F"));
     m_spread->setCheckable(true);
-    m_own->setChoice({.map = ColourMap::BlueRed, .centredOnZero = true});
+    m_own->setChoice({.map = ColourMap::BlueRed, .centredOnZero = true, .clipsOutliers = true});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
@@ -66,7 +66,11 @@ QBoxLayout* LinkedPanes::controlsRow() {
     connect(subject, &QComboBox::currentIndexChanged, bars, &QStackedWidget::setCurrentIndex);
     for (ScaleControls* bar : {m_shared, m_own}) {
         bars->addWidget(bar);
-        connect(bar, &ScaleControls::choiceChanged, this, &LinkedPanes::link);
+        connect(bar, &ScaleControls::choiceChanged, this, [this, bar] {
+            // One click clips, or shows the whole range of, all three panes.
+            (bar == m_own ? m_shared : m_own)->setClipsOutliers(bar->choice().clipsOutliers);
+            link();
+        });
         connect(bar, &ScaleControls::partChanged, this, [this, bar] { setDisplay({.part = bar->part()}); });
         connect(bar, &ScaleControls::fitWanted, this, [this] { setDisplay({.zoom = Zoom{}}); });
         for (const Pane* pane : m_panes)
@@ -147,11 +151,17 @@ void LinkedPanes::shareColours() {
     }
     if (!a().hasColours())
         tally.ruleOut();
-    ColourChoice shared = m_shared->suit(tally);
-    const ColourScale scale =
-        scaleFor(shared, a().isImage() ? shownRange(DType::UInt8, a().state().plane(), range) : range);
-    // Or each pane would decide for itself whether its values are labels.
+    const ColourChoice earlier = m_shared->choice();
+    ColourChoice shared = m_shared->suit(tally, range);
+    if (a().isImage())
+        range = shownRange(DType::UInt8, a().state().plane(), range);
+    const ColourScale scale = scaleFor(shared, range);
+    const bool differsByOutliers = difference().overview() && difference().overview()->range.hasOutliers();
+    m_shared->setHasOutliers(range.hasOutliers() || differsByOutliers);
+    m_own->setHasOutliers(differsByOutliers);
+    // Or each pane would decide for itself whether its values are labels, or signed.
     shared.isMapChosen = true;
+    shared.isAutomatic = false;
     if (shared.map != ColourMap::Labels)
         shared.lockedRange = {scale.low, scale.high};
     m_shared->showScale(scale);
@@ -166,7 +176,7 @@ void LinkedPanes::shareColours() {
     }
     if (const auto own = difference().view() ? difference().view()->scale() : std::nullopt)
         m_own->showScale(*own);
-    if (a().view()->scale() != before)
+    if (a().view()->scale() != before || m_shared->choice() != earlier)
         Q_EMIT displayChanged();
 }
 

@@ -96,8 +96,7 @@ void FeaturePanel::markShown() {
 
 void FeaturePanel::choose(const QModelIndex& row) {
     if (!m_isMarking && row.isValid())
-        m_workbench.showSource(m_workbench.shown().location,
-                               ShowArray{m_model.featureAt(m_sorted.mapToSource(row).row()).array});
+        Q_EMIT chosen(m_model.featureAt(m_sorted.mapToSource(row).row()));
 }
 
 } // namespace tg::ui

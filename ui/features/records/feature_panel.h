@@ -10,7 +10,7 @@ class QTableView;
 
 namespace tg::ui {
 
-/// The feature table, below the view while the source has records. Choosing a row shows its feature.
+/// The feature table, below the view while the source has records.
 class FeaturePanel : public QDockWidget {
     Q_OBJECT
 
@@ -19,6 +19,9 @@ public:
 
     /// Whether the user wants the table.
     QAction* toggle() const { return m_toggle; }
+
+Q_SIGNALS:
+    void chosen(const tg::ColumnSummary& feature);
 
 private:
     void refresh();

@@ -19,7 +19,9 @@ void installRecords(Workbench& workbench) {
     workbench.addBottomPanel(features);
     workbench.addMenuAction(Workbench::Menu::View, features->toggle());
     auto* names = new NameFiles(workbench);
-    workbench.addStrip(new RecordNavigator(workbench, {features->toggle(), names->choosing()}));
+    auto* navigator = new RecordNavigator(workbench, {features->toggle(), names->choosing()});
+    workbench.addStrip(navigator);
+    QObject::connect(features, &FeaturePanel::chosen, navigator, &RecordNavigator::showFeature);
 }
 
 void installRecordPage(Workbench& workbench) {

@@ -130,6 +130,27 @@ void RecordNavigator::showCount() {
     m_next->setEnabled(hasRecords && m_number->value() < m_number->maximum());
 }
 
+void RecordNavigator::showFeature(const ColumnSummary& feature) {
+    const int record = m_number->value();
+    const ArrayRef& shown = m_workbench.shown();
+    if (record < 0 || !shown.source)
+        return m_workbench.showSource(shown.location, ShowArray{feature.array});
+    m_feature = feature.name;
+    const auto find = [source = shown.source, name = RecordName{record, m_feature}.text()](Job& job) {
+        return source->find(name, job);
+    };
+    m_finding.start({Priority::OnScreen, tr("Finding the record")}, find,
+                    [this, record, elsewhere = feature.array](const Result<ArrayPtr>& found) {
+                        const bool hasIt = found && *found;
+                        m_requested = hasIt ? (*found)->name : elsewhere;
+                        m_note->setText(found ? tr("Record %1 lacks this feature, so %2 is shown.")
+                                                    .arg(QString::number(record), shownText(elsewhere))
+                                              : sentenceOf(found.error()));
+                        m_note->setVisible(!hasIt);
+                        m_workbench.showSource(m_workbench.shown().location, ShowArray{m_requested});
+                    });
+}
+
 void RecordNavigator::goTo(int record) {
     showCount();
     if (!m_workbench.shown().source || !m_workbench.shown().source->traits().hasRowGroups)

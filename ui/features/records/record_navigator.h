@@ -17,6 +17,9 @@ public:
     /// Each of `extras` gets a button.
     RecordNavigator(Workbench& workbench, const QList<QAction*>& extras);
 
+    /// In the record on show. If that lacks it, or none is on show, then where the summary points.
+    void showFeature(const ColumnSummary& feature);
+
 private:
     /// An array, and whether it is of the wanted feature.
     using Found = std::pair<ArrayPtr, bool>;

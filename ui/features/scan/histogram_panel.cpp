@@ -21,7 +21,7 @@ HistogramPanel::HistogramPanel(Workbench& workbench)
       m_note(new ElidedLabel(errorRole)), m_computing(workbench.jobs()) {
     m_extent->addItems({tr("Slice"), tr("Whole array")});
     m_extent->setAccessibleName(tr("Histogram of the slice on screen, or of the whole array"));
-    m_clip->addItem(tr("No clip"), 0.0);
+    m_clip->addItem(tr("Full range"), 0.0);
     for (const double percent : {0.01, 0.1, 1.0, 5.0})
         m_clip->addItem(tr("Clip %1 %").arg(percent), percent);
     m_clip->setAccessibleName(tr("Leave this share of the values at each end out of the range"));
@@ -81,8 +81,11 @@ HistogramPanel::HistogramPanel(Workbench& workbench)
     });
     // The picture, or the statistics, may have read what was on offer here.
     connect(&workbench.jobs(), &JobRunner::jobEnded, this, [this] {
-        if (m_isOffering && isAtHand(m_request))
+        if ((m_isOffering && isAtHand(m_request)) || (m_debounce.isActive() && isFirstAndAtHand()))
             compute();
+    });
+    connect(&workbench.sources(), &OpenSources::closed, this, [this](const Location& location) {
+        std::erase_if(m_clipped, [&](const auto& each) { return std::get<0>(each.first) == location; });
     });
     connect(m_plot, &HistogramPlot::rangeChosen, this, [this](double low, double high) {
         setRange({{low, high}});
@@ -174,11 +177,17 @@ int64_t HistogramPanel::allowance() const {
                : 0;
 }
 
+bool HistogramPanel::isFirstAndAtHand() const {
+    return m_request.array && m_plot->histogram().counts.empty() && isAtHand(m_request);
+}
+
 void HistogramPanel::compute() {
     if (!isVisible() || !m_request.array || !m_workbench.shown().array)
         return;
-    if (m_workbench.jobs().isDrawing())
+    const Priority priority = isFirstAndAtHand() ? Priority::OnScreen : Priority::Background;
+    if (priority == Priority::Background && m_workbench.jobs().isDrawing())
         return m_debounce.start();
+    m_debounce.stop();
     m_isOffering = false;
     m_compute->hide();
     if (m_plot->histogram().counts.empty())
@@ -191,7 +200,7 @@ void HistogramPanel::compute() {
             bytes = CostEstimator(request.array, request.box, job).costOf(request.box);
         return bytes > most ? Outcome(bytes) : answer(request, job);
     };
-    m_computing.start({Priority::Background, tr("Histogram")}, work, [this](const Result<Outcome>& outcome) {
+    m_computing.start({priority, tr("Histogram")}, work, [this](const Result<Outcome>& outcome) {
         if (!outcome)
             arrive(outcome.error());
         else if (const auto* bytes = std::get_if<int64_t>(&*outcome))

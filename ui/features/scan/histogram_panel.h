@@ -33,6 +33,8 @@ private:
     void follow();
     /// How much may be read for the request without asking.
     int64_t allowance() const;
+    /// An array's first histogram comes with its picture, if that has read all the values for it.
+    bool isFirstAndAtHand() const;
     void compute();
     void offer(int64_t bytes);
     void arrive(const Result<HistogramAnswer>& outcome);

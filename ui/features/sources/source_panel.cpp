@@ -103,6 +103,7 @@ void SourcePanel::reveal(const TreeItem& shown) {
 void SourcePanel::continueReveal() {
     if (!m_isRevealing)
         return;
+    m_model.pinRecordOf(m_shown);
     const QModelIndex index = m_model.nearest(m_shown);
     const QScopedValueRollback ignoring(m_ignoresSelection, true);
     if (isSameRow(m_model.shownAt(index), m_shown)) {

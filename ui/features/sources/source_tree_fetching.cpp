@@ -1,3 +1,4 @@
+#include "core/source/records.h"
 #include "core/text/text.h"
 #include "ui/features/sources/source_tree_model.h"
 
@@ -68,10 +69,23 @@ void SourceTreeModel::fetchWhatIsLacking(const QModelIndex& index) {
 void SourceTreeModel::fetchFurther(const QModelIndex& group) {
     TreeNode& node = nodeAt(group);
     const SourcePtr source = sourceOf(node);
-    // Records have a navigator of their own.
+    // Records may be millions, so a far one is pinned instead.
     if (source && !source->traits().hasRowGroups && m_filter.empty() && node.fetched() < node.total &&
         node.total <= mostRowsSearched && !node.fetching->isRunning())
         fetch(node, node.fetched(), largePageSize);
+}
+
+void SourceTreeModel::pinRecordOf(const TreeItem& shown) {
+    TreeNode* node = sourceNode(shown.location);
+    const bool hasRecords = node && shown.array && shown.source && shown.source->traits().hasRowGroups;
+    const auto name = hasRecords ? RecordName::parse(shown.array->name) : std::nullopt;
+    if (!name || name->record == node->pinnedRecord)
+        return;
+    const TreeNode* records = node->childToward(std::string(recordsGroup), true);
+    if (name->record < std::max(pageSize, records ? records->fetched() : 0))
+        return;
+    node->pinnedRecord = name->record;
+    fetch(*node, 0, pageSize);
 }
 
 void SourceTreeModel::fetchBelow(const QModelIndex& group, std::function<void()> done) {
@@ -149,6 +163,13 @@ void SourceTreeModel::fetch(TreeNode& node, int64_t first, int64_t limit) {
 
 void SourceTreeModel::adopt(TreeNode& node, int64_t first, Result<Page> page) {
     remove(node, node.fetched(), node.children.size() - node.fetched());
+    const bool isOfGroups = page && m_filter.empty() && first == 0 && !page->entries.empty() &&
+                            page->entries.back().name == recordsGroup;
+    if (node.pinnedRecord && isOfGroups) {
+        const std::string name = RecordName{*node.pinnedRecord}.text();
+        page->entries.insert(page->entries.end() - 1, Entry{name, name, nullptr});
+        ++page->total;
+    }
     if (page)
         merge(node, first, page->entries);
     node.total = page ? page->total : 0;

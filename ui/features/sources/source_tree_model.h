@@ -28,6 +28,8 @@ public:
     void fetchWhatIsLacking(const QModelIndex& index);
     /// Fetches a large page of a group, in search of a row that is not among the first.
     void fetchFurther(const QModelIndex& group);
+    /// Gives the record of what is shown a row of its own, unless it is among those that the tree lists.
+    void pinRecordOf(const TreeItem& shown);
     /// Fetches the groups below one, level by level up to a few thousand rows, and then calls `done`.
     void fetchBelow(const QModelIndex& group, std::function<void()> done);
 

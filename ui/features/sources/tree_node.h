@@ -22,6 +22,8 @@ struct TreeNode {
     std::unique_ptr<LatestJob> fetchingBelow;
     std::unique_ptr<LatestJob> totalling;
     bool isStale = false; ///< The source changed during the fetch.
+    /// Of a source: a record that has a row beside the group of records, as it lies too far down in that.
+    std::optional<int64_t> pinnedRecord;
 
     /// What `badgeIn` last gave, and for which of the model's revisions of the badges.
     mutable std::pair<int, Badge> knownBadge{-1, {}};

@@ -95,6 +95,10 @@ bool GalleryView::accepts(const ArrayRef& shown) const {
            (holdsImages(*shown.array) || holdsImages(*session().anchorFor(shown).array));
 }
 
+bool GalleryView::isListed(const ArrayRef& shown) const {
+    return accepts(shown) && !holdsWeights(*shown.array) && !shown.array->gapAt;
+}
+
 int GalleryView::suitability(const ArrayRef& shown, const Slice& slice) const {
     // Whoever asks for a slice does not want a view that ignores it.
     const SliceState first(*shown.array);

@@ -17,6 +17,7 @@ public:
     GalleryView(JobRunner& jobs, OpenSources& sources, SampleSession& session);
 
     bool accepts(const ArrayRef& shown) const override;
+    bool isListed(const ArrayRef& shown) const override;
     int suitability(const ArrayRef& shown, const Slice& slice) const override;
     bool isBusy() const override { return SampleView::isBusy() || hasWorkQueued(); }
     bool hasWorkQueued() const override;

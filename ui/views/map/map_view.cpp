@@ -161,7 +161,8 @@ bool MapView::isListed(const ArrayRef& shown) const {
     const Array& array = *shown.array;
     // Past the limit, the tab is there to tell of it.
     return SampleSession::isDataset(shown) || (session().isActive() && accepts(shown)) ||
-           (!shown.items && array.shape.size() == 2 && array.shape[1] > 1 && Vectors::suits(array));
+           (!shown.items && array.shape.size() == 2 && array.shape[1] > 1 && Vectors::suits(array) &&
+            (!holdsWeights(array) || isNamedAsEmbedding(array)));
 }
 
 bool MapView::isBusy() const {

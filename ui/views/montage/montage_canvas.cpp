@@ -107,12 +107,11 @@ void MontageCanvas::drawOver(QPainter& painter) const {
     if (m_spec.plane.box.empty())
         return;
     if (m_picture)
-        drawPicture(painter);
+        drawPicture(painter, m_picture->image);
     drawIndices(painter);
 }
 
-void MontageCanvas::drawPicture(QPainter& painter) const {
-    const QImage& image = m_picture->image;
+void MontageCanvas::drawPicture(QPainter& painter, const QImage& image) const {
     const MontageLayout& painted = m_picture->request.layout;
     const Range& tiles = m_picture->tiles->positions;
     if (painted == m_viewport.layout()) {
@@ -159,7 +158,24 @@ void MontageCanvas::drawIndices(QPainter& painter) const {
     }
 }
 
+void MontageCanvas::drawRings(QPainter& painter) const {
+    const CellRect all = m_spec.plane.allCells();
+    for (const auto& [number, cells] : m_picture->outliers) {
+        const QRectF tile = pixelsOf(m_picture->tiles->positions.start + number);
+        const double width = tile.width() / static_cast<double>(all.columns);
+        const double height = tile.height() / static_cast<double>(all.rows);
+        drawRing(painter,
+                 {tile.left() + width * static_cast<double>(cells.column),
+                  tile.top() + height * static_cast<double>(cells.row),
+                  width * static_cast<double>(cells.columns), height * static_cast<double>(cells.rows)});
+    }
+    if (!m_picture->nonFinite.isNull())
+        drawPicture(painter, m_picture->nonFinite);
+}
+
 void MontageCanvas::drawMarks(QPainter& painter) const {
+    if (m_picture)
+        drawRings(painter);
     for (const auto& [tile, colour] : {std::pair(m_hovered, Qt::white), std::pair(m_cursor, Qt::yellow)}) {
         if (tile && pixelsOf(*tile).intersects(area()))
             drawOutline(painter, pixelsOf(*tile).adjusted(0, 0, -1, -1), colour);

@@ -53,7 +53,8 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void drawPicture(QPainter& painter) const;
+    void drawPicture(QPainter& painter, const QImage& image) const;
+    void drawRings(QPainter& painter) const;
     void drawIndices(QPainter& painter) const;
     QFont indexFont() const;
     /// The width that indices beside the rows take, in the screen's pixels.

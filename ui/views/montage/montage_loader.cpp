@@ -2,6 +2,7 @@
 
 #include "core/render/named_axes.h"
 #include "core/render/sampling/picture_plan.h"
+#include "ui/widgets/plot/plot_widget.h"
 #include "ui/widgets/plot/shared_pass.h"
 #include "ui/widgets/qimage.h"
 
@@ -11,18 +12,25 @@ namespace {
 MontagePicture paint(const MontageRequest& request, const std::shared_ptr<const MontageTiles>& tiles,
                      Job& job) {
     MontagePicture picture{request, tiles};
-    const ColourChoice colours = suited(request.colours, ColourMap::Grey, picture.tally());
+    const ValueRange& all = tiles->stack.range;
+    const ColourChoice colours = suited(request.colours, request.usualMap, picture.tally(), all);
     const DType dtype = request.array->dtype;
     const auto scaleOf = [&](const ValueRange& range) { return montageScale(colours, dtype, range, false); };
-    const ColourScale shared =
-        request.isShared ? scaleFor(colours, shownRange(dtype, request.spec.plane, tiles->stack.range),
-                                    picture.tally().labels())
-                         : scaleOf(tiles->stack.range);
+    const ValueRange spanned = shownRange(dtype, request.spec.plane, all);
+    ColourChoice unclipped = colours;
+    unclipped.clipsOutliers = false;
+    const ColourScale shared = request.isShared
+                                   ? withOverflow(scaleFor(colours, spanned, picture.tally().labels()), all)
+                                   : montageScale(unclipped, dtype, all, false);
     const auto scaleOfTile = [&](int64_t number) {
         return request.isShared ? shared : scaleOf(tiles->rangeOf(number));
     };
     picture.scale = shared;
     picture.image = toQImage(paintTiles(*tiles, request.layout, scaleOfTile, job));
+    picture.hasOutliers = spanned.hasOutliers();
+    picture.outliers = clippedBins(tiles->stack, all, shared);
+    if (!picture.outliers.empty())
+        picture.nonFinite = nonFinitePixelsOf(picture.image, all);
     // The controls come to the same choice, which then needs no second painting.
     picture.request.colours = colours;
     return picture;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/render/montage/montage.h"
+#include "core/render/pooling/clipped_bins.h"
 #include "ui/support/jobs.h"
 #include "ui/widgets/plot/read_offer.h"
 
@@ -15,6 +16,7 @@ struct MontageRequest {
     Range positions;
     ColourChoice colours;
     bool isShared = true; ///< One range serves all the tiles.
+    ColourMap usualMap = ColourMap::Grey;
     bool operator==(const MontageRequest&) const = default;
 };
 
@@ -26,6 +28,9 @@ struct MontagePicture {
     QImage image;
     /// The last row of each tile is at its top, as for a map that is stored from the south.
     bool rowsRunUpward = false;
+    bool hasOutliers = false;
+    std::vector<ClippedBin> outliers; ///< To be ringed.
+    QImage nonFinite;                 ///< What no ring may cover.
 
     /// That of the values, unless each tile has a range of its own, which labels lack.
     LabelTally tally() const;

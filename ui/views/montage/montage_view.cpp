@@ -64,10 +64,16 @@ MontageView::MontageView(JobRunner& jobs)
     connect(m_controls, &ScaleControls::fitWanted, this, [this] { m_canvas->setZoom({}); });
     connect(smaller, &QToolButton::clicked, this, [this] { m_canvas->zoom(0.5); });
     connect(larger, &QToolButton::clicked, this, [this] { m_canvas->zoom(2); });
+    connect(m_perTile, &QToolButton::clicked, this, [this] { m_isPerTileChosen = true; });
     connect(m_perTile, &QToolButton::toggled, this, [this](bool isOn) {
         m_controls->setOffersRange(!isOn);
         load();
     });
+}
+
+int MontageView::suitability(const ArrayRef& shown, const Slice& slice) const {
+    const std::optional<FilterAxes> filters = filterAxesOf(*shown.array);
+    return filters && filters->areKeptBy(slice) ? 8 : 0;
 }
 
 void MontageView::present(const ArrayRef& shown, const SliceState& state) {
@@ -80,8 +86,11 @@ void MontageView::present(const ArrayRef& shown, const SliceState& state) {
         m_controls->setUsualMap(usual);
     // Coming back from a tile finds the range still locked.
     const std::tuple subject(shown.location, shown.array->name, shown.array->dtype);
-    if (std::exchange(m_subject, subject) != subject)
+    if (std::exchange(m_subject, subject) != subject) {
         m_controls->startArray(shown.array->dtype);
+        if (!m_isPerTileChosen)
+            m_perTile->setChecked(filterAxesOf(*shown.array).has_value());
+    }
     m_spec = {state.plane(), state.tileAxis()};
     if (m_spec.tileAxis != noAxis)
         m_spec.plane.box[m_spec.tileAxis] = state.sliderRange(m_spec.tileAxis);
@@ -115,7 +124,7 @@ void MontageView::load() {
                        m_prefersIndices);
     m_canvas->setRuler(m_captions.ruler());
     m_loader.request({m_shown.array, m_spec, viewport.layout(), viewport.tilesInSight(), m_controls->choice(),
-                      !m_perTile->isChecked()});
+                      !m_perTile->isChecked(), m_usualMap});
     showPosition();
     Q_EMIT displayChanged();
 }
@@ -126,10 +135,11 @@ void MontageView::showPicture() {
         m_legend->clear();
         return m_canvas->setPicture(nullptr);
     }
-    m_controls->suit(picture->tally());
+    m_controls->suit(picture->tally(), picture->tiles->stack.range);
+    m_controls->setHasOutliers(picture->hasOutliers);
     m_controls->showScale(picture->scale);
     m_legend->setText(legendOf(picture->scale, picture->tiles->stack.range, m_shown.array->dtype) +
-                      poolingLegendOf(picture->tiles->stack));
+                      clipLegendOf(picture->scale) + poolingLegendOf(picture->tiles->stack));
     m_canvas->setPicture(picture);
 }
 

@@ -21,6 +21,10 @@ public:
     bool accepts(const ArrayRef& shown) const override {
         return isPlottable(*shown.array) && shown.array->shape.size() >= 2;
     }
+    bool isListed(const ArrayRef& shown) const override {
+        return accepts(shown) && longAxes(Slice::all(shown.array->shape)) >= 3;
+    }
+    int suitability(const ArrayRef& shown, const Slice& slice) const override;
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;
     bool isBusy() const override { return m_loader.isWaiting() || m_captions.isLoading(); }
@@ -54,6 +58,7 @@ private:
     MontageLoader m_loader;
     RulerLoader m_captions;
     bool m_prefersIndices = false;
+    bool m_isPerTileChosen = false; ///< If not, it is on for filters alone.
     ColourMap m_usualMap = ColourMap::Grey;
     Readout m_readout;
 };

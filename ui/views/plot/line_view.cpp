@@ -9,6 +9,16 @@ LineView::LineView(JobRunner& jobs, Mode mode) : LineView(jobs, mode, new LineCa
 LineView::LineView(JobRunner& jobs, Mode mode, LineCanvas* canvas)
     : PlotView({"line", tr("Line"), ViewAxes::Line}, jobs, canvas, std::nullopt, mode), m_canvas(canvas) {}
 
+bool LineView::isListed(const ArrayRef& shown) const {
+    const Array& array = *shown.array;
+    if (!accepts(shown))
+        return false;
+    const int64_t axes = longAxes(Slice::all(array.shape));
+    // The rows of a strip are often signals.
+    return axes == 1 || (axes > 1 && (longAxes(Slice::all(shapeOfStep(array))) == 1 ||
+                                      (isStrip(array) && !holdsWeights(array))));
+}
+
 void LineView::draw() {
     if (!overview())
         return;

@@ -11,6 +11,7 @@ class LineView : public PlotView {
 public:
     explicit LineView(JobRunner& jobs, Mode mode = Mode::Standalone);
 
+    bool isListed(const ArrayRef& shown) const override;
     int suitability(const ArrayRef&, const Slice& slice) const override {
         return longAxes(slice) == 1 ? 5 : 0;
     }

@@ -9,6 +9,9 @@
 namespace tg::ui {
 namespace {
 
+/// More than these are a tangle.
+constexpr int64_t mostLinesUnasked = 16;
+
 /// The longer side runs along x.
 PlaneSpec lengthwise(PlaneSpec spec) {
     if (spec.allCells().rows > spec.allCells().columns)
@@ -74,10 +77,10 @@ bool LinesView::accepts(const ArrayRef& shown) const {
 }
 
 bool LinesView::isListed(const ArrayRef& shown) const {
-    if (!accepts(shown))
+    if (!accepts(shown) || holdsWeights(*shown.array))
         return false;
     const CellRect cells = lengthwise(SliceState(*shown.array).plane()).allCells();
-    return cells.rows > 1 && cells.rows <= mostLines && cells.columns >= 2 * cells.rows;
+    return cells.rows > 1 && cells.rows <= mostLinesUnasked && cells.columns >= 2 * cells.rows;
 }
 
 int LinesView::suitability(const ArrayRef& shown, const Slice& slice) const {
@@ -89,7 +92,8 @@ int LinesView::suitability(const ArrayRef& shown, const Slice& slice) const {
     std::ranges::sort(sides, std::greater());
     const bool isMap =
         std::ranges::count(kinds, AxisKind::X) > 0 && std::ranges::count(kinds, AxisKind::Y) > 0;
-    return !isMap && sides[1] <= 16 && sides[0] >= std::max<int64_t>(50, 10 * sides[1]) ? 7 : -1;
+    return !isMap && sides[1] <= mostLinesUnasked && sides[0] >= std::max<int64_t>(50, 10 * sides[1]) ? 7
+                                                                                                      : -1;
 }
 
 void LinesView::setCompanions(const std::vector<FoundCompanion>& companions) {

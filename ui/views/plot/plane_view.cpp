@@ -2,7 +2,6 @@
 
 #include "ui/state/axis_text.h"
 #include "ui/widgets/plot/plane_canvas.h"
-#include "ui/widgets/qimage.h"
 
 #include <QBoxLayout>
 
@@ -42,6 +41,14 @@ Readout::Suffix PlaneView::readoutSuffix(const CellRect& cell) const {
     return m_mask->labelAt(*m_canvas, cell);
 }
 
+bool PlaneView::isListed(const ArrayRef& shown) const {
+    const Array& array = *shown.array;
+    if (!accepts(shown) || longAxes(Slice::all(array.shape)) < 2)
+        return false;
+    const bool isInColour = SliceState(array).plane().channelAxis != noAxis;
+    return m_kind == Kind::Heatmap || (!holdsWeights(array) && (isInColour || !isStrip(array)));
+}
+
 int PlaneView::suitability(const ArrayRef& shown, const Slice& slice) const {
     if (longAxes(slice) < 2)
         return 0;
@@ -51,10 +58,10 @@ int PlaneView::suitability(const ArrayRef& shown, const Slice& slice) const {
     SliceState state(*shown.array);
     state.setSlice(slice);
     const CellRect cells = state.plane().allCells();
-    const bool isStrip = std::max(cells.rows, cells.columns) / 16 > std::min(cells.rows, cells.columns);
+    const bool isSliver = std::max(cells.rows, cells.columns) / 16 > std::min(cells.rows, cells.columns);
     const Axis* rows = meaningOf(*shown.array, state.plane().rowAxis);
     const bool isMap = rows && rows->coordinates && rows->rising != Axis::Rising::AsStored;
-    return looksLikeColourImage(dtype, slice, state.kinds()) || (dtype == DType::UInt8 && !isStrip && !isMap)
+    return looksLikeColourImage(dtype, slice, state.kinds()) || (dtype == DType::UInt8 && !isSliver && !isMap)
                ? 6
                : 0;
 }
@@ -78,6 +85,7 @@ void PlaneView::stopPainting() {
 
 void PlaneView::styleExport(ExportRequest& request) const {
     request.colours = controls().choice();
+    request.colours.isAutomatic = false;
     if (!m_planes.empty() && m_scale.map != ColourMap::Labels)
         request.colours.lockedRange = {m_scale.low, m_scale.high};
     request.layout = m_canvas->spec();
@@ -93,9 +101,12 @@ void PlaneView::draw() {
         return;
     const ValueRange& range = overview()->range;
     const LabelTally& tally = overview()->tally;
-    const ColourScale scale = scaleFor(
-        controls().suit(tally),
-        m_kind == Kind::Image ? shownRange(array()->dtype, m_canvas->spec(), range) : range, tally.labels());
+    const bool isImage = m_kind == Kind::Image;
+    // An image stays grey, though it has been normalised to both sides of zero.
+    const ColourChoice& choice = controls().suit(tally, isImage ? ValueRange() : range);
+    const ValueRange spanned = isImage ? shownRange(array()->dtype, m_canvas->spec(), range) : range;
+    const ColourScale scale = withOverflow(scaleFor(choice, spanned, tally.labels()), range);
+    controls().setHasOutliers(spanned.hasOutliers());
     std::vector planes{overview()};
     if (detail())
         planes.push_back(detail());
@@ -105,13 +116,7 @@ void PlaneView::draw() {
     m_scale = scale;
     describe(scale, range, *planes.back());
 
-    const auto paint = [planes, scale](Job&) {
-        std::vector<PlaneCanvas::Layer> layers(planes.size());
-        std::ranges::transform(planes, layers.begin(), [&](const PlanePtr& plane) {
-            return PlaneCanvas::Layer{plane, toQImage(paintPlane(*plane, scale))};
-        });
-        return layers;
-    };
+    const auto paint = [planes, scale](Job&) { return PlaneCanvas::paintLayers(planes, scale); };
     m_painting.start({}, paint, [this, scale](Result<std::vector<PlaneCanvas::Layer>> layers) {
         if (!layers) {
             Q_EMIT failed(layers.error());

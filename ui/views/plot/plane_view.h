@@ -15,6 +15,7 @@ public:
 
     PlaneView(Kind kind, JobRunner& jobs, Mode mode = Mode::Standalone);
 
+    bool isListed(const ArrayRef& shown) const override;
     int suitability(const ArrayRef& shown, const Slice& slice) const override;
     void present(const ArrayRef& shown, const SliceState& state) override;
     void clear() override;

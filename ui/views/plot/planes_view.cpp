@@ -124,6 +124,12 @@ bool PlanesView::accepts(const ArrayRef& shown) const {
     return isPlottable(array) && longAxes(Slice::all(array.shape)) >= 3 + colours;
 }
 
+bool PlanesView::isListed(const ArrayRef& shown) const {
+    const Array& array = *shown.array;
+    // The steps of a stack are no axis in space.
+    return accepts(shown) && !holdsWeights(array) && longAxes(Slice::all(shapeOfStep(array))) >= 3;
+}
+
 void PlanesView::placeSliders(const Array& array, SliceState& state) const {
     // The first plane of a scan is usually empty.
     if (const int depth = likeliestDepth(array, state); depth != noAxis && state.position(depth) == 0)
@@ -240,7 +246,8 @@ void PlanesView::draw() {
         range.merge(section->overview()->range);
         tally.merge(section->overview()->tally);
     }
-    const ColourScale scale = scaleFor(m_controls->suit(tally), range, tally.labels());
+    const ColourScale scale = withOverflow(scaleFor(m_controls->suit(tally), range, tally.labels()), range);
+    m_controls->setHasOutliers(range.hasOutliers());
     m_controls->showScale(scale);
     QString pooling;
     for (Section* section : m_sections) {
@@ -250,7 +257,7 @@ void PlanesView::draw() {
         if (pooling.isEmpty() || !section->overview()->isComplete())
             pooling = poolingLegendOf(section->finest());
     }
-    m_key = legendOf(scale, range, m_shown.array->dtype);
+    m_key = legendOf(scale, range, m_shown.array->dtype) + clipLegendOf(scale);
     m_legend->setText(m_key + pooling);
     if (std::exchange(m_scale, scale) != scale)
         Q_EMIT displayChanged();

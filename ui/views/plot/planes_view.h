@@ -20,7 +20,7 @@ public:
     explicit PlanesView(JobRunner& jobs);
 
     bool accepts(const ArrayRef& shown) const override;
-    bool isListed(const ArrayRef& shown) const override { return accepts(shown); }
+    bool isListed(const ArrayRef& shown) const override;
     int suitability(const ArrayRef&, const Slice&) const override { return -1; }
     void placeSliders(const Array& array, SliceState& state) const override;
     void setCompanions(const std::vector<FoundCompanion>& companions) override;

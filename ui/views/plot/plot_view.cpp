@@ -101,8 +101,10 @@ QToolButton* PlotView::profileToggle() const {
 
 void PlotView::present(const ArrayRef& shown, const SliceState& state) {
     const ArrayRef old = std::exchange(m_shown, shown);
-    if (!shown.continues(old))
+    if (!shown.continues(old)) {
         m_canvas->forgetPicture();
+        m_scale.reset();
+    }
     m_canvas->setDType(shown.array->dtype);
     m_prefersIndices = state.prefersIndices();
     m_canvas->setPlane(state.plane());
@@ -240,7 +242,8 @@ void PlotView::load() {
 
 void PlotView::describe(const ColourScale& scale, const ValueRange& range, const Plane& finest) {
     m_controls->showScale(scale);
-    m_legend->setText(legendOf(scale, range, m_shown.array->dtype) + poolingLegendOf(finest));
+    m_legend->setText(legendOf(scale, range, m_shown.array->dtype) +
+                      clipLegendOf(scale, m_mode == Mode::Embedded) + poolingLegendOf(finest));
     showHint();
     if (std::exchange(m_scale, scale) != scale)
         Q_EMIT displayChanged();
@@ -270,10 +273,6 @@ void PlotView::showHint() {
     } else {
         m_hint->setText(tr("Drag to pan · Shift+drag to select · double-click to fit"));
     }
-}
-
-int64_t longAxes(const Slice& slice) {
-    return std::ranges::count_if(slice.box, [](const Range& range) { return range.count > 1; });
 }
 
 } // namespace tg::ui

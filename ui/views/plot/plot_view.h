@@ -98,7 +98,4 @@ private:
     std::optional<ColourScale> m_scale;
 };
 
-/// How many axes of the slice have more than one position.
-int64_t longAxes(const Slice& slice);
-
 } // namespace tg::ui

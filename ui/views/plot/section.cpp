@@ -1,7 +1,6 @@
 #include "ui/views/plot/section.h"
 
 #include "ui/widgets/labels.h"
-#include "ui/widgets/qimage.h"
 
 namespace tg::ui {
 
@@ -105,13 +104,7 @@ void Section::paint(const ColourScale& scale) {
         return;
     m_planes = planes;
     m_scale = scale;
-    const auto work = [planes, scale](Job&) {
-        std::vector<PlaneCanvas::Layer> layers(planes.size());
-        std::ranges::transform(planes, layers.begin(), [&](const PlanePtr& plane) {
-            return PlaneCanvas::Layer{plane, toQImage(paintPlane(*plane, scale))};
-        });
-        return layers;
-    };
+    const auto work = [planes, scale](Job&) { return PlaneCanvas::paintLayers(planes, scale); };
     m_painting.start({}, work, [this, scale](Result<std::vector<PlaneCanvas::Layer>> layers) {
         if (!layers)
             return m_failed(layers.error());

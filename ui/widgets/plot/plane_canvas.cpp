@@ -1,12 +1,44 @@
 #include "ui/widgets/plot/plane_canvas.h"
 
 #include "core/render/gaps.h"
+#include "core/render/picture.h"
+#include "core/render/pooling/clipped_bins.h"
+#include "ui/widgets/qimage.h"
 
 #include <QPainter>
 
 namespace tg::ui {
 
 PlaneCanvas::PlaneCanvas(bool hasSquareCells) : Canvas(hasSquareCells) {}
+
+std::vector<PlaneCanvas::Layer> PlaneCanvas::paintLayers(const std::vector<PlanePtr>& planes,
+                                                         const ColourScale& scale) {
+    std::vector<Layer> layers;
+    layers.reserve(planes.size());
+    for (const PlanePtr& plane : planes)
+        layers.push_back({plane, toQImage(paintPlane(*plane, scale))});
+    Layer& finest = layers.back();
+    for (const ClippedBin& bin : clippedBins(*finest.plane, planes.front()->range, scale))
+        finest.outliers.push_back(bin.cells);
+    if (!finest.outliers.empty())
+        finest.nonFinite = nonFinitePixelsOf(finest.image, finest.plane->range);
+    return layers;
+}
+
+std::vector<CellRect> PlaneCanvas::outliers() const {
+    return m_layers.empty() ? std::vector<CellRect>() : m_layers.back().outliers;
+}
+
+void PlaneCanvas::drawMarks(QPainter& painter) const {
+    for (const CellRect& cells : outliers()) {
+        if (const QRectF place = pixelsOf(cells); place.intersects(area()))
+            drawRing(painter, place.intersected(area().adjusted(-20, -20, 20, 20)));
+    }
+    // Where the cells have room for numbers, no ring covers one whole.
+    if (!m_layers.empty() && !m_layers.back().nonFinite.isNull() && viewport().scale().height() < 12)
+        drawCells(painter, m_layers.back().plane->cells, m_layers.back().nonFinite, false);
+    Canvas::drawMarks(painter);
+}
 
 void PlaneCanvas::drawOver(QPainter& painter) const {
     for (const Layer& layer : m_layers)

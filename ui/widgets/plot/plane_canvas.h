@@ -13,7 +13,12 @@ public:
     struct Layer {
         PlanePtr plane;
         QImage image;
+        std::vector<CellRect> outliers; ///< To be ringed.
+        QImage nonFinite;               ///< What no ring may cover.
     };
+
+    /// For a worker. The first plane is the whole, and the others are details of it.
+    static std::vector<Layer> paintLayers(const std::vector<PlanePtr>& planes, const ColourScale& scale);
 
     explicit PlaneCanvas(bool hasSquareCells);
 
@@ -22,6 +27,8 @@ public:
     /// Over the layers. A null `image` is none.
     void setMask(const CellRect& cells, const QImage& image);
     void setMaskOpacity(double opacity);
+    /// The cells that have a ring.
+    std::vector<CellRect> outliers() const;
     void forgetPicture() override {
         m_mask = {};
         setLayers({}, std::nullopt);
@@ -30,6 +37,7 @@ public:
 protected:
     void redraw(Viewport& viewport) override { plot().showPlane(spec(), m_scale, viewport); }
     void drawOver(QPainter& painter) const override;
+    void drawMarks(QPainter& painter) const override;
 
 private:
     void drawCells(QPainter& painter, const CellRect& cells, const QImage& image, bool isOpaque) const;

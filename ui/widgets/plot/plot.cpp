@@ -50,6 +50,29 @@ QImage barOf(const ColourScale& scale) {
     return bar;
 }
 
+/// The same with a point at each end that values lie beyond. `tip` is a point's length beside the bar's.
+QImage pointedBarOf(const ColourScale& scale, double tip) {
+    constexpr int width = 56;
+    constexpr int height = 512;
+    const int top = scale.above ? qRound(tip * height) : 0;
+    const int bottom = scale.below ? qRound(tip * height) : 0;
+    QImage bar(width, top + height + bottom, QImage::Format_ARGB32_Premultiplied);
+    bar.fill(Qt::transparent);
+    QPainter painter(&bar);
+    painter.drawImage(QRect(0, top, width, height), barOf(scale));
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    const auto point = [&](Rgb colour, double base, double apex) {
+        base += (apex - base) / 5;
+        painter.setBrush(QColor(colour));
+        painter.drawPolygon(QPolygonF{{0, base}, {width, base}, {width / 2.0, apex}});
+    };
+    point(coloursOf(scale.map).back(), top, 0);
+    point(coloursOf(scale.map).front(), top + height, bar.height());
+    painter.end();
+    return bar;
+}
+
 } // namespace
 
 class Plot::Widget : public QCustomPlot {
@@ -85,6 +108,16 @@ public:
         const int most = std::max(3, static_cast<int>(height) / (linesApart * fontMetrics().height()));
         const Ticks times = dtypeKind(dtype) == DTypeKind::Time ? timeTicks(*scale, dtype, most) : Ticks();
         return times.isEmpty() ? valueTicks(*scale, most) : times;
+    }
+
+    /// At the points of a clipped scale, `tip` beyond its ends.
+    Ticks overflowTicks(const ColourScale& scale, double tip) const {
+        Ticks ticks;
+        for (const auto& [value, place] : {std::pair(scale.below, -tip), std::pair(scale.above, 1 + tip)}) {
+            if (value && dtypeKind(dtype) != DTypeKind::Time)
+                ticks[place] = overflowText(*value, scale);
+        }
+        return ticks;
     }
 
     /// Sizes the axes to the viewport, with fixed margins so that nothing jumps while zooming.
@@ -199,7 +232,7 @@ public:
         }
         if (!m_scale) {
             m_scale = new QCPAxisRect(this, false);
-            m_scale->addAxis(QCPAxis::atRight)->setRange(0, 1);
+            m_scale->addAxis(QCPAxis::atRight);
             m_scale->setAutoMargins(QCP::msNone);
             m_scale->setMargins({});
             axisRect()->insetLayout()->addElement(m_scale, QRectF());
@@ -220,9 +253,14 @@ public:
         if (m_scaleHeight > plane.height() && columns.shown())
             dropTickUnderScale();
         m_scale->setMinimumSize(1, 1);
-        m_scale->setBackground(QPixmap::fromImage(barOf(*scale)), true, Qt::IgnoreAspectRatio);
-        setTicks(m_scale->axis(QCPAxis::atRight),
-                 scaleTicks(scale, labels > 0 ? m_scaleHeight : plane.height(), 3));
+        const double tip = line / std::max(m_scaleHeight - 2 * line, 2.0 * line);
+        m_scale->axis(QCPAxis::atRight)->setRange(scale->below ? -tip : 0, scale->above ? 1 + tip : 1);
+        m_scale->setBackground(
+            QPixmap::fromImage(scale->isClipped() ? pointedBarOf(*scale, tip) : barOf(*scale)), true,
+            Qt::IgnoreAspectRatio);
+        Ticks ticks = scaleTicks(scale, labels > 0 ? m_scaleHeight : plane.height(), 3);
+        ticks.insert(overflowTicks(*scale, tip));
+        setTicks(m_scale->axis(QCPAxis::atRight), ticks);
         style(m_scale->axis(QCPAxis::atRight));
         m_scale->axis(QCPAxis::atRight)->setLabel(fittedValueTitle());
         // Close before a number, a tick reads as a minus sign.
@@ -394,7 +432,10 @@ void Plot::showFrame(const QRect& inside, const std::optional<ColourScale>& scal
 }
 
 int Plot::roomFor(const std::optional<ColourScale>& scale) const {
-    return m_widget->widestLabel(m_widget->scaleTicks(scale, m_widget->parentWidget()->height(), 3)) + 44 +
+    Ticks ticks = m_widget->scaleTicks(scale, m_widget->parentWidget()->height(), 3);
+    if (scale)
+        ticks.insert(m_widget->overflowTicks(*scale, 1));
+    return m_widget->widestLabel(ticks) + 44 +
            (m_widget->valueTitle.isEmpty() ? 0 : m_widget->fontMetrics().height() + 4);
 }
 

@@ -75,6 +75,41 @@ void drawOutline(QPainter& painter, const QRectF& rect, const QColor& colour) {
     painter.drawRect(rect);
 }
 
+void drawRing(QPainter& painter, const QRectF& cells) {
+    constexpr double radius = 7;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setBrush(Qt::NoBrush);
+    for (const QPen& pen : {QPen(QColor(255, 255, 255, 200), 3), QPen(Qt::black, 1.2)}) {
+        painter.setPen(pen);
+        painter.drawRoundedRect(cells.adjusted(-radius, -radius, radius, radius), radius, radius);
+    }
+    painter.restore();
+}
+
+QImage nonFinitePixelsOf(const QImage& picture, const ValueRange& range) {
+    if (!range.hasNan && !range.hasPlusInf && !range.hasMinusInf)
+        return {};
+    QImage marks = picture.convertToFormat(QImage::Format_ARGB32);
+    std::ranges::replace_if(
+        std::span(reinterpret_cast<Rgb*>(marks.bits()), marks.sizeInBytes() / sizeof(Rgb)),
+        [](Rgb colour) { return colour != nanColour && colour != plusInfColour && colour != minusInfColour; },
+        0);
+    return marks;
+}
+
+QString clipLegendOf(const ColourScale& scale, bool isBrief) {
+    if (!scale.isClipped())
+        return {};
+    QStringList ends;
+    if (scale.below)
+        ends << QObject::tr("min %1").arg(overflowText(*scale.below, scale));
+    if (scale.above)
+        ends << QObject::tr("max %1").arg(overflowText(*scale.above, scale));
+    return "&nbsp; <b>" + (isBrief ? QObject::tr("Clipped") : QObject::tr("Colours clipped:")) + "</b>" +
+           (isBrief ? QString() : " " + ends.join(", "));
+}
+
 QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype) {
     QString legend;
     const auto explain = [&](bool occurs, Rgb colour, const QString& meaning) {

@@ -45,7 +45,13 @@ private:
 void drawPixels(QPainter& painter, const QRectF& target, const QImage& image, const QRect& source);
 /// Dark under light, so that it shows on any colour.
 void drawOutline(QPainter& painter, const QRectF& rect, const QColor& colour);
+/// Around an outlier's cells, however small they are.
+void drawRing(QPainter& painter, const QRectF& cells);
+/// Only the pixels of `picture` that stand for NaN or Inf, to be drawn over rings. Null if `range` has none.
+QImage nonFinitePixelsOf(const QImage& picture, const ValueRange& range);
 
+/// Markup that says that some values lie beyond the scale. Empty if none do.
+QString clipLegendOf(const ColourScale& scale, bool isBrief = false);
 /// Markup that explains the colours of what the scale cannot place.
 QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype);
 /// Markup that says how many cells share a pixel. Empty if none do.

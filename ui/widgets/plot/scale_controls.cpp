@@ -29,6 +29,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
       m_centre(toolButton("±", tr("Centre the range on zero"), true)), m_low(new QLineEdit),
       m_high(new QLineEdit),
       m_lock(toolButton(tr("Lock"), tr("Keep this range while the slice changes"), true)),
+      m_clip(toolButton(tr("Clip"), tr("Leave the outliers out of the range, and ring the furthest"), true)),
       m_select(toolButton(tr("Select"), tr("Drag selects, also when zoomed in (or hold Shift)"), true)) {
     m_part->addItems({tr("Magnitude"), tr("Phase"), tr("Real"), tr("Imaginary")});
     m_part->setAccessibleName(tr("Part of the complex values"));
@@ -36,12 +37,14 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     m_map->setAccessibleName(tr("Colour map"));
     for (const auto& [each, name] : colourMaps())
         m_map->addItem(swatchOf(each), shownText(name));
+    m_map->addItem(tr("Automatic"));
     for (QComboBox* choice : {m_part, m_map}) {
         choice->setToolTip(choice->accessibleName());
         choice->setMinimumWidth(4 * fontMetrics().height());
     }
     m_part->hide();
     m_choice.map = map.value_or(ColourMap::Viridis);
+    m_choice.clipsOutliers = m_choice.isAutomatic = map.has_value();
     m_map->setCurrentIndex(static_cast<int>(m_choice.map));
     m_low->setAccessibleName(tr("Low end of the range"));
     m_high->setAccessibleName(tr("High end of the range"));
@@ -60,7 +63,7 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
         {m_part, "part"},           {m_map, "map"},       {m_log, "log"},
         {m_symlog, "symlog"},       {m_centre, "centre"}, {m_low, "low"},
         {quietLabel(tr("to")), ""}, {m_high, "high"},     {m_lock, "lock"},
-        {m_select, "select"},       {fit, "fit"}};
+        {m_clip, "clip"},           {m_select, "select"}, {fit, "fit"}};
     for (const auto& [control, name] : controls) {
         control->setObjectName(name);
         if (control == m_select)
@@ -68,6 +71,8 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
         layout->addWidget(control, control == m_low || control == m_high ? 10 : 0);
     }
     m_map->setVisible(map.has_value());
+    m_clip->setVisible(map.has_value());
+    enableControls();
     showScale(m_scale);
 
     connect(m_part, &QComboBox::currentIndexChanged, this, [this] {
@@ -83,6 +88,10 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
     }
     for (const QToolButton* toggle : {m_log, m_symlog, m_centre, m_lock})
         connect(toggle, &QToolButton::toggled, this, &ScaleControls::readChoice);
+    connect(m_clip, &QToolButton::clicked, this, [this](bool isOn) {
+        setClipsOutliers(isOn);
+        Q_EMIT choiceChanged();
+    });
     connect(m_select, &QToolButton::toggled, this, &ScaleControls::selectingChanged);
     connect(fit, &QToolButton::clicked, this, &ScaleControls::fitWanted);
 }
@@ -108,12 +117,12 @@ void ScaleControls::setChoice(const ColourChoice& choice) {
 
 void ScaleControls::setUsualMap(ColourMap map) {
     m_usualMap = map;
-    setChoice({.map = map});
+    setChoice({.map = map, .clipsOutliers = m_choice.clipsOutliers, .isAutomatic = true});
 }
 
-const ColourChoice& ScaleControls::suit(const LabelTally& tally) {
+const ColourChoice& ScaleControls::suit(const LabelTally& tally, const ValueRange& range) {
     if (m_usualMap) {
-        m_choice = suited(m_choice, *m_usualMap, tally);
+        m_choice = suited(m_choice, *m_usualMap, tally, range);
         const auto* maps = static_cast<QStandardItemModel*>(m_map->model());
         maps->item(static_cast<int>(ColourMap::Labels))->setEnabled(tally.canBeLabels());
         showMap();
@@ -121,8 +130,20 @@ const ColourChoice& ScaleControls::suit(const LabelTally& tally) {
     return m_choice;
 }
 
+void ScaleControls::setClipsOutliers(bool clips) {
+    m_choice.clipsOutliers = clips;
+    enableControls();
+}
+
+void ScaleControls::setHasOutliers(bool has) {
+    m_hasOutliers = has;
+    enableControls();
+}
+
 void ScaleControls::showMap() {
     const QSignalBlocker blocker(m_map);
+    const QSignalBlocker centreBlocker(m_centre);
+    m_centre->setChecked(m_choice.centredOnZero);
     m_map->setCurrentIndex(static_cast<int>(m_choice.map));
     enableControls();
 }
@@ -133,14 +154,21 @@ void ScaleControls::enableControls() {
     m_high->setEnabled(m_offersRange);
     // A label has the same colour in every slice, so there is no range to lock.
     m_lock->setEnabled(m_offersRange && m_choice.map != ColourMap::Labels);
+    m_clip->setEnabled(m_offersRange && m_hasOutliers && m_choice.mayClip());
+    m_clip->setChecked(m_clip->isEnabled() && m_choice.clipsOutliers);
 }
 
 void ScaleControls::readMap() {
-    m_choice.map = static_cast<ColourMap>(m_map->currentIndex());
-    m_choice.isMapChosen = true;
+    m_choice.isMapChosen = m_map->currentIndex() < std::ssize(colourMaps());
+    m_choice.map = m_choice.isMapChosen ? static_cast<ColourMap>(m_map->currentIndex())
+                                        : m_usualMap.value_or(ColourMap::Viridis);
+    // Labels hold for one array, and so are no choice against the automatic map of the next.
+    if (m_choice.map != ColourMap::Labels)
+        m_choice.isAutomatic = !m_choice.isMapChosen;
+    m_choice.centredOnZero = m_choice.map == ColourMap::BlueRed;
+    showMap();
     {
         const QSignalBlocker blocker(this);
-        m_centre->setChecked(m_choice.map == ColourMap::BlueRed);
         if (m_choice.map == ColourMap::Labels) {
             m_log->setChecked(false);
             m_symlog->setChecked(false);
@@ -160,7 +188,9 @@ void ScaleControls::startArray(DType dtype) {
         end->setReadOnly(dtypeKind(dtype) == DTypeKind::Time);
     m_part->setVisible(dtypeKind(dtype) == DTypeKind::Complex);
     // A map that the user chose stays from array to array, but Labels is decided again for each.
-    if (m_usualMap && (m_choice.map == m_usualMap || m_choice.map == ColourMap::Labels)) {
+    if (m_usualMap &&
+        (m_choice.isAutomatic || m_choice.map == m_usualMap || m_choice.map == ColourMap::Labels)) {
+        m_choice.centredOnZero &= !m_choice.isAutomatic;
         m_choice.map = *m_usualMap;
         m_choice.isMapChosen = false;
         showMap();
@@ -207,7 +237,12 @@ void ScaleControls::showScale(const ColourScale& scale) {
 void ScaleControls::readChoice() {
     m_choice.logarithmic = m_log->isChecked();
     m_choice.symmetricLog = m_symlog->isChecked();
-    m_choice.centredOnZero = m_centre->isChecked();
+    const bool isCentred = m_centre->isChecked();
+    if (std::exchange(m_choice.centredOnZero, isCentred) != isCentred &&
+        std::exchange(m_choice.isAutomatic, false) && m_choice.map == ColourMap::BlueRed) {
+        m_choice.map = m_usualMap.value_or(ColourMap::Viridis); // Its white would no longer be zero.
+        showMap();
+    }
     if (!m_lock->isChecked())
         m_choice.lockedRange.reset();
     else if (!m_choice.lockedRange)

@@ -25,8 +25,10 @@ public:
     void setPart(ComplexPart part);
     /// For a view that changes its kind.
     void setUsualMap(ColourMap map);
-    /// Turns Labels on or off as these values call for, without a signal, and gives the choice.
-    const ColourChoice& suit(const LabelTally& tally);
+    /// Turns Labels or Blue–red on or off as these values call for, without a signal, and gives the choice.
+    const ColourChoice& suit(const LabelTally& tally, const ValueRange& range = {});
+    /// Without a signal.
+    void setClipsOutliers(bool clips);
 
     /// Unlocks the range, and offers what suits the dtype.
     void startArray(DType dtype);
@@ -36,6 +38,8 @@ public:
     void replaceSelect(const QList<QWidget*>& tools);
     /// Off while no one range is in use.
     void setOffersRange(bool offers);
+    /// Clip is offered only while there is something to clip.
+    void setHasOutliers(bool has);
     /// Shows the range in use, which is also what Lock then holds.
     void showScale(const ColourScale& scale);
 
@@ -54,6 +58,7 @@ private:
 
     std::optional<ColourMap> m_usualMap;
     bool m_offersRange = true;
+    bool m_hasOutliers = false;
     ColourChoice m_choice;
     ColourScale m_scale;
     QComboBox* m_part;
@@ -64,6 +69,7 @@ private:
     QLineEdit* m_low;
     QLineEdit* m_high;
     QToolButton* m_lock;
+    QToolButton* m_clip;
     QToolButton* m_select;
     DType m_dtype = DType::Float64;
 };

@@ -246,6 +246,14 @@ Ticks valueTicks(const ColourScale& scale, int most) {
     return ticks.size() < 2 && most < 5 ? valueTicks(scale, 5) : ticks;
 }
 
+QString overflowText(double value, const ColourScale& scale) {
+    const double end = value < scale.low ? scale.low : scale.high;
+    int digits = 4;
+    while (digits < 17 && QString::number(value, 'g', digits) == QString::number(end, 'g', digits))
+        ++digits;
+    return QString::number(value, 'g', digits);
+}
+
 Ticks timeTicks(const ColourScale& scale, DType dtype, int most) {
     const auto own = std::ranges::find(finestFirst(), timeUnitOf(dtype), &Unit::name);
     if (own == finestFirst().end() || scale.logarithmic)

@@ -27,6 +27,8 @@ Ticks valueTicks(const ColourScale& scale, int most);
 Ticks timeTicks(const ColourScale& scale, DType dtype, int most);
 /// At the middles of equal bands, one for each label. All are named, if `most` allows.
 Ticks labelTicks(const LabelSet& labels, int most);
+/// A value beyond the ends of `scale`, with enough digits to tell it from them.
+QString overflowText(double value, const ColourScale& scale);
 double fractionOf(double value, const ColourScale& scale);
 
 } // namespace tg::ui
