@@ -1,4 +1,5 @@
 #include "core/engine/chunked_reader.h"
+#include "core/engine/direct_decoder.h"
 #include "core/engine/region.h"
 #include "core/io/bytes/byte_source.h"
 #include "core/work/runtime.h"
@@ -26,6 +27,20 @@ bool hasPackedChunks(const Region& region, const Chunked& layout, Job& job) {
             return encoded->bytes > 0;
     }
     return false;
+}
+
+/// Chunks that need nothing of their neighbours are best used one by one, while the processor's cache has
+/// them. The first speaks for all.
+bool suitsSmallTiles(const Region& region, int64_t tileBytes, Job& job) {
+    const auto* layout = std::get_if<Chunked>(&region.array->layout);
+    if (!layout || layout->remote ||
+        elementCount(shapeOf(region.box)) < 16 * tileBytes / bytesPerValue(*region.array))
+        return false;
+    const Box box = cellOf(chunksIn(*layout, region.box), 0, region.box).box;
+    const Chunk chunk = within(region.place, [&] { return describeChunk(*layout, box, job); });
+    const auto* encoded = std::get_if<EncodedChunk>(&chunk);
+    const auto* direct = encoded ? encoded->decode.target<DirectDecoder>() : nullptr;
+    return direct && elementCount(direct->shape) <= tileBytes / bytesPerValue(*region.array);
 }
 
 /// Whether `tiles` come back to a chunk that the cache will have dropped by then.
@@ -68,7 +83,11 @@ TraversalPlan planTraversal(const Region& region, TileOrder order, bool wantsLar
     Runtime& runtime = job.runtime();
     const int workers = (isRemote(array) ? runtime.waiters() : runtime.decoders()).threads();
     const int64_t budget = runtime.tileBudget() * runtime.decoders().threads() / workers;
-    TraversalPlan usual{Tiles, planTiles(array, region.box, order, budget, wantsLargeTiles)};
+    const bool areSmall =
+        order == TileOrder::Unplaced && !wantsLargeTiles && suitsSmallTiles(region, MiB, job);
+    // A tile takes half of its budget.
+    TraversalPlan usual{Tiles, planTiles(array, region.box, order,
+                                         areSmall ? std::min(budget, 2 * MiB) : budget, wantsLargeTiles)};
     if (region.isDecoded || array.sparse() || array.problem())
         return usual;
 

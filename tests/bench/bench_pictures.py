@@ -49,13 +49,11 @@ def race(bench: Bench, what: str, paths: list[Path], times: int, goal: float | N
 
 def run(bench: Bench) -> None:
     photographs = [photograph(seed) for seed in range(3)]
-    for kind, options, goal in (("", {}, 1.5), ("progressive ", {"progressive": True}, None)):
+    for kind, options in (("", {}), ("progressive ", {"progressive": True})):
         paths = [bench.scratch / f"{number}.jpg" for number in range(len(photographs))]
         for image, path in zip(photographs, paths, strict=True):
             image.save(path, quality=90, **options)
-        race(
-            bench, f"Thumbnails of 12-megapixel {kind}JPEGs, to Pillow's draft and thumbnail", paths, 3, goal
-        )
+        race(bench, f"Thumbnails of 12-megapixel {kind}JPEGs, to Pillow's draft and thumbnail", paths, 3, 1.5)
     tiny = bench.scratch / "tiny.png"
     photographs[0].resize((28, 28)).convert("L").save(tiny)
     race(bench, "Thumbnails of 10,000 PNGs of 28 by 28, to Pillow", [tiny], 10_000)

@@ -3,6 +3,7 @@
 import json
 import shutil
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -28,10 +29,24 @@ def our_read(bench: Bench, path: Path, text: str) -> Run:
     return replace(run, answer=json.loads(run.answer)["answer"])
 
 
-def tensorstore_read(path: Path, index: tuple) -> Run:
+def our_statistics(bench: Bench, path: Path) -> Run:
+    run = bench.cli("stats", path, "--json")
+    return replace(run, answer=[run.answer["arrays"][0][name] for name in ("count", "mean", "std")])
+
+
+def statistics_of(values: np.ndarray) -> list[float]:
+    return [values.size, float(values.mean(dtype="float64")), float(values.std(dtype="float64"))]
+
+
+def last_checksum(values: np.ndarray) -> int:
+    return zlib.crc32(values.ravel().view("uint8")[-MIB:])
+
+
+def tensorstore_read(path: Path, index: tuple, digest: Callable[[np.ndarray], object] = last_checksum) -> Run:
+    """Only the reading is timed."""
     spec = {"driver": "zarr3", "kvstore": {"driver": "file", "path": str(path)}}
     run = timed(lambda: tensorstore.open(spec).result()[index].read().result())
-    return replace(run, answer=zlib.crc32(run.answer.ravel().view("uint8")[-MIB:]))
+    return replace(run, answer=digest(run.answer))
 
 
 def compressed(bench: Bench, rows: int = 16384) -> None:
@@ -45,6 +60,12 @@ def compressed(bench: Bench, rows: int = 16384) -> None:
         for what, text, index, goal in parts:
             ours, peer = partial(our_read, bench, path, text), partial(tensorstore_read, path, index)
             bench.race(f"Read {what} of Zarr in {name}, to tensorstore", ours, peer, goal=goal, rounds=7)
+        ours, peer = (
+            partial(our_statistics, bench, path),
+            partial(tensorstore_read, path, (...,), statistics_of),
+        )
+        what = f"Statistics of that array in {name}, to tensorstore's reading alone"
+        bench.race(what, ours, peer, goal=whole_goal, tolerance=1e-7)
         shutil.rmtree(path)
 
 

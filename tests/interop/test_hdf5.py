@@ -84,6 +84,13 @@ def test_every_chunk_index(libver, maxshape, rng, tmp_path):
     check_slices(path, array, random_indices(rng, array, 1), "--memory", "64KiB")
 
 
+def test_lines_of_many_chunks(rng, tmp_path):
+    """Chunks are looked up in batches, along the axis on which a read moves."""
+    array = rng.integers(0, 1000, (75, 70, 3))
+    path = save(tmp_path / "source", array, chunks=(1, 2, 2), compression="gzip")
+    check_slices(path, array, [np.s_[:, 69, 2], np.s_[::-2, 3], np.s_[74, :, 0], np.s_[3:, 9:13], (...,)])
+
+
 @pytest.mark.parametrize("fill", [0, 0xFF])
 def test_checksums_of_long_chunks(fill, tmp_path):
     array = np.full(3_000_001, fill, "u1")

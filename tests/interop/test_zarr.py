@@ -63,6 +63,15 @@ def test_columns_and_bands_of_large_chunks(cname, shuffle, order, rng, tmp_path)
             np.testing.assert_array_equal(np.load(out), values[index], index_text(index))
 
 
+def test_statistics_chunk_by_chunk(rng, tmp_path):
+    values = rng.standard_normal((2100, 1000))
+    values[300:700] = 0  # Some chunks are then absent.
+    zarr.create_array(tmp_path / "a", data=values, chunks=(128, 1000))
+    (found,) = cli_json("stats", tmp_path / "a")["arrays"]
+    expected = {"count": values.size, "zeros": 400_000, "max": values.max(), "std": values.std()}
+    assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-12)
+
+
 @versions
 def test_zip_store(version, rng, tmp_path):
     values = random_array(rng, "int16", (20, 30))

@@ -83,7 +83,7 @@ template <typename T> [[gnu::always_inline]] inline void FeatureTally::include(T
     }
 }
 
-void FeatureTally::add(const Value& value, std::span<const int64_t> shape) {
+[[gnu::flatten]] void FeatureTally::add(const Value& value, std::span<const int64_t> shape) {
     includeForm(value.kind, value.items.dtype, shape);
     ++records;
     items += value.items.count;

@@ -107,7 +107,7 @@ std::string_view pictureFormatOf(std::string_view head) {
     if (beginsAsGif(head))
         return "gif";
     for (const std::string_view sign : {"II*\0"sv, "MM\0*"sv, "II+\0\x08\0"sv, "MM\0+\0\x08"sv}) {
-        if (head.starts_with(sign))
+        if (head.starts_with(sign[0]) && head.starts_with(sign))
             return "tiff";
     }
     return beginsAsBmp(head) ? "bmp" : "";

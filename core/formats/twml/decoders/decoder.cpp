@@ -87,6 +87,10 @@ std::span<const Value> Decoder::valuesOf(Draft::Part part) {
 size_t Decoder::foldRepeats(std::span<Value> values) {
     static const Error repeated(ErrorKind::Damaged,
                                 "its id is repeated in the record, so no one value is right");
+    // Many writers sort them.
+    const auto isNoHigher = [](const Value& a, const Value& b) { return b.key.id <= a.key.id; };
+    if (std::adjacent_find(values.begin(), values.end(), isNoHigher) == values.end())
+        return values.size();
     if (m_seen.size() < 4 * values.size())
         m_seen.resize(std::bit_ceil(4 * values.size()));
     ++m_round;

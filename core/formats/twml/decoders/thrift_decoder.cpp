@@ -100,9 +100,13 @@ private:
         const DType dtype = isFlag ? DType::Bool : kind == Kind::Discrete ? DType::Int64 : DType::Float64;
         const int64_t width = isFlag ? 8 : 16;
         const char* at = m_wire.take(count * width);
-        for (const char* end = at + count * width; at != end; at += width)
-            m_draft.values.emplace_back(qFromBigEndian<int64_t>(at), kind,
-                                        Items{dtype, Packing::BigEndian, 1, isFlag ? "\1" : at + 8});
+        // Whole copies take fewer stores than setting each member.
+        const Value like(0, kind, Items{dtype, Packing::BigEndian, 1});
+        for (const char* end = at + count * width; at != end; at += width) {
+            Value& value = m_draft.values.emplace_back(like);
+            value.key.id = qFromBigEndian<int64_t>(at);
+            value.items.data = isFlag ? "\1" : at + 8;
+        }
     }
 
     [[gnu::always_inline]] void readValue(Kind kind) {

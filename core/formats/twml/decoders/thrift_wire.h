@@ -42,7 +42,7 @@ public:
         if (length > m_end - m_at) [[unlikely]]
             throw EndOfBytes{length - (m_end - m_at)};
     }
-    uint32_t readAll(uint8_t* out, uint32_t length) {
+    [[gnu::always_inline]] uint32_t readAll(uint8_t* out, uint32_t length) {
         std::memcpy(out, take(length), length);
         return length;
     }
