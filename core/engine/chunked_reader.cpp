@@ -114,7 +114,7 @@ Contribution readChunk(DType dtype, const Chunked& layout, const Box& wanted, st
         if (!isUncached || !direct || direct->shape.size() != wanted.size())
             return fromBlock(decodeChunk(dtype, layout, site, encoded, isUncached, job), site.inside);
         requireFits(direct->dtype, direct->shape, dtype, site.shape);
-        Contribution part{{}, 0, rowMajorStrides(shape)};
+        Contribution part{Block{}, 0, rowMajorStrides(shape)};
         job.runtime().cache().withMemory(encoded.bytes, job,
                                          [&] { part.block = direct->part(site.inside, destination, job); });
         return part;
