@@ -9,7 +9,7 @@
 #include <QHeaderView>
 #include <QListView>
 #include <QTableView>
-#include <QTreeView>
+#include <QTreeWidget>
 
 namespace tg::test {
 namespace {
@@ -170,6 +170,26 @@ private Q_SLOTS:
             !rightClick(user, *grid.viewport(), grid.places().rectOf({0, 1}).center()).contains("Exclude"));
         pickEntry(user, "Show 6 Samples");
         QCOMPARE(shownCount(user), 6);
+    }
+
+    void aFindingAndAFeatureOfferTheirOwnActions() {
+        const Scratch scratch;
+        Driver user;
+        showScoredSamples(user, scratch, "gallery", 4, 12); // Four images, three times each.
+        user.run("audit");
+        auto& findings = user.widget<QTreeWidget>("findings");
+        const QTreeWidgetItem* copies = findings.findItems("Identical samples", Qt::MatchExactly).at(0);
+        findings.scrollToItem(copies);
+        rightClick(user, *findings.viewport(), findings.visualItemRect(copies).center());
+        pickEntry(user, "Keep one of each group");
+        QVERIFY(user.label("auditDetail").endsWith("Excluded 8 samples."));
+
+        showSamples(user, fixture("twml/sparse.bin"), "record", "records/0/1");
+        rightClickCell(user, "recordValues", 0);
+        QCOMPARE(pickEntry(user, "Copy Name"), "1");
+        rightClickCell(user, "recordValues", 0);
+        pickEntry(user, "Open Feature");
+        QVERIFY(user.view() != "Record");
     }
 
     void aRowOfTheTreeClosesItsOwnSource() {

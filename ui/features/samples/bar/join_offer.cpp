@@ -44,7 +44,10 @@ std::optional<Fit> bestFit(const ArrayRef& anchor, const Location& location, con
         SampleTable table = sampleTableAround(*anchor.source, pair, job);
         table.pair->labels = pair.labels;
         const auto theirs = attempt([&] { return joinableColumns(table, *other, location, job); });
-        hasPredictions |= theirs && guessPredictions(*theirs, 2);
+        // Among a model's many weights, some are named like predictions.
+        constexpr size_t mostInEvaluation = 32;
+        hasPredictions |=
+            theirs && theirs->columns.size() <= mostInEvaluation && guessPredictions(*theirs, 2);
         Fit fit{location, pair.images, found.pairs.size() > 1 ? pair.split : "",
                 attempt([&] { return joinColumns(table, other, location, std::nullopt, job); })};
         job.checkCancelled();
