@@ -256,7 +256,7 @@ private Q_SLOTS:
             if (!widgets.contains(widget))
                 log.fault(QString("Left behind: a ") + widget->metaObject()->className());
         }
-        if (!log.faults().isEmpty())
+        if (!log.faults().isEmpty() || setting("TENSORGLASS_WALK_PRINT", 0))
             log.print();
         QVERIFY2(log.faults().isEmpty(), qPrintable(log.faults().join(u'\n')));
     }
@@ -271,7 +271,7 @@ private Q_SLOTS:
         std::map<QString, bool> wasSeen;
         for (uint64_t number = 0; const Scene& scene : scenes) {
             writeRun(scratch);
-            cleanup();
+            QSettings().remove("window"); // The rest stays, so that there is a session to restore.
             Driver user;
             log.step("set out from " + scene.words.join(u' '));
             launch(user.window(), scene.words);
@@ -297,7 +297,7 @@ private Q_SLOTS:
             if (!isSeen)
                 log.fault("No scene shows " + name);
         }
-        if (!log.faults().isEmpty())
+        if (!log.faults().isEmpty() || setting("TENSORGLASS_WALK_PRINT", 0))
             log.print();
         QVERIFY2(log.faults().isEmpty(), qPrintable(log.faults().join(u'\n')));
     }
