@@ -8,10 +8,11 @@ namespace tg::text_table {
 
 bool CsvStrip::cut(std::string_view text) {
     m_bytes = std::ssize(text);
-    if (m_syntax.trimsCells || std::string_view(",;\t|").find(m_syntax.separator) == text.npos)
+    constexpr int64_t widest = 2048; // Beyond it, too few rows fit into the processor's cache.
+    if (m_width > widest || m_syntax.trimsCells ||
+        std::string_view(",;\t|").find(m_syntax.separator) == text.npos)
         return false;
-    // It should stay in the processor's cache, and yet have many rows.
-    const int64_t most = std::clamp(256 * m_width, 32 * KiB, 512 * KiB);
+    const int64_t most = std::max(256 * m_width, 32 * KiB);
     const size_t last = text.substr(0, most).rfind('\n');
     m_bytes = last == text.npos ? std::min(most, m_bytes) : static_cast<int64_t>(last) + 1;
     if (last == text.npos)
