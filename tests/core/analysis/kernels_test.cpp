@@ -150,9 +150,9 @@ TEST_P(Kernels, WidenEveryHalfPrecisionBitPattern) {
 
 TEST_P(Kernels, ColourEachValueByItsPlaceInTheRange) {
     const auto colours = coloursOf(ColourMap::Magma);
-    for (const ColourScale scale : {ColourScale{ColourMap::Magma, false, -3, 7},
-                                    ColourScale{ColourMap::Magma, false, -DBL_MAX, DBL_MAX},
-                                    ColourScale{ColourMap::Magma, true, 1e-3, 1e5}}) {
+    for (const ColourScale& scale : {ColourScale{ColourMap::Magma, false, -3, 7},
+                                     ColourScale{ColourMap::Magma, false, -DBL_MAX, DBL_MAX},
+                                     ColourScale{ColourMap::Magma, true, 1e-3, 1e5}}) {
         std::vector<double> values{NAN, INFINITY, -INFINITY, DBL_MAX, -DBL_MAX};
         std::vector<Rgb> expected{nanColour, plusInfColour, minusInfColour, colours[255],
                                   scale.logarithmic ? notPositiveColour : colours[0]};
