@@ -112,8 +112,10 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
 
     for (QAction* action : m_menus->openActions())
         m_welcome->offer(action);
-    for (const auto& feature : m_features)
+    for (const auto& feature : m_features) {
+        m_menus->endGroup();
         feature->install(*this);
+    }
     new LastSession(*this);
     new ToolBar(*this, m_menus->otherWaysToOpen());
     resize(usualSize.boundedTo(screen()->availableSize()));

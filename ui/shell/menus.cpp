@@ -185,6 +185,11 @@ void Menus::add(Workbench::Menu menu, QAction* action) {
     }
 }
 
+void Menus::endGroup() {
+    if (!m_analyse->isEmpty() && !m_analyse->actions().last()->isSeparator())
+        m_analyse->addSeparator();
+}
+
 void Menus::addViewAction(const View& view) {
     auto* action = new QAction(view.traits().title, this);
     if (++m_viewCount <= 10)

@@ -20,6 +20,8 @@ public:
     /// The entries after Open, down to the recent files.
     QList<QAction*> otherWaysToOpen() const;
     void add(Workbench::Menu menu, QAction* action);
+    /// Sets the last feature's entries in the Analyse menu apart from the next one's.
+    void endGroup();
     void addViewAction(const View& view);
 
 private:

@@ -68,7 +68,7 @@ void StatusBar::refresh() {
     for (size_t i = 0; i < m_displays.size(); ++i)
         m_displays[i].widget->setVisible(i < used);
     Runtime& runtime = m_jobs.runtime();
-    m_cache->setText(tr("cache %1 / %2")
+    m_cache->setText(tr("Cache: %1 of %2")
                          .arg(shownText(formatBytes(runtime.cache().usedBytes())),
                               shownText(formatBytes(runtime.memoryBudget()))));
 }

@@ -100,10 +100,11 @@ Drawing drawingOf(Icon icon, bool isOn) {
         drawing.solid = lines;
         break;
     case Icon::Expand:
-        lines = through({{{4.5, 6}, {8, 2.5}, {11.5, 6}}, {{4.5, 10}, {8, 13.5}, {11.5, 10}}});
-        break;
     case Icon::Collapse:
-        lines = through({{{4.5, 2.5}, {8, 6}, {11.5, 2.5}}, {{4.5, 13.5}, {8, 10}, {11.5, 13.5}}});
+        lines = through({{{5.5, 8.5}, {11.5, 8.5}}});
+        lines.addRoundedRect(QRectF(2.5, 2.5, 12, 12), 1.5, 1.5);
+        if (icon == Icon::Expand)
+            lines.addPath(through({{{8.5, 5.5}, {8.5, 11.5}}}));
         break;
     }
     return drawing;

@@ -255,7 +255,17 @@ public:
                   QStyleHintReturn* data) const override {
         if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_EtchDisabledText)
             return 0;
+        if (hint == SH_Table_GridLineColor && option)
+            return static_cast<int>(dividerColour(option->palette).rgb());
         return QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+    QRect subElementRect(SubElement element, const QStyleOption* option,
+                         const QWidget* widget) const override {
+        const QRect usual = QProxyStyle::subElementRect(element, option, widget);
+        const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
+        return element == SE_LineEditContents && frame && frame->lineWidth > 0 ? usual.adjusted(2, 0, -1, 0)
+                                                                               : usual;
     }
 
     int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override;

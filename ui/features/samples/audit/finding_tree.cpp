@@ -112,11 +112,18 @@ FindingTree::FindingTree(const AuditRun& run) : m_run(run) {
     setIndentation(14);
     header()->setSectionResizeMode(0, QHeaderView::Stretch);
     header()->setStretchLastSection(false);
-    QFont emphasis = font();
-    emphasis.setBold(true);
-    header()->resizeSection(1, QFontMetrics(emphasis).horizontalAdvance(u"0,000 in 0,000 groups"_qs));
     connect(&run, &AuditRun::restarted, this, &FindingTree::begin);
     connect(&run, &AuditRun::advanced, this, &FindingTree::addArrivals);
+}
+
+void FindingTree::resizeEvent(QResizeEvent* event) {
+    QTreeWidget::resizeEvent(event);
+    QFont emphasis = font();
+    emphasis.setBold(true);
+    const int counts = QFontMetrics(emphasis).horizontalAdvance(u"0,000 in 0,000 groups"_qs);
+    // In a narrow panel, the counts leave room for the names of the checks.
+    const int names = fontMetrics().horizontalAdvance(u"Leaked between splits"_qs) + 2 * indentation();
+    header()->resizeSection(1, std::clamp(viewport()->width() - names, counts / 2, counts));
 }
 
 const FindingRow* FindingTree::rowOf(const QTreeWidgetItem* item) const {

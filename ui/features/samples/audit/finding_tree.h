@@ -35,6 +35,9 @@ public:
     /// All that its cells may have no room for.
     static QString explanationOf(const QTreeWidgetItem& item);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void begin();
     void addArrivals();
