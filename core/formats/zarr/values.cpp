@@ -1,6 +1,7 @@
 #include "core/formats/zarr/values.h"
 
 #include "core/engine/direct_decoder.h"
+#include "core/engine/strided_copy.h"
 #include "core/engine/strided_reader.h"
 #include "core/io/codecs/blosc_frame.h"
 #include "core/work/runtime.h"
@@ -142,7 +143,11 @@ private:
         ByteSourcePtr bytes = isSliver && isOnlyBlosc ? bloscSource(*stored, m_bytes) : nullptr;
         if (!bytes)
             bytes = memorySource(m_packing.decode(*stored, m_bytes, destination));
-        return readStrided(m_dtype, layoutIn(std::move(bytes)), box, job);
+        Block part = readStrided(m_dtype, layoutIn(std::move(bytes)), box, job);
+        // A view would keep the whole chunk in memory, where the budget does not count it.
+        if (destination.empty() && part.data.size() < m_bytes / 2)
+            part.data = copyOf(part.data);
+        return part;
     }
 
     std::shared_ptr<const Values> m_values;
