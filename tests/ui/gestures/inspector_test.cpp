@@ -3,6 +3,7 @@
 #include "tests/ui/gestures/gestures.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
+#include "ui/features/inspector/inspector.h"
 
 #include <QAbstractButton>
 #include <QListWidget>
@@ -88,6 +89,17 @@ private Q_SLOTS:
         summary.selectAll();
         summary.copy();
         QVERIFY(QApplication::clipboard()->text().contains(QString::fromStdString(name)));
+    }
+
+    void aSectionTakesItsHeightWithItsText() {
+        Driver user;
+        user.drop({writeCounting(m_scratch, "c.npy", {30, 20})});
+        user.waitUntilIdle();
+        const auto& figures = user.widget<QTextBrowser>("statisticsFields");
+        const int before = figures.height();
+        user.widget<ui::Inspector>("inspector").markStale(); // It adds a line.
+        QVERIFY(figures.height() > before);
+        QCOMPARE(figures.visibleRegion().boundingRect().height(), figures.sizeHint().height());
     }
 
     void commandsAreFoundByPlainWords() {

@@ -147,8 +147,10 @@ void FieldList::layOut() {
         ++place;
     }
     // Setting the same text again would drop the user's selection.
-    if (markup += "</table>"; std::exchange(m_markup, markup) != markup)
-        setHtml(markup);
+    if (markup += "</table>"; std::exchange(m_markup, markup) == markup)
+        return;
+    setHtml(markup);
+    updateGeometry();
 }
 
 } // namespace tg::ui

@@ -356,6 +356,22 @@ void Inspector::render() {
         m_parts[part].list->setFields(parts[part]);
         m_parts[part].list->setVisible(!parts[part].isEmpty());
     }
+    layOutNow();
+}
+
+/// Qt would take a turn of the event loop for each layout on the way out, and draw the sections cut
+/// meanwhile.
+void Inspector::layOutNow() {
+    // A list that has just been shown knows its height only once it has its width.
+    for (int pass = 0; pass < 2 && isVisible(); ++pass) {
+        for (const Listed& part : m_parts) {
+            part.list->parentWidget()->layout()->activate();
+            part.section->layout()->activate();
+        }
+        m_column->activate();
+        QEvent request(QEvent::LayoutRequest);
+        QCoreApplication::sendEvent(this, &request);
+    }
 }
 
 } // namespace tg::ui

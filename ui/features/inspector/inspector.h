@@ -52,6 +52,7 @@ private:
     void statisticsArrived(const Result<std::variant<Statistics, int64_t>>& outcome);
     void lookUpDetails();
     void render();
+    void layOutNow();
     QList<Field> statisticsFields() const;
     /// Those that name a value end in a link that goes there.
     QList<Field> figuresWithLinks(const Statistics& statistics, bool isStale) const;
