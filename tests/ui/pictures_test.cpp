@@ -64,6 +64,8 @@ private Q_SLOTS:
         user.drop({writeNpy(m_scratch, "signs.npy", DType::Float32, {2, rows, columns}, [&](int64_t i) {
             return i < rows * columns ? values[i] : -values[i - rows * columns];
         })});
+        // A plane that stays on show through a small resize is not pooled again, so each round reads both.
+        user.type("slice", "1");
         for (int round = 0; round < 5; ++round) {
             user.window().resize(static_cast<int>(random.between(1000, 1500)),
                                  static_cast<int>(random.between(600, 900)));
