@@ -127,12 +127,21 @@ private Q_SLOTS:
         };
         QTRY_COMPARE(badgesOf("top"), "");
         user.waitUntilIdle();
-        QCOMPARE(badgesOf("2"), "const");
+        QCOMPARE(badgesOf("2"), "has const");
         QCOMPARE(badgesOf("20"), "NaN");
-        QCOMPARE(badgesOf("h"), "NaN const");
+        QCOMPARE(badgesOf("h"), "NaN has const");
         QCOMPARE(badgesOf("s"), "");
         QCOMPARE(badgesOf("s.y"), "Inf");
-        QCOMPARE(badgesOf("m.npy"), "NaN Inf const");
+        QCOMPARE(badgesOf("m.npy"), "NaN Inf has const");
+    }
+
+    void theCurrentRowStaysInSightWhenTheTreeShrinks() {
+        Driver user;
+        open(user, listingOf({"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"}));
+        user.clickInTree("l");
+        auto& tree = user.widget<QTreeView>("tree");
+        tree.resize(tree.width(), 100);
+        QVERIFY(tree.viewport()->rect().contains(tree.visualRect(tree.currentIndex()).center()));
     }
 
     void selectAllTakesRowsThatAreNotFetched() {

@@ -50,7 +50,7 @@ public:
     void showSource(const Location& location, const Destination& destination = ShowArray{}) {
         navigator().showSource(location, destination);
     }
-    /// Tells the user something in a banner above the view.
+    /// Tells the user something in a banner that floats over the view.
     virtual void notify(const QString& text, bool isError = false) = 0;
 
     /// The rows of arrays that are selected in the tree.
@@ -64,7 +64,8 @@ public:
     virtual void addView(View* view) = 0;
     /// Below the view. Its place is remembered in the settings, under its object name.
     virtual void addBottomPanel(QDockWidget* panel) = 0;
-    /// A row of controls between the view's tabs and the slice. The feature shows and hides it.
+    /// A row of controls above the view or, if it is a Banner, floating over it. The feature shows and hides
+    /// it.
     virtual void addStrip(QWidget* strip) = 0;
     /// A section near the inspector's top, under its window title. Its object name remembers if it is folded.
     virtual void addInspectorPanel(QWidget* panel) = 0;

@@ -5,6 +5,7 @@
 
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QResizeEvent>
 #include <QScrollBar>
 
 namespace tg::ui {
@@ -80,7 +81,10 @@ void SourceTree::keyPressEvent(QKeyEvent* event) {
 }
 
 void SourceTree::resizeEvent(QResizeEvent* event) {
+    const bool wasInSight = QRect({}, event->oldSize()).intersects(visualRect(currentIndex()));
     QTreeView::resizeEvent(event);
+    if (wasInSight && event->size().height() < event->oldSize().height())
+        scrollTo(currentIndex());
     m_tidyTimer.start(0);
 }
 

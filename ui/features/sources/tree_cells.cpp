@@ -78,9 +78,10 @@ std::string textOf(const Totals& totals, int column) {
 }
 
 /// The gravest first.
-QStringList wordsOf(const Badge& badge) {
+QStringList wordsOf(const Badge& badge, bool isGroup) {
+    const char* constant = isGroup ? "has const" : "const";
     QStringList words{badge.hasNan ? "NaN" : "", badge.hasInf ? "Inf" : "", badge.isUnscanned ? "?" : "",
-                      badge.isUnread ? "unread" : "", badge.isConstant ? "const" : ""};
+                      badge.isUnread ? "unread" : "", badge.isConstant ? constant : ""};
     words.removeAll(QString());
     return words;
 }
@@ -164,7 +165,7 @@ QVariant sourceCell(const OpenSource& source, const std::optional<Totals>& liste
         totals->lacksValues = totals->lacksBytes = true;
     switch (role) {
     case SourceTreeModel::BadgesRole:
-        return wordsOf(badge);
+        return wordsOf(badge, true);
     case SourceTreeModel::SummaryRole:
         return totals ? shownText(joinedIfKnown({textOf(*totals, SourceTreeModel::ShapeColumn),
                                                  textOf(*totals, SourceTreeModel::SizeColumn)},
@@ -206,7 +207,7 @@ QVariant entryCell(const Entry& entry, const Badge& badge, int column, int role)
             return shownText(formatCount(entry.array->shape[0], "row"));
         return entry.totals ? shownText(textOf(*entry.totals, column)) : QVariant();
     case SourceTreeModel::BadgesRole:
-        return column == SourceTreeModel::NameColumn ? wordsOf(badge) : QVariant();
+        return column == SourceTreeModel::NameColumn ? wordsOf(badge, entry.isGroup()) : QVariant();
     case Qt::AccessibleDescriptionRole:
         return detailsOf(entry.totals, badge, entry.isGroup()).trimmed();
     case Qt::ToolTipRole:

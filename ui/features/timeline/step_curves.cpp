@@ -107,14 +107,17 @@ void StepCurves::drawOver(QPainter& painter) const {
     // Beyond the last three, the marks beside the heatmap's names are the legend.
     painter.setFont(font());
     painter.setPen(palette().color(QPalette::Text));
+    const std::array titles{tr("Norm of %1"), tr("Change of %1"), tr("Relative change of %1"),
+                            tr("NaN and Inf in %1")};
     QRectF place(area().left() + 8, area().top(), area().width() - 12, height);
     for (int curve = std::max(0, static_cast<int>(m_lines.size()) - 3); curve < std::ssize(m_lines);
          ++curve) {
         painter.fillRect(QRectF(place.left(), place.center().y() - 1, 16, 3),
                          LineCanvas::colourOfLine(curve));
+        const QString title = titles.at(static_cast<size_t>(m_frame->measure))
+                                  .arg(shownText(m_frame->rowAt(m_lines[curve]).title()));
         painter.drawText(place.adjusted(21, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
-                         fontMetrics().elidedText(shownText(m_frame->rowAt(m_lines[curve]).title()),
-                                                  Qt::ElideMiddle, qFloor(place.width()) - 24));
+                         fontMetrics().elidedText(title, Qt::ElideMiddle, qFloor(place.width()) - 24));
         place.translate(0, height);
     }
 }
