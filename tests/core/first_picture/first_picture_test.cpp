@@ -68,10 +68,13 @@ TEST(Bulk, NeverMakesOutliersOfAllThatIsNotBackground) {
 }
 
 TEST(Bulk, TheFurthestOutliersAreFoundBesideAColumnOfThemAndUnderANan) {
-    const Plane plane = pictureOf(*arrayOf(
-        "a", doublesBy({200, 200}, [](int64_t i) -> double {
-            return i % 200 == 7 ? 100 : i == 30'150 ? 900 : i == 30'151 ? NAN : i == 90 ? -40 : i % 7 - 3;
-        })));
+    const Plane plane = pictureOf(*arrayOf("a", doublesBy({200, 200}, [](int64_t i) -> double {
+                                               return i % 200 == 7  ? 100
+                                                      : i == 30'150 ? 900
+                                                      : i == 30'151 ? NAN
+                                                      : i == 90     ? -40
+                                                                    : static_cast<double>(i % 13 - 6) / 2;
+                                           })));
     const ColourScale scale = withOverflow(scaleFor({.clipsOutliers = true}, plane.range), plane.range);
     EXPECT_EQ(scale, (ColourScale{.low = -4.5, .high = 4.5, .below = -40, .above = 900}));
     const std::vector<ClippedBin> bins = clippedBins(plane, plane.range, scale);

@@ -61,14 +61,16 @@ QImage pointedBarOf(const ColourScale& scale, double tip) {
     QPainter painter(&bar);
     painter.drawImage(QRect(0, top, width, height), barOf(scale));
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
+    painter.setPen(QPen(Qt::gray, 2.5)); // A map may end in the colour of the background.
     const auto point = [&](Rgb colour, double base, double apex) {
         base += (apex - base) / 5;
         painter.setBrush(QColor(colour));
         painter.drawPolygon(QPolygonF{{0, base}, {width, base}, {width / 2.0, apex}});
     };
-    point(coloursOf(scale.map).back(), top, 0);
-    point(coloursOf(scale.map).front(), top + height, bar.height());
+    if (scale.above)
+        point(coloursOf(scale.map).back(), top, 0);
+    if (scale.below)
+        point(coloursOf(scale.map).front(), top + height, bar.height());
     painter.end();
     return bar;
 }

@@ -80,7 +80,7 @@ void drawRing(QPainter& painter, const QRectF& cells) {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(Qt::NoBrush);
-    for (const QPen& pen : {QPen(QColor(255, 255, 255, 200), 3), QPen(Qt::black, 1.2)}) {
+    for (const QPen& pen : {QPen(Qt::black, 3.4), QPen(QColor(0xffb000), 1.8)}) {
         painter.setPen(pen);
         painter.drawRoundedRect(cells.adjusted(-radius, -radius, radius, radius), radius, radius);
     }
