@@ -111,6 +111,10 @@ void Walker::step() {
         m_window.show(); // It may have been told to quit.
         m_window.activateWindow();
     }
+    // The box of Ctrl+P goes when it loses the focus.
+    if (QWidget* box = m_window.focusWidget();
+        box && box->objectName() == "goTo" && box->isVisible() && !m_random.oneIn(4))
+        return typeIn(*box);
     const int64_t choice = m_random.below(100);
     if (choice < 4 || m_window.sources().all().empty()) {
         open();
@@ -322,6 +326,8 @@ QString Walker::textFor(const QWidget& box) {
     if (box.objectName() == "where" && !m_random.oneIn(6))
         return anyOf({"index < 40", "label == 1", "label != pred", "loss > 1", "score > 100", "not excluded",
                       "index < 0"});
+    if (box.objectName() == "goTo" && m_random.oneIn(2))
+        return anyOf({"export", "close", "view", "next", "compare", "data"});
     if (box.objectName() == "shape")
         return anyOf({"-1", "-1, 2", "2, -1, 3", "1, 1, -1, 1", "-1, 4, 5", "2, 2, 2, -1", "()", "0, -1"});
     return anyText();
