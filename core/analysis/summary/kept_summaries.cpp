@@ -72,6 +72,12 @@ public:
     void keep(const ArrayPtr& array, const Statistics& statistics) {
         constexpr size_t mostStatistics = 16'384;
         const std::scoped_lock lock(m_mutex);
+        // A weak pointer holds on to the memory of its array.
+        if (m_statistics.size() >= m_sizeToSweepAt) {
+            std::erase_if(m_statistics, [](const auto& each) { return each.second.array.expired(); });
+            std::erase_if(m_oldestFirst, [&](const Array* each) { return !m_statistics.contains(each); });
+            m_sizeToSweepAt = 2 * m_statistics.size();
+        }
         if (m_statistics.insert_or_assign(array.get(), WholeResult{array, statistics}).second)
             m_oldestFirst.push_back(array.get());
         if (m_oldestFirst.size() > mostStatistics) {
@@ -121,6 +127,7 @@ private:
     std::deque<std::pair<BoxOfArray, SummaryPtr>> m_summaries;
     std::map<const Array*, WholeResult> m_statistics;
     std::deque<const Array*> m_oldestFirst;
+    size_t m_sizeToSweepAt = 0;
 };
 
 SummaryPtr keptSummary(const ArrayPtr& array, const Box& box) {
