@@ -71,6 +71,7 @@ private Q_SLOTS:
                                  static_cast<int>(random.between(600, 900)));
             user.waitUntilDrawn();
             setDisplay(user, {ui::Zoom{1 + round * 0.45, 200.5, 400.3}, bySign});
+            user.type("slice", "1"); // So that neither picture was pooled for an earlier size.
             user.type("slice", "0");
             const QImage picture = pictureIn(user.canvas());
             user.type("slice", "1");

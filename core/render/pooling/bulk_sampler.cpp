@@ -91,7 +91,9 @@ void BulkSampler::addFill(const Block& value, int64_t count) {
         return;
     double number = 0;
     toDoubles(value.dtype, value.data.data(), {&number, 1}, m_part);
-    keep(std::vector(count / m_step, number));
+    const std::scoped_lock lock(m_mutex);
+    if (std::isfinite(number))
+        m_fills[number] += count;
 }
 
 void BulkSampler::keep(const std::vector<double>& values) {
@@ -105,6 +107,8 @@ void BulkSampler::describe(ValueRange& range) {
         return;
     range.bulkLow = range.low;
     range.bulkHigh = range.high;
+    for (const auto& [fill, cells] : m_fills)
+        m_sample.insert(m_sample.end(), cells / m_step, fill);
     if (m_sample.empty())
         return;
     const int64_t negative = std::ranges::count_if(m_sample, [](double each) { return each < 0; });

@@ -2,6 +2,7 @@
 
 #include "core/render/plane.h"
 
+#include <map>
 #include <mutex>
 
 namespace tg {
@@ -32,6 +33,7 @@ private:
     int64_t m_step = 1;
     std::mutex m_mutex;
     std::vector<double> m_sample;
+    std::map<double, int64_t> m_fills; ///< How many cells have each.
 };
 
 } // namespace tg

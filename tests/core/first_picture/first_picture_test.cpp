@@ -1,5 +1,6 @@
 #include "core/analysis/classes/class_counts.h"
 #include "core/render/picture.h"
+#include "core/render/pooling/bulk_sampler.h"
 #include "core/render/pooling/clipped_bins.h"
 #include "core/render/pooling/stack.h"
 #include "tests/support/jobs.h"
@@ -81,6 +82,18 @@ TEST(Bulk, TheFurthestOutliersAreFoundBesideAColumnOfThemAndUnderANan) {
     ASSERT_EQ(bins.size(), 4U);
     EXPECT_TRUE(bins.front().cells.contains(150, 150));
     EXPECT_TRUE(bins.back().cells.contains(0, 90));
+}
+
+TEST(Bulk, CountsAbsentChunksHoweverSmall) {
+    const Shape shape{1000, 1000};
+    BulkSampler bulk({wholeBox(shape), 0, 1}, DType::Float64, shape);
+    const Block fill = blockOf<double>(DType::Float64, {}, {-5});
+    for (int chunk = 0; chunk < 4000; ++chunk)
+        bulk.addFill(fill, 100);
+    bulk.add(doublesBy({600, 1000}, [](int64_t i) { return 1 + i % 2; }), {0, 0});
+    ValueRange range{.low = -5, .high = 2};
+    bulk.describe(range);
+    EXPECT_EQ(range.bulkLow, -5);
 }
 
 TEST(Bulk, ThePassIsSharedThoughAMaskLeavesNothingOut) {

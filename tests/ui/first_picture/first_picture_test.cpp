@@ -120,7 +120,7 @@ private Q_SLOTS:
         // The 2nd to the 98th percentile is ±0.96, and a quarter of that span lies on each side.
         QVERIFY(std::abs(clipped.high - 1.44) < 0.03 && clipped.low == -clipped.high);
         QVERIFY(clipped.above == 500 && !clipped.below);
-        QVERIFY2(user.label("legend").contains("clipped:</b> max 500"), qPrintable(user.label("legend")));
+        QVERIFY2(user.label("legend").contains("values reach 500"), qPrintable(user.label("legend")));
         QVERIFY2(user.canvas().describeAxes().endsWith(", 500"), qPrintable(user.canvas().describeAxes()));
         const auto& canvas = static_cast<ui::PlaneCanvas&>(user.canvas());
         QCOMPARE(canvas.outliers().size(), 1U);
@@ -133,9 +133,9 @@ private Q_SLOTS:
         Driver other;
         openWith(other, m_scratch.path("spiked.npy"), user.window().commandLine().words.mid(2));
         QCOMPARE(scaleOnShow(other), clipped);
-        other.click("clip");
+        other.run("clipOutliers");
         QCOMPARE(scaleOnShow(other), (ColourScale{ColourMap::BlueRed, false, -500, 500}));
-        QVERIFY(!other.label("legend").contains("clipped"));
+        QVERIFY(!other.label("legend").contains("Clipped"));
         QVERIFY(!other.window().commandLine().words.contains("--clip"));
         QVERIFY(nans >= countOf(other.canvasImage(), nanColour) * 99 / 100 && nans > 300);
         other.drop({writeCounting(m_scratch, "next.npy", {9, 9})});

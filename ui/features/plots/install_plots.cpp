@@ -41,6 +41,35 @@ void addActions(Workbench& workbench) {
     QObject::connect(&workbench, &Workbench::viewChanged, &workbench, enable);
 }
 
+/// Null unless the view on show has outliers to clip.
+QToolButton* clipToggleIn(const Workbench& workbench) {
+    const View* view = workbench.currentView();
+    for (QToolButton* toggle : view ? view->findChildren<QToolButton*>("clip") : QList<QToolButton*>()) {
+        if (toggle->isEnabled() && toggle->isVisibleTo(view))
+            return toggle;
+    }
+    return nullptr;
+}
+
+void addClipAction(Workbench& workbench) {
+    auto* clip = new QAction(QObject::tr("Clip Outliers"), &workbench);
+    clip->setObjectName("clipOutliers");
+    clip->setCheckable(true);
+    QObject::connect(clip, &QAction::triggered, &workbench, [&workbench] {
+        if (QToolButton* toggle = clipToggleIn(workbench))
+            toggle->click();
+    });
+    workbench.addMenuAction(Workbench::Menu::View, clip);
+    const auto follow = [&workbench, clip] {
+        const QToolButton* toggle = clipToggleIn(workbench);
+        clip->setEnabled(toggle != nullptr);
+        clip->setChecked(toggle && toggle->isChecked());
+    };
+    follow();
+    for (const auto signal : {&Workbench::viewChanged, &Workbench::displayChanged})
+        QObject::connect(&workbench, signal, &workbench, follow);
+}
+
 /// Null unless the view on show is one of the two tables.
 CellSheet* sheetIn(const Workbench& workbench) {
     const View* view = workbench.currentView();
@@ -80,6 +109,7 @@ void installPlots(Workbench& workbench) {
     workbench.addView(table);
     workbench.addView(new MontageView(workbench.jobs()));
     addActions(workbench);
+    addClipAction(workbench);
     addTableActions(workbench, *table);
 }
 

@@ -101,13 +101,20 @@ QImage nonFinitePixelsOf(const QImage& picture, const ValueRange& range) {
 QString clipLegendOf(const ColourScale& scale, bool isBrief) {
     if (!scale.isClipped())
         return {};
+    if (isBrief)
+        return "&nbsp; <b>" + QObject::tr("Clipped") + "</b>";
     QStringList ends;
-    if (scale.below)
-        ends << QObject::tr("min %1").arg(overflowText(*scale.below, scale));
-    if (scale.above)
-        ends << QObject::tr("max %1").arg(overflowText(*scale.above, scale));
-    return "&nbsp; <b>" + (isBrief ? QObject::tr("Clipped") : QObject::tr("Colours clipped:")) + "</b>" +
-           (isBrief ? QString() : " " + ends.join(", "));
+    QStringList extremes;
+    for (const auto& [value, end] : {std::pair(scale.below, scale.low), std::pair(scale.above, scale.high)}) {
+        if (value) {
+            ends << QString::number(end, 'g', 4);
+            extremes << overflowText(*value, scale);
+        }
+    }
+    const bool isSymmetric = ends.size() == 2 && scale.low == -scale.high;
+    const QString both = QObject::tr(" and ");
+    return "&nbsp; " + QObject::tr("<b>Clipped</b> at %1 · values reach %2")
+                           .arg(isSymmetric ? "±" + ends.last() : ends.join(both), extremes.join(both));
 }
 
 QString legendOf(const ColourScale& scale, const ValueRange& range, DType dtype) {

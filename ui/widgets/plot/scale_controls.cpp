@@ -29,7 +29,8 @@ ScaleControls::ScaleControls(std::optional<ColourMap> map)
       m_centre(toolButton("±", tr("Centre the range on zero"), true)), m_low(new QLineEdit),
       m_high(new QLineEdit),
       m_lock(toolButton(tr("Lock"), tr("Keep this range while the slice changes"), true)),
-      m_clip(toolButton(tr("Clip"), tr("Leave the outliers out of the range, and ring the furthest"), true)),
+      m_clip(toolButton(tr("Clip"),
+                        tr("Leave the outliers out of the range, and ring up to three at each end"), true)),
       m_select(toolButton(tr("Select"), tr("Drag selects, also when zoomed in (or hold Shift)"), true)) {
     m_part->addItems({tr("Magnitude"), tr("Phase"), tr("Real"), tr("Imaginary")});
     m_part->setAccessibleName(tr("Part of the complex values"));
