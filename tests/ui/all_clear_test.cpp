@@ -172,7 +172,7 @@ private Q_SLOTS:
         user.drop({path});
         user.press("F3");
         awaitLabel(user, "findStatus", "No match");
-        awaitBadges(user, "live.npy:const");
+        awaitBadges(user, "live.npy:has const");
         writer.values[89'999] = NAN;
         if (asksAtOnce) {
             user.press("F3");
