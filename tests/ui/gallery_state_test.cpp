@@ -59,7 +59,7 @@ QString stateOf(Driver& user) {
                       user.text("high"),
                       user.label("sampleTitle"),
                       QString::number(sampleGrid(user).iconSize().width()),
-                      QString::number(sampleGrid(user).verticalScrollBar()->value())};
+                      QString::number(qRound(sampleGrid(user).scrolled()))};
     for (int row = 0; row < model.rowCount(); ++row)
         parts << model.index(row).data(Qt::AccessibleTextRole).toString() +
                      (sampleGrid(user).selectionModel()->isSelected(model.index(row)) ? " selected" : "");

@@ -284,7 +284,8 @@ private Q_SLOTS:
         awaitScan(user);
         awaitRest(user);
         QVERIFY(user.inspector().contains("NaN 0") && !user.inspector().contains("Stale"));
-        const double steps = static_cast<double>(bytesReadHere() - before) / static_cast<double>(noise.size());
+        const double steps =
+            static_cast<double>(bytesReadHere() - before) / static_cast<double>(noise.size());
         QVERIFY2(steps >= 1 && steps < 2.5, qPrintable(QString::number(steps)));
     }
 
