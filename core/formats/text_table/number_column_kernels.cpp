@@ -30,7 +30,7 @@ HWY_INLINE Ints number(int64_t value) {
 }
 
 HWY_INLINE Words eachByte(uint8_t value) {
-    return hn::Set(words, 0x0101010101010101 * value);
+    return hn::Set(words, 0x0101010101010101U * value);
 }
 
 HWY_INLINE Flags isZero(Words word) {
