@@ -204,7 +204,7 @@ def test_encoded_pictures_keep_their_bytes(tmp_path, rng):
         np.asarray(Image.open(io.BytesIO(image["bytes"]))) for image in table[table.split == "test"].image
     ]
     assert_same(np.load(tmp_path / "out.npz")["test/images"], np.stack(pixels))
-    moved = tmp_path / "out/test/1_b"
+    moved = tmp_path / "out/test/b"
     assert {path.read_bytes() for path in moved.iterdir()} == {
         (tmp_path / "in" / paths[index]).read_bytes() for index in (0, 2, 3)
     }
