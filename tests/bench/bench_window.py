@@ -14,8 +14,10 @@ import numpy as np
 from harness import Bench, Run, require_same, timed, typical
 
 
-def range_of(plane: np.ndarray) -> list[float]:
-    return [float(plane.min()), float(plane.max())]
+def range_of(values: np.ndarray) -> list[float]:
+    """The window centres signed values on zero."""
+    largest = float(np.abs(values).max())
+    return [-largest, largest]
 
 
 @contextmanager
@@ -67,7 +69,9 @@ def launch(bench: Bench, path: Path, values: np.ndarray) -> None:
         )
         peers.append(until_seen(bench, ["/usr/bin/silx", "view", "--fresh", path], has_window))
     bench.ratio("Launch to the first picture of a 2 GiB .npy, to silx view's window", ours, peers, goal=10)
-    saved = bench.ratio("The same, on to the refined picture, a screenshot and the exit", saves, peers)
+    saved = bench.ratio(
+        "The same, on to the refined picture, a screenshot and the exit", saves, peers, goal=15
+    )
     bench.memory(
         "The memory of that, against a tenth of silx's", saved, under=typical(peers).peak_bytes // 10
     )
@@ -79,6 +83,8 @@ def launch(bench: Bench, path: Path, values: np.ndarray) -> None:
 def planes(bench: Bench) -> None:
     path = bench.scratch / "planes.npy"
     values = np.random.default_rng(1).standard_normal((32, 4096, 4096), "float32")
+    # Pooled, noise alone is as pale as the window.
+    values[0] += np.linspace(-8, 8, 4096, dtype="float32")
     np.save(path, values)
     launch(bench, path, values)
 
@@ -90,7 +96,8 @@ def planes(bench: Bench) -> None:
         for first, rest in zip(steps[::2], steps[1::2], strict=True):
             wholes.append(replace(rest, seconds=first.seconds + rest.seconds))
         peers += bench.debian_peer("planes", path, *(run.answer[0] for run in steps[1::2]))[1:]
-    require_same([run.answer for run in wholes], [run.answer for run in peers], "the planes' ranges")
+    centred = [[run.answer[0], range_of(np.array(run.answer[1]))] for run in peers]
+    require_same([run.answer for run in wholes], centred, "the planes' ranges")
     bench.ratio("A new 4096 x 4096 plane on screen, to silx", firsts, peers, goal=20)
     bench.ratio("The same, refined from every value", wholes, peers)
     bench.pause("showing new planes", firsts + wholes)

@@ -9,7 +9,7 @@
 namespace tg::bench {
 namespace {
 
-/// The ends of the colour scale, which are the least and greatest value once the picture is refined.
+/// The ends of the colour scale, which follow the least and greatest value once the picture is refined.
 std::string rangeOnScreen(Session& session) {
     const ColourScale scale = session.window().currentView()->scale().value_or(ColourScale{});
     return jsonArray({jsonNumber(scale.low), jsonNumber(scale.high)});
