@@ -77,8 +77,10 @@ void describeNativeComplex(Member& member) {
                       "its complex numbers are not supported, as complex128 cannot hold them");
     member.field.set_dtype(fmt::format("complex{}", 16 * format->bytes()));
     member.field.set_big_endian(H5Tget_order(part) == H5T_ORDER_BE);
-    if (own != format)
+    if (own != format) {
         convertTo(member, format->bytes() == 4 ? H5T_COMPLEX_IEEE_F32LE : H5T_COMPLEX_IEEE_F64LE);
+        member.field.set_reinterpreted(true);
+    }
 }
 #endif
 

@@ -22,7 +22,7 @@ struct SnippetRequest {
 };
 
 /// A script that leaves the slice in `array`, for NumPy. It uses the format's usual library where that
-/// gives the same values without running code from the file, and otherwise `tensorglass-cli export`.
+/// gives the same values without running code from the file, and otherwise `tensorglass.open`.
 /// Floats that NumPy lacks become float32.
 std::string pythonSnippet(SnippetRequest request, Job& job);
 

@@ -45,8 +45,11 @@ PythonRecipe h5pyRecipe(const wire::Dataset& dataset, const wire::Field& field, 
     // In a read-only file, it cannot fill an absent chunk with strings of varying length.
     const bool mayHoldText = dtypeNamed(field.dtype()) == DType::String || !field.name().empty();
     const bool mayFailToFill = mayHoldText && dataset.defines_fill() && layout == wire::Dataset::CHUNKED;
+    // It reads all the fields of a compound together, so one that it has no type for spoils the rest.
+    const bool hasOddField = std::ranges::any_of(
+        dataset.fields(), [](const wire::Field& each) { return !each.unsupported().empty(); });
     if (layout == wire::Dataset::ATTRIBUTE || field.reinterpreted() || field.ragged() || liesElsewhere ||
-        mayFailToFill)
+        mayFailToFill || hasOddField)
         return {};
     return [fieldPath = field.name(), needsPlugin = needsHdf5plugin(dataset), isSwmr](PythonLoader& loader) {
         return loadWithH5py(loader, fieldPath, needsPlugin, isSwmr);
