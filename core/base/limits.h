@@ -8,7 +8,7 @@ inline constexpr int64_t KiB = 1024;
 inline constexpr int64_t MiB = 1024 * KiB;
 inline constexpr int64_t GiB = 1024 * MiB;
 
-/// Listed for users in docs/formats.md.
+/// Listed for users in docs/limits.md.
 namespace limits {
 inline constexpr int rank = 64;
 inline constexpr int nesting = 128;

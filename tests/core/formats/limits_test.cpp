@@ -1,4 +1,4 @@
-// Each limit of docs/formats.md, just under and just over, in each format that is not tested by itself.
+// Each limit of docs/limits.md, just under and just over, in each format that is not tested by itself.
 #include "core/engine/slicer.h"
 #include "core/formats/format.h"
 #include "core/formats/open_source.h"
