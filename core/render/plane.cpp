@@ -6,6 +6,7 @@
 #include "core/render/gaps.h"
 #include "core/render/masking.h"
 #include "core/render/pooling/bulk_sampler.h"
+#include "core/render/pooling/signs.h"
 #include "core/render/pooling/stack.h"
 #include <numeric>
 
@@ -80,8 +81,10 @@ void ValueRange::merge(const ValueRange& other) {
     hasGaps = hasGaps || other.hasGaps;
 }
 
-const std::vector<double>& Plane::valuesFor(ColourMap map) const {
-    const bool isMask = map == ColourMap::Labels || (map != ColourMap::BlueRed && tally.areLabels());
+std::vector<double> Plane::valuesFor(ColourMap map) const {
+    if (map == ColourMap::BlueRed)
+        return withoutCancelling(*this);
+    const bool isMask = map == ColourMap::Labels || tally.areLabels();
     return isMask && !labels.empty() ? labels : values;
 }
 

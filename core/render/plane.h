@@ -90,8 +90,9 @@ struct Plane {
     int64_t width() const { return divideUp(cells.columns, columnBin); }
     /// Whether it takes account of every cell.
     bool isComplete() const { return exact || !lows.empty(); }
-    /// What a picture in this map shows. A mask keeps to its labels, unless the map is one for signs.
-    const std::vector<double>& valuesFor(ColourMap map) const;
+    /// What a picture in this map shows. A mask keeps to its labels, unless the map is one for signs. In that
+    /// one, cells of both signs do not cancel: see `withoutCancelling`.
+    std::vector<double> valuesFor(ColourMap map) const;
 };
 
 struct Resolution {

@@ -83,8 +83,6 @@ def launch(bench: Bench, path: Path, values: np.ndarray) -> None:
 def planes(bench: Bench) -> None:
     path = bench.scratch / "planes.npy"
     values = np.random.default_rng(1).standard_normal((32, 4096, 4096), "float32")
-    # Pooled, noise alone is as pale as the window.
-    values[0] += np.linspace(-8, 8, 4096, dtype="float32")
     np.save(path, values)
     launch(bench, path, values)
 

@@ -60,11 +60,14 @@ Image paintTiles(const MontageTiles& tiles, const MontageLayout& layout,
     const std::vector<int64_t> rows = nearest(stack.height(), layout.tile.height);
     const std::vector<int64_t> columns = nearest(stack.width(), layout.tile.width);
     std::vector<Rgb> colours(stack.height() * stack.width());
+    std::optional<ColourMap> map;
+    std::vector<double> values;
     for (int64_t number = 0; number < count; ++number) {
         job.checkCancelled();
         const ColourScale scale = scaleOf(number);
-        paintPixels(valuesOfTile(stack.valuesFor(scale.map), count, number), tiles.channels(), scale,
-                    colours.data());
+        if (std::exchange(map, scale.map) != scale.map)
+            values = stack.valuesFor(scale.map);
+        paintPixels(valuesOfTile(values, count, number), tiles.channels(), scale, colours.data());
         int64_t y = layout.topOf(number);
         for (const int64_t row : rows) {
             const Rgb* from = &colours[row * stack.width()];

@@ -155,6 +155,34 @@ TEST(Pooling, LeavesBalancedNoiseBalancedAndPale) {
     }
 }
 
+TEST(Pooling, KeepsTheSizeAndTheMeanOfSignedNoiseInBlueRed) {
+    for (int seed = 0; seed < 12; ++seed) {
+        Scene<float> scene(seed);
+        scene.cells = {0, 0, scene.rows, scene.columns};
+        scene.most = {divideUp(scene.columns, 5), divideUp(scene.rows, 5)};
+        const double bias = seed % 2 == 0 ? 0 : 0.2;
+        // The lower rows are three times as strong.
+        for (int64_t i = 0; float& value : scene.values)
+            value = static_cast<float>((scene.noise() + bias) * (i++ / scene.columns < 100 ? 1 : 3));
+        const Plane plane = scene.pooled();
+        const std::vector<double> shown = plane.valuesFor(ColourMap::BlueRed);
+        const auto boundary = shown.begin() + binAt(plane, 100, 0);
+        SCOPED_TRACE(seed);
+        for (auto [part, deviation] : {std::pair(std::vector(shown.begin(), boundary), 1.0),
+                                       std::pair(std::vector(boundary, shown.end()), 3.0)}) {
+            EXPECT_NEAR(meanOf(part) / deviation, bias, 0.1);
+            std::ranges::transform(part, part.begin(), [](double value) { return std::abs(value); });
+            EXPECT_NEAR(meanOf(part) / deviation, 0.8, 0.15); // The mean size of normal noise.
+        }
+        std::ranges::transform(scene.values, scene.values.begin(), std::negate());
+        const std::vector<double> negative = scene.pooled().valuesFor(ColourMap::BlueRed);
+        for (size_t bin = 0; bin < shown.size(); ++bin) {
+            ASSERT_NEAR(shown[bin], -negative[bin], 1e-9) << bin;
+            ASSERT_TRUE(shown[bin] >= plane.lows[bin] && shown[bin] <= plane.highs[bin]) << bin;
+        }
+    }
+}
+
 TEST(Pooling, KeepsScatteredValuesFromCoveringThePicture) {
     for (int seed = 0; seed < 24; ++seed) {
         Scene<float> scene(seed);
@@ -211,7 +239,7 @@ TEST(Pooling, ShowsOnlyLabelsThatABinHoldsAndKeepsSpecks) {
         const Plane plane = scene.pooled(seed % 3);
         ASSERT_TRUE(plane.tally.areLabels());
         EXPECT_EQ(plane.tally.labels().values(), (std::vector<int64_t>{0, 1, 3, 6, 255}));
-        const std::vector<double>& shown = plane.valuesFor(ColourMap::Viridis);
+        const std::vector<double> shown = plane.valuesFor(ColourMap::Viridis);
         std::vector<bool> isHeld(shown.size());
         for (int64_t i = 0; i < scene.cells.rows * scene.cells.columns; ++i) {
             const auto [row, column] = std::div(i, scene.cells.columns);
