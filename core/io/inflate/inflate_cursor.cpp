@@ -53,10 +53,17 @@ void InflateCursor::settle(Job& job) {
     try {
         while (!hasEnded() && step(0, job) != Pause::OutputFull) {
         }
+        if (!hasEnded() && m_stream.size == position())
+            failAsTooLong();
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::Truncated)
             throw;
     }
+}
+
+void InflateCursor::failAsTooLong() const {
+    failDamaged((state().bit + 7) / 8,
+                fmt::format("it inflates to more than the stated {} bytes", m_stream.size.value_or(0)));
 }
 
 /// What lies between members is a step of its own, so that a cut there loses none of the bytes before it.
@@ -77,7 +84,7 @@ Pause InflateCursor::step(int64_t most, Job& job) {
 
     const int64_t reached = (state().bit + 7) / 8;
     if (m_stream.size && position() > *m_stream.size)
-        failDamaged(reached, fmt::format("it inflates to more than the stated {} bytes", *m_stream.size));
+        failAsTooLong();
     if (position() > m_stream.mostBytes)
         failDamaged(reached, "it inflates far past the size that its contents state");
     if (pause == Pause::Invalid)

@@ -37,6 +37,7 @@ private:
     uint8_t byteAt(int64_t offset, Job& job);
     void beginMember(Job& job);
     void endMember(Job& job);
+    [[noreturn]] void failAsTooLong() const;
     [[noreturn]] void failTruncated() const;
     [[noreturn]] void failDamaged(int64_t end, std::string_view reason) const;
 

@@ -214,6 +214,12 @@ TEST(InflateAhead, HoldsAStreamToWhatItsContainerStates) {
     EXPECT_THAT(fault(), HasSubstr("it inflates to 500000 bytes, not the stated 500001"));
     stream.size = 333'333;
     EXPECT_THAT(fault(), HasSubstr("more than the stated 333333 bytes"));
+    // Also for a reader that stops at the last stated byte.
+    TestJob job;
+    Checkpoints checkpoints;
+    std::vector<uint8_t> stated(333'333);
+    EXPECT_THAT(errorOf([&] { InflateReader(stream, checkpoints, nullptr).read(0, stated, job); }).message(),
+                HasSubstr("more than the stated"));
     stream.size.reset();
     ++*stream.crc32;
     EXPECT_THAT(fault(), HasSubstr("its CRC-32 checksum does not match"));
