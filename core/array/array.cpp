@@ -2,14 +2,7 @@
 
 #include "core/text/text.h"
 
-#include <atomic>
-
 namespace tg {
-
-uint64_t newCacheOwner() {
-    static std::atomic<uint64_t> last{0};
-    return ++last;
-}
 
 std::string Array::typeName() const {
     if (table())

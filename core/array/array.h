@@ -3,6 +3,7 @@
 #include "core/array/attributes.h"
 #include "core/array/axis_cuts.h"
 #include "core/array/block.h"
+#include "core/array/cache_owner.h"
 #include "core/base/error.h"
 
 #include <functional>
@@ -60,10 +61,6 @@ struct AbsentChunk {
 /// An ArrayPtr is a chunk that can itself be read in part, such as a shard or a partition.
 using Chunk = std::variant<EncodedChunk, AbsentChunk, ArrayPtr>;
 
-/// A number that is never given twice. What is cached under it cannot be mistaken for the
-/// contents of another array, or of the same file opened again.
-uint64_t newCacheOwner();
-
 struct Chunked {
     std::vector<AxisCuts> grid;
     /// Describes the chunk at a position of the grid. Several workers may call it at once.
@@ -72,7 +69,7 @@ struct Chunked {
     bool remote = false;
     /// If set, it hears of a box before that is streamed, and may fetch its chunks side by side.
     std::function<void(const Box&, Job&)> prefetch;
-    uint64_t cacheOwner = newCacheOwner();
+    CacheOwner cacheOwner;
     /// If set, the chunks hold its stored dtype.
     std::shared_ptr<const Conversion> conversion;
 };

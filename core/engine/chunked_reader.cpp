@@ -61,7 +61,7 @@ struct Site {
 
 /// Whether a read that takes `taken` of a chunk's values is unlikely to be followed by another: it takes
 /// them all, or it is the first to take a sliver of a large chunk, as a column is.
-bool isOnlyVisit(ChunkKey key, int64_t taken, int64_t all) {
+bool isOnlyVisit(const ChunkKey& key, int64_t taken, int64_t all) {
     static std::array<std::atomic<size_t>, 1 << 14> slivered;
     if (taken == 0 || all < 64 * KiB || taken > all / 512)
         return taken == all;

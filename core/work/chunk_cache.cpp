@@ -10,7 +10,8 @@ constexpr int64_t entryOverhead = 256;
 
 } // namespace
 
-Block ChunkCache::get(ChunkKey key, int64_t bytes, const Job& job, const std::function<Block()>& decode) {
+Block ChunkCache::get(const ChunkKey& key, int64_t bytes, const Job& job,
+                      const std::function<Block()>& decode) {
     // The key and the memory are claimed together: whoever holds the memory may be waiting for the key.
     std::unique_lock lock(m_mutex);
     job.wait(m_changed, lock,
@@ -33,9 +34,22 @@ Block ChunkCache::get(ChunkKey key, int64_t bytes, const Job& job, const std::fu
     return block;
 }
 
-bool ChunkCache::contains(ChunkKey key) const {
+bool ChunkCache::contains(const ChunkKey& key) const {
     const std::scoped_lock lock(m_mutex);
     return m_entries.contains(key) || m_decoding.contains(key);
+}
+
+void ChunkCache::dropOrphans() {
+    const std::scoped_lock lock(m_mutex);
+    for (auto entry = m_newestFirst.begin(); entry != m_newestFirst.end();) {
+        if (!entry->key.lifetime.expired()) {
+            ++entry;
+            continue;
+        }
+        m_cachedBytes -= entry->bytes;
+        m_entries.erase(entry->key);
+        entry = m_newestFirst.erase(entry);
+    }
 }
 
 void ChunkCache::withMemory(int64_t bytes, const Job& job, const std::function<void()>& work) {

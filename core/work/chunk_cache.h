@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/array/block.h"
+#include "core/array/cache_owner.h"
 #include "core/work/job.h"
 
 #include <list>
@@ -10,9 +11,16 @@
 namespace tg {
 
 struct ChunkKey {
-    uint64_t owner = 0; ///< From newCacheOwner().
+    ChunkKey() = default;
+    ChunkKey(const CacheOwner& of, int64_t chunk)
+        : owner(of.serial()), number(chunk), lifetime(of.lifetime()) {}
+    bool operator<(const ChunkKey& other) const {
+        return std::pair(owner, number) < std::pair(other.owner, other.number);
+    }
+
+    uint64_t owner = 0;
     int64_t number = 0;
-    auto operator<=>(const ChunkKey&) const = default;
+    std::weak_ptr<const void> lifetime; ///< The owner's.
 };
 
 /// How many reservations of the cache's memory enclose the work on this thread. Such work never waits for
@@ -27,8 +35,10 @@ public:
 
     /// The cached chunk, or else what `decode` makes of it with `bytes` of memory. Workers that
     /// want the same chunk share one decode.
-    Block get(ChunkKey key, int64_t bytes, const Job& job, const std::function<Block()>& decode);
-    bool contains(ChunkKey key) const;
+    Block get(const ChunkKey& key, int64_t bytes, const Job& job, const std::function<Block()>& decode);
+    bool contains(const ChunkKey& key) const;
+    /// Drops the chunks whose owners have gone. It looks at every chunk.
+    void dropOrphans();
 
     /// Runs `work` once `bytes` are free. Work larger than the capacity runs when no other does.
     void withMemory(int64_t bytes, const Job& job, const std::function<void()>& work);

@@ -40,7 +40,7 @@ private:
 
 /// Whether a chunk that `job` reads only once may be decoded outside the cache, which saves allocating
 /// memory for each. Not if it is for the screen, or if the cache already has it.
-inline bool mayBypassCache(ChunkKey key, const Job& job) {
+inline bool mayBypassCache(const ChunkKey& key, const Job& job) {
     return job.priority() == Priority::Background && !job.runtime().cache().contains(key);
 }
 

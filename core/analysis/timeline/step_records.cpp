@@ -20,7 +20,7 @@ struct StepRecord {
     };
 
     std::weak_ptr<const Source> source;
-    const uint64_t serial = newCacheOwner();
+    const uint64_t serial = newSerial();
 
     std::mutex mutex;
     std::unordered_map<std::string, Known> known;

@@ -58,7 +58,7 @@ const Bytes& Frame::answer() const {
 }
 
 ServedFile::ServedFile(ByteSourcePtr bytes, Container container, Job& job)
-    : m_bytes(std::move(bytes)), m_identity{newCacheOwner(), container, m_bytes->size(job)},
+    : m_bytes(std::move(bytes)), m_identity{newSerial(), container, m_bytes->size(job)},
       m_helpers(sharedHelpers()) {}
 
 Bytes ServedFile::ask(Task task, Request request, bool mustTakeTurns, Job& job) const {

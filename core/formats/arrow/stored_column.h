@@ -68,7 +68,7 @@ private:
     std::shared_ptr<const TableFile> m_file;
     int64_t m_number;
     AxisCuts m_cuts;
-    uint64_t m_cacheOwner = newCacheOwner();
+    CacheOwner m_cacheOwner;
 };
 
 using StoredColumnPtr = std::shared_ptr<const StoredColumn>;

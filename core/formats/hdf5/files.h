@@ -12,7 +12,7 @@ struct File {
     /// As libhdf5 knows it: its key below a made-up folder, from which no other name is served.
     std::string name;
     ByteSourcePtr bytes;
-    uint64_t cacheOwner = newCacheOwner();
+    CacheOwner cacheOwner;
 };
 
 /// The file that was opened, those that it leads to, and libhdf5 to read them. Any thread may use it.

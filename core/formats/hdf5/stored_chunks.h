@@ -30,7 +30,7 @@ private:
     Shape m_chunkShape;
     Shape m_grid;
     int64_t m_chunkBytes;
-    uint64_t m_cacheOwner = newCacheOwner();
+    CacheOwner m_cacheOwner;
     mutable std::mutex m_mutex;
     mutable std::condition_variable m_answered;
     mutable bool m_isAsking = false;

@@ -15,7 +15,7 @@ std::string encodePng(const Image& image);
 /// The same for bytes of shape (height, width, channels), with 1, 3 or 4 channels.
 std::string encodePng(const uint8_t* pixels, int64_t height, int64_t width, int64_t channels);
 
-/// Quickly, and a little larger, for opaque pixels that are each an Rgb.
+/// Quickly, for opaque pixels that are each an Rgb.
 std::string encodeScreenshot(const uint8_t* pixels, int64_t height, int64_t width);
 
 /// With one byte to a pixel, for an image that is all grey. Given a `palette` of 256 colours,

@@ -19,7 +19,7 @@ struct Coordinates {
     Shape shape;
     Array data;
     std::vector<Array> members;
-    uint64_t cacheOwner = newCacheOwner();
+    CacheOwner cacheOwner;
 
     std::vector<int64_t> along(size_t axis, const Range& entries, Job& job) const {
         const bool isStacked = members[0].shape.size() == 2;

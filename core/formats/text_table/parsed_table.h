@@ -51,7 +51,7 @@ private:
     std::vector<ColumnType> m_types;
     Parser m_parser;
     AxisCuts m_cuts;
-    uint64_t m_cacheOwner = newCacheOwner();
+    CacheOwner m_cacheOwner;
     mutable std::mutex m_mutex;
     mutable std::vector<Stored> m_stored; ///< Without bytes, which the cache owns.
 };

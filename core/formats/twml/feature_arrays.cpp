@@ -119,7 +119,7 @@ Chunked chunkedStack(const Column& column, Across across, DType dtype, const Sha
     for (size_t axis = 1; axis < shape.size(); ++axis)
         layout.grid.push_back(AxisCuts::every(shape[axis], shape[axis]));
     const int64_t itemSize = dtypeSize(dtype);
-    const uint64_t owner = layout.cacheOwner;
+    const CacheOwner owner = layout.cacheOwner;
     layout.chunkAt = [=](const Index& position, Job& job) -> Chunk {
         const RunSpan span = spans[position[0]];
         Shape part = shape;
@@ -161,7 +161,7 @@ Block recordsIn(const Column& column, const RunSpan& span, Across across, Job& j
 RecordOfRow recordFinder(const Column& column, Across across) {
     if (across != Across::Joined && column.feature->tally.records == column.contents->total.records)
         return [](int64_t row, Job&) { return row; };
-    return [column, across, owner = newCacheOwner()](int64_t row, Job& job) {
+    return [column, across, owner = CacheOwner()](int64_t row, Job& job) {
         const std::vector<RunSpan>& spans = column.feature->spans;
         const auto rowsBefore = across == Across::Joined ? &RunSpan::itemsBefore : &RunSpan::recordsBefore;
         const int64_t number = std::ranges::upper_bound(spans, row, {}, rowsBefore) - spans.begin() - 1;

@@ -10,10 +10,13 @@
 namespace tg::twml {
 namespace {
 
+constexpr int64_t plainValueBytes = sizeof(PlainValue);
+
 /// The run's plain values, sorted by feature, as the bytes of a block.
 Block decodePlainValues(const RecordIndex& index, const Contents& contents, const RunExtent& place,
                         Job& job) {
     std::vector<PlainValue> values;
+    values.reserve(place.arrays);
     int32_t number = 0;
     const auto collect = [&](const Record& record, int64_t) {
         for (const Value& value : record.values) {
@@ -36,15 +39,17 @@ Block decodePlainValues(const RecordIndex& index, const Contents& contents, cons
 
 bool sharesDecoding(const Contents& contents, const FeatureTally& feature, const Job& job) {
     constexpr size_t manyFeatures = 32;
-    const int64_t bytes = contents.total.arrays * static_cast<int64_t>(sizeof(PlainValue));
+    const int64_t budget = job.runtime().memoryBudget();
     return isPlain(feature.kind) && !feature.kindVaries && contents.features.size() > manyFeatures &&
-           bytes <= job.runtime().memoryBudget() / 8 * 5;
+           contents.total.arrays * plainValueBytes <= budget / 8 * 5 &&
+           contents.mostArraysInRun * plainValueBytes <= budget / 32;
 }
 
 void forEachPlainValue(const RecordIndex& index, const Contents& contents, FeatureKey feature, int32_t run,
                        Job& job, const std::function<void(const PlainValue&)>& visit) {
     const RunExtent& place = contents.runs[run];
-    const Block block = job.runtime().cache().get({contents.cacheOwner, run}, 4 * place.length, job, [&] {
+    const int64_t memory = place.length + 2 * place.arrays * plainValueBytes;
+    const Block block = job.runtime().cache().get({contents.cacheOwner, run}, memory, job, [&] {
         return decodePlainValues(index, contents, place, job);
     });
     const auto wanted = static_cast<int32_t>(contents.places.at(feature));

@@ -79,7 +79,8 @@ void RecordIndex::scanSome(Job& job) {
 void RecordIndex::append(const Run& run, RunTally tally) {
     const std::scoped_lock lock(m_mutex);
     RunTally& total = m_contents.total;
-    m_contents.runs.push_back({run.offset, run.bytes.size(), total.records});
+    m_contents.runs.push_back({run.offset, run.bytes.size(), total.records, tally.arrays});
+    m_contents.mostArraysInRun = std::max(m_contents.mostArraysInRun, tally.arrays);
     for (const FeatureTally& feature : tally.features)
         appendFeature(feature);
     while (m_spans > mostSpans + 4 * std::ssize(m_contents.features))

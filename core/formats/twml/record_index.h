@@ -12,6 +12,7 @@ struct RunExtent {
     int64_t offset = 0;
     int64_t length = 0;
     int64_t firstRecord = 0;
+    int64_t arrays = 0;
 };
 
 /// Neighbouring runs in which a feature occurs: one chunk of its arrays.
@@ -36,7 +37,9 @@ struct Contents {
     std::deque<IndexedFeature> features; ///< In the order in which they first occur.
     std::unordered_map<FeatureKey, size_t, FeatureKeyHash> places;
     std::string className;
-    uint64_t cacheOwner = newCacheOwner();
+    /// Features that a batch's records share make this far more than its bytes suggest.
+    int64_t mostArraysInRun = 0;
+    CacheOwner cacheOwner;
 
     int64_t brokenBlocks = 0; ///< Where reading had to look for the next one.
     int64_t lostBytes = 0;

@@ -56,7 +56,8 @@ Block readVerifiedRun(const std::vector<ByteSourcePtr>& blobs, int64_t first, co
 
 } // namespace
 
-Chunked stringRuns(const Tensor& tensor, const std::vector<ByteSourcePtr>& sources, uint64_t cacheOwner) {
+Chunked stringRuns(const Tensor& tensor, const std::vector<ByteSourcePtr>& sources,
+                   const CacheOwner& cacheOwner) {
     const int64_t bytesEach =
         std::max<int64_t>(16, tensor.bytes / std::max<int64_t>(1, elementCount(tensor.shape)));
     Chunked layout{.grid = gridOfRuns(tensor.shape, std::max<int64_t>(1, runBytes / bytesEach)),

@@ -72,7 +72,7 @@ std::variant<Tensor, Unreadable> Tensor::parse(const Json& object) {
     return tensor;
 }
 
-Array Tensor::over(const std::vector<ByteSourcePtr>& sources, uint64_t cacheOwner) const {
+Array Tensor::over(const std::vector<ByteSourcePtr>& sources, const CacheOwner& cacheOwner) const {
     Array array{.name = idText(id), .dtype = item.dtype, .shape = shape};
     if (strings)
         array.layout = stringRuns(*this, sources, cacheOwner);

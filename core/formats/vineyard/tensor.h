@@ -31,10 +31,11 @@ struct Tensor {
 
     InstanceId instance() const { return blobs.front().instance; }
     /// Its values, given the bytes of each of its `blobs`. Decoded strings are cached under `cacheOwner`.
-    Array over(const std::vector<ByteSourcePtr>& sources, uint64_t cacheOwner) const;
+    Array over(const std::vector<ByteSourcePtr>& sources, const CacheOwner& cacheOwner) const;
 };
 
 /// Cuts a tensor of Arrow's strings into chunks of consecutive ones. A missing string reads as empty.
-Chunked stringRuns(const Tensor& tensor, const std::vector<ByteSourcePtr>& sources, uint64_t cacheOwner);
+Chunked stringRuns(const Tensor& tensor, const std::vector<ByteSourcePtr>& sources,
+                   const CacheOwner& cacheOwner);
 
 } // namespace tg::vineyard

@@ -52,7 +52,7 @@ private:
 
     Tensor m_tensor;
     std::vector<Blob> m_blobs;
-    uint64_t m_cacheOwner = newCacheOwner();
+    CacheOwner m_cacheOwner;
 };
 
 struct Parts {
@@ -124,7 +124,7 @@ Array valuesOf(const Partitions& partitions, const ClusterPtr& cluster, const Jo
     Chunked layout{.grid = partitions.grid};
     const auto all = std::make_shared<Parts>(Parts{.grid = partitions.grid});
     for (const Tensor& tensor : partitions.tensors)
-        all->parts.emplace_back(tensor, cluster, layout.cacheOwner);
+        all->parts.emplace_back(tensor, cluster, layout.cacheOwner.serial());
     layout.remote = std::ranges::any_of(all->parts, &Part::isRemote);
     if (all->parts.size() == 1 && !layout.remote)
         return all->parts.front().mapped();

@@ -15,13 +15,13 @@ namespace tg::zarr {
 /// could not hold.
 class OpenShards {
 public:
-    std::optional<Chunks::Shard> find(ChunkKey key) {
+    std::optional<Chunks::Shard> find(const ChunkKey& key) {
         const std::scoped_lock lock(m_mutex);
         const Chunks::Shard* shard = m_shards.object({key.owner, key.number});
         return shard ? std::optional(*shard) : std::nullopt;
     }
 
-    void keep(ChunkKey key, const Chunks::Shard& shard) {
+    void keep(const ChunkKey& key, const Chunks::Shard& shard) {
         const int64_t held = shard.bytes && shard.bytes->hints().inMemory ? shard.bytes->sizeBound() : 0;
         const std::scoped_lock lock(m_mutex);
         m_shards.insert({key.owner, key.number}, new Chunks::Shard(shard),
@@ -40,9 +40,7 @@ StoreContext::StoreContext(StorePtr files, bool remote)
 
 Chunks::Chunks(StoreContext context, const Node& array, Shape shape, Pipeline pipeline)
     : m_context(std::move(context)), m_files(m_context.store, array), m_shape(std::move(shape)),
-      m_pipeline(std::move(pipeline)), m_cacheOwners(m_pipeline.shardings.size()) {
-    std::ranges::generate(m_cacheOwners, newCacheOwner);
-}
+      m_pipeline(std::move(pipeline)), m_cacheOwners(m_pipeline.shardings.size()) {}
 
 Shape Chunks::gridAt(size_t level) const {
     Shape grid(m_shape.size());

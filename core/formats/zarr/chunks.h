@@ -65,7 +65,7 @@ private:
     ChunkFiles m_files;
     Shape m_shape;
     Pipeline m_pipeline;
-    std::vector<uint64_t> m_cacheOwners; ///< For each level of shards.
+    std::vector<CacheOwner> m_cacheOwners; ///< For each level of shards.
 };
 
 } // namespace tg::zarr

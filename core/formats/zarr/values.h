@@ -10,7 +10,7 @@ struct Values {
     Chunks chunks;
     ItemLayout item;
     Bytes fill; ///< From fillItemOf.
-    uint64_t cacheOwner = newCacheOwner();
+    CacheOwner cacheOwner;
 };
 
 /// The layout of one column of an array of this shape.

@@ -123,7 +123,7 @@ private:
     std::vector<Piece> m_pieces;
     int64_t m_size = 0;
     ReadHints m_hints{.mergeGap = INT64_MAX, .largestRead = INT64_MAX, .segmented = true};
-    uint64_t m_cacheOwner = newCacheOwner();
+    CacheOwner m_cacheOwner;
 };
 
 } // namespace

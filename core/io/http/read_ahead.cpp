@@ -202,7 +202,7 @@ private:
         }
     }
 
-    static Bytes cached(ChunkKey key, Job& job, const std::function<Bytes()>& otherwise) {
+    static Bytes cached(const ChunkKey& key, Job& job, const std::function<Bytes()>& otherwise) {
         // It must not wait for memory: whoever holds that may be waiting for these bytes.
         const QScopedValueRollback exempt(reservationsHeld, reservationsHeld + 1);
         const auto asBlock = [&] {
@@ -216,7 +216,7 @@ private:
     int64_t m_size;
     int64_t m_blockBytes;
     ReadHints m_hints;
-    uint64_t m_cacheOwner = newCacheOwner();
+    CacheOwner m_cacheOwner;
     mutable std::atomic<int64_t> m_runsMade{0};
 
     mutable std::mutex m_mutex;

@@ -96,7 +96,7 @@ private:
 
     ByteSourcePtr m_file;
     ReadHints m_hints;
-    uint64_t m_owner = newCacheOwner();
+    uint64_t m_owner = newSerial();
     mutable std::atomic<bool> m_isCut{false};
 };
 

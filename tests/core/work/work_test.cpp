@@ -10,9 +10,11 @@ namespace {
 
 using enum ErrorKind;
 
+const CacheOwner owner;
+
 Block fetchChunk(
     Job& job, int64_t number, int64_t bytes, const std::function<void()>& onDecode = [] {}) {
-    return job.runtime().cache().get({1, number}, bytes, job, [&] {
+    return job.runtime().cache().get({owner, number}, bytes, job, [&] {
         onDecode();
         return Block::allocate(DType::UInt8, {bytes});
     });
@@ -25,10 +27,29 @@ TEST(ChunkCache, DropsTheLeastRecentlyUsedToKeepItsBudget) {
         fetchChunk(job, number, 1000 * KiB);
         EXPECT_LE(cache.usedBytes(), 3 * MiB);
     }
-    EXPECT_TRUE(cache.contains({1, 0}));
-    EXPECT_FALSE(cache.contains({1, 1}));
-    EXPECT_TRUE(cache.contains({1, 2}));
-    EXPECT_FALSE(cache.contains({2, 0}));
+    EXPECT_TRUE(cache.contains({owner, 0}));
+    EXPECT_FALSE(cache.contains({owner, 1}));
+    EXPECT_TRUE(cache.contains({owner, 2}));
+    EXPECT_FALSE(cache.contains({CacheOwner(), 0}));
+}
+
+TEST(ChunkCache, DropsOnlyTheChunksOfOwnersThatHaveGone) {
+    TestJob job;
+    ChunkCache& cache = job.runtime().cache();
+    fetchChunk(job, 0, KiB);
+    const int64_t before = cache.usedBytes();
+    std::optional<CacheOwner> copy;
+    {
+        const CacheOwner passing;
+        cache.get({passing, 0}, KiB, job, [] { return Block::allocate(DType::UInt8, {KiB}); });
+        copy = passing;
+    }
+    cache.dropOrphans();
+    EXPECT_EQ(cache.usedBytes(), 2 * before);
+    copy.reset();
+    cache.dropOrphans();
+    EXPECT_EQ(cache.usedBytes(), before);
+    EXPECT_TRUE(cache.contains({owner, 0}));
 }
 
 TEST(ChunkCache, DecodesOnceForAllWhoAskAndForgetsAFailure) {

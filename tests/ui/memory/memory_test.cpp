@@ -34,7 +34,21 @@ private Q_SLOTS:
             user.press("F5");
             user.waitUntilIdle();
         }
-        QVERIFY2(cachedBy(user) < 2 * once, qPrintable(QString("%1 after %2").arg(cachedBy(user)).arg(once)));
+        user.waitUntil([&] { return cachedBy(user) < 2 * once; }, "the chunks of one version");
+    }
+
+    void closingOneSourceLeavesTheChunksOfAnother() {
+        const Scratch scratch;
+        Driver user;
+        user.drop({fixture("zarr/sharded")});
+        user.waitUntilIdle();
+        const int64_t first = cachedBy(user);
+        user.drop({scratch.write("a.csv", "x,y\n" + repeated("1,2\n", 50'000))});
+        user.waitUntilIdle();
+        const int64_t both = cachedBy(user);
+        user.press("Ctrl+W");
+        user.waitUntil([&] { return cachedBy(user) < both; }, "a smaller cache");
+        QVERIFY(cachedBy(user) >= first);
     }
 };
 

@@ -63,7 +63,7 @@ wire::Reply runIn(std::unique_ptr<Helper>& place, const HelperRequest& call, con
 
 } // namespace
 
-HelperClient::HelperClient() : m_number(newCacheOwner()) {}
+HelperClient::HelperClient() : m_number(newSerial()) {}
 
 HelperClient::~HelperClient() {
     const std::scoped_lock lock(pool().mutex);

@@ -66,8 +66,8 @@ Sparse layoutOf(const Shape& shape, const Array& stored, Array values,
         }
         return indices;
     };
-    return {table[0], [=, values = std::move(values), owner = newCacheOwner()](const Box&, Job& job,
-                                                                               const auto& visit) {
+    return {table[0],
+            [=, values = std::move(values), owner = CacheOwner()](const Box&, Job& job, const auto& visit) {
                 ChunkCache& cache = job.runtime().cache();
                 visit({cache.get({owner, 0}, 16 * elementCount(table), job, [&] { return readTable(job); }),
                        cache.get({owner, 1}, values.byteSize().value_or(0), job,

@@ -22,7 +22,7 @@ ByteSourcePtr RemoteBlob::bytes(int64_t neededAtOnce, Job& job) {
     if (std::max(size, neededAtOnce) <= memoryForBlobs(job))
         return memorySource(job.runtime()
                                 .cache()
-                                .get({m_key.blob, 0}, size, job, [&] { return intoMemory(size, job); })
+                                .get({m_cacheOwner, 0}, size, job, [&] { return intoMemory(size, job); })
                                 .data);
     return m_gate.pass(job, [&] {
         const ByteSourcePtr kept = m_cluster->spool().find(m_key);

@@ -11,7 +11,7 @@ int64_t memoryForBlobs(const Job& job);
 class RemoteBlob {
 public:
     RemoteBlob(ClusterPtr cluster, BlobClaim claim, uint64_t array)
-        : m_cluster(std::move(cluster)), m_claim(claim), m_key{array, newCacheOwner()} {}
+        : m_cluster(std::move(cluster)), m_claim(claim), m_key{array, newSerial()} {}
     ~RemoteBlob() { m_cluster->spool().remove(m_key); }
     RemoteBlob(const RemoteBlob&) = delete;
     RemoteBlob& operator=(const RemoteBlob&) = delete;
@@ -29,6 +29,7 @@ private:
     const ClusterPtr m_cluster;
     const BlobClaim m_claim;
     const Spool::Key m_key;
+    const CacheOwner m_cacheOwner;
     Gate m_gate;
     std::optional<int64_t> m_size;
 };

@@ -11,7 +11,7 @@ namespace tg::vineyard {
 /// Fetched blobs that are too large for memory, in files without a name. Any thread may use it.
 class Spool {
 public:
-    /// Both numbers come from newCacheOwner().
+    /// Both numbers come from newSerial().
     struct Key {
         uint64_t array = 0;
         uint64_t blob = 0;
