@@ -144,6 +144,10 @@ private Q_SLOTS:
         QCOMPARE(user.banner(), "Read the names in list: 1 of 2 features now named.");
         QCOMPARE(user.window().sources().all().size(), 1U);
         QVERIFY(rowOf(user.widget<QTableView>("featureTable"), 0).startsWith("<b>user/id|"));
+        user.press("F5");
+        user.waitUntilIdle();
+        QVERIFY(rowOf(user.widget<QTableView>("featureTable"), 0).startsWith("<b>user/id|"));
+        QCOMPARE(user.window().commandLine().words.filter("--names=").size(), 1);
 
         user.drop({scratch.write("junk", std::string("\xff\0\1", 3))});
         user.waitUntilIdle();

@@ -153,7 +153,7 @@ private Q_SLOTS:
         const std::string old = m_scratch.write("old.csv", "precious");
         Driver user;
         user.drop({huge});
-        user.window().startExport(user.window().exportChoices().back().request, old);
+        user.window().startExport(user.window().exportChoices().back(), old);
         user.waitUntil(
             [&] {
                 for (QToolButton* cancel : user.window().findChildren<QToolButton*>("cancelJob")) {

@@ -31,6 +31,8 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
         const std::string text = fmt::format("  {}[{}]  →  {}", of->name != whole->name ? of->name : "",
                                              formatSlice(slice, of->shape), formatShape(slice.shape()));
         choices.push_back({label + shownText(text), {.items = {{of->name, of, slice}}}});
+        if ((of == whole || of == workbench.shown().array) && slice == Slice::all(of->shape))
+            choices.back().sources = {workbench.shown().source};
         if (of == array)
             view->styleExport(choices.back().request);
     };
@@ -57,16 +59,17 @@ std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench) {
     return choices;
 }
 
-ExportChoice exportChoiceOfSeveral(const std::vector<ArrayPtr>& arrays) {
+ExportChoice exportChoiceOfSeveral(const std::vector<SourcedArray>& arrays) {
     ExportChoice several{QObject::tr("The %1 arrays selected in the tree").arg(arrays.size())};
     std::set<std::string> taken;
     std::map<std::string, int> copies;
-    for (const ArrayPtr& array : arrays) {
+    for (const auto& [source, array] : arrays) {
         // Arrays from different sources may share a name, as every .npy's "data" does.
         std::string name = array->name;
         while (!taken.insert(name).second)
             name = fmt::format("{}_{}", array->name, ++copies[array->name] + 1);
         several.request.items.push_back({name, array, Slice::all(array->shape)});
+        several.sources.push_back(source);
     }
     return several;
 }

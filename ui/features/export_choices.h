@@ -10,7 +10,7 @@ namespace tg::ui {
 std::vector<ExportChoice> exportChoicesOnScreen(const Workbench& workbench);
 
 /// All of these arrays, under names that differ.
-ExportChoice exportChoiceOfSeveral(const std::vector<ArrayPtr>& arrays);
+ExportChoice exportChoiceOfSeveral(const std::vector<SourcedArray>& arrays);
 
 /// Opens a `Dialog` on the window's choices, or says that there are none.
 template <typename Dialog> void askWhatToExport(Workbench& workbench) {

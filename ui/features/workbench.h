@@ -20,6 +20,8 @@ enum class FindTarget { Nan, Inf, Min, Max };
 struct ExportChoice {
     QString label; ///< "Selection", "Whole array"
     ExportRequest request;
+    /// For each item that is all of a source's array, that source, which may list more of it. Else null.
+    std::vector<SourcePtr> sources;
 };
 
 /// The window, as a Feature sees it. Use it on the GUI thread only.
@@ -42,8 +44,8 @@ public:
     virtual View* currentView() const = 0;
     /// Those of a source are cleared when it is closed or reloaded.
     virtual Badges& badges() = 0;
-    /// The files given with --names.
-    virtual const QStringList& nameFiles() const = 0;
+    /// The files given with --names, and then those chosen for the source on show.
+    virtual QStringList nameFiles() const = 0;
     /// The command that would bring back all that is on show. There must be a view.
     virtual CommandLine commandLine() const = 0;
 
@@ -58,7 +60,7 @@ public:
     /// The likeliest first. Empty if there is nothing to export.
     virtual std::vector<ExportChoice> exportChoices() const = 0;
     /// Exports in the background, and reports the end through `notify`.
-    virtual void startExport(const ExportRequest& request, const Location& target) = 0;
+    virtual void startExport(const ExportChoice& choice, const Location& target) = 0;
 
     /// The window takes ownership of all that is added.
     virtual void addView(View* view) = 0;
@@ -94,6 +96,14 @@ Q_SIGNALS:
     void displayChanged();
     /// The user wants to be taken to such a value in the array on show.
     void findWanted(tg::ui::FindTarget target);
+    /// The user wants two sources compared. `view` of A is shown once the arrays are paired.
+    void compareWanted(const tg::Location& a, const tg::Location& b, const tg::ui::ShowAs& view);
+    /// The user has had the recent sources and the last session forgotten.
+    void recentCleared();
+    /// The user has ended the comparison.
+    void compareEnded();
+    /// The Timeline has read every step of this stack, so its figures now cost no reading.
+    void stepsRead(const tg::Location& location);
 };
 
 } // namespace tg::ui

@@ -4,13 +4,14 @@
 #include "ui/shell/page_header.h"
 #include "ui/shell/view_tabs.h"
 #include "ui/state/items.h"
+#include "ui/support/settings.h"
 #include "ui/support/text.h"
 #include "ui/views/cell_list.h"
 #include "ui/widgets/axis_controls.h"
+#include "ui/widgets/interpretation_bar.h"
+#include "ui/widgets/plot/plot_widget.h"
 #include "ui/widgets/slice_editor.h"
 
-#include "ui/support/settings.h"
-#include "ui/widgets/interpretation_bar.h"
 #include <QBoxLayout>
 #include <QScopedValueRollback>
 #include <QStackedWidget>
@@ -97,9 +98,13 @@ QWidget& ArrayPage::viewArea() const {
 int ArrayPage::pictureBottom() const {
     const QRect area = viewArea().geometry();
     const QWidget* picture = m_view ? m_view->focusProxy() : nullptr;
-    const int bottom = picture ? picture->mapTo(this, picture->rect().bottomLeft()).y() : area.bottom();
+    if (!picture)
+        return area.bottom();
+    const auto* plot = dynamic_cast<const PlotWidget*>(picture);
+    const QRect inside = plot && !plot->area().isEmpty() ? plot->area().toRect() : picture->rect();
     // A view of several pictures gives the focus to its first.
-    return std::clamp(bottom, area.bottom() - 4 * fontMetrics().height(), area.bottom());
+    return std::clamp(picture->mapTo(this, inside.bottomLeft()).y(),
+                      area.bottom() - 6 * fontMetrics().height(), area.bottom());
 }
 
 bool ArrayPage::offers(const View& view) const {

@@ -11,6 +11,8 @@ BannerStack::BannerStack(QWidget& host, ArrayPage& page) : QObject(&page), m_hos
     host.installEventFilter(this);
     page.viewArea().installEventFilter(this);
     connect(&page, &ArrayPage::viewChanged, this, &BannerStack::arrange);
+    // Once the plot has laid out its axes.
+    connect(&page, &ArrayPage::displayChanged, this, &BannerStack::arrange, Qt::QueuedConnection);
 }
 
 void BannerStack::add(Banner* banner) {

@@ -11,6 +11,7 @@
 #include "ui/shell/drop_target.h"
 #include "ui/shell/menus.h"
 #include "ui/shell/next_steps.h"
+#include "ui/shell/session/last_session.h"
 #include "ui/shell/side_pages.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tab_order.h"
@@ -19,10 +20,9 @@
 #include "ui/support/settings.h"
 #include "ui/support/text.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/interpretation_bar.h"
 #include "ui/widgets/labels.h"
 
-#include "ui/shell/session/last_session.h"
-#include "ui/widgets/interpretation_bar.h"
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
@@ -35,12 +35,13 @@ namespace tg::ui {
 namespace {
 
 /// All of an array that is still being listed means all that it comes to have.
-ExportRequest whenListed(ExportRequest request, const ArrayRef& shown, Job& job) {
-    for (ExportItem& item : request.items) {
-        if (item.array != shown.array || item.array->omission.empty() ||
-            item.slice != Slice::all(item.array->shape))
+ExportRequest whenListed(const ExportChoice& choice, Job& job) {
+    ExportRequest request = choice.request;
+    for (size_t place = 0; place < choice.sources.size(); ++place) {
+        ExportItem& item = request.items[place];
+        if (!choice.sources[place] || item.array->omission.empty())
             continue;
-        item.array = wholeArray(*shown.source, item.array, job);
+        item.array = wholeArray(*choice.sources[place], item.array, job);
         item.slice = Slice::all(item.array->shape);
     }
     return request;
@@ -67,7 +68,6 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
       m_interpretation(new InterpretationBar(m_sources)), m_inspectorColumn(new QVBoxLayout(new QWidget)),
       m_welcome(new WelcomePage), m_page(new ArrayPage(m_navigator, m_sources, m_jobs)),
       m_pages(new QStackedWidget), m_banner(new Banner), m_stale(new Banner),
-
       m_menus(new Menus(*this, *m_page, *m_sourcePanel)) {
     m_theme.choose(Settings::theme());
     setWindowIcon(logo(64));
@@ -155,7 +155,13 @@ void MainWindow::connectParts() {
     connect(&m_navigator, &Navigator::wentStale, this,
             [this](const QString& sentence) { m_stale->showMessage(sentence, true); });
     connect(&m_sources, &OpenSources::settled, this, [this](const Location& location) {
-        if (const OpenSource* open = m_sources.find(location); open && open->source && !location.isBuiltIn())
+        const auto holdsIt = [&](const OpenSource& other) {
+            return other.source && other.source->steps() &&
+                   location.text().starts_with(other.location.text() + '/');
+        };
+        // The steps of a stack would crowd the others out.
+        if (const OpenSource* open = m_sources.find(location);
+            open && open->source && !location.isBuiltIn() && std::ranges::none_of(m_sources.all(), holdsIt))
             Settings::addRecentSource(location, open->source->traits().interpretation.isStacked);
     });
     connect(m_page, &ArrayPage::following, &m_samples, &SampleSession::follow);
@@ -166,6 +172,7 @@ void MainWindow::connectParts() {
     connect(m_page, &ArrayPage::displayChanged, this, &Workbench::displayChanged);
 
     connect(&m_navigator, &Navigator::wentStale, m_inspector, &Inspector::markStale);
+    connect(this, &Workbench::recentCleared, m_welcome, &WelcomePage::listRecent);
     connect(m_inspector, &Inspector::findWanted, this, &Workbench::findWanted);
     connect(m_welcome, &WelcomePage::recentChosen, this, [this](const Location& location) {
         m_sources.interpret(location, {.isStacked = Settings::wasStacked(location)});
@@ -286,10 +293,19 @@ std::optional<Error> MainWindow::error() const {
     return first;
 }
 
+QStringList MainWindow::nameFiles() const {
+    QStringList files = m_nameFiles;
+    if (const OpenSource* open = m_sources.find(shown().location)) {
+        for (const Location& file : open->nameFiles)
+            files << QString::fromStdString(file.text());
+    }
+    return files;
+}
+
 CommandLine MainWindow::commandLine() const {
     CommandLine command{{"tensorglass"}};
     command.addLocation(shown().location);
-    for (const QString& file : m_nameFiles)
+    for (const QString& file : nameFiles())
         command.addLocation(OpenSources::normalised(toLocation(file)), "names");
     for (const auto& feature : m_features)
         feature->writeFlags(command);
@@ -336,18 +352,16 @@ std::vector<ArrayRef> MainWindow::selectedRows() const {
 
 std::vector<ExportChoice> MainWindow::exportChoices() const {
     std::vector<ExportChoice> choices = exportChoicesOnScreen(*this);
-    if (const std::vector<ArrayPtr> selected = m_sourcePanel->selectedArrays(); selected.size() > 1)
+    if (const std::vector<SourcedArray> selected = m_sourcePanel->selectedArrays(); selected.size() > 1)
         choices.insert(choices.begin(), exportChoiceOfSeveral(selected));
     return choices;
 }
 
-void MainWindow::startExport(const ExportRequest& request, const Location& target) {
+void MainWindow::startExport(const ExportChoice& choice, const Location& target) {
     m_banner->hide();
     m_jobs.start(
         {Priority::Background, tr("Exporting")},
-        [request, target, of = shown()](Job& job) {
-            exportArrays(whenListed(request, of, job), target, job);
-        },
+        [choice, target](Job& job) { exportArrays(whenListed(choice, job), target, job); },
         [this, target](const Result<Done>& outcome) {
             if (outcome)
                 notify(tr("Exported to %1.").arg(shownText(target.text())));

@@ -64,12 +64,12 @@ public:
     View* currentView() const override;
 
     Badges& badges() override;
-    const QStringList& nameFiles() const override { return m_nameFiles; }
+    QStringList nameFiles() const override;
     CommandLine commandLine() const override;
     void notify(const QString& text, bool isError = false) override;
     std::vector<ArrayRef> selectedRows() const override;
     std::vector<ExportChoice> exportChoices() const override;
-    void startExport(const ExportRequest& request, const Location& target) override;
+    void startExport(const ExportChoice& choice, const Location& target) override;
     void addView(View* view) override;
     void addBottomPanel(QDockWidget* panel) override;
     void addStrip(QWidget* strip) override;

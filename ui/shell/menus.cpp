@@ -114,7 +114,11 @@ void Menus::fillRecent(QMenu& menu) {
                 m_window.showSources({location});
             });
     menu.addSeparator();
-    menu.addAction(tr("Clear the List"), this, &Settings::clearRecentSources)->setEnabled(!recent.empty());
+    const auto clear = [this] {
+        Settings::clearRecentSources();
+        Q_EMIT m_window.recentCleared();
+    };
+    menu.addAction(tr("Clear the List"), this, clear)->setEnabled(!recent.empty());
 }
 
 void Menus::fillView(SourcePanel& sourcePanel) {

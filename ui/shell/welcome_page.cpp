@@ -132,7 +132,7 @@ void WelcomePage::offerLastSession(QAction* action) {
     connect(action, &QAction::changed, button, follow);
 }
 
-void WelcomePage::showEvent(QShowEvent*) {
+void WelcomePage::listRecent() {
     while (const std::unique_ptr<QLayoutItem> item{m_recent->takeAt(0)})
         delete item->widget();
     std::vector<Location> recent = Settings::recentSources();

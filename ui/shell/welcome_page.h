@@ -18,12 +18,13 @@ public:
 
     /// It gets a button, unless it is a setting.
     void offer(QAction* action);
+    void listRecent();
 
 Q_SIGNALS:
     void recentChosen(const Location& location);
 
 protected:
-    void showEvent(QShowEvent* event) override;
+    void showEvent(QShowEvent*) override { listRecent(); }
 
 private:
     void offerLastSession(QAction* action);

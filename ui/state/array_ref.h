@@ -27,6 +27,12 @@ struct ArrayRef {
     }
 };
 
+/// The same without its location, for when there may be a great many.
+struct SourcedArray {
+    SourcePtr source;
+    ArrayPtr array;
+};
+
 /// A row of the source tree: an array, a group or, if it has neither, a source.
 struct TreeItem : ArrayRef {
     std::string group;

@@ -20,6 +20,7 @@ struct OpenSources::Opening {
     Opener supplied;
     Interpretation interpretation;
     std::vector<Adapter> adapters;
+    std::vector<Location> nameFiles;
 
     QElapsedTimer age;
     FilesPtr files = disposable(std::make_shared<FilesRead>());
@@ -55,6 +56,8 @@ struct OpenSources::Opening {
         SourcePtr source = opened;
         for (const Adapter& adapt : adapters)
             source = adapt(location, source, job);
+        for (const Location& file : source->traits().takesNames ? nameFiles : std::vector<Location>())
+            source->addNames(file.withSecrets(), job);
         const Result<SourcePtr> typed =
             attempt([&] { return interpretedSource(source, interpretation, job); });
         if (!typed && mustFit)
@@ -98,8 +101,8 @@ const OpenSource* OpenSources::find(const Location& location) const {
 }
 
 std::shared_ptr<OpenSources::Opening> OpenSources::openingOf(const OpenSource& entry) const {
-    const auto opening =
-        std::make_shared<Opening>(Opening{entry.location, entry.supplied, entry.interpretation, m_adapters});
+    const auto opening = std::make_shared<Opening>(
+        Opening{entry.location, entry.supplied, entry.interpretation, m_adapters, entry.nameFiles});
     opening->age.start();
     return opening;
 }
@@ -176,6 +179,12 @@ void OpenSources::startOpening(const Location& location, const std::optional<Int
                         });
     if (isNew)
         Q_EMIT added(location);
+}
+
+void OpenSources::keepNames(const Location& location, const Location& file) {
+    const auto entry = std::ranges::find(m_sources, location, &OpenSource::location);
+    if (entry != m_sources.end() && std::ranges::count(entry->nameFiles, file) == 0)
+        entry->nameFiles.push_back(file);
 }
 
 void OpenSources::reload(const Location& location) {

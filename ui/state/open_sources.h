@@ -35,6 +35,8 @@ struct OpenSource {
     /// How the user wants it read. `source` has this once it has opened, but without a dtype that fits
     /// nothing.
     Interpretation interpretation;
+    /// The files of names that the user has chosen for it. They are read again whenever it opens.
+    std::vector<Location> nameFiles;
 
 private:
     friend class OpenSources;
@@ -92,8 +94,10 @@ public:
     /// Does so if any of its files has changed.
     void reloadIfChanged(const Location& location);
     void close(const Location& location);
-    /// Puts `source` in the place of an open one, as when names have been found for it.
+    /// Puts `source` in the place of an open one.
     void replace(const Location& location, SourcePtr source);
+    /// The source has taken the names in `file`.
+    void keepNames(const Location& location, const Location& file);
 
     const OpenSource* find(const Location& location) const;
     const std::list<OpenSource>& all() const { return m_sources; }

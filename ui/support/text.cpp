@@ -48,4 +48,11 @@ double typedNumber(const QString& typed) {
     return isNumber ? number : NAN;
 }
 
+QString confidenceText(float confidence) {
+    if (std::isnan(confidence))
+        return {};
+    // Rounding up would claim a certainty that the model lacks.
+    return confidence > 0.99F && confidence < 1 ? u" 0.99+"_qs : u' ' + QString::number(confidence, 'f', 2);
+}
+
 } // namespace tg::ui

@@ -24,4 +24,7 @@ QString withDecimalPoint(QString typed);
 /// NaN if it is not a number.
 double typedNumber(const QString& typed);
 
+/// After a prediction, with a space before it. Empty for NaN.
+QString confidenceText(float confidence);
+
 } // namespace tg::ui

@@ -23,6 +23,10 @@ struct ChosenSamples {
 /// For the scale of a view: the values' name and unit, and whether they are raw.
 QString scaleTitle(const ArrayRef& shown);
 
+/// Whether a view may keep its last picture in spite of this error, as the window will mark that as stale.
+/// Nothing watches a URL: there only the view's failure tells the window of a change.
+bool leavesStalePicture(const Error& error, const Location& source);
+
 /// A widget that draws an array in one way. It sees shape, dtype and values, and never a format or the
 /// window, so any widget can embed it. It reads through a LatestJob, and only what the screen can show.
 class View : public QWidget, public ViewKind {

@@ -41,6 +41,15 @@ void Banner::showMessage(const QString& text, bool isError) {
     update();
 }
 
+void Banner::follow(const QString& text, bool isError) {
+    if (text.isEmpty()) {
+        m_label->clear();
+        hide();
+    } else if (text != m_label->text()) {
+        showMessage(text, isError);
+    }
+}
+
 void Banner::dismissIfRead() {
     if (isVisible() && !m_isError && !underMouse() && m_age.hasExpired(5000))
         hide();

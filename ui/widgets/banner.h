@@ -16,16 +16,20 @@ public:
     Banner();
 
     void showMessage(const QString& text, bool isError);
+    /// For a message that lasts as long as its cause: an empty one hides it, and one that the user has
+    /// dismissed stays away until it changes.
+    void follow(const QString& text, bool isError);
     /// Hides a message that is no error, if there has been time to read it.
     void dismissIfRead();
 
     /// The width that has its text on one line.
     int unwrappedWidth() const;
 
-protected:
     QLabel& label() const { return *m_label; }
-    QToolButton& closeButton() const { return *m_close; }
     QPushButton* addButton(const QString& text, const QString& help);
+
+protected:
+    QToolButton& closeButton() const { return *m_close; }
 
     void paintEvent(QPaintEvent* event) override;
 

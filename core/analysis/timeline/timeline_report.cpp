@@ -151,17 +151,20 @@ std::string describeBadValues(const TimelineCell& cell) {
 std::string describeCell(const TimelineCell& cell) {
     std::string text = cell.state == CellState::Pending ? "not read yet" : "";
     const auto add = [&](const std::string& part) { text += (text.empty() ? "" : " · ") + part; };
+    const auto brief = [](double figure) {
+        return formatFloat(QByteArray::number(figure, 'g', 6).toDouble());
+    };
     if (cell.reason)
         add((cell.state == CellState::Unreadable ? "not read: " : "gap: ") + cell.reason->message());
     if (cell.bad() > 0)
         add(describeBadValues(cell) +
             (cell.firstBad && !cell.firstBad->empty() ? ", first at " + formatIndex(*cell.firstBad) : ""));
     if (!std::isnan(cell.norm))
-        add((cell.bad() > 0 ? "norm of the rest " : "norm ") + formatFloat(cell.norm));
+        add((cell.bad() > 0 ? "norm of the rest " : "norm ") + brief(cell.norm));
     if (!std::isnan(cell.change))
-        add("change " + formatFloat(cell.change));
+        add("change " + brief(cell.change));
     if (!std::isnan(cell.relativeChange))
-        add("relative " + formatFloat(cell.relativeChange));
+        add("relative " + brief(cell.relativeChange));
     return text.empty() ? "every value is missing" : text;
 }
 

@@ -45,4 +45,15 @@ std::vector<ClippedBin> clippedBins(const Plane& plane, const ValueRange& range,
     return found;
 }
 
+CellRect furthestCellIn(const Array& array, const PlaneSpec& spec, const CellRect& bin,
+                        const ColourScale& scale, Job& job) {
+    const std::vector<double> values = samplePlane(array, spec, bin, {bin.columns, bin.rows}, job).values;
+    const auto excessOf = [&](double value) {
+        return std::isfinite(value) ? std::max(value / 2 - scale.high / 2, scale.low / 2 - value / 2)
+                                    : -INFINITY;
+    };
+    const int64_t position = std::ranges::max_element(values, {}, excessOf) - values.begin();
+    return {bin.row + position / bin.columns % bin.rows, bin.column + position % bin.columns, 1, 1};
+}
+
 } // namespace tg

@@ -14,4 +14,8 @@ struct ClippedBin {
 /// the highest and the lowest value, and those with the furthest in up to two other parts of it for each.
 std::vector<ClippedBin> clippedBins(const Plane& plane, const ValueRange& range, const ColourScale& scale);
 
+/// The cell of such a bin that lies furthest outside `scale`. It reads them all.
+CellRect furthestCellIn(const Array& array, const PlaneSpec& spec, const CellRect& bin,
+                        const ColourScale& scale, Job& job);
+
 } // namespace tg

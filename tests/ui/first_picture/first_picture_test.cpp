@@ -112,6 +112,13 @@ private Q_SLOTS:
         QVERIFY(scaleOnShow(user).low != -scaleOnShow(user).high);
     }
 
+    void pointingIntoARingReadsTheOutlier() {
+        Driver user;
+        user.drop({writeSpiked("spiked.npy")});
+        user.hover(101, 2016);
+        user.waitUntil([&] { return user.label("readout") == "[100, 2000] = 500.0"; }, "the outlier's value");
+    }
+
     void anOutlierIsClippedNamedAndRinged() {
         Driver user;
         user.drop({writeSpiked("spiked.npy")});

@@ -2,6 +2,7 @@
 #include "tests/support/small_datasets.h"
 #include "tests/ui/gestures/gestures.h"
 #include "tests/ui/made_files.h"
+#include "tests/ui/pictures/made_pictures.h"
 #include "tests/ui/suites.h"
 #include "ui/features/inspector/inspector.h"
 
@@ -89,6 +90,16 @@ private Q_SLOTS:
         summary.selectAll();
         summary.copy();
         QVERIFY(QApplication::clipboard()->text().contains(QString::fromStdString(name)));
+    }
+
+    void aCopiedValueIsWholeAndKeepsItsLines() {
+        const std::string lines = repeated("line\n", 20'000);
+        Array array = *arrayOf("data", blockOf<double>(DType::Float64, {2}, {0, 1}));
+        array.attributes = {{"template", lines}};
+        Driver user;
+        showMade(user, {array});
+        rightClick(user, *user.widget<QTextBrowser>("attributesFields").viewport(), {10, 8});
+        QVERIFY(pickEntry(user, "Copy Value").toStdString() == lines);
     }
 
     void aSectionTakesItsHeightWithItsText() {

@@ -9,8 +9,10 @@
 #include "ui/shell/session/last_session.h"
 
 #include <QAction>
+#include <QMenu>
 #include <QSettings>
 #include <QTest>
+#include <QToolButton>
 
 #include <filesystem>
 
@@ -190,6 +192,7 @@ private Q_SLOTS:
         QVERIFY(stored.find("s3cret") == std::string::npos && stored.find("python") == std::string::npos);
 
         const size_t asked = server.requests().size();
+        inOneRun(launch);
         Driver user;
         launch(user);
         QCOMPARE(user.window().sources().all().size(), 1U);
@@ -200,6 +203,25 @@ private Q_SLOTS:
         restoreIn(user);
         QCOMPARE(user.window().sources().all().size(), 2U);
         QVERIFY(user.window().sources().find(far)->source);
+    }
+
+    void clearingTheRecentListForgetsTheSessionAtOnce() {
+        const Scratch scratch;
+        inOneRun([&](Driver& user) { user.drop({writeCounting(scratch, "private.npy", {9})}); });
+        Driver user;
+        const auto isNamed = [&] {
+            return std::ranges::any_of(
+                user.window().findChildren<QToolButton*>(),
+                [](const QToolButton* button) { return button->text().contains("private.npy"); });
+        };
+        QVERIFY(isNamed() && restoring(user).isEnabled());
+        for (QMenu* menu : user.window().findChildren<QMenu*>()) {
+            if (!menu->title().contains("Recent"))
+                continue;
+            Q_EMIT menu->aboutToShow();
+            menu->actions().last()->trigger();
+        }
+        QVERIFY(!isNamed() && !restoring(user).isEnabled());
     }
 
     void flagsThatCannotBeReadCostOnlyTheirView() {

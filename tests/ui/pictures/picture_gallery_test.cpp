@@ -1,5 +1,7 @@
 #include "core/render/mask.h"
 #include "core/source/forwarding_source.h"
+#include "core/source/growing_source.h"
+#include "tests/support/reading.h"
 #include "tests/ui/pictures/made_pictures.h"
 #include "tests/ui/suites.h"
 #include "ui/widgets/samples/pixel_canvas.h"
@@ -176,6 +178,33 @@ private Q_SLOTS:
         user.waitUntilIdle();
         QCOMPARE(thumbnailAt(user, 199'999).pixel(0, 0), colourOfPicture(199'999));
         QVERIFY(reads < 500);
+    }
+
+    void anExportChosenWhileTheListGrowsHasAllOfIt() {
+        std::atomic<bool> mayEnd = false;
+        const auto listing = [](int64_t count) {
+            return Listing{"made",
+                           {madePictures("images", count,
+                                         [](int64_t, Job&) {
+                                             return flatPng({2, 2}, 0xff102030);
+                                         }),
+                            labelsCycling(count, 2)}};
+        };
+        const auto grow = [&](Job& job) -> Growth {
+            for (; !mayEnd; QThread::msleep(1))
+                job.checkCancelled();
+            return listedSource(listing(9));
+        };
+        const Scratch scratch;
+        Driver user;
+        openMade(user, [&] { return growingSource(listing(4), grow); });
+        user.waitUntil([&] { return user.window().currentView() != nullptr; }, "the first pictures");
+        const ui::ExportChoice whole = user.window().exportChoices().back();
+        mayEnd = true;
+        user.waitUntil([&] { return user.window().shown().array->shape[0] == 9; }, "the whole list");
+        user.window().startExport(whole, scratch.path("all.npy"));
+        user.waitUntilIdle();
+        QCOMPARE(readWhole(scratch.path("all.npy")).shape[0], 9);
     }
 
     void keepsItsPlaceWhileTheListGrows() {

@@ -207,6 +207,7 @@ private Q_SLOTS:
         Driver user;
         joinEvaluation(user);
         auto& box = user.widget<QLineEdit>("where");
+        const QSize room = tiles(user).size();
         box.setText("'é' == 'é' and lost > 1");
         QTest::keyClick(&box, Qt::Key_Return);
         QCOMPARE(box.selectedText(), "lost");
@@ -214,6 +215,26 @@ private Q_SLOTS:
             user.label("sampleProblem").startsWith("Not applied. At character 16: there is no column 'lost'"),
             qPrintable(user.label("sampleProblem")));
         QCOMPARE(shownIn(user).size(), 6);
+        QCOMPARE(tiles(user).size(), room);
+    }
+
+    void anOpenedSampleKeepsItsCaptionAndTheOrder() {
+        Driver user;
+        joinEvaluation(user);
+        user.click("mistakes");
+        QCOMPARE(shownIn(user), (Indices{5, 1}));
+        clickAt(user, "samples", 0);
+        user.press("Return");
+        QCOMPARE(user.view(), "Image");
+        QCOMPARE(user.label("itemCaption"), "2 → 0 0.90");
+        QCOMPARE(user.label("itemCount"), "(1 of the 2 listed)");
+        user.press(".");
+        QCOMPARE(user.text("slice").section(u',', 0, 0), "1");
+        QCOMPARE(user.label("itemCaption"), "1 → 0 0.60");
+        QVERIFY(!user.widget<QToolButton>("nextItem").isEnabled());
+        user.press("Esc");
+        QCOMPARE(shownIn(user), (Indices{5, 1}));
+        QCOMPARE(user.window().samples().targets(), std::vector{(SampleRef{0, 1})});
     }
 
     void theChoiceOutlastsViewsAndReloads() {

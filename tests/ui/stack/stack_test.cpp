@@ -159,6 +159,12 @@ private Q_SLOTS:
         user.waitUntilIdle();
         user.choose("otherStep", "step_1.npy");
         QVERIFY(comparesWithLast("step_1.npy"));
+
+        user.click("endComparison");
+        user.waitUntilIdle();
+        QCOMPARE(user.window().sources().all().size(), 1U);
+        QCOMPARE(user.label("stepFile"), "step_3.npy");
+        QCOMPARE(ui::Settings::recentSources().front().text(), scratch.path());
     }
 };
 

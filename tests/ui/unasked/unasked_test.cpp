@@ -117,6 +117,27 @@ class UnaskedTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aUrlThatChangesLeavesNoOldPictureUnderANewIndex() {
+        for (const char* view : {"heatmap", "montage", "lines"}) {
+            std::atomic<bool> isReplaced = false;
+            const Mirror server([&, zeros = servingZeros({4000, 8, 64, 64})](const MirrorRequest& request,
+                                                                             size_t count) {
+                MirrorReply reply = zeros(request, count);
+                reply.headers = isReplaced && reply.status == 206 ? replaced(reply.headers, "\"1\"", "\"2\"")
+                                                                  : reply.headers;
+                return reply;
+            });
+            Driver user;
+            user.window().showSource(server.url() + "/far.npy",
+                                     ui::ShowAs{.slice = view == u"montage"_qs ? "0" : "0, 0", .view = view});
+            user.waitUntilIdle();
+            const SourcePtr before = user.window().shown().source;
+            isReplaced = true;
+            user.window().navigator().adjust(ui::SetPosition{0, 2777});
+            user.waitUntil([&] { return user.window().shown().source != before; }, "a reload");
+        }
+    }
+
     void samplesALargeRemoteArray_data() {
         QTest::addColumn<Shape>("shape");
         QTest::addColumn<QString>("size");

@@ -3,7 +3,6 @@
 #include "ui/features/compare/compare_view.h"
 #include "ui/features/compare/comparison_export.h"
 #include "ui/features/feature.h"
-#include "ui/state/compare_requests.h"
 #include "ui/support/text.h"
 
 #include <QAction>
@@ -95,7 +94,7 @@ void CompareFeature::install(Workbench& workbench) {
     m_comparer->setParent(panel);
     workbench.addView(view);
     workbench.addBottomPanel(panel);
-    QObject::connect(&CompareRequests::of(workbench), &CompareRequests::requested, panel,
+    QObject::connect(&workbench, &Workbench::compareWanted, panel,
                      [this](const Location& a, const Location& b, const ShowAs& first) {
                          CompareRequest request = m_comparer->request();
                          request.sides = {{{a}, {b}}};

@@ -72,6 +72,7 @@ QBoxLayout* ComparePanel::sidesRow() {
         m_comparer.start(request);
         hide();
         m_workbench.restoreSidePanels();
+        Q_EMIT m_workbench.compareEnded();
     });
     return row;
 }

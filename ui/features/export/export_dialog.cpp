@@ -98,8 +98,8 @@ void ExportDialog::accept() {
     if (!m_export->isEnabled())
         return;
     Settings::setExportFolder(QFileInfo(m_path->path()).absolutePath());
-    ExportRequest chosen = request();
-    chosen.isCompressed = !m_compress->isHidden() && m_compress->isChecked();
+    ExportChoice chosen = m_choices[m_what->checkedId()];
+    chosen.request.isCompressed = !m_compress->isHidden() && m_compress->isChecked();
     m_workbench.startExport(chosen, toLocation(m_path->path()));
     QDialog::accept();
 }

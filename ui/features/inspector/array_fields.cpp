@@ -147,7 +147,9 @@ Fields fieldsOf(const Attributes& attributes) {
     for (const auto& [name, content] : attributes) {
         if (std::cmp_equal(fields.size(), mostRows))
             break;
-        fields << Field{fieldText(name), fieldText(content.displayText(64 * KiB))};
+        fields << Field{.key = fieldText(name),
+                        .value = fieldText(content.displayText(64 * KiB)),
+                        .original = Attribute(name, content)};
     }
     return withRest(fields, attributes.size());
 }
@@ -160,7 +162,7 @@ Fields errorFields(std::span<const Error> errors) {
 }
 
 Field lineOf(std::string_view text, Field::Style style) {
-    return {.value = fieldText(text), .style = style};
+    return {.value = fieldText(text), .style = style, .original = Attribute({}, std::string(text))};
 }
 
 Fields summaryFields(const Array& array) {

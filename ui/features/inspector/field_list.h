@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/array/attributes.h"
+
 #include <QTextBrowser>
 
 namespace tg::ui {
@@ -15,8 +17,14 @@ struct Field {
     /// If there is a `target`, a link follows the value.
     QString link;
     QString target;
+    /// What `key` and `value` show, neither cut nor escaped.
+    std::optional<Attribute> original;
 
-    bool operator==(const Field&) const = default;
+    /// Whether they look the same.
+    bool operator==(const Field& other) const {
+        return std::tie(key, value, style, link, target) ==
+               std::tie(other.key, other.value, other.style, other.link, other.target);
+    }
 };
 
 using Fields = QList<Field>;

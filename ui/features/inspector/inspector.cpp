@@ -146,9 +146,11 @@ FieldList* Inspector::makeList(const char* name, const QString& title) {
         const Field* field = menu.point() ? list->fieldAt(*menu.point()) : nullptr;
         if (field && !field->value.isEmpty())
             menu.addCopy(field->style == Field::Style::Title ? tr("Copy Name") : tr("Copy Value"),
-                         field->value);
+                         field->original ? QString::fromStdString(field->original->value.displayText())
+                                         : field->value);
         if (field && !field->key.isEmpty())
-            menu.addCopy(tr("Copy Key"), field->key);
+            menu.addCopy(tr("Copy Key"),
+                         field->original ? QString::fromStdString(field->original->name) : field->key);
         menu.addCopy(tr("Copy Section"), list->text());
     });
     return list;

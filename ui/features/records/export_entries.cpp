@@ -22,7 +22,7 @@ void exportEntries(Workbench& workbench, const ArrayPtr& array, const QString& t
     workbench.jobs().start({Priority::Background, QObject::tr("Exporting")}, gather,
                            [&workbench, target](const Result<ExportRequest>& request) {
                                if (request)
-                                   workbench.startExport(*request, toLocation(target));
+                                   workbench.startExport({.request = *request}, toLocation(target));
                                else
                                    workbench.notify(sentenceOf(request.error().within("export failed")),
                                                     true);

@@ -101,6 +101,7 @@ void NameFiles::apply(const Location& path, bool isGuess) {
         const ShowArray request = first == m_location ? m_request : ShowArray{};
         sources.close(path);
         for (const ArrayRef& target : targets) {
+            sources.keepNames(target.location, path);
             if (const OpenSource* open = sources.find(target.location); open && open->source == target.source)
                 sources.replace(target.location, target.source);
         }

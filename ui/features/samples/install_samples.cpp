@@ -8,6 +8,7 @@
 #include "ui/features/samples/sample_tools.h"
 #include "ui/support/text.h"
 #include "ui/views/view.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/menus/context_menu.h"
 
@@ -26,7 +27,8 @@ namespace {
 class SamplePanels final : public QObject, public SampleTools {
 public:
     explicit SamplePanels(Workbench& workbench)
-        : QObject(&workbench), m_workbench(workbench), m_bar(new SampleBar(workbench.samples())),
+        : QObject(&workbench), m_workbench(workbench), m_problem(new Banner),
+          m_bar(new SampleBar(workbench.samples(), *m_problem)),
           m_classes(new ClassList(workbench.jobs(), workbench.samples())),
           m_pane(new SamplePane(workbench.jobs(), workbench.samples(), *m_classes)),
           m_filters(new QScrollArea), m_sections(new QVBoxLayout(new QWidget)) {
@@ -41,6 +43,7 @@ public:
         m_filters->setWidgetResizable(true);
         m_filters->setWidget(m_sections->parentWidget());
         workbench.addStrip(m_bar);
+        workbench.addStrip(m_problem);
         workbench.addPage(Workbench::Side::Left, m_filters, tr("Filters"));
         workbench.addPage(Workbench::Side::Right, m_pane, tr("Sample"));
         m_bar->hide();
@@ -122,6 +125,7 @@ private:
     }
 
     Workbench& m_workbench;
+    Banner* m_problem;
     SampleBar* m_bar;
     ClassList* m_classes;
     SamplePane* m_pane;

@@ -2,6 +2,7 @@
 
 #include "ui/support/text.h"
 #include "ui/views/view.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/look/icons.h"
 #include "ui/widgets/menus/context_menu.h"
@@ -19,8 +20,8 @@ namespace tg::ui {
 FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     : m_workbench(workbench), m_finder(new Finder(workbench, scans, this)), m_kind(new QComboBox),
       m_threshold(new QLineEdit), m_scope(new QComboBox), m_status(new ElidedLabel),
-      m_place(new ElidedLabel(QPalette::PlaceholderText)), m_omissions(noteLabel()),
-      m_consent(new QPushButton(tr("Read"))) {
+      m_place(new ElidedLabel(QPalette::PlaceholderText)), m_omissions(new Banner),
+      m_consent(m_omissions->addButton(tr("Read"), tr("Search these arrays too"))) {
     // In the order of Query::Kind.
     m_kind->addItems(
         {tr("NaN or Inf"), tr("NaN"), tr("Inf"), tr("Minimum"), tr("Maximum"), tr("Above"), tr("Below")});
@@ -32,16 +33,17 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     m_scope->addItems({tr("in all sources"), tr("in this source"), tr("in this array")});
     m_scope->setAccessibleName(tr("Where to look"));
     m_status->claimRoom();
-    m_omissions->setForegroundRole(QPalette::PlaceholderText);
     m_consent->setObjectName("findConsent");
-    m_omissions->setObjectName("findOmissions");
+    m_omissions->label().setObjectName("findOmissions");
+    workbench.addStrip(m_omissions);
     QToolButton* previous = toolButton({}, tr("Previous match (Shift+F3)"));
     QToolButton* next = toolButton({}, tr("Next match (F3)"));
     QToolButton* close = iconButton(Icon::Close, tr("Close the search (Esc)"));
     previous->setArrowType(Qt::LeftArrow);
     next->setArrowType(Qt::RightArrow);
 
-    auto* row = new QHBoxLayout;
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(2, 0, 2, 0);
     const std::initializer_list<std::pair<QWidget*, const char*>> controls{
         {plainLabel(tr("Find")), ""}, {m_kind, "findKind"},       {m_threshold, "findThreshold"},
         {m_scope, "findScope"},       {previous, "findPrevious"}, {next, "findNext"},
@@ -50,13 +52,6 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
         control->setObjectName(name);
         row->addWidget(control, control == m_place ? 1 : 0);
     }
-    auto* notes = new QHBoxLayout;
-    notes->addWidget(m_omissions, 1);
-    notes->addWidget(m_consent);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(2, 0, 2, 0);
-    layout->addLayout(row);
-    layout->addLayout(notes);
     hide();
 
     addCommand(tr("&Find Values…"), QKeySequence("Ctrl+Shift+F"), [this] {
@@ -161,8 +156,7 @@ void FindStrip::findInShownArray(FindTarget sought) {
 void FindStrip::refresh() {
     m_status->setText(m_refusal.isEmpty() ? m_finder->status() : m_refusal);
     m_place->setText(m_finder->place());
-    m_omissions->setText(m_finder->omissions());
-    m_omissions->setVisible(!m_omissions->text().isEmpty());
+    m_omissions->follow(isHidden() ? QString() : m_finder->omissions(), false);
     m_consent->setVisible(m_finder->awaitsConsent());
 }
 

@@ -9,6 +9,7 @@ class QPushButton;
 
 namespace tg::ui {
 
+class Banner;
 class ElidedLabel;
 
 /// The controls of a Finder, above the view. It is hidden until the user looks for something.
@@ -37,7 +38,7 @@ private:
     QComboBox* m_scope;
     ElidedLabel* m_status;
     QLabel* m_place;
-    QLabel* m_omissions;
+    Banner* m_omissions;
     QPushButton* m_consent;
     QString m_refusal; ///< Why the threshold will not do.
 };

@@ -5,7 +5,6 @@
 #include "core/source/growing_source.h"
 #include "core/text/text.h"
 #include "ui/state/badges.h"
-#include "ui/state/step_reads.h"
 #include "ui/support/disposal.h"
 #include "ui/support/text.h"
 
@@ -66,7 +65,7 @@ Scans::Scans(Workbench& workbench) : QObject(&workbench), m_workbench(workbench)
         if (const auto entry = m_entries.find(location); entry != m_entries.end())
             entry->second.needsListing = true;
     });
-    connect(&StepReads::of(workbench), &StepReads::finished, this, [this](const Location& location) {
+    connect(&workbench, &Workbench::stepsRead, this, [this](const Location& location) {
         if (Entry* entry = entryAt(location); entry && (!entry->scan || entry->scan->withheld().second > 0))
             entry->isWanted = entry->needsListing = entry->needsPricing = true;
     });

@@ -118,7 +118,7 @@ void SourcePanel::continueReveal() {
         m_model.fetchFurther(index);
 }
 
-std::vector<ArrayPtr> SourcePanel::selectedArrays() const {
+std::vector<SourcedArray> SourcePanel::selectedArrays() const {
     return m_selection->arrays();
 }
 

@@ -22,7 +22,7 @@ public:
     /// Opens the groups that lead to the array or group, as they arrive, and selects it.
     void reveal(const TreeItem& shown);
     /// With those of selected groups: see TreeSelection.
-    std::vector<ArrayPtr> selectedArrays() const;
+    std::vector<SourcedArray> selectedArrays() const;
     /// Only the arrays whose own rows are selected.
     std::vector<ArrayRef> selectedRows() const;
     void focusFilter();

@@ -2,7 +2,6 @@
 
 #include "ui/features/sources/source_tree.h"
 #include "ui/features/workbench.h"
-#include "ui/state/compare_requests.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/menus/context_menu.h"
 
@@ -36,7 +35,7 @@ void addSourceEntries(ContextMenu& menu, Workbench& workbench, const Location& l
         comparing = comparing ? comparing : menu.addMenu(QObject::tr("Compare Source With"));
         comparing->addAction(shortActionText(open.title(), menu.fontMetrics()), &workbench,
                              [&workbench, location, other = open.location] {
-                                 Q_EMIT CompareRequests::of(workbench).requested(location, other, {});
+                                 Q_EMIT workbench.compareWanted(location, other, {});
                              });
     }
     if (!location.isBuiltIn())

@@ -17,15 +17,15 @@ TreeSelection::TreeSelection(const SourceTreeModel& model, const QItemSelectionM
             });
 }
 
-std::vector<ArrayPtr> TreeSelection::arrays() const {
+std::vector<SourcedArray> TreeSelection::arrays() const {
     const std::vector<Pick> now = picks();
     if (now == m_listedPicks)
         return m_listed;
-    std::vector<ArrayPtr> arrays;
+    std::vector<SourcedArray> arrays;
     for (const Pick& pick : now) {
         if (!pick.array)
             return {};
-        arrays.push_back(pick.array);
+        arrays.push_back({pick.source, pick.array});
     }
     return arrays;
 }
@@ -42,10 +42,11 @@ std::vector<TreeSelection::Pick> TreeSelection::picks() const {
     std::vector<Pick> picks;
     for (const QItemSelectionRange& range : ranges) {
         const TreeNode& parent = m_model.nodeOf(range.parent());
+        const SourcePtr owner = m_model.shownAt(range.topLeft()).source;
         for (int row = range.top(); range.left() == 0 && row <= range.bottom(); ++row) {
             const TreeNode& node = *parent.children[row];
             if (!node.entry.isGroup()) {
-                picks.push_back({node.entry.array});
+                picks.push_back({node.entry.array, owner});
                 continue;
             }
             const SourcePtr source = m_model.shownAt(m_model.index(row, 0, range.parent())).source;
@@ -72,7 +73,7 @@ void TreeSelection::listGroups() {
         m_listed.clear();
         return;
     }
-    using Listed = std::pair<std::vector<Pick>, std::vector<ArrayPtr>>;
+    using Listed = std::pair<std::vector<Pick>, std::vector<SourcedArray>>;
     const auto work = [wanted = std::move(wanted)](Job& job) {
         Listed listed{wanted, {}};
         for (const Pick& pick : wanted)
@@ -84,10 +85,10 @@ void TreeSelection::listGroups() {
     });
 }
 
-void TreeSelection::Pick::addTo(std::vector<ArrayPtr>& arrays, Job& job) const {
+void TreeSelection::Pick::addTo(std::vector<SourcedArray>& arrays, Job& job) const {
     job.checkCancelled();
     if (array)
-        return arrays.push_back(array);
+        return arrays.push_back({source, array});
     const Page page = filter.empty() ? source->children(group, first, INT32_MAX, job)
                                      : source->search(filter, INT32_MAX, job);
     const auto skipped = static_cast<size_t>(filter.empty() ? 0 : std::min(first, std::ssize(page.entries)));

@@ -13,7 +13,7 @@ public:
     TreeSelection(const SourceTreeModel& model, const QItemSelectionModel& selection, JobRunner& jobs);
 
     /// Groups are listed in the background. Until that has ended this is empty, and never a part.
-    std::vector<ArrayPtr> arrays() const;
+    std::vector<SourcedArray> arrays() const;
 
 private:
     /// An array, or else the children of `group` from the `first` on.
@@ -24,7 +24,7 @@ private:
         int64_t first = 0;
         std::string filter;
 
-        void addTo(std::vector<ArrayPtr>& arrays, Job& job) const;
+        void addTo(std::vector<SourcedArray>& arrays, Job& job) const;
         bool operator==(const Pick&) const = default;
     };
 
@@ -36,7 +36,7 @@ private:
     QTimer m_soon;
     LatestJob m_listing;
     std::vector<Pick> m_listedPicks;
-    std::vector<ArrayPtr> m_listed;
+    std::vector<SourcedArray> m_listed;
 };
 
 } // namespace tg::ui

@@ -1,7 +1,6 @@
 #include "ui/features/stack/step_comparison.h"
 
 #include "core/formats/open_stack.h"
-#include "ui/state/compare_requests.h"
 #include "ui/state/steps.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
@@ -35,6 +34,9 @@ StepComparison::StepComparison(Workbench& workbench)
     row->addWidget(button);
     row->addWidget(m_other);
     connect(&workbench, &Workbench::viewChanged, this, &StepComparison::follow);
+    connect(&workbench, &Workbench::compareEnded, this, &StepComparison::end);
+    connect(&workbench.sources(), &OpenSources::closed, this,
+            [this](const Location& location) { std::erase(m_opened, location); });
     follow();
 }
 
@@ -82,11 +84,29 @@ void StepComparison::compare() {
         if (!places)
             return m_workbench.notify(sentenceOf(places.error()), true);
         const auto& [a, b] = *places;
-        m_workbench.sources().interpret(a.location, ofValues);
-        m_workbench.sources().interpret(b.location, ofValues);
+        m_left = m_workbench.state().saved();
+        for (const Location& location : {a.location, b.location}) {
+            if (!m_workbench.sources().find(location))
+                m_opened.push_back(location);
+            m_workbench.sources().interpret(location, ofValues);
+        }
         const ShowAs view = a.array && b.array ? ShowAs{.array = a.array, .view = "compare"} : ShowAs{};
-        Q_EMIT CompareRequests::of(m_workbench).requested(a.location, b.location, view);
+        Q_EMIT m_workbench.compareWanted(a.location, b.location, view);
     });
+}
+
+void StepComparison::end() {
+    OpenSources& sources = m_workbench.sources();
+    const std::vector<Location> opened = std::exchange(m_opened, {});
+    const std::optional<SavedView> left = std::exchange(m_left, std::nullopt);
+    const OpenSource* stack = left ? sources.find(left->location) : nullptr;
+    if (!stack)
+        return;
+    const bool isOnStep = std::ranges::count(opened, m_workbench.shown().location) > 0;
+    for (const Location& location : opened)
+        sources.close(location);
+    if (isOnStep)
+        m_workbench.showSource(left->location, Restore{*left});
 }
 
 } // namespace tg::ui

@@ -15,11 +15,15 @@ private:
     std::optional<int64_t> step() const;
     void follow();
     void compare();
+    /// Goes back to the stack, and closes what was opened only to be compared.
+    void end();
 
     Workbench& m_workbench;
     QComboBox* m_other;
     QAction* m_comparing;
     std::weak_ptr<const std::vector<Step>> m_listed;
+    std::optional<SavedView> m_left;
+    std::vector<Location> m_opened;
     LatestJob m_locating;
 };
 

@@ -337,19 +337,29 @@ void StepHeatmap::drawNames(QPainter& painter) const {
     const auto placeOf = [&](int64_t line) {
         return QRectF(2, rectOf({line, 0}).center().y() - height / 2.0, m_grid.left() - 8, height);
     };
-    const auto write = [&](int64_t line, QPalette::ColorRole colour) {
-        const QRectF place = placeOf(line).adjusted(10, 0, -2, 0);
+    const auto write = [&](int64_t line, int64_t beside, QPalette::ColorRole colour) {
+        const QRectF place = placeOf(beside).adjusted(10, 0, -2, 0);
         painter.setPen(palette().color(colour));
         painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
                          painter.fontMetrics().elidedText(shownText(m_frame->rowAt(line).title()),
                                                           Qt::ElideMiddle, qFloor(place.width())));
-        painter.fillRect(QRectF(m_grid.left() - 5, place.center().y(), 4, 1), palette().placeholderText());
+        painter.fillRect(QRectF(m_grid.left() - 5, placeOf(line).center().y(), 4, 1),
+                         palette().placeholderText());
     };
     const std::vector<int64_t> selected = selectedLines();
-    for (int64_t line = part.row; line < part.row + part.rows; line += qCeil(height / pitch)) {
-        const auto isInTheWay = [&](int64_t other) { return placeOf(other).intersects(placeOf(line)); };
-        if (std::ranges::none_of(selected, isInTheWay))
-            write(line, QPalette::Text);
+    const int64_t end = part.row + part.rows;
+    const int64_t every = qCeil(height / pitch);
+    for (int64_t first = part.row; first < end; first += every) {
+        // Of the rows that share a name's room, the largest: every third might be a bias, or a step counter.
+        int64_t largest = first;
+        for (int64_t line = first + 1; line < std::min(first + every, end); ++line) {
+            if (m_frame->rowAt(line).cells.back().count > m_frame->rowAt(largest).cells.back().count)
+                largest = line;
+        }
+        const int64_t middle = first + (every - 1) / 2;
+        const auto isInTheWay = [&](int64_t other) { return placeOf(other).intersects(placeOf(middle)); };
+        if (middle < end && std::ranges::none_of(selected, isInTheWay))
+            write(largest, middle, QPalette::Text);
     }
     for (int curve = 0; const int64_t line : selected) {
         const QColor colour = LineCanvas::colourOfLine(curve++);
@@ -358,7 +368,7 @@ void StepHeatmap::drawNames(QPainter& painter) const {
         const bool isCurrent = line == m_current->line;
         painter.fillRect(placeOf(line), isCurrent ? palette().highlight() : palette().base());
         painter.fillRect(placeOf(line).adjusted(0, 0, 6 - placeOf(line).width(), 0), colour);
-        write(line, isCurrent ? QPalette::HighlightedText : QPalette::Text);
+        write(line, line, isCurrent ? QPalette::HighlightedText : QPalette::Text);
     }
 }
 

@@ -6,7 +6,6 @@
 #include "ui/features/name_filter.h"
 #include "ui/features/timeline/step_curves.h"
 #include "ui/features/timeline/step_heatmap.h"
-#include "ui/state/step_reads.h"
 #include "ui/state/steps.h"
 #include "ui/support/text.h"
 #include "ui/widgets/labels.h"
@@ -43,7 +42,7 @@ TimelinePanel::TimelinePanel(Workbench& workbench)
     setWidget(makeBody());
 
     connect(&m_reader, &TimelineReader::changed, this, &TimelinePanel::present);
-    connect(&m_reader, &TimelineReader::caughtUp, &StepReads::of(workbench), &StepReads::finished);
+    connect(&m_reader, &TimelineReader::caughtUp, &workbench, &Workbench::stepsRead);
     connect(&workbench, &Workbench::shownChanged, this, [this] {
         followSource();
         moveToWantedStep();

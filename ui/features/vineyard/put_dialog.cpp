@@ -127,7 +127,8 @@ void PutDialog::askStore() {
 void PutDialog::startExport() {
     const Location location = *m_address->location();
     AddressBox::remember(location);
-    m_workbench.startExport(request(), location);
+    m_workbench.startExport({.request = request(), .sources = m_choices[m_what->checkedId()].sources},
+                            location);
     QDialog::accept();
 }
 

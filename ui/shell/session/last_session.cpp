@@ -40,6 +40,11 @@ LastSession::LastSession(MainWindow& window)
     connect(always, &QAction::toggled, this, &Settings::setRestoresAtLaunch);
     window.addMenuAction(Workbench::Menu::Open, always);
 
+    connect(&window, &Workbench::recentCleared, this, [this] {
+        m_last.clear();
+        m_recorder->setWithheld({});
+        offer();
+    });
     const OpenSources* sources = &window.sources();
     connect(sources, &OpenSources::added, this, &LastSession::offer);
     connect(sources, &OpenSources::closed, this, &LastSession::offer);
@@ -77,12 +82,34 @@ void LastSession::offer() {
     m_restore->setEnabled(!locations.empty());
 }
 
+void LastSession::withholdRemote(std::vector<Location>& wanted) {
+    std::set<Location> withheld;
+    std::ranges::copy_if(wanted, std::inserter(withheld, withheld.end()), isAddress);
+    const std::set<Location> remote = withheld;
+    if (remote.empty())
+        return;
+    // Samples that draw on one would open without their join and filter, and then be saved so.
+    for (const SessionEntry& entry : m_last) {
+        const auto isNamed = [&](const Location& location) {
+            return !entry.flags.filter(QString::fromStdString(location.text())).isEmpty();
+        };
+        if (!entry.isSource() && !entry.isView() && std::ranges::any_of(remote, isNamed))
+            withheld.insert(entry.location);
+    }
+    std::erase_if(wanted, [&](const Location& location) { return withheld.contains(location); });
+    SavedSession entries = m_last;
+    std::erase_if(entries, [&](const SessionEntry& entry) { return !withheld.contains(entry.location); });
+    m_recorder->setWithheld(std::move(entries));
+    m_note = tr("%1 not opened%2. To connect, choose File ▸ Restore Last Session.")
+                 .arg(remote.size() == 1 ? tr("1 remote source was")
+                                         : tr("%1 remote sources were").arg(remote.size()),
+                      withheld == remote ? QString() : tr(", nor the samples that are joined to one"));
+}
+
 void LastSession::restore(bool takesRemote) {
     std::vector<Location> wanted = lacking();
-    if (const size_t withheld = takesRemote ? 0 : std::erase_if(wanted, isAddress); withheld > 0)
-        m_note =
-            tr("%1 not opened. To connect, choose File ▸ Restore Last Session.")
-                .arg(withheld == 1 ? tr("1 remote source was") : tr("%1 remote sources were").arg(withheld));
+    if (!takesRemote)
+        withholdRemote(wanted);
     QCommandLineParser parser;
     declareViewFlags(parser);
     for (const auto& feature : m_window.features())

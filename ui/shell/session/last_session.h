@@ -29,6 +29,8 @@ private:
     /// The sources that are not open.
     std::vector<Location> lacking() const;
     void offer();
+    /// Takes out what would contact another machine.
+    void withholdRemote(std::vector<Location>& wanted);
     void restore(bool takesRemote);
     /// These two throw Usage if the flags cannot be read.
     void take(const SessionEntry& entry, const QCommandLineParser& parser);

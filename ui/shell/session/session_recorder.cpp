@@ -28,6 +28,9 @@ SessionRecorder::SessionRecorder(MainWindow& window) : QObject(&window), m_windo
         m_hasHadSource |= open && open->source && canBeRestored(location);
         saveSoon();
     });
+    connect(&window.sources(), &OpenSources::added, this, [this](const Location& location) {
+        std::erase_if(m_withheld, [&](const SessionEntry& entry) { return entry.location == location; });
+    });
     connect(&window.sources(), &OpenSources::closed, this, [this, saveSoon](const Location& location) {
         std::erase_if(m_views, [&](const SessionEntry& view) { return view.location == location; });
         saveSoon();
@@ -79,7 +82,7 @@ void SessionRecorder::noteView() {
 }
 
 SavedSession SessionRecorder::session() const {
-    SavedSession entries;
+    SavedSession entries = m_withheld;
     for (const OpenSource& open : m_window.sources().all()) {
         if (!canBeRestored(open.location) || (!open.source && !open.isOpening()))
             continue;

@@ -17,6 +17,8 @@ public:
 
     /// Takes over a view that has been restored, and that the user may not come to in this run.
     void addView(const SessionEntry& view);
+    /// Goes on saving the entries of sources that a launch has left closed, until they are opened.
+    void setWithheld(SavedSession entries) { m_withheld = std::move(entries); }
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -29,6 +31,7 @@ private:
     MainWindow& m_window;
     /// The last that was on show is last.
     SavedSession m_views;
+    SavedSession m_withheld;
     bool m_hasHadSource = false;
     QTimer m_saveSoon;
 };

@@ -196,6 +196,8 @@ void SampleSession::follow(const ViewUpdate& update) {
     const ViewState& state = m_navigator.state();
     const bool wasActive =
         std::exchange(m_isActive, state.isDrawable() && state.view()->traits().isOfSamples);
+    if (!wasActive && !opened())
+        m_left.reset();
     if (!m_isActive) {
         m_loading.cancel();
         m_awaitsSource = false;
@@ -488,12 +490,62 @@ void SampleSession::leave(const Location& joined) {
 void SampleSession::openImage(const SampleRef& sample) {
     if (!m_content || !hasImages())
         return;
+    if (m_isActive)
+        m_left = m_navigator.state().saved();
     const Split& split = m_content->dataset->splits[sample.split];
     if (split.images->pictures())
         m_navigator.showSource(m_anchor.location,
                                ShowAs{.array = ItemName{split.images->name, sample.index}.text()});
     else if (const std::optional<ImageLayout> layout = split.uprightLayout(); layout && layout->values() > 0)
         m_navigator.showSource(m_anchor.location, imageAt(*split.images, *layout, sample.index));
+}
+
+std::optional<SampleRef> SampleSession::opened() const {
+    const ViewState& state = m_navigator.state();
+    const ArrayRef& shown = state.shown();
+    if (!m_left || m_isActive || !m_content || !shown.array || shown.source != m_anchor.source)
+        return std::nullopt;
+    for (SampleRef sample; const Split& split : m_content->dataset->splits) {
+        const ArrayPtr whole = shown.items ? shown.items : state.reshapedArray().array;
+        if (whole->name == split.images->name && !whole->shape.empty() &&
+            whole->shape[0] == split.images->shape[0]) {
+            const Range rows = shown.items         ? Range::only(shown.item)
+                               : state.usesSlice() ? state.slicing().slice().box[0]
+                                                   : Range::all(0);
+            sample.index = rows.start;
+            return rows.count == 1 ? std::optional(sample) : std::nullopt;
+        }
+        ++sample.split;
+    }
+    return std::nullopt;
+}
+
+void SampleSession::stepTo(const SampleRef& sample) {
+    const ViewState& state = m_navigator.state();
+    const std::optional<SampleRef> from = opened();
+    const bool isNear = from && from->split == sample.split;
+    if (const ArrayPtr& items = state.shown().items; isNear && items)
+        m_navigator.showSource(m_anchor.location, StepToItem{ItemName{items->name, sample.index}.text()});
+    else if (isNear && state.slicing().sliderRange(0) == Range::all(state.reshapedArray().array->shape[0]))
+        m_navigator.adjust(SetPosition{0, sample.index});
+    else
+        openImage(sample);
+}
+
+void SampleSession::closeImage() {
+    const std::optional<SampleRef> sample = opened();
+    if (!sample)
+        return;
+    SavedView left = *m_left;
+    SampleChoice& choice = left.samples.emplace(m_choice);
+    if (std::ranges::count(m_rows->samples, *sample) > 0) {
+        // A single selected sample would stay behind, and be what the next command acts on.
+        const SampleRuns runs = runsOf({*sample}, *m_content->dataset);
+        choice.enlarged = runs.all().front();
+        if (m_selected.size() == 1)
+            choice.selected = runs;
+    }
+    m_navigator.showSource(left.location, Restore{left});
 }
 
 std::map<std::string, SampleChoice> SampleSession::choicesIn(const Location& location) const {

@@ -68,6 +68,12 @@ public:
 
     /// Shows one image by itself, as an array. Back returns to the samples.
     void openImage(const SampleRef& sample);
+    /// The sample on show, for as long as the user keeps to single images after that.
+    std::optional<SampleRef> opened() const;
+    /// Shows another in its place. Back does not undo that, unless it is of another split.
+    void stepTo(const SampleRef& sample);
+    /// Returns to the samples as they were left, but at that one.
+    void closeImage();
 
     /// What has been chosen for each set of a source, by the name of its anchor.
     std::map<std::string, SampleChoice> choicesIn(const Location& location) const;
@@ -144,6 +150,8 @@ private:
     /// The array on show when the anchor was last chosen.
     ArrayRef m_shown;
     ArrayRef m_anchor;
+    /// The view from which an image was opened.
+    std::optional<SavedView> m_left;
     bool m_wantsImages = false;
     /// After a reload: the paths to which the choice's indices still refer.
     ArrayPtr m_earlierPaths;

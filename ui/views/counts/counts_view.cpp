@@ -159,8 +159,7 @@ void CountsView::arrive(Result<Counted> counted) {
                                                      30 * fontMetrics().averageCharWidth()));
         }
         fitRows();
-    } else if (counted.error().kind() != ErrorKind::Changed || m_model.rowCount() == 0) {
-        // Otherwise the last good counts stay, and the window marks them as stale.
+    } else if (!leavesStalePicture(counted.error(), m_shown.location) || m_model.rowCount() == 0) {
         m_model.setCounts({}, {});
         Q_EMIT failed(counted.error());
     }

@@ -45,13 +45,6 @@ std::map<int64_t, QStringList> readCaptions(const std::vector<SampleTable::Colum
     return captions;
 }
 
-/// Rounding up would claim a certainty that the model lacks.
-QString confidenceText(float confidence) {
-    if (std::isnan(confidence))
-        return {};
-    return confidence > 0.99F && confidence < 1 ? u" 0.99+"_qs : u' ' + QString::number(confidence, 'f', 2);
-}
-
 } // namespace
 
 void CaptionWriter::follow(const SampleContentPtr& content) {

@@ -144,8 +144,7 @@ void MontageView::showPicture() {
 }
 
 void MontageView::loadingFailed(const Error& error) {
-    // The last good picture of a file that is being rewritten stays, and the window marks it as stale.
-    if (error.kind() != ErrorKind::Changed || !m_loader.picture())
+    if (!leavesStalePicture(error, m_shown.location) || !m_loader.picture())
         Q_EMIT failed(error);
 }
 

@@ -147,7 +147,7 @@ void LinesView::present(const ArrayRef& shown, const SliceState& state) {
         Loaders& added = m_loaders.emplace_back(
             m_jobs, [this] { draw(); },
             [this](const Error& error) {
-                if (error.kind() != ErrorKind::Changed || !m_scale)
+                if (!leavesStalePicture(error, m_shown.location) || !m_scale)
                     Q_EMIT failed(error);
             });
         added.overview.offerOn(*m_canvas, ReadOffer::Extent::Whole, [this] {

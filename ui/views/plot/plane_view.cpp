@@ -1,5 +1,7 @@
 #include "ui/views/plot/plane_view.h"
 
+#include "core/base/limits.h"
+#include "core/render/pooling/clipped_bins.h"
 #include "ui/state/axis_text.h"
 #include "ui/widgets/plot/plane_canvas.h"
 
@@ -14,9 +16,29 @@ PlaneView::PlaneView(Kind kind, JobRunner& jobs, Mode mode, PlaneCanvas* canvas)
     : PlotView(kind == Kind::Image ? Traits{"image", tr("Image"), ViewAxes::Image}
                                    : Traits{"heatmap", tr("Heatmap"), ViewAxes::Plane},
                jobs, canvas, kind == Kind::Image ? ColourMap::Grey : ColourMap::Viridis, mode),
-      m_kind(kind), m_canvas(canvas), m_painting(jobs), m_mask(new MaskOverlay(jobs, {canvas})) {
+      m_kind(kind), m_canvas(canvas), m_painting(jobs), m_pinpointing(jobs),
+      m_mask(new MaskOverlay(jobs, {canvas})) {
     static_cast<QBoxLayout*>(layout())->insertWidget(1, m_mask);
     connect(m_mask, &MaskOverlay::opacityChanged, this, &View::displayChanged);
+    connect(canvas, &Canvas::pointedCellChanged, this, &PlaneView::pinpointOutlier);
+}
+
+void PlaneView::pinpointOutlier() {
+    const CellRect pointed = m_canvas->pointedCell();
+    for (const CellRect& bin : m_canvas->outliers()) {
+        const int64_t cells = bin.rows * bin.columns;
+        if (pointed.isEmpty() || !bin.contains(pointed.row, pointed.column) || cells == 1 || cells > MiB)
+            continue;
+        m_pinpointing.start(
+            {},
+            [array = array(), spec = spec(), bin, scale = m_scale](Job& job) {
+                return furthestCellIn(*array, spec, bin, scale, job);
+            },
+            [this, bin](const Result<CellRect>& cell) {
+                if (cell)
+                    m_canvas->pinpoint(bin, *cell);
+            });
+    }
 }
 
 std::shared_ptr<Figure> PlaneView::figure() {
@@ -80,6 +102,7 @@ void PlaneView::clear() {
 
 void PlaneView::stopPainting() {
     m_painting.cancel();
+    m_pinpointing.cancel();
     m_planes.clear();
 }
 

@@ -33,10 +33,13 @@ private:
     void loadOverlay() override { m_mask->follow(shown()); }
     Readout::Suffix readoutSuffix(const CellRect& cell) const override;
     void stopPainting();
+    /// If the pointer is on the ring of a pooled bin, finds the cell that it is for.
+    void pinpointOutlier();
 
     Kind m_kind;
     PlaneCanvas* m_canvas;
     LatestJob m_painting;
+    LatestJob m_pinpointing;
     MaskOverlay* m_mask;
     /// What was last sent to be painted.
     std::vector<PlanePtr> m_planes;

@@ -45,7 +45,7 @@ PlanesView::PlanesView(JobRunner& jobs)
         m_sections[i] = new Section(
             jobs, i == 0 ? u"canvas"_qs : QString("section%1").arg(i), [this] { draw(); },
             [this](const Error& error) {
-                if (error.kind() != ErrorKind::Changed || !m_scale)
+                if (!leavesStalePicture(error, m_shown.location) || !m_scale)
                     Q_EMIT failed(error);
             });
         canvases.push_back(&m_sections[i]->canvas());

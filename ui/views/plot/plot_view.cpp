@@ -168,8 +168,7 @@ void PlotView::setDisplay(const DisplaySettings& settings) {
 }
 
 void PlotView::loadingFailed(const Error& error) {
-    // The last good picture of a file that is being rewritten stays, and the window marks it as stale.
-    if (error.kind() != ErrorKind::Changed || !overview())
+    if (!leavesStalePicture(error, m_shown.location) || !overview())
         Q_EMIT failed(error);
 }
 
@@ -266,12 +265,16 @@ void PlotView::showHint() {
         m_hint->setText(m_overview.isWithheld() || m_detail.isWithheld()
                             ? tr("Only a sample of the values has been read")
                             : tr("A preview from a sample of the values"));
-    } else if (m_profiles && m_profiles->toggle()->isChecked()) {
-        m_hint->setText(tr("Click, or use the arrow keys, to move the profiles"));
-    } else if (viewport.visibleCells() == viewport.allCells()) {
-        m_hint->setText(tr("Scroll to zoom · drag to select"));
     } else {
-        m_hint->setText(tr("Drag to pan · Shift+drag to select · double-click to fit"));
+        const QString tip = m_profiles && m_profiles->toggle()->isChecked()
+                                ? tr("Click, or use the arrow keys, to move the profiles")
+                            : viewport.visibleCells() == viewport.allCells()
+                                ? tr("Scroll to zoom · drag to select")
+                                : tr("Drag to pan · Shift+drag to select · double-click to fit");
+        // What the legend says of the picture matters more.
+        const int taken =
+            m_legend->sizeHint().width() + (m_profiles ? m_profiles->toggle()->width() : 0) + 24;
+        m_hint->setText(fontMetrics().horizontalAdvance(tip) <= width() - taken ? tip : QString());
     }
 }
 

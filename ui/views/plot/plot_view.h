@@ -66,6 +66,8 @@ protected:
     bool knowsWayUp() const { return m_rows.knowsWayUp(); }
     const ArrayPtr& array() const { return m_shown.array; }
     const ArrayRef& shown() const { return m_shown; }
+    /// With the part of complex values that is chosen, and the way to pool.
+    PlaneSpec spec() const;
     const PlanePtr& detail() const { return m_detail.plane(); }
     ScaleControls& controls() const { return *m_controls; }
 
@@ -77,8 +79,6 @@ private:
     void showHint();
     void showSelection();
     void showProfile();
-    /// With the part of complex values that is chosen, and the way to pool.
-    PlaneSpec spec() const;
 
     ArrayRef m_shown;
     Mode m_mode;

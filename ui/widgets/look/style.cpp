@@ -376,6 +376,13 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
                                                       : chevronColour(*option),
                          3);
         return;
+    case PE_IndicatorHeaderArrow:
+        // Qt calls a rising order SortDown. Spreadsheets point up for it.
+        if (const auto* header = qstyleoption_cast<const QStyleOptionHeader*>(option))
+            paintChevron(*painter, option->rect,
+                         header->sortIndicator == QStyleOptionHeader::SortDown ? Qt::UpArrow : Qt::DownArrow,
+                         chevronColour(*option), 3);
+        return;
     case PE_IndicatorDockWidgetResizeHandle:
         return paintDivider(*painter, *option);
     case PE_FrameTabBarBase:

@@ -242,7 +242,7 @@ void Canvas::wheelEvent(QWheelEvent* event) {
 void Canvas::fillMenu(ContextMenu& menu) {
     const bool isInside = menu.point() ? area().contains(*menu.point()) : !area().isEmpty();
     if (isInside && !m_viewport.allCells().isEmpty()) {
-        const CellRect cell = menu.point() ? cellNear(*menu.point()) : m_chosen;
+        const CellRect cell = menu.point() ? cellMeantAt(*menu.point()) : m_chosen;
         if (!m_selection || (menu.point() && !m_selection->contains(cell.row, cell.column)))
             select(cell);
         point(cell);
@@ -292,14 +292,14 @@ void Canvas::mouseMoveEvent(QMouseEvent* event) {
     } else if (m_drag == Drag::Select && (m_selection || (pixel - m_lastPixel).manhattanLength() > 3)) {
         select(spanning(m_anchor, cellNear(pixel)));
     }
-    point(area().contains(pixel) ? cellNear(pixel) : CellRect{});
+    point(area().contains(pixel) ? cellMeantAt(pixel) : CellRect{});
 }
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
     const QPointF pixel = event->position();
     if (std::exchange(m_drag, Drag::None) != Drag::None && area().contains(pixel) &&
         (pixel - m_pressedPixel).manhattanLength() <= 3)
-        choose(cellNear(pixel));
+        choose(cellMeantAt(pixel));
 }
 
 void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -307,7 +307,7 @@ void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
         return;
     if (m_viewport.state().factor == 1 && area().contains(event->position()) &&
         !m_viewport.allCells().isEmpty())
-        zoomInOn(cellNear(event->position()));
+        zoomInOn(cellMeantAt(event->position()));
     else
         fit();
 }
@@ -355,7 +355,7 @@ void Canvas::keyPressEvent(QKeyEvent* event) {
         viewportMoved();
     } else if (key == Qt::Key_0 || key == Qt::Key_Home) {
         fit();
-    } else if (key == Qt::Key_Escape) {
+    } else if (key == Qt::Key_Escape && (m_selection || !m_marked.isEmpty())) {
         m_marked = {};
         select(std::nullopt);
     } else if (event->matches(QKeySequence::SelectAll)) {

@@ -68,6 +68,9 @@ protected:
     virtual void redraw(Viewport& viewport) = 0;
     void redrawNow() override { redraw(m_viewport); }
     void drawMarks(QPainter& painter) const override;
+    /// The cell that a pointer there stands for.
+    virtual CellRect cellMeantAt(QPointF pixel) const { return cellNear(pixel); }
+    void point(const CellRect& cell);
 
     void resizeEvent(QResizeEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
@@ -87,7 +90,6 @@ private:
     void fillMenu(ContextMenu& menu);
     void zoomInOn(const CellRect& cell);
     void viewportMoved();
-    void point(const CellRect& cell);
     void select(std::optional<CellRect> cells);
     void moveCursor(int64_t rows, int64_t columns, bool extendsSelection);
 

@@ -29,11 +29,32 @@ std::vector<CellRect> PlaneCanvas::outliers() const {
     return m_layers.empty() ? std::vector<CellRect>() : m_layers.back().outliers;
 }
 
+void PlaneCanvas::pinpoint(const CellRect& bin, const CellRect& cell) {
+    if (!m_layers.empty())
+        std::ranges::replace(m_layers.back().outliers, bin, cell);
+    if (bin.contains(pointedCell().row, pointedCell().column) && !pointedCell().isEmpty())
+        point(cell);
+}
+
+CellRect PlaneCanvas::cellMeantAt(QPointF pixel) const {
+    // Nobody can hit a cell of a pixel or two, so all of its ring stands for it.
+    for (const CellRect& cells : outliers()) {
+        const QRectF place = pixelsOf(cells);
+        if (std::min(place.width(), place.height()) < 3 &&
+            place.adjusted(-ringRadius, -ringRadius, ringRadius, ringRadius).contains(pixel))
+            return {cells.row, cells.column, 1, 1};
+    }
+    return Canvas::cellMeantAt(pixel);
+}
+
 void PlaneCanvas::drawMarks(QPainter& painter) const {
+    painter.save();
+    painter.setClipRect(area().adjusted(-ringRadius - 2, -ringRadius - 2, ringRadius + 2, ringRadius + 2));
     for (const CellRect& cells : outliers()) {
         if (const QRectF place = pixelsOf(cells); place.intersects(area()))
             drawRing(painter, place.intersected(area().adjusted(-20, -20, 20, 20)));
     }
+    painter.restore();
     // Where the cells have room for numbers, no ring covers one whole.
     if (!m_layers.empty() && !m_layers.back().nonFinite.isNull() && viewport().scale().height() < 12)
         drawCells(painter, m_layers.back().plane->cells, m_layers.back().nonFinite, false);

@@ -29,6 +29,8 @@ public:
     void setMaskOpacity(double opacity);
     /// The cells that have a ring.
     std::vector<CellRect> outliers() const;
+    /// Narrows the ring of a pooled `bin` to the one cell that it is for.
+    void pinpoint(const CellRect& bin, const CellRect& cell);
     void forgetPicture() override {
         m_mask = {};
         setLayers({}, std::nullopt);
@@ -38,6 +40,7 @@ protected:
     void redraw(Viewport& viewport) override { plot().showPlane(spec(), m_scale, viewport); }
     void drawOver(QPainter& painter) const override;
     void drawMarks(QPainter& painter) const override;
+    CellRect cellMeantAt(QPointF pixel) const override;
 
 private:
     void drawCells(QPainter& painter, const CellRect& cells, const QImage& image, bool isOpaque) const;

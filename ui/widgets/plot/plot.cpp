@@ -83,8 +83,8 @@ public:
         setAttribute(Qt::WA_TransparentForMouseEvents);
         setAttribute(Qt::WA_OpaquePaintEvent);
         setFocusPolicy(Qt::NoFocus);
-        mReplotting =
-            true; // So the replot that it has queued does nothing. That fills buffers which we never use.
+        // So the replot that it has queued does nothing. That fills buffers which we never use.
+        mReplotting = true;
         axisRect()->setAutoMargins(QCP::msNone);
         axisRect()->insetLayout()->setMargins({});
         xAxis->setOffset(1);

@@ -76,13 +76,13 @@ void drawOutline(QPainter& painter, const QRectF& rect, const QColor& colour) {
 }
 
 void drawRing(QPainter& painter, const QRectF& cells) {
-    constexpr double radius = 7;
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setBrush(Qt::NoBrush);
     for (const QPen& pen : {QPen(Qt::black, 3.4), QPen(QColor(0xffb000), 1.8)}) {
         painter.setPen(pen);
-        painter.drawRoundedRect(cells.adjusted(-radius, -radius, radius, radius), radius, radius);
+        painter.drawRoundedRect(cells.adjusted(-ringRadius, -ringRadius, ringRadius, ringRadius), ringRadius,
+                                ringRadius);
     }
     painter.restore();
 }

@@ -45,6 +45,7 @@ private:
 void drawPixels(QPainter& painter, const QRectF& target, const QImage& image, const QRect& source);
 /// Dark under light, so that it shows on any colour.
 void drawOutline(QPainter& painter, const QRectF& rect, const QColor& colour);
+inline constexpr double ringRadius = 7;
 /// Around an outlier's cells, however small they are.
 void drawRing(QPainter& painter, const QRectF& cells);
 /// Only the pixels of `picture` that stand for NaN or Inf, to be drawn over rings. Null if `range` has none.

@@ -5,6 +5,7 @@
 #include "core/samples/samples.h"
 #include "core/text/text.h"
 #include "ui/support/text.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/labels.h"
 
 #include <QAction>
@@ -42,7 +43,7 @@ QToolButton* framedButton(const char* name, const QString& text, const QString& 
 
 } // namespace
 
-SampleBar::SampleBar(SampleSession& session)
+SampleBar::SampleBar(SampleSession& session, Banner& problem)
     : m_session(session), m_where(new QLineEdit), m_sort(new QComboBox),
       m_descending(framedButton("descending", u"↑"_qs, tr("Put the largest first"), true)),
       m_shuffle(framedButton("shuffle", tr("Shuffle"), tr("Show the samples in a random order"), true)),
@@ -50,7 +51,7 @@ SampleBar::SampleBar(SampleSession& session)
                               tr("Show only the samples whose prediction is not their label"), true)),
       m_summary(new ElidedLabel(QPalette::PlaceholderText)), m_conditions(new QHBoxLayout),
       m_showAll(framedButton("showAll", tr("Show all"), tr("Drop every filter"), false)),
-      m_buttons(new QHBoxLayout), m_problem(noteLabel()) {
+      m_buttons(new QHBoxLayout), m_problem(problem) {
     m_where->setObjectName("where");
     m_where->setAccessibleName(tr("Filter the samples"));
     m_where->setToolTip(tr("A condition, as for pandas' query. Enter applies it (Ctrl+Shift+K)"));
@@ -60,8 +61,7 @@ SampleBar::SampleBar(SampleSession& session)
     m_sort->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_sort->setMinimumContentsLength(7);
     m_summary->setObjectName("summary");
-    m_problem->setObjectName("sampleProblem");
-    m_problem->setForegroundRole(errorRole);
+    m_problem.label().setObjectName("sampleProblem");
 
     auto* choosing = new QHBoxLayout;
     choosing->setSpacing(4);
@@ -79,13 +79,13 @@ SampleBar::SampleBar(SampleSession& session)
     lines->setContentsMargins(2, 0, 2, 0);
     lines->setSpacing(3);
     lines->addLayout(choosing);
-    lines->addWidget(m_problem);
     lines->addLayout(m_buttons);
 
     connectControls();
     connect(&session, &SampleSession::contentChanged, this, &SampleBar::offerColumns);
     connect(&session, &SampleSession::choiceChanged, this, &SampleBar::showChoice);
     connect(&session, &SampleSession::selectionChanged, this, &SampleBar::summarise);
+    connect(&session, &SampleSession::activeChanged, this, &SampleBar::summarise);
     offerColumns();
 }
 
@@ -143,6 +143,7 @@ void SampleBar::focusFilter() {
 void SampleBar::applyTyped() {
     const std::string text = m_where->text().trimmed().isEmpty() ? "" : m_where->text().toStdString();
     m_rejection.clear();
+    m_problem.follow({}, true); // The same mistake is told again.
     try {
         if (!text.empty() && m_session.content())
             const query::Filter checked(text, m_session.content()->table);
@@ -288,8 +289,8 @@ void SampleBar::summarise() {
     m_summary->setText(parts.join(u" · "));
     m_showAll->setVisible(isFiltered);
     const std::optional<Error> problem = m_session.problem();
-    m_problem->setText(!m_rejection.isEmpty() ? m_rejection : problem ? sentenceOf(*problem) : QString());
-    m_problem->setVisible(!m_problem->text().isEmpty());
+    const QString fault = m_rejection.isEmpty() && problem ? sentenceOf(*problem) : m_rejection;
+    m_problem.follow(m_session.isActive() ? fault : QString(), true);
 }
 
 } // namespace tg::ui

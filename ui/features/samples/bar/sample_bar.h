@@ -12,10 +12,13 @@ class QToolButton;
 
 namespace tg::ui {
 
+class Banner;
+
 /// Above every view of samples: the typed filter, the order, and what is shown.
 class SampleBar : public QWidget {
 public:
-    explicit SampleBar(SampleSession& session);
+    /// `problem` tells what of the choice cannot be followed.
+    SampleBar(SampleSession& session, Banner& problem);
 
     void addButton(QAction* action);
     void focusFilter();
@@ -39,7 +42,7 @@ private:
     QHBoxLayout* m_conditions;
     QToolButton* m_showAll;
     QHBoxLayout* m_buttons;
-    QLabel* m_problem;
+    Banner& m_problem;
     /// The filter that the box was last given, so that what is being typed is replaced only by another.
     std::string m_applied;
     /// Why what has been typed is not applied.

@@ -155,7 +155,7 @@ void ChartPainter::paintNames(QPainter& painter, const ColumnBins& bins) const {
         // Without its exponent, a number reads as another.
         const bool isNumber = text.find_first_not_of("0123456789.+-e") == text.npos;
         painter.drawText(QRect(above.left(), m_names.top() + 1, above.width(), m_names.height()),
-                         static_cast<int>(side),
+                         static_cast<int>(side) | Qt::TextDontClip,
                          metrics.elidedText(QString::fromStdString(text),
                                             isNumber ? Qt::ElideMiddle : Qt::ElideRight, above.width() - 2));
     };
