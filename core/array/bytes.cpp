@@ -8,9 +8,8 @@ Bytes Bytes::allocate(int64_t size) {
     // Vectors that straddle two cache lines load at half the speed.
     constexpr size_t cacheLine = 64;
     const size_t slack = size >= 16 << 10 ? cacheLine - 1 : 0;
-    const std::shared_ptr<uint8_t[]> memory(new uint8_t[static_cast<size_t>(size) + slack]);
+    const std::shared_ptr<uint8_t[]> memory = os::allocateToFill(static_cast<size_t>(size) + slack);
     uint8_t* const data = memory.get() + (-reinterpret_cast<uintptr_t>(memory.get()) & slack);
-    os::preferHugePages({data, static_cast<size_t>(size)});
     return {memory, data, size};
 }
 

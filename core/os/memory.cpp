@@ -5,12 +5,19 @@
 
 namespace tg::os {
 
-void preferHugePages(std::span<uint8_t> fresh) {
+std::shared_ptr<uint8_t[]> allocateToFill(size_t size) {
     constexpr size_t hugePage = 2 << 20;
-    void* aligned = fresh.data();
-    size_t room = fresh.size();
-    if (room >= 2 * hugePage && std::align(hugePage, hugePage, aligned, room))
-        ::madvise(aligned, room / hugePage * hugePage, MADV_HUGEPAGE);
+    std::unique_ptr<uint8_t[]> memory(new uint8_t[size]);
+    void* aligned = memory.get();
+    if (size < 2 * hugePage || !std::align(hugePage, hugePage, aligned, size))
+        return memory;
+    const size_t length = size / hugePage * hugePage;
+    ::madvise(aligned, length, MADV_HUGEPAGE);
+    // The advice would outlast the block, and the kernel would fill each hole that malloc gave back there.
+    return {memory.release(), [aligned, length](const uint8_t* block) {
+                ::madvise(aligned, length, MADV_NOHUGEPAGE);
+                delete[] block;
+            }};
 }
 
 std::shared_ptr<const uint8_t> mapReadOnly(int descriptor, int64_t offset, int64_t size) {

@@ -19,11 +19,11 @@ std::vector<double> withoutCancelling(const Plane& plane) {
     for (size_t bin = 0; bin < plane.lows.size(); ++bin) {
         const double size = std::min(-plane.lows[bin], plane.highs[bin]) / 2;
         const double mean = shown[bin];
+        const double lean = std::abs(mean) - size * (2 * thresholdOf(bin) - 1);
+        // Half of the bins of noise go each way, so a branch would be mispredicted.
+        const std::array choices{mean, std::copysign(size, lean) * std::copysign(1.0, mean)};
         // The sign of a mean that is only rounding would depend on the order of the sum.
-        if (!(std::abs(mean) < size && std::abs(mean) > size * 1e-6))
-            continue;
-        const double lean = std::abs(mean) / size - (2 * thresholdOf(bin) - 1);
-        shown[bin] = std::copysign(size, lean) * std::copysign(1.0, mean);
+        shown[bin] = choices[int{std::abs(mean) < size} & int{std::abs(mean) > size * 1e-6}];
     }
     return shown;
 }

@@ -20,6 +20,9 @@ SourceTree::SourceTree(SourceTreeModel& model) : m_model(model) {
                 if (m_model.nodeOf(row).kind == TreeNode::Kind::Note && selectionModel()->isSelected(row) &&
                     row != currentIndex())
                     m_selectedToEnd = parent;
+                // Qt would keep the span of a row that has gone for ever.
+                if (!parent.isValid())
+                    setFirstColumnSpanned(first, parent, false);
             });
     setModel(&model);
     setItemDelegate(new TreeDelegate(this));

@@ -8,6 +8,11 @@ FigureLoader::FigureLoader(JobRunner& jobs, std::function<void()> arrived)
 void FigureLoader::want(std::vector<Request> requests) {
     if (!std::ranges::equal(requests, m_wanted, {}, &Request::subject, &Request::subject))
         m_isStopped = false;
+    for (const Array* column :
+         requests.empty() && !m_wanted.empty() ? m_cache.keys() : QList<const Array*>()) {
+        if (m_cache.object(column)->column.expired())
+            m_cache.remove(column);
+    }
     m_wanted = std::move(requests);
     const auto isUnwanted = [this](const ColumnRows& subject) {
         return std::ranges::count(m_wanted, subject, &Request::subject) == 0;

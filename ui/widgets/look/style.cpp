@@ -1,5 +1,6 @@
 #include "ui/widgets/look/style.h"
 
+#include "ui/widgets/look/icons.h"
 #include "ui/widgets/theme.h"
 
 #include <QApplication>
@@ -249,6 +250,13 @@ public:
         QProxyStyle::polish(widget);
         if (qobject_cast<QTabBar*>(widget))
             widget->setAttribute(Qt::WA_Hover);
+    }
+
+    QIcon standardIcon(StandardPixmap icon, const QStyleOption* option,
+                       const QWidget* widget) const override {
+        // It matches the others, and spares each launch a search through the desktop's icon theme.
+        return icon == SP_LineEditClearButton ? iconOf(Icon::Close)
+                                              : QProxyStyle::standardIcon(icon, option, widget);
     }
 
     int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
