@@ -95,6 +95,8 @@ private Q_SLOTS:
         QCOMPARE(stopAfter(driver, "F3", "1 of 1 in 1 array"), "first[0, 0, 0]");
         driver.choose("findKind", "Above");
         QVERIFY(driver.label("findStatus").startsWith("Type a number"));
+        QTest::keyClick(&driver.widget<QWidget>("findKind"), '7');
+        QCOMPARE(driver.text("findThreshold"), "7");
         driver.type("findThreshold", "1.5");
         driver.waitUntilIdle();
         QCOMPARE(stopAfter(driver, "F3", "2 of 3 in 1 array"), "last[1, 0]");

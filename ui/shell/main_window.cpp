@@ -121,6 +121,13 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     resize(usualSize.boundedTo(screen()->availableSize()));
     restoreGeometry(Settings::layout().geometry);
     restoreState(Settings::layout().panels);
+    // Two that stood side by side, even for a moment, would make the window wider than a small screen.
+    for (QDockWidget* panel : m_bottomPanels) {
+        QDockWidget* first = m_bottomPanels.front();
+        if (panel != first && !panel->isFloating() && !first->isFloating() &&
+            dockWidgetArea(panel) == dockWidgetArea(first))
+            tabifyDockWidget(first, panel);
+    }
     followShown(true);
     m_sourcePanel->setFocus();
 }

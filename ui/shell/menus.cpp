@@ -137,9 +137,15 @@ void Menus::fillView(SourcePanel& sourcePanel) {
     QAction* focus =
         m_go->addAction(tr("&Go to the View"), QKeySequence("F6"), this, [this] { m_page.setFocus(); });
     AxisControls& axes = m_page.axisControls();
-    QAction* next = m_go->addAction(tr("&Next Frame"), QKeySequence("]"), this, [&axes] { axes.step(1); });
-    QAction* previous =
-        m_go->addAction(tr("P&revious Frame"), QKeySequence("["), this, [&axes] { axes.step(-1); });
+    const auto step = [this, &axes](int by) {
+        // A sample that was opened from a filtered list keeps to it.
+        if (m_window.samples().opened())
+            m_window.findChild<QAbstractButton*>(by > 0 ? "nextItem" : "previousItem")->click();
+        else
+            axes.step(by);
+    };
+    QAction* next = m_go->addAction(tr("&Next Frame"), QKeySequence("]"), this, [step] { step(1); });
+    QAction* previous = m_go->addAction(tr("P&revious Frame"), QKeySequence("["), this, [step] { step(-1); });
     QAction* play =
         m_go->addAction(tr("&Play or Stop"), QKeySequence("Ctrl+Space"), &axes, &AxisControls::togglePlaying);
     for (QAction* action : {edit, reshape, indices, next, previous, play})

@@ -31,8 +31,8 @@ ViewTabs::ViewTabs() : m_stack(new QStackedWidget) {
     setAccessibleName(tr("Views"));
     setExpanding(false);
     setDrawBase(false);
-    setUsesScrollButtons(false);
-    setElideMode(Qt::ElideRight);
+    setUsesScrollButtons(true);
+    setElideMode(Qt::ElideNone);
     connect(this, &QTabBar::currentChanged, this,
             [this](int tab) { Q_EMIT chosen(m_views[tab]->traits().id); });
 }

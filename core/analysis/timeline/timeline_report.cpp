@@ -73,7 +73,8 @@ void describeOnset(TimelineReport& report, const TimelineTable& table, std::span
                     isSoFar ? " so far" : "", describeStep(table.steps[step]),
                     printable(table.rows[origins.front()]->name),
                     cell.firstBad && !cell.firstBad->empty() ? formatIndex(*cell.firstBad) : "");
-    if (origins.size() > 1 && cell.bad() == cell.count)
+    // A few values that were spared, as those of a dead unit are, say nothing of where it began.
+    if (origins.size() > 1 && 2 * cell.bad() > cell.count)
         report.notes.push_back(fmt::format("{} went bad at that step, too far to tell which was first.",
                                            formatCount(std::ssize(origins), "tensor")));
     else if (origins.size() > 1)

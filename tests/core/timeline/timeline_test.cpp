@@ -323,6 +323,14 @@ TEST(Timeline, NamesTheLikeliestOriginAndIsNotMisledByAMask) {
     EXPECT_EQ(reportOf(tableOf({steps[0]})).headline, "First Inf at step 0 (step_0.pt), in mask[1]");
 }
 
+TEST(Timeline, TakesNoTensorForTheOriginThatIsMostlyBad) {
+    const auto step = [](int64_t number, float value) {
+        return stepWith(number, {floats("w", {value, value}), floats("b", {value, value, value, 1})});
+    };
+    EXPECT_EQ(reportOf(tableOf({step(1, 1), step(2, NAN)})).notes.at(0),
+              "2 tensors went bad at that step, too far to tell which was first.");
+}
+
 TEST(Timeline, LeadsToTheInfinityThatIsNew) {
     const TimelineTable table =
         tableOf(stepsOf({floats("w", {-INFINITY, 1, 1}), floats("w", {-INFINITY, 1, INFINITY})}));

@@ -228,7 +228,7 @@ private Q_SLOTS:
         QCOMPARE(user.view(), "Image");
         QCOMPARE(user.label("itemCaption"), "2 → 0 0.90");
         QCOMPARE(user.label("itemCount"), "(1 of the 2 listed)");
-        user.press(".");
+        user.press("]");
         QCOMPARE(user.text("slice").section(u',', 0, 0), "1");
         QCOMPARE(user.label("itemCaption"), "1 → 0 0.60");
         QVERIFY(!user.widget<QToolButton>("nextItem").isEnabled());

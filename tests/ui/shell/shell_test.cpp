@@ -234,6 +234,10 @@ private Q_SLOTS:
         QCOMPARE(excess(), QSize(0, 0));
         user.window().showSources({run.path()}, ui::ShowArray{}, Interpretation{.isStacked = true});
         QCOMPARE(excess(), QSize(0, 0));
+        user.run("compareSteps");
+        user.waitUntil([&] { return user.view() == "Compare"; }, "the comparison");
+        QCOMPARE(excess(), QSize(0, 0));
+        QCOMPARE(user.window().width(), doubled.width());
         for (const QToolButton* button : user.widget<QWidget>("toolBar").findChildren<QToolButton*>())
             QVERIFY(user.window().rect().contains(placeOf(*button)) && button->width() >= 18);
     }

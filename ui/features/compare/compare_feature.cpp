@@ -110,8 +110,8 @@ void CompareFeature::install(Workbench& workbench) {
     QObject::connect(sources, &QAction::triggered, panel, &ComparePanel::compareSources);
     QObject::connect(array, &QAction::triggered, panel, &ComparePanel::compareArray);
     auto* largest = new QAction(QObject::tr("Go to the Largest &Difference"), panel);
-    largest->setIconText(QObject::tr("Largest difference"));
-    largest->setToolTip(QObject::tr("Go to where this pair differs most (D)"));
+    largest->setIconText(QObject::tr("Largest in Array"));
+    largest->setToolTip(QObject::tr("Go to where the two arrays on show differ most (D)"));
     largest->setObjectName("largestDifference");
     largest->setShortcut(QKeySequence("D"));
     QObject::connect(largest, &QAction::triggered, view, &CompareView::goToLargestDifference);

@@ -87,9 +87,18 @@ void ComparePanel::takeOptions(const CompareRequest& request) {
 }
 
 Location ComparePanel::otherLocation() const {
+    // Versions of one model mostly begin alike. Otherwise the last that was opened will do.
+    const std::string& own = m_workbench.shown().location.text();
+    const auto nameIn = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
     Location other;
-    for (const OpenSource& open : m_workbench.sources().all())
-        other = open.location != m_workbench.shown().location ? open.location : other;
+    int64_t longest = 0;
+    for (const OpenSource& open : m_workbench.sources().all()) {
+        const std::string_view name = nameIn(open.location.text());
+        const int64_t shared = std::ranges::mismatch(name, nameIn(own)).in1 - name.begin();
+        if (const int64_t telling = shared < 4 ? 0 : shared;
+            open.location.text() != own && telling >= longest)
+            std::tie(other, longest) = std::pair(open.location, telling);
+    }
     return other;
 }
 
@@ -97,6 +106,7 @@ void ComparePanel::begin(const CompareRequest& request, const std::optional<Show
     if (isHidden()) {
         m_workbench.widenView(3 * 22 * fontMetrics().height()); // Room for three pictures.
         show();
+        m_workbench.raisePanel(*this);
         m_workbench.resizeDocks({this}, {m_workbench.height() * 3 / 10}, Qt::Vertical);
     }
     m_table->awaitPairs(view);

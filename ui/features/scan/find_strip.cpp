@@ -26,6 +26,7 @@ FindStrip::FindStrip(Workbench& workbench, Scans& scans)
     m_kind->addItems(
         {tr("NaN or Inf"), tr("NaN"), tr("Inf"), tr("Minimum"), tr("Maximum"), tr("Above"), tr("Below")});
     m_kind->setAccessibleName(tr("What to find"));
+    m_kind->installEventFilter(this);
     m_threshold->setAccessibleName(tr("Threshold"));
     m_threshold->setPlaceholderText(tr("number"));
     m_threshold->setMaximumWidth(fontMetrics().horizontalAdvance("-0.00000e-000"));
@@ -92,6 +93,17 @@ QAction* FindStrip::addCommand(const QString& text, const QKeySequence& shortcut
             [this, action] { action->setEnabled(!m_workbench.sources().all().empty()); });
     m_workbench.addMenuAction(Workbench::Menu::Analyse, action);
     return action;
+}
+
+/// A number that is typed after choosing Above or Below is the threshold.
+bool FindStrip::eventFilter(QObject*, QEvent* event) {
+    static const QRegularExpression number(u"\\A[-.0-9]\\z"_qs);
+    if (event->type() != QEvent::KeyPress || m_threshold->isHidden() ||
+        !static_cast<QKeyEvent*>(event)->text().contains(number))
+        return false;
+    m_threshold->setFocus();
+    m_threshold->setText(static_cast<QKeyEvent*>(event)->text());
+    return true;
 }
 
 void FindStrip::keyPressEvent(QKeyEvent* event) {

@@ -20,6 +20,7 @@ public:
     FindStrip(Workbench& workbench, Scans& scans);
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:

@@ -112,8 +112,8 @@ void SourceTree::tidy() {
     fitColumns();
 }
 
-/// The other columns fit what is in sight, and names get the rest. Where that is too little, the size and
-/// then the dtype give way.
+/// The other columns fit what is in sight, and names get the rest. Where that is too little, the size,
+/// the dtype and then the shape give way.
 void SourceTree::fitColumns() {
     using enum SourceTreeModel::Column;
     const int width = viewport()->width();
@@ -126,8 +126,8 @@ void SourceTree::fitColumns() {
         rest -= wanted[column];
     }
     const int lacking = wanted[NameColumn] - rest;
-    for (const auto& [column, leastName] :
-         {std::pair(SizeColumn, 11 * line), std::pair(TypeColumn, 7 * line)}) {
+    for (const auto& [column, leastName] : {std::pair(SizeColumn, 11 * line), std::pair(TypeColumn, 7 * line),
+                                            std::pair(ShapeColumn, 13 * line / 2)}) {
         setColumnHidden(column, rest < std::min(wanted[NameColumn], leastName));
         rest += isColumnHidden(column) ? wanted[column] : 0;
     }

@@ -349,11 +349,16 @@ void StepHeatmap::drawNames(QPainter& painter) const {
     const std::vector<int64_t> selected = selectedLines();
     const int64_t end = part.row + part.rows;
     const int64_t every = qCeil(height / pitch);
+    // Of the rows that share a name's room, the one in the headline, or else the largest: every third might
+    // be a bias, or a step counter.
+    const auto rankOf = [&, &onset = m_frame->report.onset](int64_t line) {
+        return std::pair(onset && onset->rows.front() == m_frame->rows[line],
+                         m_frame->rowAt(line).cells.back().count);
+    };
     for (int64_t first = part.row; first < end; first += every) {
-        // Of the rows that share a name's room, the largest: every third might be a bias, or a step counter.
         int64_t largest = first;
         for (int64_t line = first + 1; line < std::min(first + every, end); ++line) {
-            if (m_frame->rowAt(line).cells.back().count > m_frame->rowAt(largest).cells.back().count)
+            if (rankOf(line) > rankOf(largest))
                 largest = line;
         }
         const int64_t middle = first + (every - 1) / 2;

@@ -91,6 +91,18 @@ QWidget* TimelinePanel::makeTitleBar() {
     bar->addWidget(m_headline);
     bar->addWidget(m_go);
     bar->addWidget(m_read);
+    QToolButton* stack =
+        called("timelineStack", toolButton(tr("Stack This Folder"), tr("Open its files as steps")));
+    bar->addWidget(stack);
+    stack->hide();
+    // Another feature has the action, and may be installed later.
+    QTimer::singleShot(0, stack, [this, stack] {
+        auto* action = m_workbench.findChild<QAction*>("stack");
+        const auto follow = [=] { stack->setVisible(action->isEnabled() && !action->isChecked()); };
+        connect(action, &QAction::changed, stack, follow);
+        connect(stack, &QToolButton::clicked, action, &QAction::trigger);
+        follow();
+    });
     bar->addWidget(m_status, 1);
     bar->addWidget(close);
     connect(m_go, &QToolButton::clicked, this, &TimelinePanel::goToOnset);
@@ -226,7 +238,7 @@ void TimelinePanel::present() {
     else
         m_headline->setText(m_reader.isBusy()
                                 ? tr("Listing the steps…")
-                                : tr("Open a folder of checkpoints, and stack it from the View menu"));
+                                : tr("The Timeline needs a folder of checkpoints, stacked as steps"));
     m_headline->setForegroundRole(hasOnset ? errorRole : QPalette::WindowText);
     m_status->setText(status());
     m_go->setVisible(hasOnset);

@@ -51,7 +51,9 @@ void PlaneCanvas::drawMarks(QPainter& painter) const {
     painter.save();
     painter.setClipRect(area().adjusted(-ringRadius - 2, -ringRadius - 2, ringRadius + 2, ringRadius + 2));
     for (const CellRect& cells : outliers()) {
-        if (const QRectF place = pixelsOf(cells); place.intersects(area()))
+        // A cell with room for its number needs none, and it would pass for the mark of a match.
+        if (const QRectF place = pixelsOf(cells);
+            place.intersects(area()) && (place.width() < 60 || place.height() < 20))
             drawRing(painter, place.intersected(area().adjusted(-20, -20, 20, 20)));
     }
     painter.restore();

@@ -92,7 +92,8 @@ public:
             line.translate(0, line.height());
         };
         // A line may end in a number, which must not lose its last digits unseen.
-        for (int i = 0; i < model.captions().lines; ++i)
+        // The number follows the last line that it has, or it would seem to be of the picture below.
+        for (int i = 0; i < model.captions().lines && (text.lines.isEmpty() || i < text.lines.size()); ++i)
             write(text.lines.value(i), i == text.alarmingLine ? errorRole : QPalette::Text,
                   i > 0 ? Qt::ElideMiddle : Qt::ElideRight);
         // Files' names differ at their ends, and classes' at their starts.
