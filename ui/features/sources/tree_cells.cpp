@@ -234,7 +234,8 @@ QVariant noteCell(const std::string& text, int role) {
 
 QSize TreeDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const {
     const QStringList badges = index.data(SourceTreeModel::BadgesRole).toStringList();
-    return QStyledItemDelegate::sizeHint(option, index) + QSize(widthOfBadges(badges, option.font), 6);
+    const int beside = badges.isEmpty() ? 0 : widthOfBadges(badges, option.font) + padding;
+    return QStyledItemDelegate::sizeHint(option, index) + QSize(beside, 6);
 }
 
 void TreeDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
