@@ -84,6 +84,25 @@ class CompareTest : public QObject {
     }
 
 private Q_SLOTS:
+    void aNanOnOneSideIsNoDifferenceOfZero() {
+        const Scratch scratch;
+        const auto write = [&](const std::string& name, float first) {
+            return writeNpy(scratch, name, DType::Float32, {50, 50},
+                            [=](int64_t i) { return i == 0 ? first : 1.0F; });
+        };
+        Driver driver;
+        // The source that was opened last has neither the name nor the format of the others.
+        driver.drop({write("good.npy", 1)});
+        driver.drop({write("bad.npy", NAN)});
+        driver.drop({scratch.write("notes.csv", "x,y\n1,2\n")});
+        driver.window().showSource(scratch.path("good.npy"));
+        driver.waitUntilIdle();
+        driver.run("compareSources");
+        QCOMPARE(column(driver, ui::DiffModel::Share), QStringList{"< 0.1 %"});
+        QCOMPARE(column(driver, ui::DiffModel::MaxAbsolute), QStringList{"not finite"});
+        QCOMPARE(column(driver, ui::DiffModel::Rmse), QStringList{""});
+    }
+
     void pairsSortsAndFollowsAReload() {
         const Scratch scratch;
         writeCheckpoints(scratch);

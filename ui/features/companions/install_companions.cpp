@@ -59,7 +59,9 @@ private:
         std::vector<ArrayRef> sources;
         for (const OpenSource& open : m_workbench.sources().all()) {
             if (open.source && !open.source->traits().hasRowGroups)
-                sources.push_back({open.location, open.source});
+                sources.insert(open.location == m_workbench.shown().location ? sources.begin()
+                                                                             : sources.end(),
+                               {open.location, open.source});
         }
         const ViewState& state = m_workbench.state();
         const auto work = [sources, selected = m_workbench.selectedRows(), role = m_role,

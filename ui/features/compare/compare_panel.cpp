@@ -87,17 +87,23 @@ void ComparePanel::takeOptions(const CompareRequest& request) {
 }
 
 Location ComparePanel::otherLocation() const {
-    // Versions of one model mostly begin alike. Otherwise the last that was opened will do.
-    const std::string& own = m_workbench.shown().location.text();
-    const auto nameIn = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+    // Versions of one model mostly begin alike, or have one format. Otherwise the last that was opened will
+    // do.
+    const ArrayRef& shown = m_workbench.shown();
+    const auto nameOf = [](const Location& location) {
+        return location.text().substr(location.text().rfind('/') + 1);
+    };
+    const std::string own = nameOf(shown.location);
     Location other;
-    int64_t longest = 0;
+    std::pair<int64_t, bool> best;
     for (const OpenSource& open : m_workbench.sources().all()) {
-        const std::string_view name = nameIn(open.location.text());
-        const int64_t shared = std::ranges::mismatch(name, nameIn(own)).in1 - name.begin();
-        if (const int64_t telling = shared < 4 ? 0 : shared;
-            open.location.text() != own && telling >= longest)
-            std::tie(other, longest) = std::pair(open.location, telling);
+        const std::string name = nameOf(open.location);
+        const int64_t shared = std::ranges::mismatch(name, own).in1 - name.begin();
+        const std::pair<int64_t, bool> likeness(shared < 4 ? 0 : shared,
+                                                open.source && shown.source &&
+                                                    open.source->format() == shown.source->format());
+        if (open.location != shown.location && likeness >= best)
+            std::tie(other, best) = std::pair(open.location, likeness);
     }
     return other;
 }

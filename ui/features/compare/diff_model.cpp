@@ -57,6 +57,11 @@ double DiffModel::figureOf(int pair, int column) const {
     if (!result || !result->difference)
         return NAN;
     const Difference& found = *result->difference;
+    // The figures leave these out, and a 0 would read as no difference.
+    if (found.nonFinite > 0 && column == MaxAbsolute)
+        return INFINITY;
+    if (found.nonFinite > 0 && found.nonFinite == found.differing && column > MaxAbsolute && column <= Cosine)
+        return NAN;
     switch (column) {
     case Differing:
         return static_cast<double>(found.differing);
@@ -97,7 +102,11 @@ QString DiffModel::textOf(int pair, int column, bool inFull) const {
     if (column == Share && inFull)
         return shownText("of " + formatCount(elementCount(arrays.a->shape), "value"));
     if (column == Share)
-        return figure < 1 && figure > 0.9995 ? "> 99.9 %" : QString::number(100 * figure, 'g', 3) + " %";
+        return figure < 1 && figure > 0.9995  ? "> 99.9 %"
+               : figure > 0 && figure < 0.001 ? "< 0.1 %"
+                                              : QString::number(100 * figure, 'g', 3) + " %";
+    if (column == MaxAbsolute && result->difference->nonFinite > 0)
+        return tr("not finite");
     if (column == MaxAbsolute && (inFull || result->difference->maxSteps > 0))
         return shownText(maxAbsoluteText(arrays, *result));
     if (inFull)

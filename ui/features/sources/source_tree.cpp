@@ -126,8 +126,8 @@ void SourceTree::fitColumns() {
         rest -= wanted[column];
     }
     const int lacking = wanted[NameColumn] - rest;
-    for (const auto& [column, leastName] : {std::pair(SizeColumn, 11 * line), std::pair(TypeColumn, 7 * line),
-                                            std::pair(ShapeColumn, 13 * line / 2)}) {
+    for (const auto& [column, leastName] : {std::pair(SizeColumn, 11 * line), std::pair(TypeColumn, 9 * line),
+                                            std::pair(ShapeColumn, 8 * line)}) {
         setColumnHidden(column, rest < std::min(wanted[NameColumn], leastName));
         rest += isColumnHidden(column) ? wanted[column] : 0;
     }
