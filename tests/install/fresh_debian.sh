@@ -71,9 +71,13 @@ readme)
     echo 'user ALL=(ALL) NOPASSWD: ALL' >"$tree/etc/sudoers.d/user"
     git clone --quiet --bare --single-branch "file://$root" "$tree/srv/tensorglass.git"
     inside chown -R user /srv
-    as_user git clone --quiet file:///srv/tensorglass.git
-    opens_window as_user tensorglass/dev run
-    as_user tensorglass/dev test
+    # A precompiled header holds absolute paths, so a cache serves only a clone in the same place.
+    clone=/home/user/tensorglass
+    [[ -z ${SHARED_CCACHE:-} ]] || clone=$root
+    inside install -d -o user "$clone"
+    as_user git clone --quiet file:///srv/tensorglass.git "$clone"
+    opens_window as_user "$clone/dev" run
+    as_user "$clone/dev" test
     ;;
 package)
     cp "$root"/build/package/*.deb "$tree/srv/tensorglass.deb"
