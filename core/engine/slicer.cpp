@@ -13,8 +13,13 @@ namespace tg {
 
 void requireInside(const Box& box, const Shape& shape) {
     const auto fits = [](const Range& range, int64_t length) {
-        const auto [low, high] = std::minmax({range.start, range.at(range.count - 1)});
-        return range.count == 0 || (range.count > 0 && range.step != 0 && low >= 0 && high < length);
+        if (range.count <= 0)
+            return range.count == 0;
+        int64_t last = 0;
+        if (__builtin_mul_overflow(range.count - 1, range.step, &last) ||
+            __builtin_add_overflow(range.start, last, &last))
+            return false;
+        return range.step != 0 && std::min(range.start, last) >= 0 && std::max(range.start, last) < length;
     };
     if (!std::ranges::equal(box, shape, fits))
         fail(ErrorKind::Usage, "the selection lies outside the shape {}", formatShape(shape));

@@ -120,14 +120,8 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
     new ToolBar(*this, m_menus->otherWaysToOpen());
     resize(usualSize.boundedTo(screen()->availableSize()));
     restoreGeometry(Settings::layout().geometry);
+    // No panel may be moved after this: until a maximised window is shown, Qt keeps pointers into the layout.
     restoreState(Settings::layout().panels);
-    // Two that stood side by side, even for a moment, would make the window wider than a small screen.
-    for (QDockWidget* panel : m_bottomPanels) {
-        QDockWidget* first = m_bottomPanels.front();
-        if (panel != first && !panel->isFloating() && !first->isFloating() &&
-            dockWidgetArea(panel) == dockWidgetArea(first))
-            tabifyDockWidget(first, panel);
-    }
     followShown(true);
     m_sourcePanel->setFocus();
 }
@@ -240,6 +234,9 @@ void MainWindow::widenSources(int lacking) {
 
 void MainWindow::addBottomPanel(QDockWidget* panel) {
     addDockWidget(Qt::BottomDockWidgetArea, panel);
+    // Two that stood side by side, even for a moment, would make the window wider than a small screen.
+    if (!m_bottomPanels.empty())
+        tabifyDockWidget(m_bottomPanels.front(), panel);
     m_bottomPanels.push_back(panel);
     // It first takes little more than a third of the height, whatever it asks for.
     connect(panel, &QDockWidget::visibilityChanged, this, [this, panel, isNew = true](bool isShown) mutable {
@@ -252,7 +249,8 @@ void MainWindow::addBottomPanel(QDockWidget* panel) {
 void MainWindow::raisePanel(QDockWidget& panel) {
     for (const auto* panels : {&m_sidePanels, &m_bottomPanels}) {
         for (QDockWidget* other : *panels) {
-            if (other != &panel && other->isVisible() && dockWidgetArea(other) == dockWidgetArea(&panel))
+            if (other != &panel && other->isVisible() && dockWidgetArea(other) == dockWidgetArea(&panel) &&
+                !tabifiedDockWidgets(other).contains(&panel))
                 tabifyDockWidget(other, &panel);
         }
     }

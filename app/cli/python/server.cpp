@@ -125,7 +125,9 @@ private:
         Box box;
         for (const Json& range : request.at("box").list()) {
             const std::vector<int64_t> numbers = range.integers();
-            box.push_back({numbers.at(0), numbers.at(1), numbers.at(2)});
+            // What does not count may be any number, and would overflow an offset.
+            const int64_t count = numbers.at(2);
+            box.push_back({count == 0 ? 0 : numbers[0], count <= 1 ? 1 : numbers[1], count});
         }
         if (const std::optional<Json> rows = request.find("rows"))
             array = gatheredSamples(array, rows->sizes(), m_runtime);

@@ -3,6 +3,7 @@
 #include "tests/ui/inspection.h"
 #include "tests/ui/made_files.h"
 #include "tests/ui/suites.h"
+#include "ui/support/settings.h"
 #include "ui/widgets/look/icons.h"
 
 #include <QApplication>
@@ -210,6 +211,21 @@ private Q_SLOTS:
         QCOMPARE(placeOf(user.widget<QWidget>("compareWithStep")).top(),
                  placeOf(user.widget<QWidget>("role0")).top());
         QCOMPARE(clippedTexts(user.window()), QStringList());
+    }
+
+    void aMaximisedWindowOpensAgainWithItsPanels() {
+        const Scratch run;
+        writeRun(run);
+        for (int launch = 0; launch < 3; ++launch) {
+            ui::MainWindow window({}, ui::allFeatures());
+            window.showSources({run.path()}, ui::ShowArray{}, Interpretation{.isStacked = true});
+            window.resize(1300, 900);
+            window.showMaximized();
+            QTRY_VERIFY(window.findChild<QDockWidget*>("timelinePanel")->isVisible());
+            window.findChild<QDockWidget*>("overviewPanel")->show();
+            window.close();
+        }
+        ui::Settings::setLayout({});
     }
 
     void itFitsASmallScreen() {
