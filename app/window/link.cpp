@@ -32,9 +32,14 @@ Location locationOf(const Json& request) {
 /// Or a loop that gives no name would fill the memory.
 void closeOldestUnnamed(OpenSources& sources) {
     constexpr int kept = 16;
-    if (std::ranges::count_if(sources.all(), isUnnamedInMemory, &OpenSource::location) > kept)
-        sources.close(
-            std::ranges::find_if(sources.all(), isUnnamedInMemory, &OpenSource::location)->location);
+    // By their keys, as two may swap places when Python takes back the frames that are waiting.
+    std::set<std::string> unnamed;
+    for (const OpenSource& open : sources.all()) {
+        if (isUnnamedInMemory(open.location))
+            unnamed.insert(open.location.text());
+    }
+    if (std::ssize(unnamed) > kept)
+        sources.close(*unnamed.begin());
 }
 
 struct ViewRequest {

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -217,7 +218,9 @@ def _packed(x: object, name: str | None, flags: Mapping[str, object]) -> Iterato
         description.finish()
         title = as_text(name or f"{type(x).__name__} {next(_link.numbers)}")
         # Any process may replace what has a name, but none what another has shown without one.
-        source = f"{'' if name else os.urandom(8).hex()}/{title}"
+        # The window closes the oldest of those, which is the first in the order of their keys.
+        unique = f"{time.monotonic_ns():016x}{os.urandom(4).hex()}"
+        source = f"{'' if name else unique}/{title}"
         _link.index_columns.pop(source, None)
         if any(description.index_columns.values()):
             _link.index_columns[source] = description.index_columns
