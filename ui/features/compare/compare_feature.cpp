@@ -144,8 +144,10 @@ void CompareFeature::writeFlags(CommandLine& command) const {
         return;
     const auto& [sides, prefixes, tolerance, isByName] = m_comparer->request();
     command.addLocation(sides[1].location, "compare");
-    if ((sides[0].array || sides[1].array) && !m_comparer->pairing()->pairs.empty())
-        command.add("compare-array", m_comparer->pairing()->pairs.front().b->name);
+    // A prefix that has just been typed may have left the array on show without a partner.
+    if (const auto& pairs = m_comparer->pairing()->pairs;
+        (sides[0].array || sides[1].array) && !pairs.empty() && pairs.front().b)
+        command.add("compare-array", pairs.front().b->name);
     for (const std::string& prefix : prefixes)
         command.add("ignore-prefix", prefix);
     if (isByName)
