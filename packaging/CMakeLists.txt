@@ -42,10 +42,10 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME tensorglass)
 set(CPACK_PACKAGE_CONTACT "Tensorglass maintainers <maintainers@tensorglass.invalid>" CACHE STRING "The packager")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "explorer for tensors and datasets")
-set(CPACK_PACKAGE_DESCRIPTION "Shows any slice of an array as a heatmap, image, montage, line or table, and
-exports it. It reads safetensors, PyTorch, GGUF, ONNX, HDF5, NetCDF, Zarr, NumPy,
-MATLAB, TIFF, NIfTI, Hpt, IDX, twml, TFRecord, Parquet, Arrow and CSV files,
-folders and tars of pictures, and Vineyard stores.
+set(CPACK_PACKAGE_DESCRIPTION "Shows any slice of an array as a heatmap, image, montage, line or table,
+and exports it. It reads safetensors, PyTorch, GGUF, ONNX, HDF5, NetCDF,
+Zarr, NumPy, MATLAB, TIFF, NIfTI, Hpt, IDX, twml, TFRecord, Parquet, Arrow
+and CSV files, folders and tars of pictures, and Vineyard stores.
 A command line is included.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
