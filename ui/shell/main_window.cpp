@@ -26,6 +26,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
+#include <QPointer>
 #include <QScreen>
 #include <QSplitter>
 #include <QStackedWidget>
@@ -129,8 +130,14 @@ MainWindow::MainWindow(const WindowOptions& options, Features features)
 MainWindow::~MainWindow() {
     // QWidget would delete the children only after the members that they use.
     qApp->removeEventFilter(this);
-    while (QWidget* child = findChild<QWidget*>(QString(), Qt::FindDirectChildrenOnly))
-        delete child;
+    // The layout owns the tab bars of panels, and uses them as each panel goes.
+    QList<QPointer<QWidget>> children;
+    for (QWidget* child : findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (!qobject_cast<QTabBar*>(child))
+            children << child;
+    }
+    for (const QPointer<QWidget>& child : children)
+        delete child.data();
 }
 
 void MainWindow::fitToScreen() {
